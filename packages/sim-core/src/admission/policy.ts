@@ -1,0 +1,53 @@
+// What the chain needs of a policy engine. The engines are pure: they read the cluster and never write it.
+import type { AdmissionRequest } from "../engine/api.ts";
+import type { StoreReader } from "../engine/store.ts";
+import type { FieldPath } from "../objects/input-error.ts";
+import type { Ref } from "../objects/ref.ts";
+import type { KubeObject } from "../objects/shapes/meta.ts";
+
+export interface PolicyContext {
+  store: StoreReader;
+  /** Unix time, for expressions that ask what time it is. */
+  unixMs: number;
+}
+
+export interface RuleOutcome {
+  /** Empty for a policy that has no named rules. */
+  rule: string;
+  /** Where the rule is in its policy. */
+  path: FieldPath;
+  /** `unmodelled`: it matched, and cannot be evaluated offline. A rule that did not match has no outcome. */
+  result: "pass" | "fail" | "skip" | "error" | "unmodelled";
+  message?: string;
+  /** A failure or an error that denies the request, as opposed to one that is audited or ignored. */
+  denies?: boolean;
+  /** The object as this rule left it, if it changed it. */
+  patched?: KubeObject;
+}
+
+export interface Policy {
+  readonly ref: Ref;
+  /** Where it runs: in Kyverno's classic webhook, in its webhook for CEL kinds, or in the API server. */
+  readonly host: "kyverno" | "kyverno-cel" | "api-server";
+  readonly failurePolicy: "Fail" | "Ignore";
+  readonly timeoutMs?: number;
+  /** Whether it runs again when a later step changes the object. */
+  readonly reinvoked: boolean;
+  /** The kinds that it could match in each phase, autogen included; `*` for any. */
+  readonly kinds: { readonly mutate: ReadonlySet<string>; readonly validate: ReadonlySet<string> };
+  /**
+   * Set when its outcome may differ between two replicas of one template, or with anything but the namespace and
+   * the kinds in `reads`. Otherwise the chain may reuse the outcome for the next replica.
+   */
+  readonly volatile: boolean;
+  /** Other kinds that it looks at: Namespace, ConfigMap, its parameters, exceptions, bindings. */
+  readonly reads: readonly string[];
+  /** Rules in their order, each on the output of the last. An error under `Ignore` leaves no `patched`. */
+  mutate(request: AdmissionRequest, context: PolicyContext): RuleOutcome[];
+  validate(request: AdmissionRequest, context: PolicyContext): RuleOutcome[];
+}
+
+export interface PolicyEngine {
+  /** Undefined for an object that is not one of its policies. Throws `InputError`, with the path, for a broken one. */
+  compile(object: KubeObject): Policy | undefined;
+}

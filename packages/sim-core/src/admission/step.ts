@@ -1,0 +1,17 @@
+import type { AdmissionRequest, Refusal } from "../engine/api.ts";
+import type { World } from "../engine/world.ts";
+import type { KubeObject } from "../objects/shapes/meta.ts";
+
+/** A built-in plugin, or a webhook that another component brings: the VPA's, Autopilot's, a library user's. */
+export interface AdmissionStep {
+  readonly name: string;
+  readonly kinds: readonly string[];
+  /**
+   * The other kinds that it looks at. While none of them changes, the chain may reuse its outcome for the next
+   * replica of the same template.
+   */
+  readonly reads: readonly string[];
+  /** Returns the object itself when it has nothing to change. */
+  mutate?(request: AdmissionRequest, world: World): KubeObject | Refusal;
+  validate?(request: AdmissionRequest, world: World): Refusal | undefined;
+}

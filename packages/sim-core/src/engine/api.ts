@@ -1,0 +1,114 @@
+// The verbs of the API server. Components create, update and delete through these, as real ones do.
+import { withCondition } from "../objects/conditions.ts";
+import { SECOND_MS } from "../objects/duration.ts";
+import { deepEqual } from "../objects/json.ts";
+import { groupOf, pluralOf } from "../objects/kinds.ts";
+import { type DisruptionReason, holdsNode } from "../objects/pod-state.ts";
+import { type Ref, refOf } from "../objects/ref.ts";
+import type { KubeObject } from "../objects/shapes/meta.ts";
+import type { Pod } from "../objects/shapes/pod.ts";
+import { isPod } from "../objects/workload.ts";
+import type { FieldOfObject } from "./blocker.ts";
+import { generateName } from "./names.ts";
+import type { World } from "./world.ts";
+
+export interface AdmissionRequest {
+  operation: "CREATE" | "UPDATE";
+  /** With `generateName`, its `name` is empty until mutation is over. */
+  object: KubeObject;
+  oldObject?: KubeObject;
+  /** A controller's service account in `kube-system`, such as `replicaset-controller`; absent for the user. */
+  requester?: string;
+}
+
+export interface Refusal {
+  admitted: false;
+  /** The API server's own text. */
+  message: string;
+  /** The admission step or policy rule that refused. */
+  rule: string;
+  /** Kinds and references whose change could change the answer. */
+  waitsOn: string[];
+  /** The same request may pass with nothing changed, as after a latency spike. */
+  transient?: boolean;
+  fields?: FieldOfObject[];
+}
+
+export type Answer<T = KubeObject> = { admitted: true; object: T } | Refusal;
+
+/** The admission chain. It decides; the caller stores. */
+export type Admit = (request: AdmissionRequest, world: World) => Answer;
+
+const DEFAULT_GRACE_SECONDS = 30;
+
+function storageRefusal(object: KubeObject, fault: "already exists" | "not found"): Refusal {
+  const resource = [pluralOf(object.kind), groupOf(object.apiVersion)].filter(Boolean).join(".");
+  const message = `${resource} "${object.metadata.name}" ${fault}`;
+  return { admitted: false, message, rule: "storage", waitsOn: [refOf(object)] };
+}
+
+export function createObject<T extends KubeObject>(world: World, object: T, requester?: string): Answer<T> {
+  const answer = world.wiring.admit({ operation: "CREATE", object, requester }, world);
+  if (!answer.admitted) return answer;
+  const metadata = {
+    ...answer.object.metadata,
+    name: answer.object.metadata.name || generateName(world, answer.object),
+    uid: world.nextUid(),
+    generation: 1,
+    creationTimestamp: world.timestamp,
+  };
+  const created = { ...answer.object, metadata } as T;
+  const ref = refOf(created);
+  if (world.store.get(ref)) return storageRefusal(created, "already exists");
+  return { admitted: true, object: world.write(created, ref) };
+}
+
+/** The status, and the metadata that the server owns, stay as they are stored. */
+export function updateObject<T extends KubeObject>(world: World, object: T, requester?: string): Answer<T> {
+  const ref = refOf(object);
+  const oldObject = world.store.get<T>(ref);
+  if (!oldObject) return storageRefusal(object, "not found");
+  const { uid, creationTimestamp, deletionTimestamp, generation = 1 } = oldObject.metadata;
+  const withServerFields = (given: KubeObject, generation: number) => ({
+    ...given,
+    metadata: { ...given.metadata, uid, creationTimestamp, deletionTimestamp, generation },
+    status: oldObject.status,
+  });
+  const request = { operation: "UPDATE", object: withServerFields(object, generation), oldObject, requester } as const;
+  const answer = world.wiring.admit(request, world);
+  if (!answer.admitted) return answer;
+  const sameSpec = deepEqual(answer.object.spec, oldObject.spec);
+  const updated = withServerFields(answer.object, sameSpec ? generation : generation + 1) as T;
+  return { admitted: true, object: sameSpec && deepEqual(updated, oldObject) ? oldObject : world.write(updated, ref) };
+}
+
+export interface DeleteOptions {
+  gracePeriodSeconds?: number;
+  /** Marks the pod as preempted or evicted. */
+  disruption?: { reason: DisruptionReason; message: string };
+}
+
+/** A pod on a node is only marked, and its kubelet removes it later. Anything else goes at once. */
+export function deleteObject(world: World, ref: Ref, { gracePeriodSeconds, disruption }: DeleteOptions = {}): void {
+  const object = world.store.get(ref);
+  if (!object) return;
+  if (isPod(object) && (disruption || holdsNode(object))) {
+    const graceSeconds = gracePeriodSeconds ?? object.spec.terminationGracePeriodSeconds ?? DEFAULT_GRACE_SECONDS;
+    if (!object.metadata.deletionTimestamp) world.write(terminating(world, object, graceSeconds, disruption), ref);
+    if (holdsNode(object) && graceSeconds > 0) return;
+  }
+  world.erase(ref);
+}
+
+function terminating(world: World, pod: Pod, graceSeconds: number, disruption: DeleteOptions["disruption"]): Pod {
+  const deletionTimestamp = world.wiring.calendar.timestampOf(world.nowMs + graceSeconds * SECOND_MS);
+  const metadata = { ...pod.metadata, deletionTimestamp, deletionGracePeriodSeconds: graceSeconds };
+  if (!disruption) return { ...pod, metadata };
+  const conditions = withCondition(pod.status.conditions, {
+    type: "DisruptionTarget",
+    status: "True",
+    ...disruption,
+    lastTransitionTime: world.timestamp,
+  });
+  return { ...pod, metadata, status: { ...pod.status, conditions } };
+}

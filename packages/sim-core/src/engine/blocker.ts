@@ -1,0 +1,39 @@
+import type { FieldPath } from "../objects/input-error.ts";
+import type { Ref } from "../objects/ref.ts";
+
+export type BlockedAs =
+  /** Its pods exist and no node takes them. */
+  | "stranded"
+  /** Admission refuses its pods. */
+  | "refused"
+  /** Its pods have a node and do not become Ready. */
+  | "notReady"
+  | "rolloutStalled"
+  | "drainBlocked";
+
+export interface FieldOfObject {
+  object: Ref;
+  path: FieldPath;
+}
+
+/** One link of what waits for what. */
+export interface Blocker {
+  /** The workload (as `workloadOf` gives it) that waits; for a drain, the one whose pod cannot be evicted. */
+  workload: Ref;
+  problem: BlockedAs;
+  /** One sentence: `No old pod may stop: maxUnavailable 25% of 3 rounds down to 0.` */
+  summary: string;
+  /** Lines under the summary. Cells of a line are aligned with those of the other lines. */
+  details?: string[][];
+  /**
+   * What stands in the way, for programs to group findings and derive fixes by: a scheduler plugin's name,
+   * a kind such as `ResourceQuota` or `PodDisruptionBudget`, a field such as `maxUnavailable`.
+   */
+  rules: string[];
+  /** The fields behind it; reports add their file and line. */
+  fields?: FieldOfObject[];
+  /** The pods that it holds up. */
+  pods?: Ref[];
+  /** The node being drained. */
+  node?: Ref;
+}

@@ -1,0 +1,71 @@
+// The record of a run: what happened, when, and because of what. It is not state: nothing decides by it.
+import type { Ref } from "../objects/ref.ts";
+
+export type EventId = number;
+
+export interface Report {
+  /** A `Note` is simsched's own; the other two are Kubernetes events, with Kubernetes' reasons and messages. */
+  type: "Normal" | "Warning" | "Note";
+  reason: string;
+  object: Ref;
+  /** A function where the text is costly; it must not read anything that can change. */
+  message: string | (() => string);
+  /** Data for explanations. Its shape goes with the reason, and belongs to the component that reports it. */
+  detail?: unknown;
+  /** Defaults to the cause of the current step. */
+  cause?: EventId;
+}
+
+export interface LoggedEvent extends Report {
+  id: EventId;
+  atMs: number;
+}
+
+export const messageOf = ({ message }: Report): string => (typeof message === "string" ? message : message());
+
+/** Append-only, so a fork shares the past with its origin. */
+export class EventLog {
+  #origin: EventLog | undefined;
+  #firstId = 0;
+  #own: LoggedEvent[] = [];
+
+  get length(): number {
+    return this.#firstId + this.#own.length;
+  }
+
+  append({ type, reason, object, message, detail }: Report, atMs: number, cause: EventId | undefined): LoggedEvent {
+    const event = { id: this.length, atMs, type, reason, object, message, detail, cause };
+    this.#own.push(event);
+    return event;
+  }
+
+  get(id: EventId): LoggedEvent | undefined {
+    let log: EventLog = this;
+    while (id < log.#firstId && log.#origin) log = log.#origin;
+    return log.#own[id - log.#firstId];
+  }
+
+  all(): LoggedEvent[] {
+    const parts: LoggedEvent[][] = [];
+    let end = this.length;
+    for (let log: EventLog | undefined = this; log; log = log.#origin) {
+      parts.push(log.#own.slice(0, end - log.#firstId));
+      end = log.#firstId;
+    }
+    return parts.reverse().flat();
+  }
+
+  /** The event, its cause, the cause of that, and so on. */
+  causesOf(id: EventId | undefined): LoggedEvent[] {
+    const chain: LoggedEvent[] = [];
+    for (let next = id; next !== undefined; next = chain.at(-1)!.cause) chain.push(this.get(next)!);
+    return chain;
+  }
+
+  fork(): EventLog {
+    const copy = new EventLog();
+    copy.#origin = this.#own.length > 0 ? this : this.#origin;
+    copy.#firstId = this.length;
+    return copy;
+  }
+}

@@ -1,0 +1,31 @@
+import { hashText, mixHash, NAME_ALPHABET } from "../objects/hash.ts";
+import { makeRef } from "../objects/ref.ts";
+import type { KubeObject } from "../objects/shapes/meta.ts";
+import { Table } from "./table.ts";
+import type { World } from "./world.ts";
+
+const SUFFIX_LENGTH = 5;
+const LONGEST_PREFIX = 63 - SUFFIX_LENGTH;
+
+const namesGiven = new Table<number>("names-given", { fingerprint: false });
+
+/** The prefix's nth name. It owes nothing to the seed, so a pod has the same name in every run. */
+export function generatedName(prefix: string, ordinal: number): string {
+  let bits = mixHash(hashText(prefix), ordinal);
+  let suffix = "";
+  while (suffix.length < SUFFIX_LENGTH) {
+    suffix += NAME_ALPHABET[bits % NAME_ALPHABET.length];
+    bits = Math.floor(bits / NAME_ALPHABET.length);
+  }
+  return prefix.slice(0, LONGEST_PREFIX) + suffix;
+}
+
+/** A free name for an object that has only `generateName`. */
+export function generateName(world: World, { kind, metadata: { generateName = "", namespace } }: KubeObject): string {
+  for (let ordinal = namesGiven.get(world, generateName) ?? 0; ; ordinal++) {
+    const name = generatedName(generateName, ordinal);
+    if (world.store.get(makeRef(kind, namespace, name))) continue;
+    namesGiven.set(world, generateName, ordinal + 1);
+    return name;
+  }
+}

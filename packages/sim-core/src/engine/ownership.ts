@@ -1,0 +1,23 @@
+import { controllerRefOf, type Ref, refOf } from "../objects/ref.ts";
+import type { KubeObject } from "../objects/shapes/meta.ts";
+import { isWorkload } from "../objects/workload.ts";
+import type { StoreReader } from "./store.ts";
+
+/**
+ * What a user calls the thing that this object is part of: a pod's Deployment, StatefulSet or CronJob.
+ * That is its outermost built-in workload, else its custom controller, else the object itself.
+ */
+export function workloadOf(store: StoreReader, object: KubeObject): Ref {
+  const ownerRef = controllerRefOf(object);
+  if (isWorkload(object)) return isMadeByWorkload(object.kind, ownerRef) ? ownerRef : refOf(object);
+  if (ownerRef === undefined || ownerRef.startsWith("Node/")) return refOf(object);
+  const owner = store.get(ownerRef);
+  return owner && isWorkload(owner) ? workloadOf(store, owner) : ownerRef;
+}
+
+const MAKER_OF: Record<string, string> = { ReplicaSet: "Deployment/", Job: "CronJob/" };
+
+function isMadeByWorkload(kind: string, ownerRef: Ref | undefined): ownerRef is Ref {
+  const maker = MAKER_OF[kind];
+  return maker !== undefined && ownerRef?.startsWith(maker) === true;
+}

@@ -1,0 +1,66 @@
+// The kinds that simsched knows, with the names that kubectl has for them.
+import type { KubeObject } from "./shapes/meta.ts";
+
+export interface KindInfo {
+  kind: string;
+  apiVersion: string;
+  /** The API group; empty for the core group. */
+  group: string;
+  plural: string;
+  namespaced: boolean;
+}
+
+/** Per API version, `Kind` or `Kind:shortName`. A `*` marks a cluster-scoped kind. */
+const CATALOG: Record<string, string> = {
+  v1: `Pod:po *Node:no *Namespace:ns Service:svc ConfigMap:cm LimitRange:limits ResourceQuota:quota
+    PersistentVolumeClaim:pvc *PersistentVolume:pv ServiceAccount:sa Secret ReplicationController:rc`,
+  "apps/v1": "Deployment:deploy ReplicaSet:rs StatefulSet:sts DaemonSet:ds ControllerRevision",
+  "batch/v1": "Job CronJob:cj",
+  "policy/v1": "PodDisruptionBudget:pdb",
+  "scheduling.k8s.io/v1": "*PriorityClass:pc",
+  "node.k8s.io/v1": "*RuntimeClass",
+  "storage.k8s.io/v1": "*StorageClass:sc *CSINode *CSIDriver CSIStorageCapacity *VolumeAttachment",
+  "rbac.authorization.k8s.io/v1": "Role RoleBinding *ClusterRole *ClusterRoleBinding",
+  "apiextensions.k8s.io/v1": "*CustomResourceDefinition:crd",
+  "admissionregistration.k8s.io/v1": `*MutatingWebhookConfiguration *ValidatingWebhookConfiguration
+    *ValidatingAdmissionPolicy *ValidatingAdmissionPolicyBinding`,
+  "admissionregistration.k8s.io/v1beta1": "*MutatingAdmissionPolicy *MutatingAdmissionPolicyBinding",
+  "autoscaling/v2": "HorizontalPodAutoscaler:hpa",
+  "autoscaling.k8s.io/v1": "VerticalPodAutoscaler:vpa",
+  "keda.sh/v1alpha1": "ScaledObject:so",
+  "kyverno.io/v1": "*ClusterPolicy:cpol Policy:pol",
+  "kyverno.io/v2": "PolicyException:polex",
+  "policies.kyverno.io/v1": `*ValidatingPolicy:vpol *MutatingPolicy:mpol *GeneratingPolicy:gpol *DeletingPolicy:dpol
+    *ImageValidatingPolicy:ivpol NamespacedValidatingPolicy NamespacedMutatingPolicy`,
+  "karpenter.sh/v1": "*NodePool *NodeClaim",
+};
+
+export const groupOf = (apiVersion: string): string => apiVersion.slice(0, Math.max(0, apiVersion.indexOf("/")));
+
+/** The resource name, by the rule that API servers use when a kind declares none. */
+export function pluralOf(kind: string): string {
+  const lower = kind.toLowerCase();
+  if (lower.endsWith("endpoints")) return lower;
+  return lower.endsWith("s") ? `${lower}es` : `${lower.replace(/([^aeiou])y$/, "$1ie")}s`;
+}
+
+const byName = new Map<string, KindInfo>();
+for (const [apiVersion, entries] of Object.entries(CATALOG)) {
+  for (const entry of entries.split(/\s+/)) {
+    const [kind = "", shortName] = entry.replace("*", "").split(":");
+    const namespaced = !entry.startsWith("*");
+    const info = { kind, apiVersion, group: groupOf(apiVersion), plural: pluralOf(kind), namespaced };
+    for (const name of [kind, kind.toLowerCase(), info.plural, shortName ?? kind]) byName.set(name, info);
+  }
+}
+
+export const KNOWN_KINDS: readonly KindInfo[] = [...new Set(byName.values())];
+
+/** By kind, plural or short name, in any letter case. */
+export const kindNamed = (name: string): KindInfo | undefined => byName.get(name) ?? byName.get(name.toLowerCase());
+
+/** False for a custom resource that only shares a known kind's name, such as Longhorn's `Node`. */
+export function isKnownKind({ apiVersion, kind }: Pick<KubeObject, "apiVersion" | "kind">): boolean {
+  const info = kindNamed(kind);
+  return info?.kind === kind && info.group === groupOf(apiVersion);
+}

@@ -1,0 +1,25 @@
+// Names with a fixed meaning that more than one component reads.
+
+export const HOSTNAME_LABEL = "kubernetes.io/hostname";
+export const ZONE_LABEL = "topology.kubernetes.io/zone";
+export const REGION_LABEL = "topology.kubernetes.io/region";
+
+export const UNSCHEDULABLE_TAINT = "node.kubernetes.io/unschedulable";
+export const NOT_READY_TAINT = "node.kubernetes.io/not-ready";
+export const UNREACHABLE_TAINT = "node.kubernetes.io/unreachable";
+
+export const MIRROR_POD_ANNOTATION = "kubernetes.io/config.mirror";
+/** The scheduler sets it on a claim that waits for its first consumer; the provisioner acts on it. */
+export const SELECTED_NODE_ANNOTATION = "volume.kubernetes.io/selected-node";
+/** A claim is bound once it has this and a `volumeName`. */
+export const BIND_COMPLETED_ANNOTATION = "pv.kubernetes.io/bind-completed";
+
+/** On a node: the autoscaled group that it belongs to. */
+export const NODE_GROUP_ANNOTATION = "simsched/node-group";
+/** On a node: what it costs to keep for an hour. */
+export const NODE_COST_ANNOTATION = "simsched/cost-per-hour";
+
+/** On a pod: behaviour that no manifest holds. */
+export const STARTUP_ANNOTATION = "simsched/startup";
+export const SHUTDOWN_ANNOTATION = "simsched/shutdown";
+export const RUN_FOR_ANNOTATION = "simsched/run-for";

@@ -1,0 +1,9 @@
+packages:
+  - packages/*
+
+# Any script works on a fresh clone: it installs first.
+verifyDepsBeforeRun: install
+# The packages name each other by version, not by `workspace:`, so that npm can install from git too.
+linkWorkspacePackages: true
+onlyBuiltDependencies:
+  - esbuild
