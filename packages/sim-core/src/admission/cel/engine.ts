@@ -1,0 +1,3 @@
+import type { PolicyEngine } from "../policy.ts";
+
+export const celEngine: PolicyEngine = { compile: () => undefined };
