@@ -1,5 +1,7 @@
+import { matchesSelector } from "../../objects/selector.ts";
 import type { LabelSelector } from "../../objects/shapes/meta.ts";
 import type { Node } from "../../objects/shapes/node.ts";
+import { HOSTNAME_LABEL, NODE_COST_ANNOTATION, NODE_GROUP_ANNOTATION } from "../../objects/well-known.ts";
 
 export interface NodeGroup {
   name: string;
@@ -15,4 +17,23 @@ export interface NodeGroup {
   template: Node;
   /** Existing nodes with these labels belong to the group too. */
   nodeSelector?: LabelSelector;
+}
+
+export function renamedNode(node: Node, name: string): Node {
+  return { ...node, metadata: { ...node.metadata, name, labels: { ...node.metadata.labels, [HOSTNAME_LABEL]: name } } };
+}
+
+/** The group's nth node, counting from 1. */
+export function nodeOfGroup({ name, node, costPerHour }: NodeGroup, ordinal: number): Node {
+  const annotations = {
+    ...node.metadata.annotations,
+    [NODE_GROUP_ANNOTATION]: name,
+    [NODE_COST_ANNOTATION]: String(costPerHour),
+  };
+  return renamedNode({ ...node, metadata: { ...node.metadata, annotations } }, `${name}-${ordinal}`);
+}
+
+export function groupOfNode(groups: readonly NodeGroup[], { metadata }: Node): NodeGroup | undefined {
+  const named = metadata.annotations?.[NODE_GROUP_ANNOTATION];
+  return groups.find((group) => (named ? group.name === named : matchesSelector(group.nodeSelector, metadata.labels)));
 }

@@ -1,0 +1,3 @@
+import type { Action } from "../../engine/action.ts";
+
+export const nodeGroupActions: Record<string, Action> = {};
