@@ -1,0 +1,85 @@
+// A small language for defaulting. Every rule returns the very value it was given when it has nothing to change.
+import { isMap, type JsonMap, own, setOwn } from "../json.ts";
+import { memoByIdentity } from "../memo.ts";
+import { exactMillis, formatQuantity, parseQuantity } from "../quantity.ts";
+import type { Quantity } from "../shapes/meta.ts";
+
+/** Gets `undefined` for a field that is absent or null, and gives it for one that is to be left out. */
+export type Rule = (value: unknown, parent: JsonMap) => unknown;
+
+function mapItems(list: unknown[], rule: Rule, parent: JsonMap): unknown[] {
+  const mapped = list.map((item) => rule(item ?? undefined, parent)).filter((item) => item !== undefined);
+  return mapped.length === list.length && mapped.every((item, index) => item === list[index]) ? list : mapped;
+}
+
+/** For what has no rule of its own: only its nulls go. */
+const asGiven: Rule = (value, parent) => {
+  if (typeof value !== "object") return value;
+  return Array.isArray(value) ? mapItems(value, asGiven, parent) : anyMap(value, parent);
+};
+
+export function fields(rules: Record<string, Rule>, otherwise: Rule = asGiven): Rule {
+  return (value) => {
+    if (!isMap(value)) return value;
+    let result = value;
+    const apply = (key: string, rule: Rule, given: unknown) => {
+      const wanted = rule(given ?? undefined, result);
+      if (wanted === given) return;
+      if (result === value) result = { ...value };
+      if (wanted === undefined) delete result[key];
+      else setOwn(result, key, wanted);
+    };
+    for (const key in value) if (!Object.hasOwn(rules, key)) apply(key, otherwise, value[key]);
+    for (const key in rules) apply(key, rules[key]!, own(value, key));
+    return result;
+  };
+}
+
+const anyMap = fields({});
+
+export const inTurn =
+  (...rules: Rule[]): Rule =>
+  (value, parent) =>
+    rules.reduce((result, rule) => rule(result, parent), value);
+
+/** Go cannot tell an empty string from an absent one. */
+export const or =
+  (fallback: unknown): Rule =>
+  (value) =>
+    value === undefined || value === "" ? fallback : value;
+
+/** A struct that is always written, even when it is empty. */
+export const always = (rule: Rule = asGiven): Rule => inTurn((value) => value ?? {}, rule);
+
+/** A field that the API leaves out when it holds Go's zero value. */
+export const omitEmpty: Rule = (value, parent) => {
+  const given = asGiven(value, parent);
+  return !given || (typeof given === "object" && Object.keys(given).length === 0) ? undefined : given;
+};
+
+export const omittingEmpty = (keys: string): Record<string, Rule> =>
+  Object.fromEntries(keys.split(/\s+/).map((key) => [key, omitEmpty]));
+
+/** An empty list is left out. */
+export const each =
+  (rule: Rule): Rule =>
+  (value, parent) => {
+    if (!Array.isArray(value)) return value;
+    return value.length > 0 ? mapItems(value, rule, parent) : undefined;
+  };
+
+/** For the large parts that many objects share. The rule must not look at the parent. */
+export function remembered(rule: Rule): Rule {
+  const known = memoByIdentity((value: object) => rule(value, {}));
+  return (value, parent) => (typeof value === "object" && value !== null ? known(value) : rule(value, parent));
+}
+
+const NANOS_PER_MILLI = 10n ** 6n;
+
+const canonicalQuantity: Rule = (value) => {
+  const exact = value === undefined ? undefined : parseQuantity(value as Quantity);
+  return exact ? formatQuantity({ ...exact, nanos: exactMillis(value as Quantity) * NANOS_PER_MILLI }) : value;
+};
+
+/** Rounded up to thousandths and spelled as the API spells them, so that equal amounts compare equal. */
+export const resourceList: Rule = remembered(inTurn(fields({}, canonicalQuantity), omitEmpty));
