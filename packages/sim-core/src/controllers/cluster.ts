@@ -1,0 +1,30 @@
+// Everything that stands between a bound pod and a running one, and all that can take a node away from it.
+import type { Component } from "../engine/component.ts";
+import { budgets } from "./disruption/budgets.ts";
+import { drainComponents } from "./disruption/drain.ts";
+import { kubeletComponents } from "./kubelet/kubelet.ts";
+import { PodLifecycle } from "./kubelet/lifecycle.ts";
+import { conditionTaints } from "./nodes/condition-taints.ts";
+import { nodeHealthComponents } from "./nodes/health.ts";
+import { outageTaints } from "./nodes/outage-taints.ts";
+import { podCollector } from "./nodes/pod-collector.ts";
+import { taintEviction } from "./nodes/taint-eviction.ts";
+import { upgradeComponents } from "./nodes/upgrade.ts";
+import type { ClusterSettings } from "./settings.ts";
+import { attachComponents } from "./volumes/attacher.ts";
+
+export function clusterComponents(settings: ClusterSettings): Component[] {
+  const lifecycle = new PodLifecycle(settings);
+  return [
+    ...kubeletComponents(lifecycle),
+    ...nodeHealthComponents(settings),
+    conditionTaints,
+    outageTaints,
+    taintEviction,
+    podCollector,
+    budgets,
+    ...drainComponents,
+    ...upgradeComponents,
+    ...attachComponents((world, ref, pod) => lifecycle.start(world, ref, pod)),
+  ];
+}

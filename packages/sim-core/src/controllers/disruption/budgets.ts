@@ -1,0 +1,112 @@
+// The disruption controller: keeps each PodDisruptionBudget's status true to its pods.
+import type { Change, Component } from "../../engine/component.ts";
+import { giveNotice } from "../../engine/notices.ts";
+import type { World } from "../../engine/world.ts";
+import { sumOf } from "../../objects/collections.ts";
+import { scaledValue } from "../../objects/int-or-percent.ts";
+import { controllerRefOf, kindOfRef, type Ref, refOf } from "../../objects/ref.ts";
+import type { PodDisruptionBudget } from "../../objects/shapes/cluster.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import { budgetsCovering, concernsBudgets, SELECTORS_KEY, type Tally, tallyOf } from "./budget-index.ts";
+
+const NAME = "disruption";
+const UNSCALABLE: Record<string, string> = { DaemonSet: "daemonsets.apps", Job: "jobs.batch", Node: "nodes" };
+
+export type BudgetStatus = Required<NonNullable<PodDisruptionBudget["status"]>>;
+
+interface Scalable extends KubeObject {
+  spec?: { replicas?: unknown };
+}
+
+/** Only a whole-number `minAvailable` can be checked without knowing how many pods there should be. */
+export const needsScale = ({ spec }: PodDisruptionBudget): boolean =>
+  spec.maxUnavailable !== undefined || typeof spec.minAvailable === "string";
+
+/** The controller of covered pods that leaves the budget with no total to work from, if there is one. */
+export function unscalableOwner(world: World, budget: PodDisruptionBudget): Ref | undefined {
+  if (!needsScale(budget)) return undefined;
+  return [...tallyOf(world, refOf(budget)).owners.keys()].find((owner) => Object.hasOwn(UNSCALABLE, kindOfRef(owner)));
+}
+
+function expectedScale(world: World, { owners }: Tally): number {
+  const scales = new Map<Ref, number>();
+  for (const [ref, { active }] of owners) {
+    const owner = world.store.get<Scalable>(ref);
+    const above = owner?.kind === "ReplicaSet" ? controllerRefOf(owner) : undefined;
+    const scaled = (above?.startsWith("Deployment/") && world.store.get<Scalable>(above)) || owner;
+    const replicas = scaled?.spec?.replicas;
+    if (scaled && typeof replicas === "number") scales.set(refOf(scaled), replicas);
+    else scales.set(ref, active);
+  }
+  return sumOf(scales.values(), (replicas) => replicas);
+}
+
+function statusOf(world: World, budget: PodDisruptionBudget): BudgetStatus {
+  const tally = tallyOf(world, refOf(budget));
+  const currentHealthy = tally.healthy;
+  const { minAvailable, maxUnavailable } = budget.spec;
+  if ((minAvailable ?? maxUnavailable) === undefined || unscalableOwner(world, budget)) {
+    return { expectedPods: 0, currentHealthy, desiredHealthy: 0, disruptionsAllowed: 0 };
+  }
+  const expectedPods = needsScale(budget) ? expectedScale(world, tally) : tally.pods;
+  const desiredHealthy =
+    maxUnavailable === undefined
+      ? scaledValue(minAvailable!, expectedPods, "up")
+      : Math.max(0, expectedPods - scaledValue(maxUnavailable, expectedPods, "up"));
+  const disruptionsAllowed = expectedPods > 0 ? Math.max(0, currentHealthy - desiredHealthy) : 0;
+  return { expectedPods, currentHealthy, desiredHealthy, disruptionsAllowed };
+}
+
+/** Brings the status up to date now, for those who cannot wait for the end of their own step. */
+export function syncBudget(world: World, ref: Ref): (PodDisruptionBudget & { status: BudgetStatus }) | undefined {
+  const budget = world.store.get<PodDisruptionBudget>(ref);
+  if (!budget) return undefined;
+  const status = statusOf(world, budget);
+  const synced = { ...budget, status };
+  const fields = Object.keys(status) as (keyof BudgetStatus)[];
+  if (fields.some((field) => budget.status?.[field] !== status[field])) {
+    world.write(synced, ref);
+    if (needsScale(budget)) warnOfOwners(world, ref, budget);
+  }
+  return synced;
+}
+
+function warnOfOwners(world: World, ref: Ref, budget: PodDisruptionBudget): void {
+  const unscalable = unscalableOwner(world, budget);
+  if (unscalable) {
+    const why = `${UNSCALABLE[kindOfRef(unscalable)]} does not implement the scale subresource`;
+    const message = `Failed to calculate the number of expected pods: ${why}`;
+    world.report({ type: "Warning", reason: "CalculateExpectedPodCountFailed", object: ref, message });
+    return;
+  }
+  for (const [owner, { active }] of tallyOf(world, ref).owners) {
+    if (active === 0 || typeof world.store.get<Scalable>(owner)?.spec?.replicas === "number") continue;
+    // A built-in owner is missing only while its deletion cascades.
+    if (kindOfRef(owner) === "ReplicaSet" || kindOfRef(owner) === "StatefulSet") continue;
+    const message = `The budget needs the scale of ${owner}, which the input does not give. It is taken to be the number of its pods.`;
+    giveNotice(world, { kind: "assumption", id: `budget-scale/${owner}`, object: ref, message });
+  }
+}
+
+export const budgets: Component = {
+  name: NAME,
+  immediate: true,
+  watches: {
+    PodDisruptionBudget({ ref, before, after }: Change<PodDisruptionBudget>, world) {
+      if (before?.spec === after?.spec) return;
+      world.footprint?.writes.add(SELECTORS_KEY);
+      if (after) world.wake(NAME, ref);
+    },
+    Pod(change: Change<Pod>, world) {
+      if (!concernsBudgets(change)) return;
+      const { before, after, object } = change;
+      for (const budget of budgetsCovering(world, object)) world.wake(NAME, budget);
+      if (!before || !after || before.metadata.labels === after.metadata.labels) return;
+      for (const budget of budgetsCovering(world, before)) world.wake(NAME, budget);
+    },
+  },
+  step(ref, world) {
+    syncBudget(world, ref);
+  },
+};

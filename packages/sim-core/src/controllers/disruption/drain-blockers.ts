@@ -1,0 +1,81 @@
+// Why a drain does not finish.
+import type { Blocker } from "../../engine/blocker.ts";
+import { workloadOf } from "../../engine/ownership.ts";
+import type { World } from "../../engine/world.ts";
+import { groupBy } from "../../objects/collections.ts";
+import { isReady } from "../../objects/conditions.ts";
+import { counted, listed } from "../../objects/phrases.ts";
+import { isTerminating } from "../../objects/pod-state.ts";
+import { nameOfRef, type Ref, refOf } from "../../objects/ref.ts";
+import type { PodDisruptionBudget } from "../../objects/shapes/cluster.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import { hasKubelet } from "../nodes/liveness.ts";
+import { type BudgetStatus, needsScale, unscalableOwner } from "./budgets.ts";
+import { drains, podsLeftOn } from "./drain-state.ts";
+import { budgetsGuarding, evictionRefusal } from "./eviction.ts";
+
+type Explanation = Pick<Blocker, "summary" | "details" | "rules" | "fields">;
+
+const KIND = "PodDisruptionBudget";
+const NODE_DOWN = "node down";
+
+function arithmeticOf(world: World, budget: PodDisruptionBudget, field: "minAvailable" | "maxUnavailable"): string {
+  const { expectedPods, desiredHealthy, currentHealthy } = budget.status as BudgetStatus;
+  const limit = budget.spec[field];
+  const unscalable = unscalableOwner(world, budget);
+  if (limit === undefined) return "it sets neither minAvailable nor maxUnavailable, and so allows nothing";
+  if (unscalable) return `${field} ${limit} needs a replica count, and ${unscalable} has none`;
+  if (expectedPods === 0) return `${field} ${limit} needs a replica count, and no controller of its pods wants any`;
+  const rule = `${field} ${limit}${needsScale(budget) ? ` of ${expectedPods}` : ""}`;
+  return `${rule} needs ${desiredHealthy} Ready, and ${currentHealthy} ${currentHealthy === 1 ? "is" : "are"}`;
+}
+
+function explainBudget(world: World, ref: Ref, pods: readonly Pod[], lead: string): Explanation {
+  const budget = world.store.get<PodDisruptionBudget>(ref)!;
+  const { expectedPods, desiredHealthy } = budget.status as BudgetStatus;
+  const field = budget.spec.maxUnavailable === undefined ? "minAvailable" : "maxUnavailable";
+  const details: string[][] = [];
+  const rules = [KIND];
+  if (expectedPods > 0 && desiredHealthy >= expectedPods)
+    details.push(["It allows no eviction even when every pod is Ready."]);
+  if (pods.some((pod) => !isReady(pod))) {
+    details.push(["It holds pods that are not Ready too, unless unhealthyPodEvictionPolicy is AlwaysAllow."]);
+    rules.push("unhealthyPodEvictionPolicy");
+  }
+  const summary = `${lead} ${ref} allows no eviction: ${arithmeticOf(world, budget, field)}.`;
+  return { summary, details, rules, fields: [{ object: ref, path: ["spec", field] }] };
+}
+
+function explain(world: World, node: Ref, obstacle: string, pods: readonly Pod[]): Explanation {
+  const lead = `The drain of ${nameOfRef(node)} waits for ${counted(pods.length, "pod")}.`;
+  if (obstacle === NODE_DOWN) {
+    return { summary: `${lead} The node is down, so no kubelet confirms a deletion.`, rules: ["NodeNotReady"] };
+  }
+  const budgets = obstacle.split(" ");
+  if (budgets.length === 1) return explainBudget(world, obstacle, pods, lead);
+  return {
+    summary: `${lead} ${listed(budgets)} overlap, and a pod under more than one budget can never be evicted.`,
+    rules: [KIND],
+    fields: budgets.map((object) => ({ object, path: ["spec", "selector"] })),
+  };
+}
+
+/** The budgets in the pod's way, or its dead node; undefined while it is on its way out. */
+function obstacleOf(world: World, pod: Pod): string | undefined {
+  if (isTerminating(pod)) return hasKubelet(world, refOf(pod), pod.spec.nodeName!) ? undefined : NODE_DOWN;
+  return evictionRefusal(world, pod) && budgetsGuarding(world, pod).toSorted().join(" ");
+}
+
+export function drainBlockers(world: World): Blocker[] {
+  const blockers: Blocker[] = [];
+  for (const [node] of drains.rows(world)) {
+    for (const [obstacle, held] of groupBy(podsLeftOn(world, node), (pod) => obstacleOf(world, pod))) {
+      if (obstacle === undefined) continue;
+      for (const [workload, pods] of groupBy(held, (pod) => workloadOf(world.store, pod))) {
+        const explanation = explain(world, node, obstacle, pods);
+        blockers.push({ workload, problem: "drainBlocked", node, pods: pods.map(refOf), ...explanation });
+      }
+    }
+  }
+  return blockers;
+}

@@ -1,0 +1,127 @@
+// `kubectl drain --ignore-daemonsets --delete-emptydir-data --force`: it lists the node's pods once, evicts them all
+// at the same time, asks again for those that are refused, and is done when they are gone.
+import type { Change, Component } from "../../engine/component.ts";
+import type { EventId } from "../../engine/event-log.ts";
+import { forgetRetry, retryLater } from "../../engine/retry.ts";
+import type { World } from "../../engine/world.ts";
+import { groupBy } from "../../objects/collections.ts";
+import { isReady } from "../../objects/conditions.ts";
+import { SECOND_MS } from "../../objects/duration.ts";
+import { canonicalJson } from "../../objects/json.ts";
+import { counted } from "../../objects/phrases.ts";
+import { isFinished, isTerminating } from "../../objects/pod-state.ts";
+import { controllerOf, controllerRefOf, nameOfRef, nodeRef, type Ref, refOf } from "../../objects/ref.ts";
+import type { PodDisruptionBudget } from "../../objects/shapes/cluster.ts";
+import type { Node } from "../../objects/shapes/node.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import { MIRROR_POD_ANNOTATION } from "../../objects/well-known.ts";
+import { withConditionTaints } from "../nodes/condition-taints.ts";
+import { drainBlockers } from "./drain-blockers.ts";
+import { drains, podsLeftOn, podsToDrain } from "./drain-state.ts";
+import { budgetsGuarding, evictPod } from "./eviction.ts";
+
+const NAME = "drain";
+const PROGRESS = "drain-progress";
+const RETRY = { firstDelayMs: 5 * SECOND_MS, longestDelayMs: 5 * SECOND_MS };
+
+export function setCordon(world: World, ref: Ref, isCordoned: boolean): void {
+  const node = world.store.get<Node>(ref)!;
+  if ((node.spec.unschedulable ?? false) === isCordoned) return;
+  const reason = isCordoned ? "NodeNotSchedulable" : "NodeSchedulable";
+  world.report({ type: "Normal", reason, object: ref, message: `Node ${node.metadata.name} status is now: ${reason}` });
+  const spec = { ...node.spec, unschedulable: isCordoned || undefined };
+  world.write(withConditionTaints({ ...node, spec }, node), ref);
+}
+
+function staysThroughDrain(pod: Pod): boolean {
+  if (pod.metadata.annotations?.[MIRROR_POD_ANNOTATION] !== undefined) return true;
+  return controllerOf(pod)?.kind === "DaemonSet" && !isFinished(pod);
+}
+
+export function startDrain(world: World, node: Ref): void {
+  const outerCause = world.cause;
+  const pods = world.store.podsOn(nameOfRef(node)).filter((pod) => !staysThroughDrain(pod));
+  const message = `${counted(pods.length, "pod")} to evict`;
+  world.cause =
+    drains.get(world, node)?.cause ?? world.report({ type: "Note", reason: "DrainStarted", object: node, message });
+  drains.set(world, node, { cause: world.cause });
+  setCordon(world, node, true);
+  for (const pod of pods) podsToDrain.set(world, refOf(pod), true);
+  world.wake(pods.length > 0 ? NAME : PROGRESS, node);
+  world.cause = outerCause;
+}
+
+function endDrain(world: World, node: Ref, reason: string, message: string): EventId {
+  const { cause } = drains.get(world, node)!;
+  for (const pod of podsLeftOn(world, node)) podsToDrain.delete(world, refOf(pod));
+  drains.delete(world, node);
+  forgetRetry(world, NAME, node);
+  return world.report({ type: "Note", reason, object: node, message, cause });
+}
+
+export const abandonDrain = (world: World, node: Ref, why: string): EventId =>
+  endDrain(world, node, "DrainAbandoned", `${why}, with ${counted(podsLeftOn(world, node).length, "pod")} left`);
+
+/** Pods with the same likeness can stand in for each other, so which of them goes first is no choice. */
+const likenessOf = (pod: Pod): string =>
+  canonicalJson([controllerRefOf(pod) ?? pod.metadata.name, pod.metadata.labels, pod.metadata.creationTimestamp]);
+
+/** The requests race, but the order shows only where more Ready pods want a budget than it has room for. */
+function inOrderOfArrival(world: World, budget: Ref, rivals: Pod[]): Pod[] {
+  const room = world.store.get<PodDisruptionBudget>(budget)!.status?.disruptionsAllowed ?? 0;
+  if (room >= rivals.length) return rivals;
+  const alike = [...groupBy(rivals, likenessOf).values()];
+  const winners: Pod[] = [];
+  while (winners.length < room) {
+    const options = alike.filter((pods) => pods.length > 0);
+    winners.push(world.choose("tie", budget, options, (pods) => refOf(pods[0]!)).shift()!);
+  }
+  return [...winners, ...alike.flat()];
+}
+
+function evictAll(node: Ref, world: World): void {
+  const drain = drains.get(world, node);
+  if (!drain) return;
+  forgetRetry(world, NAME, node);
+  const pods = podsLeftOn(world, node).filter((pod) => !isTerminating(pod));
+  const byBudget = groupBy(pods, (pod) => {
+    const guards = budgetsGuarding(world, pod);
+    return guards.length === 1 && isReady(pod) ? guards[0] : undefined;
+  });
+  const ordered = byBudget.get(undefined) ?? [];
+  for (const [budget, rivals] of byBudget) if (budget) ordered.push(...inOrderOfArrival(world, budget, rivals));
+
+  const waitsOn: string[] = [];
+  world.cause = drain.cause;
+  for (const ref of ordered.map(refOf)) {
+    const answer = evictPod(world, ref);
+    if (answer.evicted)
+      world.report({ type: "Note", reason: "Evicted", object: ref, message: `by the drain of ${node}` });
+    else {
+      world.report({ type: "Note", reason: "EvictionRefused", object: ref, message: answer.message });
+      waitsOn.push(...answer.waitsOn);
+    }
+  }
+  if (waitsOn.length > 0) retryLater(world, NAME, node, RETRY, { waitsOn: waitsOn.sort() });
+}
+
+const progress: Component = {
+  name: PROGRESS,
+  immediate: true,
+  watches: {
+    Pod({ ref, after, object }: Change<Pod>, world) {
+      if (!after && podsToDrain.get(world, ref)) world.wake(PROGRESS, nodeRef(object.spec.nodeName!));
+    },
+    Node({ ref, before, after }: Change<Node>, world) {
+      if (before?.spec.unschedulable && after && !after.spec.unschedulable) world.wake(PROGRESS, ref);
+    },
+  },
+  step(ref, world) {
+    if (!drains.get(world, ref)) return;
+    const node = world.store.get<Node>(ref);
+    if (podsLeftOn(world, ref).length === 0) endDrain(world, ref, "DrainFinished", "every evicted pod is gone");
+    else if (node && !node.spec.unschedulable) abandonDrain(world, ref, "uncordoned");
+  },
+};
+
+export const drainComponents: Component[] = [{ name: NAME, step: evictAll, blockers: drainBlockers }, progress];

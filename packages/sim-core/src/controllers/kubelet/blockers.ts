@@ -1,0 +1,79 @@
+// Why pods that have a node do not become Ready.
+import type { Blocker } from "../../engine/blocker.ts";
+import { workloadOf } from "../../engine/ownership.ts";
+import type { World } from "../../engine/world.ts";
+import { groupBy } from "../../objects/collections.ts";
+import { isReady } from "../../objects/conditions.ts";
+import { counted, foldedNames } from "../../objects/phrases.ts";
+import { holdsNode, isTerminating } from "../../objects/pod-state.ts";
+import { refOf } from "../../objects/ref.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import { RUN_FOR_ANNOTATION, STARTUP_ANNOTATION } from "../../objects/well-known.ts";
+import { templatePathOf } from "../../objects/workload.ts";
+import { hasKubelet } from "../nodes/liveness.ts";
+import { isNeverReady, restartsOnExit } from "./behaviour.ts";
+import { KUBELET } from "./lifecycle.ts";
+
+interface Fault {
+  rule: string;
+  annotation?: string;
+  explain(pods: string, nodes: string): string;
+}
+
+const DOWN: Fault = {
+  rule: "NodeNotReady",
+  explain: (pods, nodes) => `${pods} cannot become Ready while ${nodes} is down.`,
+};
+const STUCK_TERMINATING: Fault = {
+  rule: "NodeNotReady",
+  explain: (pods, nodes) =>
+    `${pods} cannot finish terminating while ${nodes} is down, and the name is not free for a replacement until then.`,
+};
+const NEVER_READY: Fault = {
+  rule: STARTUP_ANNOTATION,
+  annotation: STARTUP_ANNOTATION,
+  explain: (pods) => `${pods} will never be Ready: ${STARTUP_ANNOTATION} is "never".`,
+};
+const CRASHING: Fault = {
+  rule: "CrashLoopBackOff",
+  annotation: RUN_FOR_ANNOTATION,
+  explain: (pods) => `${pods} will keep restarting: the containers exit, and restartPolicy starts them again.`,
+};
+const UNREADY_IN_INPUT: Fault = {
+  rule: "ContainersNotReady",
+  explain: (pods) => `The input shows ${pods} running but not Ready, and nothing says when that ends.`,
+};
+
+function faultOf(world: World, pod: Pod): Fault | undefined {
+  if (!holdsNode(pod) || (isReady(pod) && !isTerminating(pod))) return undefined;
+  const ref = refOf(pod);
+  const isDown = !hasKubelet(world, ref, pod.spec.nodeName!);
+  // Other controllers have replaced a terminating pod already.
+  if (isTerminating(pod))
+    return isDown && workloadOf(world.store, pod).startsWith("StatefulSet/") ? STUCK_TERMINATING : undefined;
+  if (isDown) return DOWN;
+  if (pod.status.phase === "Pending" || world.timerOf(KUBELET, ref) !== undefined) return undefined;
+  if (isNeverReady(pod)) return NEVER_READY;
+  return pod.metadata.annotations?.[RUN_FOR_ANNOTATION] && restartsOnExit(pod) ? CRASHING : UNREADY_IN_INPUT;
+}
+
+export function notReadyBlockers(world: World): Blocker[] {
+  const byFault = groupBy(world.store.list<Pod>("Pod"), (pod) => faultOf(world, pod));
+  return [...byFault].flatMap(([fault, faulty]) => {
+    if (!fault) return [];
+    return [...groupBy(faulty, (pod) => workloadOf(world.store, pod))].map(([workload, pods]): Blocker => {
+      const annotations = [...templatePathOf(workload.split("/")[0]!), "metadata", "annotations"];
+      return {
+        workload,
+        problem: "notReady",
+        summary: fault.explain(
+          counted(pods.length, "pod"),
+          foldedNames(new Set(pods.map((pod) => pod.spec.nodeName!))),
+        ),
+        rules: [fault.rule],
+        fields: fault.annotation ? [{ object: workload, path: [...annotations, fault.annotation] }] : [],
+        pods: pods.map(refOf),
+      };
+    });
+  });
+}

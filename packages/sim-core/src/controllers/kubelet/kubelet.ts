@@ -1,0 +1,158 @@
+// Every node's kubelet: it admits, starts and stops the pods that are bound to it.
+import type { Change, Component } from "../../engine/component.ts";
+import { giveNotice } from "../../engine/notices.ts";
+import { workloadOf } from "../../engine/ownership.ts";
+import { Table } from "../../engine/table.ts";
+import type { World } from "../../engine/world.ts";
+import { holdsNode, isActive, isFinished, isTerminating } from "../../objects/pod-state.ts";
+import { nameOfRef, nodeRef, type Ref, refOf } from "../../objects/ref.ts";
+import type { Node } from "../../objects/shapes/node.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import { hasKubelet, KUBELET_RESTART } from "../nodes/liveness.ts";
+import { orphan } from "../nodes/pod-collector.ts";
+import { awaitVolumes } from "../volumes/attacher.ts";
+import { usesClaims } from "../volumes/claims.ts";
+import { rejectionOf } from "./admission.ts";
+import { notReadyBlockers } from "./blockers.ts";
+import { KUBELET, POD_DEADLINE, type PodLifecycle } from "./lifecycle.ts";
+import { failPod } from "./pod-status.ts";
+import { readinessProbes, stopProbing } from "./probes.ts";
+
+const ADMISSION = "kubelet-admission";
+const LOWEST_CRITICAL_PRIORITY = 2_000_000_000;
+
+const awaitingAdmission = new Table<true>("awaiting-kubelet-admission", { followsObject: true });
+/** Has a row once the objects that were already there are in; only later pods face admission. */
+const loaded = new Table<true>("kubelet-loaded", { fingerprint: false });
+
+export function kubeletComponents(lifecycle: PodLifecycle): Component[] {
+  function accept(world: World, ref: Ref, pod: Pod): void {
+    lifecycle.watchDeadline(world, ref, pod);
+    if (usesClaims(pod)) awaitVolumes(world, ref);
+    else lifecycle.start(world, ref, pod);
+  }
+
+  function resume(world: World, ref: Ref, pod: Pod): void {
+    if (isTerminating(pod)) lifecycle.stop(world, ref, pod);
+    else if (isFinished(pod)) return;
+    else if (awaitingAdmission.get(world, ref)) world.wake(ADMISSION, ref);
+    else if (pod.status.phase === "Pending") accept(world, ref, pod);
+    else {
+      lifecycle.watchDeadline(world, ref, pod);
+      lifecycle.carryOn(world, ref, pod);
+    }
+  }
+
+  function onPodChange({ ref, before, after, object }: Change<Pod>, world: World): void {
+    if (object.spec.nodeName === undefined) return;
+    if (!after) forget(world, ref);
+    else if (!before) {
+      if (!loaded.get(world, "")) return;
+      awaitingAdmission.set(world, ref, true);
+      world.wake(ADMISSION, ref);
+    } else if (before.spec.nodeName === undefined) accept(world, ref, after);
+    else if (isActive(before) && !isActive(after)) {
+      forget(world, ref);
+      if (isTerminating(after)) lifecycle.stop(world, ref, after);
+    } else if (before.spec.activeDeadlineSeconds !== after.spec.activeDeadlineSeconds) {
+      lifecycle.watchDeadline(world, ref, after);
+    }
+  }
+
+  const kubelet: Component = {
+    name: KUBELET,
+    watches: { Pod: onPodChange },
+    start(world) {
+      loaded.set(world, "", true);
+      for (const pod of world.store.list<Pod>("Pod")) {
+        if (pod.spec.nodeName === undefined) continue;
+        if (holdsNode(pod) && !world.store.get(nodeRef(pod.spec.nodeName))) noteMissingNode(world, pod.spec.nodeName);
+        resume(world, refOf(pod), pod);
+      }
+    },
+    step(ref, world) {
+      // A timer that is set again has overtaken this task: the pod was deleted while the task waited.
+      if (world.timerOf(KUBELET, ref) !== undefined) return;
+      const pod = tendedPod(world, ref);
+      if (pod) lifecycle.advance(world, ref, pod);
+    },
+    blockers: notReadyBlockers,
+  };
+
+  const admission: Component = {
+    name: ADMISSION,
+    immediate: true,
+    step(ref, world) {
+      const pod = tendedPod(world, ref);
+      if (pod && isActive(pod) && admit(world, ref, pod)) accept(world, ref, pod);
+    },
+  };
+
+  const restart: Component = {
+    name: KUBELET_RESTART,
+    immediate: true,
+    step(node, world) {
+      for (const pod of world.store.podsOn(nameOfRef(node))) {
+        const ref = refOf(pod);
+        if (world.timerOf(KUBELET, ref) === undefined) resume(world, ref, pod);
+      }
+    },
+  };
+
+  return [kubelet, admission, restart, deadlines, readinessProbes];
+}
+
+const deadlines: Component = {
+  name: POD_DEADLINE,
+  step(ref, world) {
+    const pod = tendedPod(world, ref);
+    if (!pod || !isActive(pod)) return;
+    failPod(world, ref, pod, "DeadlineExceeded", "Pod was active on the node longer than the specified deadline");
+  },
+};
+
+/** The pod, if it is bound and there is a kubelet to act on it. */
+function tendedPod(world: World, ref: Ref): Pod | undefined {
+  const pod = world.store.get<Pod>(ref);
+  return pod?.spec.nodeName !== undefined && hasKubelet(world, ref, pod.spec.nodeName) ? pod : undefined;
+}
+
+function forget(world: World, ref: Ref): void {
+  world.cancelTimer(KUBELET, ref);
+  world.cancelTimer(POD_DEADLINE, ref);
+  stopProbing(world, ref);
+}
+
+function admit(world: World, ref: Ref, pod: Pod): boolean {
+  const nodeName = pod.spec.nodeName!;
+  const node = world.store.get<Node>(nodeRef(nodeName));
+  if (!node) {
+    orphan(world, ref);
+    return false;
+  }
+  const admitted = world.store
+    .podsOn(nodeName)
+    .filter((other) => holdsNode(other) && !awaitingAdmission.get(world, refOf(other)));
+  awaitingAdmission.delete(world, ref);
+  const rejection = rejectionOf(pod, node, admitted);
+  if (!rejection) return true;
+  if (rejection.reason.startsWith("OutOf") && (pod.spec.priority ?? 0) >= LOWEST_CRITICAL_PRIORITY) {
+    giveNotice(world, {
+      kind: "unmodelled",
+      id: "kubelet/critical-pod-preemption",
+      object: workloadOf(world.store, pod),
+      message: `A critical pod names the full node ${nodeName}. Its kubelet would stop other pods to make room; here the pod is rejected.`,
+    });
+  }
+  failPod(world, ref, pod, rejection.reason, rejection.message, "Pod was rejected: ");
+  return false;
+}
+
+function noteMissingNode(world: World, nodeName: string): void {
+  giveNotice(world, {
+    kind: "warning",
+    id: "node/missing",
+    object: nodeRef(nodeName),
+    message: `Pods run on nodes that are not in the input, such as ${nodeName}. They stay there, and no new pod can join them. Include the nodes: kubectl get nodes -o yaml.`,
+  });
+}

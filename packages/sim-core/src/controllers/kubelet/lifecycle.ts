@@ -1,0 +1,123 @@
+// A pod's life on its node. It has one timer, and the state that the pod is in says what is due when that fires.
+import { giveNotice } from "../../engine/notices.ts";
+import { workloadOf } from "../../engine/ownership.ts";
+import type { World } from "../../engine/world.ts";
+import { conditionOf, isReady } from "../../objects/conditions.ts";
+import { formatDuration, SECOND_MS } from "../../objects/duration.ts";
+import { isFinished, isTerminating } from "../../objects/pod-state.ts";
+import type { Ref } from "../../objects/ref.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import { RUN_FOR_ANNOTATION } from "../../objects/well-known.ts";
+import type { ClusterSettings } from "../settings.ts";
+import {
+  ASSUMED_JOB_RUN_MS,
+  exitCodeOf,
+  graceMs,
+  isJobPod,
+  isNeverReady,
+  readyAfterMs,
+  restartsOnExit,
+  runningAfterMs,
+  shutdownMs,
+  statedRunMs,
+} from "./behaviour.ts";
+import { writePodStatus } from "./pod-status.ts";
+import { startProbing } from "./probes.ts";
+
+export const KUBELET = "kubelet";
+export const POD_DEADLINE = "pod-deadline";
+
+export class PodLifecycle {
+  readonly #settings: ClusterSettings;
+
+  constructor(settings: ClusterSettings) {
+    this.#settings = settings;
+  }
+
+  /** The pod is admitted and has its volumes. */
+  start(world: World, ref: Ref, pod: Pod): void {
+    world.wakeAt(KUBELET, ref, world.nowMs + runningAfterMs(pod, this.#settings));
+  }
+
+  /** A pod in a dump may have been deleted some time ago. */
+  stop(world: World, ref: Ref, pod: Pod): void {
+    const killedAtMs = world.wiring.calendar.instantOf(pod.metadata.deletionTimestamp!);
+    const deletedAtMs = killedAtMs - graceMs(pod);
+    const sinceMs = world.nowMs - deletedAtMs < SECOND_MS ? world.nowMs : deletedAtMs;
+    world.wakeAt(KUBELET, ref, isFinished(pod) ? world.nowMs : sinceMs + shutdownMs(pod, this.#settings));
+  }
+
+  /** Takes up a Running pod, at the start of the run or when its node comes back. */
+  carryOn(world: World, ref: Ref, pod: Pod): void {
+    const ready = conditionOf(pod, "Ready");
+    if (ready?.status === "True") {
+      const since = ready.lastTransitionTime ?? pod.status.startTime;
+      this.#scheduleExit(world, ref, pod, since);
+    } else if (ready?.reason === "NodeNotReady") this.#scheduleReady(world, ref, pod, 0);
+  }
+
+  watchDeadline(world: World, ref: Ref, { spec, status }: Pod): void {
+    if (spec.activeDeadlineSeconds === undefined) return;
+    const startedAtMs = status.startTime ? world.wiring.calendar.instantOf(status.startTime) : world.nowMs;
+    world.wakeAt(POD_DEADLINE, ref, startedAtMs + spec.activeDeadlineSeconds * SECOND_MS);
+  }
+
+  /** The pod's timer has fired. */
+  advance(world: World, ref: Ref, pod: Pod): void {
+    if (isTerminating(pod)) world.erase(ref);
+    else if (isFinished(pod)) return;
+    else if (pod.status.phase === "Pending") this.#run(world, ref, pod);
+    else if (isReady(pod)) this.#exit(world, ref, pod);
+    else this.#scheduleExit(world, ref, writePodStatus(world, ref, pod, { phase: "Running" }));
+  }
+
+  #run(world: World, ref: Ref, pod: Pod): void {
+    const tookMs = runningAfterMs(pod, this.#settings);
+    const startTime = pod.status.startTime ?? world.wiring.calendar.timestampOf(world.nowMs - tookMs);
+    if (readyAfterMs(pod, this.#settings) === tookMs) {
+      this.#scheduleExit(world, ref, writePodStatus(world, ref, pod, { phase: "Running", startTime }));
+      return;
+    }
+    writePodStatus(world, ref, pod, { phase: "Running", startTime }, "ContainersNotReady");
+    this.#scheduleReady(world, ref, pod, tookMs);
+    startProbing(world, ref, pod, readyAfterMs(pod, this.#settings) - tookMs);
+  }
+
+  #scheduleReady(world: World, ref: Ref, pod: Pod, spentMs: number): void {
+    if (!isNeverReady(pod)) world.wakeAt(KUBELET, ref, world.nowMs + readyAfterMs(pod, this.#settings) - spentMs);
+  }
+
+  #scheduleExit(world: World, ref: Ref, pod: Pod, readySince?: string): void {
+    const runMs = statedRunMs(pod, this.#settings) ?? assumedRunMs(world, pod);
+    if (runMs === undefined) return;
+    world.wakeAt(KUBELET, ref, (readySince ? world.wiring.calendar.instantOf(readySince) : world.nowMs) + runMs);
+  }
+
+  #exit(world: World, ref: Ref, pod: Pod): void {
+    const succeeded = exitCodeOf(pod) === 0;
+    if (!restartsOnExit(pod)) {
+      const phase = succeeded ? "Succeeded" : "Failed";
+      writePodStatus(world, ref, pod, { phase }, succeeded ? "PodCompleted" : "PodFailed");
+    } else crashLoop(world, ref, pod);
+  }
+}
+
+function assumedRunMs(world: World, pod: Pod): number | undefined {
+  if (!isJobPod(pod)) return undefined;
+  const workload = workloadOf(world.store, pod);
+  giveNotice(world, {
+    kind: "assumption",
+    id: `run-time/${workload}`,
+    object: workload,
+    message: `Its pods are taken to succeed after ${formatDuration(ASSUMED_JOB_RUN_MS)}. Set the annotation ${RUN_FOR_ANNOTATION} on the pod template, or settings.jobRunTime.`,
+  });
+  return ASSUMED_JOB_RUN_MS;
+}
+
+/** Containers that keep exiting spend nearly all their time in back-off, so the pod is left not Ready. */
+function crashLoop(world: World, ref: Ref, pod: Pod): void {
+  const { name, namespace } = pod.metadata;
+  const message = `Back-off restarting failed container ${pod.spec.containers[0]!.name} in pod ${name}_${namespace}`;
+  world.cause = world.report({ type: "Warning", reason: "BackOff", object: ref, message });
+  writePodStatus(world, ref, pod, {}, "ContainersNotReady");
+}

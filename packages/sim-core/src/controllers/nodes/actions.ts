@@ -1,0 +1,105 @@
+// What a timeline can do to nodes.
+import * as z from "zod";
+import { type Action, defineAction } from "../../engine/action.ts";
+import type { World } from "../../engine/world.ts";
+import { countOrPercentField, durationField, selectorField } from "../../objects/field-schemas.ts";
+import { InputError } from "../../objects/input-error.ts";
+import { scaledValue } from "../../objects/int-or-percent.ts";
+import { foldedNames } from "../../objects/phrases.ts";
+import { kindOfRef, nameOfRef, parseRef, type Ref, refOf } from "../../objects/ref.ts";
+import { matchesSelector } from "../../objects/selector.ts";
+import { formatSelector } from "../../objects/selector-text.ts";
+import type { Node } from "../../objects/shapes/node.ts";
+import { ZONE_LABEL } from "../../objects/well-known.ts";
+import { setCordon, startDrain } from "../disruption/drain.ts";
+import { failNode, recoverNode } from "./health.ts";
+import { startUpgrade } from "./upgrade.ts";
+
+/** Gives `Node/name` or `Zone/name`. */
+const placeField = z.string().transform((text, context): Ref => {
+  const zone = /^zones?\/([^/]+)$/i.exec(text)?.[1];
+  const ref = zone === undefined ? parseRef(text) : `Zone/${zone}`;
+  if (ref !== undefined && (zone !== undefined || kindOfRef(ref) === "Node")) return ref;
+  context.addIssue({
+    code: "custom",
+    message: `${JSON.stringify(text)} is not a node or a zone\nWrite node/NAME or zone/NAME.`,
+  });
+  return z.NEVER;
+});
+
+const zoneOf = (node: Node) => node.metadata.labels?.[ZONE_LABEL];
+
+function nodesAt(world: World, place: Ref): Ref[] {
+  const isZone = kindOfRef(place) === "Zone";
+  if (!isZone && world.store.get(place)) return [place];
+  const nodes = world.store.list<Node>("Node");
+  const inZone = isZone ? nodes.filter((node) => zoneOf(node) === nameOfRef(place)) : [];
+  if (inZone.length > 0) return inZone.map(refOf);
+  const known = new Set(nodes.flatMap((node) => (isZone ? (zoneOf(node) ?? []) : node.metadata.name)));
+  const noun = isZone ? "zone" : "node";
+  throw new InputError({
+    message: `there is no ${noun} ${JSON.stringify(nameOfRef(place))} at this point of the run`,
+    mend: known.size > 0 ? `The ${noun}s are ${foldedNames(known, 8)}.` : `The cluster has no ${noun}s.`,
+  });
+}
+
+function onEachNode(verb: string, act: (world: World, node: Ref) => void): Action<Ref> {
+  return {
+    schema: placeField,
+    describe: (place) => `${verb} ${place}`,
+    perform(place, world) {
+      const { cause } = world;
+      for (const node of nodesAt(world, place)) {
+        act(world, node);
+        world.cause = cause;
+      }
+    },
+  };
+}
+
+const isZero = (amount: number | string | undefined) => Number.parseInt(String(amount), 10) === 0;
+
+const upgrade = defineAction({
+  schema: z
+    .strictObject({
+      nodes: selectorField.optional(),
+      surge: countOrPercentField.default(0),
+      maxUnavailable: countOrPercentField.optional(),
+      downtime: durationField.prefault("2m"),
+      drainTimeout: durationField.optional(),
+    })
+    .refine(({ surge, maxUnavailable }) => !isZero(surge) || !isZero(maxUnavailable), {
+      message: "surge and maxUnavailable are both 0, so no node could ever be upgraded\nRaise one of them.",
+      path: ["maxUnavailable"],
+    }),
+  describe: ({ nodes = {} }) =>
+    `upgrade ${formatSelector(nodes) ? `the nodes with ${formatSelector(nodes)}` : "all nodes"}`,
+  perform({ nodes: wanted = {}, downtime, drainTimeout, ...pace }, world) {
+    const selector = formatSelector(wanted);
+    const nodes = world.store.list<Node>("Node").filter((node) => matchesSelector(wanted, node.metadata.labels));
+    if (nodes.length === 0) {
+      throw new InputError({
+        message: `no node matches ${JSON.stringify(selector)} at this point of the run`,
+        mend: "Select nodes by their labels, or leave `nodes` out to upgrade them all.",
+      });
+    }
+    const surge = scaledValue(pace.surge, nodes.length, "up");
+    const maxUnavailable = Math.max(scaledValue(pace.maxUnavailable ?? 0, nodes.length, "down"), surge > 0 ? 0 : 1);
+    startUpgrade(world, nodes.map(refOf), {
+      selector,
+      surge,
+      maxUnavailable,
+      downtimeMs: downtime,
+      drainTimeoutMs: drainTimeout,
+    });
+  },
+});
+
+export const nodeActions = {
+  cordon: onEachNode("cordon", (world, node) => setCordon(world, node, true)),
+  uncordon: onEachNode("uncordon", (world, node) => setCordon(world, node, false)),
+  drain: onEachNode("drain", startDrain),
+  upgrade,
+  fail: onEachNode("fail", failNode),
+  recover: onEachNode("recover", recoverNode),
+};

@@ -1,0 +1,78 @@
+// Nodes that stop and resume reporting, and what the node lifecycle controller makes of it.
+import type { Component } from "../../engine/component.ts";
+import type { World } from "../../engine/world.ts";
+import { isReady, withCondition } from "../../objects/conditions.ts";
+import { holdsNode } from "../../objects/pod-state.ts";
+import { type Ref, refOf } from "../../objects/ref.ts";
+import type { Condition } from "../../objects/shapes/meta.ts";
+import type { Node } from "../../objects/shapes/node.ts";
+import { writePodStatus } from "../kubelet/pod-status.ts";
+import type { ClusterSettings } from "../settings.ts";
+import { withConditionTaints } from "./condition-taints.ts";
+import { KUBELET_RESTART, readinessOf, silentNodes } from "./liveness.ts";
+import { withoutOutageTaints } from "./outage-taints.ts";
+
+const NAME = "node-monitor";
+/** Woken as a node fails; it alone knows the grace period. */
+const LAST_HEARTBEAT = "node-heartbeat";
+
+export function failNode(world: World, ref: Ref): void {
+  if (silentNodes.get(world, ref)) return;
+  silentNodes.set(world, ref, true);
+  world.wake(LAST_HEARTBEAT, ref);
+}
+
+export function recoverNode(world: World, ref: Ref): void {
+  if (!silentNodes.get(world, ref)) return;
+  silentNodes.delete(world, ref);
+  world.cancelTimer(NAME, ref);
+  world.wake(KUBELET_RESTART, ref);
+  const node = world.store.get<Node>(ref)!;
+  if (readinessOf(node) === "True") return;
+  const ready = { status: "True", reason: "KubeletReady", message: "kubelet is posting ready status" } as const;
+  writeReadiness(world, withoutOutageTaints(node), "NodeReady", ready);
+}
+
+function writeReadiness(world: World, node: Node, reason: string, ready: Omit<Condition, "type">): void {
+  const message = `Node ${node.metadata.name} status is now: ${reason}`;
+  world.cause = world.report({ type: "Normal", reason, object: refOf(node), message });
+  const conditions = withCondition(node.status.conditions, {
+    type: "Ready",
+    ...ready,
+    lastTransitionTime: world.timestamp,
+  });
+  world.write(withConditionTaints({ ...node, status: { ...node.status, conditions } }, node));
+}
+
+function markUnreachable(world: World, node: Node): void {
+  const message = "Kubelet stopped posting node status.";
+  writeReadiness(world, node, "NodeNotReady", { status: "Unknown", reason: "NodeStatusUnknown", message });
+  for (const pod of world.store.podsOn(node.metadata.name)) {
+    if (!holdsNode(pod) || !isReady(pod)) continue;
+    const ref = refOf(pod);
+    world.report({ type: "Warning", reason: "NodeNotReady", object: ref, message: "Node is not ready" });
+    writePodStatus(world, ref, pod, {}, "NodeNotReady");
+  }
+}
+
+export function nodeHealthComponents(settings: ClusterSettings): Component[] {
+  const heartbeat: Component = {
+    name: LAST_HEARTBEAT,
+    immediate: true,
+    step: (ref, world) => world.wakeAt(NAME, ref, world.nowMs + settings.nodeMonitorGracePeriod),
+  };
+  const monitor: Component = {
+    name: NAME,
+    immediate: true,
+    start(world) {
+      for (const node of world.store.list<Node>("Node")) {
+        if (readinessOf(node) !== "True") silentNodes.set(world, refOf(node), true);
+      }
+    },
+    step(ref, world) {
+      const node = world.store.get<Node>(ref);
+      if (node && silentNodes.get(world, ref)) markUnreachable(world, node);
+    },
+  };
+  return [heartbeat, monitor];
+}

@@ -1,0 +1,93 @@
+// Deletes pods from nodes with NoExecute taints, at once or when their tolerations run out. Budgets have no say.
+import { deleteObject } from "../../engine/api.ts";
+import type { Change, Component } from "../../engine/component.ts";
+import type { World } from "../../engine/world.ts";
+import { SECOND_MS } from "../../objects/duration.ts";
+import { isTerminating } from "../../objects/pod-state.ts";
+import { nodeRef, type Ref, refOf } from "../../objects/ref.ts";
+import type { Node, Taint } from "../../objects/shapes/node.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import { tolerates } from "../../objects/taints.ts";
+import { MIRROR_POD_ANNOTATION } from "../../objects/well-known.ts";
+import { isOutageTaint } from "./outage-taints.ts";
+
+const NAME = "taint-eviction";
+/** Admission gives every real pod this toleration, so it holds for pods that were already there too. */
+const DEFAULT_OUTAGE_SECONDS = 300;
+const FOR_EVER = Number.POSITIVE_INFINITY;
+
+const isNoExecute = ({ effect }: Taint) => effect === "NoExecute";
+const hasNoExecute = (node: Node | undefined) => node?.spec.taints?.some(isNoExecute) ?? false;
+const nodeOf = (world: World, { spec }: Pod) => world.store.get<Node>(nodeRef(spec.nodeName!));
+
+/** The first toleration that matches is the one that counts. */
+function toleratedMs(pod: Pod, taint: Taint): number {
+  const toleration = pod.spec.tolerations?.find((candidate) => tolerates(candidate, taint));
+  if (!toleration) return isOutageTaint(taint) ? DEFAULT_OUTAGE_SECONDS * SECOND_MS : 0;
+  return Math.max(0, toleration.tolerationSeconds ?? FOR_EVER) * SECOND_MS;
+}
+
+function evictionAtMs(pod: Pod, node: Node | undefined, countsFromMs: (taint: Taint) => number): number {
+  if (isTerminating(pod) || pod.metadata.annotations?.[MIRROR_POD_ANNOTATION] !== undefined) return FOR_EVER;
+  const taints = node?.spec.taints?.filter(isNoExecute) ?? [];
+  return Math.min(...taints.map((taint) => countsFromMs(taint) + toleratedMs(pod, taint)));
+}
+
+function announce(world: World, ref: Ref, what: string) {
+  return world.report({
+    type: "Normal",
+    reason: "TaintManagerEviction",
+    object: ref,
+    message: `${what} ${ref.replace("/", " ")}`,
+  });
+}
+
+/** A countdown that has begun is not restarted by further taints. */
+function review(world: World, ref: Ref, pod: Pod, node: Node | undefined): void {
+  const atMs = evictionAtMs(pod, node, () => world.nowMs);
+  const isCounting = world.timerOf(NAME, ref) !== undefined;
+  if (atMs === FOR_EVER) {
+    world.cancelTimer(NAME, ref);
+    if (isCounting && node) announce(world, ref, "Cancelling deletion of");
+  } else if (!isCounting || atMs === world.nowMs) world.wakeAt(NAME, ref, atMs);
+}
+
+function onNodeChange({ before, after, object }: Change<Node>, world: World): void {
+  if (!before || before.spec.taints === after?.spec.taints || !(hasNoExecute(before) || hasNoExecute(after))) return;
+  for (const pod of world.store.podsOn(object.metadata.name)) review(world, refOf(pod), pod, after);
+}
+
+function onPodChange({ ref, before, after, object }: Change<Pod>, world: World): void {
+  if (object.spec.nodeName === undefined) return;
+  if (!after || isTerminating(after)) world.cancelTimer(NAME, ref);
+  else if (before?.spec !== after.spec) {
+    const node = nodeOf(world, after);
+    if (hasNoExecute(node)) review(world, ref, after, node);
+  }
+}
+
+/** In a dump, the countdown began when the taint and the pod first met. */
+function resumeCountdowns(world: World): void {
+  const instantOf = (timestamp?: string) => (timestamp ? Math.min(0, world.wiring.calendar.instantOf(timestamp)) : 0);
+  for (const node of world.store.list<Node>("Node").filter(hasNoExecute)) {
+    for (const pod of world.store.podsOn(node.metadata.name)) {
+      const startedAtMs = pod.status.startTime ? instantOf(pod.status.startTime) : -FOR_EVER;
+      const atMs = evictionAtMs(pod, node, ({ timeAdded }) => Math.max(instantOf(timeAdded), startedAtMs));
+      if (atMs !== FOR_EVER) world.wakeAt(NAME, refOf(pod), atMs);
+    }
+  }
+}
+
+export const taintEviction: Component = {
+  name: NAME,
+  watches: { Node: onNodeChange, Pod: onPodChange },
+  start: resumeCountdowns,
+  step(ref, world) {
+    const pod = world.store.get<Pod>(ref);
+    if (pod?.spec.nodeName === undefined || world.timerOf(NAME, ref) !== undefined) return;
+    if (evictionAtMs(pod, nodeOf(world, pod), () => world.nowMs) === FOR_EVER) return;
+    world.cause = announce(world, ref, "Marking for deletion");
+    const message = "Taint manager: deleting due to NoExecute taint";
+    deleteObject(world, ref, { disruption: { reason: "DeletionByTaintManager", message } });
+  },
+};

@@ -1,0 +1,166 @@
+// A rolling upgrade. With surge, a new node comes up before the old one is drained and deleted; without, the node
+// is drained, goes down, and comes back under its own name.
+import { deleteObject } from "../../engine/api.ts";
+import type { Change, Component } from "../../engine/component.ts";
+import { Table } from "../../engine/table.ts";
+import type { World } from "../../engine/world.ts";
+import { countOf, groupBy } from "../../objects/collections.ts";
+import { formatDuration } from "../../objects/duration.ts";
+import { nameOfRef, nodeRef, type Ref, refOf } from "../../objects/ref.ts";
+import type { Node } from "../../objects/shapes/node.ts";
+import { HOSTNAME_LABEL } from "../../objects/well-known.ts";
+import { abandonDrain, setCordon, startDrain } from "../disruption/drain.ts";
+import { drains, podsLeftOn } from "../disruption/drain-state.ts";
+import { failNode, recoverNode } from "./health.ts";
+
+export interface UpgradePlan {
+  /** Tells apart upgrades that run side by side. */
+  selector: string;
+  surge: number;
+  maxUnavailable: number;
+  downtimeMs: number;
+  drainTimeoutMs?: number;
+}
+
+interface Turn {
+  plan: UpgradePlan;
+  stage: "waiting" | "booting" | "draining" | "down";
+  surges?: boolean;
+}
+
+/** Starts the turns that there is room for. */
+const NAME = "upgrade";
+/** Moves one node on to its next stage. */
+const NODE_TURN = "node-upgrade";
+/** Marks that Kubernetes and the autoscaler put on a particular machine, which its replacement does not have. */
+const TRANSIENT_TAINT = /^node\.kubernetes\.io\/|ClusterAutoscaler$/;
+
+const turns = new Table<Turn>("upgrade-turns", { followsObject: true });
+
+export function startUpgrade(world: World, nodes: readonly Ref[], plan: UpgradePlan): void {
+  for (const node of nodes) if (!turns.get(world, node)) turns.set(world, node, { plan, stage: "waiting" });
+  world.wake(NAME, plan.selector);
+}
+
+function startTurns(selector: string, world: World): void {
+  const rows = turns.rows(world).filter(([, { plan }]) => plan.selector === selector);
+  const byWaiting = groupBy(rows, ([, { stage }]) => stage === "waiting");
+  const [waiting = [], busy = []] = [byWaiting.get(true), byWaiting.get(false)];
+  const plan = waiting[0]?.[1].plan;
+  if (!plan) return;
+  for (const surges of [true, false]) {
+    let room = (surges ? plan.surge : plan.maxUnavailable) - countOf(busy, ([, turn]) => turn.surges === surges);
+    const takesAll = room >= waiting.length;
+    for (; room > 0 && waiting.length > 0; room--) {
+      const next = takesAll
+        ? waiting[0]!
+        : world.choose("tie", "next node to upgrade", waiting, ([ref]) => nameOfRef(ref));
+      waiting.splice(waiting.indexOf(next), 1);
+      if (surges) enter(world, next[0], { plan, stage: "booting", surges }, plan.downtimeMs);
+      else drain(world, next[0], { plan, stage: "draining", surges });
+    }
+  }
+}
+
+function enter(world: World, ref: Ref, turn: Turn, lastsMs: number | undefined): void {
+  turns.set(world, ref, turn);
+  if (lastsMs !== undefined) world.wakeAt(NODE_TURN, ref, world.nowMs + lastsMs);
+}
+
+function drain(world: World, ref: Ref, turn: Turn): void {
+  startDrain(world, ref);
+  enter(world, ref, { ...turn, stage: "draining" }, turn.plan.drainTimeoutMs);
+}
+
+function addReplacement(world: World, old: Node): void {
+  let name = `${old.metadata.name}-new`;
+  while (world.store.get(nodeRef(name))) name += "-new";
+  const { labels, annotations } = old.metadata;
+  const taints = old.spec.taints?.filter(({ key }) => !TRANSIENT_TAINT.test(key));
+  const creationTimestamp = world.timestamp;
+  world.report({
+    type: "Note",
+    reason: "SurgeNodeReady",
+    object: nodeRef(name),
+    message: `replaces ${old.metadata.name}`,
+  });
+  const csiNode = world.store.find("CSINode", undefined, old.metadata.name);
+  if (csiNode) world.write({ ...csiNode, metadata: { name } });
+  world.write<Node>({
+    ...old,
+    metadata: {
+      name,
+      uid: world.nextUid(),
+      creationTimestamp,
+      annotations,
+      labels: { ...labels, [HOSTNAME_LABEL]: name },
+    },
+    spec: { taints: taints?.length ? taints : undefined },
+    status: {
+      capacity: old.status.capacity,
+      allocatable: old.status.allocatable,
+      conditions: [{ type: "Ready", status: "True", lastTransitionTime: creationTimestamp }],
+    },
+  });
+}
+
+/** The node is switched off under the pods that the drain could not move. */
+function cutShort(world: World, ref: Ref, turn: Turn): void {
+  const pods = podsLeftOn(world, ref);
+  // Out of the draining stage first, so that the end of this drain does not wake the turn again.
+  turns.set(world, ref, { ...turn, stage: "down" });
+  world.cause = abandonDrain(world, ref, `timed out after ${formatDuration(turn.plan.drainTimeoutMs!)}`);
+  const message = "Pod was terminated in response to imminent node shutdown.";
+  for (const pod of pods) {
+    deleteObject(world, refOf(pod), { gracePeriodSeconds: 0, disruption: { reason: "TerminationByKubelet", message } });
+  }
+}
+
+function finish(world: World, ref: Ref, { plan }: Turn, reason: string, message: string): void {
+  world.cause = world.report({ type: "Note", reason, object: ref, message });
+  turns.delete(world, ref);
+  world.wake(NAME, plan.selector);
+}
+
+function advance(ref: Ref, world: World): void {
+  const turn = turns.get(world, ref);
+  if (!turn || world.timerOf(NODE_TURN, ref) !== undefined) return;
+  const node = world.store.get<Node>(ref)!;
+  if (turn.stage === "booting") {
+    addReplacement(world, node);
+    drain(world, ref, turn);
+  } else if (turn.stage === "down") {
+    finish(world, ref, turn, "NodeUpgraded", "it is back");
+    recoverNode(world, ref);
+    setCordon(world, ref, false);
+  } else if (!node.spec.unschedulable) finish(world, ref, turn, "UpgradeSkipped", "it was uncordoned during its drain");
+  else {
+    if (drains.get(world, ref)) cutShort(world, ref, turn);
+    if (turn.surges) {
+      finish(world, ref, turn, "NodeUpgraded", "it is deleted, and its replacement stays");
+      deleteObject(world, ref);
+    } else {
+      failNode(world, ref);
+      enter(world, ref, { ...turn, stage: "down" }, turn.plan.downtimeMs);
+    }
+  }
+}
+
+const nodeTurns: Component = {
+  name: NODE_TURN,
+  watches: {
+    Node({ ref, after }: Change<Node>, world) {
+      const turn = after ? undefined : turns.get(world, ref);
+      if (!turn) return;
+      world.cancelTimer(NODE_TURN, ref);
+      world.wake(NAME, turn.plan.selector);
+    },
+  },
+  hears({ reason, object }, world) {
+    if (reason !== "DrainFinished" && reason !== "DrainAbandoned") return;
+    if (turns.get(world, object)?.stage === "draining") world.wakeAt(NODE_TURN, object, world.nowMs);
+  },
+  step: advance,
+};
+
+export const upgradeComponents: Component[] = [{ name: NAME, step: startTurns }, nodeTurns];
