@@ -1,0 +1,26 @@
+import type { Change, Component } from "../../engine/component.ts";
+import type { Deployment, ReplicaSet } from "../../objects/shapes/workloads.ts";
+import { standingOf } from "../owned/tally.ts";
+import { onOwnedPodChange, ownerOfKind, reconciler, wakeOnSpecChange } from "../owned/watching.ts";
+import { isRolling } from "./bounds.ts";
+import { DeploymentSync, hasPodsLeft, DEPLOYMENT_CONTROLLER as NAME } from "./sync.ts";
+
+export const deploymentController: Component = {
+  name: NAME,
+  watches: {
+    Deployment: wakeOnSpecChange(NAME),
+    ReplicaSet({ before, after }: Change<ReplicaSet>, world) {
+      const owner = ownerOfKind(after, "Deployment") ?? ownerOfKind(before, "Deployment");
+      if (owner) world.wake(NAME, owner);
+    },
+    // Recreate waits for the last old pod to be gone, which no ReplicaSet's status tells.
+    Pod: onOwnedPodChange("ReplicaSet", (setRef, { before }, world) => {
+      if (standingOf(before) !== "terminating") return;
+      const set = world.store.get<ReplicaSet>(setRef);
+      const owner = ownerOfKind(set, "Deployment");
+      const deployment = owner && world.store.get<Deployment>(owner);
+      if (deployment && !isRolling(deployment) && !hasPodsLeft(world, set!)) world.wake(NAME, owner);
+    }),
+  },
+  step: reconciler<Deployment>(NAME, (world, deployment) => new DeploymentSync(world, deployment).run()),
+};

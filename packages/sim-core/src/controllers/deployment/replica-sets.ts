@@ -1,0 +1,72 @@
+// A Deployment's ReplicaSets, and what it records on them.
+import type { StoreReader } from "../../engine/store.ts";
+import { sumOf } from "../../objects/collections.ts";
+import { compareText } from "../../objects/json.ts";
+import { ownedBy, refOf } from "../../objects/ref.ts";
+import type { KubeObject, Labels } from "../../objects/shapes/meta.ts";
+import type { Deployment, ReplicaSet } from "../../objects/shapes/workloads.ts";
+import { isSameTemplate, TEMPLATE_HASH_LABEL, withTemplateLabels } from "../owned/template.ts";
+import { mostPodsOf } from "./bounds.ts";
+
+export const REVISION_ANNOTATION = "deployment.kubernetes.io/revision";
+export const DESIRED_ANNOTATION = "deployment.kubernetes.io/desired-replicas";
+export const MOST_PODS_ANNOTATION = "deployment.kubernetes.io/max-replicas";
+const LAST_APPLIED_ANNOTATION = "kubectl.kubernetes.io/last-applied-configuration";
+
+export function numberIn({ metadata }: KubeObject, annotation: string): number | undefined {
+  const value = Number(metadata.annotations?.[annotation]);
+  return Number.isInteger(value) ? value : undefined;
+}
+
+export const revisionOf = (set: ReplicaSet): number => numberIn(set, REVISION_ANNOTATION) ?? 0;
+export const sizeOf = (set: ReplicaSet): number => set.spec.replicas;
+export const availableIn = (set: ReplicaSet): number => set.status?.availableReplicas ?? 0;
+export const totalSize = (sets: readonly ReplicaSet[]): number => sumOf(sets, sizeOf);
+
+export const olderFirst = (a: ReplicaSet, b: ReplicaSet): number =>
+  compareText(a.metadata.creationTimestamp ?? "", b.metadata.creationTimestamp ?? "") || revisionOf(a) - revisionOf(b);
+
+export interface Generations {
+  /** The one with the Deployment's template, if it exists yet. */
+  current: ReplicaSet | undefined;
+  /** Oldest first. */
+  old: ReplicaSet[];
+}
+
+export function generationsOf(store: StoreReader, deployment: Deployment): Generations {
+  const sets = store.childrenOf<ReplicaSet>(refOf(deployment), "ReplicaSet").sort(olderFirst);
+  const current = sets.find(({ spec }) => isSameTemplate(spec.template, deployment.spec.template));
+  return { current, old: sets.filter((set) => set !== current) };
+}
+
+export const allOf = ({ current, old }: Generations): ReplicaSet[] => (current ? [...old, current] : old);
+
+/** Lets a later reconcile tell that the Deployment has been scaled, and by what factor. */
+export const sizeAnnotations = (deployment: Deployment): Labels => ({
+  [DESIRED_ANNOTATION]: `${deployment.spec.replicas}`,
+  [MOST_PODS_ANNOTATION]: `${mostPodsOf(deployment)}`,
+});
+
+export function newReplicaSet(deployment: Deployment, hash: string, revision: number, replicas: number): ReplicaSet {
+  const { name, namespace, annotations: { [LAST_APPLIED_ANNOTATION]: _, ...inherited } = {} } = deployment.metadata;
+  const { selector, minReadySeconds } = deployment.spec;
+  const hashLabel = { [TEMPLATE_HASH_LABEL]: hash };
+  const template = withTemplateLabels(deployment.spec.template, hashLabel);
+  return {
+    apiVersion: "apps/v1",
+    kind: "ReplicaSet",
+    metadata: {
+      name: `${name}-${hash}`,
+      namespace,
+      labels: template.metadata?.labels,
+      annotations: { ...inherited, ...sizeAnnotations(deployment), [REVISION_ANNOTATION]: `${revision}` },
+      ownerReferences: [ownedBy(deployment)],
+    },
+    spec: {
+      replicas,
+      minReadySeconds,
+      selector: { ...selector, matchLabels: { ...selector.matchLabels, ...hashLabel } },
+      template,
+    },
+  };
+}

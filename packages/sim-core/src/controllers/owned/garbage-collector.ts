@@ -1,0 +1,29 @@
+// Deleting an object deletes what it controls. It acts on deletions only, so an owner that a dump leaves out orphans nothing.
+import { deleteObject } from "../../engine/api.ts";
+import type { Change, Component } from "../../engine/component.ts";
+import type { World } from "../../engine/world.ts";
+import { isTerminating } from "../../objects/pod-state.ts";
+import { kindOfRef, nameOfRef, type Ref, refOf } from "../../objects/ref.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+
+const NAME = "garbage-collector";
+
+function dependentsOf({ store }: World, ref: Ref): KubeObject[] {
+  if (kindOfRef(ref) !== "Namespace") return store.childrenOf(ref);
+  return store.kinds().flatMap((kind) => store.listIn(kind, nameOfRef(ref)));
+}
+
+export const garbageCollector: Component = {
+  name: NAME,
+  immediate: true,
+  watches: {
+    "*"({ ref, after }: Change<KubeObject>, world) {
+      if (!after && dependentsOf(world, ref).length > 0) world.wake(NAME, ref);
+    },
+  },
+  step(ref, world) {
+    for (const dependent of dependentsOf(world, ref)) {
+      if (!isTerminating(dependent)) deleteObject(world, refOf(dependent));
+    }
+  },
+};

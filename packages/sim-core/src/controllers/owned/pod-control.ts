@@ -1,0 +1,66 @@
+// Creating and deleting a controller's pods, with the events that Kubernetes gives for it.
+import { createObject, deleteObject } from "../../engine/api.ts";
+import type { Report } from "../../engine/event-log.ts";
+import type { World } from "../../engine/world.ts";
+import { deepEqual, deepFreeze } from "../../objects/json.ts";
+import { ownedBy, type Ref, refOf } from "../../objects/ref.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import type { Pod, PodTemplate } from "../../objects/shapes/pod.ts";
+import { type RefusedRequest, reportFailedCreate } from "./refusals.ts";
+
+/** The most pods that a ReplicaSet or Job creates or deletes in one reconcile. */
+export const BURST_PODS = 500;
+
+const lastBlanks = new WeakMap<PodTemplate, Pod>();
+
+/** The same frozen object for as long as the template and owner last, so that later stages can cache by identity. */
+export function blankPod(owner: KubeObject, template: PodTemplate): Pod {
+  const ownerReferences = [ownedBy(owner)];
+  const { name, namespace } = owner.metadata;
+  const last = lastBlanks.get(template);
+  if (last && last.metadata.namespace === namespace && deepEqual(last.metadata.ownerReferences, ownerReferences)) {
+    return last;
+  }
+  const { labels, annotations } = template.metadata ?? {};
+  const metadata = { name: "", generateName: `${name}-`, namespace, labels, annotations, ownerReferences };
+  const blank = deepFreeze<Pod>({
+    apiVersion: "v1",
+    kind: "Pod",
+    metadata,
+    spec: template.spec,
+    status: { phase: "Pending" },
+  });
+  lastBlanks.set(template, blank);
+  return blank;
+}
+
+export function createPod(world: World, owner: Ref, pod: Pod, requester: string): RefusedRequest | undefined {
+  const answer = createObject(world, pod, requester);
+  if (!answer.admitted) {
+    reportFailedCreate(world, owner, answer, `Error creating: ${answer.message}`);
+    return { what: "Its pod", refusal: answer };
+  }
+  const message = `Created pod: ${answer.object.metadata.name}`;
+  world.report({ type: "Normal", reason: "SuccessfulCreate", object: owner, message });
+  return undefined;
+}
+
+/** Logs the event, and puts down to it whatever `act` does. */
+export function because<Result>(world: World, report: Report, act: () => Result): Result {
+  const { cause } = world;
+  world.cause = world.report(report);
+  const result = act();
+  world.cause = cause;
+  return result;
+}
+
+export function deletePod(world: World, owner: Ref, pod: Pod, message = `Deleted pod: ${pod.metadata.name}`): void {
+  const report = { type: "Normal", reason: "SuccessfulDelete", object: owner, message } as const;
+  because(world, report, () => deleteObject(world, refOf(pod)));
+}
+
+/** Writes the given status fields, if any of them differs. */
+export function writeStatus<T extends KubeObject>(world: World, object: T, fields: NonNullable<T["status"]>): T {
+  const status = { ...(object.status as object), ...fields, observedGeneration: object.metadata.generation };
+  return deepEqual(status, object.status) ? object : world.write({ ...object, status });
+}

@@ -1,0 +1,48 @@
+// What a controller does when the API server refuses it: say so, retry, and remember why for the report.
+import type { Refusal } from "../../engine/api.ts";
+import type { Blocker } from "../../engine/blocker.ts";
+import type { Component } from "../../engine/component.ts";
+import { workloadOf } from "../../engine/ownership.ts";
+import { CONTROLLER_BACKOFF, forgetRetry, retryLater } from "../../engine/retry.ts";
+import { Table } from "../../engine/table.ts";
+import type { World } from "../../engine/world.ts";
+import type { Ref } from "../../objects/ref.ts";
+
+export interface RefusedRequest {
+  /** Completes "... is refused": `Its pod`. */
+  what: string;
+  refusal: Refusal;
+}
+
+const standing = new Table<RefusedRequest>("refusals", { followsObject: true, fingerprint: false });
+
+/** Ends a reconcile: with a refusal it is retried, without one any earlier refusal is forgotten. */
+export function concludeSync(world: World, component: string, ref: Ref, refused: RefusedRequest | undefined): void {
+  if (refused) {
+    standing.set(world, ref, refused);
+    retryLater(world, component, ref, CONTROLLER_BACKOFF, refused.refusal);
+  } else {
+    standing.delete(world, ref);
+    forgetRetry(world, component, ref);
+  }
+}
+
+export function reportFailedCreate(world: World, controller: Ref, refusal: Refusal, message: string): void {
+  world.report({ type: "Warning", reason: "FailedCreate", object: controller, message, detail: refusal });
+}
+
+function blockerOf(world: World, ref: Ref, { what, refusal }: RefusedRequest): Blocker {
+  const controller = world.store.get(ref);
+  return {
+    workload: controller ? workloadOf(world.store, controller) : ref,
+    problem: "refused",
+    summary: `${what} is refused by ${refusal.rule}: ${refusal.message.trim()}`,
+    rules: [refusal.rule],
+    fields: refusal.fields,
+  };
+}
+
+export const refusals: Component = {
+  name: "refusals",
+  blockers: (world) => standing.rows(world).map(([ref, refused]) => blockerOf(world, ref, refused)),
+};

@@ -1,0 +1,77 @@
+// ControllerRevisions: the templates that a StatefulSet or DaemonSet has had.
+import { deleteObject } from "../../engine/api.ts";
+import type { StoreReader } from "../../engine/store.ts";
+import type { World } from "../../engine/world.ts";
+import { memoByIdentity } from "../../objects/memo.ts";
+import { ownedBy, refOf } from "../../objects/ref.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import type { Pod, PodTemplate } from "../../objects/shapes/pod.ts";
+import type { DaemonSet, StatefulSet } from "../../objects/shapes/workloads.ts";
+import { isSameTemplate, templateHash, withTemplateLabels } from "./template.ts";
+
+export const REVISION_LABEL = "controller-revision-hash";
+const DEFAULT_HISTORY_LIMIT = 10;
+
+export interface ControllerRevision extends KubeObject {
+  kind: "ControllerRevision";
+  revision: number;
+  data: { spec: { template: PodTemplate } };
+}
+
+export type Revised = StatefulSet | DaemonSet;
+
+export const revisionOfPod = (pod: Pod): string | undefined => pod.metadata.labels?.[REVISION_LABEL];
+
+/** What the revision's pods have in their label: a DaemonSet's hash, or for a StatefulSet the whole name. */
+export const labelOf = ({ metadata }: ControllerRevision): string => metadata.labels?.[REVISION_LABEL] ?? metadata.name;
+
+export const podTemplateOf = memoByIdentity((revision: ControllerRevision) =>
+  withTemplateLabels(revision.data.spec.template, { [REVISION_LABEL]: labelOf(revision) }),
+);
+
+export function newRevision(
+  owner: Revised,
+  template: PodTemplate,
+  revision: number,
+  label?: string,
+): ControllerRevision {
+  const { name, namespace } = owner.metadata;
+  const isDaemonSet = owner.kind === "DaemonSet";
+  const hash = label ?? templateHash(template);
+  return {
+    apiVersion: "apps/v1",
+    kind: "ControllerRevision",
+    metadata: {
+      name: label && !isDaemonSet ? label : `${name}-${hash}`,
+      namespace,
+      labels: isDaemonSet ? { [REVISION_LABEL]: hash } : undefined,
+      ownerReferences: [ownedBy(owner)],
+    },
+    revision,
+    data: { spec: { template } },
+  };
+}
+
+/** Oldest first. */
+export const historyOf = (store: StoreReader, owner: Revised): ControllerRevision[] =>
+  store.childrenOf<ControllerRevision>(refOf(owner), "ControllerRevision").sort((a, b) => a.revision - b.revision);
+
+export const revisionFor = (history: readonly ControllerRevision[], { spec }: Revised) =>
+  history.findLast(({ data }) => isSameTemplate(data.spec.template, spec.template));
+
+/** The revision of the owner's template, recorded or moved to the head of the history if need be. */
+export function recordRevision(world: World, owner: Revised, history: ControllerRevision[]): ControllerRevision {
+  const known = revisionFor(history, owner);
+  if (known && known === history.at(-1)) return known;
+  const revision = (history.at(-1)?.revision ?? 0) + 1;
+  return world.write(known ? { ...known, revision } : newRevision(owner, owner.spec.template, revision));
+}
+
+/** `labelsInUse` is asked only when the history is over its limit. */
+export function trimHistory(world: World, owner: Revised, history: ControllerRevision[], labelsInUse: () => unknown[]) {
+  const limit = owner.spec.revisionHistoryLimit ?? DEFAULT_HISTORY_LIMIT;
+  if (history.length <= limit) return;
+  const inUse = new Set(labelsInUse());
+  const unused = history.filter((revision) => !inUse.has(labelOf(revision)));
+  for (const revision of unused.slice(0, Math.max(0, unused.length - limit))) deleteObject(world, refOf(revision));
+}

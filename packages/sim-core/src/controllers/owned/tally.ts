@@ -1,0 +1,65 @@
+// Running counts of each controller's pods, so that a reconcile does not have to list them.
+import type { Change, Index } from "../../engine/component.ts";
+import { childrenKey } from "../../engine/footprint.ts";
+import type { World } from "../../engine/world.ts";
+import { isReady } from "../../objects/conditions.ts";
+import { isFinished, isTerminating } from "../../objects/pod-state.ts";
+import { controllerRefOf, type Ref } from "../../objects/ref.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+
+export interface Tally {
+  readonly active: number;
+  /** Of the active ones. */
+  readonly ready: number;
+  /** On their way out and not yet finished. */
+  readonly terminating: number;
+}
+
+const NONE: Tally = { active: 0, ready: 0, terminating: 0 };
+
+type Standing = "absent" | "finished" | "terminating" | "ready" | "unready";
+
+export function standingOf(pod: Pod | undefined): Standing {
+  if (!pod) return "absent";
+  if (isFinished(pod)) return "finished";
+  if (isTerminating(pod)) return "terminating";
+  return isReady(pod) ? "ready" : "unready";
+}
+
+const keepsOwner = ({ before, after }: Change<Pod>) =>
+  before?.metadata.ownerReferences === after?.metadata.ownerReferences;
+
+function count(tallies: Map<Ref, Tally>, pod: Pod | undefined, sign: 1 | -1): void {
+  const standing = standingOf(pod);
+  const owner = pod && standing !== "finished" && controllerRefOf(pod);
+  if (!owner) return;
+  const { active, ready, terminating } = tallies.get(owner) ?? NONE;
+  const tally =
+    standing === "terminating"
+      ? { active, ready, terminating: terminating + sign }
+      : { active: active + sign, ready: standing === "ready" ? ready + sign : ready, terminating };
+  if (tally.active + tally.terminating === 0) tallies.delete(owner);
+  else tallies.set(owner, tally);
+}
+
+const tallies: Index<Map<Ref, Tally>> = {
+  declaresReads: true,
+  build({ store }) {
+    const built = new Map<Ref, Tally>();
+    for (const pod of store.list<Pod>("Pod")) count(built, pod, 1);
+    return built;
+  },
+  watches: {
+    Pod(change: Change<Pod>, current) {
+      if (keepsOwner(change) && standingOf(change.before) === standingOf(change.after)) return;
+      count(current, change.before, -1);
+      count(current, change.after, 1);
+    },
+  },
+  fork: (current) => new Map(current),
+};
+
+export function tallyOf(world: World, owner: Ref): Tally {
+  world.footprint?.reads.add(childrenKey(owner));
+  return world.index(tallies).get(owner) ?? NONE;
+}

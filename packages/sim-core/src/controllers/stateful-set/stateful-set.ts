@@ -1,0 +1,124 @@
+import type { Change, Component } from "../../engine/component.ts";
+import type { World } from "../../engine/world.ts";
+import { countOf } from "../../objects/collections.ts";
+import { isReady } from "../../objects/conditions.ts";
+import { isFinished, isTerminating } from "../../objects/pod-state.ts";
+import { refOf } from "../../objects/ref.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import type { PersistentVolumeClaim } from "../../objects/shapes/storage.ts";
+import type { StatefulSet } from "../../objects/shapes/workloads.ts";
+import { availabilityOf, isAvailable, wakeAtOrNever } from "../owned/availability.ts";
+import { writeStatus } from "../owned/pod-control.ts";
+import type { RefusedRequest } from "../owned/refusals.ts";
+import {
+  type ControllerRevision,
+  historyOf,
+  labelOf,
+  recordRevision,
+  revisionOfPod,
+  trimHistory,
+} from "../owned/revisions.ts";
+import { onOwnedPodChange, reconciler, wakeOnSpecChange } from "../owned/watching.ts";
+import {
+  applyRetention,
+  createMember,
+  createMissingClaims,
+  deleteMember,
+  STATEFUL_SET_CONTROLLER as NAME,
+} from "./member-control.ts";
+import { firstOrdinalOf, isOrdered, membersOf, partitionOf, podFor, updatesItself } from "./members.ts";
+
+interface Revisions {
+  /** What the set ran when it was last whole. */
+  current: ControllerRevision;
+  update: ControllerRevision;
+}
+
+export const isHealthy = (world: World, set: StatefulSet, pod: Pod | undefined): boolean =>
+  pod !== undefined && !isTerminating(pod) && isAvailable(world, pod, set.spec.minReadySeconds);
+
+/** A pod that the rollout has not reached, or may not reach, comes back as it was. */
+function revisionAt(set: StatefulSet, index: number, { current, update }: Revisions): ControllerRevision {
+  if (!updatesItself(set)) return update;
+  const isPartitionImplied = set.spec.updateStrategy !== undefined && !set.spec.updateStrategy.rollingUpdate;
+  return index < (isPartitionImplied ? (set.status?.currentReplicas ?? 0) : partitionOf(set)) ? current : update;
+}
+
+/** Fills the gaps, then removes the surplus, then updates. In order, each stage waits for the one before. */
+function manage(world: World, set: StatefulSet, revisions: Revisions): RefusedRequest | undefined {
+  const { wanted, condemned } = membersOf(world.store, set);
+  const ordered = isOrdered(set);
+
+  for (let index = 0; index < set.spec.replicas; index++) {
+    const pod = wanted[index];
+    let refused: RefusedRequest | undefined;
+    if (!pod)
+      refused = createMember(world, set, podFor(set, revisionAt(set, index, revisions), firstOrdinalOf(set) + index));
+    else if (isFinished(pod)) deleteMember(world, set, pod);
+    else if (pod.status.phase === "Pending") refused = createMissingClaims(world, set, pod);
+    if (pod) applyRetention(world, set, pod, false);
+    if (refused || (ordered && !isHealthy(world, set, pod))) return refused;
+  }
+
+  for (const pod of condemned) applyRetention(world, set, pod, true);
+  const lowestUnhealthy = condemned.findLast((pod) => !isHealthy(world, set, pod));
+  for (const pod of condemned) {
+    const mustWait = ordered && !isHealthy(world, set, pod) && pod !== lowestUnhealthy;
+    if (!isTerminating(pod) && !mustWait) deleteMember(world, set, pod);
+    if (ordered) return undefined;
+  }
+
+  for (let index = set.spec.replicas - 1; updatesItself(set) && index >= partitionOf(set); index--) {
+    const pod = wanted[index];
+    const isOutdated =
+      pod && !isFinished(pod) && !isTerminating(pod) && revisionOfPod(pod) !== labelOf(revisions.update);
+    if (isOutdated) deleteMember(world, set, pod);
+    if (isOutdated || !isHealthy(world, set, pod)) break;
+  }
+  return undefined;
+}
+
+function updateStatus(world: World, set: StatefulSet, pods: Pod[], revisions: Revisions): void {
+  const { replicas, minReadySeconds } = set.spec;
+  const podsAt = (label: string) => countOf(pods, (pod) => !isTerminating(pod) && revisionOfPod(pod) === label);
+  const { available, nextAtMs } = availabilityOf(world, pods, minReadySeconds);
+  const updateRevision = labelOf(revisions.update);
+  const [readyReplicas, updatedReplicas] = [countOf(pods, isReady), podsAt(updateRevision)];
+  const isWhole = updatesItself(set) && updatedReplicas >= replicas && readyReplicas >= replicas;
+  const currentRevision = isWhole ? updateRevision : labelOf(revisions.current);
+  wakeAtOrNever(world, NAME, refOf(set), nextAtMs);
+  writeStatus(world, set, {
+    replicas: pods.length,
+    readyReplicas,
+    availableReplicas: available,
+    currentReplicas: podsAt(currentRevision),
+    updatedReplicas,
+    currentRevision,
+    updateRevision,
+  });
+}
+
+export const statefulSetController: Component = {
+  name: NAME,
+  watches: {
+    StatefulSet: wakeOnSpecChange(NAME),
+    Pod: onOwnedPodChange("StatefulSet", (owner, _change, world) => world.wake(NAME, owner)),
+    // A pod that is still Pending gets a claim back that was deleted under it.
+    PersistentVolumeClaim({ after, object: { metadata } }: Change<PersistentVolumeClaim>, world) {
+      if (after) return;
+      for (const set of world.store.listIn<StatefulSet>("StatefulSet", metadata.namespace)) {
+        if (metadata.name.includes(`-${set.metadata.name}-`)) world.wake(NAME, refOf(set));
+      }
+    },
+  },
+  step: reconciler<StatefulSet>(NAME, (world, set, ref) => {
+    const history = historyOf(world.store, set);
+    const update = recordRevision(world, set, history);
+    const current = history.find((revision) => labelOf(revision) === set.status?.currentRevision) ?? update;
+    const refused = isTerminating(set) ? undefined : manage(world, set, { current, update });
+    const pods = world.store.childrenOf<Pod>(ref, "Pod");
+    updateStatus(world, set, pods, { current, update });
+    trimHistory(world, set, history, () => [labelOf(current), labelOf(update), ...pods.map(revisionOfPod)]);
+    return refused;
+  }),
+};
