@@ -12,6 +12,8 @@ import { taintEviction } from "./nodes/taint-eviction.ts";
 import { upgradeComponents } from "./nodes/upgrade.ts";
 import type { ClusterSettings } from "./settings.ts";
 import { attachComponents } from "./volumes/attacher.ts";
+import { binderComponents } from "./volumes/binder.ts";
+import { ephemeralVolumes } from "./volumes/ephemeral.ts";
 
 export function clusterComponents(settings: ClusterSettings): Component[] {
   const lifecycle = new PodLifecycle(settings);
@@ -25,6 +27,8 @@ export function clusterComponents(settings: ClusterSettings): Component[] {
     budgets,
     ...drainComponents,
     ...upgradeComponents,
+    ephemeralVolumes,
+    ...binderComponents,
     ...attachComponents((world, ref, pod) => lifecycle.start(world, ref, pod)),
   ];
 }

@@ -1,5 +1,5 @@
 // The eviction API: a delete that asks the pod's disruption budget first.
-import { deleteObject } from "../../engine/api.ts";
+import { type DeleteOptions, deleteObject } from "../../engine/api.ts";
 import type { Failure } from "../../engine/retry.ts";
 import type { World } from "../../engine/world.ts";
 import { isReady } from "../../objects/conditions.ts";
@@ -34,7 +34,11 @@ export function evictionRefusal(world: World, pod: Pod): string | undefined {
 }
 
 /** A pod that is gone or already leaving counts as evicted. Budgets are up to date again when this returns. */
-export function evictPod(world: World, ref: Ref): Eviction {
+export function evictPod(
+  world: World,
+  ref: Ref,
+  { gracePeriodSeconds }: Pick<DeleteOptions, "gracePeriodSeconds"> = {},
+): Eviction {
   const pod = world.store.get<Pod>(ref);
   if (!pod) return { evicted: true };
   const guards = budgetsGuarding(world, pod);
@@ -44,7 +48,7 @@ export function evictPod(world: World, ref: Ref): Eviction {
   if (message) return { evicted: false, message, waitsOn: isReady(pod) ? guards : [...guards, ref] };
 
   const disruption = { reason: "EvictionByEvictionAPI", message: "Eviction API: evicting" } as const;
-  deleteObject(world, ref, isActive(pod) ? { disruption } : {});
+  deleteObject(world, ref, isActive(pod) ? { disruption, gracePeriodSeconds } : {});
   for (const budget of budgetsCovering(world, pod)) syncBudget(world, budget);
   return { evicted: true };
 }

@@ -131,8 +131,10 @@ export function attachComponents(startPod: (world: World, ref: Ref, pod: Pod) =>
     immediate: true,
     watches: {
       PersistentVolumeClaim({ ref, before, after }: Change<PersistentVolumeClaim>, world) {
-        if (!after || !isBound(after) || (before && isBound(before))) return;
-        for (const pod of waitersFor(world, ref)) world.wake(ATTACH, refOf(pod));
+        if (!after) attachedNodes.delete(world, ref);
+        else if (isBound(after) && !(before && isBound(before))) {
+          for (const pod of waitersFor(world, ref)) world.wake(ATTACH, refOf(pod));
+        }
       },
     },
     start: adoptAttachments,

@@ -1,4 +1,5 @@
 import { makeRef, type Ref } from "../../objects/ref.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { Pod, Volume } from "../../objects/shapes/pod.ts";
 import type { PersistentVolumeClaim } from "../../objects/shapes/storage.ts";
 import { BIND_COMPLETED_ANNOTATION } from "../../objects/well-known.ts";
@@ -20,8 +21,5 @@ export const claimRefsOf = (pod: Pod): Ref[] =>
 export const isBound = ({ metadata, spec }: PersistentVolumeClaim): boolean =>
   Boolean(spec.volumeName) && metadata.annotations?.[BIND_COMPLETED_ANNOTATION] !== undefined;
 
-export const classNameOf = ({
-  metadata,
-  spec,
-}: Pick<PersistentVolumeClaim, "metadata"> & { spec: { storageClassName?: string } }): string =>
-  metadata.annotations?.["volume.beta.kubernetes.io/storage-class"] ?? spec.storageClassName ?? "";
+export const isDefaultClass = ({ kind, metadata }: KubeObject): boolean =>
+  kind === "StorageClass" && metadata.annotations?.["storageclass.kubernetes.io/is-default-class"] === "true";

@@ -1,0 +1,217 @@
+// The persistent volume controller: finds or has made a volume for each claim, and reclaims it afterwards.
+import { defaultStorageClassOf, storageClassNameOf } from "../../admission/builtin/default-storage-class.ts";
+import type { Change, Component } from "../../engine/component.ts";
+import { giveNotice } from "../../engine/notices.ts";
+import { Table } from "../../engine/table.ts";
+import type { World } from "../../engine/world.ts";
+import { canonicalJson } from "../../objects/json.ts";
+import { wholeValue } from "../../objects/quantity.ts";
+import { makeRef, type Ref, refOf } from "../../objects/ref.ts";
+import { matchesSelector } from "../../objects/selector.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import type { PersistentVolume, PersistentVolumeClaim, StorageClass } from "../../objects/shapes/storage.ts";
+import { BIND_COMPLETED_ANNOTATION, SELECTED_NODE_ANNOTATION } from "../../objects/well-known.ts";
+import { bind } from "./bound-volume.ts";
+import { CLAIM, isBound } from "./claims.ts";
+import { NO_PROVISIONER } from "./drivers.ts";
+import { provision } from "./provisioner.ts";
+
+const BINDER = "volume-binder";
+const RECLAIMER = "volume-reclaimer";
+const VOLUME = "PersistentVolume";
+
+/** Claims that could bind at once and have found nothing to bind to. */
+const unmetClaims = new Table<true>("unmet-claims", { followsObject: true });
+/** Volumes that are free, or reserved for a claim and not yet bound to it. */
+const openVolumes = new Table<true>("open-volumes", { followsObject: true });
+
+const reservedFor = ({ spec: { claimRef } }: PersistentVolume): Ref | undefined =>
+  claimRef ? makeRef(CLAIM, claimRef.namespace, claimRef.name) : undefined;
+
+const isOpen = ({ spec, status }: PersistentVolume) =>
+  !spec.claimRef || !["Bound", "Released", "Failed"].includes(status?.phase ?? "");
+
+const sizeOf = (volume: PersistentVolume) => wholeValue(volume.spec.capacity?.storage ?? 0);
+
+function canHold(volume: PersistentVolume, { spec }: PersistentVolumeClaim): boolean {
+  return (
+    sizeOf(volume) >= wholeValue(spec.resources?.requests?.storage ?? 0) &&
+    (volume.spec.volumeMode ?? "Filesystem") === (spec.volumeMode ?? "Filesystem") &&
+    (spec.accessModes ?? []).every((mode) => volume.spec.accessModes?.includes(mode))
+  );
+}
+
+const isFreeFor = (volume: PersistentVolume, claim: PersistentVolumeClaim) =>
+  !volume.spec.claimRef &&
+  (volume.spec.storageClassName ?? "") === (storageClassNameOf(claim) ?? "") &&
+  canHold(volume, claim);
+
+/** The fewest access modes, then the smallest size. Volumes that differ only in name are no choice. */
+function bestFit(
+  world: World,
+  claim: PersistentVolumeClaim,
+  open: readonly PersistentVolume[],
+): PersistentVolume | undefined {
+  const { selector = {} } = claim.spec;
+  const modesOf = (volume: PersistentVolume) => volume.spec.accessModes?.length ?? 0;
+  const tighter = (a: PersistentVolume, b: PersistentVolume) => modesOf(a) - modesOf(b) || sizeOf(a) - sizeOf(b);
+  const fitting = open
+    .filter((volume) => isFreeFor(volume, claim) && matchesSelector(selector, volume.metadata.labels))
+    .sort(tighter);
+  const best = fitting.filter((volume) => tighter(volume, fitting[0]!) === 0);
+  const distinct = new Map(
+    best.map((volume) => [canonicalJson([volume.spec.nodeAffinity, volume.metadata.labels]), volume]),
+  );
+  return best.length > 0 ? world.choose("tie", refOf(claim), [...distinct.values()], refOf) : undefined;
+}
+
+function namedVolume(world: World, ref: Ref, claim: PersistentVolumeClaim): PersistentVolume | undefined {
+  const volume = world.store.find<PersistentVolume>(VOLUME, undefined, claim.spec.volumeName!);
+  if (!volume || isFreeFor(volume, claim)) return volume;
+  if (reservedFor(volume) === ref && volume.status?.phase !== "Released") return volume;
+  const { name } = volume.metadata;
+  const [reason, message] = volume.spec.claimRef
+    ? ["FailedBinding", `volume "${name}" already bound to a different claim.`]
+    : ["VolumeMismatch", `Cannot bind to requested volume "${name}": ${mismatchOf(volume, claim)}`];
+  world.report({ type: "Warning", reason, object: ref, message });
+  return undefined;
+}
+
+function mismatchOf(volume: PersistentVolume, claim: PersistentVolumeClaim): string {
+  if (sizeOf(volume) < wholeValue(claim.spec.resources?.requests?.storage ?? 0)) return "requested PV is too small";
+  if ((volume.spec.storageClassName ?? "") !== (storageClassNameOf(claim) ?? ""))
+    return "storageClassName does not match";
+  const sameMode = (volume.spec.volumeMode ?? "Filesystem") === (claim.spec.volumeMode ?? "Filesystem");
+  return sameMode ? "incompatible accessMode" : "incompatible volumeMode";
+}
+
+function reportNoClass(world: World, object: Ref, className: string | undefined): void {
+  if (className) {
+    const message = `storageclass.storage.k8s.io "${className}" not found`;
+    world.report({ type: "Warning", reason: "ProvisioningFailed", object, message });
+  } else {
+    const message = "no persistent volumes available for this claim and no storage class is set";
+    world.report({ type: "Normal", reason: "FailedBinding", object, message });
+  }
+  if (className === "" || world.store.count("StorageClass") > 0) return;
+  const message =
+    "The input has no StorageClass, so no volume can be made for this claim. Include the classes: kubectl get storageclass -o yaml.";
+  giveNotice(world, { kind: "warning", id: "volumes/no-storage-class", object, message });
+}
+
+/** `deferred` leaves the next move to the scheduler. */
+function volumeFor(world: World, ref: Ref, claim: PersistentVolumeClaim): PersistentVolume | "deferred" | undefined {
+  if (claim.spec.volumeName) return namedVolume(world, ref, claim);
+  const open = openVolumes.rows(world).map(([volume]) => world.store.get<PersistentVolume>(volume)!);
+  const reserved = open.find((volume) => reservedFor(volume) === ref && canHold(volume, claim));
+  if (reserved) return reserved;
+
+  const className = storageClassNameOf(claim);
+  const storageClass = className ? world.store.find<StorageClass>("StorageClass", undefined, className) : undefined;
+  const waitsForPod = storageClass?.volumeBindingMode === "WaitForFirstConsumer";
+  if (waitsForPod && claim.metadata.annotations?.[SELECTED_NODE_ANNOTATION] === undefined) {
+    const message = "waiting for first consumer to be created before binding";
+    world.report({ type: "Normal", reason: "WaitForFirstConsumer", object: ref, message });
+    return "deferred";
+  }
+  const existing = waitsForPod ? undefined : bestFit(world, claim, open);
+  if (existing) return existing;
+  if (!storageClass) reportNoClass(world, ref, className);
+  else if (storageClass.provisioner !== NO_PROVISIONER) return provision(world, claim, storageClass);
+  return undefined;
+}
+
+function syncClaim(ref: Ref, world: World): void {
+  const claim = world.store.get<PersistentVolumeClaim>(ref);
+  if (!claim || isBound(claim)) return;
+  const { metadata, spec, status } = claim;
+  const defaultClass =
+    storageClassNameOf(claim) === undefined && !spec.volumeName && defaultStorageClassOf(world.store);
+  if (status?.phase === "Bound" && spec.volumeName) {
+    // The input says that it is bound, and only the mark is missing.
+    const volume = world.store.find<PersistentVolume>(VOLUME, undefined, spec.volumeName);
+    if (volume) world.write(bind(claim, volume).volume);
+    world.write(
+      {
+        ...claim,
+        metadata: { ...metadata, annotations: { ...metadata.annotations, [BIND_COMPLETED_ANNOTATION]: "yes" } },
+      },
+      ref,
+    );
+    return;
+  }
+  const volume = defaultClass ? undefined : volumeFor(world, ref, claim);
+  if (defaultClass) world.write({ ...claim, spec: { ...spec, storageClassName: defaultClass.metadata.name } }, ref);
+  else if (volume === undefined) unmetClaims.set(world, ref, true);
+  else unmetClaims.delete(world, ref);
+  if (typeof volume !== "object") return;
+  const binding = bind(claim, volume);
+  world.write(binding.volume);
+  world.write(binding.claim, ref);
+}
+
+function retryUnmet(world: World): void {
+  for (const [claim] of unmetClaims.rows(world)) world.wake(BINDER, claim);
+}
+
+const binder: Component = {
+  name: BINDER,
+  immediate: true,
+  watches: {
+    PersistentVolumeClaim({ ref, after }: Change<PersistentVolumeClaim>, world) {
+      if (after && !isBound(after)) world.wake(BINDER, ref);
+    },
+    PersistentVolume({ ref, after }: Change<PersistentVolume>, world) {
+      if (!after || !isOpen(after)) return openVolumes.delete(world, ref);
+      openVolumes.set(world, ref, true);
+      const claim = reservedFor(after);
+      if (claim) world.wake(BINDER, claim);
+      retryUnmet(world);
+    },
+    StorageClass(_change: Change<StorageClass>, world) {
+      for (const claim of world.store.list<PersistentVolumeClaim>(CLAIM))
+        if (!isBound(claim)) world.wake(BINDER, refOf(claim));
+    },
+    Node({ before }: Change<KubeObject>, world) {
+      if (!before && unmetClaims.size(world) > 0) retryUnmet(world);
+    },
+  },
+  step: syncClaim,
+};
+
+/** It acts when a claim is deleted, so a claim that a dump leaves out costs no volume. */
+const reclaimer: Component = {
+  name: RECLAIMER,
+  immediate: true,
+  watches: {
+    PersistentVolumeClaim({ before, after }: Change<PersistentVolumeClaim>, world) {
+      if (!after && before && isBound(before))
+        world.wake(RECLAIMER, makeRef(VOLUME, undefined, before.spec.volumeName!));
+    },
+  },
+  step(ref, world) {
+    const volume = world.store.get<PersistentVolume>(ref);
+    if (!volume) return;
+    const policy = volume.spec.persistentVolumeReclaimPolicy ?? "Retain";
+    if (policy === "Delete") world.erase(ref);
+    else if (policy === "Retain") world.write({ ...volume, status: { phase: "Released" } }, ref);
+    else world.write({ ...volume, spec: { ...volume.spec, claimRef: undefined }, status: { phase: "Available" } }, ref);
+  },
+};
+
+/** Marks new volumes, and released ones whose claim was cleared by hand, so that the scheduler may pick them. */
+const availability: Component = {
+  name: "volume-availability",
+  immediate: true,
+  watches: {
+    PersistentVolume({ ref, after }: Change<PersistentVolume>, world) {
+      if (after && isOpen(after) && after.status?.phase !== "Available") world.wake("volume-availability", ref);
+    },
+  },
+  step(ref, world) {
+    const volume = world.store.get<PersistentVolume>(ref);
+    if (volume && isOpen(volume)) world.write({ ...volume, status: { phase: "Available" } }, ref);
+  },
+};
+
+export const binderComponents: Component[] = [binder, reclaimer, availability];

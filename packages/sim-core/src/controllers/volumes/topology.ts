@@ -1,0 +1,45 @@
+// Where a new volume may be placed, and from which nodes it can then be reached.
+import { own } from "../../objects/json.ts";
+import { meetsRequirement } from "../../objects/selector.ts";
+import type { Labels } from "../../objects/shapes/meta.ts";
+import type { Node } from "../../objects/shapes/node.ts";
+import type { CSINode, StorageClass } from "../../objects/shapes/storage.ts";
+import { HOSTNAME_LABEL, ZONE_LABEL } from "../../objects/well-known.ts";
+import { driverOf, driverTraits } from "./drivers.ts";
+
+const KEYS_BY_REACH = { node: [HOSTNAME_LABEL], zone: [ZONE_LABEL], cluster: [] };
+
+const allowedKeys = ({ allowedTopologies = [] }: StorageClass): string[] =>
+  allowedTopologies.flatMap(({ matchLabelExpressions = [] }) => matchLabelExpressions.map(({ key }) => key));
+
+/** The labels that tell the driver's places apart; undefined where neither the input nor our own knowledge says. */
+export function topologyKeysOf(storageClass: StorageClass, csiNode: CSINode | undefined): string[] | undefined {
+  const driver = driverOf(storageClass.provisioner);
+  const registered = csiNode?.spec.drivers?.find(({ name }) => name === driver);
+  if (registered) return registered.topologyKeys ?? [];
+  const reach = driverTraits(driver)?.reach;
+  const keys = allowedKeys(storageClass);
+  if (reach === undefined) return keys.length > 0 ? keys : undefined;
+  return [...keys, ...KEYS_BY_REACH[reach]];
+}
+
+/** The labels that a node must share with this one to reach a volume made for it. Unknown drivers count as zonal. */
+export function placeOf({ metadata: { labels } }: Node, keys: readonly string[] = KEYS_BY_REACH.zone): Labels {
+  return Object.fromEntries(keys.flatMap((key) => (own(labels, key) === undefined ? [] : [[key, labels![key]!]])));
+}
+
+export function isAllowedOn({ allowedTopologies }: StorageClass, node: Node): boolean {
+  if (!allowedTopologies?.length) return true;
+  return allowedTopologies.some(({ matchLabelExpressions = [] }) =>
+    matchLabelExpressions.every((wanted) => meetsRequirement({ ...wanted, operator: "In" }, node.metadata.labels)),
+  );
+}
+
+/** Every place that the class lists, whether or not a node is there. */
+export const listedPlaces = ({ allowedTopologies = [] }: StorageClass): Labels[] =>
+  allowedTopologies.flatMap(({ matchLabelExpressions = [] }) =>
+    matchLabelExpressions.reduce<Labels[]>(
+      (places, { key, values }) => places.flatMap((place) => values.map((value) => ({ ...place, [key]: value }))),
+      [{}],
+    ),
+  );
