@@ -121,7 +121,6 @@ export const autoscalerSettingsSchema = z
     "scale-down-unready-time": duration("20m"),
     "scale-down-delay-after-add": duration("10m"),
     "scale-down-delay-after-delete": duration("0s"),
-    "scale-down-delay-after-failure": duration("3m"),
     "scale-down-delay-type-local": toggle(false),
     "unremovable-node-recheck-timeout": duration("5m"),
     "max-bulk-soft-taint-count": count(10),
@@ -138,6 +137,8 @@ export const autoscalerSettingsSchema = z
     "max-pod-eviction-time": duration("2m"),
     "daemonset-eviction-for-empty-nodes": toggle(false),
     "daemonset-eviction-for-occupied-nodes": toggle(true),
+    // It follows errors of the API or the provider, which never happen here; a failed drain does not start it.
+    "scale-down-delay-after-failure": duration("3m"),
     ...acceptedOnly,
   })
   .prefault({});

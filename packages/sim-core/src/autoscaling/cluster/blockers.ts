@@ -1,0 +1,24 @@
+import type { Blocker } from "../../engine/blocker.ts";
+import { workloadOf } from "../../engine/ownership.ts";
+import type { World } from "../../engine/world.ts";
+import { groupBy } from "../../objects/collections.ts";
+import { isUnschedulable } from "../../objects/pod-state.ts";
+import { refOf } from "../../objects/ref.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import { configOf } from "./config.ts";
+import { scaleUpExplainer } from "./why-no-node.ts";
+
+/** For each workload with pods that no node takes, why no new node comes. */
+export function strandedForWantOfNodes(world: World): Blocker[] {
+  const { store } = world;
+  const stranded = store.list<Pod>("Pod").filter(isUnschedulable);
+  if (stranded.length === 0) return [];
+  const explain = scaleUpExplainer(world, configOf(world)!);
+  return [...groupBy(stranded, (pod) => workloadOf(store, pod))].map(([workload, pods]) => {
+    const { summary, details, reasons, groups } = explain(pods[0]!);
+    const wouldHelp = groups.filter(({ fits }) => fits && reasons.length === 0);
+    const isAtMax = wouldHelp.some((group) => group.reasons.some(({ rule }) => rule === "NodeGroupMax"));
+    const rules = isAtMax ? ["ClusterAutoscaler", "NodeGroupMax"] : ["ClusterAutoscaler"];
+    return { workload, problem: "stranded", summary, details, rules, pods: pods.map(refOf) };
+  });
+}

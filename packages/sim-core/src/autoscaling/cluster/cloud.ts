@@ -1,0 +1,117 @@
+// The provider behind the node groups: it takes orders for machines, which boot and register as nodes, or fail to.
+// It knows nothing of who orders them.
+import type { Component } from "../../engine/component.ts";
+import type { EventId } from "../../engine/event-log.ts";
+import { Table } from "../../engine/table.ts";
+import type { World } from "../../engine/world.ts";
+import { formatDuration } from "../../objects/duration.ts";
+import { nodeRef, refOf } from "../../objects/ref.ts";
+import type { Node } from "../../objects/shapes/node.ts";
+import type { PersistentVolume } from "../../objects/shapes/storage.ts";
+import { type NodeGroup, nodeOfGroup } from "./node-group.ts";
+
+const NAME = "cloud";
+
+/** `error`: an order is refused at once. `timeout`: it is accepted, and no machine comes. */
+export type StockOut = "error" | "timeout";
+
+/** Machines that were ordered together and are not nodes yet. */
+export interface Order {
+  count: number;
+  orderedAtMs: number;
+  /** Absent while no machine is to be had. */
+  registersAtMs?: number;
+  cause?: EventId;
+}
+
+const orders = new Table<Order[]>("cloud-orders");
+const stockOuts = new Table<StockOut>("cloud-stock-outs");
+
+/** Oldest first. */
+export const ordersOf = (world: World, group: NodeGroup): readonly Order[] => orders.get(world, group.name) ?? [];
+
+export const stockOutOf = (world: World, group: NodeGroup): StockOut | undefined => stockOuts.get(world, group.name);
+
+export function setOrders(world: World, { name }: NodeGroup, open: Order[]): void {
+  if (open.length > 0) orders.set(world, name, open);
+  else orders.delete(world, name);
+  const nextAtMs = Math.min(...open.flatMap(({ registersAtMs }) => registersAtMs ?? []));
+  if (Number.isFinite(nextAtMs)) world.wakeAt(NAME, name, nextAtMs);
+  else world.cancelTimer(NAME, name);
+}
+
+export function orderMachines(world: World, group: NodeGroup, count: number, cause: EventId): void {
+  const registersAtMs = stockOutOf(world, group) ? undefined : world.nowMs + group.bootTimeMs;
+  const order = { count, orderedAtMs: world.nowMs, registersAtMs, cause };
+  setOrders(world, group, [...ordersOf(world, group), order]);
+}
+
+/** Machines that are booting already still come. */
+export const startStockOut = (world: World, group: NodeGroup, failure: StockOut): void =>
+  stockOuts.set(world, group.name, failure);
+
+/** Orders that were left open are filled from now. */
+export function endStockOut(world: World, group: NodeGroup): void {
+  stockOuts.delete(world, group.name);
+  const booting = (order: Order) => ({
+    ...order,
+    registersAtMs: order.registersAtMs ?? world.nowMs + group.bootTimeMs,
+  });
+  setOrders(world, group, ordersOf(world, group).map(booting));
+}
+
+/**
+ * Each takes the lowest number that is free, so that a cluster which grows and shrinks for ever repeats itself.
+ * A name that a pod or volume is still tied to is not free.
+ */
+function* freshNodes(world: World, group: NodeGroup): Generator<Node, never> {
+  const { store } = world;
+  const pinnedTo = new Set(
+    store
+      .list<PersistentVolume>("PersistentVolume")
+      .flatMap(({ spec }) => spec.nodeAffinity?.required?.nodeSelectorTerms ?? [])
+      .flatMap(({ matchExpressions = [], matchFields = [] }) => [...matchExpressions, ...matchFields])
+      .flatMap(({ values = [] }) => values),
+  );
+  for (let ordinal = 1; ; ordinal++) {
+    const name = `${group.name}-${ordinal}`;
+    if (store.get(nodeRef(name)) || store.podsOn(name).length > 0 || pinnedTo.has(name)) continue;
+    const node = nodeOfGroup(group, ordinal);
+    const ready = { type: "Ready", status: "True", lastTransitionTime: world.timestamp } as const;
+    const metadata = { ...node.metadata, uid: world.nextUid(), creationTimestamp: world.timestamp };
+    yield { ...node, metadata, status: { ...node.status, conditions: [ready] } };
+  }
+}
+
+function register(world: World, group: NodeGroup, { count, orderedAtMs, cause }: Order): void {
+  const nodes = freshNodes(world, group);
+  const message = `joined node group ${group.name}, ${formatDuration(world.nowMs - orderedAtMs)} after it was asked for`;
+  const detail = { group: group.name };
+  for (let registered = 0; registered < count; registered++) {
+    const node = nodes.next().value;
+    world.cause = world.report({ type: "Note", reason: "NodeAdded", object: refOf(node), message, detail, cause });
+    world.write(node);
+  }
+}
+
+export class Cloud implements Component {
+  readonly name = NAME;
+  readonly groups: readonly NodeGroup[];
+
+  constructor(groups: readonly NodeGroup[]) {
+    this.groups = groups;
+  }
+
+  step(groupName: string, world: World): void {
+    const group = this.groups.find(({ name }) => name === groupName)!;
+    const open: Order[] = [];
+    for (const order of ordersOf(world, group)) {
+      if (order.registersAtMs === world.nowMs) register(world, group, order);
+      else open.push(order);
+    }
+    setOrders(world, group, open);
+  }
+}
+
+export const nodeGroupsOf = (world: World): readonly NodeGroup[] =>
+  world.wiring.components.find((component) => component instanceof Cloud)?.groups ?? [];

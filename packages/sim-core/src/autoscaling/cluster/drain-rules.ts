@@ -1,0 +1,153 @@
+// Which pods keep a node from being removed. The first rule that speaks of a pod decides.
+import { entryOf, groupBy } from "../../objects/collections.ts";
+import { formatDuration, SECOND_MS } from "../../objects/duration.ts";
+import { compareText } from "../../objects/json.ts";
+import { controllerOf, controllerRefOf, type Ref, refOf } from "../../objects/ref.ts";
+import { matchesSelector } from "../../objects/selector.ts";
+import type { PodDisruptionBudget } from "../../objects/shapes/cluster.ts";
+import type { Pod, Volume } from "../../objects/shapes/pod.ts";
+import type { ReplicaSet } from "../../objects/shapes/workloads.ts";
+import { annotationFor, isDaemonPod, isMirrorPod, markOf } from "./marks.ts";
+import type { Scan } from "./scan.ts";
+
+const DEFAULT_GRACE_SECONDS = 30;
+const TERMINATION_SLACK_SECONDS = 30;
+const REPLICATING_KINDS = ["ReplicaSet", "ReplicationController", "StatefulSet", "Job"];
+
+export interface PodBlock {
+  pod: Ref;
+  /** Upstream's name for it. */
+  rule:
+    | "ControllerNotFound"
+    | "MinReplicasReached"
+    | "NotReplicated"
+    | "UnmovableKubeSystemPod"
+    | "NotSafeToEvictAnnotation"
+    | "LocalStorageRequested"
+    | "NotEnoughPdb";
+  /** Completes a sentence that begins with the pod. */
+  why: string;
+  /** Upstream's error. */
+  message: string;
+  /** It is lifted after this instant, though nothing changes. */
+  lastsUntilMs?: number;
+}
+
+/** What is left of each disruption budget once the nodes already judged removable have taken their share. */
+export class Budgets {
+  readonly #byNamespace: Map<string | undefined, PodDisruptionBudget[]>;
+  readonly #left = new Map<PodDisruptionBudget, number>();
+
+  constructor({ world }: Scan) {
+    const budgets = world.store.list<PodDisruptionBudget>("PodDisruptionBudget");
+    this.#byNamespace = groupBy(budgets, ({ metadata }) => metadata.namespace);
+  }
+
+  of({ metadata: { namespace, labels } }: Pod): PodDisruptionBudget[] {
+    return this.#byNamespace.get(namespace)?.filter(({ spec }) => matchesSelector(spec.selector, labels)) ?? [];
+  }
+
+  leftOf(budget: PodDisruptionBudget): number {
+    return entryOf(this.#left, budget, () => budget.status?.disruptionsAllowed ?? 0);
+  }
+
+  /** Tells whether the budgets would let all of the pods go at once. */
+  spendOn(pods: readonly Pod[]): boolean {
+    const charged = pods.flatMap((pod) => this.of(pod));
+    for (const budget of charged) this.#left.set(budget, this.leftOf(budget) - 1);
+    return charged.every((budget) => this.leftOf(budget) >= 0);
+  }
+}
+
+/** It should have been gone well before now, and is treated as if it were. */
+export function isLongTerminating(scan: Scan, { metadata, spec }: Pod): boolean {
+  if (!metadata.deletionTimestamp) return false;
+  const patienceSeconds = (spec.terminationGracePeriodSeconds ?? DEFAULT_GRACE_SECONDS) + TERMINATION_SLACK_SECONDS;
+  return scan.isAfter(scan.instantOf(metadata.deletionTimestamp) + patienceSeconds * SECOND_MS);
+}
+
+type Objection = Omit<PodBlock, "pod">;
+
+function controllerObjection({ world, flags }: Scan, pod: Pod): Objection | undefined {
+  const kind = controllerOf(pod)?.kind ?? "";
+  if (!flags["skip-nodes-with-custom-controller-pods"]) return undefined;
+  if (kind !== "DaemonSet" && !REPLICATING_KINDS.includes(kind)) return undefined;
+  const [ownerRef, { namespace, name }] = [controllerRefOf(pod)!, pod.metadata];
+  const owner = world.store.get<ReplicaSet>(ownerRef);
+  if (!owner) {
+    const message = `controller for ${namespace}/${name} is not available`;
+    return { rule: "ControllerNotFound", why: `belongs to ${ownerRef}, which does not exist`, message };
+  }
+  const least = flags["min-replica-count"];
+  if (!kind.startsWith("Replica") || !(owner.spec?.replicas < least)) return undefined;
+  return {
+    rule: "MinReplicasReached",
+    why: `belongs to ${ownerRef}, which has fewer replicas than min-replica-count (${least})`,
+    message: `replication controller for ${namespace}/${name} has too few replicas spec: ${owner.spec.replicas} min: ${least}`,
+  };
+}
+
+const isLocal = ({ hostPath, emptyDir }: Volume) => hostPath || (emptyDir && emptyDir.medium !== "Memory");
+
+/** The first objection is the one that upstream names; the others would follow once it is mended. */
+function* objectionsTo(scan: Scan, pod: Pod, budgets: Budgets): Generator<Objection> {
+  const { flags } = scan;
+  const { namespace, name, creationTimestamp } = pod.metadata;
+  const fromController = controllerObjection(scan, pod);
+  if (fromController) yield fromController;
+  if (isDaemonPod(pod) || markOf(pod, "safe-to-evict") === "true") return;
+
+  const kind = controllerOf(pod)?.kind;
+  if (!kind || (flags["skip-nodes-with-custom-controller-pods"] && !REPLICATING_KINDS.includes(kind))) {
+    const why = kind ? `has a ${kind} for controller, a kind that the autoscaler does not trust` : "has no controller";
+    yield { rule: "NotReplicated", why, message: `${namespace}/${name} is not replicated` };
+  }
+  if (flags["skip-nodes-with-system-pods"] && namespace === "kube-system" && budgets.of(pod).length === 0) {
+    const timeoutMs = flags["blocking-system-pod-distruption-timeout"];
+    const lastsUntilMs = (creationTimestamp ? scan.instantOf(creationTimestamp) : 0) + timeoutMs;
+    if (scan.world.nowMs > lastsUntilMs) return;
+    yield {
+      rule: "UnmovableKubeSystemPod",
+      why: `is in kube-system with no disruption budget, and is not yet ${formatDuration(timeoutMs)} old`,
+      message: `non-daemonset, non-mirrored, non-pdb-assigned kube-system pod present: ${name}`,
+      lastsUntilMs,
+    };
+  }
+  if (markOf(pod, "safe-to-evict") === "false") {
+    const message = `pod annotated as not safe to evict present: ${name}`;
+    yield { rule: "NotSafeToEvictAnnotation", why: `has ${annotationFor("safe-to-evict")}: "false"`, message };
+  }
+  const mayGo = markOf(pod, "safe-to-evict-local-volumes")?.split(",") ?? [];
+  const local = pod.spec.volumes?.find((volume) => isLocal(volume) && !mayGo.includes(volume.name));
+  if (local && flags["skip-nodes-with-local-storage"]) {
+    yield {
+      rule: "LocalStorageRequested",
+      why: `has the ${local.hostPath ? "hostPath" : "emptyDir"} volume ${local.name} and is not marked ${annotationFor("safe-to-evict")}: "true"`,
+      message: `pod with local storage present: ${name}`,
+    };
+  }
+  for (const budget of budgets.of(pod)) {
+    if (budgets.leftOf(budget) > 0) continue;
+    const message = `not enough pod disruption budget to move ${namespace}/${name}`;
+    yield { rule: "NotEnoughPdb", why: `is under ${refOf(budget)}, which has no disruption left`, message };
+  }
+}
+
+export interface DrainVerdict {
+  /** The pods that need a place elsewhere. */
+  moving: Pod[];
+  blocks: PodBlock[];
+}
+
+export function judgeDrain(scan: Scan, nodeName: string, budgets: Budgets): DrainVerdict {
+  const pods = scan.snapshot
+    .podsOn(nodeName)
+    .filter((pod) => !isMirrorPod(pod) && !isLongTerminating(scan, pod))
+    .sort((a, b) => compareText(a.metadata.name, b.metadata.name));
+  return {
+    moving: pods.filter((pod) => !isDaemonPod(pod)),
+    blocks: pods.flatMap((pod) =>
+      [...objectionsTo(scan, pod, budgets)].map((block) => ({ ...block, pod: refOf(pod) })),
+    ),
+  };
+}

@@ -1,0 +1,88 @@
+// How many nodes of one template some pods need: first fit, largest pods first.
+import { groupBy } from "../../objects/collections.ts";
+import { canonicalJson } from "../../objects/json.ts";
+import { amountsOf } from "../../objects/pod-resources.ts";
+import { controllerRefOf, refOf } from "../../objects/ref.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import { HOSTNAME_LABEL } from "../../objects/well-known.ts";
+import type { Rejection } from "../../scheduler/plugin.ts";
+import { requestsOf } from "./marks.ts";
+import type { AlikePods } from "./pending.ts";
+import type { Scan } from "./scan.ts";
+import type { Template } from "./templates.ts";
+
+const SKEW_REFUSAL = "node(s) didn't match pod topology spread constraints";
+
+export interface Estimate {
+  nodeCount: number;
+  /** Those that found a place. */
+  pods: Pod[];
+}
+
+/** Pods that ask for nothing but room pack the same whoever owns them. */
+function packingLikeness([pod]: AlikePods): string {
+  const { affinity, topologySpreadConstraints, containers } = pod!.spec;
+  const mindsOthers =
+    affinity?.podAffinity?.requiredDuringSchedulingIgnoredDuringExecution ||
+    affinity?.podAntiAffinity?.requiredDuringSchedulingIgnoredDuringExecution ||
+    topologySpreadConstraints?.some(({ whenUnsatisfiable }) => whenUnsatisfiable === "DoNotSchedule") ||
+    containers.some(({ ports }) => ports?.some(({ hostPort }) => hostPort));
+  return mindsOthers ? (controllerRefOf(pod!) ?? refOf(pod!)) : canonicalJson(requestsOf(pod!.spec));
+}
+
+function largestFirst(scan: Scan, sets: readonly AlikePods[], { node }: Template): AlikePods[] {
+  const { cpu, memory } = amountsOf(node.status.allocatable);
+  const shareOf = ([pod]: AlikePods) => {
+    const requests = requestsOf(pod!.spec);
+    return (cpu ? (requests.cpu ?? 0) / cpu : 0) + (memory ? (requests.memory ?? 0) / memory : 0);
+  };
+  return [...groupBy(sets, shareOf)]
+    .sort(([a], [b]) => b - a)
+    .flatMap(([, tied]) => [...scan.inAnyOrder("packing order", tied, packingLikeness, ([pod]) => refOf(pod!))]);
+}
+
+const isHostSkew = ({ spec }: Pod, { reasons }: Rejection) =>
+  reasons.includes(SKEW_REFUSAL) &&
+  spec.topologySpreadConstraints?.some(({ topologyKey }) => topologyKey === HOSTNAME_LABEL);
+
+export function estimate(scan: Scan, sets: readonly AlikePods[], template: Template, mostNodes: number): Estimate {
+  const { snapshot } = scan;
+  const added: string[] = [];
+  const used = new Set<string>();
+  const pods: Pod[] = [];
+  let newest: string | undefined;
+  let isAtLimit = false;
+
+  const record = (pod: Pod, nodeName: string | undefined) => {
+    if (nodeName === undefined) return false;
+    used.add(nodeName);
+    pods.push(pod);
+    return true;
+  };
+  const placeOnAdded = (pod: Pod) => record(pod, snapshot.placeAmong(pod, added));
+  const placeOnNewest = (pod: Pod, orElsewhere: boolean) => {
+    if (newest === undefined) return false;
+    const rejection = snapshot.rejectionOf(pod, newest);
+    if (!rejection) return record(pod, snapshot.place(pod, newest));
+    return orElsewhere && isHostSkew(pod, rejection) && record(pod, snapshot.placeAnywhere(pod));
+  };
+  const placeOnNew = (pod: Pod) => {
+    // A pod that an empty node refused would fare no better on a second one.
+    if (newest !== undefined && !used.has(newest)) return false;
+    isAtLimit = added.length >= mostNodes;
+    if (isAtLimit) return false;
+    newest = snapshot.addCopyOf(template);
+    added.push(newest);
+    return placeOnNewest(pod, false);
+  };
+
+  snapshot.supposing(() => {
+    for (const alike of largestFirst(scan, sets, template)) {
+      const firstLeft = alike.findIndex((pod) => !placeOnAdded(pod));
+      if (firstLeft < 0 || isAtLimit) continue;
+      for (const pod of alike.slice(firstLeft)) if (!placeOnNewest(pod, true) && !placeOnNew(pod)) break;
+    }
+  });
+  // As upstream, an older node that took a pod for the sake of its spread counts as one to buy.
+  return { nodeCount: used.size, pods };
+}

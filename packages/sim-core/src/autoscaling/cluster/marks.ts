@@ -1,0 +1,87 @@
+// The taints and annotations that the autoscaler writes or obeys, and how it sorts pods and nodes by them.
+import type { World } from "../../engine/world.ts";
+import { isReady } from "../../objects/conditions.ts";
+import { SECOND_MS } from "../../objects/duration.ts";
+import { memoByIdentity } from "../../objects/memo.ts";
+import { podRequests } from "../../objects/pod-resources.ts";
+import { controllerOf } from "../../objects/ref.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import type { Node, Taint } from "../../objects/shapes/node.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import { MIRROR_POD_ANNOTATION, NOT_READY_TAINT } from "../../objects/well-known.ts";
+import type { AutoscalerSettings } from "./settings.ts";
+
+export const TO_BE_DELETED = { key: "ToBeDeletedByClusterAutoscaler", effect: "NoSchedule" } as const;
+export const DELETION_CANDIDATE = { key: "DeletionCandidateOfClusterAutoscaler", effect: "PreferNoSchedule" } as const;
+export const GPU = "nvidia.com/gpu";
+
+const DOMAIN = "cluster-autoscaler.kubernetes.io/";
+
+type Mark =
+  | "safe-to-evict"
+  | "safe-to-evict-local-volumes"
+  | "scale-down-disabled"
+  | "pod-scale-up-delay"
+  | "daemonset-pod"
+  | "enable-ds-eviction";
+
+export const annotationFor = (mark: Mark): string => DOMAIN + mark;
+
+export const markOf = ({ metadata: { annotations } }: KubeObject, mark: Mark): string | undefined =>
+  annotations?.[annotationFor(mark)];
+
+export const isDaemonPod = (pod: Pod): boolean =>
+  controllerOf(pod)?.kind === "DaemonSet" || markOf(pod, "daemonset-pod") === "true";
+
+export const isMirrorPod = (pod: Pod): boolean => pod.metadata.annotations?.[MIRROR_POD_ANNOTATION] !== undefined;
+
+/** It never moves to another node. */
+export const belongsToNode = (pod: Pod): boolean => isDaemonPod(pod) || isMirrorPod(pod);
+
+export const isExpendable = ({ spec }: Pod, flags: AutoscalerSettings): boolean =>
+  (spec.priority ?? 0) < flags["expendable-pods-priority-cutoff"];
+
+export const requestsOf = memoByIdentity(podRequests);
+
+export const hasTaint = (node: Node, { key }: Taint): boolean =>
+  node.spec.taints?.some((taint) => taint.key === key) ?? false;
+
+/** The taint's value is the Unix time. */
+export function withTaint(world: World, node: Node, taint: Taint): Node {
+  const value = String(Math.floor((world.wiring.calendar.epochMs + world.nowMs) / SECOND_MS));
+  return { ...node, spec: { ...node.spec, taints: [...(node.spec.taints ?? []), { ...taint, value }] } };
+}
+
+export function withoutTaint(node: Node, { key }: Taint): Node {
+  const taints = node.spec.taints?.filter((taint) => taint.key !== key);
+  return { ...node, spec: { ...node.spec, taints: taints?.length ? taints : undefined } };
+}
+
+const isStartupTaint = ({ key }: Taint, flags: AutoscalerSettings) =>
+  key.startsWith(`startup-taint.${DOMAIN}`) ||
+  key.startsWith(`ignore-taint.${DOMAIN}`) ||
+  flags["startup-taint"].includes(key) ||
+  flags["ignore-taint"].includes(key);
+
+const CONDITION_TAINT =
+  /^node\.kubernetes\.io\/(?:not-ready|unreachable|unschedulable|network-unavailable|(?:memory|disk|pid)-pressure)$/;
+const PASSING_TAINTS: readonly string[] = [
+  TO_BE_DELETED.key,
+  DELETION_CANDIDATE.key,
+  "node.cloudprovider.kubernetes.io/uninitialized",
+  "node.cloudprovider.kubernetes.io/shutdown",
+  "cloud.google.com/impending-node-termination",
+  "NodeWithImpairedVolumes",
+];
+
+/** It tells of one node's present state, so a new node is not expected to have it. */
+export const isPassingTaint = (taint: Taint, flags: AutoscalerSettings): boolean =>
+  PASSING_TAINTS.includes(taint.key) ||
+  CONDITION_TAINT.test(taint.key) ||
+  isStartupTaint(taint, flags) ||
+  taint.key.startsWith(`status-taint.${DOMAIN}`) ||
+  flags["status-taint"].includes(taint.key);
+
+/** To the autoscaler, a node is not ready until its startup taints are gone. */
+export const countsAsReady = (node: Node, flags: AutoscalerSettings): boolean =>
+  isReady(node) && !node.spec.taints?.some((taint) => taint.key === NOT_READY_TAINT || isStartupTaint(taint, flags));

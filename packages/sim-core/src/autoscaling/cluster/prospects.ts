@@ -1,0 +1,62 @@
+// Each group as a scale-up sees it: its next node, and what keeps it from growing.
+import { sumOf } from "../../objects/collections.ts";
+import { backoffEndOf } from "./backoff.ts";
+import { type Census, type GroupCensus, isGroupHealthy, upcomingCount } from "./census.ts";
+import { capacityOf, LIMITED_RESOURCES, type LimitedResource, limitOf } from "./limits.ts";
+import type { Scan } from "./scan.ts";
+import { type SourcedTemplate, templateOf } from "./templates.ts";
+
+/** The texts are upstream's. */
+export type Hindrance =
+  | { rule: "NodeGroupUnhealthy"; reason: "not ready for scale-up" }
+  | { rule: "NodeGroupBackoff"; reason: "in backoff after failed scale-up"; endsAtMs: number }
+  | { rule: "NodeGroupMax"; reason: "max node group size reached" }
+  | { rule: "ClusterResourceLimit"; reason: string; resources: LimitedResource[] };
+
+export interface Prospect {
+  own: GroupCensus;
+  template: SourcedTemplate;
+  /** How many more of its nodes `cores-total` and `memory-total` allow. */
+  affordable: number;
+  /** In upstream's order, which reports only the first. */
+  hindrances: Hindrance[];
+}
+
+export function prospectsOf(scan: Scan, census: Census): Prospect[] {
+  const templated = census.groups.map((own) => ({ own, template: templateOf(scan, own) }));
+  const leftOf = (resource: LimitedResource) =>
+    (limitOf(scan.flags, resource, "max") || Number.POSITIVE_INFINITY) -
+    sumOf(census.usableUnmanaged, (node) => capacityOf(node, resource)) -
+    sumOf(templated, ({ own, template }) => own.target * capacityOf(template.node, resource));
+  const left = { cpu: leftOf("cpu"), memory: leftOf("memory") };
+
+  return templated.map(({ own, template }) => {
+    const affordableBy = (resource: LimitedResource) => {
+      const each = capacityOf(template.node, resource);
+      return each > 0 ? Math.floor(left[resource] / each) : Number.POSITIVE_INFINITY;
+    };
+    const resources = LIMITED_RESOURCES.filter((resource) => affordableBy(resource) < 1);
+    const endsAtMs = backoffEndOf(scan, own.group);
+    const hindrances: Hindrance[] = [];
+    if (!isGroupHealthy(scan, own)) hindrances.push({ rule: "NodeGroupUnhealthy", reason: "not ready for scale-up" });
+    if (endsAtMs !== undefined) {
+      hindrances.push({ rule: "NodeGroupBackoff", reason: "in backoff after failed scale-up", endsAtMs });
+    }
+    if (own.target >= own.group.max) hindrances.push({ rule: "NodeGroupMax", reason: "max node group size reached" });
+    if (resources.length > 0) {
+      const reason = `max cluster ${resources.join(", ")} limit reached`;
+      hindrances.push({ rule: "ClusterResourceLimit", reason, resources });
+    }
+    return { own, template, affordable: Math.min(...LIMITED_RESOURCES.map(affordableBy)), hindrances };
+  });
+}
+
+/** Stands a copy of its template in for each node that is on its way. Gives the group of each copy. */
+export function addUpcomingNodes({ snapshot }: Scan, prospects: readonly Prospect[]): Map<string, GroupCensus> {
+  const upcoming = new Map<string, GroupCensus>();
+  for (const { own, template } of prospects) {
+    for (const node of own.starting) snapshot.removeNode(node.metadata.name);
+    for (let left = upcomingCount(own); left > 0; left--) upcoming.set(snapshot.addCopyOf(template), own);
+  }
+  return upcoming;
+}

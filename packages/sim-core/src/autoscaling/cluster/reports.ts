@@ -1,0 +1,46 @@
+// Events that upstream repeats for as long as they hold. Here each is logged when it begins or its text changes.
+import type { EventId, LoggedEvent, Report } from "../../engine/event-log.ts";
+import { Table } from "../../engine/table.ts";
+import type { World } from "../../engine/world.ts";
+import { refOf } from "../../objects/ref.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import { type Scan, statusRefOf } from "./scan.ts";
+
+const RECORD = { fingerprint: false, followsObject: true } as const;
+const lastRefusals = new Table<EventId>("autoscaler-scheduling-failures", RECORD);
+const lastWords = new Table<string>("autoscaler-last-words", RECORD);
+
+export function hearSchedulingFailure({ reason, object, id }: LoggedEvent, world: World): void {
+  if (reason === "FailedScheduling") lastRefusals.set(world, object, id);
+}
+
+/** Its cause is the scheduler's last refusal of the pod. */
+function reportOnPod(world: World, pod: Pod, event: Pick<Report, "reason" | "detail"> & { message: string }): EventId {
+  const object = refOf(pod);
+  lastWords.set(world, object, event.message);
+  return world.report({ ...event, type: "Normal", object, cause: lastRefusals.get(world, object) });
+}
+
+export const reportTrigger = (world: World, pod: Pod, increases: string, groups: readonly string[]): EventId =>
+  reportOnPod(world, pod, {
+    reason: "TriggeredScaleUp",
+    message: `pod triggered scale-up: [${increases}]`,
+    detail: { groups },
+  });
+
+export function reportNoTrigger(world: World, pods: readonly Pod[], why: string): void {
+  const message = `pod didn't trigger scale-up: ${why}`;
+  for (const pod of pods) {
+    if (lastWords.get(world, refOf(pod)) !== message) reportOnPod(world, pod, { reason: "NotTriggerScaleUp", message });
+  }
+}
+
+/** Warns when a state of the whole cluster begins to hold, and gives back whether it holds. */
+export function warnWhile({ world, flags }: Scan, holds: boolean, reason: string, message: string): boolean {
+  if (!holds) lastWords.delete(world, reason);
+  else if (lastWords.get(world, reason) === undefined) {
+    lastWords.set(world, reason, message);
+    world.report({ type: "Warning", reason, object: statusRefOf(flags), message });
+  }
+  return holds;
+}

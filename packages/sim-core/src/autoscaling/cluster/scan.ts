@@ -1,0 +1,74 @@
+// One turn of the loop: what it sees, and when it must look again.
+import type { ChoiceKind } from "../../engine/chooser.ts";
+import type { World } from "../../engine/world.ts";
+import { groupBy } from "../../objects/collections.ts";
+import { makeRef, type Ref } from "../../objects/ref.ts";
+import type { Timestamp } from "../../objects/shapes/meta.ts";
+import type { AutoscalerConfig } from "./config.ts";
+import type { NodeGroup } from "./node-group.ts";
+import { type Outlook, scanAfter } from "./pacing.ts";
+import type { AutoscalerSettings } from "./settings.ts";
+import { Snapshot } from "./snapshot.ts";
+
+/** The ConfigMap that events about the whole cluster go to. */
+export const statusRefOf = (flags: AutoscalerSettings): Ref =>
+  makeRef("ConfigMap", flags.namespace, flags["status-config-map-name"]);
+
+export class Scan implements Outlook {
+  readonly world: World;
+  readonly groups: readonly NodeGroup[];
+  readonly flags: AutoscalerSettings;
+  readonly snapshot: Snapshot;
+  nextScanAtMs = Number.POSITIVE_INFINITY;
+  futileScanAtMs = Number.POSITIVE_INFINITY;
+  isIdle = false;
+  readonly acts: boolean;
+
+  /** A scan that only explains leaves the chooser alone, and takes the first of all options. */
+  constructor(world: World, { groups, flags, scheduler }: AutoscalerConfig, purpose: "act" | "explain") {
+    this.world = world;
+    this.groups = groups;
+    this.flags = flags;
+    this.snapshot = new Snapshot(world, flags, scheduler);
+    this.acts = purpose === "act";
+  }
+
+  /** Compare with the clock through this alone: a "no" books the scan at which it becomes a "yes". */
+  isAfter(atMs: number): boolean {
+    if (this.world.nowMs > atMs) return true;
+    this.nextScanAtMs = Math.min(this.nextScanAtMs, scanAfter(atMs, this.flags));
+    return false;
+  }
+
+  hasReached(atMs: number): boolean {
+    return this.isAfter(atMs - 1);
+  }
+
+  scanAgain(): void {
+    this.isAfter(this.world.nowMs);
+  }
+
+  /** What has no timestamp has always been there. */
+  instantOf(timestamp: Timestamp | undefined): number {
+    return timestamp ? this.world.wiring.calendar.instantOf(timestamp) : Number.NEGATIVE_INFINITY;
+  }
+
+  choose<Option>(kind: ChoiceKind, subject: string, options: readonly Option[], label: (option: Option) => string) {
+    return this.acts ? this.world.choose(kind, subject, options, label) : options[0]!;
+  }
+
+  /** For where upstream follows map order. Items of equal likeness keep their order, and none is chosen until needed. */
+  *inAnyOrder<Item>(
+    subject: string,
+    items: readonly Item[],
+    likenessOf: (item: Item) => string,
+    label: (item: Item) => string,
+  ): Generator<Item> {
+    const queues = [...groupBy(items, likenessOf).values()].map((alike) => alike.reverse());
+    while (queues.length > 0) {
+      const queue = this.choose("tie", subject, queues, (alike) => label(alike.at(-1)!));
+      yield queue.pop()!;
+      if (queue.length === 0) queues.splice(queues.indexOf(queue), 1);
+    }
+  }
+}

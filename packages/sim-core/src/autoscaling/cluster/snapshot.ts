@@ -1,0 +1,114 @@
+// The autoscaler's picture of the cluster for one scan, which it fills with supposed nodes and placements.
+// Expendable pods are not in it. Most scans run no filter, so the scheduler's view is copied only on demand.
+import type { World } from "../../engine/world.ts";
+import { holdsNode } from "../../objects/pod-state.ts";
+import type { Node } from "../../objects/shapes/node.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import type { SchedulerSettings } from "../../scheduler/config.ts";
+import type { Obstacle, Rejection } from "../../scheduler/plugin.ts";
+import { Trial } from "../../scheduler/trial.ts";
+import { isExpendable } from "./marks.ts";
+import { renamedNode } from "./node-group.ts";
+import type { AutoscalerSettings } from "./settings.ts";
+import type { Template } from "./templates.ts";
+
+export class Snapshot {
+  readonly #world: World;
+  readonly #flags: AutoscalerSettings;
+  readonly #scheduler: SchedulerSettings;
+  readonly #removedEarly: string[] = [];
+  #made: { trial: Trial; names: string[] } | undefined;
+  #nextStart = 0;
+
+  constructor(world: World, flags: AutoscalerSettings, scheduler: SchedulerSettings) {
+    this.#world = world;
+    this.#flags = flags;
+    this.#scheduler = scheduler;
+  }
+
+  get #trial(): Trial {
+    return (this.#made ?? this.#make()).trial;
+  }
+
+  /** The real nodes, then the copies; some may have been removed since. */
+  get #names(): string[] {
+    return (this.#made ?? this.#make()).names;
+  }
+
+  #make() {
+    const trial = new Trial(this.#world, this.#scheduler);
+    for (const pod of this.#world.store.list<Pod>("Pod")) if (isExpendable(pod, this.#flags)) trial.removePod(pod);
+    const names = trial.nodes().map(({ metadata }) => metadata.name);
+    for (const name of this.#removedEarly) trial.removeNode(name);
+    this.#made = { trial, names };
+    return this.#made;
+  }
+
+  podsOn(nodeName: string): Pod[] {
+    const isCounted = (pod: Pod) => holdsNode(pod) && !isExpendable(pod, this.#flags);
+    return this.#made?.trial.podsOn(nodeName) ?? this.#world.store.podsOn(nodeName).filter(isCounted);
+  }
+
+  /** Gives the name of the copy. */
+  addCopyOf({ node, pods }: Template): string {
+    const name = `${node.metadata.name}-${this.#names.length}`;
+    this.#trial.addNode(renamedNode(node, name), pods);
+    this.#names.push(name);
+    return name;
+  }
+
+  /** Takes the place of the node of that name, with no pods. */
+  replaceWithEmpty(node: Node): void {
+    const { name } = node.metadata;
+    for (const pod of this.#trial.podsOn(name)) this.#trial.removePod(pod, name);
+    this.#trial.addNode(node);
+  }
+
+  removeNode(name: string): void {
+    if (this.#made) this.#trial.removeNode(name);
+    else this.#removedEarly.push(name);
+  }
+
+  rejectionOf(pod: Pod, nodeName: string): Rejection | undefined {
+    return this.#trial.filter(pod, nodeName);
+  }
+
+  obstaclesTo(pod: Pod, nodeName: string): Obstacle[] {
+    return this.#trial.obstacles(pod, nodeName);
+  }
+
+  /** Without asking whether it fits. */
+  place(pod: Pod, nodeName: string): string {
+    this.#trial.addPod(pod, nodeName);
+    return nodeName;
+  }
+
+  /** On the first uncordoned node that passes, going round from the one after the last that was found. */
+  placeAmong(pod: Pod, names: readonly string[], accepts?: (nodeName: string) => boolean): string | undefined {
+    const trial = this.#trial;
+    for (let visited = 0; visited < names.length; visited++) {
+      const position = (this.#nextStart + visited) % names.length;
+      const name = names[position]!;
+      const node = accepts?.(name) === false ? undefined : trial.node(name);
+      if (!node || node.spec.unschedulable || trial.filter(pod, name)) continue;
+      this.#nextStart = position + 1;
+      return this.place(pod, name);
+    }
+    return undefined;
+  }
+
+  placeAnywhere(pod: Pod, accepts?: (nodeName: string) => boolean): string | undefined {
+    return this.placeAmong(pod, this.#names, accepts);
+  }
+
+  /** Runs `act`, then takes back what it did, unless its result is one to keep. */
+  supposing<Result>(act: () => Result, keeps?: (result: Result) => boolean): Result {
+    const [checkpoint, nameCount] = [this.#trial.checkpoint(), this.#names.length];
+    const result = act();
+    if (!keeps?.(result)) {
+      this.#trial.rollBack(checkpoint);
+      this.#names.length = nameCount;
+    }
+    return result;
+  }
+}
