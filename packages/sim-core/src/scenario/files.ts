@@ -1,0 +1,31 @@
+import { InputError } from "../objects/input-error.ts";
+
+/** How the core, which has no file system, reads includes. Both methods throw `InputError`. */
+export interface Files {
+  /** The files that a path, folder or glob names, relative to the file that mentions it. Never empty. */
+  find(pattern: string, mentionedIn: string): string[];
+  read(file: string): string;
+}
+
+function resolvePath(pattern: string, mentionedIn: string): string {
+  const parts = pattern.startsWith("/") ? [] : mentionedIn.split("/").slice(0, -1);
+  for (const part of pattern.split("/")) {
+    if (part === ".." && parts.length > 0 && parts.at(-1) !== "..") parts.pop();
+    else if (part !== "." && part !== "") parts.push(part);
+  }
+  return parts.join("/");
+}
+
+/** Texts by path. It knows files and folders, but not globs. */
+export function filesInMemory(texts: Readonly<Record<string, string>>): Files {
+  const byPath = new Map(Object.entries(texts).map(([path, text]) => [resolvePath(path, ""), text]));
+  return {
+    find(pattern, mentionedIn) {
+      const path = resolvePath(pattern, mentionedIn);
+      const found = [...byPath.keys()].filter((file) => path === "" || file === path || file.startsWith(`${path}/`));
+      if (found.length > 0) return found.sort();
+      throw new InputError({ message: `there is no file or folder ${path}`, mend: "Pass its text among the files." });
+    },
+    read: (file) => byPath.get(file)!,
+  };
+}

@@ -1,0 +1,67 @@
+import type * as z from "zod";
+import { isMap, type JsonMap } from "../../objects/json.ts";
+import { nearest } from "../../objects/nearest.ts";
+import type { Findings } from "../findings.ts";
+import type { Origin, Written } from "../text/origin.ts";
+import { parseWith, unknownKey, withoutEmptyKeys } from "./parse.ts";
+
+export interface Entry<Value> extends Written<Value> {
+  written: JsonMap;
+}
+
+/** A scenario or one of its variants, read a key at a time. What is wrong goes to the findings and is left out. */
+export class Section {
+  readonly origin: Origin;
+  readonly fields: JsonMap;
+  /** Keys under which something was left out, so that what refers to it cannot be checked. */
+  readonly spoiled = new Set<string>();
+  readonly #findings: Findings;
+
+  constructor({ value, origin }: Written, { shape }: z.ZodObject, findings: Findings) {
+    this.origin = origin;
+    this.fields = isMap(value) ? (withoutEmptyKeys(value) as JsonMap) : {};
+    this.#findings = findings;
+    const known = Object.keys(shape);
+    for (const key of Object.keys(this.fields).filter((key) => !known.includes(key) && !key.startsWith("x-"))) {
+      findings.add(unknownKey(origin.at(key), known));
+      this.spoiled.add(nearest(key, known) ?? key);
+    }
+  }
+
+  field<Value>(key: string, schema: z.ZodType<Value>): Value | undefined {
+    if (this.fields[key] === undefined && this.spoiled.has(key)) return undefined;
+    return parseWith(schema, { value: this.fields[key], origin: this.origin.at(key) }, this.#findings);
+  }
+
+  /** Unread. A single item may stand for a list of one. */
+  items(key: string): Written[] {
+    const [value, origin] = [this.fields[key], this.origin.at(key)];
+    if (Array.isArray(value)) return value.map((item, index) => ({ value: item, origin: origin.at(index) }));
+    return value === undefined ? [] : [{ value, origin }];
+  }
+
+  list<Value>(key: string, list: z.ZodOptional<z.ZodArray<z.ZodType<Value>>>): Entry<Value>[] {
+    return this.items(key).flatMap(({ value: given, origin }) => {
+      const written = withoutEmptyKeys(given) as JsonMap;
+      const value = parseWith(list.unwrap().element, { value: written, origin }, this.#findings);
+      if (value === undefined) this.spoiled.add(key);
+      return value === undefined ? [] : [{ value, origin, written }];
+    });
+  }
+
+  /** Refuses all but the first of the entries that have the same name. */
+  distinct<Value>(entries: Entry<Value>[], nameOf: (value: Value) => string | undefined): Entry<Value>[] {
+    const seen = new Map<string, Origin>();
+    return entries.filter(({ value, origin }) => {
+      const name = nameOf(value);
+      if (name === undefined) return true;
+      const first = seen.get(name);
+      if (first) {
+        const line = first.location()?.line;
+        const message = `${name} is a duplicate${line ? `: it is also given on line ${line}` : ""}`;
+        this.#findings.add(origin.at("name").problem(message, "Rename or remove one of the two."));
+      } else seen.set(name, origin);
+      return !first;
+    });
+  }
+}

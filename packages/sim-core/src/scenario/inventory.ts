@@ -1,0 +1,174 @@
+// The objects of one variant, built up a layer at a time.
+import type { NodeGroup } from "../autoscaling/cluster/node-group.ts";
+import { formatLocation } from "../objects/input-error.ts";
+import { deepEqual } from "../objects/json.ts";
+import { isKnownKind } from "../objects/kinds.ts";
+import { suggestionFor } from "../objects/nearest.ts";
+import { controllerRefOf, kindOfRef, nodeRef, type Ref, refOf } from "../objects/ref.ts";
+import type { KubeObject } from "../objects/shapes/meta.ts";
+import type { Node } from "../objects/shapes/node.ts";
+import { shapeProblems } from "../objects/validation/shape.ts";
+import { isWorkload } from "../objects/workload.ts";
+import type { Findings } from "./findings.ts";
+import type { Entry } from "./format/section.ts";
+import { type Layer, refOfWorkload } from "./layer.ts";
+import { isLive } from "./manifests/live.ts";
+import { originOf, problemIn, withProvenance } from "./manifests/provenance.ts";
+import { valueAt } from "./paths.ts";
+import { expandNodeGroup, type NodeGroupEntry } from "./shorthands/node-groups.ts";
+import { expandNodes, type NodesEntry, namesOfNodes } from "./shorthands/nodes.ts";
+import { expandWorkload, type WorkloadEntry } from "./shorthands/workloads.ts";
+import type { Written } from "./text/origin.ts";
+import { type Patch, patched } from "./timeline/patch.ts";
+
+const isNode = (object: KubeObject): object is Node => object.kind === "Node";
+
+export class Inventory {
+  readonly objects = new Map<Ref, KubeObject>();
+  /** Manifests to apply at time 0 over objects that are already there. */
+  readonly updates = new Map<Ref, KubeObject>();
+  readonly nodes = new Map<string, Entry<NodesEntry>>();
+  readonly groups = new Map<string, Entry<NodeGroupEntry> & { group: NodeGroup; made: Ref[] }>();
+  readonly workloads = new Map<Ref, Entry<WorkloadEntry>>();
+  /** False once a mistake has left something out: what seems to be missing may then not be. */
+  isComplete = true;
+  readonly #findings: Findings;
+  /** What the current layer has given so far. */
+  #given = new Map<Ref, KubeObject>();
+
+  constructor(findings: Findings) {
+    this.#findings = findings;
+  }
+
+  /** A layer `mayMissTargets` of its patches when a later `replace` has dropped them. */
+  lay(layer: Layer, mayMissTargets: boolean): void {
+    this.#given = new Map();
+    const add: Record<string, () => void> = {
+      include: () => this.#addManifests(layer.include),
+      objects: () => this.#addManifests(layer.objects),
+      nodes: () => this.#each(layer.nodes, (entry) => this.#addNodes(entry)),
+      workloads: () => this.#each(layer.workloads, (entry) => this.#addWorkload(entry)),
+    };
+    const written = Object.keys(layer.section.fields).filter((key) => Object.hasOwn(add, key));
+    for (const key of new Set([...written, ...Object.keys(add)])) add[key]!();
+    this.#each(layer.nodeGroups, (entry) => this.#addGroup(entry));
+    if ([...Object.keys(add), "nodeGroups"].some((key) => layer.section.spoiled.has(key))) this.isComplete = false;
+
+    const isRequired = this.isComplete && !mayMissTargets;
+    const exists = ({ value, origin }: Written<Ref>) => {
+      if (!this.objects.has(value) && isRequired) this.#findings.add(origin.problem(...this.describeMissing(value)));
+      return this.objects.has(value);
+    };
+    this.#remove(layer.remove.filter(exists).map(({ value }) => value));
+    const patches = layer.patch.filter(({ value, origin }) =>
+      exists({ value: value.target, origin: origin.at("target") }),
+    );
+    this.#each(patches, (patch) => this.#patch(patch));
+  }
+
+  /** As `kubectl apply`: an update of what is already there, and in place of what is yet to be created. */
+  apply(manifests: readonly KubeObject[]): void {
+    for (const manifest of manifests.filter((object) => this.isReadable(object))) {
+      const ref = refOf(manifest);
+      const present = this.objects.get(ref);
+      const isThere = present && (isLive(present) || this.workloads.get(ref)?.value.runningOn);
+      (isThere ? this.updates : this.objects).set(ref, manifest);
+    }
+  }
+
+  describeMissing(ref: Ref): [message: string, mend?: string] {
+    const ofKind = [...this.objects.keys()].filter((other) => kindOfRef(other) === kindOfRef(ref));
+    return [
+      `there is no ${ref}`,
+      suggestionFor(ref, ofKind) ?? `The scenario has no ${kindOfRef(ref)} at all; add one.`,
+    ];
+  }
+
+  isReadable(object: KubeObject): boolean {
+    const problems = isKnownKind(object) ? shapeProblems(object) : [];
+    for (const problem of problems) this.#findings.add(problemIn(object, problem));
+    if (problems.length > 0) this.isComplete = false;
+    return problems.length === 0;
+  }
+
+  #each<Item extends Written>(items: readonly Item[], add: (item: Item) => void): void {
+    for (const item of items) {
+      const done = this.#findings.attempt(() => add(item) ?? true, item.origin);
+      if (!done) this.isComplete = false;
+    }
+  }
+
+  #addManifests(manifests: readonly KubeObject[]): void {
+    for (const manifest of manifests) if (this.isReadable(manifest)) this.#put(manifest);
+  }
+
+  #put(object: KubeObject): void {
+    const ref = refOf(object);
+    const [present, twin] = [this.objects.get(ref), this.#given.get(ref)];
+    this.#given.set(ref, object);
+    if (!present) return void this.objects.set(ref, object);
+    if (isLive(present) && !isLive(object) && (twin || isWorkload(present))) return void this.updates.set(ref, object);
+    if (twin && !isLive(twin) && isLive(object)) this.updates.set(ref, twin);
+    else if (twin) this.#checkTwins(twin, object);
+    else this.updates.delete(ref);
+    this.objects.set(ref, object);
+    this.workloads.delete(ref);
+  }
+
+  /** Dumps overlap and charts repeat themselves; two different manifests for one object are a mistake. */
+  #checkTwins(first: KubeObject, second: KubeObject): void {
+    const isInline = [first, second].every((object) => /^(?!items$)\D/.test(String(originOf(object).path[0] ?? 0)));
+    if (!isInline && (second.metadata.uid !== undefined || !isKnownKind(second) || deepEqual(first, second))) return;
+    const place = originOf(first).location();
+    const message = `this is a duplicate${place ? `: it is also given at ${formatLocation(place)}` : ""}`;
+    this.#findings.add(
+      problemIn(second, { message, mend: "Rename or remove one of the two, or change it with a patch." }),
+    );
+  }
+
+  #addWorkload(entry: Entry<WorkloadEntry>): void {
+    const object = expandWorkload(entry);
+    if (!this.isReadable(object)) return;
+    this.#put(object);
+    this.workloads.set(refOfWorkload(entry.value), entry);
+  }
+
+  /** Where only the count changes, the nodes that stay keep what patches have done to them. */
+  #addNodes(entry: Entry<NodesEntry>): void {
+    const old = this.nodes.get(entry.value.name)?.value;
+    const [before, after] = [new Set(old && namesOfNodes(old)), new Set(namesOfNodes(entry.value))];
+    const isResize = old?.count !== entry.value.count && deepEqual({ ...old, count: 0 }, { ...entry.value, count: 0 });
+    for (const name of before) if (!after.has(name)) this.objects.delete(nodeRef(name));
+    for (const node of expandNodes(entry)) if (!isResize || !before.has(node.metadata.name)) this.#put(node);
+    this.nodes.set(entry.value.name, entry);
+  }
+
+  #addGroup(entry: Entry<NodeGroupEntry>): void {
+    for (const ref of this.groups.get(entry.value.name)?.made ?? []) this.objects.delete(ref);
+    const { group, members, made } = expandNodeGroup(entry, [...this.objects.values()].filter(isNode));
+    for (const member of members) this.objects.set(refOf(member), member);
+    for (const node of made) this.#put(node);
+    this.groups.set(group.name, { ...entry, group, made: made.map(refOf) });
+  }
+
+  /** What they own goes with them. */
+  #remove(refs: readonly Ref[]): void {
+    if (refs.length === 0) return;
+    const gone = new Set<Ref | undefined>(refs);
+    for (const ref of refs) for (const map of [this.objects, this.updates, this.workloads]) map.delete(ref);
+    this.#remove([...this.objects.values()].filter((object) => gone.has(controllerRefOf(object))).map(refOf));
+  }
+
+  #patch({ value: patch, origin }: Written<Patch>): void {
+    const holder = this.updates.has(patch.target) ? this.updates : this.objects;
+    const before = holder.get(patch.target)!;
+    const after = patched(before, patch);
+    const form = patch.merge ? "merge" : patch.strategic ? "strategic" : "json";
+    withProvenance(after, (path) =>
+      path.length === 0 || deepEqual(valueAt(before, path), valueAt(after, path))
+        ? originOf(before, path)
+        : origin.at(form, ...path),
+    );
+    if (this.isReadable(after)) holder.set(patch.target, after);
+  }
+}

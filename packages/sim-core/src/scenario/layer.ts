@@ -1,0 +1,94 @@
+// The base of a scenario, or one variant: read and checked by itself, but not yet laid over the others.
+import type { Expectation } from "../expectations/expectation.ts";
+import { isMap, type JsonMap } from "../objects/json.ts";
+import { makeRef, type Ref } from "../objects/ref.ts";
+import type { KubeObject } from "../objects/shapes/meta.ts";
+import { mapField } from "./format/fields.ts";
+import { type Inherited, layerSchema } from "./format/schema.ts";
+import type { Entry, Section } from "./format/section.ts";
+import type { Reader } from "./reader.ts";
+import type { TimelineEntry } from "./scenario.ts";
+import type { NodeGroupEntry } from "./shorthands/node-groups.ts";
+import type { NodesEntry } from "./shorthands/nodes.ts";
+import type { WorkloadEntry } from "./shorthands/workloads.ts";
+import type { Written } from "./text/origin.ts";
+import type { Patch } from "./timeline/patch.ts";
+
+export type NamedTimelineEntry = TimelineEntry & { name?: string };
+
+export interface Layer {
+  section: Section;
+  /** The layers of the scenario files that it includes, which go under it. */
+  under: Layer[];
+  description?: string;
+  seed?: number;
+  untilMs?: number;
+  epochMs?: number;
+  include: KubeObject[];
+  objects: KubeObject[];
+  nodes: Entry<NodesEntry>[];
+  nodeGroups: Entry<NodeGroupEntry>[];
+  workloads: Entry<WorkloadEntry>[];
+  settings: Written<JsonMap>[];
+  timeline: Entry<NamedTimelineEntry>[];
+  expect: Entry<Expectation>[];
+  violates: Written<string>[];
+  sometimesViolates: Written<string>[];
+  assume: Written<string>[];
+  patch: Written<Patch>[];
+  remove: Written<Ref>[];
+  replace: Inherited[];
+}
+
+export const refOfWorkload = ({ kind, namespace, name }: WorkloadEntry): Ref => makeRef(kind, namespace, name);
+
+function appliedObjects({ value, origin }: Written, reader: Reader): KubeObject[] {
+  if (Array.isArray(value))
+    return value.flatMap((item, at) => appliedObjects({ value: item, origin: origin.at(at) }, reader));
+  return isMap(value) ? reader.inline({ value, origin }) : reader.manifestsAt({ value: String(value), origin });
+}
+
+function readTimeline(section: Section, reader: Reader): Layer["timeline"] {
+  const entries = section.distinct(section.list("timeline", layerSchema.shape.timeline), ({ name }) => name);
+  return entries.map(({ value, origin, written }) => {
+    const args =
+      value.action === "apply" ? appliedObjects({ value: value.args, origin: origin.at("apply") }, reader) : value.args;
+    return { value: { ...value, args, location: origin.location() }, origin, written };
+  });
+}
+
+export function readLayer(section: Section, reader: Reader): Layer {
+  const { shape } = layerSchema;
+  const byName = ({ name }: { name: string }) => name;
+  const whole = <Result>(key: string, read: () => Result): Result => {
+    const before = reader.findings.problemCount;
+    const result = read();
+    if (reader.findings.problemCount > before) section.spoiled.add(key);
+    return result;
+  };
+  const included = whole("include", () => section.list("include", shape.include).map((path) => reader.include(path)));
+  const settings = section.field("settings", mapField.optional());
+  const expect = section.distinct(section.list("expect", shape.expect), byName);
+  return {
+    section,
+    under: included.flatMap(({ layers }) => layers),
+    description: section.field("description", shape.description),
+    seed: section.field("seed", shape.seed),
+    untilMs: section.field("until", shape.until),
+    epochMs: section.field("startsAt", shape.startsAt),
+    include: included.flatMap(({ objects }) => objects),
+    objects: whole("objects", () => section.items("objects").flatMap((item) => reader.inline(item))),
+    nodes: section.distinct(section.list("nodes", shape.nodes), byName),
+    nodeGroups: section.distinct(section.list("nodeGroups", shape.nodeGroups), byName),
+    workloads: section.distinct(section.list("workloads", shape.workloads), refOfWorkload),
+    settings: settings ? [{ value: settings, origin: section.origin.at("settings") }] : [],
+    timeline: whole("timeline", () => readTimeline(section, reader)),
+    expect: expect.map((entry) => ({ ...entry, value: { ...entry.value, location: entry.origin.location() } })),
+    violates: section.list("violates", shape.violates),
+    sometimesViolates: section.list("sometimesViolates", shape.sometimesViolates),
+    assume: section.list("assume", shape.assume),
+    patch: section.list("patch", shape.patch),
+    remove: section.list("remove", shape.remove),
+    replace: section.list("replace", shape.replace).map(({ value }) => value),
+  };
+}

@@ -1,0 +1,125 @@
+// From files to scenarios.
+import { InputError } from "../objects/input-error.ts";
+import type { JsonMap } from "../objects/json.ts";
+import { listed } from "../objects/phrases.ts";
+import { refOf } from "../objects/ref.ts";
+import type { KubeObject } from "../objects/shapes/meta.ts";
+import { type Files, filesInMemory } from "./files.ts";
+import { BASE_VARIANT, variantSchema } from "./format/schema.ts";
+import { Section } from "./format/section.ts";
+import { type Layer, readLayer } from "./layer.ts";
+import { originOf } from "./manifests/provenance.ts";
+import { Reader } from "./reader.ts";
+import { resolveRecipe } from "./resolve.ts";
+import type { Locate, ScenarioSource } from "./scenario.ts";
+import { type ScenarioFile, stackNamed, stackOf } from "./scenario-file.ts";
+import { Origin } from "./text/origin.ts";
+
+export interface LoadOptions {
+  /** Files of manifests to lay over the scenario at time 0, as `kubectl apply`. */
+  apply?: readonly string[];
+  /** For manifests that name none. */
+  namespace?: string;
+}
+
+function layerOf(fields: JsonMap, reader: Reader, file?: string): Layer {
+  return readLayer(
+    new Section({ value: fields, origin: new Origin({ file }) }, variantSchema, reader.findings),
+    reader,
+  );
+}
+
+function manifestsIn(paths: readonly string[], reader: Reader): KubeObject[] {
+  const before = reader.findings.problemCount;
+  const contents = paths.map((path) => reader.contentsOf(path));
+  for (const { origin } of contents.flatMap(({ scenarios }) => scenarios)) {
+    reader.findings.add(
+      origin.problem("this is a scenario, where manifests are expected", "Give Kubernetes objects here."),
+    );
+  }
+  const objects = contents.flatMap((content) => content.objects);
+  if (objects.length === 0 && paths.length > 0 && reader.findings.problemCount === before) {
+    reader.findings.add({
+      message: `${listed(paths)}: this is empty: it holds no scenario and no Kubernetes objects`,
+      mend: "Did the command that wrote it fail? For a starter scenario, run simsched init.",
+    });
+  }
+  return objects;
+}
+
+function scenarioIn(paths: readonly string[], reader: Reader): ScenarioFile & { file?: string } {
+  const [file = ""] = paths;
+  const { scenarios, objects } = reader.contentsOf(file);
+  const [document, second] = paths.length === 1 ? scenarios : [];
+  if (second)
+    reader.findings.add(
+      second.origin.problem("this is a second scenario", "Give it a file of its own, or make it a variant."),
+    );
+  if (document) {
+    const scenario = reader.scenario(document);
+    const base = scenario.stacks.get(BASE_VARIANT)!.at(-1)!;
+    base.include = [...base.include, ...objects];
+    return { ...scenario, file };
+  }
+  const name = /([^\\/]+?)(?:\.(?:ya?ml|json))?$/.exec(file)?.[1] ?? "cluster";
+  return { name, stacks: new Map([[BASE_VARIANT, [{ ...layerOf({}, reader), include: manifestsIn(paths, reader) }]]]) };
+}
+
+/** One scenario file, or any number of files of manifests that make up one cluster. Throws `InputError`. */
+export function loadScenario(
+  paths: readonly string[],
+  files: Files,
+  { apply = [], namespace }: LoadOptions = {},
+): ScenarioSource {
+  const reader = new Reader(files, namespace);
+  const scenario = scenarioIn(paths, reader);
+  const { name, file, stacks } = scenario;
+  const common = { name, baseDepth: stacks.get(BASE_VARIANT)!.length, applied: manifestsIn(apply, reader) };
+  if (reader.findings.problemCount > 0) {
+    for (const [variant, stack] of stacks) resolveRecipe({ ...common, variant, stack }, reader.findings);
+    reader.findings.throwIfAny();
+  }
+  const { notices } = reader.findings;
+  return {
+    name,
+    file,
+    files: reader.filesRead,
+    variants: [...stacks.keys()],
+    resolve(variant, extra) {
+      const extraReader = new Reader(files, namespace);
+      const { findings } = extraReader;
+      findings.notices.push(...notices);
+      const stack = [...stackNamed(scenario, variant), ...(extra ? stackOf(layerOf(extra, extraReader, file)) : [])];
+      const resolved = resolveRecipe(
+        { ...common, variant: typeof extra?.name === "string" ? extra.name : variant, stack },
+        findings,
+      );
+      if (!resolved) throw new InputError(findings.problems);
+      return resolved;
+    },
+  };
+}
+
+const TEXT_FILE = "scenario.yaml";
+
+/** `files` has the text of each file that it includes, by path. */
+export const scenarioFromText = (text: string, files: Readonly<Record<string, string>> = {}, options?: LoadOptions) =>
+  loadScenario([TEXT_FILE], filesInMemory({ ...files, [TEXT_FILE]: text }), options);
+
+/** Every object of the files, in order: unknown kinds and hooks too, and with their shape unchecked. */
+export function loadManifests(
+  paths: readonly string[],
+  files: Files,
+  namespace?: string,
+): { objects: KubeObject[]; locate: Locate } {
+  const reader = new Reader(files, namespace);
+  const objects = manifestsIn(paths, reader);
+  reader.findings.throwIfAny();
+  return {
+    objects,
+    locate(ref, path) {
+      const object = objects.findLast((other) => refOf(other) === ref);
+      return object && originOf(object, path).location();
+    },
+  };
+}

@@ -1,0 +1,90 @@
+// What a dump leaves out, and what that hides.
+import type { Notice } from "../../engine/notices.ts";
+import { groupOf } from "../../objects/kinds.ts";
+import { counted, foldedNames, listed } from "../../objects/phrases.ts";
+import { holdsNode } from "../../objects/pod-state.ts";
+import { refOf } from "../../objects/ref.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import { isPod, isWorkload, podSpecOf } from "../../objects/workload.ts";
+
+/** Objects that steer placement through a controller or a plugin that is not simulated, by API group. */
+const UNMODELLED: Record<string, { kinds: RegExp; topic: string; effect: string }> = {
+  "karpenter.sh": {
+    kinds: /^(?:NodePool|Provisioner|NodeClaim)$/,
+    topic: "karpenter",
+    effect: "Karpenter would add and remove nodes",
+  },
+  "kueue.x-k8s.io": { kinds: /^ClusterQueue$/, topic: "kueue", effect: "Kueue would hold jobs back and preempt them" },
+  "mutations.gatekeeper.sh": { kinds: /./, topic: "gatekeeper", effect: "Gatekeeper would change pods" },
+  "constraints.gatekeeper.sh": { kinds: /./, topic: "gatekeeper", effect: "Gatekeeper could refuse pods" },
+};
+
+export function unmodelledAmong(objects: readonly KubeObject[]): Notice[] {
+  const hasPool = objects.some(({ kind }) => kind === "NodePool");
+  return objects.flatMap((object): Notice[] => {
+    const group = groupOf(object.apiVersion);
+    const entry = Object.hasOwn(UNMODELLED, group) ? UNMODELLED[group] : undefined;
+    if (!entry?.kinds.test(object.kind) || (object.kind === "NodeClaim" && hasPool)) return [];
+    const name = object.kind === "NodeClaim" ? "node-claims" : object.metadata.name;
+    const message = `${entry.effect} for ${object.kind} ${object.metadata.name}, which is not simulated.`;
+    return [{ kind: "unmodelled", id: `${entry.topic}/${name}`, message, object: refOf(object) }];
+  });
+}
+
+const usesClaim = (object: KubeObject) => podSpecOf(object)?.volumes?.some((volume) => volume.persistentVolumeClaim);
+const usesOwnClass = (object: KubeObject) => /^(?!system-)./.test(podSpecOf(object)?.priorityClassName ?? "");
+const isClaim = ({ kind }: KubeObject) => kind === "PersistentVolumeClaim";
+const always = () => true;
+
+/** Per kind: what its absence hides, and which other object shows that it matters. */
+const HIDDEN_WITHOUT: [kind: string, hides: string, neededBy: (object: KubeObject) => unknown][] = [
+  ["Pod", "the nodes look empty", always],
+  ["ReplicaSet", "rollouts under way", ({ kind }) => kind === "Deployment"],
+  ["PodDisruptionBudget", "what blocks a drain", always],
+  ["PersistentVolumeClaim", "new pods that use a claim cannot be placed", usesClaim],
+  ["PersistentVolume", "where volumes tie pods down", isClaim],
+  ["StorageClass", "how new volumes are made", isClaim],
+  ["PriorityClass", "new pods that name a class are refused", usesOwnClass],
+  ["ResourceQuota", "what refuses new pods", always],
+  ["LimitRange", "default requests", always],
+];
+
+const warning = (name: string, message: string): Notice[] => [{ kind: "warning", id: `input/${name}`, message }];
+
+function missingKinds(objects: readonly KubeObject[], kinds: ReadonlySet<string>): Notice[] {
+  const missing = HIDDEN_WITHOUT.filter(([kind, , neededBy]) => !kinds.has(kind) && objects.some(neededBy));
+  if (missing.length === 0) return [];
+  const parts = listed(
+    missing.map(([kind, hides]) => `${kind} (${hides})`),
+    missing.length,
+  );
+  const message = `The dump has no ${parts}. If the cluster has any, dump them too; kubectl get all does not.`;
+  return [{ kind: "assumption", id: "input/missing-kinds", message }];
+}
+
+function partialView(pods: readonly Pod[], nodes: ReadonlySet<string>): Notice[] {
+  const namespaces = new Set(pods.map(({ metadata }) => metadata.namespace));
+  const absent = new Set(pods.map(({ spec }) => spec.nodeName!).filter((name) => !nodes.has(name)));
+  const lonely = `Every running pod in the dump is in the namespace ${[...namespaces][0]}, so nodes may look emptier than they are. Dump with --all-namespaces.`;
+  const strays = `Pods run on ${counted(absent.size, "node")} that the input lacks: ${foldedNames(absent)}.`;
+  return [
+    ...(namespaces.size === 1 ? warning("one-namespace", lonely) : []),
+    ...(absent.size > 0 && nodes.size > 0 ? warning("missing-nodes", strays) : []),
+  ];
+}
+
+export function coverageOf(objects: readonly KubeObject[], hasNodeGroups: boolean): Notice[] {
+  const kinds = new Set(objects.map(({ kind }) => kind));
+  const wantsNodes =
+    !kinds.has("Node") && !hasNodeGroups && objects.some((object) => isPod(object) || isWorkload(object));
+  const noNodes =
+    "The input has no nodes, so no pod can be placed. Add kubectl get nodes -o yaml (get all omits them), or a nodes: list.";
+  const dumped = objects.filter(({ metadata }) => metadata.uid !== undefined && "resourceVersion" in metadata);
+  const nodes = new Set(objects.filter(({ kind }) => kind === "Node").map(({ metadata }) => metadata.name));
+  return [
+    ...(wantsNodes ? warning("no-nodes", noNodes) : []),
+    ...(dumped.length > 0 ? missingKinds(objects, kinds) : []),
+    ...partialView(dumped.filter(isPod).filter(holdsNode), nodes),
+  ];
+}

@@ -1,0 +1,116 @@
+// From a parsed document to a Kubernetes object that has its identity: kind, name and namespace.
+import { generatedName } from "../../engine/names.ts";
+import { hashText } from "../../objects/hash.ts";
+import type { FieldPath } from "../../objects/input-error.ts";
+import { isMap, type JsonMap } from "../../objects/json.ts";
+import { groupOf, isKnownKind, KNOWN_KINDS, kindNamed } from "../../objects/kinds.ts";
+import { nearest } from "../../objects/nearest.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import type { Findings } from "../findings.ts";
+import type { Written } from "../text/origin.ts";
+import { withProvenance } from "./provenance.ts";
+import { tidied } from "./tidy.ts";
+
+interface Fault {
+  path: FieldPath;
+  message: string;
+  mend?: string;
+}
+
+/** Groups in which only Kubernetes defines kinds, so that a near miss is a slip and no custom resource. */
+const BUILT_IN_GROUPS = new Set(["", "apps", "batch", "policy", "extensions", "autoscaling", "scheduling.k8s.io"]);
+const SERVED_TOO = new Set(["autoscaling/v1"]);
+
+const isText = (value: unknown): value is string => typeof value === "string" && value !== "";
+
+function renderingFault(document: JsonMap): Fault | undefined {
+  const { apiVersion, kind, name, version, resources } = document;
+  if (String(apiVersion).startsWith("kustomize.config.k8s.io/") || (!kind && Array.isArray(resources))) {
+    const mend = "Render it first: kubectl kustomize FOLDER > rendered.yaml";
+    return { path: [], message: "this is a kustomization, not its output", mend };
+  }
+  if (kind || !name || !version) return undefined;
+  const mend = "Render it first: helm template NAME CHART > rendered.yaml";
+  return { path: [], message: "this describes a Helm chart, and is not its output", mend };
+}
+
+function typeFault(document: JsonMap): Fault | undefined {
+  const { apiVersion, kind } = document;
+  if (!isText(kind) || !isText(apiVersion)) {
+    const known = isText(kind) ? kindNamed(kind) : undefined;
+    if (known)
+      return { path: ["apiVersion"], message: "this is missing", mend: `Add apiVersion: ${known.apiVersion}.` };
+    const mend =
+      "A manifest starts with apiVersion and kind; a scenario with apiVersion: simsched/v1 and kind: Scenario.";
+    return { path: [isText(kind) ? "apiVersion" : "kind"], message: "this is missing", mend };
+  }
+  if (!BUILT_IN_GROUPS.has(groupOf(apiVersion))) return undefined;
+  const info = kindNamed(kind);
+  if (info?.kind === kind) {
+    if (info.apiVersion === apiVersion || (SERVED_TOO.has(apiVersion) && isKnownKind({ apiVersion, kind })))
+      return undefined;
+    const message = `Kubernetes 1.34 does not serve ${kind} in ${apiVersion}`;
+    return { path: ["apiVersion"], message, mend: `Write apiVersion: ${info.apiVersion}.` };
+  }
+  const meant =
+    info?.kind ??
+    nearest(
+      kind,
+      KNOWN_KINDS.map((known) => known.kind),
+      2,
+    );
+  return meant ? { path: ["kind"], message: `there is no kind ${kind}`, mend: `Did you mean ${meant}?` } : undefined;
+}
+
+function nameFault({ kind, apiVersion, metadata }: KubeObject): Fault | undefined {
+  for (const field of ["name", "namespace", "generateName"] as const) {
+    const value: unknown = metadata[field];
+    const path = ["metadata", field];
+    if (value !== undefined && typeof value !== "string")
+      return { path, message: "this must be text", mend: "Put it in quotes." };
+    if (value?.includes("/")) return { path, message: "a name may not contain /" };
+  }
+  if (metadata.name || metadata.generateName || !isKnownKind({ kind, apiVersion })) return undefined;
+  return { path: ["metadata", "name"], message: `this ${kind} has no name`, mend: "Add metadata.name." };
+}
+
+/** A custom resource from a cluster shows its scope; one that is only written is taken to be namespaced. */
+function namespaceOf(object: KubeObject, fallback: string): string | undefined {
+  const { namespace, uid } = object.metadata;
+  if (isKnownKind(object)) return kindNamed(object.kind)!.namespaced ? namespace || fallback : undefined;
+  return namespace || (uid === undefined ? fallback : undefined);
+}
+
+function identified(object: KubeObject, { origin }: Written, defaultNamespace: string): KubeObject {
+  const namespace = namespaceOf(object, defaultNamespace);
+  if (object.metadata.name && namespace === object.metadata.namespace) return object;
+  const { namespace: _, ...metadata } = object.metadata;
+  const place = () => hashText(JSON.stringify([origin.path, origin.location()?.line]));
+  const name = metadata.name || generatedName(metadata.generateName ?? "unnamed-", place());
+  return { ...object, metadata: namespace === undefined ? { ...metadata, name } : { ...metadata, name, namespace } };
+}
+
+/** Undefined, with a problem among the findings, when the document is no manifest. */
+export function readManifest(
+  written: Written,
+  findings: Findings,
+  defaultNamespace = "default",
+): KubeObject | undefined {
+  const { value, origin } = written;
+  const refuse = ({ path, message, mend }: Fault) =>
+    void findings.add({
+      message,
+      mend,
+      path: path.length > 0 ? path : undefined,
+      location: origin.at(...path).location(),
+    });
+  if (!isMap(value)) {
+    const mend = "A manifest is a map with apiVersion, kind and metadata.";
+    return refuse({ path: [], message: "this is not a Kubernetes manifest", mend });
+  }
+  const wrongType = renderingFault(value) ?? typeFault(value);
+  if (wrongType) return refuse(wrongType);
+  const object = tidied(value as JsonMap & KubeObject);
+  const wrongName = nameFault(object);
+  return wrongName ? refuse(wrongName) : withProvenance(identified(object, written, defaultNamespace), origin);
+}

@@ -1,0 +1,47 @@
+// Takes out of a manifest what the simulation must never hold or has no use for.
+
+import { isMap, type JsonMap, setOwn } from "../../objects/json.ts";
+import { groupOf, isKnownKind } from "../../objects/kinds.ts";
+import type { KubeObject, ObjectMeta } from "../../objects/shapes/meta.ts";
+
+const LAST_APPLIED_ANNOTATION = "kubectl.kubernetes.io/last-applied-configuration";
+
+/** To the API server a null is an absent field. Parts without one are returned as they are. */
+export function withoutNulls<T>(value: T): T {
+  if (typeof value !== "object" || value === null || !hasNull(value)) return value;
+  if (Array.isArray(value)) return value.filter((item) => item !== null).map(withoutNulls) as T;
+  const copy: JsonMap = {};
+  for (const key in value) if (value[key] !== null) setOwn<unknown>(copy, key, withoutNulls(value[key]));
+  return copy as T;
+}
+
+function hasNull(value: unknown): boolean {
+  if (typeof value !== "object") return false;
+  if (value === null) return true;
+  if (Array.isArray(value)) return value.some(hasNull);
+  for (const key in value) if (hasNull(value[key as keyof object])) return true;
+  return false;
+}
+
+const blanked = (data: unknown) => (isMap(data) ? Object.fromEntries(Object.keys(data).map((key) => [key, ""])) : null);
+
+function withoutBookkeeping(metadata: JsonMap): JsonMap {
+  const { managedFields, annotations } = metadata;
+  const hasLastApplied = isMap(annotations) && LAST_APPLIED_ANNOTATION in annotations;
+  if (!managedFields && !hasLastApplied) return metadata;
+  const { managedFields: _, ...kept } = metadata;
+  if (!hasLastApplied) return kept;
+  const { [LAST_APPLIED_ANNOTATION]: _applied, ...others } = annotations;
+  return { ...kept, annotations: others };
+}
+
+/** Nulls stay in the body of a policy or a custom resource, where they can mean something. */
+export function tidied(manifest: KubeObject): KubeObject {
+  const given: unknown = manifest.metadata;
+  const metadata: unknown = isMap(given) ? withoutNulls(withoutBookkeeping(given)) : {};
+  const object = metadata === given ? manifest : { ...manifest, metadata: metadata as ObjectMeta };
+  if (!isKnownKind(manifest) || groupOf(manifest.apiVersion).endsWith("kyverno.io")) return object;
+  if (manifest.kind !== "Secret") return withoutNulls(object);
+  const { data, stringData } = manifest as KubeObject & JsonMap;
+  return withoutNulls({ ...object, data: blanked(data), stringData: blanked(stringData) });
+}

@@ -1,0 +1,107 @@
+// Reads files, each once, into manifests and scenario documents, and follows includes.
+import { entryOf } from "../objects/collections.ts";
+import { InputError } from "../objects/input-error.ts";
+import type { KubeObject } from "../objects/shapes/meta.ts";
+import type { Files } from "./files.ts";
+import { Findings } from "./findings.ts";
+import { BASE_VARIANT } from "./format/schema.ts";
+import type { Layer } from "./layer.ts";
+import { DEEPEST_INCLUDES, MOST_OBJECTS } from "./limits.ts";
+import { readManifest } from "./manifests/manifest.ts";
+import { readScenarioFile, type ScenarioFile, stackNamed } from "./scenario-file.ts";
+import { documentsIn, isScenario, itemsOf } from "./text/documents.ts";
+import type { Written } from "./text/origin.ts";
+
+export interface Contents {
+  scenarios: Written[];
+  objects: KubeObject[];
+}
+
+export class Reader {
+  readonly findings = new Findings();
+  readonly #files: Files;
+  readonly #namespace: string | undefined;
+  readonly #contents = new Map<string, Contents>();
+  readonly #scenarios = new Map<Written, ScenarioFile>();
+  /** The scenario files that are being read, outermost first. */
+  readonly #open: string[] = [];
+  #objectCount = 0;
+
+  /** `namespace` is for manifests in files that name none. */
+  constructor(files: Files, namespace?: string) {
+    this.#files = files;
+    this.#namespace = namespace;
+  }
+
+  get filesRead(): string[] {
+    return [...this.#contents.keys()];
+  }
+
+  contentsOf(file: string): Contents {
+    return entryOf(this.#contents, file, () => {
+      const contents: Contents = { scenarios: [], objects: [] };
+      const text = this.findings.attempt(() => this.#files.read(file)) ?? "";
+      for (const document of documentsIn(file, text, this.findings)) {
+        if (isScenario(document.value)) contents.scenarios.push(document);
+        else contents.objects.push(...this.#manifest(document, this.#namespace));
+      }
+      return contents;
+    });
+  }
+
+  scenario(document: Written): ScenarioFile {
+    return entryOf(this.#scenarios, document, () => {
+      this.#open.push(document.origin.file ?? "");
+      const scenario = readScenarioFile(document, this);
+      this.#open.pop();
+      return scenario;
+    });
+  }
+
+  inline(written: Written): KubeObject[] {
+    return [...itemsOf(written)].flatMap((item) => this.#manifest(item));
+  }
+
+  /** Scenario files among those of a folder or glob are passed over. */
+  manifestsAt({ value: path, origin }: Written<string>): KubeObject[] {
+    const files = this.findings.attempt(() => this.#files.find(path, origin.file ?? ""), origin) ?? [];
+    const contents = files.map((file) => this.contentsOf(file));
+    return contents.flatMap(({ scenarios, objects }) => (scenarios.length > 0 ? [] : objects));
+  }
+
+  /** `FILE#VARIANT` picks a variant of a scenario file. */
+  include({ value, origin }: Written<string>): { objects: KubeObject[]; layers: Layer[] } {
+    const [, path = value, variant] = /^(.*\.(?:ya?ml|json))#(.+)$/.exec(value) ?? [];
+    const files = this.findings.attempt(() => this.#files.find(path, origin.file ?? ""), origin);
+    if (!files) return { objects: [], layers: [] };
+    const [file = ""] = files;
+    const isNamed = files.length === 1 && file.split(/[\\/]/).at(-1) === path.split(/[\\/]/).at(-1);
+    const { scenarios = [], objects = [] } = isNamed ? this.contentsOf(file) : {};
+    if (scenarios[0])
+      return { objects, layers: this.findings.attempt(() => this.#layersOf(scenarios[0]!, variant), origin) ?? [] };
+    if (variant)
+      this.findings.add(origin.problem(`${path} is no scenario, so it has no variants`, `Remove #${variant}.`));
+    return { objects: this.manifestsAt({ value: path, origin }), layers: [] };
+  }
+
+  #layersOf(document: Written, variant = BASE_VARIANT): Layer[] {
+    const file = document.origin.file!;
+    if (this.#open.includes(file)) {
+      const cycle = [...this.#open.slice(this.#open.indexOf(file)), file].join(" includes ");
+      throw new InputError({ message: `this makes an include cycle: ${cycle}`, mend: "Remove one of those includes." });
+    }
+    if (this.#open.length >= DEEPEST_INCLUDES) {
+      throw new InputError({ message: `includes are nested more than ${DEEPEST_INCLUDES} deep, which is the limit` });
+    }
+    return stackNamed(this.scenario(document), variant);
+  }
+
+  #manifest(written: Written, namespace?: string): KubeObject[] {
+    if (++this.#objectCount > MOST_OBJECTS) {
+      const message = `the input has more than ${MOST_OBJECTS} objects, which is the limit`;
+      throw new InputError({ message, mend: "Leave out Events and other kinds that are not simulated." });
+    }
+    const object = readManifest(written, this.findings, namespace);
+    return object ? [object] : [];
+  }
+}

@@ -1,0 +1,88 @@
+// A scenario as the simulation takes it: one variant, with includes read and shorthands expanded. It is plain data.
+import type { NodeGroup } from "../autoscaling/cluster/node-group.ts";
+import type { RunningWorkload } from "../controllers/adoption/running-workload.ts";
+import type { Notice } from "../engine/notices.ts";
+import type { Expectation } from "../expectations/expectation.ts";
+import type { FieldPath, SourceLocation } from "../objects/input-error.ts";
+import type { JsonMap } from "../objects/json.ts";
+import type { Ref } from "../objects/ref.ts";
+import type { KubeObject } from "../objects/shapes/meta.ts";
+import type { Settings } from "./settings.ts";
+import type { NodeGroupEntry } from "./shorthands/node-groups.ts";
+import type { NodesEntry } from "./shorthands/nodes.ts";
+import type { WorkloadEntry } from "./shorthands/workloads.ts";
+
+export interface TimelineEntry {
+  atMs: number;
+  /** Repeats with this period until the run ends. */
+  everyMs?: number;
+  /** The action's name, and its arguments as its schema gives them. Those of `apply` are objects by now. */
+  action: string;
+  args: unknown;
+  location?: SourceLocation;
+}
+
+export interface Scenario {
+  name: string;
+  /** `base` for the file as it stands. */
+  variant: string;
+  description?: string;
+  seed: number;
+  /** The Unix time of instant 0. */
+  epochMs: number;
+  untilMs?: number;
+  /** Already there. Namespaces that are only used are added. All objects are frozen, and have their namespace. */
+  existing: readonly KubeObject[];
+  /** Which of the existing workloads were given with `runningOn`, and still need their pods. */
+  running: readonly RunningWorkload[];
+  /** Created at time 0 through admission, in this order. One that is also `existing` is an update. */
+  created: readonly KubeObject[];
+  nodeGroups: readonly NodeGroup[];
+  settings: Settings;
+  /** In order of time. */
+  timeline: readonly TimelineEntry[];
+  /** Where an expectation's window opens by default: the base's first timeline entry, or 0. */
+  windowOpensAtMs: number;
+  expect: readonly Expectation[];
+  violates: readonly string[];
+  sometimesViolates: readonly string[];
+  assume: readonly string[];
+  /** Found while reading the input. */
+  notices: readonly Notice[];
+}
+
+/** Finds the line behind a field, or behind the nearest thing around it that the user wrote. */
+export type Locate = (object: Ref, path?: FieldPath) => SourceLocation | undefined;
+
+/** An entry as its schema gives it, and as the user wrote it, which is the form that an extra variant takes. */
+export interface Shorthand<Entry> {
+  entry: Entry;
+  written: JsonMap;
+}
+
+export interface Resolved {
+  scenario: Scenario;
+  locate: Locate;
+  /** The entries in force for this variant. */
+  shorthands: {
+    nodes: readonly Shorthand<NodesEntry>[];
+    nodeGroups: readonly Shorthand<NodeGroupEntry>[];
+    workloads: readonly Shorthand<WorkloadEntry>[];
+  };
+}
+
+/** A scenario file, or plain manifests read as one. */
+export interface ScenarioSource {
+  name: string;
+  /** The scenario file; absent for plain manifests. */
+  file?: string;
+  /** Every file that was read for it, includes too. */
+  files: readonly string[];
+  /** `base` first. */
+  variants: readonly string[];
+  /**
+   * `extra` is one more variant on top, written as in a file; its `name` is optional, and without `violates` it has
+   * none. Throws `InputError`.
+   */
+  resolve(variant: string, extra?: JsonMap): Resolved;
+}

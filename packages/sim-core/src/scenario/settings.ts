@@ -1,0 +1,14 @@
+import * as z from "zod";
+import { admissionSettingsSchema } from "../admission/settings.ts";
+import { autoscalerSettingsSchema } from "../autoscaling/cluster/settings.ts";
+import { clusterSettingsShape } from "../controllers/settings.ts";
+import { schedulerSettingsSchema } from "../scheduler/config.ts";
+
+export const settingsSchema = z.strictObject({
+  ...clusterSettingsShape,
+  scheduler: schedulerSettingsSchema.prefault({}),
+  autoscaler: autoscalerSettingsSchema,
+  admission: admissionSettingsSchema.prefault({}),
+});
+
+export type Settings = z.output<typeof settingsSchema>;

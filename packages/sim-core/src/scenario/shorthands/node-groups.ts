@@ -1,0 +1,101 @@
+import * as z from "zod";
+import { type NodeGroup, nodeOfGroup } from "../../autoscaling/cluster/node-group.ts";
+import { countField, durationField, selectorField } from "../../objects/field-schemas.ts";
+import { InputError } from "../../objects/input-error.ts";
+import { matchesSelector } from "../../objects/selector.ts";
+import type { Node } from "../../objects/shapes/node.ts";
+import { HOSTNAME_LABEL, NODE_COST_ANNOTATION, NODE_GROUP_ANNOTATION } from "../../objects/well-known.ts";
+import { objectNameField } from "../format/fields.ts";
+import { MOST_NODES } from "../limits.ts";
+import { withMetadata, withProvenance } from "../manifests/provenance.ts";
+import type { Written } from "../text/origin.ts";
+import { costField, fieldOfMachine, machineSchema, nodeOfMachine } from "./nodes.ts";
+
+const DEFAULT_BOOT_TIME = "90s";
+const sizeField = countField.max(MOST_NODES);
+
+export const nodeGroupSchema = z
+  .strictObject({
+    name: objectNameField,
+    min: sizeField.default(0),
+    max: sizeField,
+    size: sizeField.optional().describe("Nodes at the start; default min."),
+    bootTime: durationField.prefault(DEFAULT_BOOT_TIME).describe("From the scale-up to a Ready node."),
+    costPerHour: costField.default(0),
+    node: machineSchema.optional().describe("What the group's nodes are; default: like those that nodeSelector finds."),
+    template: machineSchema
+      .partial()
+      .optional()
+      .describe("What the autoscaler believes instead while the group is empty."),
+    nodeSelector: selectorField.optional().describe("Nodes given elsewhere that belong to this group."),
+  })
+  .superRefine(({ min, max, size = min, node, nodeSelector }, context) => {
+    const refuse = (key: string, message: string) => context.addIssue({ code: "custom", path: [key], message });
+    if (max < min) refuse("max", `${max} is below min (${min})\nRaise max or lower min.`);
+    else if (size > max) refuse("size", `${size} is above max (${max})\nRaise max or lower size.`);
+    if (!node && !nodeSelector) refuse("node", "this is missing\nAdd it, as in node: { cpu: 4, memory: 16Gi }.");
+  });
+
+export type NodeGroupEntry = z.output<typeof nodeGroupSchema>;
+
+/** What a fresh node of the same pool would be: without this one's identity, pods or troubles. */
+function likenessOf({ metadata, spec, status }: Node, name: string): Node {
+  const { [HOSTNAME_LABEL]: _, ...labels } = metadata.labels ?? {};
+  const passing = /^node\.(?:cloudprovider\.)?kubernetes\.io\/|ClusterAutoscaler$/;
+  return {
+    apiVersion: "v1",
+    kind: "Node",
+    metadata: { name, labels },
+    spec: { taints: spec?.taints?.filter(({ key }) => !passing.test(key)) },
+    status: {
+      capacity: status?.capacity,
+      allocatable: status?.allocatable,
+      conditions: [{ type: "Ready", status: "True" }],
+    },
+  };
+}
+
+function templateOf({ name, node: machine, template }: NodeGroupEntry, node: Node): Node {
+  if (!template) return node;
+  const { cpu = "0", memory = "0" } = node.status.allocatable ?? {};
+  return nodeOfMachine(name, { cpu: String(cpu), memory: String(memory), ...machine, ...template });
+}
+
+/** `members` are the given nodes that its selector finds; `made` are the ones that bring it up to its size. */
+export function expandNodeGroup({ value: entry, origin }: Written<NodeGroupEntry>, others: readonly Node[]) {
+  const { name, min, max, costPerHour, nodeSelector } = entry;
+  const found = others.filter(({ metadata }) => matchesSelector(nodeSelector, metadata.labels));
+  const node = entry.node ? nodeOfMachine(name, entry.node) : found[0] && likenessOf(found[0], name);
+  if (!node) {
+    const mend = "Mend the selector, or say what the group's nodes are: node: { cpu: 4, memory: 16Gi }.";
+    throw new InputError(origin.at("nodeSelector").problem("this matches no node to copy", mend));
+  }
+  const size = Math.max(entry.size ?? min, found.length);
+  const template = templateOf(entry, node);
+  const group: NodeGroup = {
+    name,
+    min,
+    max,
+    size,
+    bootTimeMs: entry.bootTime,
+    costPerHour,
+    node,
+    template,
+    nodeSelector,
+  };
+
+  const marks = {
+    [NODE_GROUP_ANNOTATION]: name,
+    ...(costPerHour > 0 && { [NODE_COST_ANNOTATION]: String(costPerHour) }),
+  };
+  const members = found.map((member) =>
+    withMetadata(member, { annotations: { ...member.metadata.annotations, ...marks } }),
+  );
+  const taken = new Set(found.map(({ metadata }) => metadata.name));
+  const made: Node[] = [];
+  for (let ordinal = 1; members.length + made.length < size; ordinal++) {
+    const fresh = nodeOfGroup(group, ordinal);
+    if (!taken.has(fresh.metadata.name)) made.push(withProvenance(fresh, fieldOfMachine(origin.at("node"))));
+  }
+  return { group, members, made };
+}

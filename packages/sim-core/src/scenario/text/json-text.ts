@@ -1,0 +1,94 @@
+// JSON goes to the native parser. Places in it are found afterwards, by skipping over the values in between.
+import { InputError } from "../../objects/input-error.ts";
+import { DEEPEST_NESTING } from "../limits.ts";
+import { originIn, type Written } from "./origin.ts";
+import { type Outline, type Passage, textOf } from "./source-text.ts";
+
+const QUOTE_OR_BRACKET = /["[\]{}]/g;
+const END_OF_SCALAR = /[\s,\]}]/g;
+const NEXT_TOKEN = /[^\s,:]/g;
+
+function search(pattern: RegExp, text: string, from: number): number {
+  pattern.lastIndex = from;
+  return pattern.test(text) ? pattern.lastIndex - 1 : text.length;
+}
+
+function endOfString(text: string, start: number): number {
+  for (let quote = text.indexOf('"', start + 1); quote >= 0; quote = text.indexOf('"', quote + 1)) {
+    let escapes = 0;
+    while (text[quote - escapes - 1] === "\\") escapes++;
+    if (escapes % 2 === 0) return quote + 1;
+  }
+  return text.length;
+}
+
+const opens = (character: string | undefined) => character === "{" || character === "[";
+
+function endOfValue(text: string, start: number): number {
+  if (text[start] === '"') return endOfString(text, start);
+  if (!opens(text[start])) return search(END_OF_SCALAR, text, start + 1);
+  let at = start + 1;
+  for (let depth = 1; depth > 0 && at < text.length; ) {
+    at = search(QUOTE_OR_BRACKET, text, at);
+    if (text[at] === '"') at = endOfString(text, at);
+    else depth += opens(text[at++]) ? 1 : -1;
+  }
+  return at;
+}
+
+/** The text is known to be valid JSON. */
+function* partsAt(text: string, start: number): Generator<[key: string | number, keyOffset: number, offset: number]> {
+  let index = 0;
+  for (let at = search(NEXT_TOKEN, text, start + 1); text[at] !== "}" && text[at] !== "]"; index++) {
+    const endOfKey = text[start] === "{" ? endOfString(text, at) : at;
+    const offset = search(NEXT_TOKEN, text, endOfKey);
+    yield [endOfKey > at ? JSON.parse(text.slice(at, endOfKey)) : index, at, offset];
+    at = search(NEXT_TOKEN, text, endOfValue(text, offset));
+  }
+}
+
+function outlineAt(text: string, keyOffset: number, start: number): Outline {
+  if (!opens(text[start])) return { keyOffset, offset: start, part: () => undefined };
+  let parts: Map<string | number, Outline> | undefined;
+  const readParts = () => Array.from(partsAt(text, start), ([key, ...at]) => [key, outlineAt(text, ...at)] as const);
+  return { keyOffset, offset: keyOffset, part: (key) => (parts ??= new Map(readParts())).get(key) };
+}
+
+function isTooDeep(value: unknown, room: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  if (room === 0) return true;
+  if (Array.isArray(value)) return value.some((item) => isTooDeep(item, room - 1));
+  for (const key in value) if (isTooDeep(value[key as keyof object], room - 1)) return true;
+  return false;
+}
+
+function parseOne(passage: Passage): Written | undefined {
+  const { source, start } = passage;
+  let value: unknown;
+  try {
+    value = JSON.parse(textOf(passage));
+  } catch {
+    return undefined;
+  }
+  if (isTooDeep(value, DEEPEST_NESTING)) {
+    const message = `this is nested more than ${DEEPEST_NESTING} levels deep, which is the limit`;
+    throw new InputError({ message, location: source.locationAt(start) });
+  }
+  return { value, origin: originIn(source, () => outlineAt(source.text, start, start)) };
+}
+
+/** One value, or several in a row as `jq` prints them. Undefined when the passage, which opens a bracket, is not JSON. */
+export function parseJson(passage: Passage): Written[] | undefined {
+  const whole = parseOne(passage);
+  if (whole) return [whole];
+  const { source } = passage;
+  const values: Written[] = [];
+  for (let start = passage.start; start < passage.end; ) {
+    const end = endOfValue(source.text, start);
+    const value = opens(source.text[start]) && end <= passage.end && parseOne({ source, start, end });
+    if (!value) return undefined;
+    values.push(value);
+    start = search(/\S/g, source.text, end);
+  }
+  return values;
+}

@@ -1,0 +1,56 @@
+import type { FieldPath, Problem, SourceLocation } from "../../objects/input-error.ts";
+import type { Outline, SourceText } from "./source-text.ts";
+
+interface Document {
+  file?: string;
+  /** Absent for a value that a program gave, which has no line. */
+  locate?(path: FieldPath, of: "key" | "value"): SourceLocation;
+}
+
+/** Where a value came from. It costs nothing until its line is asked for. */
+export class Origin {
+  readonly path: FieldPath;
+  readonly #document: Document;
+
+  constructor(document: Document = {}, path: FieldPath = []) {
+    this.#document = document;
+    this.path = path;
+  }
+
+  get file(): string | undefined {
+    return this.#document.file;
+  }
+
+  at(...keys: FieldPath): Origin {
+    return new Origin(this.#document, [...this.path, ...keys]);
+  }
+
+  /** For a field that was not written, the nearest thing around it that was. */
+  location(of: "key" | "value" = "value"): SourceLocation | undefined {
+    return this.#document.locate?.(this.path, of);
+  }
+
+  problem(message: string, mend?: string, of?: "key" | "value"): Problem {
+    return { message, mend, path: this.path.length > 0 ? this.path : undefined, location: this.location(of) };
+  }
+}
+
+export interface Written<Value = unknown> {
+  value: Value;
+  origin: Origin;
+}
+
+export function originIn(source: SourceText, makeOutline: () => Outline): Origin {
+  let root: Outline | undefined;
+  function locate(path: FieldPath, of: "key" | "value"): SourceLocation {
+    root ??= makeOutline();
+    let outline = root;
+    for (const key of path) {
+      const part = outline.part(key);
+      if (!part) break;
+      outline = part;
+    }
+    return source.locationAt(of === "key" ? outline.keyOffset : outline.offset);
+  }
+  return new Origin({ file: source.file, locate });
+}

@@ -1,0 +1,28 @@
+import { linkActions } from "../../admission/webhooks/link-actions.ts";
+import { nodeGroupActions } from "../../autoscaling/cluster/actions.ts";
+import { nodeActions } from "../../controllers/nodes/actions.ts";
+import type { Action } from "../../engine/action.ts";
+import { isMap } from "../../objects/json.ts";
+import { type Ref, refOf } from "../../objects/ref.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import type { TimelineEntry } from "../scenario.ts";
+import { objectActions } from "./object-actions.ts";
+
+/** By their key in a timeline entry. */
+export const ACTIONS: Readonly<Record<string, Action>> = {
+  ...objectActions,
+  ...nodeActions,
+  ...nodeGroupActions,
+  ...linkActions,
+};
+
+export const objectsAppliedBy = ({ action, args }: TimelineEntry): readonly KubeObject[] =>
+  action === "apply" ? (args as KubeObject[]) : [];
+
+/** The one object that the entry is about, if there is one. */
+export function targetOf(entry: TimelineEntry): Ref | undefined {
+  const applied = objectsAppliedBy(entry);
+  if (applied.length === 1) return refOf(applied[0]!);
+  const target = isMap(entry.args) ? entry.args.target : entry.args;
+  return typeof target === "string" && /^[A-Z]\w*\//.test(target) ? target : undefined;
+}

@@ -1,0 +1,94 @@
+// What a user does to objects with kubectl.
+import * as z from "zod";
+import { type Action, defineAction } from "../../engine/action.ts";
+import { deleteObject } from "../../engine/api.ts";
+import type { World } from "../../engine/world.ts";
+import { countField, refField } from "../../objects/field-schemas.ts";
+import { InputError } from "../../objects/input-error.ts";
+import { suggestionFor } from "../../objects/nearest.ts";
+import { mergePatch } from "../../objects/patches/merge-patch.ts";
+import { listed } from "../../objects/phrases.ts";
+import { kindOfRef, type Ref, refOf } from "../../objects/ref.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import type { Deployment } from "../../objects/shapes/workloads.ts";
+import { shapeProblems } from "../../objects/validation/shape.ts";
+import { MOST_REPLICAS } from "../limits.ts";
+import { applyObjects, RESTARTED_AT_ANNOTATION } from "./apply.ts";
+import { patched, patchSchema } from "./patch.ts";
+import { forgetRefusal, recordRefusal, submit, wasRefused } from "./user-request.ts";
+
+const refOfKinds = (verb: string, ...kinds: string[]) =>
+  refField.refine((ref) => kinds.includes(kindOfRef(ref)), `this cannot be ${verb}\nName one of: ${kinds.join(", ")}.`);
+
+/** Undefined when its creation was refused, which the run already reports. */
+function liveTarget<T extends KubeObject>(world: World, ref: Ref): T | undefined {
+  const object = world.store.get<T>(ref);
+  if (object || wasRefused(world, ref)) return object;
+  const mend = suggestionFor(ref, world.store.list(kindOfRef(ref)).map(refOf));
+  throw new InputError({ message: `${ref} does not exist at that time`, mend });
+}
+
+const apply = defineAction<readonly KubeObject[]>({
+  schema: z.array(z.custom<KubeObject>()),
+  describe: (objects) => `apply ${listed(objects.map(refOf)) || "nothing"}`,
+  perform: (objects, world) => applyObjects(world, objects),
+});
+
+const remove = defineAction({
+  schema: refField.describe("As kubectl delete."),
+  describe: (ref) => `delete ${ref}`,
+  perform(ref, world) {
+    const object = liveTarget(world, ref);
+    forgetRefusal(world, ref);
+    if (object?.kind === "Namespace") {
+      const contents = world.store.kinds().flatMap((kind) => world.store.listIn(kind, object.metadata.name));
+      for (const content of contents) deleteObject(world, refOf(content));
+    }
+    deleteObject(world, ref);
+  },
+});
+
+const restart = defineAction({
+  schema: refOfKinds("restarted", "Deployment", "StatefulSet", "DaemonSet").describe("As kubectl rollout restart."),
+  describe: (ref) => `restart ${ref}`,
+  perform(ref, world) {
+    const workload = liveTarget<Deployment>(world, ref);
+    const annotations = { [RESTARTED_AT_ANNOTATION]: world.timestamp };
+    if (workload?.spec.paused) {
+      recordRefusal(world, ref, {
+        rule: "paused",
+        message: "can't restart paused deployment (run rollout resume first)",
+      });
+    } else if (workload) submit(world, mergePatch(workload, { spec: { template: { metadata: { annotations } } } }));
+  },
+});
+
+const scale = defineAction({
+  schema: z.strictObject({
+    target: refOfKinds("scaled", "Deployment", "StatefulSet", "ReplicaSet"),
+    replicas: countField.max(MOST_REPLICAS),
+  }),
+  describe: ({ target, replicas }) => `scale ${target} to ${replicas}`,
+  perform({ target, replicas }, world) {
+    const workload = liveTarget<Deployment>(world, target);
+    if (!workload || workload.spec.replicas === replicas) return;
+    // It goes to the scale subresource, which policies for the workload's kind do not see.
+    const metadata = { ...workload.metadata, generation: (workload.metadata.generation ?? 1) + 1 };
+    world.write({ ...workload, metadata, spec: { ...workload.spec, replicas } });
+  },
+});
+
+const patch = defineAction({
+  schema: patchSchema,
+  describe: ({ target }) => `patch ${target}`,
+  perform(given, world) {
+    const live = liveTarget(world, given.target);
+    if (!live) return;
+    const object = patched(live, given);
+    const problems = shapeProblems(object);
+    if (problems.length > 0) throw new InputError(problems);
+    submit(world, object);
+  },
+});
+
+export const objectActions: Record<string, Action> = { apply, delete: remove, restart, scale, patch };

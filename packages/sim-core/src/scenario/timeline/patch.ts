@@ -1,0 +1,49 @@
+// A patch, as the timeline and variants both write it.
+import * as z from "zod";
+import { refField } from "../../objects/field-schemas.ts";
+import { InputError } from "../../objects/input-error.ts";
+import { isMap } from "../../objects/json.ts";
+import { jsonPatch } from "../../objects/patches/json-patch.ts";
+import { mergePatch } from "../../objects/patches/merge-patch.ts";
+import { PatchError } from "../../objects/patches/patch-error.ts";
+import { strategicMerge } from "../../objects/patches/strategic-merge.ts";
+import { refOf } from "../../objects/ref.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import { mapField } from "../format/fields.ts";
+import { tidied } from "../manifests/tidy.ts";
+
+export const patchSchema = z
+  .strictObject({
+    target: refField,
+    merge: mapField.optional().describe("A JSON merge patch: maps merge, lists are replaced, null removes."),
+    strategic: mapField.optional().describe("A strategic merge patch: containers and the like merge by name."),
+    json: z.array(mapField).optional().describe("A JSON patch: a list of op, path and value."),
+  })
+  .refine(({ merge, strategic, json }) => [merge, strategic, json].filter(Boolean).length === 1, {
+    message:
+      "a patch needs exactly one of merge, strategic and json\nGive one, as in merge: { spec: { replicas: 3 } }.",
+  });
+
+export type Patch = z.output<typeof patchSchema>;
+
+function rawResult(object: KubeObject, { target, merge, strategic, json }: Patch): unknown {
+  try {
+    return merge ? mergePatch(object, merge) : strategic ? strategicMerge(object, strategic) : jsonPatch(object, json);
+  } catch (error) {
+    if (!(error instanceof PatchError)) throw error;
+    throw new InputError({ message: `the patch does not apply to ${target}: ${error.message}` });
+  }
+}
+
+const isObject = (value: unknown): value is KubeObject => isMap(value) && isMap(value.metadata);
+
+/** Throws `InputError`, with no location. The result's shape is for the caller to check. */
+export function patched(object: KubeObject, patch: Patch): KubeObject {
+  const result = rawResult(object, patch);
+  if (isObject(result) && result.apiVersion === object.apiVersion && refOf(result) === refOf(object))
+    return tidied(result);
+  throw new InputError({
+    message: `the patch changes the kind, name or namespace of ${patch.target}`,
+    mend: "Remove the object and add another instead.",
+  });
+}

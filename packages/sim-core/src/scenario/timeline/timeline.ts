@@ -1,0 +1,63 @@
+// The user, as a component: creates the new objects, then does what the timeline says.
+import type { Component } from "../../engine/component.ts";
+import type { World } from "../../engine/world.ts";
+import { InputError } from "../../objects/input-error.ts";
+import { makeRef, refOf } from "../../objects/ref.ts";
+import type { Scenario, TimelineEntry } from "../scenario.ts";
+import { ACTIONS, objectsAppliedBy, targetOf } from "./actions.ts";
+import { applyObjects } from "./apply.ts";
+import { refusedRequests } from "./user-request.ts";
+
+const NAME = "timeline";
+const CREATE = "create";
+
+function perform(entry: TimelineEntry, world: World, scenarioName: string): void {
+  const action = ACTIONS[entry.action]!;
+  const object = targetOf(entry) ?? makeRef("Scenario", undefined, scenarioName);
+  world.cause = undefined;
+  world.cause = world.report({
+    type: "Note",
+    reason: "Action",
+    object,
+    message: action.describe(entry.args),
+    detail: entry,
+  });
+  try {
+    action.perform(entry.args, world);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    throw new InputError(
+      error.problems.map((problem) => ({ ...problem, location: problem.location ?? entry.location })),
+    );
+  }
+}
+
+/** Its tasks are `create`, `entry N` for all that are first due at that entry's time, and `repeat N`. */
+export function timelineComponent({ name, created, timeline }: Scenario): Component {
+  const reapplied = new Set(timeline.flatMap(objectsAppliedBy).map(refOf));
+
+  function awaitEntry(index: number, world: World): void {
+    world.cause = undefined;
+    if (index < timeline.length) world.wakeAt(NAME, `entry ${index}`, timeline[index]!.atMs);
+  }
+
+  function play(index: number, world: World): void {
+    const entry = timeline[index]!;
+    perform(entry, world, name);
+    if (entry.everyMs !== undefined) world.wakeAt(NAME, `repeat ${index}`, world.nowMs + entry.everyMs);
+  }
+
+  return {
+    name: NAME,
+    start: (world) => world.wake(NAME, CREATE),
+    step(key, world) {
+      const [task, position = 0] = key.split(" ");
+      let index = Number(position);
+      if (task === "repeat") return play(index, world);
+      if (task === CREATE) applyObjects(world, created, (object) => reapplied.has(refOf(object)));
+      else while (timeline[index]?.atMs === world.nowMs) play(index++, world);
+      awaitEntry(index, world);
+    },
+    blockers: refusedRequests,
+  };
+}

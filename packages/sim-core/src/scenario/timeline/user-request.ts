@@ -1,0 +1,53 @@
+// What the user asks of the API server. A refusal is an outcome, unless the object is invalid as it was written.
+import { type Answer, createObject, type Refusal, updateObject } from "../../engine/api.ts";
+import type { Blocker } from "../../engine/blocker.ts";
+import { Table } from "../../engine/table.ts";
+import type { World } from "../../engine/world.ts";
+import { withDefaults } from "../../objects/defaults/defaults.ts";
+import { InputError, type Problem } from "../../objects/input-error.ts";
+import { type Ref, refOf } from "../../objects/ref.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import { validationErrors } from "../../objects/validation/validate.ts";
+import { problemIn } from "../manifests/provenance.ts";
+
+type Refused = Pick<Refusal, "message" | "rule" | "fields">;
+
+/** By object, until a later request for it succeeds. */
+const refusals = new Table<Refused>("refused-requests");
+
+export const invalidAsWritten = (object: KubeObject): Problem[] =>
+  validationErrors(withDefaults(object)).map(({ path, message }) =>
+    problemIn(object, { path, message, mend: "The API server refuses this; mend the field." }),
+  );
+
+export function recordRefusal(world: World, ref: Ref, refusal: Refused): void {
+  const { message, rule, fields } = refusal;
+  refusals.set(world, ref, { message, rule, fields });
+  world.report({ type: "Warning", reason: "Refused", object: ref, message, detail: refusal });
+}
+
+export const forgetRefusal = (world: World, ref: Ref): void => refusals.delete(world, ref);
+
+export const wasRefused = (world: World, ref: Ref): boolean => refusals.get(world, ref) !== undefined;
+
+/** `written` is what the user gave, where that was merged with the live object to make `object`. */
+export function submit(world: World, object: KubeObject, written = object): Answer {
+  const ref = refOf(object);
+  const answer = world.store.get(ref) ? updateObject(world, object) : createObject(world, object);
+  if (answer.admitted) forgetRefusal(world, ref);
+  else {
+    const problems = answer.rule === "validation" ? invalidAsWritten(written) : [];
+    if (problems.length > 0) throw new InputError(problems);
+    recordRefusal(world, ref, answer);
+  }
+  return answer;
+}
+
+export const refusedRequests = (world: World): Blocker[] =>
+  refusals.rows(world).map(([ref, { message, rule, fields }]) => ({
+    workload: ref,
+    problem: "refused",
+    summary: `The request to ${world.store.get(ref) ? "change" : "create"} it was refused: ${message}`,
+    rules: [rule],
+    fields,
+  }));
