@@ -1,7 +1,12 @@
 import type { Component } from "../engine/component.ts";
+import { standInController } from "./adoption/stand-in.ts";
+import { daemonSetController } from "./daemon-set/daemon-set.ts";
 import { deploymentController } from "./deployment/deployment.ts";
 import { progressDeadline } from "./deployment/status.ts";
+import { cronJobController } from "./job/cron-job.ts";
+import { jobController, jobExpiry } from "./job/job.ts";
 import { garbageCollector } from "./owned/garbage-collector.ts";
+import { orphans } from "./owned/orphans.ts";
 import { refusals } from "./owned/refusals.ts";
 import { replicaSetController } from "./replica-set/replica-set.ts";
 import { statefulSetController } from "./stateful-set/stateful-set.ts";
@@ -11,6 +16,12 @@ export const workloadComponents = (): Component[] => [
   progressDeadline,
   replicaSetController,
   statefulSetController,
+  daemonSetController,
+  jobController,
+  jobExpiry,
+  cronJobController,
+  standInController,
+  orphans,
   garbageCollector,
   refusals,
 ];

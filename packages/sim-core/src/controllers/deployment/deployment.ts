@@ -1,7 +1,9 @@
 import type { Change, Component } from "../../engine/component.ts";
 import type { Deployment, ReplicaSet } from "../../objects/shapes/workloads.ts";
+import { stalledRollouts } from "../owned/stall.ts";
 import { standingOf } from "../owned/tally.ts";
 import { onOwnedPodChange, ownerOfKind, reconciler, wakeOnSpecChange } from "../owned/watching.ts";
+import { stallOf } from "./blockers.ts";
 import { isRolling } from "./bounds.ts";
 import { DeploymentSync, hasPodsLeft, DEPLOYMENT_CONTROLLER as NAME } from "./sync.ts";
 
@@ -23,4 +25,5 @@ export const deploymentController: Component = {
     }),
   },
   step: reconciler<Deployment>(NAME, (world, deployment) => new DeploymentSync(world, deployment).run()),
+  blockers: stalledRollouts("Deployment", stallOf),
 };

@@ -7,7 +7,7 @@ import { ownedBy, refOf } from "../../objects/ref.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { Pod, PodTemplate } from "../../objects/shapes/pod.ts";
 import type { DaemonSet, StatefulSet } from "../../objects/shapes/workloads.ts";
-import { isSameTemplate, templateHash, withTemplateLabels } from "./template.ts";
+import { isSameTemplate, templateHash, withLabel, withTemplateLabels } from "./template.ts";
 
 export const REVISION_LABEL = "controller-revision-hash";
 const DEFAULT_HISTORY_LIMIT = 10;
@@ -64,7 +64,12 @@ export function recordRevision(world: World, owner: Revised, history: Controller
   const known = revisionFor(history, owner);
   if (known && known === history.at(-1)) return known;
   const revision = (history.at(-1)?.revision ?? 0) + 1;
-  return world.write(known ? { ...known, revision } : newRevision(owner, owner.spec.template, revision));
+  const recorded = world.write(known ? { ...known, revision } : newRevision(owner, owner.spec.template, revision));
+  // Pods that the scenario gives for a new workload, and that name no revision, are of its first.
+  for (const pod of revision === 1 && world.nowMs === 0 ? world.store.podsOf(refOf(owner)) : []) {
+    if (!revisionOfPod(pod)) world.write(withLabel(pod, REVISION_LABEL, labelOf(recorded)));
+  }
+  return recorded;
 }
 
 /** `labelsInUse` is asked only when the history is over its limit. */

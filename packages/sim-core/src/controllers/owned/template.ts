@@ -4,7 +4,7 @@ import { isMap, own } from "../../objects/json.ts";
 import { memoByIdentity } from "../../objects/memo.ts";
 import { exactMillis } from "../../objects/quantity.ts";
 import type { Labels, Quantity } from "../../objects/shapes/meta.ts";
-import type { PodSpec, PodTemplate } from "../../objects/shapes/pod.ts";
+import type { Pod, PodSpec, PodTemplate } from "../../objects/shapes/pod.ts";
 
 export const TEMPLATE_HASH_LABEL = "pod-template-hash";
 
@@ -62,3 +62,8 @@ export const withTemplateLabels = (template: PodTemplate, labels: Labels): PodTe
   ...template,
   metadata: { ...template.metadata, labels: { ...template.metadata?.labels, ...labels } },
 });
+
+export function withLabel(pod: Pod, key: string, value: string): Pod {
+  const { labels } = pod.metadata;
+  return labels?.[key] === value ? pod : { ...pod, metadata: { ...pod.metadata, labels: { ...labels, [key]: value } } };
+}

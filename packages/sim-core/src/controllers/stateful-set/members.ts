@@ -1,9 +1,12 @@
 // A StatefulSet's pods and claims, which are known by their ordinal.
 import type { StoreReader } from "../../engine/store.ts";
+import type { World } from "../../engine/world.ts";
+import { isTerminating } from "../../objects/pod-state.ts";
 import { ownedBy, refOf } from "../../objects/ref.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import type { PersistentVolumeClaim } from "../../objects/shapes/storage.ts";
 import type { StatefulSet } from "../../objects/shapes/workloads.ts";
+import { isAvailable } from "../owned/availability.ts";
 import { blankPod } from "../owned/pod-control.ts";
 import { type ControllerRevision, podTemplateOf } from "../owned/revisions.ts";
 
@@ -68,3 +71,6 @@ export function podFor(set: StatefulSet, revision: ControllerRevision, ordinal: 
   const others = blank.spec.volumes?.filter((volume) => !claimed.some(({ name }) => name === volume.name)) ?? [];
   return { ...blank, metadata, spec: { ...blank.spec, volumes: [...claimed, ...others] } };
 }
+
+export const isHealthy = (world: World, set: StatefulSet, pod: Pod | undefined): boolean =>
+  pod !== undefined && !isTerminating(pod) && isAvailable(world, pod, set.spec.minReadySeconds);

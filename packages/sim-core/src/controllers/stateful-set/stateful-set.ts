@@ -7,7 +7,7 @@ import { refOf } from "../../objects/ref.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import type { PersistentVolumeClaim } from "../../objects/shapes/storage.ts";
 import type { StatefulSet } from "../../objects/shapes/workloads.ts";
-import { availabilityOf, isAvailable, wakeAtOrNever } from "../owned/availability.ts";
+import { availabilityOf, wakeAtOrNever } from "../owned/availability.ts";
 import { writeStatus } from "../owned/pod-control.ts";
 import type { RefusedRequest } from "../owned/refusals.ts";
 import {
@@ -18,7 +18,9 @@ import {
   revisionOfPod,
   trimHistory,
 } from "../owned/revisions.ts";
+import { stalledRollouts } from "../owned/stall.ts";
 import { onOwnedPodChange, reconciler, wakeOnSpecChange } from "../owned/watching.ts";
+import { stallOf } from "./blockers.ts";
 import {
   applyRetention,
   createMember,
@@ -26,16 +28,13 @@ import {
   deleteMember,
   STATEFUL_SET_CONTROLLER as NAME,
 } from "./member-control.ts";
-import { firstOrdinalOf, isOrdered, membersOf, partitionOf, podFor, updatesItself } from "./members.ts";
+import { firstOrdinalOf, isHealthy, isOrdered, membersOf, partitionOf, podFor, updatesItself } from "./members.ts";
 
 interface Revisions {
   /** What the set ran when it was last whole. */
   current: ControllerRevision;
   update: ControllerRevision;
 }
-
-export const isHealthy = (world: World, set: StatefulSet, pod: Pod | undefined): boolean =>
-  pod !== undefined && !isTerminating(pod) && isAvailable(world, pod, set.spec.minReadySeconds);
 
 /** A pod that the rollout has not reached, or may not reach, comes back as it was. */
 function revisionAt(set: StatefulSet, index: number, { current, update }: Revisions): ControllerRevision {
@@ -121,4 +120,5 @@ export const statefulSetController: Component = {
     trimHistory(world, set, history, () => [labelOf(current), labelOf(update), ...pods.map(revisionOfPod)]);
     return refused;
   }),
+  blockers: stalledRollouts("StatefulSet", stallOf),
 };

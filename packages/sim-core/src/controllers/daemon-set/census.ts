@@ -1,0 +1,110 @@
+// The state of every node for each DaemonSet, worked out again only for the nodes that have changed. A rollout
+// takes several reconciles for each node, so looking at all nodes in each would be quadratic.
+import type { Change, Index } from "../../engine/component.ts";
+import { childrenKey } from "../../engine/footprint.ts";
+import type { World } from "../../engine/world.ts";
+import { entryOf } from "../../objects/collections.ts";
+import { nodeRef, type Ref, refOf } from "../../objects/ref.ts";
+import type { Node } from "../../objects/shapes/node.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import type { DaemonSet } from "../../objects/shapes/workloads.ts";
+import { NEVER } from "../owned/availability.ts";
+import { ownerOfKind } from "../owned/watching.ts";
+import { type Mark, type NodeState, stateOf } from "./node-state.ts";
+import { targetNodeOf } from "./placement.ts";
+
+export class Census {
+  readonly set: DaemonSet;
+  readonly revision: string;
+  readonly #pods = new Map<string, Pod[]>();
+  readonly #states = new Map<string, NodeState>();
+  readonly #marked = new Map<Mark, Set<string>>();
+  readonly #stale: Set<string>;
+  /** Nodes whose state changes with time alone. */
+  readonly #ripening = new Map<string, number>();
+
+  constructor({ store }: World, set: DaemonSet, revision: string) {
+    this.set = set;
+    this.revision = revision;
+    const nodeNames = store.list("Node").map(({ metadata }) => metadata.name);
+    this.#stale = new Set(nodeNames.sort());
+    for (const pod of store.childrenOf<Pod>(refOf(set), "Pod")) this.add(pod);
+  }
+
+  add(pod: Pod): void {
+    const nodeName = targetNodeOf(pod);
+    if (nodeName === undefined) return;
+    entryOf(this.#pods, nodeName, () => []).push(pod);
+    this.touch(nodeName);
+  }
+
+  remove(pod: Pod): void {
+    const nodeName = targetNodeOf(pod);
+    if (nodeName === undefined) return;
+    this.#pods.set(nodeName, this.#pods.get(nodeName)?.filter((other) => other !== pod) ?? []);
+    this.touch(nodeName);
+  }
+
+  touch(nodeName: string): void {
+    this.#stale.add(nodeName);
+  }
+
+  refresh(world: World): void {
+    for (const [nodeName, atMs] of this.#ripening) if (atMs <= world.nowMs) this.touch(nodeName);
+    for (const nodeName of this.#stale) {
+      const node = world.store.get<Node>(nodeRef(nodeName));
+      const state = stateOf(world, this.set, this.revision, node, this.#pods.get(nodeName) ?? []);
+      for (const mark of this.#states.get(nodeName)?.marks ?? []) this.#marked.get(mark)!.delete(nodeName);
+      for (const mark of state.marks) entryOf(this.#marked, mark, () => new Set()).add(nodeName);
+      this.#states.set(nodeName, state);
+      if (state.changesAtMs === NEVER) this.#ripening.delete(nodeName);
+      else this.#ripening.set(nodeName, state.changesAtMs);
+    }
+    this.#stale.clear();
+  }
+
+  count(mark: Mark): number {
+    return this.#marked.get(mark)?.size ?? 0;
+  }
+
+  /** By name, so that a fork, which takes its own census, offers the same choices. */
+  nodes(mark: Mark): string[] {
+    return [...(this.#marked.get(mark) ?? [])].sort();
+  }
+
+  stateOf(nodeName: string): NodeState {
+    return this.#states.get(nodeName)!;
+  }
+
+  get changesAtMs(): number {
+    return [...this.#ripening.values()].reduce((a, b) => Math.min(a, b), NEVER);
+  }
+}
+
+const censuses: Index<Map<Ref | undefined, Census>> = {
+  declaresReads: true,
+  build: () => new Map(),
+  watches: {
+    Pod({ before, after }: Change<Pod>, all) {
+      if (before) all.get(ownerOfKind(before, "DaemonSet"))?.remove(before);
+      if (after) all.get(ownerOfKind(after, "DaemonSet"))?.add(after);
+    },
+    Node({ object }: Change<Node>, all) {
+      for (const census of all.values()) census.touch(object.metadata.name);
+    },
+    DaemonSet({ ref, before, after }: Change<DaemonSet>, all) {
+      if (before?.spec !== after?.spec) all.delete(ref);
+    },
+  },
+};
+
+/** Up to date as of this call. */
+export function censusOf(world: World, set: DaemonSet, revision: string): Census {
+  const ref = refOf(set);
+  world.footprint?.reads.add("Node").add(childrenKey(ref));
+  const all = world.index(censuses);
+  if (all.get(ref)?.revision !== revision) all.set(ref, new Census(world, set, revision));
+  const census = all.get(ref)!;
+  census.refresh(world);
+  return census;
+}

@@ -1,0 +1,164 @@
+import { deleteObject } from "../../engine/api.ts";
+import type { Change, Component } from "../../engine/component.ts";
+import { giveNotice } from "../../engine/notices.ts";
+import type { World } from "../../engine/world.ts";
+import { conditionOf, hasCondition, withCondition } from "../../objects/conditions.ts";
+import { SECOND_MS } from "../../objects/duration.ts";
+import { deepEqual } from "../../objects/json.ts";
+import { isActive, isFinished, isTerminating } from "../../objects/pod-state.ts";
+import { type Ref, refOf } from "../../objects/ref.ts";
+import type { Condition } from "../../objects/shapes/meta.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import { NEVER, wakeAtOrNever } from "../owned/availability.ts";
+import { BURST_PODS } from "../owned/pod-control.ts";
+import type { RefusedRequest } from "../owned/refusals.ts";
+import { tallyOf } from "../owned/tally.ts";
+import { onOwnedPodChange, ownerOfKind, reconciler, wakeOnSpecChange } from "../owned/watching.ts";
+import { dismissed, JOB_CONTROLLER as NAME, startPods, stopPods } from "./job-pods.ts";
+import { type FullJob, isJobFinished, podsWanted, waitsForTermination } from "./job-state.ts";
+import { countOutcome, outcomesOf } from "./outcomes.ts";
+
+const EXPIRY = "ttl-after-finished";
+const BUILT_IN_MANAGER = "kubernetes.io/job-controller";
+const DEFAULT_BACKOFF_LIMIT = 6;
+
+type Reason = Pick<Condition, "reason" | "message">;
+
+const withStatus = (job: FullJob, fields: FullJob["status"]): FullJob => ({
+  ...job,
+  status: { ...job.status, ...fields },
+});
+
+function marked(world: World, job: FullJob, type: string, { reason, message }: Reason, holds = true): FullJob {
+  const condition: Condition = {
+    type,
+    status: holds ? "True" : "False",
+    reason,
+    message,
+    lastTransitionTime: world.timestamp,
+  };
+  return withStatus(job, { conditions: withCondition(job.status?.conditions, condition) });
+}
+
+function withCounts(world: World, job: FullJob): FullJob {
+  const { succeeded, failed, completedIndexes } = outcomesOf(world, job);
+  const { active, ready } = tallyOf(world, refOf(job));
+  return withStatus(job, { active, ready, succeeded, failed, completedIndexes });
+}
+
+/** The deadline counts from the start, and a resumed Job starts again. */
+function withSuspension(world: World, job: FullJob): FullJob {
+  const { suspend = false } = job.spec;
+  if (suspend === hasCondition(job, "Suspended")) {
+    return suspend || job.status?.startTime ? job : withStatus(job, { startTime: world.timestamp });
+  }
+  const [reason, message] = suspend ? ["Suspended", "Job suspended"] : ["Resumed", "Job resumed"];
+  world.report({ type: "Normal", reason, object: refOf(job), message });
+  const next = marked(world, job, "Suspended", { reason: `Job${reason}`, message }, suspend);
+  return suspend ? next : withStatus(next, { startTime: world.timestamp });
+}
+
+function deadlineAtMs(world: World, { spec, status }: FullJob): number {
+  if (spec.activeDeadlineSeconds === undefined || spec.suspend || !status?.startTime) return NEVER;
+  return world.wiring.calendar.instantOf(status.startTime) + spec.activeDeadlineSeconds * SECOND_MS;
+}
+
+function failureOf(world: World, job: FullJob): Reason | undefined {
+  const { verdict, failed } = outcomesOf(world, job);
+  if (hasCondition(job, "FailureTarget")) return conditionOf(job, "FailureTarget");
+  if (verdict) return { reason: "PodFailurePolicy", ...verdict };
+  if (failed > (job.spec.backoffLimit ?? DEFAULT_BACKOFF_LIMIT)) {
+    return { reason: "BackoffLimitExceeded", message: "Job has reached the specified backoff limit" };
+  }
+  if (deadlineAtMs(world, job) > world.nowMs) return undefined;
+  return { reason: "DeadlineExceeded", message: "Job was active longer than specified deadline" };
+}
+
+/** A Job is finished only when none of its pods is left running or terminating. */
+function concluded(world: World, ref: Ref, job: FullJob, failure: Reason | undefined): FullJob {
+  const { active, terminating } = tallyOf(world, ref);
+  if (active + terminating > 0) return job;
+  if (failure) {
+    world.report({ type: "Warning", reason: failure.reason ?? "Failed", object: ref, message: failure.message ?? "" });
+    return marked(world, job, "Failed", failure);
+  }
+  if ((job.status?.succeeded ?? 0) < (job.spec.completions ?? 1)) return job;
+  world.report({ type: "Normal", reason: "Completed", object: ref, message: "Job completed" });
+  const reason = { reason: "CompletionsReached", message: "Reached expected number of succeeded pods" };
+  return withStatus(marked(world, job, "Complete", reason), { completionTime: world.timestamp });
+}
+
+function noteUnmodelled(world: World, ref: Ref, field: string, consequence: string): void {
+  giveNotice(world, {
+    kind: "unmodelled",
+    id: `job/${field}`,
+    object: ref,
+    message: `${ref} sets ${field}, ${consequence}.`,
+  });
+}
+
+function sync(world: World, stored: FullJob, ref: Ref): RefusedRequest | undefined {
+  if (isJobFinished(stored) || isTerminating(stored)) return undefined;
+  if ((stored.spec.managedBy ?? BUILT_IN_MANAGER) !== BUILT_IN_MANAGER) {
+    noteUnmodelled(world, ref, "managedBy", "so its pods are up to a controller that is not simulated");
+    return undefined;
+  }
+  for (const field of ["backoffLimitPerIndex", "successPolicy"] as const) {
+    if (stored.spec[field] !== undefined) noteUnmodelled(world, ref, field, "which is ignored");
+  }
+
+  let job = withSuspension(world, withCounts(world, stored));
+  const failure = failureOf(world, job);
+  if (failure && !hasCondition(job, "FailureTarget")) job = marked(world, job, "FailureTarget", failure);
+  const { active, terminating } = tallyOf(world, ref);
+  const wanted = podsWanted(job);
+  const missing = wanted - active - (waitsForTermination(job) ? terminating : 0);
+  const startAtMs = missing > 0 ? (outcomesOf(world, job).backoff?.endsAtMs ?? world.nowMs) : NEVER;
+  if (active > wanted) stopPods(world, ref, active - wanted, failure !== undefined);
+  const starts = startAtMs <= world.nowMs;
+  const refused = starts ? startPods(world, ref, job, Math.min(missing, BURST_PODS)) : undefined;
+
+  job = concluded(world, ref, withCounts(world, job), failure);
+  if (!deepEqual(job.status, stored.status)) world.write(job, ref);
+  const nextStartAtMs = starts && (refused || missing <= BURST_PODS) ? NEVER : startAtMs;
+  const isOver = failure || isJobFinished(job);
+  wakeAtOrNever(world, NAME, ref, isOver ? NEVER : Math.min(nextStartAtMs, deadlineAtMs(world, job)));
+  return refused;
+}
+
+function countEndedPod({ ref, before, after, object }: Change<Pod>, world: World): void {
+  const owner = before && !isFinished(before) && (!after || !isActive(after)) && ownerOfKind(object, "Job");
+  const job = owner && world.store.get<FullJob>(owner);
+  if (!job || dismissed.get(world, ref)) return;
+  if (waitsForTermination(job) ? !after || isFinished(after) : isActive(before))
+    countOutcome(world, owner, job, object);
+}
+
+const wakeOwner = onOwnedPodChange("Job", (owner, _change, world) => world.wake(NAME, owner));
+
+export const jobController: Component = {
+  name: NAME,
+  watches: {
+    Job: wakeOnSpecChange(NAME),
+    Pod(change: Change<Pod>, world) {
+      countEndedPod(change, world);
+      wakeOwner(change, world);
+    },
+  },
+  step: reconciler(NAME, sync),
+};
+
+export const jobExpiry: Component = {
+  name: EXPIRY,
+  passive: true,
+  immediate: true,
+  watches: {
+    Job({ ref, after }: Change<FullJob>, world) {
+      const ttlSeconds = after?.spec.ttlSecondsAfterFinished;
+      if (!after || ttlSeconds === undefined || !isJobFinished(after)) return world.cancelTimer(EXPIRY, ref);
+      const endedAt = conditionOf(after, hasCondition(after, "Failed") ? "Failed" : "Complete")!.lastTransitionTime;
+      world.wakeAt(EXPIRY, ref, (endedAt ? world.wiring.calendar.instantOf(endedAt) : 0) + ttlSeconds * SECOND_MS);
+    },
+  },
+  step: (ref, world) => deleteObject(world, ref),
+};

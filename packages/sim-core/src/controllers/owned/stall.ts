@@ -1,0 +1,27 @@
+import type { Blocker } from "../../engine/blocker.ts";
+import type { World } from "../../engine/world.ts";
+import { refOf } from "../../objects/ref.ts";
+import type { Workload } from "../../objects/shapes/workloads.ts";
+
+/** The rule of a workload's own that keeps its rollout from moving on. */
+export interface Stall extends Pick<Blocker, "summary" | "details" | "pods"> {
+  /** The field behind it, from `spec` down. */
+  path: string[];
+  /** Defaults to the field's name. */
+  rule?: string;
+}
+
+export function stalledRollouts<T extends Workload>(
+  kind: T["kind"],
+  stallOf: (world: World, workload: T) => Stall | undefined,
+) {
+  return (world: World): Blocker[] =>
+    world.store.list<T>(kind).flatMap((object) => {
+      const stall = stallOf(world, object);
+      if (!stall) return [];
+      const { path, rule = path.at(-1)!, ...explanation } = stall;
+      const workload = refOf(object);
+      const fields = [{ object: workload, path: ["spec", ...path] }];
+      return [{ workload, problem: "rolloutStalled", rules: [rule], fields, ...explanation }];
+    });
+}
