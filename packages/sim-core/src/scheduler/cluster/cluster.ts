@@ -1,0 +1,270 @@
+// The scheduler's view of nodes and the pods on them. A node is a slot: an index into flat arrays.
+import { Groups } from "../../engine/groups.ts";
+import { entryOf } from "../../objects/collections.ts";
+import { own } from "../../objects/json.ts";
+import type { Amounts } from "../../objects/pod-resources.ts";
+import { amountOf } from "../../objects/quantity.ts";
+import type { Node } from "../../objects/shapes/node.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import { type CarriedTerm, Catalog, type PodGroup } from "./catalog.ts";
+import { Column } from "./column.ts";
+import { type Demand, demandOf } from "./demand.ts";
+import { visitingOrder, zoneKeyOf } from "./node-order.ts";
+
+/** A pod with what the scheduler derives from it. */
+export interface PodInfo {
+  readonly pod: Pod;
+  readonly priority: number;
+  readonly demand: Demand;
+  readonly group: PodGroup;
+  readonly terms: readonly CarriedTerm[];
+}
+
+export interface Presence {
+  slot: number;
+  count: number;
+}
+
+/** Offsets into a node's row of `Cluster.rows`, which fills one cache line. */
+export const CPU = 0;
+export const MEMORY = 1;
+export const PODS = 2;
+export const USED_CPU = 3;
+export const USED_MEMORY = 4;
+export const USED_PODS = 5;
+export const SCORED_CPU = 6;
+export const SCORED_MEMORY = 7;
+export const ROW = 8;
+
+const NOBODY: readonly PodInfo[] = [];
+const MOST_COLUMN_CELLS = 8_000_000;
+
+/** What stays true in every fork. */
+interface Shared {
+  catalog: Catalog;
+  columns: Map<string, Column>;
+  domainIds: Map<string, Map<string, number>>;
+}
+
+const isSamePod = ({ metadata: a }: Pod, { metadata: b }: Pod) => a.name === b.name && a.namespace === b.namespace;
+
+export class Cluster {
+  readonly catalog: Catalog;
+  /** By slot. A slot is empty when its node is gone, though pods may still name it. */
+  readonly nodes: (Node | undefined)[];
+  /** By slot. The lists are replaced, never changed. */
+  readonly residents: (readonly PodInfo[])[];
+  /** By slot: pending pods for which preemption is making room there. */
+  readonly nominees: (readonly PodInfo[])[];
+  rows: Float64Array;
+  nomineeCount: number;
+  /** Replaced when a node changes. */
+  nodesVersion: object;
+  /** Replaced when anything changes that a decision could depend on. */
+  version: object = {};
+  readonly #shared: Shared;
+  readonly #usedOthers: (Amounts | undefined)[];
+  readonly #presence: Groups<PodGroup | CarriedTerm | string, Presence>;
+  readonly #freeSlots: number[];
+  readonly #priorities: Map<number, number>;
+  #slots: Map<string, number>;
+  #sharesSlots: boolean;
+  #order: Int32Array | undefined;
+
+  constructor(origin?: Cluster) {
+    this.#shared = origin ? origin.#shared : { catalog: new Catalog(), columns: new Map(), domainIds: new Map() };
+    this.catalog = this.#shared.catalog;
+    this.nodes = origin?.nodes.slice() ?? [];
+    this.residents = origin?.residents.slice() ?? [];
+    this.nominees = origin?.nominees.slice() ?? [];
+    this.rows = origin?.rows.slice() ?? new Float64Array(ROW * 8);
+    this.nomineeCount = origin?.nomineeCount ?? 0;
+    this.nodesVersion = origin?.nodesVersion ?? {};
+    this.#usedOthers = origin ? origin.#usedOthers.slice() : [];
+    this.#presence = origin ? origin.#presence.fork() : new Groups();
+    this.#freeSlots = origin ? origin.#freeSlots.slice() : [];
+    this.#priorities = new Map(origin ? origin.#priorities : undefined);
+    this.#slots = origin ? origin.#slots : new Map();
+    this.#order = origin ? origin.#order : undefined;
+    this.#sharesSlots = origin !== undefined;
+    if (origin) origin.#sharesSlots = true;
+  }
+
+  /** The slots that have a node. It depends on the nodes alone, not on the order in which they came. */
+  get order(): Int32Array {
+    this.#order ??= visitingOrder(this.nodes);
+    return this.#order;
+  }
+
+  slotOf(nodeName: string): number | undefined {
+    const slot = this.#slots.get(nodeName);
+    return slot !== undefined && this.nodes[slot] ? slot : undefined;
+  }
+
+  nameOf(slot: number): string {
+    return this.nodes[slot]!.metadata.name;
+  }
+
+  infoOf(pod: Pod): PodInfo {
+    const { catalog } = this;
+    const priority = pod.spec.priority ?? 0;
+    return { pod, priority, demand: demandOf(pod), group: catalog.groupOf(pod), terms: catalog.termsOf(pod) };
+  }
+
+  /** Where the pods are that are of that group, carry that term, or use that claim (`namespace/name`). */
+  presenceOf(what: PodGroup | CarriedTerm | string): Iterable<Presence> {
+    return this.#presence.of(what).values();
+  }
+
+  hasPodBelow(priority: number): boolean {
+    for (const other of this.#priorities.keys()) if (other < priority) return true;
+    return false;
+  }
+
+  allocatable(slot: number, resource: string): number {
+    const { allocatable, capacity } = this.nodes[slot]!.status;
+    return amountOf(resource, own(allocatable ?? capacity, resource) ?? 0);
+  }
+
+  used(slot: number, resource: string): number {
+    if (resource === "cpu") return this.rows[slot * ROW + USED_CPU]!;
+    if (resource === "memory") return this.rows[slot * ROW + USED_MEMORY]!;
+    return resource === "pods" ? this.rows[slot * ROW + USED_PODS]! : (own(this.#usedOthers[slot], resource) ?? 0);
+  }
+
+  /** The key must say all that `compute` depends on, apart from the node. */
+  column(key: string, compute: (node: Node) => number): Column {
+    const { columns } = this.#shared;
+    if (columns.size * (this.nodes.length + 100) > MOST_COLUMN_CELLS) columns.clear();
+    return entryOf(columns, key, () => new Column(compute)).refresh(this.nodes, this.nodesVersion);
+  }
+
+  /** The node's value of that label as a small number; 0 when it has none. */
+  domainOf(node: Node, topologyKey: string): number {
+    const value = own(node.metadata.labels, topologyKey);
+    if (value === undefined) return 0;
+    const ids = entryOf(this.#shared.domainIds, topologyKey, () => new Map());
+    return entryOf(ids, value, () => ids.size + 1);
+  }
+
+  domains(topologyKey: string): Column {
+    return this.column(topologyKey, (node) => this.domainOf(node, topologyKey));
+  }
+
+  setNode(name: string, node: Node | undefined): void {
+    const slot = this.#claimSlot(name);
+    const before = this.nodes[slot];
+    this.nodes[slot] = node;
+    if (!before || !node || zoneKeyOf(before) !== zoneKeyOf(node)) this.#order = undefined;
+    if (node) {
+      this.rows[slot * ROW + CPU] = this.allocatable(slot, "cpu");
+      this.rows[slot * ROW + MEMORY] = this.allocatable(slot, "memory");
+      this.rows[slot * ROW + PODS] = this.allocatable(slot, "pods");
+    }
+    this.nodesVersion = {};
+    this.#changed(name, slot);
+  }
+
+  addPod(pod: Pod, nodeName: string): void {
+    const slot = this.#claimSlot(nodeName);
+    const info = this.infoOf(pod);
+    this.residents[slot] = [...this.residents[slot]!, info];
+    this.#count(info, nodeName, slot, 1);
+  }
+
+  /** Returns the pod as it was held, if it was. */
+  removePod(pod: Pod, nodeName: string): Pod | undefined {
+    const slot = this.#slots.get(nodeName);
+    const info = slot === undefined ? undefined : this.residents[slot]!.find((other) => isSamePod(other.pod, pod));
+    if (slot === undefined || !info) return undefined;
+    this.residents[slot] = this.residents[slot]!.filter((other) => other !== info);
+    this.#count(info, nodeName, slot, -1);
+    return info.pod;
+  }
+
+  /** For a change that alters nothing which is counted, such as becoming Ready. */
+  refreshPod(before: Pod, after: Pod, nodeName: string): void {
+    const slot = this.#slots.get(nodeName)!;
+    const residents = this.residents[slot]!;
+    const position = residents.findLastIndex(({ pod }) => pod === before);
+    const { priority, demand, group, terms } = residents[position]!;
+    this.residents[slot] = residents.with(position, { pod: after, priority, demand, group, terms });
+  }
+
+  setNominated(pod: Pod, nodeName: string, isNominated: boolean): void {
+    const slot = this.#claimSlot(nodeName);
+    const before = this.nominees[slot]!;
+    const after = before.filter((other) => !isSamePod(other.pod, pod));
+    if (isNominated) after.push(this.infoOf(pod));
+    this.nominees[slot] = after;
+    this.nomineeCount += after.length - before.length;
+    this.#changed(nodeName, slot);
+  }
+
+  /** Adds to or takes from what is used of the node, and nothing else. */
+  charge({ demand }: PodInfo, slot: number, sign: 1 | -1): void {
+    const { rows } = this;
+    const row = slot * ROW;
+    rows[row + USED_CPU]! += sign * demand.cpuMilli;
+    rows[row + USED_MEMORY]! += sign * demand.memoryBytes;
+    rows[row + USED_PODS]! += sign;
+    rows[row + SCORED_CPU]! += sign * demand.scoredCpuMilli;
+    rows[row + SCORED_MEMORY]! += sign * demand.scoredMemoryBytes;
+    if (!demand.others) return;
+    const changed = Object.entries(demand.others).map(([name, amount]) => [
+      name,
+      this.used(slot, name) + sign * amount,
+    ]);
+    this.#usedOthers[slot] = { ...this.#usedOthers[slot], ...Object.fromEntries(changed) };
+  }
+
+  #count(info: PodInfo, nodeName: string, slot: number, sign: 1 | -1): void {
+    this.charge(info, slot, sign);
+    this.#tally(info.group, nodeName, slot, sign);
+    for (const term of info.terms) this.#tally(term, nodeName, slot, sign);
+    for (const { persistentVolumeClaim: claim } of info.pod.spec.volumes ?? []) {
+      if (claim) this.#tally(`${info.group.namespace}/${claim.claimName}`, nodeName, slot, sign);
+    }
+    const peers = (this.#priorities.get(info.priority) ?? 0) + sign;
+    if (peers > 0) this.#priorities.set(info.priority, peers);
+    else this.#priorities.delete(info.priority);
+    this.#changed(nodeName, slot);
+  }
+
+  #tally(what: PodGroup | CarriedTerm | string, nodeName: string, slot: number, sign: number): void {
+    const count = (this.#presence.of(what).get(nodeName)?.count ?? 0) + sign;
+    if (count > 0) this.#presence.set(what, nodeName, { slot, count });
+    else this.#presence.delete(what, nodeName);
+  }
+
+  #claimSlot(nodeName: string): number {
+    let slot = this.#slots.get(nodeName);
+    if (slot !== undefined) return slot;
+    slot = this.#freeSlots.pop() ?? this.nodes.length;
+    this.#ownSlots().set(nodeName, slot);
+    this.nodes[slot] = undefined;
+    this.residents[slot] = NOBODY;
+    this.nominees[slot] = NOBODY;
+    this.#usedOthers[slot] = undefined;
+    this.nodesVersion = {};
+    if (slot * ROW >= this.rows.length) {
+      const rows = new Float64Array(this.rows.length * 2);
+      rows.set(this.rows);
+      this.rows = rows;
+    }
+    return slot;
+  }
+
+  #changed(nodeName: string, slot: number): void {
+    this.version = {};
+    if (this.nodes[slot] || this.residents[slot]!.length > 0 || this.nominees[slot]!.length > 0) return;
+    this.#ownSlots().delete(nodeName);
+    this.#freeSlots.push(slot);
+  }
+
+  #ownSlots(): Map<string, number> {
+    if (this.#sharesSlots) this.#slots = new Map(this.#slots);
+    this.#sharesSlots = false;
+    return this.#slots;
+  }
+}

@@ -1,0 +1,81 @@
+// What a pod takes of a node's resources.
+import { conditionOf } from "../../objects/conditions.ts";
+import { own } from "../../objects/json.ts";
+import { type Amounts, podRequests } from "../../objects/pod-resources.ts";
+import { exactMillis } from "../../objects/quantity.ts";
+import type { ResourceList } from "../../objects/shapes/meta.ts";
+import type { Container, ContainerStatus, Pod, PodSpec } from "../../objects/shapes/pod.ts";
+
+export interface Demand {
+  cpuMilli: number;
+  memoryBytes: number;
+  /** For scoring, a container that requests nothing counts as a small one. */
+  scoredCpuMilli: number;
+  scoredMemoryBytes: number;
+  /** Ephemeral storage, huge pages and extended resources, where it asks for any. */
+  others: Amounts | undefined;
+}
+
+const SMALL_CONTAINER = { cpu: "100m", memory: "200Mi" };
+
+function measure(spec: PodSpec): Demand {
+  const { cpu = 0, memory = 0, ...rest } = podRequests(spec);
+  const scored = podRequests(spec, SMALL_CONTAINER);
+  const others = Object.entries(rest).filter(([, amount]) => amount > 0);
+  return {
+    cpuMilli: cpu,
+    memoryBytes: memory,
+    scoredCpuMilli: scored.cpu ?? 0,
+    scoredMemoryBytes: scored.memory ?? 0,
+    others: others.length > 0 ? Object.fromEntries(others) : undefined,
+  };
+}
+
+function largestOf(lists: (ResourceList | undefined)[]): ResourceList {
+  const entries = lists.flatMap((list) => Object.entries(list ?? {}));
+  return Object.fromEntries(entries.sort(([, a], [, b]) => Number(exactMillis(a) - exactMillis(b))));
+}
+
+/** During a resize in place a container holds the most of what it asks, has and was granted. */
+function whileResizing(pod: Pod): PodSpec {
+  const { containerStatuses = [], initContainerStatuses = [] } = pod.status;
+  const statuses: ContainerStatus[] = [...containerStatuses, ...initContainerStatuses];
+  const isInfeasible = conditionOf(pod, "PodResizePending")?.reason === "Infeasible";
+  const resized = (container: Container): Container => {
+    const status = statuses.find(({ name }) => name === container.name);
+    if (!status?.resources) return container;
+    const asked = isInfeasible ? undefined : container.resources?.requests;
+    const requests = largestOf([asked, status.resources.requests, status.allocatedResources]);
+    return { ...container, resources: { requests } };
+  };
+  return {
+    ...pod.spec,
+    containers: pod.spec.containers.map(resized),
+    initContainers: pod.spec.initContainers?.map((init) => (init.restartPolicy === "Always" ? resized(init) : init)),
+  };
+}
+
+/** By `containers`, which the pods of one template share even once they are bound. */
+const measured = new WeakMap<object, { spec: PodSpec; demand: Demand }>();
+
+export function demandOf(pod: Pod): Demand {
+  const { spec, status } = pod;
+  if (status.containerStatuses?.some(({ resources }) => resources)) return measure(whileResizing(pod));
+  const known = measured.get(spec.containers);
+  if (
+    known &&
+    known.spec.initContainers === spec.initContainers &&
+    known.spec.resources === spec.resources &&
+    known.spec.overhead === spec.overhead
+  ) {
+    return known.demand;
+  }
+  const demand = measure(spec);
+  measured.set(spec.containers, { spec, demand });
+  return demand;
+}
+
+export function amountIn(demand: Demand, resource: string): number {
+  if (resource === "cpu") return demand.cpuMilli;
+  return resource === "memory" ? demand.memoryBytes : (own(demand.others, resource) ?? 0);
+}

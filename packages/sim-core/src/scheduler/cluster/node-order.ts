@@ -1,0 +1,22 @@
+import { groupBy } from "../../objects/collections.ts";
+import { compareText } from "../../objects/json.ts";
+import type { Node } from "../../objects/shapes/node.ts";
+import { REGION_LABEL, ZONE_LABEL } from "../../objects/well-known.ts";
+
+export function zoneKeyOf({ metadata: { labels = {} } }: Node): string {
+  const region = labels["failure-domain.beta.kubernetes.io/region"] ?? labels[REGION_LABEL] ?? "";
+  return `${region}/${labels["failure-domain.beta.kubernetes.io/zone"] ?? labels[ZONE_LABEL] ?? ""}`;
+}
+
+/** The slots as the scheduler visits them: one from each zone in turn, so that a sample covers every zone. */
+export function visitingOrder(nodes: readonly (Node | undefined)[]): Int32Array {
+  const slots = [...nodes.keys()].filter((slot) => nodes[slot]);
+  slots.sort((a, b) => compareText(nodes[a]!.metadata.name, nodes[b]!.metadata.name));
+  let zones = [...groupBy(slots, (slot) => zoneKeyOf(nodes[slot]!)).values()];
+  const order: number[] = [];
+  for (let round = 0; zones.length > 0; round++) {
+    for (const zone of zones) order.push(zone[round]!);
+    zones = zones.filter((zone) => zone.length > round + 1);
+  }
+  return Int32Array.from(order);
+}

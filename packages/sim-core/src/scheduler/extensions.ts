@@ -1,0 +1,58 @@
+// What a program that embeds the simulator can add to the scheduler.
+import type { World } from "../engine/world.ts";
+import type { Node } from "../objects/shapes/node.ts";
+import type { Pod } from "../objects/shapes/pod.ts";
+import type { Attempt } from "./attempt.ts";
+import { MAX_SCORE, obstacle, resolvable, type Subject } from "./plugin.ts";
+import type { WeightedPlugin } from "./plugins/default-plugins.ts";
+
+/** Its functions must depend on their arguments alone. It runs after the built-in plugins, in every profile. */
+export interface CustomPlugin {
+  name: string;
+  /** Why the pod cannot go there, or undefined if it can. */
+  filter?(pod: Pod, node: Node, podsOnNode: Pod[]): string | undefined;
+  /** From 0 to 100. */
+  score?(pod: Pod, node: Node, podsOnNode: Pod[]): number;
+  /** Default 1. */
+  weight?: number;
+}
+
+export interface SchedulerObserver {
+  /** Asked before each attempt; seeing one in full is costly. */
+  wants(pod: Pod, world: World): boolean;
+  /** Called before the attempt takes effect. It must not change the world. */
+  sees(attempt: Attempt, world: World): void;
+}
+
+export interface SchedulerExtensions {
+  plugins?: readonly CustomPlugin[];
+  observer?: SchedulerObserver;
+}
+
+const argumentsFor = ({ pod, cluster }: Subject, slot: number): [Pod, Node, Pod[]] => [
+  pod,
+  cluster.nodes[slot]!,
+  cluster.residents[slot]!.map((other) => other.pod),
+];
+
+export function adaptPlugin(custom: CustomPlugin): WeightedPlugin {
+  const { name, weight } = custom;
+  const filter = (subject: Subject) => {
+    const check = (slot: number) => {
+      const reason = custom.filter!(...argumentsFor(subject, slot));
+      return reason === undefined ? undefined : resolvable(name, reason);
+    };
+    return { check, explain: (slot: number) => [obstacle(check(slot)!, check(slot)!.reasons[0]!)] };
+  };
+  const score = (subject: Subject, slots: Int32Array, scores: Int32Array) => {
+    for (const [at, slot] of slots.entries()) {
+      const value = custom.score!(...argumentsFor(subject, slot));
+      if (!(value >= 0 && value <= MAX_SCORE)) throw new RangeError(`plugin ${name} scored ${value}, not 0 to 100`);
+      scores[at] = value;
+    }
+    return scores;
+  };
+  const always = () => true;
+  const retryWhen = { podArrived: always, podLeft: always, podChanged: always, nodeChanged: always };
+  return { weight, plugin: { name, filter: custom.filter && filter, score: custom.score && score, retryWhen } };
+}

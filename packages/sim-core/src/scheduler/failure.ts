@@ -1,0 +1,56 @@
+// An attempt that found no node, and Kubernetes' text for it.
+import type { World } from "../engine/world.ts";
+import type { Fitting } from "./fitting.ts";
+import type { Rejection } from "./plugin.ts";
+import { type Preemption, planPreemption } from "./preemption.ts";
+import { diagnose, type Tally } from "./search.ts";
+
+export interface Failure {
+  message: string;
+  /** The plugins that rejected a node. */
+  rejectedBy: string[];
+  /** Those that only spoke up once the pods of lower priority were taken away. */
+  alsoRejectedBy: string[];
+  preemption: Preemption | undefined;
+}
+
+function describeTally(tally: Tally, nodeCount: number, veto?: Rejection): string {
+  const counts = new Map<string, number>();
+  for (const [{ reasons }, count] of tally) {
+    for (const reason of reasons) counts.set(reason, (counts.get(reason) ?? 0) + count);
+  }
+  const parts = veto?.reasons ?? [...counts].map(([reason, count]) => `${count} ${reason}`).sort();
+  return `0/${nodeCount} nodes are available: ${parts.join(", ")}.`;
+}
+
+function describePreemption(preemption: Preemption | undefined, nodeCount: number): string {
+  if (preemption?.outcome === "found") return "";
+  const claims = " no new claims to deallocate";
+  if (!preemption) return claims;
+  const why = preemption.outcome === "ineligible" ? preemption.why : describeTally(preemption.tally, nodeCount);
+  return `${claims}, preemption: ${why}`;
+}
+
+const pluginsIn = (tally: Tally) => [...new Set([...tally.keys()].map(({ plugin }) => plugin))].sort();
+
+export function failureOf(world: World, fitting: Fitting): Failure {
+  const nodeCount = fitting.subject.cluster.order.length;
+  if (nodeCount === 0) {
+    return {
+      message: "no nodes available to schedule pods",
+      rejectedBy: [],
+      alsoRejectedBy: [],
+      preemption: undefined,
+    };
+  }
+  const { tally, hopeful } = diagnose(fitting);
+  const preemption = fitting.profile.preempts ? planPreemption(world, fitting, hopeful) : undefined;
+  const rejectedBy = pluginsIn(tally);
+  const later = preemption?.outcome === "futile" ? pluginsIn(preemption.tally) : [];
+  return {
+    message: describeTally(tally, nodeCount, fitting.veto) + describePreemption(preemption, nodeCount),
+    rejectedBy,
+    alsoRejectedBy: later.filter((plugin) => plugin !== "DefaultPreemption" && !rejectedBy.includes(plugin)),
+    preemption,
+  };
+}

@@ -1,0 +1,77 @@
+// What the scheduler writes once it has decided.
+import { deleteObject } from "../engine/api.ts";
+import type { World } from "../engine/world.ts";
+import { conditionOf, withCondition } from "../objects/conditions.ts";
+import { isTerminating } from "../objects/pod-state.ts";
+import { type Ref, refOf } from "../objects/ref.ts";
+import type { Condition } from "../objects/shapes/meta.ts";
+import type { Node } from "../objects/shapes/node.ts";
+import type { Pod } from "../objects/shapes/pod.ts";
+import type { Failure } from "./failure.ts";
+import type { Subject } from "./plugin.ts";
+import { reserveVolumes } from "./plugins/volume-binding.ts";
+import type { Candidate } from "./victims.ts";
+
+/** The pods that are bound within one second share it. */
+let justScheduled: Condition[] = [];
+
+export function bind(world: World, ref: Ref, pod: Pod, node: Node): void {
+  const { name, namespace } = pod.metadata;
+  const nodeName = node.metadata.name;
+  world.cause = world.report({
+    type: "Normal",
+    reason: "Scheduled",
+    object: ref,
+    message: `Successfully assigned ${namespace}/${name} to ${nodeName}`,
+    detail: { node: nodeName },
+  });
+  reserveVolumes(world, pod, node);
+  if (justScheduled[0]?.lastTransitionTime !== world.timestamp) {
+    justScheduled = [{ type: "PodScheduled", status: "True", lastTransitionTime: world.timestamp }];
+  }
+  const conditions = pod.status.conditions ? withCondition(pod.status.conditions, justScheduled[0]!) : justScheduled;
+  const status = { ...pod.status, conditions };
+  if (status.nominatedNodeName) status.nominatedNodeName = undefined;
+  world.write({ ...pod, spec: { ...pod.spec, nodeName }, status }, ref);
+}
+
+export function markUnscheduled(world: World, pod: Pod, reason: string, message: string, nominated?: string): void {
+  const before = conditionOf(pod, "PodScheduled");
+  if (before?.reason === reason && before.message === message && pod.status.nominatedNodeName === nominated) return;
+  const lastTransitionTime = before?.lastTransitionTime ?? world.timestamp;
+  const condition: Condition = { type: "PodScheduled", status: "False", reason, message, lastTransitionTime };
+  const conditions = withCondition(pod.status.conditions, condition);
+  world.write({ ...pod, status: { ...pod.status, conditions, nominatedNodeName: nominated } });
+}
+
+function preempt(world: World, { pod, cluster, priority }: Subject, { slot, victims }: Candidate): void {
+  const { cause } = world;
+  const node = cluster.nameOf(slot);
+  const outranked = cluster.nominees[slot]!.filter((other) => other.priority < priority);
+  for (const { pod: victim } of victims) {
+    if (isTerminating(victim)) continue;
+    world.cause = world.report({
+      type: "Normal",
+      reason: "Preempted",
+      object: refOf(victim),
+      message: `Preempted by pod ${pod.metadata.uid ?? pod.metadata.name} on node ${node}`,
+      detail: { preemptor: refOf(pod), node },
+      cause,
+    });
+    const message = `${pod.spec.schedulerName ?? "default-scheduler"}: preempting to accommodate a higher priority pod`;
+    deleteObject(world, refOf(victim), { disruption: { reason: "PreemptionByScheduler", message } });
+  }
+  world.cause = cause;
+  for (const { pod: other } of outranked) {
+    world.write({ ...other, status: { ...other.status, nominatedNodeName: undefined } });
+  }
+}
+
+export function fail(world: World, ref: Ref, subject: Subject, { message, preemption }: Failure): void {
+  const { pod, cluster } = subject;
+  world.cause = world.report({ type: "Warning", reason: "FailedScheduling", object: ref, message });
+  const candidate = preemption?.outcome === "found" ? preemption.candidate : undefined;
+  const kept = preemption?.outcome === "ineligible" ? pod.status.nominatedNodeName : undefined;
+  markUnscheduled(world, pod, "Unschedulable", message, candidate ? cluster.nameOf(candidate.slot) : kept);
+  if (candidate) preempt(world, subject, candidate);
+}

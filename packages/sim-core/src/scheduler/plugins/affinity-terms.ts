@@ -1,0 +1,72 @@
+// What inter-pod affinity's filter and score share: which pods a term means, and counts per topology domain.
+import { matchesSelector } from "../../objects/selector.ts";
+import type { CarriedTerm, PodGroup } from "../cluster/catalog.ts";
+import type { Cluster, Presence } from "../cluster/cluster.ts";
+import type { Subject } from "../plugin.ts";
+
+const NAME_LABEL = "kubernetes.io/metadata.name";
+
+function coversNamespace({ store }: Subject, { term, namespace: home }: CarriedTerm, namespace: string): boolean {
+  const { namespaces, namespaceSelector } = term;
+  if (namespaces?.includes(namespace)) return true;
+  if (!namespaceSelector) return !namespaces?.length && namespace === home;
+  const labels = store.find("Namespace", undefined, namespace)?.metadata.labels;
+  return matchesSelector(namespaceSelector, { ...labels, [NAME_LABEL]: namespace });
+}
+
+export const selects = (subject: Subject, carried: CarriedTerm, group: PodGroup): boolean =>
+  matchesSelector(carried.term.labelSelector, group.labels) && coversNamespace(subject, carried, group.namespace);
+
+export const groupsMeantBy = (subject: Subject, carried: CarriedTerm): PodGroup[] =>
+  subject.cluster.catalog
+    .groupsSelectedBy(carried.term.labelSelector)
+    .filter(({ namespace }) => coversNamespace(subject, carried, namespace));
+
+/** The terms of any pod, placed or not, that mean this one. */
+export const termsMeaning = (subject: Subject): CarriedTerm[] =>
+  subject.cluster.catalog
+    .termsSelecting(subject.group)
+    .filter((carried) => coversNamespace(subject, carried, subject.group.namespace));
+
+export const isRequired = ({ weight }: CarriedTerm): boolean => weight === undefined;
+
+/** Sums by topology key and domain. What is on a node without the key counts nowhere. */
+export class DomainSums {
+  /** The sum of all amounts. */
+  total = 0;
+  readonly #cluster: Cluster;
+  readonly #byKey: { topologyKey: string; domains: Int32Array; sums: Int32Array }[] = [];
+
+  constructor(cluster: Cluster) {
+    this.#cluster = cluster;
+  }
+
+  /** Whether nothing has ever counted. */
+  get isBlank(): boolean {
+    return this.#byKey.length === 0;
+  }
+
+  add(topologyKey: string, presences: Iterable<Presence>, factor: number): void {
+    const { values: domains, largest } = this.#cluster.domains(topologyKey);
+    let sums = this.#byKey.find((entry) => entry.topologyKey === topologyKey)?.sums;
+    for (const { slot, count } of presences) {
+      if (domains[slot] === 0) continue;
+      if (!sums) {
+        sums = new Int32Array(largest + 1);
+        this.#byKey.push({ topologyKey, domains, sums });
+      }
+      sums[domains[slot]!]! += count * factor;
+      this.total += count * factor;
+    }
+  }
+
+  /** Over all the domains that the node is in. */
+  at(slot: number): number {
+    let sum = 0;
+    for (let position = 0; position < this.#byKey.length; position++) {
+      const { domains, sums } = this.#byKey[position]!;
+      sum += sums[domains[slot]!]!;
+    }
+    return sum;
+  }
+}

@@ -1,0 +1,42 @@
+import { memoByIdentity } from "../../objects/memo.ts";
+import type { Node } from "../../objects/shapes/node.ts";
+import type { Column } from "../cluster/column.ts";
+import { MAX_SCORE, type Plugin } from "../plugin.ts";
+
+const MEBIBYTE = 1024 * 1024;
+const SMALLEST_BYTES = 23 * MEBIBYTE;
+const LARGEST_BYTES_PER_CONTAINER = 1000 * MEBIBYTE;
+
+const imageCountOf = (node: Node) => node.status.images?.length ?? 0;
+
+const withTag = (image: string) => (image.lastIndexOf(":") <= image.lastIndexOf("/") ? `${image}:latest` : image);
+
+/** Keyed by a column's values, which are replaced when a node changes. */
+const holdersIn = memoByIdentity((values: Column["values"]) => values.reduce((sum, at) => sum + Math.sign(at), 0));
+
+export const imageLocality: Plugin = {
+  name: "ImageLocality",
+  score({ pod: { spec }, cluster }, slots, scores) {
+    if (cluster.column("image count", imageCountOf).largest === 0) return 0;
+    const images = [...(spec.initContainers ?? []), ...spec.containers].map(({ image = "" }) => {
+      const name = withTag(image);
+      const positionOn = (node: Node) =>
+        (node.status.images?.findIndex(({ names }) => names?.includes(name)) ?? -1) + 1;
+      const positions = cluster.column(`image ${name}`, positionOn).values;
+      // An image that few nodes have counts for less, so that pods do not all pile onto those.
+      return { positions, share: holdersIn(positions) / cluster.order.length };
+    });
+    const largestBytes = LARGEST_BYTES_PER_CONTAINER * images.length;
+    for (let at = 0; at < slots.length; at++) {
+      const slot = slots[at]!;
+      let bytes = 0;
+      for (const { positions, share } of images) {
+        if (positions[slot] === 0) continue;
+        bytes += Math.trunc((cluster.nodes[slot]!.status.images![positions[slot]! - 1]!.sizeBytes ?? 0) * share);
+      }
+      const clamped = Math.min(Math.max(bytes, SMALLEST_BYTES), largestBytes);
+      scores[at] = (MAX_SCORE * (clamped - SMALLEST_BYTES)) / (largestBytes - SMALLEST_BYTES);
+    }
+    return scores;
+  },
+};

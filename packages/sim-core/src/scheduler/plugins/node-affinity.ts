@@ -1,0 +1,95 @@
+import { sumOf } from "../../objects/collections.ts";
+import { own } from "../../objects/json.ts";
+import { allowsNode, matchesNodeSelector, matchesNodeTerm, meetsRequirement } from "../../objects/selector.ts";
+import { formatRequirement } from "../../objects/selector-text.ts";
+import type { Node, NodeSelector, NodeSelectorTerm } from "../../objects/shapes/node.ts";
+import type { NodeAffinity, PodSpec } from "../../objects/shapes/pod.ts";
+import { contentId } from "../cluster/content-id.ts";
+import { type Obstacle, obstacle, type Plugin, unresolvable, vetoing } from "../plugin.ts";
+import { sharesOfLargest } from "./normalize.ts";
+
+const NAME = "NodeAffinity";
+const MISMATCH = unresolvable(NAME, "node(s) didn't match Pod's node affinity/selector");
+const ENFORCED = unresolvable(NAME, "node(s) didn't match scheduler-enforced node affinity");
+const CONFLICT = unresolvable(NAME, "pod affinity terms conflict");
+const REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution";
+const REQUIRED_FIELD = ["spec", "affinity", "nodeAffinity", REQUIRED];
+
+/** Equal for pods whose selector and required affinity allow the same nodes. */
+export const nodeRulesKey = ({ nodeSelector, affinity }: PodSpec): string =>
+  `${contentId(nodeSelector)} ${contentId(affinity?.nodeAffinity?.[REQUIRED])}`;
+
+/** When every term names its nodes, as those of a DaemonSet's pods do, the nodes that they name. */
+function namedNodes(selector: NodeSelector | undefined): Set<string> | undefined {
+  if (!selector?.nodeSelectorTerms.length) return undefined;
+  const names = new Set<string>();
+  for (const { matchFields = [] } of selector.nodeSelectorTerms) {
+    const lists = matchFields.flatMap(({ key, operator, values = [] }) =>
+      key === "metadata.name" && operator === "In" ? [values] : [],
+    );
+    if (lists.length === 0) return undefined;
+    for (const name of lists[0]!) if (lists.every((list) => list.includes(name))) names.add(name);
+  }
+  return names;
+}
+
+/** What each term asks that the node does not have. */
+export function describeUnmet({ nodeSelectorTerms }: NodeSelector, node: Node): string {
+  const unmet = ({ matchExpressions = [], matchFields = [] }: NodeSelectorTerm) => [
+    ...matchExpressions.filter((requirement) => !meetsRequirement(requirement, node.metadata.labels)),
+    ...matchFields.filter((requirement) => !matchesNodeTerm({ matchFields: [requirement] }, node)),
+  ];
+  return nodeSelectorTerms.map((term) => unmet(term).map(formatRequirement).join(",") || "an empty term").join(" or ");
+}
+
+function obstaclesOn(node: Node, { nodeSelector = {}, affinity }: PodSpec, enforced?: NodeSelector): Obstacle[] {
+  const obstacles: Obstacle[] = [];
+  if (!matchesNodeSelector(enforced, node)) {
+    obstacles.push(obstacle(ENFORCED, `the scheduler profile requires ${describeUnmet(enforced!, node)}`));
+  }
+  const missing = Object.entries(nodeSelector).filter(([key, value]) => own(node.metadata.labels, key) !== value);
+  if (missing.length > 0) {
+    const labels = missing.map(([key, value]) => `${key}=${value}`).join(",");
+    obstacles.push(obstacle(MISMATCH, `nodeSelector requires ${labels}`, ["spec", "nodeSelector"]));
+  }
+  const required = affinity?.nodeAffinity?.[REQUIRED];
+  if (!matchesNodeSelector(required, node)) {
+    obstacles.push(obstacle(MISMATCH, `node affinity requires ${describeUnmet(required!, node)}`, REQUIRED_FIELD));
+  }
+  return obstacles;
+}
+
+const preferencesIn = (affinity: NodeAffinity | undefined) => affinity?.preferredDuringSchedulingIgnoredDuringExecution;
+
+export const nodeAffinity: Plugin = {
+  name: NAME,
+  ignoresPods: true,
+  filter({ pod: { spec }, cluster, args }) {
+    const enforced = args.NodeAffinity?.addedAffinity?.[REQUIRED];
+    const required = spec.affinity?.nodeAffinity?.[REQUIRED];
+    if (!enforced && !required && !spec.nodeSelector) return undefined;
+    const onlyNodes = namedNodes(required);
+    if (onlyNodes?.size === 0) return vetoing(CONFLICT, "its node affinity names two nodes at once", REQUIRED_FIELD);
+    const verdicts = [undefined, ENFORCED, MISMATCH];
+    const verdictOf = (node: Node) => (!matchesNodeSelector(enforced, node) ? 1 : allowsNode(spec, node) ? 0 : 2);
+    const explain = (slot: number) => obstaclesOn(cluster.nodes[slot]!, spec, enforced);
+    if (onlyNodes) return { onlyNodes, explain, check: (slot) => verdicts[verdictOf(cluster.nodes[slot]!)] };
+    const { values } = cluster.column(`node rules ${nodeRulesKey(spec)} ${contentId(enforced)}`, verdictOf);
+    return { explain, check: (slot) => verdicts[values[slot]!] };
+  },
+  score({ pod, cluster, args }, slots, scores) {
+    const wanted = preferencesIn(pod.spec.affinity?.nodeAffinity);
+    const added = preferencesIn(args.NodeAffinity?.addedAffinity);
+    if (!wanted?.length && !added?.length) return undefined;
+    const { values } = cluster.column(`node preferences ${contentId(wanted)} ${contentId(added)}`, (node) =>
+      sumOf([...(wanted ?? []), ...(added ?? [])], ({ weight, preference }) =>
+        matchesNodeTerm(preference, node) ? weight : 0,
+      ),
+    );
+    return sharesOfLargest(values, slots, scores);
+  },
+  retryWhen: {
+    nodeChanged: ({ spec }, before, after) =>
+      !!after && allowsNode(spec, after) && before?.metadata.labels !== after.metadata.labels,
+  },
+};

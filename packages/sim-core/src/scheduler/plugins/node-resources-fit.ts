@@ -1,0 +1,99 @@
+import { entryOf } from "../../objects/collections.ts";
+import { deepEqual } from "../../objects/json.ts";
+import { describeAmount } from "../../objects/quantity.ts";
+import { CPU, MEMORY, PODS, ROW, USED_CPU, USED_MEMORY, USED_PODS } from "../cluster/cluster.ts";
+import { amountIn, demandOf } from "../cluster/demand.ts";
+import type { Obstacle, Plugin, Rejection, Subject } from "../plugin.ts";
+import { allocationScore } from "./allocation-score.ts";
+
+const NAME = "NodeResourcesFit";
+
+const reasonFor = (resource: string) => (resource === "pods" ? "Too many pods" : `Insufficient ${resource}`);
+
+function otherResourcesOf({ demand, args }: Subject): string[] {
+  if (!demand.others) return [];
+  const { ignoredResources = [], ignoredResourceGroups = [] } = args.NodeResourcesFit ?? {};
+  const isExtended = (resource: string) => resource.includes("/") && !resource.includes("kubernetes.io/");
+  const isIgnored = (resource: string) =>
+    ignoredResources.includes(resource) || ignoredResourceGroups.includes(resource.split("/")[0]!);
+  return Object.keys(demand.others).filter((resource) => !(isExtended(resource) && isIgnored(resource)));
+}
+
+function describeShortage({ cluster, demand, pod }: Subject, slot: number, resource: string): Obstacle {
+  const allocatable = cluster.allocatable(slot, resource);
+  const need = resource === "pods" ? 1 : amountIn(demand, resource);
+  const free = allocatable - cluster.used(slot, resource);
+  const shown = (amount: number) => describeAmount(resource, amount);
+  const supply =
+    need > allocatable
+      ? `the whole node has ${shown(allocatable)}`
+      : `${shown(free)} free, ${shown(need - free)} short`;
+  return {
+    plugin: NAME,
+    reason: reasonFor(resource),
+    detail:
+      resource === "pods" ? `all ${allocatable} pod places are taken` : `needs ${shown(need)} ${resource}, ${supply}`,
+    field: resource === "pods" ? undefined : requestField(pod.spec, resource),
+    shortage: { resource, need, free, shortfall: need - free },
+  };
+}
+
+function requestField(spec: Subject["pod"]["spec"], resource: string) {
+  if (spec.resources?.requests?.[resource] !== undefined) return ["spec", "resources", "requests", resource];
+  const position = spec.containers.findIndex(({ resources }) => resources?.requests?.[resource] !== undefined);
+  return position < 0 ? ["spec", "containers"] : ["spec", "containers", position, "resources", "requests", resource];
+}
+
+/** A verdict is a set of bits: this one, and above it one for each resource that is short. */
+const LARGER_THAN_NODE = 1;
+const shortOf = (position: number) => 2 << position;
+
+export const nodeResourcesFit: Plugin = {
+  name: NAME,
+  filter(subject) {
+    const { cluster, demand } = subject;
+    const { rows } = cluster;
+    const { cpuMilli, memoryBytes } = demand;
+    const resources = ["pods", "cpu", "memory", ...otherResourcesOf(subject)];
+    const rejections = new Map<number, Rejection>();
+
+    function verdictOn(slot: number): number {
+      const row = slot * ROW;
+      let verdict = rows[row + USED_PODS]! >= rows[row + PODS]! ? shortOf(0) : 0;
+      if (cpuMilli > 0 && cpuMilli > rows[row + CPU]! - rows[row + USED_CPU]!) {
+        verdict |= shortOf(1) | (cpuMilli > rows[row + CPU]! ? LARGER_THAN_NODE : 0);
+      }
+      if (memoryBytes > 0 && memoryBytes > rows[row + MEMORY]! - rows[row + USED_MEMORY]!) {
+        verdict |= shortOf(2) | (memoryBytes > rows[row + MEMORY]! ? LARGER_THAN_NODE : 0);
+      }
+      for (let position = 3; position < resources.length; position++) {
+        const resource = resources[position]!;
+        const beyondNode = amountIn(demand, resource) - cluster.allocatable(slot, resource);
+        if (beyondNode + cluster.used(slot, resource) <= 0) continue;
+        verdict |= shortOf(position) | (beyondNode > 0 ? LARGER_THAN_NODE : 0);
+      }
+      return verdict;
+    }
+
+    const shortIn = (verdict: number) => resources.filter((_, position) => verdict & shortOf(position));
+    const rejectionFor = (verdict: number) =>
+      entryOf(rejections, verdict, () => ({
+        plugin: NAME,
+        reasons: shortIn(verdict).map(reasonFor),
+        preemptionMayHelp: !(verdict & LARGER_THAN_NODE),
+      }));
+    return {
+      check(slot) {
+        const verdict = verdictOn(slot);
+        return verdict === 0 ? undefined : rejectionFor(verdict);
+      },
+      explain: (slot) => shortIn(verdictOn(slot)).map((resource) => describeShortage(subject, slot, resource)),
+    };
+  },
+  score: allocationScore,
+  retryWhen: {
+    podLeft: () => true,
+    podChanged: (_pod, before, after) => !deepEqual(demandOf(before), demandOf(after)),
+    nodeChanged: (_pod, before, after) => !!after && !deepEqual(before?.status.allocatable, after.status.allocatable),
+  },
+};

@@ -1,0 +1,48 @@
+import type { Node, Taint, Toleration } from "../../objects/shapes/node.ts";
+import { blockingTaint, formatTaint, isTolerated } from "../../objects/taints.ts";
+import { contentId } from "../cluster/content-id.ts";
+import { MAX_SCORE, obstacle, type Plugin, unresolvable } from "../plugin.ts";
+import { sharesOfLargest } from "./normalize.ts";
+
+const NAME = "TaintToleration";
+const TAINTED = unresolvable(NAME, "node(s) had untolerated taint(s)");
+
+const taintCountOf = (node: Node) => node.spec.taints?.length ?? 0;
+const isSoft = ({ effect }: Taint) => effect === "PreferNoSchedule";
+
+const untolerated = (node: Node, tolerations: Toleration[] | undefined): Taint[] =>
+  node.spec.taints?.filter((taint) => !isTolerated(taint, tolerations)) ?? [];
+
+export const taintToleration: Plugin = {
+  name: NAME,
+  ignoresPods: true,
+  filter({ pod, cluster }) {
+    if (cluster.column("taint count", taintCountOf).largest === 0) return undefined;
+    const { tolerations } = pod.spec;
+    const { values } = cluster.column(`taints block ${contentId(tolerations)}`, (node) =>
+      blockingTaint(node, tolerations) ? 1 : 0,
+    );
+    return {
+      check: (slot) => (values[slot] ? TAINTED : undefined),
+      explain: (slot) =>
+        untolerated(cluster.nodes[slot]!, tolerations)
+          .filter((taint) => !isSoft(taint))
+          .map((taint) => obstacle(TAINTED, `taint ${formatTaint(taint)} is not tolerated`, ["spec", "tolerations"])),
+    };
+  },
+  score({ pod, cluster }, slots, scores) {
+    if (cluster.column("taint count", taintCountOf).largest === 0) return MAX_SCORE;
+    const { tolerations } = pod.spec;
+    const { values } = cluster.column(
+      `taints deter ${contentId(tolerations)}`,
+      (node) => untolerated(node, tolerations).filter(isSoft).length,
+    );
+    if (sharesOfLargest(values, slots, scores) === 0) return MAX_SCORE;
+    for (let at = 0; at < slots.length; at++) scores[at] = MAX_SCORE - scores[at]!;
+    return scores;
+  },
+  retryWhen: {
+    nodeChanged: ({ spec: { tolerations } }, before, after) =>
+      !!after && !blockingTaint(after, tolerations) && (!before || !!blockingTaint(before, tolerations)),
+  },
+};

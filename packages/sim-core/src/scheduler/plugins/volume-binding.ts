@@ -1,0 +1,113 @@
+import type { StoreReader } from "../../engine/store.ts";
+import type { World } from "../../engine/world.ts";
+import { isTerminating } from "../../objects/pod-state.ts";
+import { matchesNodeSelector } from "../../objects/selector.ts";
+import type { Node } from "../../objects/shapes/node.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import type { PersistentVolumeClaim } from "../../objects/shapes/storage.ts";
+import { BIND_COMPLETED_ANNOTATION, SELECTED_NODE_ANNOTATION } from "../../objects/well-known.ts";
+import { type Filter, type Obstacle, type Plugin, unresolvable, vetoing } from "../plugin.ts";
+import { type ClaimUse, claimsOf, classOf, storageHints, volumeOf } from "./claims.ts";
+import { delayedBinder } from "./delayed-binding.ts";
+import { describeUnmet } from "./node-affinity.ts";
+
+const NAME = "VolumeBinding";
+const UNBOUND = unresolvable(NAME, "pod has unbound immediate PersistentVolumeClaims");
+const ELSEWHERE = "node(s) didn't match PersistentVolume's node affinity";
+const GONE = "node(s) unavailable due to one or more pvc(s) bound to non-existent pv(s)";
+const LACKS = {
+  volume: "node(s) didn't find available persistent volumes to bind",
+  space: "node(s) did not have enough free storage",
+};
+
+const isBound = ({ metadata, spec }: PersistentVolumeClaim) =>
+  !!spec.volumeName && metadata.annotations?.[BIND_COMPLETED_ANNOTATION] !== undefined;
+
+const waitsForConsumer = (claim: PersistentVolumeClaim, store: StoreReader) =>
+  !claim.spec.volumeName && classOf(claim, store)?.volumeBindingMode === "WaitForFirstConsumer";
+
+const waitingClaims = (uses: ClaimUse[], store: StoreReader) =>
+  [...new Set(uses.map(({ claim }) => claim))].filter(
+    (claim): claim is PersistentVolumeClaim => !!claim && waitsForConsumer(claim, store),
+  );
+
+function faultOf({ name, claim, isEphemeral }: ClaimUse): string | undefined {
+  const subject = `persistentvolumeclaim "${name}"`;
+  if (!claim)
+    return isEphemeral ? `waiting for ephemeral volume controller to create the ${subject}` : `${subject} not found`;
+  if (claim.status?.phase === "Lost")
+    return `${subject} bound to non-existent persistentvolume "${claim.spec.volumeName}"`;
+  return isTerminating(claim) ? `${subject} is being deleted` : undefined;
+}
+
+function vetoOf(uses: ClaimUse[], store: StoreReader): Filter | undefined {
+  for (const use of uses) {
+    const fault = faultOf(use);
+    if (fault) return vetoing(unresolvable(NAME, fault), fault, use.field);
+  }
+  const unbound = uses.find(({ claim }) => !isBound(claim!) && !waitsForConsumer(claim!, store));
+  return (
+    unbound &&
+    vetoing(UNBOUND, `claim ${unbound.name} has no volume, and its class does not wait for a pod`, unbound.field)
+  );
+}
+
+export const volumeBinding: Plugin = {
+  name: NAME,
+  ignoresPods: true,
+  filter({ pod, cluster, store }) {
+    const uses = claimsOf(pod, store);
+    if (uses.length === 0) return undefined;
+    const veto = vetoOf(uses, store);
+    if (veto) return veto;
+    const bound = uses
+      .filter(({ claim }) => isBound(claim!))
+      .map((use) => ({ use, volume: volumeOf(use.claim!, store) }));
+    const bindingsOn = delayedBinder(waitingClaims(uses, store), store);
+
+    /** Words are costly, and most rejections are never read. */
+    function faultsOn(node: Node): { reason: string; use: ClaimUse; describe(): string }[] {
+      const ofBound = bound.flatMap(({ use, volume }) => {
+        if (!volume) return [{ reason: GONE, use, describe: () => `the volume of claim ${use.name} does not exist` }];
+        const required = volume.spec.nodeAffinity?.required;
+        const describe = () => `the volume of claim ${use.name} requires ${describeUnmet(required!, node)}`;
+        return matchesNodeSelector(required, node) ? [] : [{ reason: ELSEWHERE, use, describe }];
+      });
+      const ofWaiting = bindingsOn(node).flatMap(({ claim, problem }) => {
+        if (!problem) return [];
+        const use = uses.find((other) => other.claim === claim)!;
+        return [{ reason: LACKS[problem.lacks], use, describe: () => problem.detail }];
+      });
+      return [...ofBound, ...ofWaiting];
+    }
+
+    return {
+      check(slot) {
+        const reasons = faultsOn(cluster.nodes[slot]!).map(({ reason }) => reason);
+        return reasons.length > 0 ? unresolvable(NAME, ...new Set(reasons)) : undefined;
+      },
+      explain: (slot): Obstacle[] =>
+        faultsOn(cluster.nodes[slot]!).map(({ reason, use, describe }) => ({
+          plugin: NAME,
+          reason,
+          detail: describe(),
+          field: use.field,
+        })),
+    };
+  },
+  retryWhen: storageHints("PersistentVolume", "StorageClass", "CSINode", "CSIDriver", "CSIStorageCapacity"),
+};
+
+/** Reserves a volume for each claim that waited for this pod, or asks for one to be made on its node. */
+export function reserveVolumes(world: World, pod: Pod, node: Node): void {
+  if (!pod.spec.volumes) return;
+  const { store } = world;
+  for (const { claim, volume } of delayedBinder(waitingClaims(claimsOf(pod, store), store), store)(node)) {
+    const { name, namespace = "default", annotations } = claim.metadata;
+    if (volume) world.write({ ...volume, spec: { ...volume.spec, claimRef: { name, namespace } } });
+    else {
+      const selected = { ...annotations, [SELECTED_NODE_ANNOTATION]: node.metadata.name };
+      world.write({ ...claim, metadata: { ...claim.metadata, annotations: selected } });
+    }
+  }
+}

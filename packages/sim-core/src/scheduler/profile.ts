@@ -1,0 +1,96 @@
+// Which plugins run for a schedulerName, in what order and with what weight.
+import { memoByIdentity } from "../objects/memo.ts";
+import {
+  DEFAULT_SCHEDULER,
+  type ExtensionPoint,
+  type PluginArgs,
+  type ProfileSettings,
+  type SchedulerSettings,
+} from "./config.ts";
+import type { Plugin } from "./plugin.ts";
+import { DEFAULT_PLUGINS, type WeightedPlugin } from "./plugins/default-plugins.ts";
+
+export interface Profile {
+  name: string;
+  filters: readonly Plugin[];
+  scorers: readonly Required<WeightedPlugin>[];
+  args: PluginArgs;
+  honoursGates: boolean;
+  preempts: boolean;
+  /** 0 lets the size of the cluster decide. */
+  percentageOfNodesToScore: number;
+  /** What the settings ask for that is not simulated. */
+  unmodelled: string[];
+}
+
+interface Entry {
+  name: string;
+  weight?: number;
+}
+
+function entriesAt(point: ExtensionPoint, inherited: readonly Entry[], { plugins }: ProfileSettings): Entry[] {
+  const { enabled = [], disabled = [] } = plugins?.[point] ?? {};
+  const named = (entries: readonly Entry[], name: string) => entries.find((entry) => entry.name === name);
+  const kept = named(disabled, "*") ? [] : inherited.filter(({ name }) => !named(disabled, name));
+  const added = enabled.filter(({ name }) => !named(kept, name));
+  if (point === "multiPoint") return [...kept.map((entry) => named(enabled, entry.name) ?? entry), ...added];
+  const restated = enabled.filter(({ name }) => named(kept, name));
+  return [...restated, ...kept.filter(({ name }) => !named(enabled, name)), ...added];
+}
+
+/** Without these, the real scheduler fails or behaves in ways that are not simulated. */
+const POINTS_LEFT_ALONE = ["queueSort", "preFilter", "preScore", "reserve", "preBind", "bind"] as const;
+
+function unmodelledIn(settings: ProfileSettings, known: ReadonlyMap<string, Plugin>, running: Set<string>): string[] {
+  const enabled = Object.values(settings.plugins ?? {}).flatMap((set) => set.enabled ?? []);
+  const unknown = enabled.filter(({ name }) => !known.has(name)).map(({ name }) => name);
+  const halved = POINTS_LEFT_ALONE.flatMap((point) => {
+    const { enabled = [], disabled = [] } = settings.plugins?.[point] ?? {};
+    const isCut = ({ name }: Entry) =>
+      name === "*"
+        ? enabled.length === 0 && running.has(point)
+        : running.has(`${point} ${name}`) && !enabled.some((entry) => entry.name === name);
+    return disabled.filter(isCut).map(({ name }) => `${point}.disabled.${name}`);
+  });
+  return [...new Set([...unknown, ...halved])];
+}
+
+function buildProfile(settings: ProfileSettings, all: SchedulerSettings, extra: readonly WeightedPlugin[]): Profile {
+  const available = [...DEFAULT_PLUGINS, ...extra];
+  const known = new Map(available.map(({ plugin }) => [plugin.name, plugin]));
+  const defaults = available.map(({ plugin, weight }) => ({ name: plugin.name, weight }));
+  const everywhere = entriesAt("multiPoint", defaults, settings);
+  const at = (point: ExtensionPoint) =>
+    entriesAt(point, everywhere, settings).flatMap(({ name, weight }) => {
+      const plugin = known.get(name);
+      return plugin ? [{ plugin, weight: weight || 1 }] : [];
+    });
+  const runs = (point: ExtensionPoint, name: string) => at(point).some(({ plugin }) => plugin.name === name);
+  const filters = at("filter").flatMap(({ plugin }) => (plugin.filter ? [plugin] : []));
+  const scorers = at("score").filter(({ plugin }) => plugin.score);
+  const running = new Set([
+    ...filters.flatMap(({ name }) => ["preFilter", `preFilter ${name}`]),
+    ...scorers.flatMap(({ plugin }) => ["preScore", `preScore ${plugin.name}`]),
+    ...["queueSort PrioritySort", "bind DefaultBinder", "reserve VolumeBinding", "preBind VolumeBinding"],
+  ]);
+  return {
+    name: settings.schedulerName ?? DEFAULT_SCHEDULER,
+    filters,
+    scorers,
+    args: Object.fromEntries(settings.pluginConfig?.map(({ name, args }) => [name, args]) ?? []),
+    honoursGates: runs("preEnqueue", "SchedulingGates"),
+    preempts: runs("postFilter", "DefaultPreemption"),
+    percentageOfNodesToScore: settings.percentageOfNodesToScore ?? all.percentageOfNodesToScore ?? 0,
+    unmodelled: unmodelledIn(settings, known, running),
+  };
+}
+
+/** By schedulerName. The extra plugins run last in every profile that does not disable them. */
+export function buildProfiles(settings: SchedulerSettings, extra: readonly WeightedPlugin[]): Map<string, Profile> {
+  const profiles = (settings.profiles?.length ? settings.profiles : [{}]).map((one) =>
+    buildProfile(one, settings, extra),
+  );
+  return new Map(profiles.map((profile) => [profile.name, profile]));
+}
+
+export const profilesOf = memoByIdentity((settings: SchedulerSettings) => buildProfiles(settings, []));

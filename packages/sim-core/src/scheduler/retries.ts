@@ -1,0 +1,107 @@
+// Which parked pods a change could help, by the plugins that rejected them.
+import type { Change, Component } from "../engine/component.ts";
+import type { Footprint } from "../engine/footprint.ts";
+import type { World } from "../engine/world.ts";
+import { SECOND_MS } from "../objects/duration.ts";
+import type { Ref } from "../objects/ref.ts";
+import type { KubeObject } from "../objects/shapes/meta.ts";
+import type { Node } from "../objects/shapes/node.ts";
+import type { Pod } from "../objects/shapes/pod.ts";
+import { countsTheSame, heldNodeOf, nominatedNodeOf } from "./cluster/cluster-index.ts";
+import type { Plugin, RetryHints } from "./plugin.ts";
+import { entryFor, parkedLots, requeue } from "./queue.ts";
+import { queuedKey } from "./reads.ts";
+
+export const FLUSH = "scheduler-flush";
+
+const FLUSH_TICK_MS = 30 * SECOND_MS;
+/** A pod is flushed at the first tick after five minutes, and fails just after a tick. */
+const FLUSH_PERIOD_MS = 11 * FLUSH_TICK_MS;
+
+function nextFlushAtMs(failedAtMs: number, nowMs: number): number {
+  const tickMs = failedAtMs - (failedAtMs % FLUSH_TICK_MS);
+  return tickMs + (Math.floor((nowMs - tickMs) / FLUSH_PERIOD_MS) + 1) * FLUSH_PERIOD_MS;
+}
+
+export function retry(world: World, ref: Ref, footprint: Footprint | undefined): void {
+  footprint?.writes.add(queuedKey(ref));
+  world.cancelTimer(FLUSH, ref);
+  requeue(world, ref);
+}
+
+/** Upstream retries every parked pod periodically. Here that happens only after a change which could matter. */
+export const flush: Component = {
+  name: FLUSH,
+  step(ref, world) {
+    const { footprint } = world;
+    world.untraced(() => retry(world, ref, footprint));
+  },
+};
+
+type ArgumentsOf<Hint extends keyof RetryHints> =
+  Parameters<Required<RetryHints>[Hint]> extends [Pod, ...infer Rest] ? Rest : never;
+
+export class Retries {
+  readonly #plugins: ReadonlyMap<string, Plugin>;
+
+  constructor(plugins: readonly Plugin[]) {
+    this.#plugins = new Map(plugins.map((plugin) => [plugin.name, plugin]));
+  }
+
+  podChanged({ before, after }: Change<Pod>, world: World): void {
+    if (parkedLots(world).size === 0) return;
+    const [wasPlaced, isPlaced] = [heldNodeOf(before) !== undefined, heldNodeOf(after) !== undefined];
+    if (wasPlaced && isPlaced) {
+      if (!countsTheSame(before!, after!)) this.#consider(world, "podChanged", [before!, after!]);
+    } else if (wasPlaced) this.#consider(world, "podLeft", [before!]);
+    else if (isPlaced) this.#consider(world, "podArrived", [after!]);
+    const promised = nominatedNodeOf(before);
+    if (promised && promised !== (nominatedNodeOf(after) ?? heldNodeOf(after))) {
+      this.#consider(world, "podLeft", [before!]);
+    }
+  }
+
+  nodeChanged({ before, after }: Change<Node>, world: World): void {
+    this.#consider(world, "nodeChanged", [before, after]);
+    // Earlier plugins can hide a later one's verdict, and a pod that saw no node at all was rejected by none.
+    if (before) return;
+    for (const lots of [...parkedLots(world).values()]) {
+      for (const { refs, setback } of [...lots.values()])
+        if (setback.rejectedBy.length === 0) this.#retryAll(world, refs);
+    }
+  }
+
+  objectChanged({ object }: Change<KubeObject>, world: World): void {
+    this.#consider(world, "objectChanged", [object]);
+  }
+
+  #consider<Hint extends keyof RetryHints>(world: World, hint: Hint, change: ArgumentsOf<Hint>): void {
+    type Test = (pod: Pod, ...change: unknown[]) => boolean;
+    const testsOf = (names: string[], when: "retryWhen" | "retryLateWhen") =>
+      names.flatMap((name) => (this.#plugins.get(name)?.[when]?.[hint] as Test | undefined) ?? []);
+    for (const lots of [...parkedLots(world).values()]) {
+      const { rejectedBy, alsoRejectedBy } = lots.values().next().value!.setback;
+      const now = testsOf(rejectedBy, "retryWhen");
+      const late = [...testsOf(rejectedBy, "retryLateWhen"), ...testsOf(alsoRejectedBy, "retryWhen")];
+      if (now.length + late.length === 0) continue;
+      for (const { pod, refs } of [...lots.values()]) {
+        if (now.some((helps) => helps(pod, ...change))) this.#retryAll(world, refs);
+        else if (late.some((helps) => helps(pod, ...change))) this.#awaitFlush(world, refs);
+      }
+    }
+  }
+
+  #retryAll(world: World, refs: ReadonlySet<Ref>): void {
+    const { footprint } = world;
+    world.untraced(() => {
+      for (const ref of [...refs]) retry(world, ref, footprint);
+    });
+  }
+
+  #awaitFlush(world: World, refs: ReadonlySet<Ref>): void {
+    for (const ref of refs) {
+      const { failedAtMs } = world.untraced(() => entryFor(world, ref))!.setback!;
+      if (world.timerOf(FLUSH, ref) === undefined) world.wakeAt(FLUSH, ref, nextFlushAtMs(failedAtMs, world.nowMs));
+    }
+  }
+}

@@ -1,0 +1,162 @@
+// kube-scheduler as a component: it queues pods as they appear, and makes one attempt per step.
+import type { Change, Component } from "../engine/component.ts";
+import { giveNotice } from "../engine/notices.ts";
+import type { World } from "../engine/world.ts";
+import { SECOND_MS } from "../objects/duration.ts";
+import { deepEqual } from "../objects/json.ts";
+import { isUnscheduled } from "../objects/pod-state.ts";
+import type { Ref } from "../objects/ref.ts";
+import type { KubeObject } from "../objects/shapes/meta.ts";
+import type { Node } from "../objects/shapes/node.ts";
+import type { Pod } from "../objects/shapes/pod.ts";
+import { describeAttempt } from "./attempt.ts";
+import { clusterIndex, STORAGE_KINDS } from "./cluster/cluster-index.ts";
+import { DEFAULT_SCHEDULER, type SchedulerSettings } from "./config.ts";
+import { decide, SAMPLING_KEY, samplesNodes } from "./cycle.ts";
+import { adaptPlugin, type SchedulerExtensions, type SchedulerObserver } from "./extensions.ts";
+import type { Failure } from "./failure.ts";
+import { Fitting } from "./fitting.ts";
+import { bind, fail, markUnscheduled } from "./outcomes.ts";
+import { DEFAULT_PLUGINS } from "./plugins/default-plugins.ts";
+import { buildProfiles, type Profile, profilesOf } from "./profile.ts";
+import { dequeue, type Entry, enqueue, entryFor, nextEntry, park, SCHEDULER } from "./queue.ts";
+import { declareCycleReads, declarePodWrites } from "./reads.ts";
+import { FLUSH, flush, Retries, retry } from "./retries.ts";
+
+export type { SchedulerExtensions } from "./extensions.ts";
+
+const GATE = "scheduler-gate";
+
+export const isGated = (pod: Pod, profile: Profile): boolean =>
+  profile.honoursGates && !!pod.spec.schedulingGates?.length;
+
+class Scheduler {
+  readonly profiles: ReadonlyMap<string, Profile>;
+  readonly #settings: SchedulerSettings;
+  readonly #observer: SchedulerObserver | undefined;
+
+  constructor(settings: SchedulerSettings, profiles: ReadonlyMap<string, Profile>, observer?: SchedulerObserver) {
+    this.profiles = profiles;
+    this.#settings = settings;
+    this.#observer = observer;
+  }
+
+  profileOf(pod: Pod): Profile | undefined {
+    return this.profiles.get(pod.spec.schedulerName ?? DEFAULT_SCHEDULER);
+  }
+
+  podChanged({ ref, before, after }: Change<Pod>, world: World): void {
+    const { footprint } = world;
+    if (!after || !isUnscheduled(after)) {
+      if (before && isUnscheduled(before)) world.untraced(() => leave(world, ref));
+      return;
+    }
+    if (before?.spec === after.spec && before.metadata.labels === after.metadata.labels) return;
+    const profile = this.profileOf(after);
+    noticeUnmodelled(world, ref, after, profile);
+    if (!profile) return;
+    if (isGated(after, profile)) {
+      world.wake(GATE, ref);
+      return;
+    }
+    world.untraced(() => {
+      if (!entryFor(world, ref)) enqueue(world, ref, after.spec.priority ?? 0);
+      else if (!deepEqual([before?.spec, before?.metadata.labels], [after.spec, after.metadata.labels])) {
+        retry(world, ref, footprint);
+      }
+    });
+  }
+
+  attemptNext(world: World): void {
+    const { footprint } = world;
+    const entry = world.untraced(() => nextEntry(world));
+    if (!entry) return;
+    const { ref } = entry;
+    const pod = world.store.get<Pod>(ref)!;
+    world.cause = entry.cause;
+    const { fitting, decision } = world.untraced(() => {
+      const fitting = new Fitting(pod, this.profileOf(pod)!, world.index(clusterIndex), world.store);
+      const isWatched = this.#observer?.wants(pod, world);
+      const decision = decide(world, ref, fitting, isWatched ? new Map() : undefined);
+      if (isWatched) this.#observer!.sees(describeAttempt(fitting, decision), world);
+      if (footprint) declareCycleReads(fitting, !decision.failure, footprint);
+      // Parked first, so that what its own preemption sets off can wake it.
+      if (decision.failure) this.#park(world, entry, decision.failure);
+      return { fitting, decision };
+    });
+    if (footprint && samplesNodes(fitting)) footprint.overwrite(SAMPLING_KEY);
+    if (decision.failure) fail(world, ref, fitting.subject, decision.failure);
+    else bind(world, ref, pod, fitting.subject.cluster.nodes[decision.slot!]!);
+    world.untraced(() => nextEntry(world) && world.wake(SCHEDULER, ""));
+  }
+
+  #park(world: World, entry: Entry, { rejectedBy, alsoRejectedBy }: Failure): void {
+    const { podInitialBackoffSeconds = 1, podMaxBackoffSeconds = 10 } = this.#settings;
+    const doubledMs = entry.setback ? entry.setback.backoffMs * 2 : podInitialBackoffSeconds * SECOND_MS;
+    const backoffMs = Math.min(doubledMs, podMaxBackoffSeconds * SECOND_MS);
+    park(world, entry, { backoffMs, failedAtMs: world.nowMs, rejectedBy, alsoRejectedBy });
+  }
+}
+
+function leave(world: World, ref: Ref): void {
+  dequeue(world, ref);
+  world.cancelTimer(FLUSH, ref);
+}
+
+function noticeUnmodelled(world: World, object: Ref, { spec }: Pod, profile: Profile | undefined): void {
+  if (!profile) {
+    const name = spec.schedulerName ?? DEFAULT_SCHEDULER;
+    const message = `No profile in settings.scheduler is named ${name}, so pods that ask for it are left Pending.`;
+    giveNotice(world, { kind: "unmodelled", id: `scheduler/${name}`, message, object });
+  } else if (spec.resourceClaims?.length) {
+    const message = "Resource claims are not simulated: pods are placed as if their devices were on every node.";
+    giveNotice(world, { kind: "unmodelled", id: "scheduler/resource-claims", message, object });
+  }
+}
+
+function noticeSettings(world: World, settings: SchedulerSettings, profiles: Iterable<Profile>): void {
+  if (settings.extenders?.length) {
+    const message = "Scheduler extenders are not called: pods are placed as if they had no objection.";
+    giveNotice(world, { kind: "unmodelled", id: "scheduler/extenders", message });
+  }
+  for (const { name, unmodelled } of profiles) {
+    for (const part of unmodelled) {
+      const message = `Profile ${name} has ${part} among its plugins, which is not simulated and is ignored.`;
+      giveNotice(world, { kind: "unmodelled", id: `scheduler-plugin/${part}`, message });
+    }
+  }
+}
+
+/** The API server marks a gated pod as it is created. */
+const gate: Component = {
+  name: GATE,
+  immediate: true,
+  step(ref, world) {
+    const pod = world.store.get<Pod>(ref);
+    if (!pod?.spec.schedulingGates?.length) return;
+    markUnscheduled(world, pod, "SchedulingGated", "Scheduling is blocked due to non-empty scheduling gates");
+  },
+};
+
+export function schedulerComponents(settings: SchedulerSettings, extensions: SchedulerExtensions = {}): Component[] {
+  const extra = extensions.plugins?.map(adaptPlugin) ?? [];
+  const profiles = extra.length > 0 ? buildProfiles(settings, extra) : profilesOf(settings);
+  const scheduler = new Scheduler(settings, profiles, extensions.observer);
+  const retries = new Retries([...DEFAULT_PLUGINS, ...extra].map(({ plugin }) => plugin));
+  const objectChanged = (change: Change<KubeObject>, world: World) => retries.objectChanged(change, world);
+  const component: Component = {
+    name: SCHEDULER,
+    watches: {
+      ...Object.fromEntries([...STORAGE_KINDS, "Namespace", "Service"].map((kind) => [kind, objectChanged])),
+      Node: (change: Change<Node>, world) => retries.nodeChanged(change, world),
+      Pod(change: Change<Pod>, world) {
+        if (world.footprint) declarePodWrites(change, world.footprint);
+        scheduler.podChanged(change, world);
+        retries.podChanged(change, world);
+      },
+    },
+    start: (world) => noticeSettings(world, settings, profiles.values()),
+    step: (_key, world) => scheduler.attemptNext(world),
+  };
+  return [component, flush, gate];
+}

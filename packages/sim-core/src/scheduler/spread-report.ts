@@ -1,0 +1,79 @@
+// "Am I really spread?": each domain of a spread constraint, what it holds, and whether it counts.
+import { groupBy } from "../objects/collections.ts";
+import { compareText, own } from "../objects/json.ts";
+import { formatSelector } from "../objects/selector-text.ts";
+import type { Fitting } from "./fitting.ts";
+import { Skew } from "./plugins/skew.ts";
+import { countedPods, exclusionOf, type SpreadRule, spreadRulesOf } from "./plugins/spread-rules.ts";
+
+export interface SpreadDomain {
+  /** The label's value; null for the nodes that lack the label. */
+  value: string | null;
+  nodes: string[];
+  /** Matching pods on its nodes. In a domain that counts, only those on the nodes that count. */
+  pods: number;
+  /** Why it does not count; null if it does. */
+  excluded: string | null;
+  setsMinimum: boolean;
+  /** Why none of its nodes would take the pod, however few pods it held; null if one would. */
+  closed: string | null;
+}
+
+export interface SpreadReport {
+  topologyKey: string;
+  maxSkew: number;
+  minDomains: number | null;
+  whenUnsatisfiable: "DoNotSchedule" | "ScheduleAnyway";
+  /** As kubectl writes it; null when the constraint has none, and so counts no pod. */
+  selector: string | null;
+  /** Its place in the pod's `topologySpreadConstraints`; null for one of the scheduler's defaults. */
+  position: number | null;
+  /** What the skew is measured from: the emptiest domain that counts, or 0 while there are fewer than `minDomains`. */
+  minimum: number;
+  /** The most matching pods that a domain may hold for this pod to go there without exceeding `maxSkew`. */
+  limit: number;
+  domains: SpreadDomain[];
+}
+
+function reportOn(fitting: Fitting, rule: SpreadRule): SpreadReport {
+  const { subject } = fitting;
+  const { cluster, pod } = subject;
+  const { topologyKey, maxSkew, minDomains = null, whenUnsatisfiable } = rule.constraint;
+  const skew = new Skew(subject, rule);
+  const podsBySlot = new Int32Array(cluster.nodes.length);
+  for (const presences of countedPods(subject, rule))
+    for (const { slot, count } of presences) podsBySlot[slot]! += count;
+  const others = fitting.filters.filter((_, position) => fitting.plugins[position]!.name !== "PodTopologySpread");
+  const objectorTo = (slot: number) => others.find((filter) => filter.check(slot));
+
+  const byValue = groupBy(cluster.order, (slot) => own(cluster.nodes[slot]!.metadata.labels, topologyKey) ?? null);
+  const domains = [...byValue].map(([value, slots]): SpreadDomain => {
+    const counting = slots.filter((slot) => skew.eligible[slot] !== 0);
+    const pods = (counting.length > 0 ? counting : slots).reduce((sum, slot) => sum + podsBySlot[slot]!, 0);
+    const exclusion = exclusionOf(rule, pod.spec, cluster.nodes[slots[0]!]!) ?? `it has no label ${topologyKey}`;
+    return {
+      value,
+      nodes: slots.map((slot) => cluster.nameOf(slot)),
+      pods,
+      excluded: counting.length > 0 ? null : exclusion,
+      setsMinimum: counting.length > 0 && !skew.lacksDomains && pods === skew.minimum,
+      closed: slots.every(objectorTo) ? (objectorTo(slots[0]!)!.explain(slots[0]!)[0]?.detail ?? null) : null,
+    };
+  });
+  return {
+    topologyKey,
+    maxSkew,
+    minDomains,
+    whenUnsatisfiable,
+    selector: rule.selector ? formatSelector(rule.selector) : null,
+    position: rule.position ?? null,
+    minimum: skew.minimum,
+    limit: skew.limit,
+    domains: domains.sort((a, b) => b.pods - a.pods || compareText(a.value ?? "", b.value ?? "")),
+  };
+}
+
+export function spreadReports(fitting: Fitting): SpreadReport[] {
+  const { hard, soft } = spreadRulesOf(fitting.subject);
+  return [...hard, ...soft].map((rule) => reportOn(fitting, rule));
+}
