@@ -12,8 +12,9 @@ import { taintEviction } from "./nodes/taint-eviction.ts";
 import { upgradeComponents } from "./nodes/upgrade.ts";
 import type { ClusterSettings } from "./settings.ts";
 import { attachComponents } from "./volumes/attacher.ts";
-import { binderComponents } from "./volumes/binder.ts";
+import { binder } from "./volumes/binder.ts";
 import { ephemeralVolumes } from "./volumes/ephemeral.ts";
+import { reclaimComponents } from "./volumes/reclaim.ts";
 
 export function clusterComponents(settings: ClusterSettings): Component[] {
   const lifecycle = new PodLifecycle(settings);
@@ -28,7 +29,8 @@ export function clusterComponents(settings: ClusterSettings): Component[] {
     ...drainComponents,
     ...upgradeComponents,
     ephemeralVolumes,
-    ...binderComponents,
+    binder,
+    ...reclaimComponents,
     ...attachComponents((world, ref, pod) => lifecycle.start(world, ref, pod)),
   ];
 }

@@ -67,23 +67,24 @@ export function syncBudget(world: World, ref: Ref): (PodDisruptionBudget & { sta
   const fields = Object.keys(status) as (keyof BudgetStatus)[];
   if (fields.some((field) => budget.status?.[field] !== status[field])) {
     world.write(synced, ref);
-    if (needsScale(budget)) warnOfOwners(world, ref, budget);
+    warnIfUnscalable(world, ref, budget);
   }
   return synced;
 }
 
-function warnOfOwners(world: World, ref: Ref, budget: PodDisruptionBudget): void {
+function warnIfUnscalable(world: World, ref: Ref, budget: PodDisruptionBudget): void {
   const unscalable = unscalableOwner(world, budget);
   if (unscalable) {
     const why = `${UNSCALABLE[kindOfRef(unscalable)]} does not implement the scale subresource`;
     const message = `Failed to calculate the number of expected pods: ${why}`;
     world.report({ type: "Warning", reason: "CalculateExpectedPodCountFailed", object: ref, message });
-    return;
   }
+}
+
+function noteGuessedScales(world: World, ref: Ref): void {
   for (const [owner, { active }] of tallyOf(world, ref).owners) {
     if (active === 0 || typeof world.store.get<Scalable>(owner)?.spec?.replicas === "number") continue;
-    // A built-in owner is missing only while its deletion cascades.
-    if (kindOfRef(owner) === "ReplicaSet" || kindOfRef(owner) === "StatefulSet") continue;
+
     const message = `The budget needs the scale of ${owner}, which the input does not give. It is taken to be the number of its pods.`;
     giveNotice(world, { kind: "assumption", id: `budget-scale/${owner}`, object: ref, message });
   }
@@ -107,6 +108,7 @@ export const budgets: Component = {
     },
   },
   step(ref, world) {
-    syncBudget(world, ref);
+    const budget = syncBudget(world, ref);
+    if (budget && needsScale(budget) && !unscalableOwner(world, budget)) noteGuessedScales(world, ref);
   },
 };

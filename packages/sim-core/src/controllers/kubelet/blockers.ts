@@ -6,11 +6,14 @@ import { groupBy } from "../../objects/collections.ts";
 import { isReady } from "../../objects/conditions.ts";
 import { counted, foldedNames } from "../../objects/phrases.ts";
 import { holdsNode, isTerminating } from "../../objects/pod-state.ts";
-import { refOf } from "../../objects/ref.ts";
+import { controllerOf, kindOfRef, nodeRef, refOf } from "../../objects/ref.ts";
+import type { Node } from "../../objects/shapes/node.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import { RUN_FOR_ANNOTATION, STARTUP_ANNOTATION } from "../../objects/well-known.ts";
 import { templatePathOf } from "../../objects/workload.ts";
 import { hasKubelet } from "../nodes/liveness.ts";
+import { evictionHold } from "../nodes/outage-taints.ts";
+import { TAINT_EVICTION } from "../nodes/taint-eviction.ts";
 import { isNeverReady, restartsOnExit } from "./behaviour.ts";
 import { KUBELET } from "./lifecycle.ts";
 
@@ -18,16 +21,24 @@ interface Fault {
   rule: string;
   annotation?: string;
   explain(pods: string, nodes: string): string;
+  details?(world: World, pod: Pod): string[];
 }
 
 const DOWN: Fault = {
   rule: "NodeNotReady",
   explain: (pods, nodes) => `${pods} cannot become Ready while ${nodes} is down.`,
+  details(world, pod) {
+    const node = world.store.get<Node>(nodeRef(pod.spec.nodeName!));
+    const hold = node && evictionHold(world, node);
+    if (hold) return [hold];
+    return world.timerOf(TAINT_EVICTION, refOf(pod)) === undefined ? ["Nothing is due to evict them."] : [];
+  },
 };
 const STUCK_TERMINATING: Fault = {
   rule: "NodeNotReady",
   explain: (pods, nodes) =>
     `${pods} cannot finish terminating while ${nodes} is down, and the name is not free for a replacement until then.`,
+  details: () => ["Deleting the node, or tainting it node.kubernetes.io/out-of-service:NoExecute, frees the name."],
 };
 const NEVER_READY: Fault = {
   rule: STARTUP_ANNOTATION,
@@ -51,7 +62,8 @@ function faultOf(world: World, pod: Pod): Fault | undefined {
   // Other controllers have replaced a terminating pod already.
   if (isTerminating(pod))
     return isDown && workloadOf(world.store, pod).startsWith("StatefulSet/") ? STUCK_TERMINATING : undefined;
-  if (isDown) return DOWN;
+  // A daemon is wanted only for the sake of its node.
+  if (isDown) return controllerOf(pod)?.kind === "DaemonSet" ? undefined : DOWN;
   if (pod.status.phase === "Pending" || world.timerOf(KUBELET, ref) !== undefined) return undefined;
   if (isNeverReady(pod)) return NEVER_READY;
   return pod.metadata.annotations?.[RUN_FOR_ANNOTATION] && restartsOnExit(pod) ? CRASHING : UNREADY_IN_INPUT;
@@ -62,7 +74,7 @@ export function notReadyBlockers(world: World): Blocker[] {
   return [...byFault].flatMap(([fault, faulty]) => {
     if (!fault) return [];
     return [...groupBy(faulty, (pod) => workloadOf(world.store, pod))].map(([workload, pods]): Blocker => {
-      const annotations = [...templatePathOf(workload.split("/")[0]!), "metadata", "annotations"];
+      const annotations = [...templatePathOf(kindOfRef(workload)), "metadata", "annotations"];
       return {
         workload,
         problem: "notReady",
@@ -70,6 +82,7 @@ export function notReadyBlockers(world: World): Blocker[] {
           counted(pods.length, "pod"),
           foldedNames(new Set(pods.map((pod) => pod.spec.nodeName!))),
         ),
+        details: fault.details?.(world, pods[0]!).map((line) => [line]),
         rules: [fault.rule],
         fields: fault.annotation ? [{ object: workload, path: [...annotations, fault.annotation] }] : [],
         pods: pods.map(refOf),

@@ -32,14 +32,15 @@ export function kubeletComponents(lifecycle: PodLifecycle): Component[] {
     else lifecycle.start(world, ref, pod);
   }
 
-  function resume(world: World, ref: Ref, pod: Pod): void {
+  function resume(world: World, pod: Pod, isAfterOutage: boolean): void {
+    const ref = refOf(pod);
     if (isTerminating(pod)) lifecycle.stop(world, ref, pod);
     else if (isFinished(pod)) return;
     else if (awaitingAdmission.get(world, ref)) world.wake(ADMISSION, ref);
     else if (pod.status.phase === "Pending") accept(world, ref, pod);
     else {
       lifecycle.watchDeadline(world, ref, pod);
-      lifecycle.carryOn(world, ref, pod);
+      lifecycle.carryOn(world, ref, pod, isAfterOutage);
     }
   }
 
@@ -67,7 +68,7 @@ export function kubeletComponents(lifecycle: PodLifecycle): Component[] {
       for (const pod of world.store.list<Pod>("Pod")) {
         if (pod.spec.nodeName === undefined) continue;
         if (holdsNode(pod) && !world.store.get(nodeRef(pod.spec.nodeName))) noteMissingNode(world, pod.spec.nodeName);
-        resume(world, refOf(pod), pod);
+        resume(world, pod, false);
       }
     },
     step(ref, world) {
@@ -92,10 +93,7 @@ export function kubeletComponents(lifecycle: PodLifecycle): Component[] {
     name: KUBELET_RESTART,
     immediate: true,
     step(node, world) {
-      for (const pod of world.store.podsOn(nameOfRef(node))) {
-        const ref = refOf(pod);
-        if (world.timerOf(KUBELET, ref) === undefined) resume(world, ref, pod);
-      }
+      for (const pod of world.store.podsOn(nameOfRef(node))) resume(world, pod, true);
     },
   };
 

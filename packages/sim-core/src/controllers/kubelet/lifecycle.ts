@@ -1,6 +1,7 @@
 // A pod's life on its node. It has one timer, and the state that the pod is in says what is due when that fires.
 import { giveNotice } from "../../engine/notices.ts";
 import { workloadOf } from "../../engine/ownership.ts";
+import { Table } from "../../engine/table.ts";
 import type { World } from "../../engine/world.ts";
 import { conditionOf, isReady } from "../../objects/conditions.ts";
 import { formatDuration, SECOND_MS } from "../../objects/duration.ts";
@@ -27,6 +28,9 @@ import { startProbing } from "./probes.ts";
 export const KUBELET = "kubelet";
 export const POD_DEADLINE = "pod-deadline";
 
+/** Running and on their way to Ready, unlike those that the input shows not Ready for reasons unknown. */
+const warmingUp = new Table<true>("warming-up", { followsObject: true });
+
 export class PodLifecycle {
   readonly #settings: ClusterSettings;
 
@@ -48,12 +52,14 @@ export class PodLifecycle {
   }
 
   /** Takes up a Running pod, at the start of the run or when its node comes back. */
-  carryOn(world: World, ref: Ref, pod: Pod): void {
+  carryOn(world: World, ref: Ref, pod: Pod, isAfterOutage: boolean): void {
     const ready = conditionOf(pod, "Ready");
     if (ready?.status === "True") {
       const since = ready.lastTransitionTime ?? pod.status.startTime;
       this.#scheduleExit(world, ref, pod, since);
-    } else if (ready?.reason === "NodeNotReady") this.#scheduleReady(world, ref, pod, 0);
+    } else if (isAfterOutage && (ready?.reason !== "ContainersNotReady" || warmingUp.get(world, ref))) {
+      this.#warmUp(world, ref, pod, 0);
+    }
   }
 
   watchDeadline(world: World, ref: Ref, { spec, status }: Pod): void {
@@ -68,7 +74,10 @@ export class PodLifecycle {
     else if (isFinished(pod)) return;
     else if (pod.status.phase === "Pending") this.#run(world, ref, pod);
     else if (isReady(pod)) this.#exit(world, ref, pod);
-    else this.#scheduleExit(world, ref, writePodStatus(world, ref, pod, { phase: "Running" }));
+    else {
+      warmingUp.delete(world, ref);
+      this.#scheduleExit(world, ref, writePodStatus(world, ref, pod, { phase: "Running" }));
+    }
   }
 
   #run(world: World, ref: Ref, pod: Pod): void {
@@ -79,12 +88,14 @@ export class PodLifecycle {
       return;
     }
     writePodStatus(world, ref, pod, { phase: "Running", startTime }, "ContainersNotReady");
-    this.#scheduleReady(world, ref, pod, tookMs);
+    this.#warmUp(world, ref, pod, tookMs);
     startProbing(world, ref, pod, readyAfterMs(pod, this.#settings) - tookMs);
   }
 
-  #scheduleReady(world: World, ref: Ref, pod: Pod, spentMs: number): void {
-    if (!isNeverReady(pod)) world.wakeAt(KUBELET, ref, world.nowMs + readyAfterMs(pod, this.#settings) - spentMs);
+  #warmUp(world: World, ref: Ref, pod: Pod, spentMs: number): void {
+    if (isNeverReady(pod)) return;
+    warmingUp.set(world, ref, true);
+    world.wakeAt(KUBELET, ref, world.nowMs + readyAfterMs(pod, this.#settings) - spentMs);
   }
 
   #scheduleExit(world: World, ref: Ref, pod: Pod, readySince?: string): void {

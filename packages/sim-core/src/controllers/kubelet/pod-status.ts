@@ -3,8 +3,8 @@ import { withCondition } from "../../objects/conditions.ts";
 import type { Ref } from "../../objects/ref.ts";
 import type { Pod, PodStatus } from "../../objects/shapes/pod.ts";
 
-/** Why a pod is not Ready. The last is ours: it marks a pod that was well until its node stopped reporting. */
-export type NotReadyReason = "ContainersNotReady" | "PodCompleted" | "PodFailed" | "NodeNotReady";
+/** The last is ours: it marks a pod that was well until its node stopped reporting. */
+type NotReadyReason = "ContainersNotReady" | "PodCompleted" | "PodFailed" | "NodeNotReady";
 
 /** Writes the Ready condition, which is true unless a reason is given, along with other fields of the status. */
 export function writePodStatus(world: World, ref: Ref, pod: Pod, fields: PodStatus, notReady?: NotReadyReason): Pod {

@@ -23,10 +23,9 @@ export function failNode(world: World, ref: Ref): void {
 }
 
 export function recoverNode(world: World, ref: Ref): void {
-  if (!silentNodes.get(world, ref)) return;
+  if (silentNodes.get(world, ref)) world.wake(KUBELET_RESTART, ref);
   silentNodes.delete(world, ref);
   world.cancelTimer(NAME, ref);
-  world.wake(KUBELET_RESTART, ref);
   const node = world.store.get<Node>(ref)!;
   if (readinessOf(node) === "True") return;
   const ready = { status: "True", reason: "KubeletReady", message: "kubelet is posting ready status" } as const;
@@ -59,7 +58,9 @@ export function nodeHealthComponents(settings: ClusterSettings): Component[] {
   const heartbeat: Component = {
     name: LAST_HEARTBEAT,
     immediate: true,
-    step: (ref, world) => world.wakeAt(NAME, ref, world.nowMs + settings.nodeMonitorGracePeriod),
+    step(ref, world) {
+      if (silentNodes.get(world, ref)) world.wakeAt(NAME, ref, world.nowMs + settings.nodeMonitorGracePeriod);
+    },
   };
   const monitor: Component = {
     name: NAME,

@@ -3,7 +3,7 @@ import { deleteObject } from "../../engine/api.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import type { World } from "../../engine/world.ts";
 import { SECOND_MS } from "../../objects/duration.ts";
-import { isTerminating } from "../../objects/pod-state.ts";
+import { isFinished, isTerminating } from "../../objects/pod-state.ts";
 import { nodeRef, type Ref, refOf } from "../../objects/ref.ts";
 import type { Node, Taint } from "../../objects/shapes/node.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
@@ -11,7 +11,7 @@ import { tolerates } from "../../objects/taints.ts";
 import { MIRROR_POD_ANNOTATION } from "../../objects/well-known.ts";
 import { isOutageTaint } from "./outage-taints.ts";
 
-const NAME = "taint-eviction";
+export const TAINT_EVICTION = "taint-eviction";
 /** Admission gives every real pod this toleration, so it holds for pods that were already there too. */
 const DEFAULT_OUTAGE_SECONDS = 300;
 const FOR_EVER = Number.POSITIVE_INFINITY;
@@ -45,11 +45,11 @@ function announce(world: World, ref: Ref, what: string) {
 /** A countdown that has begun is not restarted by further taints. */
 function review(world: World, ref: Ref, pod: Pod, node: Node | undefined): void {
   const atMs = evictionAtMs(pod, node, () => world.nowMs);
-  const isCounting = world.timerOf(NAME, ref) !== undefined;
+  const isCounting = world.timerOf(TAINT_EVICTION, ref) !== undefined;
   if (atMs === FOR_EVER) {
-    world.cancelTimer(NAME, ref);
+    world.cancelTimer(TAINT_EVICTION, ref);
     if (isCounting && node) announce(world, ref, "Cancelling deletion of");
-  } else if (!isCounting || atMs === world.nowMs) world.wakeAt(NAME, ref, atMs);
+  } else if (!isCounting || atMs === world.nowMs) world.wakeAt(TAINT_EVICTION, ref, atMs);
 }
 
 function onNodeChange({ before, after, object }: Change<Node>, world: World): void {
@@ -59,7 +59,7 @@ function onNodeChange({ before, after, object }: Change<Node>, world: World): vo
 
 function onPodChange({ ref, before, after, object }: Change<Pod>, world: World): void {
   if (object.spec.nodeName === undefined) return;
-  if (!after || isTerminating(after)) world.cancelTimer(NAME, ref);
+  if (!after || isTerminating(after)) world.cancelTimer(TAINT_EVICTION, ref);
   else if (before?.spec !== after.spec) {
     const node = nodeOf(world, after);
     if (hasNoExecute(node)) review(world, ref, after, node);
@@ -73,21 +73,21 @@ function resumeCountdowns(world: World): void {
     for (const pod of world.store.podsOn(node.metadata.name)) {
       const startedAtMs = pod.status.startTime ? instantOf(pod.status.startTime) : -FOR_EVER;
       const atMs = evictionAtMs(pod, node, ({ timeAdded }) => Math.max(instantOf(timeAdded), startedAtMs));
-      if (atMs !== FOR_EVER) world.wakeAt(NAME, refOf(pod), atMs);
+      if (atMs !== FOR_EVER) world.wakeAt(TAINT_EVICTION, refOf(pod), atMs);
     }
   }
 }
 
 export const taintEviction: Component = {
-  name: NAME,
+  name: TAINT_EVICTION,
   watches: { Node: onNodeChange, Pod: onPodChange },
   start: resumeCountdowns,
   step(ref, world) {
     const pod = world.store.get<Pod>(ref);
-    if (pod?.spec.nodeName === undefined || world.timerOf(NAME, ref) !== undefined) return;
+    if (pod?.spec.nodeName === undefined || world.timerOf(TAINT_EVICTION, ref) !== undefined) return;
     if (evictionAtMs(pod, nodeOf(world, pod), () => world.nowMs) === FOR_EVER) return;
     world.cause = announce(world, ref, "Marking for deletion");
     const message = "Taint manager: deleting due to NoExecute taint";
-    deleteObject(world, ref, { disruption: { reason: "DeletionByTaintManager", message } });
+    deleteObject(world, ref, isFinished(pod) ? {} : { disruption: { reason: "DeletionByTaintManager", message } });
   },
 };

@@ -1,4 +1,4 @@
-// The persistent volume controller: finds or has made a volume for each claim, and reclaims it afterwards.
+// The persistent volume controller: finds or has made a volume for each claim.
 import { defaultStorageClassOf, storageClassNameOf } from "../../admission/builtin/default-storage-class.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import { giveNotice } from "../../engine/notices.ts";
@@ -8,28 +8,23 @@ import { canonicalJson } from "../../objects/json.ts";
 import { wholeValue } from "../../objects/quantity.ts";
 import { makeRef, type Ref, refOf } from "../../objects/ref.ts";
 import { matchesSelector } from "../../objects/selector.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
+import type { Node } from "../../objects/shapes/node.ts";
 import type { PersistentVolume, PersistentVolumeClaim, StorageClass } from "../../objects/shapes/storage.ts";
-import { BIND_COMPLETED_ANNOTATION, SELECTED_NODE_ANNOTATION } from "../../objects/well-known.ts";
-import { bind } from "./bound-volume.ts";
-import { CLAIM, isBound } from "./claims.ts";
+import { SELECTED_NODE_ANNOTATION } from "../../objects/well-known.ts";
+import { bind, boundTo } from "./bound-volume.ts";
+import { CLAIM, isBound, isOpen, VOLUME } from "./claims.ts";
 import { NO_PROVISIONER } from "./drivers.ts";
 import { provision } from "./provisioner.ts";
 
 const BINDER = "volume-binder";
-const RECLAIMER = "volume-reclaimer";
-const VOLUME = "PersistentVolume";
 
 /** Claims that could bind at once and have found nothing to bind to. */
 const unmetClaims = new Table<true>("unmet-claims", { followsObject: true });
-/** Volumes that are free, or reserved for a claim and not yet bound to it. */
+
 const openVolumes = new Table<true>("open-volumes", { followsObject: true });
 
 const reservedFor = ({ spec: { claimRef } }: PersistentVolume): Ref | undefined =>
   claimRef ? makeRef(CLAIM, claimRef.namespace, claimRef.name) : undefined;
-
-const isOpen = ({ spec, status }: PersistentVolume) =>
-  !spec.claimRef || !["Bound", "Released", "Failed"].includes(status?.phase ?? "");
 
 const sizeOf = (volume: PersistentVolume) => wholeValue(volume.spec.capacity?.storage ?? 0);
 
@@ -121,28 +116,16 @@ function volumeFor(world: World, ref: Ref, claim: PersistentVolumeClaim): Persis
   return undefined;
 }
 
-function syncClaim(ref: Ref, world: World): void {
-  const claim = world.store.get<PersistentVolumeClaim>(ref);
-  if (!claim || isBound(claim)) return;
-  const { metadata, spec, status } = claim;
-  const defaultClass =
-    storageClassNameOf(claim) === undefined && !spec.volumeName && defaultStorageClassOf(world.store);
-  if (status?.phase === "Bound" && spec.volumeName) {
-    // The input says that it is bound, and only the mark is missing.
-    const volume = world.store.find<PersistentVolume>(VOLUME, undefined, spec.volumeName);
-    if (volume) world.write(bind(claim, volume).volume);
-    world.write(
-      {
-        ...claim,
-        metadata: { ...metadata, annotations: { ...metadata.annotations, [BIND_COMPLETED_ANNOTATION]: "yes" } },
-      },
-      ref,
-    );
-    return;
-  }
-  const volume = defaultClass ? undefined : volumeFor(world, ref, claim);
-  if (defaultClass) world.write({ ...claim, spec: { ...spec, storageClassName: defaultClass.metadata.name } }, ref);
-  else if (volume === undefined) unmetClaims.set(world, ref, true);
+/** For a claim that the input shows Bound, with only the controller's mark missing. Its volume may be missing too. */
+function confirmBinding(world: World, claim: PersistentVolumeClaim): void {
+  const volume = world.store.find<PersistentVolume>(VOLUME, undefined, claim.spec.volumeName!);
+  if (volume) world.write(bind(claim, volume).volume);
+  world.write(boundTo(claim, claim.spec.volumeName!));
+}
+
+function bindClaim(world: World, ref: Ref, claim: PersistentVolumeClaim): void {
+  const volume = volumeFor(world, ref, claim);
+  if (volume === undefined) unmetClaims.set(world, ref, true);
   else unmetClaims.delete(world, ref);
   if (typeof volume !== "object") return;
   const binding = bind(claim, volume);
@@ -150,11 +133,22 @@ function syncClaim(ref: Ref, world: World): void {
   world.write(binding.claim, ref);
 }
 
+function syncClaim(ref: Ref, world: World): void {
+  const claim = world.store.get<PersistentVolumeClaim>(ref);
+  if (!claim || isBound(claim)) return;
+  const { spec, status } = claim;
+  // A default class that comes after the claim is still given to it.
+  const lateClass = storageClassNameOf(claim) === undefined && !spec.volumeName && defaultStorageClassOf(world.store);
+  if (lateClass) world.write({ ...claim, spec: { ...spec, storageClassName: lateClass.metadata.name } }, ref);
+  else if (status?.phase === "Bound" && spec.volumeName) confirmBinding(world, claim);
+  else bindClaim(world, ref, claim);
+}
+
 function retryUnmet(world: World): void {
   for (const [claim] of unmetClaims.rows(world)) world.wake(BINDER, claim);
 }
 
-const binder: Component = {
+export const binder: Component = {
   name: BINDER,
   immediate: true,
   watches: {
@@ -172,46 +166,9 @@ const binder: Component = {
       for (const claim of world.store.list<PersistentVolumeClaim>(CLAIM))
         if (!isBound(claim)) world.wake(BINDER, refOf(claim));
     },
-    Node({ before }: Change<KubeObject>, world) {
+    Node({ before }: Change<Node>, world) {
       if (!before && unmetClaims.size(world) > 0) retryUnmet(world);
     },
   },
   step: syncClaim,
 };
-
-/** It acts when a claim is deleted, so a claim that a dump leaves out costs no volume. */
-const reclaimer: Component = {
-  name: RECLAIMER,
-  immediate: true,
-  watches: {
-    PersistentVolumeClaim({ before, after }: Change<PersistentVolumeClaim>, world) {
-      if (!after && before && isBound(before))
-        world.wake(RECLAIMER, makeRef(VOLUME, undefined, before.spec.volumeName!));
-    },
-  },
-  step(ref, world) {
-    const volume = world.store.get<PersistentVolume>(ref);
-    if (!volume) return;
-    const policy = volume.spec.persistentVolumeReclaimPolicy ?? "Retain";
-    if (policy === "Delete") world.erase(ref);
-    else if (policy === "Retain") world.write({ ...volume, status: { phase: "Released" } }, ref);
-    else world.write({ ...volume, spec: { ...volume.spec, claimRef: undefined }, status: { phase: "Available" } }, ref);
-  },
-};
-
-/** Marks new volumes, and released ones whose claim was cleared by hand, so that the scheduler may pick them. */
-const availability: Component = {
-  name: "volume-availability",
-  immediate: true,
-  watches: {
-    PersistentVolume({ ref, after }: Change<PersistentVolume>, world) {
-      if (after && isOpen(after) && after.status?.phase !== "Available") world.wake("volume-availability", ref);
-    },
-  },
-  step(ref, world) {
-    const volume = world.store.get<PersistentVolume>(ref);
-    if (volume && isOpen(volume)) world.write({ ...volume, status: { phase: "Available" } }, ref);
-  },
-};
-
-export const binderComponents: Component[] = [binder, reclaimer, availability];

@@ -16,15 +16,17 @@ export interface Binding {
   volume: PersistentVolume;
 }
 
+export const boundTo = (claim: PersistentVolumeClaim, volumeName: string): PersistentVolumeClaim => ({
+  ...claim,
+  metadata: { ...claim.metadata, annotations: { ...claim.metadata.annotations, [BIND_COMPLETED_ANNOTATION]: "yes" } },
+  spec: { ...claim.spec, volumeName },
+  status: { ...claim.status, phase: "Bound" },
+});
+
 export function bind(claim: PersistentVolumeClaim, volume: PersistentVolume): Binding {
-  const { name, namespace = "default", annotations } = claim.metadata;
+  const { name, namespace = "default" } = claim.metadata;
   return {
-    claim: {
-      ...claim,
-      metadata: { ...claim.metadata, annotations: { ...annotations, [BIND_COMPLETED_ANNOTATION]: "yes" } },
-      spec: { ...claim.spec, volumeName: volume.metadata.name },
-      status: { ...claim.status, phase: "Bound" },
-    },
+    claim: boundTo(claim, volume.metadata.name),
     volume: { ...volume, spec: { ...volume.spec, claimRef: { name, namespace } }, status: { phase: "Bound" } },
   };
 }

@@ -1,10 +1,11 @@
 import { makeRef, type Ref } from "../../objects/ref.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { Pod, Volume } from "../../objects/shapes/pod.ts";
-import type { PersistentVolumeClaim } from "../../objects/shapes/storage.ts";
+import type { PersistentVolume, PersistentVolumeClaim } from "../../objects/shapes/storage.ts";
 import { BIND_COMPLETED_ANNOTATION } from "../../objects/well-known.ts";
 
 export const CLAIM = "PersistentVolumeClaim";
+export const VOLUME = "PersistentVolume";
 
 const isClaimed = ({ persistentVolumeClaim, ephemeral }: Volume) => Boolean(persistentVolumeClaim ?? ephemeral);
 
@@ -23,3 +24,7 @@ export const isBound = ({ metadata, spec }: PersistentVolumeClaim): boolean =>
 
 export const isDefaultClass = ({ kind, metadata }: KubeObject): boolean =>
   kind === "StorageClass" && metadata.annotations?.["storageclass.kubernetes.io/is-default-class"] === "true";
+
+/** Free, or reserved for a claim and not yet bound to it. */
+export const isOpen = ({ spec, status }: PersistentVolume) =>
+  !spec.claimRef || !["Bound", "Released", "Failed"].includes(status?.phase ?? "");

@@ -1,0 +1,45 @@
+// What becomes of a volume that no claim holds.
+import type { Change, Component } from "../../engine/component.ts";
+import { makeRef } from "../../objects/ref.ts";
+import type { PersistentVolume, PersistentVolumeClaim } from "../../objects/shapes/storage.ts";
+import { isBound, isOpen, VOLUME } from "./claims.ts";
+
+const RECLAIMER = "volume-reclaimer";
+const AVAILABILITY = "volume-availability";
+
+/** It acts when a claim is deleted, so a claim that a dump leaves out costs no volume. */
+const reclaimer: Component = {
+  name: RECLAIMER,
+  immediate: true,
+  watches: {
+    PersistentVolumeClaim({ before, after }: Change<PersistentVolumeClaim>, world) {
+      if (!after && before && isBound(before))
+        world.wake(RECLAIMER, makeRef(VOLUME, undefined, before.spec.volumeName!));
+    },
+  },
+  step(ref, world) {
+    const volume = world.store.get<PersistentVolume>(ref);
+    if (!volume) return;
+    const policy = volume.spec.persistentVolumeReclaimPolicy ?? "Retain";
+    if (policy === "Delete") world.erase(ref);
+    else if (policy === "Retain") world.write({ ...volume, status: { phase: "Released" } }, ref);
+    else world.write({ ...volume, spec: { ...volume.spec, claimRef: undefined }, status: { phase: "Available" } }, ref);
+  },
+};
+
+/** Marks new volumes, and released ones whose claim was cleared by hand, so that the scheduler may pick them. */
+const availability: Component = {
+  name: AVAILABILITY,
+  immediate: true,
+  watches: {
+    PersistentVolume({ ref, after }: Change<PersistentVolume>, world) {
+      if (after && isOpen(after) && after.status?.phase !== "Available") world.wake(AVAILABILITY, ref);
+    },
+  },
+  step(ref, world) {
+    const volume = world.store.get<PersistentVolume>(ref);
+    if (volume && isOpen(volume)) world.write({ ...volume, status: { phase: "Available" } }, ref);
+  },
+};
+
+export const reclaimComponents: Component[] = [reclaimer, availability];
