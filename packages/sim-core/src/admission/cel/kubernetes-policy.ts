@@ -1,0 +1,127 @@
+// ValidatingAdmissionPolicy and MutatingAdmissionPolicy, which the API server runs itself.
+import type { AdmissionRequest } from "../../engine/api.ts";
+import { withDefaults } from "../../objects/defaults/defaults.ts";
+import { type FieldPath, InputError } from "../../objects/input-error.ts";
+import { deepEqual } from "../../objects/json.ts";
+import { refOf } from "../../objects/ref.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import type { Policy, PolicyContext, RuleOutcome } from "../policy.ts";
+import { aggregated } from "../refusal.ts";
+import { type Binding, bindingsOf } from "./bindings.ts";
+import { Compiler, Dependencies } from "./compiler.ts";
+import { CelError } from "./language/errors.ts";
+import { KUBERNETES } from "./libraries/dialects.ts";
+import { MatchedKinds, matchesRequest, namesResources, noteMatching } from "./match.ts";
+import { applyMutation, compileMutations } from "./mutations.ts";
+import { paramsFor } from "./params.ts";
+import { checkConditions, orUnmodelled, Scope } from "./scope.ts";
+import { kubernetesPolicySpec, readSpec } from "./specs.ts";
+import { compileAuditAnnotations, compileValidations, type Violation, violationsOf } from "./validations.ts";
+
+/** So that no policy can stand in the way of its own repair. */
+const EXEMPT_KIND = /^(Validating|Mutating)AdmissionPolicy(Binding)?$/;
+const CONDITIONS_PATH = ["spec", "matchConditions"];
+
+export function compileKubernetesPolicy(policy: KubeObject): Policy {
+  const ref = refOf(policy);
+  const spec = readSpec(kubernetesPolicySpec, policy.spec, ref);
+  const mutates = policy.kind === "MutatingAdmissionPolicy";
+  const dependencies = new Dependencies();
+  const compiler = new Compiler(ref, KUBERNETES, dependencies, spec.paramKind ? ["params"] : []);
+  const variables = compiler.variables(spec.variables, ["spec", "variables"]);
+  const conditions = compiler.conditions(spec.matchConditions, CONDITIONS_PATH);
+  const mutations = compileMutations(spec.mutations, compiler);
+  const validations = [
+    ...compileValidations(spec.validations, ["spec", "validations"], compiler),
+    ...compileAuditAnnotations(spec.auditAnnotations, ["spec", "auditAnnotations"], compiler),
+  ];
+  if ((mutates ? mutations : validations).length === 0) {
+    throw new InputError({
+      message: "it needs at least one entry",
+      object: ref,
+      path: ["spec", mutates ? "mutations" : "validations"],
+    });
+  }
+  noteMatching(spec.matchConstraints, dependencies);
+
+  function violated({ path, result, message }: Violation, binding: Binding, isEnforced: boolean): RuleOutcome {
+    const denies = isEnforced && (result === "fail" || spec.failurePolicy === "Fail");
+    const denier = `${mutates ? "policy" : policy.kind} '${policy.metadata.name}' with binding '${binding.name}'`;
+    return { rule: "", path, result, denies, message: denies ? `${denier} denied request: ${message}` : message };
+  }
+
+  const erred = (path: FieldPath, message: string, binding: Binding, isEnforced = true) =>
+    violated({ path, result: "error", message }, binding, isEnforced);
+
+  function evaluate(
+    request: AdmissionRequest,
+    context: PolicyContext,
+    binding: Binding,
+    params: KubeObject | null,
+  ): RuleOutcome[] {
+    const isEnforced = mutates || binding.validationActions.includes("Deny");
+    const met = checkConditions(conditions, new Scope(request, context, variables, { params, namespaceObject: null }));
+    if (met === false) return [{ rule: "", path: CONDITIONS_PATH, result: "skip" }];
+    if (met !== true)
+      return [erred(CONDITIONS_PATH, aggregated(met.map(({ message }) => message)), binding, isEnforced)];
+    if (!mutates) {
+      const violations = [...violationsOf(validations, new Scope(request, context, variables, { params }))];
+      if (violations.length === 0) return [{ rule: "", path: ["spec", "validations"], result: "pass" }];
+      return violations.map((violation) => violated(violation, binding, isEnforced));
+    }
+    let { object } = request;
+    return mutations.map((mutation): RuleOutcome => {
+      const { path } = mutation;
+      const mutated = applyMutation(
+        mutation,
+        object,
+        new Scope({ ...request, object }, context, variables, { params }),
+      );
+      if (mutated instanceof CelError) return erred(path, mutated.message, binding);
+      const patched = mutated === object ? object : withDefaults(mutated);
+      if (deepEqual(patched, object)) return { rule: "", path, result: "skip" };
+      object = patched;
+      return { rule: "", path, result: "pass", patched };
+    });
+  }
+
+  function admit(request: AdmissionRequest, context: PolicyContext): RuleOutcome[] {
+    const { store } = context;
+    const bindings = bindingsOf(policy, store);
+    if (bindings.length === 0 || EXEMPT_KIND.test(request.object.kind)) return [];
+    if (!matchesRequest(spec.matchConstraints, request, store)) return [];
+    const outcomes: RuleOutcome[] = [];
+    for (const binding of bindings) {
+      if (namesResources(binding.matchResources)) dependencies.volatile = true;
+      if (binding.matchResources && !matchesRequest(binding.matchResources, request, store)) continue;
+      const found = paramsFor(spec.paramKind, binding.paramRef, request.object, store);
+      if (found instanceof CelError) {
+        outcomes.push(erred(["spec", "paramKind"], `failed to configure binding: ${found.message}`, binding));
+        continue;
+      }
+      for (const params of found) {
+        const object = outcomes.findLast(({ patched }) => patched)?.patched ?? request.object;
+        outcomes.push(...orUnmodelled("", () => evaluate({ ...request, object }, context, binding, params)));
+      }
+    }
+    return outcomes;
+  }
+
+  const run: Policy["mutate"] = (request, context) => orUnmodelled("", () => admit(request, context));
+  const [matched, none] = [new MatchedKinds([spec.matchConstraints]), new Set<string>()];
+  return {
+    ref,
+    host: "api-server",
+    failurePolicy: spec.failurePolicy,
+    reinvoked: mutates && spec.reinvocationPolicy === "IfNeeded",
+    kinds: { mutate: mutates ? matched : none, validate: mutates ? none : matched },
+    /** A binding that names resources sets it, once it has been met. */
+    get volatile() {
+      return dependencies.volatile;
+    },
+    // Any binding may select namespaces.
+    reads: [...new Set([`${policy.kind}Binding`, "Namespace", ...(spec.paramKind ? [spec.paramKind.kind] : [])])],
+    mutate: mutates ? run : () => [],
+    validate: mutates ? () => [] : run,
+  };
+}

@@ -1,0 +1,85 @@
+// `matchConstraints` and `matchResources`.
+import type { AdmissionRequest } from "../../engine/api.ts";
+import type { StoreReader } from "../../engine/store.ts";
+import { groupOf, isKnownKind, KNOWN_KINDS, pluralOf } from "../../objects/kinds.ts";
+import { matchesSelector } from "../../objects/selector.ts";
+import type { LabelSelector } from "../../objects/shapes/meta.ts";
+import type { Dependencies } from "./compiler.ts";
+import { Unmodelled } from "./language/errors.ts";
+import { namespaceNamed } from "./namespace.ts";
+import type { MatchResources, ResourceRule } from "./specs.ts";
+
+export const versionOf = (apiVersion: string): string => apiVersion.slice(apiVersion.indexOf("/") + 1);
+
+export const selectsAll = (selector: LabelSelector | undefined): boolean =>
+  Object.keys(selector?.matchLabels ?? {}).length === 0 && !selector?.matchExpressions?.length;
+
+const allows = (list: readonly string[], value: string) => list.includes(value) || list.includes("*");
+
+/** `pods/*` covers pods themselves too. */
+const covers = ({ apiGroups, resources }: ResourceRule, group: string, resource: string) =>
+  allows(apiGroups, group) &&
+  (allows(resources, resource) || resources.includes(`${resource}/*`) || resources.includes("*/*"));
+
+function matchesRules(
+  rules: ResourceRule[],
+  { matchPolicy }: MatchResources,
+  { operation, object }: AdmissionRequest,
+): boolean {
+  const { name, namespace } = object.metadata;
+  const inAnyVersion = rules.filter(
+    (rule) =>
+      covers(rule, groupOf(object.apiVersion), pluralOf(object.kind)) &&
+      allows(rule.operations, operation) &&
+      allows([rule.scope], namespace ? "Namespaced" : "Cluster") &&
+      (rule.resourceNames.length === 0 || rule.resourceNames.includes(name)),
+  );
+  if (inAnyVersion.some(({ apiVersions }) => allows(apiVersions, versionOf(object.apiVersion)))) return true;
+  const hasOneVersion = isKnownKind(object) && object.kind !== "HorizontalPodAutoscaler";
+  if (inAnyVersion.length === 0 || matchPolicy === "Exact" || hasOneVersion) return false;
+  throw new Unmodelled(`it matches ${object.kind} in another API version than ${object.apiVersion}`);
+}
+
+/** With no `resourceRules`, as a binding may have, every resource matches. */
+export function matchesRequest(match: MatchResources, request: AdmissionRequest, store: StoreReader): boolean {
+  const { object, oldObject } = request;
+  const { namespaceSelector, objectSelector, resourceRules, excludeResourceRules } = match;
+  if (objectSelector && ![object, oldObject].some((one) => one && matchesSelector(objectSelector, one.metadata.labels)))
+    return false;
+  if (!selectsAll(namespaceSelector)) {
+    const { namespace } = object.metadata;
+    const selected = object.kind === "Namespace" ? object : namespace && namespaceNamed(store, namespace);
+    if (selected && !matchesSelector(namespaceSelector, selected.metadata.labels)) return false;
+  }
+  if (resourceRules.length > 0 && !matchesRules(resourceRules, match, request)) return false;
+  return !matchesRules(excludeResourceRules, match, request);
+}
+
+export const namesResources = (match: MatchResources | undefined): boolean =>
+  [...(match?.resourceRules ?? []), ...(match?.excludeResourceRules ?? [])].some(
+    ({ resourceNames }) => resourceNames.length > 0,
+  );
+
+export function noteMatching(match: MatchResources, dependencies: Dependencies): void {
+  if (!selectsAll(match.namespaceSelector)) dependencies.reads.add("Namespace");
+  if (namesResources(match)) dependencies.volatile = true;
+}
+
+/** A plural does not tell how a custom kind is spelled, so those are not listed, but `has` knows them. */
+export class MatchedKinds extends Set<string> {
+  readonly #resources: Set<string>;
+
+  constructor(matches: MatchResources[]) {
+    const rules = matches
+      .flatMap(({ resourceRules }) => resourceRules)
+      .filter(({ operations }) => allows(operations, "CREATE") || allows(operations, "UPDATE"));
+    const resources = new Set(rules.flatMap((rule) => rule.resources).map((resource) => resource.replace(/\/\*$/, "")));
+    const known = KNOWN_KINDS.filter(({ group, plural }) => rules.some((rule) => covers(rule, group, plural)));
+    super(resources.has("*") ? ["*"] : known.map(({ kind }) => kind));
+    this.#resources = resources;
+  }
+
+  override has(kind: string): boolean {
+    return super.has(kind) || this.#resources.has(pluralOf(kind));
+  }
+}

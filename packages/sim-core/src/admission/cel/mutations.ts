@@ -1,0 +1,114 @@
+import { type FieldPath, formatPath } from "../../objects/input-error.ts";
+import { deepEqual, isMap, type JsonMap } from "../../objects/json.ts";
+import { jsonPatch } from "../../objects/patches/json-patch.ts";
+import { PatchError } from "../../objects/patches/patch-error.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import { shapeProblems } from "../../objects/validation/shape.ts";
+import { applyConfiguration } from "./apply-configuration.ts";
+import type { Compiler, Expression } from "./compiler.ts";
+import { CelError } from "./language/errors.ts";
+import type { Meter } from "./language/meter.ts";
+import { fromJson, Struct, toJson, type Value } from "./language/values.ts";
+import type { Scope } from "./scope.ts";
+import type { MutationSpec } from "./specs.ts";
+
+export interface Mutation {
+  path: FieldPath;
+  patchType: MutationSpec["patchType"];
+  expression: Expression;
+}
+
+export function compileMutations(specs: MutationSpec[], compiler: Compiler): Mutation[] {
+  return specs.map((spec, index) => {
+    const path = ["spec", "mutations", index];
+    const [field, { expression }] =
+      spec.patchType === "JSONPatch" ? ["jsonPatch", spec.jsonPatch] : ["applyConfiguration", spec.applyConfiguration];
+    return {
+      path,
+      patchType: spec.patchType,
+      expression: compiler.expression(expression, [...path, field, "expression"]),
+    };
+  });
+}
+
+/** A struct inside `Object.spec`, in the field `containers`, must be an `Object.spec.containers`. */
+function misnamedTypes(value: Value, expected: string): string[] {
+  if (Array.isArray(value)) return value.flatMap((item) => misnamedTypes(item, expected));
+  if (!(value instanceof Map)) return [];
+  const inside = [...value].flatMap(([key, item]) => misnamedTypes(item, `${expected}.${key}`));
+  if (!(value instanceof Struct) || value.typeName === expected) return inside;
+  return [
+    `unexpected type name "${value.typeName}", expected "${expected}", which matches field name path from root Object type`,
+    ...inside,
+  ];
+}
+
+function requireTypeNames(value: Value | undefined): void {
+  const misnamed = value instanceof Struct ? misnamedTypes(value, value.typeName) : [];
+  if (misnamed.length > 0) throw new PatchError(`type mismatch: ${misnamed.join("\n")}`);
+}
+
+function applyOperations(object: KubeObject, value: Value, meter: Meter): KubeObject {
+  if (!Array.isArray(value) || !value.every((item) => item instanceof Struct)) {
+    throw new PatchError("type mismatch: JSONPatchType.expression should evaluate to array of JSONPatch");
+  }
+  const operations = toJson(value, meter) as JsonMap[];
+  for (const operation of value) requireTypeNames(operation.get("value"));
+  let patched = object;
+  for (const operation of operations) {
+    try {
+      patched = jsonPatch(patched, [operation]);
+    } catch (error) {
+      if (!(error instanceof PatchError)) throw error;
+      if (operation.op === "test") return object;
+      throw new PatchError(
+        `JSON Patch: ${error.message.replace(/(add operation .*path: )(.*)/, '$1"$2"')}: missing value`,
+      );
+    }
+    // A copy shares its source, so without this charge a short patch could describe an immense object.
+    if (operation.op === "copy") toJson(fromJson(patched), meter);
+  }
+  return patched;
+}
+
+function applyObject(object: KubeObject, value: Value, meter: Meter, replacesAtomic: boolean): KubeObject {
+  if (!(value instanceof Struct)) throw new PatchError("unsupported return type from ApplyConfiguration expression");
+  const configuration = toJson(value, meter) as JsonMap;
+  requireTypeNames(value);
+  try {
+    return applyConfiguration(object, configuration, replacesAtomic);
+  } catch (error) {
+    throw error instanceof PatchError ? new PatchError(`error applying patch: ${error.message}`) : error;
+  }
+}
+
+function requireShape(patched: KubeObject, { kind }: KubeObject): void {
+  if (!isMap(patched) || !isMap(patched.metadata) || patched.kind !== kind)
+    throw new PatchError(`the patched object is no longer a ${kind}`);
+  const [problem] = shapeProblems(patched);
+  if (problem)
+    throw new PatchError(`the patched object is malformed: ${formatPath(problem.path ?? [])}: ${problem.message}`);
+}
+
+/** Gives the object itself when nothing changes. */
+export function applyMutation(
+  { patchType, expression }: Mutation,
+  object: KubeObject,
+  scope: Scope,
+  replacesAtomic = false,
+): KubeObject | CelError {
+  try {
+    return scope.evaluate(expression, (value) => {
+      const patched =
+        patchType === "JSONPatch"
+          ? applyOperations(object, value, scope.meter)
+          : applyObject(object, value, scope.meter, replacesAtomic);
+      if (deepEqual(patched, object)) return object;
+      requireShape(patched, object);
+      return patched;
+    });
+  } catch (error) {
+    if (error instanceof PatchError) return new CelError(error.message);
+    throw error;
+  }
+}
