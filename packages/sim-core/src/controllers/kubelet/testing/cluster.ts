@@ -10,8 +10,8 @@ import { clusterSettingsShape } from "../../settings.ts";
 
 /** Does something in a step of its own, as a timeline does, so that bookkeeping follows it. */
 export function cluster(objects, { settings = {}, ...options } = {}) {
-  let pending;
-  const hand = { name: "hand", step: (_key, world) => pending(world) };
+  let next = () => {};
+  const hand = { name: "hand", step: (_key, world) => next(world) };
   const world = testWorld(
     [hand, ...clusterComponents(z.object(clusterSettingsShape).parse(settings))],
     objects,
@@ -21,7 +21,7 @@ export function cluster(objects, { settings = {}, ...options } = {}) {
     world,
     do(action) {
       runWorld(world, world.nowMs);
-      pending = action;
+      next = action;
       world.wake("hand", "");
       runWorld(world, world.nowMs);
       return self;
