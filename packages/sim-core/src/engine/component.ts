@@ -26,12 +26,16 @@ export interface Component {
   hears?(event: LoggedEvent, world: World): void;
   /** Called once, when the objects that are already there have been loaded. */
   start?(world: World): void;
+  /** Called when all steps of an instant are done, just before the clock moves on. It may write tables only. */
+  endInstant?(world: World): void;
   /** One reconcile or one scheduling cycle. Keys are references where they can be. */
   step?(key: string, world: World): void;
   /** Bookkeeping that takes no part in races: its steps run straight after the step that woke them. */
   readonly immediate?: boolean;
   /** Its timers only report, and cannot move a pod: a run with no other timer left is at rest. */
   readonly passive?: boolean;
+  /** Its timers follow a calendar that never ends, so they do not keep a run from being called stuck. */
+  readonly recurring?: boolean;
   /** Why not settled: what it still wants and cannot get. Must not change the world. */
   blockers?(world: World): Blocker[];
 }

@@ -1,6 +1,7 @@
 import { controllerRefOf, type Ref, refOf } from "../objects/ref.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
-import { isWorkload } from "../objects/workload.ts";
+import type { Workload } from "../objects/shapes/workloads.ts";
+import { isWorkload, WORKLOAD_KINDS } from "../objects/workload.ts";
 import type { StoreReader } from "./store.ts";
 
 /**
@@ -14,6 +15,12 @@ export function workloadOf(store: StoreReader, object: KubeObject): Ref {
   const owner = store.get(ownerRef);
   return owner && isWorkload(owner) ? workloadOf(store, owner) : ownerRef;
 }
+
+/** The workloads that are not part of another. */
+export const topWorkloads = (store: StoreReader): Workload[] =>
+  WORKLOAD_KINDS.flatMap((kind) => store.list<Workload>(kind)).filter(
+    (workload) => !isMadeByWorkload(workload.kind, controllerRefOf(workload)),
+  );
 
 const MAKER_OF: Record<string, string> = { ReplicaSet: "Deployment/", Job: "CronJob/" };
 

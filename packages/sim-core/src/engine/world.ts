@@ -22,6 +22,7 @@ export class Wiring {
   readonly admit: Admit;
   readonly calendar: Calendar;
   readonly listeners: readonly Component[];
+  readonly instantEnders: readonly Component[];
   readonly #byName: Map<string, Component>;
   readonly #watchers = new Map<string, Watcher[]>();
 
@@ -30,6 +31,7 @@ export class Wiring {
     this.admit = admit;
     this.calendar = new Calendar(epochMs);
     this.listeners = components.filter(({ hears }) => hears);
+    this.instantEnders = components.filter(({ endInstant }) => endInstant);
     this.#byName = new Map(components.map((component) => [component.name, component]));
     if (this.#byName.size < components.length) throw new Error("two components have the same name");
   }
@@ -195,8 +197,15 @@ export class World {
     return task;
   }
 
+  /** Does something from outside, between steps, as if it were one. */
+  act(action: () => void): void {
+    action();
+    this.#runImmediateTasks();
+  }
+
   /** Moves the clock on, no further than the next timer, and makes the timers of that instant ready. */
   advanceTo(atMs: number): void {
+    if (atMs > this.nowMs) for (const component of this.wiring.instantEnders) component.endInstant!(this);
     this.nowMs = atMs;
     for (let timer = this.timers.next(); timer?.atMs === atMs; timer = this.timers.next()) {
       this.timers.cancel(timer.kind, timer.key);

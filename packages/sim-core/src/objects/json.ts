@@ -6,11 +6,11 @@ export const isMap = (value: unknown): value is JsonMap =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** Reads a key that the user chose; `constructor` and `__proto__` are keys like any other. */
-export const own = <T>(map: Readonly<Record<string, T>> | undefined, key: string): T | undefined =>
+export const own = <T>(map: Readonly<Record<string, T>> | undefined, key: string): NoInfer<T> | undefined =>
   map !== undefined && Object.hasOwn(map, key) ? map[key] : undefined;
 
 /** Writes a key that the user chose, without ever reaching a prototype. */
-export function setOwn<T>(map: Record<string, T>, key: string, value: T): void {
+export function setOwn<T>(map: Record<string, T>, key: string, value: NoInfer<T>): void {
   if (key !== "__proto__") map[key] = value;
   else Object.defineProperty(map, key, { value, enumerable: true, writable: true, configurable: true });
 }

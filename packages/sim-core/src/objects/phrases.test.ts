@@ -1,0 +1,13 @@
+import { expect, test } from "vitest";
+import { foldedNames, listed } from "./phrases.ts";
+
+test("names that count up are folded, in numeric order", () => {
+  expect(foldedNames(["worker-10", "edge", "worker-9", "worker-1", "worker-2", "worker-01"])).toBe(
+    "edge, worker-1..2, worker-9..10, worker-01",
+  );
+});
+
+test("a long list is cut short with a count", () => {
+  expect(listed(["a", "b"])).toBe("a and b");
+  expect(listed([..."abcdef"], 3)).toBe("a, b and 4 more");
+});
