@@ -1,0 +1,111 @@
+// The two phases of admission, for the rules of one policy.
+import type { AdmissionRequest } from "../../engine/api.ts";
+import type { StoreReader } from "../../engine/store.ts";
+import type { PolicyContext, RuleOutcome } from "../policy.ts";
+import { explaining, Unmodelled } from "./faults.ts";
+import { imagesOf } from "./images.ts";
+import { selectsNamespace } from "./match.ts";
+import { applyMutation } from "./mutate.ts";
+import { checkPodSecurity } from "./pod-security/check.ts";
+import type { Request } from "./request.ts";
+import { coversKind, type Rule } from "./rules.ts";
+import { type Ending, runRule } from "./run-rule.ts";
+import type { PolicySpec } from "./schema.ts";
+import { checkRule } from "./validate.ts";
+import { substitute } from "./variables.ts";
+import { matchesAnyWildcard } from "./wildcard.ts";
+
+export const failurePolicyOf = ({ webhookConfiguration, failurePolicy }: PolicySpec): "Fail" | "Ignore" =>
+  webhookConfiguration?.failurePolicy ?? failurePolicy ?? "Fail";
+
+const outcomeOf = (rule: Rule, ending: Ending, denies: boolean): RuleOutcome => ({
+  rule: rule.spec.name,
+  path: rule.path,
+  ...ending,
+  denies,
+});
+
+export function runMutations(rules: readonly Rule[], request: Request, context: PolicyContext): RuleOutcome[] {
+  const outcomes: RuleOutcome[] = [];
+  let current = request;
+  for (const rule of rules) {
+    const { object } = current;
+    if (!coversKind(rule, object.kind)) continue;
+    const ending = runRule(rule, current, context, (scope) => {
+      // Kyverno fills in the whole rule here, so even a precondition that was never needed must resolve.
+      if (!rule.spec.mutate!.foreach)
+        explaining("variable substitution failed", () => substitute(rule.spec.preconditions, scope));
+      const patched = applyMutation(rule.spec.mutate!, object, scope);
+      return patched === object ? { result: "skip", message: "no patches applied" } : { result: "pass", patched };
+    });
+    if (!ending) continue;
+    outcomes.push(outcomeOf(rule, ending, ending.result === "error" && failurePolicyOf(rule.settings) === "Fail"));
+    if (ending.patched) current = { ...current, object: ending.patched };
+    if (ending.patched && rule.settings.applyRules === "One") break;
+  }
+  const hasError = outcomes.some(({ result }) => result === "error");
+  return hasError ? outcomes.map((outcome) => ({ ...outcome, patched: undefined })) : outcomes;
+}
+
+export function isEnforced({ spec, settings }: Rule, namespace: string | undefined, store: StoreReader): boolean {
+  const { failureAction, failureActionOverrides } = spec.validate ?? {};
+  const overrides = failureActionOverrides?.length ? failureActionOverrides : settings.validationFailureActionOverrides;
+  const override = overrides?.find(
+    ({ namespaces, namespaceSelector }) =>
+      (!namespaces?.length || matchesAnyWildcard(namespaces, namespace ?? "")) &&
+      (!namespaceSelector || selectsNamespace(namespaceSelector, namespace, store)),
+  );
+  return (override?.action ?? failureAction ?? settings.validationFailureAction)?.toLowerCase() === "enforce";
+}
+
+function checkImages({ spec }: Rule, { object }: Request): Ending {
+  const images = Object.values(imagesOf(object) ?? {}).flatMap((byName) => Object.values(byName));
+  const isVerified = spec.verifyImages!.some(({ image, imageReferences = [], skipImageReferences = [] }) =>
+    images.some(
+      ({ reference }) =>
+        matchesAnyWildcard(image ? [image, ...imageReferences] : imageReferences, reference) &&
+        !matchesAnyWildcard(skipImageReferences, reference),
+    ),
+  );
+  if (isVerified) throw new Unmodelled("verifyImages needs an image registry");
+  return { result: "skip" };
+}
+
+function judge(rule: Rule, request: Request, context: PolicyContext): Ending | undefined {
+  return runRule(rule, request, context, (scope, exemptions) => {
+    const { name, validate } = rule.spec;
+    if (!validate) return checkImages(rule, request);
+    if (validate.manifests) throw new Unmodelled("validate.manifests checks signatures, which is not simulated");
+    if (validate.assert) throw new Unmodelled("validate.assert is not simulated");
+    const subject = request.operation === "DELETE" ? undefined : request.object;
+    if (rule.cel) return subject ? rule.cel.evaluate(request as AdmissionRequest, context) : { result: "skip" };
+    if (!validate.podSecurity) return checkRule(rule.spec, subject, scope);
+    return subject ? checkPodSecurity(name, validate.podSecurity, exemptions, subject) : { result: "skip" };
+  });
+}
+
+/** An update need not mend what was wrong before. Kyverno does not extend that to CEL. */
+function isForgiven(rule: Rule, { oldObject, requester, operation }: Request, context: PolicyContext): boolean {
+  if (operation !== "UPDATE" || !oldObject || rule.cel || rule.spec.validate?.allowExistingViolations === false)
+    return false;
+  return judge(rule, { operation: "CREATE", object: oldObject, requester }, context)?.result === "fail";
+}
+
+export function runValidations(rules: readonly Rule[], request: Request, context: PolicyContext): RuleOutcome[] {
+  const outcomes: RuleOutcome[] = [];
+  const { kind, metadata } = request.object;
+  for (const rule of rules) {
+    let ending = coversKind(rule, kind) ? judge(rule, request, context) : undefined;
+    if (!ending) continue;
+    const isFault =
+      ending.result === "fail" || (ending.result === "error" && failurePolicyOf(rule.settings) === "Fail");
+    let denies = isFault && isEnforced(rule, metadata.namespace, context.store);
+    if (denies && ending.result === "fail" && isForgiven(rule, request, context)) {
+      ending = { result: "skip", message: "skipping the rule evaluation as pre-existing violations are allowed" };
+      denies = false;
+    }
+    outcomes.push(outcomeOf(rule, ending, denies));
+    if (rule.settings.applyRules === "One" && (ending.result === "pass" || ending.result === "fail")) break;
+  }
+  return outcomes;
+}

@@ -1,0 +1,91 @@
+// Answers a policy's GET from the simulated cluster.
+import type { StoreReader } from "../../engine/store.ts";
+import { compareText } from "../../objects/json.ts";
+import { groupOf, kindNamed, pluralOf } from "../../objects/kinds.ts";
+import { makeRef, refOf } from "../../objects/ref.ts";
+import { matchesSelector } from "../../objects/selector.ts";
+import { parseSelector } from "../../objects/selector-text.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import { WORKLOAD_KINDS } from "../../objects/workload.ts";
+import { RuleError, Unmodelled } from "./faults.ts";
+import type { Evaluation } from "./scope.ts";
+import { fieldOf } from "./values.ts";
+
+/** The simulation acts on these, so where it has none there are none. Of other kinds it knows only what it was given. */
+export const SIMULATED_KINDS: ReadonlySet<string> = new Set([
+  ...WORKLOAD_KINDS,
+  ..."Pod Node Namespace LimitRange ResourceQuota PodDisruptionBudget PriorityClass RuntimeClass".split(" "),
+  ..."PersistentVolume PersistentVolumeClaim StorageClass HorizontalPodAutoscaler VerticalPodAutoscaler".split(" "),
+]);
+
+const RESOURCE_PATH = /^\/(?:api|apis\/([^/]+))\/[^/]+(?:\/namespaces\/([^/]+))?\/([^/]+)(?:\/([^/]+))?\/?$/;
+
+export function parseApiPath(urlPath: string) {
+  const [path = "", query] = urlPath.trim().split("?");
+  const [, group = "", namespace, plural, name] = RESOURCE_PATH.exec(path) ?? [];
+  return plural === undefined ? undefined : { group, namespace, plural, name, query: new URLSearchParams(query) };
+}
+
+/** A namespace that is used exists, whether or not the input declares it, and carries its name as a label. */
+export function namespaceNamed(store: StoreReader, name: string): KubeObject {
+  const declared = store.get(makeRef("Namespace", undefined, name));
+  if (declared?.metadata.labels?.["kubernetes.io/metadata.name"]) return declared;
+  const labels = { ...declared?.metadata.labels, "kubernetes.io/metadata.name": name };
+  return { apiVersion: "v1", kind: "Namespace", ...declared, metadata: { ...declared?.metadata, name, labels } };
+}
+
+/** As the API server lists them. */
+export const inListOrder = (objects: KubeObject[]): KubeObject[] =>
+  objects
+    .map((object) => ({ object, ref: refOf(object) }))
+    .sort((a, b) => compareText(a.ref, b.ref))
+    .map(({ object }) => object);
+
+function fieldFilter(selector: string): (object: KubeObject) => boolean {
+  const tests = selector
+    .split(",")
+    .filter(Boolean)
+    .map((term) => {
+      const [, field, operator, wanted] = /^([\w.]+)(!=|==?)(.*)$/.exec(term) ?? [];
+      if (!field) throw new RuleError("invalid field selector");
+      return (object: KubeObject) =>
+        (String(field.split(".").reduce<unknown>(fieldOf, object) ?? "") === wanted) === (operator !== "!=");
+    });
+  return (object) => tests.every((test) => test(object));
+}
+
+export function callApi(urlPath: string, { store, budget, policyNamespace }: Evaluation): unknown {
+  const target = parseApiPath(urlPath);
+  if (!target) throw new Unmodelled(`an apiCall to ${urlPath} is not simulated`);
+  const { group, namespace, plural, name, query } = target;
+  if (policyNamespace && (plural === "namespaces" ? name : namespace) !== policyNamespace) {
+    throw new RuleError("a Policy may read only its own namespace");
+  }
+  const known = kindNamed(plural);
+  const kind = known?.group === group ? known.kind : store.kinds().find((held) => pluralOf(held) === plural);
+  const isSimulated = kind !== undefined && known?.group === group && SIMULATED_KINDS.has(kind);
+  const isInGroup = (object: KubeObject) => groupOf(object.apiVersion) === group;
+  const notHeld = () =>
+    new Unmodelled(`an apiCall asks for ${plural}${name ? `/${name}` : ""}, which the input does not have`);
+  if (kind === undefined) throw notHeld();
+  if (name !== undefined) {
+    const found = kind === "Namespace" ? namespaceNamed(store, name) : store.get(makeRef(kind, namespace, name));
+    if (found && isInGroup(found)) return found;
+    throw isSimulated ? new RuleError(`${plural} "${name}" not found`) : notHeld();
+  }
+  const all = store.list(kind).filter(isInGroup);
+  if (all.length === 0 && !isSimulated) throw notHeld();
+  budget.spend(all.length);
+  const selector = parseSelector(query.get("labelSelector") ?? "");
+  if (!selector) throw new RuleError("invalid label selector");
+  const items = all
+    .filter(
+      ({ metadata }) => (!namespace || metadata.namespace === namespace) && matchesSelector(selector, metadata.labels),
+    )
+    .filter(fieldFilter(query.get("fieldSelector") ?? ""));
+  return {
+    kind: `${kind}List`,
+    metadata: {},
+    items: inListOrder(items).slice(0, Number(query.get("limit")) || undefined),
+  };
+}

@@ -1,0 +1,41 @@
+// The rules of the policies in the cluster, by what makes them act outside admission.
+import type { Change, Index } from "../../../engine/component.ts";
+import type { World } from "../../../engine/world.ts";
+import { compareText } from "../../../objects/json.ts";
+import type { Ref } from "../../../objects/ref.ts";
+import { refOf } from "../../../objects/ref.ts";
+import type { KubeObject } from "../../../objects/shapes/meta.ts";
+import { isBackgroundRule, isKyvernoPolicy, POLICY_KINDS, type Rule, rulesOf } from "../rules.ts";
+
+interface Catalog {
+  policies: Map<Ref, KubeObject>;
+  /** Worked out on first use after a change. */
+  rules?: { background: Rule[]; admitting: Rule[] };
+}
+
+function track({ ref, after }: Change<KubeObject>, catalog: Catalog): void {
+  if (after && isKyvernoPolicy(after)) catalog.policies.set(ref, after);
+  else catalog.policies.delete(ref);
+  catalog.rules = undefined;
+}
+
+const catalogIndex: Index<Catalog> = {
+  build({ store }) {
+    const policies = POLICY_KINDS.flatMap((kind) => store.list(kind)).filter(isKyvernoPolicy);
+    return { policies: new Map(policies.map((policy) => [refOf(policy), policy])) };
+  },
+  watches: Object.fromEntries(POLICY_KINDS.map((kind) => [kind, track])),
+  fork: ({ policies, rules }) => ({ policies: new Map(policies), rules }),
+};
+
+export function rulesIn(world: World): NonNullable<Catalog["rules"]> {
+  const catalog = world.index(catalogIndex);
+  if (!catalog.rules) {
+    const all = [...catalog.policies]
+      .sort(([a], [b]) => compareText(a, b))
+      .flatMap(([, policy]) => rulesOf(policy).rules);
+    const admitting = all.filter((rule) => !isBackgroundRule(rule) && rule.settings.admission !== false);
+    catalog.rules = { background: all.filter(isBackgroundRule), admitting };
+  }
+  return catalog.rules;
+}

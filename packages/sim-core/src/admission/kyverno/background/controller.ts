@@ -1,0 +1,126 @@
+// Decides when generate and mutate-existing rules act. As in Kyverno, that is after the trigger has been admitted.
+import type { Change, Component } from "../../../engine/component.ts";
+import { Table } from "../../../engine/table.ts";
+import type { World } from "../../../engine/world.ts";
+import { deepEqual } from "../../../objects/json.ts";
+import { memoByIdentity } from "../../../objects/memo.ts";
+import { controllerOf, type Ref, refOf } from "../../../objects/ref.ts";
+import type { KubeObject } from "../../../objects/shapes/meta.ts";
+import { OverBudget } from "../faults.ts";
+import { filtersOf } from "../match.ts";
+import type { Request } from "../request.ts";
+import { coversKind, isKyvernoPolicy, type Rule } from "../rules.ts";
+import { matches } from "../run-rule.ts";
+import { rulesIn } from "./catalog.ts";
+import { canMovePods, isEdit, runJob } from "./job.ts";
+import { jobsOfPolicy, jobsTouching, keyOfJob, offspringOf } from "./lineage.ts";
+import { objectsOfKind } from "./writes.ts";
+
+/** The object is kept only where it is gone, and the old one only where the rule looks at it. */
+type Cause = Omit<Request, "object"> & Partial<Request>;
+
+const RACING = "kyverno-background";
+/** For rules that cannot move a pod, so that a proof does not try every order of their steps. */
+const BOOKKEEPING = "kyverno-bookkeeping";
+const AS_IF_CREATED: Cause = { operation: "CREATE" };
+
+const pending = new Table<Cause[]>("kyverno-pending-jobs");
+/** Objects that are there from the start made no request. */
+const started = new Table<true>("kyverno-started", { fingerprint: false });
+/** The worlds in which a job is writing at this moment. */
+const writing = new WeakSet<World>();
+
+const keyFor = (rule: Rule, trigger: Ref) => keyOfJob({ trigger, policy: refOf(rule.policy), rule: rule.spec.name });
+const laneOf = (rule: Rule) => (canMovePods(rule) || rule.spec.skipBackgroundRequests === false ? RACING : BOOKKEEPING);
+const readsOldObject = memoByIdentity(({ spec }: Rule) => JSON.stringify(spec).includes("oldObject"));
+
+/** A generate rule acts on a deletion only if it asks for that. */
+const actsOnDeletion = memoByIdentity(
+  ({ spec }: Rule) =>
+    !spec.generate ||
+    filtersOf(spec.match).some(({ resources }) => resources?.operations?.includes("DELETE")) ||
+    /"(?:Equals|AnyIn|AllIn|In)","value":(?:\[[^\]]*)?"DELETE"/.test(JSON.stringify(spec.preconditions ?? [])),
+);
+
+function enqueue(world: World, lane: string, key: string, cause: Cause): void {
+  const causes = pending.get(world, key) ?? [];
+  if (!deepEqual(causes.at(-1), cause)) pending.set(world, key, [...causes, cause]);
+  world.wake(lane, key);
+}
+
+function mayMatch(rule: Rule, request: Request, world: World): boolean {
+  try {
+    return matches(rule, request, world.store);
+  } catch (error) {
+    // The job meets it again, and reports it.
+    if (error instanceof OverBudget) return true;
+    throw error;
+  }
+}
+
+function coverExisting(world: World, rule: Rule): void {
+  const { generate, mutate } = rule.spec;
+  const { generateExisting, generateExistingOnPolicyUpdate, mutateExistingOnPolicyUpdate } = rule.settings;
+  const isAsked = generate
+    ? (generate.generateExisting ?? generateExistingOnPolicyUpdate ?? generateExisting)
+    : (mutate?.mutateExistingOnPolicyUpdate ?? mutateExistingOnPolicyUpdate);
+  for (const object of isAsked ? [...rule.kinds].flatMap((kind) => objectsOfKind(world.store, kind)) : []) {
+    const operation = (["CREATE", "UPDATE"] as const).find((operation) => mayMatch(rule, { operation, object }, world));
+    if (operation) enqueue(world, laneOf(rule), keyFor(rule, refOf(object)), { operation });
+  }
+}
+
+function onPolicyChange({ ref, before, after }: Change<KubeObject>, world: World): void {
+  if (deepEqual(before?.spec, after?.spec)) return;
+  for (const key of jobsOfPolicy(world, ref)) enqueue(world, RACING, key, AS_IF_CREATED);
+  for (const rule of rulesIn(world).background) if (rule.policy === after) coverExisting(world, rule);
+}
+
+function onTriggerChange(rule: Rule, { ref, before, after, object }: Change<KubeObject>, world: World): void {
+  const key = keyFor(rule, ref);
+  const owner = before ? undefined : controllerOf(object);
+  const cause: Cause = {
+    operation: after ? (before ? "UPDATE" : "CREATE") : "DELETE",
+    object: after ? undefined : object,
+    oldObject: readsOldObject(rule) ? before : undefined,
+    requester: owner && `${owner.kind.toLowerCase()}-controller`,
+  };
+  if ((after || actsOnDeletion(rule)) && mayMatch(rule, { ...cause, object }, world))
+    enqueue(world, laneOf(rule), key, cause);
+  else if (offspringOf(world, key).length > 0) enqueue(world, laneOf(rule), key, AS_IF_CREATED);
+}
+
+function step(key: string, world: World): void {
+  const causes = pending.get(world, key) ?? [];
+  pending.delete(world, key);
+  writing.add(world);
+  for (const cause of causes) runJob(world, key, cause);
+  writing.delete(world);
+}
+
+export function backgroundComponents(sees: (object: KubeObject) => boolean): Component[] {
+  const onChange = (change: Change<KubeObject>, world: World) => {
+    const { ref, before, after, object } = change;
+    const { background } = rulesIn(world);
+    const isPolicy = isKyvernoPolicy(object);
+    if ((background.length === 0 && !isPolicy) || !started.get(world, "")) return;
+    if (isPolicy) onPolicyChange(change, world);
+    const isOwnWrite = writing.has(world);
+    const touching = isOwnWrite || !before ? [] : jobsTouching(world, ref);
+    const triggered = background.filter(
+      (rule) => coversKind(rule, object.kind) && (!isOwnWrite || rule.spec.skipBackgroundRequests === false),
+    );
+    if (touching.length + triggered.length === 0 || (before && after && !isEdit(before, after)) || !sees(object))
+      return;
+    for (const key of touching) enqueue(world, RACING, key, AS_IF_CREATED);
+    for (const rule of triggered) if (rule.settings.admission !== false) onTriggerChange(rule, change, world);
+  };
+  const start = (world: World) => {
+    started.set(world, "", true);
+    for (const rule of rulesIn(world).background) coverExisting(world, rule);
+  };
+  return [
+    { name: RACING, watches: { "*": onChange }, start, step },
+    { name: BOOKKEEPING, immediate: true, step },
+  ];
+}

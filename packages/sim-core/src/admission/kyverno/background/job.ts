@@ -1,0 +1,126 @@
+// One turn of Kyverno's background controller: a generate or mutate-existing rule, for one trigger.
+import { createObject, deleteObject, updateObject } from "../../../engine/api.ts";
+import { giveNotice } from "../../../engine/notices.ts";
+import type { World } from "../../../engine/world.ts";
+import { describeProblem } from "../../../objects/input-error.ts";
+import { deepEqual } from "../../../objects/json.ts";
+import { memoByIdentity } from "../../../objects/memo.ts";
+import { type Ref, refOf } from "../../../objects/ref.ts";
+import type { KubeObject } from "../../../objects/shapes/meta.ts";
+import { shapeProblems } from "../../../objects/validation/shape.ts";
+import { isPod } from "../../../objects/workload.ts";
+import type { PolicyContext } from "../../policy.ts";
+import { SIMULATED_KINDS } from "../api-call.ts";
+import { parseKindSelector } from "../match.ts";
+import type { Request } from "../request.ts";
+import type { Rule } from "../rules.ts";
+import { runRule } from "../run-rule.ts";
+import { rulesIn } from "./catalog.ts";
+import { jobOfKey, offspringOf, setOffspring } from "./lineage.ts";
+import { generatedBy, mutatedBy, type Wanted } from "./writes.ts";
+
+const REQUESTER = "kyverno-background-controller";
+
+export const contextOf = ({ store, wiring, nowMs }: World): PolicyContext => ({
+  store,
+  unixMs: wiring.calendar.epochMs + nowMs,
+});
+
+/** Whether what it writes could move a pod, directly or as the input of another policy. */
+export const canMovePods = memoByIdentity(({ spec: { generate, mutate } }: Rule): boolean => {
+  const outputs = generate ? (generate.foreach ?? [generate]) : mutate!.targets!;
+  return outputs
+    .flatMap((output) => ("cloneList" in output && output.cloneList?.kinds) || (output.kind ?? []))
+    .some(
+      (kind) =>
+        SIMULATED_KINDS.has(parseKindSelector(kind).kind) ||
+        /[{*?]|^(?:ConfigMap|ScaledObject|(?:Cluster)?Policy|PolicyException)$/.test(kind),
+    );
+});
+
+export const noticeIdOf = ({ policy, spec }: Rule): string =>
+  ["policy", policy.metadata.namespace, policy.metadata.name, spec.name.replace(/^autogen-(?:cronjob-)?/, "")]
+    .filter(Boolean)
+    .join("/");
+
+/** Whether the two differ in what a client edits, as opposed to status and the server's own metadata. */
+export function isEdit(before: KubeObject, after: KubeObject): boolean {
+  const editable = (object: KubeObject) => ({
+    ...object,
+    metadata: [object.metadata.labels, object.metadata.annotations],
+    // A pod is bound through a subresource.
+    spec: isPod(object) ? { ...object.spec, nodeName: undefined } : object.spec,
+    status: undefined,
+  });
+  return !deepEqual(editable(before), editable(after));
+}
+
+function reportFailure(world: World, rule: Rule, object: Ref, fault: string): void {
+  const message = `policy ${rule.policy.metadata.name}/${rule.spec.name} error: ${fault}`;
+  world.report({ type: "Warning", reason: "PolicyError", object, message });
+}
+
+function write(world: World, rule: Rule, object: KubeObject, trigger: Ref): void {
+  const ref = refOf(object);
+  const [problem] = shapeProblems(object);
+  if (problem) {
+    reportFailure(world, rule, trigger, `${ref}: ${describeProblem({ path: problem.path, message: problem.message })}`);
+    return;
+  }
+  const [existing, cause] = [world.store.get(ref), world.cause];
+  const verb = rule.spec.generate ? (existing ? "synchronizes" : "generates") : "updates";
+  const message = `The rule ${rule.spec.name} of ${refOf(rule.policy)} ${verb} it for ${trigger}.`;
+  const detail = { object: refOf(rule.policy), path: rule.path };
+  world.cause = world.report({ type: "Note", reason: "PolicyApplied", object: ref, message, detail });
+  const answer = (existing ? updateObject : createObject)(world, object, REQUESTER);
+  if (!answer.admitted) reportFailure(world, rule, ref, answer.message);
+  world.cause = cause;
+}
+
+/** What the rule wants now; undefined when that cannot be told. */
+function wantedBy(world: World, rule: Rule, request: Request): Wanted[] | undefined {
+  const trigger = refOf(request.object);
+  let wanted: Wanted[] = [];
+  const ending = runRule(rule, request, contextOf(world), (scope) => {
+    wanted = rule.spec.generate
+      ? generatedBy(rule, request.object, scope)
+      : mutatedBy(rule, scope, ({ message }) => reportFailure(world, rule, trigger, message));
+    return { result: "pass" };
+  });
+  if (ending?.result === "error") reportFailure(world, rule, trigger, ending.message!);
+  else if (ending?.result !== "unmodelled") return wanted;
+  else if (canMovePods(rule)) {
+    const policy = refOf(rule.policy);
+    const message = `The rule ${rule.spec.name} of ${policy} matches ${trigger} and cannot be evaluated offline: ${ending.message}.`;
+    giveNotice(world, { kind: "unmodelled", id: noticeIdOf(rule), object: policy, message });
+  }
+  return undefined;
+}
+
+/** `request` is what set the job off; without an object, that is the trigger as it stands now. */
+export function runJob(world: World, key: string, request: Omit<Request, "object"> & Partial<Request>): void {
+  const job = jobOfKey(key);
+  const rule = rulesIn(world).background.find(
+    ({ policy, spec }) => spec.name === job.rule && refOf(policy) === job.policy,
+  );
+  const object = request.object ?? world.store.get(job.trigger);
+  const previous = offspringOf(world, key);
+  const lostSource = previous.some(({ source }) => source && !world.store.get(source)) && rule?.spec.generate?.clone;
+  const wanted = rule && object && !lostSource ? wantedBy(world, rule, { ...request, object }) : [];
+  if (!wanted) return;
+  const { synchronize, orphanDownstreamOnPolicyDelete } = rule?.spec.generate ?? {};
+  for (const { object } of wanted) {
+    const existing = rule!.spec.generate && world.store.get(refOf(object));
+    if (!existing || (synchronize && isEdit(existing, object))) write(world, rule!, object, job.trigger);
+  }
+  const kept = (synchronize && request.operation !== "DELETE" ? wanted : []).map(({ object, source }) => ({
+    ref: refOf(object),
+    source,
+    outlivesRule: source !== undefined || orphanDownstreamOnPolicyDelete === true,
+  }));
+  setOffspring(world, key, kept);
+  for (const { ref, outlivesRule } of previous) {
+    const isWanted = wanted.some(({ object }) => refOf(object) === ref);
+    if (!isWanted && (rule ? synchronize : !outlivesRule)) deleteObject(world, ref);
+  }
+}

@@ -1,0 +1,60 @@
+// Which synchronized objects were generated for which job, so that they can be kept in step and removed.
+import { Table } from "../../../engine/table.ts";
+import type { World } from "../../../engine/world.ts";
+import type { Ref } from "../../../objects/ref.ts";
+
+/** One rule and one trigger. */
+export interface Job {
+  trigger: Ref;
+  policy: Ref;
+  rule: string;
+}
+
+export interface Offspring {
+  ref: Ref;
+  source?: Ref;
+  /** It stays when its rule goes. */
+  outlivesRule: boolean;
+}
+
+export const keyOfJob = ({ trigger, policy, rule }: Job): string => `${trigger} ${policy} ${rule}`;
+
+export function jobOfKey(key: string): Job {
+  const [trigger = "", policy = "", ...rule] = key.split(" ");
+  return { trigger, policy, rule: rule.join(" ") };
+}
+
+const offspring = new Table<Offspring[]>("kyverno-offspring");
+/** The job that keeps each generated object. */
+const keepers = new Table<string>("kyverno-keepers");
+const cloneSources = new Table<true>("kyverno-clone-sources");
+
+export const offspringOf = (world: World, key: string): Offspring[] => offspring.get(world, key) ?? [];
+
+export function setOffspring(world: World, key: string, kept: Offspring[]): void {
+  for (const { ref } of offspringOf(world, key)) keepers.delete(world, ref);
+  for (const { ref, source } of kept) {
+    keepers.set(world, ref, key);
+    if (source) cloneSources.set(world, source, true);
+  }
+  if (kept.length > 0) offspring.set(world, key, kept);
+  else offspring.delete(world, key);
+}
+
+const jobsWhere = (world: World, test: (key: string, kept: Offspring[]) => boolean) =>
+  offspring
+    .rows(world)
+    .flatMap(([key, kept]) => (test(key, kept) ? [key] : []))
+    .sort();
+
+export const jobsOfPolicy = (world: World, policy: Ref): string[] =>
+  jobsWhere(world, (key) => jobOfKey(key).policy === policy);
+
+/** The jobs that generated the object, or that clone it. */
+export function jobsTouching(world: World, ref: Ref): string[] {
+  const keeper = keepers.get(world, ref);
+  const cloning = cloneSources.get(world, ref)
+    ? jobsWhere(world, (_, kept) => kept.some(({ source }) => source === ref))
+    : [];
+  return keeper ? [keeper, ...cloning] : cloning;
+}

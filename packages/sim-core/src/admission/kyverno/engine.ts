@@ -1,0 +1,47 @@
+// Kyverno's ClusterPolicy and Policy.
+import type { Component } from "../../engine/component.ts";
+import { SECOND_MS } from "../../objects/duration.ts";
+import { memoByIdentity } from "../../objects/memo.ts";
+import { refOf } from "../../objects/ref.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import type { Policy, PolicyEngine } from "../policy.ts";
+import { failurePolicyOf, runMutations, runValidations } from "./admit.ts";
+import { backgroundComponents } from "./background/controller.ts";
+import { unseenRequests } from "./background/unseen-requests.ts";
+import { dependenciesOf } from "./dependencies.ts";
+import { EXCEPTION_KIND, exceptionOf } from "./exceptions.ts";
+import { coversKind, isBackgroundRule, isKyvernoPolicy, loadCelFor, type Rule, rulesOf } from "./rules.ts";
+
+const kindsOf = (rules: Rule[]) => new Set(rules.flatMap(({ kinds }) => [...kinds]));
+
+const compile = memoByIdentity((object: KubeObject): Policy | undefined => {
+  if (exceptionOf(object) || !isKyvernoPolicy(object)) return undefined;
+  const { settings, rules } = rulesOf(object);
+  const admitting = settings.admission === false ? [] : rules.filter((rule) => !isBackgroundRule(rule));
+  const mutating = admitting.filter(({ spec }) => spec.mutate);
+  const validating = admitting.filter(({ spec }) => !spec.mutate);
+  const timeoutSeconds = settings.webhookConfiguration?.timeoutSeconds ?? settings.webhookTimeoutSeconds;
+  return {
+    ref: refOf(object),
+    host: "kyverno",
+    failurePolicy: failurePolicyOf(settings),
+    timeoutMs: timeoutSeconds && timeoutSeconds * SECOND_MS,
+    reinvoked: true,
+    kinds: { mutate: kindsOf(mutating), validate: kindsOf(validating) },
+    volatile: admitting.some((rule) => coversKind(rule, "Pod") && dependenciesOf(rule).volatile),
+    reads: [...new Set([EXCEPTION_KIND, ...admitting.flatMap((rule) => dependenciesOf(rule).reads)])],
+    mutate: (request, context) => runMutations(mutating, request, context),
+    validate: (request, context) => runValidations(validating, request, context),
+  };
+});
+
+/** `prepare` comes before `compile`: it loads the CEL library if one of the policies needs it. */
+export const kyvernoEngine = { compile, prepare: loadCelFor } satisfies PolicyEngine & { prepare: unknown };
+
+/** `sees` says whether a request about the object gets past Kyverno's filters. */
+export const kyvernoComponentsBehind = (sees: (object: KubeObject) => boolean): Component[] => [
+  ...backgroundComponents(sees),
+  unseenRequests(sees),
+];
+
+export const kyvernoComponents: Component[] = kyvernoComponentsBehind(() => true);

@@ -1,0 +1,36 @@
+import { groupOf } from "../../objects/kinds.ts";
+import { memoByIdentity } from "../../objects/memo.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import { conditionsMet } from "./conditions.ts";
+import { attempt } from "./faults.ts";
+import { fitsMatch } from "./match.ts";
+import { readException } from "./read.ts";
+import type { Request } from "./request.ts";
+import type { Rule } from "./rules.ts";
+import type { ExceptionSpec } from "./schema.ts";
+import type { Scope } from "./scope.ts";
+import { matchesAnyWildcard } from "./wildcard.ts";
+
+export const EXCEPTION_KIND = "PolicyException";
+
+/** The CEL kinds have an exception of the same name in another group. */
+export const exceptionOf = memoByIdentity((object: KubeObject) =>
+  object.kind === EXCEPTION_KIND && groupOf(object.apiVersion) === "kyverno.io" ? readException(object) : undefined,
+);
+
+export function exceptionsFor({ policy, spec }: Rule, request: Request, scope: Scope): ExceptionSpec[] {
+  const { store } = scope.evaluation;
+  const { name, namespace } = policy.metadata;
+  const key = policy.kind === "Policy" ? `${namespace}/${name}` : name;
+  return store
+    .list(EXCEPTION_KIND)
+    .flatMap((object) => exceptionOf(object) ?? [])
+    .filter(
+      ({ exceptions, match, conditions }) =>
+        exceptions.some(
+          ({ policyName, ruleNames }) => policyName === key && matchesAnyWildcard(ruleNames, spec.name),
+        ) &&
+        fitsMatch(match, request, store) &&
+        Array.isArray(attempt(() => conditionsMet(conditions, scope))),
+    );
+}

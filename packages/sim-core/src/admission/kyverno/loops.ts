@@ -1,0 +1,18 @@
+import { explaining } from "./faults.ts";
+import type { Scope } from "./scope.ts";
+
+export interface Turn {
+  element: unknown;
+  scope: Scope;
+}
+
+/** The turns of a `foreach`. Anything but a list is one element, and nulls are passed over. */
+export function turnsOf(list: string, scope: Scope, nesting: number): Turn[] {
+  const found = explaining(`failed to evaluate list ${list}`, () => scope.query(list));
+  return (Array.isArray(found) ? found : [found]).flatMap((element, elementIndex) => {
+    scope.evaluation.budget.spend(10);
+    if (element === null) return [];
+    const numbered = { [`element${nesting}`]: element, [`elementIndex${nesting}`]: elementIndex };
+    return [{ element, scope: scope.with({ element, elementIndex, ...numbered }) }];
+  });
+}

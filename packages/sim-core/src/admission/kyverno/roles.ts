@@ -1,0 +1,33 @@
+import type { AdmissionRequest } from "../../engine/api.ts";
+import type { StoreReader } from "../../engine/store.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import { type UserInfo, userInfoOf } from "../requester.ts";
+import { fieldOf } from "./values.ts";
+import { matchesWildcard } from "./wildcard.ts";
+
+export const BINDING_KINDS = ["RoleBinding", "ClusterRoleBinding"];
+
+export function isSubject(subject: unknown, { username, groups }: UserInfo, defaultNamespace = ""): boolean {
+  const [kind, name] = [fieldOf(subject, "kind"), String(fieldOf(subject, "name"))];
+  if (kind === "Group") return groups.some((group) => matchesWildcard(name, group));
+  if (kind === "User") return matchesWildcard(name, username);
+  return matchesWildcard(
+    `system:serviceaccount:${fieldOf(subject, "namespace") ?? defaultNamespace}:${name}`,
+    username,
+  );
+}
+
+/** What the bindings in the input grant, and a controller's own role. Roles are spelled `namespace:name`. */
+export function rolesOf(request: Pick<AdmissionRequest, "requester">, store: StoreReader) {
+  const user = userInfoOf(request);
+  const roles: string[] = [];
+  const clusterRoles = request.requester ? [`system:controller:${request.requester}`] : [];
+  for (const binding of BINDING_KINDS.flatMap((kind) => store.list<KubeObject>(kind))) {
+    const [subjects, role] = [fieldOf(binding, "subjects"), fieldOf(binding, "roleRef")];
+    const { namespace } = binding.metadata;
+    if (!Array.isArray(subjects) || !subjects.some((subject) => isSubject(subject, user, namespace))) continue;
+    if (fieldOf(role, "kind") === "Role") roles.push(`${namespace}:${fieldOf(role, "name")}`);
+    else clusterRoles.push(String(fieldOf(role, "name")));
+  }
+  return { roles: roles.sort(), clusterRoles: clusterRoles.sort() };
+}

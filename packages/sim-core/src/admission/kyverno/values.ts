@@ -1,0 +1,76 @@
+// Reading and comparing the loosely typed values that policies handle.
+import { parse, type Tags } from "yaml";
+import { isMap, type JsonMap, own } from "../../objects/json.ts";
+import { parseQuantity } from "../../objects/quantity.ts";
+import type { Budget } from "./budget.ts";
+import { RuleError } from "./faults.ts";
+
+const MOST_REMEMBERED = 5_000;
+const LONGEST_REMEMBERED = 10_000;
+const STEPS_PER_YAML_CHARACTER = 8;
+const NUMBER = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?$/;
+
+/** Policies spell few distinct texts many times over. */
+export function memoByText<Value>(compute: (text: string) => Value): (text: string) => Value {
+  const known = new Map<string, Value>();
+  return (text) => {
+    const found = known.get(text);
+    if (found !== undefined || known.has(text)) return found as Value;
+    const value = compute(text);
+    if (known.size >= MOST_REMEMBERED) known.clear();
+    if (text.length <= LONGEST_REMEMBERED) known.set(text, value);
+    return value;
+  };
+}
+
+/** Simulated objects may hold `undefined` where a real one has no key. */
+export const entriesOf = (map: JsonMap): [string, unknown][] =>
+  Object.entries(map).filter(([, value]) => value !== undefined);
+
+export const fieldOf = (value: unknown, key: string): unknown => (isMap(value) ? own(value, key) : undefined);
+
+export const isScalar = (value: unknown): value is string | number | boolean =>
+  typeof value === "string" || typeof value === "number" || typeof value === "boolean";
+
+export const parseNumber = (text: string): number | undefined => (NUMBER.test(text) ? Number(text) : undefined);
+
+const nanosOf = memoByText((text) => parseQuantity(text)?.nanos);
+
+/** Negative, zero or positive; undefined unless both are quantities. */
+export function compareQuantities(a: string, b: string): number | undefined {
+  const [left, right] = [nanosOf(a), nanosOf(b)];
+  return left === undefined || right === undefined ? undefined : Math.sign(Number(left - right));
+}
+
+export const isQuantity = (text: string): boolean => nanosOf(text) !== undefined;
+
+/** Go's YAML 1.1 has `yes` and `0644`, but gives only what JSON can hold. */
+const jsonTags = (tags: Tags): Tags =>
+  tags.filter(
+    (tag) =>
+      typeof tag !== "string" &&
+      !/:(?:timestamp|binary|set|omap|pairs)$/.test(tag.tag) &&
+      !("format" in tag && tag.format === "TIME"),
+  );
+
+const readYaml = memoByText((text): unknown => {
+  try {
+    return parse(text, { schema: "yaml-1.1", customTags: jsonTags, uniqueKeys: false, logLevel: "error" });
+  } catch {
+    throw new RuleError("it is not valid YAML");
+  }
+});
+
+export function parseYaml(text: string, budget: Budget): unknown {
+  budget.spend(text.length * STEPS_PER_YAML_CHARACTER);
+  return budget.weigh(readYaml(text));
+}
+
+/** Undefined when the text is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
