@@ -1,10 +1,12 @@
 // A pod's life on its node. It has one timer, and the state that the pod is in says what is due when that fires.
+import { Calendar } from "../../engine/calendar.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import { Table } from "../../engine/table.ts";
 import type { World } from "../../engine/world.ts";
 import { conditionOf, isReady } from "../../objects/conditions.ts";
 import { formatDuration, SECOND_MS } from "../../objects/duration.ts";
+import { memoByIdentity } from "../../objects/memo.ts";
 import { isFinished, isTerminating } from "../../objects/pod-state.ts";
 import type { Ref } from "../../objects/ref.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
@@ -30,6 +32,9 @@ export const POD_DEADLINE = "pod-deadline";
 
 /** Running and on their way to Ready, unlike those that the input shows not Ready for reasons unknown. */
 const warmingUp = new Table<true>("warming-up", { followsObject: true });
+
+/** A calendar remembers one second, so start times get their own and do not push the present out. */
+const startCalendarOf = memoByIdentity(({ epochMs }: Calendar) => new Calendar(epochMs));
 
 export class PodLifecycle {
   readonly #settings: ClusterSettings;
@@ -82,7 +87,7 @@ export class PodLifecycle {
 
   #run(world: World, ref: Ref, pod: Pod): void {
     const tookMs = runningAfterMs(pod, this.#settings);
-    const startTime = pod.status.startTime ?? world.wiring.calendar.timestampOf(world.nowMs - tookMs);
+    const startTime = pod.status.startTime ?? startCalendarOf(world.wiring.calendar).timestampOf(world.nowMs - tookMs);
     if (readyAfterMs(pod, this.#settings) === tookMs) {
       this.#scheduleExit(world, ref, writePodStatus(world, ref, pod, { phase: "Running", startTime }));
       return;

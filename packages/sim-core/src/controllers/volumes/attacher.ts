@@ -5,14 +5,15 @@ import type { World } from "../../engine/world.ts";
 import { groupBy } from "../../objects/collections.ts";
 import { MINUTE_MS } from "../../objects/duration.ts";
 import { holdsNode, isActive } from "../../objects/pod-state.ts";
-import { nameOfRef, nodeRef, type Ref, refOf } from "../../objects/ref.ts";
+import { makeRef, nameOfRef, nodeRef, type Ref, refOf } from "../../objects/ref.ts";
 import type { Node } from "../../objects/shapes/node.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import type { PersistentVolumeClaim } from "../../objects/shapes/storage.ts";
+import { claimsOf } from "../../scheduler/plugins/claims.ts";
 import { hasKubelet, isOutOfService, readinessOf } from "../nodes/liveness.ts";
 import { attachedNodes, isExclusive, podsAwaitingVolumes, rivalNodes, usersOn } from "./attachments.ts";
 import { volumeBlockers } from "./blockers.ts";
-import { claimRefsOf, isBound, usesClaims } from "./claims.ts";
+import { CLAIM, claimRefsOf, isBound, usesClaims } from "./claims.ts";
 
 const ATTACH = "attach";
 /** Its keys are a claim's reference and a node's name, joined by a slash. */
@@ -65,11 +66,10 @@ function tryToAttach(world: World, ref: Ref, pod: Pod, claimRef: Ref): boolean {
 function adoptAttachments(world: World): void {
   for (const pod of world.store.list<Pod>("Pod")) {
     if (!usesClaims(pod) || !holdsNode(pod)) continue;
-    for (const ref of claimRefsOf(pod)) {
-      const claim = world.store.get<PersistentVolumeClaim>(ref);
-      if (!claim) noteMissingClaim(world, ref);
-      else if (pod.status.phase !== "Pending" && claim.spec.volumeName && isExclusive(world, claim)) {
-        attach(world, ref, pod.spec.nodeName!);
+    for (const { name, claim, isEphemeral } of claimsOf(pod, world.store)) {
+      if (!claim && !isEphemeral) noteMissingClaim(world, makeRef(CLAIM, pod.metadata.namespace, name));
+      if (claim?.spec.volumeName && pod.status.phase !== "Pending" && isExclusive(world, claim)) {
+        attach(world, refOf(claim), pod.spec.nodeName!);
       }
     }
   }

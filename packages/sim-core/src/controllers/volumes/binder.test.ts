@@ -121,6 +121,23 @@ it.each([
   expect(run.world.store.list("PersistentVolume").map(({ status }) => status.phase)).toEqual(phases);
 });
 
+it("gives the claims of running pods the volumes that the input has for them, each once", () => {
+  const inZone = (zone) => ({
+    nodeAffinity: {
+      required: { nodeSelectorTerms: [{ matchExpressions: [{ key: ZONE_LABEL, operator: "In", values: [zone] }] }] },
+    },
+  });
+  const objects = [volume("far", inZone("a")), volume("near", inZone("b")), volume("kept", reserved)];
+  const names = ["data", "first", "second"].map(
+    (name) => boundVolumeFor(claim(name), nodes[1], objects).volume.metadata.name,
+  );
+  expect(names).toEqual(["kept", "near", expect.stringMatching(/^pvc-default-second-/)]);
+});
+
+it("hands a claim back to the scheduler if its selected node is gone", () => {
+  expect(cluster([nodes[0], storageClass("disk", WAITING), selected]).get(CLAIM).metadata.annotations).toEqual({});
+});
+
 it.each([
   [[], "b"],
   [[storageClass("disk", { provisioner: "kubernetes.io/no-provisioner" })], "in-b"],

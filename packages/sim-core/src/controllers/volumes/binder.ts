@@ -5,15 +5,14 @@ import { giveNotice } from "../../engine/notices.ts";
 import { Table } from "../../engine/table.ts";
 import type { World } from "../../engine/world.ts";
 import { canonicalJson } from "../../objects/json.ts";
-import { wholeValue } from "../../objects/quantity.ts";
-import { makeRef, type Ref, refOf } from "../../objects/ref.ts";
-import { matchesSelector } from "../../objects/selector.ts";
+import { nodeRef, type Ref, refOf } from "../../objects/ref.ts";
 import type { Node } from "../../objects/shapes/node.ts";
 import type { PersistentVolume, PersistentVolumeClaim, StorageClass } from "../../objects/shapes/storage.ts";
 import { SELECTED_NODE_ANNOTATION } from "../../objects/well-known.ts";
 import { bind, boundTo } from "./bound-volume.ts";
 import { CLAIM, isBound, isOpen, VOLUME } from "./claims.ts";
 import { NO_PROVISIONER } from "./drivers.ts";
+import { isFreeFor, isLargeEnough, mismatchOf, reservedFor, tightestFits } from "./matching.ts";
 import { provision } from "./provisioner.ts";
 
 const BINDER = "volume-binder";
@@ -23,37 +22,13 @@ const unmetClaims = new Table<true>("unmet-claims", { followsObject: true });
 
 const openVolumes = new Table<true>("open-volumes", { followsObject: true });
 
-const reservedFor = ({ spec: { claimRef } }: PersistentVolume): Ref | undefined =>
-  claimRef ? makeRef(CLAIM, claimRef.namespace, claimRef.name) : undefined;
-
-const sizeOf = (volume: PersistentVolume) => wholeValue(volume.spec.capacity?.storage ?? 0);
-
-function canHold(volume: PersistentVolume, { spec }: PersistentVolumeClaim): boolean {
-  return (
-    sizeOf(volume) >= wholeValue(spec.resources?.requests?.storage ?? 0) &&
-    (volume.spec.volumeMode ?? "Filesystem") === (spec.volumeMode ?? "Filesystem") &&
-    (spec.accessModes ?? []).every((mode) => volume.spec.accessModes?.includes(mode))
-  );
-}
-
-const isFreeFor = (volume: PersistentVolume, claim: PersistentVolumeClaim) =>
-  !volume.spec.claimRef &&
-  (volume.spec.storageClassName ?? "") === (storageClassNameOf(claim) ?? "") &&
-  canHold(volume, claim);
-
-/** The fewest access modes, then the smallest size. Volumes that differ only in name are no choice. */
+/** Volumes that differ only in name are no choice. */
 function bestFit(
   world: World,
   claim: PersistentVolumeClaim,
   open: readonly PersistentVolume[],
 ): PersistentVolume | undefined {
-  const { selector = {} } = claim.spec;
-  const modesOf = (volume: PersistentVolume) => volume.spec.accessModes?.length ?? 0;
-  const tighter = (a: PersistentVolume, b: PersistentVolume) => modesOf(a) - modesOf(b) || sizeOf(a) - sizeOf(b);
-  const fitting = open
-    .filter((volume) => isFreeFor(volume, claim) && matchesSelector(selector, volume.metadata.labels))
-    .sort(tighter);
-  const best = fitting.filter((volume) => tighter(volume, fitting[0]!) === 0);
+  const best = tightestFits(claim, open);
   const distinct = new Map(
     best.map((volume) => [canonicalJson([volume.spec.nodeAffinity, volume.metadata.labels]), volume]),
   );
@@ -70,14 +45,6 @@ function namedVolume(world: World, ref: Ref, claim: PersistentVolumeClaim): Pers
     : ["VolumeMismatch", `Cannot bind to requested volume "${name}": ${mismatchOf(volume, claim)}`];
   world.report({ type: "Warning", reason, object: ref, message });
   return undefined;
-}
-
-function mismatchOf(volume: PersistentVolume, claim: PersistentVolumeClaim): string {
-  if (sizeOf(volume) < wholeValue(claim.spec.resources?.requests?.storage ?? 0)) return "requested PV is too small";
-  if ((volume.spec.storageClassName ?? "") !== (storageClassNameOf(claim) ?? ""))
-    return "storageClassName does not match";
-  const sameMode = (volume.spec.volumeMode ?? "Filesystem") === (claim.spec.volumeMode ?? "Filesystem");
-  return sameMode ? "incompatible accessMode" : "incompatible volumeMode";
 }
 
 function reportNoClass(world: World, object: Ref, className: string | undefined): void {
@@ -98,7 +65,7 @@ function reportNoClass(world: World, object: Ref, className: string | undefined)
 function volumeFor(world: World, ref: Ref, claim: PersistentVolumeClaim): PersistentVolume | "deferred" | undefined {
   if (claim.spec.volumeName) return namedVolume(world, ref, claim);
   const open = openVolumes.rows(world).map(([volume]) => world.store.get<PersistentVolume>(volume)!);
-  const reserved = open.find((volume) => reservedFor(volume) === ref && canHold(volume, claim));
+  const reserved = open.find((volume) => reservedFor(volume) === ref && isLargeEnough(volume, claim));
   if (reserved) return reserved;
 
   const className = storageClassNameOf(claim);
@@ -139,7 +106,10 @@ function syncClaim(ref: Ref, world: World): void {
   const { spec, status } = claim;
   // A default class that comes after the claim is still given to it.
   const lateClass = storageClassNameOf(claim) === undefined && !spec.volumeName && defaultStorageClassOf(world.store);
-  if (lateClass) world.write({ ...claim, spec: { ...spec, storageClassName: lateClass.metadata.name } }, ref);
+  const { [SELECTED_NODE_ANNOTATION]: selectedNode, ...annotations } = claim.metadata.annotations ?? {};
+  const hasLostNode = !spec.volumeName && selectedNode !== undefined && !world.store.get(nodeRef(selectedNode));
+  if (hasLostNode) world.write({ ...claim, metadata: { ...claim.metadata, annotations } }, ref);
+  else if (lateClass) world.write({ ...claim, spec: { ...spec, storageClassName: lateClass.metadata.name } }, ref);
   else if (status?.phase === "Bound" && spec.volumeName) confirmBinding(world, claim);
   else bindClaim(world, ref, claim);
 }

@@ -1,14 +1,17 @@
 // A claim and a volume as they are once bound to each other.
 import { storageClassNameOf } from "../../admission/builtin/default-storage-class.ts";
+import { groupBy } from "../../objects/collections.ts";
 import { hashText } from "../../objects/hash.ts";
 import { memoByIdentity } from "../../objects/memo.ts";
 import { makeRef, refOf } from "../../objects/ref.ts";
+import { matchesNodeSelector } from "../../objects/selector.ts";
 import type { KubeObject, Labels, Requirement } from "../../objects/shapes/meta.ts";
 import type { Node } from "../../objects/shapes/node.ts";
 import type { CSINode, PersistentVolume, PersistentVolumeClaim, StorageClass } from "../../objects/shapes/storage.ts";
 import { BIND_COMPLETED_ANNOTATION, HOSTNAME_LABEL } from "../../objects/well-known.ts";
-import { isDefaultClass } from "./claims.ts";
+import { isDefaultClass, VOLUME } from "./claims.ts";
 import { driverOf, NO_PROVISIONER } from "./drivers.ts";
+import { reservedFor, tightestFits } from "./matching.ts";
 import { placeOf, topologyKeysOf } from "./topology.ts";
 
 export interface Binding {
@@ -65,33 +68,49 @@ export function newVolume(
   };
 }
 
-const STORAGE_KINDS = new Set(["StorageClass", "CSINode", "PersistentVolume"]);
-
 const storageIn = memoByIdentity((objects: readonly KubeObject[]) => {
-  const storage = objects.filter(({ kind }) => STORAGE_KINDS.has(kind));
+  const volumes = objects.filter((object): object is PersistentVolume => object.kind === VOLUME);
+  const storage = [...volumes, ...objects.filter(({ kind }) => kind === "StorageClass" || kind === "CSINode")];
   return {
     byRef: new Map(storage.map((object) => [refOf(object), object])),
     defaultClass: storage.find(isDefaultClass),
+    /** Free volumes are under `undefined`, and move to their claim as they are handed out. */
+    byClaim: groupBy(volumes, reservedFor),
   };
 });
 
-/**
- * For the claim of a pod that is already running on the node: the volume that the claim names, or else the one
- * that would have been made for it there. Pass the same `objects` each time; they are indexed once.
- */
-export function boundVolumeFor(claim: PersistentVolumeClaim, node: Node, objects: readonly KubeObject[]): Binding {
-  const { byRef, defaultClass } = storageIn(objects);
-  const named = <T extends KubeObject>(kind: T["kind"], name = "") =>
-    byRef.get(makeRef(kind, undefined, name)) as T | undefined;
-  const given = named<PersistentVolume>("PersistentVolume", claim.spec.volumeName);
-  if (given) return bind(claim, given);
-
-  const storageClassName = storageClassNameOf(claim) ?? defaultClass?.metadata.name;
-  const storageClass = named<StorageClass>("StorageClass", storageClassName);
-  const keys = storageClass && topologyKeysOf(storageClass, named<CSINode>("CSINode", node.metadata.name));
-  const classed = { ...claim, spec: { ...claim.spec, storageClassName } };
-  return bind(
-    classed,
-    newVolume(claim.spec.volumeName ?? volumeNameFor(claim), classed, storageClass, placeOf(node, keys)),
+function givenVolume(
+  claim: PersistentVolumeClaim,
+  node: Node,
+  objects: readonly KubeObject[],
+): PersistentVolume | undefined {
+  const { byRef, byClaim } = storageIn(objects);
+  const { volumeName } = claim.spec;
+  if (volumeName) return byRef.get(makeRef(VOLUME, undefined, volumeName)) as PersistentVolume | undefined;
+  const reserved = byClaim.get(refOf(claim))?.[0];
+  if (reserved) return reserved;
+  const free = byClaim.get(undefined) ?? [];
+  const [volume] = tightestFits(
+    claim,
+    free.filter(({ spec }) => matchesNodeSelector(spec.nodeAffinity?.required, node)),
   );
+  if (volume) byClaim.set(refOf(claim), free.splice(free.indexOf(volume), 1));
+  return volume;
+}
+
+/**
+ * For the claim of a pod that is already running on the node: a volume of the input that suits it there, or else
+ * the one that would have been made for it. Pass the same `objects` each time, so that no volume is given twice.
+ */
+export function boundVolumeFor(given: PersistentVolumeClaim, node: Node, objects: readonly KubeObject[]): Binding {
+  const { byRef, defaultClass } = storageIn(objects);
+  const storageClassName = storageClassNameOf(given) ?? defaultClass?.metadata.name;
+  const claim = { ...given, spec: { ...given.spec, storageClassName } };
+  const volume = givenVolume(claim, node, objects);
+  if (volume) return bind(claim, volume);
+
+  const storageClass = byRef.get(`StorageClass/${storageClassName}`) as StorageClass | undefined;
+  const csiNode = byRef.get(`CSINode/${node.metadata.name}`) as CSINode | undefined;
+  const place = placeOf(node, storageClass && topologyKeysOf(storageClass, csiNode));
+  return bind(claim, newVolume(claim.spec.volumeName ?? volumeNameFor(claim), claim, storageClass, place));
 }

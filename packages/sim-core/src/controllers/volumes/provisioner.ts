@@ -10,7 +10,7 @@ import type { CSINode, PersistentVolume, PersistentVolumeClaim, StorageClass } f
 import { SELECTED_NODE_ANNOTATION } from "../../objects/well-known.ts";
 import { newVolume, volumeNameFor } from "./bound-volume.ts";
 import { driverOf } from "./drivers.ts";
-import { isAllowedOn, listedPlaces, placeOf, topologyKeysOf } from "./topology.ts";
+import { listedPlaces, placeOf, topologyKeysOf } from "./topology.ts";
 
 const describePlace = (place: Labels) => formatSelector({ matchLabels: place }) || "anywhere";
 
@@ -48,8 +48,7 @@ function anyPlaces(world: World, storageClass: StorageClass): Labels[] {
 function placesFor(world: World, claim: PersistentVolumeClaim, storageClass: StorageClass): Labels[] {
   const nodeName = claim.metadata.annotations?.[SELECTED_NODE_ANNOTATION];
   if (nodeName === undefined) return anyPlaces(world, storageClass);
-  const node = world.store.get<Node>(nodeRef(nodeName));
-  return node && isAllowedOn(storageClass, node) ? [placeFor(world, storageClass, node)] : [];
+  return [placeFor(world, storageClass, world.store.get<Node>(nodeRef(nodeName))!)];
 }
 
 /** The volume is not stored yet. Undefined, with a warning, when there is nowhere to put one. */

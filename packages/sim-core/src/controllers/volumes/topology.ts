@@ -1,6 +1,5 @@
 // Where a new volume may be placed, and from which nodes it can then be reached.
 import { own } from "../../objects/json.ts";
-import { meetsRequirement } from "../../objects/selector.ts";
 import type { Labels } from "../../objects/shapes/meta.ts";
 import type { Node } from "../../objects/shapes/node.ts";
 import type { CSINode, StorageClass } from "../../objects/shapes/storage.ts";
@@ -26,13 +25,6 @@ export function topologyKeysOf(storageClass: StorageClass, csiNode: CSINode | un
 /** The labels that a node must share with this one to reach a volume made for it. Unknown drivers count as zonal. */
 export function placeOf({ metadata: { labels } }: Node, keys: readonly string[] = KEYS_BY_REACH.zone): Labels {
   return Object.fromEntries(keys.flatMap((key) => (own(labels, key) === undefined ? [] : [[key, labels![key]!]])));
-}
-
-export function isAllowedOn({ allowedTopologies }: StorageClass, node: Node): boolean {
-  if (!allowedTopologies?.length) return true;
-  return allowedTopologies.some(({ matchLabelExpressions = [] }) =>
-    matchLabelExpressions.every((wanted) => meetsRequirement({ ...wanted, operator: "In" }, node.metadata.labels)),
-  );
 }
 
 /** Every place that the class lists, whether or not a node is there. */
