@@ -1,5 +1,5 @@
 // From the paths on a command line to scenarios or manifests.
-import { InputError } from "@simsched/core/objects/input-error";
+import { InputError, type Problem } from "@simsched/core/objects/input-error";
 import type { KubeObject } from "@simsched/core/objects/shapes/meta";
 import type { Files } from "@simsched/core/scenario/files";
 import { Findings } from "@simsched/core/scenario/findings";
@@ -59,10 +59,10 @@ function holdsScenario(file: string, files: Files): boolean {
  * Each scenario file is a scenario, and all plain manifests together are one more. In a folder that holds scenarios,
  * the other files are taken to be their includes.
  */
-export async function readScenarios(
+export async function readEachScenario(
   paths: readonly string[],
   { apply = [], namespace }: ReadOptions = {},
-): Promise<ScenarioSource[]> {
+): Promise<{ sources: ScenarioSource[]; problems: Problem[] }> {
   const files = await filesFor([...paths, ...apply]);
   const findings = new Findings();
   const [scenarioFiles, plainFiles] = [new Set<string>(), new Set<string>()];
@@ -81,8 +81,14 @@ export async function readScenarios(
   const sources = [...scenarioFiles].flatMap((file) => load([file]));
   const included = new Set(sources.flatMap((source) => source.files));
   const cluster = load([...plainFiles].filter((file) => !included.has(file)));
-  findings.throwIfAny();
-  return sources.concat(cluster);
+  return { sources: sources.concat(cluster), problems: findings.problems };
+}
+
+/** As `readEachScenario`, but all or nothing. */
+export async function readScenarios(paths: readonly string[], options?: ReadOptions): Promise<ScenarioSource[]> {
+  const { sources, problems } = await readEachScenario(paths, options);
+  if (problems.length > 0) throw new InputError(problems);
+  return sources;
 }
 
 export async function readManifests(

@@ -1,77 +1,119 @@
 // Mistakes that show only once a variant is put together: names that lead nowhere.
 import { formatDuration } from "../objects/duration.ts";
 import { suggestionFor } from "../objects/nearest.ts";
-import { kindOfRef, nameOfRef, nodeRef, refOf } from "../objects/ref.ts";
+import { controllerRefOf, kindOfRef, nameOfRef, nodeRef, type Ref, refOf } from "../objects/ref.ts";
+import { shapeProblems } from "../objects/validation/shape.ts";
 import { podSpecOf } from "../objects/workload.ts";
 import type { Findings } from "./findings.ts";
 import type { Inventory } from "./inventory.ts";
 import type { Layer } from "./layer.ts";
 import { MOST_NODES, MOST_REPLICAS } from "./limits.ts";
+import { isLive } from "./manifests/live.ts";
 import { problemIn } from "./manifests/provenance.ts";
+import { isPolicy } from "./manifests/relevance.ts";
 import { valueAt } from "./paths.ts";
+import type { Origin } from "./text/origin.ts";
 import { objectsAppliedBy, targetOf } from "./timeline/actions.ts";
+import { invalidAsWritten } from "./timeline/user-request.ts";
 
 /** No controller makes these, so one that the input lacks can never come to be. */
 const ONLY_DECLARED = new Set(["Deployment", "StatefulSet", "DaemonSet", "CronJob"]);
 
-export function checkVerdictNames(stack: readonly Layer[], expect: Layer["expect"], findings: Findings): void {
-  if (stack.some(({ section }) => section.spoiled.has("expect"))) return;
-  const { violates, sometimesViolates } = stack.at(-1)!;
+interface Variant {
+  layers: readonly Layer[];
+  inventory: Inventory;
+  timeline: Layer["timeline"];
+  expect: Layer["expect"];
+  untilMs: number | undefined;
+}
+
+const isSpoiled = (layers: readonly Layer[], key: string) => layers.some(({ section }) => section.spoiled.has(key));
+
+function checkVerdictNames({ layers, expect }: Variant, findings: Findings): void {
+  const { violates, sometimesViolates } = layers.at(-1)!;
+  const unread = layers.flatMap(({ section }) => section.items("expect")).map(({ value }) => valueAt(value, ["name"]));
   const names = expect.map(({ value }) => value.name);
-  for (const { value, origin } of [...violates, ...sometimesViolates].filter(({ value }) => !names.includes(value))) {
-    findings.add(
-      origin.problem(`there is no expectation named ${value}`, suggestionFor(value, names) ?? "Add it under expect."),
-    );
+  const mayExist = (name: string) =>
+    names.includes(name) || (isSpoiled(layers, "expect") && (unread.length === 0 || unread.includes(name)));
+  const always = new Set(violates.map(({ value }) => value));
+  for (const { value, origin } of [...violates, ...sometimesViolates]) {
+    if (mayExist(value)) continue;
+    const mend = suggestionFor(value, names) ?? "Add it under expect.";
+    findings.add(origin.problem(`there is no expectation named ${value}`, mend));
   }
-  for (const { value, origin } of sometimesViolates.filter((entry) =>
-    violates.some(({ value }) => value === entry.value),
-  )) {
-    findings.add(origin.problem(`${value} is also under violates`, "Keep it in one of the two lists."));
+  for (const { value, origin } of sometimesViolates) {
+    if (always.has(value))
+      findings.add(origin.problem(`${value} is also under violates`, "Keep it in one of the two."));
   }
 }
 
-export function checkRunningOn({ workloads, objects }: Inventory, findings: Findings): void {
+function checkRunningOn({ inventory }: Variant, findings: Findings): void {
+  const { workloads, objects } = inventory;
   const nodeNames = () => [...objects.keys()].filter((ref) => kindOfRef(ref) === "Node").map(nameOfRef);
   for (const [ref, { value, origin }] of workloads) {
     for (const [index, name] of value.runningOn?.entries() ?? []) {
-      if (objects.has(nodeRef(name))) continue;
+      if (objects.has(nodeRef(name)) || !inventory.knowsAll("Node")) continue;
       const mend = suggestionFor(name, nodeNames()) ?? "Add it under nodes.";
       findings.add(origin.at("runningOn", index).problem(`there is no node named ${name}`, mend));
     }
-    if (value.age !== undefined && !value.runningOn) {
-      findings.notices.push({
-        kind: "warning",
-        id: `age/${ref}`,
-        object: ref,
-        message: `${ref} is new, so its age has no effect; add runningOn.`,
-      });
-    }
+    // It skips admission, but no cluster could be running it if it is invalid.
+    for (const problem of value.runningOn ? invalidAsWritten(objects.get(ref)!) : []) findings.add(problem);
+    if (value.age === undefined || value.runningOn) continue;
+    findings.warn(`age/${ref}`, `${ref} is new, so its age has no effect. Add runningOn.`);
   }
 }
 
-export function checkTargets(timeline: Layer["timeline"], inventory: Inventory, findings: Findings): void {
+function checkTargets({ layers, timeline, expect, inventory }: Variant, findings: Findings): void {
+  if (isSpoiled(layers, "apply")) return;
   const nodesAreFixed = inventory.groups.size === 0 && !timeline.some(({ value }) => value.action === "upgrade");
-  const mayGenerate = [...inventory.objects.keys()].some((ref) => /^(?:Cluster|Generating)?Policy\//.test(ref));
-  const applied = new Set(timeline.flatMap(({ value }) => objectsAppliedBy(value)).map(refOf));
-  for (const { value, origin, written } of timeline) {
-    const target = targetOf(value);
-    if (target === undefined || applied.has(target) || inventory.objects.has(target)) continue;
+  const applied = timeline.flatMap(({ value }) => objectsAppliedBy(value));
+  const mayGenerate = [...inventory.objects.values(), ...applied].some(
+    (object) => isPolicy(object) && /"generate"/.test(JSON.stringify(object.spec)),
+  );
+  const appliedRefs = new Set(applied.map(refOf));
+  const check = (target: Ref | undefined, origin: Origin) => {
+    if (target === undefined || appliedRefs.has(target) || inventory.objects.has(target)) return;
     const kind = kindOfRef(target);
-    if (kind === "Node" ? nodesAreFixed : ONLY_DECLARED.has(kind) && !mayGenerate) {
-      const path = typeof written[value.action] === "string" ? [value.action] : [value.action, "target"];
-      findings.add(origin.at(...path).problem(...inventory.describeMissing(target)));
-    }
+    const isFixed = kind === "Node" ? nodesAreFixed : ONLY_DECLARED.has(kind) && !mayGenerate;
+    if (isFixed && inventory.knowsAll(kind)) findings.add(origin.problem(...inventory.describeMissing(target)));
+  };
+  for (const { value, origin, written } of timeline) {
+    check(
+      targetOf(value),
+      typeof written[value.action] === "string" ? origin.at(value.action) : origin.at(value.action, "target"),
+    );
+  }
+  for (const { value, origin } of expect) {
+    const { target } = value.args;
+    // Pods in a dump may name an owner that the dump lacks.
+    if (target?.by === "ref" && !hasChildren(inventory, target.ref))
+      check(target.ref, origin.at(value.check, "target"));
   }
 }
 
-export function checkTimes(timeline: Layer["timeline"], untilMs: number | undefined, findings: Findings): void {
-  const late = timeline.find(({ value }) => untilMs !== undefined && value.atMs > untilMs)?.value;
+const hasChildren = ({ objects }: Inventory, ref: Ref) =>
+  objects.has(ref) || [...objects.values()].some((object) => controllerRefOf(object) === ref);
+
+function checkTimes({ timeline, untilMs = Number.POSITIVE_INFINITY }: Variant, findings: Findings): void {
+  const late = timeline.find(({ value }) => value.atMs > untilMs)?.value;
   if (!late) return;
-  const message = `The run ends at ${formatDuration(untilMs!)}, before the ${late.action} at ${formatDuration(late.atMs)}.`;
-  findings.notices.push({ kind: "warning", id: "timeline/after-the-end", message });
+  const [end, due] = [untilMs, late.atMs].map(formatDuration);
+  findings.warn("timeline/after-the-end", `The run ends at ${end}, before the ${late.action} at ${due}.`);
 }
 
-export function checkCounts({ objects }: Inventory, findings: Findings): void {
+/** A run finds these itself, after policies have had their say. With other mistakes there will be no run. */
+function checkValidity({ inventory, timeline }: Variant, findings: Findings): void {
+  const given = [...inventory.objects.values(), ...inventory.updates.values()];
+  if (findings.problemCount === 0 || given.some(isPolicy)) return;
+  const applied = timeline
+    .flatMap(({ value }) => objectsAppliedBy(value))
+    .filter((object) => shapeProblems(object).length === 0);
+  for (const object of [...given, ...applied]) {
+    for (const problem of isLive(object) ? [] : invalidAsWritten(object)) findings.add(problem);
+  }
+}
+
+function checkCounts({ inventory: { objects } }: Variant, findings: Findings): void {
   let [nodes, pods] = [0, 0];
   for (const object of objects.values()) {
     const field = object.kind === "Job" ? "parallelism" : "replicas";
@@ -85,4 +127,9 @@ export function checkCounts({ objects }: Inventory, findings: Findings): void {
     findings.add(problemIn(object, { message, mend, path: isCounted ? ["spec", field] : undefined }));
     return;
   }
+}
+
+export function crossCheck(variant: Variant, findings: Findings): void {
+  const checks = [checkVerdictNames, checkTimes, checkCounts, checkRunningOn, checkTargets, checkValidity];
+  for (const check of checks) check(variant, findings);
 }

@@ -28,6 +28,10 @@ export class Findings {
     this.#problems.set(text, problem);
   }
 
+  warn(id: string, message: string): void {
+    this.notices.push({ kind: "warning", id, message });
+  }
+
   /** Undefined when the work threw an `InputError`, whose problems are then kept; those with no place get `origin`. */
   attempt<Result>(work: () => Result, origin?: Origin): Result | undefined {
     try {

@@ -8,12 +8,13 @@ import { controllerRefOf, kindOfRef, nodeRef, type Ref, refOf } from "../objects
 import type { KubeObject } from "../objects/shapes/meta.ts";
 import type { Node } from "../objects/shapes/node.ts";
 import { shapeProblems } from "../objects/validation/shape.ts";
-import { isWorkload } from "../objects/workload.ts";
+import { isWorkload, WORKLOAD_KINDS } from "../objects/workload.ts";
 import type { Findings } from "./findings.ts";
 import type { Entry } from "./format/section.ts";
 import { type Layer, refOfWorkload } from "./layer.ts";
 import { isLive } from "./manifests/live.ts";
 import { originOf, problemIn, withProvenance } from "./manifests/provenance.ts";
+import { strayFields } from "./manifests/stray-fields.ts";
 import { valueAt } from "./paths.ts";
 import { expandNodeGroup, type NodeGroupEntry } from "./shorthands/node-groups.ts";
 import { expandNodes, type NodesEntry, namesOfNodes } from "./shorthands/nodes.ts";
@@ -23,6 +24,14 @@ import { type Patch, patched } from "./timeline/patch.ts";
 
 const isNode = (object: KubeObject): object is Node => object.kind === "Node";
 
+const KINDS_UNDER = {
+  include: ["*"],
+  objects: ["*"],
+  nodes: ["Node"],
+  nodeGroups: ["Node"],
+  workloads: [...WORKLOAD_KINDS, "Pod"],
+};
+
 export class Inventory {
   readonly objects = new Map<Ref, KubeObject>();
   /** Manifests to apply at time 0 over objects that are already there. */
@@ -30,8 +39,8 @@ export class Inventory {
   readonly nodes = new Map<string, Entry<NodesEntry>>();
   readonly groups = new Map<string, Entry<NodeGroupEntry> & { group: NodeGroup; made: Ref[] }>();
   readonly workloads = new Map<Ref, Entry<WorkloadEntry>>();
-  /** False once a mistake has left something out: what seems to be missing may then not be. */
-  isComplete = true;
+  /** Kinds of which a mistake has left something out, `*` for any: what seems to be missing may then not be. */
+  readonly #spoiledKinds = new Set<string>();
   readonly #findings: Findings;
   /** What the current layer has given so far. */
   #given = new Map<Ref, KubeObject>();
@@ -46,24 +55,26 @@ export class Inventory {
     const add: Record<string, () => void> = {
       include: () => this.#addManifests(layer.include),
       objects: () => this.#addManifests(layer.objects),
-      nodes: () => this.#each(layer.nodes, (entry) => this.#addNodes(entry)),
-      workloads: () => this.#each(layer.workloads, (entry) => this.#addWorkload(entry)),
+      nodes: () => this.#each(layer.nodes, ["Node"], (entry) => this.#addNodes(entry)),
+      workloads: () => this.#each(layer.workloads, KINDS_UNDER.workloads, (entry) => this.#addWorkload(entry)),
     };
     const written = Object.keys(layer.section.fields).filter((key) => Object.hasOwn(add, key));
     for (const key of new Set([...written, ...Object.keys(add)])) add[key]!();
-    this.#each(layer.nodeGroups, (entry) => this.#addGroup(entry));
-    if ([...Object.keys(add), "nodeGroups"].some((key) => layer.section.spoiled.has(key))) this.isComplete = false;
+    this.#each(layer.nodeGroups, ["Node"], (entry) => this.#addGroup(entry));
+    for (const [key, kinds] of Object.entries(KINDS_UNDER)) {
+      for (const kind of layer.section.spoiled.has(key) ? kinds : []) this.#spoiledKinds.add(kind);
+    }
 
-    const isRequired = this.isComplete && !mayMissTargets;
     const exists = ({ value, origin }: Written<Ref>) => {
-      if (!this.objects.has(value) && isRequired) this.#findings.add(origin.problem(...this.describeMissing(value)));
+      const isMistake = !this.objects.has(value) && !mayMissTargets && this.knowsAll(kindOfRef(value));
+      if (isMistake) this.#findings.add(origin.problem(...this.describeMissing(value)));
       return this.objects.has(value);
     };
     this.#remove(layer.remove.filter(exists).map(({ value }) => value));
     const patches = layer.patch.filter(({ value, origin }) =>
       exists({ value: value.target, origin: origin.at("target") }),
     );
-    this.#each(patches, (patch) => this.#patch(patch));
+    this.#each(patches, [], (patch) => this.#patch(patch));
   }
 
   /** As `kubectl apply`: an update of what is already there, and in place of what is yet to be created. */
@@ -76,6 +87,10 @@ export class Inventory {
     }
   }
 
+  knowsAll(kind: string): boolean {
+    return !this.#spoiledKinds.has(kind) && !this.#spoiledKinds.has("*");
+  }
+
   describeMissing(ref: Ref): [message: string, mend?: string] {
     const ofKind = [...this.objects.keys()].filter((other) => kindOfRef(other) === kindOfRef(ref));
     return [
@@ -85,16 +100,20 @@ export class Inventory {
   }
 
   isReadable(object: KubeObject): boolean {
-    const problems = isKnownKind(object) ? shapeProblems(object) : [];
+    if (!isKnownKind(object)) return true;
+    for (const stray of object.metadata.uid === undefined ? strayFields(object) : []) {
+      this.#findings.add(problemIn(object, stray, "key"));
+    }
+    const problems = shapeProblems(object);
     for (const problem of problems) this.#findings.add(problemIn(object, problem));
-    if (problems.length > 0) this.isComplete = false;
+    if (problems.length > 0) this.#spoiledKinds.add(object.kind);
     return problems.length === 0;
   }
 
-  #each<Item extends Written>(items: readonly Item[], add: (item: Item) => void): void {
+  #each<Item extends Written>(items: readonly Item[], kinds: readonly string[], add: (item: Item) => void): void {
     for (const item of items) {
       const done = this.#findings.attempt(() => add(item) ?? true, item.origin);
-      if (!done) this.isComplete = false;
+      if (!done) for (const kind of kinds) this.#spoiledKinds.add(kind);
     }
   }
 

@@ -1,11 +1,13 @@
 // The base of a scenario, or one variant: read and checked by itself, but not yet laid over the others.
 import type { Expectation } from "../expectations/expectation.ts";
+import { countOf } from "../objects/collections.ts";
 import { isMap, type JsonMap } from "../objects/json.ts";
 import { makeRef, type Ref } from "../objects/ref.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
 import { mapField } from "./format/fields.ts";
 import { type Inherited, layerSchema } from "./format/schema.ts";
 import type { Entry, Section } from "./format/section.ts";
+import { valueAt } from "./paths.ts";
 import type { Reader } from "./reader.ts";
 import type { TimelineEntry } from "./scenario.ts";
 import type { NodeGroupEntry } from "./shorthands/node-groups.ts";
@@ -50,9 +52,11 @@ function appliedObjects({ value, origin }: Written, reader: Reader): KubeObject[
 
 function readTimeline(section: Section, reader: Reader): Layer["timeline"] {
   const entries = section.distinct(section.list("timeline", layerSchema.shape.timeline), ({ name }) => name);
+  const applying = section.items("timeline").filter(({ value }) => valueAt(value, ["apply"]));
+  if (applying.length > countOf(entries, ({ value }) => value.action === "apply")) section.spoiled.add("apply");
   return entries.map(({ value, origin, written }) => {
-    const args =
-      value.action === "apply" ? appliedObjects({ value: value.args, origin: origin.at("apply") }, reader) : value.args;
+    const read = () => appliedObjects({ value: value.args, origin: origin.at("apply") }, reader);
+    const args = value.action === "apply" ? section.guarding("apply", read) : value.args;
     return { value: { ...value, args, location: origin.location() }, origin, written };
   });
 }
@@ -60,13 +64,9 @@ function readTimeline(section: Section, reader: Reader): Layer["timeline"] {
 export function readLayer(section: Section, reader: Reader): Layer {
   const { shape } = layerSchema;
   const byName = ({ name }: { name: string }) => name;
-  const whole = <Result>(key: string, read: () => Result): Result => {
-    const before = reader.findings.problemCount;
-    const result = read();
-    if (reader.findings.problemCount > before) section.spoiled.add(key);
-    return result;
-  };
-  const included = whole("include", () => section.list("include", shape.include).map((path) => reader.include(path)));
+  const included = section.guarding("include", () =>
+    section.list("include", shape.include).map((path) => reader.include(path)),
+  );
   const settings = section.field("settings", mapField.optional());
   const expect = section.distinct(section.list("expect", shape.expect), byName);
   return {
@@ -77,12 +77,12 @@ export function readLayer(section: Section, reader: Reader): Layer {
     untilMs: section.field("until", shape.until),
     epochMs: section.field("startsAt", shape.startsAt),
     include: included.flatMap(({ objects }) => objects),
-    objects: whole("objects", () => section.items("objects").flatMap((item) => reader.inline(item))),
+    objects: section.guarding("objects", () => section.items("objects").flatMap((item) => reader.inline(item))),
     nodes: section.distinct(section.list("nodes", shape.nodes), byName),
     nodeGroups: section.distinct(section.list("nodeGroups", shape.nodeGroups), byName),
     workloads: section.distinct(section.list("workloads", shape.workloads), refOfWorkload),
     settings: settings ? [{ value: settings, origin: section.origin.at("settings") }] : [],
-    timeline: whole("timeline", () => readTimeline(section, reader)),
+    timeline: readTimeline(section, reader),
     expect: expect.map((entry) => ({ ...entry, value: { ...entry.value, location: entry.origin.location() } })),
     violates: section.list("violates", shape.violates),
     sometimesViolates: section.list("sometimesViolates", shape.sometimesViolates),

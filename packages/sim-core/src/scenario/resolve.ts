@@ -1,9 +1,11 @@
 // Lays a variant's layers over each other to make the scenario that is simulated.
-import { deepFreeze, type JsonMap } from "../objects/json.ts";
+
+import type { Notice } from "../engine/notices.ts";
+import { deepFreeze } from "../objects/json.ts";
 import { mergePatch } from "../objects/patches/merge-patch.ts";
 import { refOf } from "../objects/ref.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
-import { checkCounts, checkRunningOn, checkTargets, checkTimes, checkVerdictNames } from "./cross-checks.ts";
+import { crossCheck } from "./cross-checks.ts";
 import type { Findings } from "./findings.ts";
 import { parseWith } from "./format/parse.ts";
 import type { Entry } from "./format/section.ts";
@@ -30,6 +32,7 @@ export interface Recipe {
 }
 
 const DEFAULT_SEED = 1;
+const OBJECT_LISTS = new Set(["include", "objects", "nodes", "nodeGroups", "workloads"]);
 
 /** Each layer without the lists that one above it replaces. */
 function afterReplacements(stack: readonly Layer[]): Layer[] {
@@ -44,7 +47,11 @@ function byName<Item extends Written<{ name?: string }>>(entries: readonly Item[
   return [...new Map(entries.map((entry) => [entry.value.name ?? entry, entry])).values()];
 }
 
-function settingsOf(layers: readonly Written<JsonMap>[], findings: Findings): Settings | undefined {
+const timelineOf = (layers: readonly Layer[]) =>
+  byName(layers.flatMap(({ timeline }) => timeline)).sort((a, b) => a.value.atMs - b.value.atMs);
+
+function settingsOf(stack: readonly Layer[], findings: Findings): Settings | undefined {
+  const layers = stack.flatMap(({ settings }) => settings);
   const value = layers.reduce((merged, layer) => mergePatch(merged, layer.value), {});
   return parseWith(settingsSchema, { value, origin: new Origin() }, findings, (path) => {
     const writer = (length: number): Written | undefined =>
@@ -63,7 +70,7 @@ function takeInventory(
   const inventory = new Inventory(findings);
   for (const [index, layer] of layers.entries()) {
     const [include, objects] = [withoutStrays(layer.include, leftOut), withoutStrays(layer.objects, leftOut)];
-    const isUndercut = layers.slice(index + 1).some(({ replace }) => replace.length > 0);
+    const isUndercut = layers.slice(index + 1).some(({ replace }) => replace.some((list) => OBJECT_LISTS.has(list)));
     inventory.lay({ ...layer, include, objects }, isUndercut);
   }
   inventory.apply(withoutStrays(applied, leftOut));
@@ -71,13 +78,17 @@ function takeInventory(
 }
 
 /** Takes the objects that cannot matter out of the inventory and the timeline. */
-function sift(inventory: Inventory, entries: Layer["timeline"], mentions: unknown, leftOut: Set<KubeObject>) {
+function sift(inventory: Inventory, entries: Layer["timeline"], expect: Layer["expect"], leftOut: Set<KubeObject>) {
   const later = entries.flatMap(({ value }) => objectsAppliedBy(value));
   const steps = entries.filter(({ value }) => value.action !== "apply").map(({ value }) => value.args);
-  const isRelevant = relevanceAmong([...inventory.objects.values(), ...later], [steps, mentions]);
+  const isRelevant = relevanceAmong(
+    [...inventory.objects.values(), ...later],
+    [steps, expect.map(({ value }) => value.args)],
+  );
   const isKept = (object: KubeObject) => isRelevant(object) || !leftOut.add(object);
-  for (const map of [inventory.objects, inventory.updates])
+  for (const map of [inventory.objects, inventory.updates]) {
     for (const [ref, object] of map) if (!isKept(object)) map.delete(ref);
+  }
   return entries.map(({ value: { name: _, ...entry } }): TimelineEntry => {
     if (entry.action !== "apply") return entry;
     const objects = withoutStrays(objectsAppliedBy(entry), leftOut).filter(isKept);
@@ -88,53 +99,39 @@ function sift(inventory: Inventory, entries: Layer["timeline"], mentions: unknow
 const shorthandsOf = <Value>(entries: Iterable<Entry<Value>>) =>
   Array.from(entries, ({ value, written }) => ({ entry: value, written }));
 
+function noticesAbout(inventory: Inventory, leftOut: ReadonlySet<KubeObject>, found: readonly Notice[]): Notice[] {
+  const kept = [...inventory.objects.values()];
+  const unmodelled = unmodelledAmong([...kept, ...leftOut]);
+  const notices = [
+    ...found,
+    ...unmodelled,
+    ...coverageOf(kept, inventory.groups.size > 0),
+    ...noticesOnLeftOut([...leftOut]),
+  ];
+  return [...new Map(notices.map((notice) => [notice.id, notice])).values()];
+}
+
+function firstEntryAtMs(stack: readonly Layer[]): number {
+  return timelineOf(afterReplacements(stack))[0]?.value.atMs ?? 0;
+}
+
 /** Undefined when the findings have problems, from here or from before. */
-export function resolveRecipe(
-  { name, variant, stack, baseDepth, applied }: Recipe,
-  findings: Findings,
-): Resolved | undefined {
+export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | undefined {
+  const { name, variant, stack, baseDepth, applied } = recipe;
   const layers = afterReplacements(stack);
   const latest = <Key extends keyof Layer>(key: Key) => layers.findLast((layer) => layer[key] !== undefined)?.[key];
   const leftOut = new Set<KubeObject>();
   const inventory = takeInventory(layers, applied, leftOut, findings);
-  const entries = byName(layers.flatMap(({ timeline }) => timeline)).sort((a, b) => a.value.atMs - b.value.atMs);
+  const entries = timelineOf(layers);
   const expectations = byName(layers.flatMap(({ expect }) => expect));
-  const settings = settingsOf(
-    layers.flatMap((layer) => layer.settings),
-    findings,
-  );
-  const unmodelled = unmodelledAmong([
-    ...inventory.objects.values(),
-    ...entries.flatMap(({ value }) => objectsAppliedBy(value)),
-  ]);
-  const timeline = sift(
-    inventory,
-    entries,
-    expectations.map(({ written }) => written),
-    leftOut,
-  );
-
-  checkVerdictNames(layers, expectations, findings);
-  checkTimes(entries, latest("untilMs"), findings);
-  checkCounts(inventory, findings);
-  if (inventory.isComplete) checkRunningOn(inventory, findings);
-  if (inventory.isComplete && !layers.some(({ section }) => section.spoiled.has("timeline")))
-    checkTargets(entries, inventory, findings);
+  const settings = settingsOf(layers, findings);
+  const timeline = sift(inventory, entries, expectations, leftOut);
+  crossCheck({ layers, inventory, timeline: entries, expect: expectations, untilMs: latest("untilMs") }, findings);
   if (!settings || findings.problemCount > 0) return undefined;
 
-  const given = [...inventory.objects.values()];
   const later = timeline.flatMap(objectsAppliedBy);
-  const epochMs = latest("epochMs") ?? newestTimestampMs(given);
-  const baseTimes = afterReplacements(stack.slice(0, baseDepth)).flatMap((layer) =>
-    layer.timeline.map(({ value }) => value.atMs),
-  );
+  const epochMs = latest("epochMs") ?? newestTimestampMs(inventory.objects.values());
   const top = layers.at(-1)!;
-  const notices = [
-    ...findings.notices,
-    ...unmodelled,
-    ...coverageOf(given, inventory.groups.size > 0),
-    ...noticesOnLeftOut([...leftOut]),
-  ];
   const scenario: Scenario = {
     name,
     variant,
@@ -146,12 +143,12 @@ export function resolveRecipe(
     nodeGroups: deepFreeze([...inventory.groups.values()].map(({ group }) => group)),
     settings,
     timeline,
-    windowOpensAtMs: baseTimes.length > 0 ? baseTimes.reduce((a, b) => Math.min(a, b)) : 0,
+    windowOpensAtMs: firstEntryAtMs(stack.slice(0, baseDepth)),
     expect: expectations.map(({ value }) => value),
     violates: top.violates.map(({ value }) => value),
     sometimesViolates: top.sometimesViolates.map(({ value }) => value),
     assume: layers.flatMap(({ assume }) => assume.map(({ value }) => value)),
-    notices: [...new Map(notices.map((notice) => [notice.id, notice])).values()],
+    notices: noticesAbout(inventory, leftOut, findings.notices),
   };
   return {
     scenario,

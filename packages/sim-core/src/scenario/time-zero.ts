@@ -13,7 +13,7 @@ import { withMetadata } from "./manifests/provenance.ts";
 import { isPolicy } from "./manifests/relevance.ts";
 import { valueAt } from "./paths.ts";
 
-const DEFAULT_EPOCH_MS = Date.UTC(2025, 0, 1);
+export const DEFAULT_EPOCH_MS = Date.UTC(2025, 0, 1);
 
 /** A deletion timestamp is a deadline, so the deletion itself was a grace period earlier. */
 export function newestTimestampMs(objects: Iterable<KubeObject>): number {
@@ -62,7 +62,7 @@ function creationRank(object: KubeObject): number {
   return isWorkload(object) || isPod(object) ? 4 : 3;
 }
 
-function undeclaredNamespaces(objects: readonly KubeObject[], later: readonly KubeObject[]): KubeObject[] {
+export function undeclaredNamespaces(objects: readonly KubeObject[], later: readonly KubeObject[]): KubeObject[] {
   const declaredIn = (list: readonly KubeObject[]) =>
     list.filter(({ kind }) => kind === "Namespace").map(({ metadata }) => metadata.name);
   const usedIn = (list: readonly KubeObject[], declared: string[]) => {

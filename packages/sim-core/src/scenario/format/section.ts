@@ -49,6 +49,14 @@ export class Section {
     });
   }
 
+  /** Marks the key as spoiled if reading it finds a mistake. */
+  guarding<Result>(key: string, read: () => Result): Result {
+    const before = this.#findings.problemCount;
+    const result = read();
+    if (this.#findings.problemCount > before) this.spoiled.add(key);
+    return result;
+  }
+
   /** Refuses all but the first of the entries that have the same name. */
   distinct<Value>(entries: Entry<Value>[], nameOf: (value: Value) => string | undefined): Entry<Value>[] {
     const seen = new Map<string, Origin>();

@@ -24,8 +24,8 @@ export function withMetadata<T extends KubeObject>(object: T, metadata: Partial<
   return withProvenance({ ...object, metadata: { ...object.metadata, ...metadata } }, (path) => originOf(object, path));
 }
 
-export const problemIn = (object: KubeObject, problem: Problem): Problem => ({
+export const problemIn = (object: KubeObject, problem: Problem, of?: "key"): Problem => ({
   ...problem,
   object: refOf(object),
-  location: originOf(object, problem.path).location(),
+  location: originOf(object, problem.path).location(of),
 });

@@ -61,12 +61,11 @@ function isEmpty(map: JsonMap): boolean {
 }
 
 function noteRepeatedKey({ value, repeatedKey }: ParsedDocument, findings: Findings): void {
-  if (!repeatedKey) return;
+  if (!repeatedKey?.location) return;
+  const { location, message } = repeatedKey;
+  const remark = `${formatLocation(location)}: ${message}; the later value counts, as with kubectl.`;
   if (isScenario(value)) findings.add(repeatedKey);
-  else {
-    const message = `${formatLocation(repeatedKey.location!)}: ${repeatedKey.message}; the later value counts, as with kubectl.`;
-    findings.notices.push({ kind: "warning", id: `duplicate-key/${repeatedKey.location!.file}`, message });
-  }
+  else findings.warn(`duplicate-key/${location.file}`, remark);
 }
 
 /** A document that does not parse is a problem among the findings, and the rest are still read. */

@@ -51,7 +51,11 @@ function outlineAt(text: string, keyOffset: number, start: number): Outline {
   if (!opens(text[start])) return { keyOffset, offset: start, part: () => undefined };
   let parts: Map<string | number, Outline> | undefined;
   const readParts = () => Array.from(partsAt(text, start), ([key, ...at]) => [key, outlineAt(text, ...at)] as const);
-  return { keyOffset, offset: keyOffset, part: (key) => (parts ??= new Map(readParts())).get(key) };
+  function part(key: string | number) {
+    parts ??= new Map(readParts());
+    return parts.get(key);
+  }
+  return { keyOffset, offset: keyOffset, part };
 }
 
 function isTooDeep(value: unknown, room: number): boolean {

@@ -1,0 +1,63 @@
+// Names and selectors that lead nowhere.
+
+import { nearest } from "../../objects/nearest.ts";
+import { makeRef } from "../../objects/ref.ts";
+import { formatSelector } from "../../objects/selector-text.ts";
+import type { PodDisruptionBudget, Service } from "../../objects/shapes/cluster.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import { RUN_FOR_ANNOTATION, SHUTDOWN_ANNOTATION, STARTUP_ANNOTATION } from "../../objects/well-known.ts";
+import { podSpecOf, templatePathOf } from "../../objects/workload.ts";
+import { valueAt } from "../../scenario/paths.ts";
+import type { Finding, Survey } from "./survey.ts";
+
+const POD_ANNOTATIONS = [STARTUP_ANNOTATION, SHUTDOWN_ANNOTATION, RUN_FOR_ANNOTATION];
+
+export function* emptySelectors(object: KubeObject, survey: Survey): Generator<Finding> {
+  const matchLabels = object.kind === "Service" ? (object as Service).spec?.selector : undefined;
+  const isBudget = object.kind === "PodDisruptionBudget";
+  const selector = isBudget ? (object as PodDisruptionBudget).spec?.selector : matchLabels && { matchLabels };
+  if (selector ? survey.selectsAPod(selector, [object.metadata.namespace]) : !isBudget) return;
+  yield {
+    rule: "selector",
+    path: ["spec", "selector"],
+    message: selector
+      ? `the selector ${formatSelector(selector)} matches no pod`
+      : "with no selector, it matches no pod",
+    mend: "Compare it with the pods' labels and namespace.",
+  };
+}
+
+export function* missingObjects(object: KubeObject, survey: Survey): Generator<Finding> {
+  const { namespace } = object.metadata;
+  const specPath = [...templatePathOf(object.kind), "spec"];
+  const { priorityClassName = "", volumes = [] } = podSpecOf(object) ?? {};
+  const wanted = volumes.flatMap(({ persistentVolumeClaim: claim }, index) =>
+    claim
+      ? [{ ref: makeRef("PersistentVolumeClaim", namespace, claim.claimName), path: [...specPath, "volumes", index] }]
+      : [],
+  );
+  if (priorityClassName && !priorityClassName.startsWith("system-")) {
+    wanted.push({ ref: `PriorityClass/${priorityClassName}`, path: [...specPath, "priorityClassName"] });
+  }
+  for (const field of /Autoscaler$|^ScaledObject$/.test(object.kind) ? ["scaleTargetRef", "targetRef"] : []) {
+    const [kind = "Deployment", name] = ["kind", "name"].map((key) => valueAt(object, ["spec", field, key]));
+    if (name) wanted.push({ ref: makeRef(String(kind), namespace, String(name)), path: ["spec", field] });
+  }
+  for (const { ref, path } of wanted.filter(({ ref }) => !survey.has(ref))) {
+    yield { rule: "missing", path, message: `there is no ${ref}`, mend: "Add it to the input, or mend the name." };
+  }
+}
+
+export function* misspeltAnnotations(object: KubeObject): Generator<Finding> {
+  const path = [...templatePathOf(object.kind), "metadata", "annotations"];
+  for (const key of Object.keys((podSpecOf(object) && valueAt(object, path)) ?? {})) {
+    const meant = key.startsWith("simsched") && !POD_ANNOTATIONS.includes(key) && nearest(key, POD_ANNOTATIONS, 4);
+    if (meant)
+      yield {
+        rule: "annotation",
+        path: [...path, key],
+        message: `${key} has no meaning`,
+        mend: `Did you mean ${meant}?`,
+      };
+  }
+}

@@ -1,0 +1,60 @@
+// What the lint rules ask about a scenario: all that is in it, or that its timeline or node groups may add.
+import { entryOf } from "../../objects/collections.ts";
+import type { FieldPath } from "../../objects/input-error.ts";
+import { type Ref, refOf } from "../../objects/ref.ts";
+import { matchesSelector } from "../../objects/selector.ts";
+import type { KubeObject, LabelSelector, Labels } from "../../objects/shapes/meta.ts";
+import type { Node } from "../../objects/shapes/node.ts";
+import { HOSTNAME_LABEL } from "../../objects/well-known.ts";
+import { isPod, isWorkload, templateOf } from "../../objects/workload.ts";
+import type { Scenario } from "../../scenario/scenario.ts";
+import { objectsAppliedBy } from "../../scenario/timeline/actions.ts";
+
+export interface Finding {
+  rule: string;
+  path: FieldPath;
+  message: string;
+  mend: string;
+}
+
+export type Rule = (object: KubeObject, survey: Survey) => Iterable<Finding>;
+
+export class Survey {
+  readonly objects: readonly KubeObject[];
+  readonly nodes: readonly Node[];
+  readonly nodeLabelKeys = new Set<string>();
+  readonly #refs: ReadonlySet<Ref>;
+  /** Pods and templates: all of them under "", and by each `key=value` that they have. */
+  readonly #pods = new Map<string, { namespace?: string; labels: Labels }[]>();
+
+  constructor({ existing, created, timeline, nodeGroups }: Scenario) {
+    this.objects = [...existing, ...created, ...timeline.flatMap(objectsAppliedBy)];
+    this.#refs = new Set(this.objects.map(refOf));
+    this.nodes = [
+      ...this.objects.filter((object): object is Node => object.kind === "Node"),
+      ...nodeGroups.map(({ node }) => node),
+    ];
+    if (nodeGroups.length > 0) this.nodeLabelKeys.add(HOSTNAME_LABEL);
+    for (const { metadata } of this.nodes) for (const key in metadata.labels) this.nodeLabelKeys.add(key);
+    for (const object of this.objects) {
+      if (!isPod(object) && !isWorkload(object)) continue;
+      const labels = (isPod(object) ? object : templateOf(object)).metadata?.labels ?? {};
+      const pod = { namespace: object.metadata.namespace, labels };
+      for (const pair of ["", ...pairsOf(labels)]) entryOf(this.#pods, pair, () => []).push(pod);
+    }
+  }
+
+  has(ref: Ref): boolean {
+    return this.#refs.has(ref);
+  }
+
+  /** In any namespace, when none are given. */
+  selectsAPod(selector: LabelSelector, namespaces?: readonly (string | undefined)[]): boolean {
+    const candidates = this.#pods.get(pairsOf(selector.matchLabels)[0] ?? "") ?? [];
+    return candidates.some(
+      ({ namespace, labels }) => (namespaces?.includes(namespace) ?? true) && matchesSelector(selector, labels),
+    );
+  }
+}
+
+const pairsOf = (labels: Labels = {}) => Object.entries(labels).map(([key, value]) => `${key}=${value}`);

@@ -1,0 +1,118 @@
+// The scenarios that `simsched init` writes.
+import { controllerOf, refOf } from "../objects/ref.ts";
+import type { KubeObject } from "../objects/shapes/meta.ts";
+import type { Node } from "../objects/shapes/node.ts";
+import type { Deployment } from "../objects/shapes/workloads.ts";
+import { blockingTaint } from "../objects/taints.ts";
+import type { Scenario } from "./scenario.ts";
+
+const HEADER = `# Play it with \`simsched run\`, and check it with \`simsched validate\`. \`simsched schema\` gives editors completion.
+apiVersion: simsched/v1
+kind: Scenario`;
+
+export const blankStarter = `${HEADER}
+name: starter
+description: A restart stalls, because the nodes have no room for one more pod.
+
+# Manifests, policies and kubectl dumps: files, folders or globs, relative to this file.
+# include: [manifests/]
+
+nodes: # worker-1 and worker-2; sizes are allocatable
+  - { name: worker, count: 2, cpu: 2, memory: 4Gi }
+
+workloads: # a Deployment, unless it has a kind
+  - name: web
+    replicas: 2
+    cpu: 500m
+    memory: 3Gi
+    runningOn: [worker-1, worker-2] # leave this out to have it created at time 0
+
+settings:
+  podStartup: 5s # from bound to Ready
+
+timeline: # also: apply, delete, scale, patch, drain, upgrade, fail
+  - { at: 1m, restart: deployment/web }
+
+expect:
+  - name: rollout-finishes
+    rolledOut: { target: deployment/web, within: 5m }
+  - name: stays-up
+    available: { target: deployment/web, atLeast: 1 }
+
+# As it stands, this file is the incident: the run is ok only while it breaks these.
+violates: [rollout-finishes]
+
+variants: # candidate fixes: the scenario above plus these changes
+  - name: stop-one-first
+    patch:
+      - target: deployment/web
+        merge: { spec: { strategy: { rollingUpdate: { maxSurge: 0, maxUnavailable: 1 } } } }
+  - name: one-more-node
+    nodes:
+      - { name: worker, count: 3, cpu: 2, memory: 4Gi }
+`;
+
+const quoted = (text: string) => (/^[a-z][\w./-]*[./][\w./-]*$/i.test(text) ? text : JSON.stringify(text));
+
+/** The healthiest and largest of the user's own workloads makes the most telling first experiment. */
+function workloadToRestart(objects: readonly KubeObject[]): Deployment | undefined {
+  const merit = ({ metadata, spec, status }: Deployment) =>
+    (metadata.namespace?.startsWith("kube-") ? 0 : 2e6) +
+    (status?.readyReplicas === spec.replicas ? 1e6 : 0) +
+    (spec.replicas ?? 1);
+  return objects
+    .filter(
+      (object): object is Deployment => ["Deployment", "StatefulSet"].includes(object.kind) && !controllerOf(object),
+    )
+    .filter(({ spec }) => spec.replicas !== 0 && !spec.paused)
+    .sort((a, b) => merit(b) - merit(a))[0];
+}
+
+function experimentOn(workload: Deployment | undefined, node: string): string {
+  const drain = `  # - { at: 20m, drain: ${quoted(`node/${node}`)} }`;
+  if (!workload)
+    return `timeline:\n${drain}\n\nexpect:\n  # - { name: all-placed, scheduled: { target: all, within: 5m } }`;
+  const target = quoted(refOf(workload));
+  return `timeline: # also: apply, delete, scale, patch, upgrade, fail
+  - { at: 1m, restart: ${target} }
+${drain}
+
+expect:
+  - name: rollout-finishes
+    rolledOut: { target: ${target}, within: 15m }
+  # - name: stays-up
+  #   available: { target: ${target}, atLeast: 75% }`;
+}
+
+/** `includes` are the paths of the manifests behind `cluster`, relative to the new file. */
+export function starterFor({ name, existing, created }: Scenario, includes: readonly string[]): string {
+  const objects = [...existing, ...created];
+  const nodes = objects.filter((object): object is Node => object.kind === "Node");
+  const worker = nodes.find((node) => !node.spec || !blockingTaint(node, [])) ?? nodes[0];
+  const guessedNodes = `nodes: # the manifests have none, so these are a guess; sizes are allocatable
+  - { name: worker, count: 3, cpu: 4, memory: 16Gi }
+
+`;
+  return `${HEADER}
+name: ${JSON.stringify(name)}
+
+include: # relative to this file; what is running in a dump stays where it is
+${includes.map((path) => `  - ${quoted(path)}`).join("\n")}
+
+${worker ? "" : guessedNodes}# If the cluster autoscales, say which nodes make up each group.
+# nodeGroups:
+#   - { name: pool, min: 1, max: 10, nodeSelector: { pool: general } }
+
+settings:
+  podStartup: 5s # from bound to Ready; no manifest holds this
+
+${experimentOn(workloadToRestart(objects), worker?.metadata.name ?? "worker-1")}
+
+# If this file is an incident, name the expectations that it breaks.
+# violates: [rollout-finishes]
+
+variants: # candidate fixes: the scenario above plus these changes
+  # - name: one-more-node
+  #   nodes: [{ name: extra, cpu: 4, memory: 16Gi }]
+`;
+}
