@@ -1,34 +1,171 @@
-import type { Admit } from "../engine/api.ts";
+// The admission chain: decides a request (or reuses the decision for its template), then puts the result on record.
+import type { AdmissionRequest, Admit } from "../engine/api.ts";
 import type { Component } from "../engine/component.ts";
-import { withDefaults } from "../objects/defaults/defaults.ts";
-import { withLabelKeysMerged } from "../objects/defaults/label-keys.ts";
+import { giveNotice } from "../engine/notices.ts";
+import type { World } from "../engine/world.ts";
+import { entryOf } from "../objects/collections.ts";
+import { formatDuration } from "../objects/duration.ts";
+import { deepEqual } from "../objects/json.ts";
+import { isKnownKind } from "../objects/kinds.ts";
+import { nameOfRef } from "../objects/ref.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
 import { isPod } from "../objects/workload.ts";
+import { defaultStorageClass } from "./builtin/default-storage-class.ts";
 import { defaultTolerations } from "./builtin/default-tolerations.ts";
+import { limitRanger } from "./builtin/limit-ranger.ts";
 import { priority } from "./builtin/priority.ts";
-import { isRefusal } from "./refusal.ts";
+import { runtimeClass } from "./builtin/runtime-class.ts";
+import { serviceAccount } from "./builtin/service-account.ts";
+import { CAVEAT_READS } from "./caveats.ts";
+import { type Decision, decide } from "./decide.ts";
+import type { Draft } from "./draft.ts";
+import { loadEngines } from "./engines.ts";
+import { noteMutations } from "./mutations.ts";
+import { quotaRefusal } from "./quota/check.ts";
+import { quotaStatus } from "./quota/usage.ts";
+import { subjectOf } from "./refusal.ts";
+import { type PolicyGroup, type Route, Router } from "./routes.ts";
 import type { AdmissionSettings } from "./settings.ts";
 import type { AdmissionStep } from "./step.ts";
+import { Versions } from "./versions.ts";
+import { type Call, callOf, latencyOf } from "./webhooks/calls.ts";
+import { checkInstalls } from "./webhooks/installs.ts";
+import { linksComponent } from "./webhooks/link-actions.ts";
 
 export interface AdmissionOptions {
   settings?: AdmissionSettings;
+  /** Every object that may ever be applied. */
   objects: readonly KubeObject[];
   steps?: readonly AdmissionStep[];
+  /** The policy engines alone, in one pass and without Kyverno's filters. */
+  policiesOnly?: boolean;
 }
 
-export async function loadAdmission({
-  steps = [],
-}: AdmissionOptions): Promise<{ admit: Admit; components: Component[] }> {
-  const admit: Admit = (request, world) => {
-    let object = withDefaults(request.object);
-    for (const step of [priority, defaultTolerations, ...steps]) {
-      if (!step.kinds.includes(object.kind)) continue;
-      const result = step.mutate?.({ ...request, object }, world) ?? object;
-      if (isRefusal(result)) return result;
-      object = result;
+export interface Admission {
+  admit: Admit;
+  /** As `admit`, with all that happened on the way. */
+  trace(request: AdmissionRequest, world: World): Draft;
+  components: Component[];
+}
+
+/** In the API server's order. */
+const BUILTINS = [limitRanger, serviceAccount, priority, defaultTolerations, defaultStorageClass, runtimeClass];
+const NO_SETTINGS: AdmissionSettings = { sites: {}, links: {}, installs: {}, policyCost: {} };
+const NO_CALLS: ReadonlyMap<PolicyGroup, Call> = new Map();
+
+interface KindSteps {
+  builtins: AdmissionStep[];
+  extras: AdmissionStep[];
+  reads: string[];
+}
+
+/** A decision on a pod, and all that it rests on. */
+interface Precedent {
+  request: AdmissionRequest;
+  route: Route;
+  versions: Versions;
+  decision: Decision;
+}
+
+function hasFailure(calls: ReadonlyMap<PolicyGroup, Call>): boolean {
+  for (const { failure } of calls.values()) if (failure) return true;
+  return false;
+}
+
+const labelOf = ({ writes, refusal }: Draft) =>
+  [...writes.flatMap(({ source }) => (source ? nameOfRef(source.object) : [])), ...(refusal ? ["refused"] : [])].join(
+    " > ",
+  );
+
+function noteCalls(world: World, { object, called }: Draft, calls: ReadonlyMap<PolicyGroup, Call>): void {
+  if (called.length === 0) return;
+  const subject = subjectOf(object);
+  const groups = called.map(({ group }) => group);
+  for (const group of new Set(groups)) {
+    const cause = calls.get(group)?.failure?.cause;
+    if (cause === undefined) continue;
+    const { name, failurePolicy } = group.webhook!;
+    const result = failurePolicy === "Fail" ? "refused" : "went on without its policies";
+    const message = `${name} did not answer, because ${cause}. Under failurePolicy ${failurePolicy} the request ${failurePolicy === "Fail" ? "was " : ""}${result}.`;
+    world.report({ type: "Note", reason: "WebhookFailed", object: subject, message });
+  }
+  const latencyMs = latencyOf(groups, calls);
+  const message = () => `Admission of a ${object.kind} took ${formatDuration(latencyMs)}`;
+  world.report({ type: "Note", reason: "AdmissionLatency", object: subject, message, detail: { latencyMs } });
+}
+
+/** Throws `InputError` for a broken policy. */
+export async function loadAdmission(options: AdmissionOptions): Promise<Admission> {
+  const { settings = NO_SETTINGS, objects, steps = [], policiesOnly = false } = options;
+  const engines = await loadEngines(objects);
+  checkInstalls(settings, objects);
+  const router = new Router(engines, settings, policiesOnly);
+  const isTimed = Object.keys(settings.installs).length + Object.keys(settings.policyCost).length > 0;
+  const stepsByKind = new Map<string, KindSteps>();
+  const precedents = new WeakMap<object, Precedent>();
+
+  function stepsFor(object: KubeObject): KindSteps {
+    const mayBeBuiltIn = !policiesOnly && isKnownKind(object);
+    return entryOf(stepsByKind, mayBeBuiltIn ? object.kind : `custom ${object.kind}`, () => {
+      const builtins = mayBeBuiltIn ? BUILTINS.filter(({ kinds }) => kinds.includes(object.kind)) : [];
+      const extras = steps.filter(({ kinds }) => kinds.includes(object.kind));
+      return { builtins, extras, reads: [...CAVEAT_READS, ...[...builtins, ...extras].flatMap(({ reads }) => reads)] };
+    });
+  }
+
+  function decisionOn(request: AdmissionRequest, route: Route, calls: ReadonlyMap<PolicyGroup, Call>, world: World) {
+    const { object, oldObject, requester } = request;
+    const template = isPod(object) && !oldObject && !hasFailure(calls) ? object.spec : undefined;
+    const precedent = template && precedents.get(template);
+    if (
+      precedent?.route === route &&
+      precedent.request.requester === requester &&
+      deepEqual(precedent.request.object.metadata, object.metadata) &&
+      precedent.versions.areCurrentIn(world.store)
+    ) {
+      return precedent.decision;
     }
-    if (isPod(object) && !request.oldObject) object = { ...withLabelKeysMerged(object), status: { phase: "Pending" } };
-    return { admitted: true, object };
+    const { builtins, extras, reads } = stepsFor(object);
+    const decision = decide(request, { builtins, route, extras, calls, policiesOnly }, world);
+    if (template && !route.policies.some(({ volatile }) => volatile)) {
+      const versions = new Versions([...new Set([...reads, ...route.reads])], world.store);
+      precedents.set(template, { request, route, versions, decision });
+    }
+    return decision;
+  }
+
+  function trace(request: AdmissionRequest, world: World): Draft {
+    const { object } = request;
+    const route = router.routeOf(object, world.store);
+    const calls = isTimed
+      ? new Map(route.webhookCalls.map((group) => [group, callOf(group, object, world)]))
+      : NO_CALLS;
+    const { outcomes, notices } = decisionOn(request, route, calls, world);
+    for (const notice of notices) giveNotice(world, notice);
+    const outcome =
+      outcomes.length > 1 ? world.choose("policy-order", subjectOf(object), outcomes, labelOf) : outcomes[0]!;
+    if (isTimed) noteCalls(world, outcome, calls);
+    noteMutations(world, outcome);
+    if (outcome.refusal) {
+      const mayPass = outcomes.some(({ refusal }) => !refusal);
+      return mayPass ? { ...outcome, refusal: { ...outcome.refusal, transient: true } } : outcome;
+    }
+    const refusal = policiesOnly ? undefined : quotaRefusal(outcome.object, request.oldObject, world);
+    if (!refusal) return outcome;
+    return { ...outcome, refusal: { ...refusal, waitsOn: [...refusal.waitsOn, ...route.reads, "LimitRange"] } };
+  }
+
+  const admit: Admit = (request, world) => {
+    const { object, refusal } = trace(request, world);
+    return refusal ?? { admitted: true, object };
   };
-  return { admit, components: [] };
+  return {
+    admit,
+    trace,
+    components: [
+      quotaStatus,
+      linksComponent(Object.keys(settings.links)),
+      ...engines.components((object) => router.reachesKyverno(object)),
+    ],
+  };
 }

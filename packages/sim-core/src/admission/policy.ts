@@ -48,6 +48,8 @@ export interface Policy {
 }
 
 export interface PolicyEngine {
+  /** Loads what these objects need, before any of them is compiled. */
+  prepare?(objects: readonly KubeObject[]): Promise<void>;
   /** Undefined for an object that is not one of its policies. Throws `InputError`, with the path, for a broken one. */
   compile(object: KubeObject): Policy | undefined;
 }

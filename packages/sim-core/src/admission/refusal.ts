@@ -1,6 +1,10 @@
 import type { Refusal } from "../engine/api.ts";
+import { generatedName } from "../engine/names.ts";
 import { groupOf, pluralOf } from "../objects/kinds.ts";
+import { formatQuantity, parseQuantity, quantityOf } from "../objects/quantity.ts";
+import { controllerRefOf, type Ref, refOf } from "../objects/ref.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
+import { isPod } from "../objects/workload.ts";
 
 export const isRefusal = (result: KubeObject | Refusal): result is Refusal => !("metadata" in result);
 
@@ -22,4 +26,23 @@ export function forbidden(object: KubeObject, reason: string, why: Omit<Refusal,
 export function aggregated(messages: readonly string[]): string {
   const distinct = [...new Set(messages)];
   return distinct.length === 1 ? distinct[0]! : `[${distinct.join(", ")}]`;
+}
+
+/** A sum keeps the notation of its terms, which is nearly always the shorter of the two. */
+export function spelledAmount(resource: string, amount: number): string {
+  const usual = quantityOf(resource, amount);
+  const decimal = formatQuantity({ nanos: parseQuantity(usual)!.nanos, format: "decimal" });
+  return decimal.length < usual.length ? decimal : usual;
+}
+
+/** Validation sees a generated name. The real one is given on storing, so that replicas can share one decision. */
+export function withStandInName<T extends KubeObject>(object: T): T {
+  const { name, generateName } = object.metadata;
+  if (name || !generateName) return object;
+  return { ...object, metadata: { ...object.metadata, name: generatedName(generateName, -1) } };
+}
+
+/** What to call a request's object in the record. A pod that has no name yet goes by its controller. */
+export function subjectOf(object: KubeObject): Ref {
+  return (isPod(object) && controllerRefOf(object)) || refOf(withStandInName(object));
 }

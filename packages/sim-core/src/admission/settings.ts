@@ -38,6 +38,12 @@ const installSchema = z.strictObject({
   latency: durationField.default(0).describe("What a call takes apart from links and policies."),
 });
 
+export function linkBetween({ links }: { links: Record<string, LinkSettings> }, a?: string, b?: string) {
+  const joins = ([one, other]: readonly string[]) => (one === a && other === b) || (one === b && other === a);
+  const found = Object.entries(links).find(([, { between }]) => joins(between));
+  return found && { name: found[0], ...found[1] };
+}
+
 export const admissionSettingsSchema = z
   .strictObject({
     sites: z.record(z.string(), siteSchema).default({}),
@@ -58,6 +64,12 @@ export const admissionSettingsSchema = z
     for (const [name, { site, serves }] of Object.entries(installs)) {
       check(site, ["installs", name, "site"]);
       for (const [at, served] of serves.entries()) if (served !== "*") check(served, ["installs", name, "serves", at]);
+      const home = site ?? names[0]!;
+      for (const away of names.filter((other) => other !== home && (serves.includes(other) || serves.includes("*")))) {
+        if (!names.includes(home) || linkBetween({ links }, home, away)) continue;
+        const message = `it serves ${away} from ${home}, and no link joins them\nAdd one under links, or narrow serves.`;
+        context.addIssue({ code: "custom", path: ["installs", name], message });
+      }
     }
   });
 

@@ -2,7 +2,10 @@ import type { AdmissionRequest, Refusal } from "../engine/api.ts";
 import type { World } from "../engine/world.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
 
-/** A built-in plugin, or a webhook that another component brings: the VPA's, Autopilot's, a library user's. */
+/**
+ * A built-in plugin, or a webhook that another component brings: the VPA's, Autopilot's, a library user's.
+ * It may only read the world, since it is not called for a replica that takes over an earlier decision.
+ */
 export interface AdmissionStep {
   readonly name: string;
   readonly kinds: readonly string[];

@@ -21,7 +21,7 @@ const asGiven: Rule = (value, parent) => {
 export function fields(rules: Record<string, Rule>, otherwise: Rule = asGiven): Rule {
   return (value) => {
     if (!isMap(value)) return value;
-    let result = value;
+    let result: JsonMap = value;
     const apply = (key: string, rule: Rule, given: unknown) => {
       const wanted = rule(given ?? undefined, result);
       if (wanted === given) return;

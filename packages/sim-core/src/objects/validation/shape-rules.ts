@@ -69,6 +69,11 @@ export const amount: Shape = (value) =>
     ? undefined
     : wrongValue("a price", value, 'Write a number in quotes: "0.12".');
 
+export const exitCode: Shape = (value) =>
+  typeof value === "string" && /^\d{1,3}$/.test(value) && Number(value) <= 255
+    ? undefined
+    : wrongValue("an exit code", value, 'Write a number from 0 to 255 in quotes: "1".');
+
 export const list =
   (item: Shape): Shape =>
   (value) => {

@@ -1,0 +1,66 @@
+import { InputError } from "@simsched/core/objects/input-error";
+import type { Locate } from "@simsched/core/scenario/scenario";
+import { Command } from "commander";
+import { ExitCode } from "../exit-code.ts";
+import { readManifests } from "../input/read.ts";
+import { printJson, printText } from "../output.ts";
+import { admissionText } from "../reports/text/admission.ts";
+import { namespaceOption, type OutputFormat, outputOption, withExamples } from "./options.ts";
+
+interface AdmitFlags {
+  with?: string[];
+  policiesOnly?: boolean;
+  namespace?: string;
+  verbose?: boolean;
+  output: OutputFormat;
+}
+
+function located(error: unknown, locate: Locate): unknown {
+  if (!(error instanceof InputError)) return error;
+  return new InputError(
+    error.problems.map((problem) => ({
+      ...problem,
+      location: problem.location ?? (problem.object ? locate(problem.object, problem.path) : undefined),
+    })),
+  );
+}
+
+async function admit(paths: string[], flags: AdmitFlags): Promise<void> {
+  const { admitManifests } = await import("@simsched/core/analysis/admit");
+  const { namespace, policiesOnly, verbose = false } = flags;
+  const manifests = await readManifests(paths, { namespace });
+  const cluster = flags.with && (await readManifests(flags.with, { namespace }));
+  if (manifests.objects.length === 0) {
+    throw new InputError({
+      message: `there is no object in ${paths.join(", ")}`,
+      mend: "Name the manifests to admit.",
+    });
+  }
+  const locate: Locate = (ref, path) => manifests.locate(ref, path) ?? cluster?.locate(ref, path);
+  const report = await admitManifests(manifests.objects, cluster?.objects ?? [], { policiesOnly, locate }).catch(
+    (error) => {
+      throw located(error, locate);
+    },
+  );
+
+  if (flags.output === "json") printJson("Admission", report);
+  else printText(report, (safe) => admissionText(safe, verbose));
+  const isRefused = report.results.some(({ admitted, pod }) => !admitted || pod?.admitted === false);
+  process.exitCode = isRefused ? ExitCode.notOk : report.unmodelled.length > 0 ? ExitCode.inconclusive : ExitCode.ok;
+}
+
+export function admitCommand(): Command {
+  const command = new Command("admit")
+    .description("show what admission does to manifests, and which rule does it")
+    .argument("<manifests...>", "files or folders of objects to create; - reads standard input")
+    .option("--with <files...>", "what the cluster holds: policies, classes, limits, quotas, namespaces")
+    .option("--policies-only", "run the policy engines alone, as `kyverno apply` does")
+    .addOption(namespaceOption())
+    .option("-v, --verbose", "also list what every object gets, such as API defaults")
+    .addOption(outputOption())
+    .action(admit);
+  return withExamples(command, {
+    "What do my policies do to this Deployment and its pods?": "simsched admit web.yaml --with policies/",
+    "Would a rendered chart get in?": "helm template ./chart | simsched admit - --with dump.yaml",
+  });
+}

@@ -1,0 +1,87 @@
+// What admission did to each object, rule by rule.
+import { ROUTINE_RULES } from "@simsched/core/admission/draft";
+import type { AdmissionReport, AdmissionResult, RuleChanges } from "@simsched/core/analysis/admit";
+import { countOf } from "@simsched/core/objects/collections";
+import { type FieldPath, formatLocation } from "@simsched/core/objects/input-error";
+import { isMap } from "@simsched/core/objects/json";
+import { counted } from "@simsched/core/objects/phrases";
+import { stringify } from "yaml";
+import { columns, indented, joined, paragraph } from "./layout.ts";
+import { bold, dim, green, red, yellow } from "./style.ts";
+
+const HIDDEN = "(hidden)";
+const LONGEST_INLINE = 60;
+
+const isSecret = (path: FieldPath, kind: string) =>
+  (path.at(-1) === "value" && path.at(-3) === "env") ||
+  path.at(-1) === "kubectl.kubernetes.io/last-applied-configuration" ||
+  (kind === "Secret" && path.length === 2 && (path[0] === "data" || path[0] === "stringData"));
+
+function masked(value: unknown, path: FieldPath, kind: string): unknown {
+  if (isSecret(path, kind)) return HIDDEN;
+  if (Array.isArray(value)) return value.map((item, index) => masked(item, [...path, index], kind));
+  if (!isMap(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, masked(item, [...path, key], kind)]));
+}
+
+function fieldLines({ field, path, before, after }: RuleChanges["fields"][number], kind: string): string[] {
+  if (after === undefined) return [red(`- ${field}`)];
+  const value = masked(after, path, kind);
+  const inline = (shown: unknown) =>
+    stringify(shown, { collectionStyle: "flow", lineWidth: 0 }).trim().replace(/\n\s*/g, " ");
+  const old = path.includes("annotations") ? HIDDEN : masked(before, path, kind);
+  const [paint, head] = before === undefined ? [green, `+ ${field}:`] : [yellow, `~ ${field}: ${inline(old)} ->`];
+  if (typeof value !== "object" || inline(value).length <= LONGEST_INLINE) return [paint(`${head} ${inline(value)}`)];
+  return [
+    head,
+    ...indented(stringify(value, { lineWidth: 0, aliasDuplicateObjects: false }).trimEnd().split("\n"), 4),
+  ].map(paint);
+}
+
+function changeLines({ rule, location, fields }: RuleChanges, kind: string, verbose: boolean): string[] {
+  if (ROUTINE_RULES.has(rule) && !verbose) {
+    const names = new Set(fields.map(({ path }) => path.findLast((key) => typeof key === "string")));
+    return paragraph("", dim(`${rule}: ${[...names].join(", ")}`));
+  }
+  const head = location ? `${rule}  ${dim(formatLocation(location))}` : rule;
+  return [head, ...indented(fields.flatMap((field) => fieldLines(field, kind)))];
+}
+
+function refusalLines({ message, refusedBy }: AdmissionResult): string[] {
+  if (message === null || !refusedBy) return [];
+  const lines = message.split("\\n").filter((line) => line.trim() !== "");
+  const sources = [...new Set(refusedBy.locations.map(formatLocation))].map(dim);
+  return [red(`refused by ${refusedBy.rule}`), ...indented([...lines, ...sources])];
+}
+
+function resultLines(result: AdmissionResult, title: string, verbose: boolean): string[] {
+  const { admitted, object, changes, audits, pod } = result;
+  return [
+    `${admitted ? green("admitted") : red("REFUSED")}  ${title}`,
+    ...indented([
+      ...changes.flatMap((change) => changeLines(change, object.kind, verbose)),
+      ...audits.flatMap(({ rule, message }) => paragraph(`${yellow("audit")}  `, `${rule}: ${message}`)),
+      ...refusalLines(result),
+      ...(pod ? resultLines(pod, bold("its pod"), verbose) : []),
+    ]),
+  ];
+}
+
+export function admissionText({ results, unmodelled, notices }: AdmissionReport, verbose: boolean): string[] {
+  const admitted = countOf(results, (result) => result.admitted);
+  const podless = countOf(results, ({ pod }) => pod?.admitted === false);
+  const caveats = [
+    ...(podless > 0 ? [`the pods of ${counted(podless, "workload")} are refused`] : []),
+    ...(unmodelled.length > 0 ? [`${counted(unmodelled.length, "thing")} could not be evaluated`] : []),
+  ];
+  return joined([
+    ...results.map((result) => resultLines(result, bold(result.ref), verbose)),
+    columns(
+      [...unmodelled, ...notices].map(({ kind, message }) => [
+        yellow(kind === "unmodelled" ? "not modelled" : kind),
+        message,
+      ]),
+    ),
+    [[`${admitted} of ${counted(results.length, "object")} admitted`, ...caveats].join("; ")],
+  ]);
+}

@@ -1,0 +1,44 @@
+import type { Refusal } from "../engine/api.ts";
+import type { FieldOfObject } from "../engine/blocker.ts";
+import type { KubeObject } from "../objects/shapes/meta.ts";
+import type { Finding } from "./denials.ts";
+import type { PolicyGroup } from "./routes.ts";
+
+/** The writers that are neither a plugin nor a policy. */
+export const API_DEFAULTS = "API defaults";
+export const LABEL_KEYS = "matchLabelKeys";
+
+/** What nearly every object gets, and so is no news by itself. */
+export const ROUTINE_RULES = new Set([
+  API_DEFAULTS,
+  LABEL_KEYS,
+  "Priority",
+  "DefaultTolerationSeconds",
+  "ServiceAccount",
+]);
+
+/** What one rule did to an object. Its fields are diffed only when someone asks. */
+export interface Write {
+  /** A plugin's name, or a policy's reference with its rule. */
+  rule: string;
+  /** Where the rule is, if the user wrote it. */
+  source?: FieldOfObject;
+  before: KubeObject;
+  after: KubeObject;
+}
+
+/** A request on its way through the chain, under one order of its policies. */
+export interface Draft {
+  object: KubeObject;
+  writes: readonly Write[];
+  /** The groups that were called, in turn, each with the object as it left it. */
+  called: readonly { group: PolicyGroup; left: KubeObject }[];
+  /** Rules that failed or broke without denying the request. */
+  audited: readonly Finding[];
+  refusal?: Refusal;
+}
+
+export function written(draft: Draft, rule: string, after: KubeObject, source?: FieldOfObject): Draft {
+  if (after === draft.object) return draft;
+  return { ...draft, object: after, writes: [...draft.writes, { rule, source, before: draft.object, after }] };
+}

@@ -1,0 +1,79 @@
+// The record of which rule wrote which field.
+import { Table } from "../engine/table.ts";
+import type { World } from "../engine/world.ts";
+import { changesBetween, correspondingValue } from "../objects/changes.ts";
+import { type FieldPath, formatPath } from "../objects/input-error.ts";
+import { deepEqual } from "../objects/json.ts";
+import { memoByIdentity } from "../objects/memo.ts";
+import { listed } from "../objects/phrases.ts";
+import { controllerRefOf, type Ref, refOf } from "../objects/ref.ts";
+import type { KubeObject } from "../objects/shapes/meta.ts";
+import { isPod, templatePathOf } from "../objects/workload.ts";
+import { type Draft, ROUTINE_RULES, type Write } from "./draft.ts";
+import { subjectOf } from "./refusal.ts";
+
+/** The `detail` of a `Mutated` note. */
+export interface MutatedDetail {
+  writes: readonly Write[];
+}
+
+const notedTemplates = new Table<true>("noted-mutations", { fingerprint: false });
+
+const notableOf = memoByIdentity(({ object, writes }: Draft) => {
+  const notable = writes.filter(({ rule }) => !ROUTINE_RULES.has(rule));
+  if (notable.length === 0) return undefined;
+  const subject = subjectOf(object);
+  const revision = object.metadata.labels?.["controller-revision-hash"];
+  const isReplica = isPod(object) && controllerRefOf(object) !== undefined;
+  return { notable, subject, template: isReplica && [subject, revision, ...notable.map(({ rule }) => rule)].join(" ") };
+});
+
+function describeWrite({ rule, before, after }: Write): string {
+  return `${rule} set ${listed(changesBetween(before, after).map(({ path }) => formatPath(path)))}`;
+}
+
+/** Once for all the replicas that the same rules changed. */
+export function noteMutations(world: World, outcome: Draft): void {
+  const found = notableOf(outcome);
+  if (!found) return;
+  const { notable, subject, template } = found;
+  if (template && notedTemplates.get(world, template)) return;
+  if (template) notedTemplates.set(world, template, true);
+  const detail: MutatedDetail = { writes: outcome.writes };
+  const message = () => (template ? "In its pods, " : "") + notable.map(describeWrite).join("; ");
+  world.report({ type: "Note", reason: "Mutated", object: subject, message, detail });
+}
+
+function lastWriteOf(world: World, subject: Ref, object: KubeObject, path: FieldPath): Write | undefined {
+  const valueIn = (version: KubeObject) => correspondingValue(version, object, path);
+  for (const { reason, object: noted, detail } of world.log.all().reverse()) {
+    if (reason !== "Mutated" || noted !== subject) continue;
+    const write = (detail as MutatedDetail).writes.findLast(
+      ({ before, after }) => after.kind === object.kind && !deepEqual(valueIn(before), valueIn(after)),
+    );
+    if (write && deepEqual(valueIn(write.after), valueIn(object))) return write;
+  }
+  return undefined;
+}
+
+/**
+ * The rule that last changed this field or something in it, if admission did. For a pod it also looks at what was
+ * done to the template of its workload. It reads the whole log, so it is for explanations only.
+ */
+export function ruleBehind(
+  world: World,
+  object: KubeObject,
+  path: FieldPath,
+): Pick<Write, "rule" | "source"> | undefined {
+  let write = lastWriteOf(world, subjectOf(object), object, path);
+  const seen = new Set([refOf(object)]);
+  let owner = isPod(object) ? world.store.get(controllerRefOf(object) ?? "") : undefined;
+  while (!write && owner && !seen.has(refOf(owner))) {
+    seen.add(refOf(owner));
+    const prefix = templatePathOf(owner.kind);
+    const asTemplate = prefix.reduceRight<object>((inner, key) => ({ [key]: inner }), object);
+    write = lastWriteOf(world, refOf(owner), { ...owner, ...asTemplate }, [...prefix, ...path]);
+    owner = world.store.get(controllerRefOf(owner) ?? "");
+  }
+  return write && { rule: write.rule, source: write.source };
+}

@@ -1,0 +1,118 @@
+// Mutating policies run in no fixed order. This finds what all the orders can come to, by a search over the objects
+// in between: orders that meet in the same object are followed once, and a policy that changes nothing is no step.
+import { entryOf } from "../../objects/collections.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import type { Finding } from "../denials.ts";
+import type { Policy } from "../policy.ts";
+import { editBetween, isSameOutcome } from "./edits.ts";
+
+/** One policy applied to one object. */
+export interface Turn {
+  before: KubeObject;
+  after: KubeObject;
+  findings: readonly Finding[];
+  denied: boolean;
+}
+
+export type Apply = (policy: Policy, object: KubeObject) => Turn;
+
+export interface Orders {
+  /** Per distinct outcome, the turns that had an effect in one order that leads to it. */
+  outcomes: Turn[][];
+  /** The policies whose order matters, if it does. */
+  rivals: Policy[];
+  /** `screened`: policies that did the same wherever they were tried were run in one order only. */
+  coverage: "all" | "screened" | "partial";
+}
+
+/** With this many that change the object, the search has 64 states. */
+const MOST_WRITERS = 6;
+const MOST_STATES = 512;
+
+const hasEffect = ({ before, after, denied }: Turn) => denied || after !== before;
+const effectOf = ({ before, after, denied }: Turn) => (denied ? "denied" : editBetween(before, after));
+
+function isSameEnd(a: readonly Turn[], b: readonly Turn[], start: KubeObject): boolean {
+  const [lastOfA, lastOfB] = [a.at(-1), b.at(-1)];
+  if (lastOfA?.denied || lastOfB?.denied) return lastOfA?.denied === lastOfB?.denied;
+  return isSameOutcome(lastOfA?.after ?? start, lastOfB?.after ?? start);
+}
+
+function inOrder(policies: readonly Policy[], start: KubeObject, apply: Apply): Turn[] {
+  let object = start;
+  return policies.map((policy) => {
+    const turn = apply(policy, object);
+    object = turn.after;
+    return turn;
+  });
+}
+
+/** Those that do something else after the others than before them, and those that make them do so. */
+function entangled(policies: readonly Policy[], start: KubeObject, apply: Apply): Policy[] {
+  const alone = policies.map((policy) => apply(policy, start));
+  const effects = alone.map(effectOf);
+  const forwards = inOrder(policies, start, apply);
+  const backwards = inOrder(policies.toReversed(), start, apply).reverse();
+  const sensitive = policies.filter((_, at) =>
+    [forwards[at]!, backwards[at]!].some((turn) => effectOf(turn) !== effects[at]),
+  );
+  const sways = (turn: Turn, policy: Policy) =>
+    turn.after !== start &&
+    sensitive.some(
+      (other) => other !== policy && effectOf(apply(other, turn.after)) !== effects[policies.indexOf(other)],
+    );
+  return policies.filter((policy, at) => sensitive.includes(policy) || sways(alone[at]!, policy));
+}
+
+function everyOrder(policies: readonly Policy[], start: KubeObject, apply: Apply) {
+  const outcomes: Turn[][] = [];
+  const visited = new Map<string, { object: KubeObject; idle: ReadonlySet<Policy> }[]>();
+  let states = 0;
+
+  /** An idle policy changed nothing at some point on the way here, so it may have had its turn there. */
+  function visit(reached: KubeObject, waiting: readonly Policy[], wasIdle: ReadonlySet<Policy>, trail: Turn[]): void {
+    const end = (turns: Turn[]) => outcomes.some((other) => isSameEnd(other, turns, start)) || outcomes.push(turns);
+    if (trail.at(-1)?.denied) return void end(trail);
+    const peers = entryOf(visited, waiting.map(({ ref }) => ref).join(), () => []);
+    const alike = peers.filter(({ object }) => isSameOutcome(object, reached));
+    const object = alike[0]?.object ?? reached;
+    const turns = waiting.map((policy) => apply(policy, object));
+    const idle = new Set(waiting.filter((policy, at) => wasIdle.has(policy) || !hasEffect(turns[at]!)));
+    if (alike.some((peer) => [...idle].every((policy) => peer.idle.has(policy)))) return;
+    if (++states > MOST_STATES && outcomes.length > 0) return;
+    peers.push({ object, idle });
+    for (const [at, turn] of turns.entries()) {
+      if (hasEffect(turn)) visit(turn.after, waiting.toSpliced(at, 1), idle, [...trail, turn]);
+    }
+    if (idle.size === waiting.length) end(trail);
+  }
+
+  visit(start, policies, new Set(), []);
+  return { outcomes, isComplete: states <= MOST_STATES };
+}
+
+export function searchOrders(policies: readonly Policy[], start: KubeObject, applyOnce: Apply): Orders {
+  const known = new Map<KubeObject, Map<Policy, Turn>>();
+  const apply: Apply = (policy, object) =>
+    entryOf(
+      entryOf(known, object, () => new Map()),
+      policy,
+      () => applyOnce(policy, object),
+    );
+
+  const writers = policies.filter((policy) => hasEffect(apply(policy, start)));
+  if (writers.length === 0) return { outcomes: [[]], rivals: [], coverage: "all" };
+  const searched = writers.length > MOST_WRITERS ? entangled(policies, start, apply) : policies;
+  const free = policies.filter((policy) => !searched.includes(policy));
+  const opening = inOrder(free, start, apply).filter(hasEffect);
+  const denial = opening.findIndex(({ denied }) => denied);
+  if (denial >= 0) return { outcomes: [opening.slice(0, denial + 1)], rivals: [], coverage: "all" };
+
+  const { outcomes, isComplete } = everyOrder(searched, opening.at(-1)?.after ?? start, apply);
+  const rivals = outcomes.length > 1 ? entangled(policies, start, apply) : [];
+  return {
+    outcomes: outcomes.map((turns) => [...opening, ...turns]),
+    rivals: outcomes.length > 1 && rivals.length === 0 ? writers : rivals,
+    coverage: isComplete ? (free.length > 0 ? "screened" : "all") : "partial",
+  };
+}

@@ -1,0 +1,99 @@
+// What an object counts for under a ResourceQuota, and whether it falls within the quota's scopes.
+import { memoByIdentity } from "../../objects/memo.ts";
+import { podLimits, podRequests, qosClassOf } from "../../objects/pod-resources.ts";
+import { isFinished } from "../../objects/pod-state.ts";
+import { wholeValue } from "../../objects/quantity.ts";
+import { meetsRequirement } from "../../objects/selector.ts";
+import type { ResourceQuota } from "../../objects/shapes/cluster.ts";
+import type { KubeObject, Requirement } from "../../objects/shapes/meta.ts";
+import type { PodSpec } from "../../objects/shapes/pod.ts";
+import type { PersistentVolumeClaim } from "../../objects/shapes/storage.ts";
+import { isPod } from "../../objects/workload.ts";
+import { storageClassNameOf } from "../builtin/default-storage-class.ts";
+import { resourceOf } from "../refusal.ts";
+
+/** By the names that `spec.hard` uses: millicores for CPU, whole units for the rest. */
+export type Charges = ReadonlyMap<string, number>;
+
+/** The resource whose unit a name in `spec.hard` is measured in. */
+export const unitOf = (name: string): string => name.replace(/^(?:requests|limits)\./, "");
+
+/** A pod's object counts for as long as it exists. */
+export const POD_OBJECT_ONLY: Charges = new Map([["count/pods", 1]]);
+const COMPUTE = new Set(["cpu", "memory", "ephemeral-storage"]);
+/** These can also be limited without `count/`. */
+export const PLAIN_COUNTS = new Set(["configmaps", "secrets", "services", "resourcequotas", "replicationcontrollers"]);
+
+const podCharges = memoByIdentity((spec: PodSpec): Charges => {
+  const charges = new Map([...POD_OBJECT_ONLY, ["pods", 1]]);
+  for (const [resource, amount] of Object.entries(podRequests(spec))) {
+    charges.set(`requests.${resource}`, amount);
+    if (!resource.includes("/")) charges.set(resource, amount);
+  }
+  for (const [resource, amount] of Object.entries(podLimits(spec))) {
+    if (COMPUTE.has(resource)) charges.set(`limits.${resource}`, amount);
+  }
+  return charges;
+});
+
+function claimCharges(claim: PersistentVolumeClaim): Charges {
+  const className = storageClassNameOf(claim);
+  const bytes = wholeValue(claim.spec.resources?.requests?.storage ?? 0);
+  const charges = new Map([["count/persistentvolumeclaims", 1]]);
+  for (const prefix of className ? ["", `${className}.storageclass.storage.k8s.io/`] : [""]) {
+    charges.set(`${prefix}persistentvolumeclaims`, 1).set(`${prefix}requests.storage`, bytes);
+  }
+  return charges;
+}
+
+export function chargesOf(object: KubeObject): Charges {
+  if (isPod(object)) return isFinished(object) ? POD_OBJECT_ONLY : podCharges(object.spec);
+  if (object.kind === "PersistentVolumeClaim") return claimCharges(object as PersistentVolumeClaim);
+  const resource = resourceOf(object);
+  return new Map([`count/${resource}`, ...(PLAIN_COUNTS.has(resource) ? [resource] : [])].map((name) => [name, 1]));
+}
+
+function looksAcrossNamespaces({ affinity }: PodSpec): boolean {
+  return [affinity?.podAffinity, affinity?.podAntiAffinity]
+    .flatMap((rules) => [
+      ...(rules?.requiredDuringSchedulingIgnoredDuringExecution ?? []),
+      ...(rules?.preferredDuringSchedulingIgnoredDuringExecution ?? []).map(({ podAffinityTerm }) => podAffinityTerm),
+    ])
+    .some(({ namespaces, namespaceSelector }) => namespaces?.length || namespaceSelector);
+}
+
+type Scope = Omit<Requirement, "key"> & { scopeName: string };
+
+const hasClass = (scope: Scope, name: string | undefined) =>
+  meetsRequirement({ ...scope, key: "class" }, name ? { class: name } : {});
+
+function isInScope(object: KubeObject, scope: Scope): boolean {
+  if (!isPod(object)) {
+    if (object.kind !== "PersistentVolumeClaim" || scope.scopeName !== "VolumeAttributesClass") return false;
+    return hasClass(scope, (object.spec as { volumeAttributesClassName?: string }).volumeAttributesClassName);
+  }
+  const { spec } = object;
+  switch (scope.scopeName) {
+    case "Terminating":
+      return spec.activeDeadlineSeconds !== undefined;
+    case "NotTerminating":
+      return spec.activeDeadlineSeconds === undefined;
+    case "BestEffort":
+      return qosClassOf(spec) === "BestEffort";
+    case "NotBestEffort":
+      return qosClassOf(spec) !== "BestEffort";
+    case "PriorityClass":
+      return hasClass(scope, spec.priorityClassName);
+    case "CrossNamespacePodAffinity":
+      return looksAcrossNamespaces(spec);
+    default:
+      return false;
+  }
+}
+
+export function isCoveredBy({ spec: { scopes, scopeSelector } }: ResourceQuota, object: KubeObject): boolean {
+  return (
+    (scopes ?? []).every((scopeName) => isInScope(object, { scopeName, operator: "Exists" })) &&
+    (scopeSelector?.matchExpressions ?? []).every((scope) => isInScope(object, scope))
+  );
+}

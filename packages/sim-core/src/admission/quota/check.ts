@@ -1,0 +1,73 @@
+// The last step of admission. It is the only one that a replica cannot take over from the one before it.
+import type { Refusal } from "../../engine/api.ts";
+import type { World } from "../../engine/world.ts";
+import { own } from "../../objects/json.ts";
+import { amountOf } from "../../objects/quantity.ts";
+import { refOf } from "../../objects/ref.ts";
+import type { ResourceQuota } from "../../objects/shapes/cluster.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import type { PodSpec } from "../../objects/shapes/pod.ts";
+import { isPod } from "../../objects/workload.ts";
+import { forbidden, spelledAmount, withStandInName } from "../refusal.ts";
+import { chargesOf, isCoveredBy, unitOf } from "./charges.ts";
+import { quotaRefsIn, usedOf } from "./usage.ts";
+
+const MUST_BE_STATED = ["cpu", "limits.cpu", "limits.memory", "memory", "requests.cpu", "requests.memory"];
+
+function refusal(object: KubeObject, quota: ResourceQuota, names: readonly string[], reason: string): Refusal {
+  const ref = refOf(quota);
+  const fields = names.map((name) => ({ object: ref, path: ["spec", "hard", name] }));
+  return forbidden(withStandInName(object), reason, { rule: "ResourceQuota", waitsOn: [ref], fields });
+}
+
+const containersLacking = ({ containers, initContainers = [] }: PodSpec, name: string): string[] =>
+  [...containers, ...initContainers]
+    .filter(
+      ({ resources }) => resources?.[name.startsWith("limits.") ? "limits" : "requests"]?.[unitOf(name)] === undefined,
+    )
+    .map((container) => container.name);
+
+/** Where CPU or memory is limited, every container must say how much of it it takes. */
+function unstated(object: KubeObject, quota: ResourceQuota): Refusal | undefined {
+  if (!isPod(object) || object.spec.resources?.requests || object.spec.resources?.limits) return undefined;
+  const lacking = (name: string) => containersLacking(object.spec, name);
+  const names = MUST_BE_STATED.filter((name) => quota.spec.hard?.[name] !== undefined && lacking(name).length > 0);
+  if (names.length === 0) return undefined;
+  const parts = names.map((name) => `${name} for: ${lacking(name).sort().join(",")}`);
+  return refusal(object, quota, names, `failed quota: ${quota.metadata.name}: must specify ${parts.join("; ")}`);
+}
+
+function exceeded(
+  object: KubeObject,
+  oldObject: KubeObject | undefined,
+  quota: ResourceQuota,
+  world: World,
+): Refusal | undefined {
+  const { hard } = quota.spec;
+  const [wanted, held] = [
+    chargesOf(object),
+    oldObject && isCoveredBy(quota, oldObject) ? chargesOf(oldObject) : undefined,
+  ];
+  const requested = (name: string) => (wanted.get(name) ?? 0) - (held?.get(name) ?? 0);
+  const used = (name: string) => usedOf(world, quota, name);
+  const names = Object.keys(hard ?? {})
+    .filter((name) => requested(name) > 0 && used(name) + requested(name) > amountOf(unitOf(name), own(hard, name)!))
+    .sort();
+  if (names.length === 0) return undefined;
+  const spelled = (amount: (name: string) => number) =>
+    names.map((name) => `${name}=${spelledAmount(unitOf(name), amount(name))}`).join(",");
+  const limited = names.map((name) => `${name}=${own(hard, name)}`).join(",");
+  const sums = `requested: ${spelled(requested)}, used: ${spelled(used)}, limited: ${limited}`;
+  return refusal(object, quota, names, `exceeded quota: ${quota.metadata.name}, ${sums}`);
+}
+
+export function quotaRefusal(object: KubeObject, oldObject: KubeObject | undefined, world: World): Refusal | undefined {
+  if (world.store.count("ResourceQuota") === 0) return undefined;
+  const quotas = quotaRefsIn(world, object.metadata.namespace)
+    .map((ref) => world.store.get<ResourceQuota>(ref)!)
+    .filter((quota) => isCoveredBy(quota, object));
+  let found: Refusal | undefined;
+  for (const quota of oldObject ? [] : quotas) found ??= unstated(object, quota);
+  for (const quota of quotas) found ??= exceeded(object, oldObject, quota, world);
+  return found;
+}

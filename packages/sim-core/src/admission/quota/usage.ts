@@ -1,0 +1,149 @@
+// How much of each quota is used. Pods and claims are summed as they change, so that each create of a burst sees
+// the ones before it; other kinds are counted when asked for.
+import type { Change, Component, Index } from "../../engine/component.ts";
+import type { World } from "../../engine/world.ts";
+import { entryOf } from "../../objects/collections.ts";
+import { SECOND_MS } from "../../objects/duration.ts";
+import { deepEqual } from "../../objects/json.ts";
+import { pluralOf } from "../../objects/kinds.ts";
+import { isFinished, isTerminating } from "../../objects/pod-state.ts";
+import { type Ref, refOf } from "../../objects/ref.ts";
+import type { ResourceQuota } from "../../objects/shapes/cluster.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import { isPod } from "../../objects/workload.ts";
+import { spelledAmount } from "../refusal.ts";
+import { chargesOf, isCoveredBy, PLAIN_COUNTS, POD_OBJECT_ONLY, unitOf } from "./charges.ts";
+
+const NAME = "resource-quota";
+const SUMMED_KINDS = ["Pod", "PersistentVolumeClaim"];
+
+interface Ledger {
+  quota: ResourceQuota;
+  /** Summed when first needed. */
+  totals?: Map<string, number>;
+  terminating: Map<string, Pod>;
+}
+
+type Ledgers = Map<string | undefined, Map<Ref, Ledger>>;
+
+function book(ledger: Ledger, object: KubeObject | undefined, sign: 1 | -1): void {
+  const { quota, totals, terminating } = ledger;
+  if (!object || !totals || !isCoveredBy(quota, object)) return;
+  for (const [name, amount] of chargesOf(object)) totals.set(name, (totals.get(name) ?? 0) + sign * amount);
+  if (!isPod(object) || !isTerminating(object)) return;
+  if (sign > 0) terminating.set(object.metadata.name, object);
+  else terminating.delete(object.metadata.name);
+}
+
+/** Binding and starting, which every pod goes through, change nothing here. */
+function changesCharges({ before, after }: Change<KubeObject>): boolean {
+  if (!before || !after) return true;
+  if (!isPod(before) || !isPod(after)) return before.spec !== after.spec && SUMMED_KINDS.includes(after.kind);
+  return (
+    isFinished(before) !== isFinished(after) ||
+    isTerminating(before) !== isTerminating(after) ||
+    before.spec.containers !== after.spec.containers ||
+    before.spec.activeDeadlineSeconds !== after.spec.activeDeadlineSeconds
+  );
+}
+
+function rebook(change: Change<KubeObject>, ledgers: Ledgers): void {
+  const inNamespace = ledgers.get(change.object.metadata.namespace);
+  if (!inNamespace || !changesCharges(change)) return;
+  for (const ledger of inNamespace.values()) {
+    book(ledger, change.before, -1);
+    book(ledger, change.after, 1);
+  }
+}
+
+function open(ledgers: Ledgers, quota: ResourceQuota): void {
+  entryOf(ledgers, quota.metadata.namespace, () => new Map()).set(refOf(quota), { quota, terminating: new Map() });
+}
+
+/** Whoever reads a ledger also reads its quota, whose status is written in the same step as any change to it. */
+const ledgerIndex: Index<Ledgers> = {
+  declaresReads: true,
+  build({ store }) {
+    const ledgers: Ledgers = new Map();
+    for (const quota of store.list<ResourceQuota>("ResourceQuota")) open(ledgers, quota);
+    return ledgers;
+  },
+  watches: {
+    Pod: rebook,
+    PersistentVolumeClaim: rebook,
+    ResourceQuota({ ref, before, after, object }: Change<ResourceQuota>, ledgers) {
+      if (!after) ledgers.get(object.metadata.namespace)?.delete(ref);
+      else if (before?.spec !== after.spec) open(ledgers, after);
+    },
+  },
+};
+
+export const quotaRefsIn = (world: World, namespace: string | undefined): Ref[] =>
+  [...(world.index(ledgerIndex).get(namespace)?.keys() ?? [])].sort();
+
+function ledgerOf(world: World, quota: ResourceQuota): Ledger {
+  const { namespace } = quota.metadata;
+  const ledger = world.index(ledgerIndex).get(namespace)!.get(refOf(quota))!;
+  if (!ledger.totals) {
+    ledger.totals = new Map();
+    const objects = world.untraced(() => SUMMED_KINDS.flatMap((kind) => world.store.listIn(kind, namespace)));
+    for (const object of objects) book(ledger, object, 1);
+  }
+  return ledger;
+}
+
+/** A pod that cannot finish terminating, as on a lost node, is let off one grace period after its deadline. */
+const forgivenAtMs = (world: World, { metadata }: Pod) =>
+  world.wiring.calendar.instantOf(metadata.deletionTimestamp!) +
+  (metadata.deletionGracePeriodSeconds ?? 0) * SECOND_MS +
+  1;
+
+function objectCount(world: World, quota: ResourceQuota, name: string): number {
+  const plural = name.replace(/^count\//, "").split(".")[0];
+  const kind = world.store.kinds().find((kind) => pluralOf(kind) === plural);
+  const objects = kind ? world.store.listIn(kind, quota.metadata.namespace) : [];
+  return objects.filter((object) => isCoveredBy(quota, object) && chargesOf(object).has(name)).length;
+}
+
+/** For one name in the quota's `spec.hard`. */
+export function usedOf(world: World, quota: ResourceQuota, name: string): number {
+  const { totals, terminating } = ledgerOf(world, quota);
+  let used = totals!.get(name);
+  if (used === undefined)
+    return name.startsWith("count/") || PLAIN_COUNTS.has(name) ? objectCount(world, quota, name) : 0;
+  for (const pod of POD_OBJECT_ONLY.has(name) ? [] : terminating.values()) {
+    if (forgivenAtMs(world, pod) <= world.nowMs) used -= chargesOf(pod).get(name) ?? 0;
+  }
+  return used;
+}
+
+/** Keeps `status.used` current, which is what a refused controller waits on. */
+export const quotaStatus: Component = {
+  name: NAME,
+  immediate: true,
+  watches: {
+    "*"(change: Change<KubeObject>, world) {
+      const { ref, before, after, object } = change;
+      if (object.kind === "ResourceQuota" && before?.spec !== after?.spec) world.wake(NAME, ref);
+      const ledgers = world.index(ledgerIndex).get(object.metadata.namespace);
+      if (!ledgers || !changesCharges(change)) return;
+      for (const quotaRef of ledgers.keys()) world.wake(NAME, quotaRef);
+    },
+  },
+  step(ref, world) {
+    const quota = world.store.get<ResourceQuota>(ref);
+    if (!quota) return world.cancelTimer(NAME, ref);
+    const { hard } = quota.spec;
+    const used = Object.keys(hard ?? {}).map((name) => [name, spelledAmount(unitOf(name), usedOf(world, quota, name))]);
+    const status = { hard, used: Object.fromEntries(used) };
+    if (!deepEqual(status, quota.status)) world.write({ ...quota, status }, ref);
+
+    let nextMs = Number.POSITIVE_INFINITY;
+    for (const pod of ledgerOf(world, quota).terminating.values()) {
+      const atMs = forgivenAtMs(world, pod);
+      if (atMs > world.nowMs) nextMs = Math.min(nextMs, atMs);
+    }
+    return Number.isFinite(nextMs) ? world.wakeAt(NAME, ref, nextMs) : world.cancelTimer(NAME, ref);
+  },
+};

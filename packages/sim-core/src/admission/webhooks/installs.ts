@@ -1,0 +1,94 @@
+// Kyverno installs: which requests each gets, and which policies it holds.
+import { sumOf } from "../../objects/collections.ts";
+import { InputError } from "../../objects/input-error.ts";
+import { own } from "../../objects/json.ts";
+import { nameOfRef, namespaceOfRef, refOf } from "../../objects/ref.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import { matchesAnyWildcard, matchesWildcard } from "../kyverno/wildcard.ts";
+import type { Policy } from "../policy.ts";
+import type { AdmissionSettings, InstallSettings } from "../settings.ts";
+
+export interface Install extends InstallSettings {
+  name: string;
+  namespace: string;
+  excludeNamespaces: string[];
+  resourceFilters: string[];
+}
+
+/** Those of Kyverno's chart that bear on stored kinds. */
+const DEFAULT_FILTERS = [
+  ...["kube-system", "kube-public", "kube-node-lease"].map((namespace) => `*,${namespace},*`),
+  ...["Event", "Node", "APIService", "ReplicaSet"].map((kind) => `${kind},*,*`),
+];
+
+const ALWAYS_UP: InstallSettings = { serves: ["*"], namespaces: ["*"], policies: ["*"], latency: 0 };
+
+/** With none declared there is one that never fails. */
+export function installsOf({ installs, sites }: AdmissionSettings, unfiltered: boolean): Install[] {
+  const declared = Object.entries(installs);
+  return (declared.length > 0 ? declared : [["kyverno", ALWAYS_UP] as const]).map(([name, install]) => {
+    const namespace = install.namespace ?? (install.backend && namespaceOfRef(install.backend)) ?? "kyverno";
+    return {
+      ...install,
+      name,
+      namespace,
+      site: install.site ?? Object.keys(sites)[0],
+      excludeNamespaces: unfiltered ? [] : (install.excludeNamespaces ?? ["kube-system", namespace]),
+      resourceFilters: unfiltered ? [] : (install.resourceFilters ?? DEFAULT_FILTERS),
+    };
+  });
+}
+
+/** Where the requests of this namespace come from. */
+export function siteOf(namespace: string | undefined, { sites }: AdmissionSettings): string | undefined {
+  const names = Object.keys(sites);
+  return (
+    names.find((name) => namespace !== undefined && matchesAnyWildcard(sites[name]!.namespaces, namespace)) ?? names[0]
+  );
+}
+
+export function isServedBy(install: Install, site: string | undefined, namespace: string | undefined): boolean {
+  if (site !== undefined && !matchesAnyWildcard(install.serves, site)) return false;
+  return (
+    namespace === undefined ||
+    (matchesAnyWildcard(install.namespaces, namespace) && !matchesAnyWildcard(install.excludeNamespaces, namespace))
+  );
+}
+
+export const isHeldBy = (install: Install, policy: Policy): boolean =>
+  matchesAnyWildcard(install.policies, nameOfRef(policy.ref));
+
+/** A filtered request still needs an answer from Kyverno, but meets no policy. */
+export function isFilteredBy(
+  { resourceFilters }: Install,
+  { kind, metadata: { name, namespace = "" } }: KubeObject,
+): boolean {
+  return resourceFilters.some((filter) => {
+    const [kinds = "", namespaces = "", names = ""] = filter.replace(/[[\]\s]/g, "").split(",");
+    return (
+      matchesWildcard(kinds.replace(/\/\*$/, ""), kind) &&
+      matchesWildcard(namespaces, kind === "Namespace" ? name : namespace) &&
+      matchesWildcard(names, name)
+    );
+  });
+}
+
+/** A policy's own entry, or else the first pattern that fits it. */
+export function costOf(policies: readonly Policy[], { policyCost }: AdmissionSettings): number {
+  return sumOf(policies, ({ ref }) => {
+    const name = nameOfRef(ref);
+    return (
+      own(policyCost, name) ?? Object.entries(policyCost).find(([pattern]) => matchesWildcard(pattern, name))?.[1] ?? 0
+    );
+  });
+}
+
+/** A backend that does not exist would silently fail every call. */
+export function checkInstalls({ installs }: AdmissionSettings, objects: readonly KubeObject[]): void {
+  const problems = Object.entries(installs).flatMap(([name, { backend }]) => {
+    if (!backend || objects.some((object) => refOf(object) === backend)) return [];
+    const path = ["settings", "admission", "installs", name, "backend"];
+    return { path, message: `there is no ${backend}`, mend: "Add that workload, or leave backend out." };
+  });
+  if (problems.length > 0) throw new InputError(problems);
+}

@@ -1,0 +1,112 @@
+// What admission does to objects, each as a CREATE against a cluster that stands still.
+import { type Admission, loadAdmission } from "../admission/chain.ts";
+import { ruleNameOf } from "../admission/denials.ts";
+import type { Draft } from "../admission/draft.ts";
+import { settleExisting } from "../admission/existing.ts";
+import type { FieldOfObject } from "../engine/blocker.ts";
+import { replayChooser } from "../engine/chooser.ts";
+import { type Notice, noticesOf } from "../engine/notices.ts";
+import { Wiring, World } from "../engine/world.ts";
+import { changesBetween } from "../objects/changes.ts";
+import { type FieldPath, formatPath, type SourceLocation } from "../objects/input-error.ts";
+import { deepFreeze } from "../objects/json.ts";
+import { type Ref, refOf } from "../objects/ref.ts";
+import type { KubeObject } from "../objects/shapes/meta.ts";
+import { isPod, isWorkload } from "../objects/workload.ts";
+import type { Locate } from "../scenario/scenario.ts";
+import { DEFAULT_EPOCH_MS, undeclaredNamespaces } from "../scenario/time-zero.ts";
+import { samplePodOf } from "./sample-pod.ts";
+
+export interface AdmitOptions {
+  /** As `kyverno apply`: no defaults, validation, built-in plugins or filters, and no pods made from workloads. */
+  policiesOnly?: boolean;
+  locate?: Locate;
+}
+
+export interface RuleChanges {
+  rule: string;
+  location?: SourceLocation;
+  /** `before` is absent for a field that was added, and `after` for one that was removed. */
+  fields: { field: string; path: FieldPath; before?: unknown; after?: unknown }[];
+}
+
+export interface AdmissionResult {
+  ref: Ref;
+  admitted: boolean;
+  /** As it would be stored, or as far as it got. */
+  object: KubeObject;
+  /** The API server's refusal. */
+  message: string | null;
+  refusedBy: { rule: string; locations: SourceLocation[] } | null;
+  /** In the order in which they were made. */
+  changes: RuleChanges[];
+  /** Rules that failed without denying the request. */
+  audits: { rule: string; message: string }[];
+  /** For a workload that was admitted: what becomes of its first pod. */
+  pod?: AdmissionResult;
+}
+
+export interface AdmissionReport {
+  results: AdmissionResult[];
+  unmodelled: Notice[];
+  notices: Notice[];
+}
+
+function resultOf(ref: Ref, { object, writes, audited, refusal }: Draft, locate: Locate): AdmissionResult {
+  const locationOf = (field: FieldOfObject | undefined) => field && locate(field.object, field.path);
+  const changes = writes.map(({ rule, source, before, after }) => ({
+    rule,
+    location: locationOf(source),
+    fields: changesBetween(before, after).map((change) => ({ field: formatPath(change.path), ...change })),
+  }));
+  const audits = new Map(audited.map((finding) => [ruleNameOf(finding), finding.message ?? ""]));
+  return {
+    ref,
+    admitted: !refusal,
+    object,
+    message: refusal?.message ?? null,
+    refusedBy: refusal
+      ? { rule: refusal.rule, locations: (refusal.fields ?? []).flatMap((field) => locationOf(field) ?? []) }
+      : null,
+    changes: changes.filter(({ fields }) => fields.length > 0),
+    audits: [...audits].map(([rule, message]) => ({ rule, message })),
+  };
+}
+
+/** Where the order of policies matters, the first outcome is shown, with a notice. */
+function worldOf(objects: readonly KubeObject[], { admit }: Admission): World {
+  const world = new World(new Wiring([], admit, DEFAULT_EPOCH_MS), replayChooser([], 0));
+  world.load(objects);
+  return world;
+}
+
+/** Throws `InputError` for a broken policy. */
+export async function admitManifests(
+  manifests: readonly KubeObject[],
+  cluster: readonly KubeObject[],
+  { policiesOnly = false, locate = () => undefined }: AdmitOptions = {},
+): Promise<AdmissionReport> {
+  const admission = await loadAdmission({ objects: [...cluster, ...manifests], policiesOnly });
+  const existing = policiesOnly ? cluster : settleExisting([...cluster, ...undeclaredNamespaces(cluster, manifests)]);
+  const world = worldOf(existing, admission);
+  const create = (ref: Ref, object: KubeObject, requester?: string) =>
+    resultOf(ref, admission.trace({ operation: "CREATE", object: deepFreeze(object), requester }, world), locate);
+  const results = manifests.map((object) => create(refOf(object), object));
+
+  // Pods come later, when the classes, limits and policies that were applied with their workloads are in force.
+  const admitted = policiesOnly ? [] : results.filter((result) => result.admitted);
+  for (const { object } of admitted) if (!isPod(object) && !isWorkload(object)) world.write(object);
+  for (const result of admitted) {
+    if (!isWorkload(result.object)) continue;
+    const { pod, requester } = samplePodOf(result.object);
+    result.pod = create(result.ref, pod, requester);
+  }
+
+  const notices = noticesOf(world);
+  const isUnmodelled = ({ kind }: Notice) => kind === "unmodelled";
+  return {
+    results,
+    unmodelled: notices.filter(isUnmodelled),
+    notices: notices.filter((notice) => !isUnmodelled(notice)),
+  };
+}

@@ -1,0 +1,31 @@
+import { newReplicaSet } from "../controllers/deployment/replica-sets.ts";
+import { jobTemplateOf } from "../controllers/job/job-pods.ts";
+import { blankPod } from "../controllers/owned/pod-control.ts";
+import { newRevision, podTemplateOf } from "../controllers/owned/revisions.ts";
+import { templateHash } from "../controllers/owned/template.ts";
+import { podFor } from "../controllers/stateful-set/members.ts";
+import type { Pod } from "../objects/shapes/pod.ts";
+import type { Job, Workload } from "../objects/shapes/workloads.ts";
+
+/** The first pod that a workload's controller would ask for, and as whom. A DaemonSet's is tied to no node. */
+export function samplePodOf(workload: Workload): { pod: Pod; requester: string } {
+  const asked = (pod: Pod) => ({ pod, requester: `${workload.kind.toLowerCase()}-controller` });
+  switch (workload.kind) {
+    case "Deployment":
+      return samplePodOf(newReplicaSet(workload, templateHash(workload.spec.template), 1, 1));
+    case "CronJob":
+      return samplePodOf({ ...workload, kind: "Job", spec: workload.spec.jobTemplate.spec, status: undefined } as Job);
+    case "ReplicaSet":
+      return asked(blankPod(workload, workload.spec.template));
+    case "Job":
+      return asked(blankPod(workload, jobTemplateOf(workload)));
+    case "StatefulSet":
+      return asked(
+        podFor(workload, newRevision(workload, workload.spec.template, 1), workload.spec.ordinals?.start ?? 0),
+      );
+    case "DaemonSet": {
+      const template = podTemplateOf(newRevision(workload, workload.spec.template, 1));
+      return { pod: blankPod(workload, template), requester: "daemon-set-controller" };
+    }
+  }
+}

@@ -1,0 +1,51 @@
+// The API server's way of saying that a field is wrong.
+import type { FieldPath } from "../input-error.ts";
+
+export interface FieldError {
+  path: FieldPath;
+  /** The whole text, with the path in front. */
+  message: string;
+}
+
+export type Errors = Iterable<FieldError>;
+
+/** A key of a map, as opposed to a field, is written in brackets. */
+const spell = (path: FieldPath) =>
+  path
+    .map((key, at) => {
+      const isMapKey =
+        (path[at - 1] === "requests" || path[at - 1] === "limits" || path[at - 1] === "hard") && at === path.length - 1;
+      return typeof key === "number" || isMapKey ? `[${key}]` : `.${key}`;
+    })
+    .join("")
+    .slice(1);
+
+const error = (path: FieldPath, ...parts: (string | undefined)[]): FieldError => ({
+  path,
+  message: [spell(path), ...parts].filter(Boolean).join(": "),
+});
+
+export const required = (path: FieldPath, detail?: string) => error(path, "Required value", detail);
+export const notAllowed = (path: FieldPath, detail: string) => error(path, "Forbidden", detail);
+export const duplicate = (path: FieldPath, value: unknown) => error(path, "Duplicate value", JSON.stringify(value));
+export const notFound = (path: FieldPath, value: unknown) => error(path, "Not found", JSON.stringify(value));
+export const invalid = (path: FieldPath, value: unknown, detail: string) =>
+  error(path, "Invalid value", JSON.stringify(value ?? null), detail);
+
+export function* oneOf(path: FieldPath, value: string | undefined, supported: readonly string[]): Errors {
+  if (value === undefined || supported.includes(value)) return;
+  const listed = supported.map((option) => `"${option}"`).join(", ");
+  yield error(path, "Unsupported value", JSON.stringify(value), `supported values: ${listed}`);
+}
+
+export function* notNegative(path: FieldPath, value: number | undefined): Errors {
+  if (value !== undefined && value < 0) yield invalid(path, value, "must be greater than or equal to 0");
+}
+
+export function* eachOf<Item>(
+  path: FieldPath,
+  items: readonly Item[] | undefined,
+  check: (path: FieldPath, item: Item, index: number) => Errors,
+): Errors {
+  for (const [index, item] of items?.entries() ?? []) yield* check([...path, index], item, index);
+}
