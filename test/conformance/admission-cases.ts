@@ -167,7 +167,7 @@ export const admissionCases: AdmissionCase[] = [
   admissionCase("missing parameters allow", validating(withinLimit, paramRef({ name: "absent" }, "Allow"))),
   admissionCase(
     "runaway expression",
-    validating(checks("lists.range(2000).all(a, lists.range(2000).all(b, a + b >= 0))")),
+    validating(checks(`${"object.spec.containers[0].image.split('').all(x, ".repeat(5)}x != '')))))`)),
   ),
   admissionCase(
     "sidecar and defaults",

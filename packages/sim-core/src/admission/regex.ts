@@ -7,7 +7,7 @@ export class RegexError extends Error {
 }
 
 const LONGEST_PATTERN = 10_000;
-const MOST_INSTRUCTIONS = 20_000;
+const LARGEST_EXPANSION = 20_000;
 /** Instructions of the compiled pattern times characters of the text, summed over the searches of one call. */
 const MOST_STEPS = 50_000_000;
 const LONGEST_RESULT = 4_000_000;
@@ -15,21 +15,32 @@ const MOST_REMEMBERED = 500;
 
 const compiled = new Map<string, RE2JS>();
 
-/** Repetitions multiply, and compiling `(a{1000}b{1000}...)` would be the attack itself. */
-function sizeBound(pattern: string): number {
-  const counts = [...pattern.matchAll(/\{(\d+)(?:,(\d*))?\}/g)].map(([, least, most]) => Number(most || least));
-  const nested = counts.reduce((product, count) => Math.min(1000, product * Math.max(1, count)), 1);
-  return pattern.length * (/\)\{/.test(pattern) ? nested : 1) + counts.reduce((sum, count) => sum + count, 0);
+const PIECE = /\\[xpP]\{\w*\}|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*\]?|\{(\d+)(?:,(\d*))?\}|./gs;
+
+/** With repetitions written out. It is known before compiling, which could itself be the runaway work. */
+function expandedSize(pattern: string): number {
+  const groupStarts: number[] = [];
+  let [size, lastPiece] = [0, 0];
+  for (const [piece, least, most] of pattern.matchAll(PIECE)) {
+    if (least !== undefined) {
+      size += lastPiece * (Math.max(1, Number(most || least)) - 1);
+      continue;
+    }
+    if (piece === "(") groupStarts.push(size);
+    size++;
+    lastPiece = piece === ")" ? size - (groupStarts.pop() ?? 0) : 1;
+  }
+  return size;
 }
 
 function compile(pattern: string): RE2JS {
   const known = compiled.get(pattern);
   if (known) return known;
-  const tooLarge = () => new RegexError("error parsing regexp: expression too large");
-  if (pattern.length > LONGEST_PATTERN || sizeBound(pattern) > 20 * MOST_INSTRUCTIONS) throw tooLarge();
+  if (pattern.length > LONGEST_PATTERN || expandedSize(pattern) > LARGEST_EXPANSION) {
+    throw new RegexError("error parsing regexp: expression too large");
+  }
   try {
     const regex = RE2JS.compile(pattern);
-    if (regex.programSize() > MOST_INSTRUCTIONS) throw tooLarge();
     if (compiled.size >= MOST_REMEMBERED) compiled.clear();
     compiled.set(pattern, regex);
     return regex;
@@ -40,6 +51,12 @@ function compile(pattern: string): RE2JS {
 
 /** The most work that one search can take. Throws `RegexError` for a bad pattern. */
 export const regexSteps = (pattern: string, text: string): number => compile(pattern).programSize() * (text.length + 1);
+
+/** The work of compiling, whether or not the pattern is remembered. */
+export const compileSteps = (pattern: string): number =>
+  pattern.length > LONGEST_PATTERN
+    ? pattern.length
+    : Math.min(expandedSize(pattern), LARGEST_EXPANSION) + pattern.length;
 
 function requireBudget(steps: number): void {
   if (steps > MOST_STEPS) throw new RegexError(`regular expression exceeded its budget of ${MOST_STEPS} steps`);

@@ -10,8 +10,9 @@ export function userInfoOf({ requester }: Pick<AdmissionRequest, "requester">): 
   if (requester === undefined) {
     return { username: "kubernetes-admin", groups: ["kubeadm:cluster-admins", "system:authenticated"] };
   }
+  const namespace = requester.startsWith("kyverno-") ? "kyverno" : "kube-system";
   return {
-    username: `system:serviceaccount:kube-system:${requester}`,
-    groups: ["system:serviceaccounts", "system:serviceaccounts:kube-system", "system:authenticated"],
+    username: `system:serviceaccount:${namespace}:${requester}`,
+    groups: ["system:serviceaccounts", `system:serviceaccounts:${namespace}`, "system:authenticated"],
   };
 }

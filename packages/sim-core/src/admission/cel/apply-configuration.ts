@@ -67,10 +67,10 @@ export function applyConfiguration(object: KubeObject, configuration: JsonMap, r
         if (!patched.has(liveIds[cursor]!)) merged.push(live[cursor]);
       }
     };
-    for (const [id, entry] of patched) {
+    for (const [index, [id, entry]] of [...patched].entries()) {
       keepUpTo(shared.at(-1));
       if (id === shared.at(-1)) shared.pop();
-      merged.push(merge(live[positions.get(id) ?? live.length], entry, { ...place, path: `${place.path}[${id}]` }));
+      merged.push(merge(live[positions.get(id) ?? live.length], entry, { ...place, path: `${place.path}[${index}]` }));
     }
     keepUpTo(undefined);
     return merged;
@@ -92,5 +92,5 @@ function identify(entry: unknown, keys: readonly string[]): string {
   const values = keys.map(
     (key) => (isMap(entry) ? own(entry, key) : undefined) ?? (key === "protocol" ? "TCP" : undefined),
   );
-  return values.includes(undefined) ? "" : keys.map((key, at) => `${key}=${JSON.stringify(values[at])}`).join(",");
+  return values.includes(undefined) ? "" : JSON.stringify(values);
 }

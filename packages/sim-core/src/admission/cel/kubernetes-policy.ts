@@ -5,6 +5,7 @@ import { type FieldPath, InputError } from "../../objects/input-error.ts";
 import { deepEqual } from "../../objects/json.ts";
 import { refOf } from "../../objects/ref.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
+import { isPod, isWorkload } from "../../objects/workload.ts";
 import type { Policy, PolicyContext, RuleOutcome } from "../policy.ts";
 import { aggregated } from "../refusal.ts";
 import { type Binding, bindingsOf } from "./bindings.ts";
@@ -20,7 +21,18 @@ import { compileAuditAnnotations, compileValidations, type Violation, violations
 
 /** So that no policy can stand in the way of its own repair. */
 const EXEMPT_KIND = /^(Validating|Mutating)AdmissionPolicy(Binding)?$/;
+const UNASSIGNED_UID = "00000000-0000-0000-0000-000000000000";
 const CONDITIONS_PATH = ["spec", "matchConditions"];
+
+/** By the time of validation, the API server has filled in its own fields of a new object. */
+function withServerFields(request: AdmissionRequest, { unixMs }: PolicyContext): AdmissionRequest {
+  if (request.operation !== "CREATE") return request;
+  const { object } = request;
+  const creationTimestamp = new Date(unixMs).toISOString().replace(/\.\d+/, "");
+  const generation = isPod(object) || isWorkload(object) ? 1 : undefined;
+  const metadata = { ...object.metadata, uid: UNASSIGNED_UID, creationTimestamp, generation };
+  return { ...request, object: { ...object, metadata, status: isPod(object) ? { phase: "Pending" } : object.status } };
+}
 
 export function compileKubernetesPolicy(policy: KubeObject): Policy {
   const ref = refOf(policy);
@@ -107,7 +119,8 @@ export function compileKubernetesPolicy(policy: KubeObject): Policy {
     return outcomes;
   }
 
-  const run: Policy["mutate"] = (request, context) => orUnmodelled("", () => admit(request, context));
+  const run: Policy["mutate"] = (request, context) =>
+    orUnmodelled("", () => admit(mutates ? request : withServerFields(request, context), context));
   const [matched, none] = [new MatchedKinds([spec.matchConstraints]), new Set<string>()];
   return {
     ref,

@@ -48,23 +48,48 @@ function requireTypeNames(value: Value | undefined): void {
   if (misnamed.length > 0) throw new PatchError(`type mismatch: ${misnamed.join("\n")}`);
 }
 
+function tryOperation(object: KubeObject, operation: JsonMap): KubeObject | PatchError {
+  try {
+    return jsonPatch(object, [operation]);
+  } catch (error) {
+    if (error instanceof PatchError) return error;
+    throw error;
+  }
+}
+
+/** Undefined for a test that fails, which quietly cancels the patch. Replacing a key that a map lacks adds it. */
+function applyOperation(object: KubeObject, operation: JsonMap): KubeObject | undefined {
+  const patched = tryOperation(object, operation);
+  if (!(patched instanceof PatchError)) return patched;
+  const { op, path } = operation;
+  if (op === "test") return undefined;
+  const key = String(path).split("/").at(-1)!;
+  const added = /^-?\d*$/.test(key) ? patched : tryOperation(object, { value: null, ...operation, op: "add" });
+  const hasParent = !(added instanceof PatchError);
+  if (hasParent && op === "replace") return added;
+  const reason =
+    hasParent && op === "remove"
+      ? `error in remove for path: '${path}': Unable to remove nonexistent key: ${key}: missing value`
+      : patched.message.replace(
+          /(?<=missing path: ).*/,
+          () => `${op === "replace" ? path : `"${path}"`}: missing value`,
+        );
+  throw new PatchError(`JSON Patch: ${reason}`);
+}
+
 function applyOperations(object: KubeObject, value: Value, meter: Meter): KubeObject {
   if (!Array.isArray(value) || !value.every((item) => item instanceof Struct)) {
     throw new PatchError("type mismatch: JSONPatchType.expression should evaluate to array of JSONPatch");
   }
   const operations = toJson(value, meter) as JsonMap[];
   for (const operation of value) requireTypeNames(operation.get("value"));
+  // Each operation copies the list or map that it edits, which those before it may have grown.
+  meter.chargeText(operations.length ** 2);
   let patched = object;
   for (const operation of operations) {
-    try {
-      patched = jsonPatch(patched, [operation]);
-    } catch (error) {
-      if (!(error instanceof PatchError)) throw error;
-      if (operation.op === "test") return object;
-      throw new PatchError(
-        `JSON Patch: ${error.message.replace(/(add operation .*path: )(.*)/, '$1"$2"')}: missing value`,
-      );
-    }
+    const next = applyOperation(patched, operation);
+    if (next === undefined) return object;
+    patched = next;
     // A copy shares its source, so without this charge a short patch could describe an immense object.
     if (operation.op === "copy") toJson(fromJson(patched), meter);
   }

@@ -14,16 +14,14 @@ const TOKEN = new RegExp(
     String.raw`//[^\n]*`,
     String.raw`(?:[bB]?[rR]|[rR][bB])(?:"""[^]*?"""|'''[^]*?'''|"[^"\n]*"|'[^'\n]*')`,
     String.raw`[bB]?(?:"""(?:\\[^]|[^\\])*?"""|'''(?:\\[^]|[^\\])*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')`,
-    String.raw`["'][^]*`,
-    "`[\\w./ -]+`",
+    `["'][^]*`,
     String.raw`0[xX]\w+|\d*\.?\d+(?:[eE][+-]?\d+)?[uU]?|\w+|[=!<>]=|&&|\|\||\S`,
   ].join("|"),
   "g",
 );
 
 const isName = (token = "") => /^[A-Za-z_]\w*$/.test(token) && token !== "in";
-const endsOperand = (token = "") => token !== "in" && /[\w)\]}"'`]$/.test(token);
-const unquoted = (token: string) => token.replaceAll("`", "");
+const endsOperand = (token = "") => token !== "in" && /[\w)\]}"']$/.test(token);
 
 function respell(tokens: string[]): string[] {
   const output: string[] = [];
@@ -40,10 +38,8 @@ function respell(tokens: string[]): string[] {
       while (output.at(-1) === ".") typeName = output.splice(-2).join("") + typeName;
       output.push(`{${TYPE_MARK}:${JSON.stringify(typeName)},`);
       enclosing.push("struct");
-    } else if (atEntry && inside === "struct" && (isName(token) || token.startsWith("`"))) {
-      output.push(JSON.stringify(unquoted(token)));
-    } else if (token.startsWith("`") && (before === "." || before === "?")) {
-      output.splice(before === "." ? -1 : -2, 2, before === "." ? "[" : "[?", `"${unquoted(token)}"]`);
+    } else if (atEntry && inside === "struct" && isName(token)) {
+      output.push(JSON.stringify(token));
     } else {
       // The suffix keeps cel-js from expanding macros, whose forms in Kubernetes it does not all know.
       output.push(isName(token) && tokens[index + 1] === "(" ? `${token}_` : token);

@@ -17,7 +17,8 @@ export interface Payloads {
   duration: bigint;
   /** Nanoseconds of Unix time. */
   timestamp: bigint;
-  quantity: ExactQuantity;
+  /** `isInteger` goes by how it was written: `2` is one, and `2000m` is not. */
+  quantity: ExactQuantity & { isInteger: boolean };
   url: { scheme: string; host: string; path: string; query: string };
   ip: { bits: number; address: bigint };
   cidr: { bits: number; address: bigint; prefixLength: number };
@@ -108,7 +109,7 @@ export const valueOfOptional = (payload: Value | undefined): Value =>
   payload === undefined ? fail("optional.none() dereference") : payload;
 
 const payloadText = ({ payload }: Opaque): string =>
-  JSON.stringify(payload, (key, item) => (key === "format" ? "" : typeof item === "bigint" ? `${item}` : item));
+  JSON.stringify(payload, (key, item) => (typeof item === "bigint" ? `${item}` : item));
 
 export function equals(a: Value, b: Value, meter: Meter): boolean {
   meter.charge(1);
@@ -121,6 +122,7 @@ export function equals(a: Value, b: Value, meter: Meter): boolean {
     return b instanceof Map && a.size === b.size && [...a].every(([key, item]) => same(item, b.get(key)));
   }
   if (isOpaque(a, "optional")) return isOpaque(b, "optional") && same(a.payload, b.payload);
+  if (isOpaque(a, "quantity")) return isOpaque(b, "quantity") && a.payload.nanos === b.payload.nanos;
   if (a instanceof Opaque) {
     if (!isOpaque(b, a.type)) return false;
     const text = payloadText(a);

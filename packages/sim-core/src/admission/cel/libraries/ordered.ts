@@ -1,6 +1,6 @@
 // Quantities and semantic versions.
 import { compareText } from "../../../objects/json.ts";
-import { type ExactQuantity, parseQuantity } from "../../../objects/quantity.ts";
+import { parseQuantity } from "../../../objects/quantity.ts";
 import { fail } from "../language/errors.ts";
 import { define } from "../language/library.ts";
 import { Opaque, order, type Payloads } from "../language/values.ts";
@@ -23,14 +23,29 @@ function comparisons<Type extends "quantity" | "semver">(
   ];
 }
 
-const isInteger = ({ nanos }: ExactQuantity) =>
-  nanos % NANOS_PER_UNIT === 0n && BigInt.asIntN(64, nanos / NANOS_PER_UNIT) === nanos / NANOS_PER_UNIT;
+type Quantity = Payloads["quantity"];
 
-const plus = (quantity: ExactQuantity, nanos: bigint) =>
-  new Opaque("quantity", { ...quantity, nanos: quantity.nanos + nanos });
+/** Whether Go keeps it as a 64-bit count of whole units, and not as a decimal. */
+function isWrittenAsInteger(text: string): boolean {
+  const [, whole = "", fraction = "", suffix = ""] = /^[+-]?0*(\d*)\.?(\d*)(.*)$/.exec(text) ?? [];
+  const digits = Math.max(1, whole.length) + fraction.length;
+  if (suffix.endsWith("i")) return fraction === "" && digits + 3 * "KMGTPE".indexOf(suffix[0]!) < 12;
+  return digits <= 18 && parseQuantity(`1${suffix}`)!.nanos >= NANOS_PER_UNIT * 10n ** BigInt(fraction.length);
+}
+
+function quantity(text: string): Opaque {
+  const exact = parseQuantity(text) ?? fail(BAD_QUANTITY);
+  return new Opaque("quantity", { ...exact, isInteger: isWrittenAsInteger(text) });
+}
+
+const isInteger = ({ nanos, isInteger }: Quantity) =>
+  isInteger && BigInt.asIntN(64, nanos / NANOS_PER_UNIT) === nanos / NANOS_PER_UNIT;
+
+const plus = (a: Quantity, nanos: bigint, isInteger = true) =>
+  new Opaque("quantity", { ...a, nanos: a.nanos + nanos, isInteger: a.isInteger && isInteger });
 
 export const quantityLibrary = [
-  define("quantity", ["string"], (text) => new Opaque("quantity", parseQuantity(text) ?? fail(BAD_QUANTITY))),
+  define("quantity", ["string"], quantity),
   define("isQuantity", ["string"], (text) => parseQuantity(text) !== undefined),
   define("sign", ["quantity"], ({ nanos }) => BigInt(order(nanos, 0n))),
   define(".sign", ["quantity"], ({ nanos }) => BigInt(order(nanos, 0n))),
@@ -39,9 +54,9 @@ export const quantityLibrary = [
     isInteger(value) ? value.nanos / NANOS_PER_UNIT : fail("cannot convert value to integer"),
   ),
   define(".asApproximateFloat", ["quantity"], ({ nanos }) => Number(nanos) / 1e9),
-  define(".add", ["quantity", "quantity"], (a, b) => plus(a, b.nanos)),
+  define(".add", ["quantity", "quantity"], (a, b) => plus(a, b.nanos, b.isInteger)),
   define(".add", ["quantity", "int"], (a, b) => plus(a, b * NANOS_PER_UNIT)),
-  define(".sub", ["quantity", "quantity"], (a, b) => plus(a, -b.nanos)),
+  define(".sub", ["quantity", "quantity"], (a, b) => plus(a, -b.nanos, b.isInteger)),
   define(".sub", ["quantity", "int"], (a, b) => plus(a, -b * NANOS_PER_UNIT)),
   ...comparisons("quantity", (a, b) => order(a.nanos, b.nanos)),
 ];

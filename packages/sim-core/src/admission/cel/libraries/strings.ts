@@ -1,6 +1,6 @@
 // Strings and regular expressions. Positions count code points.
 import { compareText } from "../../../objects/json.ts";
-import { RegexError, regexFindAll, regexMatches, regexSteps } from "../../regex.ts";
+import { compileSteps, RegexError, regexFindAll, regexMatches, regexSteps } from "../../regex.ts";
 import { fail, noOverload, Unmodelled } from "../language/errors.ts";
 import { define } from "../language/library.ts";
 import type { Meter } from "../language/meter.ts";
@@ -80,6 +80,7 @@ function format(template: string, values: Value[], { meter }: Activation): strin
 
 export function withRegex<T>(pattern: string, text: string, { meter }: Activation, run: () => T): T {
   try {
+    meter.charge(Math.ceil(compileSteps(pattern) / 2));
     meter.charge(Math.ceil(regexSteps(pattern, text) / REGEX_STEPS_PER_STEP));
     return run();
   } catch (error) {
