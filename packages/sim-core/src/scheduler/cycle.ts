@@ -1,9 +1,12 @@
 // One scheduling cycle's decision: filter, score and pick, or else find out why not and whom to preempt.
+import { type Footprint, tableKey } from "../engine/footprint.ts";
 import { Table } from "../engine/table.ts";
 import type { World } from "../engine/world.ts";
 import type { Ref } from "../objects/ref.ts";
+import { nominatedNodeOf } from "./cluster/cluster-index.ts";
 import { type Failure, failureOf } from "./failure.ts";
 import type { Fitting } from "./fitting.ts";
+import { likenessOf } from "./likeness.ts";
 import { bestOf, type ScoreSheet } from "./scoring.ts";
 import { sampleSize, search } from "./search.ts";
 
@@ -19,19 +22,41 @@ export interface Decision {
 /** Where the next search starts. It has a row only while searches stop at a sample. */
 const searchStart = new Table<number>("scheduler-search-start");
 
-export function samplesNodes({ profile, subject: { cluster } }: Fitting): boolean {
-  return sampleSize(profile, cluster.order.length) < cluster.order.length;
+const SAMPLING_KEY = tableKey(searchStart.name);
+
+const samplesNodes = ({ profile, subject: { cluster } }: Fitting) =>
+  sampleSize(profile, cluster.order.length) < cluster.order.length;
+
+/** By `Cluster.version`, then likeness: while nothing changes, a replica fails as the one before it did. */
+const standingFailures = new WeakMap<object, Map<string, Failure>>();
+
+const NO_SLOTS = new Int32Array(0);
+
+const sharesFailures = (fitting: Fitting) => fitting.holdsForReplicas && !nominatedNodeOf(fitting.subject.pod);
+
+function fail(world: World, fitting: Fitting): Decision {
+  const { pod, cluster } = fitting.subject;
+  const failure = failureOf(world, fitting);
+  if (failure.preemption?.outcome !== "found" && sharesFailures(fitting)) {
+    const failures = standingFailures.get(cluster.version) ?? new Map<string, Failure>();
+    standingFailures.set(cluster.version, failures.set(likenessOf(pod), failure));
+  }
+  return { feasible: NO_SLOTS, failure };
 }
 
-export const SAMPLING_KEY = "scheduler-search-start";
+export function decide(world: World, ref: Ref, fitting: Fitting, footprint?: Footprint, sheet?: ScoreSheet): Decision {
+  const { cluster, pod } = fitting.subject;
+  const standing = standingFailures.get(cluster.version)?.get(likenessOf(pod));
+  if (standing && sharesFailures(fitting)) return { feasible: NO_SLOTS, failure: standing };
 
-export function decide(world: World, ref: Ref, fitting: Fitting, sheet?: ScoreSheet): Decision {
-  const { cluster } = fitting.subject;
   const isSampling = samplesNodes(fitting);
   const start = isSampling ? (searchStart.get(world, "") ?? 0) : 0;
   const { feasible, visited } = search(fitting, start);
-  if (isSampling) searchStart.set(world, "", (start + visited) % cluster.order.length);
-  if (feasible.length === 0) return { feasible, failure: failureOf(world, fitting) };
+  if (feasible.length === 0) return fail(world, fitting);
+  if (isSampling) {
+    footprint?.overwrite(SAMPLING_KEY);
+    searchStart.set(world, "", (start + visited) % cluster.order.length);
+  }
   if (feasible.length === 1) return { feasible, slot: feasible[0]! };
   const slot = world.choose("node", ref, bestOf(fitting, feasible, sheet), (best) => cluster.nameOf(best));
   return { feasible, slot, sheet };

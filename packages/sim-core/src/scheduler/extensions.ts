@@ -54,5 +54,8 @@ export function adaptPlugin(custom: CustomPlugin): WeightedPlugin {
   };
   const always = () => true;
   const retryWhen = { podArrived: always, podLeft: always, podChanged: always, nodeChanged: always };
-  return { weight, plugin: { name, filter: custom.filter && filter, score: custom.score && score, retryWhen } };
+  return {
+    weight,
+    plugin: { name, readsWholePod: true, filter: custom.filter && filter, score: custom.score && score, retryWhen },
+  };
 }

@@ -4,6 +4,7 @@ import type { Fitting } from "./fitting.ts";
 import type { Rejection } from "./plugin.ts";
 import { type Preemption, planPreemption } from "./preemption.ts";
 import { diagnose, type Tally } from "./search.ts";
+import { Verdicts } from "./verdicts.ts";
 
 export interface Failure {
   message: string;
@@ -43,8 +44,9 @@ export function failureOf(world: World, fitting: Fitting): Failure {
       preemption: undefined,
     };
   }
-  const { tally, hopeful } = diagnose(fitting);
-  const preemption = fitting.profile.preempts ? planPreemption(world, fitting, hopeful) : undefined;
+  const verdicts = new Verdicts(fitting);
+  const { tally, hopeful } = diagnose(verdicts);
+  const preemption = fitting.profile.preempts ? planPreemption(world, verdicts, hopeful) : undefined;
   const rejectedBy = pluginsIn(tally);
   const later = preemption?.outcome === "futile" ? pluginsIn(preemption.tally) : [];
   return {

@@ -31,9 +31,19 @@ export class Fitting {
     }
   }
 
-  /** Whether a node's answer depends on that node and its pods alone. */
+  /** Whether a node's answer depends on that node and its pods alone, and holds for replicas. */
   get isLocal(): boolean {
-    return this.filters.every(({ update }) => !update);
+    return this.holdsForReplicas && this.filters.every(({ update }) => !update);
+  }
+
+  get holdsForReplicas(): boolean {
+    return !this.plugins.some(({ readsWholePod }) => readsWholePod);
+  }
+
+  /** Quicker than `check`, for when the reason does not matter. */
+  fits(slot: number): boolean {
+    if (this.checkAsIs(slot)) return false;
+    return this.subject.cluster.nomineeCount === 0 || this.rivalsOn(slot).length === 0 || !this.check(slot);
   }
 
   /** The first rejection, with the node as it is. */

@@ -8,8 +8,9 @@ import type { PodDisruptionBudget } from "../objects/shapes/cluster.ts";
 import type { PodInfo } from "./cluster/cluster.ts";
 import { nominatedNodeOf } from "./cluster/cluster-index.ts";
 import type { Fitting } from "./fitting.ts";
-import { unresolvable } from "./plugin.ts";
+import { type Rejection, unresolvable } from "./plugin.ts";
 import { addTo, type Tally } from "./search.ts";
+import type { Verdicts } from "./verdicts.ts";
 import { byImportance, type Candidate, lesserPodsOn, NO_VICTIMS, selectVictims, startOf } from "./victims.ts";
 
 export type Preemption =
@@ -47,7 +48,7 @@ function candidatesWanted({ subject: { args } }: Fitting, nodeCount: number): nu
 }
 
 /** Upstream leaves the order of equally important pods to chance, so any of them may be the last, and be evicted. */
-function withTiesDrawn(world: World, fitting: Fitting, found: Candidate, budgets: PodDisruptionBudget[]): Candidate {
+function withTiesDrawn(world: World, fitting: Fitting, found: Candidate): Candidate {
   let remaining = lesserPodsOn(fitting, found.slot);
   const drawn: PodInfo[] = [];
   while (remaining.length > 0) {
@@ -66,40 +67,50 @@ function withTiesDrawn(world: World, fitting: Fitting, found: Candidate, budgets
     }
     drawn.push(...equals, ...last);
   }
+  const budgets = world.store.list<PodDisruptionBudget>("PodDisruptionBudget");
   const redone = selectVictims(fitting, found.slot, drawn, budgets);
   return "victims" in redone && redone.victims.length > 0 ? redone : found;
 }
 
-export function planPreemption(world: World, fitting: Fitting, hopeful: readonly number[]): Preemption {
-  const why = whyIneligible(fitting);
-  if (why) return { outcome: "ineligible", why };
-  const { cluster, priority, pod } = fitting.subject;
-  const tally: Tally = new Map();
-  addTo(tally, NOT_HELPFUL, cluster.order.length - hopeful.length);
-  if (!cluster.hasPodBelow(priority)) {
-    addTo(tally, NO_VICTIMS, hopeful.length);
-    return { outcome: "futile", tally };
-  }
+const isCandidate = (result: Candidate | Rejection): result is Candidate =>
+  "victims" in result && result.victims.length > 0;
 
-  const budgets = world.store.list<PodDisruptionBudget>("PodDisruptionBudget");
-  const nameOf = (slot: number) => cluster.nameOf(slot);
-  const wanted = candidatesWanted(fitting, hopeful.length);
-  const start = wanted < hopeful.length ? hopeful.indexOf(world.choose("preemption", refOf(pod), hopeful, nameOf)) : 0;
+/** On a large cluster, only so many from a random node on, though one of them must keep every budget if any can. */
+function sampleCandidates(world: World, verdicts: Verdicts, hopeful: readonly number[]): Candidate[] {
+  const { cluster, pod } = verdicts.fitting.subject;
+  const wanted = candidatesWanted(verdicts.fitting, hopeful.length);
+  const drawFirst = () => world.choose("preemption", refOf(pod), hopeful, (slot) => cluster.nameOf(slot));
+  const start = wanted < hopeful.length ? hopeful.indexOf(drawFirst()) : 0;
   const candidates: Candidate[] = [];
   let oneKeepsBudgets = false;
   for (let visited = 0; visited < hopeful.length && !(oneKeepsBudgets && candidates.length >= wanted); visited++) {
-    const slot = hopeful[(start + visited) % hopeful.length]!;
-    const result = selectVictims(fitting, slot, lesserPodsOn(fitting, slot), budgets);
-    if (!("victims" in result)) addTo(tally, result);
-    else if (result.victims.length > 0) {
-      candidates.push(result);
-      oneKeepsBudgets ||= result.violations === 0;
-    }
+    const result = verdicts.dryRunOn(hopeful[(start + visited) % hopeful.length]!);
+    if (!isCandidate(result)) continue;
+    candidates.push(result);
+    oneKeepsBudgets ||= result.violations === 0;
   }
-  if (candidates.length === 0) return { outcome: "futile", tally };
+  return candidates;
+}
 
+export function planPreemption(world: World, verdicts: Verdicts, hopeful: readonly number[]): Preemption {
+  const { fitting } = verdicts;
+  const why = whyIneligible(fitting);
+  if (why) return { outcome: "ineligible", why };
+  const { cluster, priority, pod } = fitting.subject;
+  const mayHaveVictims = cluster.hasPodBelow(priority);
+  if (!mayHaveVictims || !hopeful.some((slot) => isCandidate(verdicts.dryRunOn(slot)))) {
+    const tally: Tally = new Map();
+    addTo(tally, NOT_HELPFUL, cluster.order.length - hopeful.length);
+    for (const slot of hopeful) {
+      const result = mayHaveVictims ? verdicts.dryRunOn(slot) : NO_VICTIMS;
+      if ("reasons" in result) addTo(tally, result);
+    }
+    return { outcome: "futile", tally };
+  }
+
+  const candidates = sampleCandidates(world, verdicts, hopeful);
   const least = candidates.reduce((best, candidate) => (lessHarmFirst(candidate, best) < 0 ? candidate : best));
   const equals = candidates.filter((candidate) => lessHarmFirst(candidate, least) === 0);
-  const chosen = world.choose("preemption", refOf(pod), equals, ({ slot }) => nameOf(slot));
-  return { outcome: "found", candidate: withTiesDrawn(world, fitting, chosen, budgets) };
+  const chosen = world.choose("preemption", refOf(pod), equals, ({ slot }) => cluster.nameOf(slot));
+  return { outcome: "found", candidate: withTiesDrawn(world, fitting, chosen) };
 }

@@ -1,5 +1,6 @@
 // Which plugins run for a schedulerName, in what order and with what weight.
 import { memoByIdentity } from "../objects/memo.ts";
+import type { Pod } from "../objects/shapes/pod.ts";
 import {
   DEFAULT_SCHEDULER,
   type ExtensionPoint,
@@ -22,6 +23,15 @@ export interface Profile {
   /** What the settings ask for that is not simulated. */
   unmodelled: string[];
 }
+
+/** By schedulerName. */
+export type Profiles = ReadonlyMap<string, Profile>;
+
+export const profileFor = ({ spec }: Pod, profiles: Profiles): Profile | undefined =>
+  profiles.get(spec.schedulerName ?? DEFAULT_SCHEDULER);
+
+export const isGated = ({ spec }: Pod, profile: Profile): boolean =>
+  profile.honoursGates && !!spec.schedulingGates?.length;
 
 interface Entry {
   name: string;
@@ -85,8 +95,8 @@ function buildProfile(settings: ProfileSettings, all: SchedulerSettings, extra: 
   };
 }
 
-/** By schedulerName. The extra plugins run last in every profile that does not disable them. */
-export function buildProfiles(settings: SchedulerSettings, extra: readonly WeightedPlugin[]): Map<string, Profile> {
+/** The extra plugins run last in every profile that does not disable them. */
+export function buildProfiles(settings: SchedulerSettings, extra: readonly WeightedPlugin[]): Profiles {
   const profiles = (settings.profiles?.length ? settings.profiles : [{}]).map((one) =>
     buildProfile(one, settings, extra),
   );

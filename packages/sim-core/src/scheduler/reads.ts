@@ -58,7 +58,8 @@ function openSlots(fitting: Fitting): number[] {
 }
 
 /** Whether the node has room for this pod and for every other that is pending, in whatever order they come. */
-function hasRoomForAll({ subject: { cluster, store } }: Fitting, slot: number, fitting: Fitting): boolean {
+function hasRoomForAll(fitting: Fitting, slot: number): boolean {
+  const { cluster, store } = fitting.subject;
   const pending = store.list<Pod>("Pod").filter((pod) => !pod.spec.nodeName && pod !== fitting.subject.pod);
   const rivals = pending.map((pod) => cluster.infoOf(pod));
   return fitting.supposing(rivals, slot, 1, () => !fitting.checkAsIs(slot));
@@ -82,6 +83,6 @@ export function declareCycleReads(fitting: Fitting, fits: boolean, { reads }: Fo
   for (const { selector } of isScored ? [...hard, ...soft] : hard) reads.add(labelledKey(neededBy(selector)));
 
   const needsOnlyRoom = plugins.every((plugin) => plugin.ignoresPods || plugin === nodeResourcesFit);
-  const isForegone = fits && open.length === 1 && needsOnlyRoom && hasRoomForAll(fitting, open[0]!, fitting);
+  const isForegone = fits && open.length === 1 && needsOnlyRoom && hasRoomForAll(fitting, open[0]!);
   for (const slot of open) reads.add((isForegone ? roomFreedKey : podsOnKey)(cluster.nameOf(slot)));
 }

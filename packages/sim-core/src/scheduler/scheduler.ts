@@ -10,15 +10,16 @@ import type { KubeObject } from "../objects/shapes/meta.ts";
 import type { Node } from "../objects/shapes/node.ts";
 import type { Pod } from "../objects/shapes/pod.ts";
 import { describeAttempt } from "./attempt.ts";
+import { strandedPods } from "./blockers.ts";
 import { clusterIndex, STORAGE_KINDS } from "./cluster/cluster-index.ts";
 import { DEFAULT_SCHEDULER, type SchedulerSettings } from "./config.ts";
-import { decide, SAMPLING_KEY, samplesNodes } from "./cycle.ts";
+import { decide } from "./cycle.ts";
 import { adaptPlugin, type SchedulerExtensions, type SchedulerObserver } from "./extensions.ts";
 import type { Failure } from "./failure.ts";
 import { Fitting } from "./fitting.ts";
 import { bind, fail, markUnscheduled } from "./outcomes.ts";
 import { DEFAULT_PLUGINS } from "./plugins/default-plugins.ts";
-import { buildProfiles, type Profile, profilesOf } from "./profile.ts";
+import { buildProfiles, isGated, type Profile, type Profiles, profileFor, profilesOf } from "./profile.ts";
 import { dequeue, type Entry, enqueue, entryFor, nextEntry, park, SCHEDULER } from "./queue.ts";
 import { declareCycleReads, declarePodWrites } from "./reads.ts";
 import { FLUSH, flush, Retries, retry } from "./retries.ts";
@@ -27,22 +28,15 @@ export type { SchedulerExtensions } from "./extensions.ts";
 
 const GATE = "scheduler-gate";
 
-export const isGated = (pod: Pod, profile: Profile): boolean =>
-  profile.honoursGates && !!pod.spec.schedulingGates?.length;
-
 class Scheduler {
-  readonly profiles: ReadonlyMap<string, Profile>;
+  readonly #profiles: Profiles;
   readonly #settings: SchedulerSettings;
   readonly #observer: SchedulerObserver | undefined;
 
-  constructor(settings: SchedulerSettings, profiles: ReadonlyMap<string, Profile>, observer?: SchedulerObserver) {
-    this.profiles = profiles;
+  constructor(settings: SchedulerSettings, profiles: Profiles, observer?: SchedulerObserver) {
+    this.#profiles = profiles;
     this.#settings = settings;
     this.#observer = observer;
-  }
-
-  profileOf(pod: Pod): Profile | undefined {
-    return this.profiles.get(pod.spec.schedulerName ?? DEFAULT_SCHEDULER);
   }
 
   podChanged({ ref, before, after }: Change<Pod>, world: World): void {
@@ -52,7 +46,7 @@ class Scheduler {
       return;
     }
     if (before?.spec === after.spec && before.metadata.labels === after.metadata.labels) return;
-    const profile = this.profileOf(after);
+    const profile = profileFor(after, this.#profiles);
     noticeUnmodelled(world, ref, after, profile);
     if (!profile) return;
     if (isGated(after, profile)) {
@@ -75,16 +69,15 @@ class Scheduler {
     const pod = world.store.get<Pod>(ref)!;
     world.cause = entry.cause;
     const { fitting, decision } = world.untraced(() => {
-      const fitting = new Fitting(pod, this.profileOf(pod)!, world.index(clusterIndex), world.store);
+      const fitting = new Fitting(pod, profileFor(pod, this.#profiles)!, world.index(clusterIndex), world.store);
       const isWatched = this.#observer?.wants(pod, world);
-      const decision = decide(world, ref, fitting, isWatched ? new Map() : undefined);
+      const decision = decide(world, ref, fitting, footprint, isWatched ? new Map() : undefined);
       if (isWatched) this.#observer!.sees(describeAttempt(fitting, decision), world);
       if (footprint) declareCycleReads(fitting, !decision.failure, footprint);
       // Parked first, so that what its own preemption sets off can wake it.
       if (decision.failure) this.#park(world, entry, decision.failure);
       return { fitting, decision };
     });
-    if (footprint && samplesNodes(fitting)) footprint.overwrite(SAMPLING_KEY);
     if (decision.failure) fail(world, ref, fitting.subject, decision.failure);
     else bind(world, ref, pod, fitting.subject.cluster.nodes[decision.slot!]!);
     world.untraced(() => nextEntry(world) && world.wake(SCHEDULER, ""));
@@ -157,6 +150,7 @@ export function schedulerComponents(settings: SchedulerSettings, extensions: Sch
     },
     start: (world) => noticeSettings(world, settings, profiles.values()),
     step: (_key, world) => scheduler.attemptNext(world),
+    blockers: (world) => world.untraced(() => strandedPods(world, profiles)),
   };
   return [component, flush, gate];
 }

@@ -4,6 +4,7 @@ import { type Fitting, NOT_NAMED } from "./fitting.ts";
 import type { Rejection } from "./plugin.ts";
 import type { Profile } from "./profile.ts";
 import { scratch } from "./scratch.ts";
+import type { Verdicts } from "./verdicts.ts";
 
 const SMALLEST_SAMPLE = 100;
 
@@ -31,7 +32,7 @@ export function search(fitting: Fitting, start: number): Search {
   const { cluster, pod } = fitting.subject;
   const nominated = nominatedNodeOf(pod);
   const promised = nominated === undefined || fitting.veto ? undefined : cluster.slotOf(nominated);
-  if (promised !== undefined && !fitting.check(promised)) return { feasible: Int32Array.of(promised), visited: 0 };
+  if (promised !== undefined && fitting.fits(promised)) return { feasible: Int32Array.of(promised), visited: 0 };
 
   const slots = slotsInPlay(fitting);
   const wanted = sampleSize(fitting.profile, slots.length);
@@ -40,7 +41,7 @@ export function search(fitting: Fitting, start: number): Search {
   let visited = 0;
   for (let position = start % (slots.length || 1); visited < slots.length && found < wanted; visited++) {
     const slot = slots[position]!;
-    if (!fitting.check(slot)) feasible[found++] = slot;
+    if (fitting.fits(slot)) feasible[found++] = slot;
     if (++position === slots.length) position = 0;
   }
   return { feasible: feasible.subarray(0, found), visited };
@@ -54,12 +55,13 @@ export function addTo(tally: Tally, rejection: Rejection, count = 1): void {
 }
 
 /** For a pod that fits nowhere: why, and the nodes where preemption may help. */
-export function diagnose(fitting: Fitting): { tally: Tally; hopeful: number[] } {
+export function diagnose(verdicts: Verdicts): { tally: Tally; hopeful: number[] } {
+  const { fitting } = verdicts;
   const slots = slotsInPlay(fitting);
   const tally: Tally = new Map();
   const hopeful: number[] = [];
   for (const slot of slots) {
-    const rejection = fitting.check(slot)!;
+    const rejection = verdicts.rejectionOn(slot);
     addTo(tally, rejection);
     if (rejection.preemptionMayHelp) hopeful.push(slot);
   }

@@ -1,6 +1,7 @@
 // "Am I really spread?": each domain of a spread constraint, what it holds, and whether it counts.
 import { groupBy } from "../objects/collections.ts";
 import { compareText, own } from "../objects/json.ts";
+import { counted, foldedNames } from "../objects/phrases.ts";
 import { formatSelector } from "../objects/selector-text.ts";
 import type { Fitting } from "./fitting.ts";
 import { Skew } from "./plugins/skew.ts";
@@ -76,4 +77,24 @@ function reportOn(fitting: Fitting, rule: SpreadRule): SpreadReport {
 export function spreadReports(fitting: Fitting): SpreadReport[] {
   const { hard, soft } = spreadRulesOf(fitting.subject);
   return [...hard, ...soft].map((rule) => reportOn(fitting, rule));
+}
+
+function describeDomain({ pods, excluded, setsMinimum, closed }: SpreadDomain, isAlone: boolean): string {
+  const held = counted(pods, "matching pod") + (isAlone || pods === 0 ? "" : " each");
+  if (excluded) return `${held}; does not count, as ${excluded}`;
+  const minimum = setsMinimum ? `, so ${isAlone ? "it sets" : "they set"} the minimum` : "";
+  return held + minimum + (closed ? `${setsMinimum ? ", but" : ";"} ${closed}` : "");
+}
+
+/** Like domains share a row. */
+export function spreadRows({ domains, limit }: SpreadReport, mostRows: number): string[][] {
+  // Why else a domain is closed matters only where the constraint would let the pod in.
+  const telling = domains.map((domain) => (domain.pods > limit ? { ...domain, closed: null } : domain));
+  const alike = [...groupBy(telling, (domain) => describeDomain(domain, true)).values()];
+  const namesIn = (group: SpreadDomain[]) => group.flatMap(({ value, nodes }) => value ?? nodes);
+  const rows = alike
+    .slice(0, mostRows)
+    .map((group) => [foldedNames(namesIn(group), 3), describeDomain(group[0]!, group.length === 1)]);
+  const hidden = alike.slice(mostRows).flat();
+  return hidden.length > 0 ? [...rows, [foldedNames(namesIn(hidden), 2), `at most ${hidden[0]!.pods} each`]] : rows;
 }

@@ -4,16 +4,16 @@ import type { Node } from "../objects/shapes/node.ts";
 import type { Pod } from "../objects/shapes/pod.ts";
 import { Cluster } from "./cluster/cluster.ts";
 import { clusterIndex, STORAGE_KINDS } from "./cluster/cluster-index.ts";
-import { DEFAULT_SCHEDULER, type SchedulerSettings } from "./config.ts";
+import type { SchedulerSettings } from "./config.ts";
 import { Fitting } from "./fitting.ts";
 import type { Obstacle, Rejection } from "./plugin.ts";
-import { type Profile, profilesOf } from "./profile.ts";
+import { type Profiles, profileFor, profilesOf } from "./profile.ts";
 
 /** Filters only: no scores, no preemption, and a nominated pod holds nothing until it is added. */
 export class Trial {
   readonly #world: World;
   readonly #cluster: Cluster;
-  readonly #profiles: ReadonlyMap<string, Profile>;
+  readonly #profiles: Profiles;
   readonly #undo: (() => void)[] = [];
   #last: { fitting: Fitting; version: object } | undefined;
   #nextStart = 0;
@@ -119,7 +119,7 @@ export class Trial {
     const { version } = this.#cluster;
     if (this.#last?.fitting.subject.pod === pod && this.#last.version === version) return this.#last.fitting;
     if (pod.spec.volumes) for (const kind of STORAGE_KINDS) this.#world.footprint?.reads.add(kind);
-    const profile = this.#profiles.get(pod.spec.schedulerName ?? DEFAULT_SCHEDULER) ?? [...this.#profiles.values()][0]!;
+    const profile = profileFor(pod, this.#profiles) ?? [...this.#profiles.values()][0]!;
     this.#last = { fitting: new Fitting(pod, profile, this.#cluster, this.#world.store), version };
     return this.#last.fitting;
   }

@@ -22,7 +22,7 @@ export const startOf = ({ pod }: PodInfo): string => pod.status.startTime ?? "no
 export const byImportance = (a: PodInfo, b: PodInfo): number =>
   b.priority - a.priority || compareText(startOf(a), startOf(b));
 
-function covers({ metadata, spec: { selector } }: PodDisruptionBudget, { group }: PodInfo): boolean {
+export function covers({ metadata, spec: { selector } }: PodDisruptionBudget, { group }: PodInfo): boolean {
   if (metadata.namespace !== group.namespace || !matchesSelector(selector, group.labels)) return false;
   // Unlike the eviction API, preemption takes an empty selector to mean no pod.
   const requirements = Object.keys(selector!.matchLabels ?? {}).length + (selector!.matchExpressions?.length ?? 0);

@@ -38,7 +38,7 @@ export function allocationScore(subject: Subject, slots: Int32Array, scores: Int
       const allocatable = rows[row + allocatableAt]!;
       if (allocatable === 0) continue;
       const wanted = rows[row + usedAt]! + asked;
-      const used = wanted < allocatable ? wanted : allocatable;
+      const used = Math.min(wanted, allocatable);
       let score = percentOf(shape || prefersFull ? used : allocatable - used, allocatable);
       if (shape) score = pointOn(shape, score);
       if (shape && score === 0) continue;

@@ -8,8 +8,7 @@ const ABSENT = -1;
 function fractionOf({ rows, allocatableAt, usedAt, asked }: Usage, slot: number): number {
   const allocatable = rows[slot * ROW + allocatableAt]!;
   if (allocatable === 0) return ABSENT;
-  const fraction = (rows[slot * ROW + usedAt]! + asked) / allocatable;
-  return fraction < 1 ? fraction : 1;
+  return Math.min((rows[slot * ROW + usedAt]! + asked) / allocatable, 1);
 }
 
 const deviationOfTwo = (a: number, b: number) => (a === ABSENT || b === ABSENT ? 0 : Math.abs((a - b) / 2));

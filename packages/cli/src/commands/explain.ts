@@ -1,0 +1,59 @@
+import { explain } from "@simsched/core/analysis/explain/explain";
+import { InputError } from "@simsched/core/objects/input-error";
+import { Command, Option } from "commander";
+import { readScenarios } from "../input/read.ts";
+import { printJson, printText } from "../output.ts";
+import { explanationText } from "../reports/text/explanation.ts";
+import {
+  applyOption,
+  duration,
+  namespaceOption,
+  type OutputFormat,
+  outputOption,
+  seedOption,
+  variantOption,
+  variantsOf,
+  withExamples,
+} from "./options.ts";
+
+interface Options {
+  output: OutputFormat;
+  at?: number;
+  variant?: string;
+  seed?: number;
+  apply?: string[];
+  namespace?: string;
+}
+
+async function answer(path: string, target: string, options: Options): Promise<void> {
+  const [source, ...others] = await readScenarios([path], options);
+  if (!source || others.length > 0) {
+    throw new InputError({ message: `${path} does not hold exactly one scenario`, mend: "Name one scenario file." });
+  }
+  const { scenario, locate } = source.resolve(variantsOf(source, options.variant)[0]!);
+  const explanation = await explain(scenario, target, { seed: options.seed, atMs: options.at, locate });
+  if (options.output === "json") printJson("Explanation", explanation);
+  else printText(explanation, explanationText);
+}
+
+export function explainCommand(): Command {
+  const command = new Command("explain")
+    .summary("say why a pod is Pending, why it is where it is, or why a node stays")
+    .description("Plays a scenario and shows one scheduling attempt in full, or why the autoscaler keeps a node.")
+    .argument("<scenario>", "a scenario file, plain manifests, a folder, or - for standard input")
+    .argument("<subject>", "a pod, workload or node: pod/web-0, deployment/shop/web, node/worker-1")
+    .addOption(
+      new Option("--at <time>", "the first attempt at or after this time; for a node, this moment").argParser(duration),
+    )
+    .addOption(variantOption())
+    .addOption(seedOption())
+    .addOption(applyOption())
+    .addOption(namespaceOption())
+    .addOption(outputOption())
+    .action(answer);
+  return withExamples(command, {
+    "Why is it Pending?": "simsched explain scenarios/coroot.yaml statefulset/observability/clickhouse",
+    "Why is a pod of my cluster Pending?": "simsched explain dump.yaml pod/shop/web-6d4cf56db6-x7k2p",
+    "Why is this node still here after an hour?": "simsched explain scenario.yaml node/burst-1 --at 1h",
+  });
+}

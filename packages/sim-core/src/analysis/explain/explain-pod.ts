@@ -1,0 +1,107 @@
+import { whyNoNewNode } from "../../autoscaling/cluster/explain.ts";
+import type { Refusal } from "../../engine/api.ts";
+import { type LoggedEvent, messageOf } from "../../engine/event-log.ts";
+import type { World } from "../../engine/world.ts";
+import { groupBy } from "../../objects/collections.ts";
+import { isActive, isUnscheduled } from "../../objects/pod-state.ts";
+import { type Ref, refOf } from "../../objects/ref.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import type { Attempt } from "../../scheduler/attempt.ts";
+import { fieldsIn } from "../../scheduler/blockers.ts";
+import { clusterIndex } from "../../scheduler/cluster/cluster-index.ts";
+import { Fitting } from "../../scheduler/fitting.ts";
+import { groupRejections } from "../../scheduler/near-misses.ts";
+import { profileFor, profilesOf } from "../../scheduler/profile.ts";
+import { type SpreadReport, spreadReports } from "../../scheduler/spread-report.ts";
+import { secondsOf, type Wait } from "../../simulation/result.ts";
+import { attemptFields, withoutAttempt } from "./attempt-fields.ts";
+import type { AutoscalerAnswer, PodExplanation, RefusedCreate } from "./explanation.ts";
+import { sourcedFields } from "./fields.ts";
+import { asRunEvents, headingOf, type Inquiry } from "./inquiry.ts";
+import { isPartOf, isRefusal, pickAttempt } from "./pick-attempt.ts";
+import { members } from "./roll-call.ts";
+
+/** Plays the run again as far as the step that logged this event, and looks on. */
+async function witness(inquiry: Inquiry, event: LoggedEvent): Promise<{ attempt: Attempt; world: World }> {
+  let attempt: Attempt | undefined;
+  const simulation = await inquiry.replay({
+    wants: (_pod, world) => world.log.length === event.id,
+    sees(seen) {
+      attempt = seen;
+    },
+  });
+  while (!attempt && simulation.step());
+  if (!attempt || refOf(attempt.pod) !== event.object) throw new Error("a run did not repeat itself");
+  return { attempt, world: simulation.world };
+}
+
+function refusalsOf({ finished: { world }, subject }: Inquiry): RefusedCreate[] {
+  const refusals = world.log
+    .all()
+    .filter(({ reason, object }) => isRefusal(reason) && isPartOf(world, object, subject))
+    .map((event) => {
+      const { rule, message = messageOf(event) } = event.detail as Refusal;
+      return { at: secondsOf(event.atMs), object: event.object, rule, message };
+    });
+  return [...groupBy(refusals, ({ rule }) => rule).values()].map((same) => same[0]!);
+}
+
+function autoscalerOn(world: World, ref: Ref): AutoscalerAnswer | undefined {
+  const pod = world.store.get<Pod>(ref);
+  const answer = pod && isUnscheduled(pod) ? whyNoNewNode(world, pod) : undefined;
+  if (!answer) return undefined;
+  const perGroup = answer.groups.flatMap(({ group, reasons }) => reasons.map((reason) => ({ group, ...reason })));
+  return {
+    summary: answer.summary,
+    reasons: [...answer.reasons.map((reason) => ({ group: null, ...reason })), ...perGroup],
+  };
+}
+
+function finalSpreadOf({ finished: { world, prepared } }: Inquiry, pod: Pod | undefined): SpreadReport[] {
+  const profile = pod && profileFor(pod, profilesOf(prepared.scenario.settings.scheduler));
+  return profile ? spreadReports(new Fitting(pod, profile, world.index(clusterIndex), world.store)) : [];
+}
+
+function whyNoAttempt(pod: Pod | undefined, refusals: RefusedCreate[], waits: Wait[], hadPods: boolean): string {
+  if (pod?.spec.nodeName) return `The scheduler never saw it: it came with its node, ${pod.spec.nodeName}.`;
+  if (pod) return waits[0]?.summary ?? "The run ends before the scheduler tries it.";
+  if (refusals[0]) return `There is no pod, because ${refusals[0].rule} refuses it.`;
+  return hadPods ? "It is gone, and the scheduler never saw it." : "There is no pod, and none was asked for.";
+}
+
+export async function explainPod(inquiry: Inquiry): Promise<PodExplanation> {
+  const { subject, finished, result, atMs = 0, locate } = inquiry;
+  const { world } = finished;
+  const event = pickAttempt(world, subject, atMs);
+  const seen = event && (await witness(inquiry, event));
+  const everPods = members
+    .rows(world)
+    .flatMap(([ref]) => (ref.startsWith("Pod/") && isPartOf(world, ref, subject) ? [ref] : []));
+  const left = everPods.flatMap((ref) => world.store.get<Pod>(ref) ?? []);
+  const newest = left.findLast(isActive);
+  const pod = seen?.attempt.pod ?? left.find(isUnscheduled) ?? newest ?? left[0];
+  const ref = pod ? refOf(pod) : everPods[0];
+
+  const workload = members.get(world, subject)?.workload ?? subject;
+  const waits = result.waits.filter((wait) => wait.workload === workload);
+  const refusals = refusalsOf(inquiry);
+  const groups = seen ? groupRejections(seen.attempt.rejected) : [];
+  const hasFailed = seen !== undefined && seen.attempt.node === undefined;
+  const answerAtEnd = hasFailed && inquiry.atMs === undefined ? autoscalerOn(world, ref!) : undefined;
+  const history = world.log.all().filter(({ id, object }) => object === ref && id >= (event?.id ?? 0));
+  return {
+    ...headingOf(inquiry),
+    pod: ref ?? null,
+    at: event ? secondsOf(event.atMs) : null,
+    priority: pod ? (pod.spec.priority ?? 0) : null,
+    ...(seen
+      ? attemptFields(seen.attempt, groups)
+      : withoutAttempt(whyNoAttempt(pod, refusals, waits, ref !== undefined))),
+    finalSpread: finalSpreadOf(inquiry, newest),
+    fields: pod ? sourcedFields(seen?.world ?? world, pod, hasFailed ? fieldsIn(groups) : [], locate) : [],
+    refusals,
+    autoscaler: answerAtEnd ?? (hasFailed ? autoscalerOn(seen.world, ref!) : undefined) ?? null,
+    events: asRunEvents(history).slice(event ? 1 : 0),
+    waits,
+  };
+}

@@ -1,0 +1,47 @@
+// Why a pod is Pending, why it is on its node, why there is no pod, and why a node is still there.
+import { InputError } from "../../objects/input-error.ts";
+import { suggestionFor } from "../../objects/nearest.ts";
+import { listed } from "../../objects/phrases.ts";
+import { kindOfRef, nameOfRef, parseRef, type Ref } from "../../objects/ref.ts";
+import type { Scenario } from "../../scenario/scenario.ts";
+import { explainNode } from "./explain-node.ts";
+import { explainPod } from "./explain-pod.ts";
+import type { Explanation } from "./explanation.ts";
+import { type ExplainOptions, type Inquiry, inquire } from "./inquiry.ts";
+import { isRefusal } from "./pick-attempt.ts";
+import { members } from "./roll-call.ts";
+
+function knownSubjects({ finished: { world } }: Inquiry): Ref[] {
+  const present = members.rows(world).flatMap(([ref, { workload }]) => [ref, workload]);
+  const refused = world.log.all().flatMap(({ reason, object }) => (isRefusal(reason) ? [object] : []));
+  return [...new Set([...present, ...refused])];
+}
+
+function unknownSubject(subject: Ref, known: readonly Ref[]): InputError {
+  const name = nameOfRef(subject);
+  const namesakes = known.filter((ref) => nameOfRef(ref) === name);
+  const ofKind = known.filter((ref) => kindOfRef(ref) === kindOfRef(subject));
+  const workloads = known.filter((ref) => !["Pod", "Node", "ReplicaSet"].includes(kindOfRef(ref)));
+  const offered = ofKind.length > 0 ? ofKind : workloads;
+  const mend =
+    namesakes.length > 0
+      ? `Did you mean ${listed(namesakes)}?`
+      : (suggestionFor(subject, offered) ?? "Name one of its pods, workloads or nodes.");
+  return new InputError({ message: `the run never has a pod, workload or node ${subject}`, mend });
+}
+
+/** `target` is a reference to a pod, a workload or a node, as a user would type it. Throws `InputError`. */
+export async function explain(scenario: Scenario, target: string, options: ExplainOptions = {}): Promise<Explanation> {
+  const ownerKinds = scenario.existing.flatMap(
+    ({ metadata }) => metadata.ownerReferences?.map(({ kind }) => kind) ?? [],
+  );
+  const subject = parseRef(target, new Set(ownerKinds));
+  if (subject === undefined) {
+    const mend = "Write kind/name or kind/namespace/name, such as pod/web-0, deployment/shop/web or node/worker-1.";
+    throw new InputError({ message: `${JSON.stringify(target)} is not a reference`, mend });
+  }
+  const inquiry = await inquire(scenario, subject, options);
+  const known = knownSubjects(inquiry);
+  if (!known.includes(subject)) throw unknownSubject(subject, known);
+  return kindOfRef(subject) === "Node" ? explainNode(inquiry) : explainPod(inquiry);
+}

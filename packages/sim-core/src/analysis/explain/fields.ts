@@ -1,0 +1,40 @@
+// Where the fields that place a pod came from: a line that the user wrote, or an admission rule.
+import { ruleBehind } from "../../admission/mutations.ts";
+import type { World } from "../../engine/world.ts";
+import { type FieldPath, formatPath } from "../../objects/input-error.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import type { Locate } from "../../scenario/scenario.ts";
+import { fieldBehind } from "../../scheduler/blockers.ts";
+import type { SourcedField } from "./explanation.ts";
+
+const SPEC_FIELDS = [
+  "nodeSelector",
+  "tolerations",
+  "topologySpreadConstraints",
+  "priorityClassName",
+  "schedulerName",
+  "schedulingGates",
+  "resources",
+  "overhead",
+  "initContainers",
+];
+
+const placementFields = ({ spec }: Pod): FieldPath[] => [
+  ["metadata", "labels"],
+  ...SPEC_FIELDS.map((field) => ["spec", field]),
+  ...Object.keys(spec.affinity ?? {}).map((kind) => ["spec", "affinity", kind]),
+  ...spec.containers.map((_, position) => ["spec", "containers", position, "resources"]),
+];
+
+const isWithin = (path: FieldPath, outer: FieldPath) => outer.every((key, depth) => path[depth] === key);
+
+export function sourcedFields(world: World, pod: Pod, blamed: readonly FieldPath[], locate?: Locate): SourcedField[] {
+  const sourced = (path: FieldPath): SourcedField => {
+    const byPolicy = ruleBehind(world, pod, path);
+    const source = byPolicy ? byPolicy.source : fieldBehind(world.store, pod, path);
+    const location = source && locate?.(source.object, source.path);
+    return { field: formatPath(path), writtenBy: byPolicy?.rule ?? null, location };
+  };
+  const others = placementFields(pod).filter((field) => !blamed.some((path) => isWithin(path, field)));
+  return [...blamed.map(sourced), ...others.map(sourced).filter(({ writtenBy }) => writtenBy !== null)];
+}

@@ -1,0 +1,50 @@
+// A finished run, and the means to play it again up to any point.
+import { seededChooser } from "../../engine/chooser.ts";
+import { type LoggedEvent, messageOf } from "../../engine/event-log.ts";
+import type { Ref } from "../../objects/ref.ts";
+import type { Locate, Scenario } from "../../scenario/scenario.ts";
+import type { SchedulerObserver } from "../../scheduler/extensions.ts";
+import { type Extensions, prepare } from "../../simulation/prepare.ts";
+import { type RunEvent, type RunResult, secondsOf } from "../../simulation/result.ts";
+import { Simulation } from "../../simulation/simulation.ts";
+import { rollCall } from "./roll-call.ts";
+
+export interface ExplainOptions {
+  /** Default: the scenario's. */
+  seed?: number;
+  atMs?: number;
+  locate?: Locate;
+  extensions?: Extensions;
+}
+
+export interface Inquiry extends ExplainOptions {
+  subject: Ref;
+  finished: Simulation;
+  result: RunResult;
+  /** The same run at its start. */
+  replay(observer?: SchedulerObserver): Promise<Simulation>;
+}
+
+export async function inquire(scenario: Scenario, subject: Ref, options: ExplainOptions): Promise<Inquiry> {
+  const { seed = scenario.seed, extensions = {}, locate } = options;
+  const replay = async (observer?: SchedulerObserver) => {
+    const components = [...(extensions.components ?? []), rollCall];
+    const scheduler = { ...extensions.scheduler, observer };
+    return new Simulation(await prepare(scenario, { ...extensions, components, scheduler }), seededChooser(seed));
+  };
+  const finished = (await replay()).run();
+  return { ...options, subject, finished, result: finished.result({ events: false, locate }), replay };
+}
+
+export function headingOf({ subject, result: { scenario, variant, seed, ending, unmodelled, notices } }: Inquiry) {
+  return { scenario, variant, seed, ending, unmodelled, notices, subject };
+}
+
+/** Kubernetes' own events, without those that only repeat the one before. */
+export function asRunEvents(events: readonly LoggedEvent[]): RunEvent[] {
+  const all = events.flatMap((event): RunEvent[] => {
+    const { atMs, type, reason, object } = event;
+    return type === "Note" ? [] : [{ at: secondsOf(atMs), type, reason, object, message: messageOf(event) }];
+  });
+  return all.filter(({ message }, position) => message !== all[position - 1]?.message);
+}

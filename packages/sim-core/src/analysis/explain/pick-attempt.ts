@@ -1,0 +1,36 @@
+// Which of a run's scheduling attempts answers the question.
+import type { LoggedEvent } from "../../engine/event-log.ts";
+import type { World } from "../../engine/world.ts";
+import { isUnscheduled } from "../../objects/pod-state.ts";
+import { kindOfRef, type Ref } from "../../objects/ref.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import { members } from "./roll-call.ts";
+
+export function isPartOf(world: World, object: Ref, subject: Ref): boolean {
+  const member = members.get(world, object);
+  return object === subject || member?.workload === subject || member?.controller === subject;
+}
+
+/** Of a controller's request, or of the user's. */
+export const isRefusal = (reason: string): boolean => reason === "FailedCreate" || reason === "Refused";
+
+const hasFailed = ({ reason }: LoggedEvent) => reason === "FailedScheduling";
+
+/** A pod's first attempt from that time on, or else its last. For a workload, a pod in trouble comes first. */
+export function pickAttempt(world: World, subject: Ref, fromMs: number): LoggedEvent | undefined {
+  const attempts = world.log
+    .all()
+    .filter((event) => (hasFailed(event) || event.reason === "Scheduled") && isPartOf(world, event.object, subject));
+  const later = attempts.filter(({ atMs }) => atMs >= fromMs);
+  if (kindOfRef(subject) === "Pod") return later[0] ?? attempts.at(-1);
+
+  const lastOfEach = (events: LoggedEvent[]) => [...new Map(events.map((event) => [event.object, event])).values()];
+  const pendingThen = lastOfEach(attempts.filter(({ atMs }) => atMs < fromMs)).find(
+    (event) => hasFailed(event) && (members.get(world, event.object)!.goneAtMs ?? Number.POSITIVE_INFINITY) > fromMs,
+  );
+  const pendingAtEnd = lastOfEach(later).find(({ object }) => {
+    const pod = world.store.get<Pod>(object);
+    return pod && isUnscheduled(pod);
+  });
+  return pendingThen ?? pendingAtEnd ?? later.find(hasFailed) ?? later[0] ?? attempts.at(-1);
+}

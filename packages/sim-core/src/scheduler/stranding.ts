@@ -1,0 +1,77 @@
+// Why a pod that fits nowhere is Pending, in a sentence and a few lines.
+import { countOf } from "../objects/collections.ts";
+import { counted, listed } from "../objects/phrases.ts";
+import { describeAmount } from "../objects/quantity.ts";
+import type { Pod } from "../objects/shapes/pod.ts";
+import { HOSTNAME_LABEL, ZONE_LABEL } from "../objects/well-known.ts";
+import { groupRows, type NodeGrouping } from "./near-misses.ts";
+import type { Obstacle } from "./plugin.ts";
+import { SKEWED } from "./plugins/pod-topology-spread.ts";
+import { type SpreadReport, spreadRows } from "./spread-report.ts";
+
+const MOST_ROWS = 6;
+
+const WANTS: Record<string, string> = {
+  NodeUnschedulable: "a node that is not cordoned",
+  TaintToleration: "a node whose taints it tolerates",
+  NodeAffinity: "a node that its node selector and affinity allow",
+  NodePorts: "a node where its host ports are free",
+  VolumeRestrictions: "a volume that no other pod holds",
+  NodeVolumeLimits: "a node that can attach its volumes",
+  VolumeBinding: "a node where its volumes can be had",
+  VolumeZone: "a node in the zone of its volume",
+  PodTopologySpread: "a node that its spread constraints allow",
+  InterPodAffinity: "a node that pod affinity and anti-affinity allow",
+};
+
+function wantBehind({ plugin, shortage }: Obstacle): string {
+  if (!shortage) return WANTS[plugin] ?? `a node that ${plugin} accepts`;
+  const { resource, need } = shortage;
+  return resource === "pods" ? "room for one more pod" : `${describeAmount(resource, need)} of free ${resource}`;
+}
+
+function spreadSummary({ topologyKey, maxSkew, minDomains, minimum, limit, domains }: SpreadReport): string {
+  const place = { [HOSTNAME_LABEL]: "node", [ZONE_LABEL]: "zone" }[topologyKey] ?? `${topologyKey} domain`;
+  const holding = limit === 0 ? "no matching pod" : `at most ${counted(limit, "matching pod")}`;
+  const counting = countOf(domains, ({ excluded }) => excluded === null);
+  const floor =
+    counting < (minDomains ?? 0)
+      ? `with ${counted(counting, "domain")} where minDomains is ${minDomains} the minimum counts as 0`
+      : `the emptiest domain has ${minimum}`;
+  return `The new pod needs a ${place} with ${holding} (maxSkew ${maxSkew}, and ${floor}).`;
+}
+
+/** The constraint that alone keeps the pod from the nearest nodes, if one does. */
+export function blockingSpread(
+  groups: readonly NodeGrouping[],
+  spread: readonly SpreadReport[],
+): SpreadReport | undefined {
+  const obstacles = groups[0]?.obstacles;
+  if (!obstacles?.every(({ reason }) => reason === SKEWED.reasons[0])) return undefined;
+  const position = obstacles[0]!.field?.at(-1) ?? null;
+  return spread.find((report) => report.whenUnsatisfiable === "DoNotSchedule" && report.position === position);
+}
+
+export function describeStranding(groups: readonly NodeGrouping[], spread: readonly SpreadReport[]) {
+  const skewed = blockingSpread(groups, spread);
+  if (skewed) return { summary: spreadSummary(skewed), details: spreadRows(skewed, MOST_ROWS) };
+  const nearest = groups[0];
+  if (!nearest) return { summary: "The cluster has no nodes.", details: [] };
+  const wants = listed([...new Set(nearest.obstacles.map(wantBehind))]);
+  const isWholeStory = groups.every(({ obstacles }) =>
+    obstacles.some(({ reason }) => nearest.obstacles.some((other) => other.reason === reason)),
+  );
+  const summary = `The pod needs ${wants}${isWholeStory ? ", and no node offers that" : "; the nodes that offer that fail other rules"}.`;
+  return { summary, details: groupRows(groups, MOST_ROWS) };
+}
+
+/** What keeps a pod out of the queue altogether. */
+export function describeHoldUp({ spec }: Pod, isGated: boolean) {
+  if (!isGated) {
+    const summary = `The pod waits for the scheduler ${spec.schedulerName}, which is not simulated.`;
+    return { summary, rule: "schedulerName", field: ["spec", "schedulerName"] };
+  }
+  const gates = listed(spec.schedulingGates!.map(({ name }) => name));
+  const summary = `The pod is not scheduled until something removes its scheduling gates: ${gates}.`;
+  return { summary, rule: "SchedulingGates", field: ["spec", "schedulingGates"] };
+}
