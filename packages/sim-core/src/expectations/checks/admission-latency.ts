@@ -1,0 +1,28 @@
+import * as z from "zod";
+import { formatDuration } from "../../objects/duration.ts";
+import { durationField } from "../../objects/field-schemas.ts";
+import { counted } from "../../objects/phrases.ts";
+import { defineCheck, held, violated } from "../check.ts";
+
+/** Over the requests that call a webhook, by the nearest-rank method. */
+export const admissionLatency = defineCheck({
+  schema: z.strictObject({ percentile: z.number().gt(0).max(100).default(100), atMost: durationField }),
+  monitor({ percentile, atMost }, window) {
+    /** How many requests took each number of milliseconds. */
+    const histogram = window.table<number>("latencies");
+    return {
+      hears({ reason, detail }, world) {
+        if (reason !== "AdmissionLatency" || !window.isOpen(world)) return;
+        const key = String((detail as { latencyMs: number }).latencyMs);
+        histogram.set(world, key, (histogram.get(world, key) ?? 0) + 1);
+      },
+      judge(world) {
+        const samplesMs = histogram.rows(world).flatMap(([key, count]) => Array<number>(count).fill(Number(key)));
+        if (samplesMs.length === 0) return held("no request called a webhook");
+        const latencyMs = samplesMs.sort((a, b) => a - b)[Math.ceil((percentile * samplesMs.length) / 100) - 1]!;
+        const fact = `p${percentile} of ${counted(samplesMs.length, "request")} is ${formatDuration(latencyMs)}`;
+        return latencyMs <= atMost ? held(fact) : violated(`${fact}, at most ${formatDuration(atMost)} allowed`);
+      },
+    };
+  },
+});

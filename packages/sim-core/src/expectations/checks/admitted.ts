@@ -1,0 +1,90 @@
+import * as z from "zod";
+import type { Change } from "../../engine/component.ts";
+import { workloadOf } from "../../engine/ownership.ts";
+import type { World } from "../../engine/world.ts";
+import { type FieldPath, formatPath } from "../../objects/input-error.ts";
+import { deepEqual, isMap, own } from "../../objects/json.ts";
+import { counted } from "../../objects/phrases.ts";
+import { isActive } from "../../objects/pod-state.ts";
+import { refOf } from "../../objects/ref.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import { defineCheck, violated } from "../check.ts";
+import { Faults } from "../faults.ts";
+import { covers, describeTarget, targetField } from "../target.ts";
+
+const STEP = /\.?([\w$/-]+)|\[(\d+)\]|\["([^"]*)"\]/gy;
+
+/** `spec.containers[0].name`, `metadata.labels["app.kubernetes.io/name"]`. */
+const fieldPathField = z.string().transform((text, context): FieldPath => {
+  const steps = [...text.matchAll(STEP)];
+  if (text !== "" && steps.map(([step]) => step).join("") === text) {
+    return steps.map(([, key, index, quoted]) => key ?? quoted ?? Number(index));
+  }
+  const message = `${JSON.stringify(text)} is not a field\nWrite spec.priority, spec.containers[0].name or metadata.labels["a.b/c"].`;
+  context.addIssue({ code: "custom", message });
+  return z.NEVER;
+});
+
+function valueAt(root: unknown, path: FieldPath): unknown {
+  return path.reduce((value, step) => {
+    if (Array.isArray(value)) return typeof step === "number" ? value[step] : undefined;
+    return isMap(value) ? own(value, String(step)) : undefined;
+  }, root);
+}
+
+/** A map contains its subsets; a list contains what one of its entries contains, and lists of such things. */
+function includes(whole: unknown, part: unknown): boolean {
+  if (Array.isArray(whole)) {
+    return (Array.isArray(part) ? part : [part]).every((item) => whole.some((entry) => includes(entry, item)));
+  }
+  if (isMap(whole) && isMap(part)) return Object.keys(part).every((key) => includes(own(whole, key), part[key]));
+  return whole === part;
+}
+
+/** Every pod that the target has in the window has the field. Values are never printed: they may be secrets. */
+export const admitted = defineCheck({
+  schema: z.strictObject({
+    target: targetField,
+    field: fieldPathField,
+    equals: z.unknown().optional(),
+    contains: z.unknown().optional(),
+  }),
+  monitor({ target, field, equals, contains }, window) {
+    const faults = new Faults(window);
+    const anyChecked = window.table<true>("any-checked");
+    const checked = window.table<number>("checked", { fingerprint: false });
+
+    function faultOf(pod: Pod): string | undefined {
+      const value = valueAt(pod, field);
+      if (value === undefined) return `has no ${formatPath(field)}`;
+      if (equals !== undefined && !deepEqual(value, equals)) return `has another ${formatPath(field)}`;
+      if (contains !== undefined && !includes(value, contains)) return `lacks that entry in ${formatPath(field)}`;
+      return undefined;
+    }
+
+    function check(pod: Pod, world: World, wasThereBefore: boolean): void {
+      if (!covers(target, pod, world)) return;
+      const fault = faultOf(pod);
+      const workload = workloadOf(world.store, pod);
+      if (fault && wasThereBefore && target.by === "all") faults.setApart(world, workload);
+      else if (fault) faults.add(world, workload, `${refOf(pod)} ${fault}`);
+      world.untraced(() => anyChecked.set(world, "", true));
+      checked.set(world, "", (checked.get(world, "") ?? 0) + 1);
+    }
+
+    return {
+      watches: {
+        Pod({ before, object }: Change<Pod>, world) {
+          if (!before && window.isOpen(world)) check(object, world, false);
+        },
+      },
+      open(world) {
+        for (const pod of world.store.list<Pod>("Pod").filter(isActive)) check(pod, world, true);
+      },
+      judge(world) {
+        if (!anyChecked.get(world, "")) return violated(`no pod of ${describeTarget(target)} was admitted`);
+        return faults.judge(world, `${counted(checked.get(world, "")!, "pod")} with ${formatPath(field)}`);
+      },
+    };
+  },
+});

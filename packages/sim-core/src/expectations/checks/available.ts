@@ -1,0 +1,79 @@
+import * as z from "zod";
+import type { Change } from "../../engine/component.ts";
+import type { World } from "../../engine/world.ts";
+import { countOf } from "../../objects/collections.ts";
+import { formatDuration } from "../../objects/duration.ts";
+import { countOrPercentField } from "../../objects/field-schemas.ts";
+import { scaledValue } from "../../objects/int-or-percent.ts";
+import { isServing } from "../../objects/pod-state.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import { defineCheck, violated } from "../check.ts";
+import { Faults, firstAndMore } from "../faults.ts";
+import { membersOf, runsToCompletion, subjectsOf } from "../members.ts";
+import { covers, subjectOf, targetField } from "../target.ts";
+
+export const available = defineCheck({
+  schema: z.strictObject({ target: targetField, atLeast: countOrPercentField }),
+  monitor({ target, atLeast }, window) {
+    const faults = new Faults(window);
+    const lowest = window.table<number>("lowest", { fingerprint: false });
+    /** Under `all`, a workload that is created in the window is held to the bound once it has reached it. */
+    const starting = window.table<true>("starting", { followsObject: true });
+
+    /** What is wrong, if anything. */
+    function shortfall(subject: string, world: World): string | undefined {
+      const { pods, wanted } = membersOf(target, subject, world);
+      const ready = countOf(pods, isServing);
+      const needed = scaledValue(atLeast, wanted, "up");
+      if (ready >= needed && ready < (lowest.get(world, "") ?? Number.POSITIVE_INFINITY)) lowest.set(world, "", ready);
+      if (ready >= needed || (target.by === "all" && wanted === 0)) return undefined;
+      return `${subject} had ${ready} Ready at ${formatDuration(world.nowMs)}, and needs ${needed}`;
+    }
+
+    function reviewSubjectOf(object: KubeObject, world: World, onlyIfStarting = false): void {
+      if (!window.isOpen(world) || !covers(target, object, world)) return;
+      const subject = subjectOf(target, object, world);
+      if (!runsToCompletion(subject) && (!onlyIfStarting || starting.get(world, subject)))
+        window.review(world, subject);
+    }
+
+    function workloadChanged({ ref, before, after, object }: Change<KubeObject>, world: World): void {
+      if (!before && target.by === "all" && window.isOpen(world)) starting.set(world, ref, true);
+      if (before?.spec !== after?.spec) reviewSubjectOf(object, world);
+    }
+
+    function review(subject: string, world: World): void {
+      if (faults.isApart(world, subject) || (target.by === "all" && subject.startsWith("Pod/"))) return;
+      const fault = shortfall(subject, world);
+      if (fault === undefined) starting.delete(world, subject);
+      else if (!starting.get(world, subject)) faults.add(world, subject, fault);
+    }
+
+    return {
+      watches: {
+        Pod({ before, after, object }: Change<Pod>, world) {
+          const [was, is] = [before && isServing(before), after && isServing(after)];
+          if (was && !is) reviewSubjectOf(object, world);
+          else if (is && !was && target.by === "all") reviewSubjectOf(object, world, true);
+        },
+        Deployment: workloadChanged,
+        StatefulSet: workloadChanged,
+        DaemonSet: workloadChanged,
+      },
+      open(world) {
+        for (const subject of subjectsOf(target, world)) {
+          if (target.by === "all" && shortfall(subject, world)) faults.setApart(world, subject);
+          else review(subject, world);
+        }
+      },
+      review,
+      judgedAtClose: true,
+      judge(world) {
+        const neverUp = starting.rows(world).flatMap(([subject]) => shortfall(subject, world) ?? []);
+        if (neverUp.length > 0) return faults.judge(world, violated(firstAndMore(neverUp)));
+        return faults.judge(world, `never fewer than ${lowest.get(world, "") ?? atLeast} Ready`);
+      },
+    };
+  },
+});

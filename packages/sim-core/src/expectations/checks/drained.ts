@@ -1,0 +1,33 @@
+import * as z from "zod";
+import { durationField, refField } from "../../objects/field-schemas.ts";
+import { InputError } from "../../objects/input-error.ts";
+import { defineCheck } from "../check.ts";
+import { Deadlines } from "../deadlines.ts";
+
+const nodeField = z
+  .string()
+  .transform((text) => (text.includes("/") ? text : `node/${text}`))
+  .pipe(refField);
+
+export const drained = defineCheck({
+  schema: z.strictObject({ node: nodeField, within: durationField }),
+  monitor({ node, within }, window) {
+    const deadlines = new Deadlines(window, { withinMs: within, goal: "finish", earlierApart: false });
+    const key = `the drain of ${node}`;
+    return {
+      hears({ reason, object }, world) {
+        if (object !== node) return;
+        if (reason === "DrainStarted") deadlines.begin(world, key, node);
+        if (reason === "DrainFinished") deadlines.end(world, key, true);
+        if (reason === "DrainAbandoned") deadlines.fail(world, key, `${key} was given up before it finished`);
+      },
+      judge(world, end) {
+        if (deadlines.sawAny(world)) return deadlines.judge(world, end, "");
+        throw new InputError({
+          message: `${node} is not drained in this expectation's window`,
+          mend: "Add a drain or upgrade of that node to the timeline, or move `from` to before it.",
+        });
+      },
+    };
+  },
+});

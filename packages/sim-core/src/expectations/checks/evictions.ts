@@ -1,0 +1,31 @@
+import * as z from "zod";
+import type { Change } from "../../engine/component.ts";
+import { formatDuration } from "../../objects/duration.ts";
+import { countField } from "../../objects/field-schemas.ts";
+import { counted } from "../../objects/phrases.ts";
+import { disruptionOf } from "../../objects/pod-state.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import { defineCheck } from "../check.ts";
+import { isNewlyDisrupted } from "../replacements.ts";
+import { Tally } from "../tally.ts";
+import { covers, subjectOf, targetField } from "../target.ts";
+
+/** Without a target, it counts those of the whole cluster together. */
+export const evictions = defineCheck({
+  schema: z.strictObject({ target: targetField.optional(), atMost: countField }),
+  monitor({ target, atMost }, window) {
+    const tally = new Tally(window, { atMost });
+    return {
+      watches: {
+        Pod(change: Change<Pod>, world) {
+          const { ref, object: pod } = change;
+          if (!isNewlyDisrupted(change) || !window.isOpen(world) || (target && !covers(target, pod, world))) return;
+          const describe = () => `${ref} at ${formatDuration(world.nowMs)} (${disruptionOf(pod)})`;
+          tally.add(world, target ? subjectOf(target, pod, world) : "", describe);
+        },
+      },
+      judge: (world) =>
+        tally.judge(world, [], (count, subject) => counted(count, "eviction") + (subject && ` of ${subject}`)),
+    };
+  },
+});

@@ -1,0 +1,28 @@
+import * as z from "zod";
+import { countOf } from "../../objects/collections.ts";
+import { countField } from "../../objects/field-schemas.ts";
+import { counted } from "../../objects/phrases.ts";
+import { NODE_GROUP_ANNOTATION } from "../../objects/well-known.ts";
+import { defineCheck, held, violated } from "../check.ts";
+
+/** Without a group, it counts every node. */
+export const nodes = defineCheck({
+  schema: z
+    .strictObject({ group: z.string().optional(), atLeast: countField.optional(), atMost: countField.optional() })
+    .refine(
+      ({ atLeast, atMost }) => (atLeast ?? atMost) !== undefined,
+      "this count has no bound\nGive atLeast, atMost or both.",
+    ),
+  monitor: ({ group, atLeast = 0, atMost = Number.POSITIVE_INFINITY }) => ({
+    judgedAtClose: true,
+    judge({ store }) {
+      const count = countOf(
+        store.list("Node"),
+        ({ metadata }) => group === undefined || metadata.annotations?.[NODE_GROUP_ANNOTATION] === group,
+      );
+      const fact = `${group === undefined ? "the cluster" : `group ${group}`} has ${counted(count, "node")}`;
+      if (count < atLeast) return violated(`${fact}, at least ${atLeast} expected`);
+      return count > atMost ? violated(`${fact}, at most ${atMost} allowed`) : held(fact);
+    },
+  }),
+});

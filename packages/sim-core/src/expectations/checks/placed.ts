@@ -1,0 +1,41 @@
+import * as z from "zod";
+import { countOrPercentField, selectorField } from "../../objects/field-schemas.ts";
+import { scaledValue } from "../../objects/int-or-percent.ts";
+import { foldedNames } from "../../objects/phrases.ts";
+import { nodeRef } from "../../objects/ref.ts";
+import { matchesSelector } from "../../objects/selector.ts";
+import { formatSelector } from "../../objects/selector-text.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import { judgeMembersAtClose } from "../at-close.ts";
+import { defineCheck, held, violated } from "../check.ts";
+import { targetField } from "../target.ts";
+
+export const placed = defineCheck({
+  schema: z.strictObject({
+    target: targetField,
+    nodeSelector: selectorField.default({}),
+    atLeast: countOrPercentField.default("100%"),
+  }),
+  monitor: ({ target, nodeSelector, atLeast }, window) =>
+    judgeMembersAtClose(target, window, ({ subject, pods, wanted }, { store }) => {
+      const running = pods.filter(({ status }) => status.phase === "Running");
+      const isThere = ({ spec }: Pod) => {
+        const node = store.get(nodeRef(spec.nodeName!));
+        return node !== undefined && matchesSelector(nodeSelector, node.metadata.labels);
+      };
+      const elsewhere = running.filter((pod) => !isThere(pod));
+      const there = running.length - elsewhere.length;
+      const total = Math.max(wanted, pods.length);
+      const needed = scaledValue(atLeast, total, "up");
+      const labels = formatSelector(nodeSelector);
+      const fact = `${subject}: ${there} of ${total} run${labels && ` on nodes with ${labels}`}`;
+      if (there >= needed) return held(fact);
+      const reasons = [
+        elsewhere.length > 0 &&
+          `${elsewhere.length} on ${foldedNames(new Set(elsewhere.map(({ spec }) => spec.nodeName!)))}`,
+        total > running.length && `${total - running.length} not running`,
+        needed !== total && `${needed} needed`,
+      ];
+      return violated([fact, ...reasons.filter(Boolean)].join("; "));
+    }),
+});

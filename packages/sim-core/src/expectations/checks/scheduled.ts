@@ -1,0 +1,76 @@
+import * as z from "zod";
+import { desiredPods } from "../../controllers/rollout-state.ts";
+import type { Change } from "../../engine/component.ts";
+import { workloadOf } from "../../engine/ownership.ts";
+import type { World } from "../../engine/world.ts";
+import { countOf } from "../../objects/collections.ts";
+import { durationField } from "../../objects/field-schemas.ts";
+import { isActive, isUnscheduled } from "../../objects/pod-state.ts";
+import { controllerRefOf, type Ref } from "../../objects/ref.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import type { Workload } from "../../objects/shapes/workloads.ts";
+import { defineCheck } from "../check.ts";
+import { Deadlines } from "../deadlines.ts";
+import { covers, targetField } from "../target.ts";
+
+const refusedKey = (controller: Ref) => `the refused pod of ${controller}`;
+
+function lacksPods({ store }: World, ref: Ref): boolean {
+  const controller = store.get<Workload>(ref);
+  return controller !== undefined && desiredPods(store, controller) > countOf(store.podsOf(ref), isActive);
+}
+
+export const scheduled = defineCheck({
+  schema: z.strictObject({ target: targetField, within: durationField }),
+  monitor({ target, within }, window) {
+    const deadlines = new Deadlines(window, {
+      withinMs: within,
+      goal: "get a node",
+      earlierApart: target.by === "all",
+    });
+    /** Controllers whose latest create went through, so that their refusals are over unless another follows. */
+    const admitted = window.table<true>("admitted");
+    const reviewIfRefused = ({ ref }: Change<Workload>, world: World) => {
+      if (deadlines.get(world, refusedKey(ref))) window.review(world, ref);
+    };
+
+    function podCreated(ref: Ref, pod: Pod, world: World): void {
+      const controller = controllerRefOf(pod);
+      const refusal = controller && deadlines.get(world, refusedKey(controller));
+      if (refusal) {
+        admitted.set(world, controller, true);
+        window.review(world, controller);
+      }
+      if (!isUnscheduled(pod) || !covers(target, pod, world)) return;
+      deadlines.begin(world, ref, workloadOf(world.store, pod), refusal || undefined);
+    }
+
+    return {
+      watches: {
+        Pod({ ref, before, after }: Change<Pod>, world) {
+          if (!before) podCreated(ref, after!, world);
+          else if (isUnscheduled(before) && !(after && isUnscheduled(after))) {
+            deadlines.end(world, ref, after?.spec.nodeName !== undefined);
+          }
+        },
+        ReplicaSet: reviewIfRefused,
+        StatefulSet: reviewIfRefused,
+        DaemonSet: reviewIfRefused,
+        Job: reviewIfRefused,
+      },
+      hears({ reason, object }, world) {
+        const controller = reason === "FailedCreate" ? world.store.get(object) : undefined;
+        if (!controller || !covers(target, controller, world)) return;
+        admitted.delete(world, object);
+        deadlines.begin(world, refusedKey(object), workloadOf(world.store, controller));
+      },
+      review(controller, world) {
+        const wasAdmitted = admitted.get(world, controller) === true;
+        admitted.delete(world, controller);
+        if (wasAdmitted || !lacksPods(world, controller)) deadlines.end(world, refusedKey(controller), wasAdmitted);
+      },
+      open: (world) => deadlines.open(world),
+      judge: (world, end) => deadlines.judge(world, end, "no pod had to be scheduled"),
+    };
+  },
+});

@@ -1,0 +1,109 @@
+import type { Table } from "../engine/table.ts";
+import type { World } from "../engine/world.ts";
+import { formatDuration } from "../objects/duration.ts";
+import type { Ref } from "../objects/ref.ts";
+import { held, inconclusive, type Judgement, type RunEnd, violatedForGood } from "./check.ts";
+import { Faults, firstAndMore } from "./faults.ts";
+import type { Window } from "./window.ts";
+
+export interface Wait {
+  /** What a blocker would be about: the workload, or the node being drained. */
+  subject: Ref;
+  /** Absent when it began before the window. */
+  sinceAtMs?: number;
+}
+
+export interface DeadlineOptions {
+  withinMs: number;
+  /** What is waited for: `get a node`. */
+  goal: string;
+  /** Waits from before the window are listed apart, and do not count. */
+  earlierApart: boolean;
+}
+
+/** Things that must each end within a set time of their beginning: a pod's wait for a node, a rollout, a drain. */
+export class Deadlines {
+  readonly #window: Window;
+  readonly #options: DeadlineOptions;
+  readonly #waits: Table<Wait>;
+  readonly #faults: Faults;
+  readonly #slowest: Table<{ key: string; waitedMs: number }>;
+
+  constructor(window: Window, options: DeadlineOptions) {
+    this.#window = window;
+    this.#options = options;
+    this.#waits = window.table("waits");
+    this.#faults = new Faults(window);
+    this.#slowest = window.table("slowest", { fingerprint: false });
+  }
+
+  get(world: World, key: string): Wait | undefined {
+    return this.#waits.get(world, key);
+  }
+
+  /** A wait that is under way goes on. A new one may take over the start of another. */
+  begin(world: World, key: string, subject: Ref, continuing?: Wait): void {
+    if (this.get(world, key) || (world.nowMs > this.#window.untilMs && !continuing)) return;
+    const sinceAtMs = this.#window.hasOpened(world) ? world.nowMs : undefined;
+    this.#waits.set(world, key, continuing ?? { subject, sinceAtMs });
+  }
+
+  /** `reached` is false when it ends because the thing waited for is no longer wanted. */
+  end(world: World, key: string, reached: boolean): void {
+    const wait = this.get(world, key);
+    if (!wait) return;
+    this.#waits.delete(world, key);
+    if (!this.#window.hasOpened(world) || this.#isApart(wait)) return;
+    const waitedMs = this.#waited(world, wait);
+    const { withinMs, goal } = this.#options;
+    if (waitedMs > (this.#slowest.get(world, "")?.waitedMs ?? -1)) this.#slowest.set(world, "", { key, waitedMs });
+    if (waitedMs <= withinMs) return;
+    const took = reached ? `took ${formatDuration(waitedMs)} to` : `in ${formatDuration(waitedMs)} did not`;
+    this.#faults.add(world, wait.subject, `${key} ${took} ${goal}; the limit is ${formatDuration(withinMs)}`);
+  }
+
+  fail(world: World, key: string, message: string): void {
+    const wait = this.get(world, key);
+    this.#waits.delete(world, key);
+    if (wait && this.#window.hasOpened(world)) this.#faults.add(world, wait.subject, message);
+  }
+
+  open(world: World): void {
+    for (const [, wait] of this.#waits.rows(world)) if (this.#isApart(wait)) this.#faults.setApart(world, wait.subject);
+  }
+
+  sawAny(world: World): boolean {
+    return this.#waits.size(world) > 0 || this.#slowest.size(world) > 0 || this.#faults.judge(world, "").detail !== "";
+  }
+
+  judge(world: World, end: RunEnd, ifNoneWaited: string): Judgement {
+    return this.#faults.judge(world, this.#judgeUnfinished(world, end) ?? this.#judgeFinished(world, ifNoneWaited));
+  }
+
+  #judgeUnfinished(world: World, { atRest, stuck }: RunEnd): Judgement | undefined {
+    const { withinMs, goal } = this.#options;
+    const limit = formatDuration(withinMs);
+    const unfinished = this.#waits.rows(world).filter(([, wait]) => !this.#isApart(wait));
+    const failures = unfinished.flatMap(([key, wait]) => {
+      const blocker = stuck.find(({ workload, node }) => workload === wait.subject || node === wait.subject);
+      if (atRest || blocker) return [`${key} will never ${goal}`];
+      return this.#waited(world, wait) >= withinMs ? [`${key} did not ${goal} within ${limit}`] : [];
+    });
+    if (failures.length > 0) return violatedForGood(firstAndMore(failures));
+    if (unfinished.length === 0) return undefined;
+    return inconclusive(`the run ended before ${unfinished[0]![0]} had had its ${limit} to ${goal}`);
+  }
+
+  #judgeFinished(world: World, ifNoneWaited: string): Judgement {
+    const slowest = this.#slowest.get(world, "");
+    return held(slowest ? `the slowest, ${slowest.key}, took ${formatDuration(slowest.waitedMs)}` : ifNoneWaited);
+  }
+
+  #waited(world: World, { sinceAtMs = this.#window.fromMs }: Wait): number {
+    return world.nowMs - sinceAtMs;
+  }
+
+  #isApart({ sinceAtMs }: Wait): boolean {
+    return this.#options.earlierApart && sinceAtMs === undefined;
+  }
+}

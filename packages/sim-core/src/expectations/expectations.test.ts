@@ -1,0 +1,187 @@
+import { describe, expect, test } from "vitest";
+import { play } from "../testing/play.ts";
+
+const workers = (count, more) => [{ name: "worker", count, cpu: 4, memory: "4Gi", ...more }];
+const web = (more) => ({ name: "web", replicas: 2, cpu: "100m", memory: "1Gi", ...more });
+const running = (more) => web({ runningOn: ["worker-1", "worker-2"], ...more });
+const restart = { at: "1m", restart: "deployment/web" };
+const quota = (pods) => ({
+  apiVersion: "v1",
+  kind: "ResourceQuota",
+  metadata: { name: "quota" },
+  spec: { hard: { pods } },
+});
+const target = "deployment/web";
+
+async function judge(check, scenario) {
+  const { result } = await play({
+    nodes: workers(2),
+    workloads: [running()],
+    ...scenario,
+    expect: [{ name: "it", ...check }],
+  });
+  return `${result.expectations[0].verdict}: ${result.expectations[0].detail}`;
+}
+
+describe("scheduled", () => {
+  const within = (limit, who = target) => ({ scheduled: { target: who, within: limit } });
+  const tooBig = { workloads: [web({ memory: "9Gi" })] };
+  const roomAt = (at) => ({ at, scale: { target: "deployment/hog", replicas: 0 } });
+  const behindHog = { workloads: [running({ name: "hog", memory: "4Gi" }), web()] };
+
+  test("counts the wait from the pod's creation, to the millisecond", async () => {
+    const scenario = { ...behindHog, timeline: [roomAt("1m")] };
+    expect(await judge({ ...within("62s"), from: "0s" }, scenario)).toMatch(/^held/);
+    expect(await judge({ ...within("61999ms"), from: "0s" }, scenario)).toMatch(
+      /^violated: .* took 1m2s to get a node/,
+    );
+  });
+
+  test("counts a pod that is waiting when the window opens from then", async () => {
+    expect(await judge(within("2s"), { ...behindHog, timeline: [roomAt("1m")] })).toMatch(/^held: .* took 2s$/);
+  });
+
+  test("is violated by a stuck run that never reaches the deadline, and left open by one that is cut off", async () => {
+    expect(await judge(within("1h"), { ...tooBig, until: "1m" })).toMatch(/^violated: .* will never get a node/);
+    const cutOff = { ...behindHog, timeline: [roomAt("30s")], until: "31s" };
+    expect(await judge(within("1h"), cutOff)).toMatch(/^inconclusive/);
+  });
+
+  test("counts from the first refused create", async () => {
+    const scenario = { objects: [quota("0")], workloads: [web()], timeline: [{ at: "1m", delete: "quota/quota" }] };
+    expect(await judge({ ...within("30s"), from: "0s" }, scenario)).toMatch(/^violated: .* took 1m/);
+    expect(await judge(within("30s"), { ...scenario, timeline: [] })).toMatch(/^violated: the refused pod of/);
+  });
+
+  test("forgets a refused pod that is no longer wanted", async () => {
+    const timeline = [{ at: "10s", scale: { target, replicas: 0 } }];
+    expect(
+      await judge({ ...within("30s"), from: "0s" }, { objects: [quota("0")], workloads: [web()], timeline }),
+    ).toMatch(/^held/);
+  });
+
+  test("under `all`, lists apart what was Pending before the window", async () => {
+    const scenario = { workloads: [running(), web({ name: "giant", memory: "9Gi" })], timeline: [restart] };
+    expect(await judge(within("1m", "all"), scenario)).toMatch(
+      /^held: .*at fault before the window: Deployment\/default\/giant$/,
+    );
+  });
+});
+
+describe("rolledOut", () => {
+  const within = (limit) => ({ rolledOut: { target, within: limit } });
+
+  test("times the rollout", async () => {
+    expect(await judge(within("1m"), { timeline: [restart] })).toMatch(/^held: .* took 10s$/);
+    expect(await judge(within("9s"), { timeline: [restart] })).toMatch(/^violated: .* took 10s to finish/);
+  });
+
+  test("is an input error when no rollout is in the window", async () => {
+    await expect(judge(within("1m"), {})).rejects.toThrow("no rollout of Deployment/default/web");
+    await expect(judge({ ...within("1m"), from: "5m" }, { timeline: [restart] })).rejects.toThrow("no rollout");
+  });
+});
+
+describe("available", () => {
+  const recreated = { workloads: [running({ spec: { strategy: { type: "Recreate" } } })], timeline: [restart] };
+
+  test("looks at every moment of its window, and no other", async () => {
+    const all = { available: { target, atLeast: "100%" } };
+    expect(await judge(all, { timeline: [restart] })).toBe("held: never fewer than 2 Ready");
+    expect(await judge(all, recreated)).toBe("violated: Deployment/default/web had 0 Ready at 1m, and needs 2");
+    expect(await judge({ ...all, from: "2m" }, recreated)).toMatch(/^held/);
+    expect(await judge({ ...all, from: "0s", until: "59s" }, recreated)).toMatch(/^held/);
+  });
+
+  test("under `all`, gives a new workload time to start, but it must start", async () => {
+    const check = { available: { target: "all", atLeast: 1 } };
+    expect(await judge(check, { workloads: [web()] })).toMatch(/^held/);
+    expect(await judge(check, { workloads: [web({ memory: "9Gi" })] })).toMatch(/^violated/);
+  });
+});
+
+describe("checks at the end", () => {
+  const drain = { at: "1m", drain: "node/worker-1" };
+  const onFirst = { target, nodeSelector: "kubernetes.io/hostname=worker-1" };
+
+  test("placed wants all pods unless told otherwise, at its own until", async () => {
+    expect(await judge({ placed: onFirst }, {})).toMatch(/^violated: .*1 of 2 run on .*; 1 on worker-2$/);
+    expect(await judge({ placed: { ...onFirst, atLeast: 1 } }, { timeline: [drain] })).toMatch(/^violated/);
+    expect(
+      await judge({ placed: { ...onFirst, atLeast: 1 }, from: "0s", until: "30s" }, { timeline: [drain] }),
+    ).toMatch(/^held/);
+  });
+
+  test("spread counts empty domains that the pods could use, and no others", async () => {
+    const even = { spread: { target, topologyKey: "kubernetes.io/hostname", maxSkew: 1 } };
+    const together = { workloads: [web({ runningOn: ["worker-1", "worker-1"] })] };
+    expect(await judge(even, together)).toMatch(/^violated: .*2 in worker-1 and 0 in worker-2: skew 2/);
+    expect(await judge(even, { ...together, timeline: [{ at: "1s", cordon: "node/worker-2" }] })).toMatch(/^held/);
+    expect(await judge({ spread: { ...even.spread, minDomains: 3 } }, {})).toMatch(/^violated: .*2 domains, 3 needed/);
+  });
+
+  test("nodes and cost", async () => {
+    const priced = { nodes: workers(2, { costPerHour: 0.1 }), until: "3h" };
+    expect(await judge({ nodes: { atMost: 1 } }, {})).toBe("violated: the cluster has 2 nodes, at most 1 allowed");
+    expect(await judge({ cost: { atMost: 0.4 }, from: "1h" }, priced)).toBe("held: the window cost 0.4");
+    expect(await judge({ cost: { atMost: 0.4 } }, priced)).toMatch(/^violated: the window cost 0.6/);
+    expect(await judge({ cost: { atMost: 0.4 } }, { until: "3h" })).toMatch(/^inconclusive: nothing with a price/);
+  });
+
+  test("drained, evictions and the replacements of evicted pods", async () => {
+    const scenario = { timeline: [drain] };
+    expect(await judge({ drained: { node: "worker-1", within: "1s" } }, scenario)).toMatch(/^violated: .* took 2s/);
+    expect(await judge({ evictions: { target, atMost: 0 } }, scenario)).toMatch(/^violated: 1 eviction of/);
+    expect(await judge({ evictions: { target, atMost: 0 } }, { timeline: [restart] })).toMatch(/^held: 0 evictions/);
+    expect(await judge({ placed: { target: { evicted: true }, nodeSelector: {} } }, scenario)).toMatch(
+      /^held: .*1 of 1 run/,
+    );
+    await expect(judge({ drained: { node: "worker-2", within: "1s" } }, scenario)).rejects.toThrow("is not drained");
+  });
+});
+
+describe("event and admitted", () => {
+  const stranded = { workloads: [web({ memory: "9Gi" })] };
+
+  test("event wants one unless atMost is given", async () => {
+    expect(
+      await judge({ event: { reason: "FailedScheduling", target, matches: "Insufficient (cpu|memory)" } }, stranded),
+    ).toMatch(/^held/);
+    expect(await judge({ event: { reason: "FailedScheduling", matches: "Insufficient cpu" } }, stranded)).toMatch(
+      /^violated: 0 /,
+    );
+    expect(await judge({ event: { type: "Warning", atMost: 0 } }, stranded)).toMatch(
+      /^violated: .*the first: FailedScheduling/,
+    );
+    expect(await judge({ event: { type: "Warning", atMost: 0 } }, { timeline: [restart] })).toMatch(/^held/);
+  });
+
+  test("admitted looks at the pod as admission left it", async () => {
+    const scenario = { workloads: [web()] };
+    const tolerates = (key) => ({ admitted: { target, field: "spec.tolerations", contains: { key } } });
+    expect(await judge(tolerates("node.kubernetes.io/not-ready"), scenario)).toBe("held: 2 pods with spec.tolerations");
+    expect(await judge(tolerates("other"), scenario)).toMatch(/^violated: .* lacks that entry/);
+    expect(await judge({ admitted: { target, field: 'metadata.labels["app"]', equals: "db" } }, scenario)).toMatch(
+      /^violated/,
+    );
+  });
+});
+
+describe("nothing passes silently", () => {
+  test.each(["deployment/wbe", { selector: "app=wbe" }, { selector: { app: "web" }, namespace: "other" }])(
+    "the target %j, which matches nothing, is an input error",
+    async (nothing) => {
+      await expect(judge({ evictions: { target: nothing, atMost: 0 } }, {})).rejects.toThrow(
+        "nothing in this scenario matches",
+      );
+    },
+  );
+
+  test("what is not modelled makes a pass inconclusive until it is assumed", async () => {
+    const scenario = { workloads: [running(), web({ name: "batch", pod: { schedulerName: "volcano" } })] };
+    const check = { available: { target, atLeast: 2 } };
+    const { result } = await play({ nodes: workers(2), ...scenario });
+    expect(await judge(check, scenario)).toMatch(/^inconclusive: .* is not modelled$/);
+    expect(await judge(check, { ...scenario, assume: result.unmodelled.map(({ id }) => id) })).toMatch(/^held/);
+  });
+});

@@ -1,0 +1,43 @@
+// Which pods took the place of ones that were preempted or evicted: the target `{ evicted: true }`.
+import type { Change, Component } from "../engine/component.ts";
+import { workloadOf } from "../engine/ownership.ts";
+import { Table } from "../engine/table.ts";
+import type { World } from "../engine/world.ts";
+import { disruptionOf } from "../objects/pod-state.ts";
+import { controllerOf, type Ref } from "../objects/ref.ts";
+import type { Pod } from "../objects/shapes/pod.ts";
+
+/** How many replacements are still to come: by pod for a StatefulSet, which reuses the name, else by workload. */
+const owed = new Table<{ workload: Ref; count: number }>("replacements-owed");
+const replacing = new Table<true>("replacements", { followsObject: true });
+
+/** A daemon that is cleared away after its node has gone was not evicted from anything. */
+export function isNewlyDisrupted({ before, after }: Change<Pod>): boolean {
+  const reason = before && after && disruptionOf(after);
+  if (!reason || disruptionOf(before!)) return false;
+  return reason !== "DeletionByPodGC" || controllerOf(before!)?.kind !== "DaemonSet";
+}
+
+export const isReplacement = (world: World, pod: Ref): boolean => replacing.get(world, pod) === true;
+
+export const owedReplacements = (world: World): { workload: Ref; count: number }[] =>
+  owed.rows(world).map(([, row]) => row);
+
+export const replacementTracker: Component = {
+  name: "replacements",
+  watches: {
+    Pod(change: Change<Pod>, world) {
+      const { ref, before, object: pod } = change;
+      const disrupted = isNewlyDisrupted(change);
+      const owner = controllerOf(pod);
+      if (!owner || (before && !disrupted)) return;
+      const workload = workloadOf(world.store, pod);
+      const key = owner.kind === "StatefulSet" ? ref : workload;
+      const count = (owed.get(world, key)?.count ?? 0) + (disrupted ? 1 : -1);
+      if (count < 0) return;
+      if (!disrupted) replacing.set(world, ref, true);
+      if (count > 0) owed.set(world, key, { workload, count });
+      else owed.delete(world, key);
+    },
+  },
+};

@@ -1,0 +1,89 @@
+// What an expectation is about.
+import * as z from "zod";
+import { workloadOf } from "../engine/ownership.ts";
+import type { World } from "../engine/world.ts";
+import { refField, selectorField } from "../objects/field-schemas.ts";
+import { controllerRefOf, type Ref, refOf } from "../objects/ref.ts";
+import { matchesSelector } from "../objects/selector.ts";
+import { formatSelector } from "../objects/selector-text.ts";
+import type { KubeObject, LabelSelector } from "../objects/shapes/meta.ts";
+import { isPod, isWorkload, templateOf } from "../objects/workload.ts";
+import { isReplacement, owedReplacements } from "./replacements.ts";
+
+export type Target =
+  | { by: "ref"; ref: Ref }
+  | { by: "all" }
+  | { by: "selector"; selector: LabelSelector; namespace?: string }
+  | { by: "evicted" };
+
+const MEND = "Write a reference, all, { selector, namespace } or { evicted: true }.";
+
+const targetMap = z.strictObject({
+  selector: selectorField.optional(),
+  namespace: z.string().optional(),
+  evicted: z.literal(true).optional(),
+});
+
+export const targetField = z
+  .union([z.string(), z.looseObject({})], `this is not a target\n${MEND}`)
+  .transform((input, context): Target => {
+    if (input === "all") return { by: "all" };
+    const parsed = (typeof input === "string" ? refField : targetMap).safeParse(input);
+    if (!parsed.success) {
+      for (const issue of parsed.error.issues) context.addIssue({ ...issue });
+      return z.NEVER;
+    }
+    if (typeof parsed.data === "string") return { by: "ref", ref: parsed.data };
+    const { selector, namespace, evicted } = parsed.data;
+    if (evicted && !selector && !namespace) return { by: "evicted" };
+    if (!evicted && (selector || namespace)) return { by: "selector", selector: selector ?? {}, namespace };
+    context.addIssue({ code: "custom", message: `this is not a target\n${MEND}` });
+    return z.NEVER;
+  });
+
+export function describeTarget(target: Target): string {
+  if (target.by === "ref") return target.ref;
+  if (target.by === "all") return "every workload";
+  if (target.by === "evicted") return "the replacements of evicted pods";
+  const labels = formatSelector(target.selector);
+  return `pods${labels && ` with ${labels}`}${target.namespace ? ` in ${target.namespace}` : ""}`;
+}
+
+/** Whether the target names this very object, by reference or by its own or its template's labels. */
+export function names(target: Target, object: KubeObject): boolean {
+  if (target.by === "ref") return refOf(object) === target.ref;
+  if (target.by !== "selector" || !(isPod(object) || isWorkload(object))) return false;
+  const { namespace, labels } = object.metadata;
+  return (
+    (target.namespace ?? namespace) === namespace &&
+    (matchesSelector(target.selector, labels) ||
+      (isWorkload(object) && matchesSelector(target.selector, templateOf(object).metadata?.labels)))
+  );
+}
+
+/** Whether the object is the target, or a part of it: one of its pods, one of its ReplicaSets. */
+export function covers(target: Target, object: KubeObject, world: World): boolean {
+  switch (target.by) {
+    case "all":
+      return isPod(object) || isWorkload(object);
+    case "evicted": {
+      if (isPod(object)) return isReplacement(world, refOf(object));
+      const workload = workloadOf(world.store, object);
+      return owedReplacements(world).some((owed) => owed.workload === workload);
+    }
+    case "ref":
+      return [refOf(object), controllerRefOf(object), workloadOf(world.store, object)].includes(target.ref);
+    case "selector": {
+      if (names(target, object)) return true;
+      // Not by the workload's template: during a rollout its older pods may have other labels.
+      const workload = world.store.get(workloadOf(world.store, object));
+      if (!workload || !isWorkload(workload)) return false;
+      const { namespace, labels } = workload.metadata;
+      return (target.namespace ?? namespace) === namespace && matchesSelector(target.selector, labels);
+    }
+  }
+}
+
+/** The part of the target that is judged by itself: a workload under `all`, otherwise the whole of it. */
+export const subjectOf = (target: Target, object: KubeObject, world: World): string =>
+  target.by === "all" ? workloadOf(world.store, object) : describeTarget(target);
