@@ -1,0 +1,28 @@
+// Logs what Kubernetes has no event for, so that a report can draw the whole run from the log alone.
+import type { Change, Component } from "../engine/component.ts";
+import type { LoggedEvent } from "../engine/event-log.ts";
+import { workloadOf } from "../engine/ownership.ts";
+import type { World } from "../engine/world.ts";
+import type { Ref } from "../objects/ref.ts";
+import type { KubeObject } from "../objects/shapes/meta.ts";
+import { WORKLOAD_KINDS } from "../objects/workload.ts";
+
+/** A write to a pod, a node or a workload. */
+export interface ChronicledChange extends Change<KubeObject> {
+  workload: Ref;
+}
+
+const REASON = "Changed";
+
+function note(change: Change<KubeObject>, world: World): void {
+  const detail: ChronicledChange = { ...change, workload: workloadOf(world.store, change.object) };
+  world.report({ type: "Note", reason: REASON, object: change.ref, message: "", detail });
+}
+
+export const chronicle: Component = {
+  name: "chronicle",
+  watches: Object.fromEntries(["Pod", "Node", ...WORKLOAD_KINDS].map((kind) => [kind, note])),
+};
+
+export const changeIn = (event: LoggedEvent): ChronicledChange | undefined =>
+  event.type === "Note" && event.reason === REASON ? (event.detail as ChronicledChange) : undefined;

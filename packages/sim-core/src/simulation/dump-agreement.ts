@@ -1,0 +1,48 @@
+// A dump says why each Pending pod is Pending. Where we find otherwise, something is missing from the input or from us.
+import type { Component } from "../engine/component.ts";
+import { messageOf } from "../engine/event-log.ts";
+import { giveNotice } from "../engine/notices.ts";
+import { Table } from "../engine/table.ts";
+import { conditionOf } from "../objects/conditions.ts";
+import { deepEqual } from "../objects/json.ts";
+import { isUnschedulable } from "../objects/pod-state.ts";
+import { refOf } from "../objects/ref.ts";
+import type { KubeObject } from "../objects/shapes/meta.ts";
+import { isPod } from "../objects/workload.ts";
+
+const compared = new Table<true>("compared-with-dump", { fingerprint: false });
+
+/** The reasons in a FailedScheduling message, without their counts and without the parts that vary by release. */
+function reasonsIn(message: string): string[] {
+  const [, list = message] =
+    /^0\/\d+ nodes are available: (.*?)\.(?: (?:no new claims|preemption:).*)?$/s.exec(message) ?? [];
+  const reasons = list
+    .split(/, (?=\d+ )/)
+    .map((reason) => reason.replace(/^\d+ /, "").replace(/ taint(?:\(s\)| \{.*\})$/, " taint"));
+  return [...new Set(reasons)].sort();
+}
+
+export function dumpAgreement(existing: readonly KubeObject[]): Component[] {
+  const pending = existing.filter(isPod).filter(isUnschedulable);
+  const recorded = new Map(pending.map((pod) => [refOf(pod), conditionOf(pod, "PodScheduled")?.message]));
+  const component: Component = {
+    name: "dump-agreement",
+    hears(event, world) {
+      const { reason, object } = event;
+      const theirs = reason === "Scheduled" || reason === "FailedScheduling" ? recorded.get(object) : undefined;
+      if (theirs === undefined || compared.get(world, object)) return;
+      compared.set(world, object, true);
+      const expected = reasonsIn(theirs);
+      const found = reason === "Scheduled" ? undefined : reasonsIn(messageOf(event));
+      if (deepEqual(found, expected)) return;
+      const ours = found ? `finds "${found.join(", ")}"` : "finds a node for it";
+      giveNotice(world, {
+        kind: "warning",
+        id: `pending-reason/${object}`,
+        object,
+        message: `The dump says that ${object} is Pending for "${expected.join(", ")}", but simsched ${ours}. The dump may lack objects that matter.`,
+      });
+    },
+  };
+  return recorded.size > 0 ? [component] : [];
+}

@@ -1,0 +1,116 @@
+// How a run ended. With no timer left that is plain; otherwise a copy of the world is run on, to see what it does.
+import type { Blocker } from "../engine/blocker.ts";
+import { seededChooser } from "../engine/chooser.ts";
+import { Fingerprinter } from "../engine/fingerprint.ts";
+import type { World } from "../engine/world.ts";
+import type { RunEnd } from "../expectations/check.ts";
+import { entryOf } from "../objects/collections.ts";
+import { WORKLOAD_KINDS } from "../objects/workload.ts";
+import { type Loop, LoopObserver } from "./loop.ts";
+
+export type EndingKind = "settled" | "stuck" | "looping" | "running";
+
+export interface Ending extends RunEnd {
+  kind: EndingKind;
+  /** What is waiting at the end, whether or not for good. */
+  blockers: Blocker[];
+  loop?: Loop;
+}
+
+const LOOK_AHEAD = { instants: 4000, steps: 100_000, objectsHashed: 1_000_000, instantsBeforeHashing: 16 };
+/** A state that chance could leave must come round this often before it is called a loop. */
+const VISITS_OF_A_LOOP = 4;
+const RUNAWAY_STEPS_OBSERVED = 64;
+const MOVING_KINDS = ["Pod", "Node", ...WORKLOAD_KINDS];
+
+export const blockersOf = (world: World): Blocker[] =>
+  world.wiring.components.flatMap((component) => component.blockers?.(world) ?? []);
+
+export const isSameBlock = (a: Blocker, b: Blocker): boolean =>
+  a.workload === b.workload && a.problem === b.problem && a.node === b.node && a.rules[0] === b.rules[0];
+
+const hasWorkAhead = ({ ready, timers, wiring }: World): boolean =>
+  ready.length > 0 || timers.kinds().some((kind) => !wiring.component(kind).passive);
+
+const copyOf = (world: World): World => world.fork(seededChooser(world.chooser.noiseSeed));
+
+export function endingOf(world: World): Ending {
+  const blockers = blockersOf(world);
+  const atRest: Ending = { kind: blockers.length > 0 ? "stuck" : "settled", atRest: true, stuck: blockers, blockers };
+  if (!hasWorkAhead(world)) return atRest;
+
+  const running: Ending = { kind: "running", atRest: false, stuck: [], blockers };
+  const ahead = copyOf(world);
+  const hasSchedules = dropSchedules(ahead);
+  const loop = lookAhead(ahead);
+  if (loop) return { ...running, kind: "looping", loop };
+  if (hasWorkAhead(ahead)) return running;
+  if (!hasSchedules) {
+    return MOVING_KINDS.every((kind) => ahead.store.versionOf(kind) === world.store.versionOf(kind)) ? atRest : running;
+  }
+  // A CronJob never lets a run come to rest, but it frees nothing either.
+  const lasting = blockersOf(ahead);
+  const stuck = blockers.filter((blocker) => lasting.some((later) => isSameBlock(blocker, later)));
+  return stuck.length > 0 ? { ...running, kind: "stuck", stuck, blockers: stuck } : running;
+}
+
+export function runawayEnding(world: World): Ending {
+  const ahead = copyOf(world);
+  const observer = new LoopObserver(ahead);
+  for (let steps = 0; steps < RUNAWAY_STEPS_OBSERVED && hasWorkAhead(ahead); steps++) {
+    if (ahead.ready.length > 0) observer.step();
+    else ahead.advanceTo(ahead.timers.next()!.atMs);
+  }
+  return { kind: "looping", atRest: false, stuck: [], blockers: [], loop: observer.describe(0) };
+}
+
+function dropSchedules({ timers, wiring }: World): boolean {
+  if (!timers.kinds().some((kind) => wiring.component(kind).recurring)) return false;
+  for (const { kind, key } of timers.all()) if (wiring.component(kind).recurring) timers.cancel(kind, key);
+  return true;
+}
+
+/** Runs the world on until it rests, repeats itself while pods come and go, or uses up the budget. */
+function lookAhead(world: World): Loop | undefined {
+  const { store } = world;
+  const interchangeableNodes = new Set(store.list("Node").map(({ metadata }) => metadata.name));
+  const fingerprinter = new Fingerprinter({ timeless: true, interchangeableNodes });
+  const visits = new Map<string, { atMs: number; pods: object | undefined }[]>();
+  let [steps, objectsHashed] = [0, 0];
+
+  for (let instants = 0; instants < LOOK_AHEAD.instants && hasWorkAhead(world); instants++) {
+    if (world.ready.length === 0) world.advanceTo(world.timers.next()!.atMs);
+    for (; world.ready.length > 0; world.step()) if (++steps > LOOK_AHEAD.steps) return undefined;
+    dropSchedules(world);
+    if (instants < LOOK_AHEAD.instantsBeforeHashing) continue;
+    objectsHashed += store.count("Pod") + store.count("Node");
+    if (objectsHashed > LOOK_AHEAD.objectsHashed) return undefined;
+
+    const earlier = entryOf(visits, fingerprinter.of(world), () => []);
+    const pods = store.versionOf("Pod");
+    const last = earlier.at(-1);
+    if (last && last.pods === pods) continue;
+    if (earlier.push({ atMs: world.nowMs, pods }) === VISITS_OF_A_LOOP)
+      return observeRound(world, world.nowMs - last!.atMs);
+  }
+  return undefined;
+}
+
+/** Watches one round, from the first instant at which no pod is starting or stopping: what acts then drives it. */
+function observeRound(world: World, periodMs: number): Loop {
+  const runInstants = (step: () => void, goOn: () => boolean) => {
+    const untilMs = world.nowMs + periodMs;
+    for (let next = world.timers.next(); next && next.atMs <= untilMs && goOn(); next = world.timers.next()) {
+      world.advanceTo(next.atMs);
+      while (world.ready.length > 0) step();
+    }
+  };
+  const isPodInTransit = () => world.timers.all().some(({ key }) => key.startsWith("Pod/"));
+  runInstants(() => world.step(), isPodInTransit);
+  const observer = new LoopObserver(world);
+  runInstants(
+    () => observer.step(),
+    () => true,
+  );
+  return observer.describe(periodMs);
+}

@@ -1,0 +1,108 @@
+// Wires a scenario's components together, once, for any number of runs.
+import { loadAdmission } from "../admission/chain.ts";
+import { settleExisting } from "../admission/existing.ts";
+import type { AdmissionStep } from "../admission/step.ts";
+import { clusterAutoscalerComponents } from "../autoscaling/cluster/autoscaler.ts";
+import { costMeter } from "../autoscaling/cost.ts";
+import { adoptWorkloads } from "../controllers/adoption/adopt.ts";
+import { clusterComponents } from "../controllers/cluster.ts";
+import { workloadComponents } from "../controllers/workloads.ts";
+import { seededChooser } from "../engine/chooser.ts";
+import type { Component } from "../engine/component.ts";
+import { retries } from "../engine/retry.ts";
+import { Wiring } from "../engine/world.ts";
+import type { Check } from "../expectations/check.ts";
+import { type Follower, follow } from "../expectations/follower.ts";
+import { replacementTracker } from "../expectations/replacements.ts";
+import { InputError } from "../objects/input-error.ts";
+import { deepFreeze, own } from "../objects/json.ts";
+import type { KubeObject } from "../objects/shapes/meta.ts";
+import { isPod, isWorkload } from "../objects/workload.ts";
+import type { Scenario } from "../scenario/scenario.ts";
+import { objectsAppliedBy } from "../scenario/timeline/actions.ts";
+import { timelineComponent } from "../scenario/timeline/timeline.ts";
+import { type SchedulerExtensions, schedulerComponents } from "../scheduler/scheduler.ts";
+import { dumpAgreement } from "./dump-agreement.ts";
+import { harmMeter } from "./harm.ts";
+import { InputState } from "./input-state.ts";
+import { Simulation } from "./simulation.ts";
+import { originalPodsRecorder } from "./workload-summary.ts";
+
+export interface Extensions {
+  scheduler?: SchedulerExtensions;
+  admissionSteps?: readonly AdmissionStep[];
+  /** By the name that a `custom` expectation gives. */
+  checks?: Readonly<Record<string, Check>>;
+  /** Observers, such as the chronicle. */
+  components?: readonly Component[];
+}
+
+export interface Prepared {
+  readonly scenario: Scenario;
+  readonly wiring: Wiring;
+  /** What the world is loaded with: the scenario's existing objects, completed. */
+  readonly existing: readonly KubeObject[];
+  readonly followers: readonly Follower[];
+  readonly input: InputState;
+}
+
+const runsPods = (object: KubeObject) => isPod(object) || isWorkload(object);
+
+function completeExisting({ existing, running, created, epochMs }: Scenario): KubeObject[] {
+  const adopted = adoptWorkloads(settleExisting(existing, created), running, epochMs);
+  return settleExisting(adopted, created).map(deepFreeze);
+}
+
+function followersOf({ expect, windowOpensAtMs, nodeGroups }: Scenario, { checks }: Extensions): Follower[] {
+  return expect.map((expectation) => {
+    const { name, check, args, location } = expectation;
+    if (args.group !== undefined && !nodeGroups.some((group) => group.name === args.group)) {
+      const mend = `The groups are: ${nodeGroups.map((group) => group.name).join(", ") || "none"}.`;
+      throw new InputError({ location, message: `expectation ${name}: there is no node group "${args.group}"`, mend });
+    }
+    return follow(expectation, windowOpensAtMs, check === "custom" ? own(checks, args.check!) : undefined);
+  });
+}
+
+/** Loads the policy engines that the scenario needs; everything after this is synchronous. Throws `InputError`. */
+export async function prepare(scenario: Scenario, extensions: Extensions = {}): Promise<Prepared> {
+  const { settings, nodeGroups, expect, epochMs } = scenario;
+  const admission = await loadAdmission({
+    settings: settings.admission,
+    objects: [...scenario.existing, ...scenario.created, ...scenario.timeline.flatMap(objectsAppliedBy)],
+    steps: [...(extensions.admissionSteps ?? [])],
+  });
+  const existing = completeExisting(scenario);
+  const followers = followersOf(scenario, extensions);
+
+  const clusterWith = (scheduler?: SchedulerExtensions) => [
+    retries,
+    ...admission.components,
+    ...schedulerComponents(settings.scheduler, scheduler),
+    ...workloadComponents(),
+    ...clusterComponents(settings),
+    ...clusterAutoscalerComponents(nodeGroups, settings.autoscaler, settings.scheduler),
+  ];
+  const observers = [
+    costMeter(undefined, { decidesVerdict: expect.some(({ check }) => check === "cost") }),
+    harmMeter(scenario.windowOpensAtMs),
+    originalPodsRecorder(scenario.timeline[0]?.atMs ?? 0),
+    ...dumpAgreement(scenario.existing),
+    ...(expect.some(({ args }) => args.target?.by === "evicted") ? [replacementTracker] : []),
+    ...followers.map(({ component }) => component),
+    ...(extensions.components ?? []),
+  ];
+  const wire = (components: Component[]) => new Wiring(components, admission.admit, epochMs);
+
+  const input: InputState = new InputState(() => {
+    if (!existing.some(runsPods)) return undefined;
+    const created = scenario.created.filter((object) => !runsPods(object));
+    const alone = { ...scenario, created, timeline: [], expect: [] };
+    const wiring = wire([...clusterWith({ plugins: extensions.scheduler?.plugins }), timelineComponent(alone)]);
+    const prepared = { scenario: alone, wiring, existing, followers: [], input };
+    return new Simulation(prepared, seededChooser(scenario.seed)).run().ending();
+  });
+
+  const wiring = wire([...clusterWith(extensions.scheduler), ...observers, timelineComponent(scenario)]);
+  return { scenario, wiring, existing, followers, input };
+}

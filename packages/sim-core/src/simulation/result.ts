@@ -1,0 +1,149 @@
+// A finished run as plain data: one entry of a report's `runs`. Times are seconds.
+import { costSoFar } from "../autoscaling/cost.ts";
+import type { BlockedAs, Blocker } from "../engine/blocker.ts";
+import { messageOf } from "../engine/event-log.ts";
+import type { Notice } from "../engine/notices.ts";
+import type { World } from "../engine/world.ts";
+import type { Verdict } from "../expectations/check.ts";
+import { SECOND_MS } from "../objects/duration.ts";
+import { formatPath, type SourceLocation } from "../objects/input-error.ts";
+import type { Ref } from "../objects/ref.ts";
+import { NODE_GROUP_ANNOTATION } from "../objects/well-known.ts";
+import type { Locate } from "../scenario/scenario.ts";
+import type { EndingKind } from "./ending.ts";
+import { harmSoFar } from "./harm.ts";
+import type { Simulation } from "./simulation.ts";
+import { type Declared, declaredFor, type Status, statusOf } from "./verdicts.ts";
+import { summarizeWorkloads, type WorkloadSummary } from "./workload-summary.ts";
+
+export interface ExpectationResult {
+  name: string;
+  verdict: Verdict;
+  detail: string;
+  declared: Declared;
+  location?: SourceLocation;
+}
+
+/** One link of what waits for what at the end of the run. */
+export interface Wait {
+  workload: Ref;
+  problem: BlockedAs;
+  /** The node being drained. */
+  node?: Ref;
+  summary: string;
+  details: string[][];
+  fields: { object: Ref; field: string; location?: SourceLocation }[];
+  /** The input, left alone, is blocked in the same way. */
+  inInput: boolean;
+}
+
+export interface RunEvent {
+  at: number;
+  type: "Normal" | "Warning";
+  reason: string;
+  object: Ref;
+  message: string;
+}
+
+export interface RunResult {
+  scenario: string;
+  variant: string;
+  seed: number;
+  ok: boolean;
+  status: Status;
+  ending: EndingKind;
+  endedAt: number;
+  expectations: ExpectationResult[];
+  waits: Wait[];
+  /** `period` is 0 for a loop that takes no time, or grows with each round. */
+  loop?: { period: number; writer: string; workloads: Ref[]; evidence: string[] };
+  /** Cost covers the whole run; the rest counts from the first timeline entry. */
+  totals: {
+    cost: number;
+    nodeHours: number;
+    cpuHours: number;
+    memoryGibHours: number;
+    evictions: number;
+    downtime: number;
+    missingReplicaTime: number;
+  };
+  workloads: Record<Ref, WorkloadSummary>;
+  nodes: { name: string; group: string | null }[];
+  events: RunEvent[];
+  unmodelled: { id: string; message: string; object?: Ref; assumed: boolean }[];
+  /** Assumptions, races and warnings. */
+  notices: Notice[];
+}
+
+export interface ResultOptions {
+  /** Default true. */
+  events?: boolean;
+  locate?: Locate;
+}
+
+export const secondsOf = (spanMs: number): number => spanMs / SECOND_MS;
+
+function eventsOf({ log }: World): RunEvent[] {
+  return log.all().flatMap((event) => {
+    const { atMs, type, reason, object } = event;
+    return type === "Note" ? [] : { at: secondsOf(atMs), type, reason, object, message: messageOf(event) };
+  });
+}
+
+export function waitOf(blocker: Blocker, inInput: boolean, locate: Locate | undefined): Wait {
+  const { workload, problem, node, summary, details = [] } = blocker;
+  const fields = (blocker.fields ?? []).map(({ object, path }) => ({
+    object,
+    field: formatPath(path),
+    location: locate?.(object, path),
+  }));
+  return { workload, problem, node, summary, details, fields, inInput };
+}
+
+export function resultOf(simulation: Simulation, { events = true, locate }: ResultOptions): RunResult {
+  const { world, prepared } = simulation;
+  const { scenario } = prepared;
+  const { kind, blockers, loop } = simulation.ending();
+  const notices = simulation.notices();
+  const expectations = simulation.judgements().map(({ verdict, detail }, index) => {
+    const { name, location } = scenario.expect[index]!;
+    return { name, verdict, detail, declared: declaredFor(scenario, name), location };
+  });
+  const waits = blockers.map((blocker) => waitOf(blocker, prepared.input.isBlocked(blocker), locate));
+  const brokeSomething = kind === "stuck" ? waits.some(({ inInput }) => !inInput) : loop && !prepared.input.loops(loop);
+  const status = expectations.length > 0 ? statusOf(expectations) : brokeSomething ? "failed" : "ok";
+  const { evictions, downtimeMs, missingReplicaMs } = harmSoFar(world, scenario.windowOpensAtMs);
+
+  return {
+    scenario: scenario.name,
+    variant: scenario.variant,
+    seed: world.chooser.noiseSeed,
+    ok: status === "ok",
+    status,
+    ending: kind,
+    endedAt: secondsOf(world.nowMs),
+    expectations,
+    waits,
+    loop: loop && {
+      period: secondsOf(loop.periodMs),
+      writer: loop.writer,
+      workloads: loop.workloads,
+      evidence: loop.evidence,
+    },
+    totals: {
+      ...costSoFar(world),
+      evictions,
+      downtime: secondsOf(downtimeMs),
+      missingReplicaTime: secondsOf(missingReplicaMs),
+    },
+    workloads: summarizeWorkloads(world),
+    nodes: world.store
+      .list("Node")
+      .map(({ metadata }) => ({ name: metadata.name, group: metadata.annotations?.[NODE_GROUP_ANNOTATION] ?? null })),
+    events: events ? eventsOf(world) : [],
+    unmodelled: notices
+      .filter((notice) => notice.kind === "unmodelled")
+      .map(({ id, message, object }) => ({ id, message, object, assumed: scenario.assume.includes(id) })),
+    notices: notices.filter((notice) => notice.kind !== "unmodelled"),
+  };
+}

@@ -1,0 +1,36 @@
+// Budgets for loops that take no time or grow without end. Both scale with what the cluster is asked to run.
+import { desiredPods } from "../controllers/rollout-state.ts";
+import { topWorkloads } from "../engine/ownership.ts";
+import type { StoreReader } from "../engine/store.ts";
+import type { World } from "../engine/world.ts";
+import { countOf, sumOf } from "../objects/collections.ts";
+import { refOf } from "../objects/ref.ts";
+import type { KubeObject } from "../objects/shapes/meta.ts";
+import type { Workload } from "../objects/shapes/workloads.ts";
+
+const FIRST_CHECK_AT_STEP = 1024;
+const STEPS_PER_INSTANT = { base: 4000, perObject: 200 };
+const OBJECTS_PER_WORKLOAD = { base: 200, perReplica: 10 };
+
+const sizeOf = (store: StoreReader, workload: Workload): number =>
+  Math.max(desiredPods(store, workload), workload.kind === "Job" ? (workload.spec.completions ?? 0) : 0);
+
+/** Checking costs a pass over the cluster, so it is done each time that a count of steps doubles. */
+export const isCheckDue = (steps: number): boolean => steps >= FIRST_CHECK_AT_STEP && (steps & (steps - 1)) === 0;
+
+export function isRunaway(world: World, stepsThisInstant: number, objectsGiven: number): boolean {
+  const { store } = world;
+  const startedAt = world.wiring.calendar.timestampOf(0);
+  const isNew = ({ metadata }: KubeObject) => (metadata.creationTimestamp ?? "") >= startedAt;
+  const workloads = topWorkloads(store);
+
+  function hasOutgrown(workload: Workload): boolean {
+    if (workload.kind === "CronJob") return false;
+    const ref = refOf(workload);
+    const made = Math.max(countOf(store.childrenOf(ref), isNew), countOf(store.podsOf(ref), isNew));
+    return made > OBJECTS_PER_WORKLOAD.base + OBJECTS_PER_WORKLOAD.perReplica * sizeOf(store, workload);
+  }
+
+  const size = objectsGiven + store.count("Node") + sumOf(workloads, (workload) => sizeOf(store, workload));
+  return stepsThisInstant > STEPS_PER_INSTANT.base + STEPS_PER_INSTANT.perObject * size || workloads.some(hasOutgrown);
+}

@@ -1,0 +1,125 @@
+// One run of a scenario: a world, a time limit and the budgets that make every run end.
+import type { Chooser } from "../engine/chooser.ts";
+import { Fingerprinter } from "../engine/fingerprint.ts";
+import { type Notice, noticesOf } from "../engine/notices.ts";
+import { World } from "../engine/world.ts";
+import type { Judgement } from "../expectations/check.ts";
+import { HOUR_MS } from "../objects/duration.ts";
+import { InputError } from "../objects/input-error.ts";
+import { type Ending, endingOf, runawayEnding } from "./ending.ts";
+import type { Prepared } from "./prepare.ts";
+import { type ResultOptions, type RunResult, resultOf } from "./result.ts";
+import { isCheckDue, isRunaway } from "./runaway.ts";
+import { unassumed, withDoubts } from "./verdicts.ts";
+
+const DEFAULT_LIMIT_MS = 24 * HOUR_MS;
+const MOST_EVENTS = 5_000_000;
+
+export class Simulation {
+  readonly prepared: Prepared;
+  readonly world: World;
+  #steps = 0;
+  #stepsThisInstant = 0;
+  #ranAway = false;
+  #ending: Ending | undefined;
+
+  constructor(prepared: Prepared, chooser: Chooser, origin?: Simulation) {
+    this.prepared = prepared;
+    this.world = origin?.world.fork(chooser) ?? new World(prepared.wiring, chooser);
+    if (origin) {
+      this.#steps = origin.#steps;
+      this.#stepsThisInstant = origin.#stepsThisInstant;
+      this.#ranAway = origin.#ranAway;
+    } else this.world.load(prepared.existing);
+  }
+
+  /** An independent copy that makes its own choices from here on. */
+  fork(chooser: Chooser): Simulation {
+    return new Simulation(this.prepared, chooser, this);
+  }
+
+  /** Equal for two simulations of one scenario that have the same futures, up to the names of generated pods. */
+  fingerprint(): string {
+    return new Fingerprinter().of(this.world);
+  }
+
+  /** When the run is cut off. */
+  get limitMs(): number {
+    return this.prepared.scenario.untilMs ?? DEFAULT_LIMIT_MS;
+  }
+
+  /** Moves the clock on until there is a step to take. False when there is none by that time. */
+  reachWork(limitMs = this.limitMs): boolean {
+    const { world } = this;
+    while (world.ready.length === 0 && !this.#ranAway) {
+      const nextMs = world.timers.next()?.atMs;
+      if (nextMs === undefined || nextMs > limitMs) return false;
+      this.#advanceTo(nextMs);
+    }
+    return !this.#ranAway;
+  }
+
+  /** Takes one step. False when the run is over. */
+  step(limitMs = this.limitMs): boolean {
+    if (!this.reachWork(limitMs)) return false;
+    const { world } = this;
+    this.#ending = undefined;
+    world.step();
+    this.#steps++;
+    if (isCheckDue(++this.#stepsThisInstant) || isCheckDue(this.#steps)) {
+      const given = this.prepared.existing.length + this.prepared.scenario.created.length;
+      this.#ranAway = world.untraced(() => isRunaway(world, this.#stepsThisInstant, given));
+    }
+    if (world.log.length > MOST_EVENTS) {
+      throw new InputError({
+        message: `this run has more than ${MOST_EVENTS.toLocaleString("en")} events, which is the limit`,
+        mend: "Give the scenario a shorter `until`, or fewer pods.",
+      });
+    }
+    return true;
+  }
+
+  /** Does everything up to and at that time, and leaves the clock there. */
+  runUntil(atMs: number): this {
+    while (this.step(atMs));
+    if (!this.#ranAway && atMs > this.world.nowMs) this.#advanceTo(atMs);
+    return this;
+  }
+
+  /** To the scenario's `until`; without one, for as long as anything is left to do, within the default limit. */
+  run(): this {
+    while (this.step());
+    const isCutOff = this.prepared.scenario.untilMs !== undefined || this.world.timers.next() !== undefined;
+    return isCutOff ? this.runUntil(this.limitMs) : this;
+  }
+
+  /** How the run ends if it stops here. */
+  ending(): Ending {
+    this.#ending ??= this.#ranAway ? runawayEnding(this.world) : endingOf(this.world);
+    return this.#ending;
+  }
+
+  notices(): Notice[] {
+    const all = [...this.prepared.scenario.notices, ...noticesOf(this.world)];
+    return [...new Map(all.map((notice) => [notice.id, notice])).values()];
+  }
+
+  /** One for each of the scenario's expectations, in their order. */
+  judgements(): Judgement[] {
+    const { followers, scenario } = this.prepared;
+    const unmodelled = unassumed(this.notices(), scenario);
+    return followers.map((follower) =>
+      withDoubts(follower.judge(this.world, this.ending()), unmodelled, this.#ranAway),
+    );
+  }
+
+  result(options: ResultOptions = {}): RunResult {
+    return resultOf(this, options);
+  }
+
+  #advanceTo(atMs: number): void {
+    this.#stepsThisInstant = 0;
+    this.#ending = undefined;
+    this.world.advanceTo(atMs);
+  }
+}

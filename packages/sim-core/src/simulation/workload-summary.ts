@@ -1,0 +1,77 @@
+// Each workload's pods at the end of a run.
+import { desiredPods, updatedPods } from "../controllers/rollout-state.ts";
+import type { Component } from "../engine/component.ts";
+import { topWorkloads, workloadOf } from "../engine/ownership.ts";
+import { Table } from "../engine/table.ts";
+import type { World } from "../engine/world.ts";
+import { countOf, groupBy } from "../objects/collections.ts";
+import { isReady } from "../objects/conditions.ts";
+import { compareText } from "../objects/json.ts";
+import { holdsNode, isActive, isUnscheduled } from "../objects/pod-state.ts";
+import { type Ref, refOf } from "../objects/ref.ts";
+import type { Pod } from "../objects/shapes/pod.ts";
+
+export interface WorkloadSummary {
+  desired: number;
+  ready: number;
+  unscheduled: number;
+  /** As in the workload's status. */
+  updated: number;
+  /** Pods that existed just before the first timeline entry, and are gone. */
+  replaced: number;
+  /** Bound, unfinished pods per node. */
+  nodes: Record<string, number>;
+}
+
+const originalPods = new Table<readonly Pod[]>("original-pods", { fingerprint: false });
+
+/** Notes which pods there are just before that instant. */
+export function originalPodsRecorder(atMs: number): Component {
+  const name = "original-pods";
+  return {
+    name,
+    immediate: true,
+    passive: true,
+    start: (world) => world.wakeAt(name, "", atMs),
+    step(_, world) {
+      for (const [workload, pods] of podsByWorkload(world)) originalPods.set(world, workload, pods);
+    },
+  };
+}
+
+/** Bare pods and the pods of custom controllers are listed too, under what `workloadOf` calls them. */
+function podsByWorkload({ store }: World): Map<Ref, Pod[]> {
+  const groups = new Map(
+    topWorkloads(store)
+      .map(refOf)
+      .map((ref) => [ref, store.podsOf(ref)]),
+  );
+  let grouped = 0;
+  for (const pods of groups.values()) grouped += pods.length;
+  if (grouped === store.count("Pod")) return groups;
+  return new Map([...groups, ...groupBy(store.list<Pod>("Pod"), (pod) => workloadOf(store, pod))]);
+}
+
+export function summarizeWorkloads(world: World): Record<Ref, WorkloadSummary> {
+  const { store } = world;
+  const workloads = new Map(topWorkloads(store).map((workload) => [refOf(workload), workload]));
+  const isGone = (pod: Pod) => store.get(refOf(pod))?.metadata.uid !== pod.metadata.uid || !store.get(refOf(pod));
+
+  function summarize(ref: Ref, pods: Pod[]): WorkloadSummary {
+    const workload = workloads.get(ref);
+    const bound = pods.filter(holdsNode);
+    const nodes: Record<string, number> = Object.create(null);
+    for (const name of bound.map(({ spec }) => spec.nodeName!).sort()) nodes[name] = (nodes[name] ?? 0) + 1;
+    return {
+      desired: workload ? desiredPods(store, workload) : countOf(pods, isActive),
+      ready: countOf(bound, isReady),
+      unscheduled: countOf(pods, isUnscheduled),
+      updated: workload ? updatedPods(workload) : countOf(pods, isActive),
+      replaced: countOf(originalPods.get(world, ref) ?? [], isGone),
+      nodes: { ...nodes },
+    };
+  }
+
+  const groups = [...podsByWorkload(world)].sort(([a], [b]) => compareText(a, b));
+  return Object.fromEntries(groups.map(([ref, pods]) => [ref, summarize(ref, pods)]));
+}
