@@ -1,0 +1,124 @@
+// Depth-first search of every choice that a scenario leaves open.
+import { type ChoiceKind, replayChooser } from "../../engine/chooser.ts";
+import { Fingerprinter } from "../../engine/fingerprint.ts";
+import { Footprint } from "../../engine/footprint.ts";
+import type { Prepared } from "../../simulation/prepare.ts";
+import { Simulation } from "../../simulation/simulation.ts";
+import { Lanes } from "./lanes.ts";
+import { Odometer } from "./odometer.ts";
+import type { Symmetry } from "./symmetry.ts";
+
+export interface SearchOptions {
+  symmetry: Symmetry;
+  /** Each can be turned off, to test that it loses nothing. */
+  reductions: { merging: boolean; lanes: boolean };
+  /** Asked often, with the number of states so far. */
+  shouldStop(explored: number): boolean;
+  /** Called for each run that ends, with a function that gives the choices that led there. */
+  onEnd(simulation: Simulation, choices: () => number[]): void;
+}
+
+export interface SearchOutcome {
+  explored: number;
+  complete: boolean;
+  varied: Set<ChoiceKind>;
+}
+
+interface Trail {
+  choices: number[];
+  before: Trail | undefined;
+}
+
+interface State {
+  simulation: Simulation;
+  trail: Trail;
+  depth: number;
+  isOver: boolean;
+  /** A ready task has been passed over in this instant, so from here on the lanes' assumption must be checked. */
+  contested: boolean;
+}
+
+/** A Map holds 2^24 entries, and the process should not run out of memory first. */
+const MOST_STATES = 12_000_000;
+
+function choicesOf(last: Trail): number[] {
+  const parts: number[][] = [];
+  for (let trail: Trail | undefined = last; trail; trail = trail.before) parts.push(trail.choices);
+  return parts.reverse().flat();
+}
+
+export function search(prepared: Prepared, { symmetry, reductions, shouldStop, onEnd }: SearchOptions): SearchOutcome {
+  const { seed } = prepared.scenario;
+  const interchangeableNodes = new Set(symmetry.nodeClasses.keys());
+  const fingerprinter = new Fingerprinter({ interchangeableNodes, fixedNames: symmetry.fixedNames });
+  const lanes = new Lanes(symmetry);
+  const varied = new Set<ChoiceKind>();
+  let explored = 0;
+
+  function* starts(): Generator<State> {
+    const odometer = new Odometer([], seed, varied);
+    do {
+      const simulation = new Simulation(prepared, odometer);
+      const isOver = !simulation.reachWork();
+      yield { simulation, trail: { choices: odometer.taken, before: undefined }, depth: 0, isOver, contested: false };
+    } while (odometer.advance());
+  }
+
+  function* successors(state: State): Generator<State> {
+    const { world } = state.simulation;
+    const readyCount = world.ready.length;
+    const positions = reductions.lanes ? lanes.persistentSet(world) : [...Array(readyCount).keys()];
+    const contested = state.contested || positions.length < readyCount;
+    for (const position of positions) {
+      const lane = contested ? lanes.laneOf(world.ready.at(position), world) : undefined;
+      const odometer = new Odometer(readyCount > 1 ? [position] : [], seed, varied);
+      do {
+        const simulation = state.simulation.fork(odometer);
+        if (lane !== undefined) simulation.world.footprint = new Footprint();
+        simulation.step();
+        if (lane !== undefined) lanes.record(world, lane, simulation.world.footprint!);
+        simulation.world.footprint = undefined;
+        const isOver = !simulation.reachWork();
+        const trail = { choices: odometer.taken, before: state.trail };
+        const sameInstant = simulation.world.nowMs === world.nowMs;
+        yield { simulation, trail, depth: state.depth + 1, isOver, contested: contested && sameInstant };
+      } while (odometer.advance());
+    }
+  }
+
+  const finish = ({ simulation, trail }: State) =>
+    onEnd(simulation.fork(replayChooser([], seed)).run(), () => choicesOf(trail));
+
+  /** False when it was stopped. */
+  function pass(): boolean {
+    const depthOf = new Map<string, number>();
+    const path: string[] = [];
+    for (const stack = [starts()]; stack.length > 0; ) {
+      if (shouldStop(explored) || depthOf.size >= MOST_STATES) return false;
+      const { value: state, done } = stack.at(-1)!.next();
+      if (done) {
+        stack.pop();
+        continue;
+      }
+      if (reductions.merging) {
+        const key = `${fingerprinter.of(state.simulation.world)}${+state.contested}${+state.isOver}`;
+        const seenAt = depthOf.get(key);
+        // A state that follows from itself is a loop that takes no time; running it shows whether it ends.
+        if (seenAt !== undefined && seenAt < state.depth && path[seenAt] === key) finish(state);
+        if (seenAt !== undefined) continue;
+        depthOf.set(key, state.depth);
+        path[state.depth] = key;
+      }
+      explored++;
+      if (state.isOver) finish(state);
+      else stack.push(successors(state));
+    }
+    return true;
+  }
+
+  for (;;) {
+    lanes.joinedAny = false;
+    const complete = pass();
+    if (!complete || !lanes.joinedAny) return { explored, complete, varied };
+  }
+}

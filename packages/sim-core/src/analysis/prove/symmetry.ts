@@ -1,0 +1,41 @@
+// Which nodes and pods a search may swap for one another.
+import { groupBy } from "../../objects/collections.ts";
+import { canonicalJson } from "../../objects/json.ts";
+import type { Node } from "../../objects/shapes/node.ts";
+import type { Prepared } from "../../simulation/prepare.ts";
+
+export interface Symmetry {
+  /** For each node that has a twin, the name of the first of its twins. */
+  nodeClasses: ReadonlyMap<string, string>;
+  /** Every word of the input that is not state, so cannot be renamed with it. */
+  fixedNames: ReadonlySet<string>;
+}
+
+export const NO_SYMMETRY: Symmetry = { nodeClasses: new Map(), fixedNames: new Set() };
+
+/** From this size on the scheduler looks at a sample of the nodes, in their order. */
+const SAMPLING_STARTS_AT = 100;
+const RENAMED_WITH_THEIR_NODE = new Set(["Node", "Pod", "CSINode"]);
+
+const wordsOf = (data: unknown): string[] => JSON.stringify(data).split(/[^\w.-]+/);
+
+/** The autoscaler and the descheduler go through the nodes in an order, so names matter to them. */
+const dependsOnNodeOrder = ({ scenario: { nodeGroups, settings } }: Prepared): boolean =>
+  nodeGroups.length > 0 || (settings as { descheduler?: unknown }).descheduler !== undefined;
+
+export function symmetryOf(prepared: Prepared): Symmetry {
+  const { created, timeline, expect, settings } = prepared.scenario;
+  const others = prepared.existing.filter(({ kind }) => !RENAMED_WITH_THEIR_NODE.has(kind));
+  const fixedNames = new Set(wordsOf([created, timeline, expect, settings, others]));
+  const nodes = prepared.existing.filter((object): object is Node => object.kind === "Node");
+  if (nodes.length >= SAMPLING_STARTS_AT || dependsOnNodeOrder(prepared)) return { nodeClasses: new Map(), fixedNames };
+
+  const namelessForm = ({ metadata: { name, labels, annotations }, spec, status }: Node) =>
+    canonicalJson({ labels, annotations, spec, status }).replaceAll(JSON.stringify(name), "");
+  const unnamed = nodes.filter(({ metadata }) => !fixedNames.has(metadata.name));
+  const classes = [...groupBy(unnamed, namelessForm).values()].filter((twins) => twins.length > 1);
+  const nodeClasses = new Map(
+    classes.flatMap((twins) => twins.map(({ metadata }) => [metadata.name, twins[0]!.metadata.name] as const)),
+  );
+  return { nodeClasses, fixedNames };
+}
