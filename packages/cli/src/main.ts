@@ -1,1 +1,30 @@
 #!/usr/bin/env node
+import { Command } from "commander";
+import { withExamples } from "./commands/options.ts";
+import { proveCommand } from "./commands/prove.ts";
+import { runCommand } from "./commands/run.ts";
+import { reportFailure } from "./failure.ts";
+import { VERSION } from "./version.ts";
+
+const COMMANDS = [runCommand, proveCommand];
+
+const program = new Command("simsched")
+  .description("Replays a Kubernetes incident in virtual time, and tells whether a fix meets its acceptance criteria.")
+  .version(VERSION)
+  .showHelpAfterError("(add --help for usage)")
+  .exitOverride();
+for (const command of COMMANDS) program.addCommand(command().copyInheritedSettings(program));
+withExamples(program, {
+  "Replay an incident and compare its candidate fixes": "simsched run scenarios/coroot.yaml",
+  "What happens if I deploy this?": "simsched run dump.yaml --apply rendered.yaml",
+});
+
+// A reader that has seen enough, such as `head`, is no failure.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") process.exitCode = reportFailure(error);
+  process.exit();
+});
+
+program.parseAsync().catch((error) => {
+  process.exitCode = reportFailure(error);
+});

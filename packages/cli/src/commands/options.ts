@@ -1,0 +1,54 @@
+// Flags that several commands share.
+import { parseDuration } from "@simsched/core/objects/duration";
+import { InputError } from "@simsched/core/objects/input-error";
+import type { ScenarioSource } from "@simsched/core/scenario/scenario";
+import { type Command, InvalidArgumentError, Option } from "commander";
+
+export type OutputFormat = "text" | "json";
+
+export const outputOption = (): Option =>
+  new Option("-o, --output <format>", "how to print the result").choices(["text", "json"]).default("text");
+
+export const variantOption = (): Option =>
+  new Option("--variant <name>", "only this variant; `base` is the file itself");
+
+export const seedOption = (): Option =>
+  new Option("--seed <n>", "seed for whatever is left to chance (default: the scenario's)").argParser(wholeNumber(0));
+
+export const applyOption = (): Option =>
+  new Option("--apply <files...>", "lay these manifests over the cluster, as `kubectl apply` would");
+
+export const namespaceOption = (): Option =>
+  new Option("-n, --namespace <name>", "namespace for manifests that name none");
+
+export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {
+  return (text) => {
+    const value = Number(text);
+    if (/^\d+$/.test(text) && value >= least && value <= most) return value;
+    const range = most < Number.MAX_SAFE_INTEGER ? `from ${least} to ${most}` : `${least} or more`;
+    throw new InvalidArgumentError(`Write a whole number, ${range}.`);
+  };
+}
+
+/** Gives milliseconds. */
+export function duration(text: string): number {
+  const spanMs = parseDuration(text);
+  if (spanMs === undefined) throw new InvalidArgumentError("Write a number and a unit: 200ms, 90s, 1h30m.");
+  return spanMs;
+}
+
+/** Each example is what it does, and its command line. */
+export function withExamples(command: Command, examples: Record<string, string>): Command {
+  const lines = Object.entries(examples).map(([purpose, line]) => `  # ${purpose}\n  ${line}`);
+  return command.addHelpText("after", `\nExamples:\n${lines.join("\n\n")}`);
+}
+
+/** All of the scenario's variants, or the one that `--variant` names. */
+export function variantsOf({ name, variants }: ScenarioSource, only: string | undefined): readonly string[] {
+  if (only === undefined) return variants;
+  if (variants.includes(only)) return [only];
+  throw new InputError({
+    message: `${name} has no variant "${only}"`,
+    mend: `Its variants are: ${variants.join(", ")}.`,
+  });
+}

@@ -1,0 +1,43 @@
+// What waits for what at the end of a run.
+import { groupBy } from "@simsched/core/objects/collections";
+import { formatLocation } from "@simsched/core/objects/input-error";
+import type { RunResult, Wait } from "@simsched/core/simulation/result";
+import { columns, paragraph } from "./layout.ts";
+import { bold, dim, red, yellow } from "./style.ts";
+import { formatSeconds } from "./time.ts";
+
+function standing(workload: string, waits: readonly Wait[], { workloads }: RunResult): string {
+  const summary = workloads[workload];
+  if (!summary) return "not created";
+  const { desired, ready, updated, replaced } = summary;
+  if (!waits.some(({ problem }) => problem === "rolloutStalled")) return `${ready} of ${desired} Ready`;
+  return `${Math.min(updated, replaced)} of ${desired} replaced, ${ready} of ${desired} still serving`;
+}
+
+export function waitLines({ summary, details, fields }: Wait, indent: number): string[] {
+  const sources = fields.flatMap(({ field, location }) =>
+    location ? [[dim(formatLocation(location)), dim(field)]] : [],
+  );
+  return [...paragraph(" ".repeat(indent), summary), ...columns(details, indent + 2), ...columns(sources, indent + 2)];
+}
+
+export function waitsSection(run: RunResult, mostWorkloads: number): string[] {
+  const groups = [...groupBy(run.waits, ({ workload }) => workload)];
+  const label = run.ending === "stuck" ? red("STUCK") : yellow("WAITING");
+  const lines = groups.slice(0, mostWorkloads).flatMap(([workload, waits]) => {
+    const note = waits.every(({ inInput }) => inInput) ? dim(" (already so in the input)") : "";
+    const head = paragraph(`${label}  `, `${bold(workload)}: ${standing(workload, waits, run)}${note}`);
+    return [...head, ...waits.flatMap((wait) => waitLines(wait, 2))];
+  });
+  const hidden = groups.length - mostWorkloads;
+  return hidden > 0 ? [...lines, dim(`and ${hidden} more workloads; --verbose lists all`)] : lines;
+}
+
+export function loopSection({ loop }: RunResult): string[] {
+  if (!loop) return [];
+  const pace = loop.period > 0 ? `every ${formatSeconds(loop.period)}, for ever` : "as fast as it can, without end";
+  return [
+    ...paragraph(`${red("LOOPING")}  `, `${bold(loop.workloads.join(", "))}: driven by ${loop.writer}, ${pace}`),
+    ...loop.evidence.flatMap((line) => paragraph("  ", line)),
+  ];
+}
