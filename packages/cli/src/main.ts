@@ -1,12 +1,17 @@
 #!/usr/bin/env node
 import { Command } from "commander";
+import { admitCommand } from "./commands/admit.ts";
+import { explainCommand } from "./commands/explain.ts";
+import { initCommand } from "./commands/init.ts";
 import { withExamples } from "./commands/options.ts";
 import { proveCommand } from "./commands/prove.ts";
 import { runCommand } from "./commands/run.ts";
+import { schemaCommand } from "./commands/schema.ts";
+import { validateCommand } from "./commands/validate.ts";
 import { reportFailure } from "./failure.ts";
 import { VERSION } from "./version.ts";
 
-const COMMANDS = [runCommand, proveCommand];
+const COMMANDS = [runCommand, explainCommand, proveCommand, admitCommand, validateCommand, initCommand, schemaCommand];
 
 const program = new Command("simsched")
   .description("Replays a Kubernetes incident in virtual time, and tells whether a fix meets its acceptance criteria.")

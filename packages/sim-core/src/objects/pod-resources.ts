@@ -27,7 +27,6 @@ function combine(a: Millis, b: Millis, merge: (a: bigint, b: bigint) => bigint):
 }
 
 const sum = (a: Millis, b: Millis) => combine(a, b, (x, y) => x + y);
-// biome-ignore lint/complexity/useMathMinMax: Math.max takes no BigInt
 const larger = (a: Millis, b: Millis) => combine(a, b, (x, y) => (x > y ? x : y));
 
 /** The larger of the steady state and the worst moment of initialisation; sidecars count in both. */
