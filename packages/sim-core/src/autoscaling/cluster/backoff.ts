@@ -4,8 +4,13 @@ import { stockOutOf } from "./cloud.ts";
 import type { NodeGroup } from "./node-group.ts";
 import { scanAfter } from "./pacing.ts";
 import type { Scan } from "./scan.ts";
+import type { AutoscalerSettings } from "./settings.ts";
 
 const backoffs = new Table<{ failedAtMs: number; spanMs: number }>("autoscaler-backoffs");
+
+/** Its machines are cancelled before they register: the loop sees them at the scan after it ordered them. */
+export const bootsTooSlowly = ({ bootTimeMs }: NodeGroup, flags: AutoscalerSettings): boolean =>
+  bootTimeMs > scanAfter(flags["scan-interval"] + flags["max-node-provision-time"], flags);
 
 export function backOff({ world, flags }: Scan, { name }: NodeGroup): void {
   const last = backoffs.get(world, name);
@@ -24,7 +29,8 @@ export function backoffEndOf(scan: Scan, group: NodeGroup): number | undefined {
   if (!last) return undefined;
   const endMs = last.failedAtMs + Math.min(last.spanMs, flags["node-group-backoff-reset-timeout"]);
   if (world.nowMs > endMs) return undefined;
-  const onlyRepeats = stockOutOf(world, group) && last.spanMs >= flags["max-node-group-backoff-duration"];
+  const neverDelivers = stockOutOf(world, group) || bootsTooSlowly(group, flags);
+  const onlyRepeats = neverDelivers && last.spanMs >= flags["max-node-group-backoff-duration"];
   const booking = onlyRepeats ? "futileScanAtMs" : "nextScanAtMs";
   scan[booking] = Math.min(scan[booking], scanAfter(endMs, flags));
   return endMs;

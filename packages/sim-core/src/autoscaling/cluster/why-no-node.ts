@@ -5,6 +5,7 @@ import { counted, listed } from "../../objects/phrases.ts";
 import { isUnschedulable } from "../../objects/pod-state.ts";
 import { type Ref, refOf } from "../../objects/ref.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
+import { bootsTooSlowly } from "./backoff.ts";
 import { type Census, isClusterHealthy, takeCensus, upcomingCount } from "./census.ts";
 import { ordersOf, stockOutOf } from "./cloud.ts";
 import type { AutoscalerConfig } from "./config.ts";
@@ -63,8 +64,16 @@ function podReasons(scan: Scan, pod: Pod): Reason[] {
       "ExpendablePod",
       `the pod's priority ${pod.spec.priority ?? 0} is below expendable-pods-priority-cutoff (${cutoff})`,
     );
+  } else if (nominated) add("NominatedPod", `preemption is making room for the pod on ${nominated}`);
+  else if (isUnschedulable(pod)) {
+    const room = scan.snapshot.supposing(() => scan.snapshot.placeAnywhere(pod));
+    const blindness = room && scan.world.store.podsOn(room).some((other) => isExpendable(other, scan.flags));
+    if (room)
+      add(
+        "FitsAlready",
+        `it believes that the pod fits on ${room}${blindness ? ", whose expendable pods it does not count" : ""}`,
+      );
   }
-  if (nominated) add("NominatedPod", `preemption is making room for the pod on ${nominated}`);
   if (heldUntilMs > scan.world.nowMs) {
     add("NewPodDelay", `the pod's scale-up delay lasts until ${formatDuration(heldUntilMs)}`);
   }
@@ -119,7 +128,7 @@ function groupAnswer(scan: Scan, prospect: Prospect, pod: Pod): GroupAnswer {
     reasons.push({ rule: hindrance.rule, text: describeHindrance(scan, prospect, hindrance) });
   }
   if (stockOutOf(world, group)) reasons.push({ rule: "StockOut", text: "the provider is out of machines" });
-  if (group.bootTimeMs > scan.flags["max-node-provision-time"]) {
+  if (bootsTooSlowly(group, scan.flags)) {
     const text = `its nodes take ${formatDuration(group.bootTimeMs)} to boot, longer than max-node-provision-time`;
     reasons.push({ rule: "MaxNodeProvisionTime", text });
   }
@@ -144,7 +153,8 @@ function summaryOf(pod: Pod, reasons: readonly Reason[], groups: readonly GroupA
   if (reasons.length > 0) return `The autoscaler adds no node: ${reasons.map(({ text }) => text).join("; ")}.`;
   const fitting = groups.filter(({ fits }) => fits);
   const namesOf = (some: readonly GroupAnswer[]) => listed(some.map(({ group }) => group));
-  const delivers = ({ reasons }: GroupAnswer) => !reasons.some(({ rule }) => rule === "StockOut");
+  const delivers = ({ reasons }: GroupAnswer) =>
+    !reasons.some(({ rule }) => rule === "StockOut" || rule === "MaxNodeProvisionTime");
   const coming = fitting.filter((answer) => answer.upcoming > 0 && delivers(answer));
   const able = fitting.filter((answer) => answer.reasons.length === 0);
   if (coming.length > 0) return `A node that would take the pod is on its way in ${namesOf(coming)}.`;
