@@ -109,7 +109,7 @@ export const valueOfOptional = (payload: Value | undefined): Value =>
   payload === undefined ? fail("optional.none() dereference") : payload;
 
 const payloadText = ({ payload }: Opaque): string =>
-  JSON.stringify(payload, (key, item) => (typeof item === "bigint" ? `${item}` : item));
+  JSON.stringify(payload, (_key, item) => (typeof item === "bigint" ? `${item}` : item));
 
 export function equals(a: Value, b: Value, meter: Meter): boolean {
   meter.charge(1);
