@@ -1,5 +1,6 @@
 // Whatever the real system leaves to chance is decided here, and nowhere else.
 import seedrandom from "seedrandom";
+import { entryOf, sumOf } from "../objects/collections.ts";
 import { InputError } from "../objects/input-error.ts";
 
 export type ChoiceKind =
@@ -33,28 +34,73 @@ export interface Chooser {
   readonly noiseSeed: number;
 }
 
+type Random = () => number;
+
+/** In a longer line, as when thousands of pods start at once, tasks only ever overtake their neighbours. */
+const LONGEST_OPEN_RACE = 24;
+/** How many times faster the quickest component can be than the slowest, and likewise one of its tasks. */
+const SPREAD_OF_PACE = { component: 200, task: 10 };
+
+/** First come, first served, but for the odd task that overtakes. */
+const inOrder =
+  (random: Random, overtaking: number) =>
+  ({ count }: Choice): number => {
+    let option = 0;
+    while (option < count - 1 && random() < overtaking) option++;
+    return option;
+  };
+
+const isOpenRace = ({ kind, count }: Choice) => kind === "race" && count <= LONGEST_OPEN_RACE;
+
+/** Pods that start together are really milliseconds apart: controllers may react in full to one before the next. */
+function newestFirst(random: Random) {
+  const nearlyInOrder = inOrder(random, 0.2);
+  return (choice: Choice): number =>
+    isOpenRace(choice) ? choice.count - 1 - nearlyInOrder(choice) : nearlyInOrder(choice);
+}
+
+/** Each component keeps a pace of its own for the whole run, which finds the orders that need one to lag far behind. */
+function atOwnPace(random: Random) {
+  const paces = new Map<string, number>();
+  const paceOf = (name: string, spread: number) => entryOf(paces, name, () => spread ** random());
+  const nearlyInOrder = inOrder(random, 0.2);
+  return (choice: Choice): number => {
+    if (!isOpenRace(choice)) return nearlyInOrder(choice);
+    const weights = Array.from({ length: choice.count }, (_, option) => {
+      const task = choice.label(option);
+      return paceOf(task.split(" ", 1)[0]!, SPREAD_OF_PACE.component) * paceOf(`${task}.`, SPREAD_OF_PACE.task);
+    });
+    return drawWeighted(random, weights);
+  };
+}
+
+function drawWeighted(random: Random, weights: readonly number[]): number {
+  let left = random() * sumOf(weights, Number);
+  let option = 0;
+  for (; option < weights.length - 1 && left >= weights[option]!; option++) left -= weights[option]!;
+  return option;
+}
+
 /** Most real runs are orderly; some have a component that lags. Each seed is of one temper throughout. */
 const TEMPERS = [
-  { share: 0.7, overtaking: 0.02 },
-  { share: 0.2, overtaking: 0.2 },
-  { share: 0.1, overtaking: 0.55 },
+  { share: 0.55, racer: (random: Random) => inOrder(random, 0.02) },
+  { share: 0.2, racer: newestFirst },
+  { share: 0.25, racer: atOwnPace },
 ];
 
 export function seededChooser(seed: number): Chooser {
   const random = seedrandom.alea(String(seed));
-  let draw = random();
-  const { overtaking } = TEMPERS.find(({ share }) => {
-    draw -= share;
-    return draw < 0;
-  })!;
+  const race =
+    TEMPERS[
+      drawWeighted(
+        random,
+        TEMPERS.map(({ share }) => share),
+      )
+    ]!.racer(random);
   return {
     noiseSeed: seed,
-    choose({ kind, count }) {
-      if (kind !== "race" && kind !== "retry") return Math.floor(random() * count);
-      let option = 0;
-      while (option < count - 1 && random() < overtaking) option++;
-      return option;
-    },
+    choose: (choice) =>
+      choice.kind === "race" || choice.kind === "retry" ? race(choice) : Math.floor(random() * choice.count),
   };
 }
 

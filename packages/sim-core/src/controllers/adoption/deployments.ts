@@ -18,7 +18,7 @@ import { templateOfPod } from "./template-of-pod.ts";
 const REBUILT_ANNOTATION = "simsched/rebuilt-revision";
 
 export const firstCreated = (pods: readonly Pod[]): string =>
-  pods.map(({ metadata }) => metadata.creationTimestamp ?? "").reduce((a, b) => (a < b ? a : b));
+  pods.map(({ metadata }) => metadata.creationTimestamp ?? "").sort()[0]!;
 
 /** False when the spec has changed since the controller last looked. */
 export function isObserved({ metadata: { generation }, status }: KubeObject): boolean {

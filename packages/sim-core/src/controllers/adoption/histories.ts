@@ -32,9 +32,8 @@ function currentLabelOf(set: Revised, labelled: Pod[]): string | undefined {
   if (set.kind === "StatefulSet" && set.status?.updateRevision) return set.status.updateRevision;
   const generation = set.metadata.annotations?.[GENERATION_ANNOTATION];
   if (generation && labelled.some((pod) => pod.metadata.labels![GENERATION_LABEL])) {
-    return labelled.find((pod) => pod.metadata.labels![GENERATION_LABEL] === generation)?.metadata.labels![
-      REVISION_LABEL
-    ];
+    const updated = labelled.find((pod) => pod.metadata.labels![GENERATION_LABEL] === generation);
+    return updated && revisionOfPod(updated);
   }
   const isUntouched = set.kind === "DaemonSet" && set.status?.observedGeneration && !set.status.updatedNumberScheduled;
   const groups = [...groupBy(labelled, revisionOfPod)];
