@@ -1,0 +1,84 @@
+apiVersion: simsched/v1
+kind: Scenario
+name: monitoring-infra
+description: >-
+  The monitoring stack should run on infrastructure nodes, and anywhere else when there are none or they are full.
+  A node selector does the first half only: in a cluster without such nodes, every pod is Pending.
+
+include: [policies/monitoring-infra/node-selector.yaml]
+
+nodes:
+  - { name: worker, count: 2, cpu: 8, memory: 16Gi }
+
+workloads:
+  - { name: prometheus, namespace: monitoring, kind: StatefulSet, cpu: 500m, memory: 2Gi }
+  - { name: alertmanager, namespace: monitoring, kind: StatefulSet, cpu: 100m, memory: 256Mi }
+  - { name: thanos-ruler, namespace: monitoring, kind: StatefulSet, cpu: 100m, memory: 256Mi }
+  - { name: thanos-querier, namespace: monitoring, cpu: 100m, memory: 256Mi }
+  - { name: kube-state-metrics, namespace: monitoring, cpu: 100m, memory: 256Mi }
+  - { name: operator, namespace: monitoring, cpu: 100m, memory: 256Mi }
+
+expect:
+  - name: runs-somewhere
+    scheduled: { target: &stack { selector: app, namespace: monitoring }, within: 1m }
+
+violates: [runs-somewhere]
+
+variants:
+  - name: spread-without-infra
+    description: A ScheduleAnyway constraint on the infra label costs nothing where no node has it.
+    include: [policies/monitoring-infra/prefer-infra.yaml]
+    expect:
+      - name: reaches-every-pod
+        admitted:
+          target: *stack
+          field: spec.topologySpreadConstraints
+          contains: { topologyKey: node-role.kubernetes.io/infra, whenUnsatisfiable: ScheduleAnyway }
+
+  - name: spread-with-infra
+    description: Nodes without the label score zero, so the infra node wins although it is smaller and fills up.
+    extends: spread-without-infra
+    nodes:
+      - { name: infra, cpu: 4, memory: 8Gi, labels: { node-role.kubernetes.io/infra: "" } }
+    expect:
+      - name: on-infra
+        placed: { target: *stack, nodeSelector: node-role.kubernetes.io/infra }
+
+  - name: spread-with-full-infra
+    description: With no room on the infra node, the stack runs on the workers.
+    extends: spread-without-infra
+    nodes:
+      - { name: infra, cpu: 4, memory: 8Gi, labels: { node-role.kubernetes.io/infra: "" } }
+    workloads:
+      - { name: router, cpu: 1, memory: 8Gi, runningOn: [infra] }
+    expect:
+      - name: on-workers
+        placed: { target: *stack, nodeSelector: "!node-role.kubernetes.io/infra" }
+
+  - name: selector-with-full-infra
+    description: The node selector fails in the same way when the infra node is there and full.
+    nodes:
+      - { name: infra, cpu: 4, memory: 8Gi, labels: { node-role.kubernetes.io/infra: "" } }
+    workloads:
+      - { name: router, cpu: 1, memory: 8Gi, runningOn: [infra] }
+    violates: [runs-somewhere]
+
+  - name: toleration
+    description: Tolerating the infra node's taint expresses no preference, and the emptier workers win.
+    include: [policies/monitoring-infra/toleration.yaml]
+    nodes:
+      - name: infra
+        cpu: 4
+        memory: 8Gi
+        labels: { node-role.kubernetes.io/infra: "" }
+        taints: [node-role.kubernetes.io/infra:NoSchedule]
+    expect:
+      - name: on-infra
+        placed: { target: *stack, nodeSelector: node-role.kubernetes.io/infra }
+    violates: [on-infra]
+
+  - name: deployments-only
+    description: A policy for Deployments misses the three StatefulSets, and only a check of the pods shows it.
+    extends: spread-without-infra
+    include: [policies/monitoring-infra/deployments-only.yaml]
+    violates: [reaches-every-pod]
