@@ -13,6 +13,7 @@ import { isPod } from "../objects/workload.ts";
 import { defaultStorageClass } from "./builtin/default-storage-class.ts";
 import { defaultTolerations } from "./builtin/default-tolerations.ts";
 import { limitRanger } from "./builtin/limit-ranger.ts";
+import { podSecurity } from "./builtin/pod-security.ts";
 import { priority } from "./builtin/priority.ts";
 import { runtimeClass } from "./builtin/runtime-class.ts";
 import { serviceAccount } from "./builtin/service-account.ts";
@@ -49,7 +50,15 @@ export interface Admission {
 }
 
 /** In the API server's order. */
-const BUILTINS = [limitRanger, serviceAccount, priority, defaultTolerations, defaultStorageClass, runtimeClass];
+const BUILTINS = [
+  limitRanger,
+  serviceAccount,
+  podSecurity,
+  priority,
+  defaultTolerations,
+  defaultStorageClass,
+  runtimeClass,
+];
 const NO_SETTINGS: AdmissionSettings = { sites: {}, links: {}, installs: {}, policyCost: {} };
 const NO_CALLS: ReadonlyMap<PolicyGroup, Call> = new Map();
 

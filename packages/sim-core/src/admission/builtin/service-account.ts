@@ -8,7 +8,8 @@ export const serviceAccount: AdmissionStep = {
   reads: [],
   mutate({ object, oldObject }) {
     const spec = object.spec as JsonMap;
-    if (oldObject || spec.serviceAccountName) return object;
-    return { ...object, spec: { ...spec, serviceAccountName: "default", serviceAccount: "default" } };
+    const name = oldObject ? (oldObject.spec as JsonMap).serviceAccountName : "default";
+    if (spec.serviceAccountName || !name) return object;
+    return { ...object, spec: { ...spec, serviceAccountName: name, serviceAccount: name } };
   },
 };

@@ -26,11 +26,11 @@ function failed(
   error: string,
   cause: string,
   waitsOn: Ref[],
-  transient?: true,
+  why: Pick<Refusal, "transient" | "fields"> = {},
 ): Call {
   const { name, url } = webhook;
   const message = `Internal error occurred: failed calling webhook "${name}": failed to call webhook: Post "${url}": ${error}`;
-  return { latencyMs, failure: { cause, refusal: { admitted: false, message, rule: name, waitsOn, transient } } };
+  return { latencyMs, failure: { cause, refusal: { admitted: false, message, rule: name, waitsOn, ...why } } };
 }
 
 function hasReadyPod({ store }: World, backend: Ref): boolean {
@@ -54,7 +54,9 @@ export function callOf({ webhook, costMs }: PolicyGroup, object: KubeObject, wor
   const { install, link, timeoutMs } = webhook;
   if (install.backend && !hasReadyPod(world, install.backend)) {
     const error = `no endpoints available for service "${KYVERNO_SERVICE}"`;
-    return failed(webhook, 0, error, `${install.backend} has no Ready pod`, [install.backend]);
+    return failed(webhook, 0, error, `${install.backend} has no Ready pod`, [install.backend], {
+      fields: [{ object: install.backend, path: [] }],
+    });
   }
   if (link && world.store.find<Link>("Link", undefined, link.name)?.status.cut) {
     return failed(webhook, timeoutMs, TIMED_OUT, `the link ${link.name} is cut`, [
@@ -67,7 +69,7 @@ export function callOf({ webhook, costMs }: PolicyGroup, object: KubeObject, wor
   const cause = `the call takes ${formatDuration(latencyMs)}, and its timeout is ${formatDuration(timeoutMs)}`;
   const passesBetweenSpikes =
     link?.spikes && link.spikes.lasting < link.spikes.every && workMs + link.roundTrip <= timeoutMs;
-  return failed(webhook, timeoutMs, TIMED_OUT, cause, [], passesBetweenSpikes || undefined);
+  return failed(webhook, timeoutMs, TIMED_OUT, cause, [], { transient: passesBetweenSpikes });
 }
 
 /** Validating webhooks are called side by side; everything else runs in turn. */

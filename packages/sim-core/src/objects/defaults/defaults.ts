@@ -2,6 +2,7 @@
 import { isMap, type JsonMap, own } from "../json.ts";
 import { isKnownKind } from "../kinds.ts";
 import type { KubeObject } from "../shapes/meta.ts";
+import type { Job } from "../shapes/workloads.ts";
 import { claimSpec, podSpec, templateSpec } from "./pod.ts";
 import { always, each, fields, inTurn, omittingEmpty, or, type Rule, remembered, resourceList } from "./rules.ts";
 
@@ -9,7 +10,7 @@ const REVISIONS_KEPT = 10;
 const MOST_RETRIES = 2 ** 31 - 1;
 
 const metadata = fields(omittingEmpty("labels annotations"));
-const template = remembered(fields({ metadata, spec: templateSpec }));
+const template = remembered(fields({ metadata: always(metadata), spec: templateSpec }));
 
 const strategy = (bounds: Record<string, Rule>): Rule =>
   always(
@@ -66,6 +67,12 @@ const namespaceLabels: Rule = (labels, { name }) =>
     ? labels
     : { ...(labels as JsonMap | undefined), [NAMESPACE_NAME_LABEL]: name };
 
+/** A Job with no labels takes those of its pods. */
+const jobLabels: Rule = (value, job) => {
+  const labels = (job as unknown as Job).spec.template.metadata?.labels;
+  return isMap(value) && !value.labels && labels && Object.keys(labels).length > 0 ? { ...value, labels } : value;
+};
+
 const spec = (rules: Record<string, Rule>) => ({ spec: always(fields(rules)) });
 
 const FIELDS_BY_KIND: Record<string, Record<string, Rule>> = {
@@ -86,6 +93,7 @@ const FIELDS_BY_KIND: Record<string, Record<string, Rule>> = {
   StatefulSet: spec({
     template,
     replicas: or(1),
+    serviceName: or(""),
     podManagementPolicy: or("OrderedReady"),
     updateStrategy: statefulSetStrategy,
     revisionHistoryLimit: or(REVISIONS_KEPT),
@@ -97,9 +105,9 @@ const FIELDS_BY_KIND: Record<string, Record<string, Rule>> = {
     updateStrategy: strategy({ maxSurge: or(0), maxUnavailable: or(1) }),
     revisionHistoryLimit: or(REVISIONS_KEPT),
   }),
-  Job: { spec: jobSpec },
+  Job: { spec: jobSpec, metadata: inTurn(metadata, jobLabels) },
   CronJob: spec({
-    jobTemplate: fields({ metadata, spec: fields({ template }) }),
+    jobTemplate: fields({ metadata: always(metadata), spec: fields({ template }) }),
     concurrencyPolicy: or("Allow"),
     suspend: or(false),
     successfulJobsHistoryLimit: or(3),

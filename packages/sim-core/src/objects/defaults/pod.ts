@@ -5,6 +5,7 @@ import { quantityOf } from "../quantity.ts";
 import type { PodSpec } from "../shapes/pod.ts";
 import {
   always,
+  canonicalQuantity,
   each,
   fields,
   inTurn,
@@ -80,6 +81,7 @@ const volume = inTurn(
         }),
       ),
     }),
+    emptyDir: fields({ sizeLimit: canonicalQuantity }),
     hostPath: fields({ type: or("") }),
     persistentVolumeClaim: fields({ readOnly: omitEmpty }),
     ephemeral: fields({ volumeClaimTemplate: fields({ spec: claimSpec }) }),

@@ -76,7 +76,7 @@ export function remembered(rule: Rule): Rule {
 
 const NANOS_PER_MILLI = 10n ** 6n;
 
-const canonicalQuantity: Rule = (value) => {
+export const canonicalQuantity: Rule = (value) => {
   const exact = value === undefined ? undefined : parseQuantity(value as Quantity);
   return exact ? formatQuantity({ ...exact, nanos: exactMillis(value as Quantity) * NANOS_PER_MILLI }) : value;
 };

@@ -9,14 +9,12 @@ export interface FieldError {
 
 export type Errors = Iterable<FieldError>;
 
-/** A key of a map, as opposed to a field, is written in brackets. */
+/** A key of these maps, as opposed to a field, is written in brackets. */
+const RESOURCE_LISTS = new Set<unknown>(["requests", "limits", "min", "max", "default", "defaultRequest"]);
+
 const spell = (path: FieldPath) =>
   path
-    .map((key, at) => {
-      const isMapKey =
-        (path[at - 1] === "requests" || path[at - 1] === "limits" || path[at - 1] === "hard") && at === path.length - 1;
-      return typeof key === "number" || isMapKey ? `[${key}]` : `.${key}`;
-    })
+    .map((key, at) => (typeof key === "number" || RESOURCE_LISTS.has(path[at - 1]) ? `[${key}]` : `.${key}`))
     .join("")
     .slice(1);
 

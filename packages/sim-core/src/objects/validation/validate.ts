@@ -42,7 +42,14 @@ function* priorityClassErrors(
 
 function* budgetErrors({ spec }: PodDisruptionBudget): Errors {
   if (spec.minAvailable !== undefined && spec.maxUnavailable !== undefined) {
-    yield invalid(["spec"], spec, "minAvailable and maxUnavailable cannot be both set");
+    const { minAvailable: MinAvailable, selector: Selector = null, maxUnavailable: MaxUnavailable } = spec;
+    const shown = {
+      MinAvailable,
+      Selector,
+      MaxUnavailable,
+      UnhealthyPodEvictionPolicy: spec.unhealthyPodEvictionPolicy ?? null,
+    };
+    yield invalid(["spec"], shown, "minAvailable and maxUnavailable cannot be both set");
   }
   for (const field of ["minAvailable", "maxUnavailable"] as const) yield* boundErrors(["spec", field], spec[field]);
   yield* selectorErrors(["spec", "selector"], spec.selector);

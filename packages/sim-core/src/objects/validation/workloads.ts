@@ -90,7 +90,7 @@ const STATEFUL_SET_MUTABLE =
 /** Without what the server adds to claim templates, which a dump has and a manifest lacks. */
 function fixedPartOf({ spec }: StatefulSet): JsonMap {
   const volumeClaimTemplates = spec.volumeClaimTemplates?.map(({ metadata, spec }) => ({ metadata, spec }));
-  const entries = Object.entries({ ...spec, volumeClaimTemplates, serviceName: spec.serviceName || undefined });
+  const entries = Object.entries({ ...spec, volumeClaimTemplates });
   return Object.fromEntries(entries.filter(([field]) => !STATEFUL_SET_MUTABLE.includes(field)));
 }
 

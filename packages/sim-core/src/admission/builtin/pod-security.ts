@@ -1,0 +1,27 @@
+// The Pod Security Standards of Kubernetes 1.34, enforced on pods by their namespace's label.
+import { refOf } from "../../objects/ref.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import { forbidden } from "../refusal.ts";
+import type { AdmissionStep } from "../step.ts";
+import { violationsOf } from "./security-standards.ts";
+
+const NAME = "PodSecurity";
+const ENFORCE_LABEL = "pod-security.kubernetes.io/enforce";
+
+export const podSecurity: AdmissionStep = {
+  name: NAME,
+  kinds: ["Pod"],
+  reads: ["Namespace"],
+  validate({ object, oldObject }, { store }) {
+    const namespace = store.find("Namespace", undefined, object.metadata.namespace ?? "");
+    const labels = namespace?.metadata.labels;
+    const level = labels?.[ENFORCE_LABEL];
+    if (oldObject || !namespace || (level !== "baseline" && level !== "restricted")) return undefined;
+    const violations = violationsOf(object as Pod, level);
+    if (violations.length === 0) return undefined;
+    const standard = `${level}:${labels?.[`${ENFORCE_LABEL}-version`] ?? "latest"}`;
+    const fields = [{ object: refOf(namespace), path: ["metadata", "labels", ENFORCE_LABEL] }];
+    const why = { rule: NAME, waitsOn: [refOf(namespace)], fields };
+    return forbidden(object, `violates ${NAME} "${standard}": ${violations.join(", ")}`, why);
+  },
+};

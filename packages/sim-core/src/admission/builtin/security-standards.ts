@@ -1,0 +1,226 @@
+// The controls of the baseline and restricted standards, each with the API server's words for a breach.
+import type { Container, Pod, PodSpec } from "../../objects/shapes/pod.ts";
+
+interface SecurityContext {
+  privileged?: boolean;
+  allowPrivilegeEscalation?: boolean;
+  capabilities?: { add?: string[]; drop?: string[] };
+  procMount?: string;
+  runAsNonRoot?: boolean;
+  runAsUser?: number;
+  seccompProfile?: { type?: string };
+  appArmorProfile?: { type?: string };
+  seLinuxOptions?: { type?: string; user?: string; role?: string };
+  windowsOptions?: { hostProcess?: boolean };
+  sysctls?: { name: string }[];
+}
+
+type Secured = Container & { securityContext?: SecurityContext };
+
+interface Subject {
+  spec: PodSpec & { securityContext?: SecurityContext; hostPID?: boolean; hostIPC?: boolean; os?: { name?: string } };
+  containers: Secured[];
+}
+
+/** Gives the details of a breach. */
+type Control = (subject: Subject) => string | undefined;
+
+const words = (text: string) => new Set(text.split(/\s+/));
+const BASELINE_CAPABILITIES = words(
+  "AUDIT_WRITE CHOWN DAC_OVERRIDE FOWNER FSETID KILL MKNOD NET_BIND_SERVICE SETFCAP SETGID SETPCAP SETUID SYS_CHROOT",
+);
+const SAFE_SYSCTLS = words(`kernel.shm_rmid_forced net.ipv4.ip_local_port_range net.ipv4.tcp_syncookies
+  net.ipv4.ping_group_range net.ipv4.ip_unprivileged_port_start net.ipv4.ip_local_reserved_ports
+  net.ipv4.tcp_keepalive_time net.ipv4.tcp_fin_timeout net.ipv4.tcp_keepalive_intvl net.ipv4.tcp_keepalive_probes
+  net.ipv4.tcp_rmem net.ipv4.tcp_wmem`);
+const SELINUX_TYPES = words("container_t container_init_t container_kvm_t container_engine_t");
+const RESTRICTED_VOLUMES = words(
+  "name configMap csi downwardAPI emptyDir ephemeral image persistentVolumeClaim projected secret",
+);
+const CONFINED = words("RuntimeDefault Localhost");
+
+const quoted = (items: readonly unknown[]) => items.map((item) => `"${item}"`).join(", ");
+const sortedSet = (items: readonly unknown[]) => [...new Set(items.map(String))].sort();
+const plural = (noun: string, items: readonly unknown[]) => (items.length === 1 ? noun : `${noun}s`);
+const named = (noun: string, items: readonly { name: string }[]) =>
+  `${plural(noun, items)} ${quoted(items.map(({ name }) => name))}`;
+const uses = (items: readonly unknown[]) => (items.length === 1 ? "uses" : "use");
+const unless = (items: readonly unknown[], breach: string) => (items.length > 0 ? breach : undefined);
+const either = (parts: readonly (string | undefined)[], separator: string) =>
+  parts.filter(Boolean).join(separator) || undefined;
+
+function containersThat({ containers }: Subject, isWrong: (context: SecurityContext) => unknown, must: string) {
+  const wrong = containers.filter(({ securityContext = {} }) => isWrong(securityContext));
+  return unless(wrong, `${named("container", wrong)} ${must}`);
+}
+
+/** For what can be set on the pod as well as on its containers. `wrongIn` gives the offending value. */
+function settersOf(
+  { spec, containers }: Subject,
+  wrongIn: (context: SecurityContext) => unknown,
+  must: (values: string[]) => string,
+) {
+  const ofPod = wrongIn(spec.securityContext ?? {});
+  const wrong = containers.filter(({ securityContext = {} }) => wrongIn(securityContext));
+  const who = either([ofPod ? "pod" : undefined, unless(wrong, named("container", wrong))], " and ");
+  const values = [ofPod, ...wrong.map(({ securityContext = {} }) => wrongIn(securityContext))].filter(Boolean);
+  return who && `${who} ${must(sortedSet(values))}`;
+}
+
+function addedCapabilities(subject: Subject, isAllowed: (capability: string) => boolean) {
+  const addedIn = (context?: SecurityContext) => context?.capabilities?.add?.filter((added) => !isAllowed(added)) ?? [];
+  const all = sortedSet(subject.containers.flatMap(({ securityContext }) => addedIn(securityContext)));
+  return containersThat(
+    subject,
+    (context) => addedIn(context).length,
+    `must not include ${quoted(all)} in securityContext.capabilities.add`,
+  );
+}
+
+const unconfined = (profile?: { type?: string }) =>
+  profile && !CONFINED.has(profile.type ?? "") ? profile.type : undefined;
+
+const seccompSetters: Control = (subject) =>
+  settersOf(
+    subject,
+    ({ seccompProfile }) => unconfined(seccompProfile),
+    (types) => `must not set securityContext.seccompProfile.type to ${quoted(types)}`,
+  );
+
+function unsetAnywhere(subject: Subject, field: keyof SecurityContext, must: string) {
+  const unset = subject.spec.securityContext?.[field]
+    ? undefined
+    : containersThat(subject, (context) => !context[field], must);
+  return unset && `pod or ${unset}`;
+}
+
+const BASELINE: Record<string, Control> = {
+  "forbidden AppArmor profile": (subject) =>
+    settersOf(
+      subject,
+      ({ appArmorProfile }) => unconfined(appArmorProfile),
+      (types) => `must not set AppArmor profile type to ${quoted(types)}`,
+    ),
+  "non-default capabilities": (subject) =>
+    addedCapabilities(subject, (capability) => BASELINE_CAPABILITIES.has(capability)),
+  "host namespaces": ({ spec }) =>
+    either(
+      (["hostNetwork", "hostPID", "hostIPC"] as const).map((field) => (spec[field] ? `${field}=true` : undefined)),
+      ", ",
+    ),
+  "hostPath volumes": ({ spec }) => {
+    const volumes = spec.volumes?.filter(({ hostPath }) => hostPath) ?? [];
+    return unless(volumes, named("volume", volumes));
+  },
+  hostPort: ({ containers }) => {
+    const portsOf = ({ ports = [] }: Container) => ports.flatMap(({ hostPort }) => hostPort ?? []);
+    const [wrong, ports] = [
+      containers.filter((container) => portsOf(container).length > 0),
+      sortedSet(containers.flatMap(portsOf)),
+    ];
+    return unless(
+      wrong,
+      `${named("container", wrong)} ${uses(wrong)} ${plural("hostPort", ports)} ${ports.join(", ")}`,
+    );
+  },
+  privileged: (subject) =>
+    containersThat(subject, ({ privileged }) => privileged, "must not set securityContext.privileged=true"),
+  procMount: (subject) =>
+    containersThat(
+      subject,
+      ({ procMount }) => procMount === "Unmasked",
+      'must not set securityContext.procMount to "Unmasked"',
+    ),
+  seLinuxOptions: (subject) =>
+    settersOf(
+      subject,
+      ({ seLinuxOptions: { type, user, role } = {} }) =>
+        either(
+          [
+            type && !SELINUX_TYPES.has(type) ? `type "${type}"` : undefined,
+            user && "user may not be set",
+            role && "role may not be set",
+          ],
+          "; ",
+        ),
+      (faults) => `set forbidden securityContext.seLinuxOptions: ${faults.join("; ")}`,
+    ),
+  seccompProfile: seccompSetters,
+  "forbidden sysctls": ({ spec }) =>
+    either(spec.securityContext?.sysctls?.map(({ name }) => (SAFE_SYSCTLS.has(name) ? undefined : name)) ?? [], ", "),
+  hostProcess: (subject) =>
+    settersOf(
+      subject,
+      ({ windowsOptions }) => windowsOptions?.hostProcess,
+      () => "must not set securityContext.windowsOptions.hostProcess=true",
+    ),
+};
+
+const RESTRICTED: Record<string, Control> = {
+  "allowPrivilegeEscalation != false": (subject) =>
+    containersThat(
+      subject,
+      (context) => context.allowPrivilegeEscalation !== false,
+      "must set securityContext.allowPrivilegeEscalation=false",
+    ),
+  "unrestricted capabilities": (subject) => {
+    const kept = containersThat(
+      subject,
+      ({ capabilities }) => !capabilities?.drop?.includes("ALL"),
+      'must set securityContext.capabilities.drop=["ALL"]',
+    );
+    return either([kept, addedCapabilities(subject, (capability) => capability === "NET_BIND_SERVICE")], "; ");
+  },
+  "restricted volume types": ({ spec: { volumes = [] } }) => {
+    const typesOf = (volume: object) => Object.keys(volume).filter((key) => !RESTRICTED_VOLUMES.has(key));
+    const [wrong, types] = [
+      volumes.filter((volume) => typesOf(volume).length > 0),
+      sortedSet(volumes.flatMap(typesOf)),
+    ];
+    return unless(
+      wrong,
+      `${named("volume", wrong)} ${uses(wrong)} ${plural("restricted volume type", types)} ${quoted(types)}`,
+    );
+  },
+  "runAsNonRoot != true": (subject) =>
+    settersOf(
+      subject,
+      ({ runAsNonRoot }) => runAsNonRoot === false,
+      () => "must not set securityContext.runAsNonRoot=false",
+    ) ?? unsetAnywhere(subject, "runAsNonRoot", "must set securityContext.runAsNonRoot=true"),
+  "runAsUser=0": (subject) =>
+    settersOf(
+      subject,
+      ({ runAsUser }) => runAsUser === 0,
+      () => "must not set runAsUser=0",
+    ),
+  seccompProfile: (subject) =>
+    seccompSetters(subject) ??
+    unsetAnywhere(
+      subject,
+      "seccompProfile",
+      'must set securityContext.seccompProfile.type to "RuntimeDefault" or "Localhost"',
+    ),
+};
+
+/** The restricted standard has stricter forms of these. */
+const SUPERSEDED = ["non-default capabilities", "hostPath volumes", "seccompProfile"];
+const LINUX_ONLY = ["allowPrivilegeEscalation != false", "unrestricted capabilities", "seccompProfile"];
+
+const without = (controls: Record<string, Control>, names: readonly string[]) =>
+  Object.entries(controls).filter(([name]) => !names.includes(name));
+
+export function violationsOf({ spec }: Pod, level: "baseline" | "restricted"): string[] {
+  const subject: Subject = { spec, containers: [...(spec.initContainers ?? []), ...spec.containers] };
+  const controls =
+    level === "baseline"
+      ? Object.entries(BASELINE)
+      : [
+          ...without(BASELINE, SUPERSEDED),
+          ...without(RESTRICTED, subject.spec.os?.name === "windows" ? LINUX_ONLY : []),
+        ];
+  return controls.flatMap(([name, control]) => {
+    const details = control(subject);
+    return details ? `${name} (${details})` : [];
+  });
+}
