@@ -4,6 +4,7 @@ import { settleExisting } from "../admission/existing.ts";
 import type { AdmissionStep } from "../admission/step.ts";
 import { clusterAutoscalerComponents } from "../autoscaling/cluster/autoscaler.ts";
 import { costMeter } from "../autoscaling/cost.ts";
+import { podAutoscaling } from "../autoscaling/pods.ts";
 import { adoptWorkloads } from "../controllers/adoption/adopt.ts";
 import { clusterComponents } from "../controllers/cluster.ts";
 import { workloadComponents } from "../controllers/workloads.ts";
@@ -20,7 +21,7 @@ import type { KubeObject } from "../objects/shapes/meta.ts";
 import { isPod, isWorkload } from "../objects/workload.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import { objectsAppliedBy } from "../scenario/timeline/actions.ts";
-import { timelineComponent } from "../scenario/timeline/timeline.ts";
+import { timelineComponents } from "../scenario/timeline/timeline.ts";
 import { type SchedulerExtensions, schedulerComponents } from "../scheduler/scheduler.ts";
 import { dumpAgreement } from "./dump-agreement.ts";
 import { harmMeter } from "./harm.ts";
@@ -49,7 +50,7 @@ export interface Prepared {
 const runsPods = (object: KubeObject) => isPod(object) || isWorkload(object);
 
 function completeExisting({ existing, running, created, epochMs }: Scenario): KubeObject[] {
-  const adopted = adoptWorkloads(settleExisting(existing, created), running, epochMs);
+  const adopted = adoptWorkloads(settleExisting(existing, created), running, epochMs, created);
   return settleExisting(adopted, created).map(deepFreeze);
 }
 
@@ -67,10 +68,11 @@ function followersOf({ expect, windowOpensAtMs, nodeGroups }: Scenario, { checks
 /** Loads the policy engines that the scenario needs; everything after this is synchronous. Throws `InputError`. */
 export async function prepare(scenario: Scenario, extensions: Extensions = {}): Promise<Prepared> {
   const { settings, nodeGroups, expect, epochMs } = scenario;
+  const pods = podAutoscaling();
   const admission = await loadAdmission({
     settings: settings.admission,
     objects: [...scenario.existing, ...scenario.created, ...scenario.timeline.flatMap(objectsAppliedBy)],
-    steps: [...(extensions.admissionSteps ?? [])],
+    steps: [...pods.admissionSteps, ...(extensions.admissionSteps ?? [])],
   });
   const existing = completeExisting(scenario);
   const followers = followersOf(scenario, extensions);
@@ -82,6 +84,7 @@ export async function prepare(scenario: Scenario, extensions: Extensions = {}): 
     ...workloadComponents(),
     ...clusterComponents(settings),
     ...clusterAutoscalerComponents(nodeGroups, settings.autoscaler, settings.scheduler),
+    ...pods.components,
   ];
   const observers = [
     costMeter(undefined, { decidesVerdict: expect.some(({ check }) => check === "cost") }),
@@ -98,11 +101,11 @@ export async function prepare(scenario: Scenario, extensions: Extensions = {}): 
     if (!existing.some(runsPods)) return undefined;
     const created = scenario.created.filter((object) => !runsPods(object));
     const alone = { ...scenario, created, timeline: [], expect: [] };
-    const wiring = wire([...clusterWith({ plugins: extensions.scheduler?.plugins }), timelineComponent(alone)]);
+    const wiring = wire([...clusterWith({ plugins: extensions.scheduler?.plugins }), ...timelineComponents(alone)]);
     const prepared = { scenario: alone, wiring, existing, followers: [], input };
     return new Simulation(prepared, seededChooser(scenario.seed)).run().ending();
   });
 
-  const wiring = wire([...clusterWith(extensions.scheduler), ...observers, timelineComponent(scenario)]);
+  const wiring = wire([...clusterWith(extensions.scheduler), ...observers, ...timelineComponents(scenario)]);
   return { scenario, wiring, existing, followers, input };
 }

@@ -1,0 +1,45 @@
+// The VPA's admission controller: it sizes each new pod, and never asks whether the result fits a node.
+import type { AdmissionStep } from "../../admission/step.ts";
+import type { StoreReader } from "../../engine/store.ts";
+import { quantityOf } from "../../objects/quantity.ts";
+import type { UpdateMode, VerticalPodAutoscaler } from "../../objects/shapes/autoscalers.ts";
+import type { Container, Pod } from "../../objects/shapes/pod.ts";
+import { isPod } from "../../objects/workload.ts";
+import { type Advice, adviceFor } from "./advice.ts";
+import { limitFor, type Range, rangeIn } from "./limits.ts";
+import { VPA, vpaInCharge } from "./selection.ts";
+
+export const OBSERVED_ANNOTATION = "vpaObservedContainers";
+const SIZING_MODES: readonly UpdateMode[] = ["Initial", "Recreate", "InPlaceOrRecreate", "Auto"];
+
+function resized({ container, policy, size, target }: Advice, range: Range): Container {
+  let { resources } = container;
+  for (const [resource, request] of Object.entries(target)) {
+    const limit = policy.controlledValues === "RequestsOnly" ? 0 : limitFor(resource, request, size, range);
+    resources = { ...resources, requests: { ...resources?.requests, [resource]: quantityOf(resource, request) } };
+    if (limit > 0) resources.limits = { ...resources.limits, [resource]: quantityOf(resource, limit) };
+  }
+  return resources === container.resources ? container : { ...container, resources };
+}
+
+export function recommendedContainers(store: StoreReader, vpa: VerticalPodAutoscaler, pod: Pod): Container[] {
+  const range = rangeIn(store, pod.metadata.namespace, "Container");
+  return adviceFor(store, vpa, pod).map((advice) => resized(advice, range));
+}
+
+export const vpaSizing: AdmissionStep = {
+  name: VPA,
+  kinds: ["Pod"],
+  reads: [VPA, "LimitRange"],
+  mutate({ object, oldObject }, world) {
+    if (oldObject || !isPod(object) || world.store.count(VPA) === 0) return object;
+    const vpa = vpaInCharge(world, object, SIZING_MODES);
+    if (!vpa) return object;
+    const containers = recommendedContainers(world.store, vpa, object);
+    const annotations = {
+      ...object.metadata.annotations,
+      [OBSERVED_ANNOTATION]: containers.map(({ name }) => name).join(", "),
+    };
+    return { ...object, metadata: { ...object.metadata, annotations }, spec: { ...object.spec, containers } };
+  },
+};
