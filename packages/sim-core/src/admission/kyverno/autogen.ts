@@ -11,14 +11,16 @@ export interface AutogenCopy {
 }
 
 const ANNOTATION = "pod-policies.kyverno.io/autogen-controllers";
+/** With their API groups. */
 const CONTROLLERS: Record<string, string> = {
-  DaemonSet: "apps/v1",
-  Deployment: "apps/v1",
-  Job: "batch/v1",
-  ReplicaSet: "apps/v1",
-  ReplicationController: "v1",
-  StatefulSet: "apps/v1",
+  DaemonSet: "apps",
+  Deployment: "apps",
+  Job: "batch",
+  ReplicaSet: "apps",
+  ReplicationController: "",
+  StatefulSet: "apps",
 };
+const ALL_KINDS = [...Object.keys(CONTROLLERS), "CronJob"];
 const LONGEST_NAME = 63;
 
 const hasPod = (kinds: string[] = []) => kinds.some((kind) => parseKindSelector(kind).kind === "Pod");
@@ -33,12 +35,12 @@ function preventsAutogen({ generate, mutate, match, exclude }: RuleSpec): boolea
 
 /** The workload kinds that a policy's Pod rules are copied for. One rule can turn that off for all. */
 export function autogenKinds(rules: RuleSpec[], annotations: Record<string, string> | undefined): string[] {
-  const hasPlainPod = rules.some(({ match }) =>
-    kindSelectorsOf(match).some((kind) => kind === "Pod" || kind === "CronJob" || Object.hasOwn(CONTROLLERS, kind)),
-  );
-  if (!hasPlainPod || rules.some(preventsAutogen)) return [];
+  const namesPodOrWorkload = rules
+    .flatMap(({ match }) => kindSelectorsOf(match))
+    .some((kind) => ["Pod", ...ALL_KINDS].includes(kind));
+  if (!namesPodOrWorkload || rules.some(preventsAutogen)) return [];
   const listed = String(annotations?.[ANNOTATION] ?? "all");
-  return listed === "all" ? [...Object.keys(CONTROLLERS), "CronJob"] : listed.split(",");
+  return listed === "all" ? ALL_KINDS : listed.split(",");
 }
 
 function withKinds(match: Match, kinds: string[]): Match {
@@ -94,9 +96,9 @@ export function autogenCopies(rule: RuleSpec, kinds: string[]): AutogenCopy[] {
   };
   const controllers = kinds
     .filter((kind) => Object.hasOwn(CONTROLLERS, kind))
-    .map((kind) => `${CONTROLLERS[kind]}/${kind}`);
+    .map((kind) => `${CONTROLLERS[kind]}/*/${kind}`);
   return [
     ...copy("autogen", controllers, "spec.template"),
-    ...copy("autogen-cronjob", kinds.includes("CronJob") ? ["batch/v1/CronJob"] : [], "spec.jobTemplate.spec.template"),
+    ...copy("autogen-cronjob", kinds.includes("CronJob") ? ["batch/*/CronJob"] : [], "spec.jobTemplate.spec.template"),
   ];
 }

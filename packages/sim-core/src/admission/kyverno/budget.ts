@@ -13,6 +13,11 @@ export class Budget {
     if (this.spent > MOST_STEPS) throw new OverBudget(`the rule exceeded its budget of ${MOST_STEPS} steps`);
   }
 
+  /** For a rule that goes on to another object. */
+  renew(): void {
+    this.spent = 0;
+  }
+
   spendOnText(length: number): void {
     this.spend(1 + Math.floor(length / CHARACTERS_PER_STEP));
   }

@@ -10,7 +10,11 @@ import { backgroundComponents } from "./background/controller.ts";
 import { unseenRequests } from "./background/unseen-requests.ts";
 import { dependenciesOf } from "./dependencies.ts";
 import { EXCEPTION_KIND, exceptionOf } from "./exceptions.ts";
+import { BINDING_KINDS } from "./roles.ts";
 import { coversKind, isBackgroundRule, isKyvernoPolicy, loadCelFor, type Rule, rulesOf } from "./rules.ts";
+
+/** An exception may come at any time, and may select by namespace or by role. */
+const READ_FOR_EXCEPTIONS = [EXCEPTION_KIND, "Namespace", ...BINDING_KINDS];
 
 const kindsOf = (rules: Rule[]) => new Set(rules.flatMap(({ kinds }) => [...kinds]));
 
@@ -29,19 +33,16 @@ const compile = memoByIdentity((object: KubeObject): Policy | undefined => {
     reinvoked: true,
     kinds: { mutate: kindsOf(mutating), validate: kindsOf(validating) },
     volatile: admitting.some((rule) => coversKind(rule, "Pod") && dependenciesOf(rule).volatile),
-    reads: [...new Set([EXCEPTION_KIND, ...admitting.flatMap((rule) => dependenciesOf(rule).reads)])],
+    reads: [...new Set([...READ_FOR_EXCEPTIONS, ...admitting.flatMap((rule) => dependenciesOf(rule).reads)])],
     mutate: (request, context) => runMutations(mutating, request, context),
     validate: (request, context) => runValidations(validating, request, context),
   };
 });
 
-/** `prepare` comes before `compile`: it loads the CEL library if one of the policies needs it. */
-export const kyvernoEngine = { compile, prepare: loadCelFor } satisfies PolicyEngine & { prepare: unknown };
+export const kyvernoEngine: PolicyEngine = { prepare: loadCelFor, compile };
 
 /** `sees` says whether a request about the object gets past Kyverno's filters. */
 export const kyvernoComponentsBehind = (sees: (object: KubeObject) => boolean): Component[] => [
   ...backgroundComponents(sees),
   unseenRequests(sees),
 ];
-
-export const kyvernoComponents: Component[] = kyvernoComponentsBehind(() => true);

@@ -1,23 +1,17 @@
 // `patchStrategicMerge`: the anchors are settled against the object, and what is left is merged as Kustomize does.
+import { sumOf } from "../../objects/collections.ts";
 import { isMap, type JsonMap, setOwn } from "../../objects/json.ts";
-import { groupOf } from "../../objects/kinds.ts";
-import { mergeKeysOf } from "../../objects/patches/merge-keys.ts";
-import { type MergeDialect, strategicMerge } from "../../objects/patches/strategic-merge.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import { type Anchor, parseAnchor } from "./anchors.ts";
 import type { Budget } from "./budget.ts";
 import { RuleError } from "./faults.ts";
+import { kustomizeMerge } from "./kustomize-merge.ts";
 import { matchPattern } from "./pattern.ts";
 import { entriesOf, fieldOf } from "./values.ts";
 
 /** Which kind of anchor did not hold. */
 type Miss = "condition" | "global" | undefined;
 type AnchorTest = (anchor: Anchor) => boolean;
-
-const BUILT_IN: MergeDialect = { keysOf: mergeKeysOf, patchedFirst: true };
-/** Kustomize has no schema for custom resources, so it replaces all their lists. */
-const CUSTOM: MergeDialect = { keysOf: () => undefined, patchedFirst: true };
-const BUILT_IN_GROUP = /^(?:[a-z]*|admissionregistration\.k8s\.io)$/;
 
 const isGlobal: AnchorTest = ({ type }) => type === "global";
 const isCondition: AnchorTest = ({ type }) => type === "condition" || type === "global";
@@ -28,8 +22,17 @@ export function applyOverlay(object: KubeObject, overlay: unknown, budget: Budge
   const draft = copyOf(budget.weigh(overlay));
   if (settle(draft, object, budget)) return object;
   const unconditional = Object.fromEntries(entriesOf(draft).filter(([key]) => !isCondition(parseAnchor(key))));
-  const dialect = BUILT_IN_GROUP.test(groupOf(object.apiVersion)) ? BUILT_IN : CUSTOM;
-  return strategicMerge(object, withoutConditions(unconditional) ?? {}, dialect);
+  const patch = withoutConditions(unconditional);
+  budget.spend(mergeSteps(patch, object));
+  return patch === undefined ? object : kustomizeMerge(object, patch);
+}
+
+/** Lists merge by comparing each entry with each. */
+function mergeSteps(patch: unknown, actual: unknown): number {
+  if (isMap(patch)) return sumOf(Object.keys(patch), (key) => mergeSteps(patch[key], fieldOf(actual, key)));
+  if (!Array.isArray(patch)) return 0;
+  const pairs = patch.length * (patch.length + (Array.isArray(actual) ? actual.length : 0));
+  return pairs + sumOf(patch, (entry) => mergeSteps(entry, undefined));
 }
 
 function copyOf<Value>(value: Value): Value {

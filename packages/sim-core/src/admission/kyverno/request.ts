@@ -56,7 +56,9 @@ export function scopeOf(
   { store, unixMs }: PolicyContext,
   policyNamespace: string | undefined,
 ): Scope {
-  const seed = refOf(request.object) + (request.object.metadata.generateName ?? "");
+  const { kind, metadata } = request.object;
+  // The count tells apart replicas that have no name yet.
+  const seed = () => `${refOf(request.object)} ${metadata.generateName} ${store.count(kind)}`;
   const account = (part: number) => userInfoOf(request).username.split(":")[part] ?? "";
   const lookup = (name: string) => {
     if (name === "serviceAccountName") return account(3);

@@ -11,6 +11,9 @@ type Container = JsonMap | unknown[];
 type Edit = (copyOfParent: Container, key: string) => void;
 
 const INDEX = /^-?\d+$/;
+/** Each copy of a part into itself doubles the object. */
+const LARGEST_COPY = 10_000;
+const LONGEST_POINTER = 200;
 
 export function jsonPatch<T>(target: T, operations: unknown, { lenient = false }: JsonPatchOptions = {}): T {
   if (!Array.isArray(operations)) throw new PatchError("a JSON patch must be a list of operations");
@@ -52,8 +55,11 @@ function applyOperation(document: unknown, operation: unknown, lenient: boolean)
     case "replace":
       existing(path);
       return path.length === 0 ? value : edit(document, path, (parent, key) => setChild(parent, key, value));
-    case "copy":
-      return add(document, existing(parsePointer(operation, "from")));
+    case "copy": {
+      const copied = existing(parsePointer(operation, "from"));
+      if (roomAfter(copied, LARGEST_COPY) < 0) throw failure(`it copies more than ${LARGEST_COPY} values`);
+      return add(document, copied);
+    }
     case "move": {
       const from = parsePointer(operation, "from");
       const moved = existing(from);
@@ -67,12 +73,19 @@ function applyOperation(document: unknown, operation: unknown, lenient: boolean)
   }
 }
 
+function roomAfter(value: unknown, room: number): number {
+  if (room < 0 || typeof value !== "object" || value === null) return room - 1;
+  return Object.values(value).reduce((left: number, inner) => roomAfter(inner, left), room - 1);
+}
+
 function parsePointer(operation: JsonMap, field: "path" | "from"): string[] {
   const pointer = operation[field];
   if (typeof pointer !== "string" || (pointer !== "" && !pointer.startsWith("/"))) {
     throw new PatchError(`the ${field} of an operation must start with a slash, as in /spec/replicas`);
   }
   const [, ...keys] = pointer.split("/");
+  if (keys.length > LONGEST_POINTER)
+    throw new PatchError(`the ${field} of an operation has over ${LONGEST_POINTER} parts`);
   return keys.map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
 }
 
@@ -110,7 +123,7 @@ function editAt(node: unknown, [key, ...rest]: string[], change: Edit, makesPare
   }
   let child = childOf(node, key);
   if (makesParents && (child === undefined || child === null)) {
-    if (Array.isArray(node) && key !== String(node.length)) return undefined;
+    if (Array.isArray(node) && ![String(node.length), "-", "-1"].includes(key)) return undefined;
     child = rest[0] === "-" || INDEX.test(rest[0]!) ? [] : {};
   }
   const edited = editAt(child, rest, change, makesParents);

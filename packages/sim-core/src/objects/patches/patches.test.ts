@@ -82,6 +82,15 @@ describe("a JSON patch", () => {
     expect(() => jsonPatch(target, [operation])).toThrow(PatchError);
   });
 
+  test("refuses to double an object again and again", () => {
+    const operations = Array.from({ length: 60 }, (_, at) => ({ op: "copy", from: "/map", path: `/map/${at}` }));
+    expect(() => jsonPatch(target, operations)).toThrow("copies more than 10000 values");
+  });
+
+  test("makes the last entry of an empty list when lenient", () => {
+    expect(jsonPatch({}, [{ op: "add", path: "/a/-1/b", value: 1 }], { lenient: true })).toEqual({ a: [{ b: 1 }] });
+  });
+
   test("makes parents and overlooks what is gone when lenient", () => {
     const operations = [
       { op: "add", path: "/a/b/-", value: 1 },

@@ -6,13 +6,16 @@ import { PatchError } from "./patch-error.ts";
 /** The API server and Kustomize, which Kyverno uses, disagree on these. */
 export interface MergeDialect {
   keysOf: typeof mergeKeysOf;
-  /** The patch's entries lead a merged list. Otherwise only new ones do, and the others keep their places. */
-  patchedFirst: boolean;
+  /** Which of a patch's entries for a keyed list count. */
+  heeded(entries: unknown[], original: unknown[], keys: readonly string[]): unknown[];
+  /** Puts a merged list in order. */
+  arrange: typeof interleave;
 }
 
 const API_SERVER: MergeDialect = {
   keysOf: (field, parent) => mergeKeysOf(field, parent)?.slice(0, 1),
-  patchedFirst: false,
+  heeded: (entries) => entries,
+  arrange: interleave,
 };
 const DIRECTIVE = /^\$(?:patch$|retainKeys$|setElementOrder\/|deleteFromPrimitiveList\/)/;
 
@@ -62,7 +65,7 @@ function followListDirective(map: JsonMap, key: string, listed: unknown[], paren
 }
 
 /** A key after the first counts only where both entries have it. */
-function isSameEntry(a: unknown, b: unknown, keys: readonly string[]): boolean {
+export function isSameEntry(a: unknown, b: unknown, keys: readonly string[]): boolean {
   if (!isMap(a) || !isMap(b)) return a === b;
   return keys.every((key, index) => a[key] === b[key] || (index > 0 && (a[key] === undefined || b[key] === undefined)));
 }
@@ -80,7 +83,7 @@ function mergeList(
   const original: unknown[] = Array.isArray(target) ? target : [];
   let untouched = original;
   const patched: unknown[] = [];
-  for (const entry of entries) {
+  for (const entry of dialect.heeded(entries, original, keys)) {
     if (keys.length > 0 && !(isMap(entry) && entry[keys[0]!] !== undefined)) {
       throw new PatchError(`an entry of ${field} does not contain declared merge key: ${keys[0]}`);
     }
@@ -92,7 +95,7 @@ function mergeList(
     if (earlier < 0) patched.push(...(after === undefined ? [] : [after]));
     else patched.splice(earlier, 1, ...(after === undefined ? [] : [after]));
   }
-  return dialect.patchedFirst ? [...patched, ...untouched] : interleave(patched, untouched, original, keys);
+  return dialect.arrange(patched, untouched, original, keys);
 }
 
 /** Keeps the order of both lists. An untouched entry goes before a patched one only if it did in the original. */

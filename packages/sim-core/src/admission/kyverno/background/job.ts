@@ -20,6 +20,7 @@ import { jobOfKey, offspringOf, setOffspring } from "./lineage.ts";
 import { generatedBy, mutatedBy, type Wanted } from "./writes.ts";
 
 const REQUESTER = "kyverno-background-controller";
+const OTHER_INPUTS = ["ConfigMap", "ScaledObject", "ClusterPolicy", "Policy", "PolicyException"];
 
 export const contextOf = ({ store, wiring, nowMs }: World): PolicyContext => ({
   store,
@@ -31,11 +32,8 @@ export const canMovePods = memoByIdentity(({ spec: { generate, mutate } }: Rule)
   const outputs = generate ? (generate.foreach ?? [generate]) : mutate!.targets!;
   return outputs
     .flatMap((output) => ("cloneList" in output && output.cloneList?.kinds) || (output.kind ?? []))
-    .some(
-      (kind) =>
-        SIMULATED_KINDS.has(parseKindSelector(kind).kind) ||
-        /[{*?]|^(?:ConfigMap|ScaledObject|(?:Cluster)?Policy|PolicyException)$/.test(kind),
-    );
+    .map((selector) => parseKindSelector(selector).kind)
+    .some((kind) => SIMULATED_KINDS.has(kind) || OTHER_INPUTS.includes(kind) || /[{}*?]/.test(kind));
 });
 
 export const noticeIdOf = ({ policy, spec }: Rule): string =>
@@ -71,7 +69,8 @@ function write(world: World, rule: Rule, object: KubeObject, trigger: Ref): void
   const verb = rule.spec.generate ? (existing ? "synchronizes" : "generates") : "updates";
   const message = `The rule ${rule.spec.name} of ${refOf(rule.policy)} ${verb} it for ${trigger}.`;
   const detail = { object: refOf(rule.policy), path: rule.path };
-  world.cause = world.report({ type: "Note", reason: "PolicyApplied", object: ref, message, detail });
+  if (canMovePods(rule))
+    world.cause = world.report({ type: "Note", reason: "PolicyApplied", object: ref, message, detail });
   const answer = (existing ? updateObject : createObject)(world, object, REQUESTER);
   if (!answer.admitted) reportFailure(world, rule, ref, answer.message);
   world.cause = cause;

@@ -127,6 +127,7 @@ export function mutatedBy(rule: Rule, scope: Scope, onError: (error: RuleError) 
     return objectsOfKind(scope.evaluation.store, kind)
       .filter(isTarget)
       .flatMap((existing) => {
+        scope.evaluation.budget.renew();
         const object = attempt(() => {
           const inner = withContext(target.context, scope.with({ target: existing }));
           return preconditionsHold(target.preconditions, inner) ? applyMutation(mutation, existing, inner) : existing;

@@ -9,7 +9,7 @@ const PRINTABLE = Array.from({ length: 95 }, (_, at) => String.fromCharCode(32 +
 
 /** A text that fits the pattern. It is derived from the request, so that a run can be replayed. */
 export function randomText(pattern: string, { seed, budget }: Environment): string {
-  let [text, state, readLength] = ["", mixHash(hashText(seed), budget.spent), 0];
+  let [text, state, readLength] = ["", mixHash(hashText(seed()), budget.spent), 0];
   const bare = pattern.replace(/^\^|(?<!\\)\$$/g, "");
   for (const [piece, atom, count = 1] of bare.matchAll(PIECE)) {
     budget.spend(PRINTABLE.length * 10 + Number(count));

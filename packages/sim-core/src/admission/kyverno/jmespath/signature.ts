@@ -8,7 +8,7 @@ export interface Environment {
   budget: Budget;
   unixMs: number;
   /** What `random` derives its text from. */
-  seed: string;
+  seed(): string;
 }
 
 export type JmesFunction = (args: unknown[], environment: Environment) => unknown;
