@@ -1,4 +1,5 @@
 import { InputError } from "@simsched/core/objects/input-error";
+import { locating } from "@simsched/core/scenario/locating";
 import type { Locate } from "@simsched/core/scenario/scenario";
 import { Command } from "commander";
 import { ExitCode } from "../exit-code.ts";
@@ -15,16 +16,6 @@ interface AdmitFlags {
   output: OutputFormat;
 }
 
-function located(error: unknown, locate: Locate): unknown {
-  if (!(error instanceof InputError)) return error;
-  return new InputError(
-    error.problems.map((problem) => ({
-      ...problem,
-      location: problem.location ?? (problem.object ? locate(problem.object, problem.path) : undefined),
-    })),
-  );
-}
-
 async function admit(paths: string[], flags: AdmitFlags): Promise<void> {
   const { admitManifests } = await import("@simsched/core/analysis/admit");
   const { namespace, policiesOnly, verbose = false } = flags;
@@ -37,10 +28,8 @@ async function admit(paths: string[], flags: AdmitFlags): Promise<void> {
     });
   }
   const locate: Locate = (ref, path) => manifests.locate(ref, path) ?? cluster?.locate(ref, path);
-  const report = await admitManifests(manifests.objects, cluster?.objects ?? [], { policiesOnly, locate }).catch(
-    (error) => {
-      throw located(error, locate);
-    },
+  const report = await locating(locate, () =>
+    admitManifests(manifests.objects, cluster?.objects ?? [], { policiesOnly, locate }),
   );
 
   if (flags.output === "json") printJson("Admission", report);

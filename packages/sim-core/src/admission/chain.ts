@@ -4,8 +4,6 @@ import type { Component } from "../engine/component.ts";
 import { giveNotice } from "../engine/notices.ts";
 import type { World } from "../engine/world.ts";
 import { entryOf } from "../objects/collections.ts";
-import { formatDuration } from "../objects/duration.ts";
-import { deepEqual } from "../objects/json.ts";
 import { isKnownKind } from "../objects/kinds.ts";
 import { nameOfRef } from "../objects/ref.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
@@ -18,18 +16,18 @@ import { priority } from "./builtin/priority.ts";
 import { runtimeClass } from "./builtin/runtime-class.ts";
 import { serviceAccount } from "./builtin/service-account.ts";
 import { CAVEAT_READS } from "./caveats.ts";
-import { type Decision, decide } from "./decide.ts";
+import { decide } from "./decide.ts";
 import type { Draft } from "./draft.ts";
 import { loadEngines } from "./engines.ts";
 import { noteMutations } from "./mutations.ts";
+import { Precedents } from "./precedents.ts";
 import { quotaRefusal } from "./quota/check.ts";
 import { quotaStatus } from "./quota/usage.ts";
 import { subjectOf } from "./refusal.ts";
 import { type PolicyGroup, type Route, Router } from "./routes.ts";
 import type { AdmissionSettings } from "./settings.ts";
 import type { AdmissionStep } from "./step.ts";
-import { Versions } from "./versions.ts";
-import { type Call, callOf, latencyOf } from "./webhooks/calls.ts";
+import { type Call, callOf, noteCalls } from "./webhooks/calls.ts";
 import { checkInstalls } from "./webhooks/installs.ts";
 import { linksComponent } from "./webhooks/link-actions.ts";
 
@@ -68,14 +66,6 @@ interface KindSteps {
   reads: string[];
 }
 
-/** A decision on a pod, and all that it rests on. */
-interface Precedent {
-  request: AdmissionRequest;
-  route: Route;
-  versions: Versions;
-  decision: Decision;
-}
-
 function hasFailure(calls: ReadonlyMap<PolicyGroup, Call>): boolean {
   for (const { failure } of calls.values()) if (failure) return true;
   return false;
@@ -86,23 +76,6 @@ const labelOf = ({ writes, refusal }: Draft) =>
     " > ",
   );
 
-function noteCalls(world: World, { object, called }: Draft, calls: ReadonlyMap<PolicyGroup, Call>): void {
-  if (called.length === 0) return;
-  const subject = subjectOf(object);
-  const groups = called.map(({ group }) => group);
-  for (const group of new Set(groups)) {
-    const cause = calls.get(group)?.failure?.cause;
-    if (cause === undefined) continue;
-    const { name, failurePolicy } = group.webhook!;
-    const result = failurePolicy === "Fail" ? "refused" : "went on without its policies";
-    const message = `${name} did not answer, because ${cause}. Under failurePolicy ${failurePolicy} the request ${failurePolicy === "Fail" ? "was " : ""}${result}.`;
-    world.report({ type: "Note", reason: "WebhookFailed", object: subject, message });
-  }
-  const latencyMs = latencyOf(groups, calls);
-  const message = () => `Admission of a ${object.kind} took ${formatDuration(latencyMs)}`;
-  world.report({ type: "Note", reason: "AdmissionLatency", object: subject, message, detail: { latencyMs } });
-}
-
 /** Throws `InputError` for a broken policy. */
 export async function loadAdmission(options: AdmissionOptions): Promise<Admission> {
   const { settings = NO_SETTINGS, objects, steps = [], policiesOnly = false } = options;
@@ -111,7 +84,7 @@ export async function loadAdmission(options: AdmissionOptions): Promise<Admissio
   const router = new Router(engines, settings, policiesOnly);
   const isTimed = Object.keys(settings.installs).length + Object.keys(settings.policyCost).length > 0;
   const stepsByKind = new Map<string, KindSteps>();
-  const precedents = new WeakMap<object, Precedent>();
+  const precedents = new Precedents();
 
   function stepsFor(object: KubeObject): KindSteps {
     const mayBeBuiltIn = !policiesOnly && isKnownKind(object);
@@ -123,24 +96,14 @@ export async function loadAdmission(options: AdmissionOptions): Promise<Admissio
   }
 
   function decisionOn(request: AdmissionRequest, route: Route, calls: ReadonlyMap<PolicyGroup, Call>, world: World) {
-    const { object, oldObject, requester } = request;
-    const template = isPod(object) && !oldObject && !hasFailure(calls) ? object.spec : undefined;
-    const precedent = template && precedents.get(template);
-    if (
-      precedent?.route === route &&
-      precedent.request.requester === requester &&
-      deepEqual(precedent.request.object.metadata, object.metadata) &&
-      precedent.versions.areCurrentIn(world.store)
-    ) {
-      return precedent.decision;
-    }
+    const { object, oldObject } = request;
+    const isReusable = isPod(object) && !oldObject && !policiesOnly && !hasFailure(calls);
+    const known = isReusable && precedents.find(request, route, world.store);
+    if (known) return known;
     const { builtins, extras, reads } = stepsFor(object);
     const decision = decide(request, { builtins, route, extras, calls, policiesOnly }, world);
-    if (template && !route.policies.some(({ volatile }) => volatile)) {
-      const versions = new Versions([...new Set([...reads, ...route.reads])], world.store);
-      precedents.set(template, { request, route, versions, decision });
-    }
-    return decision;
+    if (!isReusable || route.policies.some(({ volatile }) => volatile)) return decision;
+    return precedents.keep(request, route, [...reads, ...route.reads], decision, world.store);
   }
 
   function trace(request: AdmissionRequest, world: World): Draft {

@@ -19,9 +19,10 @@ export interface MutatedDetail {
 
 const notedTemplates = new Table<true>("noted-mutations", { fingerprint: false });
 
-const notableOf = memoByIdentity(({ object, writes }: Draft) => {
+const notableOf = memoByIdentity((writes: readonly Write[]) => {
   const notable = writes.filter(({ rule }) => !ROUTINE_RULES.has(rule));
   if (notable.length === 0) return undefined;
+  const object = writes[0]!.before;
   const subject = subjectOf(object);
   const revision = object.metadata.labels?.["controller-revision-hash"];
   const isReplica = isPod(object) && controllerRefOf(object) !== undefined;
@@ -34,7 +35,7 @@ function describeWrite({ rule, before, after }: Write): string {
 
 /** Once for all the replicas that the same rules changed. */
 export function noteMutations(world: World, outcome: Draft): void {
-  const found = notableOf(outcome);
+  const found = notableOf(outcome.writes);
   if (!found) return;
   const { notable, subject, template } = found;
   if (template && notedTemplates.get(world, template)) return;

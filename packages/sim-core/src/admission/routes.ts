@@ -2,6 +2,7 @@
 import type { StoreReader } from "../engine/store.ts";
 import { entryOf, groupBy } from "../objects/collections.ts";
 import { compareText } from "../objects/json.ts";
+import { memoByIdentity } from "../objects/memo.ts";
 import { namespaceOfRef } from "../objects/ref.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
 import type { PolicyEngines } from "./engines.ts";
@@ -30,9 +31,15 @@ export interface Route {
   /** The kinds whose change could change what the policies say, their own included. */
   reads: readonly string[];
   policies: readonly Policy[];
+  /** Whether a policy could tell apart the pods of a DaemonSet, by the node that their affinity names. */
+  seesPinnedNode: boolean;
 }
 
 const namespaceOf = ({ kind, metadata }: KubeObject) => (kind === "Namespace" ? metadata.name : metadata.namespace);
+
+const mentionsNodeFields = memoByIdentity((policy: KubeObject) =>
+  JSON.stringify(policy.spec ?? {}).includes("matchFields"),
+);
 
 const covers = (kinds: ReadonlySet<string>, kind: string) => kinds.has(kind) || kinds.has("*");
 
@@ -42,6 +49,7 @@ export class Router {
   readonly #installs: readonly Install[];
   #versions: Versions | undefined;
   #policies: Policy[] = [];
+  #seeingPinnedNode = new Set<Policy | undefined>();
   #routes = new Map<string, Map<string | undefined, Route>>();
 
   constructor(engines: PolicyEngines, settings: AdmissionSettings, unfiltered: boolean) {
@@ -68,7 +76,9 @@ export class Router {
   #reload(store: StoreReader): void {
     const { kinds, compile } = this.#engines;
     this.#versions = new Versions(kinds, store);
-    const policies = kinds.flatMap((kind) => store.list(kind)).flatMap((object) => compile(object) ?? []);
+    const objects = kinds.flatMap((kind) => store.list(kind));
+    const policies = objects.flatMap((object) => compile(object) ?? []);
+    this.#seeingPinnedNode = new Set(objects.filter(mentionsNodeFields).map(compile));
     this.#policies = policies.sort((a, b) => compareText(a.ref, b.ref));
     this.#routes = new Map();
   }
@@ -93,6 +103,7 @@ export class Router {
       webhookCalls: groups.filter(({ webhook }) => webhook),
       reads: [...new Set([...this.#engines.kinds, ...policies.flatMap(({ reads }) => reads)])],
       policies,
+      seesPinnedNode: policies.some((policy) => this.#seeingPinnedNode.has(policy)),
     };
   }
 

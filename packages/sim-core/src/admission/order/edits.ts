@@ -1,4 +1,4 @@
-import { canonicalJson, isMap, own } from "../../objects/json.ts";
+import { canonicalJson, deepEqual, isMap, own } from "../../objects/json.ts";
 
 /** Nothing depends on the order of these lists, so it is no reason to tell two outcomes apart. */
 const UNORDERED = new Set(["tolerations", "volumes", "volumeMounts", "imagePullSecrets"]);
@@ -38,4 +38,4 @@ export function editBetween(before: unknown, after: unknown): string {
   return edits.sort().join("\n");
 }
 
-export const isSameOutcome = (a: unknown, b: unknown): boolean => editBetween(a, b) === "";
+export const isSameOutcome = (a: unknown, b: unknown): boolean => deepEqual(a, b) || editBetween(a, b) === "";

@@ -7,6 +7,8 @@ import { isServing } from "../../objects/pod-state.ts";
 import { kindOfRef, makeRef, type Ref } from "../../objects/ref.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
+import type { Draft } from "../draft.ts";
+import { subjectOf } from "../refusal.ts";
 import type { PolicyGroup } from "../routes.ts";
 import { isFilteredBy } from "./installs.ts";
 import type { Link } from "./link-actions.ts";
@@ -73,7 +75,7 @@ export function callOf({ webhook, costMs }: PolicyGroup, object: KubeObject, wor
 }
 
 /** Validating webhooks are called side by side; everything else runs in turn. */
-export function latencyOf(called: readonly PolicyGroup[], calls: ReadonlyMap<PolicyGroup, Call>): number {
+function latencyOf(called: readonly PolicyGroup[], calls: ReadonlyMap<PolicyGroup, Call>): number {
   let [inTurnMs, slowestMs] = [0, 0];
   for (const group of called) {
     const latencyMs = calls.get(group)?.latencyMs ?? group.costMs;
@@ -81,4 +83,21 @@ export function latencyOf(called: readonly PolicyGroup[], calls: ReadonlyMap<Pol
     else inTurnMs += latencyMs;
   }
   return inTurnMs + slowestMs;
+}
+
+export function noteCalls(world: World, { object, called }: Draft, calls: ReadonlyMap<PolicyGroup, Call>): void {
+  if (called.length === 0) return;
+  const subject = subjectOf(object);
+  const groups = called.map(({ group }) => group);
+  for (const group of new Set(groups)) {
+    const cause = calls.get(group)?.failure?.cause;
+    if (cause === undefined) continue;
+    const { name, failurePolicy } = group.webhook!;
+    const result = failurePolicy === "Fail" ? "was refused" : "went on without its policies";
+    const message = `${name} did not answer, because ${cause}. Under failurePolicy ${failurePolicy} the request ${result}.`;
+    world.report({ type: "Note", reason: "WebhookFailed", object: subject, message });
+  }
+  const latencyMs = latencyOf(groups, calls);
+  const message = () => `Admission of a ${object.kind} took ${formatDuration(latencyMs)}`;
+  world.report({ type: "Note", reason: "AdmissionLatency", object: subject, message, detail: { latencyMs } });
 }

@@ -8,11 +8,13 @@ import { matchesAnyWildcard, matchesWildcard } from "../kyverno/wildcard.ts";
 import type { Policy } from "../policy.ts";
 import type { AdmissionSettings, InstallSettings } from "../settings.ts";
 
+type Filter = Record<"kinds" | "namespaces" | "names", string>;
+
 export interface Install extends InstallSettings {
   name: string;
   namespace: string;
   excludeNamespaces: string[];
-  resourceFilters: string[];
+  filters: Filter[];
 }
 
 /** Those of Kyverno's chart that bear on stored kinds. */
@@ -20,6 +22,12 @@ const DEFAULT_FILTERS = [
   ...["kube-system", "kube-public", "kube-node-lease"].map((namespace) => `*,${namespace},*`),
   ...["Event", "Node", "APIService", "ReplicaSet"].map((kind) => `${kind},*,*`),
 ];
+
+/** `[Node,*,*]`; the brackets are optional. */
+function parseFilter(text: string): Filter {
+  const [kinds = "", namespaces = "", names = ""] = text.replace(/[[\]\s]/g, "").split(",");
+  return { kinds: kinds.replace(/\/\*$/, ""), namespaces, names };
+}
 
 const ALWAYS_UP: InstallSettings = { serves: ["*"], namespaces: ["*"], policies: ["*"], latency: 0 };
 
@@ -34,7 +42,7 @@ export function installsOf({ installs, sites }: AdmissionSettings, unfiltered: b
       namespace,
       site: install.site ?? Object.keys(sites)[0],
       excludeNamespaces: unfiltered ? [] : (install.excludeNamespaces ?? ["kube-system", namespace]),
-      resourceFilters: unfiltered ? [] : (install.resourceFilters ?? DEFAULT_FILTERS),
+      filters: unfiltered ? [] : (install.resourceFilters ?? DEFAULT_FILTERS).map(parseFilter),
     };
   });
 }
@@ -59,18 +67,13 @@ export const isHeldBy = (install: Install, policy: Policy): boolean =>
   matchesAnyWildcard(install.policies, nameOfRef(policy.ref));
 
 /** A filtered request still needs an answer from Kyverno, but meets no policy. */
-export function isFilteredBy(
-  { resourceFilters }: Install,
-  { kind, metadata: { name, namespace = "" } }: KubeObject,
-): boolean {
-  return resourceFilters.some((filter) => {
-    const [kinds = "", namespaces = "", names = ""] = filter.replace(/[[\]\s]/g, "").split(",");
-    return (
-      matchesWildcard(kinds.replace(/\/\*$/, ""), kind) &&
+export function isFilteredBy({ filters }: Install, { kind, metadata: { name, namespace = "" } }: KubeObject): boolean {
+  return filters.some(
+    ({ kinds, namespaces, names }) =>
+      matchesWildcard(kinds, kind) &&
       matchesWildcard(namespaces, kind === "Namespace" ? name : namespace) &&
-      matchesWildcard(names, name)
-    );
-  });
+      matchesWildcard(names, name),
+  );
 }
 
 /** A policy's own entry, or else the first pattern that fits it. */
