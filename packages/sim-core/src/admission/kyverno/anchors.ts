@@ -13,10 +13,11 @@ export interface Anchor {
   /** Undefined for a plain key. */
   type: (typeof TYPES)[keyof typeof TYPES] | undefined;
   key: string;
+  written: string;
 }
 
 /** Reads a key of a pattern or patch, such as `+(affinity)`. */
 export const parseAnchor = memoByText((text): Anchor => {
   const [, sign, key] = /^([<+=^X]?)\((.+)\)$/.exec(text.trim()) ?? [];
-  return key === undefined ? { type: undefined, key: text } : { type: TYPES[sign as keyof typeof TYPES], key };
+  return { type: key === undefined ? undefined : TYPES[sign as keyof typeof TYPES], key: key ?? text, written: text };
 });

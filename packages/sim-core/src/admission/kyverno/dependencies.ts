@@ -34,9 +34,8 @@ function kindCalledBy(apiCall: unknown): string | undefined {
 }
 
 function dependenciesIn(spec: unknown): Dependencies {
-  const text = JSON.stringify(spec);
-  const reads = /\.(?:roles|clusterRoles)\b/.test(text) ? [...BINDING_KINDS] : [];
-  let volatile = VARYING_CALL.test(text);
+  const reads: string[] = [];
+  let volatile = VARYING_CALL.test(JSON.stringify(spec));
   for (const [key, value] of fieldsOf(spec)) {
     reads.push(...(READ_BY_FIELD.get(key) ?? []));
     if (key !== "apiCall") continue;

@@ -20,6 +20,7 @@ export const exceptionOf = memoByIdentity((object: KubeObject) =>
 
 export function exceptionsFor({ policy, spec }: Rule, request: Request, scope: Scope): ExceptionSpec[] {
   const { store } = scope.evaluation;
+  if (store.count(EXCEPTION_KIND) === 0) return [];
   const { name, namespace } = policy.metadata;
   const key = policy.kind === "Policy" ? `${namespace}/${name}` : name;
   return store

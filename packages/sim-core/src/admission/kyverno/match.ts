@@ -34,6 +34,7 @@ export const parseKindSelector = memoByText((text): KindSelector => {
 });
 
 export function isOfKind(selector: string, { apiVersion, kind }: KubeObject, subresource = ""): boolean {
+  if (selector === kind) return subresource === "";
   const wanted = parseKindSelector(selector);
   return (
     matchesWildcard(wanted.kind, kind) &&
@@ -74,12 +75,12 @@ const isEmpty = (value: unknown) => value === undefined || (Array.isArray(value)
 
 function fitsResources(resources: Filter["resources"] = {}, request: Request, store: StoreReader): boolean {
   const { kinds, operations, name, names, namespaces, annotations, selector, namespaceSelector } = resources;
-  const { object, operation, subresource } = request;
+  const { object, operation } = request;
   const { metadata } = object;
   const isNamespace = object.kind === "Namespace";
   const ownName = metadata.name || metadata.generateName || "";
   return (
-    (!kinds?.length || kinds.some((kind) => isOfKind(kind, object, subresource))) &&
+    (!kinds?.length || kinds.some((kind) => isOfKind(kind, object))) &&
     (!operations?.length || operations.includes(operation)) &&
     (!name || matchesWildcard(name, ownName)) &&
     (!names?.length || matchesAnyWildcard(names, ownName)) &&

@@ -13,6 +13,8 @@ import { entriesOf, fieldOf } from "./values.ts";
 type Miss = "condition" | "global" | undefined;
 type AnchorTest = (anchor: Anchor) => boolean;
 
+const TESTING_ORDER = ["global", "condition"] as const;
+
 const isGlobal: AnchorTest = ({ type }) => type === "global";
 const isCondition: AnchorTest = ({ type }) => type === "condition" || type === "global";
 const isMutationAnchor: AnchorTest = (anchor) => isCondition(anchor) || anchor.type === "addIfAbsent";
@@ -65,12 +67,13 @@ const asCompared = (value: unknown) => (typeof value === "object" && value !== n
 
 /** Edits the draft in place. */
 function settle(draft: unknown, actual: unknown, budget: Budget): Miss {
+  if (typeof draft !== "object") return undefined;
   budget.spend(1);
   if (Array.isArray(draft)) return settleList(draft, actual, budget);
   if (!isMap(draft)) return undefined;
   settleAdditions(draft, actual);
-  const entries = Object.keys(draft).map((written) => ({ ...parseAnchor(written), written }));
-  for (const miss of ["global", "condition"] as const) {
+  const entries = Object.keys(draft).map(parseAnchor);
+  for (const miss of TESTING_ORDER) {
     for (const { type, key, written } of entries) {
       if (type !== miss) continue;
       const value = fieldOf(actual, key);

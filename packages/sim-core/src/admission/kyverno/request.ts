@@ -1,6 +1,5 @@
 // The variables that every rule starts with.
 import type { AdmissionRequest } from "../../engine/api.ts";
-import type { StoreReader } from "../../engine/store.ts";
 import type { JsonMap } from "../../objects/json.ts";
 import { groupOf, pluralOf } from "../../objects/kinds.ts";
 import { refOf } from "../../objects/ref.ts";
@@ -16,7 +15,6 @@ import { Scope } from "./scope.ts";
 /** On DELETE, `object` is the one that goes: Kyverno reads `request.object` as `request.oldObject` then. */
 export interface Request extends Omit<AdmissionRequest, "operation"> {
   operation: Operation;
-  subresource?: string;
 }
 
 export const versionOf = (apiVersion: string): string => apiVersion.slice(apiVersion.indexOf("/") + 1);
@@ -25,7 +23,7 @@ export const versionOf = (apiVersion: string): string => apiVersion.slice(apiVer
 const asSent = (object: KubeObject) =>
   object.metadata.name === "" ? { ...object, metadata: { ...object.metadata, name: undefined } } : object;
 
-function requestVariable(request: Request, store: StoreReader): JsonMap {
+function requestVariable(request: Request, granted: ReturnType<typeof rolesOf> | undefined): JsonMap {
   const { object, oldObject, operation } = request;
   const groupVersion = { group: groupOf(object.apiVersion), version: versionOf(object.apiVersion) };
   const kind = { ...groupVersion, kind: object.kind };
@@ -42,19 +40,22 @@ function requestVariable(request: Request, store: StoreReader): JsonMap {
     requestResource: resource,
     dryRun: false,
     userInfo: userInfoOf(request),
-    get roles() {
-      return rolesOf(request, store).roles;
-    },
-    get clusterRoles() {
-      return rolesOf(request, store).clusterRoles;
-    },
+    roles: granted?.roles,
+    clusterRoles: granted?.clusterRoles,
   };
+}
+
+interface Reader {
+  /** Of a `Policy`. */
+  namespace?: string;
+  /** Roles are looked up only for a rule that speaks of them. */
+  mentionsRoles?: boolean;
 }
 
 export function scopeOf(
   request: Request,
   { store, unixMs }: PolicyContext,
-  policyNamespace: string | undefined,
+  { namespace, mentionsRoles }: Reader,
 ): Scope {
   const { kind, metadata } = request.object;
   // The count tells apart replicas that have no name yet.
@@ -64,13 +65,10 @@ export function scopeOf(
     if (name === "serviceAccountName") return account(3);
     return name === "serviceAccountNamespace" ? account(2) : undefined;
   };
-  return new Scope({ store, unixMs, seed, policyNamespace, budget: new Budget() }, lookup)
+  return new Scope({ store, unixMs, seed, policyNamespace: namespace, budget: new Budget() }, lookup)
     .withLazy("images", () => imagesOf(request.object))
-    .withLazy("request", () => requestVariable(request, store));
+    .withLazy("request", () => requestVariable(request, mentionsRoles ? rolesOf(request, store) : undefined));
 }
 
 export const withRequestObject = (scope: Scope, object: KubeObject): Scope =>
-  scope.withLazy("request", () => {
-    const fields = Object.getOwnPropertyDescriptors(scope.lookup("request") as JsonMap);
-    return Object.defineProperties({}, { ...fields, object: { value: asSent(object), enumerable: true } });
-  });
+  scope.withLazy("request", () => ({ ...(scope.lookup("request") as JsonMap), object: asSent(object) }));

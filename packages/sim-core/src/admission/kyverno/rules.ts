@@ -19,6 +19,9 @@ export interface Rule {
   path: FieldPath;
   /** The kinds that it could match; `*` for any. */
   kinds: ReadonlySet<string>;
+  /** Set for the rule of a `Policy`, which reaches no further. */
+  namespace?: string;
+  mentionsRoles: boolean;
   /** Its `validate.cel`. */
   cel?: CelRule;
   /** Passes when the `matchConditions` of the policy's webhook hold. */
@@ -73,10 +76,12 @@ export const rulesOf = memoByIdentity((policy: KubeObject): { settings: PolicySp
   const celPreconditions = settings.webhookConfiguration?.matchConditions;
   const gate = { celPreconditions, validate: { cel: { expressions: [{ expression: "true" }] } } };
   const webhookGate = celPreconditions?.length ? celOf(policy, gate, ["spec", "webhookConfiguration"]) : undefined;
+  const namespace = policy.kind === "Policy" ? policy.metadata.namespace : undefined;
   const ruleOf = (spec: RuleSpec, at: number, template?: TemplatePath): Rule => {
     const path = ["spec", "rules", at];
     const cel = spec.validate?.cel ? celOf(policy, writtenRules(policy)[at], path, template) : undefined;
-    return { policy, settings, spec, path, kinds: kindsOf(spec), cel, webhookGate };
+    const mentionsRoles = /\."?(?:roles|clusterRoles)\b/.test(JSON.stringify(spec).replaceAll("\\", ""));
+    return { policy, settings, spec, path, namespace, mentionsRoles, kinds: kindsOf(spec), cel, webhookGate };
   };
   const workloadKinds = autogenKinds(settings.rules, policy.metadata.annotations);
   const isStaleCopy = ({ name }: RuleSpec) => name.startsWith("autogen-");
@@ -92,6 +97,3 @@ export const rulesOf = memoByIdentity((policy: KubeObject): { settings: PolicySp
 export const coversKind = ({ kinds }: Rule, kind: string): boolean => kinds.has(kind) || kinds.has("*");
 
 export const isBackgroundRule = ({ spec }: Rule): boolean => Boolean(spec.generate || spec.mutate?.targets?.length);
-
-export const namespaceOf = ({ policy }: Rule): string | undefined =>
-  policy.kind === "Policy" ? policy.metadata.namespace : undefined;

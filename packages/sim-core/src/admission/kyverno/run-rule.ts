@@ -8,14 +8,14 @@ import { exceptionsFor } from "./exceptions.ts";
 import { OverBudget, RuleError, Unmodelled } from "./faults.ts";
 import { fitsMatch } from "./match.ts";
 import { type Request, scopeOf } from "./request.ts";
-import { namespaceOf, type Rule } from "./rules.ts";
+import type { Rule } from "./rules.ts";
 import type { Exemption } from "./schema.ts";
 import type { Scope } from "./scope.ts";
 
 export type Ending = Pick<RuleOutcome, "result" | "message" | "patched">;
 
 export function matches(rule: Rule, request: Request, store: StoreReader): boolean {
-  const namespace = namespaceOf(rule);
+  const { namespace } = rule;
   if (namespace !== undefined && namespace !== request.object.metadata.namespace) return false;
   return fitsMatch(rule.spec.match, request, store) && !fitsMatch(rule.spec.exclude, request, store);
 }
@@ -31,7 +31,7 @@ export function runRule(
     if (!matches(rule, request, context.store)) return undefined;
     const gate = rule.webhookGate?.evaluate(request as AdmissionRequest, context);
     if (gate && gate.result !== "pass") return gate.result === "skip" ? undefined : gate;
-    const scope = withContext(rule.spec.context, scopeOf(request, context, namespaceOf(rule)));
+    const scope = withContext(rule.spec.context, scopeOf(request, context, rule));
     if (!preconditionsHold(rule.spec.preconditions, scope)) return { result: "skip", message: "preconditions not met" };
     const exceptions = exceptionsFor(rule, request, scope);
     if (exceptions.some(({ podSecurity }) => !podSecurity?.length || !rule.spec.validate?.podSecurity)) {

@@ -2,6 +2,7 @@
 import { createObject, deleteObject, updateObject } from "../../../engine/api.ts";
 import { giveNotice } from "../../../engine/notices.ts";
 import type { World } from "../../../engine/world.ts";
+import { withDefaults } from "../../../objects/defaults/defaults.ts";
 import { describeProblem } from "../../../objects/input-error.ts";
 import { deepEqual } from "../../../objects/json.ts";
 import { memoByIdentity } from "../../../objects/memo.ts";
@@ -66,6 +67,7 @@ function write(world: World, rule: Rule, object: KubeObject, trigger: Ref): void
     return;
   }
   const [existing, cause] = [world.store.get(ref), world.cause];
+  if (existing && rule.spec.generate && !isEdit(existing, withDefaults(object))) return;
   const verb = rule.spec.generate ? (existing ? "synchronizes" : "generates") : "updates";
   const message = `The rule ${rule.spec.name} of ${refOf(rule.policy)} ${verb} it for ${trigger}.`;
   const detail = { object: refOf(rule.policy), path: rule.path };
@@ -110,7 +112,7 @@ export function runJob(world: World, key: string, request: Omit<Request, "object
   const { synchronize, orphanDownstreamOnPolicyDelete } = rule?.spec.generate ?? {};
   for (const { object } of wanted) {
     const existing = rule!.spec.generate && world.store.get(refOf(object));
-    if (!existing || (synchronize && isEdit(existing, object))) write(world, rule!, object, job.trigger);
+    if (!existing || synchronize) write(world, rule!, object, job.trigger);
   }
   const kept = (synchronize && request.operation !== "DELETE" ? wanted : []).map(({ object, source }) => ({
     ref: refOf(object),

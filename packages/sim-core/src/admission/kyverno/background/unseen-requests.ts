@@ -10,7 +10,7 @@ import { isPod } from "../../../objects/workload.ts";
 import { isEnforced, runValidations } from "../admit.ts";
 import { SIMULATED_KINDS } from "../api-call.ts";
 import { filtersOf, isOfKind, kindSelectorsOf, parseKindSelector } from "../match.ts";
-import { namespaceOf, type Rule } from "../rules.ts";
+import type { Rule } from "../rules.ts";
 import { fieldOf } from "../values.ts";
 import { rulesIn } from "./catalog.ts";
 import { contextOf, noticeIdOf } from "./job.ts";
@@ -19,11 +19,9 @@ const namesDeletion = ({ spec }: Rule) =>
   filtersOf(spec.match).some(({ resources }) => resources?.operations?.includes("DELETE"));
 const namesSubresource = (selector: string) => /^[a-z]/.test(parseKindSelector(selector).subresource);
 
-/** Patterns are not held against an object that goes, but conditions are. */
+/** A `deny` is held against an object that goes even where its rule does not name DELETE. */
 const concernedAmong = memoByIdentity((rules: Rule[]) => ({
-  deletion: rules.filter(
-    (rule) => rule.spec.validate && (namesDeletion(rule) || rule.spec.validate.deny || rule.spec.validate.foreach),
-  ),
+  deletion: rules.filter((rule) => rule.spec.validate && (namesDeletion(rule) || rule.spec.validate.deny)),
   subresource: rules.filter(({ spec }) => kindSelectorsOf(spec.match).some(namesSubresource)),
 }));
 
@@ -48,7 +46,7 @@ function onChange(
   const { namespace } = object.metadata;
   const { deletion, subresource } = concernedAmong(rulesIn(world).admitting);
   const blocks = (rule: Rule) =>
-    (namespaceOf(rule) ?? namespace) === namespace && (rule.spec.mutate || isEnforced(rule, namespace, world.store));
+    (rule.namespace ?? namespace) === namespace && (rule.spec.mutate || isEnforced(rule, namespace, world.store));
   if (isDeleted && !isEvicted(object)) {
     const request = { operation: "DELETE", object, oldObject: object } as const;
     for (const rule of deletion.filter(blocks)) {

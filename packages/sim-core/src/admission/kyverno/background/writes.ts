@@ -12,7 +12,7 @@ import { turnsOf } from "../loops.ts";
 import { isOfKind, parseKindSelector, selects } from "../match.ts";
 import { applyMutation } from "../mutate.ts";
 import { versionOf } from "../request.ts";
-import { namespaceOf, type Rule } from "../rules.ts";
+import type { Rule } from "../rules.ts";
 import { type Blueprint, selectorSchema } from "../schema.ts";
 import type { Scope } from "../scope.ts";
 import { fieldOf } from "../values.ts";
@@ -63,7 +63,7 @@ function drawn(blueprint: Blueprint, rule: Rule, trigger: KubeObject, scope: Sco
       isKnown && !kindNamed(kind)!.namespaced
         ? undefined
         : text(blueprint.namespace) || (isKnown ? "default" : undefined);
-    if (namespaceOf(rule) && namespace !== namespaceOf(rule))
+    if (rule.namespace && namespace !== rule.namespace)
       throw new RuleError("a Policy may write only to its own namespace");
     const { labels, annotations, ownerReferences } = Object(fieldOf(content, "metadata")) as JsonMap;
     const metadata = {
@@ -118,22 +118,23 @@ export function mutatedBy(rule: Rule, scope: Scope, onError: (error: RuleError) 
   return mutation.targets!.flatMap((target) => {
     const [kind, apiVersion, name] = [text(target.kind), text(target.apiVersion), text(target.name)];
     if (kind.includes("/")) throw new Unmodelled(`the target ${kind} is a subresource`);
-    const [namespace, selector] = [namespaceOf(rule) ?? text(target.namespace), selectorOf(target.selector, scope)];
+    const [namespace, selector] = [rule.namespace ?? text(target.namespace), selectorOf(target.selector, scope)];
     const isTarget = ({ apiVersion: version, metadata }: KubeObject) =>
       matchesWildcard(groupOf(apiVersion || version), groupOf(version)) &&
       matchesWildcard(name || "*", metadata.name) &&
-      matchesWildcard(namespace || "*", metadata.namespace ?? (namespaceOf(rule) ? "" : namespace)) &&
+      matchesWildcard(namespace || "*", metadata.namespace ?? (rule.namespace ? "" : namespace)) &&
       selects(selector, metadata.labels);
-    return objectsOfKind(scope.evaluation.store, kind)
-      .filter(isTarget)
-      .flatMap((existing) => {
-        scope.evaluation.budget.renew();
-        const object = attempt(() => {
-          const inner = withContext(target.context, scope.with({ target: existing }));
-          return preconditionsHold(target.preconditions, inner) ? applyMutation(mutation, existing, inner) : existing;
-        });
-        if (object instanceof RuleError) onError(object);
-        return object === existing || object instanceof RuleError ? [] : [{ object }];
+    const { store } = scope.evaluation;
+    const isExact = name && namespace && !hasWildcard(kind + name + namespace);
+    const named = isExact ? store.get(makeRef(kind, namespace, name)) : undefined;
+    return (named ? [named] : objectsOfKind(store, kind)).filter(isTarget).flatMap((existing) => {
+      scope.evaluation.budget.renew();
+      const object = attempt(() => {
+        const inner = withContext(target.context, scope.with({ target: existing }));
+        return preconditionsHold(target.preconditions, inner) ? applyMutation(mutation, existing, inner) : existing;
       });
+      if (object instanceof RuleError) onError(object);
+      return object === existing || object instanceof RuleError ? [] : [{ object }];
+    });
   });
 }

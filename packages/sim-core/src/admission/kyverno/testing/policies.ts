@@ -45,5 +45,5 @@ export function apply(policy, given, { cluster = [], oldObject, requester } = {}
 
 export function scopeWith(variables = {}) {
   const object = { apiVersion: "v1", kind: "Pod", metadata: { name: "web", namespace: "shop" } };
-  return scopeOf({ operation: "CREATE", object }, contextWith([]), undefined).with(deepFreeze(variables));
+  return scopeOf({ operation: "CREATE", object }, contextWith([]), {}).with(deepFreeze(variables));
 }
