@@ -6,7 +6,7 @@ import { isUnschedulable } from "../../objects/pod-state.ts";
 import { refOf } from "../../objects/ref.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import { configOf } from "./config.ts";
-import { scaleUpExplainer } from "./why-no-node.ts";
+import { hasReason, scaleUpExplainer } from "./why-no-node.ts";
 
 /** For each workload with pods that no node takes, why no new node comes. */
 export function strandedForWantOfNodes(world: World): Blocker[] {
@@ -17,7 +17,9 @@ export function strandedForWantOfNodes(world: World): Blocker[] {
   return [...groupBy(stranded, (pod) => workloadOf(store, pod))].map(([workload, pods]) => {
     const { summary, details, reasons, groups } = explain(pods[0]!);
     const wouldHelp = groups.filter(({ fits }) => fits && reasons.length === 0);
-    const isAtMax = wouldHelp.some((group) => group.reasons.some(({ rule }) => rule === "NodeGroupMax"));
+    const isAtMax = wouldHelp.some(
+      (group) => hasReason(group, "NodeGroupMax") && !hasReason(group, "NodeGroupTemplate"),
+    );
     const rules = isAtMax ? ["ClusterAutoscaler", "NodeGroupMax"] : ["ClusterAutoscaler"];
     return { workload, problem: "stranded", summary, details, rules, pods: pods.map(refOf) };
   });

@@ -9,6 +9,7 @@ import { nodeRef, refOf } from "../../objects/ref.ts";
 import type { Node } from "../../objects/shapes/node.ts";
 import type { PersistentVolume } from "../../objects/shapes/storage.ts";
 import { type NodeGroup, nodeOfGroup } from "./node-group.ts";
+import { learnZones, nextZones } from "./zones.ts";
 
 const NAME = "cloud";
 
@@ -73,12 +74,14 @@ function* freshNodes(world: World, group: NodeGroup): Generator<Node, never> {
       .flatMap(({ matchExpressions = [], matchFields = [] }) => [...matchExpressions, ...matchFields])
       .flatMap(({ values = [] }) => values),
   );
+  const zones = nextZones(world, group);
   for (let ordinal = 1; ; ordinal++) {
     const name = `${group.name}-${ordinal}`;
     if (store.get(nodeRef(name)) || store.podsOn(name).length > 0 || pinnedTo.has(name)) continue;
     const node = nodeOfGroup(group, ordinal);
     const ready = { type: "Ready", status: "True", lastTransitionTime: world.timestamp } as const;
-    const metadata = { ...node.metadata, uid: world.nextUid(), creationTimestamp: world.timestamp };
+    const labels = { ...node.metadata.labels, ...zones.next().value };
+    const metadata = { ...node.metadata, labels, uid: world.nextUid(), creationTimestamp: world.timestamp };
     yield { ...node, metadata, status: { ...node.status, conditions: [ready] } };
   }
 }
@@ -100,6 +103,10 @@ export class Cloud implements Component {
 
   constructor(groups: readonly NodeGroup[]) {
     this.groups = groups;
+  }
+
+  start(world: World): void {
+    for (const group of this.groups) learnZones(world, group);
   }
 
   step(groupName: string, world: World): void {

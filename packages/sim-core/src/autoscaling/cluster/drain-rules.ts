@@ -1,9 +1,11 @@
 // Which pods keep a node from being removed. The first rule that speaks of a pod decides.
-import { entryOf, groupBy } from "../../objects/collections.ts";
+
+import { budgetsCovering } from "../../controllers/disruption/budget-index.ts";
+import type { World } from "../../engine/world.ts";
+import { entryOf } from "../../objects/collections.ts";
 import { formatDuration, SECOND_MS } from "../../objects/duration.ts";
 import { compareText } from "../../objects/json.ts";
 import { controllerOf, controllerRefOf, type Ref, refOf } from "../../objects/ref.ts";
-import { matchesSelector } from "../../objects/selector.ts";
 import type { PodDisruptionBudget } from "../../objects/shapes/cluster.ts";
 import type { Pod, Volume } from "../../objects/shapes/pod.ts";
 import type { ReplicaSet } from "../../objects/shapes/workloads.ts";
@@ -35,20 +37,20 @@ export interface PodBlock {
 
 /** What is left of each disruption budget once the nodes already judged removable have taken their share. */
 export class Budgets {
-  readonly #byNamespace: Map<string | undefined, PodDisruptionBudget[]>;
-  readonly #left = new Map<PodDisruptionBudget, number>();
+  readonly #world: World;
+  readonly #left = new Map<Ref, number>();
 
   constructor({ world }: Scan) {
-    const budgets = world.store.list<PodDisruptionBudget>("PodDisruptionBudget");
-    this.#byNamespace = groupBy(budgets, ({ metadata }) => metadata.namespace);
+    this.#world = world;
   }
 
-  of({ metadata: { namespace, labels } }: Pod): PodDisruptionBudget[] {
-    return this.#byNamespace.get(namespace)?.filter(({ spec }) => matchesSelector(spec.selector, labels)) ?? [];
+  of(pod: Pod): readonly Ref[] {
+    return budgetsCovering(this.#world, pod);
   }
 
-  leftOf(budget: PodDisruptionBudget): number {
-    return entryOf(this.#left, budget, () => budget.status?.disruptionsAllowed ?? 0);
+  leftOf(budget: Ref): number {
+    const allowed = () => this.#world.store.get<PodDisruptionBudget>(budget)!.status?.disruptionsAllowed ?? 0;
+    return entryOf(this.#left, budget, allowed);
   }
 
   /** Tells whether the budgets would let all of the pods go at once. */
@@ -129,7 +131,7 @@ function* objectionsTo(scan: Scan, pod: Pod, budgets: Budgets): Generator<Object
   for (const budget of budgets.of(pod)) {
     if (budgets.leftOf(budget) > 0) continue;
     const message = `not enough pod disruption budget to move ${namespace}/${name}`;
-    yield { rule: "NotEnoughPdb", why: `is under ${refOf(budget)}, which has no disruption left`, message };
+    yield { rule: "NotEnoughPdb", why: `is under ${budget}, which has no disruption left`, message };
   }
 }
 

@@ -43,6 +43,14 @@ test("a node on its way is announced", async () => {
   ]);
 });
 
+test("a node that will disappoint is not", async () => {
+  const nodeGroups = [group("pool", { template: { cpu: 5 } })];
+  const { world } = await autoscale({ nodeGroups, workloads: [app("web", 5)], until: "30s" });
+  const { summary, groups } = whyNoNewNode(world, pendingPod(world));
+  expect(summary).not.toContain("on its way");
+  expect(groups[0].reasons[0].text).toMatch(/^the provider's template takes the pod, but a real new node would not/);
+});
+
 test("an expendable pod is told so", async () => {
   const workloads = [app("web", 1, { pod: { priorityClassName: "spare" } })];
   const { world } = await autoscale({ objects: [priorityClass("spare", -15)], workloads });

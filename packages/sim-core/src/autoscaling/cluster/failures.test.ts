@@ -63,6 +63,13 @@ describe("a stock-out that times out", () => {
     expect(events("DeleteUnregistered")).toEqual([]);
     expect(result.ending).toBe("stuck");
   });
+
+  test("unless it is forced to cancel them", async () => {
+    const nodeGroups = [group("pool", { min: 1, max: 1, size: 0 })];
+    const flags = { "force-delete-unregistered-nodes": true };
+    const { times } = await autoscale({ nodeGroups, flags, workloads, timeline: [stockOut("timeout")], until: "20m" });
+    expect(times("DeleteUnregistered")).toEqual([930]);
+  });
 });
 
 test("nodes that boot too slowly never come, and the run is stuck", async () => {
@@ -99,6 +106,13 @@ describe("unready nodes", () => {
   test("a group with too many is not grown", async () => {
     const { messages } = await autoscale(failing(4, 9, "pool"));
     expect(messages("NotTriggerScaleUp")).toEqual(["pod didn't trigger scale-up: 1 not ready for scale-up"]);
+  });
+
+  test("a node with a startup taint counts as on its way, and its template lacks the taint", async () => {
+    const nodeGroups = [group("pool", { node: { taints: ["example.com/starting:NoSchedule"] } })];
+    const flags = { "startup-taint": "example.com/starting" };
+    const { times } = await autoscale({ nodeGroups, flags, workloads, until: "15m" });
+    expect(times("TriggeredScaleUp")).toEqual([10]);
   });
 
   test("a node that fails young counts as on its way until it is 15 minutes old", async () => {

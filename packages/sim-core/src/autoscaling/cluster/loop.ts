@@ -48,7 +48,7 @@ function resize(scan: Scan, census: Census, clusterHasChanged: boolean): void {
   const { flags } = scan;
   const waiting = waitingPods(scan);
   const isShort = flags["enforce-node-group-min-size"] && census.groups.some(({ group, target }) => target < group.min);
-  const prospects = waiting.length > 0 || isShort ? prospectsOf(scan, census) : [];
+  const prospects = waiting.length > 0 || isShort ? prospectsOf(scan, census, waiting) : [];
   addUpcomingNodes(scan, prospects);
   const pods = podsWithoutRoom(scan, waiting).filter((pod) => scan.isAfter(heldBackUntilMs(scan, pod)));
   const awaitsMorePods = helpPods(scan, census, prospects, pods) === "too early";

@@ -1,8 +1,10 @@
 // Each group as a scale-up sees it: its next node, and what keeps it from growing.
 import { sumOf } from "../../objects/collections.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
 import { backoffEndOf } from "./backoff.ts";
 import { type Census, type GroupCensus, isGroupHealthy, upcomingCount } from "./census.ts";
 import { capacityOf, LIMITED_RESOURCES, type LimitedResource, limitOf } from "./limits.ts";
+import { groupAlike } from "./pending.ts";
 import type { Scan } from "./scan.ts";
 import { type SourcedTemplate, templateOf } from "./templates.ts";
 
@@ -22,8 +24,9 @@ export interface Prospect {
   hindrances: Hindrance[];
 }
 
-export function prospectsOf(scan: Scan, census: Census): Prospect[] {
-  const templated = census.groups.map((own) => ({ own, template: templateOf(scan, own) }));
+export function prospectsOf(scan: Scan, census: Census, waiting: readonly Pod[]): Prospect[] {
+  const samples = groupAlike(waiting).map((alike) => alike[0]!);
+  const templated = census.groups.map((own) => ({ own, template: templateOf(scan, own, samples) }));
   const leftOf = (resource: LimitedResource) =>
     (limitOf(scan.flags, resource, "max") || Number.POSITIVE_INFINITY) -
     sumOf(census.usableUnmanaged, (node) => capacityOf(node, resource)) -

@@ -90,6 +90,29 @@ describe("a removal", () => {
     expect(result).toMatchObject({ ending: "looping", loop: { period: 740 } });
   });
 
+  test("fails if an evicted pod never leaves", async () => {
+    const timeline = [{ at: "624s", fail: "node/pool-1" }];
+    const flags = { "max-graceful-termination-sec": 60 };
+    const { times, messages } = await oneNode([onPool(1)], { flags, timeline, until: "12m" });
+    expect(times("ScaleDownFailed")).toEqual([715]);
+    expect(messages("ScaleDownFailed")[0]).toMatch(/pods remaining after timeout$/);
+  });
+
+  test("is called off if a pod has come to hold the node", async () => {
+    const merge = { metadata: { annotations: { [`${MARK}safe-to-evict`]: "false" } } };
+    const timeline = [{ at: "622s", patch: { target: "pod/web-0", merge } }];
+    const { messages } = await oneNode([onPool(1, { kind: "StatefulSet" })], { timeline });
+    expect(messages("ScaleDownFailed")[0]).toMatch(/pod annotated as not safe to evict present: web-0$/);
+  });
+
+  test("need not cordon", async () => {
+    const { world } = await oneNode([], { flags: { "cordon-node-before-terminating": false }, until: "620s" });
+    expect(taintsOf(world, "pool-1")).toEqual([
+      "DeletionCandidateOfClusterAutoscaler",
+      "ToBeDeletedByClusterAutoscaler",
+    ]);
+  });
+
   test("retries an eviction every ten seconds", async () => {
     const two = app("web", "500m", { runningOn: ["pool-1", "pool-1"] });
     expect((await oneNode([two], { objects: [budget("web", { maxUnavailable: 1 })] })).removed).toEqual(["pool-1@640"]);
@@ -138,6 +161,7 @@ describe("a removal", () => {
 });
 
 describe("which nodes are candidates", () => {
+  const mirror = onPool(3, { kind: "Pod", annotations: { "kubernetes.io/config.mirror": "x" } });
   const agent = (cpu) => app("agent", cpu, { kind: "DaemonSet" });
 
   test.each([
@@ -148,6 +172,8 @@ describe("which nodes are candidates", () => {
     ["filled by a DaemonSet", [agent(3)], {}, false],
     ["unless those are ignored", [agent(3)], { "ignore-daemonsets-utilization": true }, true],
     ["which shrinks the node too", [agent(2), onPool("1100m")], { "ignore-daemonsets-utilization": true }, false],
+    ["filled by a mirror pod", [mirror], {}, false],
+    ["unless that is ignored", [mirror], { "ignore-mirror-pods-utilization": true }, true],
     ["with scale-down off", [], { "scale-down-enabled": false }, false],
     ["needed for cores-total", [], { "cores-total": "17:100" }, false],
     ["not needed for it", [], { "cores-total": "16:100" }, true],
@@ -267,6 +293,19 @@ describe("pace", () => {
       timeline: [scale("301s", "web", 1)],
     });
     expect(played.removed).toEqual([removed]);
+  });
+
+  test("a node whose budget cannot let all its pods go at once goes last", async () => {
+    const workloads = [app("web", "500m", { runningOn: ["pool-1", "pool-1"] }), app("b", 1, { runningOn: ["pool-2"] })];
+    const nodeGroups = pool(2, { node: { labels: { in: "pool" } } });
+    const awayFromPool = { nodeSelector: { in: "fixed" } };
+    const scenario = {
+      nodes: [{ ...roomy[0], labels: { in: "fixed" } }],
+      nodeGroups,
+      objects: [budget("web", { maxUnavailable: 1 })],
+      workloads: workloads.map((workload) => ({ ...workload, pod: awayFromPool })),
+    };
+    expect(await outcomesOf(scenario, ({ removed }) => removed[0])).toEqual(["pool-2@630"]);
   });
 
   test("a scan that waits for more pods removes nothing", async () => {

@@ -52,6 +52,13 @@ describe("the estimate", () => {
     expect(messages("TriggeredScaleUp")).toEqual([`pod triggered scale-up: [{pool 0->${count} (max: 10)}]`]);
   });
 
+  test("takes pods of equal share in either order", async () => {
+    const workloads = [app("a", 3, { memory: "8Gi" }), app("b", 2, { memory: "12Gi" })];
+    const scenario = { nodeGroups: [group("pool", { max: 1 })], workloads, until: "10s" };
+    const helped = ({ events }) => events("TriggeredScaleUp").map(({ object }) => object.split("-")[0]);
+    expect(await outcomesOf(scenario, helped)).toEqual(["Pod/default/a", "Pod/default/b"]);
+  });
+
   test("sees the real cluster's spread", async () => {
     const played = await autoscale({
       nodes: ["a", "b"].map((zone) => ({ name: zone, zone, cpu: zone === "a" ? 1 : "500m", memory: "1Gi" })),
@@ -140,14 +147,16 @@ describe("templates", () => {
     expect(messages("TriggeredScaleUp")).toEqual([`pod triggered scale-up: [{pool 1->${1 + count} (max: 10)}]`]);
   });
 
-  test("any node of a mixed group may be the one that is copied", async () => {
+  test("a group that spans zones grows for a pod tied to one, but the provider picks the zone", async () => {
     const scenario = {
       nodes: ["a", "b"].map((zone) => ({ name: zone, zone, cpu: 4, memory: "16Gi", labels: { in: "pool" } })),
       nodeGroups: [group("pool", { min: 2, nodeSelector: { in: "pool" } })],
       workloads: [app("web", 3, { replicas: 2, runningOn: ["b"], pod: { nodeSelector: { [ZONE]: "b" } } })],
-      until: "10s",
+      until: "5m",
     };
-    expect(await outcomesOf(scenario, ({ events }) => events("TriggeredScaleUp").length)).toEqual(["0", "1"]);
+    const zonesAdded = ({ world, events }) =>
+      events("NodeAdded").map(({ object }) => world.store.get(object).metadata.labels[ZONE]);
+    expect(await outcomesOf(scenario, zonesAdded)).toEqual(["a,b", "b"]);
   });
 });
 

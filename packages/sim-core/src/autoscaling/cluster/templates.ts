@@ -94,7 +94,13 @@ export function rememberTemplate(scan: Scan, own: GroupCensus): void {
   if (!deepEqual(template, remembered.get(scan.world, name))) remembered.set(scan.world, name, template);
 }
 
-export function templateOf(scan: Scan, own: GroupCensus): SourcedTemplate {
+const takesAny = ({ snapshot }: Scan, template: Template, pods: readonly Pod[]) =>
+  snapshot.supposing(() => {
+    const nodeName = snapshot.addCopyOf(template);
+    return pods.some((pod) => !snapshot.rejectionOf(pod, nodeName));
+  });
+
+export function templateOf(scan: Scan, own: GroupCensus, waiting: readonly Pod[]): SourcedTemplate {
   const { group } = own;
   const likeness = (node: Node) =>
     nodeLikeness(node) + canonicalJson(node.spec.taints?.filter((taint) => !isPassingTaint(taint, scan.flags)) ?? []);
@@ -107,8 +113,12 @@ export function templateOf(scan: Scan, own: GroupCensus): SourcedTemplate {
     });
   }
   if (unlike.length > 0) {
-    const model = scan.choose("tie", `template of ${group.name}`, unlike, ({ metadata }) => metadata.name);
-    return { ...copyOf(scan, group, model), source: "node" };
+    const copies = unlike.map((model) => ({ model, template: copyOf(scan, group, model) }));
+    // Upstream draws again at every scan, so sooner or later it comes upon a node that suits a waiting pod.
+    const suiting = copies.length > 1 ? copies.filter(({ template }) => takesAny(scan, template, waiting)) : [];
+    const drawn = suiting.length > 0 ? suiting : copies.slice(0, 1);
+    const { template } = scan.choose("tie", `template of ${group.name}`, drawn, ({ model }) => model.metadata.name);
+    return { ...template, source: "node" };
   }
   const earlier = remembered.get(scan.world, group.name);
   return earlier

@@ -11,11 +11,11 @@ import { ordersOf, stockOutOf } from "./cloud.ts";
 import type { AutoscalerConfig } from "./config.ts";
 import { limitFlagOf, roomForNodes } from "./limits.ts";
 import { isDaemonPod, isExpendable } from "./marks.ts";
-import { nodeOfGroup } from "./node-group.ts";
-import { heldBackUntilMs, nominatedNodeOf } from "./pending.ts";
+import { heldBackUntilMs, nominatedNodeOf, waitingPods } from "./pending.ts";
 import { type Hindrance, type Prospect, prospectsOf } from "./prospects.ts";
 import { Scan } from "./scan.ts";
 import type { Template } from "./templates.ts";
+import { realNodeLike } from "./zones.ts";
 
 export interface Reason {
   /** A scheduler plugin, or a rule of the autoscaler such as `NodeGroupMax`. */
@@ -50,6 +50,9 @@ export interface NoNewNode {
   /** The summary and the details as plain text. */
   lines: string[];
 }
+
+export const hasReason = ({ reasons }: GroupAnswer, rule: string): boolean =>
+  reasons.some((reason) => reason.rule === rule);
 
 function podReasons(scan: Scan, pod: Pod): Reason[] {
   const reasons: Reason[] = [];
@@ -119,10 +122,13 @@ function groupAnswer(scan: Scan, prospect: Prospect, pod: Pod): GroupAnswer {
     rule: plugin,
     text: `a new node would not take the pod: ${detail}`,
   }));
-  const isMisjudged = () => obstaclesOn({ node: nodeOfGroup(group, 0), pods: template.pods }).length === 0;
-  if (obstacles.length > 0 && isMisjudged()) {
-    const model = template.source === "provider" ? "the provider's template" : "the node that it copies";
+  const [real] = obstaclesOn({ node: realNodeLike(world, group, template.node), pods: template.pods });
+  const model = template.source === "provider" ? "the provider's template" : "the node that it copies";
+  if (obstacles.length > 0 && !real) {
     reasons.push({ rule: "NodeGroupTemplate", text: `a real new node would, but the autoscaler goes by ${model}` });
+  } else if (obstacles.length === 0 && real) {
+    const text = `${model} takes the pod, but a real new node would not: ${real.detail}`;
+    reasons.push({ rule: "NodeGroupTemplate", text });
   }
   for (const hindrance of hindrances) {
     reasons.push({ rule: hindrance.rule, text: describeHindrance(scan, prospect, hindrance) });
@@ -149,18 +155,23 @@ function detailsOf(scan: Scan, { group: name, reasons, upcoming, fits }: GroupAn
   return texts.map((text, position) => [position === 0 ? name : "", text]);
 }
 
+/** With these, a node that is asked for never comes, or does not help. */
+const DISAPPOINTMENTS = ["StockOut", "MaxNodeProvisionTime", "NodeGroupTemplate"];
+
 function summaryOf(pod: Pod, reasons: readonly Reason[], groups: readonly GroupAnswer[]): string {
   if (reasons.length > 0) return `The autoscaler adds no node: ${reasons.map(({ text }) => text).join("; ")}.`;
   const fitting = groups.filter(({ fits }) => fits);
   const namesOf = (some: readonly GroupAnswer[]) => listed(some.map(({ group }) => group));
-  const delivers = ({ reasons }: GroupAnswer) =>
-    !reasons.some(({ rule }) => rule === "StockOut" || rule === "MaxNodeProvisionTime");
+  const delivers = ({ reasons }: GroupAnswer) => !reasons.some(({ rule }) => DISAPPOINTMENTS.includes(rule));
   const coming = fitting.filter((answer) => answer.upcoming > 0 && delivers(answer));
   const able = fitting.filter((answer) => answer.reasons.length === 0);
   if (coming.length > 0) return `A node that would take the pod is on its way in ${namesOf(coming)}.`;
   if (able.length > 0) {
     const when = isUnschedulable(pod) ? "" : " if the scheduler finds it none";
     return `The autoscaler can add a node for the pod in ${namesOf(able)}${when}.`;
+  }
+  if (fitting.some((answer) => hasReason(answer, "NodeGroupTemplate"))) {
+    return "The autoscaler expects a new node to take the pod, and is mistaken.";
   }
   return fitting.length > 0
     ? `The autoscaler adds no node: one from ${namesOf(fitting)} would help, but cannot be had.`
@@ -171,7 +182,7 @@ function summaryOf(pod: Pod, reasons: readonly Reason[], groups: readonly GroupA
 export function scaleUpExplainer(world: World, config: AutoscalerConfig): (pod: Pod) => NoNewNode {
   const scan = new Scan(world, config, "explain");
   const census = takeCensus(scan);
-  const prospects = prospectsOf(scan, census);
+  const prospects = prospectsOf(scan, census, waitingPods(scan));
   const shared = clusterReasons(scan, census);
   return (pod) => {
     const reasons = [...podReasons(scan, pod), ...shared];

@@ -1,0 +1,55 @@
+// A group whose nodes start out in several zones spans those zones, and its provider keeps it even between them.
+import { Table } from "../../engine/table.ts";
+import type { World } from "../../engine/world.ts";
+import { countOf, groupBy } from "../../objects/collections.ts";
+import { compareText } from "../../objects/json.ts";
+import type { Labels } from "../../objects/shapes/meta.ts";
+import type { Node } from "../../objects/shapes/node.ts";
+import { ZONE_LABEL } from "../../objects/well-known.ts";
+import { groupOfNode, type NodeGroup } from "./node-group.ts";
+
+/** Storage drivers have zone labels of their own. */
+const NAMES_A_ZONE = /\/zone(?:-id)?$/;
+
+/** Per group, the labels that go with each of its zones. */
+const spannedZones = new Table<Labels[]>("cloud-zones", { fingerprint: false });
+
+const zoneOf = ({ metadata }: Node) => metadata.labels?.[ZONE_LABEL];
+
+const zoneLabelsOf = ({ metadata: { labels = {} } }: Node): Labels =>
+  Object.fromEntries(Object.entries(labels).filter(([key]) => NAMES_A_ZONE.test(key)));
+
+/** A real new node of the group; if the group spans zones, in the zone of `like`. */
+export function realNodeLike(world: World, group: NodeGroup, like: Node): Node {
+  const { node } = group;
+  if (!spannedZones.get(world, group.name)) return node;
+  return { ...node, metadata: { ...node.metadata, labels: { ...node.metadata.labels, ...zoneLabelsOf(like) } } };
+}
+
+const membersOf = (world: World, group: NodeGroup) =>
+  world.store.list<Node>("Node").filter((node) => groupOfNode([group], node));
+
+export function learnZones(world: World, group: NodeGroup): void {
+  const zones = [...groupBy(membersOf(world, group).filter(zoneOf), zoneOf).values()]
+    .map(([node]) => zoneLabelsOf(node!))
+    .sort((a, b) => compareText(a[ZONE_LABEL]!, b[ZONE_LABEL]!));
+  if (zones.length > 1) spannedZones.set(world, group.name, zones);
+}
+
+/** The zone labels of the group's next nodes; none for a group that has one zone. */
+export function* nextZones(world: World, group: NodeGroup): Generator<Labels | undefined, never> {
+  const zones = spannedZones.get(world, group.name);
+  while (!zones) yield undefined;
+  const members = membersOf(world, group);
+  const tallies = zones.map((labels) => ({
+    labels,
+    count: countOf(members, (node) => zoneOf(node) === labels[ZONE_LABEL]),
+  }));
+  for (;;) {
+    const fewest = Math.min(...tallies.map(({ count }) => count));
+    const emptiest = tallies.filter(({ count }) => count === fewest);
+    const tally = world.choose("tie", `zone in ${group.name}`, emptiest, ({ labels }) => labels[ZONE_LABEL]!);
+    tally.count++;
+    yield tally.labels;
+  }
+}
