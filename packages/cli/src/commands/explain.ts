@@ -1,5 +1,6 @@
 import { explain } from "@simsched/core/analysis/explain/explain";
 import { InputError } from "@simsched/core/objects/input-error";
+import { locating } from "@simsched/core/scenario/locating";
 import { Command, Option } from "commander";
 import { readScenarios } from "../input/read.ts";
 import { printJson, printText } from "../output.ts";
@@ -31,7 +32,9 @@ async function answer(path: string, target: string, options: Options): Promise<v
     throw new InputError({ message: `${path} does not hold exactly one scenario`, mend: "Name one scenario file." });
   }
   const { scenario, locate } = source.resolve(variantsOf(source, options.variant)[0]!);
-  const explanation = await explain(scenario, target, { seed: options.seed, atMs: options.at, locate });
+  const explanation = await locating(locate, () =>
+    explain(scenario, target, { seed: options.seed, atMs: options.at, locate }),
+  );
   if (options.output === "json") printJson("Explanation", explanation);
   else printText(explanation, explanationText);
 }

@@ -87,6 +87,8 @@ export interface Plugin {
   readonly name: string;
   /** Its filter looks at the node, never at the pods on it. */
   readonly ignoresPods?: boolean;
+  /** Its score for a node depends only on the pod's `demand` and on that node's resources. */
+  readonly scoresByLoad?: boolean;
   /** It may tell apart the replicas of one template, so no verdict is carried from one to the next. */
   readonly readsWholePod?: boolean;
   /** Undefined when it has nothing to ask of this pod's node. */

@@ -4,7 +4,7 @@ import { type LoggedEvent, messageOf } from "../../engine/event-log.ts";
 import type { World } from "../../engine/world.ts";
 import { groupBy } from "../../objects/collections.ts";
 import { isActive, isUnscheduled } from "../../objects/pod-state.ts";
-import { type Ref, refOf } from "../../objects/ref.ts";
+import { kindOfRef, type Ref, refOf } from "../../objects/ref.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import type { Attempt } from "../../scheduler/attempt.ts";
 import { fieldsIn } from "../../scheduler/blockers.ts";
@@ -65,26 +65,32 @@ function finalSpreadOf({ finished: { world, prepared } }: Inquiry, pod: Pod | un
 function whyNoAttempt(pod: Pod | undefined, refusals: RefusedCreate[], waits: Wait[], hadPods: boolean): string {
   if (pod?.spec.nodeName) return `The scheduler never saw it: it came with its node, ${pod.spec.nodeName}.`;
   if (pod) return waits[0]?.summary ?? "The run ends before the scheduler tries it.";
-  if (refusals[0]) return `There is no pod, because ${refusals[0].rule} refuses it.`;
+  if (refusals[0]) return `The pod is never created: ${refusals.at(-1)!.rule} refuses it at admission.`;
   return hadPods ? "It is gone, and the scheduler never saw it." : "There is no pod, and none was asked for.";
 }
 
 export async function explainPod(inquiry: Inquiry): Promise<PodExplanation> {
   const { subject, finished, result, atMs = 0, locate } = inquiry;
   const { world } = finished;
-  const event = pickAttempt(world, subject, atMs);
+  const workload = members.get(world, subject)?.workload ?? subject;
+  const waits = result.waits.filter((wait) => wait.workload === workload);
+  const refusals = refusalsOf(inquiry);
+  const picked = pickAttempt(world, subject, atMs);
+  // A pod that is missing is of more concern than one that found its node.
+  const isMissing =
+    kindOfRef(subject) !== "Pod" &&
+    refusals.length > 0 &&
+    (!picked || (picked.reason === "Scheduled" && waits.some(({ problem }) => problem === "refused")));
+  const event = isMissing ? undefined : picked;
   const seen = event && (await witness(inquiry, event));
   const everPods = members
     .rows(world)
     .flatMap(([ref]) => (ref.startsWith("Pod/") && isPartOf(world, ref, subject) ? [ref] : []));
   const left = everPods.flatMap((ref) => world.store.get<Pod>(ref) ?? []);
   const newest = left.findLast(isActive);
-  const pod = seen?.attempt.pod ?? left.find(isUnscheduled) ?? newest ?? left[0];
-  const ref = pod ? refOf(pod) : everPods[0];
+  const pod = isMissing ? undefined : (seen?.attempt.pod ?? left.find(isUnscheduled) ?? newest ?? left[0]);
+  const ref = pod ? refOf(pod) : isMissing ? undefined : everPods[0];
 
-  const workload = members.get(world, subject)?.workload ?? subject;
-  const waits = result.waits.filter((wait) => wait.workload === workload);
-  const refusals = refusalsOf(inquiry);
   const groups = seen ? groupRejections(seen.attempt.rejected) : [];
   const hasFailed = seen !== undefined && seen.attempt.node === undefined;
   const answerAtEnd = hasFailed && inquiry.atMs === undefined ? autoscalerOn(world, ref!) : undefined;

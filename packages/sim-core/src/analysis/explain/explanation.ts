@@ -39,7 +39,7 @@ export interface AutoscalerAnswer {
 }
 
 export interface PodExplanation extends Answer {
-  /** Null when the subject never had a pod. */
+  /** Null when the question is why there is none. */
   pod: Ref | null;
   /** When the attempt was made; null, and the attempt's fields empty, when the scheduler never tried the pod. */
   at: number | null;

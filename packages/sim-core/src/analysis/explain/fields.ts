@@ -1,4 +1,5 @@
 // Where the fields that place a pod came from: a line that the user wrote, or an admission rule.
+import { ROUTINE_RULES } from "../../admission/draft.ts";
 import { ruleBehind } from "../../admission/mutations.ts";
 import type { World } from "../../engine/world.ts";
 import { type FieldPath, formatPath } from "../../objects/input-error.ts";
@@ -30,7 +31,8 @@ const isWithin = (path: FieldPath, outer: FieldPath) => outer.every((key, depth)
 
 export function sourcedFields(world: World, pod: Pod, blamed: readonly FieldPath[], locate?: Locate): SourcedField[] {
   const sourced = (path: FieldPath): SourcedField => {
-    const byPolicy = ruleBehind(world, pod, path);
+    const write = ruleBehind(world, pod, path);
+    const byPolicy = write && !ROUTINE_RULES.has(write.rule) ? write : undefined;
     const source = byPolicy ? byPolicy.source : fieldBehind(world.store, pod, path);
     const location = source && locate?.(source.object, source.path);
     return { field: formatPath(path), writtenBy: byPolicy?.rule ?? null, location };

@@ -4,6 +4,7 @@ import { holdsNode, isUnscheduled } from "../../objects/pod-state.ts";
 import type { Node } from "../../objects/shapes/node.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import { Cluster } from "./cluster.ts";
+import { visitingOrder } from "./node-order.ts";
 
 export const STORAGE_KINDS = [
   "PersistentVolumeClaim",
@@ -52,8 +53,10 @@ function outdate(_change: unknown, cluster: Cluster): void {
 export const clusterIndex: Index<Cluster> = {
   declaresReads: true,
   build({ store }) {
-    const cluster = new Cluster();
-    for (const node of store.list<Node>("Node")) cluster.setNode(node.metadata.name, node);
+    const nodes = store.list<Node>("Node");
+    const cluster = new Cluster(undefined, nodes.length + 1);
+    // Slots in the order of the search, which then reads memory from front to back.
+    for (const position of visitingOrder(nodes)) cluster.setNode(nodes[position]!.metadata.name, nodes[position]);
     for (const pod of store.list<Pod>("Pod")) applyPodChange(undefined, pod, cluster);
     return cluster;
   },

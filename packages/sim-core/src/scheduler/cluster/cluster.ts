@@ -44,6 +44,7 @@ interface Shared {
   catalog: Catalog;
   columns: Map<string, Column>;
   domainIds: Map<string, Map<string, number>>;
+  lastStamp: number;
 }
 
 const isSamePod = ({ metadata: a }: Pod, { metadata: b }: Pod) => a.name === b.name && a.namespace === b.namespace;
@@ -57,6 +58,8 @@ export class Cluster {
   /** By slot: pending pods for which preemption is making room there. */
   readonly nominees: (readonly PodInfo[])[];
   rows: Float64Array;
+  /** By slot: a number that no other state of any node has had, in any fork. */
+  stamps: Int32Array;
   nomineeCount: number;
   /** Replaced when a node changes. */
   nodesVersion: object;
@@ -71,13 +74,17 @@ export class Cluster {
   #sharesSlots: boolean;
   #order: Int32Array | undefined;
 
-  constructor(origin?: Cluster) {
-    this.#shared = origin ? origin.#shared : { catalog: new Catalog(), columns: new Map(), domainIds: new Map() };
+  /** A fork of another cluster, or an empty one with room for so many nodes. */
+  constructor(origin: Cluster | undefined, capacity = 1) {
+    this.#shared = origin
+      ? origin.#shared
+      : { catalog: new Catalog(), columns: new Map(), domainIds: new Map(), lastStamp: 0 };
     this.catalog = this.#shared.catalog;
     this.nodes = origin?.nodes.slice() ?? [];
     this.residents = origin?.residents.slice() ?? [];
     this.nominees = origin?.nominees.slice() ?? [];
-    this.rows = origin?.rows.slice() ?? new Float64Array(ROW * 8);
+    this.rows = origin?.rows.slice() ?? new Float64Array(ROW * capacity);
+    this.stamps = origin?.stamps.slice() ?? new Int32Array(capacity);
     this.nomineeCount = origin?.nomineeCount ?? 0;
     this.nodesVersion = origin?.nodesVersion ?? {};
     this.#usedOthers = origin ? origin.#usedOthers.slice() : [];
@@ -247,16 +254,19 @@ export class Cluster {
     this.nominees[slot] = NOBODY;
     this.#usedOthers[slot] = undefined;
     this.nodesVersion = {};
-    if (slot * ROW >= this.rows.length) {
-      const rows = new Float64Array(this.rows.length * 2);
-      rows.set(this.rows);
-      this.rows = rows;
+    if (slot >= this.stamps.length) {
+      const [rows, stamps] = [this.rows, this.stamps];
+      this.rows = new Float64Array(slot * 2 * ROW);
+      this.stamps = new Int32Array(slot * 2);
+      this.rows.set(rows);
+      this.stamps.set(stamps);
     }
     return slot;
   }
 
   #changed(nodeName: string, slot: number): void {
     this.version = {};
+    this.stamps[slot] = ++this.#shared.lastStamp;
     if (this.nodes[slot] || this.residents[slot]!.length > 0 || this.nominees[slot]!.length > 0) return;
     this.#ownSlots().delete(nodeName);
     this.#freeSlots.push(slot);

@@ -22,6 +22,7 @@ function deviationOf(usages: readonly Usage[], slot: number): number {
 
 export const nodeResourcesBalancedAllocation: Plugin = {
   name: "NodeResourcesBalancedAllocation",
+  scoresByLoad: true,
   score(subject, slots, scores) {
     const listed = subject.args.NodeResourcesBalancedAllocation?.resources;
     const usages = (listed?.length ? listed : CPU_AND_MEMORY)

@@ -91,6 +91,7 @@ export const nodeResourcesFit: Plugin = {
     };
   },
   score: allocationScore,
+  scoresByLoad: true,
   retryWhen: {
     podLeft: () => true,
     podChanged: (_pod, before, after) => !deepEqual(demandOf(before), demandOf(after)),

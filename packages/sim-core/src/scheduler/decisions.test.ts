@@ -1,0 +1,29 @@
+// Attempts recorded from kube-scheduler 1.34.3, picked so that every rule and message of the full recording occurs.
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { play } from "../testing/play.ts";
+
+const cases = readFileSync(new URL("./fixtures/decisions.jsonl", import.meta.url), "utf8")
+  .trim()
+  .split("\n")
+  .map((line) => JSON.parse(line));
+
+test.each(cases)("decides $id as kube-scheduler did", async ({ scenario, expect: recorded }) => {
+  let attempt;
+  const observer = {
+    wants: (pod) => !attempt && pod.metadata.name === "probe",
+    sees(seen) {
+      attempt = seen;
+    },
+  };
+  await play(scenario, { extensions: { scheduler: { observer } } });
+  const { feasible, scores, message, preemption, rejected } = attempt;
+  const victims = preemption?.victims.map((ref) => ref.replace("Pod/", "")).sort();
+  expect({
+    feasible: feasible.toSorted(),
+    scores: scores.size > 0 ? Object.fromEntries(scores) : undefined,
+    message,
+    preemption: message && (preemption ? { node: preemption.node, victims } : null),
+  }).toEqual(recorded);
+  expect(rejected.size + feasible.length).toBe(scenario.objects.filter(({ kind }) => kind === "Node").length);
+});
