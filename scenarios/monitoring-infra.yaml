@@ -3,7 +3,7 @@ kind: Scenario
 name: monitoring-infra
 description: >-
   The monitoring stack should run on infrastructure nodes, and anywhere else when there are none or they are full.
-  A node selector does the first half only: in a cluster without such nodes, every pod is Pending.
+  A node selector does the first half only: in a cluster without such nodes, every new pod is Pending.
 
 include: [policies/monitoring-infra/node-selector.yaml]
 
@@ -11,12 +11,21 @@ nodes:
   - { name: worker, count: 2, cpu: 8, memory: 16Gi }
 
 workloads:
-  - { name: prometheus, namespace: monitoring, kind: StatefulSet, cpu: 500m, memory: 2Gi }
-  - { name: alertmanager, namespace: monitoring, kind: StatefulSet, cpu: 100m, memory: 256Mi }
-  - { name: thanos-ruler, namespace: monitoring, kind: StatefulSet, cpu: 100m, memory: 256Mi }
-  - { name: thanos-querier, namespace: monitoring, cpu: 100m, memory: 256Mi }
-  - { name: kube-state-metrics, namespace: monitoring, cpu: 100m, memory: 256Mi }
-  - { name: operator, namespace: monitoring, cpu: 100m, memory: 256Mi }
+  - { name: prometheus, namespace: monitoring, kind: StatefulSet, cpu: 500m, memory: 2Gi, runningOn: [worker-1] }
+  - { name: alertmanager, namespace: monitoring, kind: StatefulSet, cpu: 100m, memory: 256Mi, runningOn: [worker-2] }
+  - { name: thanos-ruler, namespace: monitoring, kind: StatefulSet, cpu: 100m, memory: 256Mi, runningOn: [worker-1] }
+  - { name: thanos-querier, namespace: monitoring, cpu: 100m, memory: 256Mi, runningOn: [worker-2] }
+  - { name: kube-state-metrics, namespace: monitoring, cpu: 100m, memory: 256Mi, runningOn: [worker-1] }
+  - { name: operator, namespace: monitoring, cpu: 100m, memory: 256Mi, runningOn: [worker-2] }
+
+# The policy is new, and reaches each pod when it is next replaced.
+timeline:
+  - { at: 1m, restart: deployment/monitoring/operator }
+  - { at: 2m, restart: statefulset/monitoring/prometheus }
+  - { at: 3m, restart: statefulset/monitoring/alertmanager }
+  - { at: 4m, restart: statefulset/monitoring/thanos-ruler }
+  - { at: 5m, restart: deployment/monitoring/thanos-querier }
+  - { at: 6m, restart: deployment/monitoring/kube-state-metrics }
 
 expect:
   - name: runs-somewhere
@@ -30,6 +39,7 @@ variants:
     include: [policies/monitoring-infra/prefer-infra.yaml]
     expect:
       - name: reaches-every-pod
+        from: 7m
         admitted:
           target: *stack
           field: spec.topologySpreadConstraints

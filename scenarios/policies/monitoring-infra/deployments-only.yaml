@@ -10,7 +10,7 @@ spec:
     - name: spread-over-infra
       match:
         any:
-          - resources: { kinds: [Deployment], namespaces: [monitoring], operations: [CREATE] }
+          - resources: { kinds: [Deployment], namespaces: [monitoring], operations: [CREATE, UPDATE] }
       mutate:
         patchStrategicMerge:
           spec:

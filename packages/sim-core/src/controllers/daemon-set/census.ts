@@ -18,7 +18,8 @@ export class Census {
   readonly revision: string;
   readonly #pods = new Map<string, Pod[]>();
   readonly #states = new Map<string, NodeState>();
-  readonly #marked = new Map<Mark, Set<string>>();
+  /** Sorted by name, so that a fork, which takes its own census, offers the same choices. */
+  readonly #marked = new Map<Mark, string[]>();
   readonly #stale: Set<string>;
   /** Nodes whose state changes with time alone. */
   readonly #ripening = new Map<string, number>();
@@ -54,8 +55,9 @@ export class Census {
     for (const nodeName of this.#stale) {
       const node = world.store.get<Node>(nodeRef(nodeName));
       const state = stateOf(world, this.set, this.revision, node, this.#pods.get(nodeName) ?? []);
-      for (const mark of this.#states.get(nodeName)?.marks ?? []) this.#marked.get(mark)!.delete(nodeName);
-      for (const mark of state.marks) entryOf(this.#marked, mark, () => new Set()).add(nodeName);
+      const earlier = this.#states.get(nodeName)?.marks ?? [];
+      for (const mark of earlier) if (!state.marks.includes(mark)) this.#toggle(mark, nodeName);
+      for (const mark of state.marks) if (!earlier.includes(mark)) this.#toggle(mark, nodeName);
       this.#states.set(nodeName, state);
       if (state.changesAtMs === NEVER) this.#ripening.delete(nodeName);
       else this.#ripening.set(nodeName, state.changesAtMs);
@@ -64,12 +66,11 @@ export class Census {
   }
 
   count(mark: Mark): number {
-    return this.#marked.get(mark)?.size ?? 0;
+    return this.#marked.get(mark)?.length ?? 0;
   }
 
-  /** By name, so that a fork, which takes its own census, offers the same choices. */
   nodes(mark: Mark): string[] {
-    return [...(this.#marked.get(mark) ?? [])].sort();
+    return this.#marked.get(mark)?.slice() ?? [];
   }
 
   stateOf(nodeName: string): NodeState {
@@ -78,6 +79,18 @@ export class Census {
 
   get changesAtMs(): number {
     return [...this.#ripening.values()].reduce((a, b) => Math.min(a, b), NEVER);
+  }
+
+  #toggle(mark: Mark, nodeName: string): void {
+    const names = entryOf(this.#marked, mark, () => []);
+    let [low, high] = [0, names.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (names[middle]! < nodeName) low = middle + 1;
+      else high = middle;
+    }
+    if (names[low] === nodeName) names.splice(low, 1);
+    else names.splice(low, 0, nodeName);
   }
 }
 

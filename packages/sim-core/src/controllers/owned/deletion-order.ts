@@ -81,6 +81,8 @@ export function firstToDelete(world: World, owner: Ref, pods: Pod[], count: numb
     if (chosen.length + undecided.length <= count) break;
     const value = criterion(undecided);
     if (!value) break;
+    const first = value(undecided[0]!);
+    if (undecided.every((pod) => value(pod) === first)) continue;
     for (const [, group] of [...groupBy(undecided, value)].sort(([a], [b]) => a - b)) {
       undecided = group;
       if (chosen.length + group.length >= count) break;

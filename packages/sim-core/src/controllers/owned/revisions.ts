@@ -3,7 +3,7 @@ import { deleteObject } from "../../engine/api.ts";
 import type { StoreReader } from "../../engine/store.ts";
 import type { World } from "../../engine/world.ts";
 import { memoByIdentity } from "../../objects/memo.ts";
-import { ownedBy, refOf } from "../../objects/ref.ts";
+import { controllerRefOf, ownedBy, refOf } from "../../objects/ref.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { Pod, PodTemplate } from "../../objects/shapes/pod.ts";
 import type { DaemonSet, StatefulSet } from "../../objects/shapes/workloads.ts";
@@ -53,8 +53,15 @@ export function newRevision(
 }
 
 /** Oldest first. */
-export const historyOf = (store: StoreReader, owner: Revised): ControllerRevision[] =>
-  store.childrenOf<ControllerRevision>(refOf(owner), "ControllerRevision").sort((a, b) => a.revision - b.revision);
+export function historyOf(store: StoreReader, owner: Revised): ControllerRevision[] {
+  const ref = refOf(owner);
+  // A DaemonSet has a child on every node, which is far more than there are revisions.
+  const revisions =
+    owner.kind === "DaemonSet"
+      ? store.list<ControllerRevision>("ControllerRevision").filter((revision) => controllerRefOf(revision) === ref)
+      : store.childrenOf<ControllerRevision>(ref, "ControllerRevision");
+  return revisions.sort((a, b) => a.revision - b.revision);
+}
 
 export const revisionFor = (history: readonly ControllerRevision[], { spec }: Revised) =>
   history.findLast(({ data }) => isSameTemplate(data.spec.template, spec.template));
