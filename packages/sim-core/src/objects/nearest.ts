@@ -15,7 +15,7 @@ function distance(a: string, b: string): number {
 }
 
 /** The known word that was most likely meant, if any is close. */
-export function nearest(typed: string, known: Iterable<string>, mostEdits = 1 + (typed.length >> 2)) {
+export function nearest(typed: string, known: Iterable<string>, mostEdits = (typed.length + 2) >> 2) {
   if (typed.length > LONGEST_COMPARED) return undefined;
   let best: string | undefined;
   let fewest = mostEdits + 1;

@@ -1,6 +1,6 @@
 // The objects of one variant, built up a layer at a time.
 import type { NodeGroup } from "../autoscaling/cluster/node-group.ts";
-import { formatLocation } from "../objects/input-error.ts";
+import { formatLocation, InputError } from "../objects/input-error.ts";
 import { deepEqual } from "../objects/json.ts";
 import { isKnownKind } from "../objects/kinds.ts";
 import { suggestionFor } from "../objects/nearest.ts";
@@ -12,6 +12,7 @@ import { isWorkload, WORKLOAD_KINDS } from "../objects/workload.ts";
 import type { Findings } from "./findings.ts";
 import type { Entry } from "./format/section.ts";
 import { type Layer, refOfWorkload } from "./layer.ts";
+import { MOST_NODES } from "./limits.ts";
 import { isLive } from "./manifests/live.ts";
 import { originOf, problemIn, withProvenance } from "./manifests/provenance.ts";
 import { strayFields } from "./manifests/stray-fields.ts";
@@ -42,6 +43,7 @@ export class Inventory {
   /** Kinds of which a mistake has left something out, `*` for any: what seems to be missing may then not be. */
   readonly #spoiledKinds = new Set<string>();
   readonly #findings: Findings;
+  #nodesMade = 0;
   /** What the current layer has given so far. */
   #given = new Map<Ref, KubeObject>();
 
@@ -100,8 +102,7 @@ export class Inventory {
   }
 
   isReadable(object: KubeObject): boolean {
-    if (!isKnownKind(object)) return true;
-    for (const stray of object.metadata.uid === undefined ? strayFields(object) : []) {
+    for (const stray of object.metadata.uid === undefined && isKnownKind(object) ? strayFields(object) : []) {
       this.#findings.add(problemIn(object, stray, "key"));
     }
     const problems = shapeProblems(object);
@@ -148,12 +149,15 @@ export class Inventory {
   #addWorkload(entry: Entry<WorkloadEntry>): void {
     const object = expandWorkload(entry);
     if (!this.isReadable(object)) return;
+    const present = this.objects.get(refOf(object));
+    if (entry.value.runningOn && present && isLive(present)) this.#remove([refOf(object)]);
     this.#put(object);
     this.workloads.set(refOfWorkload(entry.value), entry);
   }
 
   /** Where only the count changes, the nodes that stay keep what patches have done to them. */
   #addNodes(entry: Entry<NodesEntry>): void {
+    this.#checkRoom(entry.value.count ?? 1);
     const old = this.nodes.get(entry.value.name)?.value;
     const [before, after] = [new Set(old && namesOfNodes(old)), new Set(namesOfNodes(entry.value))];
     const isResize = old?.count !== entry.value.count && deepEqual({ ...old, count: 0 }, { ...entry.value, count: 0 });
@@ -162,7 +166,15 @@ export class Inventory {
     this.nodes.set(entry.value.name, entry);
   }
 
+  /** The exact limits are checked at the end; this keeps a few lines of shorthand from filling the memory first. */
+  #checkRoom(count: number): void {
+    this.#nodesMade += count;
+    if (this.#nodesMade > 4 * MOST_NODES)
+      throw new InputError({ message: `the scenario is past the limit of ${MOST_NODES} nodes` });
+  }
+
   #addGroup(entry: Entry<NodeGroupEntry>): void {
+    this.#checkRoom(entry.value.size ?? entry.value.min);
     for (const ref of this.groups.get(entry.value.name)?.made ?? []) this.objects.delete(ref);
     const { group, members, made } = expandNodeGroup(entry, [...this.objects.values()].filter(isNode));
     for (const member of members) this.objects.set(refOf(member), member);

@@ -71,7 +71,7 @@ export function readLayer(section: Section, reader: Reader): Layer {
   const expect = section.distinct(section.list("expect", shape.expect), byName);
   return {
     section,
-    under: included.flatMap(({ layers }) => layers),
+    under: [...new Set(included.flatMap(({ layers }) => layers))],
     description: section.field("description", shape.description),
     seed: section.field("seed", shape.seed),
     untilMs: section.field("until", shape.until),

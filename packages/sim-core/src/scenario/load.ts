@@ -30,7 +30,6 @@ function layerOf(fields: JsonMap, reader: Reader, file?: string): Layer {
 }
 
 function manifestsIn(paths: readonly string[], reader: Reader): KubeObject[] {
-  const before = reader.findings.problemCount;
   const contents = paths.map((path) => reader.contentsOf(path));
   for (const { origin } of contents.flatMap(({ scenarios }) => scenarios)) {
     reader.findings.add(
@@ -38,7 +37,7 @@ function manifestsIn(paths: readonly string[], reader: Reader): KubeObject[] {
     );
   }
   const objects = contents.flatMap((content) => content.objects);
-  if (objects.length === 0 && paths.length > 0 && reader.findings.problemCount === before) {
+  if (objects.length === 0 && paths.length > 0 && reader.findings.problemCount === 0) {
     reader.findings.add({
       message: `${listed(paths)}: this is empty: it holds no scenario and no Kubernetes objects`,
       mend: "Did the command that wrote it fail? For a starter scenario, run simsched init.",

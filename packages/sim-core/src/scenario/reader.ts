@@ -1,6 +1,7 @@
 // Reads files, each once, into manifests and scenario documents, and follows includes.
 import { entryOf } from "../objects/collections.ts";
 import { InputError } from "../objects/input-error.ts";
+import { isMap } from "../objects/json.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
 import type { Files } from "./files.ts";
 import { Findings } from "./findings.ts";
@@ -29,6 +30,10 @@ export class Reader {
 
   /** `namespace` is for manifests in files that name none. */
   constructor(files: Files, namespace?: string) {
+    if (namespace !== undefined && !/^[a-z\d](?:[a-z\d-]{0,61}[a-z\d])?$/.test(namespace)) {
+      const mend = "Use lower-case letters, digits and dashes.";
+      throw new InputError({ message: `${JSON.stringify(namespace)} is not the name of a namespace`, mend });
+    }
     this.#files = files;
     this.#namespace = namespace;
   }
@@ -59,7 +64,8 @@ export class Reader {
   }
 
   inline(written: Written): KubeObject[] {
-    return [...itemsOf(written)].flatMap((item) => this.#manifest(item));
+    const isSingle = isMap(written.value) && !("items" in written.value);
+    return isSingle ? this.#manifest(written) : [...itemsOf(written)].flatMap((item) => this.#manifest(item));
   }
 
   /** Scenario files among those of a folder or glob are passed over. */

@@ -2,9 +2,9 @@
 import type { RunningWorkload } from "../controllers/adoption/running-workload.ts";
 import { Calendar } from "../engine/calendar.ts";
 import { SECOND_MS } from "../objects/duration.ts";
-import { deepFreeze } from "../objects/json.ts";
+import { deepFreeze, isMap } from "../objects/json.ts";
 import { makeRef, type Ref } from "../objects/ref.ts";
-import type { Condition, KubeObject } from "../objects/shapes/meta.ts";
+import type { KubeObject } from "../objects/shapes/meta.ts";
 import type { StatefulSet } from "../objects/shapes/workloads.ts";
 import { isPod, isWorkload, podSpecOf } from "../objects/workload.ts";
 import type { Inventory } from "./inventory.ts";
@@ -14,6 +14,8 @@ import { isPolicy } from "./manifests/relevance.ts";
 import { valueAt } from "./paths.ts";
 
 export const DEFAULT_EPOCH_MS = Date.UTC(2025, 0, 1);
+const STATUS_TIMES = ["startTime", "completionTime", "lastScheduleTime", "lastScaleTime"];
+const CONDITION_TIMES = ["lastTransitionTime", "lastUpdateTime", "lastHeartbeatTime"];
 
 /** A deletion timestamp is a deadline, so the deletion itself was a grace period earlier. */
 export function newestTimestampMs(objects: Iterable<KubeObject>): number {
@@ -25,13 +27,10 @@ export function newestTimestampMs(objects: Iterable<KubeObject>): number {
   for (const { metadata, status } of objects) {
     see(metadata.creationTimestamp);
     see(metadata.deletionTimestamp, (metadata.deletionGracePeriodSeconds ?? 0) * SECOND_MS);
-    const { conditions, ...times } = (status ?? {}) as Record<string, unknown>;
-    for (const field of ["startTime", "completionTime", "lastScheduleTime", "lastScaleTime"]) see(times[field]);
-    for (const condition of (Array.isArray(conditions) ? conditions : []) as (Condition & {
-      lastHeartbeatTime?: string;
-    })[]) {
-      see(condition?.lastTransitionTime);
-      see(condition?.lastUpdateTime ?? condition?.lastHeartbeatTime);
+    if (!isMap(status)) continue;
+    for (const field of STATUS_TIMES) see(status[field]);
+    for (const condition of Array.isArray(status.conditions) ? status.conditions : []) {
+      for (const field of CONDITION_TIMES) see(condition?.[field]);
     }
   }
   return Number.isFinite(newestMs) ? Math.ceil(newestMs / SECOND_MS) * SECOND_MS : DEFAULT_EPOCH_MS;

@@ -60,7 +60,7 @@ const wording: z.core.$ZodErrorMap = (issue) => {
       if (typeof input !== "number") return `this is too long\nGive at most ${issue.maximum}.`;
       return `${input} is too large\nWrite ${issue.inclusive ? "at most" : "less than"} ${issue.maximum}.`;
     case "unrecognized_keys":
-      return Object.keys((issue.inst as z.ZodObject | undefined)?.shape ?? {}).join(" ");
+      return ["unknown key", ...Object.keys((issue.inst as z.ZodObject | undefined)?.shape ?? {})].join("\n");
     default:
       return undefined;
   }
@@ -72,7 +72,7 @@ export const unknownKey = (origin: Origin, known: readonly string[]): Problem =>
 function problemsOf(issue: Issue, base: FieldPath, originAt: (path: FieldPath) => Origin): Problem[] {
   const path = [...base, ...(issue.path as FieldPath)];
   if (issue.code === "unrecognized_keys") {
-    return issue.keys.map((key) => unknownKey(originAt([...path, key]), issue.message.split(" ").filter(Boolean)));
+    return issue.keys.map((key) => unknownKey(originAt([...path, key]), issue.message.split("\n").slice(1)));
   }
   if (issue.code === "invalid_union") {
     const [closest] = issue.errors.filter((issues) => !isWrongType(issues)).sort((a, b) => a.length - b.length);
@@ -82,10 +82,16 @@ function problemsOf(issue: Issue, base: FieldPath, originAt: (path: FieldPath) =
   return [originAt(path).problem(message, mend)];
 }
 
-/** A field that is missing because its key is misspelt is one mistake, not two. */
+/** What is missing because its key is misspelt is one mistake, not two. */
 function withoutEchoes(problems: Problem[]): Problem[] {
-  const isEcho = ({ message, path }: Problem) =>
-    message === "this is missing" && problems.some(({ mend }) => mend === `Did you mean ${path?.at(-1)}?`);
+  const misspelt = problems.filter(({ message, mend }) => message === "unknown key" && mend?.startsWith("Did you"));
+  const isEcho = ({ message, mend = "", path }: Problem) =>
+    misspelt.some((typo) => {
+      const meant = typo.mend!.slice("Did you mean ".length, -1);
+      return message === "this is missing"
+        ? path?.at(-1) === meant
+        : mend.startsWith("Add one of") && mend.includes(meant);
+    });
   return problems.filter((problem) => !isEcho(problem));
 }
 

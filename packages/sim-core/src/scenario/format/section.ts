@@ -9,6 +9,22 @@ export interface Entry<Value> extends Written<Value> {
   written: JsonMap;
 }
 
+const LABEL_MAPS = new Set(["labels", "annotations", "selector", "nodeSelector"]);
+/** Under these keys are Kubernetes' own fields, which are held to Kubernetes' rules. */
+const PASSED_ON = new Set(["pod", "spec", "apply", "merge", "strategic", "json"]);
+
+/** YAML reads `version: 1.10` as the number 1.1; as a label, it means the characters. */
+function withLabelsAsSpelt({ value, origin }: Written, isLabelMap = false): unknown {
+  if (!isMap(value)) return value;
+  const respelt = (key: string, field: unknown) => {
+    if (isLabelMap) return typeof field === "number" ? (origin.at(key).spelling() ?? field) : field;
+    return PASSED_ON.has(key)
+      ? field
+      : withLabelsAsSpelt({ value: field, origin: origin.at(key) }, LABEL_MAPS.has(key));
+  };
+  return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, respelt(key, field)]));
+}
+
 /** A scenario or one of its variants, read a key at a time. What is wrong goes to the findings and is left out. */
 export class Section {
   readonly origin: Origin;
@@ -42,7 +58,7 @@ export class Section {
 
   list<Value>(key: string, list: z.ZodOptional<z.ZodArray<z.ZodType<Value>>>): Entry<Value>[] {
     return this.items(key).flatMap(({ value: given, origin }) => {
-      const written = withoutEmptyKeys(given) as JsonMap;
+      const written = withoutEmptyKeys(withLabelsAsSpelt({ value: given, origin })) as JsonMap;
       const value = parseWith(list.unwrap().element, { value: written, origin }, this.#findings);
       if (value === undefined) this.spoiled.add(key);
       return value === undefined ? [] : [{ value, origin, written }];

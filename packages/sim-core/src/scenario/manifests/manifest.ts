@@ -25,7 +25,8 @@ const isText = (value: unknown): value is string => typeof value === "string" &&
 
 function renderingFault(document: JsonMap): Fault | undefined {
   const { apiVersion, kind, name, version, resources } = document;
-  if (String(apiVersion).startsWith("kustomize.config.k8s.io/") || (!kind && Array.isArray(resources))) {
+  const isFlux = isText(apiVersion) && apiVersion.includes("fluxcd.io");
+  if ((kind === "Kustomization" && !isFlux) || (!kind && Array.isArray(resources))) {
     const mend = "Render it first: kubectl kustomize FOLDER > rendered.yaml";
     return { path: [], message: "this is a kustomization, not its output", mend };
   }
@@ -43,6 +44,14 @@ function typeFault(document: JsonMap): Fault | undefined {
     const mend =
       "A manifest starts with apiVersion and kind; a scenario with apiVersion: simsched/v1 and kind: Scenario.";
     return { path: [isText(kind) ? "apiVersion" : "kind"], message: "this is missing", mend };
+  }
+  if (!/^[a-z][a-z\d-]*$/i.test(kind) || !/^(?:[a-z\d.-]+\/)?[a-z\d]+$/.test(apiVersion)) {
+    const path = [/^[\w-]+$/.test(kind) ? "apiVersion" : "kind"];
+    return {
+      path,
+      message: "this has a character that cannot be in it",
+      mend: "Type it again, as in apps/v1 and Deployment.",
+    };
   }
   if (!BUILT_IN_GROUPS.has(groupOf(apiVersion))) return undefined;
   const info = kindNamed(kind);
@@ -74,11 +83,11 @@ function nameFault({ kind, apiVersion, metadata }: KubeObject): Fault | undefine
   return { path: ["metadata", "name"], message: `this ${kind} has no name`, mend: "Add metadata.name." };
 }
 
-/** A custom resource from a cluster shows its scope; one that is only written is taken to be namespaced. */
+/** A custom resource from a cluster shows its scope; one that is only written is namespaced unless its name says otherwise. */
 function namespaceOf(object: KubeObject, fallback: string): string | undefined {
   const { namespace, uid } = object.metadata;
   if (isKnownKind(object)) return kindNamed(object.kind)!.namespaced ? namespace || fallback : undefined;
-  return namespace || (uid === undefined ? fallback : undefined);
+  return namespace || (uid === undefined && !/^Cluster[A-Z]/.test(object.kind) ? fallback : undefined);
 }
 
 function identified(object: KubeObject, { origin }: Written, defaultNamespace: string): KubeObject {

@@ -8,11 +8,12 @@ import { strategicMerge } from "../../objects/patches/strategic-merge.ts";
 import type { KubeObject, Labels } from "../../objects/shapes/meta.ts";
 import { templatePathOf, WORKLOAD_KINDS } from "../../objects/workload.ts";
 import { mapField, objectNameField } from "../format/fields.ts";
+import type { Entry } from "../format/section.ts";
 import { MOST_REPLICAS } from "../limits.ts";
 import { withProvenance } from "../manifests/provenance.ts";
 import { withoutNulls } from "../manifests/tidy.ts";
 import { nested, valueAt } from "../paths.ts";
-import type { Origin, Written } from "../text/origin.ts";
+import type { Origin } from "../text/origin.ts";
 import { spreadField } from "./spread.ts";
 
 export const workloadSchema = z
@@ -86,7 +87,7 @@ function specOf(entry: WorkloadEntry, metadata: { labels: Labels }): JsonMap {
   }
 }
 
-function fieldOfWorkload({ value: entry, origin }: Written<WorkloadEntry>, path: FieldPath): Origin {
+function fieldOfWorkload({ value: entry, origin, written }: Entry<WorkloadEntry>, path: FieldPath): Origin {
   const templatePath = templatePathOf(entry.kind);
   const inTemplate = templatePath.every((key, index) => path[index] === key);
   const [section, ...rest] = inTemplate ? path.slice(templatePath.length) : path;
@@ -94,13 +95,14 @@ function fieldOfWorkload({ value: entry, origin }: Written<WorkloadEntry>, path:
   if (section !== "spec") return origin.at(...rest);
   if (!inTemplate) return entry.spec && String(rest[0]) in entry.spec ? origin.at(...path) : origin.at(...rest);
   if (valueAt(entry.pod, rest) !== undefined) return origin.at("pod", ...rest);
-  if (rest[0] === "topologySpreadConstraints" && entry.spread) return origin.at("spread", ...rest.slice(1));
+  if (rest[0] === "topologySpreadConstraints" && entry.spread)
+    return origin.at("spread", ...rest.slice(Array.isArray(written.spread) ? 1 : 2));
   if (rest[0] === "containers" && rest[2] === "resources")
     return origin.at(rest[4] ?? (entry.memory ? "memory" : "cpu"));
   return entry.pod && String(rest[0]) in entry.pod ? origin.at("pod", ...rest) : origin;
 }
 
-export function expandWorkload(written: Written<WorkloadEntry>): KubeObject {
+export function expandWorkload(written: Entry<WorkloadEntry>): KubeObject {
   const { name, namespace, kind, annotations, pod, spec } = written.value;
   const shared = { labels: { app: name, ...written.value.labels }, ...(annotations && { annotations }) };
   const { apiVersion } = kindNamed(kind)!;

@@ -1,8 +1,8 @@
 // From a file's text to its documents, with lists opened up into their items.
 import { formatLocation, InputError } from "../../objects/input-error.ts";
 import { isMap, type JsonMap } from "../../objects/json.ts";
-import type { Findings } from "../findings.ts";
-import { parseJson } from "./json-text.ts";
+import { Findings } from "../findings.ts";
+import { mayRepeatKey, parseJson } from "./json-text.ts";
 import type { Written } from "./origin.ts";
 import { type Passage, SourceText, textOf } from "./source-text.ts";
 import { mistakenText } from "./syntax-problem.ts";
@@ -15,7 +15,9 @@ const LEADING_FILLER = /[ \t\r]*(?:[#%].*)?\r?(?:\n|$)/y;
 const LONGEST_FLOW_YAML = 20_000_000;
 
 export const isScenario = (value: unknown): value is JsonMap =>
-  isMap(value) && (value.kind === "Scenario" || /^simsched\b/i.test(String(value.apiVersion)));
+  isMap(value) && (value.kind === "Scenario" || value.apiVersion === "simsched/v1");
+
+const isListKind = (kind: unknown) => typeof kind === "string" && kind.endsWith("List");
 
 function* passagesOf(source: SourceText): Generator<Passage> {
   const { text } = source;
@@ -35,6 +37,9 @@ function parse(passage: Passage): ParsedDocument[] {
   const start = passage.start + indent;
   if (!/[[{]/.test(passage.source.text[start] ?? "")) return [parseYaml(passage)];
   const values = parseJson({ ...passage, start });
+  if (values?.length === 1 && mayRepeatKey(passage, values[0]!.value)) {
+    return [{ ...values[0]!, repeatedKey: new Findings().attempt(() => parseYaml(passage))?.repeatedKey }];
+  }
   if (values || passage.end - start <= LONGEST_FLOW_YAML) return values ?? [parseYaml(passage)];
   const location = passage.source.locationAt(start);
   throw new InputError({ message: "this is not valid JSON", mend: "Is the file cut off? Save it again.", location });
@@ -50,13 +55,14 @@ function typedBy({ apiVersion, kind }: JsonMap, item: unknown): unknown {
 export function* itemsOf({ value, origin }: Written): Generator<Written> {
   if (Array.isArray(value)) {
     for (const [index, item] of value.entries()) yield* itemsOf({ value: item, origin: origin.at(index) });
-  } else if (isMap(value) && /List$/.test(String(value.kind)) && (Array.isArray(value.items) || value.items === null)) {
+  } else if (isMap(value) && isListKind(value.kind) && (Array.isArray(value.items) || value.items === null)) {
     yield* itemsOf({ value: value.items?.map((item) => typedBy(value, item)), origin: origin.at("items") });
-  } else if (value !== null && value !== undefined && !(isMap(value) && isEmpty(value))) yield { value, origin };
+  } else if (value !== null && value !== undefined && !(isMap(value) && isBlank(value))) yield { value, origin };
 }
 
-function isEmpty(map: JsonMap): boolean {
-  for (const _ in map) return false;
+/** Empty, or only the lines that Helm prints when it fetches a chart from a registry. */
+function isBlank(map: JsonMap): boolean {
+  for (const key in map) if (key !== "Pulled" && key !== "Digest") return false;
   return true;
 }
 

@@ -96,3 +96,13 @@ export function parseJson(passage: Passage): Written[] | undefined {
   }
   return values;
 }
+
+/** Longer JSON is written by programs, which do not repeat keys. */
+const LONGEST_BY_HAND = 100_000;
+const END_OF_KEY = /"\s*:/g;
+
+/** The native parser drops a repeated key in silence, which leaves the value with fewer keys than the text. */
+export function mayRepeatKey(passage: Passage, value: unknown): boolean {
+  const keysIn = (text: string) => text.match(END_OF_KEY)?.length ?? 0;
+  return passage.end - passage.start <= LONGEST_BY_HAND && keysIn(textOf(passage)) > keysIn(JSON.stringify(value));
+}

@@ -1,10 +1,13 @@
 import type { FieldPath, Problem, SourceLocation } from "../../objects/input-error.ts";
 import type { Outline, SourceText } from "./source-text.ts";
 
+const LONGEST_SPELLING = 64;
+
 interface Document {
   file?: string;
   /** Absent for a value that a program gave, which has no line. */
   locate?(path: FieldPath, of: "key" | "value"): SourceLocation;
+  spell?(path: FieldPath): string | undefined;
 }
 
 /** Where a value came from. It costs nothing until its line is asked for. */
@@ -30,6 +33,11 @@ export class Origin {
     return this.#document.locate?.(this.path, of);
   }
 
+  /** The characters of an unquoted number or boolean. */
+  spelling(): string | undefined {
+    return this.#document.spell?.(this.path);
+  }
+
   problem(message: string, mend?: string, of?: "key" | "value"): Problem {
     return { message, mend, path: this.path.length > 0 ? this.path : undefined, location: this.location(of) };
   }
@@ -42,7 +50,7 @@ export interface Written<Value = unknown> {
 
 export function originIn(source: SourceText, makeOutline: () => Outline): Origin {
   let root: Outline | undefined;
-  function locate(path: FieldPath, of: "key" | "value"): SourceLocation {
+  function outlineAt(path: FieldPath): Outline {
     root ??= makeOutline();
     let outline = root;
     for (const key of path) {
@@ -50,7 +58,14 @@ export function originIn(source: SourceText, makeOutline: () => Outline): Origin
       if (!part) break;
       outline = part;
     }
-    return source.locationAt(of === "key" ? outline.keyOffset : outline.offset);
+    return outline;
   }
-  return new Origin({ file: source.file, locate });
+  return new Origin({
+    file: source.file,
+    locate: (path, of) => source.locationAt(outlineAt(path)[of === "key" ? "keyOffset" : "offset"]),
+    spell(path) {
+      const { offset } = outlineAt(path);
+      return /^[\w.+-]+(?=[\s,}]|$)/.exec(source.text.slice(offset, offset + LONGEST_SPELLING))?.[0];
+    },
+  });
 }

@@ -8,7 +8,8 @@ export class SourceText {
 
   constructor(file: string, text: string) {
     this.file = file;
-    const unmarked = text.startsWith("\uFEFF") ? text.slice(1) : text;
+    // Files that were joined with `cat` have a byte-order mark each.
+    const unmarked = text.includes("\uFEFF") ? text.replace(/^\uFEFF/gm, "") : text;
     this.text = unmarked.includes("\n") ? unmarked : unmarked.replaceAll("\r", "\n");
   }
 

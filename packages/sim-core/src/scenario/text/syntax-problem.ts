@@ -21,6 +21,27 @@ export function mistakenText({ source, start, end }: Passage): Problem | undefin
   );
 }
 
+/** What pasting and merging leave behind. Each is looked for only once the text has failed to parse. */
+const DEBRIS: [RegExp, message: string, mend: string][] = [
+  [/^(?:<{7}|>{7}) /m, "this is a Git conflict marker", "Finish the merge."],
+  [/^```/m, "this is a Markdown code fence", "Remove the ``` lines."],
+  [
+    /(?<=^ {0,80}|[:-])\u00a0/m,
+    "this is a non-breaking space, as pasted from a web page",
+    "Replace each with a space.",
+  ],
+  [/^[ \t]*(?:\/\/|\/\*)/m, "this comment is not valid in YAML or JSON", "Remove it; YAML comments start with #."],
+  [/\p{Cc}\[[\d;]+m/u, "this is a terminal colour code", "Save the output without colours."],
+];
+
+function debrisIn(passage: Passage): Problem | undefined {
+  for (const [pattern, message, mend] of DEBRIS) {
+    const index = textOf(passage).search(pattern);
+    if (index >= 0) return { message, mend, location: passage.source.locationAt(passage.start + index) };
+  }
+  return undefined;
+}
+
 function explain(reason: string, line: string, atEnd: boolean): [message: string, mend?: string] {
   if (reason.includes("duplicated mapping key")) {
     const key = /^[\s"']*([\w./-]{1,100})/.exec(line)?.[1];
@@ -48,7 +69,6 @@ export function syntaxProblem(passage: Passage, reason: string, position = 0): P
   const lineStart = Math.max(0, position - location.column + 1);
   const indent = /^[ \t]*/.exec(text.slice(lineStart, lineStart + 200))![0];
   const cause = !isRepeat && indent.includes("\t") && !/^\s*[[{]/.test(text) ? "tab" : reason;
-  if (/^(?:<{7}|>{7}) /m.test(text)) return { message: "the file holds a Git conflict marker", location };
   const [message, mend] = explain(cause, text.slice(position, position + 120), offset >= end - 1);
-  return (isRepeat ? undefined : mistakenText(passage)) ?? { message, mend, location };
+  return (isRepeat ? undefined : (mistakenText(passage) ?? debrisIn(passage))) ?? { message, mend, location };
 }

@@ -9,7 +9,7 @@ import { applyObjects } from "./apply.ts";
 import { refusedRequests } from "./user-request.ts";
 
 const NAME = "timeline";
-const CREATE = "create";
+const SET_UP = "set-up";
 
 function perform(entry: TimelineEntry, world: World, scenarioName: string): void {
   const action = ACTIONS[entry.action]!;
@@ -32,8 +32,8 @@ function perform(entry: TimelineEntry, world: World, scenarioName: string): void
   }
 }
 
-/** Its tasks are `create`, `entry N` for all that are first due at that entry's time, and `repeat N`. */
-export function timelineComponent({ name, created, timeline }: Scenario): Component {
+/** The tasks of the timeline are `entry N` for all that are first due at that entry's time, and `repeat N`. */
+export function timelineComponents({ name, created, timeline }: Scenario): Component[] {
   const reapplied = new Set(timeline.flatMap(objectsAppliedBy).map(refOf));
 
   function awaitEntry(index: number, world: World): void {
@@ -47,17 +47,26 @@ export function timelineComponent({ name, created, timeline }: Scenario): Compon
     if (entry.everyMs !== undefined) world.wakeAt(NAME, `repeat ${index}`, world.nowMs + entry.everyMs);
   }
 
-  return {
+  // Immediate, so that nothing that was already there acts before the policies and budgets exist.
+  const setUp: Component = {
+    name: SET_UP,
+    immediate: true,
+    start: (world) => world.wake(SET_UP, ""),
+    step(_, world) {
+      applyObjects(world, created, (object) => reapplied.has(refOf(object)));
+      awaitEntry(0, world);
+    },
+  };
+  const player: Component = {
     name: NAME,
-    start: (world) => world.wake(NAME, CREATE),
     step(key, world) {
       const [task, position = 0] = key.split(" ");
       let index = Number(position);
       if (task === "repeat") return play(index, world);
-      if (task === CREATE) applyObjects(world, created, (object) => reapplied.has(refOf(object)));
-      else while (timeline[index]?.atMs === world.nowMs) play(index++, world);
+      while (timeline[index]?.atMs === world.nowMs) play(index++, world);
       awaitEntry(index, world);
     },
     blockers: refusedRequests,
   };
+  return [setUp, player];
 }

@@ -17,7 +17,11 @@ const refusals = new Table<Refused>("refused-requests");
 
 export const invalidAsWritten = (object: KubeObject): Problem[] =>
   validationErrors(withDefaults(object)).map(({ path, message }) =>
-    problemIn(object, { path, message, mend: "The API server refuses this; mend the field." }),
+    problemIn(object, {
+      path,
+      message: message.replace(/^\S+: /, ""),
+      mend: "The API server refuses this; mend the field.",
+    }),
   );
 
 export function recordRefusal(world: World, ref: Ref, refusal: Refused): void {

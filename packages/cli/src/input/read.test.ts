@@ -1,0 +1,90 @@
+import { mkdirSync, mkdtempSync, rmSync, truncateSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, relative } from "node:path";
+import { gzipSync } from "node:zlib";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { readManifests, readScenarios } from "./read.ts";
+
+function folderWith(files) {
+  const root = mkdtempSync(join(tmpdir(), "simsched-"));
+  onTestFinished(() => rmSync(root, { recursive: true }));
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), content);
+  }
+  return (path = ".") => join(root, path);
+}
+
+const service = (name) => `apiVersion: v1\nkind: Service\nmetadata: { name: ${name} } # café\n`;
+const scenario = (name, body = "") => `apiVersion: simsched/v1\nkind: Scenario\nname: ${name}\n${body}`;
+const createdIn = (source) => source.resolve("base").scenario.created.map(({ metadata }) => metadata.name);
+
+describe("arguments", () => {
+  it("of plain manifests make one cluster", async () => {
+    const at = folderWith({ "a.yaml": service("a"), "more/b.yml": service("b"), "more/notes.md": "# notes" });
+    expect((await readScenarios([at("a.yaml"), at("more")])).map(createdIn)).toEqual([["a", "b"]]);
+  });
+
+  it("that name a folder of scenarios give each, and not what they include", async () => {
+    const at = folderWith({
+      "one.yaml": scenario("one", "include: [policies/]"),
+      "deep/two.yaml": scenario("two", "include: ['../*/b.y*ml']"),
+      "policies/a.yaml": service("a"),
+      "policies/b.yaml": service("b"),
+    });
+    const sources = await readScenarios([at()]);
+    expect(sources.map((source) => [source.name, createdIn(source)])).toEqual([
+      ["two", ["b"]],
+      ["one", ["a", "b"]],
+    ]);
+    expect(sources[0].files.map((file) => relative(at(), file))).toEqual([
+      join("deep", "two.yaml"),
+      join("policies", "b.yaml"),
+    ]);
+  });
+
+  it("are all reported when several are wrong", async () => {
+    const at = folderWith({ "empty.yaml": "", "bad.yaml": scenario("bad", "seed: x") });
+    const { problems } = await readScenarios([at("gone.yaml"), at("empty.yaml"), at("bad.yaml")]).catch(
+      (error) => error,
+    );
+    expect(problems.map(({ message }) => message)).toEqual([
+      expect.stringContaining("no such file"),
+      expect.stringContaining("this is empty"),
+      '"x" is not a number',
+    ]);
+  });
+
+  it.each([
+    ["Chart.yaml", "helm template"],
+    ["overlay/kustomization.yaml", "kubectl kustomize"],
+  ])("with a %s say how to render it", async (file, command) => {
+    await expect(readScenarios([folderWith({ [file]: "", "a.yaml": service("a") })()])).rejects.toThrow(command);
+  });
+});
+
+describe("a file", () => {
+  const utf16 = (text) => Buffer.from(text, "utf16le");
+
+  it.each([
+    ["UTF-8 with a mark", `\uFEFF${service("a")}`],
+    ["UTF-16 with a mark", utf16(`\uFEFF${service("a").replaceAll("\n", "\r\n")}`)],
+    ["UTF-16 without", utf16(service("a"))],
+    ["big-endian UTF-16", utf16(`\uFEFF${service("a")}`).swap16()],
+    ["Latin-1", Buffer.from(service("a"), "latin1")],
+  ])("in %s is read", async (_, content) => {
+    const { objects, locate } = await readManifests([folderWith({ f: content })("f")], { namespace: "shop" });
+    expect(objects).toEqual([{ apiVersion: "v1", kind: "Service", metadata: { name: "a", namespace: "shop" } }]);
+    expect(locate("Service/shop/a", ["metadata", "name"])).toMatchObject({ line: 3, column: 19 });
+  });
+
+  it("that is compressed is refused", async () => {
+    await expect(readScenarios([folderWith({ f: gzipSync(service("a")) })("f")])).rejects.toThrow("compressed");
+  });
+
+  it("past the size limit is refused unread", async () => {
+    const file = folderWith({ f: "" })("f");
+    truncateSync(file, 501 << 20);
+    await expect(readScenarios([file])).rejects.toThrow("larger than 500 MiB");
+  });
+});
