@@ -9,7 +9,7 @@ import type { KubeObject } from "../../objects/shapes/meta.ts";
 import { WORKLOAD_KINDS } from "../../objects/workload.ts";
 import { RuleError, Unmodelled } from "./faults.ts";
 import type { Evaluation } from "./scope.ts";
-import { fieldOf } from "./values.ts";
+import { fieldOf, textOf } from "./values.ts";
 
 /** The simulation acts on these, so where it has none there are none. Of other kinds it knows only what it was given. */
 export const SIMULATED_KINDS: ReadonlySet<string> = new Set([
@@ -49,7 +49,7 @@ function fieldFilter(selector: string): (object: KubeObject) => boolean {
       const [, field, operator, wanted] = /^([\w.]+)(!=|==?)(.*)$/.exec(term) ?? [];
       if (!field) throw new RuleError("invalid field selector");
       return (object: KubeObject) =>
-        (String(field.split(".").reduce<unknown>(fieldOf, object) ?? "") === wanted) === (operator !== "!=");
+        (textOf(field.split(".").reduce<unknown>(fieldOf, object) ?? "") === wanted) === (operator !== "!=");
     });
   return (object) => tests.every((test) => test(object));
 }

@@ -2,6 +2,7 @@
 import { isMap } from "../../objects/json.ts";
 import { filtersOf, kindSelectorsOf, parseKindSelector } from "./match.ts";
 import type { Filter, Match, Mutation, RuleSpec, Validation } from "./schema.ts";
+import { textOf } from "./values.ts";
 
 export type TemplatePath = "spec.template" | "spec.jobTemplate.spec.template";
 
@@ -39,7 +40,7 @@ export function autogenKinds(rules: RuleSpec[], annotations: Record<string, stri
     .flatMap(({ match }) => kindSelectorsOf(match))
     .some((kind) => ["Pod", ...ALL_KINDS].includes(kind));
   if (!namesPodOrWorkload || rules.some(preventsAutogen)) return [];
-  const listed = String(annotations?.[ANNOTATION] ?? "all");
+  const listed = textOf(annotations?.[ANNOTATION] ?? "all");
   return listed === "all" ? ALL_KINDS : listed.split(",");
 }
 

@@ -4,7 +4,7 @@ import { kindNamed } from "../../objects/kinds.ts";
 import { parseApiPath } from "./api-call.ts";
 import { BINDING_KINDS } from "./roles.ts";
 import type { Rule } from "./rules.ts";
-import { entriesOf, fieldOf } from "./values.ts";
+import { entriesOf, fieldOf, textOf } from "./values.ts";
 
 interface Dependencies {
   /** On the time, on chance, or on a kind that is known only when it runs. */
@@ -29,7 +29,7 @@ function* fieldsOf(node: unknown): Generator<[key: string, value: unknown]> {
 }
 
 function kindCalledBy(apiCall: unknown): string | undefined {
-  const path = String(fieldOf(apiCall, "urlPath")).replace(/\{\{[^{}]*\}\}/g, "*");
+  const path = textOf(fieldOf(apiCall, "urlPath")).replace(/\{\{[^{}]*\}\}/g, "*");
   return kindNamed(parseApiPath(path)?.plural ?? "")?.kind;
 }
 

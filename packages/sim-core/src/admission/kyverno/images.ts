@@ -2,7 +2,7 @@ import { isMap, type JsonMap, setOwn } from "../../objects/json.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import { isPod, isWorkload, templatePathOf } from "../../objects/workload.ts";
 import { RuleError } from "./faults.ts";
-import { fieldOf, memoByText } from "./values.ts";
+import { fieldOf, memoByText, textOf } from "./values.ts";
 
 export interface ImageInfo {
   registry: string;
@@ -45,7 +45,7 @@ export function imagesOf(object: KubeObject): Record<string, Record<string, Imag
       if (!isMap(container) || typeof container.image !== "string" || container.image.trim() === "") continue;
       const jsonPointer = ["", ...templatePathOf(object.kind), "spec", list, index, "image"].join("/");
       images[list] ??= {};
-      setOwn(images[list], String(container.name), { ...parseImage(container.image), jsonPointer });
+      setOwn(images[list], textOf(container.name), { ...parseImage(container.image), jsonPointer });
     }
   }
   return Object.keys(images).length > 0 ? images : undefined;

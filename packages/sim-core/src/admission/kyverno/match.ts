@@ -9,7 +9,7 @@ import { namespaceNamed } from "./api-call.ts";
 import { type Request, versionOf } from "./request.ts";
 import { isSubject, rolesOf } from "./roles.ts";
 import type { Filter, Match } from "./schema.ts";
-import { memoByText } from "./values.ts";
+import { memoByText, textOf } from "./values.ts";
 import { hasWildcard, matchesAnyWildcard, matchesWildcard } from "./wildcard.ts";
 
 export interface KindSelector {
@@ -59,7 +59,7 @@ function hasEntries(wanted: Labels | undefined, present: Labels = {}): boolean {
     const values = hasWildcard(key)
       ? Object.keys(present).flatMap((other) => (matchesWildcard(key, other) ? [present[other]] : []))
       : [own(present, key)];
-    if (!values.some((value) => value !== undefined && matchesWildcard(wanted[key]!, String(value)))) return false;
+    if (!values.some((value) => value !== undefined && matchesWildcard(wanted[key]!, textOf(value)))) return false;
   }
   return true;
 }

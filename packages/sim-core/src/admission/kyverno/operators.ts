@@ -1,10 +1,10 @@
 // The operators of conditions. What they do depends on the types of both sides, and a null key never holds.
 import { parseExactDuration, SECOND_MS } from "../../objects/duration.ts";
-import { canonicalJson, deepEqual, own } from "../../objects/json.ts";
+import { deepEqual, own } from "../../objects/json.ts";
 import type { Budget } from "./budget.ts";
 import { fitsScalarPattern, isRange } from "./scalar-pattern.ts";
 import { compareVersions } from "./semver.ts";
-import { compareQuantities, isQuantity, isScalar, parseJson, parseNumber } from "./values.ts";
+import { compareQuantities, isQuantity, isScalar, parseJson, parseNumber, textOf } from "./values.ts";
 import { matchesWildcard } from "./wildcard.ts";
 
 type Operator = (key: unknown, value: unknown, budget: Budget) => boolean;
@@ -50,9 +50,6 @@ const ordering =
   (holds: (order: number) => boolean): Operator =>
   (key, value) =>
     holds(compare(key, value) ?? Number.NaN);
-
-const textOf = (member: unknown) =>
-  isScalar(member) ? String(member) : member === null ? "<nil>" : canonicalJson(member);
 
 /** A text holds a JSON list of strings, or else is the only member. Other JSON is no set at all. */
 function membersIn(text: string): string[] | undefined {

@@ -3,7 +3,7 @@ import { compareText, isMap, type JsonMap, own } from "../../objects/json.ts";
 import { memoByIdentity } from "../../objects/memo.ts";
 import { type Anchor, parseAnchor } from "./anchors.ts";
 import type { Budget } from "./budget.ts";
-import { fitsScalarPattern } from "./scalar-pattern.ts";
+import { fitsScalarPattern, termsIn } from "./scalar-pattern.ts";
 import { entriesOf } from "./values.ts";
 import { hasWildcard, matchesWildcard } from "./wildcard.ts";
 
@@ -70,7 +70,9 @@ class Matcher {
         : { kind: "different", path };
     }
     const fits = (item: unknown) => {
-      this.#budget.spendOnText(String(pattern).length + (typeof item === "string" ? item.length : 0));
+      this.#budget.spendOnText(
+        String(pattern).length + (typeof item === "string" ? item.length * termsIn(pattern) : 0),
+      );
       return fitsScalarPattern(item, pattern);
     };
     return (Array.isArray(value) ? value.every(fits) : fits(value)) ? undefined : { kind: "different", path };

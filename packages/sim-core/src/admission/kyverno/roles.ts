@@ -2,17 +2,17 @@ import type { AdmissionRequest } from "../../engine/api.ts";
 import type { StoreReader } from "../../engine/store.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import { type UserInfo, userInfoOf } from "../requester.ts";
-import { fieldOf } from "./values.ts";
+import { fieldOf, textOf } from "./values.ts";
 import { matchesWildcard } from "./wildcard.ts";
 
 export const BINDING_KINDS = ["RoleBinding", "ClusterRoleBinding"];
 
 export function isSubject(subject: unknown, { username, groups }: UserInfo, defaultNamespace = ""): boolean {
-  const [kind, name] = [fieldOf(subject, "kind"), String(fieldOf(subject, "name"))];
+  const [kind, name] = [fieldOf(subject, "kind"), textOf(fieldOf(subject, "name"))];
   if (kind === "Group") return groups.some((group) => matchesWildcard(name, group));
   if (kind === "User") return matchesWildcard(name, username);
   return matchesWildcard(
-    `system:serviceaccount:${fieldOf(subject, "namespace") ?? defaultNamespace}:${name}`,
+    `system:serviceaccount:${textOf(fieldOf(subject, "namespace") ?? defaultNamespace)}:${name}`,
     username,
   );
 }
@@ -26,8 +26,8 @@ export function rolesOf(request: Pick<AdmissionRequest, "requester">, store: Sto
     const [subjects, role] = [fieldOf(binding, "subjects"), fieldOf(binding, "roleRef")];
     const { namespace } = binding.metadata;
     if (!Array.isArray(subjects) || !subjects.some((subject) => isSubject(subject, user, namespace))) continue;
-    if (fieldOf(role, "kind") === "Role") roles.push(`${namespace}:${fieldOf(role, "name")}`);
-    else clusterRoles.push(String(fieldOf(role, "name")));
+    if (fieldOf(role, "kind") === "Role") roles.push(`${namespace}:${textOf(fieldOf(role, "name"))}`);
+    else clusterRoles.push(textOf(fieldOf(role, "name")));
   }
   return { roles: roles.sort(), clusterRoles: clusterRoles.sort() };
 }

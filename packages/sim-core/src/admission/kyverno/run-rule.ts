@@ -44,6 +44,8 @@ export function runRule(
   } catch (error) {
     if (error instanceof Unmodelled) return { result: "unmodelled", message: error.message };
     if (error instanceof RuleError || error instanceof OverBudget) return { result: "error", message: error.message };
+    // Thousands of context entries that each use the one before exhaust the stack before the budget.
+    if (error instanceof RangeError) return { result: "error", message: "the rule is nested too deeply" };
     throw error;
   }
 }

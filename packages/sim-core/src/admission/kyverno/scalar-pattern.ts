@@ -1,4 +1,5 @@
 // The leaves of a pattern: `"?*"`, `">=1Gi & <4Gi"`, `"1-10"`, `"!latest | stable"`, numbers, booleans and null.
+import { sumOf } from "../../objects/collections.ts";
 import { parseExactDuration } from "../../objects/duration.ts";
 import { compareQuantities, isScalar, memoByText, parseNumber } from "./values.ts";
 import { matchesWildcard } from "./wildcard.ts";
@@ -40,6 +41,10 @@ function term(text: string): Test {
 const alternativesOf = memoByText((pattern) =>
   pattern.split("|").map((alternative) => alternative.split("&").map((part) => term(part.trim()))),
 );
+
+/** How many times a value may be read. */
+export const termsIn = (pattern: unknown): number =>
+  typeof pattern === "string" ? sumOf(alternativesOf(pattern), (tests) => tests.length) : 1;
 
 export function fitsScalarPattern(value: unknown, pattern: unknown): boolean {
   if (value === pattern) return true;

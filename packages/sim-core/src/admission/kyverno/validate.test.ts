@@ -235,3 +235,25 @@ describe("podSecurity", () => {
     expect(apply(clusterPolicy({ validate: { podSecurity } }), given).denied).toBe(denied);
   });
 });
+
+describe("a hostile rule ends as an error", () => {
+  const thousand = `\`${JSON.stringify(Array(1000).fill(1))}\``;
+  const chained = Array.from({ length: 20_000 }, (_, at) => ({
+    name: "x",
+    variable: at ? { jmesPath: "x" } : { value: 1 },
+  }));
+
+  test.each([
+    [
+      "loops in loops",
+      { validate: { foreach: [{ list: thousand, foreach: [{ list: thousand, pattern: {} }] }] } },
+      "budget",
+    ],
+    ["an endless chain of variables", { context: chained, validate: { pattern: "{{ x }}" } }, "nested too deeply"],
+  ])("%s", (_, rule, reason) => {
+    expect(apply(clusterPolicy(rule), web)).toMatchObject({
+      results: ["error"],
+      message: expect.stringContaining(reason),
+    });
+  });
+});

@@ -1,6 +1,6 @@
 // Reading and comparing the loosely typed values that policies handle.
 import { parse, type Tags } from "yaml";
-import { isMap, type JsonMap, own } from "../../objects/json.ts";
+import { canonicalJson, isMap, type JsonMap, own } from "../../objects/json.ts";
 import { parseQuantity } from "../../objects/quantity.ts";
 import type { Budget } from "./budget.ts";
 import { RuleError } from "./faults.ts";
@@ -31,6 +31,12 @@ export const fieldOf = (value: unknown, key: string): unknown => (isMap(value) ?
 
 export const isScalar = (value: unknown): value is string | number | boolean =>
   typeof value === "string" || typeof value === "number" || typeof value === "boolean";
+
+/** Unlike `String`, it is safe on a map that has a key named `toString`. */
+export function textOf(value: unknown): string {
+  if (isScalar(value)) return String(value);
+  return value === null || value === undefined ? "<nil>" : canonicalJson(value);
+}
 
 export const parseNumber = (text: string): number | undefined => (NUMBER.test(text) ? Number(text) : undefined);
 

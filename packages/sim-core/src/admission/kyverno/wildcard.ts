@@ -1,6 +1,7 @@
 import { OverBudget } from "./faults.ts";
 
-const MOST_RETRIED_CHARACTERS = 1_000_000;
+/** Keeps the work linear, so that callers can charge by length. */
+const MOST_RETRIES_PER_CHARACTER = 32;
 
 export const hasWildcard = (text: string): boolean => text.includes("*") || text.includes("?");
 
@@ -19,8 +20,8 @@ export function matchesWildcard(pattern: string, text: string): boolean {
     } else if (afterStar < 0) return false;
     else {
       retried += inText - starEnd;
-      if (retried > MOST_RETRIED_CHARACTERS) {
-        throw new OverBudget(`a wildcard exceeded its budget of ${MOST_RETRIED_CHARACTERS} steps`);
+      if (retried > MOST_RETRIES_PER_CHARACTER * text.length) {
+        throw new OverBudget(`a wildcard exceeded its budget of ${MOST_RETRIES_PER_CHARACTER} steps per character`);
       }
       inPattern = afterStar;
       inText = ++starEnd;

@@ -5,7 +5,7 @@ import type { KubeObject } from "../../../objects/shapes/meta.ts";
 import { CONTAINER_LISTS, podPartOf } from "../images.ts";
 import type { Exemption, Validation } from "../schema.ts";
 import type { Verdict } from "../validate.ts";
-import { entriesOf, fieldOf } from "../values.ts";
+import { entriesOf, fieldOf, textOf } from "../values.ts";
 import { matchesAnyWildcard } from "../wildcard.ts";
 import { BASELINE, RESTRICTED, type Restriction } from "./controls.ts";
 
@@ -46,14 +46,14 @@ function* violationsOf(pod: unknown, restrictions: Restriction[]): Generator<Vio
     const isPerContainer = field.startsWith(".");
     const inherited = isPerContainer ? follow(root, `spec${field}`)[0]?.value : undefined;
     for (const holder of isPerContainer ? containers : [root]) {
-      const image = isPerContainer ? String(fieldOf(holder.value, "image")) : undefined;
+      const image = isPerContainer ? textOf(fieldOf(holder.value, "image")) : undefined;
       for (const found of follow(holder, field))
         if (!allows(found.value, inherited)) yield { ...found, control, reason, image };
     }
   }
   const annotations = fieldOf(fieldOf(pod, "metadata"), "annotations");
   for (const [key, value] of isMap(annotations) ? entriesOf(annotations) : []) {
-    if (!key.startsWith(APP_ARMOR_ANNOTATION) || /^(?:$|runtime\/default$|localhost\/)/.test(String(value))) continue;
+    if (!key.startsWith(APP_ARMOR_ANNOTATION) || /^(?:$|runtime\/default$|localhost\/)/.test(textOf(value))) continue;
     yield { control: "AppArmor", reason: "forbidden AppArmor profile", path: `metadata.annotations[${key}]`, value };
   }
 }
@@ -61,7 +61,7 @@ function* violationsOf(pod: unknown, restrictions: Restriction[]): Generator<Vio
 /** An exemption with `images` covers fields of containers, and one without covers fields of the pod. */
 function waives({ controlName, images = [], restrictedField, values = [] }: Exemption, violation: Violation): boolean {
   const { control, image, path, value } = violation;
-  const offending = isMap(value) ? Object.keys(value) : [value ?? []].flat().map(String);
+  const offending = isMap(value) ? Object.keys(value) : [value ?? []].flat().map(textOf);
   return (
     controlName === control &&
     (image === undefined ? images.length === 0 : matchesAnyWildcard(images, image)) &&

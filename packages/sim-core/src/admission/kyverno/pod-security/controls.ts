@@ -1,4 +1,5 @@
 // The Pod Security Standards of Kubernetes 1.34, as a table of fields and what each may hold.
+import { textOf } from "../values.ts";
 
 export interface Restriction {
   /** As `controlName` spells it. */
@@ -17,7 +18,7 @@ const unset = (value: unknown) => !value;
 const unsetOr =
   (...allowed: string[]) =>
   (value: unknown) =>
-    !value || allowed.includes(String(value));
+    !value || allowed.includes(textOf(value));
 const absent = (value: unknown) => value === undefined;
 
 const restrict = (
