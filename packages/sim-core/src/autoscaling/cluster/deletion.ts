@@ -56,7 +56,8 @@ export function startDeletion(world: World, flags: AutoscalerSettings, unneeded:
   const [object, { name }] = [refOf(node), node.metadata];
   const event = { type: "Normal", reason: "ScaleDown" } as const;
   world.cause = world.report({ ...event, object, message: "marked the node as toBeDeleted/unschedulable" });
-  world.write(cordoned(withTaint(world, node, TO_BE_DELETED), flags, true));
+  const value = String(Math.floor((world.wiring.calendar.epochMs + world.nowMs) / SECOND_MS));
+  world.write(cordoned(withTaint(node, { ...TO_BE_DELETED, value }), flags, true));
   const pods = tenants.map(({ metadata }) => metadata.name).join(",");
   const message = drains
     ? `Scale-down: removing node ${name}, utilization: ${formatUtilization(utilization)}, pods to reschedule: ${pods}`

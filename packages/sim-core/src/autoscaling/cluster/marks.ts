@@ -1,7 +1,5 @@
 // The taints and annotations that the autoscaler writes or obeys, and how it sorts pods and nodes by them.
-import type { World } from "../../engine/world.ts";
 import { isReady } from "../../objects/conditions.ts";
-import { SECOND_MS } from "../../objects/duration.ts";
 import { memoByIdentity } from "../../objects/memo.ts";
 import { podRequests } from "../../objects/pod-resources.ts";
 import { controllerOf } from "../../objects/ref.ts";
@@ -12,6 +10,7 @@ import { MIRROR_POD_ANNOTATION, NOT_READY_TAINT } from "../../objects/well-known
 import type { AutoscalerSettings } from "./settings.ts";
 
 export const TO_BE_DELETED = { key: "ToBeDeletedByClusterAutoscaler", effect: "NoSchedule" } as const;
+/** Upstream puts the time in its value. Nothing reads that, and it would hide that a cluster goes round in circles. */
 export const DELETION_CANDIDATE = { key: "DeletionCandidateOfClusterAutoscaler", effect: "PreferNoSchedule" } as const;
 export const GPU = "nvidia.com/gpu";
 
@@ -46,11 +45,10 @@ export const requestsOf = memoByIdentity(podRequests);
 export const hasTaint = (node: Node, { key }: Taint): boolean =>
   node.spec.taints?.some((taint) => taint.key === key) ?? false;
 
-/** The taint's value is the Unix time. */
-export function withTaint(world: World, node: Node, taint: Taint): Node {
-  const value = String(Math.floor((world.wiring.calendar.epochMs + world.nowMs) / SECOND_MS));
-  return { ...node, spec: { ...node.spec, taints: [...(node.spec.taints ?? []), { ...taint, value }] } };
-}
+export const withTaint = (node: Node, taint: Taint): Node => ({
+  ...node,
+  spec: { ...node.spec, taints: [...(node.spec.taints ?? []), taint] },
+});
 
 export function withoutTaint(node: Node, { key }: Taint): Node {
   const taints = node.spec.taints?.filter((taint) => taint.key !== key);

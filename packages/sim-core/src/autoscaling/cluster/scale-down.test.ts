@@ -257,6 +257,16 @@ describe("the removal trial", () => {
   });
 });
 
+test("buying useless nodes and removing them again is a loop", async () => {
+  const { result } = await autoscale({
+    nodes: ["a", "b"].map((name) => ({ name, cpu: 4, memory: "16Gi", labels: { in: "pool", name } })),
+    nodeGroups: [group("pool", { min: 2, max: 4, nodeSelector: { in: "pool" } })],
+    workloads: [app("web", 3, { replicas: 2, runningOn: ["b"], pod: { nodeSelector: { name: "b" } } })],
+    until: "1h",
+  });
+  expect(result).toMatchObject({ ending: "looping", loop: { writer: "cluster-autoscaler" } });
+});
+
 describe("pace", () => {
   test("ten empty nodes go at a time", async () => {
     expect(timesOf(await autoscale({ nodeGroups: pool(12, { max: 12 }) }))).toEqual([...Array(10).fill(625), 635, 635]);

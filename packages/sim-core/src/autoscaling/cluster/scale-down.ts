@@ -69,7 +69,7 @@ function updateSoftTaints({ world, flags }: Scan, census: Census, unneeded: read
     hasTaint(node, DELETION_CANDIDATE) !== wanted.has(node) && !isBeingDeleted(world, refOf(node));
   const toClear = census.groups.flatMap(({ nodes }) => nodes).filter((node) => !wanted.has(node));
   for (const node of [...toClear, ...wanted].filter(isOutOfDate).slice(0, flags["max-bulk-soft-taint-count"])) {
-    world.write(wanted.has(node) ? withTaint(world, node, DELETION_CANDIDATE) : withoutTaint(node, DELETION_CANDIDATE));
+    world.write(wanted.has(node) ? withTaint(node, DELETION_CANDIDATE) : withoutTaint(node, DELETION_CANDIDATE));
   }
 }
 

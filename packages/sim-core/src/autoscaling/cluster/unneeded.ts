@@ -89,8 +89,8 @@ function* inTrialOrder(scan: Scan, candidates: Candidate[]): Generator<Candidate
  * tainted, so it still counts as a domain of their spread constraints.
  */
 export function* podsLeftOver(scan: Scan, node: Node, pods: readonly Pod[], preferences: Preference[]): Generator<Pod> {
-  const { snapshot, world } = scan;
-  snapshot.replaceWithEmpty(withTaint(world, node, TO_BE_DELETED));
+  const { snapshot } = scan;
+  snapshot.replaceWithEmpty(withTaint(node, TO_BE_DELETED));
   const isPlaced = (pod: Pod) =>
     preferences.some((accepts) => snapshot.placeAnywhere(pod, (name) => name !== node.metadata.name && accepts(name)));
   for (const pod of pods) if (!isPlaced(pod)) yield pod;
