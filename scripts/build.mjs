@@ -1,17 +1,18 @@
 // Bundles the command line. Usage: build.mjs [OUTPUT_FOLDER]
-import { rmSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
 import { build } from "esbuild";
 
 const root = resolve(import.meta.dirname, "..");
 const outdir = resolve(process.argv[2] ?? resolve(root, "dist"));
 
-rmSync(resolve(outdir, "chunks"), { recursive: true, force: true });
+// Chunks are named by their content, so those of earlier builds would pile up.
+mkdirSync(outdir, { recursive: true });
+for (const file of readdirSync(outdir)) if (/-[A-Z0-9]{8}\.js$/.test(file)) rmSync(resolve(outdir, file));
 await build({
   absWorkingDir: root,
-  entryPoints: { simsched: "packages/cli/src/main.ts" },
+  entryPoints: { simsched: "packages/cli/src/main.ts", worker: "packages/cli/src/jobs/worker.ts" },
   outdir,
-  chunkNames: "chunks/[name]-[hash]",
   bundle: true,
   splitting: true,
   format: "esm",

@@ -4,5 +4,8 @@ export const ExitCode = { ok: 0, notOk: 1, badInput: 2, inconclusive: 3, bug: 70
 
 export type ExitCode = (typeof ExitCode)[keyof typeof ExitCode];
 
-export const exitCodeOf = (results: readonly { status: Status }[]): ExitCode =>
-  ({ ok: ExitCode.ok, failed: ExitCode.notOk, inconclusive: ExitCode.inconclusive })[worstStatus(results)];
+export function exitCodeOf(results: readonly { status: Status }[], interrupted = false): ExitCode {
+  const status = worstStatus(results);
+  if (status === "failed") return ExitCode.notOk;
+  return status === "inconclusive" || interrupted ? ExitCode.inconclusive : ExitCode.ok;
+}

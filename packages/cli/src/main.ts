@@ -3,6 +3,7 @@ import { Command } from "commander";
 import { admitCommand } from "./commands/admit.ts";
 import { explainCommand } from "./commands/explain.ts";
 import { initCommand } from "./commands/init.ts";
+import { mergeCommand } from "./commands/merge.ts";
 import { withExamples } from "./commands/options.ts";
 import { proveCommand } from "./commands/prove.ts";
 import { runCommand } from "./commands/run.ts";
@@ -11,7 +12,16 @@ import { validateCommand } from "./commands/validate.ts";
 import { reportFailure } from "./failure.ts";
 import { VERSION } from "./version.ts";
 
-const COMMANDS = [runCommand, explainCommand, proveCommand, admitCommand, validateCommand, initCommand, schemaCommand];
+const COMMANDS = [
+  runCommand,
+  explainCommand,
+  proveCommand,
+  admitCommand,
+  validateCommand,
+  initCommand,
+  schemaCommand,
+  mergeCommand,
+];
 
 const program = new Command("simsched")
   .description("Replays a Kubernetes incident in virtual time, and tells whether a fix meets its acceptance criteria.")

@@ -3,11 +3,23 @@ import { safeData, safeJson } from "./safe-text.ts";
 
 export const API_VERSION = "simsched/v1";
 
-export const printJson = (kind: string, fields: object): void => {
-  process.stdout.write(`${safeJson({ apiVersion: API_VERSION, kind, ...fields })}\n`);
-};
+/** A GitHub Actions runner takes such lines in a job's output as commands. */
+const WORKFLOW_COMMAND = /^\s*:(?=:)|#(?=#\[)/;
+
+export const jsonText = (kind: string, fields: object): string =>
+  `${safeJson({ apiVersion: API_VERSION, kind, ...fields })}\n`;
 
 /** The renderer is handed a copy of the data (which must be plain) in which users' text cannot act on a terminal. */
+export function plainText<Data>(data: Data, render: (data: Data) => readonly string[]): string {
+  return render(safeData(data))
+    .map((line) => `${line.replace(WORKFLOW_COMMAND, "$&\\")}\n`)
+    .join("");
+}
+
+export function printJson(kind: string, fields: object): void {
+  process.stdout.write(jsonText(kind, fields));
+}
+
 export function printText<Data>(data: Data, render: (data: Data) => readonly string[]): void {
-  process.stdout.write(`${render(safeData(data)).join("\n")}\n`);
+  process.stdout.write(plainText(data, render));
 }

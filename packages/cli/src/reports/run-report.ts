@@ -1,4 +1,6 @@
 // What every format of the run report is drawn from.
+import { groupBy } from "@simsched/core/objects/collections";
+import { counted } from "@simsched/core/objects/phrases";
 import type { RunResult } from "@simsched/core/simulation/result";
 import type { Beat } from "@simsched/core/simulation/story";
 
@@ -14,6 +16,24 @@ export interface VariantReport {
 export interface ScenarioReport {
   name: string;
   description?: string;
-  timings: string[];
+  /** One sentence on what the results rest on: version, timings, seeds. */
+  basis: string;
   variants: VariantReport[];
+}
+
+/** From the runs of one scenario, which must not be none. */
+export function scenarioReport(
+  runs: readonly RunResult[],
+  timings: readonly string[] = [],
+  description?: string,
+): ScenarioReport {
+  const variants = [...groupBy(runs, ({ variant }) => variant)].map(([name, runs]) => ({
+    name,
+    runs,
+    shown: runs.find(({ ok }) => !ok) ?? runs[0]!,
+  }));
+  const seeds = variants[0]!.runs;
+  const chance = seeds.length > 1 ? counted(seeds.length, "seed") : `seed ${seeds[0]!.seed}`;
+  const basis = `${["Kubernetes 1.34", ...timings, chance].join("; ")}.`;
+  return { name: runs[0]!.scenario, description: description?.trim().replace(/\s*\n\s*/g, " "), basis, variants };
 }

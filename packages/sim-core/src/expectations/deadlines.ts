@@ -58,8 +58,9 @@ export class Deadlines {
     const { withinMs, goal } = this.#options;
     if (waitedMs > (this.#slowest.get(world, "")?.waitedMs ?? -1)) this.#slowest.set(world, "", { key, waitedMs });
     if (waitedMs <= withinMs) return;
-    const took = reached ? `took ${formatDuration(waitedMs)} to` : `in ${formatDuration(waitedMs)} did not`;
-    this.#faults.add(world, wait.subject, `${key} ${took} ${goal}; the limit is ${formatDuration(withinMs)}`);
+    const waited = formatDuration(waitedMs);
+    const took = reached ? `took ${waited} to ${goal}` : `had waited ${waited} to ${goal} when it was given up`;
+    this.#faults.add(world, wait.subject, `${key} ${took}; the limit is ${formatDuration(withinMs)}`);
   }
 
   fail(world: World, key: string, message: string): void {

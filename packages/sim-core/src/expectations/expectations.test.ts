@@ -53,6 +53,13 @@ describe("scheduled", () => {
     expect(await judge(within("30s"), { ...scenario, timeline: [] })).toMatch(/^violated: the refused pod of/);
   });
 
+  test("counts a refused ReplicaSet as a refused pod", async () => {
+    const noMoreSets = { ...quota("9"), spec: { hard: { "count/replicasets.apps": "1" } } };
+    expect(await judge(within("1m"), { objects: [noMoreSets], timeline: [restart] })).toMatch(
+      /^violated: the refused pod of Dep/,
+    );
+  });
+
   test("forgets a refused pod that is no longer wanted", async () => {
     const timeline = [{ at: "10s", scale: { target, replicas: 0 } }];
     expect(

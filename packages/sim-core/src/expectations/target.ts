@@ -16,7 +16,8 @@ export type Target =
   | { by: "selector"; selector: LabelSelector; namespace?: string }
   | { by: "evicted" };
 
-const MEND = "Write a reference, all, { selector, namespace } or { evicted: true }.";
+const MEND =
+  "Write a reference such as deployment/web or statefulset/shop/db, all, { selector, namespace } or { evicted: true }.";
 
 const targetMap = z.strictObject({
   selector: selectorField.optional(),
@@ -24,22 +25,20 @@ const targetMap = z.strictObject({
   evicted: z.literal(true).optional(),
 });
 
-export const targetField = z
-  .union([z.string(), z.looseObject({})], `this is not a target\n${MEND}`)
-  .transform((input, context): Target => {
-    if (input === "all") return { by: "all" };
-    const parsed = (typeof input === "string" ? refField : targetMap).safeParse(input);
-    if (!parsed.success) {
-      for (const issue of parsed.error.issues) context.addIssue({ ...issue });
-      return z.NEVER;
-    }
-    if (typeof parsed.data === "string") return { by: "ref", ref: parsed.data };
-    const { selector, namespace, evicted } = parsed.data;
+export const targetField = z.union([z.string(), targetMap]).transform((input, context): Target => {
+  if (input === "all") return { by: "all" };
+  if (typeof input === "string") {
+    const ref = refField.safeParse(input).data;
+    if (ref !== undefined) return { by: "ref", ref };
+  } else {
+    const { selector, namespace, evicted } = input;
     if (evicted && !selector && !namespace) return { by: "evicted" };
     if (!evicted && (selector || namespace)) return { by: "selector", selector: selector ?? {}, namespace };
-    context.addIssue({ code: "custom", message: `this is not a target\n${MEND}` });
-    return z.NEVER;
-  });
+  }
+  const what = typeof input === "string" ? JSON.stringify(input) : "this";
+  context.addIssue({ code: "custom", message: `${what} is not a target\n${MEND}` });
+  return z.NEVER;
+});
 
 export function describeTarget(target: Target): string {
   if (target.by === "ref") return target.ref;

@@ -70,12 +70,12 @@ function dropSchedules({ timers, wiring }: World): boolean {
   return true;
 }
 
-/** Runs the world on until it rests, repeats itself while pods come and go, or uses up the budget. */
+/** Runs the world on until it rests, repeats itself while pods or nodes change, or uses up the budget. */
 function lookAhead(world: World): Loop | undefined {
   const { store } = world;
   const interchangeableNodes = new Set(store.list("Node").map(({ metadata }) => metadata.name));
   const fingerprinter = new Fingerprinter({ timeless: true, interchangeableNodes });
-  const visits = new Map<string, { atMs: number; pods: object | undefined }[]>();
+  const visits = new Map<string, { atMs: number; versions: unknown[] }[]>();
   let [steps, objectsHashed] = [0, 0];
 
   for (let instants = 0; instants < LOOK_AHEAD.instants && hasWorkAhead(world); instants++) {
@@ -87,10 +87,10 @@ function lookAhead(world: World): Loop | undefined {
     if (objectsHashed > LOOK_AHEAD.objectsHashed) return undefined;
 
     const earlier = entryOf(visits, fingerprinter.of(world), () => []);
-    const pods = store.versionOf("Pod");
+    const versions = [store.versionOf("Pod"), store.versionOf("Node")];
     const last = earlier.at(-1);
-    if (last && last.pods === pods) continue;
-    if (earlier.push({ atMs: world.nowMs, pods }) === VISITS_OF_A_LOOP)
+    if (last?.versions.every((version, at) => version === versions[at])) continue;
+    if (earlier.push({ atMs: world.nowMs, versions }) === VISITS_OF_A_LOOP)
       return observeRound(world, world.nowMs - last!.atMs);
   }
   return undefined;

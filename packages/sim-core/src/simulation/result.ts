@@ -1,19 +1,18 @@
 // A finished run as plain data: one entry of a report's `runs`. Times are seconds.
 import { costSoFar } from "../autoscaling/cost.ts";
-import type { BlockedAs, Blocker } from "../engine/blocker.ts";
 import { messageOf } from "../engine/event-log.ts";
 import type { Notice } from "../engine/notices.ts";
 import type { World } from "../engine/world.ts";
 import type { Verdict } from "../expectations/check.ts";
 import { SECOND_MS } from "../objects/duration.ts";
-import { formatPath, type SourceLocation } from "../objects/input-error.ts";
+import type { SourceLocation } from "../objects/input-error.ts";
 import type { Ref } from "../objects/ref.ts";
 import { NODE_GROUP_ANNOTATION } from "../objects/well-known.ts";
-import type { Locate } from "../scenario/scenario.ts";
 import type { EndingKind } from "./ending.ts";
 import { harmSoFar } from "./harm.ts";
 import type { Simulation } from "./simulation.ts";
 import { type Declared, declaredFor, type Status, statusOf } from "./verdicts.ts";
+import { type Wait, waitOf } from "./waits.ts";
 import { summarizeWorkloads, type WorkloadSummary } from "./workload-summary.ts";
 
 export interface ExpectationResult {
@@ -22,19 +21,6 @@ export interface ExpectationResult {
   detail: string;
   declared: Declared;
   location?: SourceLocation;
-}
-
-/** One link of what waits for what at the end of the run. */
-export interface Wait {
-  workload: Ref;
-  problem: BlockedAs;
-  /** The node being drained. */
-  node?: Ref;
-  summary: string;
-  details: string[][];
-  fields: { object: Ref; field: string; location?: SourceLocation }[];
-  /** The input, left alone, is blocked in the same way. */
-  inInput: boolean;
 }
 
 export interface RunEvent {
@@ -78,7 +64,6 @@ export interface RunResult {
 export interface ResultOptions {
   /** Default true. */
   events?: boolean;
-  locate?: Locate;
 }
 
 export const secondsOf = (spanMs: number): number => spanMs / SECOND_MS;
@@ -90,17 +75,7 @@ function eventsOf({ log }: World): RunEvent[] {
   });
 }
 
-export function waitOf(blocker: Blocker, inInput: boolean, locate: Locate | undefined): Wait {
-  const { workload, problem, node, summary, details = [] } = blocker;
-  const fields = (blocker.fields ?? []).map(({ object, path }) => ({
-    object,
-    field: formatPath(path),
-    location: locate?.(object, path),
-  }));
-  return { workload, problem, node, summary, details, fields, inInput };
-}
-
-export function resultOf(simulation: Simulation, { events = true, locate }: ResultOptions): RunResult {
+export function resultOf(simulation: Simulation, { events = true }: ResultOptions): RunResult {
   const { world, prepared } = simulation;
   const { scenario } = prepared;
   const { kind, blockers, loop } = simulation.ending();
@@ -109,7 +84,7 @@ export function resultOf(simulation: Simulation, { events = true, locate }: Resu
     const { name, location } = scenario.expect[index]!;
     return { name, verdict, detail, declared: declaredFor(scenario, name), location };
   });
-  const waits = blockers.map((blocker) => waitOf(blocker, prepared.input.isBlocked(blocker), locate));
+  const waits = blockers.map((blocker) => waitOf(world, blocker, prepared.input.isBlocked(blocker)));
   const brokeSomething = kind === "stuck" ? waits.some(({ inInput }) => !inInput) : loop && !prepared.input.loops(loop);
   const status = expectations.length > 0 ? statusOf(expectations) : brokeSomething ? "failed" : "ok";
   const { evictions, downtimeMs, missingReplicaMs } = harmSoFar(world, scenario.windowOpensAtMs);

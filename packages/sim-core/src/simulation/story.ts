@@ -22,6 +22,8 @@ export interface Beat {
 const ROUTINE =
   /^(?:Successful(?:Create|Delete|AttachVolume)|ScalingReplicaSet|Killing|Pull|Created|Started|Provisioning|ExternalProvisioning|WaitFor|SawCompletedJob|Mutated|AdmissionLatency)/;
 
+const ALARMING_NOTES = new Set(["ProgressDeadlineExceeded", "WebhookFailed", "EvictionRefused", "ReplicaSetRefused"]);
+
 interface Thread {
   kind: Beat["kind"];
   subject: string;
@@ -44,7 +46,7 @@ function kindOf(event: LoggedEvent): Beat["kind"] | undefined {
   const change = changeIn(event);
   if (change) return change.before && !isWhole(change.before) && isWhole(change.after) ? "recovery" : undefined;
   if (event.reason === "Action") return "action";
-  if (event.type === "Warning") return "warning";
+  if (event.type === "Warning" || ALARMING_NOTES.has(event.reason)) return "warning";
   if (event.reason === "Scheduled") return "placement";
   return ROUTINE.test(event.reason) ? undefined : "change";
 }

@@ -10,6 +10,8 @@ const GAP = 2;
 /** A pipe has no width: its lines stay whole, for grep. */
 const fixedWidth = (): number | undefined => process.stdout.columns || Number(process.env.COLUMNS) || undefined;
 
+export const hasFixedWidth = (): boolean => fixedWidth() !== undefined;
+
 export const screenWidth = (): number => fixedWidth() ?? WIDTH_WHEN_PIPED;
 
 export const widthOf = (text: string): number => stripVTControlCharacters(text).length;
@@ -34,7 +36,7 @@ function wrap(text: string, width: number): string[] {
 
 /** `text` after `lead`, with its further lines hanging under its first. */
 export function paragraph(lead: string, text: string): string[] {
-  if (fixedWidth() === undefined) return [lead + text];
+  if (!hasFixedWidth()) return [lead + text];
   const [first, ...rest] = wrap(text, Math.max(NARROWEST_COLUMN, screenWidth() - widthOf(lead)));
   return [lead + first, ...indented(rest, widthOf(lead))];
 }

@@ -1,39 +1,23 @@
 import type { DecisiveChoice } from "@simsched/core/analysis/prove/counterexample";
 import type { DistinctEnding } from "@simsched/core/analysis/prove/endings";
 import type { ExpectationProof, ProofResult } from "@simsched/core/analysis/prove/prove";
-import type { ChoiceKind } from "@simsched/core/engine/chooser";
 import { groupBy } from "@simsched/core/objects/collections";
 import { counted, listed } from "@simsched/core/objects/phrases";
-import { worstStatus } from "@simsched/core/simulation/verdicts";
+import { shellWord } from "../../failure.ts";
+import { proofCell, proofSheet, scopeOf, WHAT_VARIES } from "../proof-sheet.ts";
+import { closingLine } from "./closing.ts";
 import { columns, joined, paragraph } from "./layout.ts";
 import { noticeLines } from "./notices.ts";
-import { bold, dim, green, red, yellow } from "./style.ts";
+import { bold, dim, yellow } from "./style.ts";
 import { formatSeconds } from "./time.ts";
-import { statusWord, verdictTable } from "./verdict-table.ts";
+import { verdictTable, verdictWord } from "./verdict-table.ts";
 
-export interface ProofView extends ProofResult {
-  /** The start of a command line that plays this variant. */
-  runCommand: string;
+interface ProofView extends ProofResult {
+  /** The words that name its scenario on a command line. */
+  input: string;
 }
 
 const MOST_ENDINGS_SHOWN = 5;
-
-const WHAT_VARIES: Record<ChoiceKind, string> = {
-  race: "which component acts first",
-  retry: "when a retry fires",
-  node: "ties between nodes",
-  preemption: "ties between preemptions",
-  deletion: "which equal pod is deleted",
-  "policy-order": "the order of policies",
-  expander: "ties between node groups",
-  tie: "other arbitrary orders",
-};
-
-function paint({ verdict, declared }: ExpectationProof, text: string): string {
-  if (verdict === "inconclusive") return yellow(text);
-  if (verdict === "proved") return declared === "held" ? green(text) : red(`${text}!`);
-  return declared === "held" ? red(`${text}!`) : text;
-}
 
 function describeChoice({ at, kind, subject, chosen, instead }: DecisiveChoice): string {
   const when = `At ${formatSeconds(at)}`;
@@ -42,11 +26,11 @@ function describeChoice({ at, kind, subject, chosen, instead }: DecisiveChoice):
 }
 
 function verdictRows(proof: ExpectationProof, runCommand: string): string[][] {
-  const { name, verdict, detail, replay, always, choice, declared } = proof;
+  const { name, verdict, replay, always, choice, declared } = proof;
   if (verdict === "proved" && declared === "held") return [];
-  const surprise = verdict === "proved" ? ", though this file says that it is violated" : "";
+  const cell = proofCell(proof);
   return [
-    [paint(proof, verdict), `${bold(name)}${always ? ", however chance falls" : ""}: ${detail}${surprise}`],
+    [verdictWord(cell), `${bold(name)}${always ? ", however chance falls" : ""}: ${cell.detail}`],
     ...(choice ? [["", describeChoice(choice)]] : []),
     ...(replay && (!always || declared === "held") ? [["", dim(`${runCommand} --replay ${replay}`)]] : []),
   ];
@@ -73,7 +57,8 @@ function endingRows({ endings, endingCount }: ProofResult, verbose: boolean): st
 }
 
 function variantSection(proof: ProofView, verbose: boolean): string[] {
-  const { variant, explored, complete, endingCount, expectations, runCommand } = proof;
+  const { variant, explored, complete, endingCount, expectations, input } = proof;
+  const runCommand = `simsched run ${input} --variant ${shellWord(variant)}`;
   const extent = `${complete ? "all" : "unfinished after"} ${counted(explored, "state")}, ${counted(endingCount, "ending")}`;
   const rows = [
     ...expectations.flatMap((entry) => verdictRows(entry, runCommand)),
@@ -82,37 +67,19 @@ function variantSection(proof: ProofView, verbose: boolean): string[] {
   return [`${bold(variant)}  ${complete ? dim(extent) : yellow(extent)}`, ...columns(rows, 2)];
 }
 
-function scenarioSection(name: string, proofs: readonly ProofView[], verbose: boolean): string[] {
-  const varied = [...new Set(proofs.flatMap((proof) => proof.varied))].map((kind) => WHAT_VARIES[kind]);
-  const heldFixed = [...new Set(proofs.flatMap((proof) => proof.heldFixed))];
-  const table = verdictTable(
-    proofs.map(({ variant, expectations, status }) => ({
-      variant,
-      verdicts: new Map(expectations.map((entry) => [entry.name, paint(entry, entry.verdict)])),
-      figures: {},
-      status,
-    })),
-  );
-  const scope = [
-    ...paragraph("Varied: ", `${varied.join("; ") || "nothing is left to chance"}.`),
-    ...paragraph("Held fixed: ", `the timeline; ${heldFixed.join("; ")}.`),
-  ];
+function scenarioSection(proofs: readonly ProofView[], verbose: boolean): string[] {
+  const scope = scopeOf(proofs).flatMap((line) => paragraph("", line));
   return joined([
-    [bold(name)],
+    [bold(proofs[0]!.scenario)],
     ...proofs.map((proof) => variantSection(proof, verbose)),
-    table,
+    verdictTable(proofSheet(proofs).rows),
     [...noticeLines(proofs, verbose), ...scope.map(dim)],
   ]);
 }
 
-export function proofText(proofs: readonly ProofView[], verbose: boolean): string[] {
-  const sections = [...groupBy(proofs, ({ scenario }) => scenario)].map(([name, variants]) =>
-    scenarioSection(name, variants, verbose),
-  );
-  const asDeclared = proofs.filter(({ ok }) => ok).length;
-  const advice = proofs.some(({ complete }) => !complete) ? "; a larger --budget lets a search go further" : "";
-  return joined([
-    ...sections,
-    [`${statusWord(worstStatus(proofs))}: ${asDeclared} of ${counted(proofs.length, "variant")} as declared${advice}`],
-  ]);
+export function proofText(proofs: readonly ProofView[], interrupted: boolean, verbose: boolean): string[] {
+  const scenarios = [...groupBy(proofs, ({ scenario }) => scenario).values()];
+  const advice = !interrupted && proofs.some(({ complete }) => !complete) ? "; a larger --budget searches further" : "";
+  const closing = paragraph("", closingLine(proofs, "variant", "", interrupted) + advice);
+  return joined([...scenarios.map((variants) => scenarioSection(variants, verbose)), closing]);
 }

@@ -1,7 +1,8 @@
 // What waits for what at the end of a run.
 import { groupBy } from "@simsched/core/objects/collections";
-import { formatLocation } from "@simsched/core/objects/input-error";
-import type { RunResult, Wait } from "@simsched/core/simulation/result";
+import { formatLocation, formatPath } from "@simsched/core/objects/input-error";
+import type { RunResult } from "@simsched/core/simulation/result";
+import type { Wait, WaitField } from "@simsched/core/simulation/waits";
 import { columns, paragraph } from "./layout.ts";
 import { bold, dim, red, yellow } from "./style.ts";
 import { formatSeconds } from "./time.ts";
@@ -14,10 +15,16 @@ function standing(workload: string, waits: readonly Wait[], { workloads }: RunRe
   return `${Math.min(updated, replaced)} of ${desired} replaced, ${ready} of ${desired} still serving`;
 }
 
+const MOST_FIELDS = 3;
+const POD_SPEC = /^spec\.(?:jobTemplate\.spec\.)?template\.spec\./;
+
+function fieldRow({ path, setBy, location }: WaitField): string[][] {
+  const field = formatPath(path).replace(POD_SPEC, "").replace("DuringSchedulingIgnoredDuringExecution", "");
+  return location ? [[dim(formatLocation(location)), dim(setBy ? `${field}, set by ${setBy.rule}` : field)]] : [];
+}
+
 export function waitLines({ summary, details, fields }: Wait, indent: number): string[] {
-  const sources = fields.flatMap(({ field, location }) =>
-    location ? [[dim(formatLocation(location)), dim(field)]] : [],
-  );
+  const sources = fields.flatMap(fieldRow).slice(0, MOST_FIELDS);
   return [...paragraph(" ".repeat(indent), summary), ...columns(details, indent + 2), ...columns(sources, indent + 2)];
 }
 

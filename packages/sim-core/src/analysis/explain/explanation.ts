@@ -3,7 +3,8 @@ import type { SourceLocation } from "../../objects/input-error.ts";
 import type { Ref } from "../../objects/ref.ts";
 import type { Obstacle } from "../../scheduler/plugin.ts";
 import type { SpreadReport } from "../../scheduler/spread-report.ts";
-import type { RunEvent, RunResult, Wait } from "../../simulation/result.ts";
+import type { RunEvent, RunResult } from "../../simulation/result.ts";
+import type { Wait } from "../../simulation/waits.ts";
 
 interface Answer extends Pick<RunResult, "scenario" | "variant" | "seed" | "ending" | "unmodelled" | "notices"> {
   /** What was asked about. */

@@ -7,6 +7,7 @@ import type { SchedulerObserver } from "../../scheduler/extensions.ts";
 import { type Extensions, prepare } from "../../simulation/prepare.ts";
 import { type RunEvent, type RunResult, secondsOf } from "../../simulation/result.ts";
 import { Simulation } from "../../simulation/simulation.ts";
+import { locateWaits } from "../../simulation/waits.ts";
 import { rollCall } from "./roll-call.ts";
 
 export interface ExplainOptions {
@@ -33,7 +34,9 @@ export async function inquire(scenario: Scenario, subject: Ref, options: Explain
     return new Simulation(await prepare(scenario, { ...extensions, components, scheduler }), seededChooser(seed));
   };
   const finished = (await replay()).run();
-  return { ...options, subject, finished, result: finished.result({ events: false, locate }), replay };
+  const unlocated = finished.result({ events: false });
+  const result = locate ? { ...unlocated, waits: locateWaits(unlocated.waits, locate) } : unlocated;
+  return { ...options, subject, finished, result, replay };
 }
 
 export function headingOf({ subject, result: { scenario, variant, seed, ending, unmodelled, notices } }: Inquiry) {

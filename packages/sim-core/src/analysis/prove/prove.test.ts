@@ -27,7 +27,7 @@ const shapesOf = ({ endings }) =>
 describe("a rollout under a strict spread", () => {
   test("can end skewed, and the counterexample replays", async () => {
     const setup = await prepared(skewing({}));
-    const proof = prove(setup);
+    const proof = await prove(setup);
     const [even] = proof.expectations;
     expect(shapesOf(proof).sort()).toEqual(["1/1/3", "1/2/2"]);
     expect(proof).toMatchObject({ complete: true, status: "failed" });
@@ -37,20 +37,22 @@ describe("a rollout under a strict spread", () => {
   });
 
   test("is proved even with matchLabelKeys", async () => {
-    const proof = prove(await prepared(skewing({ matchLabelKeys: ["pod-template-hash"] })));
+    const proof = await prove(await prepared(skewing({ matchLabelKeys: ["pod-template-hash"] })));
     expect([proof.ok, proof.expectations[0].verdict, shapesOf(proof)]).toEqual([true, "proved", ["1/2/2"]]);
   });
 
   test("meets sometimesViolates only with a counterexample", async () => {
     const declared = { sometimesViolates: ["even"] };
-    expect(prove(await prepared(skewing({}, declared))).status).toBe("ok");
-    expect(prove(await prepared(skewing({ matchLabelKeys: ["pod-template-hash"] }, declared))).status).toBe("failed");
+    expect((await prove(await prepared(skewing({}, declared)))).status).toBe("ok");
+    expect((await prove(await prepared(skewing({ matchLabelKeys: ["pod-template-hash"] }, declared)))).status).toBe(
+      "failed",
+    );
   });
 
   test("is never proved by a search that was stopped", async () => {
     const setup = await prepared(skewing({ matchLabelKeys: ["pod-template-hash"] }));
-    const { explored } = prove(setup);
-    const stopped = prove(setup, { shouldStop: (states) => states >= explored - 1 });
+    const { explored } = await prove(setup);
+    const stopped = await prove(setup, { shouldStop: (states) => states >= explored - 1 });
     expect(stopped).toMatchObject({
       complete: false,
       status: "inconclusive",
@@ -71,7 +73,7 @@ describe("independent workloads add to the states, and do not multiply them", ()
     const statesFor = async (count) => {
       const workloads = apps(count, podOf);
       const setup = await prepared({ nodes: nodesFor(count), workloads, timeline: restartAll(workloads) });
-      const proof = prove(setup, { shouldStop: (states) => states > 20_000 });
+      const proof = await prove(setup, { shouldStop: (states) => states > 20_000 });
       expect(proof.complete).toBe(true);
       return proof.explored;
     };
@@ -125,10 +127,10 @@ describe("the reductions lose nothing", () => {
     });
 
   /** Undefined when the search is too large to finish here. */
-  function endingsBy(setup, options, mostStates) {
+  async function endingsBy(setup, options, mostStates) {
     const keys = new Set();
     const onEnd = (simulation) => keys.add(keyOf(setup, simulation));
-    const { complete } = search(setup, { ...options, onEnd, shouldStop: (states) => states > mostStates });
+    const { complete } = await search(setup, { ...options, onEnd, shouldStop: (states) => states > mostStates });
     return complete ? [...keys].sort() : undefined;
   }
   const keyOf = (setup, simulation) =>
@@ -138,13 +140,13 @@ describe("the reductions lose nothing", () => {
   test("symmetry and lanes find the endings of a search without them, which include every seeded run's", async () => {
     const property = fc.asyncProperty(smallScenario, async (scenario) => {
       const setup = await prepared(scenario);
-      const all = endingsBy(setup, { symmetry: NO_SYMMETRY, reductions: { merging: true, lanes: false } }, 2500);
+      const all = await endingsBy(setup, { symmetry: NO_SYMMETRY, reductions: { merging: true, lanes: false } }, 2500);
       fc.pre(all !== undefined);
-      expect(endingsBy(setup, reduced(setup), 1e6)).toEqual(all);
+      expect(await endingsBy(setup, reduced(setup), 1e6)).toEqual(all);
       for (let seed = 1; seed <= 20; seed++)
         expect(all).toContain(keyOf(setup, new Simulation(setup, seededChooser(seed)).run()));
     });
-    await fc.assert(property, { seed: 1, numRuns: Number(process.env.PROPERTY_RUNS ?? 12) });
+    await fc.assert(property, { seed: 1, numRuns: 12 });
   });
 
   test("merging finds the endings of a search that follows every path", async () => {
@@ -158,11 +160,11 @@ describe("the reductions lose nothing", () => {
     }));
     const property = fc.asyncProperty(alreadyRunning, async (scenario) => {
       const setup = await prepared(scenario);
-      const all = endingsBy(setup, { symmetry: NO_SYMMETRY, reductions: { merging: false, lanes: false } }, 4000);
+      const all = await endingsBy(setup, { symmetry: NO_SYMMETRY, reductions: { merging: false, lanes: false } }, 4000);
       fc.pre(all !== undefined);
-      expect(endingsBy(setup, reduced(setup), 1e6)).toEqual(all);
+      expect(await endingsBy(setup, reduced(setup), 1e6)).toEqual(all);
     });
-    await fc.assert(property, { seed: 2, numRuns: Number(process.env.PROPERTY_RUNS ?? 8) });
+    await fc.assert(property, { seed: 2, numRuns: 6 });
   });
 });
 

@@ -48,7 +48,7 @@ export interface ProofResult {
 
 export interface ProveOptions {
   /** Asked often, with the number of states so far. Without it the search runs until it is complete. */
-  shouldStop?(explored: number): boolean;
+  shouldStop?(explored: number): boolean | Promise<boolean>;
 }
 
 /** The first run seen with each verdict. */
@@ -56,7 +56,7 @@ type Witnesses = Partial<Record<Verdict, { choices: number[]; detail: string }>>
 
 const MOST_ENDINGS_LISTED = 100;
 /** What is proved of a scenario that has no expectations. */
-const NOTHING_STUCK = "nothing-stuck";
+const NOTHING_STUCK = "nothing-newly-stuck";
 
 function verdictsOf({ expectations, ok, ending }: RunResult): { verdict: Verdict; detail: string }[] {
   return expectations.length > 0
@@ -64,7 +64,7 @@ function verdictsOf({ expectations, ok, ending }: RunResult): { verdict: Verdict
     : [{ verdict: ok ? "held" : "violated", detail: `the run ends ${ending}` }];
 }
 
-export function prove(prepared: Prepared, { shouldStop = () => false }: ProveOptions = {}): ProofResult {
+export async function prove(prepared: Prepared, { shouldStop = () => false }: ProveOptions = {}): Promise<ProofResult> {
   const { scenario } = prepared;
   const symmetry = symmetryOf(prepared);
   const subjects = scenario.expect.length > 0 ? scenario.expect : [{ name: NOTHING_STUCK, location: undefined }];
@@ -73,7 +73,7 @@ export function prove(prepared: Prepared, { shouldStop = () => false }: ProveOpt
   const unmodelled = new Map<string, RunResult["unmodelled"][number]>();
   const notices = new Map<string, Notice>();
 
-  const { explored, complete, varied } = search(prepared, {
+  const { explored, complete, varied } = await search(prepared, {
     symmetry,
     reductions: { merging: true, lanes: true },
     shouldStop,
@@ -143,7 +143,7 @@ function refute(prepared: Prepared, index: number, bad: readonly number[], good:
 }
 
 /** A declared violation, certain or by chance, is met by a counterexample. */
-function proofStatus(expectations: readonly ExpectationProof[]): Status {
+export function proofStatus(expectations: readonly ExpectationProof[]): Status {
   const isContrary = ({ verdict, declared }: ExpectationProof) =>
     verdict === (declared === "held" ? "violated" : "proved");
   if (expectations.some(isContrary)) return "failed";

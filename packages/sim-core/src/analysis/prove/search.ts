@@ -12,8 +12,8 @@ export interface SearchOptions {
   symmetry: Symmetry;
   /** Each can be turned off, to test that it loses nothing. */
   reductions: { merging: boolean; lanes: boolean };
-  /** Asked often, with the number of states so far. */
-  shouldStop(explored: number): boolean;
+  /** Asked before each state, with their number so far. A promise lets other work have a turn. */
+  shouldStop(explored: number): boolean | Promise<boolean>;
   /** Called for each run that ends, with a function that gives the choices that led there. */
   onEnd(simulation: Simulation, choices: () => number[]): void;
 }
@@ -47,7 +47,8 @@ function choicesOf(last: Trail): number[] {
   return parts.reverse().flat();
 }
 
-export function search(prepared: Prepared, { symmetry, reductions, shouldStop, onEnd }: SearchOptions): SearchOutcome {
+export async function search(prepared: Prepared, options: SearchOptions): Promise<SearchOutcome> {
+  const { symmetry, reductions, shouldStop, onEnd } = options;
   const { seed } = prepared.scenario;
   const interchangeableNodes = new Set(symmetry.nodeClasses.keys());
   const fingerprinter = new Fingerprinter({ interchangeableNodes, fixedNames: symmetry.fixedNames });
@@ -90,11 +91,11 @@ export function search(prepared: Prepared, { symmetry, reductions, shouldStop, o
     onEnd(simulation.fork(replayChooser([], seed)).run(), () => choicesOf(trail));
 
   /** False when it was stopped. */
-  function pass(): boolean {
+  async function pass(): Promise<boolean> {
     const depthOf = new Map<string, number>();
     const path: string[] = [];
     for (const stack = [starts()]; stack.length > 0; ) {
-      if (shouldStop(explored) || depthOf.size >= MOST_STATES) return false;
+      if ((await shouldStop(explored)) || depthOf.size >= MOST_STATES) return false;
       const { value: state, done } = stack.at(-1)!.next();
       if (done) {
         stack.pop();
@@ -118,7 +119,7 @@ export function search(prepared: Prepared, { symmetry, reductions, shouldStop, o
 
   for (;;) {
     lanes.joinedAny = false;
-    const complete = pass();
+    const complete = await pass();
     if (!complete || !lanes.joinedAny) return { explored, complete, varied };
   }
 }

@@ -6,7 +6,7 @@ import { workloadOf } from "../../engine/ownership.ts";
 import { CONTROLLER_BACKOFF, forgetRetry, retryLater } from "../../engine/retry.ts";
 import { Table } from "../../engine/table.ts";
 import type { World } from "../../engine/world.ts";
-import type { Ref } from "../../objects/ref.ts";
+import { kindOfRef, type Ref } from "../../objects/ref.ts";
 
 export interface RefusedRequest {
   /** Completes "... is refused": `Its pod`. */
@@ -20,6 +20,10 @@ const standing = new Table<RefusedRequest>("refusals", { followsObject: true, fi
 export function concludeSync(world: World, component: string, ref: Ref, refused: RefusedRequest | undefined): void {
   if (refused) {
     standing.set(world, ref, refused);
+    // A Deployment that cannot write its ReplicaSet has no event of Kubernetes' for it.
+    const message = `${refused.what} is refused: ${refused.refusal.message}`;
+    if (kindOfRef(ref) === "Deployment")
+      world.report({ type: "Note", reason: "ReplicaSetRefused", object: ref, message });
     retryLater(world, component, ref, CONTROLLER_BACKOFF, refused.refusal);
   } else {
     standing.delete(world, ref);

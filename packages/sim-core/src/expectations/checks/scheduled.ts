@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { desiredPods } from "../../controllers/rollout-state.ts";
+import { desiredPods, isRolledOut } from "../../controllers/rollout-state.ts";
 import type { Change } from "../../engine/component.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
@@ -17,7 +17,9 @@ const refusedKey = (controller: Ref) => `the refused pod of ${controller}`;
 
 function lacksPods({ store }: World, ref: Ref): boolean {
   const controller = store.get<Workload>(ref);
-  return controller !== undefined && desiredPods(store, controller) > countOf(store.podsOf(ref), isActive);
+  if (!controller) return false;
+  const shortfall = desiredPods(store, controller) - countOf(store.podsOf(ref), isActive);
+  return shortfall > 0 || (shortfall === 0 && controller.kind === "Deployment" && !isRolledOut(store, controller));
 }
 
 export const scheduled = defineCheck({
@@ -35,14 +37,16 @@ export const scheduled = defineCheck({
     };
 
     function podCreated(ref: Ref, pod: Pod, world: World): void {
-      const controller = controllerRefOf(pod);
-      const refusal = controller && deadlines.get(world, refusedKey(controller));
-      if (refusal) {
-        admitted.set(world, controller, true);
-        window.review(world, controller);
+      const workload = workloadOf(world.store, pod);
+      const refused = [controllerRefOf(pod) ?? workload, workload].find((owner) =>
+        deadlines.get(world, refusedKey(owner)),
+      );
+      if (refused) {
+        admitted.set(world, refused, true);
+        window.review(world, refused);
       }
       if (!isUnscheduled(pod) || !covers(target, pod, world)) return;
-      deadlines.begin(world, ref, workloadOf(world.store, pod), refusal || undefined);
+      deadlines.begin(world, ref, workload, refused ? deadlines.get(world, refusedKey(refused)) : undefined);
     }
 
     return {
@@ -53,14 +57,17 @@ export const scheduled = defineCheck({
             deadlines.end(world, ref, after?.spec.nodeName !== undefined);
           }
         },
+        Deployment: reviewIfRefused,
         ReplicaSet: reviewIfRefused,
         StatefulSet: reviewIfRefused,
         DaemonSet: reviewIfRefused,
         Job: reviewIfRefused,
       },
       hears({ reason, object }, world) {
-        const controller = reason === "FailedCreate" ? world.store.get(object) : undefined;
+        const controller =
+          reason === "FailedCreate" || reason === "ReplicaSetRefused" ? world.store.get(object) : undefined;
         if (!controller || !covers(target, controller, world)) return;
+        if (controller.kind === "Deployment" && !lacksPods(world, object)) return;
         admitted.delete(world, object);
         deadlines.begin(world, refusedKey(object), workloadOf(world.store, controller));
       },

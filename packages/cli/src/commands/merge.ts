@@ -1,0 +1,71 @@
+import { readFile } from "node:fs/promises";
+import type { ProofResult } from "@simsched/core/analysis/prove/prove";
+import { groupBy } from "@simsched/core/objects/collections";
+import { InputError } from "@simsched/core/objects/input-error";
+import { own } from "@simsched/core/objects/json";
+import type { RunResult } from "@simsched/core/simulation/result";
+import { Command } from "commander";
+import { type ExitCode, exitCodeOf } from "../exit-code.ts";
+import { interleaved, type ShardStamp, wholeSet } from "../jobs/shard.ts";
+import { API_VERSION } from "../output.ts";
+import { destinationsOf, type PublishOptions, publish, publishOptions, type Renderers } from "../publish.ts";
+import { type Extent, proofRenderers, runRenderers } from "../reports/renderers.ts";
+import { scenarioReport } from "../reports/run-report.ts";
+import { withExamples } from "./options.ts";
+
+interface Part {
+  apiVersion: string;
+  kind: string;
+  shard: ShardStamp;
+  interrupted?: boolean;
+}
+
+type Merger = (parts: never[], extent: Extent) => { renderers: Renderers; exitCode: ExitCode };
+
+const MERGERS: Record<string, Merger> = {
+  Report(parts: { runs: RunResult[] }[], extent) {
+    const runs = interleaved(parts.map((part) => part.runs));
+    const reports = [...groupBy(runs, ({ scenario }) => scenario).values()].map((own) => scenarioReport(own));
+    return { renderers: runRenderers(reports, extent), exitCode: exitCodeOf(runs, extent.interrupted) };
+  },
+  Proof(parts: { runs: ProofResult[] }[], extent) {
+    const proofs = interleaved(parts.map((part) => part.runs));
+    return { renderers: proofRenderers(proofs, [], extent), exitCode: exitCodeOf(proofs, extent.interrupted) };
+  },
+};
+
+async function readPart(path: string): Promise<Part> {
+  const mend = "Give files that were written with --shard I/N --output json.";
+  const part: Partial<Part> | null = await readFile(path, "utf8")
+    .then((text) => JSON.parse(text.trimStart()))
+    .catch(({ code }: NodeJS.ErrnoException) => {
+      throw new InputError({
+        message: code ? `cannot read ${path} (${code})` : `${path} is not JSON, or is cut short`,
+        mend,
+      });
+    });
+  if (part?.apiVersion === API_VERSION && own(MERGERS, String(part.kind)) && part.shard?.work) return part as Part;
+  throw new InputError({ message: `${path} is not the report of a shard`, mend });
+}
+
+async function merge(paths: string[], options: PublishOptions): Promise<void> {
+  const destinations = destinationsOf(options);
+  const parts = wholeSet(await Promise.all(paths.map(readPart)));
+  const extent = { interrupted: parts.some(({ interrupted }) => interrupted) };
+  const { renderers, exitCode } = MERGERS[parts[0]!.kind]!(parts as never[], extent);
+  process.exitCode = exitCode;
+  await publish(destinations, renderers);
+}
+
+export function mergeCommand(): Command {
+  const command = new Command("merge")
+    .summary("join the JSON of shards into one report")
+    .description("Joins the shards of a run, proof or drill. The report and the exit code are those of the whole.")
+    .argument("<shards...>", "the JSON file of every shard")
+    .action(merge);
+  for (const option of publishOptions()) command.addOption(option);
+  return withExamples(command, {
+    "On each of four machines": "simsched run scenarios/ --seeds 1000 --shard 2/4 --out shard-2.json",
+    "Then, on one": "simsched merge shard-*.json --out junit.xml",
+  });
+}

@@ -1,0 +1,30 @@
+import { replayChooser, seededChooser } from "@simsched/core/engine/chooser";
+import type { Scenario } from "@simsched/core/scenario/scenario";
+import { type Prepared, prepare } from "@simsched/core/simulation/prepare";
+import type { RunResult } from "@simsched/core/simulation/result";
+import { Simulation } from "@simsched/core/simulation/simulation";
+import type { Job } from "./job.ts";
+
+export interface RunSetup {
+  scenarios: Scenario[];
+  events: boolean;
+  replay?: number[];
+}
+
+export interface RunItem {
+  /** A position in `scenarios`. */
+  scenario: number;
+  seed: number;
+}
+
+export const chooserFor = (seed: number, replay?: number[]) =>
+  replay ? replayChooser(replay, seed) : seededChooser(seed);
+
+export const runJob: Job<RunSetup, RunItem, RunResult> = ({ scenarios, events, replay }) => {
+  // Items come in order of scenario, so only the latest is worth keeping.
+  let latest: Prepared | undefined;
+  return async ({ scenario, seed }) => {
+    if (!latest || latest.scenario !== scenarios[scenario]) latest = await prepare(scenarios[scenario]!);
+    return new Simulation(latest, chooserFor(seed, replay)).run().result({ events });
+  };
+};

@@ -1,0 +1,68 @@
+// A suite per scenario and a case per variant and expectation. Inconclusive is an error, never a skip: it is not ok.
+import { countOf } from "@simsched/core/objects/collections";
+import { safeText } from "../safe-text.ts";
+import { type Cell, INTERRUPTED, type Sheet } from "./sheet.ts";
+
+const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
+
+/** XML has no way to write these code points, not even as entities. */
+const NOT_XML = /[\ufffe\uffff]|\p{Surrogate}/gu;
+
+const xml = (text: string) =>
+  safeText(text)
+    .replace(NOT_XML, "\ufffd")
+    .replace(/[&<>"]/g, (character) => ENTITIES[character]!);
+
+function attributes(values: Record<string, string | number | undefined>): string {
+  return Object.entries(values)
+    .flatMap(([name, value]) => (value === undefined ? [] : ` ${name}="${xml(String(value))}"`))
+    .join("");
+}
+
+const counts = (cells: readonly Cell[]) => ({
+  tests: cells.length,
+  failures: countOf(cells, ({ status }) => status === "failed"),
+  errors: countOf(cells, ({ status }) => status === "inconclusive"),
+});
+
+function testCase(classname: string, { name, verdict, status, detail, location }: Cell): string[] {
+  const tag = { ok: "system-out", failed: "failure", inconclusive: "error" }[status];
+  const summary = status === "ok" ? "" : attributes({ type: verdict, message: detail });
+  return [
+    `    <testcase${attributes({ classname, name, file: location?.file, line: location?.line })}>`,
+    `      <${tag}${summary}>${xml(`${verdict}: ${detail}`)}</${tag}>`,
+    "    </testcase>",
+  ];
+}
+
+const INTERRUPTION: Sheet = {
+  scenario: "simsched",
+  notes: [],
+  rows: [
+    {
+      variant: "all",
+      status: "inconclusive",
+      figures: {},
+      cells: [{ name: "finishes", verdict: "interrupted", status: "inconclusive", isMet: false, detail: INTERRUPTED }],
+    },
+  ],
+};
+
+export function junitReport(given: readonly Sheet[], interrupted: boolean): string {
+  const sheets = interrupted ? [...given, INTERRUPTION] : given;
+  const cellsOf = ({ rows }: Sheet) => rows.flatMap(({ cells }) => cells);
+  const suite = (sheet: Sheet) => [
+    `  <testsuite${attributes({ name: sheet.scenario, ...counts(cellsOf(sheet)) })}>`,
+    ...sheet.rows.flatMap(({ variant, cells }) =>
+      cells.flatMap((cell) => testCase(`${sheet.scenario}.${variant}`, cell)),
+    ),
+    `    <system-out>${sheet.notes.map(xml).join("\n")}</system-out>`,
+    "  </testsuite>",
+  ];
+  return [
+    '<?xml version="1.0" encoding="UTF-8"?>',
+    `<testsuites${attributes({ name: "simsched", ...counts(sheets.flatMap(cellsOf)) })}>`,
+    ...sheets.flatMap(suite),
+    "</testsuites>\n",
+  ].join("\n");
+}

@@ -1,0 +1,52 @@
+import { type ExpectationProof, type ProofResult, proofStatus } from "@simsched/core/analysis/prove/prove";
+import type { ChoiceKind } from "@simsched/core/engine/chooser";
+import { noticeNotes } from "./run-sheet.ts";
+import type { Cell, Sheet } from "./sheet.ts";
+
+export const WHAT_VARIES: Record<ChoiceKind, string> = {
+  race: "which component acts first",
+  retry: "when a retry fires",
+  node: "ties between nodes",
+  preemption: "ties between preemptions",
+  deletion: "which equal pod is deleted",
+  "policy-order": "the order of policies",
+  expander: "ties between node groups",
+  tie: "other arbitrary orders",
+};
+
+export function scopeOf(proofs: readonly ProofResult[]): string[] {
+  const varied = [...new Set(proofs.flatMap((proof) => proof.varied))].map((kind) => WHAT_VARIES[kind]);
+  const heldFixed = [...new Set(proofs.flatMap((proof) => proof.heldFixed))];
+  return [
+    `Varied: ${varied.join("; ") || "nothing is left to chance"}.`,
+    `Held fixed: the timeline; ${heldFixed.join("; ")}.`,
+  ];
+}
+
+export function proofCell(proof: ExpectationProof): Cell {
+  const { name, verdict, declared, location } = proof;
+  const surprise = verdict === "proved" && declared !== "held" ? ", though the scenario says that it is violated" : "";
+  return {
+    name,
+    verdict,
+    status: proofStatus([proof]),
+    isMet: verdict === "proved",
+    detail: proof.detail + surprise,
+    location,
+  };
+}
+
+/** From the proofs of one scenario's variants. */
+export function proofSheet(proofs: readonly ProofResult[]): Sheet {
+  const withReplay = (proof: ExpectationProof) => {
+    const cell = proofCell(proof);
+    return proof.replay ? { ...cell, detail: `${cell.detail} (--replay ${proof.replay})` } : cell;
+  };
+  const rows = proofs.map(({ variant, status, expectations, explored, complete, endingCount }) => ({
+    variant,
+    status,
+    cells: expectations.map(withReplay),
+    figures: { states: `${explored}${complete ? "" : "+"}`, endings: `${endingCount}${complete ? "" : "+"}` },
+  }));
+  return { scenario: proofs[0]!.scenario, rows, notes: [...noticeNotes(proofs), ...scopeOf(proofs)] };
+}

@@ -1,0 +1,62 @@
+// Each format of a run's or a proof's result. `merge` uses them too, so they need nothing but the results.
+
+import type { ProofResult } from "@simsched/core/analysis/prove/prove";
+import { groupBy } from "@simsched/core/objects/collections";
+import type { ShardStamp } from "../jobs/shard.ts";
+import { jsonText, plainText } from "../output.ts";
+import type { Renderers } from "../publish.ts";
+import { githubAnnotations } from "./github.ts";
+import { junitReport } from "./junit.ts";
+import { markdownReport } from "./markdown.ts";
+import { proofSheet } from "./proof-sheet.ts";
+import type { ScenarioReport } from "./run-report.ts";
+import { runSheet } from "./run-sheet.ts";
+import type { Sheet } from "./sheet.ts";
+import { proofText } from "./text/proof.ts";
+import { runText } from "./text/run.ts";
+
+export interface Extent {
+  interrupted: boolean;
+  shard?: ShardStamp;
+}
+
+export const sheetRenderers = (sheets: () => Sheet[], { interrupted }: Extent): Renderers => ({
+  junit: () => junitReport(sheets(), interrupted),
+  markdown: () => markdownReport(sheets(), interrupted),
+  github: () => githubAnnotations(sheets()),
+});
+
+const runsJson = (kind: string, runs: readonly { ok: boolean }[], { interrupted, shard }: Extent) =>
+  jsonText(kind, {
+    ok: !interrupted && runs.every(({ ok }) => ok),
+    interrupted: interrupted || undefined,
+    shard,
+    runs,
+  });
+
+export const runRenderers = (reports: readonly ScenarioReport[], extent: Extent, verbose = false): Renderers => ({
+  text: () => plainText(reports, (safe) => runText(safe, extent.interrupted, verbose)),
+  json: () =>
+    runsJson(
+      "Report",
+      reports.flatMap(({ variants }) => variants.flatMap(({ runs }) => runs)),
+      extent,
+    ),
+  ...sheetRenderers(() => reports.map(runSheet), extent),
+});
+
+/** `inputs` has, for each proof, the command-line words that name its scenario. */
+export const proofRenderers = (
+  proofs: readonly ProofResult[],
+  inputs: readonly string[],
+  extent: Extent,
+  verbose = false,
+): Renderers => ({
+  text: () =>
+    plainText(
+      proofs.map((proof, at) => ({ ...proof, input: inputs[at] ?? "SCENARIO" })),
+      (safe) => proofText(safe, extent.interrupted, verbose),
+    ),
+  json: () => runsJson("Proof", proofs, extent),
+  ...sheetRenderers(() => [...groupBy(proofs, ({ scenario }) => scenario).values()].map(proofSheet), extent),
+});

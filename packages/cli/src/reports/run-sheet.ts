@@ -1,0 +1,82 @@
+import { countOf } from "@simsched/core/objects/collections";
+import type { ExpectationResult, RunResult } from "@simsched/core/simulation/result";
+import { statusOf, worstStatus } from "@simsched/core/simulation/verdicts";
+import type { ScenarioReport } from "./run-report.ts";
+import type { Cell, Sheet } from "./sheet.ts";
+import { formatSeconds } from "./text/time.ts";
+
+type Figure = [heading: string, key: keyof RunResult["totals"], format: (amount: number) => string];
+
+/** A fixture that stops reproducing its incident fails too, which surprises unless it is said. */
+export const detailOf = ({ verdict, declared, detail }: ExpectationResult): string =>
+  verdict === "held" && declared === "violated" ? `${detail}, though the scenario says that it is violated` : detail;
+
+const share = (alike: number, all: number) => (alike < all ? ` ${alike}/${all}` : "");
+const seedOf = ({ seed }: RunResult, runs: readonly RunResult[]) => (runs.length > 1 ? ` (seed ${seed})` : "");
+
+/** Over several seeds, a cell shows the worst verdict and how many runs gave it. */
+function expectationCell(runs: readonly RunResult[], position: number): Cell {
+  const resultIn = (run: RunResult) => run.expectations[position]!;
+  const status = statusOf(runs.map(resultIn));
+  const telling = runs.filter((run) => statusOf([resultIn(run)]) === status);
+  const worst = telling.find((run) => resultIn(run).verdict !== "held") ?? telling[0]!;
+  const { name, verdict, location } = resultIn(worst);
+  const alike = countOf(runs, (run) => resultIn(run).verdict === verdict);
+  const detail = detailOf(resultIn(worst)) + seedOf(worst, runs);
+  return { name, verdict: verdict + share(alike, runs.length), status, isMet: verdict === "held", detail, location };
+}
+
+/** What a scenario with no expectations is held to. */
+function nothingStuckCell(runs: readonly RunResult[]): Cell {
+  const name = "nothing-newly-stuck";
+  const failed = runs.filter(({ ok }) => !ok);
+  if (failed.length === 0) return { name, verdict: "held", status: "ok", isMet: true, detail: "" };
+  const { waits, loop } = failed[0]!;
+  const added = waits.filter(({ inInput }) => !inInput);
+  const faults = loop ? [`${loop.writer} loops`] : added.map(({ workload, summary }) => `${workload}: ${summary}`);
+  return {
+    name,
+    verdict: `violated${share(failed.length, runs.length)}`,
+    status: "failed",
+    isMet: false,
+    detail: faults.join(" ") + seedOf(failed[0]!, runs),
+    location: added.flatMap(({ fields }) => fields).find(({ location }) => location)?.location,
+  };
+}
+
+function rangeOf(runs: readonly RunResult[], [, key, format]: Figure): string {
+  const amounts = runs.map(({ totals }) => totals[key]).sort((a, b) => a - b);
+  return [...new Set([format(amounts[0]!), format(amounts.at(-1)!)])].join("..");
+}
+
+export const noticeNotes = (results: readonly Pick<RunResult, "unmodelled" | "notices">[]): string[] => [
+  ...new Set(
+    results.flatMap(({ unmodelled, notices }) => [
+      ...unmodelled.map(
+        ({ id, message, assumed }) => `${assumed ? "assumed away" : "not modelled"} (${id}): ${message}`,
+      ),
+      ...notices.map(({ kind, message }) => `${kind}: ${message}`),
+    ]),
+  ),
+];
+
+export function runSheet({ name, description, variants, basis }: ScenarioReport): Sheet {
+  const allRuns = variants.flatMap(({ runs }) => runs);
+  const figures: Figure[] = [
+    ["downtime", "downtime", formatSeconds],
+    ["evictions", "evictions", String],
+    allRuns.some(({ totals }) => totals.cost > 0)
+      ? ["cost", "cost", (amount) => amount.toFixed(amount < 1 ? 3 : 2)]
+      : ["node-hours", "nodeHours", (amount) => amount.toFixed(2)],
+  ];
+  const rows = variants.map(({ name, runs, shown: { expectations } }) => ({
+    variant: name,
+    status: worstStatus(runs),
+    cells: expectations.length > 0 ? expectations.map((_, at) => expectationCell(runs, at)) : [nothingStuckCell(runs)],
+    figures: {
+      ending: [...new Set(runs.map(({ ending }) => ending))].join("/"),
+      ...Object.fromEntries(figures.map((figure) => [figure[0], rangeOf(runs, figure)])),
+    },
+  }));
+  return { scenario: name, description, rows, notes: [...noticeNotes(allRuns), basis] };
+}

@@ -1,0 +1,40 @@
+// Variants against expectations, in the one form that the terminal, JUnit, Markdown and annotations are drawn from.
+import type { SourceLocation } from "@simsched/core/objects/input-error";
+import type { Status } from "@simsched/core/simulation/verdicts";
+
+export interface Cell {
+  /** The expectation. */
+  name: string;
+  /** `held`, `violated 3/100`, `proved`. */
+  verdict: string;
+  /** Whether that is as declared. */
+  status: Status;
+  /** The expectation was met, whatever was declared. */
+  isMet: boolean;
+  detail: string;
+  location?: SourceLocation;
+}
+
+export interface Row {
+  variant: string;
+  status: Status;
+  cells: Cell[];
+  /** By heading. */
+  figures: Record<string, string>;
+}
+
+export interface Sheet {
+  scenario: string;
+  description?: string;
+  rows: Row[];
+  /** What was not modelled, assumed or held fixed. */
+  notes: string[];
+}
+
+export const expectationNames = (rows: readonly Row[]): string[] => [
+  ...new Set(rows.flatMap(({ cells }) => cells.map(({ name }) => name))),
+];
+
+export const STATUS_WORDS: Record<Status, string> = { ok: "ok", failed: "NOT OK", inconclusive: "inconclusive" };
+
+export const INTERRUPTED = "Interrupted: this is only what was known by then.";

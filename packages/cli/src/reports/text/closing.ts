@@ -1,0 +1,17 @@
+import { countOf } from "@simsched/core/objects/collections";
+import { counted } from "@simsched/core/objects/phrases";
+import { type Status, worstStatus } from "@simsched/core/simulation/verdicts";
+import { INTERRUPTED } from "../sheet.ts";
+import { statusWord } from "./verdict-table.ts";
+
+/** The last line: `ok: 7 of 7 runs as declared`. */
+export function closingLine(
+  results: readonly { status: Status }[],
+  noun: string,
+  scope: string,
+  interrupted: boolean,
+): string {
+  const status = worstStatus(interrupted ? [...results, { status: "inconclusive" }] : results);
+  const asDeclared = countOf(results, (result) => result.status === "ok");
+  return `${statusWord(status)}: ${asDeclared} of ${counted(results.length, noun)}${scope} as declared${interrupted ? `. ${INTERRUPTED}` : ""}`;
+}
