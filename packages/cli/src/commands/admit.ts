@@ -19,8 +19,8 @@ interface AdmitFlags {
 async function admit(paths: string[], flags: AdmitFlags): Promise<void> {
   const { admitManifests } = await import("@simsched/core/analysis/admit");
   const { namespace, policiesOnly, verbose = false } = flags;
-  const manifests = await readManifests(paths, { namespace });
-  const cluster = flags.with && (await readManifests(flags.with, { namespace }));
+  const manifests = await readManifests(paths, { namespace, anyVersion: policiesOnly });
+  const cluster = flags.with && (await readManifests(flags.with, { namespace, anyVersion: policiesOnly }));
   if (manifests.objects.length === 0) {
     throw new InputError({
       message: `there is no object in ${paths.join(", ")}`,

@@ -5,6 +5,7 @@ import type { Files } from "@simsched/core/scenario/files";
 import { Findings } from "@simsched/core/scenario/findings";
 import { MOST_FILE_BYTES } from "@simsched/core/scenario/limits";
 import { loadManifests, loadScenario } from "@simsched/core/scenario/load";
+import type { ManifestOptions } from "@simsched/core/scenario/manifests/manifest";
 import type { Locate, ScenarioSource } from "@simsched/core/scenario/scenario";
 import { decode } from "./decode.ts";
 import { diskFiles, filesAt, refuseUnrendered, STDIN, tooLarge } from "./disk.ts";
@@ -93,8 +94,8 @@ export async function readScenarios(paths: readonly string[], options?: ReadOpti
 
 export async function readManifests(
   paths: readonly string[],
-  { namespace }: Pick<ReadOptions, "namespace"> = {},
+  options?: ManifestOptions,
 ): Promise<{ objects: KubeObject[]; locate: Locate }> {
   const files = await filesFor(paths);
-  return loadManifests(manifestFiles(paths), files, namespace);
+  return loadManifests(manifestFiles(paths), files, options);
 }

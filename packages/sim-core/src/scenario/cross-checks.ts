@@ -18,6 +18,7 @@ import { invalidAsWritten } from "./timeline/user-request.ts";
 
 /** No controller makes these, so one that the input lacks can never come to be. */
 const ONLY_DECLARED = new Set(["Deployment", "StatefulSet", "DaemonSet", "CronJob"]);
+const SELECTING = new Set(["Deployment", "ReplicaSet", "StatefulSet", "DaemonSet"]);
 
 interface Variant {
   layers: readonly Layer[];
@@ -101,6 +102,15 @@ function checkTimes({ timeline, untilMs = Number.POSITIVE_INFINITY }: Variant, f
   findings.warn("timeline/after-the-end", `The run ends at ${end}, before the ${late.action} at ${due}.`);
 }
 
+/** What is already there skips validation, but its controller cannot do without a selector. */
+function checkSelectors({ inventory }: Variant, findings: Findings): void {
+  for (const object of inventory.objects.values()) {
+    if (!SELECTING.has(object.kind) || !isLive(object) || valueAt(object, ["spec", "selector"])) continue;
+    const mend = "Add one that matches the labels of its template.";
+    findings.add(problemIn(object, { path: ["spec", "selector"], message: "this is missing", mend }));
+  }
+}
+
 /** A run finds these itself, after policies have had their say. With other mistakes there will be no run. */
 function checkValidity({ inventory, timeline }: Variant, findings: Findings): void {
   const given = [...inventory.objects.values(), ...inventory.updates.values()];
@@ -130,6 +140,14 @@ function checkCounts({ inventory: { objects } }: Variant, findings: Findings): v
 }
 
 export function crossCheck(variant: Variant, findings: Findings): void {
-  const checks = [checkVerdictNames, checkTimes, checkCounts, checkRunningOn, checkTargets, checkValidity];
+  const checks = [
+    checkVerdictNames,
+    checkTimes,
+    checkCounts,
+    checkRunningOn,
+    checkTargets,
+    checkSelectors,
+    checkValidity,
+  ];
   for (const check of checks) check(variant, findings);
 }

@@ -8,6 +8,7 @@ import { type Files, filesInMemory } from "./files.ts";
 import { BASE_VARIANT, variantSchema } from "./format/schema.ts";
 import { Section } from "./format/section.ts";
 import { type Layer, readLayer } from "./layer.ts";
+import type { ManifestOptions } from "./manifests/manifest.ts";
 import { originOf } from "./manifests/provenance.ts";
 import { Reader } from "./reader.ts";
 import { resolveRecipe } from "./resolve.ts";
@@ -70,7 +71,7 @@ export function loadScenario(
   files: Files,
   { apply = [], namespace }: LoadOptions = {},
 ): ScenarioSource {
-  const reader = new Reader(files, namespace);
+  const reader = new Reader(files, { namespace });
   const scenario = scenarioIn(paths, reader);
   const { name, file, stacks } = scenario;
   const common = { name, baseDepth: stacks.get(BASE_VARIANT)!.length, applied: manifestsIn(apply, reader) };
@@ -85,7 +86,7 @@ export function loadScenario(
     files: reader.filesRead,
     variants: [...stacks.keys()],
     resolve(variant, extra) {
-      const extraReader = new Reader(files, namespace);
+      const extraReader = new Reader(files, { namespace });
       const { findings } = extraReader;
       findings.notices.push(...notices);
       const stack = [...stackNamed(scenario, variant), ...(extra ? stackOf(layerOf(extra, extraReader, file)) : [])];
@@ -109,9 +110,9 @@ export const scenarioFromText = (text: string, files: Readonly<Record<string, st
 export function loadManifests(
   paths: readonly string[],
   files: Files,
-  namespace?: string,
+  options: ManifestOptions = {},
 ): { objects: KubeObject[]; locate: Locate } {
-  const reader = new Reader(files, namespace);
+  const reader = new Reader(files, options);
   const objects = manifestsIn(paths, reader);
   reader.findings.throwIfAny();
   return {

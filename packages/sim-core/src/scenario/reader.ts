@@ -8,7 +8,7 @@ import { Findings } from "./findings.ts";
 import { BASE_VARIANT } from "./format/schema.ts";
 import type { Layer } from "./layer.ts";
 import { DEEPEST_INCLUDES, MOST_OBJECTS } from "./limits.ts";
-import { readManifest } from "./manifests/manifest.ts";
+import { type ManifestOptions, readManifest } from "./manifests/manifest.ts";
 import { readScenarioFile, type ScenarioFile, stackNamed } from "./scenario-file.ts";
 import { documentsIn, isScenario, itemsOf } from "./text/documents.ts";
 import type { Written } from "./text/origin.ts";
@@ -21,21 +21,22 @@ export interface Contents {
 export class Reader {
   readonly findings = new Findings();
   readonly #files: Files;
-  readonly #namespace: string | undefined;
+  readonly #options: ManifestOptions;
   readonly #contents = new Map<string, Contents>();
   readonly #scenarios = new Map<Written, ScenarioFile>();
   /** The scenario files that are being read, outermost first. */
   readonly #open: string[] = [];
   #objectCount = 0;
 
-  /** `namespace` is for manifests in files that name none. */
-  constructor(files: Files, namespace?: string) {
+  /** The options are for manifests in files, not for those written in a scenario. */
+  constructor(files: Files, options: ManifestOptions) {
+    const { namespace } = options;
     if (namespace !== undefined && !/^[a-z\d](?:[a-z\d-]{0,61}[a-z\d])?$/.test(namespace)) {
       const mend = "Use lower-case letters, digits and dashes.";
       throw new InputError({ message: `${JSON.stringify(namespace)} is not the name of a namespace`, mend });
     }
     this.#files = files;
-    this.#namespace = namespace;
+    this.#options = options;
   }
 
   get filesRead(): string[] {
@@ -48,7 +49,7 @@ export class Reader {
       const text = this.findings.attempt(() => this.#files.read(file)) ?? "";
       for (const document of documentsIn(file, text, this.findings)) {
         if (isScenario(document.value)) contents.scenarios.push(document);
-        else contents.objects.push(...this.#manifest(document, this.#namespace));
+        else contents.objects.push(...this.#manifest(document, this.#options));
       }
       return contents;
     });
@@ -102,12 +103,12 @@ export class Reader {
     return stackNamed(this.scenario(document), variant);
   }
 
-  #manifest(written: Written, namespace?: string): KubeObject[] {
+  #manifest(written: Written, options?: ManifestOptions): KubeObject[] {
     if (++this.#objectCount > MOST_OBJECTS) {
       const message = `the input has more than ${MOST_OBJECTS} objects, which is the limit`;
       throw new InputError({ message, mend: "Leave out Events and other kinds that are not simulated." });
     }
-    const object = readManifest(written, this.findings, namespace);
+    const object = readManifest(written, this.findings, this.#objectCount, options);
     return object ? [object] : [];
   }
 }

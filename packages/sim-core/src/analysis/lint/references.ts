@@ -41,7 +41,8 @@ export function* missingObjects(object: KubeObject, survey: Survey): Generator<F
   }
   for (const field of /Autoscaler$|^ScaledObject$/.test(object.kind) ? ["scaleTargetRef", "targetRef"] : []) {
     const [kind = "Deployment", name] = ["kind", "name"].map((key) => valueAt(object, ["spec", field, key]));
-    if (name) wanted.push({ ref: makeRef(String(kind), namespace, String(name)), path: ["spec", field] });
+    if (typeof kind !== "string" || typeof name !== "string") continue;
+    wanted.push({ ref: makeRef(kind, namespace, name), path: ["spec", field] });
   }
   for (const { ref, path } of wanted.filter(({ ref }) => !survey.has(ref))) {
     yield { rule: "missing", path, message: `there is no ${ref}`, mend: "Add it to the input, or mend the name." };

@@ -1,6 +1,7 @@
 // Every mistake and warning in a scenario, over all its variants.
 import { seededChooser } from "../../engine/chooser.ts";
 import { describeProblem, InputError, type Problem } from "../../objects/input-error.ts";
+import { locating } from "../../scenario/locating.ts";
 import type { Resolved, ScenarioSource } from "../../scenario/scenario.ts";
 import { prepare } from "../../simulation/prepare.ts";
 import { Simulation } from "../../simulation/simulation.ts";
@@ -46,16 +47,13 @@ export async function validate(source: ScenarioSource): Promise<Validation> {
   const problems: Problem[] = [];
   const warnings: Remark[][] = [];
   for (const variant of variants) {
-    let resolved: Resolved | undefined;
     try {
-      resolved = source.resolve(variant);
+      const resolved = source.resolve(variant);
       warnings.push(remarksOn(resolved));
-      await rehearse(resolved);
+      await locating(resolved.locate, () => rehearse(resolved));
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      const placeOf = ({ location, object, path }: Problem) =>
-        location ?? (object ? resolved?.locate(object, path) : undefined);
-      problems.push(...error.problems.map((problem) => ({ ...problem, location: placeOf(problem) })));
+      problems.push(...error.problems);
     }
   }
   return { name, variants, problems: distinct(problems), warnings: distinct(warnings.flat()) };

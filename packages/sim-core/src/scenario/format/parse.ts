@@ -50,7 +50,8 @@ const wording: z.core.$ZodErrorMap = (issue) => {
     }
     case "invalid_value": {
       const allowed = issue.values.map(String);
-      const mend = allowed.length === 1 ? `Write ${allowed[0]}.` : suggestionFor(String(input), allowed);
+      const mend =
+        allowed.length === 1 ? `Write ${allowed[0]}.` : suggestionFor(typeof input === "string" ? input : "", allowed);
       return `${input === undefined ? "this is missing" : `${shown(input)} is not allowed here`}\n${mend}`;
     }
     case "too_small":

@@ -85,6 +85,9 @@ export function coverageOf(objects: readonly KubeObject[], hasNodeGroups: boolea
   return [
     ...(wantsNodes ? warning("no-nodes", noNodes) : []),
     ...(dumped.length > 0 ? missingKinds(objects, kinds) : []),
-    ...partialView(dumped.filter(isPod).filter(holdsNode), nodes),
+    ...partialView(
+      dumped.filter(isPod).filter((pod) => pod.status && holdsNode(pod)),
+      nodes,
+    ),
   ];
 }

@@ -1,6 +1,5 @@
 // From a parsed document to a Kubernetes object that has its identity: kind, name and namespace.
 import { generatedName } from "../../engine/names.ts";
-import { hashText } from "../../objects/hash.ts";
 import type { FieldPath } from "../../objects/input-error.ts";
 import { isMap, type JsonMap } from "../../objects/json.ts";
 import { groupOf, isKnownKind, KNOWN_KINDS, kindNamed } from "../../objects/kinds.ts";
@@ -10,6 +9,13 @@ import type { Findings } from "../findings.ts";
 import type { Written } from "../text/origin.ts";
 import { withProvenance } from "./provenance.ts";
 import { tidied } from "./tidy.ts";
+
+export interface ManifestOptions {
+  /** For manifests that name none. */
+  namespace?: string;
+  /** Takes API versions that Kubernetes no longer serves, for policies that look for them. */
+  anyVersion?: boolean;
+}
 
 interface Fault {
   path: FieldPath;
@@ -35,7 +41,7 @@ function renderingFault(document: JsonMap): Fault | undefined {
   return { path: [], message: "this describes a Helm chart, and is not its output", mend };
 }
 
-function typeFault(document: JsonMap): Fault | undefined {
+function typeFault(document: JsonMap, anyVersion = false): Fault | undefined {
   const { apiVersion, kind } = document;
   if (!isText(kind) || !isText(apiVersion)) {
     const known = isText(kind) ? kindNamed(kind) : undefined;
@@ -53,7 +59,7 @@ function typeFault(document: JsonMap): Fault | undefined {
       mend: "Type it again, as in apps/v1 and Deployment.",
     };
   }
-  if (!BUILT_IN_GROUPS.has(groupOf(apiVersion))) return undefined;
+  if (anyVersion || !BUILT_IN_GROUPS.has(groupOf(apiVersion))) return undefined;
   const info = kindNamed(kind);
   if (info?.kind === kind) {
     if (info.apiVersion === apiVersion || (SERVED_TOO.has(apiVersion) && isKnownKind({ apiVersion, kind })))
@@ -83,27 +89,27 @@ function nameFault({ kind, apiVersion, metadata }: KubeObject): Fault | undefine
   return { path: ["metadata", "name"], message: `this ${kind} has no name`, mend: "Add metadata.name." };
 }
 
-/** A custom resource from a cluster shows its scope; one that is only written is namespaced unless its name says otherwise. */
+/** A dumped custom resource shows its scope; a written one is namespaced unless its kind says otherwise. */
 function namespaceOf(object: KubeObject, fallback: string): string | undefined {
   const { namespace, uid } = object.metadata;
   if (isKnownKind(object)) return kindNamed(object.kind)!.namespaced ? namespace || fallback : undefined;
   return namespace || (uid === undefined && !/^Cluster[A-Z]/.test(object.kind) ? fallback : undefined);
 }
 
-function identified(object: KubeObject, { origin }: Written, defaultNamespace: string): KubeObject {
+function identified(object: KubeObject, ordinal: number, defaultNamespace: string): KubeObject {
   const namespace = namespaceOf(object, defaultNamespace);
   if (object.metadata.name && namespace === object.metadata.namespace) return object;
   const { namespace: _, ...metadata } = object.metadata;
-  const place = () => hashText(JSON.stringify([origin.path, origin.location()?.line]));
-  const name = metadata.name || generatedName(metadata.generateName ?? "unnamed-", place());
+  const name = metadata.name || generatedName(metadata.generateName ?? "unnamed-", ordinal);
   return { ...object, metadata: namespace === undefined ? { ...metadata, name } : { ...metadata, name, namespace } };
 }
 
-/** Undefined, with a problem among the findings, when the document is no manifest. */
+/** Undefined, with a problem among the findings, when the document is no manifest. `ordinal` seeds a generated name. */
 export function readManifest(
   written: Written,
   findings: Findings,
-  defaultNamespace = "default",
+  ordinal: number,
+  { namespace = "default", anyVersion }: ManifestOptions = {},
 ): KubeObject | undefined {
   const { value, origin } = written;
   const refuse = ({ path, message, mend }: Fault) =>
@@ -117,9 +123,9 @@ export function readManifest(
     const mend = "A manifest is a map with apiVersion, kind and metadata.";
     return refuse({ path: [], message: "this is not a Kubernetes manifest", mend });
   }
-  const wrongType = renderingFault(value) ?? typeFault(value);
+  const wrongType = renderingFault(value) ?? typeFault(value, anyVersion);
   if (wrongType) return refuse(wrongType);
   const object = tidied(value as JsonMap & KubeObject);
   const wrongName = nameFault(object);
-  return wrongName ? refuse(wrongName) : withProvenance(identified(object, written, defaultNamespace), origin);
+  return wrongName ? refuse(wrongName) : withProvenance(identified(object, ordinal, namespace), origin);
 }

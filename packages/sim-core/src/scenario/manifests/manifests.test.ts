@@ -81,6 +81,12 @@ describe("manifests", () => {
     expect(created.map(({ spec }) => spec)).toEqual([spec, { ports: [] }]);
   });
 
+  it("may lack a pod's status, but not a workload's selector", () => {
+    expect(load([dumped({ ...pod("p", { nodeName: "a" }), status: undefined })]).existing).toHaveLength(2);
+    const unselective = { ...liveWeb, spec: { ...liveWeb.spec, selector: undefined } };
+    expect(problemsOf(() => load([unselective]))).toEqual([expect.stringContaining("spec.selector: this is missing")]);
+  });
+
   it("may not be a kustomization or a chart", () => {
     const kustomization = { apiVersion: "kustomize.config.k8s.io/v1beta1", kind: "Kustomization" };
     expect(problemsOf(() => load([kustomization, { apiVersion: "v2", name: "chart", version: "1.0.0" }]))).toEqual([

@@ -18,7 +18,7 @@ export function splitList(passage: Passage): { list: JsonMap; items: Passage[] }
   const first = key.index + key[0].length;
   const end = first + (text.slice(first).search(NEXT_TOP_KEY) + 1 || text.length - first);
   const list = parseRest(source.file, text.slice(0, key.index) + text.slice(end));
-  if (!isMap(list) || !String(list.kind).endsWith("List")) return undefined;
+  if (!isMap(list) || typeof list.kind !== "string" || !list.kind.endsWith("List")) return undefined;
 
   const starts = Array.from(text.slice(first, end).matchAll(new RegExp(`^${key[1]}-\\s`, "gm")), ({ index }) => index);
   const offsets = [...starts.map((index) => start + first + index), start + end];
