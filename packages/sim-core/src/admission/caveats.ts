@@ -1,11 +1,12 @@
-// What a real API server would also do to a request, and this one does not.
+// What must be said about an admitted request: what a real API server would also do to it, and traps.
 import type { AdmissionRequest } from "../engine/api.ts";
 import type { Notice } from "../engine/notices.ts";
 import type { StoreReader } from "../engine/store.ts";
 import { groupOf, pluralOf } from "../objects/kinds.ts";
-import { refOf } from "../objects/ref.ts";
+import { nameOfRef, refOf } from "../objects/ref.ts";
 import { matchesSelector } from "../objects/selector.ts";
 import type { KubeObject, LabelSelector } from "../objects/shapes/meta.ts";
+import type { Pod } from "../objects/shapes/pod.ts";
 import { isPod, isWorkload } from "../objects/workload.ts";
 import { containerDefaultsOf, limitRanger, limitRangesIn } from "./builtin/limit-ranger.ts";
 import type { Write } from "./draft.ts";
@@ -69,6 +70,19 @@ function* limitRangeCaveats(namespace: string | undefined, store: StoreReader): 
   };
 }
 
+/** The Priority plugin fills the field in again, which has the webhook called again, and nothing runs after that. */
+function* priorityCaveats(object: KubeObject, writes: readonly Write[]): Generator<Notice> {
+  if (!isPod(object) || object.spec.priority !== undefined) return;
+  const remover = writes.findLast(({ before }) => (before as Pod).spec.priority !== undefined);
+  if (!remover?.source) return;
+  yield {
+    kind: "warning",
+    id: `priority-removed/${nameOfRef(remover.source.object)}`,
+    object: remover.source.object,
+    message: `${remover.rule} removes spec.priority again when it is called a second time, so the pods of ${subjectOf(object)} are scheduled at priority 0. Set priority to the class's value, or skip pods that already have the class.`,
+  };
+}
+
 export function caveatsOf(request: AdmissionRequest, writes: readonly Write[], store: StoreReader): Notice[] {
   const { object } = request;
   if (!isPod(object) && !isWorkload(object)) return [];
@@ -76,6 +90,7 @@ export function caveatsOf(request: AdmissionRequest, writes: readonly Write[], s
   const hasWebhooks = WEBHOOK_KINDS.some((kind) => store.count(kind) > 0);
   return [
     ...(hasWebhooks ? webhookCaveats(request, store) : []),
+    ...priorityCaveats(object, writes),
     ...(wasSized ? limitRangeCaveats(object.metadata.namespace, store) : []),
   ];
 }

@@ -27,7 +27,7 @@ import { subjectOf } from "./refusal.ts";
 import { type PolicyGroup, type Route, Router } from "./routes.ts";
 import type { AdmissionSettings } from "./settings.ts";
 import type { AdmissionStep } from "./step.ts";
-import { type Call, callOf, noteCalls } from "./webhooks/calls.ts";
+import { type Call, callOf, failsOpenWith, noteCalls } from "./webhooks/calls.ts";
 import { checkInstalls } from "./webhooks/installs.ts";
 import { linksComponent } from "./webhooks/link-actions.ts";
 
@@ -118,13 +118,20 @@ export async function loadAdmission(options: AdmissionOptions): Promise<Admissio
       outcomes.length > 1 ? world.choose("policy-order", subjectOf(object), outcomes, labelOf) : outcomes[0]!;
     if (isTimed) noteCalls(world, outcome, calls);
     noteMutations(world, outcome);
-    if (outcome.refusal) {
-      const mayPass = outcomes.some(({ refusal }) => !refusal);
-      return mayPass ? { ...outcome, refusal: { ...outcome.refusal, transient: true } } : outcome;
-    }
-    const refusal = policiesOnly ? undefined : quotaRefusal(outcome.object, request.oldObject, world);
+    const refusal =
+      outcome.refusal ?? (policiesOnly ? undefined : quotaRefusal(outcome.object, request.oldObject, world));
     if (!refusal) return outcome;
-    return { ...outcome, refusal: { ...refusal, waitsOn: [...refusal.waitsOn, ...route.reads, "LimitRange"] } };
+    // Whatever shaped the object, or could let it past a policy, may be what ends the refusal.
+    const waitsOn = [
+      ...refusal.waitsOn,
+      ...stepsFor(object).reads,
+      ...route.reads,
+      ...route.webhookCalls.flatMap(failsOpenWith),
+    ];
+    const isLuck = outcomes.some(
+      (other) => other !== outcome && !other.refusal && !quotaRefusal(other.object, request.oldObject, world),
+    );
+    return { ...outcome, refusal: { ...refusal, waitsOn, transient: refusal.transient || isLuck } };
   }
 
   const admit: Admit = (request, world) => {

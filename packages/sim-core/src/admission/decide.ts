@@ -88,8 +88,8 @@ function invalidity(draft: Draft, named: KubeObject, { oldObject }: AdmissionReq
   return { admitted: false, message, rule: "validation", waitsOn: [], fields };
 }
 
-/** A refusal may be the doing of a policy that wrote the field in question, and may end when any policy changes. */
-function withCulprits(draft: Draft, route: Route): Draft {
+/** A refusal may be the doing of a policy that wrote the field in question. */
+function withCulprits(draft: Draft): Draft {
   const { refusal, writes } = draft;
   if (!refusal) return draft;
   const refused = refusal.rule === "validation" ? refusal.fields!.map(({ path }) => formatPath(path)) : [];
@@ -99,7 +99,7 @@ function withCulprits(draft: Draft, route: Route): Draft {
     source && changesBetween(before, after).some(({ path }) => overlaps(formatPath(path))) ? [source] : [],
   );
   const fields = [...culprits, ...(refusal.fields ?? [])];
-  return { ...draft, refusal: { ...refusal, fields, waitsOn: [...refusal.waitsOn, ...route.reads] } };
+  return { ...draft, refusal: { ...refusal, fields } };
 }
 
 export function decide(request: AdmissionRequest, itinerary: Itinerary, world: World): Decision {
@@ -164,7 +164,7 @@ export function decide(request: AdmissionRequest, itinerary: Itinerary, world: W
   }
 
   const drafts = withinBudget(distinct(mutated())).map((draft) => (draft.refusal ? draft : validated(draft)));
-  const outcomes = distinct(drafts).map((draft) => withCulprits(draft, route));
+  const outcomes = distinct(drafts).map(withCulprits);
   const admitted = outcomes.find(({ refusal }) => !refusal);
   const notices = [
     ...run.notices,

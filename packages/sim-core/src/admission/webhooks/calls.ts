@@ -74,6 +74,12 @@ export function callOf({ webhook, costMs }: PolicyGroup, object: KubeObject, wor
   return failed(webhook, timeoutMs, TIMED_OUT, cause, [], { transient: passesBetweenSpikes });
 }
 
+/** What decides whether a webhook under `Ignore` is heard or passed over. */
+export function failsOpenWith({ webhook }: PolicyGroup): Ref[] {
+  if (webhook?.failurePolicy !== "Ignore") return [];
+  return [webhook.install.backend ?? [], webhook.link ? makeRef("Link", undefined, webhook.link.name) : []].flat();
+}
+
 /** Validating webhooks are called side by side; everything else runs in turn. */
 function latencyOf(called: readonly PolicyGroup[], calls: ReadonlyMap<PolicyGroup, Call>): number {
   let [inTurnMs, slowestMs] = [0, 0];

@@ -1,10 +1,10 @@
 // Kyverno installs: which requests each gets, and which policies it holds.
 import { sumOf } from "../../objects/collections.ts";
-import { InputError } from "../../objects/input-error.ts";
+import { type FieldPath, InputError, type Problem } from "../../objects/input-error.ts";
 import { own } from "../../objects/json.ts";
 import { nameOfRef, namespaceOfRef, refOf } from "../../objects/ref.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
-import { matchesAnyWildcard, matchesWildcard } from "../kyverno/wildcard.ts";
+import { hasWildcard, matchesAnyWildcard, matchesWildcard } from "../kyverno/wildcard.ts";
 import type { Policy } from "../policy.ts";
 import type { AdmissionSettings, InstallSettings } from "../settings.ts";
 
@@ -86,12 +86,19 @@ export function costOf(policies: readonly Policy[], { policyCost }: AdmissionSet
   });
 }
 
-/** A backend that does not exist would silently fail every call. */
+/** A name that fits nothing would silently fail every call, or leave a policy out. */
 export function checkInstalls({ installs }: AdmissionSettings, objects: readonly KubeObject[]): void {
-  const problems = Object.entries(installs).flatMap(([name, { backend }]) => {
-    if (!backend || objects.some((object) => refOf(object) === backend)) return [];
-    const path = ["settings", "admission", "installs", name, "backend"];
-    return { path, message: `there is no ${backend}`, mend: "Add that workload, or leave backend out." };
+  const problems = Object.entries(installs).flatMap(([name, { backend, policies }]): Problem[] => {
+    const at = (...path: FieldPath) => ["settings", "admission", "installs", name, ...path];
+    const names = objects.filter(({ kind }) => kind.endsWith("Policy")).map(({ metadata }) => metadata.name);
+    const unknown = policies.flatMap((policy, index) => {
+      if (hasWildcard(policy) || names.includes(policy)) return [];
+      const mend = `The policies are: ${names.join(", ") || "none"}.`;
+      return { path: at("policies", index), message: `there is no policy named ${JSON.stringify(policy)}`, mend };
+    });
+    if (!backend || objects.some((object) => refOf(object) === backend)) return unknown;
+    const mend = "Add that workload, or leave backend out.";
+    return [{ path: at("backend"), message: `there is no ${backend}`, mend }, ...unknown];
   });
   if (problems.length > 0) throw new InputError(problems);
 }

@@ -76,9 +76,16 @@ export function remembered(rule: Rule): Rule {
 
 const NANOS_PER_MILLI = 10n ** 6n;
 
+const MOST_REMEMBERED = 10_000;
+const spellings = new Map<unknown, string>();
+
 export const canonicalQuantity: Rule = (value) => {
-  const exact = value === undefined ? undefined : parseQuantity(value as Quantity);
-  return exact ? formatQuantity({ ...exact, nanos: exactMillis(value as Quantity) * NANOS_PER_MILLI }) : value;
+  const known = spellings.get(value);
+  const exact = known ? undefined : parseQuantity(value as Quantity);
+  if (!exact) return known ?? value;
+  const spelling = formatQuantity({ ...exact, nanos: exactMillis(value as Quantity) * NANOS_PER_MILLI });
+  if (spellings.size < MOST_REMEMBERED) spellings.set(value, spelling);
+  return spelling;
 };
 
 /** Rounded up to thousandths and spelled as the API spells them, so that equal amounts compare equal. */

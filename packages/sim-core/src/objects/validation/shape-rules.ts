@@ -47,8 +47,19 @@ export const intOrPercent: Shape = (value) =>
     ? undefined
     : wrongValue("a count or a percentage", value, "Write 2 or 25%.");
 
+const MOST_REMEMBERED = 10_000;
+/** Clusters spell few distinct quantities many times over. */
+const soundQuantities = new Set<unknown>();
+
+function isQuantity(value: unknown): boolean {
+  if (soundQuantities.has(value)) return true;
+  if ((typeof value !== "string" && typeof value !== "number") || !parseQuantity(value)) return false;
+  if (soundQuantities.size < MOST_REMEMBERED) soundQuantities.add(value);
+  return true;
+}
+
 export const quantity: Shape = (value) =>
-  (typeof value === "string" || typeof value === "number") && parseQuantity(value)
+  isQuantity(value)
     ? undefined
     : wrongValue("a quantity", value, "Write it as Kubernetes does: 250m, 2, 512Mi, 1.5Gi, 1G.");
 
