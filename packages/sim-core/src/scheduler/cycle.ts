@@ -58,6 +58,8 @@ export function decide(world: World, ref: Ref, fitting: Fitting, footprint?: Foo
     searchStart.set(world, "", (start + visited) % cluster.order.length);
   }
   if (feasible.length === 1) return { feasible, slot: feasible[0]! };
-  const slot = world.choose("node", ref, bestOf(fitting, feasible, sheet), (best) => cluster.nameOf(best));
-  return { feasible, slot, sheet };
+  const best = bestOf(fitting, feasible, sheet);
+  const label = (option: number) => cluster.nameOf(best[option]!);
+  const option = best.length > 1 ? world.chooser.choose({ kind: "node", subject: ref, count: best.length, label }) : 0;
+  return { feasible, slot: best[option]!, sheet };
 }

@@ -9,15 +9,10 @@ const cases = readFileSync(new URL("./fixtures/decisions.jsonl", import.meta.url
   .map((line) => JSON.parse(line));
 
 test.each(cases)("decides $id as kube-scheduler did", async ({ scenario, expect: recorded }) => {
-  let attempt;
-  const observer = {
-    wants: (pod) => !attempt && pod.metadata.name === "probe",
-    sees(seen) {
-      attempt = seen;
-    },
-  };
+  const attempts = [];
+  const observer = { wants: (pod) => pod.metadata.name === "probe", sees: (attempt) => attempts.push(attempt) };
   await play(scenario, { extensions: { scheduler: { observer } } });
-  const { feasible, scores, message, preemption, rejected } = attempt;
+  const { feasible, scores, message, preemption, rejected } = attempts[0];
   const victims = preemption?.victims.map((ref) => ref.replace("Pod/", "")).sort();
   expect({
     feasible: feasible.toSorted(),

@@ -24,12 +24,15 @@ function describeTally(tally: Tally, nodeCount: number, veto?: Rejection): strin
   return `0/${nodeCount} nodes are available: ${parts.join(", ")}.`;
 }
 
-function describePreemption(preemption: Preemption | undefined, nodeCount: number): string {
+/** What the plugins that run after a failure have to add. */
+function describeAftermath({ profile, veto }: Fitting, preemption: Preemption | undefined, nodeCount: number): string {
   if (preemption?.outcome === "found") return "";
-  const claims = " no new claims to deallocate";
-  if (!preemption) return claims;
-  const why = preemption.outcome === "ineligible" ? preemption.why : describeTally(preemption.tally, nodeCount);
-  return `${claims}, preemption: ${why}`;
+  const parts = profile.freesClaims ? [veto ? "not found" : "no new claims to deallocate"] : [];
+  if (preemption) {
+    const why = preemption.outcome === "ineligible" ? preemption.why : describeTally(preemption.tally, nodeCount);
+    parts.push(`preemption: ${why}`);
+  }
+  return parts.length > 0 ? ` ${parts.join(", ")}` : "";
 }
 
 const pluginsIn = (tally: Tally) => [...new Set([...tally.keys()].map(({ plugin }) => plugin))].sort();
@@ -46,11 +49,13 @@ export function failureOf(world: World, fitting: Fitting): Failure {
   }
   const verdicts = new Verdicts(fitting);
   const { tally, hopeful } = diagnose(verdicts);
-  const preemption = fitting.profile.preempts ? planPreemption(world, verdicts, hopeful) : undefined;
+  // After a veto, DynamicResources finds none of its state and fails, so preemption is never reached.
+  const { preempts, freesClaims } = fitting.profile;
+  const preemption = preempts && !(fitting.veto && freesClaims) ? planPreemption(world, verdicts, hopeful) : undefined;
   const rejectedBy = pluginsIn(tally);
   const later = preemption?.outcome === "futile" ? pluginsIn(preemption.tally) : [];
   return {
-    message: describeTally(tally, nodeCount, fitting.veto) + describePreemption(preemption, nodeCount),
+    message: describeTally(tally, nodeCount, fitting.veto) + describeAftermath(fitting, preemption, nodeCount),
     rejectedBy,
     alsoRejectedBy: later.filter((plugin) => plugin !== "DefaultPreemption" && !rejectedBy.includes(plugin)),
     preemption,

@@ -2,7 +2,15 @@
 import type { StoreReader } from "../engine/store.ts";
 import type { Pod } from "../objects/shapes/pod.ts";
 import type { Cluster, PodInfo } from "./cluster/cluster.ts";
-import { type Filter, type Obstacle, type Plugin, type Rejection, type Subject, unresolvable } from "./plugin.ts";
+import {
+  type Filter,
+  keepWhere,
+  type Obstacle,
+  type Plugin,
+  type Rejection,
+  type Subject,
+  unresolvable,
+} from "./plugin.ts";
 import type { Profile } from "./profile.ts";
 
 export const NOT_NAMED = unresolvable("NodeAffinity", "node(s) didn't satisfy plugin(s) [NodeAffinity]");
@@ -44,6 +52,15 @@ export class Fitting {
   fits(slot: number): boolean {
     if (this.checkAsIs(slot)) return false;
     return this.subject.cluster.nomineeCount === 0 || this.rivalsOn(slot).length === 0 || !this.check(slot);
+  }
+
+  /** `fits` for a run of nodes; see `Filter.sift`. */
+  sift(slots: Int32Array, from: number, to: number): number {
+    let end = to;
+    for (const filter of this.filters) {
+      end = filter.sift?.(slots, from, end) ?? keepWhere(slots, from, end, (slot) => !filter.check(slot));
+    }
+    return this.subject.cluster.nomineeCount === 0 ? end : keepWhere(slots, from, end, (slot) => this.fits(slot));
   }
 
   /** The first rejection, with the node as it is. */

@@ -71,7 +71,7 @@ export function fail(world: World, ref: Ref, subject: Subject, { message, preemp
   const { pod, cluster } = subject;
   world.cause = world.report({ type: "Warning", reason: "FailedScheduling", object: ref, message });
   const candidate = preemption?.outcome === "found" ? preemption.candidate : undefined;
-  const kept = preemption?.outcome === "ineligible" ? pod.status.nominatedNodeName : undefined;
+  const kept = preemption?.outcome === "futile" ? undefined : pod.status.nominatedNodeName;
   markUnscheduled(world, pod, "Unschedulable", message, candidate ? cluster.nameOf(candidate.slot) : kept);
   if (candidate) preempt(world, subject, candidate);
 }

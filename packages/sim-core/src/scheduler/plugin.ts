@@ -58,6 +58,11 @@ export const obstacle = ({ plugin, reasons }: Rejection, detail: string, field?:
 
 export interface Filter {
   check(slot: number): Rejection | undefined;
+  /**
+   * `check` for a run of nodes, in a loop that the compiler can make tight: moves those of `slots[from..to)` that
+   * pass to the front of that range, and returns where they end.
+   */
+  sift?(slots: Int32Array, from: number, to: number): number;
   /** Every rule of this plugin that the node fails. Asked only where `check` rejects. */
   explain(slot: number): Obstacle[];
   /** For a filter that counts pods across nodes: suppose that one more (1) or one less (-1) were on that node. */
@@ -66,6 +71,13 @@ export interface Filter {
   readonly onlyNodes?: ReadonlySet<string>;
   /** Set when the pod can go nowhere, whatever the node. */
   readonly veto?: Rejection;
+}
+
+/** Sifts by any test. */
+export function keepWhere(slots: Int32Array, from: number, to: number, passes: (slot: number) => boolean): number {
+  let end = from;
+  for (let at = from; at < to; at++) if (passes(slots[at]!)) slots[end++] = slots[at]!;
+  return end;
 }
 
 export const vetoing = (veto: Rejection, detail: string, field: FieldPath): Filter => ({

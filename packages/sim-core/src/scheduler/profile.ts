@@ -18,6 +18,8 @@ export interface Profile {
   args: PluginArgs;
   honoursGates: boolean;
   preempts: boolean;
+  /** DynamicResources runs after a failure, which shows in the message. */
+  freesClaims: boolean;
   /** 0 lets the size of the cluster decide. */
   percentageOfNodesToScore: number;
   /** What the settings ask for that is not simulated. */
@@ -89,6 +91,7 @@ function buildProfile(settings: ProfileSettings, all: SchedulerSettings, extra: 
     scorers,
     args: Object.fromEntries(settings.pluginConfig?.map(({ name, args }) => [name, args]) ?? []),
     honoursGates: runs("preEnqueue", "SchedulingGates"),
+    freesClaims: runs("postFilter", "DynamicResources"),
     preempts: runs("postFilter", "DefaultPreemption"),
     percentageOfNodesToScore: settings.percentageOfNodesToScore ?? all.percentageOfNodesToScore ?? 0,
     unmodelled: unmodelledIn(settings, known, running),

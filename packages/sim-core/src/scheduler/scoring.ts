@@ -20,6 +20,7 @@ const MOST_REMEMBERED_SCORES = 4_000_000;
 const scoresBuffer = scratch(Int32Array);
 const totalsBuffer = scratch(Int32Array);
 const staleBuffer = scratch(Int32Array);
+const bestBuffer = scratch(Int32Array);
 const freshBuffer = scratch(Int32Array);
 
 /** By profile and demand; for each slot, the stamp that it had and the score that it got. */
@@ -77,16 +78,22 @@ function setLoadScores({ subject, profile }: Fitting, slots: Int32Array, totals:
   for (let at = 0; at < slots.length; at++) totals[at] = known[slots[at]! * 2 + 1]!;
 }
 
-function highestOf(slots: Int32Array, totals: Int32Array): number[] {
+function highestOf(slots: Int32Array, totals: Int32Array): Int32Array {
   let highest = 0;
-  for (let at = 0; at < slots.length; at++) if (totals[at]! > highest) highest = totals[at]!;
-  const best: number[] = [];
-  for (let at = 0; at < slots.length; at++) if (totals[at] === highest) best.push(slots[at]!);
-  return best;
+  let count = 0;
+  const best = bestBuffer(slots.length);
+  for (let at = 0; at < slots.length; at++) {
+    const total = totals[at]!;
+    if (total < highest) continue;
+    if (total > highest) count = 0;
+    highest = total;
+    best[count++] = slots[at]!;
+  }
+  return best.subarray(0, count);
 }
 
 /** The slots with the highest total, in the order given. With a sheet to fill in, nothing remembered is used. */
-export function bestOf(fitting: Fitting, slots: Int32Array, sheet?: ScoreSheet): number[] {
+export function bestOf(fitting: Fitting, slots: Int32Array, sheet?: ScoreSheet): Int32Array {
   const { scorers } = fitting.profile;
   const totals = totalsBuffer(slots.length);
   const remembers = !sheet && slots.length >= FEWEST_NODES_TO_REMEMBER;

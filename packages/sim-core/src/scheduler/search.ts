@@ -39,10 +39,13 @@ export function search(fitting: Fitting, start: number): Search {
   const feasible = feasibleBuffer(wanted);
   let found = 0;
   let visited = 0;
-  for (let position = start % (slots.length || 1); visited < slots.length && found < wanted; visited++) {
-    const slot = slots[position]!;
-    if (fitting.fits(slot)) feasible[found++] = slot;
-    if (++position === slots.length) position = 0;
+  while (visited < slots.length && found < wanted) {
+    // Never more nodes than are still wanted, so that the search ends exactly at the last one that it needs.
+    const position = (start + visited) % slots.length;
+    const count = Math.min(wanted - found, slots.length - visited, slots.length - position);
+    for (let at = 0; at < count; at++) feasible[found + at] = slots[position + at]!;
+    found = fitting.sift(feasible, found, found + count);
+    visited += count;
   }
   return { feasible: feasible.subarray(0, found), visited };
 }

@@ -12,6 +12,9 @@ export interface Demand {
   /** For scoring, a container that requests nothing counts as a small one. */
   scoredCpuMilli: number;
   scoredMemoryBytes: number;
+  /** The same while the pod itself is being placed, when NodeResourcesFit overlooks pod-level requests. */
+  arrivingCpuMilli: number;
+  arrivingMemoryBytes: number;
   /** Ephemeral storage, huge pages and extended resources, where it asks for any. */
   others: Amounts | undefined;
 }
@@ -20,13 +23,18 @@ const SMALL_CONTAINER = { cpu: "100m", memory: "200Mi" };
 
 function measure(spec: PodSpec): Demand {
   const { cpu = 0, memory = 0, ...rest } = podRequests(spec);
-  const scored = podRequests(spec, SMALL_CONTAINER);
+  // With pod-level requests, only a resource that is requested at neither level gets the default.
+  const unrequested = Object.entries(SMALL_CONTAINER).filter(([resource]) => !{ cpu, memory }[resource]);
+  const scored = podRequests(spec, spec.resources?.requests ? Object.fromEntries(unrequested) : SMALL_CONTAINER);
+  const arriving = spec.resources ? podRequests({ ...spec, resources: undefined }, SMALL_CONTAINER) : scored;
   const others = Object.entries(rest).filter(([, amount]) => amount > 0);
   return {
     cpuMilli: cpu,
     memoryBytes: memory,
     scoredCpuMilli: scored.cpu ?? 0,
     scoredMemoryBytes: scored.memory ?? 0,
+    arrivingCpuMilli: arriving.cpu ?? 0,
+    arrivingMemoryBytes: arriving.memory ?? 0,
     others: others.length > 0 ? Object.fromEntries(others) : undefined,
   };
 }

@@ -60,6 +60,17 @@ export class DomainSums {
     }
   }
 
+  /** Keeps the nodes with nothing in any of their domains, as `Filter.sift` does. */
+  siftEmpty(slots: Int32Array, from: number, to: number): number {
+    let end = to;
+    for (const { domains, sums } of this.#byKey) {
+      const count = end;
+      end = from;
+      for (let at = from; at < count; at++) if (sums[domains[slots[at]!]!] === 0) slots[end++] = slots[at]!;
+    }
+    return end;
+  }
+
   /** Over all the domains that the node is in. */
   at(slot: number): number {
     let sum = 0;

@@ -7,6 +7,7 @@ import type { CarriedTerm, PodGroup } from "../cluster/catalog.ts";
 import type { PodInfo } from "../cluster/cluster.ts";
 import {
   type Filter,
+  keepWhere,
   type Obstacle,
   obstacle,
   type Plugin,
@@ -68,6 +69,11 @@ class AffinityFilter implements Filter {
     if (this.#wants.length > 0 && this.#unmetWants(slot).length > 0) return NO_COMPANION;
     if (this.#shunned.at(slot) > 0) return AVOIDS;
     return this.#objectors.at(slot) > 0 ? IS_AVOIDED : undefined;
+  }
+
+  sift(slots: Int32Array, from: number, to: number): number {
+    const end = this.#objectors.siftEmpty(slots, from, this.#shunned.siftEmpty(slots, from, to));
+    return this.#wants.length === 0 ? end : keepWhere(slots, from, end, (slot) => this.#unmetWants(slot).length === 0);
   }
 
   update({ group, terms }: PodInfo, slot: number, sign: 1 | -1): void {

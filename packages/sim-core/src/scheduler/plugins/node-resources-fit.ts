@@ -2,7 +2,7 @@ import { entryOf } from "../../objects/collections.ts";
 import { deepEqual } from "../../objects/json.ts";
 import { describeAmount } from "../../objects/quantity.ts";
 import { CPU, MEMORY, PODS, ROW, USED_CPU, USED_MEMORY, USED_PODS } from "../cluster/cluster.ts";
-import { amountIn, demandOf } from "../cluster/demand.ts";
+import { amountIn, type Demand, demandOf } from "../cluster/demand.ts";
 import type { Obstacle, Plugin, Rejection, Subject } from "../plugin.ts";
 import { allocationScore } from "./allocation-score.ts";
 
@@ -48,6 +48,23 @@ function requestField(spec: Subject["pod"]["spec"], resource: string) {
 const LARGER_THAN_NODE = 1;
 const shortOf = (position: number) => 2 << position;
 
+function siftByRows(rows: Float64Array, demand: Demand, slots: Int32Array, from: number, to: number): number {
+  // A pod that asks for none of a resource fits even a node that is overcommitted.
+  const cpuMilli = demand.cpuMilli || Number.NEGATIVE_INFINITY;
+  const memoryBytes = demand.memoryBytes || Number.NEGATIVE_INFINITY;
+  let end = from;
+  for (let at = from; at < to; at++) {
+    const slot = slots[at]!;
+    const row = slot * ROW;
+    const fits =
+      rows[row + USED_PODS]! < rows[row + PODS]! &&
+      rows[row + USED_CPU]! + cpuMilli <= rows[row + CPU]! &&
+      rows[row + USED_MEMORY]! + memoryBytes <= rows[row + MEMORY]!;
+    if (fits) slots[end++] = slot;
+  }
+  return end;
+}
+
 export const nodeResourcesFit: Plugin = {
   name: NAME,
   filter(subject) {
@@ -87,6 +104,7 @@ export const nodeResourcesFit: Plugin = {
         const verdict = verdictOn(slot);
         return verdict === 0 ? undefined : rejectionFor(verdict);
       },
+      sift: demand.others ? undefined : (slots, from, to) => siftByRows(rows, demand, slots, from, to),
       explain: (slot) => shortIn(verdictOn(slot)).map((resource) => describeShortage(subject, slot, resource)),
     };
   },

@@ -18,6 +18,15 @@ function check({ domains, counts, limit }: Skew, slot: number): Rejection | unde
   return counts[domain]! > limit ? SKEWED : undefined;
 }
 
+function sift({ domains, counts, limit }: Skew, slots: Int32Array, from: number, to: number): number {
+  let end = from;
+  for (let at = from; at < to; at++) {
+    const domain = domains[slots[at]!]!;
+    if (domain !== 0 && counts[domain]! <= limit) slots[end++] = slots[at]!;
+  }
+  return end;
+}
+
 function explain(skew: Skew, slot: number): Obstacle[] {
   const { position, constraint } = skew.rule;
   const field = position === undefined ? undefined : ["spec", "topologySpreadConstraints", position];
@@ -48,6 +57,7 @@ export const podTopologySpread: Plugin = {
         }
         return undefined;
       },
+      sift: (slots, from, to) => skews.reduce((end, skew) => sift(skew, slots, from, end), to),
       explain: (slot) => skews.flatMap((skew) => explain(skew, slot)),
       update(other, slot, sign) {
         for (const skew of skews) skew.update(other, slot, sign);

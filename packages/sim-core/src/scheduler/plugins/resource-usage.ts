@@ -28,12 +28,12 @@ export function usageOf(
       rows,
       allocatableAt: CPU,
       usedAt: exact ? USED_CPU : SCORED_CPU,
-      asked: exact ? asked : demand.scoredCpuMilli,
+      asked: exact ? asked : demand.arrivingCpuMilli,
     };
   }
   if (resource === "memory") {
     const usedAt = exact ? USED_MEMORY : SCORED_MEMORY;
-    return { rows, allocatableAt: MEMORY, usedAt, asked: exact ? asked : demand.scoredMemoryBytes };
+    return { rows, allocatableAt: MEMORY, usedAt, asked: exact ? asked : demand.arrivingMemoryBytes };
   }
   if (asked === 0 && resource !== "ephemeral-storage") return undefined;
   const ownRows = new Float64Array(rows.length);

@@ -4,8 +4,8 @@ import { MAX_SCORE, type Subject } from "../plugin.ts";
 import { scratch } from "../scratch.ts";
 import { countedPods, eligibleDomains, type SpreadRule, spreadRulesOf } from "./spread-rules.ts";
 
-/** The cost of a node that lacks a label; it scores 0 and takes no part in the scale. */
-const IGNORED = -1;
+/** Given to a node that lacks a label, whose cost then stays negative: it scores 0 and takes no part in the scale. */
+const IGNORED = -(2 ** 30);
 
 const costsBuffer = scratch(Float64Array);
 const countsBuffer = scratch(Int32Array);
@@ -28,9 +28,9 @@ function ignoreUnlabelled({ cluster }: Subject, keys: string[], slots: Int32Arra
 function countDomains(domains: Int32Array, largest: number, slots: Int32Array, costs: Float64Array): number {
   const seen = seenBuffer(largest + 1);
   let count = 0;
-  for (let at = 0; at < slots.length; at++) {
+  for (let at = 0; at < slots.length && count <= largest; at++) {
     const domain = domains[slots[at]!]!;
-    if (seen[domain] !== 0 || costs[at] === IGNORED) continue;
+    if (seen[domain] !== 0 || costs[at]! < 0) continue;
     seen[domain] = 1;
     count++;
   }
@@ -50,22 +50,22 @@ function addCosts(subject: Subject, rule: SpreadRule, slots: Int32Array, costs: 
   for (let at = 0; at < slots.length; at++) {
     const slot = slots[at]!;
     const domain = domains[slot]!;
-    if (domain !== 0 && costs[at] !== IGNORED) costs[at]! += counts[perNode ? slot : domain]! * weight + (maxSkew - 1);
+    if (domain !== 0) costs[at]! += counts[perNode ? slot : domain]! * weight + (maxSkew - 1);
   }
 }
 
 function normalize(costs: Float64Array, count: number, scores: Int32Array): Int32Array {
-  let least = 2 ** 30;
+  let least = 2 ** 29;
   let most = 0;
   for (let at = 0; at < count; at++) {
-    const cost = costs[at] === IGNORED ? IGNORED : (costs[at]! + 0.5) | 0;
+    const cost = (costs[at]! + 0.5) | 0;
     scores[at] = cost;
-    if (cost < least && cost !== IGNORED) least = cost;
+    if (cost < least && cost >= 0) least = cost;
     if (cost > most) most = cost;
   }
   for (let at = 0; at < count; at++) {
     const cost = scores[at]!;
-    scores[at] = cost === IGNORED ? 0 : most === 0 ? MAX_SCORE : (MAX_SCORE * (most + least - cost)) / most;
+    scores[at] = cost < 0 ? 0 : cost === least ? MAX_SCORE : (MAX_SCORE * (most + least - cost)) / most;
   }
   return scores;
 }

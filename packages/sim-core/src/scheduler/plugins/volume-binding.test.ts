@@ -88,7 +88,7 @@ test.each([
   [[bound], 'persistentvolume "v" not found'],
 ])("no node is looked at: %#", (objects, reason) => {
   expect(schedule([...nodes, ...objects, user("data")]).first.message).toBe(
-    `0/2 nodes are available: ${reason}. no new claims to deallocate, preemption: 0/2 nodes are available: 2 Preemption is not helpful for scheduling.`,
+    `0/2 nodes are available: ${reason}. not found`,
   );
 });
 
