@@ -22,7 +22,7 @@ const isAudited = (finding: Finding) => !finding.denies && isFault(finding);
 
 /** One id covers a rule and the copies that autogen makes of it. */
 function unmodelledNotice({ policy, rule, message }: Finding, subject: Ref): Notice {
-  const ownRule = rule.replace(/^autogen-(?:cronjob-)?/, "");
+  const ownRule = rule.replace(/^autogen(?:-cronjobs?)?(?:-|$)/, "");
   const id = ["policy", policy.ref.slice(policy.ref.indexOf("/") + 1), ownRule].filter(Boolean).join("/");
   const what = ownRule ? `The rule ${ownRule} of ${policy.ref}` : policy.ref;
   const text = `${what} matches ${subject} and cannot be evaluated offline${message ? `: ${message}` : ""}`;

@@ -73,6 +73,13 @@ test("a policy that enables another is in the race, even among thirty", async ()
   expect(notices.map(({ id }) => id)).toEqual(["policy-order/screened", "policy-order/label-17+spread"]);
 });
 
+test("a policy that acts only after one and before another is found among many", async () => {
+  const between = merging("z", { metadata: { labels: { "<(l3)": "x" } }, spec: { "+(nodeSelector)": { pool: "z" } } });
+  const { answers, notices } = await outcomesOf([choosing("m"), ...labelling(8), between]);
+  expect(answers.map(({ object }) => object.spec.nodeSelector.pool).sort()).toEqual(["m", "z"]);
+  expect(notices.at(-1).id).toBe("policy-order/label-3+m+z");
+});
+
 test("a refusal that depends on the order is worth retrying", async () => {
   const { answers } = await outcomesOf([
     choosing("a"),

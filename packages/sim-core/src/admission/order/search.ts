@@ -1,6 +1,7 @@
 // Mutating policies run in no fixed order. This finds what all the orders can come to, by a search over the objects
 // in between: orders that meet in the same object are followed once, and a policy that changes nothing is no step.
 import { entryOf } from "../../objects/collections.ts";
+import { memoByIdentity } from "../../objects/memo.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { Finding } from "../denials.ts";
 import type { Policy } from "../policy.ts";
@@ -30,7 +31,7 @@ const MOST_WRITERS = 6;
 const MOST_STATES = 512;
 
 const hasEffect = ({ before, after, denied }: Turn) => denied || after !== before;
-const effectOf = ({ before, after, denied }: Turn) => (denied ? "denied" : editBetween(before, after));
+const effectOf = memoByIdentity(({ before, after, denied }: Turn) => (denied ? "denied" : editBetween(before, after)));
 
 function isSameEnd(a: readonly Turn[], b: readonly Turn[], start: KubeObject): boolean {
   const [lastOfA, lastOfB] = [a.at(-1), b.at(-1)];
@@ -47,21 +48,33 @@ function inOrder(policies: readonly Policy[], start: KubeObject, apply: Apply): 
   });
 }
 
-/** Those that do something else after the others than before them, and those that make them do so. */
+/** The policies that do something else after others than before them, and those that make them do so. */
 function entangled(policies: readonly Policy[], start: KubeObject, apply: Apply): Policy[] {
-  const alone = policies.map((policy) => apply(policy, start));
-  const effects = alone.map(effectOf);
+  const effectOn = (object: KubeObject, policy: Policy) => effectOf(apply(policy, object));
+  const swaying = (policy: Policy, object: KubeObject, others: readonly Policy[]) => {
+    const effect = effectOn(object, policy);
+    return others.filter((other) => other !== policy && effectOn(apply(other, object).after, policy) !== effect);
+  };
   const forwards = inOrder(policies, start, apply);
   const backwards = inOrder(policies.toReversed(), start, apply).reverse();
-  const sensitive = policies.filter((_, at) =>
-    [forwards[at]!, backwards[at]!].some((turn) => effectOf(turn) !== effects[at]),
-  );
-  const sways = (turn: Turn, policy: Policy) =>
-    turn.after !== start &&
-    sensitive.some(
-      (other) => other !== policy && effectOf(apply(other, turn.after)) !== effects[policies.indexOf(other)],
+
+  const found = new Set<Policy>();
+  for (const [at, policy] of policies.entries()) {
+    const alone = apply(policy, start);
+    const isSteady = [forwards[at]!, backwards[at]!].every((turn) => effectOf(turn) === effectOf(alone));
+    // One that is idle in all three places may still act in between: after one policy, and before another.
+    if (isSteady && hasEffect(alone)) continue;
+    const direct = swaying(policy, start, policies);
+    const indirect = direct.flatMap((first) =>
+      swaying(
+        policy,
+        apply(first, start).after,
+        policies.filter((other) => other !== first),
+      ),
     );
-  return policies.filter((policy, at) => sensitive.includes(policy) || sways(alone[at]!, policy));
+    if (!isSteady || direct.length > 0) for (const involved of [policy, ...direct, ...indirect]) found.add(involved);
+  }
+  return policies.filter((policy) => found.has(policy));
 }
 
 function everyOrder(policies: readonly Policy[], start: KubeObject, apply: Apply) {
