@@ -12,6 +12,8 @@ export interface Failure {
   rejectedBy: string[];
   /** Those that only spoke up once the pods of lower priority were taken away. */
   alsoRejectedBy: string[];
+  /** Whether some node might take it if pods left. */
+  isCrowdedOut: boolean;
   preemption: Preemption | undefined;
 }
 
@@ -44,6 +46,7 @@ export function failureOf(world: World, fitting: Fitting): Failure {
       message: "no nodes available to schedule pods",
       rejectedBy: [],
       alsoRejectedBy: [],
+      isCrowdedOut: false,
       preemption: undefined,
     };
   }
@@ -57,6 +60,7 @@ export function failureOf(world: World, fitting: Fitting): Failure {
   return {
     message: describeTally(tally, nodeCount, fitting.veto) + describeAftermath(fitting, preemption, nodeCount),
     rejectedBy,
+    isCrowdedOut: hopeful.length > 0,
     alsoRejectedBy: later.filter((plugin) => plugin !== "DefaultPreemption" && !rejectedBy.includes(plugin)),
     preemption,
   };

@@ -1,6 +1,7 @@
 // What a scheduler plugin is. Each works out what it can once per pod, and then answers per node with numbers alone.
 import type { StoreReader } from "../engine/store.ts";
 import type { FieldPath } from "../objects/input-error.ts";
+import { deepEqual } from "../objects/json.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
 import type { Node } from "../objects/shapes/node.ts";
 import type { Pod } from "../objects/shapes/pod.ts";
@@ -94,6 +95,9 @@ export interface RetryHints {
   nodeChanged?(pod: Pod, before: Node | undefined, after: Node | undefined): boolean;
   objectChanged?(pod: Pod, object: KubeObject): boolean;
 }
+
+export const isNewOrRelabelled = (_pod: Pod, before: Node | undefined, after: Node | undefined): boolean =>
+  after !== undefined && (!before || !deepEqual(before.metadata.labels, after.metadata.labels));
 
 export interface Plugin {
   readonly name: string;

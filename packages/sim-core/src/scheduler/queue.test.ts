@@ -43,6 +43,7 @@ describe("a parked pod is tried again only after a change that can help", () => 
   };
   test.each([
     ["resources", { cpu: "2" }, ["podLeaves", "nodeGrows"]],
+    ["a size that no node has", { cpu: "6" }, ["nodeGrows"]],
     ["a selector", { nodeSelector: { pool: "infra" } }, ["nodeRelabelled"]],
     ["affinity", required("podAffinity", HOSTNAME_LABEL, "db"), ["dbArrives", "nodeRelabelled"]],
     ["anti-affinity", required("podAntiAffinity", HOSTNAME_LABEL, "web"), ["podLeaves", "nodeRelabelled"]],
@@ -76,6 +77,16 @@ test("the first node wakes the pods that saw none", () => {
   expect(first.message).toBe("no nodes available to schedule pods");
   world.write(node("n"));
   expect(nodeOf(runWorld(world), "p")).toBe("n");
+});
+
+test("a new node is tried even if it has no labels", () => {
+  const { world } = schedule([
+    node("n"),
+    pod("old", { nodeName: "n", ...web }),
+    pod("p", required("podAntiAffinity", HOSTNAME_LABEL, "web")),
+  ]);
+  world.write({ ...node("bare"), metadata: { name: "bare" } });
+  expect(nodeOf(runWorld(world), "p")).toBe("bare");
 });
 
 test("a gated pod is not tried until its gates are gone", () => {

@@ -19,6 +19,7 @@ export interface Setback {
   failedAtMs: number;
   rejectedBy: string[];
   alsoRejectedBy: string[];
+  isCrowdedOut: boolean;
 }
 
 export interface Entry {
@@ -70,7 +71,8 @@ class Lines {
       return;
     }
     const pod = world.store.get<Pod>(ref)!;
-    const keys: [string, string] = [`${setback!.rejectedBy} ${setback!.alsoRejectedBy}`, likenessOf(pod)];
+    const { rejectedBy, alsoRejectedBy, isCrowdedOut } = setback!;
+    const keys: [string, string] = [`${rejectedBy} ${alsoRejectedBy} ${isCrowdedOut}`, likenessOf(pod)];
     const lots = entryOf(this.lots, keys[0], () => new Map());
     entryOf(lots, keys[1], () => ({ pod, setback: setback!, refs: new Set<Ref>() })).refs.add(ref);
     this.#lotKeys.set(ref, keys);

@@ -5,6 +5,7 @@ import { type Ref, refOf } from "../objects/ref.ts";
 import type { Pod, PodAffinityTerm } from "../objects/shapes/pod.ts";
 import { countsTheSame, heldNodeOf, nominatedNodeOf, STORAGE_KINDS } from "./cluster/cluster-index.ts";
 import type { Fitting } from "./fitting.ts";
+import { claimsOf } from "./plugins/claims.ts";
 import { nodeResourcesFit } from "./plugins/node-resources-fit.ts";
 import { spreadRulesOf } from "./plugins/spread-rules.ts";
 import { slotsInPlay } from "./search.ts";
@@ -73,11 +74,11 @@ export function declareCycleReads(fitting: Fitting, fits: boolean, { reads }: Fo
   const isScored = open.length > 1;
   for (const key of ["Node", "Namespace", "Service", refOf(pod), queuedKey(refOf(pod))]) reads.add(key);
   if (!fits && cluster.hasPodBelow(subject.priority)) reads.add("PodDisruptionBudget");
-  if (pod.spec.volumes?.some((volume) => volume.persistentVolumeClaim ?? volume.ephemeral)) {
-    for (const key of STORAGE_KINDS) reads.add(key);
-    // A pod on any node may hold a ReadWriteOncePod claim.
+  const claims = claimsOf(pod, subject.store);
+  if (claims.length > 0) for (const key of STORAGE_KINDS) reads.add(key);
+  // A pod on any node may hold such a claim.
+  if (claims.some(({ claim }) => claim?.spec.accessModes?.includes("ReadWriteOncePod")))
     reads.add(labelledKey(ANY_LABEL));
-  }
   for (const label of labelsOf(pod)) reads.add(seekingKey(label));
   for (const { labelSelector } of termsOf(pod)) reads.add(labelledKey(neededBy(labelSelector)));
   for (const { selector } of isScored ? [...hard, ...soft] : hard) reads.add(labelledKey(neededBy(selector)));

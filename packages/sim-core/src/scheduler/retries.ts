@@ -63,8 +63,8 @@ export class Retries {
 
   nodeChanged({ before, after }: Change<Node>, world: World): void {
     this.#consider(world, "nodeChanged", [before, after]);
-    // Earlier plugins can hide a later one's verdict, and a pod that saw no node at all was rejected by none.
     if (before) return;
+    // A pod that saw no node at all was rejected by no plugin.
     for (const lots of [...parkedLots(world).values()]) {
       for (const { refs, setback } of [...lots.values()])
         if (setback.rejectedBy.length === 0) this.#retryAll(world, refs);
@@ -80,8 +80,8 @@ export class Retries {
     const testsOf = (names: string[], when: "retryWhen" | "retryLateWhen") =>
       names.flatMap((name) => (this.#plugins.get(name)?.[when]?.[hint] as Test | undefined) ?? []);
     for (const lots of [...parkedLots(world).values()]) {
-      const { rejectedBy, alsoRejectedBy } = lots.values().next().value!.setback;
-      const now = testsOf(rejectedBy, "retryWhen");
+      const { rejectedBy, alsoRejectedBy, isCrowdedOut } = lots.values().next().value!.setback;
+      const now = hint === "podLeft" && !isCrowdedOut ? [] : testsOf(rejectedBy, "retryWhen");
       const late = [...testsOf(rejectedBy, "retryLateWhen"), ...testsOf(alsoRejectedBy, "retryWhen")];
       if (now.length + late.length === 0) continue;
       for (const { pod, refs } of [...lots.values()]) {

@@ -83,11 +83,11 @@ class Scheduler {
     world.untraced(() => nextEntry(world) && world.wake(SCHEDULER, ""));
   }
 
-  #park(world: World, entry: Entry, { rejectedBy, alsoRejectedBy }: Failure): void {
+  #park(world: World, entry: Entry, { rejectedBy, alsoRejectedBy, isCrowdedOut }: Failure): void {
     const { podInitialBackoffSeconds = 1, podMaxBackoffSeconds = 10 } = this.#settings;
     const doubledMs = entry.setback ? entry.setback.backoffMs * 2 : podInitialBackoffSeconds * SECOND_MS;
     const backoffMs = Math.min(doubledMs, podMaxBackoffSeconds * SECOND_MS);
-    park(world, entry, { backoffMs, failedAtMs: world.nowMs, rejectedBy, alsoRejectedBy });
+    park(world, entry, { backoffMs, failedAtMs: world.nowMs, rejectedBy, alsoRejectedBy, isCrowdedOut });
   }
 }
 

@@ -69,10 +69,11 @@ function preemptionLines({ preemption, priority, message }: PodExplanation): str
     const despite = budgetViolations > 0 ? `, ${budgetViolations} of them against a disruption budget` : "";
     return paragraph("  ", `With priority ${priority} it evicts ${listed(victims, MOST_ROWS)} from ${node}${despite}.`);
   }
-  if (!message?.includes("No preemption victims found")) return [];
+  const [, count] = /(\d+) No preemption victims found/.exec(message ?? "") ?? [];
+  if (!count) return [];
   return paragraph(
     "  ",
-    `Its priority is ${priority}, and some nodes where eviction could help hold no pod below that.`,
+    `Eviction could help on ${counted(Number(count), "node")}, but no pod there has a priority below ${priority}.`,
   );
 }
 

@@ -1,10 +1,9 @@
 // A pod's persistent volume claims, as the volume plugins see them.
 import type { StoreReader } from "../../engine/store.ts";
 import type { FieldPath } from "../../objects/input-error.ts";
-import { deepEqual } from "../../objects/json.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import type { PersistentVolume, PersistentVolumeClaim, StorageClass } from "../../objects/shapes/storage.ts";
-import type { RetryHints } from "../plugin.ts";
+import { isNewOrRelabelled, type RetryHints } from "../plugin.ts";
 
 export interface ClaimUse {
   name: string;
@@ -34,7 +33,7 @@ export const volumeOf = ({ spec }: PersistentVolumeClaim, store: StoreReader): P
 
 /** Any node that is new or relabelled, the pod's own claims, and the storage objects of the given kinds. */
 export const storageHints = (...kinds: string[]): RetryHints => ({
-  nodeChanged: (_pod, before, after) => !!after && !deepEqual(before?.metadata.labels, after.metadata.labels),
+  nodeChanged: isNewOrRelabelled,
   objectChanged: ({ metadata, spec }, { kind, metadata: { name, namespace } }) =>
     kind === "PersistentVolumeClaim"
       ? namespace === metadata.namespace &&

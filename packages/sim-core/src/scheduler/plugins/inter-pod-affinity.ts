@@ -7,6 +7,7 @@ import type { CarriedTerm, PodGroup } from "../cluster/catalog.ts";
 import type { PodInfo } from "../cluster/cluster.ts";
 import {
   type Filter,
+  isNewOrRelabelled,
   keepWhere,
   type Obstacle,
   obstacle,
@@ -162,7 +163,7 @@ export const interPodAffinity: Plugin = {
     podChanged: (pod, before, after) =>
       !deepEqual(before.metadata.labels, after.metadata.labels) &&
       (means(pod, "podAffinity", after) || keptApart(pod, before)),
-    nodeChanged: (_pod, before, after) => !!after && !deepEqual(before?.metadata.labels, after.metadata.labels),
+    nodeChanged: isNewOrRelabelled,
   },
   retryLateWhen: {
     podLeft: (pod, other) => means(pod, "podAffinity", other),

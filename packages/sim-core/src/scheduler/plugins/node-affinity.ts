@@ -5,7 +5,7 @@ import { formatRequirement } from "../../objects/selector-text.ts";
 import type { Node, NodeSelector, NodeSelectorTerm } from "../../objects/shapes/node.ts";
 import type { NodeAffinity, PodSpec } from "../../objects/shapes/pod.ts";
 import { contentId } from "../cluster/content-id.ts";
-import { type Obstacle, obstacle, type Plugin, unresolvable, vetoing } from "../plugin.ts";
+import { isNewOrRelabelled, type Obstacle, obstacle, type Plugin, unresolvable, vetoing } from "../plugin.ts";
 import { sharesOfLargest } from "./normalize.ts";
 
 const NAME = "NodeAffinity";
@@ -89,7 +89,6 @@ export const nodeAffinity: Plugin = {
     return sharesOfLargest(values, slots, scores);
   },
   retryWhen: {
-    nodeChanged: ({ spec }, before, after) =>
-      !!after && allowsNode(spec, after) && before?.metadata.labels !== after.metadata.labels,
+    nodeChanged: (pod, before, after) => isNewOrRelabelled(pod, before, after) && allowsNode(pod.spec, after!),
   },
 };
