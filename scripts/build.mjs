@@ -1,15 +1,12 @@
 // Bundles the command line. Usage: build.mjs [OUTPUT_FOLDER]
-import { mkdirSync, readdirSync, rmSync } from "node:fs";
-import { resolve } from "node:path";
+import { readdirSync, rmSync } from "node:fs";
+import { basename, resolve } from "node:path";
 import { build } from "esbuild";
 
 const root = resolve(import.meta.dirname, "..");
 const outdir = resolve(process.argv[2] ?? resolve(root, "dist"));
 
-// Chunks are named by their content, so those of earlier builds would pile up.
-mkdirSync(outdir, { recursive: true });
-for (const file of readdirSync(outdir)) if (/-[A-Z0-9]{8}\.js$/.test(file)) rmSync(resolve(outdir, file));
-await build({
+const { metafile } = await build({
   absWorkingDir: root,
   entryPoints: { simsched: "packages/cli/src/main.ts", worker: "packages/cli/src/jobs/worker.ts" },
   outdir,
@@ -23,5 +20,12 @@ await build({
   banner: {
     js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
   },
+  metafile: true,
   logLevel: "warning",
 });
+
+// Chunks are named by their content, so those of earlier builds would pile up.
+const built = new Set(Object.keys(metafile.outputs).map((path) => basename(path)));
+for (const file of readdirSync(outdir)) {
+  if (/-[A-Z0-9]{8}\.js$/.test(file) && !built.has(file)) rmSync(resolve(outdir, file));
+}
