@@ -1,0 +1,46 @@
+// Like findings, gathered for people to read.
+import { groupBy } from "../../objects/collections.ts";
+import { foldedNames } from "../../objects/phrases.ts";
+import { nameOfRef, type Ref } from "../../objects/ref.ts";
+import type { DrillProblem, Finding } from "./result.ts";
+
+/** The trials that hurt one workload in the same way. */
+export interface FindingGroup {
+  workload: Ref;
+  /** Worst first. */
+  problems: DrillProblem[];
+  lasting: boolean;
+  /** The worst finding of each trial. The first speaks for the group. */
+  findings: Finding[];
+}
+
+const MOST_TRIALS_NAMED = 3;
+
+/** Keeps the order of the findings, which is worst first. */
+export function groupFindings(findings: readonly Finding[]): FindingGroup[] {
+  const incidents = groupBy(findings, ({ trial, workload, lasting }) => `${trial}\n${workload}\n${lasting}`);
+  const alike = groupBy(incidents.values(), (own) => {
+    const { workload, lasting, causes, after } = own[0]!;
+    const rules = [...new Set(causes.map(({ problem }) => problem))].sort();
+    return [workload, lasting, after && lasting, own.map(({ problem }) => problem), lasting && rules].join("\n");
+  });
+  return [...alike.values()].map((same) => {
+    const { workload, lasting } = same[0]![0]!;
+    return {
+      workload,
+      problems: same[0]!.map(({ problem }) => problem),
+      lasting,
+      findings: same.map((own) => own[0]!),
+    };
+  });
+}
+
+/** `drain node worker-1..3`, `restart Deployment/default/web`: a phrase for each kind of trial. */
+export function trialPhrases(findings: readonly Finding[], most = MOST_TRIALS_NAMED): string[] {
+  return [...groupBy(findings, ({ signature }) => signature.on)].map(([kind, own]) => {
+    const trials = own.map(({ trial }) => trial);
+    if (/^\w+ (?:node|zone)$/.test(kind)) return `${kind} ${foldedNames(trials.map(nameOfRef), most)}`;
+    const hidden = trials.length - most;
+    return trials.slice(0, most).join("; ") + (hidden > 0 ? ` and ${hidden} more` : "");
+  });
+}

@@ -1,0 +1,82 @@
+// What a drill found, as plain data. Times are seconds.
+import { compareText, type JsonMap } from "../../objects/json.ts";
+import type { Ref } from "../../objects/ref.ts";
+import type { RunResult } from "../../simulation/result.ts";
+import type { Status } from "../../simulation/verdicts.ts";
+import type { Wait } from "../../simulation/waits.ts";
+
+/** A timeline action as a user writes it: `{ drain: "Node/worker-1" }`. */
+export type Disruption = JsonMap;
+
+export const PROBLEMS = ["outage", "stranded", "rolloutStalled", "drainBlocked"] as const;
+
+export type DrillProblem = (typeof PROBLEMS)[number];
+
+/** A finding without what varies from run to run, such as the names of nodes. Baselines are made of these. */
+export interface Signature {
+  workload: string;
+  problem: DrillProblem;
+  /** The kind of trial: `drain node`, `fail zone`, `fail node, then restart`. */
+  on: string;
+  /** Only for an outage that ends by itself. */
+  recovers?: true;
+}
+
+export interface Finding {
+  /** In words: `drain Node/worker-1`. */
+  trial: string;
+  /** When all workloads grow at once, this workload's part of that. */
+  disruption: Disruption;
+  /** In a pair, what the cluster had been through before. */
+  after?: Disruption;
+  workload: Ref;
+  problem: DrillProblem;
+  detail: string;
+  /** False only for an outage that ends by itself. */
+  lasting: boolean;
+  /** For an outage that ends: the time with no Ready pod. */
+  downtime?: number;
+  /** Pods at the end of the trial. */
+  desired: number;
+  ready: number;
+  /** All that the workload waits for at the end. */
+  causes: Wait[];
+  signature: Signature;
+}
+
+export interface DrillResult extends Pick<RunResult, "unmodelled" | "notices"> {
+  scenario: string;
+  variant: string;
+  seed: number;
+  ok: boolean;
+  status: Status;
+  tried: number;
+  /** By kind of trial, as in a signature's `on`. */
+  triedByKind: Record<string, number>;
+  /** Worst first; one for each trial, workload and problem. */
+  findings: Finding[];
+  /** Findings that the baseline accepts. */
+  accepted: Finding[];
+  /** Entries of the baseline that match nothing any more. */
+  stale: Signature[];
+  /** What was stuck before any disruption. */
+  earlier: Wait[];
+  /** Trials after which the cluster never came to rest, so that their outcome is not known. */
+  unsettled: string[];
+  /** What was not tried, and why. */
+  skipped: string[];
+  heldFixed: string[];
+}
+
+/** One replica going down for a while is no surprise; several at once is. */
+function rankOf({ problem, lasting, desired }: Finding): number {
+  return lasting ? PROBLEMS.indexOf(problem) : PROBLEMS.length + (desired > 1 ? 0 : 1);
+}
+
+export const worstFirst = (a: Finding, b: Finding): number =>
+  rankOf(a) - rankOf(b) ||
+  Number(a.after !== undefined) - Number(b.after !== undefined) ||
+  (b.downtime ?? 0) - (a.downtime ?? 0) ||
+  b.desired - b.ready - (a.desired - a.ready) ||
+  compareText(a.workload, b.workload) ||
+  compareText(a.trial, b.trial);
