@@ -115,3 +115,10 @@ test("a pod is tried again when its claim appears", () => {
   world.write(claim("data"));
   expect(nodeOf(runWorld(world), "p")).toBe("a");
 });
+
+test("an ephemeral volume's pod waits for its claim", () => {
+  const { first } = schedule([nodes[0], pod("p", { volumes: [{ name: "tmp", ephemeral: {} }] })]);
+  expect(first.message).toContain(
+    'waiting for ephemeral volume controller to create the persistentvolumeclaim "p-tmp"',
+  );
+});
