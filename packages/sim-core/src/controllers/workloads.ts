@@ -11,10 +11,11 @@ import { refusals } from "./owned/refusals.ts";
 import { replicaSetController } from "./replica-set/replica-set.ts";
 import { statefulSetController } from "./stateful-set/stateful-set.ts";
 
+/** A resized ReplicaSet wakes its own controller first, which is usually the quicker one in a real cluster too. */
 export const workloadComponents = (): Component[] => [
+  replicaSetController,
   deploymentController,
   progressDeadline,
-  replicaSetController,
   statefulSetController,
   daemonSetController,
   jobController,

@@ -60,8 +60,12 @@ export class DeploymentSync {
   }
 
   #roll(): void {
-    const current = this.#sets.current ?? this.#createCurrent();
-    if (!current) return;
+    const { current } = this.#sets;
+    // The first new pods usually have a node before the first old one stops, so that is a move of its own.
+    if (!current) {
+      this.#createCurrent();
+      return;
+    }
     const size = nextCurrentSize(this.#deployment, this.#sets);
     this.#resize(size === sizeOf(current) ? shrinkOld(this.#deployment, current, this.#sets.old) : [[current, size]]);
   }
