@@ -1,8 +1,35 @@
 // What sizes, counts and moves pods after their owners have written them.
 import type { AdmissionStep } from "../admission/step.ts";
+import type { Action } from "../engine/action.ts";
 import type { Component } from "../engine/component.ts";
+import type { KubeObject } from "../objects/shapes/meta.ts";
+import { autopilotAdmission } from "./autopilot/admission.ts";
+import { autopilotNotices } from "./autopilot/notices.ts";
+import { deschedulerComponents } from "./descheduler/descheduler.ts";
+import { horizontalAutoscaler } from "./horizontal/controller.ts";
+import { kedaComponents } from "./horizontal/keda.ts";
+import { loadAction } from "./horizontal/load.ts";
+import type { PodAutoscalingSettings } from "./settings.ts";
+import { recommendAction } from "./vertical/recommend.ts";
+import { deferredResizes } from "./vertical/resize.ts";
 import { vpaSizing } from "./vertical/sizing.ts";
+import { vpaUpdater } from "./vertical/updater.ts";
 
-export function podAutoscaling(): { components: Component[]; admissionSteps: AdmissionStep[] } {
-  return { components: [], admissionSteps: [vpaSizing] };
+export const podAutoscalingActions: Record<string, Action> = { load: loadAction, recommend: recommendAction };
+
+/** `objects` is every object that the scenario may ever apply. */
+export function podAutoscaling(
+  { vpa, hpa, descheduler, autopilot }: PodAutoscalingSettings,
+  objects: readonly KubeObject[],
+): { components: Component[]; admissionSteps: AdmissionStep[] } {
+  return {
+    components: [
+      ...(vpa.updater ? [vpaUpdater(vpa), deferredResizes] : []),
+      horizontalAutoscaler(hpa),
+      ...kedaComponents,
+      ...deschedulerComponents(objects, descheduler.interval),
+      ...(autopilot ? [autopilotNotices] : []),
+    ],
+    admissionSteps: [vpaSizing, ...(autopilot ? [autopilotAdmission(autopilot)] : [])],
+  };
 }

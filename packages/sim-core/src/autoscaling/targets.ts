@@ -36,3 +36,7 @@ const byTargetIndex: Index<ByTarget> = {
 export function autoscalersOf<T extends PodAutoscaler>(world: World, kind: T["kind"], target: Ref): T[] {
   return [...world.index(byTargetIndex).of(target).values()].filter((found): found is T => found.kind === kind);
 }
+
+/** For watchers on the hot path, which mostly find none. */
+export const hasAny = (world: World, kind: PodAutoscaler["kind"]): boolean =>
+  world.untraced(() => world.store.count(kind) > 0);

@@ -28,6 +28,7 @@ const CATALOG: Record<string, string> = {
   "autoscaling/v2": "HorizontalPodAutoscaler:hpa",
   "autoscaling.k8s.io/v1": "VerticalPodAutoscaler:vpa",
   "keda.sh/v1alpha1": "ScaledObject:so",
+  "descheduler/v1alpha2": "*DeschedulerPolicy",
   "kyverno.io/v1": "*ClusterPolicy:cpol Policy:pol",
   "kyverno.io/v2": "PolicyException:polex",
   "policies.kyverno.io/v1": `*ValidatingPolicy:vpol *MutatingPolicy:mpol *GeneratingPolicy:gpol *DeletingPolicy:dpol

@@ -19,7 +19,9 @@ import { InputError } from "../objects/input-error.ts";
 import { deepFreeze, own } from "../objects/json.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
 import { isPod, isWorkload } from "../objects/workload.ts";
+import { checkDeschedulerPolicies } from "../scenario/manifests/descheduler-policy.ts";
 import type { Scenario } from "../scenario/scenario.ts";
+import { withAutopilotNodes } from "../scenario/shorthands/autopilot-groups.ts";
 import { objectsAppliedBy } from "../scenario/timeline/actions.ts";
 import { timelineComponents } from "../scenario/timeline/timeline.ts";
 import { type SchedulerExtensions, schedulerComponents } from "../scheduler/scheduler.ts";
@@ -66,12 +68,15 @@ function followersOf({ expect, windowOpensAtMs, nodeGroups }: Scenario, { checks
 }
 
 /** Loads the policy engines that the scenario needs; everything after this is synchronous. Throws `InputError`. */
-export async function prepare(scenario: Scenario, extensions: Extensions = {}): Promise<Prepared> {
+export async function prepare(given: Scenario, extensions: Extensions = {}): Promise<Prepared> {
+  const scenario = withAutopilotNodes(given);
   const { settings, nodeGroups, expect, epochMs } = scenario;
-  const pods = podAutoscaling();
+  const objects = [...scenario.existing, ...scenario.created, ...scenario.timeline.flatMap(objectsAppliedBy)];
+  checkDeschedulerPolicies(objects);
+  const pods = podAutoscaling(settings, objects);
   const admission = await loadAdmission({
     settings: settings.admission,
-    objects: [...scenario.existing, ...scenario.created, ...scenario.timeline.flatMap(objectsAppliedBy)],
+    objects,
     steps: [...pods.admissionSteps, ...(extensions.admissionSteps ?? [])],
   });
   const existing = completeExisting(scenario);
@@ -87,7 +92,7 @@ export async function prepare(scenario: Scenario, extensions: Extensions = {}): 
     ...pods.components,
   ];
   const observers = [
-    costMeter(undefined, { decidesVerdict: expect.some(({ check }) => check === "cost") }),
+    costMeter(settings.autopilot?.prices, { decidesVerdict: expect.some(({ check }) => check === "cost") }),
     harmMeter(scenario.windowOpensAtMs),
     originalPodsRecorder(scenario.timeline[0]?.atMs ?? 0),
     ...dumpAgreement(scenario.existing),

@@ -19,9 +19,8 @@ const RENAMED_WITH_THEIR_NODE = new Set(["Node", "Pod", "CSINode"]);
 
 const wordsOf = (data: unknown): string[] => JSON.stringify(data).split(/[^\w.-]+/);
 
-/** The autoscaler and the descheduler go through the nodes in an order, so names matter to them. */
-const dependsOnNodeOrder = ({ scenario: { nodeGroups, settings } }: Prepared): boolean =>
-  nodeGroups.length > 0 || (settings as { descheduler?: unknown }).descheduler !== undefined;
+/** The autoscaler goes through the nodes in an order, so names matter to it. */
+const dependsOnNodeOrder = ({ scenario: { nodeGroups } }: Prepared): boolean => nodeGroups.length > 0;
 
 export function symmetryOf(prepared: Prepared): Symmetry {
   const { created, timeline, expect, settings } = prepared.scenario;

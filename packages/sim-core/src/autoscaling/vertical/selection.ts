@@ -13,7 +13,7 @@ export const VPA = "VerticalPodAutoscaler";
 export const modeOf = ({ spec }: VerticalPodAutoscaler): UpdateMode => spec.updatePolicy?.updateMode ?? "Auto";
 
 /** The pod's workload, and the custom resource above that: either may count as its top controller. */
-function topControllersOf(store: StoreReader, pod: Pod): Ref[] {
+export function topControllersOf(store: StoreReader, pod: Pod): Ref[] {
   if (controllerRefOf(pod) === undefined) return [];
   const ref = workloadOf(store, pod);
   const workload = store.get(ref);

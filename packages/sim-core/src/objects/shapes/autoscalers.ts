@@ -49,6 +49,7 @@ export interface MetricTarget {
 interface NamedMetric {
   metric: { name: string };
   target: MetricTarget;
+  describedObject?: TargetReference;
 }
 
 export interface MetricSpec {

@@ -1,4 +1,5 @@
 import { NODE_COST_ANNOTATION, RUN_FOR_ANNOTATION, SHUTDOWN_ANNOTATION, STARTUP_ANNOTATION } from "../well-known.ts";
+import { HORIZONTAL_AUTOSCALER, SCALED_OBJECT, VERTICAL_AUTOSCALER } from "./autoscaler-shapes.ts";
 import {
   allOf,
   amount,
@@ -200,6 +201,9 @@ export const SHAPE_BY_KIND: Record<string, Shape> = {
       "jobTemplate!": map({ metadata, "spec!": jobSpec }),
     }),
   ),
+  VerticalPodAutoscaler: object(VERTICAL_AUTOSCALER),
+  HorizontalPodAutoscaler: object(HORIZONTAL_AUTOSCALER),
+  ScaledObject: object(SCALED_OBJECT),
   Service: object({ spec: map({ selector: labels }) }),
   ConfigMap: object({ data: labels }),
   PriorityClass: object({ value: integer, globalDefault: flag, preemptionPolicy: text }),

@@ -15,6 +15,7 @@ const UNMODELLED: Record<string, { kinds: RegExp; topic: string; effect: string 
     topic: "karpenter",
     effect: "Karpenter would add and remove nodes",
   },
+  "keda.sh": { kinds: /^ScaledJob$/, topic: "keda", effect: "KEDA would start jobs" },
   "kueue.x-k8s.io": { kinds: /^ClusterQueue$/, topic: "kueue", effect: "Kueue would hold jobs back and preempt them" },
   "mutations.gatekeeper.sh": { kinds: /./, topic: "gatekeeper", effect: "Gatekeeper would change pods" },
   "constraints.gatekeeper.sh": { kinds: /./, topic: "gatekeeper", effect: "Gatekeeper could refuse pods" },

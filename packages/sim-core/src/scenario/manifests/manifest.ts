@@ -125,7 +125,9 @@ export function readManifest(
   }
   const wrongType = renderingFault(value) ?? typeFault(value, anyVersion);
   if (wrongType) return refuse(wrongType);
-  const object = tidied(value as JsonMap & KubeObject);
+  // The descheduler's policy file has no metadata.
+  const named = value.kind === "DeschedulerPolicy" ? { metadata: { name: "default" }, ...value } : value;
+  const object = tidied(named as JsonMap & KubeObject);
   const wrongName = nameFault(object);
   return wrongName ? refuse(wrongName) : withProvenance(identified(object, ordinal, namespace), origin);
 }

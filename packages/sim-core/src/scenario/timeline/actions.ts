@@ -1,5 +1,6 @@
 import { linkActions } from "../../admission/webhooks/link-actions.ts";
 import { nodeGroupActions } from "../../autoscaling/cluster/actions.ts";
+import { podAutoscalingActions } from "../../autoscaling/pods.ts";
 import { nodeActions } from "../../controllers/nodes/actions.ts";
 import type { Action } from "../../engine/action.ts";
 import { isMap } from "../../objects/json.ts";
@@ -13,6 +14,7 @@ export const ACTIONS: Readonly<Record<string, Action>> = {
   ...objectActions,
   ...nodeActions,
   ...nodeGroupActions,
+  ...podAutoscalingActions,
   ...linkActions,
 };
 

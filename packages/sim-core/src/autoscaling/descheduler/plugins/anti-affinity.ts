@@ -1,0 +1,28 @@
+import { own } from "../../../objects/json.ts";
+import { refOf } from "../../../objects/ref.ts";
+import type { Pod } from "../../../objects/shapes/pod.ts";
+import { type Cycle, isInScope, leastImportantFirst } from "../cycle.ts";
+import type { Scope } from "../policy.ts";
+import { antiAffinityOf, repels } from "../survey.ts";
+
+export function removePodsViolatingInterPodAntiAffinity(cycle: Cycle, scope: Scope): void {
+  const nodeOf = new Map(cycle.nodes.flatMap((node) => cycle.survey.podsOn(node).map((pod) => [pod, node] as const)));
+  const staying = new Set([...nodeOf.keys()].filter((pod) => isInScope(pod, scope)));
+  const domainOf = (pod: Pod, topologyKey: string) =>
+    own(nodeOf.get(pod)!.metadata.labels, topologyKey) ?? nodeOf.get(pod);
+
+  function rivalOf(pod: Pod): Pod | undefined {
+    for (const term of antiAffinityOf(pod)) {
+      const domain = domainOf(pod, term.topologyKey);
+      for (const other of staying)
+        if (domainOf(other, term.topologyKey) === domain && repels(pod, term, other)) return other;
+    }
+    return undefined;
+  }
+
+  const candidates = [...staying].filter((pod) => rivalOf(pod) && cycle.isEvictable(pod) && cycle.passesNodeFit(pod));
+  for (const pod of cycle.nodeByNode(candidates, leastImportantFirst)) {
+    const rival = rivalOf(pod);
+    if (rival && cycle.evict(pod, `Its anti-affinity forbids it to be near ${refOf(rival)}.`)) staying.delete(pod);
+  }
+}

@@ -1,0 +1,65 @@
+// The DefaultEvictor: which pods no plugin may touch.
+import { budgetsCovering } from "../../controllers/disruption/budget-index.ts";
+import type { World } from "../../engine/world.ts";
+import { InputError } from "../../objects/input-error.ts";
+import { isActive } from "../../objects/pod-state.ts";
+import { controllerRefOf } from "../../objects/ref.ts";
+import { matchesSelector } from "../../objects/selector.ts";
+import type { PriorityClass } from "../../objects/shapes/cluster.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import { MIRROR_POD_ANNOTATION } from "../../objects/well-known.ts";
+import type { ArgsOf } from "./policy.ts";
+
+type Args = ArgsOf<"DefaultEvictor">;
+
+const SYSTEM_CRITICAL = 2e9;
+
+const hasAnnotation = (pod: Pod, name: string) =>
+  pod.metadata.annotations?.[`descheduler.alpha.kubernetes.io/${name}`] !== undefined;
+
+export const prefersToStay = (pod: Pod): boolean => hasAnnotation(pod, "prefer-no-eviction");
+
+function protectedPriority({ store }: World, { priorityThreshold: { value, name } = {} }: Args): number {
+  if (value !== undefined || !name) return Math.min(value ?? SYSTEM_CRITICAL, SYSTEM_CRITICAL);
+  const found = store.find<PriorityClass>("PriorityClass", undefined, name);
+  if (found || name.startsWith("system-")) return Math.min(found?.value ?? SYSTEM_CRITICAL, SYSTEM_CRITICAL);
+  throw new InputError({
+    message: `the descheduler's priorityThreshold names the PriorityClass ${name}, which does not exist`,
+    mend: "Add the class, or give the threshold as a value.",
+  });
+}
+
+function isProtected(world: World, args: Args, pod: Pod): boolean {
+  const { metadata, spec } = pod;
+  const { defaultDisabled = [], extraEnabled = [] } = args.podProtections ?? {};
+  const keeps = (protection: (typeof defaultDisabled)[number], isLifted?: boolean) =>
+    !isLifted && !defaultDisabled.includes(protection);
+  const adds = (protection: (typeof extraEnabled)[number], isAdded?: boolean) =>
+    isAdded || extraEnabled.includes(protection);
+  const owner = controllerRefOf(pod);
+  return Boolean(
+    !metadata.ownerReferences?.length ||
+      metadata.annotations?.[MIRROR_POD_ANNOTATION] !== undefined ||
+      (args.noEvictionPolicy === "Mandatory" && prefersToStay(pod)) ||
+      (keeps("DaemonSetPods", args.evictDaemonSetPods) && owner?.startsWith("DaemonSet/")) ||
+      (keeps("SystemCriticalPods", args.evictSystemCriticalPods) &&
+        (spec.priority ?? 0) >= protectedPriority(world, args)) ||
+      (keeps("PodsWithLocalStorage", args.evictLocalStoragePods) &&
+        spec.volumes?.some((it) => it.emptyDir || it.hostPath)) ||
+      (adds("PodsWithPVC", args.ignorePvcPods) && spec.volumes?.some((it) => it.persistentVolumeClaim)) ||
+      (adds("PodsWithoutPDB", args.ignorePodsWithoutPDB) && budgetsCovering(world, pod).length === 0) ||
+      (adds("PodsWithResourceClaims") && spec.resourceClaims?.length) ||
+      !matchesSelector(args.labelSelector ?? {}, metadata.labels) ||
+      (args.minReplicas && owner && world.store.childrenOf(owner, "Pod").length < args.minReplicas),
+  );
+}
+
+/** From when the pod may be evicted; undefined if never, as things stand. */
+export function evictableFromMs(world: World, args: Args, pod: Pod): number | undefined {
+  if (!isActive(pod)) return undefined;
+  if (hasAnnotation(pod, "evict")) return 0;
+  if (isProtected(world, args, pod)) return undefined;
+  if (!args.minPodAge) return 0;
+  const { startTime } = pod.status;
+  return startTime === undefined ? undefined : world.wiring.calendar.instantOf(startTime) + args.minPodAge;
+}

@@ -1,0 +1,69 @@
+// What the VPA's updater and the descheduler share: going through pods in upstream's order, and evicting one.
+import { evictionRefusal, evictPod } from "../controllers/disruption/eviction.ts";
+import type { World } from "../engine/world.ts";
+import { groupBy } from "../objects/collections.ts";
+import { isReady } from "../objects/conditions.ts";
+import { refOf } from "../objects/ref.ts";
+import type { KubeObject } from "../objects/shapes/meta.ts";
+import type { Pod } from "../objects/shapes/pod.ts";
+import { isPod } from "../objects/workload.ts";
+import { likenessOf } from "../scheduler/likeness.ts";
+
+/** Compared item by item; the lowest goes first. */
+export type Rank = readonly number[];
+
+const compareRanks = (a: Rank, b: Rank) => a.reduce((order, value, at) => order || value - b[at]!, 0);
+
+const kinOf = (object: KubeObject) =>
+  isPod(object) ? `${likenessOf(object)} ${isReady(object)} ${object.metadata.creationTimestamp}` : refOf(object);
+
+/** By rank, with ties left to the chooser. It is lazy, so that what is never reached costs no choice. */
+export function* inRankOrder<T extends KubeObject>(
+  world: World,
+  subject: string,
+  objects: readonly T[],
+  rankOf: (object: T) => Rank = () => [],
+): Generator<T> {
+  const ranked = objects
+    .map((object) => ({ object, rank: rankOf(object) }))
+    .sort((a, b) => compareRanks(a.rank, b.rank));
+  for (const tied of groupBy(ranked, ({ rank }) => rank.join()).values()) {
+    const kins = [...groupBy(tied, ({ object }) => kinOf(object)).values()];
+    while (kins.length > 0) {
+      const kin = world.choose("tie", subject, kins, (option) => refOf(option.at(-1)!.object));
+      yield kin.pop()!.object;
+      if (kin.length === 0) kins.splice(kins.indexOf(kin), 1);
+    }
+  }
+}
+
+export interface Eviction {
+  /** Of the evictor's own event on the pod. */
+  reason: string;
+  message: string;
+  /** What the evictor saw, in one sentence. */
+  why: string;
+  gracePeriodSeconds?: number;
+}
+
+/** False when the pod's disruption budget refuses. */
+export function tryEviction(world: World, pod: Pod, { reason, message, why, gracePeriodSeconds }: Eviction): boolean {
+  if (evictionRefusal(world, pod)) return false;
+  const [object, { cause }] = [refOf(pod), world];
+  world.cause = world.report({ type: "Note", reason: "ChosenForEviction", object, message: why });
+  world.cause = world.report({ type: "Normal", reason, object, message });
+  const { evicted } = evictPod(world, object, { gracePeriodSeconds });
+  world.cause = cause;
+  return evicted;
+}
+
+/** Asks for no more than it takes. */
+export function take<T>(items: Iterator<T>, count: number): T[] {
+  const taken: T[] = [];
+  while (taken.length < count) {
+    const { done, value } = items.next();
+    if (done) break;
+    taken.push(value);
+  }
+  return taken;
+}

@@ -1,0 +1,137 @@
+// The HorizontalPodAutoscaler controller.
+import type { Change } from "../../engine/component.ts";
+import { giveNotice } from "../../engine/notices.ts";
+import { workloadOf } from "../../engine/ownership.ts";
+import { Table } from "../../engine/table.ts";
+import type { World } from "../../engine/world.ts";
+import { isActive } from "../../objects/pod-state.ts";
+import { type Ref, refOf } from "../../objects/ref.ts";
+import { isScalable, type Scalable, scaledTo } from "../../objects/scale.ts";
+import type { HorizontalPodAutoscaler } from "../../objects/shapes/autoscalers.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import type { HpaSettings } from "../settings.ts";
+import { autoscalersOf, hasAny, targetRefOf } from "../targets.ts";
+import { requestTurn } from "../turns.ts";
+import { type History, nextExpiryMs, paced, type Rules, rulesOf, stillRelevant } from "./behavior.ts";
+import { HPA_LOOP, hasLoad, type LoadReader, loadOf, noticeNoLoad, replicaWatches } from "./load.ts";
+import { HPA, metricsOf, replicasFor } from "./metrics.ts";
+
+interface Memory extends History {
+  /** What each turn that is skipped would have recommended again. */
+  standing?: number;
+}
+
+const memories = new Table<Memory>("hpa-history", { followsObject: true });
+
+interface Proposal {
+  replicas: number;
+  title: string;
+}
+
+function isAmbiguous(world: World, target: Ref): boolean {
+  if (autoscalersOf(world, HPA, target).length < 2) return false;
+  const message = `${target} has more than one HorizontalPodAutoscaler, so none of them follows its metrics.`;
+  giveNotice(world, { kind: "warning", id: `hpa/${target}`, message, object: target });
+  return true;
+}
+
+/** The largest that any metric asks for. While one cannot be read, no fall is proposed. */
+function proposalOf(world: World, hpa: HorizontalPodAutoscaler, workload: Scalable, tolerance: number) {
+  const target = refOf(workload);
+  if (isAmbiguous(world, target)) return undefined;
+  const situation = { replicas: workload.spec.replicas, pods: world.store.podsOf(target).filter(isActive), tolerance };
+  let [largest, isComplete]: [Proposal | undefined, boolean] = [undefined, true];
+  for (const metric of metricsOf(hpa)) {
+    const totalMilli = loadOf(world, target, metric.name);
+    const replicas = totalMilli === undefined ? undefined : replicasFor(metric, totalMilli, situation);
+    if (typeof replicas === "number") {
+      if (!largest || replicas > largest.replicas) largest = { replicas, title: metric.title };
+      continue;
+    }
+    isComplete = false;
+    if (replicas === undefined) noticeNoLoad(world, target);
+    else world.report({ type: "Note", reason: "MetricUnusable", object: refOf(hpa), message: replicas });
+  }
+  return largest && (isComplete || largest.replicas >= situation.replicas) ? largest : undefined;
+}
+
+/** A new autoscaler takes the count that it finds for its first recommendation. */
+function recall(world: World, ref: Ref, current: number, rules: Rules, intervalMs: number): History {
+  const { standing, recommended, rescales } = memories.get(world, ref) ?? {
+    standing: current,
+    recommended: [],
+    rescales: [],
+  };
+  const last = standing === undefined ? [] : [{ replicas: standing, lastAtMs: world.nowMs - intervalMs }];
+  const earlier = recommended.filter(({ replicas }) => replicas !== standing);
+  return stillRelevant({ recommended: [...earlier, ...last], rescales }, rules, world.nowMs);
+}
+
+function reconcile(world: World, hpa: HorizontalPodAutoscaler, workload: Scalable, flags: HpaSettings): void {
+  const [ref, target, { nowMs }] = [refOf(hpa), refOf(workload), world];
+  const { minReplicas = 1, maxReplicas, behavior } = hpa.spec;
+  const current = workload.spec.replicas;
+  const rules = rulesOf(behavior, flags.downscaleStabilization);
+  const history = recall(world, ref, current, rules, flags.interval);
+  const bounded = (replicas: number) => Math.min(Math.max(replicas, minReplicas), maxReplicas);
+
+  const settle = (replicas: number, reason: string, standing?: number) => {
+    const made = replicas === current || !behavior ? [] : [{ by: replicas - current, madeAtMs: nowMs }];
+    const recommended = history.recommended.filter((earlier) => earlier.replicas !== standing);
+    const memory = { standing, recommended, rescales: [...history.rescales, ...made] };
+    memories.set(world, ref, memory);
+    if (replicas !== current) {
+      const message = `New size: ${replicas}; reason: ${reason}`;
+      world.cause = world.report({ type: "Normal", reason: "SuccessfulRescale", object: ref, message });
+      world.write(scaledTo(workload, replicas));
+    } else if (bounded(standing ?? current) !== current && current > 0) {
+      const expiryMs = nextExpiryMs(memory, rules, nowMs);
+      if (expiryMs !== undefined) requestTurn(world, HPA_LOOP, ref, flags.interval, expiryMs);
+    }
+  };
+
+  if (current === 0) return settle(0, "");
+  if (current > maxReplicas) return settle(maxReplicas, "Current number of replicas above Spec.MaxReplicas");
+  if (current < minReplicas) return settle(minReplicas, "Current number of replicas below Spec.MinReplicas");
+  if (!hasLoad(world, target)) {
+    noticeNoLoad(world, target);
+    return memories.delete(world, ref);
+  }
+  const proposal = proposalOf(world, hpa, workload, flags.tolerance);
+  if (!proposal) return settle(current, "");
+  const { replicas: wanted, title } = proposal;
+  const reason = wanted > current ? `${title} above target` : wanted < current ? "All metrics below target" : "";
+  settle(bounded(paced(wanted, current, rules, history, nowMs)), reason, wanted);
+}
+
+function noticeForeignTarget(world: World, object: Ref, target: Ref): void {
+  const message = `${object} scales ${target}, whose controller is not simulated; its count stays as it is.`;
+  giveNotice(world, { kind: "assumption", id: `hpa/${target}`, message, object });
+}
+
+export function horizontalAutoscaler(flags: HpaSettings): LoadReader {
+  function reconsider(world: World, target: Ref): void {
+    if (!hasAny(world, HPA)) return;
+    for (const hpa of autoscalersOf(world, HPA, target)) requestTurn(world, HPA_LOOP, refOf(hpa), flags.interval);
+  }
+  return {
+    name: HPA_LOOP,
+    reconsider,
+    watches: {
+      ...replicaWatches(reconsider),
+      [HPA]: ({ object }: Change<HorizontalPodAutoscaler>, world: World) => reconsider(world, targetRefOf(object)),
+      Pod({ object }: Change<Pod>, world: World) {
+        if (!hasAny(world, HPA)) return;
+        const target = world.untraced(() => workloadOf(world.store, object));
+        if (hasLoad(world, target)) reconsider(world, target);
+      },
+    },
+    step(ref, world) {
+      const hpa = world.store.get<HorizontalPodAutoscaler>(ref);
+      const workload = hpa && world.store.get(targetRefOf(hpa));
+      if (!workload) return;
+      if (isScalable(workload)) reconcile(world, hpa, workload, flags);
+      else noticeForeignTarget(world, ref, refOf(workload));
+    },
+  };
+}

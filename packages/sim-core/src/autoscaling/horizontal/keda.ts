@@ -1,0 +1,135 @@
+// KEDA's operator: it takes a workload to and from zero, and leaves the counts above that to an autoscaler that it makes.
+import type { Change, Component } from "../../engine/component.ts";
+import { giveNotice } from "../../engine/notices.ts";
+import { Table } from "../../engine/table.ts";
+import type { World } from "../../engine/world.ts";
+import { SECOND_MS } from "../../objects/duration.ts";
+import { type Ref, refOf } from "../../objects/ref.ts";
+import { isScalable, type Scalable, scaledTo } from "../../objects/scale.ts";
+import type { ScaledObject, Trigger } from "../../objects/shapes/autoscalers.ts";
+import { autoscalersOf, hasAny, targetRefOf } from "../targets.ts";
+import { requestTurn } from "../turns.ts";
+import { KEDA_LOOP, type LoadReader, loadOf, noticeNoLoad, replicaWatches } from "./load.ts";
+import { HPA } from "./metrics.ts";
+import { activationMilli, hpaOf, isResourceTrigger, metricNameOf, thresholdOf } from "./triggers.ts";
+
+const SCALED_OBJECT = "ScaledObject";
+const HPA_MAKER = "keda-hpa";
+const DEFAULT_SECONDS = { polling: 30, cooldown: 300 };
+
+/** No row: not active since the run began. */
+const activity = new Table<"active" | { lastActiveAtMs: number }>("keda-activity", { followsObject: true });
+
+const pollingMs = ({ spec }: ScaledObject) => (spec.pollingInterval || DEFAULT_SECONDS.polling) * SECOND_MS;
+
+function pauseOf({ metadata: { annotations } }: ScaledObject): { replicas?: number } | undefined {
+  const replicas = annotations?.["autoscaling.keda.sh/paused-replicas"] ?? "";
+  if (/^\d{1,6}$/.test(replicas)) return { replicas: Number(replicas) };
+  return annotations?.["autoscaling.keda.sh/paused"] === "true" ? {} : undefined;
+}
+
+function noticeUnsimulated(world: World, scaled: ScaledObject): void {
+  const { triggers, advanced } = scaled.spec;
+  const part = triggers.some(({ type }) => type === "cron") ? "cron trigger" : advanced?.scalingModifiers && "formula";
+  if (!part) return;
+  const [object, id] = [refOf(scaled), `keda/${scaled.metadata.name}`];
+  giveNotice(world, { kind: "unmodelled", id, message: `The ${part} of ${object} is not simulated.`, object });
+}
+
+/** Undefined when none is known to be active and the load does not give them all. */
+function activeTriggers(world: World, scaled: ScaledObject, target: Ref): Trigger[] | undefined {
+  const external = scaled.spec.triggers.filter((trigger) => !isResourceTrigger(trigger));
+  if (external.length === 0) return scaled.spec.triggers;
+  const loadOn = (trigger: Trigger) => loadOf(world, target, metricNameOf(trigger));
+  const active = external.filter((trigger) => (loadOn(trigger) ?? 0) > activationMilli(trigger));
+  for (const { type } of active.filter((trigger) => thresholdOf(trigger) === undefined)) {
+    const message = `The ${type} trigger of ${refOf(scaled)} has no threshold that simsched can find, so it only activates.`;
+    giveNotice(world, { kind: "unmodelled", id: `keda/${scaled.metadata.name}`, message, object: refOf(scaled) });
+  }
+  return active.length > 0 || external.every((trigger) => loadOn(trigger) !== undefined) ? active : undefined;
+}
+
+function cooledAtMs(world: World, scaled: ScaledObject): number {
+  const { cooldownPeriod = DEFAULT_SECONDS.cooldown, initialCooldownPeriod = 0 } = scaled.spec;
+  const instantOf = (timestamp?: string) => (timestamp ? world.wiring.calendar.instantOf(timestamp) : undefined);
+  const known = activity.get(world, refOf(scaled));
+  const lastActiveAtMs =
+    known === "active"
+      ? world.nowMs - pollingMs(scaled)
+      : (known?.lastActiveAtMs ?? instantOf(scaled.status?.lastActiveTime));
+  if (lastActiveAtMs === undefined) {
+    return (instantOf(scaled.metadata.creationTimestamp) ?? 0) + initialCooldownPeriod * SECOND_MS;
+  }
+  activity.set(world, refOf(scaled), { lastActiveAtMs });
+  return lastActiveAtMs + cooldownPeriod * SECOND_MS;
+}
+
+function poll(world: World, scaled: ScaledObject, workload: Scalable): void {
+  const [ref, target, current] = [refOf(scaled), refOf(workload), workload.spec.replicas];
+  const { minReplicaCount: min = 0, idleReplicaCount: idle } = scaled.spec;
+  const scale = (replicas: number, reason: string, verb: string, tail = "") => {
+    if (replicas === current) return;
+    const { apiVersion, kind, metadata } = workload;
+    const message = `${verb} ${apiVersion}.${kind} ${metadata.namespace}/${metadata.name} from ${current} to ${replicas}${tail}`;
+    world.cause = world.report({ type: reason.startsWith("KEDA") ? "Normal" : "Note", reason, object: ref, message });
+    world.write(scaledTo(workload, replicas));
+  };
+
+  const pause = pauseOf(scaled);
+  if (pause) return scale(pause.replicas ?? current, "Paused", "Scaled");
+  const active = activeTriggers(world, scaled, target);
+  if (active?.length) {
+    activity.set(world, ref, "active");
+    if (current > 0 && (idle === undefined || current >= min)) return;
+    const tail = `, triggered by ${active.map(metricNameOf).join(";")}`;
+    return scale(Math.max(1, min), "KEDAScaleTargetActivated", "Scaled", tail);
+  }
+  if (idle === undefined && current < min) return scale(min, "BelowMinimum", "Scaled");
+  if (!active) {
+    noticeNoLoad(world, target);
+    if (current > (idle ?? 0)) activity.set(world, ref, "active");
+    return;
+  }
+  const dueAtMs = cooledAtMs(world, scaled);
+  if (current <= (idle ?? 0) || (idle === undefined && min > 0)) return;
+  if (dueAtMs > world.nowMs) requestTurn(world, KEDA_LOOP, ref, pollingMs(scaled), dueAtMs);
+  else scale(idle ?? 0, "KEDAScaleTargetDeactivated", "Deactivated");
+}
+
+function reconsider(world: World, target: Ref): void {
+  if (!hasAny(world, SCALED_OBJECT)) return;
+  for (const scaled of autoscalersOf<ScaledObject>(world, SCALED_OBJECT, target)) {
+    requestTurn(world, KEDA_LOOP, refOf(scaled), pollingMs(scaled));
+  }
+}
+
+const poller: LoadReader = {
+  name: KEDA_LOOP,
+  reconsider,
+  watches: {
+    ...replicaWatches(reconsider),
+    [SCALED_OBJECT]({ ref, after, object }: Change<ScaledObject>, world: World) {
+      if (after) noticeUnsimulated(world, after);
+      world.wake(HPA_MAKER, ref);
+      reconsider(world, targetRefOf(object));
+    },
+  },
+  step(ref, world) {
+    const scaled = world.store.get<ScaledObject>(ref);
+    const workload = scaled && world.store.get(targetRefOf(scaled));
+    if (workload && isScalable(workload)) poll(world, scaled, workload);
+  },
+};
+
+const hpaMaker: Component = {
+  name: HPA_MAKER,
+  immediate: true,
+  step(ref, world) {
+    const scaled = world.store.get<ScaledObject>(ref);
+    const hpa = scaled && !pauseOf(scaled) ? hpaOf(scaled) : undefined;
+    for (const old of world.store.childrenOf(ref, HPA).map(refOf)) if (old !== (hpa && refOf(hpa))) world.erase(old);
+    if (hpa) world.write(hpa);
+  },
+};
+
+export const kedaComponents: Component[] = [poller, hpaMaker];

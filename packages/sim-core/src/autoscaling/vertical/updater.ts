@@ -1,0 +1,129 @@
+// The VPA's updater: it resizes or evicts running pods whose requests are far from the recommendation.
+import type { Change, Component } from "../../engine/component.ts";
+import { giveNotice } from "../../engine/notices.ts";
+import { Table } from "../../engine/table.ts";
+import type { World } from "../../engine/world.ts";
+import { groupBy } from "../../objects/collections.ts";
+import { conditionOf } from "../../objects/conditions.ts";
+import { HOUR_MS, MINUTE_MS } from "../../objects/duration.ts";
+import { deepEqual } from "../../objects/json.ts";
+import { holdsNode, isActive } from "../../objects/pod-state.ts";
+import { controllerRefOf, type Ref, refOf } from "../../objects/ref.ts";
+import type { UpdateMode, VerticalPodAutoscaler } from "../../objects/shapes/autoscalers.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import { inRankOrder, tryEviction } from "../evicting.ts";
+import type { VpaSettings } from "../settings.ts";
+import { autoscalersOf, hasAny, targetRefOf } from "../targets.ts";
+import { requestTurn } from "../turns.ts";
+import { allowanceOf, isStarting } from "./allowance.ts";
+import { RESIZE_PENDING, requestResize } from "./resize.ts";
+import { modeOf, topControllersOf, VPA, vpaInCharge } from "./selection.ts";
+import { recommendedContainers } from "./sizing.ts";
+import { type Urgency, urgencyOf } from "./urgency.ts";
+
+const NAME = "vpa-updater";
+const UPDATING_MODES: readonly UpdateMode[] = ["Recreate", "InPlaceOrRecreate", "Auto"];
+const PATIENCE_MS = { deferred: 5 * MINUTE_MS, inProgress: HOUR_MS };
+const EVICTED = {
+  reason: "EvictedByVPA",
+  message: "Pod was evicted by VPA Updater to apply resource recommendation.",
+};
+
+const heldByBudget = new Table<true>("vpa-held-by-budget", { followsObject: true });
+
+const hasRecommendation = ({ status }: VerticalPodAutoscaler) => status?.recommendation !== undefined;
+
+/** The updater lists only pods that have a node, so it never mends one that is too large to get any. */
+const isLive = (pod: Pod) => holdsNode(pod) && isActive(pod);
+
+/** When the updater stops waiting for the pod's resize, if one is under way. */
+function givesUpAtMs({ wiring }: World, pod: Pod): number | undefined {
+  const condition = conditionOf(pod, RESIZE_PENDING) ?? conditionOf(pod, "PodResizeInProgress");
+  if (condition?.status !== "True") return undefined;
+  const sinceMs = condition.lastTransitionTime ? wiring.calendar.instantOf(condition.lastTransitionTime) : 0;
+  if (condition.reason === "Deferred") return sinceMs + PATIENCE_MS.deferred + 1;
+  return condition.reason ? 0 : sinceMs + PATIENCE_MS.inProgress + 1;
+}
+
+function duePods(world: World, vpa: VerticalPodAutoscaler, pods: readonly Pod[], flags: VpaSettings) {
+  const due = new Map<Pod, Urgency>();
+  for (const pod of pods) {
+    const urgency = urgencyOf(world, vpa, pod, flags);
+    if (!urgency) continue;
+    const dueAtMs = Math.max(urgency.dueAtMs, givesUpAtMs(world, pod) ?? 0);
+    if (dueAtMs <= world.nowMs) due.set(pod, urgency);
+    else requestTurn(world, NAME, refOf(vpa), flags.interval, dueAtMs);
+  }
+  return due;
+}
+
+function updateReplicas(world: World, vpa: VerticalPodAutoscaler, owner: Ref, pods: Pod[], flags: VpaSettings): void {
+  const minReplicas = vpa.spec.updatePolicy?.minReplicas ?? flags.minReplicas;
+  let allowance = allowanceOf(world.store, owner, pods, { ...flags, minReplicas });
+  if (allowance === undefined) return;
+  const due = duePods(world, vpa, pods, flags);
+  const isInPlace = modeOf(vpa) === "InPlaceOrRecreate";
+
+  const evict = (pod: Pod) => {
+    if (tryEviction(world, pod, { ...EVICTED, why: due.get(pod)!.why })) return true;
+    heldByBudget.set(world, refOf(vpa), true);
+    return false;
+  };
+  const resize = (pod: Pod) => {
+    const containers = recommendedContainers(world.store, vpa, pod);
+    return deepEqual(containers, pod.spec.containers) || requestResize(world, pod, containers);
+  };
+
+  const running = [...due.keys()].filter((pod) => !isStarting(pod));
+  if (!isInPlace) for (const pod of [...due.keys()].filter(isStarting)) evict(pod);
+  if (allowance <= 0) return;
+  for (const pod of inRankOrder(world, refOf(vpa), running, (candidate) => due.get(candidate)!.rank)) {
+    const mayResize = isInPlace && givesUpAtMs(world, pod) === undefined;
+    if (((mayResize && resize(pod)) || evict(pod)) && --allowance === 0) return;
+  }
+}
+
+function noticeNoRecommendation(world: World, object: Ref): void {
+  const message = `The VPA's recommender is not simulated. Where a status has no recommendation, as in ${object}, pods keep their requests until a recommend action gives one.`;
+  giveNotice(world, { kind: "assumption", id: "vpa/no-recommendation", message, object });
+}
+
+export function vpaUpdater(flags: VpaSettings): Component {
+  const wake = (world: World, vpa: VerticalPodAutoscaler) => {
+    if (UPDATING_MODES.includes(modeOf(vpa))) requestTurn(world, NAME, refOf(vpa), flags.interval);
+  };
+  const wakeThoseOf = (world: World, target: Ref) => {
+    for (const vpa of autoscalersOf<VerticalPodAutoscaler>(world, VPA, target)) {
+      if (hasRecommendation(vpa)) wake(world, vpa);
+    }
+  };
+  return {
+    name: NAME,
+    watches: {
+      [VPA]({ ref, after, object }: Change<VerticalPodAutoscaler>, world: World) {
+        if (after && modeOf(after) !== "Off" && !hasRecommendation(after)) noticeNoRecommendation(world, ref);
+        wakeThoseOf(world, targetRefOf(object));
+      },
+      Pod({ object }: Change<Pod>, world: World) {
+        if (!hasAny(world, VPA)) return;
+        for (const target of world.untraced(() => topControllersOf(world.store, object))) wakeThoseOf(world, target);
+      },
+      LimitRange({ object }: Change<KubeObject>, world: World) {
+        const neighbours = world.store.listIn<VerticalPodAutoscaler>(VPA, object.metadata.namespace);
+        for (const vpa of neighbours.filter(hasRecommendation)) wake(world, vpa);
+      },
+      PodDisruptionBudget(_change: Change<KubeObject>, world: World) {
+        for (const [ref] of heldByBudget.rows(world)) requestTurn(world, NAME, ref, flags.interval);
+      },
+    },
+    step(ref, world) {
+      heldByBudget.delete(world, ref);
+      const vpa = world.store.get<VerticalPodAutoscaler>(ref);
+      if (!vpa) return;
+      const isOurs = (pod: Pod) => isLive(pod) && vpaInCharge(world, pod, UPDATING_MODES) === vpa;
+      const byOwner = groupBy(world.store.podsOf(targetRefOf(vpa)).filter(isOurs), (pod) => controllerRefOf(pod)!);
+      for (const [owner, pods] of byOwner) updateReplicas(world, vpa, owner, pods, flags);
+    },
+  };
+}
