@@ -175,7 +175,7 @@ describe("event and admitted", () => {
 });
 
 describe("nothing passes silently", () => {
-  test.each(["deployment/wbe", { selector: "app=wbe" }, { selector: { app: "web" }, namespace: "other" }])(
+  test.each(["pod/web-0", { selector: "app=wbe" }, { selector: { app: "web" }, namespace: "other" }])(
     "the target %j, which matches nothing, is an input error",
     async (nothing) => {
       await expect(judge({ evictions: { target: nothing, atMost: 0 } }, {})).rejects.toThrow(

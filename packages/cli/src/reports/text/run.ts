@@ -6,7 +6,7 @@ import { statusOf } from "@simsched/core/simulation/verdicts";
 import type { ScenarioReport, VariantReport } from "../run-report.ts";
 import { detailOf, runSheet } from "../run-sheet.ts";
 import { closingLine } from "./closing.ts";
-import { columns, indented, joined, paragraph } from "./layout.ts";
+import { columns, joined, paragraph } from "./layout.ts";
 import { noticeLines } from "./notices.ts";
 import { bold, dim, yellow } from "./style.ts";
 import { formatSeconds } from "./time.ts";
@@ -43,7 +43,7 @@ function variantSection({ name, runs, shown, story }: VariantReport, isTold: boo
   const verdicts = expectationLines(shown, verbose);
   if (!isTold) return verdicts.length > 0 ? [head, ...verdicts] : [];
   const waits = waitsSection(shown, verbose ? Number.POSITIVE_INFINITY : MOST_WAITING_WORKLOADS);
-  return joined([[head, ...storyLines(story ?? [], verbose)], indented([...loopSection(shown), ...waits]), verdicts]);
+  return joined([[head, ...storyLines(story ?? [], verbose)], [...loopSection(shown), ...waits], verdicts]);
 }
 
 /** The first variant is told in full, and so is any that is not as declared. */

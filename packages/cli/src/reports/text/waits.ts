@@ -18,14 +18,19 @@ function standing(workload: string, waits: readonly Wait[], { workloads }: RunRe
 const MOST_FIELDS = 3;
 const POD_SPEC = /^spec\.(?:jobTemplate\.spec\.)?template\.spec\./;
 
-function fieldRow({ path, setBy, location }: WaitField): string[][] {
+function fieldLines({ path, setBy, location }: WaitField, indent: number): string[] {
   const field = formatPath(path).replace(POD_SPEC, "").replace("DuringSchedulingIgnoredDuringExecution", "");
-  return location ? [[dim(formatLocation(location)), dim(setBy ? `${field}, set by ${setBy.rule}` : field)]] : [];
+  const author = setBy ? `, set by ${setBy.rule}` : "";
+  return paragraph(`${" ".repeat(indent)}at `, `${formatLocation(location!)} ${field}${author}`).map(dim);
 }
 
 export function waitLines({ summary, details, fields }: Wait, indent: number): string[] {
-  const sources = fields.flatMap(fieldRow).slice(0, MOST_FIELDS);
-  return [...paragraph(" ".repeat(indent), summary), ...columns(details, indent + 2), ...columns(sources, indent + 2)];
+  const located = fields.filter(({ location }) => location).slice(0, MOST_FIELDS);
+  return [
+    ...paragraph(" ".repeat(indent), summary),
+    ...columns(details, indent + 2),
+    ...located.flatMap((field) => fieldLines(field, indent + 2)),
+  ];
 }
 
 export function waitsSection(run: RunResult, mostWorkloads: number): string[] {
@@ -33,18 +38,18 @@ export function waitsSection(run: RunResult, mostWorkloads: number): string[] {
   const label = run.ending === "stuck" ? red("STUCK") : yellow("WAITING");
   const lines = groups.slice(0, mostWorkloads).flatMap(([workload, waits]) => {
     const note = waits.every(({ inInput }) => inInput) ? dim(" (already so in the input)") : "";
-    const head = paragraph(`${label}  `, `${bold(workload)}: ${standing(workload, waits, run)}${note}`);
-    return [...head, ...waits.flatMap((wait) => waitLines(wait, 2))];
+    const head = paragraph(`  ${label}  `, `${bold(workload)}: ${standing(workload, waits, run)}${note}`);
+    return [...head, ...waits.flatMap((wait) => waitLines(wait, 4))];
   });
   const hidden = groups.length - mostWorkloads;
-  return hidden > 0 ? [...lines, dim(`and ${hidden} more workloads; --verbose lists all`)] : lines;
+  return hidden > 0 ? [...lines, dim(`  and ${hidden} more workloads; --verbose lists all`)] : lines;
 }
 
 export function loopSection({ loop }: RunResult): string[] {
   if (!loop) return [];
   const pace = loop.period > 0 ? `every ${formatSeconds(loop.period)}, for ever` : "as fast as it can, without end";
   return [
-    ...paragraph(`${red("LOOPING")}  `, `${bold(loop.workloads.join(", "))}: driven by ${loop.writer}, ${pace}`),
-    ...loop.evidence.flatMap((line) => paragraph("  ", line)),
+    ...paragraph(`  ${red("LOOPING")}  `, `${bold(loop.workloads.join(", "))}: driven by ${loop.writer}, ${pace}`),
+    ...loop.evidence.flatMap((line) => paragraph("    ", line)),
   ];
 }

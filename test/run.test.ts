@@ -1,0 +1,174 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { ENVIRONMENT, folderWith, PROGRAM, simsched, simschedJson } from "./testing/cli.ts";
+
+const HOST = "kubernetes.io/hostname";
+const scenario = (more = {}) => ({
+  apiVersion: "simsched/v1",
+  kind: "Scenario",
+  name: "shop",
+  nodes: [{ name: "worker", count: 3, cpu: 4, memory: "4Gi" }],
+  workloads: [{ name: "web", replicas: 2, memory: "1Gi" }],
+  timeline: [{ at: "1m", restart: "deployment/web" }],
+  expect: [{ name: "in-time", rolledOut: { target: "deployment/web", within: "1m" } }],
+  ...more,
+});
+const tooSlow = { settings: { podStartup: "5m" } };
+const inFolder = (content) => ({ cwd: folderWith({ "s.yaml": content }) });
+
+/** Starts the program, and gives a way to wait for what it prints. */
+function start(args, { cwd }) {
+  const child = spawn(process.execPath, [PROGRAM, ...args], { cwd, env: ENVIRONMENT });
+  onTestFinished(() => child.kill("SIGKILL"));
+  const output = { stdout: "", stderr: "" };
+  for (const stream of ["stdout", "stderr"]) child[stream].on("data", (chunk) => (output[stream] += chunk));
+  return { child, output };
+}
+
+describe("the exit code", () => {
+  test.each([
+    [0, "all is as declared", {}],
+    [0, "an incident reproduces", { ...tooSlow, violates: ["in-time"] }],
+    [1, "an expectation is violated", tooSlow],
+    [1, "an incident no longer reproduces", { violates: ["in-time"] }],
+    [3, "the run ends before a deadline", { until: "61s" }],
+    [1, "a violation and an open verdict meet", { ...tooSlow, variants: [{ name: "short", until: "61s" }] }],
+    [2, "a key is misspelt", { timelin: [] }],
+  ])("is %d when %s", async (code, _, more) => {
+    expect((await simsched(["run", "s.yaml"], inFolder(scenario(more)))).code).toBe(code);
+  });
+
+  test.each([
+    [["--variant", "nope"]],
+    [["--seeds", "0"]],
+    [["--replay", "x"]],
+    [["--replay", "99"]],
+    [["--shard", "3/2"]],
+    [["-o", "yaml"]],
+  ])("is 2, with no stack trace, for %j", async (flags) => {
+    const { code, stdout, stderr } = await simsched(["run", "s.yaml", ...flags], inFolder(scenario()));
+    expect({ code, stdout }).toEqual({ code: 2, stdout: "" });
+    expect(stderr).toMatch(/^error: /);
+    expect(stderr).not.toMatch(/\n\s+at /);
+  });
+});
+
+describe("the same input and seeds give the same bytes", () => {
+  const seeds = ["run", "s.yaml", "--seeds", "12", "-o", "json"];
+  const twoVariants = scenario({ variants: [{ name: "slow", ...tooSlow }] });
+
+  test("on any number of threads", async () => {
+    const place = inFolder(twoVariants);
+    const [one, three] = await Promise.all(["1", "3"].map((count) => simsched([...seeds, "--workers", count], place)));
+    expect(three).toEqual(one);
+    expect(JSON.parse(one.stdout).runs).toHaveLength(24);
+  });
+
+  test.each([[seeds], [["prove", "s.yaml", "-o", "json"]]])("from shards that are merged: %j", async (command) => {
+    const place = inFolder(twoVariants);
+    const whole = await simsched(command, place);
+    await Promise.all(
+      [1, 2, 3].map((index) => simsched([...command, "--shard", `${index}/3`, "--out", `${index}.json`], place)),
+    );
+    expect(await simsched(["merge", "3.json", "1.json", "2.json", "-o", "json"], place)).toEqual(whole);
+    expect(await simsched(["merge", "1.json", "3.json"], place)).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("missing: shard 2 of 3"),
+    });
+  });
+});
+
+test("a counterexample replays from the command that prove prints", async () => {
+  const workloads = [{ name: "web", replicas: 5, memory: "256Mi", spread: [{ topologyKey: HOST }] }];
+  const place = inFolder(
+    scenario({
+      workloads,
+      expect: [{ name: "even", spread: { target: "deployment/web", topologyKey: HOST, maxSkew: 1 } }],
+    }),
+  );
+  const { code, stdout } = await simsched(["prove", "s.yaml"], place);
+  const replayed = await simschedJson(/simsched (run .*)/.exec(stdout)[1].split(" "), place);
+  expect([code, replayed.code, replayed.runs[0].expectations[0].verdict]).toEqual([1, 1, "violated"]);
+});
+
+describe("reports", () => {
+  const NASTY = '<b>&"|*x*\u001b[2J\n::error::@all';
+  const nasty = scenario({ ...tooSlow, description: NASTY, expect: [{ ...scenario().expect[0], name: NASTY }] });
+
+  test("come in several formats from one run, and users' text stays text in each", async () => {
+    const place = inFolder(nasty);
+    const { stdout, stderr } = await simsched(
+      ["run", "s.yaml", "--out", "a/r.xml", "--out", "r.md", "--out", "r.json"],
+      { ...place, env: { GITHUB_ACTIONS: "true" } },
+    );
+    const [junit, markdown, json] = ["a/r.xml", "r.md", "r.json"].map((file) =>
+      readFileSync(join(place.cwd, file), "utf8"),
+    );
+
+    for (const text of [stdout, stderr, junit, markdown, json]) expect(text).not.toContain("\u001b");
+    expect(stdout).toContain('<b>&"|*x*\\u001b[2J\\n::error::@all');
+    expect(JSON.parse(json).runs[0].expectations[0].name).toBe(NASTY);
+    expect(junit).toContain('<testsuites name="simsched" tests="1" failures="1" errors="0">');
+    expect(junit).toContain('name="&lt;b&gt;&amp;&quot;|*x*\\u001b[2J\\n::error::@all" file="s.yaml"');
+    expect(markdown).toContain('| variant | \\<b\\>\\&"\\|\\*x\\*\\\\u001b\\[2J');
+    expect(markdown).not.toContain("@all");
+
+    const line =
+      readFileSync(join(place.cwd, "s.yaml"), "utf8")
+        .split("\n")
+        .findIndex((text) => text.includes('"expect"')) + 2;
+    expect(stderr.trimEnd().split("\n")).toEqual([
+      expect.stringMatching(`^::error file=s.yaml,line=${line},col=\\d+,title=[^:]*::the rollout of`),
+    ]);
+  });
+
+  test("fit the terminal's width", async () => {
+    const { stdout } = await simsched(["run", "scenarios/coroot.yaml"], { env: { COLUMNS: "80" } });
+    expect(stdout.split("\n").filter((line) => line.length > 80)).toEqual([]);
+  });
+
+  test("of a folder end with one summary", async () => {
+    const cwd = folderWith({ "a.yaml": scenario(), "b.yaml": scenario({ name: "slow", ...tooSlow }) });
+    expect((await simsched(["run", "."], { cwd })).stdout).toMatch(
+      /\nNOT OK: 1 of 2 runs in 2 scenarios as declared\n$/,
+    );
+  });
+
+  test("end quietly when the reader closes the pipe", async () => {
+    const { child, output } = start(["run", "s.yaml", "--seeds", "200", "-o", "json"], inFolder(scenario()));
+    child.stdout.once("data", () => child.stdout.destroy());
+    expect([(await once(child, "close"))[0], output.stderr]).toEqual([0, ""]);
+  });
+});
+
+test("--watch runs again after each change, and outlives a mistake", async () => {
+  const place = inFolder(scenario());
+  const { output } = start(["run", "s.yaml", "--watch"], place);
+  const afterRun = (count) =>
+    expect.poll(() => output.stderr.split("Watching").length, { timeout: 60_000 }).toBeGreaterThan(count);
+  await afterRun(1);
+  writeFileSync(join(place.cwd, "s.yaml"), JSON.stringify(scenario({ nodez: [] })));
+  await expect.poll(() => output.stderr, { timeout: 60_000 }).toContain("Did you mean nodes?");
+  writeFileSync(join(place.cwd, "s.yaml"), JSON.stringify(scenario(tooSlow)));
+  await expect.poll(() => output.stdout, { timeout: 60_000 }).toMatch(/\nok: .*\nNOT OK: /s);
+});
+
+test.skipIf(process.platform !== "linux")("Ctrl-C prints what is known so far, as inconclusive", async () => {
+  const workloads = [..."abcdefgh"].map((name) => ({ name, replicas: 4, memory: "100Mi" }));
+  const endless = scenario({ workloads, timeline: [], expect: [{ name: "up", placed: { target: "all" } }] });
+  const place = inFolder({ ...endless, variants: [{ name: "again" }] });
+  const { child, output } = start(["prove", "s.yaml", "--budget", "1h", "--workers", "2", "-o", "json"], place);
+  // The second thread starts after the handler is in place; the main thread and Node's own helpers make 11 at most.
+  const threads = () => Number(/Threads:\s+(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))[1]);
+  await expect.poll(threads, { timeout: 60_000 }).toBeGreaterThan(11);
+  child.kill("SIGINT");
+  const [code] = await once(child, "close");
+  const proof = JSON.parse(output.stdout);
+  expect({ code, ...proof }).toMatchObject({ code: 3, ok: false, interrupted: true });
+  expect(
+    proof.runs.flatMap(({ expectations }) => expectations).filter(({ verdict }) => verdict !== "inconclusive"),
+  ).toEqual([]);
+});
