@@ -73,6 +73,13 @@ describe.each([
   });
 });
 
+test("a revision whose data is trimmed away is rebuilt", async () => {
+  const { world: source } = await playWeb({ kind: "StatefulSet", replicas: 2 });
+  const dump = source.store.kinds().flatMap((kind) => source.store.list(kind));
+  const { world } = await play({ objects: dump.map((object) => ({ ...object, data: undefined })) });
+  expect([podNames(world), churn(world)]).toEqual([["web-0", "web-1"], 0]);
+});
+
 test("ownerless pods without a status are the Running pods of the Deployment that selects them", async () => {
   const pods = ["a", "b"].map((name) => ({
     ...pod(name, { labels: { app: "web" }, nodeName: "worker-1" }),

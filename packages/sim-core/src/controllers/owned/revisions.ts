@@ -60,7 +60,8 @@ export function historyOf(store: StoreReader, owner: Revised): ControllerRevisio
     owner.kind === "DaemonSet"
       ? store.list<ControllerRevision>("ControllerRevision").filter((revision) => controllerRefOf(revision) === ref)
       : store.childrenOf<ControllerRevision>(ref, "ControllerRevision");
-  return revisions.sort((a, b) => a.revision - b.revision);
+  // The API does not look inside `data`, and a trimmed dump may have none.
+  return revisions.filter(({ data }) => data?.spec?.template?.spec).sort((a, b) => a.revision - b.revision);
 }
 
 export const revisionFor = (history: readonly ControllerRevision[], { spec }: Revised) =>
