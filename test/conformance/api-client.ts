@@ -30,6 +30,12 @@ export class ApiError extends Error {
   }
 }
 
+export function ignoreMissing(error: unknown): void {
+  if (!(error instanceof ApiError && error.status === 404)) throw error;
+}
+
+export const STRATEGIC_MERGE = "application/strategic-merge-patch+json";
+
 /** Without a namespace, the path of all objects of that kind. */
 export function collectionPath(kind: string, namespace?: string): string {
   const info = kindNamed(kind);

@@ -1,0 +1,61 @@
+// When a real cluster may be called at rest. Silence alone would not do on a slow machine, nor with timers running.
+import { conditionOf, hasCondition } from "@simsched/core/objects/conditions";
+import { SECOND_MS } from "@simsched/core/objects/duration";
+import { isActive, isTerminating, isUnscheduled } from "@simsched/core/objects/pod-state";
+import type { KubeObject } from "@simsched/core/objects/shapes/meta";
+import type { Node } from "@simsched/core/objects/shapes/node";
+import type { Pod } from "@simsched/core/objects/shapes/pod";
+import type { Deployment, Job } from "@simsched/core/objects/shapes/workloads";
+import type { ControlPlane } from "../control-plane.ts";
+import type { Mirror } from "./mirror.ts";
+
+type Observed = KubeObject & { status?: { observedGeneration?: number } };
+
+const ROLLING_KINDS = ["Deployment", "ReplicaSet", "StatefulSet", "DaemonSet"];
+/** The Job controller gathers changes for this long, and volumes are polled about as often. */
+const BATCH_MS = SECOND_MS;
+const FIRST_JOB_BACKOFF_MS = 10 * SECOND_MS;
+
+/** Something shows that a controller or the scheduler has yet to act. */
+export function hasUnfinishedWork(mirror: Mirror): boolean {
+  const isUnseen = ({ metadata, status }: Observed) => status?.observedGeneration !== metadata.generation;
+  const isUntried = (pod: Pod) => isUnscheduled(pod) && !conditionOf(pod, "PodScheduled");
+  return (
+    [...ROLLING_KINDS, "PodDisruptionBudget"].some((kind) => mirror.list<Observed>(kind).some(isUnseen)) ||
+    mirror.list("ResourceQuota").some(({ status }) => Object.keys(status ?? {}).length === 0) ||
+    mirror.list<Pod>("Pod").some((pod) => isTerminating(pod) || isUntried(pod))
+  );
+}
+
+export async function isSchedulerIdle(plane: ControlPlane): Promise<boolean> {
+  const metrics = await plane.schedulerMetrics();
+  return ["active", "backoff"].every((queue) => !metrics.get(`scheduler_pending_pods{queue="${queue}"}`));
+}
+
+function jobTimerMs(job: Job): number {
+  if (hasCondition(job, "Complete") || hasCondition(job, "Failed")) return 0;
+  const failed = job.status?.failed ?? 0;
+  const awaitsPods = !job.spec.suspend && (job.status?.active ?? 0) < (job.spec.parallelism ?? 1);
+  const backoffMs = failed > 0 && awaitsPods ? FIRST_JOB_BACKOFF_MS * 2 ** (failed - 1) : 0;
+  return BATCH_MS + Math.max(backoffMs, (job.spec.activeDeadlineSeconds ?? 0) * SECOND_MS);
+}
+
+function tolerationsMs(pod: Pod, mirror: Mirror): number[] {
+  const taints = mirror.find<Node>("Node", pod.spec.nodeName)?.spec.taints ?? [];
+  return (pod.spec.tolerations ?? [])
+    .filter(({ key }) => taints.some((taint) => taint.effect === "NoExecute" && taint.key === (key ?? taint.key)))
+    .map(({ tolerationSeconds = 0 }) => tolerationSeconds * SECOND_MS);
+}
+
+/** The longest that a timer in the control plane could still run, counted from the last change. */
+export function longestTimerMs(mirror: Mirror): number {
+  const minReadyMs = ({ spec }: Deployment) => (spec.minReadySeconds ? (spec.minReadySeconds + 1) * SECOND_MS : 0);
+  const activePods = mirror.list<Pod>("Pod").filter(isActive);
+  return Math.max(
+    mirror.list("PersistentVolumeClaim").length > 0 ? 2 * BATCH_MS : 0,
+    activePods.some(isUnscheduled) ? BATCH_MS : 0,
+    ...ROLLING_KINDS.flatMap((kind) => mirror.list<Deployment>(kind).map(minReadyMs)),
+    ...mirror.list<Job>("Job").map(jobTimerMs),
+    ...activePods.flatMap((pod) => tolerationsMs(pod, mirror)),
+  );
+}

@@ -1,0 +1,27 @@
+// A case with what the real control plane made of it: one JSON line, which can be checked again with Node alone.
+import type { JsonMap } from "@simsched/core/objects/json";
+import { scenarioFromText } from "@simsched/core/scenario/load";
+import type { Scenario } from "@simsched/core/scenario/scenario";
+import type { AdmissionCase } from "./admission-cases.ts";
+import { type Answer, compareAnswer } from "./answer.ts";
+import type { Ending } from "./ending.ts";
+import { compareEndings, type Effort } from "./simulated.ts";
+
+export type Recording = { id: string } & (
+  | { scenario: JsonMap; endings: Ending[] }
+  | { request: AdmissionCase; answer: Answer }
+);
+
+export const resolved = (scenario: JsonMap): Scenario =>
+  scenarioFromText(JSON.stringify(scenario)).resolve("base").scenario;
+
+export const parseRecordings = (text: string): Recording[] =>
+  text
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => JSON.parse(line));
+
+export async function differencesFrom(recording: Recording, effort: Effort): Promise<string[]> {
+  if ("answer" in recording) return compareAnswer(recording.request, recording.answer);
+  return (await compareEndings(resolved(recording.scenario), recording.endings, effort)).missed;
+}

@@ -1,0 +1,73 @@
+// Plays a case on both sides. A case that differs is played again, more patiently, on a new control plane.
+import { canonicalJson, type JsonMap } from "@simsched/core/objects/json";
+import type { Scenario } from "@simsched/core/scenario/scenario";
+import type { AdmissionCase } from "./admission-cases.ts";
+import { compareAnswer } from "./answer.ts";
+import type { Ending } from "./ending.ts";
+import { Gate } from "./real/gate.ts";
+import { Stage } from "./real/stage.ts";
+import type { Recording } from "./recording.ts";
+import { type Comparison, compareEndings } from "./simulated.ts";
+
+/** `written` is the scenario as a recording keeps it; a file's is not kept. */
+export type Case = { id: string; family: string } & (
+  | { scenario: Scenario; written?: JsonMap }
+  | { request: AdmissionCase }
+);
+
+export interface Outcome {
+  /** `unconfirmed`: the first real run differed, and the patient ones did not. */
+  verdict: "agrees" | "unconfirmed" | "differs";
+  differences: string[];
+  /** Of the first real run, for scenarios. */
+  shares?: Pick<Comparison, "likeness" | "selfLikeness">;
+  recording?: Recording;
+}
+
+const EFFORT = { sampleSeeds: 40, mostSeeds: 1500, mostStates: 50_000 };
+const PATIENCES = [1, 3, 3];
+
+/** One lane of the run. It keeps its control plane for as long as the cases suit it. */
+export class Trials {
+  #open: { purpose: string; plane: Stage | Gate } | undefined;
+
+  async run(subject: Case): Promise<Outcome> {
+    const first = await this.#attempt(subject, PATIENCES[0]!);
+    if (first.verdict === "agrees") return first;
+    this.stop();
+    let again = first;
+    for (const patience of PATIENCES.slice(1, "request" in subject ? 2 : undefined)) {
+      again = await this.#attempt(subject, patience);
+      if (again.verdict === "differs") return { ...again, shares: first.shares };
+    }
+    return { ...first, verdict: "unconfirmed", recording: again.recording };
+  }
+
+  stop(): void {
+    this.#open?.plane.stop();
+    this.#open = undefined;
+  }
+
+  async #planeFor<Plane extends Stage | Gate>(purpose: string, start: () => Promise<Plane>): Promise<Plane> {
+    if (this.#open?.purpose !== purpose) this.stop();
+    this.#open ??= { purpose, plane: await start() };
+    return this.#open.plane as Plane;
+  }
+
+  async #attempt(subject: Case, patience: number): Promise<Outcome> {
+    const { id } = subject;
+    const outcome = (differences: string[]) =>
+      ({ verdict: differences.length > 0 ? "differs" : "agrees", differences }) as const;
+    if ("request" in subject) {
+      const { request } = subject;
+      const answer = await (await this.#planeFor("admission", Gate.start)).ask(request, patience);
+      return { ...outcome(await compareAnswer(request, answer)), recording: { id, request, answer } };
+    }
+    const { scenario, written } = subject;
+    const config = scenario.settings.scheduler;
+    const stage = await this.#planeFor(canonicalJson(config), () => Stage.start(config));
+    const endings: Ending[] = [await stage.play(scenario, patience)];
+    const { missed, ...shares } = await compareEndings(scenario, endings, EFFORT);
+    return { ...outcome(missed), shares, recording: written && { id, scenario: written, endings } };
+  }
+}
