@@ -110,3 +110,38 @@ variants:
     workloads:
       - { name: db, kind: StatefulSet, replicas: 4, cpu: 100m, memory: 256Mi, labels: { app.kubernetes.io/name: db } }
     violates: [rolls-out, nothing-pending]
+
+  - name: keda-cold-start
+    description: >-
+      One app scales to zero with KEDA. When requests wake it, its readiness probe fails while it warms up, and that
+      trips a gate on warnings although scheduling has nothing to complain of.
+    extends: per-revision
+    workloads:
+      - name: web
+        replicas: 0
+        cpu: 100m
+        memory: 256Mi
+        labels: { app.kubernetes.io/name: web }
+        annotations: { simsched/startup: 45s }
+        pod:
+          containers: [{ name: web, readinessProbe: { httpGet: { path: /, port: 8080 }, periodSeconds: 10 } }]
+    objects:
+      - apiVersion: keda.sh/v1alpha1
+        kind: ScaledObject
+        metadata: { name: web }
+        spec:
+          scaleTargetRef: { name: web }
+          maxReplicaCount: 3
+          triggers: [{ type: prometheus, name: requests, metadata: { threshold: "50" } }]
+    replace: [timeline, expect]
+    timeline:
+      - { at: 0s, load: { target: deployment/web, metrics: { requests: 0 } } }
+      - { at: 2m, load: { target: deployment/web, metrics: { requests: 5 } } }
+    expect:
+      - name: no-warnings
+        event: { type: Warning, atMost: 0 }
+      - name: no-scheduling-warnings
+        event: { reason: FailedScheduling, atMost: 0 }
+      - name: wakes
+        event: { reason: KEDAScaleTargetActivated }
+    violates: [no-warnings]

@@ -23,6 +23,7 @@ const SELECTING = new Set(["Deployment", "ReplicaSet", "StatefulSet", "DaemonSet
 interface Variant {
   layers: readonly Layer[];
   inventory: Inventory;
+  hasGroups: boolean;
   timeline: Layer["timeline"];
   expect: Layer["expect"];
   untilMs: number | undefined;
@@ -64,9 +65,9 @@ function checkRunningOn({ inventory }: Variant, findings: Findings): void {
   }
 }
 
-function checkTargets({ layers, timeline, expect, inventory }: Variant, findings: Findings): void {
+function checkTargets({ layers, hasGroups, timeline, expect, inventory }: Variant, findings: Findings): void {
   if (isSpoiled(layers, "apply")) return;
-  const nodesAreFixed = inventory.groups.size === 0 && !timeline.some(({ value }) => value.action === "upgrade");
+  const nodesAreFixed = !hasGroups && !timeline.some(({ value }) => value.action === "upgrade");
   const applied = timeline.flatMap(({ value }) => objectsAppliedBy(value));
   const mayGenerate = [...inventory.objects.values(), ...applied].some(
     (object) => isPolicy(object) && /"generate"/.test(JSON.stringify(object.spec)),

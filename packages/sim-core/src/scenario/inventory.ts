@@ -13,6 +13,7 @@ import type { Findings } from "./findings.ts";
 import type { Entry } from "./format/section.ts";
 import { type Layer, refOfWorkload } from "./layer.ts";
 import { MOST_NODES } from "./limits.ts";
+import { checkDeschedulerPolicy } from "./manifests/descheduler-policy.ts";
 import { isLive } from "./manifests/live.ts";
 import { originOf, problemIn, withProvenance } from "./manifests/provenance.ts";
 import { strayFields } from "./manifests/stray-fields.ts";
@@ -24,6 +25,12 @@ import type { Written } from "./text/origin.ts";
 import { type Patch, patched } from "./timeline/patch.ts";
 
 const isNode = (object: KubeObject): object is Node => object.kind === "Node";
+
+/** As opposed to a file of manifests, where an object is a whole document or an item of a list. */
+function isInScenario(object: KubeObject): boolean {
+  const [key] = originOf(object).path;
+  return typeof key === "string" && key !== "items";
+}
 
 const KINDS_UNDER = {
   include: ["*"],
@@ -106,6 +113,7 @@ export class Inventory {
       this.#findings.add(problemIn(object, stray, "key"));
     }
     const problems = shapeProblems(object);
+    if (problems.length === 0) checkDeschedulerPolicy(object, this.#findings);
     for (const problem of problems) this.#findings.add(problemIn(object, problem));
     if (problems.length > 0) this.#spoiledKinds.add(object.kind);
     return problems.length === 0;
@@ -137,8 +145,8 @@ export class Inventory {
 
   /** Dumps overlap and charts repeat themselves; two different manifests for one object are a mistake. */
   #checkTwins(first: KubeObject, second: KubeObject): void {
-    const isInline = [first, second].every((object) => /^(?!items$)\D/.test(String(originOf(object).path[0] ?? 0)));
-    if (!isInline && (second.metadata.uid !== undefined || !isKnownKind(second) || deepEqual(first, second))) return;
+    const isHarmless = second.metadata.uid !== undefined || !isKnownKind(second) || deepEqual(first, second);
+    if (isHarmless && !(isInScenario(first) && isInScenario(second))) return;
     const place = originOf(first).location();
     const message = `this is a duplicate${place ? `: it is also given at ${formatLocation(place)}` : ""}`;
     this.#findings.add(

@@ -17,6 +17,7 @@ import { noticesOnLeftOut, relevanceAmong, withoutStrays } from "./manifests/rel
 import { valueAt } from "./paths.ts";
 import type { Resolved, Scenario, TimelineEntry } from "./scenario.ts";
 import { type Settings, settingsSchema } from "./settings.ts";
+import { autopilotGroups } from "./shorthands/autopilot-groups.ts";
 import { Origin, type Written } from "./text/origin.ts";
 import { newestTimestampMs, timeZero } from "./time-zero.ts";
 import { objectsAppliedBy } from "./timeline/actions.ts";
@@ -99,15 +100,15 @@ function sift(inventory: Inventory, entries: Layer["timeline"], expect: Layer["e
 const shorthandsOf = <Value>(entries: Iterable<Entry<Value>>) =>
   Array.from(entries, ({ value, written }) => ({ entry: value, written }));
 
-function noticesAbout(inventory: Inventory, leftOut: ReadonlySet<KubeObject>, found: readonly Notice[]): Notice[] {
+function noticesAbout(
+  inventory: Inventory,
+  hasGroups: boolean,
+  leftOut: ReadonlySet<KubeObject>,
+  found: readonly Notice[],
+): Notice[] {
   const kept = [...inventory.objects.values()];
   const unmodelled = unmodelledAmong([...kept, ...leftOut]);
-  const notices = [
-    ...found,
-    ...unmodelled,
-    ...coverageOf(kept, inventory.groups.size > 0),
-    ...noticesOnLeftOut([...leftOut]),
-  ];
+  const notices = [...found, ...unmodelled, ...coverageOf(kept, hasGroups), ...noticesOnLeftOut([...leftOut])];
   return [...new Map(notices.map((notice) => [notice.id, notice])).values()];
 }
 
@@ -126,7 +127,13 @@ export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | un
   const expectations = byName(layers.flatMap(({ expect }) => expect));
   const settings = settingsOf(layers, findings);
   const timeline = sift(inventory, entries, expectations, leftOut);
-  crossCheck({ layers, inventory, timeline: entries, expect: expectations, untilMs: latest("untilMs") }, findings);
+  const ownGroups = [...inventory.groups.values()].map(({ group }) => group);
+  const nodeGroups = settings?.autopilot && ownGroups.length === 0 ? autopilotGroups(settings.autopilot) : ownGroups;
+  const hasGroups = nodeGroups.length > 0;
+  crossCheck(
+    { layers, inventory, hasGroups, timeline: entries, expect: expectations, untilMs: latest("untilMs") },
+    findings,
+  );
   if (!settings || findings.problemCount > 0) return undefined;
 
   const later = timeline.flatMap(objectsAppliedBy);
@@ -140,7 +147,7 @@ export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | un
     epochMs,
     untilMs: latest("untilMs"),
     ...timeZero(inventory, later, epochMs),
-    nodeGroups: deepFreeze([...inventory.groups.values()].map(({ group }) => group)),
+    nodeGroups: deepFreeze(nodeGroups),
     settings,
     timeline,
     windowOpensAtMs: firstEntryAtMs(stack.slice(0, baseDepth)),
@@ -148,7 +155,7 @@ export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | un
     violates: top.violates.map(({ value }) => value),
     sometimesViolates: top.sometimesViolates.map(({ value }) => value),
     assume: layers.flatMap(({ assume }) => assume.map(({ value }) => value)),
-    notices: noticesAbout(inventory, leftOut, findings.notices),
+    notices: noticesAbout(inventory, hasGroups, leftOut, findings.notices),
   };
   return {
     scenario,

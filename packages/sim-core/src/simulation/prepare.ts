@@ -19,9 +19,7 @@ import { InputError } from "../objects/input-error.ts";
 import { deepFreeze, own } from "../objects/json.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
 import { isPod, isWorkload } from "../objects/workload.ts";
-import { checkDeschedulerPolicies } from "../scenario/manifests/descheduler-policy.ts";
 import type { Scenario } from "../scenario/scenario.ts";
-import { withAutopilotNodes } from "../scenario/shorthands/autopilot-groups.ts";
 import { objectsAppliedBy } from "../scenario/timeline/actions.ts";
 import { timelineComponents } from "../scenario/timeline/timeline.ts";
 import { type SchedulerExtensions, schedulerComponents } from "../scheduler/scheduler.ts";
@@ -68,11 +66,9 @@ function followersOf({ expect, windowOpensAtMs, nodeGroups }: Scenario, { checks
 }
 
 /** Loads the policy engines that the scenario needs; everything after this is synchronous. Throws `InputError`. */
-export async function prepare(given: Scenario, extensions: Extensions = {}): Promise<Prepared> {
-  const scenario = withAutopilotNodes(given);
+export async function prepare(scenario: Scenario, extensions: Extensions = {}): Promise<Prepared> {
   const { settings, nodeGroups, expect, epochMs } = scenario;
   const objects = [...scenario.existing, ...scenario.created, ...scenario.timeline.flatMap(objectsAppliedBy)];
-  checkDeschedulerPolicies(objects);
   const pods = podAutoscaling(settings, objects);
   const admission = await loadAdmission({
     settings: settings.admission,

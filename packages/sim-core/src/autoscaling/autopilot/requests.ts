@@ -39,17 +39,11 @@ function withRequests(container: Container, amounts: Amounts, { bursting }: Auto
 function raisedTotals(totals: Amounts, spec: PodSpec, settings: AutopilotSettings): Amounts {
   const least = amountsOf(settings.minimum);
   const atLeast = (resource: string) => Math.max(totals[resource]!, least[resource]!);
-  const memory = Math.max(
-    atLeast("memory"),
-    usesAntiAffinity(spec) ? wholeValue(settings.antiAffinityMinimum.memory) : 0,
-  );
   const step = settings.bursting ? 1 : milliValue(settings.cpuStep);
-  const cpu = Math.ceil(Math.max(atLeast("cpu"), leastCpuFor(memory, settings)) / step) * step;
-  return {
-    cpu,
-    memory: Math.max(memory, leastMemoryFor(cpu, settings)),
-    "ephemeral-storage": atLeast("ephemeral-storage"),
-  };
+  const cpu = Math.ceil(Math.max(atLeast("cpu"), leastCpuFor(atLeast("memory"), settings)) / step) * step;
+  const forAntiAffinity = usesAntiAffinity(spec) ? wholeValue(settings.antiAffinityMinimum.memory) : 0;
+  const memory = Math.max(atLeast("memory"), leastMemoryFor(cpu, settings), forAntiAffinity);
+  return { cpu, memory, "ephemeral-storage": atLeast("ephemeral-storage") };
 }
 
 /** The first container gets whatever the pod as a whole lacks. A DaemonSet's pod gets only its defaults. */

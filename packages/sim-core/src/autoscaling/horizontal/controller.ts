@@ -67,41 +67,52 @@ function recall(world: World, ref: Ref, current: number, rules: Rules, intervalM
   return stillRelevant({ recommended: [...earlier, ...last], rescales }, rules, world.nowMs);
 }
 
+interface Decision {
+  replicas: number;
+  reason?: string;
+  /** What the metrics ask for, if they were asked. */
+  wanted?: number;
+}
+
+const bounded = ({ spec: { minReplicas = 1, maxReplicas } }: HorizontalPodAutoscaler, replicas: number) =>
+  Math.min(Math.max(replicas, minReplicas), maxReplicas);
+
+/** A count of zero switches the autoscaler off, and one out of bounds is mended without a look at the metrics. */
+function decisionOnBounds(hpa: HorizontalPodAutoscaler, current: number): Decision | undefined {
+  const replicas = current === 0 ? 0 : bounded(hpa, current);
+  if (replicas === current) return current === 0 ? { replicas } : undefined;
+  const bound = replicas < current ? "above Spec.MaxReplicas" : "below Spec.MinReplicas";
+  return { replicas, reason: `Current number of replicas ${bound}` };
+}
+
 function reconcile(world: World, hpa: HorizontalPodAutoscaler, workload: Scalable, flags: HpaSettings): void {
-  const [ref, target, { nowMs }] = [refOf(hpa), refOf(workload), world];
-  const { minReplicas = 1, maxReplicas, behavior } = hpa.spec;
-  const current = workload.spec.replicas;
-  const rules = rulesOf(behavior, flags.downscaleStabilization);
+  const [ref, current, { nowMs }] = [refOf(hpa), workload.spec.replicas, world];
+  const rules = rulesOf(hpa.spec.behavior, flags.downscaleStabilization);
   const history = recall(world, ref, current, rules, flags.interval);
-  const bounded = (replicas: number) => Math.min(Math.max(replicas, minReplicas), maxReplicas);
 
-  const settle = (replicas: number, reason: string, standing?: number) => {
-    const made = replicas === current || !behavior ? [] : [{ by: replicas - current, madeAtMs: nowMs }];
-    const recommended = history.recommended.filter((earlier) => earlier.replicas !== standing);
-    const memory = { standing, recommended, rescales: [...history.rescales, ...made] };
-    memories.set(world, ref, memory);
-    if (replicas !== current) {
-      const message = `New size: ${replicas}; reason: ${reason}`;
-      world.cause = world.report({ type: "Normal", reason: "SuccessfulRescale", object: ref, message });
-      world.write(scaledTo(workload, replicas));
-    } else if (bounded(standing ?? current) !== current && current > 0) {
-      const expiryMs = nextExpiryMs(memory, rules, nowMs);
-      if (expiryMs !== undefined) requestTurn(world, HPA_LOOP, ref, flags.interval, expiryMs);
-    }
-  };
-
-  if (current === 0) return settle(0, "");
-  if (current > maxReplicas) return settle(maxReplicas, "Current number of replicas above Spec.MaxReplicas");
-  if (current < minReplicas) return settle(minReplicas, "Current number of replicas below Spec.MinReplicas");
-  if (!hasLoad(world, target)) {
-    noticeNoLoad(world, target);
-    return memories.delete(world, ref);
+  function decisionOnMetrics(): Decision {
+    const proposal = proposalOf(world, hpa, workload, flags.tolerance);
+    if (!proposal) return { replicas: current };
+    const { replicas: wanted, title } = proposal;
+    const reason = wanted > current ? `${title} above target` : wanted < current ? "All metrics below target" : "";
+    return { replicas: bounded(hpa, paced(wanted, current, rules, history, nowMs)), reason, wanted };
   }
-  const proposal = proposalOf(world, hpa, workload, flags.tolerance);
-  if (!proposal) return settle(current, "");
-  const { replicas: wanted, title } = proposal;
-  const reason = wanted > current ? `${title} above target` : wanted < current ? "All metrics below target" : "";
-  settle(bounded(paced(wanted, current, rules, history, nowMs)), reason, wanted);
+
+  const { replicas, reason, wanted } = decisionOnBounds(hpa, current) ?? decisionOnMetrics();
+  const made = replicas === current || !hpa.spec.behavior ? [] : [{ by: replicas - current, madeAtMs: nowMs }];
+  const recommended = history.recommended.filter((earlier) => earlier.replicas !== wanted);
+  const memory = { standing: wanted, recommended, rescales: [...history.rescales, ...made] };
+  // Until it has a load, it is taken to have been content with whatever count it found.
+  if (hasLoad(world, refOf(workload))) memories.set(world, ref, memory);
+
+  if (replicas !== current) {
+    const message = `New size: ${replicas}; reason: ${reason}`;
+    world.cause = world.report({ type: "Normal", reason: "SuccessfulRescale", object: ref, message });
+    world.write(scaledTo(workload, replicas));
+  } else if (wanted !== undefined && bounded(hpa, wanted) !== current) {
+    const expiryMs = nextExpiryMs(memory, rules, nowMs);
+    if (expiryMs !== undefined) requestTurn(world, HPA_LOOP, ref, flags.interval, expiryMs);
+  }
 }
 
 function noticeForeignTarget(world: World, object: Ref, target: Ref): void {

@@ -64,36 +64,44 @@ function cooledAtMs(world: World, scaled: ScaledObject): number {
   return lastActiveAtMs + cooldownPeriod * SECOND_MS;
 }
 
-function poll(world: World, scaled: ScaledObject, workload: Scalable): void {
+interface Move {
+  replicas: number;
+  reason: "KEDAScaleTargetActivated" | "KEDAScaleTargetDeactivated" | "Paused" | "BelowMinimum";
+  triggers?: Trigger[];
+}
+
+function poll(world: World, scaled: ScaledObject, workload: Scalable): Move | undefined {
   const [ref, target, current] = [refOf(scaled), refOf(workload), workload.spec.replicas];
   const { minReplicaCount: min = 0, idleReplicaCount: idle } = scaled.spec;
-  const scale = (replicas: number, reason: string, verb: string, tail = "") => {
-    if (replicas === current) return;
-    const { apiVersion, kind, metadata } = workload;
-    const message = `${verb} ${apiVersion}.${kind} ${metadata.namespace}/${metadata.name} from ${current} to ${replicas}${tail}`;
-    world.cause = world.report({ type: reason.startsWith("KEDA") ? "Normal" : "Note", reason, object: ref, message });
-    world.write(scaledTo(workload, replicas));
-  };
-
   const pause = pauseOf(scaled);
-  if (pause) return scale(pause.replicas ?? current, "Paused", "Scaled");
-  const active = activeTriggers(world, scaled, target);
-  if (active?.length) {
+  if (pause) return { replicas: pause.replicas ?? current, reason: "Paused" };
+
+  const triggers = activeTriggers(world, scaled, target);
+  if (triggers?.length) {
     activity.set(world, ref, "active");
-    if (current > 0 && (idle === undefined || current >= min)) return;
-    const tail = `, triggered by ${active.map(metricNameOf).join(";")}`;
-    return scale(Math.max(1, min), "KEDAScaleTargetActivated", "Scaled", tail);
+    const isAsleep = current === 0 || (idle !== undefined && current < min);
+    return isAsleep ? { replicas: Math.max(1, min), reason: "KEDAScaleTargetActivated", triggers } : undefined;
   }
-  if (idle === undefined && current < min) return scale(min, "BelowMinimum", "Scaled");
-  if (!active) {
+  if (idle === undefined && current < min) return { replicas: min, reason: "BelowMinimum" };
+  if (!triggers) {
     noticeNoLoad(world, target);
     if (current > (idle ?? 0)) activity.set(world, ref, "active");
-    return;
+    return undefined;
   }
   const dueAtMs = cooledAtMs(world, scaled);
-  if (current <= (idle ?? 0) || (idle === undefined && min > 0)) return;
-  if (dueAtMs > world.nowMs) requestTurn(world, KEDA_LOOP, ref, pollingMs(scaled), dueAtMs);
-  else scale(idle ?? 0, "KEDAScaleTargetDeactivated", "Deactivated");
+  if (current <= (idle ?? 0) || (idle === undefined && min > 0)) return undefined;
+  if (dueAtMs <= world.nowMs) return { replicas: idle ?? 0, reason: "KEDAScaleTargetDeactivated" };
+  requestTurn(world, KEDA_LOOP, ref, pollingMs(scaled), dueAtMs);
+  return undefined;
+}
+
+function carryOut(world: World, object: Ref, workload: Scalable, { replicas, reason, triggers }: Move): void {
+  const { apiVersion, kind, metadata, spec } = workload;
+  const verb = reason === "KEDAScaleTargetDeactivated" ? "Deactivated" : "Scaled";
+  const tail = triggers ? `, triggered by ${triggers.map(metricNameOf).join(";")}` : "";
+  const message = `${verb} ${apiVersion}.${kind} ${metadata.namespace}/${metadata.name} from ${spec.replicas} to ${replicas}${tail}`;
+  world.cause = world.report({ type: reason.startsWith("KEDA") ? "Normal" : "Note", reason, object, message });
+  world.write(scaledTo(workload, replicas));
 }
 
 function reconsider(world: World, target: Ref): void {
@@ -117,7 +125,9 @@ const poller: LoadReader = {
   step(ref, world) {
     const scaled = world.store.get<ScaledObject>(ref);
     const workload = scaled && world.store.get(targetRefOf(scaled));
-    if (workload && isScalable(workload)) poll(world, scaled, workload);
+    if (!workload || !isScalable(workload)) return;
+    const move = poll(world, scaled, workload);
+    if (move && move.replicas !== workload.spec.replicas) carryOut(world, ref, workload, move);
   },
 };
 

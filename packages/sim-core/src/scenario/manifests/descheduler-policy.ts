@@ -1,12 +1,12 @@
 import { policySchema } from "../../autoscaling/descheduler/policy.ts";
 import { policyIn } from "../../autoscaling/descheduler/source.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
-import { Findings } from "../findings.ts";
+import type { Findings } from "../findings.ts";
 import { parseWith } from "../format/parse.ts";
 import { originOf, problemIn } from "./provenance.ts";
 
 /** A mistake in the text of a ConfigMap is located at that text. */
-function check(object: KubeObject, findings: Findings): void {
+export function checkDeschedulerPolicy(object: KubeObject, findings: Findings): void {
   const found = policyIn(object);
   if (!found) return;
   const { value, textPath } = found;
@@ -15,11 +15,4 @@ function check(object: KubeObject, findings: Findings): void {
     const mend = "Mend its syntax; to see where, include the policy as a file of its own.";
     findings.add(problemIn(object, { path: textPath, message: "this descheduler policy is not valid YAML", mend }));
   }
-}
-
-/** Throws `InputError`. */
-export function checkDeschedulerPolicies(objects: readonly KubeObject[]): void {
-  const findings = new Findings();
-  for (const object of objects) check(object, findings);
-  findings.throwIfAny();
 }
