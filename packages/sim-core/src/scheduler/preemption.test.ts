@@ -74,3 +74,14 @@ test("a budget protects its pods only while another victim will do", () => {
     budgetViolations: 1,
   });
 });
+
+test("preemption that a nominee made futile is tried again when the nominee goes", () => {
+  const nominee = {
+    ...pod("nominee", { cpu: "2", priority: 10, schedulerName: "other" }),
+    status: { nominatedNodeName: "n" },
+  };
+  const { world, first } = schedule([...full, nominee, urgent]);
+  expect(first.preemption).toBeUndefined();
+  world.erase("Pod/default/nominee");
+  expect(messagesOf(runWorld(world), "Preempted")).toHaveLength(1);
+});

@@ -112,7 +112,8 @@ function podSections(explanation: PodExplanation): string[][] {
     `  ${formatSeconds(at)}  ${rule}`,
     ...paragraph("    ", message.trim().replaceAll("\\n", " ")),
   ]);
-  const untold = waits.filter(({ summary, problem }) => summary !== explanation.summary && problem !== "refused");
+  const told = [explanation.summary, autoscaler?.summary];
+  const untold = waits.filter(({ summary, problem }) => !told.includes(summary) && problem !== "refused");
   const groups = autoscaler?.reasons.map(({ group, text }) => (group ? [group, text] : [text])) ?? [];
   return [
     heading(labelOf(explanation), pod ?? subject, at, explanation),

@@ -107,7 +107,8 @@ export async function explainPod(inquiry: Inquiry): Promise<PodExplanation> {
     finalSpread: finalSpreadOf(inquiry, newest),
     fields: pod ? sourcedFields(seen?.world ?? world, pod, hasFailed ? fieldsIn(groups) : [], locate) : [],
     refusals,
-    autoscaler: answerAtEnd ?? (hasFailed ? autoscalerOn(seen.world, ref!) : undefined) ?? null,
+    autoscaler:
+      answerAtEnd ?? (hasFailed && !seen.attempt.preemption ? autoscalerOn(seen.world, ref!) : undefined) ?? null,
     events: asRunEvents(history).slice(event ? 1 : 0),
     waits,
   };

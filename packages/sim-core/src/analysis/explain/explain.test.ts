@@ -86,5 +86,6 @@ test("why no new node comes, and why one stays", async () => {
 test.each([
   ["db", /is not a reference/],
   ["deploy/db", /Did you mean StatefulSet\/default\/db\?/],
+  ["deploy/frontend", /It has Deployment\/default\/hog\./],
   ["pod/db-9", /Pod\/default\/db-0/],
 ])("%s is an input error", (target, message) => expect(ask(crowded, target)).rejects.toThrow(message));

@@ -1,6 +1,6 @@
 // Why a pod is Pending, why it is on its node, why there is no pod, and why a node is still there.
 import { InputError } from "../../objects/input-error.ts";
-import { suggestionFor } from "../../objects/nearest.ts";
+import { nearest } from "../../objects/nearest.ts";
 import { listed } from "../../objects/phrases.ts";
 import { kindOfRef, nameOfRef, parseRef, type Ref } from "../../objects/ref.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
@@ -18,15 +18,12 @@ function knownSubjects({ finished: { world } }: Inquiry): Ref[] {
 }
 
 function unknownSubject(subject: Ref, known: readonly Ref[]): InputError {
-  const name = nameOfRef(subject);
-  const namesakes = known.filter((ref) => nameOfRef(ref) === name);
+  const meant = nearest(nameOfRef(subject), known.map(nameOfRef));
+  const namesakes = known.filter((ref) => nameOfRef(ref) === meant);
   const ofKind = known.filter((ref) => kindOfRef(ref) === kindOfRef(subject));
   const workloads = known.filter((ref) => !["Pod", "Node", "ReplicaSet"].includes(kindOfRef(ref)));
-  const offered = ofKind.length > 0 ? ofKind : workloads;
-  const mend =
-    namesakes.length > 0
-      ? `Did you mean ${listed(namesakes)}?`
-      : (suggestionFor(subject, offered) ?? "Name one of its pods, workloads or nodes.");
+  const offered = listed(ofKind.length > 0 ? ofKind : workloads, 6) || "no pods or workloads";
+  const mend = namesakes.length > 0 ? `Did you mean ${namesakes.slice(0, 3).join(" or ")}?` : `It has ${offered}.`;
   return new InputError({ message: `the run never has a pod, workload or node ${subject}`, mend });
 }
 

@@ -61,7 +61,7 @@ export interface PodExplanation extends Answer {
   fields: SourcedField[];
   /** The first refusal by each admission rule. */
   refusals: RefusedCreate[];
-  /** Why a new node does or does not come; null without node groups, or when the pod found a node. */
+  /** Why a new node does or does not come; null without node groups, or when the pod found or made room. */
   autoscaler: AutoscalerAnswer | null;
   /** What happened to the pod after the attempt. */
   events: RunEvent[];
