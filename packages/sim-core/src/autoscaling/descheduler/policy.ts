@@ -43,6 +43,7 @@ const ARGS = {
   DefaultEvictor: z.strictObject({
     nodeSelector: selectorField.optional(),
     labelSelector,
+    namespaceLabelSelector: labelSelector,
     priorityThreshold: z.strictObject({ value: z.int().optional(), name: z.string().optional() }).optional(),
     nodeFit: flag,
     minReplicas: limit,
@@ -52,6 +53,13 @@ const ARGS = {
       .strictObject({
         defaultDisabled: z
           .array(z.enum(["PodsWithLocalStorage", "DaemonSetPods", "SystemCriticalPods", "FailedBarePods"]))
+          .optional(),
+        config: z
+          .strictObject({
+            PodsWithPVC: z
+              .strictObject({ protectedStorageClasses: z.array(z.strictObject({ name: z.string() })).optional() })
+              .optional(),
+          })
           .optional(),
         extraEnabled: z.array(z.enum(["PodsWithPVC", "PodsWithoutPDB", "PodsWithResourceClaims"])).optional(),
       })
@@ -140,7 +148,7 @@ function parsedWithin(context: z.RefinementCtx, schema: z.ZodType, value: unknow
   const raw: z.core.$ZodRawIssue[] = [];
   const result = schema.safeParse(value, { jitless: true, error: (issue) => void raw.push(issue) });
   for (const issue of result.error?.issues ?? []) {
-    const original = raw.find((other) => other.code === issue.code && other.path?.join() === issue.path.join());
+    const original = raw.find((other) => other.code === issue.code && (other.path ?? []).join() === issue.path.join());
     context.issues.push({ ...(original ?? issue), path: [...path, ...issue.path] } as z.core.$ZodRawIssue);
   }
   return result.data;

@@ -7,6 +7,7 @@ import { controllerRefOf } from "../../objects/ref.ts";
 import { matchesSelector } from "../../objects/selector.ts";
 import type { PriorityClass } from "../../objects/shapes/cluster.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
+import type { PersistentVolumeClaim } from "../../objects/shapes/storage.ts";
 import { MIRROR_POD_ANNOTATION } from "../../objects/well-known.ts";
 import type { ArgsOf } from "./policy.ts";
 
@@ -29,6 +30,17 @@ function protectedPriority({ store }: World, { priorityThreshold: { value, name 
   });
 }
 
+/** With storage classes listed, only their claims protect, and any claim whose class cannot be told. */
+function hasProtectedClaim({ store }: World, { podProtections }: Args, { metadata, spec }: Pod): boolean {
+  const classes = podProtections?.config?.PodsWithPVC?.protectedStorageClasses ?? [];
+  return (spec.volumes ?? []).some(({ persistentVolumeClaim: used }) => {
+    if (!used || classes.length === 0) return used !== undefined;
+    const claim = store.find<PersistentVolumeClaim>("PersistentVolumeClaim", metadata.namespace, used.claimName);
+    const className = claim?.spec.storageClassName;
+    return className === undefined || classes.some(({ name }) => name === className);
+  });
+}
+
 function isProtected(world: World, args: Args, pod: Pod): boolean {
   const { metadata, spec } = pod;
   const { defaultDisabled = [], extraEnabled = [] } = args.podProtections ?? {};
@@ -46,10 +58,14 @@ function isProtected(world: World, args: Args, pod: Pod): boolean {
         (spec.priority ?? 0) >= protectedPriority(world, args)) ||
       (keeps("PodsWithLocalStorage", args.evictLocalStoragePods) &&
         spec.volumes?.some((it) => it.emptyDir || it.hostPath)) ||
-      (adds("PodsWithPVC", args.ignorePvcPods) && spec.volumes?.some((it) => it.persistentVolumeClaim)) ||
+      (adds("PodsWithPVC", args.ignorePvcPods) && hasProtectedClaim(world, args, pod)) ||
       (adds("PodsWithoutPDB", args.ignorePodsWithoutPDB) && budgetsCovering(world, pod).length === 0) ||
       (adds("PodsWithResourceClaims") && spec.resourceClaims?.length) ||
       !matchesSelector(args.labelSelector ?? {}, metadata.labels) ||
+      !matchesSelector(
+        args.namespaceLabelSelector ?? {},
+        args.namespaceLabelSelector && world.store.get(`Namespace/${metadata.namespace}`)?.metadata.labels,
+      ) ||
       (args.minReplicas && owner && world.store.childrenOf(owner, "Pod").length < args.minReplicas),
   );
 }

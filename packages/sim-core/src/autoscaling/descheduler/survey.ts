@@ -38,8 +38,8 @@ export class Survey {
     this.#ready = world.store.list<Node>("Node").filter(isReady);
   }
 
-  readyNodes(selector: LabelSelector = {}): Node[] {
-    return this.#ready.filter(({ metadata }) => matchesSelector(selector, metadata.labels));
+  readyNodes(selector: LabelSelector | undefined): Node[] {
+    return selector ? this.#ready.filter(({ metadata }) => matchesSelector(selector, metadata.labels)) : this.#ready;
   }
 
   podsOn({ metadata }: Node): Pod[] {

@@ -75,7 +75,7 @@ interface Decision {
 }
 
 const bounded = ({ spec: { minReplicas = 1, maxReplicas } }: HorizontalPodAutoscaler, replicas: number) =>
-  Math.min(Math.max(replicas, minReplicas), maxReplicas);
+  Math.min(Math.max(replicas, minReplicas, 1), maxReplicas);
 
 /** A count of zero switches the autoscaler off, and one out of bounds is mended without a look at the metrics. */
 function decisionOnBounds(hpa: HorizontalPodAutoscaler, current: number): Decision | undefined {
@@ -115,6 +115,11 @@ function reconcile(world: World, hpa: HorizontalPodAutoscaler, workload: Scalabl
   }
 }
 
+function noticeZeroMinimum(world: World, object: Ref): void {
+  const message = `${object} has minReplicas 0, which needs the alpha gate HPAScaleToZero. Here its minimum is 1.`;
+  giveNotice(world, { kind: "unmodelled", id: "hpa/scale-to-zero", message, object });
+}
+
 function noticeForeignTarget(world: World, object: Ref, target: Ref): void {
   const message = `${object} scales ${target}, whose controller is not simulated; its count stays as it is.`;
   giveNotice(world, { kind: "assumption", id: `hpa/${target}`, message, object });
@@ -141,6 +146,7 @@ export function horizontalAutoscaler(flags: HpaSettings): LoadReader {
       const hpa = world.store.get<HorizontalPodAutoscaler>(ref);
       const workload = hpa && world.store.get(targetRefOf(hpa));
       if (!workload) return;
+      if (hpa.spec.minReplicas === 0) noticeZeroMinimum(world, ref);
       if (isScalable(workload)) reconcile(world, hpa, workload, flags);
       else noticeForeignTarget(world, ref, refOf(workload));
     },

@@ -72,7 +72,17 @@ function updateReplicas(world: World, vpa: VerticalPodAutoscaler, owner: Ref, po
   };
   const resize = (pod: Pod) => {
     const containers = recommendedContainers(world.store, vpa, pod);
-    return deepEqual(containers, pod.spec.containers) || requestResize(world, pod, containers);
+    if (deepEqual(containers, pod.spec.containers)) return true;
+    const { cause } = world;
+    world.cause = world.report({
+      type: "Note",
+      reason: "ChosenForResize",
+      object: refOf(pod),
+      message: due.get(pod)!.why,
+    });
+    const isAccepted = requestResize(world, pod, containers);
+    world.cause = cause;
+    return isAccepted;
   };
 
   const running = [...due.keys()].filter((pod) => !isStarting(pod));
@@ -84,7 +94,12 @@ function updateReplicas(world: World, vpa: VerticalPodAutoscaler, owner: Ref, po
   }
 }
 
-function noticeNoRecommendation(world: World, object: Ref): void {
+function noticeGaps(world: World, object: Ref, vpa: VerticalPodAutoscaler): void {
+  if (modeOf(vpa) === "InPlace") {
+    const message = `The mode InPlace of ${object} is newer than VPA 1.5. Here it only sizes new pods.`;
+    giveNotice(world, { kind: "unmodelled", id: "vpa/in-place-mode", message, object });
+  }
+  if (modeOf(vpa) === "Off" || hasRecommendation(vpa)) return;
   const message = `The VPA's recommender is not simulated. Where a status has no recommendation, as in ${object}, pods keep their requests until a recommend action gives one.`;
   giveNotice(world, { kind: "assumption", id: "vpa/no-recommendation", message, object });
 }
@@ -102,7 +117,7 @@ export function vpaUpdater(flags: VpaSettings): Component {
     name: NAME,
     watches: {
       [VPA]({ ref, after, object }: Change<VerticalPodAutoscaler>, world: World) {
-        if (after && modeOf(after) !== "Off" && !hasRecommendation(after)) noticeNoRecommendation(world, ref);
+        if (after) noticeGaps(world, ref, after);
         wakeThoseOf(world, targetRefOf(object));
       },
       Pod({ object }: Change<Pod>, world: World) {

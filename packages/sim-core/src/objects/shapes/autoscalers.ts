@@ -27,7 +27,7 @@ export interface EvictionRequirement {
   changeRequirement: "TargetHigherThanRequests" | "TargetLowerThanRequests";
 }
 
-export type UpdateMode = "Off" | "Initial" | "Recreate" | "InPlaceOrRecreate" | "Auto";
+export type UpdateMode = "Off" | "Initial" | "Recreate" | "InPlaceOrRecreate" | "InPlace" | "Auto";
 
 export interface VerticalPodAutoscaler extends KubeObject {
   kind: "VerticalPodAutoscaler";

@@ -25,7 +25,7 @@ export const VERTICAL_AUTOSCALER = {
   "spec!": map({
     "targetRef!": targetRef,
     updatePolicy: map({
-      updateMode: oneOf("Off", "Initial", "Recreate", "InPlaceOrRecreate", "Auto"),
+      updateMode: oneOf("Off", "Initial", "Recreate", "InPlaceOrRecreate", "InPlace", "Auto"),
       minReplicas: atLeast(1),
       evictionRequirements: list(
         map({
@@ -67,7 +67,8 @@ const behavior = map(allOf(scalingRules, "scaleUp scaleDown"));
 export const HORIZONTAL_AUTOSCALER = {
   "spec!": map({
     "scaleTargetRef!": targetRef,
-    ...allOf(atLeast(1), "minReplicas maxReplicas! targetCPUUtilizationPercentage"),
+    minReplicas: atLeast(0),
+    ...allOf(atLeast(1), "maxReplicas! targetCPUUtilizationPercentage"),
     metrics: list(
       map({
         resource: map({ "name!": text, "target!": metricTarget }),

@@ -1,3 +1,4 @@
+import { entryOf, groupBy } from "../../../objects/collections.ts";
 import { own } from "../../../objects/json.ts";
 import { refOf } from "../../../objects/ref.ts";
 import type { Pod } from "../../../objects/shapes/pod.ts";
@@ -11,11 +12,18 @@ export function removePodsViolatingInterPodAntiAffinity(cycle: Cycle, scope: Sco
   const domainOf = (pod: Pod, topologyKey: string) =>
     own(nodeOf.get(pod)!.metadata.labels, topologyKey) ?? nodeOf.get(pod);
 
+  const byTopologyKey = new Map<string, Map<unknown, Pod[]>>();
+
   function rivalOf(pod: Pod): Pod | undefined {
     for (const term of antiAffinityOf(pod)) {
-      const domain = domainOf(pod, term.topologyKey);
-      for (const other of staying)
-        if (domainOf(other, term.topologyKey) === domain && repels(pod, term, other)) return other;
+      const { topologyKey } = term;
+      const domains = entryOf(byTopologyKey, topologyKey, () =>
+        groupBy(staying, (other) => domainOf(other, topologyKey)),
+      );
+      const rival = domains
+        .get(domainOf(pod, topologyKey))
+        ?.find((other) => staying.has(other) && repels(pod, term, other));
+      if (rival) return rival;
     }
     return undefined;
   }

@@ -1,0 +1,160 @@
+import { describe, expect, it } from "vitest";
+import { play } from "../../testing/play.ts";
+import { app, budget, scale } from "../cluster/testing/scenarios.ts";
+import { containers, eventsOf, limitRange, noticeIds, podsOf, timesOf, vpa } from "../testing/pods.ts";
+
+const exactly = (cpu) => ({ target: { cpu }, lowerBound: { cpu }, upperBound: { cpu } });
+const loosely = (cpu) => ({ target: { cpu }, lowerBound: { cpu: "1m" }, upperBound: { cpu: "8" } });
+const web = (replicas, more) => app("web", "1", { runningOn: Array(replicas).fill("node"), ...more });
+
+const run = async (workloads, objects, more) =>
+  (await play({ nodes: [{ name: "node", cpu: 32, memory: "64Gi" }], workloads: [workloads].flat(), objects, ...more }))
+    .world;
+const evictions = (world) => timesOf(world, "EvictedByVPA");
+const requestsOf = (world) => podsOf(world, "web").map(({ spec }) => spec.containers[0].resources.requests.cpu);
+
+describe("the updater's evictions", () => {
+  const needs = (changeRequirement) => ({
+    update: { evictionRequirements: [{ resources: ["cpu"], changeRequirement }] },
+  });
+
+  it.each([
+    ["takes half of the replicas a minute", web(4), exactly("2"), {}, [60, 60, 120, 120]],
+    ["rounds that half down", web(3), exactly("2"), {}, [60, 120, 180]],
+    ["shrinks pods above the upper bound", web(2), exactly("500m"), {}, [60, 120]],
+    ["leaves a single replica", web(1), exactly("2"), {}, []],
+    ["takes a single replica with minReplicas 1", web(1), exactly("2"), { update: { minReplicas: 1 } }, [60]],
+    ["does nothing in mode Initial", web(2), exactly("2"), { mode: "Initial" }, []],
+    ["waits until a pod within bounds is 12h old", web(2, { age: "11h" }), loosely("1100m"), {}, [3600, 3660]],
+    ["leaves a difference under 10%", web(2, { age: "13h" }), loosely("1099m"), {}, []],
+    ["takes a pod with no request at once", web(2, { cpu: undefined }), loosely("1"), {}, [60, 120]],
+    ["judges by the capped bounds", web(2), exactly("2"), { policy: { maxAllowed: { cpu: "1" } } }, []],
+    ["heeds an eviction requirement", web(2), exactly("2"), needs("TargetLowerThanRequests"), []],
+    ["evicts when that is met", web(2), exactly("2"), needs("TargetHigherThanRequests"), [60, 120]],
+  ])("%s", async (_, workload, recommendation, options, times) => {
+    const world = await run(workload, [vpa(recommendation, options)]);
+    expect(evictions(world)).toEqual(times);
+    expect(world.timers.all()).toEqual([]);
+  });
+
+  it("can be left out", async () => {
+    expect(evictions(await run(web(2), [vpa(exactly("2"))], { settings: { vpa: { updater: false } } }))).toEqual([]);
+  });
+
+  it("waits for a disruption budget without polling it", async () => {
+    const objects = [vpa(exactly("2")), budget("web", { minAvailable: 2 })];
+    expect((await run(web(2), objects)).timers.all()).toEqual([]);
+    const world = await run(web(2), objects, { timeline: [{ at: "10m30s", delete: "pdb/web" }] });
+    expect(evictions(world)).toEqual([660, 720]);
+  });
+
+  it("takes pods that must grow before those with a larger difference", async () => {
+    const timeline = [
+      { at: "1m", recommend: { target: "vpa/web", cpu: "8" } },
+      scale("2m", "web", 2),
+      { at: "3m", recommend: { target: "vpa/web", cpu: "1100m" } },
+      { at: "3m", patch: { target: "vpa/web", merge: { spec: { updatePolicy: { updateMode: "Recreate" } } } } },
+    ];
+    const world = await run(web(1), [vpa(undefined, { mode: "Initial" })], { timeline });
+    expect(eventsOf(world, "ChosenForEviction").map(({ message }) => message)).toEqual([
+      "It requests 1 of cpu, and the VPA recommends 1.1.",
+      "It requests 8 of cpu, and the VPA recommends 1.1.",
+    ]);
+  });
+
+  it("takes a young pod that ran out of memory soon after it started", async () => {
+    const crashedAfter = (minutes) => {
+      const terminated = {
+        reason: "OOMKilled",
+        startedAt: "2025-01-01T00:00:00Z",
+        finishedAt: `2025-01-01T00:${minutes}:00Z`,
+      };
+      const status = {
+        phase: "Running",
+        conditions: [{ type: "Ready", status: "True" }],
+        containerStatuses: [{ name: "web", lastState: { terminated } }],
+      };
+      const ownerReferences = [{ apiVersion: "apps/v1", kind: "ReplicaSet", name: "web", controller: true }];
+      const spec = { nodeName: "node", ...containers({ requests: { cpu: "1" } }) };
+      const pod = {
+        apiVersion: "v1",
+        kind: "Pod",
+        metadata: { name: "web-a", labels: { app: "web" }, ownerReferences },
+        spec,
+        status,
+      };
+      const advice = vpa(loosely("1010m"), { kind: "ReplicaSet", update: { minReplicas: 1 } });
+      return run(app("web", "1", { kind: "ReplicaSet" }), [pod, advice]);
+    };
+    expect(evictions(await crashedAfter("09"))).toEqual([60]);
+    expect(evictions(await crashedAfter("10"))).toEqual([]);
+  });
+
+  it("loops when the webhook and the updater follow different VPAs", async () => {
+    const objects = [vpa(exactly("1"), { name: "a", mode: "Initial" }), vpa(exactly("2"), { name: "b" })];
+    const { result } = await play({
+      nodes: [{ name: "node", cpu: 8, memory: "8Gi" }],
+      workloads: [web(2)],
+      objects,
+      until: "10m",
+    });
+    expect(result.ending).toBe("looping");
+  });
+});
+
+describe("resizing in place", () => {
+  const inPlace = (cpu, options) =>
+    vpa(exactly(cpu), { mode: "InPlaceOrRecreate", update: { minReplicas: 1 }, ...options });
+  const filler = (cpu) => app("filler", cpu, { runningOn: ["node"] });
+
+  it("keeps the pods, within the same allowance", async () => {
+    const world = await run(web(4), [inPlace("2")]);
+    expect([timesOf(world, "Resized"), evictions(world)]).toEqual([[60, 60, 120, 120], []]);
+    expect(requestsOf(world)).toEqual(["2", "2", "2", "2"]);
+  });
+
+  it("makes room for a pending pod by shrinking", async () => {
+    const world = await run([web(1, { cpu: "30" }), app("other", "8")], [inPlace("2")]);
+    expect(podsOf(world, "other")[0].spec.nodeName).toBe("node");
+  });
+
+  it("evicts at the next turn when the node could never hold it", async () => {
+    const world = await run(web(1), [inPlace("33")]);
+    expect([timesOf(world, "ResizeInfeasible"), evictions(world)]).toEqual([[60], [120]]);
+  });
+
+  it("evicts after five minutes when the node has no room now", async () => {
+    const world = await run([web(1), filler("30")], [inPlace("4")]);
+    expect([timesOf(world, "ResizeDeferred"), evictions(world)]).toEqual([[60], [420]]);
+  });
+
+  it("finishes a deferred resize when room appears", async () => {
+    const world = await run([web(1), filler("30")], [inPlace("4")], { timeline: [scale("3m", "filler", 0)] });
+    expect([timesOf(world, "Resized"), evictions(world)]).toEqual([[182], []]);
+  });
+
+  it.each([
+    ["a change of QoS class", web(1, { cpu: undefined, memory: undefined }), []],
+    [
+      "a quota",
+      web(1),
+      [{ apiVersion: "v1", kind: "ResourceQuota", metadata: { name: "q" }, spec: { hard: { "requests.cpu": "1" } } }],
+    ],
+    ["a LimitRange", web(1), [limitRange({ type: "Container", max: { cpu: "1" } })]],
+  ])("evicts when the API server refuses: %s", async (_, workload, objects) => {
+    const world = await run(workload, [...objects, inPlace("2", { policy: { minAllowed: { cpu: "2" } } })]);
+    expect([timesOf(world, "Resized"), evictions(world)]).toEqual([[], [60]]);
+  });
+
+  it("reports the newer mode InPlace as unmodelled", async () => {
+    expect(noticeIds(await run(web(1), [inPlace("2", { mode: "InPlace" })]), "unmodelled")).toEqual([
+      "vpa/in-place-mode",
+    ]);
+  });
+
+  it("says that it does not restart containers", async () => {
+    const resizePolicy = [{ resourceName: "cpu", restartPolicy: "RestartContainer" }];
+    const world = await run(web(1, { pod: { containers: [{ name: "web", resizePolicy }] } }), [inPlace("2")]);
+    expect(noticeIds(world, "unmodelled")).toEqual(["vpa/resize-restarts"]);
+  });
+});
