@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command } from "commander";
 import { admitCommand } from "./commands/admit.ts";
+import { drillCommand } from "./commands/drill.ts";
 import { explainCommand } from "./commands/explain.ts";
 import { initCommand } from "./commands/init.ts";
 import { mergeCommand } from "./commands/merge.ts";
@@ -8,6 +9,7 @@ import { withExamples } from "./commands/options.ts";
 import { proveCommand } from "./commands/prove.ts";
 import { runCommand } from "./commands/run.ts";
 import { schemaCommand } from "./commands/schema.ts";
+import { suggestCommand } from "./commands/suggest.ts";
 import { validateCommand } from "./commands/validate.ts";
 import { reportFailure } from "./failure.ts";
 import { VERSION } from "./version.ts";
@@ -16,6 +18,8 @@ const COMMANDS = [
   runCommand,
   explainCommand,
   proveCommand,
+  drillCommand,
+  suggestCommand,
   admitCommand,
   validateCommand,
   initCommand,

@@ -1,4 +1,6 @@
 import { readFile } from "node:fs/promises";
+import { joinDrills } from "@simsched/core/analysis/drill/drill";
+import type { DrillResult } from "@simsched/core/analysis/drill/result";
 import type { ProofResult } from "@simsched/core/analysis/prove/prove";
 import { groupBy } from "@simsched/core/objects/collections";
 import { InputError } from "@simsched/core/objects/input-error";
@@ -9,6 +11,7 @@ import { type ExitCode, exitCodeOf } from "../exit-code.ts";
 import { interleaved, type ShardStamp, wholeSet } from "../jobs/shard.ts";
 import { API_VERSION } from "../output.ts";
 import { destinationsOf, type PublishOptions, publish, publishOptions, type Renderers } from "../publish.ts";
+import { drillRenderers } from "../reports/drill-renderers.ts";
 import { type Extent, proofRenderers, runRenderers } from "../reports/renderers.ts";
 import { scenarioReport } from "../reports/run-report.ts";
 import { withExamples } from "./options.ts";
@@ -31,6 +34,10 @@ const MERGERS: Record<string, Merger> = {
   Proof(parts: { runs: ProofResult[] }[], extent) {
     const proofs = interleaved(parts.map((part) => part.runs));
     return { renderers: proofRenderers(proofs, [], extent), exitCode: exitCodeOf(proofs, extent.interrupted) };
+  },
+  Drill(parts: DrillResult[], extent) {
+    const whole = joinDrills(parts, extent.interrupted);
+    return { renderers: drillRenderers(whole, extent), exitCode: exitCodeOf([whole], extent.interrupted) };
   },
 };
 

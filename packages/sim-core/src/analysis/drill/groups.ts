@@ -20,9 +20,10 @@ const MOST_TRIALS_NAMED = 3;
 export function groupFindings(findings: readonly Finding[]): FindingGroup[] {
   const incidents = groupBy(findings, ({ trial, workload, lasting }) => `${trial}\n${workload}\n${lasting}`);
   const alike = groupBy(incidents.values(), (own) => {
-    const { workload, lasting, causes, after } = own[0]!;
-    const rules = [...new Set(causes.map(({ problem }) => problem))].sort();
-    return [workload, lasting, after && lasting, own.map(({ problem }) => problem), lasting && rules].join("\n");
+    const { workload, lasting, rules, after, disruption } = own[0]!;
+    const isRollout = "restart" in disruption || "patch" in disruption;
+    const manner = lasting ? [own.map(({ problem }) => problem), rules, isRollout, after !== undefined] : [];
+    return [workload, ...manner].join("\n");
   });
   return [...alike.values()].map((same) => {
     const { workload, lasting } = same[0]![0]!;

@@ -39,6 +39,8 @@ export interface Finding {
   /** Pods at the end of the trial. */
   desired: number;
   ready: number;
+  /** The first thing in the way of each cause: a scheduler plugin, a kind such as `ResourceQuota`, or a field. */
+  rules: string[];
   /** All that the workload waits for at the end. */
   causes: Wait[];
   signature: Signature;
@@ -73,9 +75,15 @@ function rankOf({ problem, lasting, desired }: Finding): number {
   return lasting ? PROBLEMS.indexOf(problem) : PROBLEMS.length + (desired > 1 ? 0 : 1);
 }
 
+/** What is done every day comes before what happens once a year. */
+const BY_LIKELIHOOD = ["restart", "drain node", "upgrade", "fail node", "grow", "grow all", "fail zone"];
+
+const rarityOf = ({ after, signature }: Finding) =>
+  after ? BY_LIKELIHOOD.length : BY_LIKELIHOOD.indexOf(signature.on);
+
 export const worstFirst = (a: Finding, b: Finding): number =>
   rankOf(a) - rankOf(b) ||
-  Number(a.after !== undefined) - Number(b.after !== undefined) ||
+  rarityOf(a) - rarityOf(b) ||
   (b.downtime ?? 0) - (a.downtime ?? 0) ||
   b.desired - b.ready - (a.desired - a.ready) ||
   compareText(a.workload, b.workload) ||

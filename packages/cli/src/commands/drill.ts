@@ -1,0 +1,125 @@
+import { existsSync } from "node:fs";
+import { type Baseline, parseBaseline, updatedBaseline } from "@simsched/core/analysis/drill/baseline";
+import { conclude } from "@simsched/core/analysis/drill/drill";
+import { InputError } from "@simsched/core/objects/input-error";
+import { counted } from "@simsched/core/objects/phrases";
+import type { ScenarioSource } from "@simsched/core/scenario/scenario";
+import { Command, InvalidArgumentError, Option } from "commander";
+import { stringify } from "yaml";
+import { exitCodeOf } from "../exit-code.ts";
+import { diskFiles } from "../input/disk.ts";
+import { rehearsalFor } from "../jobs/drill-job.ts";
+import { runInPool } from "../jobs/pool.ts";
+import { itemsOfShard, stampOf } from "../jobs/shard.ts";
+import { type Destinations, publish } from "../publish.ts";
+import { exportFindings } from "../reports/drill-export.ts";
+import { drillRenderers } from "../reports/drill-renderers.ts";
+import { safeJson, safeText } from "../safe-text.ts";
+import { writeWhole } from "../write-whole.ts";
+import { type BatchOptions, batchAction, resolveVariants, withBatchOptions } from "./batch.ts";
+import { duration, seedOption, withExamples } from "./options.ts";
+import { soleSource } from "./sole-source.ts";
+
+interface DrillOptions extends BatchOptions {
+  seed?: number;
+  upgrade?: boolean;
+  pairs?: boolean;
+  grow?: number;
+  tolerateOutage?: number;
+  export?: string;
+  baseline?: string;
+  updateBaseline?: boolean;
+}
+
+const MOST_GROWTH_PERCENT = 10_000;
+
+function percent(text: string): number {
+  const value = Number(/^(\d+(?:\.\d+)?)%?$/.exec(text)?.[1]);
+  if (value > 0 && value <= MOST_GROWTH_PERCENT) return value;
+  throw new InvalidArgumentError(`Write a percentage above 0 and up to ${MOST_GROWTH_PERCENT}, such as 20.`);
+}
+
+function readBaseline({ baseline: file, updateBaseline }: DrillOptions): Baseline | undefined {
+  if (file === undefined) {
+    if (updateBaseline)
+      throw new InputError({ message: "--update-baseline needs a file", mend: "Add --baseline FILE." });
+    return undefined;
+  }
+  if (existsSync(file)) return parseBaseline(file, diskFiles().read(file));
+  if (updateBaseline) return undefined;
+  throw new InputError({ message: `there is no baseline at ${file}`, mend: "Add --update-baseline to write it." });
+}
+
+async function writeBaseline(file: string, baseline: Baseline): Promise<void> {
+  await writeWhole(file, file.endsWith(".json") ? `${safeJson(baseline)}\n` : stringify(baseline));
+  tell(`Wrote ${counted(baseline.accepted.length, "entry", "entries")} to ${file}.`);
+}
+
+const tell = (line: string) => process.stderr.write(`${safeText(line)}\n`);
+
+async function drill(sources: ScenarioSource[], destinations: Destinations, options: DrillOptions, paths: string[]) {
+  const source = soleSource(sources, "drill");
+  if (options.export !== undefined && paths.includes("-")) {
+    const message = "an exported scenario includes the input, so that cannot be standard input";
+    throw new InputError({ message, mend: "Save it to a file first." });
+  }
+  const { scenario, locate } = resolveVariants([source], options.variant ?? "base")[0]!;
+  let baseline = readBaseline(options);
+  const setup = {
+    scenario: { ...scenario, seed: options.seed ?? scenario.seed },
+    options: { upgrade: options.upgrade, pairs: options.pairs, growPercent: options.grow },
+  };
+  const rehearsal = await rehearsalFor(setup);
+  const { finished, interrupted } = await runInPool(
+    "drill",
+    setup,
+    itemsOfShard(rehearsal.plan.trials, options.shard),
+    {
+      workers: options.workers,
+      units: { items: "trials" },
+      locateFor: () => locate,
+    },
+  );
+
+  const toleratedOutageMs = options.tolerateOutage;
+  const concluded = () => conclude(rehearsal, finished, { toleratedOutageMs, baseline, locate }, interrupted);
+  if (options.updateBaseline && !interrupted) {
+    baseline = updatedBaseline(concluded(), baseline);
+    await writeBaseline(options.baseline!, baseline);
+  }
+  const result = concluded();
+  const extent = { interrupted, shard: stampOf(options.shard, setup, toleratedOutageMs, baseline) };
+  process.exitCode = exitCodeOf([result], interrupted);
+  await publish(destinations, drillRenderers(result, extent, options.verbose));
+  if (options.export === undefined || interrupted) return;
+  const count = await exportFindings(options.export, result.findings, { source, rehearsal, finished, paths, options });
+  tell(`Wrote ${counted(count, "scenario")} to ${options.export}.`);
+}
+
+export function drillCommand(): Command {
+  const command = new Command("drill")
+    .summary("try every restart, drain and failure, and report what breaks")
+    .description(
+      "Lets the cluster settle, then restarts each workload, drains each node, and loses each node and zone, each on a copy. The timeline and expectations are ignored.",
+    )
+    .argument("<scenario...>", "a scenario file, plain manifests, a folder, or - for standard input")
+    .option("--upgrade", "also upgrade all nodes, one at a time")
+    .option("--pairs", "also try each disruption while a node is drained or lost")
+    .option("--grow <percent>", "also raise CPU and memory requests: of each workload, and of all at once", percent)
+    .option("--tolerate-outage <time>", "do not report an outage that ends within this time", duration)
+    .option("--export <folder>", "write a scenario that reproduces each finding")
+    .option("--baseline <file>", "accepted findings, which do not fail the drill")
+    .addOption(
+      new Option("--update-baseline", "accept all that is found, and drop stale entries").conflicts(["shard", "watch"]),
+    )
+    .addOption(seedOption())
+    .option("-v, --verbose", "tell every finding in full")
+    .action(batchAction(drill));
+  return withExamples(withBatchOptions(command), {
+    "What would hurt this cluster?": "simsched drill dump.yaml",
+    "Can I upgrade tonight?": "simsched drill dump.yaml --upgrade --tolerate-outage 1m",
+    "Turn the findings into scenarios, to try fixes on": "simsched drill dump.yaml --export incidents/",
+    "Accept what is known": "simsched drill cluster/ --baseline accepted.yaml --update-baseline",
+    "Fail a build only on what is new": "simsched drill cluster/ --baseline accepted.yaml --out junit.xml",
+  });
+}

@@ -1,0 +1,20 @@
+import type { PlanOptions, Trial } from "@simsched/core/analysis/drill/plan";
+import { Rehearsal, type TrialResult } from "@simsched/core/analysis/drill/rehearsal";
+import type { Scenario } from "@simsched/core/scenario/scenario";
+import type { Job } from "./job.ts";
+
+export interface DrillSetup {
+  scenario: Scenario;
+  options: PlanOptions;
+}
+
+const rehearsals = new WeakMap<DrillSetup, Promise<Rehearsal>>();
+
+/** Each thread settles the cluster once. The first has done so already, to list the trials. */
+export function rehearsalFor(setup: DrillSetup): Promise<Rehearsal> {
+  if (!rehearsals.has(setup)) rehearsals.set(setup, Rehearsal.of(setup.scenario, setup.options));
+  return rehearsals.get(setup)!;
+}
+
+export const drillJob: Job<DrillSetup, Trial, TrialResult> = (setup) => async (trial) =>
+  (await rehearsalFor(setup)).play(trial);

@@ -1,0 +1,73 @@
+// Writes each finding as a scenario file.
+import { join, relative } from "node:path";
+import type { Played } from "@simsched/core/analysis/drill/drill";
+import { nameOfTrial } from "@simsched/core/analysis/drill/plan";
+import type { Rehearsal } from "@simsched/core/analysis/drill/rehearsal";
+import { reproductionOf } from "@simsched/core/analysis/drill/reproduction";
+import type { Finding } from "@simsched/core/analysis/drill/result";
+import { hashText } from "@simsched/core/objects/hash";
+import { nameOfRef } from "@simsched/core/objects/ref";
+import type { ScenarioSource } from "@simsched/core/scenario/scenario";
+import { Document } from "yaml";
+import { shellWord } from "../failure.ts";
+import type { ReadOptions } from "../input/read.ts";
+import { API_VERSION } from "../output.ts";
+import { safeText } from "../safe-text.ts";
+import { writeWhole } from "../write-whole.ts";
+
+interface Drilled {
+  source: ScenarioSource;
+  rehearsal: Rehearsal;
+  finished: readonly Played[];
+  paths: readonly string[];
+  options: ReadOptions;
+}
+
+const LONGEST_NAME = 100;
+
+/** The suffix keeps apart findings whose short names are equal, also when shards write to one folder. */
+function nameOf({ workload, problem, trial }: Finding): string {
+  const words = `${nameOfRef(workload)} ${problem.replace(/[A-Z]/, " $&")} on ${trial.replace(/\S+\//g, "")}`;
+  const slug = words
+    .toLowerCase()
+    .match(/[a-z\d]+/g)!
+    .join("-")
+    .slice(0, LONGEST_NAME);
+  return `${slug}-${hashText(`${workload} ${problem} ${trial}`).toString(36)}`;
+}
+
+function includesOf(folder: string, { source, rehearsal, paths }: Drilled): string[] {
+  const from = (path: string) => relative(folder, path).replaceAll("\\", "/") || ".";
+  if (source.file === undefined) return paths.map(from);
+  const { variant } = rehearsal.scenario;
+  return [from(source.file) + (variant === "base" ? "" : `#${variant}`)];
+}
+
+/** Returns how many files it wrote. */
+export async function exportFindings(folder: string, findings: readonly Finding[], drilled: Drilled): Promise<number> {
+  const { source, rehearsal, finished, options } = drilled;
+  const played = new Map(finished.map((outcome) => [nameOfTrial(rehearsal.plan, outcome.item), outcome]));
+  const flags = [
+    ...(options.namespace ? ["--namespace", options.namespace] : []),
+    ...(options.apply ? ["--apply", ...options.apply] : []),
+  ];
+  for (const finding of findings) {
+    const name = nameOf(finding);
+    const file = join(folder, `${name}.yaml`);
+    const document = new Document(
+      {
+        apiVersion: API_VERSION,
+        kind: "Scenario",
+        name,
+        description: `${finding.workload}, on ${finding.trial}: ${finding.detail}`,
+        include: includesOf(folder, drilled),
+        ...(await reproductionOf(source, rehearsal, played.get(finding.trial)!, finding)),
+      },
+      { aliasDuplicateObjects: false },
+    );
+    const command = safeText(["simsched", "run", file, ...flags].map(shellWord).join(" "));
+    document.commentBefore = ` Found by simsched drill. Add candidate fixes under \`variants\`, then:\n   ${command}`;
+    await writeWhole(file, document.toString());
+  }
+  return findings.length;
+}

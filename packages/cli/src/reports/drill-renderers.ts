@@ -1,0 +1,47 @@
+// Each format of a drill's result. `merge` uses them too, so they need nothing but the result.
+import type { DrillResult, Finding } from "@simsched/core/analysis/drill/result";
+import { groupBy } from "@simsched/core/objects/collections";
+import { jsonText, plainText } from "../output.ts";
+import type { Renderers } from "../publish.ts";
+import { drillMarkdown } from "./drill-markdown.ts";
+import { drillClosing, drillNotes } from "./drill-words.ts";
+import { type Extent, sheetRenderers } from "./renderers.ts";
+import type { Cell, Row, Sheet } from "./sheet.ts";
+import { drillText } from "./text/drill.ts";
+
+function cellOf({ workload, problem, detail, causes }: Finding, isAccepted: boolean): Cell {
+  return {
+    name: `${workload} ${problem}`,
+    verdict: isAccepted ? "accepted" : "found",
+    status: isAccepted ? "ok" : "failed",
+    isMet: false,
+    detail,
+    location: causes.flatMap(({ fields }) => fields).find(({ location }) => location)?.location,
+  };
+}
+
+/** A row for each trial that found something, and one for the drill itself, which stands for all the others. */
+function drillSheet(result: DrillResult): Sheet {
+  const accepted = new Set(result.accepted);
+  const trials = [...groupBy([...result.findings, ...accepted], ({ trial }) => trial)].map(([variant, own]): Row => {
+    const cells = own.map((finding) => cellOf(finding, accepted.has(finding)));
+    return { variant, status: cells[0]!.status, cells, figures: {} };
+  });
+  const status = result.status === "inconclusive" ? result.status : "ok";
+  const verdict = status === "ok" ? "done" : status;
+  const cell = { name: "drill", verdict, status, isMet: status === "ok", detail: drillClosing(result) } as const;
+  const whole: Row = { variant: result.variant, status, cells: [cell], figures: {} };
+  return { scenario: result.scenario, rows: [...trials, whole], notes: drillNotes(result) };
+}
+
+export function drillRenderers(result: DrillResult, extent: Extent, verbose = false): Renderers {
+  const { interrupted, shard } = extent;
+  // Another shard may have found what this one takes for stale.
+  const told = shard ? { ...result, stale: [] } : result;
+  return {
+    text: () => plainText(told, (safe) => drillText(safe, interrupted, verbose)),
+    json: () => jsonText("Drill", { ...result, interrupted: interrupted || undefined, shard }),
+    ...sheetRenderers(() => [drillSheet(told)], extent),
+    markdown: () => drillMarkdown(told, interrupted),
+  };
+}

@@ -1,0 +1,64 @@
+// What every format says of a drill.
+import { type FindingGroup, groupFindings } from "@simsched/core/analysis/drill/groups";
+import type { DrillProblem, DrillResult, Finding, Signature } from "@simsched/core/analysis/drill/result";
+import { countOf } from "@simsched/core/objects/collections";
+import { counted, listed } from "@simsched/core/objects/phrases";
+import { noticeNotes } from "./run-sheet.ts";
+import { formatSeconds } from "./text/time.ts";
+
+export const PROBLEM_WORDS: Record<DrillProblem, string> = {
+  outage: "down",
+  stranded: "stranded",
+  rolloutStalled: "rollout stalls",
+  drainBlocked: "blocks drain",
+};
+
+export const groupLabel = ({ problems, lasting }: FindingGroup): string =>
+  lasting ? problems.map((problem) => PROBLEM_WORDS[problem]).join(", ") : "down, then recovers";
+
+export function downtimeRange(findings: readonly Finding[]): string {
+  const times = findings.map(({ downtime = 0 }) => downtime).sort((a, b) => a - b);
+  return [...new Set([times[0]!, times.at(-1)!])].map(formatSeconds).join(" to ");
+}
+
+export const describeSignature = ({ workload, problem, on, recovers }: Signature): string =>
+  `${workload}: ${problem}${recovers ? " that recovers" : ""} on ${on}`;
+
+export const triedPhrase = ({ tried, triedByKind }: DrillResult): string =>
+  `${counted(tried, "disruption")} tried${Object.entries(triedByKind)
+    .map(([kind, count], at) => `${at === 0 ? ":" : ";"} ${count} ${kind}`)
+    .join("")}`;
+
+/** `2 workloads with lasting problems and 1 with a passing outage, in 5 of 14 disruptions` */
+export function drillClosing({ findings, accepted, tried, status, unsettled }: DrillResult): string {
+  const known = accepted.length > 0 ? `; the baseline accepts ${counted(accepted.length, "finding")}` : "";
+  if (findings.length === 0) {
+    const doubt = unsettled.length > 0 ? `${unsettled.length} never came to rest` : "not everything could be simulated";
+    const nothing = `nothing ${accepted.length > 0 ? "new " : ""}found in ${counted(tried, "disruption")}`;
+    return `${nothing}${status === "inconclusive" ? `, but ${doubt}` : ""}${known}`;
+  }
+  const groups = groupFindings(findings);
+  const lasting = countOf(groups, (group) => group.lasting);
+  const parts = [
+    ...(lasting > 0 ? [counted(lasting, "lasting problem")] : []),
+    ...(groups.length > lasting ? [counted(groups.length - lasting, "passing outage")] : []),
+  ];
+  return `${listed(parts)}, from ${new Set(findings.map(({ trial }) => trial)).size} of ${counted(tried, "disruption")}${known}`;
+}
+
+/** Pairs of a label and a sentence. */
+export const drillCaveats = ({ unsettled, skipped, stale }: DrillResult): [string, string][] => [
+  ...(unsettled.length > 0 ? [["never at rest", `after ${listed(unsettled)}`] as [string, string]] : []),
+  ...skipped.map((what): [string, string] => ["not tried", what]),
+  ...stale.map((entry): [string, string] => ["stale in baseline", describeSignature(entry)]),
+];
+
+export const drillBasis = ({ seed, heldFixed }: DrillResult): string =>
+  `One run of each, from seed ${seed}; ${heldFixed.join("; ")}.`;
+
+export const drillNotes = (result: DrillResult): string[] => [
+  ...result.earlier.map(({ workload, summary }) => `already so: ${workload}: ${summary}`),
+  ...drillCaveats(result).map((caveat) => caveat.join(": ")),
+  ...noticeNotes([result]),
+  drillBasis(result),
+];

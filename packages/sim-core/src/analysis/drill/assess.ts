@@ -1,0 +1,87 @@
+// From the aftermath of a move to the problems that it caused.
+import { desiredPods } from "../../controllers/rollout-state.ts";
+import type { Blocker } from "../../engine/blocker.ts";
+import type { World } from "../../engine/world.ts";
+import { runsToCompletion } from "../../expectations/members.ts";
+import { groupBy } from "../../objects/collections.ts";
+import { formatDuration } from "../../objects/duration.ts";
+import { counted } from "../../objects/phrases.ts";
+import { kindOfRef, type Ref } from "../../objects/ref.ts";
+import { isWorkload } from "../../objects/workload.ts";
+import { secondsOf } from "../../simulation/result.ts";
+import { waitOf } from "../../simulation/waits.ts";
+import type { Move } from "./plan.ts";
+import type { DrillProblem, Finding } from "./result.ts";
+import { servingPods } from "./service-record.ts";
+import { type Aftermath, newBlockers, type Stage } from "./stage.ts";
+
+export type Harm = Omit<Finding, "trial" | "disruption" | "after" | "signature">;
+
+const NOT_REPLACED = "No controller owns this pod, so nothing replaces it.";
+
+function desiredOf(world: World, before: World, ref: Ref): number {
+  const workload = world.store.get(ref);
+  return workload && isWorkload(workload) ? desiredPods(world.store, workload) : servingPods(before, ref);
+}
+
+/** A pod that is refused, or never starts, is as much without a place as one that no node takes. */
+function problemOf({ problem }: Blocker, isRollingOut: boolean): DrillProblem {
+  if (problem !== "refused" && problem !== "notReady") return problem;
+  return isRollingOut ? "rolloutStalled" : "stranded";
+}
+
+/** Two replicas are meant to prevent an outage, so say what defeated them. */
+function whyAllAtOnce(before: World, ref: Ref, { nodes, rollouts, kind }: Move): string {
+  const pods = servingPods(before, ref);
+  if (pods === 1) return "It has only one Ready pod.";
+  if (rollouts.includes(ref)) return `Its rollout stops all ${pods} pods before a new one is Ready.`;
+  const isAllThere = before.store
+    .podsOf(ref)
+    .every(({ spec }) => spec.nodeName === undefined || nodes.includes(`Node/${spec.nodeName}`));
+  if (!isAllThere) return `All ${counted(pods, "pod")} are evicted before a replacement is Ready.`;
+  const unguarded = kind === "drain node" ? ", and no disruption budget keeps one running" : "";
+  return `All ${pods} of its pods are ${kind === "fail zone" ? "in that zone" : "on that node"}${unguarded}.`;
+}
+
+export function harmsOf(origin: Stage, move: Move, aftermath: Aftermath): Harm[] {
+  const [before, { world }] = [origin.simulation.world, aftermath.simulation];
+  const fresh = groupBy(newBlockers(origin, aftermath), ({ workload }) => workload);
+  // A Job serves nobody, and a daemon only its own node.
+  const canBeDown = (ref: Ref) =>
+    !runsToCompletion(ref) && (kindOfRef(ref) !== "DaemonSet" || move.rollouts.includes(ref));
+  const outages = new Map(
+    [...aftermath.touched].filter(
+      ([ref, { downAtMs, downtimeMs }]) =>
+        (downAtMs !== undefined || downtimeMs > 0) && canBeDown(ref) && servingPods(before, ref) > 0,
+    ),
+  );
+
+  return [...new Set([...fresh.keys(), ...outages.keys()])].flatMap((workload) => {
+    const blockers = fresh.get(workload) ?? [];
+    const causes = blockers.map((blocker) => waitOf(world, blocker, false));
+    const rules = [...new Set(blockers.flatMap((blocker) => blocker.rules.slice(0, 1)))].sort();
+    const standing = { desired: desiredOf(world, before, workload), ready: servingPods(world, workload) };
+    const isRollingOut = move.rollouts.includes(workload);
+    const tell = (own: readonly Blocker[]) => [...new Set(own.map(({ summary }) => summary))].join(" ");
+    const harms = [...groupBy(blockers, (blocker) => problemOf(blocker, isRollingOut))].map(([problem, own]): Harm => {
+      const detail = tell(problem === "rolloutStalled" ? blockers : own);
+      return { workload, problem, detail, lasting: true, ...standing, rules, causes };
+    });
+
+    const outage = outages.get(workload);
+    if (!outage || standing.desired === 0) return harms;
+    const down = { workload, problem: "outage", ...standing } as const;
+    if (outage.downAtMs !== undefined) {
+      const why = tell(blockers) || (kindOfRef(workload) === "Pod" ? NOT_REPLACED : "");
+      return [
+        { ...down, detail: `No pod is Ready, and it does not recover. ${why}`.trim(), lasting: true, rules, causes },
+        ...harms,
+      ];
+    }
+    const detail = `No pod is Ready for ${formatDuration(outage.downtimeMs)}, then it recovers. ${whyAllAtOnce(before, workload, move)}`;
+    return [
+      ...harms,
+      { ...down, detail, lasting: false, downtime: secondsOf(outage.downtimeMs), rules: [], causes: [] },
+    ];
+  });
+}

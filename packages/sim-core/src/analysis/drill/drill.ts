@@ -1,0 +1,113 @@
+// Tries each disruption on a cluster, to find the incident that nobody has written down.
+import { groupBy, sumOf } from "../../objects/collections.ts";
+import { compareText } from "../../objects/json.ts";
+import type { Locate, Scenario } from "../../scenario/scenario.ts";
+import { fixedTimings } from "../../simulation/fixed-timings.ts";
+import type { Extensions } from "../../simulation/prepare.ts";
+import { secondsOf } from "../../simulation/result.ts";
+import { locateWaits, waitOf } from "../../simulation/waits.ts";
+import { type Baseline, keysAccepting, signatureKey } from "./baseline.ts";
+import { type Doubts, distinctNotices, doubtsOf, isInDoubt } from "./doubts.ts";
+import { kindOfTrial, nameOfTrial, type PlanOptions, type Trial } from "./plan.ts";
+import { Rehearsal, type TrialResult } from "./rehearsal.ts";
+import { type DrillResult, type Finding, worstFirst } from "./result.ts";
+
+export interface DrillOptions extends PlanOptions {
+  /** An outage that ends within this time is no finding. */
+  toleratedOutageMs?: number;
+  baseline?: Baseline;
+  /** Gives causes their file and line. */
+  locate?: Locate;
+  extensions?: Extensions;
+}
+
+export interface Played {
+  item: Trial;
+  result: TrialResult;
+}
+
+const RESTLESS = {
+  kind: "warning",
+  id: "drill/restless",
+  message: "Left alone, the cluster never comes to rest; `simsched run` tells why. Only what stays stuck is reported.",
+} as const;
+
+type Verdict = Pick<DrillResult, "ok" | "status">;
+
+function verdictOf(facts: Doubts & Pick<DrillResult, "findings" | "unsettled">, isCutShort: boolean): Verdict {
+  const isUnsure = isCutShort || facts.unsettled.length > 0 || isInDoubt(facts);
+  const status = facts.findings.length > 0 ? "failed" : isUnsure ? "inconclusive" : "ok";
+  return { ok: status === "ok", status };
+}
+
+/** From all of the rehearsal's trials, or from a share of them. `isCutShort` when some of the share is missing. */
+export function conclude(
+  { scenario, stage, plan }: Rehearsal,
+  played: readonly Played[],
+  { toleratedOutageMs = 0, baseline, locate = () => undefined }: DrillOptions,
+  isCutShort = false,
+): DrillResult {
+  const found = played
+    .flatMap(({ result }) => result.findings)
+    .filter(({ downtime }) => downtime === undefined || downtime > secondsOf(toleratedOutageMs))
+    .map((finding) => ({ ...finding, causes: locateWaits(finding.causes, locate) }))
+    .sort(worstFirst);
+  const entries = baseline?.accepted ?? [];
+  const acceptedKeys = new Set(entries.map(signatureKey));
+  const isAccepted = ({ signature }: Finding) => keysAccepting(signature).some((key) => acceptedKeys.has(key));
+  const foundKeys = new Set(found.flatMap(({ signature }) => keysAccepting(signature)));
+  const planned = [...new Set(plan.trials.map((trial) => kindOfTrial(plan, trial)))];
+  const byKind = groupBy(played, ({ item }) => kindOfTrial(plan, item));
+
+  const facts = {
+    tried: played.length,
+    triedByKind: Object.fromEntries(planned.map((kind) => [kind, byKind.get(kind)?.length ?? 0])),
+    findings: found.filter((finding) => !isAccepted(finding)),
+    accepted: found.filter(isAccepted),
+    stale: isCutShort
+      ? []
+      : entries.filter((entry) => planned.includes(entry.on) && !foundKeys.has(signatureKey(entry))),
+    earlier: locateWaits(
+      stage.blockers.map((blocker) => waitOf(stage.simulation.world, blocker, true)),
+      locate,
+    ),
+    unsettled: played.flatMap(({ item, result }) => (result.isConclusive ? [] : nameOfTrial(plan, item))).sort(),
+    skipped: plan.skipped,
+    heldFixed: [
+      ...fixedTimings(scenario),
+      ...(stage.simulation.world.store.count("CronJob") > 0 ? ["CronJobs start no new Jobs"] : []),
+    ],
+    ...doubtsOf(scenario, [
+      ...stage.simulation.notices(),
+      ...(stage.isAtRest ? [] : [RESTLESS]),
+      ...played.flatMap(({ result }) => result.notices),
+    ]),
+  };
+  const { name, variant, seed } = scenario;
+  return { scenario: name, variant, seed, ...verdictOf(facts, isCutShort), ...facts };
+}
+
+/** The whole, from the results of all its shares. */
+export function joinDrills(parts: readonly DrillResult[], isCutShort: boolean): DrillResult {
+  const first = parts[0]!;
+  const total = (kind: string) => sumOf(parts, ({ triedByKind }) => triedByKind[kind] ?? 0);
+  const staleKeys = parts.map(({ stale }) => new Set(stale.map(signatureKey)));
+  const facts = {
+    tried: sumOf(parts, ({ tried }) => tried),
+    triedByKind: Object.fromEntries(Object.keys(first.triedByKind).map((kind) => [kind, total(kind)])),
+    findings: parts.flatMap(({ findings }) => findings).sort(worstFirst),
+    accepted: parts.flatMap(({ accepted }) => accepted).sort(worstFirst),
+    stale: first.stale.filter((entry) => staleKeys.every((keys) => keys.has(signatureKey(entry)))),
+    unsettled: parts.flatMap(({ unsettled }) => unsettled).sort(compareText),
+    unmodelled: distinctNotices(parts.flatMap(({ unmodelled }) => unmodelled)),
+    notices: distinctNotices(parts.flatMap(({ notices }) => notices)),
+  };
+  return { ...first, ...verdictOf(facts, isCutShort), ...facts };
+}
+
+/** The scenario's timeline and expectations play no part. Throws `InputError`. */
+export async function drill(scenario: Scenario, options: DrillOptions = {}): Promise<DrillResult> {
+  const rehearsal = await Rehearsal.of(scenario, options, options.extensions);
+  const played = rehearsal.plan.trials.map((item) => ({ item, result: rehearsal.play(item) }));
+  return conclude(rehearsal, played, options);
+}

@@ -1,0 +1,144 @@
+// Which disruptions a drill tries.
+import { readinessOf } from "../../controllers/nodes/liveness.ts";
+import { topWorkloads } from "../../engine/ownership.ts";
+import type { StoreReader } from "../../engine/store.ts";
+import { groupBy } from "../../objects/collections.ts";
+import { compareText } from "../../objects/json.ts";
+import { foldedNames, listed } from "../../objects/phrases.ts";
+import { type Ref, refOf } from "../../objects/ref.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import type { Node } from "../../objects/shapes/node.ts";
+import type { Workload } from "../../objects/shapes/workloads.ts";
+import { ZONE_LABEL } from "../../objects/well-known.ts";
+import { growthPatch } from "./growth.ts";
+import type { Disruption } from "./result.ts";
+
+export interface PlanOptions {
+  /** Also upgrade all nodes, one at a time. */
+  upgrade?: boolean;
+  /** Also try each disruption while a node is drained or lost. */
+  pairs?: boolean;
+  /** Also raise CPU and memory by this much: of each workload alone, and of all at once. */
+  growPercent?: number;
+}
+
+/** Things that are done to the cluster at one instant. */
+export interface Move {
+  name: string;
+  /** Its name without the names of objects. */
+  kind: string;
+  actions: Disruption[];
+  /** The workloads that it rolls out: one for each action, or none. */
+  rollouts: Ref[];
+  /** The nodes that it takes away. */
+  nodes: Ref[];
+}
+
+/** Positions among the plan's moves: one, or a pair in order. */
+export type Trial = readonly [number] | readonly [number, number];
+
+export interface Plan {
+  moves: Move[];
+  trials: Trial[];
+  skipped: string[];
+}
+
+const RESTARTABLE = new Set(["Deployment", "StatefulSet", "DaemonSet"]);
+
+const byRef = (a: KubeObject, b: KubeObject) => compareText(refOf(a), refOf(b));
+const isPaused = (workload: Workload) => workload.kind === "Deployment" && workload.spec.paused === true;
+const isUp = (node: Node) => readinessOf(node) === "True";
+
+export const placeMove = (verb: string, place: Ref, nodes: readonly Node[]): Move => ({
+  name: `${verb} ${place}`,
+  kind: `${verb} ${place.startsWith("Zone/") ? "zone" : "node"}`,
+  actions: [{ [verb]: place }],
+  rollouts: [],
+  nodes: nodes.map(refOf),
+});
+
+export const liveNodes = (store: StoreReader): Node[] => store.list<Node>("Node").filter(isUp).sort(byRef);
+
+/** By `Zone/name`. Nodes without a zone are in none. */
+export function zonesOf(nodes: readonly Node[]): [Ref, Node[]][] {
+  const zoneOf = ({ metadata }: Node) => metadata.labels?.[ZONE_LABEL];
+  return [...groupBy(nodes.filter(zoneOf), (node) => `Zone/${zoneOf(node)}`)].sort(([a], [b]) => compareText(a, b));
+}
+
+function restartOf(workload: Workload): Move {
+  const ref = refOf(workload);
+  return { name: `restart ${ref}`, kind: "restart", actions: [{ restart: ref }], rollouts: [ref], nodes: [] };
+}
+
+function growthsOf(workloads: readonly Workload[], percent: number): Move[] {
+  const each = workloads.flatMap((workload): Move[] => {
+    const [target, strategic] = [refOf(workload), growthPatch(workload, percent)];
+    const move = { name: `grow ${target} by ${percent}%`, kind: "grow", rollouts: [target], nodes: [] };
+    return strategic ? [{ ...move, actions: [{ patch: { target, strategic } }] }] : [];
+  });
+  const all: Move = {
+    name: `grow all workloads by ${percent}%`,
+    kind: "grow all",
+    actions: each.flatMap(({ actions }) => actions),
+    rollouts: each.flatMap(({ rollouts }) => rollouts),
+    nodes: [],
+  };
+  return each.length > 1 ? [...each, all] : each;
+}
+
+const UPGRADE: Move = {
+  name: "upgrade all nodes",
+  kind: "upgrade",
+  actions: [{ upgrade: {} }],
+  rollouts: [],
+  nodes: [],
+};
+
+/** A node goes first. Two nodes that go in the same way are tried in one order only. */
+function pairsOf(moves: readonly Move[]): Trial[] {
+  return moves.flatMap((first, from) =>
+    first.kind.endsWith(" node")
+      ? moves.flatMap((second, to): Trial[] =>
+          second.nodes.includes(first.nodes[0]!) || (second.kind === first.kind && to < from) ? [] : [[from, to]],
+        )
+      : [],
+  );
+}
+
+export function planOf(store: StoreReader, { upgrade, pairs, growPercent }: PlanOptions): Plan {
+  const rolling = topWorkloads(store)
+    .filter(({ kind }) => RESTARTABLE.has(kind))
+    .sort(byRef);
+  const workloads = rolling.filter((workload) => !isPaused(workload));
+  const nodes = liveNodes(store);
+  const zones = zonesOf(nodes);
+  const onlyZone = zones.find(([, members]) => members.length === nodes.length)?.[0];
+  const basic = [
+    ...workloads.map(restartOf),
+    ...["drain", "fail"].flatMap((verb) => nodes.map((node) => placeMove(verb, refOf(node), [node]))),
+    ...(onlyZone ? [] : zones.map(([zone, members]) => placeMove("fail", zone, members))),
+  ];
+  const moves = [
+    ...basic,
+    ...(upgrade && nodes.length > 0 ? [UPGRADE] : []),
+    ...(growPercent === undefined ? [] : growthsOf(workloads, growPercent)),
+  ];
+
+  const paused = rolling.filter(isPaused).map(refOf);
+  const down = store.list<Node>("Node").flatMap((node) => (isUp(node) ? [] : node.metadata.name));
+  return {
+    moves,
+    trials: [...moves.map((_, position): Trial => [position]), ...(pairs ? pairsOf(basic) : [])],
+    skipped: [
+      ...(paused.length > 0 ? [`restarting ${listed(paused)}: paused`] : []),
+      ...(down.length > 0 ? [`draining or losing ${foldedNames(down)}: down already`] : []),
+      ...(onlyZone ? [`losing ${onlyZone}: it is the whole cluster`] : []),
+    ],
+  };
+}
+
+export const kindOfTrial = ({ moves }: Plan, trial: Trial): string =>
+  trial.map((position) => moves[position]!.kind).join(", then ");
+
+export const nameOfTrial = ({ moves }: Plan, trial: Trial): string =>
+  trial.map((position) => moves[position]!.name).join(", then ");

@@ -1,0 +1,78 @@
+// A cluster that has come to rest, and what one move does to a copy of it.
+import { drains } from "../../controllers/disruption/drain-state.ts";
+import { isRolledOut } from "../../controllers/rollout-state.ts";
+import type { Blocker } from "../../engine/blocker.ts";
+import { seededChooser } from "../../engine/chooser.ts";
+import type { World } from "../../engine/world.ts";
+import { hashText, mixHash } from "../../objects/hash.ts";
+import type { Ref } from "../../objects/ref.ts";
+import { isWorkload } from "../../objects/workload.ts";
+import { ACTIONS } from "../../scenario/timeline/actions.ts";
+import { wasRefused } from "../../scenario/timeline/user-request.ts";
+import type { Simulation } from "../../simulation/simulation.ts";
+import type { Move } from "./plan.ts";
+import { nextMinuteMs, playOut, settle } from "./rest.ts";
+import type { Disruption } from "./result.ts";
+import { clearRecord, type Service, servingPods, touchedWorkloads } from "./service-record.ts";
+
+export interface Stage {
+  /** It is wired with the service record. Its clock stands where the next move is made. */
+  simulation: Simulation;
+  isAtRest: boolean;
+  blockers: Blocker[];
+}
+
+export interface Aftermath extends Stage {
+  touched: Map<Ref, Service>;
+}
+
+/** Readies a stage for further moves. */
+export function staged({ simulation, isAtRest, blockers }: Stage): Stage {
+  clearRecord(simulation.runUntil(nextMinuteMs(simulation.world)).world);
+  return { simulation, isAtRest, blockers };
+}
+
+export function settled(simulation: Simulation): Stage {
+  const { isAtRest, blockers } = settle(simulation);
+  return staged({ simulation, isAtRest, blockers: blockers() });
+}
+
+function perform(world: World, disruption: Disruption): void {
+  for (const [name, args] of Object.entries(disruption)) {
+    const action = ACTIONS[name]!;
+    world.cause = undefined;
+    world.act(() => action.perform(action.schema.parse(args), world));
+  }
+}
+
+function isWhole(world: World, ref: Ref): boolean {
+  const workload = world.store.get(ref);
+  return (
+    workload !== undefined && isWorkload(workload) && isRolledOut(world.store, workload) && !wasRefused(world, ref)
+  );
+}
+
+/** Chance is seeded by the move's name, so that no trial depends on which others are run. */
+export function aftermathOf(origin: Stage, { name, actions, rollouts }: Move): Aftermath {
+  const before = origin.simulation.world;
+  const { noiseSeed } = before.chooser;
+  const simulation = origin.simulation.fork({ ...seededChooser(mixHash(hashText(name), noiseSeed)), noiseSeed });
+  const { world } = simulation;
+  for (const action of actions) perform(world, action);
+  const { isAtRest, blockers } = playOut(simulation, before);
+  const touched = touchedWorkloads(world);
+  // Asking every component what it waits for costs more than most trials do.
+  const isAllWell = drains.size(world) === 0 && [...rollouts, ...touched.keys()].every((ref) => isWhole(world, ref));
+  return { simulation, isAtRest, touched, blockers: isAllWell ? origin.blockers : blockers() };
+}
+
+/** A workload that was stuck already counts only if it is stuck in a new way, or has lost pods. */
+export function newBlockers(origin: Stage, outcome: Stage): Blocker[] {
+  if (outcome.blockers === origin.blockers) return [];
+  const serving = ({ simulation }: Stage, workload: Ref) => servingPods(simulation.world, workload);
+  return outcome.blockers.filter(
+    ({ workload, problem, node }) =>
+      !origin.blockers.some((old) => old.workload === workload && old.problem === problem && old.node === node) ||
+      (problem !== "drainBlocked" && serving(outcome, workload) < serving(origin, workload)),
+  );
+}
