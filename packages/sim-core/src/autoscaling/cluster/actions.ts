@@ -2,9 +2,10 @@
 import * as z from "zod";
 import { type Action, defineAction } from "../../engine/action.ts";
 import type { World } from "../../engine/world.ts";
+import { countField } from "../../objects/field-schemas.ts";
 import { InputError } from "../../objects/input-error.ts";
 import { listed } from "../../objects/phrases.ts";
-import { endStockOut, nodeGroupsOf, startStockOut } from "./cloud.ts";
+import { endStockOut, nodeGroupsOf, setLimits, startStockOut, withCurrentLimits } from "./cloud.ts";
 import type { NodeGroup } from "./node-group.ts";
 import { noteChange } from "./pacing.ts";
 
@@ -27,6 +28,18 @@ export const nodeGroupActions: Record<string, Action> = {
     ),
     describe: ({ group }) => `node group ${group} runs out of machines`,
     perform: ({ group, failure }, world) => startStockOut(world, groupNamed(world, group), failure),
+  }),
+  resizeGroup: defineAction({
+    schema: z.strictObject({ group: z.string(), min: countField.optional(), max: countField.optional() }),
+    describe: ({ group, min = "its minimum", max = "its maximum" }) =>
+      `let node group ${group} go from ${min} to ${max}`,
+    perform(args, world) {
+      const group = withCurrentLimits(world, groupNamed(world, args.group));
+      const { min = group.min, max = group.max } = args;
+      if (max < min) throw new InputError({ message: `${max} is below min (${min})`, mend: "Raise max or lower min." });
+      setLimits(world, group, { min, max });
+      noteChange(world);
+    },
   }),
   restock: defineAction({
     schema: z.string(),

@@ -4,7 +4,7 @@ import { sumOf } from "../../objects/collections.ts";
 import { formatDuration, MINUTE_MS } from "../../objects/duration.ts";
 import type { Node } from "../../objects/shapes/node.ts";
 import { backOff } from "./backoff.ts";
-import { type Order, ordersOf, setOrders } from "./cloud.ts";
+import { type Order, ordersOf, setOrders, withCurrentLimits } from "./cloud.ts";
 import { countsAsReady } from "./marks.ts";
 import { groupOfNode, type NodeGroup } from "./node-group.ts";
 import { type Scan, statusRefOf } from "./scan.ts";
@@ -49,12 +49,13 @@ function isStarting(scan: Scan, node: Node): boolean {
 
 export function takeCensus(scan: Scan): Census {
   const { world, flags } = scan;
-  const groups = scan.groups.map((group): GroupCensus => {
+  const groups = scan.groups.map((declared): GroupCensus => {
+    const group = withCurrentLimits(world, declared);
     const orders = ordersOf(world, group);
     const overdue = sumOf(orders, (order) => (isOverdue(scan, order) ? order.count : 0));
     return { group, nodes: [], ready: [], starting: [], target: sumOf(orders, ({ count }) => count), overdue };
   });
-  const byGroup = new Map<NodeGroup | undefined, GroupCensus>(groups.map((own) => [own.group, own]));
+  const byGroup = new Map<NodeGroup | undefined, GroupCensus>(groups.map((own, at) => [scan.groups[at], own]));
   const nodes = world.store.list<Node>("Node");
   const census: Census = { groups, nodes, usable: [], usableUnmanaged: [], unreadyCount: 0 };
   for (const node of nodes) {

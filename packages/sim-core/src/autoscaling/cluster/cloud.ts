@@ -28,6 +28,18 @@ export interface Order {
 const orders = new Table<Order[]>("cloud-orders");
 const stockOuts = new Table<StockOut>("cloud-stock-outs");
 
+type Limits = Pick<NodeGroup, "min" | "max">;
+const changedLimits = new Table<Limits>("cloud-limits");
+
+/** The group with the limits that it has now. */
+export function withCurrentLimits(world: World, group: NodeGroup): NodeGroup {
+  const limits = changedLimits.get(world, group.name);
+  return limits ? { ...group, ...limits } : group;
+}
+
+export const setLimits = (world: World, group: NodeGroup, limits: Limits): void =>
+  changedLimits.set(world, group.name, limits);
+
 /** Oldest first. */
 export const ordersOf = (world: World, group: NodeGroup): readonly Order[] => orders.get(world, group.name) ?? [];
 

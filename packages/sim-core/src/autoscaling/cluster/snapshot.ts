@@ -51,7 +51,8 @@ export class Snapshot {
 
   /** Gives the name of the copy. */
   addCopyOf({ node, pods }: Template): string {
-    const name = `${node.metadata.name}-${this.#names.length}`;
+    // No real node has a + in its name, so a copy never takes the place of one.
+    const name = `${node.metadata.name}+${this.#names.length}`;
     this.#trial.addNode(renamedNode(node, name), pods);
     this.#names.push(name);
     return name;
