@@ -45,7 +45,11 @@ function kyvernoReason({ host, phase }: PolicyGroup, object: KubeObject, finding
 export function denialBy(group: PolicyGroup, object: KubeObject, findings: readonly Finding[]): Refusal {
   const fields = findings.map(({ policy, path }) => ({ object: policy.ref, path }));
   const why = { rule: ruleNameOf(findings[0]!), waitsOn: [], fields };
-  if (!group.webhook) return forbidden(object, findings[0]!.message ?? "", why);
+  if (!group.webhook) {
+    const { message = "" } = findings[0]!;
+    // The API server says what is forbidden only for a validating policy.
+    return group.phase === "mutate" ? { admitted: false, message, ...why } : forbidden(object, message, why);
+  }
   const message = `admission webhook "${group.webhook.name}" denied the request: ${kyvernoReason(group, object, findings)}`;
   return { admitted: false, message, ...why };
 }
