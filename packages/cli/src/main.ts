@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command } from "commander";
 import { admitCommand } from "./commands/admit.ts";
+import { capacityCommand } from "./commands/capacity.ts";
 import { drillCommand } from "./commands/drill.ts";
 import { explainCommand } from "./commands/explain.ts";
 import { initCommand } from "./commands/init.ts";
@@ -19,6 +20,7 @@ const COMMANDS = [
   explainCommand,
   proveCommand,
   drillCommand,
+  capacityCommand,
   suggestCommand,
   admitCommand,
   validateCommand,

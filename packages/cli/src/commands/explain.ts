@@ -1,5 +1,4 @@
 import { explain } from "@simsched/core/analysis/explain/explain";
-import { InputError } from "@simsched/core/objects/input-error";
 import { locating } from "@simsched/core/scenario/locating";
 import { Command, Option } from "commander";
 import { readScenarios } from "../input/read.ts";
@@ -10,6 +9,7 @@ import {
   duration,
   namespaceOption,
   type OutputFormat,
+  onlySource,
   outputOption,
   seedOption,
   variantOption,
@@ -27,10 +27,7 @@ interface Options {
 }
 
 async function answer(path: string, target: string, options: Options): Promise<void> {
-  const [source, ...others] = await readScenarios([path], options);
-  if (!source || others.length > 0) {
-    throw new InputError({ message: `${path} does not hold exactly one scenario`, mend: "Name one scenario file." });
-  }
+  const source = onlySource(await readScenarios([path], options), path);
   const { scenario, locate } = source.resolve(variantsOf(source, options.variant)[0]!);
   const explanation = await locating(locate, () =>
     explain(scenario, target, { seed: options.seed, atMs: options.at, locate }),

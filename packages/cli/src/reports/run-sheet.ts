@@ -44,6 +44,15 @@ function nothingStuckCell(runs: readonly RunResult[]): Cell {
   };
 }
 
+/** Money if anything has a price, and else machine time. */
+export const figuresFor = (all: readonly RunResult["totals"][]): Figure[] => [
+  ["downtime", "downtime", formatSeconds],
+  ["evictions", "evictions", String],
+  all.some(({ cost }) => cost > 0)
+    ? ["cost", "cost", (amount) => amount.toFixed(amount < 1 ? 3 : 2)]
+    : ["node-hours", "nodeHours", (amount) => amount.toFixed(2)],
+];
+
 function rangeOf(runs: readonly RunResult[], [, key, format]: Figure): string {
   const amounts = runs.map(({ totals }) => totals[key]).sort((a, b) => a - b);
   return [...new Set([format(amounts[0]!), format(amounts.at(-1)!)])].join("..");
@@ -62,13 +71,7 @@ export const noticeNotes = (results: readonly Pick<RunResult, "unmodelled" | "no
 
 export function runSheet({ name, description, variants, basis }: ScenarioReport): Sheet {
   const allRuns = variants.flatMap(({ runs }) => runs);
-  const figures: Figure[] = [
-    ["downtime", "downtime", formatSeconds],
-    ["evictions", "evictions", String],
-    allRuns.some(({ totals }) => totals.cost > 0)
-      ? ["cost", "cost", (amount) => amount.toFixed(amount < 1 ? 3 : 2)]
-      : ["node-hours", "nodeHours", (amount) => amount.toFixed(2)],
-  ];
+  const figures = figuresFor(allRuns.map(({ totals }) => totals));
   const rows = variants.map(({ name, runs, shown: { expectations } }) => ({
     variant: name,
     status: worstStatus(runs),

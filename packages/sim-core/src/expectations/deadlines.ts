@@ -87,7 +87,7 @@ export class Deadlines {
     const unfinished = this.#waits.rows(world).filter(([, wait]) => !this.#isApart(wait));
     const failures = unfinished.flatMap(([key, wait]) => {
       const blocker = stuck.find(({ workload, node }) => workload === wait.subject || node === wait.subject);
-      if (atRest || blocker) return [`${key} will never ${goal}`];
+      if (atRest || blocker) return [`${key} will never ${goal}${blocker ? `. ${blocker.summary}` : ""}`];
       return this.#waited(world, wait) >= withinMs ? [`${key} did not ${goal} within ${limit}`] : [];
     });
     if (failures.length > 0) return violatedForGood(firstAndMore(failures));

@@ -90,4 +90,6 @@ export function table(head: readonly string[], rows: readonly (readonly string[]
 }
 
 const chopped = (line: string, width: number): string[] =>
-  widthOf(line) <= width ? [line] : stripVTControlCharacters(line).match(new RegExp(`.{1,${width}}`, "gu"))!;
+  widthOf(line) <= width
+    ? [line]
+    : stripVTControlCharacters(line).match(new RegExp(`.{1,${width}}$|.{0,${width - 1}}[-/]|.{${width}}`, "gu"))!;

@@ -25,14 +25,21 @@ function storyLines(story: readonly Beat[], verbose: boolean): string[] {
   return columns(untold > 0 ? [...rows, ["", dim(`and ${untold} more; --verbose tells all`)]] : rows, 2);
 }
 
-function expectationLines({ expectations }: RunResult, verbose: boolean): string[] {
+/** A detail ends with what blocks the run; that is said only once. */
+function expectationLines({ expectations, waits }: RunResult, waitsAreShown: boolean, verbose: boolean): string[] {
+  const said = new Set(waitsAreShown ? waits.map(({ summary }) => summary) : []);
+  const fresh = (detail: string) => {
+    const shortened = [...said].reduce((text, summary) => text.replace(`. ${summary}`, ""), detail);
+    for (const { summary } of waits) if (detail.includes(summary)) said.add(summary);
+    return shortened;
+  };
   const remarkable = expectations.filter(
     ({ verdict, declared }) => verbose || verdict !== "held" || declared === "violated",
   );
   const rows = remarkable.map((result) => {
     const { name, verdict } = result;
     const word = verdictWord({ verdict, status: statusOf([result]), isMet: verdict === "held" });
-    return [word, `${bold(name)}: ${detailOf(result)}`];
+    return [word, `${bold(name)}: ${fresh(detailOf(result))}`];
   });
   return columns(rows, 2);
 }
@@ -40,7 +47,7 @@ function expectationLines({ expectations }: RunResult, verbose: boolean): string
 function variantSection({ name, runs, shown, story }: VariantReport, isTold: boolean, verbose: boolean): string[] {
   const seed = runs.length > 1 ? `, seed ${shown.seed}` : "";
   const head = `${bold(name)}${dim(`  ${shown.ending} at ${formatSeconds(shown.endedAt)}${seed}`)}`;
-  const verdicts = expectationLines(shown, verbose);
+  const verdicts = expectationLines(shown, isTold, verbose);
   if (!isTold) return verdicts.length > 0 ? [head, ...verdicts] : [];
   const waits = waitsSection(shown, verbose ? Number.POSITIVE_INFINITY : MOST_WAITING_WORKLOADS);
   return joined([[head, ...storyLines(story ?? [], verbose)], [...loopSection(shown), ...waits], verdicts]);

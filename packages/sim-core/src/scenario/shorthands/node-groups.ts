@@ -39,7 +39,7 @@ export const nodeGroupSchema = z
 export type NodeGroupEntry = z.output<typeof nodeGroupSchema>;
 
 /** What a fresh node of the same pool would be: without this one's identity, pods or troubles. */
-function likenessOf({ metadata, spec, status }: Node, name: string): Node {
+export function likenessOf({ metadata, spec, status }: Node, name: string): Node {
   const { [HOSTNAME_LABEL]: _, ...labels } = metadata.labels ?? {};
   const passing = /^node\.(?:cloudprovider\.)?kubernetes\.io\/|ClusterAutoscaler$/;
   return {

@@ -1,0 +1,62 @@
+import { locating } from "@simsched/core/scenario/locating";
+import { Command, Option } from "commander";
+import { ExitCode } from "../exit-code.ts";
+import { readScenarios } from "../input/read.ts";
+import { printJson, printText } from "../output.ts";
+import {
+  applyOption,
+  namespaceOption,
+  type OutputFormat,
+  onlySource,
+  outputOption,
+  variantOption,
+  variantsOf,
+  wholeNumber,
+  withExamples,
+} from "./options.ts";
+
+interface Options {
+  output: OutputFormat;
+  variant?: string;
+  seeds: number;
+  apply?: string[];
+  namespace?: string;
+}
+
+async function answer(path: string, options: Options): Promise<void> {
+  const { suggest } = await import("@simsched/core/analysis/suggest/suggest");
+  const { suggestionsText } = await import("../reports/text/suggestions.ts");
+  const source = onlySource(await readScenarios([path], options), path);
+  const variant = variantsOf(source, options.variant)[0]!;
+  const suggestions = await locating(source.resolve(variant).locate, () =>
+    suggest(source, { variant, seeds: options.seeds }),
+  );
+  if (options.output === "json") printJson("Suggestions", suggestions);
+  else printText(suggestions, suggestionsText);
+
+  const { incident, doubt, fixes } = suggestions;
+  const preventing = fixes.filter(({ prevents }) => prevents);
+  if (incident && preventing.length === 0) process.exitCode = ExitCode.notOk;
+  else if (incident ? preventing.every(({ caveat }) => caveat) : doubt) process.exitCode = ExitCode.inconclusive;
+}
+
+export function suggestCommand(): Command {
+  const command = new Command("suggest")
+    .summary("find changes that mend a violated scenario")
+    .description("Derives changes from what went wrong, tries each, and ranks those that work by cost and disruption.")
+    .argument("<scenario>", "a scenario file, plain manifests, a folder, or - for standard input")
+    .addOption(variantOption())
+    .addOption(
+      new Option("--seeds <count>", "how many seeds a change must hold on")
+        .argParser(wholeNumber(1, 10_000))
+        .default(10),
+    )
+    .addOption(applyOption())
+    .addOption(namespaceOption())
+    .addOption(outputOption())
+    .action(answer);
+  return withExamples(command, {
+    "What would mend this incident?": "simsched suggest scenarios/coroot.yaml",
+    "What would let this deploy go through?": "simsched suggest dump.yaml --apply rendered.yaml",
+  });
+}

@@ -1,0 +1,155 @@
+// Changes to topology spread and anti-affinity, made where the rule is written: in the workload, or in a policy.
+import { ruleBehind } from "../../../admission/mutations.ts";
+import type { World } from "../../../engine/world.ts";
+import type { FieldPath } from "../../../objects/input-error.ts";
+import { isMap, type JsonMap } from "../../../objects/json.ts";
+import { type Ref, refOf } from "../../../objects/ref.ts";
+import type { KubeObject } from "../../../objects/shapes/meta.ts";
+import type { Workload } from "../../../objects/shapes/workloads.ts";
+import { HOSTNAME_LABEL } from "../../../objects/well-known.ts";
+import { templateOf, templatePathOf } from "../../../objects/workload.ts";
+import { type Change, type Patch, patching } from "../change.ts";
+import { distinct, type Incident } from "../incident.ts";
+import { namesOf } from "./rollout.ts";
+
+/** A list of constraints or terms, and where it stands. */
+interface Written {
+  object: Ref;
+  path: FieldPath;
+  entries: JsonMap[];
+}
+
+const SPREAD = ["topologySpreadConstraints"];
+const REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution";
+const APART = ["podAntiAffinity", REQUIRED];
+const PER_REVISION = { matchLabelKeys: ["pod-template-hash"] };
+
+const pointer = (path: FieldPath) =>
+  path.map((step) => `/${String(step).replaceAll("~", "~0").replaceAll("/", "~1")}`).join("");
+
+/** Policies wrap keys in anchors: `+(affinity)`. */
+const endsWith = (path: FieldPath, keys: readonly string[]) =>
+  keys.every((key, at) => String(path[path.length - keys.length + at]).replace(/^\W?\((.*)\)$/, "$1") === key);
+
+function listsIn(object: Ref, value: unknown, keys: readonly string[], path: FieldPath = []): Written[] {
+  if (Array.isArray(value) && endsWith(path, keys)) return [{ object, path, entries: value.filter(isMap) }];
+  const children = Array.isArray(value) ? [...value.entries()] : isMap(value) ? Object.entries(value) : [];
+  return children.flatMap(([key, child]) => listsIn(object, child, keys, [...path, key]));
+}
+
+function authorOf(world: World, workload: Workload, keys: readonly string[]): KubeObject {
+  const [pod] = world.store
+    .podsOf(refOf(workload))
+    .sort((a, b) => Number(!!a.spec.nodeName) - Number(!!b.spec.nodeName));
+  const path = keys === SPREAD ? ["spec", ...keys] : ["spec", "affinity", ...keys];
+  const policy = pod && ruleBehind(world, pod, path)?.source?.object;
+  return (policy && world.store.get(policy)) || workload;
+}
+
+function whereWritten({ world }: Incident, workloads: readonly Workload[], keys: readonly string[]): Written[] {
+  const authors = new Map(
+    workloads.map((workload) => authorOf(world, workload, keys)).map((author) => [refOf(author), author]),
+  );
+  return [...authors].flatMap(([ref, { spec }]) => listsIn(ref, spec, keys, ["spec"]));
+}
+
+/** `fieldsFor` gives the fields to set in one entry; those that it has already are left out. */
+function setting(lists: readonly Written[], fieldsFor: (entry: JsonMap) => JsonMap | false): Patch[] {
+  return lists.flatMap(({ object, path, entries }) => {
+    const json = entries.flatMap((entry, at) =>
+      Object.entries(fieldsFor(entry) || {})
+        .filter(([field, value]) => String(entry[field]) !== String(value))
+        .map(([field, value]) => ({ op: "add", path: pointer([...path, at, field]), value })),
+    );
+    return json.length > 0 ? [{ target: object, json }] : [];
+  });
+}
+
+const isHard = (constraint: JsonMap) => constraint.whenUnsatisfiable !== "ScheduleAnyway";
+
+function spreadChanges(incident: Incident): Change[] {
+  const blocked = incident.workloadsOf(incident.causes("PodTopologySpread"));
+  const uneven = incident.workloadsViolating("spread", "available");
+  const [tooStrict, tooLoose, either] = [blocked, uneven, distinct([...blocked, ...uneven])].map((workloads) =>
+    whereWritten(incident, workloads, SPREAD),
+  ) as [Written[], Written[], Written[]];
+  const wanted = incident.violated.find(({ check }) => check === "spread")?.args as
+    | { topologyKey?: string; minDomains?: number }
+    | undefined;
+  const { topologyKey = HOSTNAME_LABEL, minDomains } = wanted ?? {};
+  const unspread = uneven.filter(
+    (workload) => workload.kind !== "DaemonSet" && whereWritten(incident, [workload], SPREAD).length === 0,
+  );
+  const newConstraint = (workload: Workload) => ({
+    op: "add",
+    path: pointer([...templatePathOf(workload.kind), "spec", ...SPREAD]),
+    value: [
+      {
+        topologyKey,
+        maxSkew: 1,
+        whenUnsatisfiable: "DoNotSchedule",
+        minDomains,
+        labelSelector: { matchLabels: templateOf(workload).metadata?.labels },
+        ...PER_REVISION,
+      },
+    ],
+  });
+  return [
+    ...patching(
+      "Leave nodes with untolerated taints out of the spread",
+      setting(tooStrict, () => ({ nodeTaintsPolicy: "Honor" })),
+    ),
+    ...patching(
+      "Spread each revision by itself",
+      setting(either, () => PER_REVISION),
+    ),
+    ...patching(
+      "Allow a skew of one more",
+      setting(tooStrict, (entry) => isHard(entry) && { maxSkew: Number(entry.maxSkew ?? 1) + 1 }),
+      "Replicas may be spread less evenly.",
+    ),
+    ...patching(
+      "Make the spread a preference",
+      setting(tooStrict, (entry) => entry.minDomains === undefined && { whenUnsatisfiable: "ScheduleAnyway" }),
+      "Replicas may end up on one node.",
+    ),
+    ...patching(
+      `Make the spread a rule${minDomains ? `, over at least ${minDomains} domains` : ""}`,
+      setting(tooLoose, () => ({ whenUnsatisfiable: "DoNotSchedule", ...(minDomains && { minDomains }) })),
+      "A pod waits if it cannot keep to it.",
+    ),
+    ...patching(
+      `Spread ${namesOf(unspread)} over ${topologyKey}`,
+      unspread.map((workload) => ({ target: refOf(workload), json: [newConstraint(workload)] })),
+      "A pod waits if it cannot keep to it.",
+    ),
+  ];
+}
+
+function antiAffinityChanges(incident: Incident): Change[] {
+  const lists = whereWritten(incident, incident.workloadsOf(incident.causes("InterPodAffinity")), APART);
+  const softened = ({ object, path, entries }: Written): Patch => ({
+    target: object,
+    json: [
+      { op: "remove", path: pointer(path) },
+      {
+        op: "add",
+        path: pointer([...path.slice(0, -1), "preferredDuringSchedulingIgnoredDuringExecution"]),
+        value: entries.map((podAffinityTerm) => ({ weight: 100, podAffinityTerm })),
+      },
+    ],
+  });
+  return [
+    ...patching(
+      "Keep pods apart only within one revision",
+      setting(lists, () => PER_REVISION),
+      "An old and a new pod may share a node during a rollout.",
+    ),
+    ...patching("Make the anti-affinity a preference", lists.map(softened), "Replicas may end up on one node."),
+  ];
+}
+
+export const spreadingChanges = (incident: Incident): Change[] => [
+  ...spreadChanges(incident),
+  ...antiAffinityChanges(incident),
+];
