@@ -1,10 +1,33 @@
 // Bundles the command line. Usage: build.mjs [OUTPUT_FOLDER]
 import { readdirSync, rmSync } from "node:fs";
-import { basename, resolve } from "node:path";
+import { basename, parse, resolve } from "node:path";
 import { build } from "esbuild";
 
 const root = resolve(import.meta.dirname, "..");
 const outdir = resolve(process.argv[2] ?? resolve(root, "dist"));
+
+/** The HTML report's browser code, as the two strings of the module `simsched:page`. */
+const pagePlugin = {
+  name: "page",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^simsched:page$/ }, ({ path }) => ({ path, namespace: "page" }));
+    onLoad({ filter: /./, namespace: "page" }, async () => {
+      const { outputFiles } = await build({
+        absWorkingDir: resolve(root, "packages/cli/src/reports/html/page"),
+        entryPoints: { script: "main.tsx", style: "styles/page.css" },
+        outdir,
+        write: false,
+        bundle: true,
+        minify: true,
+        format: "esm",
+        conditions: ["simsched-source"],
+        logLevel: "warning",
+      });
+      const texts = Object.fromEntries(outputFiles.map(({ path, text }) => [parse(path).name, text]));
+      return { contents: JSON.stringify(texts), loader: "json" };
+    });
+  },
+};
 
 const { metafile } = await build({
   absWorkingDir: root,
@@ -20,6 +43,7 @@ const { metafile } = await build({
   banner: {
     js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
   },
+  plugins: [pagePlugin],
   metafile: true,
   logLevel: "warning",
 });

@@ -1,7 +1,7 @@
 // Real Chromium for tests. Without one they are skipped, with the reason; in CI they fail instead.
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { chromium } from "playwright-core";
+import { type Browser, chromium } from "playwright-core";
 import { afterAll, describe, it, onTestFinished } from "vitest";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
@@ -10,7 +10,7 @@ const MISSING = "no Chromium was found: put it on PATH, or set CHROMIUM to its p
 const onPath = (process.env.PATH ?? "").split(delimiter).flatMap((folder) => NAMES.map((name) => join(folder, name)));
 const executablePath = process.env.CHROMIUM || onPath.find((path) => existsSync(path));
 
-let launched;
+let launched: Promise<Browser> | undefined;
 
 /** A `describe` whose tests may call `openPage`. */
 export function describeInBrowser(name, body) {

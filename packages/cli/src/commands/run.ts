@@ -4,6 +4,7 @@ import type { ScenarioSource } from "@simsched/core/scenario/scenario";
 import { chronicle } from "@simsched/core/simulation/chronicle";
 import { fixedTimings } from "@simsched/core/simulation/fixed-timings";
 import { prepare } from "@simsched/core/simulation/prepare";
+import type { RunResult } from "@simsched/core/simulation/result";
 import { Simulation } from "@simsched/core/simulation/simulation";
 import { storyOf } from "@simsched/core/simulation/story";
 import { locateWaits } from "@simsched/core/simulation/waits";
@@ -16,7 +17,7 @@ import { type Destinations, isWanted, publish } from "../publish.ts";
 import { runRenderers } from "../reports/renderers.ts";
 import { scenarioReport } from "../reports/run-report.ts";
 import { isToldInFull } from "../reports/text/run.ts";
-import { type BatchOptions, batchAction, resolveVariants, withBatchOptions } from "./batch.ts";
+import { type BatchOptions, batchAction, resolveVariants, type Variant, withBatchOptions } from "./batch.ts";
 import { seedOption, wholeNumber, withExamples } from "./options.ts";
 
 interface RunOptions extends BatchOptions {
@@ -44,11 +45,13 @@ async function run(sources: ScenarioSource[], destinations: Destinations, option
 
   const bySource = groupBy(finished, ({ item }) => variants[item.scenario]!.source);
   const reports = [];
+  const variantOf = new Map<RunResult, Variant>();
   for (const [source, outcomes] of bySource) {
     const runs = outcomes.map(({ item, result }) => ({
       ...result,
       waits: locateWaits(result.waits, variants[item.scenario]!.locate),
     }));
+    for (const [at, { item }] of outcomes.entries()) variantOf.set(runs[at]!, variants[item.scenario]!);
     const own = variants.filter((variant) => variant.source === source).map(({ scenario }) => scenario);
     const report = scenarioReport(runs, fixedTimings(own[0]!), own[0]!.description);
     reports.push(report);
@@ -70,7 +73,8 @@ async function run(sources: ScenarioSource[], destinations: Destinations, option
     finished.map(({ result }) => result),
     interrupted,
   );
-  await publish(destinations, runRenderers(reports, extent, options.verbose));
+  const rerun = (shown: RunResult) => ({ ...variantOf.get(shown)!, newChooser: () => chooserFor(shown.seed, replay) });
+  await publish(destinations, runRenderers(reports, extent, options.verbose, rerun));
 }
 
 export function runCommand(): Command {

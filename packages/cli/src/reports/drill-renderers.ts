@@ -43,5 +43,6 @@ export function drillRenderers(result: DrillResult, extent: Extent, verbose = fa
     json: () => jsonText("Drill", { ...result, interrupted: interrupted || undefined, shard }),
     ...sheetRenderers(() => [drillSheet(told)], extent),
     markdown: () => drillMarkdown(told, interrupted),
+    html: async () => (await import("./html/drill-page.ts")).drillPage(told, interrupted),
   };
 }

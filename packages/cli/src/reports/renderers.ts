@@ -6,6 +6,7 @@ import type { ShardStamp } from "../jobs/shard.ts";
 import { jsonText, plainText } from "../output.ts";
 import type { Renderers } from "../publish.ts";
 import { githubAnnotations } from "./github.ts";
+import type { Rerun } from "./html/run-page.ts";
 import { junitReport } from "./junit.ts";
 import { markdownReport } from "./markdown.ts";
 import { proofSheet } from "./proof-sheet.ts";
@@ -34,7 +35,12 @@ const runsJson = (kind: string, runs: readonly { ok: boolean }[], { interrupted,
     runs,
   });
 
-export const runRenderers = (reports: readonly ScenarioReport[], extent: Extent, verbose = false): Renderers => ({
+export const runRenderers = (
+  reports: readonly ScenarioReport[],
+  extent: Extent,
+  verbose = false,
+  rerun?: Rerun,
+): Renderers => ({
   text: () => plainText(reports, (safe) => runText(safe, extent.interrupted, verbose)),
   json: () =>
     runsJson(
@@ -43,6 +49,7 @@ export const runRenderers = (reports: readonly ScenarioReport[], extent: Extent,
       extent,
     ),
   ...sheetRenderers(() => reports.map(runSheet), extent),
+  html: async () => (await import("./html/run-page.ts")).runPage(reports, extent.interrupted, rerun),
 });
 
 /** `inputs` has, for each proof, the command-line words that name its scenario. */
@@ -59,4 +66,5 @@ export const proofRenderers = (
     ),
   json: () => runsJson("Proof", proofs, extent),
   ...sheetRenderers(() => [...groupBy(proofs, ({ scenario }) => scenario).values()].map(proofSheet), extent),
+  html: async () => (await import("./html/proof-page.ts")).proofPage(proofs, extent.interrupted),
 });

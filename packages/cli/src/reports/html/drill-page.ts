@@ -1,0 +1,42 @@
+import { type FindingGroup, groupFindings, trialPhrases } from "@simsched/core/analysis/drill/groups";
+import type { DrillResult } from "@simsched/core/analysis/drill/result";
+import { downtimeRange, drillClosing, drillNotes, groupLabel } from "../drill-words.ts";
+import { htmlDocument } from "./document.tsx";
+import type { DrillGroup } from "./page-data.ts";
+
+const MOST_GROUPS = 500;
+const MOST_TRIALS_NAMED = 8;
+
+function drillGroup(group: FindingGroup, kind: DrillGroup["kind"]): DrillGroup {
+  const { workload, findings, lasting } = group;
+  const { trial, detail, ready, desired, causes } = findings[0]!;
+  return {
+    workload,
+    label: groupLabel(group),
+    kind,
+    triggers: trialPhrases(findings, MOST_TRIALS_NAMED),
+    trial,
+    detail,
+    standing: lasting ? `${ready} of ${desired} Ready` : `down for ${downtimeRange(findings)}`,
+    causes,
+  };
+}
+
+export function drillPage(result: DrillResult, interrupted: boolean): string {
+  const { scenario, variant, findings, accepted, status, triedByKind } = result;
+  const groups = [
+    ...groupFindings(findings).map((group) => drillGroup(group, group.lasting ? "lasting" : "passing")),
+    ...groupFindings(accepted).map((group) => drillGroup(group, "accepted")),
+  ];
+  const hidden = groups.splice(MOST_GROUPS).length;
+  const omissions = hidden > 0 ? [`The ${hidden} mildest problems are left out; \`--output json\` has all.`] : [];
+  return htmlDocument({
+    command: "drill",
+    title: variant === "base" ? scenario : `${scenario}, ${variant}`,
+    status: interrupted && status === "ok" ? "inconclusive" : status,
+    closing: drillClosing(result),
+    interrupted,
+    scenarios: [],
+    drill: { triedByKind, groups, notes: [...omissions, ...drillNotes(result)] },
+  });
+}

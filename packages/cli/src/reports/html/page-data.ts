@@ -1,0 +1,64 @@
+// All that the page is drawn from. It is plain data, and holds nothing that the page does not show.
+import type { Playback } from "@simsched/core/analysis/playback/playback";
+import type { RunResult } from "@simsched/core/simulation/result";
+import type { Status } from "@simsched/core/simulation/verdicts";
+import type { Wait } from "@simsched/core/simulation/waits";
+import type { Sheet } from "../sheet.ts";
+
+export const ROOT_ID = "report";
+/** The element that holds the `PageData`, as gzipped JSON in base64. */
+export const DATA_ID = "report-data";
+
+export interface Waiting {
+  workload: string;
+  /** `1 of 2 Ready`. */
+  standing: string;
+  waits: Wait[];
+}
+
+/** What there is to say of a variant besides its cells. */
+export interface Outcome {
+  caption: string;
+  waiting: Waiting[];
+  loop?: RunResult["loop"];
+  /** Pairs of a label and a sentence. */
+  facts: string[][];
+}
+
+export interface ScenarioPart {
+  sheet: Sheet;
+  /** One for each row of the sheet. */
+  outcomes: Outcome[];
+  playbacks: Playback[];
+}
+
+export interface DrillGroup {
+  workload: string;
+  label: string;
+  /** `lasting` does not mend itself; `accepted` is in the baseline. */
+  kind: "lasting" | "passing" | "accepted";
+  triggers: string[];
+  /** These tell of its worst trial. */
+  trial: string;
+  detail: string;
+  standing: string;
+  causes: Wait[];
+}
+
+export interface DrillPart {
+  triedByKind: Record<string, number>;
+  groups: DrillGroup[];
+  notes: string[];
+}
+
+export interface PageData {
+  command: "run" | "prove" | "drill";
+  version: string;
+  title: string;
+  status: Status;
+  /** The result in a line. */
+  closing: string;
+  interrupted: boolean;
+  scenarios: ScenarioPart[];
+  drill?: DrillPart;
+}

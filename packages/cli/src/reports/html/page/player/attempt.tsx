@@ -1,0 +1,53 @@
+import type { AttemptSummary } from "@simsched/core/analysis/playback/playback";
+import { sumOf } from "@simsched/core/objects/collections";
+import { listed } from "@simsched/core/objects/phrases";
+import { Pairs } from "../summary/parts.tsx";
+import { momentLabel } from "./axis.ts";
+
+function Scores({ scores }: Pick<AttemptSummary, "scores">) {
+  const plugins = Object.keys(scores[0]![1]).filter((plugin) => scores.some(([, byPlugin]) => byPlugin[plugin]));
+  return (
+    <table class="scores">
+      <thead>
+        <tr>
+          <th scope="col">best nodes</th>
+          {scores.map(([node]) => (
+            <th key={node} scope="col">
+              {node}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {[...plugins, undefined].map((plugin) => (
+          <tr key={plugin}>
+            <th scope="row">{plugin ?? "total"}</th>
+            {scores.map(([node, byPlugin]) => (
+              <td key={node}>{plugin ? byPlugin[plugin] : sumOf(Object.values(byPlugin), Number)}</td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+export function Attempt({ attempt, isOpen }: { attempt: AttemptSummary; isOpen: boolean }) {
+  const { atMs, node, summary, rejections, scores, preemption } = attempt;
+  return (
+    <details class="attempt" open={isOpen}>
+      <summary>
+        {node ? `Why ${node}` : "Why Pending"} <span class="muted">at {momentLabel(atMs)}</span>
+      </summary>
+      <p>{summary}</p>
+      {preemption && (
+        <p>
+          It preempts {listed(preemption.victims)} on {preemption.node}.
+        </p>
+      )}
+      {scores.length > 0 && <Scores scores={scores} />}
+      {node && rejections.length > 0 && <p class="muted">Nodes that it could not use:</p>}
+      <Pairs rows={rejections} />
+    </details>
+  );
+}

@@ -1,0 +1,59 @@
+// Lays pods out over time: a row for each node and one for those with none, in lanes so that no two overlap.
+import type { NodeTrack, Playback, PodPhase, PodTrack } from "@simsched/core/analysis/playback/playback";
+import { varies } from "@simsched/core/analysis/playback/series";
+import { countOf, groupBy } from "@simsched/core/objects/collections";
+import type { Axis, Span } from "./axis.ts";
+import { isSteady, matches, podMatches } from "./view.ts";
+
+export interface Bar {
+  pod: PodTrack;
+  left: number;
+  width: number;
+  spans: Span<PodPhase>[];
+}
+
+export interface LaneRow {
+  /** Absent for the pods that have none. */
+  node?: NodeTrack;
+  lanes: Bar[][];
+  steadyHidden: number;
+}
+
+const WAITING: PodPhase[] = ["pending"];
+const ON_NODE: PodPhase[] = ["unready", "ready", "terminating"];
+const ROUNDING_PERCENT = 1e-6;
+
+function lanesOf(pods: readonly PodTrack[], phases: PodPhase[], axis: Axis): Bar[][] {
+  const bars = pods.flatMap((pod): Bar[] => {
+    const spans = axis.spansOf(pod.phases).filter(({ value }) => phases.includes(value));
+    const [first, last] = [spans[0], spans.at(-1)];
+    return first && last ? [{ pod, spans, left: first.left, width: last.left + last.width - first.left }] : [];
+  });
+  const lanes: Bar[][] = [];
+  for (const bar of bars.sort((a, b) => Number(isSteady(a.pod)) - Number(isSteady(b.pod)) || a.left - b.left)) {
+    const free = lanes.find((lane) => lane.at(-1)!.left + lane.at(-1)!.width <= bar.left + ROUNDING_PERCENT);
+    if (free) free.push(bar);
+    else lanes.push([bar]);
+  }
+  return lanes;
+}
+
+/** In the playback's order, which has the nodes of note first. */
+export function laneRows({ pods, nodes }: Playback, axis: Axis, filter: string, showsSteady: boolean): LaneRow[] {
+  const matching = pods.filter((pod) => podMatches(filter, pod));
+  const isHidden = (pod: PodTrack) => !showsSteady && !filter && isSteady(pod);
+  const byNode = groupBy(matching, ({ node }) => node);
+  const rows = nodes.map((node) => {
+    const own = byNode.get(node.name) ?? [];
+    const lanes = lanesOf(
+      own.filter((pod) => !isHidden(pod)),
+      ON_NODE,
+      axis,
+    );
+    return { node, lanes, steadyHidden: countOf(own, isHidden) };
+  });
+  return [{ lanes: lanesOf(matching, WAITING, axis), steadyHidden: 0 }, ...rows].filter(
+    ({ node, lanes }: LaneRow) =>
+      lanes.length > 0 || (node && (filter ? matches(filter, node.name) : showsSteady || varies(node.phases))),
+  );
+}

@@ -1,0 +1,103 @@
+// Pods across nodes, over time.
+import type { NodePhase, NodeTrack } from "@simsched/core/analysis/playback/playback";
+import { INPUT_MS } from "@simsched/core/analysis/playback/series";
+import { nameOfRef } from "@simsched/core/objects/ref";
+import { useMemo } from "preact/hooks";
+import { type Axis, momentLabel, placed } from "./axis.ts";
+import { type Bar, type LaneRow, laneRows } from "./lanes.ts";
+import { TimeChart } from "./time-chart.tsx";
+import { usePaging } from "./use-paging.tsx";
+import { useRovingFocus } from "./use-roving-focus.ts";
+import { byName, isSteady, NODE_WORDS, POD_WORDS, type View } from "./view.ts";
+
+const ROWS_IN_A_PAGE = 16;
+const LANES_IN_A_PAGE = 8;
+
+function PodBar({ bar, view }: { bar: Bar; view: View }) {
+  const { pod, spans, left, width } = bar;
+  const history = pod.phases.map(([atMs, phase]) => `${POD_WORDS[phase]} at ${momentLabel(atMs)}`).join(", ");
+  const description = `${nameOfRef(pod.ref)}${pod.node ? ` on ${pod.node}` : ""}: ${history}`;
+  return (
+    <button
+      type="button"
+      data-pod
+      tabIndex={-1}
+      class={isSteady(pod) ? "pod steady" : "pod"}
+      style={placed(bar)}
+      title={description}
+      aria-label={description}
+      aria-pressed={view.selected === pod}
+      onClick={() => view.select(pod)}
+    >
+      {spans.map((span) => (
+        <i
+          key={span.left}
+          class={span.value}
+          style={placed({ left: (100 * (span.left - left)) / width, width: (100 * span.width) / width })}
+        />
+      ))}
+      <span>{nameOfRef(pod.ref)}</span>
+    </button>
+  );
+}
+
+function NodeBands({ node: { phases }, axis }: { node: NodeTrack; axis: Axis }) {
+  const spans = axis.spansOf<NodePhase>(phases[0]?.[0] === INPUT_MS ? phases : [[INPUT_MS, "gone"], ...phases]);
+  const troubled = spans.filter(({ value }) => value !== "ready");
+  if (troubled.length === 0) return null;
+  return (
+    <div class="bands">
+      {troubled.map((span) => (
+        <span key={span.left} class={`band ${span.value}`} style={placed(span)} title={NODE_WORDS[span.value]}>
+          {NODE_WORDS[span.value]}
+        </span>
+      ))}
+    </div>
+  );
+}
+
+function Row({ row: { node, lanes, steadyHidden }, view }: { row: LaneRow; view: View }) {
+  const { shown, more } = usePaging(lanes, LANES_IN_A_PAGE, "lanes");
+  const about = [node?.zone, steadyHidden > 0 && `+${steadyHidden} unchanged`].filter(Boolean).join(" · ");
+  return (
+    <div class="row" data-row>
+      <div class="label" title={node?.name}>
+        <strong>{node?.name ?? <em>no node</em>}</strong>
+        {about && <span class="muted">{about}</span>}
+      </div>
+      <div class="track">
+        {node && <NodeBands node={node} axis={view.axis} />}
+        {shown.map((lane, at) => (
+          <div key={at} class="lane">
+            {lane.map((bar) => (
+              <PodBar key={`${bar.pod.ref} ${bar.pod.phases[0]![0]}`} bar={bar} view={view} />
+            ))}
+          </div>
+        ))}
+        {more}
+      </div>
+    </div>
+  );
+}
+
+export function PodTimeline({ view }: { view: View }) {
+  const { playback, axis, filter, showsSteady } = view;
+  const rows = useMemo(() => laneRows(playback, axis, filter, showsSteady), [playback, axis, filter, showsSteady]);
+  const { shown, more } = usePaging(rows, ROWS_IN_A_PAGE, "rows");
+  return (
+    <div {...useRovingFocus()}>
+      {rows.length === 0 ? (
+        <p class="empty">No pod {filter ? "matches" : "changes"}.</p>
+      ) : (
+        <TimeChart view={view}>
+          {shown
+            .sort((a, b) => byName(a.node?.name ?? "", b.node?.name ?? ""))
+            .map((row) => (
+              <Row key={row.node?.name ?? ""} row={row} view={view} />
+            ))}
+        </TimeChart>
+      )}
+      {more}
+    </div>
+  );
+}

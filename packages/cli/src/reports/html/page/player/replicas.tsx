@@ -1,0 +1,67 @@
+// Ready replicas over time, a strip for each workload.
+import type { WorkloadTrack } from "@simsched/core/analysis/playback/playback";
+import { latest, valueAt, varies } from "@simsched/core/analysis/playback/series";
+import { kindOfRef, nameOfRef } from "@simsched/core/objects/ref";
+import { useMemo } from "preact/hooks";
+import type { Axis } from "./axis.ts";
+import { TimeChart } from "./time-chart.tsx";
+import { usePaging } from "./use-paging.tsx";
+import { matches, type View } from "./view.ts";
+
+const PAGE_SIZE = 8;
+
+function outlinesOf({ replicas }: WorkloadTrack, axis: Axis) {
+  const most = Math.max(1, ...replicas.map(([, { ready, desired }]) => Math.max(ready, desired)));
+  const spans = axis.spansOf(replicas);
+  const polygonOf = (count: "ready" | "desired") => {
+    const top = spans.flatMap(({ left, width, value }) =>
+      [left, left + width].map((x) => `${x}% ${100 - (100 * value[count]) / most}%`),
+    );
+    return { clipPath: `polygon(${[`${spans[0]?.left ?? 100}% 100%`, ...top, "100% 100%"].join(",")})` };
+  };
+  return { ready: polygonOf("ready"), desired: polygonOf("desired") };
+}
+
+function Strip({ workload, view: { axis, atMs } }: { workload: WorkloadTrack; view: View }) {
+  const outlines = useMemo(() => outlinesOf(workload, axis), [workload, axis]);
+  const { ready, desired } = valueAt(workload.replicas, atMs) ?? { ready: 0, desired: 0 };
+  return (
+    <div class="row strip">
+      <div class="label" title={workload.ref}>
+        <strong>{nameOfRef(workload.ref)}</strong>
+        <span>
+          <span class={ready < desired ? "short" : undefined}>
+            {ready} of {desired} Ready
+          </span>{" "}
+          <span class="muted">{kindOfRef(workload.ref)}</span>
+        </span>
+      </div>
+      <div class="track">
+        <div class="area missing" style={outlines.desired} />
+        <div class="area serving" style={outlines.ready} />
+      </div>
+    </div>
+  );
+}
+
+const isOfNote = ({ replicas }: WorkloadTrack) =>
+  varies(replicas) || latest(replicas)!.ready < latest(replicas)!.desired;
+
+export function Replicas({ view }: { view: View }) {
+  const { playback, filter, showsSteady } = view;
+  const wanted = playback.workloads.filter((workload) =>
+    filter ? matches(filter, workload.ref) : showsSteady || isOfNote(workload),
+  );
+  const { shown, more } = usePaging(wanted, PAGE_SIZE, "workloads");
+  if (shown.length === 0) return <p class="empty">No workload {filter ? "matches" : "changes"}.</p>;
+  return (
+    <>
+      <TimeChart view={view}>
+        {shown.map((workload) => (
+          <Strip key={workload.ref} workload={workload} view={view} />
+        ))}
+      </TimeChart>
+      {more}
+    </>
+  );
+}

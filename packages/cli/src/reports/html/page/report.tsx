@@ -1,0 +1,78 @@
+// The whole page, answer first. It is drawn twice: into the file, and again in the browser with a `Player`.
+import type { Playback } from "@simsched/core/analysis/playback/playback";
+import { worstStatus } from "@simsched/core/simulation/verdicts";
+import type { ComponentType } from "preact";
+import { useState } from "preact/hooks";
+import { INTERRUPTED } from "../../sheet.ts";
+import type { PageData, ScenarioPart } from "../page-data.ts";
+import { Answer } from "./summary/answer.tsx";
+import { Drill } from "./summary/drill.tsx";
+import { Outcomes } from "./summary/outcomes.tsx";
+import { Notes, StatusBadge } from "./summary/parts.tsx";
+import { VerdictTable } from "./summary/verdict-table.tsx";
+
+interface WithPlayer {
+  Player?: ComponentType<{ playbacks: Playback[] }>;
+}
+
+function Scenario({ part: { sheet, outcomes, playbacks }, Player }: { part: ScenarioPart } & WithPlayer) {
+  return (
+    <>
+      {sheet.description && <p class="description">{sheet.description}</p>}
+      <Answer rows={sheet.rows} />
+      <VerdictTable rows={sheet.rows} />
+      <Outcomes rows={sheet.rows} outcomes={outcomes} />
+      {playbacks.length > 0 && (
+        <section aria-label="Playback">
+          <h2>Playback</h2>
+          {Player ? <Player playbacks={playbacks} /> : <p class="muted">The playback needs JavaScript.</p>}
+        </section>
+      )}
+      <Notes notes={sheet.notes} />
+    </>
+  );
+}
+
+function FoldedScenario({ part, Player }: { part: ScenarioPart } & WithPlayer) {
+  const { scenario, rows } = part.sheet;
+  const status = worstStatus(rows);
+  const [isOpen, setOpen] = useState(status !== "ok");
+  return (
+    <details class="fold scenario" open={isOpen} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary>
+        <StatusBadge status={status} />
+        <strong>{scenario}</strong>
+      </summary>
+      <div class="fold-body">
+        <Scenario part={part} Player={isOpen ? Player : undefined} />
+      </div>
+    </details>
+  );
+}
+
+export function Report({ data, Player }: { data: PageData } & WithPlayer) {
+  const { command, version, title, status, closing, interrupted, scenarios, drill } = data;
+  const isOk = ({ sheet }: ScenarioPart) => Number(worstStatus(sheet.rows) === "ok");
+  return (
+    <main>
+      <header>
+        <p class="eyebrow">
+          simsched {command} <span class="muted">v{version}</span>
+        </p>
+        <h1>{title}</h1>
+        <p class="closing">
+          <StatusBadge status={status} /> {closing}
+        </p>
+      </header>
+      {interrupted && <p class="callout">{INTERRUPTED}</p>}
+      {scenarios.length === 1 ? (
+        <Scenario part={scenarios[0]!} Player={Player} />
+      ) : (
+        scenarios
+          .toSorted((a, b) => isOk(a) - isOk(b))
+          .map((part, at) => <FoldedScenario key={at} part={part} Player={Player} />)
+      )}
+      {drill && <Drill drill={drill} />}
+    </main>
+  );
+}

@@ -1,0 +1,62 @@
+import { expectationNames, type Row } from "../../../sheet.ts";
+import { StatusBadge, Verdict } from "./parts.tsx";
+
+export function VerdictTable({ rows }: { rows: readonly Row[] }) {
+  const names = expectationNames(rows);
+  const figures = Object.keys(rows[0]!.figures);
+  const figureClass = (at: number) => (at === 0 ? "figure first" : "figure");
+  return (
+    <>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it */}
+      <section class="card scrolls" aria-label="Verdicts" tabIndex={0}>
+        <table class="verdicts">
+          <thead>
+            <tr>
+              <th scope="col">variant</th>
+              {names.map((name) => (
+                <th key={name} scope="col">
+                  {name}
+                </th>
+              ))}
+              {figures.map((figure, at) => (
+                <th key={figure} scope="col" class={figureClass(at)}>
+                  {figure}
+                </th>
+              ))}
+              <th scope="col">result</th>
+            </tr>
+          </thead>
+          <tbody>
+            {rows.map((row) => (
+              <tr key={row.variant}>
+                <th scope="row">{row.variant}</th>
+                {names.map((name) => {
+                  const cell = row.cells.find((own) => own.name === name);
+                  return (
+                    <td key={name} title={cell?.detail}>
+                      {cell && <Verdict cell={cell} />}
+                    </td>
+                  );
+                })}
+                {figures.map((figure, at) => (
+                  <td key={figure} class={figureClass(at)}>
+                    {row.figures[figure]}
+                  </td>
+                ))}
+                <td>
+                  <StatusBadge status={row.status} />
+                </td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </section>
+      {rows.some(({ cells }) => cells.some(({ isMet, status }) => !isMet && status === "ok")) && (
+        <p class="hint">
+          A scenario may declare that a variant violates an expectation, as an incident does. The result is ok when all
+          is as declared.
+        </p>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,48 @@
+import type { DistinctEnding } from "@simsched/core/analysis/prove/endings";
+import type { ExpectationProof, ProofResult } from "@simsched/core/analysis/prove/prove";
+import { groupBy } from "@simsched/core/objects/collections";
+import { counted, listed } from "@simsched/core/objects/phrases";
+import { proofSheet, WHAT_VARIES } from "../proof-sheet.ts";
+import { formatSeconds } from "../text/time.ts";
+import { batchPage } from "./batch-page.ts";
+import type { Outcome } from "./page-data.ts";
+
+const MOST_ENDINGS = 10;
+
+function choiceFact({ name, choice }: ExpectationProof): string[][] {
+  if (!choice) return [];
+  const { at, kind, subject, chosen, instead } = choice;
+  const what = `${WHAT_VARIES[kind]}${subject && `, for ${subject}`}`;
+  return [[name, `Decided at ${formatSeconds(at)} by ${what}: violated with ${chosen}, held with ${instead}.`]];
+}
+
+function endingFact({ ending, violated, workloads, replay }: DistinctEnding): string[] {
+  const short = Object.entries(workloads)
+    .filter(([, { ready, desired }]) => ready < desired)
+    .map(([ref, { ready, desired }]) => `${ref} has ${ready} of ${desired} Ready`);
+  const parts = [violated.length > 0 ? `Violates ${listed(violated)}` : "Violates nothing", listed(short)];
+  return [`ends ${ending}`, `${parts.filter(Boolean).join("; ")} (--replay ${replay})`];
+}
+
+function outcomeOf({ expectations, endings, endingCount, explored, complete }: ProofResult): Outcome {
+  const listedEndings = endings.toSorted((a, b) => b.violated.length - a.violated.length).slice(0, MOST_ENDINGS);
+  const hidden = endingCount - listedEndings.length;
+  return {
+    caption: `${counted(explored, "state")}, ${complete ? "all explored" : "and the search is not complete"}`,
+    waiting: [],
+    facts: [
+      ...expectations.flatMap(choiceFact),
+      ...listedEndings.map(endingFact),
+      ...(hidden > 0 ? [["left out", counted(hidden, "more ending")]] : []),
+    ],
+  };
+}
+
+export function proofPage(proofs: readonly ProofResult[], interrupted: boolean): string {
+  const scenarios = [...groupBy(proofs, ({ scenario }) => scenario).values()].map((own) => ({
+    sheet: proofSheet(own),
+    outcomes: own.map(outcomeOf),
+    playbacks: [],
+  }));
+  return batchPage("prove", scenarios, proofs, interrupted);
+}

@@ -1,0 +1,74 @@
+import type { Playback } from "@simsched/core/analysis/playback/playback";
+import {
+  PLAYBACK_LIMITS,
+  type PlaybackOptions,
+  recordPlayback,
+} from "@simsched/core/analysis/playback/record-playback";
+import { groupBy } from "@simsched/core/objects/collections";
+import { counted, listed } from "@simsched/core/objects/phrases";
+import type { Scenario } from "@simsched/core/scenario/scenario";
+import type { RunResult } from "@simsched/core/simulation/result";
+import type { ScenarioReport, VariantReport } from "../run-report.ts";
+import { runSheet } from "../run-sheet.ts";
+import { formatSeconds } from "../text/time.ts";
+import { batchPage } from "./batch-page.ts";
+import type { Outcome, ScenarioPart } from "./page-data.ts";
+
+/** The means to play a run again. `merge` has none. */
+export type Rerun = (run: RunResult) => { scenario: Scenario } & PlaybackOptions;
+
+const MOST_PLAYBACKS = 60;
+const MOST_PODS_IN_ALL = 30_000;
+const MOST_WAITING_WORKLOADS = 50;
+
+function outcomeOf({ shown, runs }: VariantReport): Outcome {
+  const { ending, endedAt, seed, waits, workloads, loop } = shown;
+  const newFirst = waits.toSorted((a, b) => Number(a.inInput) - Number(b.inInput));
+  const waiting = [...groupBy(newFirst, ({ workload }) => workload)].map(([workload, waits]) => {
+    const summary = workloads[workload];
+    return { workload, standing: summary ? `${summary.ready} of ${summary.desired} Ready` : "not created", waits };
+  });
+  const hidden = waiting.splice(MOST_WAITING_WORKLOADS).length;
+  return {
+    caption: `${ending} at ${formatSeconds(endedAt)}${runs.length > 1 ? `, seed ${seed}` : ""}`,
+    waiting,
+    loop,
+    facts: hidden > 0 ? [["left out", `${counted(hidden, "more waiting workload")}`]] : [],
+  };
+}
+
+/** When there are too many, runs that are not as declared come first, then the first variants of each scenario. */
+async function playbacksOf(reports: readonly ScenarioReport[], rerun: Rerun): Promise<Map<RunResult, Playback>> {
+  const chosen = reports
+    .flatMap(({ variants }) => variants.map(({ shown }, position) => ({ shown, position })))
+    .sort((a, b) => Number(a.shown.ok) - Number(b.shown.ok) || a.position - b.position)
+    .slice(0, MOST_PLAYBACKS);
+  const limits = { pods: Math.min(PLAYBACK_LIMITS.pods, Math.floor(MOST_PODS_IN_ALL / chosen.length)) };
+  const playbacks = new Map<RunResult, Playback>();
+  for (const { shown } of chosen) {
+    const { scenario, ...options } = rerun(shown);
+    playbacks.set(shown, await recordPlayback(scenario, { ...options, limits }));
+  }
+  return playbacks;
+}
+
+export async function runPage(
+  reports: readonly ScenarioReport[],
+  interrupted: boolean,
+  rerun?: Rerun,
+): Promise<string> {
+  // Whoever interrupts a run does not want to wait for it to be played again.
+  const playbacks = rerun && !interrupted ? await playbacksOf(reports, rerun) : new Map<RunResult, Playback>();
+  const scenarios = reports.map((report): ScenarioPart => {
+    const sheet = runSheet(report);
+    const undrawn = report.variants.filter(({ shown }) => !playbacks.has(shown)).map(({ name }) => name);
+    const note = `No playback of ${listed(undrawn)}: \`simsched run SCENARIO --variant NAME --out report.html\` draws one.`;
+    return {
+      sheet: undrawn.length > 0 ? { ...sheet, notes: [note, ...sheet.notes] } : sheet,
+      outcomes: report.variants.map(outcomeOf),
+      playbacks: report.variants.flatMap(({ shown }) => playbacks.get(shown) ?? []),
+    };
+  });
+  const runs = reports.flatMap(({ variants }) => variants.flatMap((variant) => variant.runs));
+  return batchPage("run", scenarios, runs, interrupted);
+}
