@@ -1,0 +1,119 @@
+// Each benchmark: what is timed, what it is compared with, and its target.
+import { dump } from "./loads/dump.ts";
+import { coroot, drill, seeds } from "./loads/everyday.ts";
+import { type Fill, fillLoad } from "./loads/fill.ts";
+import { neverFit, policies, preemption, quiet, rolloutOfAll, scaleDown, scaleUp } from "./loads/growth.ts";
+import type { Load } from "./loads/load.ts";
+import type { Timing } from "./stopwatch.ts";
+
+export interface Instruments {
+  time(load: Load): Timing;
+  /** These two give milliseconds. */
+  timeBareNode(): number;
+  timeRealScheduler?(fill: Fill): Promise<number>;
+}
+
+export interface Row {
+  work: string;
+  timing: Timing;
+  ratio?: string;
+  target?: string;
+  /** Absent when there is no target, or nothing to compare with. */
+  met?: boolean;
+}
+
+type Benchmark = (instruments: Instruments) => Row[] | Promise<Row[]>;
+
+const LARGEST = { nodes: 5000, pods: 20_000 };
+const LEAST_SPEED_UP = 150;
+const GROWTH = 4;
+/** Linear, with a quarter to spare for noise and for caches that the larger size outgrows. */
+const MOST_GROWTH = GROWTH * 1.25;
+
+const figure = (value: number) => value.toLocaleString("en");
+const times = (ratio: number) => `${ratio.toFixed(ratio < 10 ? 2 : 1)}x`;
+
+const atMost = (limit: number, ratio: number, of: string) => ({
+  ratio: `${times(ratio)} ${of}`,
+  target: `at most ${limit}x`,
+  met: ratio <= limit,
+});
+
+const againstRealScheduler =
+  (shape: Fill["shape"]): Benchmark =>
+  async ({ time, timeRealScheduler }) => {
+    const fill = { shape, ...LARGEST };
+    const work = `${figure(fill.nodes)} nodes, ${figure(fill.pods)} pods: ${shape}`;
+    const row = { work, timing: time(fillLoad(fill)), target: `at least ${LEAST_SPEED_UP}x` };
+    if (!timeRealScheduler) return [{ ...row, ratio: "needs --real" }];
+    const realMs = await timeRealScheduler(fill);
+    const speedUp = realMs / row.timing.wallMs;
+    const ratio = `${times(speedUp)} faster than kube-scheduler (${(realMs / 1000).toFixed(1)} s)`;
+    return [{ ...row, ratio, met: speedUp >= LEAST_SPEED_UP }];
+  };
+
+const mostPods: Benchmark = ({ time }) => {
+  const usual = time(fillLoad({ shape: "plain", ...LARGEST }));
+  const timing = time(fillLoad({ shape: "plain", ...LARGEST, pods: 150_000 }));
+  const { ratio, target, met } = atMost(9, timing.wallMs / usual.wallMs, "20,000 pods");
+  const work = "5,000 nodes, 150,000 pods: plain";
+  return [{ work, timing, ratio, target: `${target}, under 1 GiB`, met: met && timing.peakMib < 1024 }];
+};
+
+/** Bare Node is timed next to the load, so that both meet the machine in the same state. */
+function againstBareNode({ time, timeBareNode }: Instruments, work: string, load: Load, limit: number): Row {
+  const [bareMs, timing] = [timeBareNode(), time(load)];
+  return { work, timing, ...atMost(limit, timing.wallMs / bareMs, `node -e 0 (${bareMs.toFixed(1)} ms)`) };
+}
+
+const drills: Benchmark = (instruments) => {
+  const onTwo = againstBareNode(instruments, "drill of 100 nodes, 300 workloads, 3,000 pods", drill(2), 300);
+  const timing = instruments.time(drill(1));
+  const gain = timing.wallMs / onTwo.timing.wallMs;
+  return [
+    onTwo,
+    {
+      work: "the same on one core",
+      timing,
+      ratio: `${times(gain)} two cores`,
+      target: "at least 1.6x",
+      met: gain >= 1.6,
+    },
+  ];
+};
+
+/** The load at a quarter of that size and in full. `work` has a # for the size. */
+const growth =
+  (work: string, loadOf: (size: number) => Load, size: number): Benchmark =>
+  ({ time }) => {
+    const rowOf = (size: number) => ({ work: work.replace("#", figure(size)), timing: time(loadOf(size)) });
+    const [small, large] = [rowOf(size / GROWTH), rowOf(size)];
+    return [small, { ...large, ...atMost(MOST_GROWTH, large.timing.wallMs / small.timing.wallMs, "a quarter of it") }];
+  };
+
+const quietWeek: Benchmark = ({ time }) => {
+  const [hour, week] = [time(quiet(1)), time(quiet(7 * 24))];
+  return [
+    { work: "a quiet hour of 50 nodes", timing: hour },
+    { work: "a quiet week of 50 nodes", timing: week, ...atMost(2, week.wallMs / hour.wallMs, "the hour") },
+  ];
+};
+
+export const BENCHMARKS: Record<string, Benchmark> = {
+  plain: againstRealScheduler("plain"),
+  spread: againstRealScheduler("spread"),
+  apart: againstRealScheduler("apart"),
+  "most-pods": mostPods,
+  coroot: (instruments) => [againstBareNode(instruments, "coroot.yaml, all variants", coroot, 6)],
+  seeds: (instruments) => [againstBareNode(instruments, "2,000 seeds of rollout-ends-skewed", seeds, 25)],
+  drill: drills,
+  preemption: growth("# pods preempt two each", preemption, 2000),
+  rollout: growth("rollout of # pods at once", rolloutOfAll, 20_000),
+  "never-fit": growth("# pods that never fit", neverFit, 10_000),
+  "scale-up": growth("scale-up from 0 to # nodes", scaleUp, 1000),
+  "scale-down": growth("scale-up to # nodes, and down", scaleDown, 1000),
+  policies: growth("30 Kyverno policies on # pods", policies, 20_000),
+  quiet: quietWeek,
+  "json-dump": growth("run of a # MB JSON dump", (megabytes) => dump("json", megabytes), 200),
+  "yaml-dump": growth("run of a # MB YAML dump", (megabytes) => dump("yaml", megabytes), 200),
+};
