@@ -5,6 +5,7 @@ import { allowsNode, matchesSelector } from "../../../objects/selector.ts";
 import type { Node } from "../../../objects/shapes/node.ts";
 import type { Pod, TopologySpreadConstraint } from "../../../objects/shapes/pod.ts";
 import { blockingTaint } from "../../../objects/taints.ts";
+import { contentId } from "../../../scheduler/cluster/content-id.ts";
 import { take } from "../../evicting.ts";
 import { type Cycle, isInScope } from "../cycle.ts";
 import type { ArgsOf } from "../policy.ts";
@@ -48,9 +49,12 @@ function includes({ constraint, carrier: { spec } }: Rule, node: Node): boolean 
   return (!affinity || allowsNode(spec, node)) && !(taints && blockingTaint(node, spec.tolerations));
 }
 
-function domainsOf(cycle: Cycle, rule: Rule, pods: readonly Pod[]): Domain[] {
+/** Pods with the same labels, so that a selector is tried once for all of them. */
+type Cohorts = readonly Pod[][];
+
+function domainsOf(cycle: Cycle, rule: Rule, cohorts: Cohorts): Domain[] {
   const { topologyKey, labelSelector } = rule.constraint;
-  const counted = pods.filter(({ metadata }) => matchesSelector(labelSelector, metadata.labels));
+  const counted = cohorts.filter(([pod]) => matchesSelector(labelSelector, pod!.metadata.labels)).flat();
   const byNode = groupBy(counted, ({ spec }) => spec.nodeName);
   const byDomain = new Map<string, Pod[]>();
   for (const node of cycle.nodes) {
@@ -77,9 +81,9 @@ function plannedDepartures(domains: readonly Domain[], mean: number, maxSkew: nu
   return domains.map(({ pods }, at) => pods.length - sizes[at]!);
 }
 
-function rebalance(cycle: Cycle, rule: Rule, pods: readonly Pod[], args: Args, reasons: Map<Pod, string>): void {
+function rebalance(cycle: Cycle, rule: Rule, cohorts: Cohorts, args: Args, reasons: Map<Pod, string>): void {
   const { topologyKey, maxSkew } = rule.constraint;
-  const domains = domainsOf(cycle, rule, pods);
+  const domains = domainsOf(cycle, rule, cohorts);
   const skew = (domains.at(-1)?.pods.length ?? 0) - (domains[0]?.pods.length ?? 0);
   if (skew <= maxSkew) return;
   const mean = sumOf(domains, (domain) => domain.pods.length) / domains.length;
@@ -115,7 +119,8 @@ export function removePodsViolatingTopologySpreadConstraint(cycle: Cycle, args: 
         (carrier) => carrier.spec.topologySpreadConstraints?.map((constraint) => ({ constraint, carrier })) ?? [],
       )
       .filter(({ constraint }) => enforced.includes(constraint.whenUnsatisfiable));
-    for (const [rule] of groupBy(rules, identityOf).values()) rebalance(cycle, rule!, pods, args, reasons);
+    const cohorts = [...groupBy(pods, ({ metadata }) => contentId(metadata.labels)).values()];
+    for (const [rule] of groupBy(rules, identityOf).values()) rebalance(cycle, rule!, cohorts, args, reasons);
   }
   cycle.evictAll(reasons, "any");
 }
