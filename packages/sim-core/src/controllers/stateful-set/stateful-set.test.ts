@@ -18,6 +18,18 @@ test.each([
   expect(messagesOf(world, "SuccessfulCreate")[0]).toBe("create Pod web-0 in StatefulSet web successful");
 });
 
+test.each([
+  ["OrderedReady", ["0 1 2 3"]],
+  ["Parallel", ["0 1 2 3", "0 2 1 3"]],
+])("under %s four pods can be created in the orders %j", async (podManagementPolicy, expected) => {
+  const orders = new Set();
+  for (let seed = 1; seed <= 12; seed++) {
+    const { world } = await playWeb({ kind: "StatefulSet", replicas: 4, spec: { podManagementPolicy } }, [], { seed });
+    orders.add(messagesOf(world, "SuccessfulCreate").join().match(/\d/g).join(" "));
+  }
+  expect([...orders].sort()).toEqual(expected);
+});
+
 test("ordinals can start elsewhere", async () => {
   expect(podNames((await playSet({ ordinals: { start: 5 } })).world)).toEqual(["web-5", "web-6", "web-7"]);
 });

@@ -43,12 +43,30 @@ function revisionAt(set: StatefulSet, index: number, { current, update }: Revisi
   return index < (isPartitionImplied ? (set.status?.currentReplicas ?? 0) : partitionOf(set)) ? current : update;
 }
 
+/** A Parallel set works in batches of 1, 2, 4 and so on, and the creates of one batch race to the API server. */
+function* indexesInTurn(world: World, set: StatefulSet, wanted: readonly (Pod | undefined)[]): Generator<number> {
+  const { replicas } = set.spec;
+  const nameAt = (index: number) => `${set.metadata.name}-${firstOrdinalOf(set) + index}`;
+  for (let index = 0, size = 1; index < replicas; size *= isOrdered(set) ? 1 : 2) {
+    const missing: number[] = [];
+    for (const end = Math.min(index + size, replicas); index < end; index++) {
+      if (wanted[index]) yield index;
+      else missing.push(index);
+    }
+    while (missing.length > 0) {
+      const first = world.choose("tie", refOf(set), missing, nameAt);
+      missing.splice(missing.indexOf(first), 1);
+      yield first;
+    }
+  }
+}
+
 /** Fills the gaps, then removes the surplus, then updates. In order, each stage waits for the one before. */
 function manage(world: World, set: StatefulSet, revisions: Revisions): RefusedRequest | undefined {
   const { wanted, condemned } = membersOf(world.store, set);
   const ordered = isOrdered(set);
 
-  for (let index = 0; index < set.spec.replicas; index++) {
+  for (const index of indexesInTurn(world, set, wanted)) {
     const pod = wanted[index];
     let refused: RefusedRequest | undefined;
     if (!pod)
