@@ -3,7 +3,6 @@ import { canonicalJson, type JsonMap } from "@simsched/core/objects/json";
 import type { Scenario } from "@simsched/core/scenario/scenario";
 import type { AdmissionCase } from "./admission-cases.ts";
 import { compareAnswer } from "./answer.ts";
-import type { Ending } from "./ending.ts";
 import { Gate } from "./real/gate.ts";
 import { Stage } from "./real/stage.ts";
 import type { Recording } from "./recording.ts";
@@ -25,22 +24,23 @@ export interface Outcome {
 }
 
 const EFFORT = { sampleSeeds: 40, mostSeeds: 1500, mostStates: 50_000 };
-const PATIENCES = [1, 3, 3];
+/** Chance has a part in a scenario, so a rare real ending gets more than one opportunity to come again. */
+const SCENARIO_REPEATS = 2;
+const PATIENCE_OF_A_REPEAT = 3;
 
 /** One lane of the run. It keeps its control plane for as long as the cases suit it. */
 export class Trials {
   #open: { purpose: string; plane: Stage | Gate } | undefined;
 
   async run(subject: Case): Promise<Outcome> {
-    const first = await this.#attempt(subject, PATIENCES[0]!);
+    const first = await this.#attempt(subject, 1);
     if (first.verdict === "agrees") return first;
     this.stop();
-    let again = first;
-    for (const patience of PATIENCES.slice(1, "request" in subject ? 2 : undefined)) {
-      again = await this.#attempt(subject, patience);
+    for (let repeat = 0; repeat < ("request" in subject ? 1 : SCENARIO_REPEATS); repeat++) {
+      const again = await this.#attempt(subject, PATIENCE_OF_A_REPEAT);
       if (again.verdict === "differs") return { ...again, shares: first.shares };
     }
-    return { ...first, verdict: "unconfirmed", recording: again.recording };
+    return { ...first, verdict: "unconfirmed" };
   }
 
   stop(): void {
@@ -66,7 +66,7 @@ export class Trials {
     const { scenario, written } = subject;
     const config = scenario.settings.scheduler;
     const stage = await this.#planeFor(canonicalJson(config), () => Stage.start(config));
-    const endings: Ending[] = [await stage.play(scenario, patience)];
+    const endings = [await stage.play(scenario, patience)];
     const { missed, ...shares } = await compareEndings(scenario, endings, EFFORT);
     return { ...outcome(missed), shares, recording: written && { id, scenario: written, endings } };
   }

@@ -1,4 +1,5 @@
 import type { JsonMap } from "@simsched/core/objects/json";
+import { churn } from "./churn.ts";
 import { decision } from "./decisions.ts";
 import { Dice } from "./dice.ts";
 import { drain, noExecute, preemption } from "./disruptions.ts";
@@ -12,6 +13,7 @@ export const SCENARIO_FAMILIES: Record<string, (dice: Dice) => Plot> = {
   overlap,
   neighbours,
   quota,
+  churn,
   drain,
   "no-execute": noExecute,
   preemption,

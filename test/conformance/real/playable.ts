@@ -1,5 +1,5 @@
 import { kindNamed } from "@simsched/core/objects/kinds";
-import { controllerOf, refOf } from "@simsched/core/objects/ref";
+import { controllerOf, kindOfRef, refOf } from "@simsched/core/objects/ref";
 import type { KubeObject } from "@simsched/core/objects/shapes/meta";
 import type { Scenario } from "@simsched/core/scenario/scenario";
 import { objectsAppliedBy } from "@simsched/core/scenario/timeline/actions";
@@ -15,11 +15,12 @@ export function whyUnplayable({ existing, created, running, nodeGroups, timeline
   const foreign = [...existing, ...created, ...timeline.flatMap(objectsAppliedBy)].find((object) => !isPlayed(object));
   const owned = existing.find(controllerOf);
   const entry = timeline.find(
-    ({ action, everyMs, args }) => !PLAYED_ACTIONS.includes(action) || everyMs || /^Zone\//.test(`${args}`),
+    ({ action, everyMs, args }) =>
+      !PLAYED_ACTIONS.includes(action) || everyMs || (typeof args === "string" && kindOfRef(args) === "Zone"),
   );
   if (nodeGroups.length > 0) return "it has node groups";
   if (foreign) return `it has a ${foreign.kind}`;
   if (running.length > 0) return "it has workloads that are already running";
   if (owned) return `${refOf(owned)} already has an owner`;
-  return entry && `its \`${entry.action}\` entry needs more than one request to a node or workload`;
+  return entry && `its timeline has a \`${entry.action}\` that repeats, names a zone, or needs real nodes`;
 }
