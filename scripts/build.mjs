@@ -1,4 +1,5 @@
 // Bundles the command line. Usage: build.mjs [OUTPUT_FOLDER]
+import { spawnSync } from "node:child_process";
 import { readdirSync, rmSync } from "node:fs";
 import { basename, parse, resolve } from "node:path";
 import { build } from "esbuild";
@@ -29,27 +30,44 @@ const pagePlugin = {
   },
 };
 
-const { metafile } = await build({
+const forNode = {
   absWorkingDir: root,
-  entryPoints: { simsched: "packages/cli/src/main.ts", worker: "packages/cli/src/jobs/worker.ts" },
   outdir,
   bundle: true,
-  splitting: true,
-  format: "esm",
   platform: "node",
   target: "node20.19",
   conditions: ["simsched-source"],
-  // Some dependencies are CommonJS and require Node's own modules.
-  banner: {
-    js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
-  },
+  logLevel: "warning",
+};
+
+// The program is one function, which packages/cli/src/launcher.ts compiles and calls.
+const { metafile } = await build({
+  ...forNode,
+  entryPoints: ["packages/cli/src/program.ts"],
+  entryNames: "[name]-[hash]",
+  format: "cjs",
+  banner: { js: '(function (require, launcher) {\n"use strict";' },
+  footer: { js: "})" },
+  define: { "import.meta": "launcher" },
+  supported: { "dynamic-import": false },
   plugins: [pagePlugin],
   metafile: true,
-  logLevel: "warning",
+});
+const programFile = basename(Object.keys(metafile.outputs)[0]);
+
+await build({
+  ...forNode,
+  entryPoints: { simsched: "packages/cli/src/launcher.ts" },
+  format: "esm",
+  define: { PROGRAM_FILE: JSON.stringify(programFile) },
 });
 
-// Chunks are named by their content, so those of earlier builds would pile up.
-const built = new Set(Object.keys(metafile.outputs).map((path) => basename(path)));
+// Programs are named by their content, so those of earlier builds would pile up.
 for (const file of readdirSync(outdir)) {
-  if (/-[A-Z0-9]{8}\.js$/.test(file) && !built.has(file)) rmSync(resolve(outdir, file));
+  if (/-[A-Z0-9]{8}\.js/.test(file) && !file.startsWith(programFile)) rmSync(resolve(outdir, file));
 }
+
+// This scenario goes through policies, controllers, the scheduler and the autoscaler. The program works without a
+// cache too, so a failure here is left for the tests to report.
+const typicalUse = [resolve(outdir, "simsched.js"), "run", "scenarios/coroot.yaml"];
+spawnSync(process.execPath, ["scripts/write-code-cache.mjs", ...typicalUse], { cwd: root, stdio: "ignore" });

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command } from "commander";
 import { admitCommand } from "./commands/admit.ts";
 import { capacityCommand } from "./commands/capacity.ts";

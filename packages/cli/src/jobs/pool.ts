@@ -30,8 +30,6 @@ export interface PoolOutcome<Item, Result> {
 
 /** A thread takes about this long to load the engine and warm up. */
 const WORTH_A_THREAD_MS = 400;
-/** The build puts every file of the bundle in one folder. */
-const WORKER_FILE = "./worker.js";
 
 export async function runInPool<Name extends JobName>(
   job: Name,
@@ -57,7 +55,8 @@ export async function runInPool<Name extends JobName>(
 
   function startThreads(count: number): void {
     while (threads.length < Math.min(count, items.length) - 1) {
-      const thread = new Worker(new URL(WORKER_FILE, import.meta.url), { workerData: assignment });
+      // Once built, this module's address is the launcher's.
+      const thread = new Worker(new URL(import.meta.url), { workerData: assignment });
       threads.push(thread.on("message", collect));
       thread.on("error", (error) => {
         crash = error;
