@@ -46,6 +46,8 @@ function kindOf(event: LoggedEvent): Beat["kind"] | undefined {
   const change = changeIn(event);
   if (change) return change.before && !isWhole(change.before) && isWhole(change.after) ? "recovery" : undefined;
   if (event.reason === "Action") return "action";
+  // The autoscaler says of its status ConfigMap what it says of the pod or node too.
+  if (event.type === "Normal" && kindOfRef(event.object) === "ConfigMap") return undefined;
   if (event.type === "Warning" || ALARMING_NOTES.has(event.reason)) return "warning";
   if (event.reason === "Scheduled") return "placement";
   return ROUTINE.test(event.reason) ? undefined : "change";
@@ -53,7 +55,7 @@ function kindOf(event: LoggedEvent): Beat["kind"] | undefined {
 
 function tell({ kind, subject, events }: Thread): string {
   const [first, last] = [events[0]!, events.at(-1)!];
-  const lasting = last.atMs > first.atMs ? `, until ${formatDuration(last.atMs)}` : "";
+  const lasting = last.atMs > first.atMs ? `, the last at ${formatDuration(last.atMs)}` : "";
   const repeats = events.length > 1 ? ` (${events.length} times${lasting})` : "";
   if (kind === "action") return messageOf(first) + repeats;
   if (kind === "recovery") {

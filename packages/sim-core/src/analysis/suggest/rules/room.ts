@@ -8,7 +8,12 @@ import type { Node } from "../../../objects/shapes/node.ts";
 import type { Pod } from "../../../objects/shapes/pod.ts";
 import type { Workload } from "../../../objects/shapes/workloads.ts";
 import { blockingTaint } from "../../../objects/taints.ts";
-import { HOSTNAME_LABEL, NODE_COST_ANNOTATION, NODE_GROUP_ANNOTATION } from "../../../objects/well-known.ts";
+import {
+  HOSTNAME_LABEL,
+  NODE_COST_ANNOTATION,
+  NODE_GROUP_ANNOTATION,
+  ZONE_LABEL,
+} from "../../../objects/well-known.ts";
 import { templatePathOf } from "../../../objects/workload.ts";
 import { likenessOf } from "../../../scenario/shorthands/node-groups.ts";
 import type { Change } from "../change.ts";
@@ -58,6 +63,11 @@ function copyOf(model: Node, name: string): JsonMap {
   return { ...fresh, metadata: { name, labels, annotations: price && { [NODE_COST_ANNOTATION]: price } } };
 }
 
+function zoneNote({ metadata }: Node): string {
+  const zone = metadata.labels?.[ZONE_LABEL];
+  return zone === undefined ? "" : `, in zone ${zone}`;
+}
+
 function nodeChanges({ world }: Incident, stranded: readonly Cause[]): Change[] {
   const pods = stranded.flatMap(pendingPods);
   const wouldTake = (node: Node) =>
@@ -73,7 +83,7 @@ function nodeChanges({ world }: Incident, stranded: readonly Cause[]): Change[] 
   };
   return models.slice(0, MOST_NODE_SHAPES).flatMap((model) =>
     [...new Set([1, pods.length])].map((count) => ({
-      title: `Add ${count === 1 ? "a node" : counted(count, "node")} like ${model.metadata.name}`,
+      title: `Add ${count === 1 ? "a node" : counted(count, "node")} like ${model.metadata.name}${zoneNote(model)}`,
       edits: { objects: Array.from({ length: count }, (_, at) => copyOf(model, freeName(model, at + 1))) },
     })),
   );
