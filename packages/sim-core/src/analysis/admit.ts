@@ -3,6 +3,7 @@ import { type Admission, loadAdmission } from "../admission/chain.ts";
 import { ruleNameOf } from "../admission/denials.ts";
 import type { Draft } from "../admission/draft.ts";
 import { settleExisting } from "../admission/existing.ts";
+import { vpaSizing } from "../autoscaling/vertical/sizing.ts";
 import type { FieldOfObject } from "../engine/blocker.ts";
 import { replayChooser } from "../engine/chooser.ts";
 import { type Notice, noticesOf } from "../engine/notices.ts";
@@ -86,7 +87,11 @@ export async function admitManifests(
   cluster: readonly KubeObject[],
   { policiesOnly = false, locate = () => undefined }: AdmitOptions = {},
 ): Promise<AdmissionReport> {
-  const admission = await loadAdmission({ objects: [...cluster, ...manifests], policiesOnly });
+  const admission = await loadAdmission({
+    objects: [...cluster, ...manifests],
+    policiesOnly,
+    steps: policiesOnly ? [] : [vpaSizing],
+  });
   const existing = policiesOnly ? cluster : settleExisting([...cluster, ...undeclaredNamespaces(cluster, manifests)]);
   const world = worldOf(existing, admission);
   const create = (ref: Ref, object: KubeObject, requester?: string) =>

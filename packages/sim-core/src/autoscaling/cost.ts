@@ -6,6 +6,7 @@ import { HOUR_MS } from "../objects/duration.ts";
 import { memoByIdentity } from "../objects/memo.ts";
 import { podRequests } from "../objects/pod-resources.ts";
 import { holdsNode } from "../objects/pod-state.ts";
+import type { KubeObject } from "../objects/shapes/meta.ts";
 import type { Node } from "../objects/shapes/node.ts";
 import type { Pod } from "../objects/shapes/pod.ts";
 import { NODE_COST_ANNOTATION } from "../objects/well-known.ts";
@@ -31,7 +32,10 @@ const GIB = 2 ** 30;
 /** Prices are kept in whole billionths, so that what a node adds is exactly what its removal takes away. */
 const NANOS = 1e9;
 const SHOWN_FRACTION = 1e9;
-const SYSTEM_NAMESPACE = /^(?:kube-system$|gke-|gmp-)/;
+
+/** What runs there is neither resized nor billed by request. */
+export const isInSystemNamespace = ({ metadata }: KubeObject): boolean =>
+  /^(?:kube-system$|gke-|gmp-)/.test(metadata.namespace ?? "");
 
 type Metered = "priceNanos" | "nodes" | "cpuMilli" | "memoryBytes";
 
@@ -86,8 +90,7 @@ export function costMeter(billing?: Billing, { decidesVerdict = false } = {}): C
 
 const requestsOf = memoByIdentity(podRequests);
 
-const billed = (pod: Pod | undefined) =>
-  pod && holdsNode(pod) && !SYSTEM_NAMESPACE.test(pod.metadata.namespace ?? "") ? pod : undefined;
+const billed = (pod: Pod | undefined) => (pod && holdsNode(pod) && !isInSystemNamespace(pod) ? pod : undefined);
 
 function nodePriceNanos(node: Node | undefined): number {
   const price = Number(node?.metadata.annotations?.[NODE_COST_ANNOTATION] ?? 0);

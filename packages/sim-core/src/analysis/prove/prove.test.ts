@@ -7,8 +7,9 @@ import { endingFrom, endingKey } from "./endings.ts";
 import { prove } from "./prove.ts";
 import { formatReplayToken, parseReplayToken } from "./replay-token.ts";
 import { search } from "./search.ts";
-import { NO_SYMMETRY, symmetryOf } from "./symmetry.ts";
+import { symmetryOf } from "./symmetry.ts";
 
+const NO_SYMMETRY = { nodeClasses: new Map(), fixedNames: new Set() };
 const HOST = "kubernetes.io/hostname";
 const workers = (count, more) => ({ name: "worker", count, cpu: 4, memory: "4Gi", ...more });
 

@@ -11,8 +11,6 @@ export interface Symmetry {
   fixedNames: ReadonlySet<string>;
 }
 
-export const NO_SYMMETRY: Symmetry = { nodeClasses: new Map(), fixedNames: new Set() };
-
 /** From this size on the scheduler looks at a sample of the nodes, in their order. */
 const SAMPLING_STARTS_AT = 100;
 const RENAMED_WITH_THEIR_NODE = new Set(["Node", "Pod", "CSINode"]);

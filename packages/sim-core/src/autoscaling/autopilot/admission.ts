@@ -7,14 +7,13 @@ import { controllerOf } from "../../objects/ref.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { PodSpec } from "../../objects/shapes/pod.ts";
 import { isPod, podSpecOf, templatePathOf, WORKLOAD_KINDS } from "../../objects/workload.ts";
+import { isInSystemNamespace } from "../cost.ts";
 import { adjustedSpec, BILLED_RESOURCES, usesAntiAffinity } from "./requests.ts";
 import type { AutopilotSettings } from "./settings.ts";
 
 const NAME = "Autopilot";
 const WARDEN = "GKE Warden rejected the request because it violates one or more constraints.";
 const CONSTRAINT = "autogke-pod-limit-constraints";
-
-const isInSystemNamespace = ({ metadata }: KubeObject) => /^(?:kube-system$|gke-|gmp-)/.test(metadata.namespace ?? "");
 
 const isDaemon = (object: KubeObject) => (controllerOf(object) ?? object).kind === "DaemonSet";
 

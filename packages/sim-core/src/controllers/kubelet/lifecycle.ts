@@ -125,7 +125,7 @@ function assumedRunMs(world: World, pod: Pod): number | undefined {
     kind: "assumption",
     id: `run-time/${workload}`,
     object: workload,
-    message: `Its pods are taken to succeed after ${formatDuration(ASSUMED_JOB_RUN_MS)}. Set the annotation ${RUN_FOR_ANNOTATION} on the pod template, or settings.jobRunTime.`,
+    message: `The pods of ${workload} are taken to succeed after ${formatDuration(ASSUMED_JOB_RUN_MS)}. Set the annotation ${RUN_FOR_ANNOTATION} on the pod template, or settings.jobRunTime.`,
   });
   return ASSUMED_JOB_RUN_MS;
 }

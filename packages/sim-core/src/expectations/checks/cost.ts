@@ -3,7 +3,7 @@ import { costSoFar } from "../../autoscaling/cost.ts";
 import { defineCheck, held, inconclusive, violatedForGood } from "../check.ts";
 
 /** Sums of prices carry floating-point dust, which must not decide a verdict. */
-export const roundCost = (amount: number): number => Number(amount.toFixed(6));
+const roundCost = (amount: number): number => Number(amount.toFixed(6));
 
 export const cost = defineCheck({
   schema: z.strictObject({ atMost: z.number().min(0) }),

@@ -9,6 +9,7 @@ import { suggestionFor } from "../../objects/nearest.ts";
 import { mergePatch } from "../../objects/patches/merge-patch.ts";
 import { listed } from "../../objects/phrases.ts";
 import { kindOfRef, type Ref, refOf } from "../../objects/ref.ts";
+import { SCALABLE_KINDS, scaledTo } from "../../objects/scale.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { Deployment } from "../../objects/shapes/workloads.ts";
 import { shapeProblems } from "../../objects/validation/shape.ts";
@@ -65,16 +66,13 @@ const restart = defineAction({
 
 const scale = defineAction({
   schema: z.strictObject({
-    target: refOfKinds("scaled", "Deployment", "StatefulSet", "ReplicaSet"),
+    target: refOfKinds("scaled", ...SCALABLE_KINDS),
     replicas: countField.max(MOST_REPLICAS),
   }),
   describe: ({ target, replicas }) => `scale ${target} to ${replicas}`,
   perform({ target, replicas }, world) {
     const workload = liveTarget<Deployment>(world, target);
-    if (!workload || workload.spec.replicas === replicas) return;
-    // It goes to the scale subresource, which policies for the workload's kind do not see.
-    const metadata = { ...workload.metadata, generation: (workload.metadata.generation ?? 1) + 1 };
-    world.write({ ...workload, metadata, spec: { ...workload.spec, replicas } });
+    if (workload && workload.spec.replicas !== replicas) world.write(scaledTo(workload, replicas));
   },
 });
 
