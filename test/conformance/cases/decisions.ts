@@ -2,7 +2,7 @@
 import type { JsonMap } from "@simsched/core/objects/json";
 import { HOSTNAME_LABEL, ZONE_LABEL } from "@simsched/core/objects/well-known";
 import type { Dice } from "./dice.ts";
-import { manifest, type Plot, priorityClass, selecting } from "./parts.ts";
+import { manifest, type Plot, priorityClass, required, selecting, workers } from "./parts.ts";
 
 const APPS = ["red", "green", "blue"];
 const CLASSES = { low: 10, middle: 100, high: 1000 };
@@ -117,3 +117,43 @@ export const crowd = (dice: Dice): Plot => ({
   })),
   steps: [{ scale: { target: "deployment/red", replicas: dice.between(3, 8) } }, { restart: "deployment/green" }],
 });
+
+/** The pod may have to wait, and then others leave: is it tried again at once, or left for the periodic retry? */
+export function wakeUp(dice: Dice): Plot {
+  const rule = () =>
+    required(
+      dice.pick("podAffinity", "podAntiAffinity", "podAntiAffinity"),
+      dice.pick("red", "green"),
+      dice.pick(HOSTNAME_LABEL, ZONE_LABEL),
+    );
+  const spread = {
+    maxSkew: 1,
+    topologyKey: ZONE_LABEL,
+    whenUnsatisfiable: "DoNotSchedule",
+    minDomains: 3,
+    labelSelector: selecting("red"),
+  };
+  const nodes = workers(dice, 1, 2);
+  const residents = nodes.map(({ name }, index) => ({
+    name: `old-${index}`,
+    kind: "Pod",
+    labels: { app: dice.pick("red", "red", "green") },
+    runningOn: [name],
+    pod: dice.pick({}, rule(), required("podAntiAffinity", "red", ZONE_LABEL)),
+  }));
+  const spec = {
+    containers: [{ name: "probe", image: "example.com/app:1" }],
+    ...dice.pick({}, rule(), rule(), { topologySpreadConstraints: [spread] }),
+  };
+  const relabel = (pod: string) => ({
+    patch: { target: `pod/${pod}`, merge: { metadata: { labels: { app: dice.pick("green", "blue") } } } },
+  });
+  return {
+    nodes,
+    workloads: residents,
+    steps: [
+      { apply: [manifest("Pod", "", { metadata: { name: "probe", labels: { app: "red" } }, spec })] },
+      dice.pick({ delete: "pod/old-0" }, { delete: "pod/old-0" }, relabel("old-0"), relabel("probe")),
+    ],
+  };
+}

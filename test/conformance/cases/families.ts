@@ -1,6 +1,6 @@
 import type { JsonMap } from "@simsched/core/objects/json";
 import { churn } from "./churn.ts";
-import { decision } from "./decisions.ts";
+import { decision, wakeUp } from "./decisions.ts";
 import { Dice } from "./dice.ts";
 import { drain, noExecute, preemption } from "./disruptions.ts";
 import { jobs } from "./jobs.ts";
@@ -20,6 +20,7 @@ export const SCENARIO_FAMILIES: Record<string, (dice: Dice) => Plot> = {
   volumes,
   jobs,
   decision,
+  "wake-up": wakeUp,
 };
 
 export function randomScenario(family: string, seed: number): JsonMap {

@@ -21,13 +21,16 @@ export interface Plot {
   objects?: (KubeObject | undefined)[];
   workloads?: Workload[];
   steps: Step[];
+  secondsToRest?: number;
 }
 
-const SECONDS_TO_REST = 600;
+/** Short enough that a case ends before the scheduler's five-minute retry, which would hide a missed wake-up. */
+const SECONDS_TO_REST = 55;
 
-export function scenarioOf(name: string, { steps, objects = [], ...cluster }: Plot): JsonMap {
+export function scenarioOf(name: string, plot: Plot): JsonMap {
+  const { steps, objects = [], secondsToRest = SECONDS_TO_REST, ...cluster } = plot;
   let seconds = 0;
-  const timeline = steps.map(({ afterSeconds = SECONDS_TO_REST, ...action }) => {
+  const timeline = steps.map(({ afterSeconds = secondsToRest, ...action }) => {
     seconds += afterSeconds;
     return { at: `${seconds}s`, ...action };
   });
@@ -36,7 +39,7 @@ export function scenarioOf(name: string, { steps, objects = [], ...cluster }: Pl
     kind: "Scenario",
     name,
     settings: { podStartup: "300ms", podShutdown: "800ms", scheduler: { podMaxBackoffSeconds: 1 } },
-    until: `${seconds + SECONDS_TO_REST}s`,
+    until: `${seconds + secondsToRest}s`,
     ...cluster,
     objects: objects.filter(Boolean),
     timeline,

@@ -19,6 +19,7 @@ import {
 } from "./parts.ts";
 
 const NEVER_READY = { "simsched/startup": "never" };
+const LONGEST_BACKOFF_SECONDS = 1000;
 const CONTROL_PLANE = {
   name: "control-1",
   cpu: 2,
@@ -54,6 +55,7 @@ export function quota(dice: Dice): Plot {
   );
   return {
     nodes: workers(dice),
+    secondsToRest: LONGEST_BACKOFF_SECONDS + 200,
     objects: [manifest("ResourceQuota", "team", { spec: { hard } })],
     workloads: [web],
     steps: [
