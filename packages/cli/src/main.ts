@@ -9,6 +9,7 @@ import { withExamples } from "./commands/options.ts";
 import { proveCommand } from "./commands/prove.ts";
 import { runCommand } from "./commands/run.ts";
 import { schemaCommand } from "./commands/schema.ts";
+import { snapshotCommand } from "./commands/snapshot.ts";
 import { suggestCommand } from "./commands/suggest.ts";
 import { validateCommand } from "./commands/validate.ts";
 import { reportFailure } from "./failure.ts";
@@ -22,6 +23,7 @@ const COMMANDS = [
   capacityCommand,
   suggestCommand,
   admitCommand,
+  snapshotCommand,
   validateCommand,
   initCommand,
   schemaCommand,

@@ -75,12 +75,12 @@ function passingSections(groups: readonly FindingGroup[], verbose: boolean): str
   ];
 }
 
-function earlierSection({ earlier }: DrillResult, verbose: boolean): string[] {
+export function earlierSection(earlier: DrillResult["earlier"], remark: string, verbose: boolean): string[] {
   const rows = [...groupBy(earlier, ({ workload }) => workload)].map(([workload, waits]) => [
     workload,
     waits.map(({ summary }) => summary).join(" "),
   ]);
-  return rows.length > 0 ? [`${yellow("ALREADY STUCK")}  before any disruption`, ...capped(rows, verbose)] : [];
+  return rows.length > 0 ? [`${yellow("ALREADY STUCK")}  ${remark}`, ...capped(rows, verbose)] : [];
 }
 
 export function drillText(result: DrillResult, interrupted: boolean, verbose: boolean): string[] {
@@ -92,7 +92,7 @@ export function drillText(result: DrillResult, interrupted: boolean, verbose: bo
     paragraph("", `${bold(scenario + (variant === "base" ? "" : `, ${variant}`))}: ${triedPhrase(result)}`),
     ...lastingSections(groups.get(true) ?? [], verbose),
     ...passingSections(groups.get(false) ?? [], verbose),
-    earlierSection(result, verbose),
+    earlierSection(result.earlier, "before any disruption", verbose),
     [...columns(caveats), ...noticeLines([result], verbose), ...paragraph("", drillBasis(result)).map(dim)],
     paragraph("", `${statusWord(status)}: ${closing}`),
   ]);

@@ -4,6 +4,7 @@ import { type Notice, noticesOf } from "../../engine/notices.ts";
 import { entryOf } from "../../objects/collections.ts";
 import { makeRef, namespaceOfRef, type Ref } from "../../objects/ref.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
+import { wasRefused } from "../../scenario/timeline/user-request.ts";
 import { type Extensions, prepare } from "../../simulation/prepare.ts";
 import { Simulation } from "../../simulation/simulation.ts";
 import { type Harm, harmsOf } from "./assess.ts";
@@ -19,6 +20,8 @@ export interface TrialResult {
   isConclusive: boolean;
   /** Those that the settled cluster had not given already. */
   notices: Notice[];
+  /** The workloads that admission would not let the move change. */
+  refused: Ref[];
   /** When each move was made, and then when the trial ended. */
   timesMs: number[];
 }
@@ -77,6 +80,7 @@ export class Rehearsal {
       findings,
       isConclusive: aftermath.isAtRest || !origin.isAtRest,
       notices: noticesOf(world).filter(({ id }) => !this.#noticed.has(id)),
+      refused: move.rollouts.filter((workload) => wasRefused(world, workload)),
       timesMs: [...new Set([this.stage, origin]), aftermath].map(({ simulation }) => simulation.world.nowMs),
     };
   }

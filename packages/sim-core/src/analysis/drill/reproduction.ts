@@ -26,13 +26,13 @@ const EXPECTATION_NAMES: Record<DrillProblem, string> = {
 const minutes = (count: number) => formatDuration(count * MINUTE_MS);
 
 /** What the finding contradicts, and from when. */
-function expectationOf({ workload: target, problem, lasting, causes }: Finding, startsAt: number, endsAt: number) {
+function expectationOf(finding: Finding, isRefused: boolean, startsAt: number, endsAt: number) {
+  const { workload: target, problem, lasting, causes } = finding;
   const [from, within] = [minutes(startsAt), minutes(endsAt - startsAt)];
   const atEnd = (atLeast: number | string) => ({ from: minutes(endsAt), available: { target, atLeast } });
   if (problem === "outage") return lasting ? atEnd(1) : { from, available: { target, atLeast: 1 } };
   if (problem === "drainBlocked") return { from, drained: { node: causes.find(({ node }) => node)!.node, within } };
-  if (causes.some(({ summary }) => summary.startsWith("The request to")))
-    return { from, event: { target, reason: "Refused", atMost: 0 } };
+  if (isRefused) return { from, event: { target, reason: "Refused", atMost: 0 } };
   if (problem === "rolloutStalled") return { from, rolledOut: { target, within } };
   return causes.some((cause) => cause.problem === "stranded" || cause.problem === "refused")
     ? { from, scheduled: { target, within } }
@@ -69,7 +69,7 @@ export async function reproductionOf(
     timeline: item.flatMap((position, turn) =>
       plan.moves[position]!.actions.map((action) => ({ at: minutes(times[turn]!), ...action })),
     ),
-    expect: [{ name, ...expectationOf(finding, times.at(-2)!, endsAt) }],
+    expect: [{ name, ...expectationOf(finding, result.refused.includes(finding.workload), times.at(-2)!, endsAt) }],
   };
 
   const prepared = await prepare(source.resolve(scenario.variant, fields).scenario);

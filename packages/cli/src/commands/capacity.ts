@@ -1,0 +1,67 @@
+import { capacity } from "@simsched/core/analysis/capacity/capacity";
+import type { CapacityQuestion, NodeShape } from "@simsched/core/analysis/capacity/result";
+import { Command, InvalidArgumentError, Option } from "commander";
+import { exitCodeOf } from "../exit-code.ts";
+import { type ReadOptions, readScenarios } from "../input/read.ts";
+import { printJson, printText } from "../output.ts";
+import { capacityText } from "../reports/text/capacity.ts";
+import {
+  applyOption,
+  namespaceOption,
+  type OutputFormat,
+  outputOption,
+  seedOption,
+  variantOption,
+  withExamples,
+} from "./options.ts";
+import { soleSource } from "./sole-source.ts";
+
+interface CapacityOptions extends Omit<CapacityQuestion, "shapes">, ReadOptions {
+  shape?: NodeShape[];
+  output: OutputFormat;
+  verbose?: boolean;
+}
+
+/** `large:cpu=8,memory=32Gi,cost=0.2` */
+function addShape(text: string, earlier: NodeShape[] = []): NodeShape[] {
+  const [, name = text, list = ""] = /^(?:([^=:,]+):)?([^=,]+=[^=,]+(?:,[^=,]+=[^=,]+)*)$/.exec(text) ?? [];
+  const { cost, ...allocatable }: Record<string, string> = Object.fromEntries(
+    list.split(",").map((pair) => pair.split("=")),
+  );
+  const costPerHour = cost === undefined ? undefined : Number(cost);
+  const isPrice = costPerHour === undefined || (costPerHour > 0 && Number.isFinite(costPerHour));
+  if (allocatable.cpu && allocatable.memory && isPrice) return [...earlier, { name, allocatable, costPerHour }];
+  throw new InvalidArgumentError("Write NAME:cpu=8,memory=32Gi,cost=0.2, where cost is for one node and hour.");
+}
+
+async function answer(paths: string[], options: CapacityOptions): Promise<void> {
+  const source = soleSource(await readScenarios(paths, options), "capacity");
+  const result = await capacity(source, { ...options, shapes: options.shape });
+  process.exitCode = exitCodeOf([result]);
+  if (options.output === "json") printJson("Capacity", result);
+  else printText(result, (safe) => capacityText(safe, options.verbose ?? false));
+}
+
+export function capacityCommand(): Command {
+  const command = new Command("capacity")
+    .summary("how many replicas fit, how few nodes suffice, how much room is left")
+    .description(
+      "Finds the most replicas that all run, or the fewest nodes with which every pod runs, with the expectations holding. With no question, shows the room that is left.",
+    )
+    .argument("<scenario...>", "a scenario file, plain manifests, a folder, or - for standard input")
+    .addOption(new Option("--replicas-of <workload>", "the most replicas of this workload").conflicts("nodesOf"))
+    .option("--nodes-of <pool>", "the fewest nodes of this `nodes` entry, node group or label selector")
+    .addOption(new Option("--survive <loss>", "also with any one node or zone gone").choices(["node", "zone"]))
+    .option("--shape <shape>", "compare with a pool of NAME:cpu=8,memory=32Gi,cost=0.2; repeatable", addShape)
+    .option("-v, --verbose", "list every node and every waiting workload")
+    .action(answer);
+  for (const option of [variantOption(), applyOption(), namespaceOption(), seedOption(), outputOption()])
+    command.addOption(option);
+  return withExamples(command, {
+    "How much room is left?": "simsched capacity dump.yaml",
+    "How far can web scale, and still lose a node?": "simsched capacity dump.yaml --replicas-of web --survive node",
+    "How few workers would do?": "simsched capacity dump.yaml --nodes-of pool=workers",
+    "Are larger machines cheaper?":
+      "simsched capacity scenario.yaml --nodes-of worker --shape large:cpu=16,memory=64Gi,cost=0.4",
+  });
+}

@@ -1,0 +1,113 @@
+// Plays the cluster at one count, and says whether that works.
+import type { Blocker } from "../../engine/blocker.ts";
+import { seededChooser } from "../../engine/chooser.ts";
+import type { World } from "../../engine/world.ts";
+import { groupBy } from "../../objects/collections.ts";
+import { conditionOf } from "../../objects/conditions.ts";
+import { controllerOf, type Ref, refOf } from "../../objects/ref.ts";
+import type { Node } from "../../objects/shapes/node.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import { isPod } from "../../objects/workload.ts";
+import type { Scenario } from "../../scenario/scenario.ts";
+import { type Extensions, prepare } from "../../simulation/prepare.ts";
+import { Simulation } from "../../simulation/simulation.ts";
+import { waitOf } from "../../simulation/waits.ts";
+import { liveNodes, type Move, placeMove, zonesOf } from "../drill/plan.ts";
+import { leftAlone } from "../drill/rest.ts";
+import { serviceRecord } from "../drill/service-record.ts";
+import { aftermathOf, newBlockers, type Stage, settled } from "../drill/stage.ts";
+import type { Limit, Loss } from "./result.ts";
+
+export interface Candidate {
+  /** At rest, after the timeline. */
+  stage: Stage;
+  /** The first expectation that does not hold, or a pod that was lost on the way. */
+  unmet?: Limit;
+}
+
+export interface Failure {
+  limit: Limit;
+  /** Where it shows, and what waits there. */
+  world: World;
+  blockers: Blocker[];
+}
+
+/** Reasons for which a pod was never meant for a node, and so are no shortage. */
+const NOT_MEANT_FOR_IT = /untolerated taint|node affinity\/selector|were unschedulable|didn't satisfy plugin/;
+
+export const isScripted = ({ timeline, expect }: Scenario): boolean => timeline.length > 0 || expect.length > 0;
+
+/** Nothing waits for such a pod, so no blocker tells of it. */
+function preemptedForGood({ world, prepared: { existing, scenario } }: Simulation): Limit | undefined {
+  const bare = new Set([...existing, ...scenario.created].filter((pod) => isPod(pod) && !controllerOf(pod)).map(refOf));
+  const event =
+    bare.size > 0 && world.log.all().find(({ reason, object }) => reason === "Preempted" && bare.has(object));
+  return event ? { reason: `${event.object} is preempted, and nothing replaces it`, waits: [] } : undefined;
+}
+
+export async function playCandidate(given: Scenario, extensions: Extensions = {}): Promise<Candidate> {
+  const timeline = given.timeline.filter(({ atMs }) => atMs <= (given.untilMs ?? atMs));
+  const scenario = isScripted(given) ? { ...given, timeline } : leftAlone(given);
+  const components = [...(extensions.components ?? []), serviceRecord];
+  const prepared = await prepare(scenario, { ...extensions, components });
+  const simulation = new Simulation(prepared, seededChooser(scenario.seed));
+  if (scenario.expect.length > 0 || scenario.timeline.some(({ everyMs }) => everyMs)) simulation.run();
+  else simulation.runUntil(timeline.at(-1)?.atMs ?? 0);
+  // What is not modelled casts doubt on the whole answer, not on one count.
+  const [unmet] = prepared.followers.flatMap((follower, position): Limit[] => {
+    const { verdict, detail } = follower.judge(simulation.world, simulation.ending());
+    const reason = `expectation ${scenario.expect[position]!.name} is ${verdict}`;
+    return verdict === "held" ? [] : [{ reason, detail, waits: [] }];
+  });
+  const stage = settled(simulation);
+  return { stage, unmet: unmet ?? preemptedForGood(simulation) };
+}
+
+/** The scheduler's own reasons, the commonest first. */
+function schedulerReasons(pod: Pod | undefined): string | undefined {
+  const message = (pod && conditionOf(pod, "PodScheduled")?.message) ?? "";
+  const list = /^0\/\d+ nodes are available: (.*?)\.(?: (?:no new claims|preemption:).*)?$/s.exec(message)?.[1];
+  if (list === undefined) return message || undefined;
+  const reasons = list
+    .split(/, (?=\d+ )/)
+    .sort((a, b) => Number.parseInt(b, 10) - Number.parseInt(a, 10))
+    .map((reason) => reason.replace(/^\d+ /, ""));
+  const shortages = reasons.filter((reason) => !NOT_MEANT_FOR_IT.test(reason));
+  return (shortages.length > 0 ? shortages : reasons).join(", ");
+}
+
+/** `subject` is the workload that the question is about; its own troubles are told first. */
+export function failureOf(world: World, given: readonly Blocker[], subject?: Ref): Failure | undefined {
+  const rank = ({ workload, problem }: Blocker) =>
+    Number(workload !== subject) * 2 + Number(problem === "rolloutStalled");
+  const blockers = given.toSorted((a, b) => rank(a) - rank(b));
+  const [first] = blockers;
+  if (!first) return undefined;
+  const pod = first.problem === "stranded" && first.pods?.[0] ? world.store.get<Pod>(first.pods[0]) : undefined;
+  const reason = schedulerReasons(pod) ?? first.summary;
+  return { world, blockers, limit: { reason, waits: blockers.map((blocker) => waitOf(world, blocker, false)) } };
+}
+
+/** The machines are gone for good, so that a StatefulSet may replace its pods. The fullest go first. */
+function lossesOf({ store }: World, loss: Loss): Move[] {
+  const nodes = liveNodes(store);
+  const places = loss === "zone" ? zonesOf(nodes) : groupBy(nodes, refOf);
+  const load = (members: Node[]) => members.flatMap(({ metadata }) => store.podsOn(metadata.name)).length;
+  return [...places]
+    .map(([place, members]) => ({ place, members, pods: load(members) }))
+    .sort((a, b) => b.pods - a.pods)
+    .map(({ place, members }) => ({
+      ...placeMove("delete", place, members),
+      name: place,
+      actions: members.map((node) => ({ delete: refOf(node) })),
+    }));
+}
+
+export function failureAfterLoss(stage: Stage, loss: Loss, subject?: Ref): Failure | undefined {
+  for (const move of lossesOf(stage.simulation.world, loss)) {
+    const aftermath = aftermathOf(stage, move);
+    const failure = failureOf(aftermath.simulation.world, newBlockers(stage, aftermath), subject);
+    if (failure) return { ...failure, limit: { ...failure.limit, without: move.name } };
+  }
+  return undefined;
+}

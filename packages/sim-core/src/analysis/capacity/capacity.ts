@@ -1,0 +1,113 @@
+// How much fits, and how little suffices.
+import type { Blocker } from "../../engine/blocker.ts";
+import type { World } from "../../engine/world.ts";
+import { InputError } from "../../objects/input-error.ts";
+import { parseQuantity } from "../../objects/quantity.ts";
+import { NODE_COST_ANNOTATION } from "../../objects/well-known.ts";
+import type { Locate, Resolved, ScenarioSource } from "../../scenario/scenario.ts";
+import { fixedTimings } from "../../simulation/fixed-timings.ts";
+import type { Extensions } from "../../simulation/prepare.ts";
+import { locateWaits, waitOf } from "../../simulation/waits.ts";
+import { doubtsOf, isInDoubt } from "../drill/doubts.ts";
+import { liveNodes, zonesOf } from "../drill/plan.ts";
+import { leftAlone } from "../drill/rest.ts";
+import type { Stage } from "../drill/stage.ts";
+import { headroomOf } from "./headroom.ts";
+import { Inquiry } from "./inquiry.ts";
+import { fewestNodes } from "./nodes.ts";
+import { poolNamed } from "./pool.ts";
+import { mostReplicas } from "./replicas.ts";
+import type { CapacityQuestion, CapacityResult, Sizing } from "./result.ts";
+
+/** `earlier` are blockers in `world`. */
+type Answer = Sizing & Partial<Omit<CapacityResult, "earlier">> & { earlier: Blocker[]; world: World };
+
+const AS_IT_IS = "as it is";
+
+function checkQuestion({ replicasOf, nodesOf, survive, shapes = [] }: CapacityQuestion): void {
+  const refuse = (message: string, mend: string) => new InputError({ message, mend });
+  if (replicasOf !== undefined && nodesOf !== undefined)
+    throw refuse("these are two questions", "Ask for the replicas of a workload, or for the nodes of a pool.");
+  if (survive && replicasOf === undefined && nodesOf === undefined)
+    throw refuse(
+      "surviving a loss is a condition on a count",
+      "Add --replicas-of or --nodes-of, or use simsched drill.",
+    );
+  if (shapes.length > 0 && nodesOf === undefined)
+    throw refuse("shapes are compared for one pool", "Name it with --nodes-of.");
+  for (const { name, allocatable } of shapes) {
+    const bad = Object.entries(allocatable).find(([, size]) => (parseQuantity(size)?.nanos ?? -1n) < 0n);
+    if (bad) throw refuse(`shape ${name}: ${bad.join("=")} is not a quantity`, "Write it as in cpu=8 or memory=16Gi.");
+  }
+}
+
+function located<Given extends Sizing>(sizing: Given, locate: Locate): Given {
+  const { limit } = sizing;
+  return limit ? { ...sizing, limit: { ...limit, waits: locateWaits(limit.waits, locate) } } : sizing;
+}
+
+async function sizePool(
+  resolved: Resolved,
+  { nodesOf, shapes = [] }: CapacityQuestion,
+  inquiry: Inquiry,
+  origin: Stage,
+) {
+  const { scenario, locate } = resolved;
+  const pool = poolNamed(resolved, nodesOf!);
+  const { sizing, ...apart } = await fewestNodes(scenario, pool, inquiry, origin);
+  const spared = pool.members.slice(sizing.answer ?? pool.members.length).map(({ metadata }) => metadata.name);
+  const answer = { nodesOf, current: pool.members.length, spared, ...sizing, ...apart };
+  if (shapes.length === 0) return answer;
+
+  const rowOf = (name: string, sizing: Sizing, isPriced: boolean) =>
+    located({ name, ...sizing, costPerHour: isPriced ? sizing.costPerHour : undefined }, locate);
+  const hasPrice = Number(pool.models[0]!.metadata.annotations?.[NODE_COST_ANNOTATION]) > 0;
+  const rows = [rowOf(AS_IT_IS, sizing, hasPrice)];
+  for (const shape of shapes) {
+    const other = await fewestNodes(scenario, pool, inquiry, origin, shape);
+    rows.push(rowOf(shape.name, other.sizing, shape.costPerHour !== undefined));
+  }
+  const last = Number.MAX_VALUE;
+  rows.sort((a, b) => (a.costPerHour ?? last) - (b.costPerHour ?? last) || (a.answer ?? last) - (b.answer ?? last));
+  return { ...answer, shapes: rows };
+}
+
+async function answerTo(question: CapacityQuestion, resolved: Resolved, inquiry: Inquiry): Promise<Answer> {
+  const { stage } = await inquiry.play(leftAlone(resolved.scenario));
+  const { world } = stage.simulation;
+  const groupNodes = resolved.scenario.nodeGroups.map(({ node }) => node);
+  if (question.survive === "zone" && zonesOf([...liveNodes(world.store), ...groupNodes]).length === 0)
+    throw new InputError({ message: "no node is in a zone", mend: "Give the nodes a zone, or use --survive node." });
+  if (question.replicasOf !== undefined) return mostReplicas(resolved.scenario, question.replicasOf, inquiry, stage);
+  if (question.nodesOf !== undefined) return sizePool(resolved, question, inquiry, stage);
+  const headroom = headroomOf(world, resolved);
+  return { answer: null, limitedBy: null, exhaustive: true, tried: [], headroom, earlier: stage.blockers, world };
+}
+
+/** Every count that is reported to work has been played, with the timeline and expectations. Throws `InputError`. */
+export async function capacity(
+  source: ScenarioSource,
+  question: CapacityQuestion = {},
+  extensions?: Extensions,
+): Promise<CapacityResult> {
+  checkQuestion(question);
+  const given = source.resolve(question.variant ?? "base");
+  const scenario = { ...given.scenario, seed: question.seed ?? given.scenario.seed };
+  const inquiry = new Inquiry(question.survive, extensions);
+  const { earlier, world, ...answer } = await answerTo(question, { ...given, scenario }, inquiry);
+  const doubts = doubtsOf(scenario, [...inquiry.notices.values()]);
+  return {
+    scenario: scenario.name,
+    variant: scenario.variant,
+    seed: scenario.seed,
+    status: isInDoubt(doubts) || (answer.answer === null && !answer.exhaustive) ? "inconclusive" : "ok",
+    survive: question.survive,
+    ...located(answer, given.locate),
+    earlier: locateWaits(
+      earlier.map((blocker) => waitOf(world, blocker, true)),
+      given.locate,
+    ),
+    heldFixed: fixedTimings(scenario),
+    ...doubts,
+  };
+}

@@ -1,0 +1,93 @@
+// What is not yet requested, node by node and pool by pool.
+import { readinessOf } from "../../controllers/nodes/liveness.ts";
+import type { World } from "../../engine/world.ts";
+import { groupBy } from "../../objects/collections.ts";
+import { compareText, own, setOwn } from "../../objects/json.ts";
+import { type Amounts, amountsOf, podRequests } from "../../objects/pod-resources.ts";
+import { holdsNode } from "../../objects/pod-state.ts";
+import type { Node } from "../../objects/shapes/node.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import { formatTaint } from "../../objects/taints.ts";
+import { NODE_GROUP_ANNOTATION } from "../../objects/well-known.ts";
+import type { Resolved } from "../../scenario/scenario.ts";
+import { namesOfNodes } from "../../scenario/shorthands/nodes.ts";
+import type { NodeRoom, PoolRoom } from "./result.ts";
+
+/** How providers name a node's pool, and failing those, what else sets nodes apart. */
+const POOL_LABELS = [
+  "cloud.google.com/gke-nodepool",
+  "eks.amazonaws.com/nodegroup",
+  "kubernetes.azure.com/agentpool",
+  "karpenter.sh/nodepool",
+  "pool",
+  "node-role.kubernetes.io/control-plane",
+  "node.kubernetes.io/instance-type",
+];
+const NO_POOL = "(other)";
+
+function total(parts: readonly Amounts[]): Amounts {
+  const sum: Amounts = {};
+  for (const [resource, amount] of parts.flatMap((part) => Object.entries(part)))
+    setOwn(sum, resource, (own(sum, resource) ?? 0) + amount);
+  return sum;
+}
+
+export const requestedBy = (pods: readonly Pod[]): Amounts =>
+  total([{ pods: pods.length }, ...pods.map(({ spec }) => podRequests(spec))]);
+
+/** Named as `--nodes-of` takes it. */
+function poolNameOf({ metadata: { name, labels, annotations } }: Node, entries: ReadonlyMap<string, string>): string {
+  const label = POOL_LABELS.find((key) => labels?.[key] !== undefined);
+  const selector = label && (labels![label] ? `${label}=${labels![label]}` : label);
+  return annotations?.[NODE_GROUP_ANNOTATION] ?? entries.get(name) ?? selector ?? NO_POOL;
+}
+
+function roomOn({ store }: World, node: Node, pool: string): NodeRoom {
+  const { name } = node.metadata;
+  const sizes = Object.entries(amountsOf(node.status.allocatable)).filter(([, size]) => size > 0);
+  const requested = requestedBy(store.podsOn(name).filter(holdsNode));
+  return {
+    name,
+    pool,
+    schedulable: !node.spec.unschedulable && readinessOf(node) === "True",
+    taints: (node.spec.taints ?? []).filter(({ effect }) => effect !== "PreferNoSchedule").map(formatTaint),
+    allocatable: Object.fromEntries(sizes),
+    free: Object.fromEntries(
+      sizes.map(([resource, size]) => [resource, Math.max(0, size - (own(requested, resource) ?? 0))]),
+    ),
+  };
+}
+
+function largestPods(nodes: readonly NodeRoom[]): PoolRoom["largestPods"] {
+  const rooms = nodes
+    .filter(({ free }) => (free.pods ?? 0) > 0)
+    .map(({ name, free: { cpu = 0, memory = 0 } }) => ({ node: name, cpu, memory }));
+  const byMemory = rooms.toSorted((a, b) => b.memory - a.memory || b.cpu - a.cpu).slice(0, 1);
+  const byCpu = rooms.toSorted((a, b) => b.cpu - a.cpu || b.memory - a.memory).slice(0, 1);
+  return [...new Set([...byMemory, ...byCpu])];
+}
+
+export function headroomOf(world: World, { scenario, shorthands }: Resolved): { pools: PoolRoom[]; nodes: NodeRoom[] } {
+  const entries = new Map(
+    shorthands.nodes.flatMap(({ entry }) => namesOfNodes(entry).map((name) => [name, entry.name])),
+  );
+  const nodes = world.store
+    .list<Node>("Node")
+    .map((node) => roomOn(world, node, poolNameOf(node, entries)))
+    .sort((a, b) => compareText(a.pool, b.pool) || a.name.length - b.name.length || compareText(a.name, b.name));
+  const members = groupBy(nodes, ({ pool }) => pool);
+  const names = new Set([...members.keys(), ...scenario.nodeGroups.map(({ name }) => name)]);
+  const pools = [...names].map((name): PoolRoom => {
+    const all = members.get(name) ?? [];
+    const open = all.filter(({ schedulable }) => schedulable);
+    return {
+      name,
+      nodes: all.length,
+      maxNodes: scenario.nodeGroups.find((group) => group.name === name)?.max,
+      allocatable: total(all.map(({ allocatable }) => allocatable)),
+      free: total(open.map(({ free }) => free)),
+      largestPods: largestPods(open),
+    };
+  });
+  return { pools, nodes };
+}

@@ -1,0 +1,87 @@
+// The counts that one search has tried, and the answer that they add up to.
+import type { Notice } from "../../engine/notices.ts";
+import { countOf, sumOf } from "../../objects/collections.ts";
+import type { Node } from "../../objects/shapes/node.ts";
+import { NODE_COST_ANNOTATION, NODE_GROUP_ANNOTATION } from "../../objects/well-known.ts";
+import type { Scenario } from "../../scenario/scenario.ts";
+import type { Extensions } from "../../simulation/prepare.ts";
+import type { Stage } from "../drill/stage.ts";
+import { type Candidate, playCandidate } from "./candidate.ts";
+import type { Limit, Loss, Sizing } from "./result.ts";
+import { firstThatWorks } from "./search.ts";
+
+/** What all the runs behind one answer share. */
+export class Inquiry {
+  readonly notices = new Map<string, Notice>();
+  readonly survive: Loss | undefined;
+  readonly #extensions: Extensions | undefined;
+
+  #runs = 0;
+
+  constructor(survive: Loss | undefined, extensions?: Extensions) {
+    this.survive = survive;
+    this.#extensions = extensions;
+  }
+
+  async play(scenario: Scenario): Promise<Candidate> {
+    const candidate = await playCandidate(scenario, this.#extensions);
+    // Warnings are about the input, and only the first run is of the input as it stands.
+    const notices = candidate.stage.simulation.notices().filter(({ kind }) => kind !== "warning" || this.#runs === 0);
+    for (const notice of notices) this.notices.set(notice.id, notice);
+    this.#runs++;
+    return candidate;
+  }
+}
+
+export type Verdict = { limit: Limit; isHopeless?: boolean } | { limit?: undefined; stage: Stage };
+
+/** Pods played in all, after which a search stops trying every count. */
+const WORK_IN_TURN = 100_000;
+const FEWEST_IN_TURN = 16;
+
+function footprintOf({ simulation: { world, prepared } }: Stage): Pick<Sizing, "autoscaled" | "costPerHour"> {
+  const marks = world.store.list<Node>("Node").map(({ metadata }) => metadata.annotations ?? {});
+  const groups = prepared.scenario.nodeGroups.filter(({ min, max }) => min < max);
+  const sizes = groups.map(({ name }) => [name, countOf(marks, (own) => own[NODE_GROUP_ANNOTATION] === name)]);
+  const cost = sumOf(marks, (own) => Number(own[NODE_COST_ANNOTATION] ?? 0));
+  return {
+    autoscaled: sizes.length > 0 ? Object.fromEntries(sizes) : undefined,
+    costPerHour: cost > 0 ? Number(cost.toPrecision(12)) : undefined,
+  };
+}
+
+export class Sizer {
+  readonly #judge: (count: number) => Promise<Verdict>;
+  readonly #outcomes = new Map<number, { limit?: Limit; isHopeless?: boolean; footprint?: Partial<Sizing> }>();
+
+  constructor(judge: (count: number) => Promise<Verdict>) {
+    this.#judge = judge;
+  }
+
+  async probe(count: number) {
+    if (!this.#outcomes.has(count)) {
+      const verdict = await this.#judge(count);
+      this.#outcomes.set(count, verdict.limit ? verdict : { footprint: footprintOf(verdict.stage) });
+    }
+    const { limit, isHopeless } = this.#outcomes.get(count)!;
+    return !limit ? "works" : isHopeless ? "hopeless" : "fails";
+  }
+
+  /** `from` is the best count to try, and is one that fails unless it is 0. `worse` is the way to `to`. */
+  async search(from: number, to: number, podsPerRun: number, worse: 1 | -1): Promise<Sizing> {
+    const mostInTurn = Math.max(FEWEST_IN_TURN, WORK_IN_TURN / (1 + podsPerRun));
+    const { count, exhaustive } = await firstThatWorks({ from, to, mostInTurn }, (next) => this.probe(next));
+    const outcomes = [...this.#outcomes].sort(([a], [b]) => a - b);
+    const worstTried = outcomes.at(worse < 0 ? 0 : -1)![0];
+    const telling = count === null ? worstTried : count - worse;
+    const limit = this.#outcomes.get(telling)?.limit;
+    return {
+      answer: count,
+      limitedBy: limit?.reason ?? null,
+      limit: limit && { count: telling, ...limit },
+      exhaustive,
+      tried: outcomes.map(([tried, own]) => ({ count: tried, works: !own.limit, limitedBy: own.limit?.reason })),
+      ...(count !== null && this.#outcomes.get(count)!.footprint),
+    };
+  }
+}

@@ -1,0 +1,106 @@
+// The fewest nodes of a pool with which every pod runs.
+import type { Blocker } from "../../engine/blocker.ts";
+import { workloadOf } from "../../engine/ownership.ts";
+import type { World } from "../../engine/world.ts";
+import { runsToCompletion } from "../../expectations/members.ts";
+import { countOf, groupBy, sumOf } from "../../objects/collections.ts";
+import { InputError } from "../../objects/input-error.ts";
+import { amountsOf } from "../../objects/pod-resources.ts";
+import { holdsNode, isActive, isUnscheduled } from "../../objects/pod-state.ts";
+import { refOf } from "../../objects/ref.ts";
+import type { Node } from "../../objects/shapes/node.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import { NODE_GROUP_ANNOTATION, ZONE_LABEL } from "../../objects/well-known.ts";
+import { MOST_NODES } from "../../scenario/limits.ts";
+import type { Scenario } from "../../scenario/scenario.ts";
+import { liveNodes } from "../drill/plan.ts";
+import { servingPods } from "../drill/service-record.ts";
+import type { Stage } from "../drill/stage.ts";
+import { type Failure, failureAfterLoss, failureOf } from "./candidate.ts";
+import { requestedBy } from "./headroom.ts";
+import { type Inquiry, Sizer, type Verdict } from "./inquiry.ts";
+import { belongsToNode, nodesOfPool, type Pool, withPool } from "./pool.ts";
+import type { NodeShape } from "./result.ts";
+
+/** Beyond one for each pod: room for a rollout's surge, and for a loss. */
+const SPARE_NODES = 3;
+
+/** By adding up requests, with no waste at all. Taints and selectors can only raise the true count. */
+function lowerBound({ simulation, blockers }: Stage, pool: readonly Node[]): number {
+  const { store } = simulation.world;
+  const stuck = new Set(blockers.map(({ workload }) => workload));
+  const pods = store.list<Pod>("Pod").filter((pod) => {
+    const workload = workloadOf(store, pod);
+    return isActive(pod) && !belongsToNode(pod) && !stuck.has(workload) && !runsToCompletion(workload);
+  });
+  const inPool = new Set(pool.map(refOf));
+  const others = store.list<Node>("Node").filter((node) => !inPool.has(refOf(node)));
+  const ownGroup = pool[0]?.metadata.annotations?.[NODE_GROUP_ANNOTATION];
+  const groups = simulation.prepared.scenario.nodeGroups.filter(({ name }) => name !== ownGroup);
+  const bounds = Object.entries(requestedBy(pods)).map(([resource, requested]) => {
+    const sizeOf = (node: Node) => amountsOf(node.status.allocatable)[resource] ?? 0;
+    const elsewhere = sumOf(others, sizeOf) + sumOf(groups, ({ max, node }) => max * sizeOf(node));
+    const largest = pool.reduce((most, node) => Math.max(most, sizeOf(node)), 0);
+    return largest > 0 ? Math.ceil((requested - elsewhere) / largest) : 0;
+  });
+  return Math.max(0, ...bounds);
+}
+
+/** In each of the pool's zones a new node stands idle, so another would too. */
+function hasIdleNodes({ store }: World, nodes: readonly Node[], { members, models }: Pool): boolean {
+  const given = new Set(members);
+  const open = new Set(liveNodes(store).flatMap((node) => (node.spec.unschedulable ? [] : refOf(node))));
+  const isIdle = (node: Node) =>
+    !given.has(node) &&
+    open.has(refOf(node)) &&
+    store.podsOn(node.metadata.name).filter(holdsNode).every(belongsToNode);
+  return groupBy(nodes.filter(isIdle), ({ metadata }) => metadata.labels?.[ZONE_LABEL]).size >= models.length;
+}
+
+export async function fewestNodes(scenario: Scenario, pool: Pool, inquiry: Inquiry, origin: Stage, shape?: NodeShape) {
+  const { store } = origin.simulation.world;
+  const current = pool.members.length;
+  const waiting = countOf(store.list<Pod>("Pod"), isUnscheduled);
+  const roomy = nodesOfPool(scenario, pool, Math.min(MOST_NODES, current + pool.models.length + waiting), shape);
+  const reference = (await inquiry.play(withPool(scenario, pool, roomy))).stage;
+  const { world } = reference.simulation;
+  const isSame = (a: Blocker) => (b: Blocker) => a.workload === b.workload && a.problem === b.problem;
+  // What a dump shows stuck, and more nodes do not free, is no part of the question.
+  const earlier = reference.blockers.filter(
+    (blocker) => origin.blockers.some(isSame(blocker)) && origin.simulation.prepared.input.isBlocked(blocker),
+  );
+
+  async function judge(count: number): Promise<Verdict> {
+    const nodes = nodesOfPool(scenario, pool, count, shape);
+    const { stage, unmet } = await inquiry.play(withPool(scenario, pool, nodes));
+    const here = stage.simulation.world;
+    const isExcused = (blocker: Blocker) =>
+      earlier.some(isSame(blocker)) && servingPods(here, blocker.workload) >= servingPods(world, blocker.workload);
+    const verdictOn = ({ limit, world: where, blockers }: Failure): Verdict => ({
+      limit,
+      isHopeless: blockers.some(({ problem }) => problem === "stranded") && hasIdleNodes(where, nodes, pool),
+    });
+    const stuck = failureOf(
+      here,
+      stage.blockers.filter((blocker) => !isExcused(blocker)),
+    );
+    if (stuck) return verdictOn(stuck);
+    if (unmet) return { limit: unmet };
+    const lost = inquiry.survive && failureAfterLoss(stage, inquiry.survive);
+    return lost ? verdictOn(lost) : { stage };
+  }
+
+  /** The timeline or an expectation may name a node that a smaller pool does not have. */
+  const sizer = new Sizer((count) =>
+    judge(count).catch((error) => {
+      if (!(error instanceof InputError) || count >= current) throw error;
+      return { limit: { reason: `the scenario needs more: ${error.problems[0]!.message}`, waits: [] } };
+    }),
+  );
+  const pods = countOf(world.store.list<Pod>("Pod"), (pod) => isActive(pod) && !belongsToNode(pod));
+  let from = Math.max(0, lowerBound(reference, roomy) - 1);
+  // The bound is verified, not trusted: an autoscaler may size pods otherwise at another count.
+  while (from > 0 && (await sizer.probe(from)) === "works") from--;
+  const most = Math.min(MOST_NODES, Math.max(from, current, pods) * (inquiry.survive === "zone" ? 2 : 1) + SPARE_NODES);
+  return { sizing: await sizer.search(from, most, pods + current, 1), earlier, world };
+}

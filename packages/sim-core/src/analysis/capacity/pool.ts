@@ -1,0 +1,153 @@
+// A set of like nodes, and the scenario as it would be with more of them, fewer, or other machines.
+import { groupOfNode, type NodeGroup, nodeOfGroup, renamedNode } from "../../autoscaling/cluster/node-group.ts";
+import { groupBy } from "../../objects/collections.ts";
+import { InputError } from "../../objects/input-error.ts";
+import { deepFreeze, isMap } from "../../objects/json.ts";
+import { suggestionFor } from "../../objects/nearest.ts";
+import { isActive } from "../../objects/pod-state.ts";
+import { controllerOf, refOf } from "../../objects/ref.ts";
+import { matchesSelector } from "../../objects/selector.ts";
+import { parseSelector } from "../../objects/selector-text.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import type { Node } from "../../objects/shapes/node.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import { MIRROR_POD_ANNOTATION, NODE_COST_ANNOTATION, ZONE_LABEL } from "../../objects/well-known.ts";
+import { isPod } from "../../objects/workload.ts";
+import type { Resolved, Scenario } from "../../scenario/scenario.ts";
+import { expandNodes, namesOfNodes } from "../../scenario/shorthands/nodes.ts";
+import { Origin } from "../../scenario/text/origin.ts";
+import type { NodeShape } from "./result.ts";
+
+export interface Pool {
+  /** What new nodes are named after. */
+  stem: string;
+  /** The last are the first to go. */
+  members: Node[];
+  /** What new nodes are like, in turn: one for each zone. */
+  models: Node[];
+  group?: NodeGroup;
+}
+
+/** Marks of one machine's state, which a new one would not have. */
+const PASSING_TAINT = /^node\.(?:cloudprovider\.)?kubernetes\.io\/|ClusterAutoscaler$/;
+
+const nameOf = ({ metadata }: KubeObject) => metadata.name;
+const zoneOf = ({ metadata }: Node) => metadata.labels?.[ZONE_LABEL];
+const isNode = (object: KubeObject): object is Node => object.kind === "Node";
+
+/** Daemons and static pods come and go with their node. */
+export const belongsToNode = (pod: Pod): boolean =>
+  controllerOf(pod)?.kind === "DaemonSet" || pod.metadata.annotations?.[MIRROR_POD_ANNOTATION] !== undefined;
+
+function freshCopy({ apiVersion, metadata: { name, labels, annotations }, spec, status }: Node): Node {
+  return {
+    apiVersion,
+    kind: "Node",
+    metadata: { name, labels, annotations },
+    spec: { taints: spec?.taints?.filter(({ key }) => !PASSING_TAINT.test(key)) },
+    status: {
+      capacity: status?.capacity,
+      allocatable: status?.allocatable,
+      conditions: [{ type: "Ready", status: "True" }],
+    },
+  };
+}
+
+/** Zones take turns, so that they stay even as the pool shrinks; in each, the emptiest node goes first. */
+function poolOf(stem: string, nodes: readonly Node[], { existing, running }: Scenario): Pool {
+  const placed = [
+    ...existing.filter(isPod).map(({ spec }) => spec.nodeName),
+    ...running.flatMap(({ nodeNames }) => nodeNames),
+  ];
+  const pods = groupBy(placed, (name) => name);
+  const load = (node: Node) => pods.get(nameOf(node))?.length ?? 0;
+  const zones = [
+    ...groupBy(
+      nodes.toSorted((a, b) => load(b) - load(a)),
+      zoneOf,
+    ).values(),
+  ];
+  const turns = zones.flatMap((own) => own.map((node, turn) => ({ node, turn }))).sort((a, b) => a.turn - b.turn);
+  return { stem, members: turns.map(({ node }) => node), models: zones.map((own) => freshCopy(own[0]!)) };
+}
+
+export function poolNamed({ scenario, shorthands }: Resolved, name: string): Pool {
+  const nodes = [...scenario.existing, ...scenario.created].filter(isNode);
+  const group = scenario.nodeGroups.find((other) => other.name === name);
+  if (group) {
+    const members = nodes.filter((node) => groupOfNode(scenario.nodeGroups, node) === group);
+    const pool = poolOf(name, members, scenario);
+    return { ...pool, group, models: pool.models.length > 1 ? pool.models : [nodeOfGroup(group, 1)] };
+  }
+  const entry = shorthands.nodes.find((other) => other.entry.name === name)?.entry;
+  if (entry) {
+    const names = new Set(namesOfNodes(entry));
+    const models = expandNodes({ value: { ...entry, count: 1 }, origin: new Origin() });
+    return { stem: name, members: nodes.filter((node) => names.has(nameOf(node))), models };
+  }
+  const selector = parseSelector(name);
+  const members = selector ? nodes.filter(({ metadata }) => matchesSelector(selector, metadata.labels)) : [];
+  if (members.length > 0) return poolOf("new", members, scenario);
+  const known = [
+    ...shorthands.nodes.map((other) => other.entry.name),
+    ...scenario.nodeGroups.map((other) => other.name),
+  ];
+  throw new InputError({
+    message: `${JSON.stringify(name)} is no entry of nodes, no node group, and no label that a node has`,
+    mend: suggestionFor(name, known) ?? "Select the nodes by a label, as in pool=workers.",
+  });
+}
+
+function reshaped(node: Node, { allocatable, costPerHour = 0 }: NodeShape): Node {
+  const size = { ...node.status.allocatable, ...allocatable };
+  const annotations = { ...node.metadata.annotations, [NODE_COST_ANNOTATION]: String(costPerHour) };
+  return {
+    ...node,
+    metadata: { ...node.metadata, annotations },
+    status: { ...node.status, capacity: size, allocatable: size },
+  };
+}
+
+export function nodesOfPool(
+  scenario: Scenario,
+  { stem, members, models }: Pool,
+  count: number,
+  shape?: NodeShape,
+): Node[] {
+  const taken = new Set([...scenario.existing, ...scenario.created].filter(isNode).map(nameOf));
+  const nodes = members.slice(0, count).map((node) => (shape ? freshCopy(node) : node));
+  for (let ordinal = 1; nodes.length < count; ordinal++) {
+    const name = `${stem}-${ordinal}`;
+    if (!taken.has(name)) nodes.push(renamedNode(models[nodes.length % models.length]!, name));
+  }
+  return nodes.map((node) => deepFreeze(shape ? reshaped(node, shape) : node));
+}
+
+/** The pool becomes these nodes. Pods of a machine that is gone or exchanged must find a place again. */
+export function withPool(scenario: Scenario, { members, group }: Pool, nodes: readonly Node[]): Scenario {
+  const [kept, replaced] = [new Set(nodes), new Set(members.map(refOf))];
+  const vacated = new Set(members.filter((node) => !kept.has(node)).map(nameOf));
+  const rest = (objects: readonly KubeObject[]) =>
+    objects.flatMap((object): KubeObject[] => {
+      if (replaced.has(refOf(object))) return [];
+      if (!isPod(object) || !vacated.has(object.spec.nodeName ?? "")) return [object];
+      if (belongsToNode(object) || (object.status && !isActive(object))) return [];
+      const { nodeName: _, ...spec } = object.spec;
+      return [deepFreeze({ ...object, spec, status: { phase: "Pending" } })];
+    });
+  // The autoscaler would replace a lost node. It keeps the group, at a fixed size, only for the sake of what names it.
+  const isNamed = [...scenario.expect, ...scenario.timeline].some(
+    ({ args }) => (isMap(args) ? args.group : args) === group?.name,
+  );
+  const pinned = group && isNamed ? [{ ...group, min: nodes.length, max: nodes.length, size: nodes.length }] : [];
+  return {
+    ...scenario,
+    existing: [...nodes, ...rest(scenario.existing)],
+    created: rest(scenario.created),
+    running: scenario.running.map(({ workload, nodeNames }) => ({
+      workload,
+      nodeNames: nodeNames.filter((name) => !vacated.has(name)),
+    })),
+    nodeGroups: scenario.nodeGroups.flatMap((other) => (other === group ? pinned : other)),
+  };
+}

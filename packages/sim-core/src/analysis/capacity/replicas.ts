@@ -1,0 +1,100 @@
+// The most replicas of a workload that all run. It is scaled once the rest of the cluster has its place.
+import { topWorkloads } from "../../engine/ownership.ts";
+import type { World } from "../../engine/world.ts";
+import { countOf } from "../../objects/collections.ts";
+import { InputError } from "../../objects/input-error.ts";
+import { suggestionFor } from "../../objects/nearest.ts";
+import { listed } from "../../objects/phrases.ts";
+import { holdsNode, isActive } from "../../objects/pod-state.ts";
+import { kindOfRef, makeRef, nameOfRef, parseRef, type Ref, refOf } from "../../objects/ref.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import type { Deployment } from "../../objects/shapes/workloads.ts";
+import { MOST_REPLICAS } from "../../scenario/limits.ts";
+import { valueAt } from "../../scenario/paths.ts";
+import type { Scenario } from "../../scenario/scenario.ts";
+import { leftAlone } from "../drill/rest.ts";
+import { newBlockers, type Stage } from "../drill/stage.ts";
+import { failureAfterLoss, failureOf, isScripted } from "./candidate.ts";
+import { type Inquiry, Sizer, type Verdict } from "./inquiry.ts";
+
+const SCALABLE = new Set(["Deployment", "StatefulSet", "ReplicaSet"]);
+
+function workloadNamed({ store }: World, text: string): Ref {
+  const all = topWorkloads(store).map(refOf);
+  const matches = all.filter((ref) => ref === parseRef(text) || nameOfRef(ref) === text);
+  const scalable = matches.filter((ref) => SCALABLE.has(kindOfRef(ref)));
+  if (scalable.length === 1) return scalable[0]!;
+  if (scalable.length > 1)
+    throw new InputError({ message: `${text} could be ${listed(scalable)}`, mend: "Write kind/namespace/name." });
+  if (matches.length > 0)
+    throw new InputError({
+      message: `${matches[0]} has no replicas`,
+      mend: `Name one of: ${[...SCALABLE].join(", ")}.`,
+    });
+  const mend = suggestionFor(parseRef(text) ?? text, text.includes("/") ? all : all.map(nameOfRef));
+  throw new InputError({ message: `there is no workload ${JSON.stringify(text)}`, mend });
+}
+
+/** An HPA would undo the count that is being tried. */
+function withoutAutoscalerOf(target: Ref, scenario: Scenario): Scenario {
+  const isKept = (object: KubeObject) => {
+    const field = (name: string) => String(valueAt(object, ["spec", "scaleTargetRef", name]));
+    return (
+      object.kind !== "HorizontalPodAutoscaler" ||
+      makeRef(field("kind"), object.metadata.namespace, field("name")) !== target
+    );
+  };
+  return { ...scenario, existing: scenario.existing.filter(isKept), created: scenario.created.filter(isKept) };
+}
+
+export async function mostReplicas(given: Scenario, text: string, inquiry: Inquiry, origin: Stage) {
+  const target = workloadNamed(origin.simulation.world, text);
+  const scenario = withoutAutoscalerOf(target, isScripted(given) ? given : leftAlone(given));
+  const replicasIn = ({ simulation }: Stage) => simulation.world.store.get<Deployment>(target)?.spec.replicas;
+  const placedIn = ({ simulation }: Stage) =>
+    countOf(simulation.world.store.podsOf(target), (pod) => isActive(pod) && holdsNode(pod));
+  const current = replicasIn(origin)!;
+  const latestMs = Math.min(scenario.timeline[0]?.atMs ?? Infinity, scenario.untilMs ?? Infinity);
+  const atMs = Math.floor(Math.min(origin.simulation.world.nowMs, latestMs / 2));
+
+  async function playAt(replicas: number, base: Scenario) {
+    const scale = { atMs, action: "scale", args: { target, replicas } };
+    const candidate = await inquiry.play({ ...base, timeline: [scale, ...base.timeline] });
+    if (replicasIn(candidate.stage) === replicas) return candidate;
+    throw new InputError({
+      message: `the scenario itself changes the replicas of ${target}, so no count would stay`,
+      mend: "Ask about a variant without that: replace: [timeline, expect].",
+    });
+  }
+
+  /** Pods come one by one, so a larger count sticks where this one does. */
+  async function saturation(base: Scenario): Promise<number> {
+    for (let replicas = 2 * current + 8; ; replicas = Math.min(MOST_REPLICAS, replicas * 4)) {
+      const placed = placedIn((await playAt(replicas, base)).stage);
+      if (placed < replicas || replicas >= MOST_REPLICAS) return placed;
+    }
+  }
+
+  async function judge(replicas: number): Promise<Verdict> {
+    const { stage, unmet } = await playAt(replicas, scenario);
+    const fresh = new Set(newBlockers(origin, stage));
+    const blockers = stage.blockers.filter((blocker) => blocker.workload === target || fresh.has(blocker));
+    const limit =
+      failureOf(stage.simulation.world, blockers, target)?.limit ??
+      unmet ??
+      (inquiry.survive && failureAfterLoss(stage, inquiry.survive, target)?.limit);
+    return limit ? { limit } : { stage };
+  }
+
+  const sizer = new Sizer(judge);
+  const bases = scenario.timeline.length > 0 ? [leftAlone(scenario), scenario] : [leftAlone(scenario)];
+  let ceiling = 1;
+  for (const base of bases) ceiling = Math.max(ceiling, 1 + (await saturation(base)));
+  // Ties may fall more luckily at another count.
+  while (ceiling < MOST_REPLICAS && (await sizer.probe(ceiling)) === "works") ceiling++;
+  // Having no replicas meets no expectation about them, so with expectations 0 is no answer.
+  const floor = scenario.expect.length > 0 ? 1 : 0;
+  const sizing = await sizer.search(ceiling, floor, ceiling + origin.simulation.world.store.count("Pod"), -1);
+  const earlier = origin.blockers.filter(({ workload }) => workload !== target);
+  return { replicasOf: target, current, ...sizing, earlier, world: origin.simulation.world };
+}

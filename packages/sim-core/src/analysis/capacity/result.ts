@@ -1,0 +1,105 @@
+// The question that `capacity` takes and the answer that it gives, as plain data.
+import type { Amounts } from "../../objects/pod-resources.ts";
+import type { Quantity } from "../../objects/shapes/meta.ts";
+import type { Wait } from "../../simulation/waits.ts";
+import type { Doubts } from "../drill/doubts.ts";
+
+export interface NodeShape {
+  name: string;
+  /** Allocatable, by resource. Those left out are as on the pool's nodes. */
+  allocatable: Record<string, Quantity>;
+  costPerHour?: number;
+}
+
+export type Loss = "node" | "zone";
+
+/** With neither `replicasOf` nor `nodesOf`, it asks for the headroom. */
+export interface CapacityQuestion {
+  /** Default `base`. */
+  variant?: string;
+  /** A reference, or the name of just one workload. */
+  replicasOf?: string;
+  /** A `nodes` entry, a node group, or a label selector. */
+  nodesOf?: string;
+  /** It must also work once any one of these is gone. */
+  survive?: Loss;
+  /** With `nodesOf`: other machines to make the pool of. */
+  shapes?: readonly NodeShape[];
+  seed?: number;
+}
+
+/** Why a count does not work. */
+export interface Limit {
+  /** In Kubernetes' words where it has some: `Insufficient memory`. */
+  reason: string;
+  /** The node or zone that has to go for it to show. */
+  without?: string;
+  /** For an expectation, its detail. */
+  detail?: string;
+  waits: Wait[];
+}
+
+export interface Attempt {
+  count: number;
+  works: boolean;
+  limitedBy?: string;
+}
+
+export interface Sizing {
+  /** Null when no count works. */
+  answer: number | null;
+  /** What rules out the next better count. Null when there is no better count. */
+  limitedBy: string | null;
+  limit?: Limit & { count: number };
+  /** Every better count was tried, or is ruled out by a bound. */
+  exhaustive: boolean;
+  /** In order of count. */
+  tried: Attempt[];
+  /** Nodes of autoscaled groups at the answer, by group. */
+  autoscaled?: Record<string, number>;
+  /** Of all nodes, at the answer. Absent when none has a price. */
+  costPerHour?: number;
+}
+
+export interface Room {
+  name: string;
+  allocatable: Amounts;
+  /** Not requested. `cpu` is in millicores, the rest in whole units. */
+  free: Amounts;
+}
+
+export interface NodeRoom extends Room {
+  pool: string;
+  /** False when it is cordoned or down; its room then counts for nothing in its pool. */
+  schedulable: boolean;
+  taints: string[];
+}
+
+export interface PoolRoom extends Room {
+  nodes: number;
+  /** The most that an autoscaled group may have. */
+  maxNodes?: number;
+  /** The node with the most free memory and the one with the most free CPU, if those differ. */
+  largestPods: { node: string; cpu: number; memory: number }[];
+}
+
+export interface CapacityResult extends Sizing, Doubts {
+  scenario: string;
+  variant: string;
+  seed: number;
+  /** Inconclusive when something is not modelled, or nothing worked and not every count was tried. */
+  status: "ok" | "inconclusive";
+  replicasOf?: string;
+  nodesOf?: string;
+  survive?: Loss;
+  /** The count in the input. */
+  current?: number;
+  /** The nodes that the answer does without. */
+  spared?: string[];
+  /** Cheapest first; those without an answer or a price come last. */
+  shapes?: (Sizing & { name: string })[];
+  headroom?: { pools: PoolRoom[]; nodes: NodeRoom[] };
+  /** What is stuck whatever the count, and was left out of the question. */
+  earlier: Wait[];
+  heldFixed: string[];
+}
