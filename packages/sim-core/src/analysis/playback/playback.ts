@@ -39,6 +39,8 @@ export interface PodTrack {
   workload: Ref;
   node?: string;
   priority: number;
+  /** It is Ready before the timeline's first action, and nothing happens to it from then on. */
+  isSteady: boolean;
   phases: Series<PodPhase>;
   requests: Series<Amounts>;
   events: PodEvent[];

@@ -40,7 +40,7 @@ function fieldOf(pod: Pod, write: Write, path: FieldPath): PolicyChange["fields"
   const privateAt = path.findIndex((key) => PRIVATE_FIELDS.has(key));
   const text = formatPath(privateAt < 0 ? path : path.slice(0, privateAt + 1));
   if (!SHOWN_VALUES.test(text)) return { path: text };
-  const value = JSON.stringify(valueIn(pod, write, path)) ?? "removed";
+  const value = JSON.stringify(valueIn(pod, write, path), null, 1)?.replace(/\n */g, " ") ?? "removed";
   return { path: text, value: value.length > LONGEST_VALUE ? `${value.slice(0, LONGEST_VALUE)}…` : value };
 }
 

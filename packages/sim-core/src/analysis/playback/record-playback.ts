@@ -21,7 +21,7 @@ import { attemptsOf } from "./attempts.ts";
 import type { Playback, PodTrack } from "./playback.ts";
 import { podEventsOf } from "./pod-events.ts";
 import { policyFinder } from "./policies.ts";
-import { select } from "./selection.ts";
+import { isSteady, select } from "./selection.ts";
 import { INPUT_MS, latest } from "./series.ts";
 import { Tracker } from "./tracker.ts";
 
@@ -85,7 +85,8 @@ export async function recordPlayback(scenario: Scenario, options: PlaybackOption
 
   const tracker = new Tracker(prepared.existing);
   for (const event of events) tracker.hear(event);
-  const { nodes, lives, workloads, omissions } = select(tracker, limits);
+  const firstActionMs = scenario.timeline[0]?.atMs ?? 0;
+  const { nodes, lives, workloads, omissions } = select(tracker, firstActionMs, limits);
   const attempts = await attemptsOf(lives, limits.nodeVerdicts / Math.max(1, tracker.nodes.size), start);
   const policiesOf = policyFinder(events, options.locate);
   const autoscalerOn = autoscalerAnswers(world);
@@ -97,6 +98,7 @@ export async function recordPlayback(scenario: Scenario, options: PlaybackOption
       workload,
       node,
       priority: pod.spec.priority ?? 0,
+      isSteady: isSteady(life, firstActionMs),
       phases,
       requests,
       ...podEventsOf(life, world.log),

@@ -1,18 +1,24 @@
 // Which pods, nodes and workloads a playback keeps when there are too many: those in trouble first.
-import { entryOf } from "../../objects/collections.ts";
+import { entryOf, groupBy } from "../../objects/collections.ts";
 import { counted } from "../../objects/phrases.ts";
 import type { NodeTrack, WorkloadTrack } from "./playback.ts";
 import { latest, varies } from "./series.ts";
 import type { Life, Tracker } from "./tracker.ts";
 
-const STEADY = 4;
+const STEADY = 3;
 
-function podRank({ phases, requests, deletion }: Life): number {
-  const last = latest(phases);
+/** Ready before anything was done to the cluster, with no wait for a node, and unchanged from then on. */
+export function isSteady({ phases, requests }: Life, firstActionMs: number): boolean {
+  const [readyAtMs, last] = phases.at(-1)!;
+  const hasWaited = phases.some(([, phase]) => phase === "pending");
+  return last === "ready" && readyAtMs < firstActionMs && !hasWaited && requests.length === 1;
+}
+
+function podRank(life: Life, firstActionMs: number): number {
+  const last = latest(life.phases);
   if (last === "pending" || last === "unready") return 0;
-  if (phases.some(([, phase]) => phase === "pending")) return 1;
-  if (deletion) return 2;
-  return varies(phases) || varies(requests) ? 3 : STEADY;
+  if (life.phases.some(([, phase]) => phase === "pending")) return 1;
+  return isSteady(life, firstActionMs) ? STEADY : 2;
 }
 
 function workloadRank({ replicas }: WorkloadTrack): number {
@@ -29,26 +35,28 @@ function ranked<Item>(items: Iterable<Item>, rankOf: (item: Item) => number): It
 }
 
 /** Within a rank, workloads take turns, so that a large one does not crowd out the rest. */
-function rankedLives(lives: readonly Life[]): Life[] {
+function inTurns(lives: readonly Life[], rankOf: (life: Life) => number): Life[] {
   const turns = new Map<string, { taken: number }>();
   return ranked(lives, (life) => {
-    const rank = podRank(life);
+    const rank = rankOf(life);
     return rank * lives.length + entryOf(turns, `${rank} ${life.workload}`, () => ({ taken: 0 })).taken++;
   });
 }
 
-export function select(tracker: Tracker, most: { pods: number; nodes: number; workloads: number }) {
-  const lasting = rankedLives(tracker.lives.filter(({ phases }) => phases[0]![1] !== "gone"));
-  const bestOnNode = new Map(lasting.toReversed().map((life) => [life.node, podRank(life)]));
-  const nodeRank = ({ name, phases }: NodeTrack) => (varies(phases) ? -1 : (bestOnNode.get(name) ?? STEADY));
+export function select(tracker: Tracker, firstActionMs: number, most: Record<"pods" | "nodes" | "workloads", number>) {
+  const rankOf = (life: Life) => podRank(life, firstActionMs);
+  const lasting = tracker.lives.filter(({ phases }) => phases[0]![1] !== "gone");
+  const byNode = groupBy(lasting, ({ node }) => node);
+  const nodeRank = ({ name, phases }: NodeTrack) =>
+    varies(phases) ? -1 : (byNode.get(name) ?? []).reduce((best, life) => Math.min(best, rankOf(life)), STEADY);
   const nodes = ranked(tracker.nodes.values(), nodeRank).slice(0, most.nodes);
-  const names = new Set(nodes.map(({ name }) => name));
-  const lives = lasting.filter(({ node }) => node === undefined || names.has(node)).slice(0, most.pods);
+  const candidates = [undefined, ...nodes].flatMap((node) => byNode.get(node?.name) ?? []);
+  const lives = inTurns(candidates, rankOf).slice(0, most.pods);
   const workloads = ranked(tracker.workloads.values(), workloadRank).slice(0, most.workloads);
 
   const partOf = (kept: readonly unknown[], all: number, noun: string, more = "") =>
     kept.length < all
-      ? [`Only ${kept.length} of ${counted(all, noun)} are drawn, those that change first.${more}`]
+      ? [`Only ${kept.length} of ${counted(all, noun)} are drawn; those that change go first.${more}`]
       : [];
   const fleeting = tracker.lives.length - lasting.length;
   return {

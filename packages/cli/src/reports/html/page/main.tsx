@@ -1,5 +1,5 @@
 // Runs in the browser: takes over the HTML that is already there, and adds the playback.
-import { render } from "preact";
+import { hydrate, render } from "preact";
 import { DATA_ID, type PageData, ROOT_ID } from "../page-data.ts";
 import { Player } from "./player/player.tsx";
 import { Report } from "./report.tsx";
@@ -9,5 +9,6 @@ const unpacked = new Blob([packed]).stream().pipeThrough(new DecompressionStream
 const data: PageData = await new Response(unpacked).json();
 
 const root = document.getElementById(ROOT_ID)!;
-root.replaceChildren();
+// Hydrating first keeps whatever the reader has already opened or focused.
+hydrate(<Report data={data} />, root);
 render(<Report data={data} Player={Player} />, root);

@@ -2,7 +2,7 @@
 import type { Playback } from "@simsched/core/analysis/playback/playback";
 import { worstStatus } from "@simsched/core/simulation/verdicts";
 import type { ComponentType } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { INTERRUPTED } from "../../sheet.ts";
 import type { PageData, ScenarioPart } from "../page-data.ts";
 import { Answer } from "./summary/answer.tsx";
@@ -36,9 +36,12 @@ function Scenario({ part: { sheet, outcomes, playbacks }, Player }: { part: Scen
 function FoldedScenario({ part, Player }: { part: ScenarioPart } & WithPlayer) {
   const { scenario, rows } = part.sheet;
   const status = worstStatus(rows);
-  const [isOpen, setOpen] = useState(status !== "ok");
+  const details = useRef<HTMLDetailsElement>(null);
+  const [isOpen, setOpen] = useState(false);
+  const follow = () => setOpen(details.current!.open);
+  useEffect(follow, []);
   return (
-    <details class="fold scenario" open={isOpen} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+    <details class="fold scenario" ref={details} open={status !== "ok"} onToggle={follow}>
       <summary>
         <StatusBadge status={status} />
         <strong>{scenario}</strong>

@@ -1,4 +1,4 @@
-// The time axis. Incidents are seconds inside idle hours, so a stretch is as wide as the logarithm of its length.
+// The time axis. Incidents are seconds inside idle hours, so a long stretch is little wider than a short one.
 import { INPUT_MS, type Series } from "@simsched/core/analysis/playback/series";
 import { formatDuration, SECOND_MS } from "@simsched/core/objects/duration";
 
@@ -11,6 +11,8 @@ export interface Span<Value> {
 
 /** The last moment has no next one, but its state must show. */
 const TAIL_SHARE = 0.06;
+
+const widthOf = (spanMs: number) => 1 + Math.min(2, Math.log10(1 + spanMs / SECOND_MS));
 
 export const momentLabel = (atMs: number): string => (atMs === INPUT_MS ? "input" : formatDuration(atMs));
 
@@ -32,7 +34,7 @@ export class Axis {
   constructor(momentsMs: readonly number[]) {
     this.momentsMs = momentsMs;
     let total = 0;
-    const edges = momentsMs.slice(1).map((atMs, at) => (total += Math.log2(4 + (atMs - momentsMs[at]!) / SECOND_MS)));
+    const edges = momentsMs.slice(1).map((atMs, at) => (total += widthOf(atMs - momentsMs[at]!)));
     for (const edge of edges) this.#percents.push((100 * (1 - TAIL_SHARE) * edge) / total);
   }
 

@@ -52,7 +52,7 @@ function Reasons({ playback: { variant, seed }, pod: { ref, attempts, node, phas
       ))}
       {autoscaler && (
         <details class="attempt" open>
-          <summary>Why no new node helps</summary>
+          <summary>What the autoscaler makes of it</summary>
           <p>{autoscaler.summary}</p>
           <Pairs rows={autoscaler.reasons} />
         </details>

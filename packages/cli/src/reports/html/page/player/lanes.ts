@@ -3,7 +3,7 @@ import type { NodeTrack, Playback, PodPhase, PodTrack } from "@simsched/core/ana
 import { varies } from "@simsched/core/analysis/playback/series";
 import { countOf, groupBy } from "@simsched/core/objects/collections";
 import type { Axis, Span } from "./axis.ts";
-import { isSteady, matches, podMatches } from "./view.ts";
+import { matches, podMatches } from "./view.ts";
 
 export interface Bar {
   pod: PodTrack;
@@ -30,7 +30,7 @@ function lanesOf(pods: readonly PodTrack[], phases: PodPhase[], axis: Axis): Bar
     return first && last ? [{ pod, spans, left: first.left, width: last.left + last.width - first.left }] : [];
   });
   const lanes: Bar[][] = [];
-  for (const bar of bars.sort((a, b) => Number(isSteady(a.pod)) - Number(isSteady(b.pod)) || a.left - b.left)) {
+  for (const bar of bars.sort((a, b) => Number(a.pod.isSteady) - Number(b.pod.isSteady) || a.left - b.left)) {
     const free = lanes.find((lane) => lane.at(-1)!.left + lane.at(-1)!.width <= bar.left + ROUNDING_PERCENT);
     if (free) free.push(bar);
     else lanes.push([bar]);
@@ -41,7 +41,7 @@ function lanesOf(pods: readonly PodTrack[], phases: PodPhase[], axis: Axis): Bar
 /** In the playback's order, which has the nodes of note first. */
 export function laneRows({ pods, nodes }: Playback, axis: Axis, filter: string, showsSteady: boolean): LaneRow[] {
   const matching = pods.filter((pod) => podMatches(filter, pod));
-  const isHidden = (pod: PodTrack) => !showsSteady && !filter && isSteady(pod);
+  const isHidden = (pod: PodTrack) => !showsSteady && !filter && pod.isSteady;
   const byNode = groupBy(matching, ({ node }) => node);
   const rows = nodes.map((node) => {
     const own = byNode.get(node.name) ?? [];

@@ -10,7 +10,7 @@ import { nameOfRef } from "@simsched/core/objects/ref";
 import { useMemo } from "preact/hooks";
 import { usePaging } from "./use-paging.tsx";
 import { useRovingFocus } from "./use-roving-focus.ts";
-import { byName, isSteady, matches, NODE_WORDS, POD_WORDS, podMatches, type View } from "./view.ts";
+import { byName, matches, NODE_WORDS, POD_WORDS, podMatches, type View } from "./view.ts";
 
 const PAGE_SIZE = 16;
 const MOST_WAITING_NAMED = 12;
@@ -53,7 +53,7 @@ function Gauge({ node, resource, pods, view }: { node: NodeTrack; resource: stri
               type="button"
               data-pod
               tabIndex={-1}
-              class={isSteady(pod) ? "steady" : phase}
+              class={pod.isSteady ? "steady" : phase}
               style={widthOf(amount)}
               title={label}
               aria-label={label}
@@ -120,7 +120,7 @@ export function NodeBars({ view }: { view: View }) {
   const byNode = useMemo(
     () =>
       groupBy(
-        playback.pods.toSorted((a, b) => Number(isSteady(b)) - Number(isSteady(a))),
+        playback.pods.toSorted((a, b) => Number(b.isSteady) - Number(a.isSteady)),
         ({ node }) => node,
       ),
     [playback],

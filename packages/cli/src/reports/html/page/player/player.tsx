@@ -16,7 +16,7 @@ const FEW_PODS = 24;
 const MOMENTS_WHEN_ZOOMED = 30;
 
 const { pending, unready, ready, terminating } = POD_WORDS;
-const POD_LEGEND = { pending, unready, ready, terminating, steady: "Ready throughout" };
+const POD_LEGEND = { pending, unready, ready, terminating, steady: "Ready and untouched" };
 const REPLICA_LEGEND = { serving: "Ready", missing: "wanted, but not Ready" };
 
 interface PanelProps {
@@ -100,7 +100,7 @@ export function Player({ playbacks }: { playbacks: Playback[] }) {
         </label>
         <label>
           <input type="checkbox" checked={showsSteady} onChange={() => setShowsSteady(!showsSteady)} />
-          Show what never changes
+          Show untouched pods
         </label>
         {momentsMs.length > MOMENTS_WHEN_ZOOMED && (
           <label>

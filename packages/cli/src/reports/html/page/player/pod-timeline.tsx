@@ -8,7 +8,7 @@ import { type Bar, type LaneRow, laneRows } from "./lanes.ts";
 import { TimeChart } from "./time-chart.tsx";
 import { usePaging } from "./use-paging.tsx";
 import { useRovingFocus } from "./use-roving-focus.ts";
-import { byName, isSteady, NODE_WORDS, POD_WORDS, type View } from "./view.ts";
+import { byName, NODE_WORDS, POD_WORDS, type View } from "./view.ts";
 
 const ROWS_IN_A_PAGE = 16;
 const LANES_IN_A_PAGE = 8;
@@ -22,7 +22,7 @@ function PodBar({ bar, view }: { bar: Bar; view: View }) {
       type="button"
       data-pod
       tabIndex={-1}
-      class={isSteady(pod) ? "pod steady" : "pod"}
+      class={pod.isSteady ? "pod steady" : "pod"}
       style={placed(bar)}
       title={description}
       aria-label={description}
@@ -36,7 +36,7 @@ function PodBar({ bar, view }: { bar: Bar; view: View }) {
           style={placed({ left: (100 * (span.left - left)) / width, width: (100 * span.width) / width })}
         />
       ))}
-      <span>{nameOfRef(pod.ref)}</span>
+      <span class="name">{nameOfRef(pod.ref)}</span>
     </button>
   );
 }
@@ -58,7 +58,9 @@ function NodeBands({ node: { phases }, axis }: { node: NodeTrack; axis: Axis }) 
 
 function Row({ row: { node, lanes, steadyHidden }, view }: { row: LaneRow; view: View }) {
   const { shown, more } = usePaging(lanes, LANES_IN_A_PAGE, "lanes");
-  const about = [node?.zone, steadyHidden > 0 && `+${steadyHidden} unchanged`].filter(Boolean).join(" · ");
+  const about = [node?.zone && `zone ${node.zone}`, steadyHidden > 0 && `+${steadyHidden} untouched`]
+    .filter(Boolean)
+    .join(" · ");
   return (
     <div class="row" data-row>
       <div class="label" title={node?.name}>

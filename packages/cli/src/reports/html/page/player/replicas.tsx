@@ -1,6 +1,7 @@
 // Ready replicas over time, a strip for each workload.
 import type { WorkloadTrack } from "@simsched/core/analysis/playback/playback";
 import { latest, valueAt, varies } from "@simsched/core/analysis/playback/series";
+import { countOf } from "@simsched/core/objects/collections";
 import { kindOfRef, nameOfRef } from "@simsched/core/objects/ref";
 import { useMemo } from "preact/hooks";
 import type { Axis } from "./axis.ts";
@@ -33,7 +34,7 @@ function Strip({ workload, view: { axis, atMs } }: { workload: WorkloadTrack; vi
           <span class={ready < desired ? "short" : undefined}>
             {ready} of {desired} Ready
           </span>{" "}
-          <span class="muted">{kindOfRef(workload.ref)}</span>
+          <span class="muted kind">{kindOfRef(workload.ref)}</span>
         </span>
       </div>
       <div class="track">
@@ -48,12 +49,11 @@ const isOfNote = ({ replicas }: WorkloadTrack) =>
   varies(replicas) || latest(replicas)!.ready < latest(replicas)!.desired;
 
 export function Replicas({ view }: { view: View }) {
-  const { playback, filter, showsSteady } = view;
-  const wanted = playback.workloads.filter((workload) =>
-    filter ? matches(filter, workload.ref) : showsSteady || isOfNote(workload),
-  );
-  const { shown, more } = usePaging(wanted, PAGE_SIZE, "workloads");
-  if (shown.length === 0) return <p class="empty">No workload {filter ? "matches" : "changes"}.</p>;
+  const { playback, filter } = view;
+  const wanted = playback.workloads.filter(({ ref }) => matches(filter, ref));
+  const pageSize = filter ? PAGE_SIZE : Math.max(1, Math.min(PAGE_SIZE, countOf(wanted, isOfNote)));
+  const { shown, more } = usePaging(wanted, pageSize, "workloads");
+  if (shown.length === 0) return <p class="empty">No workload matches.</p>;
   return (
     <>
       <TimeChart view={view}>

@@ -1,6 +1,5 @@
 // What every chart is told.
 import type { NodePhase, Playback, PodPhase, PodTrack } from "@simsched/core/analysis/playback/playback";
-import { varies } from "@simsched/core/analysis/playback/series";
 import type { Axis } from "./axis.ts";
 
 export interface View {
@@ -9,7 +8,7 @@ export interface View {
   atMs: number;
   /** Lower case; part of the name of a pod, a workload or a node. */
   filter: string;
-  /** Whether to draw the pods and workloads that never change. */
+  /** Whether to draw the pods that the timeline leaves alone. */
   showsSteady: boolean;
   selected: PodTrack | undefined;
   select(pod: PodTrack): void;
@@ -37,7 +36,5 @@ export const matches = (filter: string, ...names: (string | undefined)[]): boole
 
 export const podMatches = (filter: string, { ref, workload, node }: PodTrack): boolean =>
   matches(filter, ref, workload, node);
-
-export const isSteady = ({ phases }: PodTrack): boolean => !varies(phases) && phases[0]![1] === "ready";
 
 export const byName = new Intl.Collator("en", { numeric: true }).compare;

@@ -23,7 +23,7 @@ function Finding({ group, isOpen }: { group: DrillGroup; isOpen: boolean }) {
         <span class="gist">on {triggers.join("; ")}</span>
       </summary>
       <div class="fold-body">
-        <Pairs rows={triggers.map((trigger, at) => [at === 0 ? "on" : "or", trigger])} />
+        {triggers.join() !== trial && <Pairs rows={triggers.map((trigger, at) => [at === 0 ? "on" : "or", trigger])} />}
         <div class="waiting">
           <h3>After {trial}</h3>
           {causes.length > 0 ? <WaitList waits={causes} /> : <p>{detail}</p>}

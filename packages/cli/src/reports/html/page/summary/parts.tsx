@@ -34,15 +34,15 @@ export function Verdict({ cell }: { cell: Cell }) {
   );
 }
 
-/** Rows of a label and text. A row with no label carries on the one above. */
+/** Rows of a label and text. An empty label carries on the row above; text alone takes the whole width. */
 export function Pairs({ rows }: { rows: readonly (readonly string[])[] }) {
   if (rows.length === 0) return null;
   return (
     <dl class="pairs">
-      {rows.map(([label, ...text], at) => (
+      {rows.map((row, at) => (
         <div key={at}>
-          <dt>{label}</dt>
-          <dd>{text.join(" ")}</dd>
+          {row.length > 1 && <dt>{row[0]}</dt>}
+          <dd>{row.slice(row.length > 1 ? 1 : 0).join(" ")}</dd>
         </div>
       ))}
     </dl>

@@ -34,7 +34,7 @@ export function VerdictTable({ rows }: { rows: readonly Row[] }) {
                   const cell = row.cells.find((own) => own.name === name);
                   return (
                     <td key={name} title={cell?.detail}>
-                      {cell && <Verdict cell={cell} />}
+                      {cell ? <Verdict cell={cell} /> : <span class="muted">–</span>}
                     </td>
                   );
                 })}

@@ -1,11 +1,15 @@
 import { formatLocation, formatPath } from "@simsched/core/objects/input-error";
+import { kindOfRef } from "@simsched/core/objects/ref";
+import { templatePathOf } from "@simsched/core/objects/workload";
 import type { Wait } from "@simsched/core/simulation/waits";
 import { Pairs } from "./parts.tsx";
 
 function sourcesOf({ fields }: Wait): string[][] {
-  return fields.flatMap(({ path, setBy, location }) =>
-    location ? [[formatLocation(location), formatPath(path) + (setBy ? `, set by ${setBy.rule}` : "")]] : [],
-  );
+  return fields.flatMap(({ object, path, setBy, location }) => {
+    const prefix = templatePathOf(kindOfRef(object));
+    const field = formatPath(prefix.every((key, at) => path[at] === key) ? path.slice(prefix.length) : path);
+    return location ? [[formatLocation(location), setBy ? `${field}, set by ${setBy.rule}` : field]] : [];
+  });
 }
 
 /** What waits for what, with the lines of the input that are behind it. */
