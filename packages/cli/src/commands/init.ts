@@ -24,7 +24,7 @@ async function starterText(paths: readonly string[], file: string): Promise<stri
       mend: "Give manifests or a dump, or nothing.",
     });
   const includes = paths.map((path) => relative(dirname(file), path).split(sep).join("/") || ".");
-  return starterFor(sources[0]!.resolve("base").scenario, includes);
+  return starterFor(sources[0]!.resolve("base").scenario, includes, sources[0]!.inferredGroups);
 }
 
 function writeNew(file: string, text: string): void {

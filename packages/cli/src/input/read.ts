@@ -18,6 +18,10 @@ export interface ReadOptions {
 /** Enough to sort files before they are parsed; a file that says so wrongly is still read as what it is. */
 const SCENARIO_MARK = /(?:^|[{,]\s*)["']?(?:apiVersion["']?\s*:\s*["']?simsched\/|kind["']?\s*:\s*["']?Scenario\b)/m;
 
+/** Its API version would pass for a scenario's. */
+const SNAPSHOT_MARK =
+  /^\s*\{?\s*["']?apiVersion["']?\s*:\s*["']?simsched\/v1["']?,?\s*["']?kind["']?\s*:\s*["']?Snapshot\b/;
+
 let standardInput: Promise<string> | undefined;
 
 async function readStandardInput(): Promise<string> {
@@ -53,6 +57,7 @@ function manifestFiles(paths: readonly string[]): string[] {
 
 function holdsScenario(file: string, files: Files): boolean {
   const text = files.read(file).replace(/^\uFEFF/, "");
+  if (SNAPSHOT_MARK.test(text)) return false;
   return (text.includes("simsched/v") || text.includes("Scenario")) && SCENARIO_MARK.test(text);
 }
 

@@ -85,6 +85,7 @@ export function loadScenario(
     file,
     files: reader.filesRead,
     variants: [...stacks.keys()],
+    inferredGroups: reader.inferredGroups,
     resolve(variant, extra) {
       const extraReader = new Reader(files, { namespace });
       const { findings } = extraReader;

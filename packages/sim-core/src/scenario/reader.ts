@@ -9,8 +9,9 @@ import { BASE_VARIANT } from "./format/schema.ts";
 import type { Layer } from "./layer.ts";
 import { DEEPEST_INCLUDES, MOST_OBJECTS } from "./limits.ts";
 import { type ManifestOptions, readManifest } from "./manifests/manifest.ts";
+import { type InferredGroup, noticesOnSnapshot, readSnapshot } from "./manifests/snapshot.ts";
 import { readScenarioFile, type ScenarioFile, stackNamed } from "./scenario-file.ts";
-import { documentsIn, isScenario, itemsOf } from "./text/documents.ts";
+import { documentsIn, isScenario, isSnapshot, itemsOf } from "./text/documents.ts";
 import type { Written } from "./text/origin.ts";
 
 export interface Contents {
@@ -20,6 +21,7 @@ export interface Contents {
 
 export class Reader {
   readonly findings = new Findings();
+  readonly inferredGroups: InferredGroup[] = [];
   readonly #files: Files;
   readonly #options: ManifestOptions;
   readonly #contents = new Map<string, Contents>();
@@ -49,6 +51,7 @@ export class Reader {
       const text = this.findings.attempt(() => this.#files.read(file)) ?? "";
       for (const document of documentsIn(file, text, this.findings)) {
         if (isScenario(document.value)) contents.scenarios.push(document);
+        else if (isSnapshot(document.value)) contents.objects = contents.objects.concat(this.#snapshot(document));
         else contents.objects.push(...this.#manifest(document, this.#options));
       }
       return contents;
@@ -101,6 +104,15 @@ export class Reader {
       throw new InputError({ message: `includes are nested more than ${DEEPEST_INCLUDES} deep, which is the limit` });
     }
     return stackNamed(this.scenario(document), variant);
+  }
+
+  #snapshot(document: Written): KubeObject[] {
+    const snapshot = readSnapshot(document, this.findings);
+    if (!snapshot) return [];
+    this.findings.notices.push(...noticesOnSnapshot(snapshot));
+    this.inferredGroups.push(...snapshot.nodeGroups);
+    const items = itemsOf({ value: snapshot.items, origin: document.origin.at("items") });
+    return [...items].flatMap((item) => this.#manifest(item, this.#options));
   }
 
   #manifest(written: Written, options?: ManifestOptions): KubeObject[] {

@@ -14,6 +14,7 @@ import type { Layer } from "./layer.ts";
 import { coverageOf, unmodelledAmong } from "./manifests/coverage.ts";
 import { originOf } from "./manifests/provenance.ts";
 import { noticesOnLeftOut, relevanceAmong, withoutStrays } from "./manifests/relevance.ts";
+import { noticesOnUpdates, UNCONFIRMED_GROUPS } from "./manifests/snapshot.ts";
 import { valueAt } from "./paths.ts";
 import type { Resolved, Scenario, TimelineEntry } from "./scenario.ts";
 import { type Settings, settingsSchema } from "./settings.ts";
@@ -108,7 +109,13 @@ function noticesAbout(
 ): Notice[] {
   const kept = [...inventory.objects.values()];
   const unmodelled = unmodelledAmong([...kept, ...leftOut]);
-  const notices = [...found, ...unmodelled, ...coverageOf(kept, hasGroups), ...noticesOnLeftOut([...leftOut])];
+  const notices = [
+    ...found.filter(({ id }) => !hasGroups || id !== UNCONFIRMED_GROUPS),
+    ...noticesOnUpdates(inventory.updates.keys(), inventory.objects),
+    ...unmodelled,
+    ...coverageOf(kept, hasGroups),
+    ...noticesOnLeftOut([...leftOut]),
+  ];
   return [...new Map(notices.map((notice) => [notice.id, notice])).values()];
 }
 

@@ -7,6 +7,7 @@ import type { FieldPath, SourceLocation } from "../objects/input-error.ts";
 import type { JsonMap } from "../objects/json.ts";
 import type { Ref } from "../objects/ref.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
+import type { InferredGroup } from "./manifests/snapshot.ts";
 import type { Settings } from "./settings.ts";
 import type { NodeGroupEntry } from "./shorthands/node-groups.ts";
 import type { NodesEntry } from "./shorthands/nodes.ts";
@@ -80,6 +81,8 @@ export interface ScenarioSource {
   files: readonly string[];
   /** `base` first. */
   variants: readonly string[];
+  /** The node groups that its snapshots suggest. They are not in force. */
+  inferredGroups?: readonly InferredGroup[];
   /**
    * `extra` is one more variant on top, written as in a file; its `name` is optional, and without `violates` it has
    * none. Throws `InputError`.

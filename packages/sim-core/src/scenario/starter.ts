@@ -4,6 +4,7 @@ import type { KubeObject } from "../objects/shapes/meta.ts";
 import type { Node } from "../objects/shapes/node.ts";
 import type { Deployment } from "../objects/shapes/workloads.ts";
 import { blockingTaint } from "../objects/taints.ts";
+import type { InferredGroup } from "./manifests/snapshot.ts";
 import type { Scenario } from "./scenario.ts";
 
 const HEADER = `# Play it with \`simsched run\`, and check it with \`simsched validate\`. \`simsched schema\` gives editors completion.
@@ -84,8 +85,27 @@ expect:
   #   available: { target: ${target}, atLeast: 75% }`;
 }
 
+function groupsToConfirm(groups: readonly InferredGroup[]): string {
+  if (groups.length === 0) {
+    return `# If the cluster autoscales, say which nodes make up each group.
+# nodeGroups:
+#   - { name: pool, min: 1, max: 10, nodeSelector: { pool: general } }`;
+  }
+  const entries = groups.map(
+    ({ name, size, nodeSelector }) =>
+      `#   - { name: ${JSON.stringify(name)}, min: ${size}, max: ${size}, nodeSelector: ${JSON.stringify(nodeSelector)} }`,
+  );
+  return `# The groups that the nodes' labels show, at their present sizes. Uncomment those that autoscale, and set min and max.
+# nodeGroups:
+${entries.join("\n")}`;
+}
+
 /** `includes` are the paths of the manifests behind `cluster`, relative to the new file. */
-export function starterFor({ name, existing, created }: Scenario, includes: readonly string[]): string {
+export function starterFor(
+  { name, existing, created }: Scenario,
+  includes: readonly string[],
+  groups: readonly InferredGroup[] = [],
+): string {
   const objects = [...existing, ...created];
   const nodes = objects.filter((object): object is Node => object.kind === "Node");
   const worker = nodes.find((node) => !node.spec || !blockingTaint(node, [])) ?? nodes[0];
@@ -99,9 +119,7 @@ name: ${JSON.stringify(name)}
 include: # relative to this file; what is running in a dump stays where it is
 ${includes.map((path) => `  - ${quoted(path)}`).join("\n")}
 
-${worker ? "" : guessedNodes}# If the cluster autoscales, say which nodes make up each group.
-# nodeGroups:
-#   - { name: pool, min: 1, max: 10, nodeSelector: { pool: general } }
+${worker ? "" : guessedNodes}${groupsToConfirm(groups)}
 
 settings:
   podStartup: 5s # from bound to Ready; no manifest holds this

@@ -9,7 +9,7 @@ import type { Pod } from "../../objects/shapes/pod.ts";
 import { isPod, isWorkload, podSpecOf } from "../../objects/workload.ts";
 
 /** Objects that steer placement through a controller or a plugin that is not simulated, by API group. */
-const UNMODELLED: Record<string, { kinds: RegExp; topic: string; effect: string }> = {
+export const UNMODELLED: Record<string, { kinds: RegExp; topic: string; effect: string }> = {
   "karpenter.sh": {
     kinds: /^(?:NodePool|Provisioner|NodeClaim)$/,
     topic: "karpenter",

@@ -14,8 +14,11 @@ const LEADING_FILLER = /[ \t\r]*(?:[#%].*)?\r?(?:\n|$)/y;
 /** Broken JSON up to this length goes to the YAML parser, which takes comments and knows where it fails. */
 const LONGEST_FLOW_YAML = 20_000_000;
 
+export const isSnapshot = (value: unknown): boolean =>
+  isMap(value) && value.kind === "Snapshot" && value.apiVersion === "simsched/v1";
+
 export const isScenario = (value: unknown): value is JsonMap =>
-  isMap(value) && (value.kind === "Scenario" || value.apiVersion === "simsched/v1");
+  isMap(value) && !isSnapshot(value) && (value.kind === "Scenario" || value.apiVersion === "simsched/v1");
 
 const isListKind = (kind: unknown) => typeof kind === "string" && kind.endsWith("List");
 

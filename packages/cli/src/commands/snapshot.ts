@@ -1,0 +1,62 @@
+import { SECOND_MS } from "@simsched/core/objects/duration";
+import { Command, InvalidArgumentError, Option } from "commander";
+import { ExitCode } from "../exit-code.ts";
+import { printJson, printText } from "../output.ts";
+import type { SnapshotOptions } from "../snapshot/save.ts";
+import { duration, type OutputFormat, outputOption, wholeNumber, withExamples } from "./options.ts";
+
+const LONGEST_TIMEOUT_MS = 3600 * SECOND_MS;
+
+function timeout(text: string): number {
+  const timeoutMs = duration(text);
+  if (timeoutMs > 0 && timeoutMs <= LONGEST_TIMEOUT_MS) return timeoutMs;
+  throw new InvalidArgumentError("Write a time above 0 and up to 1h.");
+}
+
+/** kubectl takes an empty value for none, and would read whichever cluster is the default. */
+function filled(text: string): string {
+  if (text === "") throw new InvalidArgumentError("It is empty. Is a shell variable unset?");
+  return text;
+}
+
+function filePath(text: string): string {
+  if (text === "-") throw new InvalidArgumentError("Name a file: a pipe cannot get a snapshot whole or not at all.");
+  return filled(text);
+}
+
+async function snapshot(options: SnapshotOptions & { output: OutputFormat }): Promise<void> {
+  const { saveSnapshot } = await import("../snapshot/save.ts");
+  const { renderSummary } = await import("../snapshot/report.ts");
+  const saved = await saveSnapshot(options);
+  if (!saved) {
+    console.error("Interrupted. Nothing was written.");
+    process.exitCode = ExitCode.inconclusive;
+    return;
+  }
+  const counts = Object.fromEntries([...saved.lines].map(([kind, { length }]) => [kind, length]));
+  const summary = { file: options.file, context: saved.context ?? null, ...saved.facts, counts };
+  if (options.output === "json") printJson("SnapshotSummary", summary);
+  else printText(summary, renderSummary);
+}
+
+export function snapshotCommand(): Command {
+  const command = new Command("snapshot")
+    .summary("save a live cluster to a file, through your kubectl")
+    .description(
+      "Lists everything that is simulated, read-only, and saves the fields that matter: never Secrets, env values or commands. Every command reads the file as it does a dump.",
+    )
+    .option("-f, --file <path>", "where to write it", filePath, "snapshot.json")
+    .option("--kubeconfig <path>", "as for kubectl", filled)
+    .option("--context <name>", "as for kubectl", filled)
+    .option("--anonymize", "replace names consistently, and leave out policies, whose expressions cannot be renamed")
+    .option("--attempts <n>", "tries per request, while its failure may pass", wholeNumber(1, 100), 4)
+    .addOption(
+      new Option("--request-timeout <time>", "limit for each try").argParser(timeout).default(20 * SECOND_MS, "20s"),
+    )
+    .addOption(outputOption())
+    .action(snapshot);
+  return withExamples(command, {
+    "Save a cluster, and ask what is stuck in it": "simsched snapshot --context prod && simsched run snapshot.json",
+    "Make a file for a bug report": "simsched snapshot --anonymize --file shareable.json",
+  });
+}

@@ -1,0 +1,93 @@
+// Metadata, selectors and quantities.
+import { groupOf, KNOWN_KINDS } from "@simsched/core/objects/kinds";
+import { allOf, entries, fields, key, name, type Rule, type Trimming, text } from "./rules.ts";
+
+/** Those that the simulation reads, and whose values are numbers, times or fixed words. */
+const PLAIN_ANNOTATION = new RegExp(
+  `^(?:${[
+    String.raw`simsched/(?:startup|shutdown|run-for|exit-code|cost-per-hour)`,
+    String.raw`deployment\.kubernetes\.io/(?:revision|desired-replicas|max-replicas)`,
+    String.raw`deprecated\.daemonset\.template\.generation|kubectl\.kubernetes\.io/restartedAt`,
+    String.raw`batch\.kubernetes\.io/(?:job-completion-index|cronjob-scheduled-timestamp)`,
+    String.raw`controller\.kubernetes\.io/pod-deletion-cost|pv\.kubernetes\.io/bind-completed`,
+    String.raw`storageclass\.(?:beta\.)?kubernetes\.io/is-default-class`,
+    String.raw`cluster-autoscaler\.kubernetes\.io/(?!safe-to-evict-local-volumes).*`,
+    String.raw`descheduler\.alpha\.kubernetes\.io/.*|autoscaling\.keda\.sh/paused.*`,
+    String.raw`pod-policies\.kyverno\.io/autogen-controllers`,
+  ].join("|")})$`,
+);
+/** Those whose values are names. */
+const NAMING_ANNOTATION = new RegExp(
+  `^(?:${[
+    String.raw`simsched/node-group|vpaObservedContainers|kubernetes\.io/config\.mirror`,
+    String.raw`volume\.kubernetes\.io/selected-node|volume\.beta\.kubernetes\.io/storage-class`,
+    String.raw`cluster-autoscaler\.kubernetes\.io/safe-to-evict-local-volumes`,
+  ].join("|")})$`,
+);
+const APP_ARMOR_ANNOTATION = "container.apparmor.security.beta.kubernetes.io/";
+const LAST_APPLIED_ANNOTATION = "kubectl.kubernetes.io/last-applied-configuration";
+
+export const annotations = entries((field, value, trimming) => {
+  if (PLAIN_ANNOTATION.test(field)) return [field, value];
+  if (NAMING_ANNOTATION.test(field)) return [field, trimming.name(value)];
+  if (field.startsWith(APP_ARMOR_ANNOTATION))
+    return [trimming.key(field), value.replace(/(?<=^localhost\/).*/s, trimming.name)];
+  return field !== LAST_APPLIED_ANNOTATION && trimming.isPolicyAnnotation(field) ? [field, value] : undefined;
+});
+
+export const labels = entries((field, value, trimming) => [trimming.key(field), trimming.name(value)]);
+
+/** Also in a quota's spellings: `requests.example.com/gpu`, `gold.storageclass.storage.k8s.io/requests.storage`. */
+function resourceNamed(resource: string, trimming: Trimming): string {
+  const [, className, perClass] = /^(.*)(\.storageclass\.storage\.k8s\.io\/.*)$/.exec(resource) ?? [];
+  if (perClass) return trimming.name(className!) + perClass;
+  if (/^[^/]*$|^count\/[a-z]+(?:\.(?:apps|batch|policy|autoscaling|[a-z.]+\.k8s\.io))?$/.test(resource))
+    return resource;
+  const [prefix = ""] = /^(?:requests\.|limits\.|count\/)/.exec(resource) ?? [];
+  return prefix + trimming.key(resource.slice(prefix.length));
+}
+
+export const resourceName = text(resourceNamed);
+export const quantities = entries((resource, amount, trimming) => [resourceNamed(resource, trimming), amount]);
+export const resources = fields("", { ...allOf(quantities, "requests limits"), claims: fields("", { name }) });
+
+export const requirements = fields("operator", { key, values: name });
+export const selector = fields("", { matchLabels: labels, matchExpressions: requirements });
+export const nodeTerm = fields("", {
+  matchExpressions: requirements,
+  matchFields: fields("key operator", { values: name }),
+});
+export const nodeSelector = fields("", { nodeSelectorTerms: nodeTerm });
+export const tolerations = fields("operator effect tolerationSeconds", { key, value: name });
+
+const KNOWN_GROUPS = new Set(["*", ...KNOWN_KINDS.map(({ group }) => group)]);
+const groupNamed = (group: string, trimming: Trimming) => (KNOWN_GROUPS.has(group) ? group : trimming.name(group));
+
+export const apiGroup = text(groupNamed);
+export const apiVersion = text((value, trimming) => {
+  const group = groupOf(value);
+  return groupNamed(group, trimming) + value.slice(group.length);
+});
+export const reference = fields("kind controller blockOwnerDeletion", {
+  apiVersion,
+  ...allOf(name, "name namespace uid"),
+});
+
+export const templateMetadata = fields("", { name, labels, annotations });
+export const metadata = fields("generation creationTimestamp deletionTimestamp deletionGracePeriodSeconds", {
+  ...allOf(name, "name generateName namespace uid"),
+  labels,
+  annotations,
+  ownerReferences: reference,
+});
+
+const CONDITION = "status lastTransitionTime lastUpdateTime lastHeartbeatTime";
+const conditionType = text((value, trimming) => (value.includes("/") ? trimming.key(value) : value));
+const reason = text((value) => (/^[A-Z][A-Za-z]*$/.test(value) ? value : undefined));
+/** Other messages can quote anything. These two tell why a pod is Pending, and which ReplicaSet is the new one. */
+const message = text((value, { isAnonymous }) =>
+  !isAnonymous && /^(?:0\/\d+ nodes are available|no nodes available|ReplicaSet ")/.test(value) ? value : undefined,
+);
+
+export const conditions: Rule = fields(CONDITION, { type: conditionType, reason, message });
+export const readinessGates = fields("", { conditionType });

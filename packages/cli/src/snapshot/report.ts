@@ -1,0 +1,45 @@
+import { sumOf } from "@simsched/core/objects/collections";
+import { counted, listed } from "@simsched/core/objects/phrases";
+import { formatSelector } from "@simsched/core/objects/selector-text";
+import { noticesOnGaps, type SnapshotFacts } from "@simsched/core/scenario/manifests/snapshot";
+import { shellWord } from "../failure.ts";
+
+export interface SnapshotSummary extends SnapshotFacts {
+  file: string;
+  context: string | null;
+  /** Objects by kind. */
+  counts: Record<string, number>;
+}
+
+const ANONYMIZED = [
+  "Names are replaced. Still there: system names, kinds, numbers, words of one or two letters, sizes, times and schedules.",
+  "Policy expressions cannot be renamed, so policies and ConfigMaps are left out. Read the file before you share it.",
+];
+
+export function renderSummary({ file, context, counts, anonymized, gaps, nodeGroups }: SnapshotSummary): string[] {
+  const kinds = Object.entries(counts).sort(([, a], [, b]) => b - a);
+  const total = counted(
+    sumOf(kinds, ([, count]) => count),
+    "object",
+  );
+  const groups = nodeGroups.map(
+    ({ name, size, nodeSelector }) =>
+      `  ${name}: ${counted(size, "node")} with ${formatSelector({ matchLabels: nodeSelector })}`,
+  );
+  const paragraphs = [
+    [
+      `Wrote ${file}: ${total}${context === null ? "" : ` from ${context}`}.`,
+      `  ${listed(
+        kinds.map(([kind, count]) => `${count} ${kind}`),
+        7,
+      )}`,
+    ],
+    anonymized ? ANONYMIZED : [],
+    noticesOnGaps(gaps).map(({ message }) => message),
+    groups.length > 0
+      ? ["Node groups, going by the nodes' labels. To turn one on, confirm it in the file that init writes:", ...groups]
+      : [],
+    [`Next: simsched run ${shellWord(file)}, or simsched init ${shellWord(file)}`],
+  ];
+  return paragraphs.filter((lines) => lines.length > 0).flatMap((lines, index) => (index > 0 ? ["", ...lines] : lines));
+}

@@ -1,0 +1,166 @@
+import { describe, expect, it } from "vitest";
+import { RequestFailure } from "./backoff.ts";
+import { pseudonyms, realNames } from "./pseudonyms.ts";
+import { takeSnapshot, textOf } from "./take.ts";
+import { answer } from "./testing/fake-api.mjs";
+
+const SECRET = "hunter2";
+const object = (apiVersion, kind, name, body = {}, metadata = {}) => ({
+  apiVersion,
+  kind,
+  metadata: { name, uid: name, ...metadata },
+  ...body,
+});
+const configMap = (name, data) => object("v1", "ConfigMap", name, { data }, { namespace: "shop" });
+const policy = (rule) => object("kyverno.io/v1", "ClusterPolicy", "rules", { spec: { rules: [rule] } });
+const templateWith = (container, labels = {}) => ({
+  metadata: { labels },
+  spec: { containers: [{ name: "main", ...container }] },
+});
+const pods = (count) => Array.from({ length: count }, (_, index) => object("v1", "Pod", `pod-${index}`));
+
+async function take(objects, { naming = realNames, before = (_path) => {} } = {}) {
+  const get = async (path) => before(path) ?? JSON.stringify(answer(objects, path));
+  const text = [...textOf(await takeSnapshot(get, naming))].join("");
+  const file = JSON.parse(text);
+  return { text, ...file, ofKind: (kind) => file.items.filter((item) => item.kind === kind) };
+}
+
+const failing = (part, status, times = Number.POSITIVE_INFINITY) => {
+  let left = times;
+  return (path) => {
+    if (path.includes(part) && left-- > 0) throw new RequestFailure(`${status}`, { status });
+  };
+};
+
+describe("listing", () => {
+  it("starts a kind again when its token expires", async () => {
+    const { ofKind } = await take(pods(1100), { before: failing("from%2B1000", 410, 1) });
+    expect(ofKind("Pod").map(({ metadata }) => metadata.name)).toEqual(pods(1100).map(({ metadata }) => metadata.name));
+  });
+
+  it.each([
+    [failing("continue", 410), "cannot list Pod: the list expired 4 times"],
+    [failing("/pods", 403), "cannot list Pod: 403"],
+    [failing("/services", 401), "cannot list Service: 401"],
+    [() => "", "the reply is empty"],
+    [() => `<html>${SECRET}`, /the reply is not JSON(?!.*hunter)/s],
+    [(path) => (path.includes("/jobs") ? "{}" : undefined), "cannot list Job: the reply is not the list"],
+    [(path) => (path.includes("/jobs") ? '{"metadata":{"continue":"x"},"items":[]}' : undefined), "circle"],
+  ])("fails, case %#", async (before, message) => {
+    await expect(take(pods(501), { before })).rejects.toThrow(message);
+  });
+
+  it.each([
+    [403, "forbidden"],
+    [404, "absent"],
+  ])("records %i on an optional kind", async (status, reason) => {
+    expect((await take([], { before: failing("/limitranges", status) })).gaps).toContainEqual({
+      subject: "LimitRange",
+      reason,
+    });
+  });
+});
+
+describe("trimming", () => {
+  it("keeps no free text", async () => {
+    const container = {
+      env: [{ name: "A", value: SECRET }],
+      command: [SECRET],
+      args: [SECRET],
+      livenessProbe: { exec: { command: [SECRET] } },
+      readinessProbe: { httpGet: { port: 80, path: SECRET, httpHeaders: [{ name: "A", value: SECRET }] } },
+    };
+    const template = templateWith(container);
+    const status = { message: SECRET, conditions: [{ type: "Ready", message: SECRET }] };
+    const { text, items } = await take([
+      object("v1", "Pod", "a", { spec: template.spec, status }, { annotations: { note: SECRET } }),
+      object("v1", "Secret", "b", { data: { a: SECRET } }),
+      configMap("c", { a: SECRET }),
+      object("apps/v1", "ControllerRevision", "d", { data: { spec: { template } } }),
+      object("batch/v1", "CronJob", "e", { spec: { jobTemplate: { spec: { template } } } }),
+      object("storage.k8s.io/v1", "StorageClass", "f", { parameters: { key: SECRET } }),
+      object("keda.sh/v1alpha1", "ScaledObject", "g", {
+        spec: { triggers: [{ metadata: { host: SECRET, password: "1234567" } }] },
+      }),
+      object("karpenter.sh/v1", "NodePool", "h", { spec: { userData: SECRET } }),
+      policy({ mutate: { patchStrategicMerge: template.spec.containers[0].env.map((env) => ({ env: [env] })) } }),
+      policy({ generate: { kind: "Secret", data: { data: { a: SECRET } } } }),
+    ]);
+    expect(items).toHaveLength(8);
+    expect(text).not.toMatch(/hunter2|1234567/);
+  });
+
+  it("keeps templates equal or different, whatever they differ in", async () => {
+    const set = (kind, value, labels) =>
+      object("apps/v1", kind, value, { spec: { template: templateWith({ env: [{ name: "A", value }] }, labels) } });
+    const { items } = await take([
+      set("ReplicaSet", "old"),
+      set("ReplicaSet", "new", { "pod-template-hash": "x" }),
+      set("Deployment", "new"),
+    ]);
+    expect(items.map(({ spec }) => Object.values(spec.template.metadata.annotations))).toEqual([["1"], ["2"], ["2"]]);
+  });
+});
+
+describe("what policies and autoscalers read", () => {
+  const cluster = [
+    configMap("tiers", { a: "b" }),
+    configMap("limits-eu", { a: "b" }),
+    configMap("other", { a: "b" }),
+    configMap("cluster-autoscaler-priority-expander", { priorities: "1: [a]" }),
+    configMap("descheduler", { "policy.yaml": "kind: DeschedulerPolicy" }),
+    object("v1", "Namespace", "shop", {}, { annotations: { "acme.com/tier": "gold", note: SECRET } }),
+    policy({
+      context: [
+        { configMap: { name: "tiers", namespace: "shop" } },
+        { configMap: { name: "limits-{{ x }}", namespace: "{{ y }}" } },
+      ],
+      match: { resources: { annotations: { "acme.com/tier": "gold" } } },
+    }),
+    object("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy", "caps", {
+      spec: { paramKind: { apiVersion: "acme.com/v1", kind: "Cap" } },
+    }),
+    object("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBinding", "caps", {
+      spec: { policyName: "caps", paramRef: { name: "small" } },
+    }),
+    object("acme.com/v1", "Cap", "small", { most: 3 }),
+    object("acme.com/v1", "Cap", "large", { most: 9 }),
+  ];
+
+  it("is kept, and nothing else", async () => {
+    const { ofKind } = await take(cluster);
+    expect(ofKind("ConfigMap").map(({ metadata }) => metadata.name)).toEqual([
+      "tiers",
+      "limits-eu",
+      "cluster-autoscaler-priority-expander",
+      "descheduler",
+    ]);
+    expect(ofKind("Namespace")[0].metadata.annotations).toEqual({ "acme.com/tier": "gold" });
+    expect(ofKind("Cap")).toMatchObject([{ most: 3 }]);
+  });
+
+  it("is withheld from an anonymous snapshot, as a gap", async () => {
+    const { items, gaps, text } = await take(cluster, { naming: pseudonyms() });
+    expect(items.map(({ kind }) => kind)).toEqual(["Namespace"]);
+    expect(text).not.toMatch(/acme|shop|gold/);
+    for (const subject of ["ClusterPolicy", "ConfigMap"]) expect(gaps).toContainEqual({ subject, reason: "withheld" });
+  });
+
+  it.each([
+    { validate: { pattern: { env: [{ name: "MODE", value: "safe" }] } } },
+    { context: [{ configMap: { name: "{{ a }}", namespace: "{{ b }}" } }] },
+    { context: [{ apiCall: { urlPath: "/api/v1/namespaces/a/secrets/b" } }] },
+  ])("is a gap when a snapshot never holds it, case %#", async (rule) => {
+    const { gaps, ofKind } = await take([policy(rule), configMap("other", { a: SECRET })]);
+    expect(gaps).toContainEqual({ subject: "ClusterPolicy/rules", reason: "trimmed" });
+    expect(ofKind("ConfigMap")).toEqual([]);
+  });
+});
+
+it("infers node groups from cloud labels", async () => {
+  const node = (name, labels) => object("v1", "Node", name, {}, { labels });
+  const pool = { "eks.amazonaws.com/nodegroup": "Big_One" };
+  const { nodeGroups } = await take([node("a", pool), node("b", pool), node("c", {})]);
+  expect(nodeGroups).toEqual([{ name: "big-one", size: 2, nodeSelector: pool }]);
+});

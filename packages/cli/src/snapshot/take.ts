@@ -1,0 +1,135 @@
+// Reads a cluster into a snapshot. Each object is trimmed as its page arrives, and held only as text.
+import { policyIn } from "@simsched/core/autoscaling/descheduler/source";
+import { entryOf } from "@simsched/core/objects/collections";
+import type { JsonMap } from "@simsched/core/objects/json";
+import { groupOf, isKnownKind } from "@simsched/core/objects/kinds";
+import { refOf } from "@simsched/core/objects/ref";
+import type { ConfigMap } from "@simsched/core/objects/shapes/cluster";
+import type { KubeObject, Labels } from "@simsched/core/objects/shapes/meta";
+import { UNMODELLED } from "@simsched/core/scenario/manifests/coverage";
+import type { SnapshotFacts } from "@simsched/core/scenario/manifests/snapshot";
+import { API_VERSION } from "../output.ts";
+import type { Get } from "./cluster-api.ts";
+import { trimmed } from "./fields/kinds.ts";
+import type { Trimming } from "./fields/rules.ts";
+import { inferNodeGroups } from "./node-groups.ts";
+import { PolicyNeeds, withoutCredentials } from "./policies.ts";
+import type { Naming } from "./pseudonyms.ts";
+import { type OnProgress, Survey } from "./survey.ts";
+
+export interface Snapshot {
+  facts: SnapshotFacts;
+  /** The JSON of each object, by kind. */
+  lines: Map<string, string[]>;
+}
+
+const POLICY_GROUPS = {
+  "admissionregistration.k8s.io": /AdmissionPolicy(?:Binding)?$/,
+  "kyverno.io": /^(?:ClusterPolicy|Policy|PolicyException)$/,
+  "policies.kyverno.io": /Policy(?:Exception)?$/,
+};
+const ADD_ON_GROUPS: [group: string, kinds: RegExp][] = [
+  ["autoscaling.k8s.io", /^VerticalPodAutoscaler$/],
+  ["keda.sh", /^ScaledObject$/],
+  ...Object.entries(UNMODELLED).map(([group, { kinds }]): [string, RegExp] => [group, kinds]),
+];
+/** Whatever a pod refers to is read after it, so that a pod made meanwhile never lacks its owner, claim or node. */
+const BUILT_IN_KINDS =
+  `Pod ReplicaSet ControllerRevision Deployment StatefulSet DaemonSet Job CronJob ReplicationController
+  PersistentVolumeClaim PersistentVolume VolumeAttachment StorageClass CSINode CSIDriver CSIStorageCapacity Node
+  Namespace Service PodDisruptionBudget HorizontalPodAutoscaler PriorityClass RuntimeClass ResourceQuota LimitRange
+  MutatingWebhookConfiguration ValidatingWebhookConfiguration`.split(/\s+/);
+const PRIORITY_EXPANDER = "cluster-autoscaler-priority-expander";
+
+/** The part of a ConfigMap that configures the descheduler or the cluster autoscaler. */
+function autoscalerSettingsIn(object: KubeObject): Labels | undefined {
+  const { metadata, data = {} } = object as ConfigMap;
+  const key = metadata.name === PRIORITY_EXPANDER ? "priorities" : policyIn(object)?.textPath?.[1];
+  return key !== undefined && key in data ? { [key]: data[key]! } : undefined;
+}
+
+async function readPolicies(survey: Survey): Promise<KubeObject[]> {
+  const lists: KubeObject[][] = [];
+  for (const [group, kinds] of Object.entries(POLICY_GROUPS)) {
+    for (const resource of await survey.resourcesIn(group, kinds))
+      lists.push(await survey.list(resource, (policy) => policy));
+  }
+  return lists.flat();
+}
+
+export async function takeSnapshot(get: Get, naming: Naming, onProgress?: OnProgress): Promise<Snapshot> {
+  const takenAt = new Date().toISOString().replace(/\.\d+/, "");
+  const survey = new Survey(get, onProgress);
+  await survey.discover();
+  const policies = await readPolicies(survey);
+  const needs = new PolicyNeeds(naming.isAnonymous ? [] : policies);
+  const ordinals = new Map<string, number>();
+  const trimming: Trimming = {
+    ...naming,
+    isPolicyAnnotation: (key) => needs.namesAnnotation(key),
+    ordinalOf: (fingerprint) => entryOf(ordinals, fingerprint, () => ordinals.size + 1),
+  };
+  const lineOf = (object: KubeObject, body?: JsonMap) => {
+    const { apiVersion, kind, ...rest } = trimmed(object, trimming);
+    return JSON.stringify({ apiVersion, kind, ...rest, ...body });
+  };
+  const lines = new Map<string, string[]>();
+  const add = (kind: string, more: readonly string[]) => {
+    for (const line of more) entryOf(lines, kind, () => []).push(line);
+  };
+  const withhold = (kinds: readonly string[]) => {
+    for (const subject of new Set(kinds)) survey.gaps.push({ subject, reason: "withheld" });
+  };
+
+  if (naming.isAnonymous) withhold(policies.map(({ kind }) => kind));
+  else for (const policy of policies) add(policy.kind, [lineOf(policy, { spec: withoutCredentials(policy.spec) })]);
+  for (const policy of needs.halfBlind) survey.gaps.push({ subject: refOf(policy), reason: "trimmed" });
+
+  const nodeLabels = new Map<string, Labels>();
+  for (const kind of [...BUILT_IN_KINDS, ...(needs.readsRoles ? ["RoleBinding", "ClusterRoleBinding"] : [])]) {
+    const kept = await survey.list(kind, (object) => {
+      if (kind === "Node") nodeLabels.set(object.metadata.name, object.metadata.labels ?? {});
+      return lineOf(object);
+    });
+    add(kind, kept);
+  }
+  for (const [group, kinds] of ADD_ON_GROUPS) {
+    for (const resource of await survey.resourcesIn(group, kinds))
+      add(resource.kind, await survey.list(resource, (object) => lineOf(object)));
+  }
+
+  const configMaps = await survey.list("ConfigMap", (object) => {
+    const data = needs.reads(object) ? ((object as ConfigMap).data ?? {}) : autoscalerSettingsIn(object);
+    return data && lineOf(object, { data });
+  });
+  if (naming.isAnonymous) withhold(configMaps.map(() => "ConfigMap"));
+  else add("ConfigMap", configMaps);
+
+  const customParameters = needs.parameters.filter((parameters) => !isKnownKind(parameters));
+  for (const { kind, apiVersion } of new Map(customParameters.map((entry) => [entry.kind, entry])).values()) {
+    for (const resource of await survey.resourcesIn(groupOf(apiVersion), /./)) {
+      if (resource.kind !== kind) continue;
+      const kept = await survey.list(resource, (object) => {
+        const { metadata: _, ...body } = object;
+        return needs.reads(object) ? lineOf(object, body) : undefined;
+      });
+      add(kind, kept);
+    }
+  }
+
+  const gaps = [...new Map(survey.gaps.map((gap) => [`${gap.subject} ${gap.reason}`, gap])).values()];
+  const nodeGroups = inferNodeGroups([...nodeLabels.values()], naming);
+  return { facts: { takenAt, anonymized: naming.isAnonymous, gaps, nodeGroups }, lines };
+}
+
+const LINES_PER_WRITE = 1000;
+
+/** One JSON document, with an object on each line. */
+export function* textOf({ facts, lines }: Snapshot): Generator<string> {
+  const head = JSON.stringify({ apiVersion: API_VERSION, kind: "Snapshot", ...facts }, null, 2);
+  yield `${head.slice(0, -"\n}".length)},\n  "items": [\n`;
+  const all = [...lines.values()].flat();
+  for (let start = 0; start < all.length; start += LINES_PER_WRITE)
+    yield (start > 0 ? ",\n" : "") + all.slice(start, start + LINES_PER_WRITE).join(",\n");
+  yield "\n]}\n";
+}
