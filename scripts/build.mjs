@@ -1,6 +1,6 @@
 // Bundles the command line. Usage: build.mjs [OUTPUT_FOLDER]
 import { spawnSync } from "node:child_process";
-import { readdirSync, rmSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, parse, resolve } from "node:path";
 import { build } from "esbuild";
 
@@ -41,7 +41,7 @@ const forNode = {
 };
 
 // The program is one function, which packages/cli/src/launcher.ts compiles and calls.
-const { metafile } = await build({
+const { outputFiles } = await build({
   ...forNode,
   entryPoints: ["packages/cli/src/program.ts"],
   entryNames: "[name]-[hash]",
@@ -51,9 +51,14 @@ const { metafile } = await build({
   define: { "import.meta": "launcher" },
   supported: { "dynamic-import": false },
   plugins: [pagePlugin],
-  metafile: true,
+  write: false,
 });
-const programFile = basename(Object.keys(metafile.outputs)[0]);
+const [program] = outputFiles;
+const programFile = basename(program.path);
+// esbuild leaves regular expressions as they are, and a single "µ" would double the size of the text in memory.
+const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+mkdirSync(outdir, { recursive: true });
+writeFileSync(program.path, program.text.replace(/[\u0080-\uffff]/g, escaped));
 
 await build({
   ...forNode,

@@ -14,7 +14,7 @@ const filename = join(import.meta.dirname, PROGRAM_FILE);
 
 export const cacheFile = `${filename}.cache`;
 
-export const program = new Script(readFileSync(filename, "utf8"), {
+export const program = new Script(readFileSync(filename, "latin1"), {
   filename,
   cachedData: existsSync(cacheFile) ? readFileSync(cacheFile) : undefined,
 });

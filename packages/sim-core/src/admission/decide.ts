@@ -55,7 +55,8 @@ function mutatedBy(draft: Draft, steps: readonly AdmissionStep[], request: Admis
 
 const defaulted = (draft: Draft) => (draft.refusal ? draft : written(draft, API_DEFAULTS, withDefaults(draft.object)));
 
-function distinct(drafts: readonly Draft[]): Draft[] {
+function distinct(drafts: Draft[]): Draft[] {
+  if (drafts.length < 2) return drafts;
   const isSame = (a: Draft, b: Draft) =>
     a.refusal || b.refusal ? a.refusal?.message === b.refusal?.message : isSameOutcome(a.object, b.object);
   return drafts.filter((draft, at) => drafts.findIndex((other) => other === draft || isSame(other, draft)) === at);
@@ -131,8 +132,7 @@ export function decide(request: AdmissionRequest, itinerary: Itinerary, world: W
     return drafts.slice(0, MOST_OUTCOMES);
   }
 
-  function mutated(): Draft[] {
-    const given = settled({ object: request.object, writes: [], called: [], audited: [] });
+  function mutated(given: Draft): Draft[] {
     const start = mutatedBy(given, builtins, request, world);
     return throughGroups(start, (_, { policies }) => policies).flatMap((once) => {
       const draft = once.refusal || extras.length === 0 ? once : defaulted(mutatedBy(once, extras, request, world));
@@ -163,8 +163,11 @@ export function decide(request: AdmissionRequest, itinerary: Itinerary, world: W
     return refusal ? { ...draft, refusal } : draft;
   }
 
-  const drafts = withinBudget(distinct(mutated())).map((draft) => (draft.refusal ? draft : validated(draft)));
-  const outcomes = distinct(drafts).map(withCulprits);
+  const given = settled({ object: request.object, writes: [], called: [], audited: [] });
+  // Most requests, such as each resize of a ReplicaSet, pass nothing that mutates.
+  const isUntouched = builtins.length + route.mutate.length + extras.length === 0;
+  const drafts = isUntouched ? [given] : withinBudget(distinct(mutated(given)));
+  const outcomes = distinct(drafts.map((draft) => (draft.refusal ? draft : validated(draft)))).map(withCulprits);
   const admitted = outcomes.find(({ refusal }) => !refusal);
   const notices = [
     ...run.notices,

@@ -65,7 +65,7 @@ function readSpec<Spec>(object: KubeObject, schema: z.ZodType<Spec>): Spec {
       ? brokenPolicy(object, [{ path: ["spec"], message: `it is too large: ${error.message}` }])
       : error;
   }
-  const { data, error } = schema.safeParse(withoutNulls(object.spec));
+  const { data, error } = schema.safeParse(withoutNulls(object.spec), { jitless: true });
   if (error)
     throw brokenPolicy(
       object,

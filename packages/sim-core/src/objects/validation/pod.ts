@@ -114,7 +114,7 @@ function* volumeErrors(path: FieldPath, { volumes }: PodSpec): Errors {
 }
 
 /** `claimedVolumes` are those that a StatefulSet adds to its template's. */
-export function* podSpecErrors(path: FieldPath, spec: PodSpec, claimedVolumes: readonly string[] = []): Errors {
+function* specErrors(path: FieldPath, spec: PodSpec, claimedVolumes: readonly string[]): Errors {
   const at = (field: string) => [...path, field];
   yield* volumeErrors(at("volumes"), spec);
   yield* containerErrors(path, spec, claimedVolumes);
@@ -135,6 +135,16 @@ export function* podSpecErrors(path: FieldPath, spec: PodSpec, claimedVolumes: r
   yield* eachOf(at("tolerations"), spec.tolerations, tolerationErrors);
   yield* inSyntax(at("priorityClassName"), spec.priorityClassName, DNS_SUBDOMAIN);
   yield* oneOf(at("preemptionPolicy"), spec.preemptionPolicy, ["PreemptLowerPriority", "Never"]);
+}
+
+/** One spec passes through a Deployment, each of its ReplicaSets and their pods. */
+const soundSpecs = new WeakSet<PodSpec>();
+
+export function podSpecErrors(path: FieldPath, spec: PodSpec, claimedVolumes: readonly string[] = []): Errors {
+  if (soundSpecs.has(spec) && claimedVolumes.length === 0) return [];
+  const errors = [...specErrors(path, spec, claimedVolumes)];
+  if (errors.length + claimedVolumes.length === 0) soundSpecs.add(spec);
+  return errors;
 }
 
 const MUTABLE_FIELDS =

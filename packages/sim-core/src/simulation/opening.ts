@@ -1,0 +1,33 @@
+// Many runs of one scenario are all alike until the first thing that is left to chance, so that part is played once.
+import type { Chooser } from "../engine/chooser.ts";
+import type { Prepared } from "./prepare.ts";
+import { Simulation } from "./simulation.ts";
+
+const CHANCE = Symbol("chance");
+
+function meetChance(): never {
+  throw CHANCE;
+}
+
+const NO_CHANCE: Chooser = {
+  choose: meetChance,
+  get noiseSeed() {
+    return meetChance();
+  },
+};
+
+/** The loaded cluster, unless loading it already takes a choice. */
+function openingOf(prepared: Prepared): Simulation | undefined {
+  try {
+    return new Simulation(prepared, NO_CHANCE);
+  } catch (thrown) {
+    if (thrown === CHANCE) return undefined;
+    throw thrown;
+  }
+}
+
+/** As `new Simulation(prepared, chooser)`. Forks share their objects too, and so all that is cached about those. */
+export function simulationsOf(prepared: Prepared): (chooser: Chooser) => Simulation {
+  const opening = openingOf(prepared);
+  return (chooser) => opening?.fork(chooser) ?? new Simulation(prepared, chooser);
+}
