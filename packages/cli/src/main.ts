@@ -2,6 +2,7 @@ import { Command } from "commander";
 import { admitCommand } from "./commands/admit.ts";
 import { capacityCommand } from "./commands/capacity.ts";
 import { drillCommand } from "./commands/drill.ts";
+import { examplesCommand } from "./commands/examples.ts";
 import { explainCommand } from "./commands/explain.ts";
 import { initCommand } from "./commands/init.ts";
 import { mergeCommand } from "./commands/merge.ts";
@@ -26,6 +27,7 @@ const COMMANDS = [
   snapshotCommand,
   validateCommand,
   initCommand,
+  examplesCommand,
   schemaCommand,
   mergeCommand,
 ];

@@ -1,0 +1,23 @@
+import { deepFreeze } from "../../objects/json.ts";
+import { memoByIdentity } from "../../objects/memo.ts";
+import type { Node } from "../../objects/shapes/node.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import type { CustomPlugin } from "../../scheduler/extensions.ts";
+import { inOrder } from "../cluster.ts";
+import type { PodToPlace, SchedulerPlugin } from "../extensions.ts";
+import { complaintFrom } from "./complaint.ts";
+
+const withoutStatus = memoByIdentity(({ status: _, ...pod }: Pod): PodToPlace => deepFreeze(pod));
+
+const shown = (pod: Pod, node: Node, podsOnNode: Pod[]) =>
+  [withoutStatus(pod), deepFreeze(node), inOrder(podsOnNode).map(withoutStatus)] as const;
+
+export function enginePlugin(plugin: SchedulerPlugin): CustomPlugin {
+  const { name, weight } = plugin;
+  return {
+    name,
+    weight,
+    filter: plugin.filter && ((...seen) => complaintFrom(plugin.filter!(...shown(...seen)), `the filter of ${name}`)),
+    score: plugin.score && ((...seen) => plugin.score!(...shown(...seen))),
+  };
+}
