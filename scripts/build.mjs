@@ -3,9 +3,12 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, parse, resolve } from "node:path";
 import { build } from "esbuild";
+import { writeLicenceNotices } from "./licence-notices.mjs";
 
 const root = resolve(import.meta.dirname, "..");
 const outdir = resolve(process.argv[2] ?? resolve(root, "dist"));
+const pageFolder = resolve(root, "packages/cli/src/reports/html/page");
+const builds = [];
 
 /** The HTML report's browser code, as the two strings of the module `simsched:page`. */
 const pagePlugin = {
@@ -13,8 +16,9 @@ const pagePlugin = {
   setup({ onResolve, onLoad }) {
     onResolve({ filter: /^simsched:page$/ }, ({ path }) => ({ path, namespace: "page" }));
     onLoad({ filter: /./, namespace: "page" }, async () => {
-      const { outputFiles } = await build({
-        absWorkingDir: resolve(root, "packages/cli/src/reports/html/page"),
+      const { outputFiles, metafile } = await build({
+        absWorkingDir: pageFolder,
+        metafile: true,
         entryPoints: { script: "main.tsx", style: "styles/page.css" },
         outdir,
         write: false,
@@ -24,6 +28,7 @@ const pagePlugin = {
         conditions: ["simsched-source"],
         logLevel: "warning",
       });
+      builds.push({ metafile, workingDir: pageFolder });
       const texts = Object.fromEntries(outputFiles.map(({ path, text }) => [parse(path).name, text]));
       return { contents: JSON.stringify(texts), loader: "json" };
     });
@@ -41,7 +46,7 @@ const forNode = {
 };
 
 // The program is one function, which packages/cli/src/launcher.ts compiles and calls.
-const { outputFiles } = await build({
+const { outputFiles, metafile } = await build({
   ...forNode,
   entryPoints: ["packages/cli/src/program.ts"],
   entryNames: "[name]-[hash]",
@@ -52,6 +57,7 @@ const { outputFiles } = await build({
   supported: { "dynamic-import": false },
   plugins: [pagePlugin],
   write: false,
+  metafile: true,
 });
 const [program] = outputFiles;
 const programFile = basename(program.path);
@@ -59,6 +65,7 @@ const programFile = basename(program.path);
 const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 mkdirSync(outdir, { recursive: true });
 writeFileSync(program.path, program.text.replace(/[\u0080-\uffff]/g, escaped));
+writeLicenceNotices(outdir, [...builds, { metafile, workingDir: root }]);
 
 await build({
   ...forNode,
