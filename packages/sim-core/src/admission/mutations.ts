@@ -1,7 +1,9 @@
 // The record of which rule wrote which field.
+import type { EventLog, LoggedEvent } from "../engine/event-log.ts";
 import { Table } from "../engine/table.ts";
 import type { World } from "../engine/world.ts";
 import { changesBetween, correspondingValue } from "../objects/changes.ts";
+import { groupBy } from "../objects/collections.ts";
 import { type FieldPath, formatPath } from "../objects/input-error.ts";
 import { deepEqual } from "../objects/json.ts";
 import { memoByIdentity } from "../objects/memo.ts";
@@ -45,10 +47,20 @@ export function noteMutations(world: World, outcome: Draft): void {
   world.report({ type: "Note", reason: "Mutated", object: subject, message, detail });
 }
 
+const notesByLog = new WeakMap<EventLog, { length: number; bySubject: Map<Ref, LoggedEvent[]> }>();
+
+/** Newest first. A report asks about each stuck workload, so the log is read once for all of them. */
+function notesOn({ log }: World, subject: Ref): LoggedEvent[] {
+  if (notesByLog.get(log)?.length !== log.length) {
+    const notes = log.all().filter(({ reason }) => reason === "Mutated");
+    notesByLog.set(log, { length: log.length, bySubject: groupBy(notes.reverse(), ({ object }) => object) });
+  }
+  return notesByLog.get(log)!.bySubject.get(subject) ?? [];
+}
+
 function lastWriteOf(world: World, subject: Ref, object: KubeObject, path: FieldPath): Write | undefined {
   const valueIn = (version: KubeObject) => correspondingValue(version, object, path);
-  for (const { reason, object: noted, detail } of world.log.all().reverse()) {
-    if (reason !== "Mutated" || noted !== subject) continue;
+  for (const { detail } of notesOn(world, subject)) {
     const write = (detail as MutatedDetail).writes.findLast(
       ({ before, after }) => after.kind === object.kind && !deepEqual(valueIn(before), valueIn(after)),
     );

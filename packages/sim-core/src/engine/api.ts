@@ -1,7 +1,7 @@
 // The verbs of the API server. Components create, update and delete through these, as real ones do.
 import { withCondition } from "../objects/conditions.ts";
 import { SECOND_MS } from "../objects/duration.ts";
-import { deepEqual } from "../objects/json.ts";
+import { deepEqual, deepFreeze } from "../objects/json.ts";
 import { groupOf, pluralOf } from "../objects/kinds.ts";
 import { type DisruptionReason, holdsNode } from "../objects/pod-state.ts";
 import { type Ref, refOf } from "../objects/ref.ts";
@@ -50,16 +50,18 @@ function storageRefusal(object: KubeObject, fault: "already exists" | "not found
 export function createObject<T extends KubeObject>(world: World, object: T, requester?: string): Answer<T> {
   const answer = world.wiring.admit({ operation: "CREATE", object, requester }, world);
   if (!answer.admitted) return answer;
+  // V8 gives each frozen copy of an unfrozen object a hidden class of its own, which slows all code that reads pods.
+  const admitted = deepFreeze(answer.object);
   const metadata = {
-    ...answer.object.metadata,
-    name: answer.object.metadata.name || generateName(world, answer.object),
+    ...admitted.metadata,
+    name: admitted.metadata.name || generateName(world, admitted),
     uid: world.nextUid(),
     generation: 1,
     creationTimestamp: world.timestamp,
   };
-  const created = { ...answer.object, metadata } as T;
+  const created = { ...admitted, metadata } as T;
   const ref = refOf(created);
-  if (world.store.get(ref)) return storageRefusal(created, "already exists");
+  if (admitted.metadata.name && world.store.get(ref)) return storageRefusal(created, "already exists");
   return { admitted: true, object: world.write(created, ref) };
 }
 
@@ -74,11 +76,12 @@ export function updateObject<T extends KubeObject>(world: World, object: T, requ
     metadata: { ...given.metadata, uid, creationTimestamp, deletionTimestamp, generation },
     status: oldObject.status,
   });
-  const request = { operation: "UPDATE", object: withServerFields(object, generation), oldObject, requester } as const;
-  const answer = world.wiring.admit(request, world);
+  // Frozen before it is copied, for the same reason as in `createObject`.
+  const given = withServerFields(deepFreeze(object), generation);
+  const answer = world.wiring.admit({ operation: "UPDATE", object: given, oldObject, requester }, world);
   if (!answer.admitted) return answer;
   const sameSpec = deepEqual(answer.object.spec, oldObject.spec);
-  const updated = withServerFields(answer.object, sameSpec ? generation : generation + 1) as T;
+  const updated = withServerFields(deepFreeze(answer.object), sameSpec ? generation : generation + 1) as T;
   return { admitted: true, object: sameSpec && deepEqual(updated, oldObject) ? oldObject : world.write(updated, ref) };
 }
 

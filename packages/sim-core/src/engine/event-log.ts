@@ -52,7 +52,8 @@ export class EventLog {
       parts.push(log.#own.slice(0, end - log.#firstId));
       end = log.#firstId;
     }
-    return parts.reverse().flat();
+    // `flat` copies item by item, and is far slower.
+    return parts.pop()!.concat(...parts.reverse());
   }
 
   /** The event, its cause, the cause of that, and so on. */

@@ -54,6 +54,11 @@ export class Store {
     return kind === undefined ? children : children.filter((child) => child.kind === kind);
   }
 
+  countChildren(owner: Ref): number {
+    this.footprint?.reads.add(childrenKey(owner));
+    return this.#byOwner.of(owner).size;
+  }
+
   /** The pods that a workload controls, through its ReplicaSets or Jobs too. */
   podsOf(workload: Ref, depth = 0): Pod[] {
     this.footprint?.reads.add(childrenKey(workload));

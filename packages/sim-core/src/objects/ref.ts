@@ -12,7 +12,8 @@ export const refOf = ({ kind, metadata }: KubeObject): Ref => makeRef(kind, meta
 
 export const nodeRef = (name: string): Ref => `Node/${name}`;
 
-export const kindOfRef = (ref: Ref): string => ref.slice(0, ref.indexOf("/"));
+/** Most references are to pods, and a literal needs no hashing when it is looked up. */
+export const kindOfRef = (ref: Ref): string => (ref.startsWith("Pod/") ? "Pod" : ref.slice(0, ref.indexOf("/")));
 
 export const nameOfRef = (ref: Ref): string => ref.slice(ref.lastIndexOf("/") + 1);
 
@@ -21,14 +22,23 @@ export function namespaceOfRef(ref: Ref): string | undefined {
   return parts.length === 3 ? parts[1] : undefined;
 }
 
-export const controllerOf = (object: KubeObject): OwnerReference | undefined =>
-  object.metadata.ownerReferences?.find((owner) => owner.controller);
+export function controllerOf({ metadata: { ownerReferences: owners } }: KubeObject): OwnerReference | undefined {
+  return owners?.[0]?.controller ? owners[0] : owners?.find((owner) => owner.controller);
+}
+
+/** Replicas come in runs, and a new string would have to be hashed again by each map that it is looked up in. */
+let latest = { kind: "", namespace: undefined as string | undefined, name: "", ref: "/" };
 
 export function controllerRefOf(object: KubeObject): Ref | undefined {
   const owner = controllerOf(object);
   if (!owner) return undefined;
-  const namespaced = kindNamed(owner.kind)?.namespaced ?? true;
-  return makeRef(owner.kind, namespaced ? object.metadata.namespace : undefined, owner.name);
+  const { kind, name } = owner;
+  const { namespace } = object.metadata;
+  if (name !== latest.name || kind !== latest.kind || namespace !== latest.namespace) {
+    const namespaced = kindNamed(kind)?.namespaced ?? true;
+    latest = { kind, namespace, name, ref: makeRef(kind, namespaced ? namespace : undefined, name) };
+  }
+  return latest.ref;
 }
 
 /** What a controller puts in the `ownerReferences` of an object that it creates. */

@@ -17,7 +17,7 @@ import { Fitting } from "./fitting.ts";
 import { groupRejections, type NodeGrouping } from "./near-misses.ts";
 import { isGated, type Profiles, profileFor } from "./profile.ts";
 import { spreadReports } from "./spread-report.ts";
-import { describeHoldUp, describeStranding } from "./stranding.ts";
+import { describeHoldUp, describeStranding, isSkewed } from "./stranding.ts";
 
 /** Where a user would edit that field of the pod: in its workload's template, if it has one. */
 export function fieldBehind(store: StoreReader, pod: Pod, path: FieldPath): FieldOfObject {
@@ -53,7 +53,7 @@ function causeOf(world: World, pod: Pod, profiles: Profiles): Cause | undefined 
   const fitting = new Fitting(pod, profile, cluster, store);
   if (cluster.order.some((slot) => fitting.fits(slot))) return undefined;
   const groups = groupRejections(rejectionsOf(fitting));
-  const { summary, details } = describeStranding(groups, spreadReports(fitting));
+  const { summary, details } = describeStranding(groups, isSkewed(groups) ? spreadReports(fitting) : []);
   const nominated = nominatedNodeOf(pod);
   const rules = groups.flatMap(({ obstacles }) => obstacles.map(({ plugin }) => plugin));
   return {

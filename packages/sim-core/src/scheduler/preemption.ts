@@ -1,6 +1,6 @@
 // DefaultPreemption: where evicting pods of lower priority would make room, and which of those nodes loses least.
 import type { World } from "../engine/world.ts";
-import { groupBy, sumOf } from "../objects/collections.ts";
+import { groupBy } from "../objects/collections.ts";
 import { compareText } from "../objects/json.ts";
 import { disruptionOf, isTerminating } from "../objects/pod-state.ts";
 import { refOf } from "../objects/ref.ts";
@@ -32,13 +32,10 @@ function whyIneligible(fitting: Fitting): string | undefined {
     : undefined;
 }
 
-/** The offset makes each victim count, even one of negative priority. */
-const harmOf = ({ victims }: Candidate) => sumOf(victims, ({ priority }) => priority + 2 ** 31);
-
 const lessHarmFirst = (a: Candidate, b: Candidate) =>
   a.violations - b.violations ||
   a.victims[0]!.priority - b.victims[0]!.priority ||
-  harmOf(a) - harmOf(b) ||
+  a.harm - b.harm ||
   a.victims.length - b.victims.length ||
   compareText(startOf(b.victims[0]!), startOf(a.victims[0]!));
 

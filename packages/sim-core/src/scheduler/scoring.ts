@@ -20,6 +20,7 @@ const MOST_REMEMBERED_SCORES = 4_000_000;
 const scoresBuffer = scratch(Int32Array);
 const totalsBuffer = scratch(Int32Array);
 const staleBuffer = scratch(Int32Array);
+const stalePositionsBuffer = scratch(Int32Array);
 const bestBuffer = scratch(Int32Array);
 const freshBuffer = scratch(Int32Array);
 
@@ -63,10 +64,14 @@ function setLoadScores({ subject, profile }: Fitting, slots: Int32Array, totals:
   const key = `${profile.name} ${contentId(subject.demand)} ${stamps.length}`;
   const known = entryOf(memories, key, () => new Int32Array(stamps.length * 2));
   const stale = staleBuffer(slots.length);
+  const stalePositions = stalePositionsBuffer(slots.length);
   let staleCount = 0;
   for (let at = 0; at < slots.length; at++) {
     const slot = slots[at]!;
-    if (known[slot * 2] !== stamps[slot]) stale[staleCount++] = slot;
+    totals[at] = known[slot * 2 + 1]!;
+    if (known[slot * 2] === stamps[slot]) continue;
+    stalePositions[staleCount] = at;
+    stale[staleCount++] = slot;
   }
   const fresh = freshBuffer(staleCount);
   if (staleCount > 0) addScores(subject, splitOf(profile.scorers).byLoad, stale.subarray(0, staleCount), fresh);
@@ -74,8 +79,8 @@ function setLoadScores({ subject, profile }: Fitting, slots: Int32Array, totals:
     const slot = stale[at]!;
     known[slot * 2] = stamps[slot]!;
     known[slot * 2 + 1] = fresh[at]!;
+    totals[stalePositions[at]!] = fresh[at]!;
   }
-  for (let at = 0; at < slots.length; at++) totals[at] = known[slots[at]! * 2 + 1]!;
 }
 
 function highestOf(slots: Int32Array, totals: Int32Array): Int32Array {

@@ -43,7 +43,7 @@ export function search(fitting: Fitting, start: number): Search {
     // Never more nodes than are still wanted, so that the search ends exactly at the last one that it needs.
     const position = (start + visited) % slots.length;
     const count = Math.min(wanted - found, slots.length - visited, slots.length - position);
-    for (let at = 0; at < count; at++) feasible[found + at] = slots[position + at]!;
+    feasible.set(slots.subarray(position, position + count), found);
     found = fitting.sift(feasible, found, found + count);
     visited += count;
   }
@@ -63,10 +63,12 @@ export function diagnose(verdicts: Verdicts): { tally: Tally; hopeful: number[] 
   const slots = slotsInPlay(fitting);
   const tally: Tally = new Map();
   const hopeful: number[] = [];
-  for (const slot of slots) {
-    const rejection = verdicts.rejectionOn(slot);
-    addTo(tally, rejection);
-    if (rejection.preemptionMayHelp) hopeful.push(slot);
+  // Neighbours mostly give the same rejection, so each run of them is added at once.
+  for (let first = 0, next = 0; first < slots.length; first = next) {
+    const rejection = verdicts.rejectionOn(slots[next++]!);
+    while (next < slots.length && verdicts.rejectionOn(slots[next]!) === rejection) next++;
+    addTo(tally, rejection, next - first);
+    for (let at = first; at < next && rejection.preemptionMayHelp; at++) hopeful.push(slots[at]!);
   }
   addTo(tally, fitting.veto ?? NOT_NAMED, fitting.subject.cluster.order.length - slots.length);
   return { tally, hopeful };

@@ -41,14 +41,17 @@ function spreadSummary({ topologyKey, maxSkew, minDomains, minimum, limit, domai
   return `The new pod needs a ${place} with ${holding} (maxSkew ${maxSkew}, and ${floor}).`;
 }
 
+/** Whether only spread constraints keep the pod from the nearest nodes. */
+export const isSkewed = (groups: readonly NodeGrouping[]): boolean =>
+  groups[0]?.obstacles.every(({ reason }) => reason === SKEWED.reasons[0]) ?? false;
+
 /** The constraint that alone keeps the pod from the nearest nodes, if one does. */
 export function blockingSpread(
   groups: readonly NodeGrouping[],
   spread: readonly SpreadReport[],
 ): SpreadReport | undefined {
-  const obstacles = groups[0]?.obstacles;
-  if (!obstacles?.every(({ reason }) => reason === SKEWED.reasons[0])) return undefined;
-  const position = obstacles[0]!.field?.at(-1) ?? null;
+  if (!isSkewed(groups)) return undefined;
+  const position = groups[0]!.obstacles[0]!.field?.at(-1) ?? null;
   return spread.find((report) => report.whenUnsatisfiable === "DoNotSchedule" && report.position === position);
 }
 

@@ -1,4 +1,5 @@
 // Which pods of one node must go for a more important pod to fit there.
+import { sumOf } from "../objects/collections.ts";
 import { compareText } from "../objects/json.ts";
 import { matchesSelector } from "../objects/selector.ts";
 import type { PodDisruptionBudget } from "../objects/shapes/cluster.ts";
@@ -12,6 +13,8 @@ export interface Candidate {
   victims: PodInfo[];
   /** How many of them a disruption budget would have protected. */
   violations: number;
+  /** The sum of their priorities, each raised so that even a negative one counts. */
+  harm: number;
 }
 
 export const NO_VICTIMS = unresolvable("DefaultPreemption", "No preemption victims found for incoming pod");
@@ -79,5 +82,6 @@ export function selectVictims(
   const rejection = fitting.supposing(lesser, slot, -1, () => fitting.check(slot) ?? void reprieveFrom(0));
   if (rejection) return rejection;
   const violations = victims.filter((pod) => guarded.has(pod)).length;
-  return { slot, victims: victims.sort(byImportance), violations };
+  const harm = sumOf(victims, ({ priority }) => priority + 2 ** 31);
+  return { slot, victims: victims.sort(byImportance), violations, harm };
 }

@@ -7,6 +7,7 @@ import { countOf, sumOf } from "../objects/collections.ts";
 import { refOf } from "../objects/ref.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
 import type { Workload } from "../objects/shapes/workloads.ts";
+import { isPod } from "../objects/workload.ts";
 
 const FIRST_CHECK_AT_STEP = 1024;
 const STEPS_PER_INSTANT = { base: 4000, perObject: 200 };
@@ -27,8 +28,11 @@ export function isRunaway(world: World, stepsThisInstant: number, objectsGiven: 
   function hasOutgrown(workload: Workload): boolean {
     if (workload.kind === "CronJob") return false;
     const ref = refOf(workload);
-    const made = Math.max(countOf(store.childrenOf(ref), isNew), countOf(store.podsOf(ref), isNew));
-    return made > OBJECTS_PER_WORKLOAD.base + OBJECTS_PER_WORKLOAD.perReplica * sizeOf(store, workload);
+    const most = OBJECTS_PER_WORKLOAD.base + OBJECTS_PER_WORKLOAD.perReplica * sizeOf(store, workload);
+    const children = store.childrenOf(ref);
+    // Counting is enough to clear nearly every workload, without a look at each pod.
+    if (sumOf(children, (child) => 1 + (isPod(child) ? 0 : store.countChildren(refOf(child)))) <= most) return false;
+    return Math.max(countOf(children, isNew), countOf(store.podsOf(ref), isNew)) > most;
   }
 
   const size = objectsGiven + store.count("Node") + sumOf(workloads, (workload) => sizeOf(store, workload));

@@ -2,7 +2,7 @@
 import type { Change } from "../../engine/component.ts";
 import { forgetRetry } from "../../engine/retry.ts";
 import type { World } from "../../engine/world.ts";
-import { controllerOf, makeRef, type Ref } from "../../objects/ref.ts";
+import { controllerOf, controllerRefOf, type Ref } from "../../objects/ref.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import { concludeSync, type RefusedRequest } from "./refusals.ts";
@@ -19,8 +19,7 @@ export function wakeOnSpecChange(component: string) {
 }
 
 export function ownerOfKind(object: KubeObject | undefined, kind: string): Ref | undefined {
-  const owner = object && controllerOf(object);
-  return owner?.kind === kind ? makeRef(kind, object!.metadata.namespace, owner.name) : undefined;
+  return object && controllerOf(object)?.kind === kind ? controllerRefOf(object) : undefined;
 }
 
 /** Set during a step only, so it is no part of a world's state. */

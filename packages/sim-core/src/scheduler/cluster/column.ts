@@ -8,6 +8,8 @@ export class Column {
   /** By slot; 0 for an empty one. */
   values = new Int32Array(0);
   largest = 0;
+  /** Whether some node has the value 0. */
+  hasZero = false;
   readonly #compute: (node: Node) => number;
   readonly #computedFor: (Node | undefined)[] = [];
   #version: object | undefined;
@@ -27,12 +29,14 @@ export class Column {
     if (version === this.#version) return this;
     const values = new Int32Array(nodes.length);
     this.largest = 0;
+    this.hasZero = false;
     this.#computedFor.length = nodes.length;
     for (let slot = 0; slot < nodes.length; slot++) {
       const node = nodes[slot];
       if (node) values[slot] = node === this.#computedFor[slot] ? this.values[slot]! : this.#compute(node);
       this.#computedFor[slot] = node;
       this.largest = Math.max(this.largest, values[slot]!);
+      this.hasZero ||= node !== undefined && values[slot] === 0;
     }
     this.values = values;
     this.#version = version;

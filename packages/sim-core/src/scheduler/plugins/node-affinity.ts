@@ -5,7 +5,15 @@ import { formatRequirement } from "../../objects/selector-text.ts";
 import type { Node, NodeSelector, NodeSelectorTerm } from "../../objects/shapes/node.ts";
 import type { NodeAffinity, PodSpec } from "../../objects/shapes/pod.ts";
 import { contentId } from "../cluster/content-id.ts";
-import { isNewOrRelabelled, type Obstacle, obstacle, type Plugin, unresolvable, vetoing } from "../plugin.ts";
+import {
+  isNewOrRelabelled,
+  keepZeros,
+  type Obstacle,
+  obstacle,
+  type Plugin,
+  unresolvable,
+  vetoing,
+} from "../plugin.ts";
 import { sharesOfLargest } from "./normalize.ts";
 
 const NAME = "NodeAffinity";
@@ -75,7 +83,11 @@ export const nodeAffinity: Plugin = {
     const explain = (slot: number) => obstaclesOn(cluster.nodes[slot]!, spec, enforced);
     if (onlyNodes) return { onlyNodes, explain, check: (slot) => verdicts[verdictOf(cluster.nodes[slot]!)] };
     const { values } = cluster.column(`node rules ${nodeRulesKey(spec)} ${contentId(enforced)}`, verdictOf);
-    return { explain, check: (slot) => verdicts[values[slot]!] };
+    return {
+      explain,
+      check: (slot) => verdicts[values[slot]!],
+      sift: (slots, from, to) => keepZeros(values, slots, from, to),
+    };
   },
   score({ pod, cluster, args }, slots, scores) {
     const wanted = preferencesIn(pod.spec.affinity?.nodeAffinity);

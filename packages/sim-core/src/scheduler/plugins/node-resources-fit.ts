@@ -10,13 +10,12 @@ const NAME = "NodeResourcesFit";
 
 const reasonFor = (resource: string) => (resource === "pods" ? "Too many pods" : `Insufficient ${resource}`);
 
-function otherResourcesOf({ demand, args }: Subject): string[] {
-  if (!demand.others) return [];
+function otherResourcesOf({ demand: { others = {} }, args }: Subject): string[] {
   const { ignoredResources = [], ignoredResourceGroups = [] } = args.NodeResourcesFit ?? {};
   const isExtended = (resource: string) => resource.includes("/") && !resource.includes("kubernetes.io/");
   const isIgnored = (resource: string) =>
     ignoredResources.includes(resource) || ignoredResourceGroups.includes(resource.split("/")[0]!);
-  return Object.keys(demand.others).filter((resource) => !(isExtended(resource) && isIgnored(resource)));
+  return Object.keys(others).filter((resource) => !(isExtended(resource) && isIgnored(resource)));
 }
 
 function describeShortage({ cluster, demand, pod }: Subject, slot: number, resource: string): Obstacle {
@@ -48,6 +47,10 @@ function requestField(spec: Subject["pod"]["spec"], resource: string) {
 const LARGER_THAN_NODE = 1;
 const shortOf = (position: number) => 2 << position;
 
+const BASIC_RESOURCES = ["pods", "cpu", "memory"];
+/** By verdict. Pods that ask for nothing else share them, which keeps the tally of a failure short. */
+const basicRejections = new Map<number, Rejection>();
+
 function siftByRows(rows: Float64Array, demand: Demand, slots: Int32Array, from: number, to: number): number {
   // A pod that asks for none of a resource fits even a node that is overcommitted.
   const cpuMilli = demand.cpuMilli || Number.NEGATIVE_INFINITY;
@@ -71,8 +74,8 @@ export const nodeResourcesFit: Plugin = {
     const { cluster, demand } = subject;
     const { rows } = cluster;
     const { cpuMilli, memoryBytes } = demand;
-    const resources = ["pods", "cpu", "memory", ...otherResourcesOf(subject)];
-    const rejections = new Map<number, Rejection>();
+    const resources = demand.others ? [...BASIC_RESOURCES, ...otherResourcesOf(subject)] : BASIC_RESOURCES;
+    const rejections = demand.others ? new Map<number, Rejection>() : basicRejections;
 
     function verdictOn(slot: number): number {
       const row = slot * ROW;
@@ -83,7 +86,7 @@ export const nodeResourcesFit: Plugin = {
       if (memoryBytes > 0 && memoryBytes > rows[row + MEMORY]! - rows[row + USED_MEMORY]!) {
         verdict |= shortOf(2) | (memoryBytes > rows[row + MEMORY]! ? LARGER_THAN_NODE : 0);
       }
-      for (let position = 3; position < resources.length; position++) {
+      for (let position = BASIC_RESOURCES.length; position < resources.length; position++) {
         const resource = resources[position]!;
         const beyondNode = amountIn(demand, resource) - cluster.allocatable(slot, resource);
         if (beyondNode + cluster.used(slot, resource) <= 0) continue;

@@ -1,7 +1,7 @@
 import type { Node } from "../../objects/shapes/node.ts";
 import { isTolerated } from "../../objects/taints.ts";
 import { UNSCHEDULABLE_TAINT } from "../../objects/well-known.ts";
-import { obstacle, type Plugin, unresolvable } from "../plugin.ts";
+import { keepZeros, obstacle, type Plugin, unresolvable } from "../plugin.ts";
 
 const NAME = "NodeUnschedulable";
 const CORDONED = unresolvable(NAME, "node(s) were unschedulable");
@@ -16,7 +16,11 @@ export const nodeUnschedulable: Plugin = {
     if (largest === 0 || isTolerated({ key: UNSCHEDULABLE_TAINT, effect: "NoSchedule" }, pod.spec.tolerations)) {
       return undefined;
     }
-    return { check: (slot) => (values[slot] ? CORDONED : undefined), explain: () => [obstacle(CORDONED, "cordoned")] };
+    return {
+      check: (slot) => (values[slot] ? CORDONED : undefined),
+      sift: (slots, from, to) => keepZeros(values, slots, from, to),
+      explain: () => [obstacle(CORDONED, "cordoned")],
+    };
   },
   retryWhen: {
     nodeChanged: (_pod, before, after) => !!after && !cordonOf(after) && (!before || cordonOf(before) > 0),

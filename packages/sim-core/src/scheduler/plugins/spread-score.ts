@@ -1,5 +1,6 @@
 // PodTopologySpread's score: the fewer matching pods in a node's domains, the better.
 import { HOSTNAME_LABEL } from "../../objects/well-known.ts";
+import type { Column } from "../cluster/column.ts";
 import { MAX_SCORE, type Subject } from "../plugin.ts";
 import { scratch } from "../scratch.ts";
 import { countedPods, eligibleDomains, type SpreadRule, spreadRulesOf } from "./spread-rules.ts";
@@ -15,7 +16,8 @@ const seenBuffer = scratch(Int32Array);
 function ignoreUnlabelled({ cluster }: Subject, keys: string[], slots: Int32Array, costs: Float64Array): number {
   let left = slots.length;
   for (const key of keys) {
-    const domains = cluster.domains(key).values;
+    const { values: domains, hasZero } = cluster.domains(key);
+    if (!hasZero) continue;
     for (let at = 0; at < slots.length; at++) {
       if (domains[slots[at]!] !== 0 || costs[at] === IGNORED) continue;
       costs[at] = IGNORED;
@@ -25,10 +27,11 @@ function ignoreUnlabelled({ cluster }: Subject, keys: string[], slots: Int32Arra
   return left;
 }
 
-function countDomains(domains: Int32Array, largest: number, slots: Int32Array, costs: Float64Array): number {
+function countDomains({ values: domains, largest, hasZero }: Column, slots: Int32Array, costs: Float64Array): number {
   const seen = seenBuffer(largest + 1);
+  const most = hasZero ? largest + 1 : largest;
   let count = 0;
-  for (let at = 0; at < slots.length && count <= largest; at++) {
+  for (let at = 0; at < slots.length && count < most; at++) {
     const domain = domains[slots[at]!]!;
     if (seen[domain] !== 0 || costs[at]! < 0) continue;
     seen[domain] = 1;
@@ -39,14 +42,15 @@ function countDomains(domains: Int32Array, largest: number, slots: Int32Array, c
 
 function addCosts(subject: Subject, rule: SpreadRule, slots: Int32Array, costs: Float64Array, nodeCount: number): void {
   const { topologyKey, maxSkew } = rule.constraint;
-  const { values: domains, largest } = subject.cluster.domains(topologyKey);
+  const column = subject.cluster.domains(topologyKey);
+  const { values: domains, largest } = column;
   const perNode = topologyKey === HOSTNAME_LABEL;
   const eligible = perNode ? undefined : eligibleDomains(subject, rule).values;
   const counts = countsBuffer(perNode ? domains.length : largest + 1);
   for (const presences of countedPods(subject, rule)) {
     for (const { slot, count } of presences) counts[eligible ? eligible[slot]! : slot]! += count;
   }
-  const weight = Math.log((perNode ? nodeCount : countDomains(domains, largest, slots, costs)) + 2);
+  const weight = Math.log((perNode ? nodeCount : countDomains(column, slots, costs)) + 2);
   for (let at = 0; at < slots.length; at++) {
     const slot = slots[at]!;
     const domain = domains[slot]!;

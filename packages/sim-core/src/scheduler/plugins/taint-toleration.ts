@@ -1,7 +1,7 @@
 import type { Node, Taint, Toleration } from "../../objects/shapes/node.ts";
 import { blockingTaint, formatTaint, isTolerated } from "../../objects/taints.ts";
 import { contentId } from "../cluster/content-id.ts";
-import { MAX_SCORE, obstacle, type Plugin, unresolvable } from "../plugin.ts";
+import { keepZeros, MAX_SCORE, obstacle, type Plugin, unresolvable } from "../plugin.ts";
 import { sharesOfLargest } from "./normalize.ts";
 
 const NAME = "TaintToleration";
@@ -24,6 +24,7 @@ export const taintToleration: Plugin = {
     );
     return {
       check: (slot) => (values[slot] ? TAINTED : undefined),
+      sift: (slots, from, to) => keepZeros(values, slots, from, to),
       explain: (slot) =>
         untolerated(cluster.nodes[slot]!, tolerations)
           .filter((taint) => !isSoft(taint))
