@@ -90,6 +90,12 @@ describe("drill", () => {
     expect(await simschedJson(["merge", "2.json", "1.json"], place)).toEqual(one);
   });
 
+  it("does not take a pod that is evicted over and over for one that stays down", async () => {
+    const result = await simschedJson(["drill", "scenarios/descheduler-loop.yaml", "--upgrade"]);
+    expect(result.notices).toContainEqual(expect.objectContaining({ id: "drill/restless" }));
+    expect(result.findings.filter(({ lasting }) => lasting)).toEqual([]);
+  });
+
   it("writes reports for CI", async () => {
     const place = inFolder({ "s.json": cluster(2, [web()]) });
     const { stdout } = await simsched(["drill", "s.json", "-o", "github", "--out", "r.xml", "--out", "r.md"], place);

@@ -1,6 +1,12 @@
 // What every format says of a drill.
 import { type FindingGroup, groupFindings } from "@simsched/core/analysis/drill/groups";
-import type { DrillProblem, DrillResult, Finding, Signature } from "@simsched/core/analysis/drill/result";
+import {
+  type DrillProblem,
+  type DrillResult,
+  type Finding,
+  hasNodes,
+  type Signature,
+} from "@simsched/core/analysis/drill/result";
 import { countOf } from "@simsched/core/objects/collections";
 import { counted, listed } from "@simsched/core/objects/phrases";
 import { noticeNotes } from "./run-sheet.ts";
@@ -26,14 +32,19 @@ export const describeSignature = ({ workload, problem, on, recovers }: Signature
 
 export const triedPhrase = ({ tried, triedByKind }: DrillResult): string =>
   `${counted(tried, "disruption")} tried${Object.entries(triedByKind)
+    .filter(([, count]) => count > 0)
     .map(([kind, count], at) => `${at === 0 ? ":" : ";"} ${count} ${kind}`)
     .join("")}`;
 
-/** `2 workloads with lasting problems and 1 with a passing outage, in 5 of 14 disruptions` */
-export function drillClosing({ findings, accepted, tried, status, unsettled }: DrillResult): string {
+/** `2 lasting problems and 1 passing outage, from 5 of 14 disruptions` */
+export function drillClosing(result: DrillResult): string {
+  const { findings, accepted, tried, status, unsettled } = result;
+  if (!hasNodes(result) && findings.length === 0)
+    return "the cluster has no node that is up, so there is nothing to drill";
   const known = accepted.length > 0 ? `; the baseline accepts ${counted(accepted.length, "finding")}` : "";
   if (findings.length === 0) {
-    const doubt = unsettled.length > 0 ? `${unsettled.length} never came to rest` : "not everything could be simulated";
+    const doubt =
+      unsettled.length > 0 ? `${unsettled.length} never came to rest` : "not everything could be simulated or tried";
     const nothing = `nothing ${accepted.length > 0 ? "new " : ""}found in ${counted(tried, "disruption")}`;
     return `${nothing}${status === "inconclusive" ? `, but ${doubt}` : ""}${known}`;
   }

@@ -87,7 +87,7 @@ export function drillText(result: DrillResult, interrupted: boolean, verbose: bo
   const { scenario, variant, findings, status } = result;
   const groups = groupBy(groupFindings(findings), ({ lasting }) => lasting);
   const caveats = drillCaveats(result).map(([label, text]) => [yellow(label), text]);
-  const closing = interrupted ? `${INTERRUPTED} ${drillClosing({ ...result, status: "ok" })}` : drillClosing(result);
+  const closing = drillClosing(result) + (interrupted ? `. ${INTERRUPTED}` : "");
   return joined([
     paragraph("", `${bold(scenario + (variant === "base" ? "" : `, ${variant}`))}: ${triedPhrase(result)}`),
     ...lastingSections(groups.get(true) ?? [], verbose),

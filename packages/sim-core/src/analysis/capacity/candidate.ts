@@ -14,8 +14,9 @@ import { Simulation } from "../../simulation/simulation.ts";
 import { waitOf } from "../../simulation/waits.ts";
 import { liveNodes, type Move, placeMove, zonesOf } from "../drill/plan.ts";
 import { leftAlone } from "../drill/rest.ts";
+
 import { serviceRecord } from "../drill/service-record.ts";
-import { aftermathOf, newBlockers, type Stage, settled } from "../drill/stage.ts";
+import { aftermathOf, newBlockers, type Stage, settled, staged } from "../drill/stage.ts";
 import type { Limit, Loss } from "./result.ts";
 
 export interface Candidate {
@@ -63,6 +64,19 @@ export async function playCandidate(given: Scenario, extensions: Extensions = {}
   return { stage, unmet: unmet ?? preemptedForGood(simulation) };
 }
 
+/** Far cheaper than playing the cluster again, where no expectation has to follow it from the start. */
+export function candidateAfterScaling(origin: Stage, target: Ref, replicas: number): Candidate {
+  const move = {
+    name: "scale",
+    kind: "scale",
+    actions: [{ scale: { target, replicas } }],
+    rollouts: [target],
+    nodes: [],
+  };
+  const stage = staged(aftermathOf(origin, move));
+  return { stage, unmet: preemptedForGood(stage.simulation) };
+}
+
 /** The scheduler's own reasons, the commonest first. */
 function schedulerReasons(pod: Pod | undefined): string | undefined {
   const message = (pod && conditionOf(pod, "PodScheduled")?.message) ?? "";
@@ -89,7 +103,7 @@ export function failureOf(world: World, given: readonly Blocker[], subject?: Ref
 }
 
 /** The machines are gone for good, so that a StatefulSet may replace its pods. The fullest go first. */
-function lossesOf({ store }: World, loss: Loss): Move[] {
+export function lossesOf({ store }: World, loss: Loss): Move[] {
   const nodes = liveNodes(store);
   const places = loss === "zone" ? zonesOf(nodes) : groupBy(nodes, refOf);
   const load = (members: Node[]) => members.flatMap(({ metadata }) => store.podsOn(metadata.name)).length;

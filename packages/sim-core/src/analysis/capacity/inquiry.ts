@@ -24,7 +24,10 @@ export class Inquiry {
   }
 
   async play(scenario: Scenario): Promise<Candidate> {
-    const candidate = await playCandidate(scenario, this.#extensions);
+    return this.noted(await playCandidate(scenario, this.#extensions));
+  }
+
+  noted(candidate: Candidate): Candidate {
     // Warnings are about the input, and only the first run is of the input as it stands.
     const notices = candidate.stage.simulation.notices().filter(({ kind }) => kind !== "warning" || this.#runs === 0);
     for (const notice of notices) this.notices.set(notice.id, notice);

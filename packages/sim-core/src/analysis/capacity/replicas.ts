@@ -1,7 +1,7 @@
 // The most replicas of a workload that all run. It is scaled once the rest of the cluster has its place.
 import { topWorkloads } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
-import { countOf } from "../../objects/collections.ts";
+import { countOf, groupBy, sumOf } from "../../objects/collections.ts";
 import { InputError } from "../../objects/input-error.ts";
 import { suggestionFor } from "../../objects/nearest.ts";
 import { listed } from "../../objects/phrases.ts";
@@ -14,8 +14,10 @@ import { valueAt } from "../../scenario/paths.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
 import { leftAlone } from "../drill/rest.ts";
 import { newBlockers, type Stage } from "../drill/stage.ts";
-import { failureAfterLoss, failureOf, isScripted } from "./candidate.ts";
+import { candidateAfterScaling, failureAfterLoss, failureOf, isScripted, lossesOf } from "./candidate.ts";
 import { type Inquiry, Sizer, type Verdict } from "./inquiry.ts";
+
+import type { Loss } from "./result.ts";
 
 const SCALABLE = new Set(["Deployment", "StatefulSet", "ReplicaSet"]);
 
@@ -47,9 +49,23 @@ function withoutAutoscalerOf(target: Ref, scenario: Scenario): Scenario {
   return { ...scenario, existing: scenario.existing.filter(isKept), created: scenario.created.filter(isKept) };
 }
 
+/** Rules whose answer for a node does not change when another node goes. */
+const OF_ONE_NODE = new Set(["NodeResourcesFit", "NodePorts", "NodeAffinity", "TaintToleration", "NodeUnschedulable"]);
+
+/** In a cluster that is full of the workload, the places that the worst loss surely takes away. */
+function roomLost({ simulation: { world, prepared }, blockers }: Stage, target: Ref, loss: Loss): number {
+  const rules = blockers.filter(({ workload }) => workload === target).flatMap((blocker) => blocker.rules);
+  if (prepared.scenario.nodeGroups.length > 0 || !rules.every((rule) => OF_ONE_NODE.has(rule))) return 0;
+  const onNode = groupBy(world.store.podsOf(target).filter(isActive), ({ spec }) => spec.nodeName);
+  const places = lossesOf(world, loss).map(({ nodes }) =>
+    sumOf(nodes, (node) => onNode.get(nameOfRef(node))?.length ?? 0),
+  );
+  return places.reduce((most, count) => Math.max(most, count), 0);
+}
+
 export async function mostReplicas(given: Scenario, text: string, inquiry: Inquiry, origin: Stage) {
   const target = workloadNamed(origin.simulation.world, text);
-  const scenario = withoutAutoscalerOf(target, isScripted(given) ? given : leftAlone(given));
+  const scenario = withoutAutoscalerOf(target, given);
   const replicasIn = ({ simulation }: Stage) => simulation.world.store.get<Deployment>(target)?.spec.replicas;
   const placedIn = ({ simulation }: Stage) =>
     countOf(simulation.world.store.podsOf(target), (pod) => isActive(pod) && holdsNode(pod));
@@ -57,7 +73,10 @@ export async function mostReplicas(given: Scenario, text: string, inquiry: Inqui
   const latestMs = Math.min(scenario.timeline[0]?.atMs ?? Infinity, scenario.untilMs ?? Infinity);
   const atMs = Math.floor(Math.min(origin.simulation.world.nowMs, latestMs / 2));
 
+  const quiet = (await inquiry.play(leftAlone(scenario))).stage;
+
   async function playAt(replicas: number, base: Scenario) {
+    if (!isScripted(base)) return inquiry.noted(candidateAfterScaling(quiet, target, replicas));
     const scale = { atMs, action: "scale", args: { target, replicas } };
     const candidate = await inquiry.play({ ...base, timeline: [scale, ...base.timeline] });
     if (replicasIn(candidate.stage) === replicas) return candidate;
@@ -70,8 +89,10 @@ export async function mostReplicas(given: Scenario, text: string, inquiry: Inqui
   /** Pods come one by one, so a larger count sticks where this one does. */
   async function saturation(base: Scenario): Promise<number> {
     for (let replicas = 2 * current + 8; ; replicas = Math.min(MOST_REPLICAS, replicas * 4)) {
-      const placed = placedIn((await playAt(replicas, base)).stage);
-      if (placed < replicas || replicas >= MOST_REPLICAS) return placed;
+      const { stage } = await playAt(replicas, base);
+      const placed = placedIn(stage);
+      if (placed >= replicas && replicas < MOST_REPLICAS) continue;
+      return placed - (inquiry.survive && !isScripted(scenario) ? roomLost(stage, target, inquiry.survive) : 0);
     }
   }
 

@@ -71,17 +71,17 @@ export function harmsOf(origin: Stage, move: Move, aftermath: Aftermath): Harm[]
     const outage = outages.get(workload);
     if (!outage || standing.desired === 0) return harms;
     const down = { workload, problem: "outage", ...standing } as const;
-    if (outage.downAtMs !== undefined) {
+    // A cluster that never rests may be caught between two pods.
+    const { downAtMs } = outage;
+    if (downAtMs !== undefined && (aftermath.isAtRest || blockers.length > 0 || !world.store.get(workload))) {
       const why = tell(blockers) || (kindOfRef(workload) === "Pod" ? NOT_REPLACED : "");
       return [
         { ...down, detail: `No pod is Ready, and it does not recover. ${why}`.trim(), lasting: true, rules, causes },
         ...harms,
       ];
     }
-    const detail = `No pod is Ready for ${formatDuration(outage.downtimeMs)}, then it recovers. ${whyAllAtOnce(before, workload, move)}`;
-    return [
-      ...harms,
-      { ...down, detail, lasting: false, downtime: secondsOf(outage.downtimeMs), rules: [], causes: [] },
-    ];
+    const downtimeMs = outage.downtimeMs + world.nowMs - (downAtMs ?? world.nowMs);
+    const detail = `No pod is Ready for ${formatDuration(downtimeMs)}, then it recovers. ${whyAllAtOnce(before, workload, move)}`;
+    return [...harms, { ...down, detail, lasting: false, downtime: secondsOf(downtimeMs), rules: [], causes: [] }];
   });
 }

@@ -213,6 +213,10 @@ describe("drill", () => {
     expect((await drilled({ ...odd, assume: result.unmodelled.map(({ id }) => id) })).status).toBe("ok");
   });
 
+  it("is inconclusive without a node", async () => {
+    expect(await drilled({})).toMatchObject({ status: "inconclusive", tried: 0 });
+  });
+
   it("ends its trials in a cluster that never rests", async () => {
     const crashing = { name: "crashing", runningOn: ["n-3"], annotations: { "simsched/run-for": "30s" } };
     const rehearsal = await Rehearsal.of(scenarioOf({ nodes: nodes(3), workloads: [web(), crashing] }), {});

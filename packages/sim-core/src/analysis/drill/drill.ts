@@ -10,7 +10,7 @@ import { type Baseline, keysAccepting, signatureKey } from "./baseline.ts";
 import { type Doubts, distinctNotices, doubtsOf, isInDoubt } from "./doubts.ts";
 import { kindOfTrial, nameOfTrial, type PlanOptions, type Trial } from "./plan.ts";
 import { Rehearsal, type TrialResult } from "./rehearsal.ts";
-import { type DrillResult, type Finding, worstFirst } from "./result.ts";
+import { type DrillResult, type Finding, hasNodes, worstFirst } from "./result.ts";
 
 export interface DrillOptions extends PlanOptions {
   /** An outage that ends within this time is no finding. */
@@ -34,8 +34,11 @@ const RESTLESS = {
 
 type Verdict = Pick<DrillResult, "ok" | "status">;
 
-function verdictOf(facts: Doubts & Pick<DrillResult, "findings" | "unsettled">, isCutShort: boolean): Verdict {
-  const isUnsure = isCutShort || facts.unsettled.length > 0 || isInDoubt(facts);
+function verdictOf(
+  facts: Doubts & Pick<DrillResult, "findings" | "unsettled" | "triedByKind">,
+  isCutShort: boolean,
+): Verdict {
+  const isUnsure = isCutShort || !hasNodes(facts) || facts.unsettled.length > 0 || isInDoubt(facts);
   const status = facts.findings.length > 0 ? "failed" : isUnsure ? "inconclusive" : "ok";
   return { ok: status === "ok", status };
 }

@@ -94,7 +94,7 @@ export function playOut(simulation: Simulation, origin: World): Rest {
   return runWhileProgressing(
     simulation,
     () => nextWorkAtMs(world, origin),
-    () => changed("Pod") + changed("Node"),
+    () => changed("Pod") + changed("Node") + world.store.count("Pod"),
   );
 }
 

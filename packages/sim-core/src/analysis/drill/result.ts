@@ -70,6 +70,9 @@ export interface DrillResult extends Pick<RunResult, "unmodelled" | "notices"> {
   heldFixed: string[];
 }
 
+/** Without a node that is up there is nothing to disrupt, and so nothing to learn. */
+export const hasNodes = ({ triedByKind }: Pick<DrillResult, "triedByKind">): boolean => "fail node" in triedByKind;
+
 /** One replica going down for a while is no surprise; several at once is. */
 function rankOf({ problem, lasting, desired }: Finding): number {
   return lasting ? PROBLEMS.indexOf(problem) : PROBLEMS.length + (desired > 1 ? 0 : 1);

@@ -63,12 +63,16 @@ export function aftermathOf(origin: Stage, { name, actions, rollouts }: Move): A
   const touched = touchedWorkloads(world);
   // Asking every component what it waits for costs more than most trials do.
   const isAllWell = drains.size(world) === 0 && [...rollouts, ...touched.keys()].every((ref) => isWhole(world, ref));
-  return { simulation, isAtRest, touched, blockers: isAllWell ? origin.blockers : blockers() };
+  return {
+    simulation,
+    isAtRest,
+    touched,
+    blockers: isAllWell ? origin.blockers.filter(({ workload }) => !touched.has(workload)) : blockers(),
+  };
 }
 
 /** A workload that was stuck already counts only if it is stuck in a new way, or has lost pods. */
 export function newBlockers(origin: Stage, outcome: Stage): Blocker[] {
-  if (outcome.blockers === origin.blockers) return [];
   const serving = ({ simulation }: Stage, workload: Ref) => servingPods(simulation.world, workload);
   return outcome.blockers.filter(
     ({ workload, problem, node }) =>
