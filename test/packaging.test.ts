@@ -20,7 +20,7 @@ const USER_ENVIRONMENT = {
   NO_COLOR: "1",
 };
 
-let scratch;
+let scratch = "";
 const at = (...path) => join(scratch, ...path);
 const textAt = (...path) => readFileSync(at(...path), "utf8");
 
@@ -51,7 +51,7 @@ function expectNotices(folder, packages) {
   expect(notices).toContain("Mozilla Public License");
 }
 
-let firstRun;
+let firstRun = { stdout: "", stderr: "" };
 
 beforeAll(() => {
   scratch = mkdtempSync(join(tmpdir(), "simsched-packaging-"));
