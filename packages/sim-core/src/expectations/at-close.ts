@@ -1,6 +1,8 @@
 import type { World } from "../engine/world.ts";
+import { countOf } from "../objects/collections.ts";
 import { counted } from "../objects/phrases.ts";
-import { type Judgement, type Monitor, violated } from "./check.ts";
+import { holdsNode } from "../objects/pod-state.ts";
+import { inconclusive, type Judgement, type Monitor, violated } from "./check.ts";
 import { Faults, firstAndMore } from "./faults.ts";
 import { type Members, membersOf, subjectsOf } from "./members.ts";
 import type { Target } from "./target.ts";
@@ -13,17 +15,38 @@ export function judgeMembersAtClose(
   judge: (members: Members, world: World) => Judgement,
 ): Monitor {
   const faults = new Faults(window);
-  const judgeSubject = (subject: string, world: World) => judge(membersOf(target, subject, world), world);
+  /** Of the workloads that are set apart. One that ends with fewer has a new fault. */
+  const boundAtOpening = window.table<number>("bound-at-opening");
+  const boundPods = (subject: string, world: World) => countOf(membersOf(target, subject, world).pods, holdsNode);
+
+  function judgeSubject(subject: string, world: World): Judgement {
+    const members = membersOf(target, subject, world);
+    return members.isGone ? violated(`nothing is left of ${subject}`) : judge(members, world);
+  }
+
+  function isExcused(subject: string, world: World): boolean {
+    if (!faults.isApart(world, subject) || boundPods(subject, world) < boundAtOpening.get(world, subject)!)
+      return false;
+    return judgeSubject(subject, world).verdict === "violated";
+  }
+
   return {
     judgedAtClose: true,
+    needsPods: true,
     open(world) {
       if (target.by !== "all") return;
       for (const subject of subjectsOf(target, world)) {
-        if (judgeSubject(subject, world).verdict === "violated") faults.setApart(world, subject);
+        if (judgeSubject(subject, world).verdict !== "violated") continue;
+        faults.setApart(world, subject);
+        boundAtOpening.set(world, subject, boundPods(subject, world));
       }
     },
     judge(world) {
-      const subjects = subjectsOf(target, world).filter((subject) => !faults.isApart(world, subject));
+      const everyone = subjectsOf(target, world);
+      const subjects = everyone.filter((subject) => !isExcused(subject, world));
+      if (subjects.length === 0 && everyone.length > 0) {
+        return faults.judge(world, inconclusive("it holds for no workload, and held for none when the window opened"));
+      }
       const judgements = subjects.map((subject) => judgeSubject(subject, world));
       const failures = judgements.filter(({ verdict }) => verdict === "violated").map(({ detail }) => detail);
       if (failures.length > 0) return faults.judge(world, violated(firstAndMore(failures)));

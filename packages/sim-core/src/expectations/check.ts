@@ -34,6 +34,10 @@ export interface Monitor extends Pick<Component, "watches" | "hears"> {
   review?(key: string, world: World): void;
   /** Judged when the window closes, and not when the run ends. */
   readonly judgedAtClose?: boolean;
+  /** It could not hold of an object that admission kept out. */
+  readonly needsPods?: boolean;
+  /** What it measures grows while the cluster is at rest, so the run must reach the window's close. */
+  readonly accrues?: boolean;
   /** Throws `InputError` when there was nothing to judge. */
   judge(world: World, end: RunEnd): Judgement;
 }

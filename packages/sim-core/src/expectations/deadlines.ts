@@ -27,7 +27,7 @@ export class Deadlines {
   readonly #options: DeadlineOptions;
   readonly #waits: Table<Wait>;
   readonly #faults: Faults;
-  readonly #slowest: Table<{ key: string; waitedMs: number }>;
+  readonly #slowest: Table<{ key: string; waitedMs: number; reached: boolean }>;
 
   constructor(window: Window, options: DeadlineOptions) {
     this.#window = window;
@@ -56,7 +56,8 @@ export class Deadlines {
     if (!this.#window.hasOpened(world) || this.#isApart(wait)) return;
     const waitedMs = this.#waited(world, wait);
     const { withinMs, goal } = this.#options;
-    if (waitedMs > (this.#slowest.get(world, "")?.waitedMs ?? -1)) this.#slowest.set(world, "", { key, waitedMs });
+    if (waitedMs > (this.#slowest.get(world, "")?.waitedMs ?? -1))
+      this.#slowest.set(world, "", { key, waitedMs, reached });
     if (waitedMs <= withinMs) return;
     const waited = formatDuration(waitedMs);
     const took = reached ? `took ${waited} to ${goal}` : `had waited ${waited} to ${goal} when it was given up`;
@@ -66,7 +67,7 @@ export class Deadlines {
   fail(world: World, key: string, message: string): void {
     const wait = this.get(world, key);
     this.#waits.delete(world, key);
-    if (wait && this.#window.hasOpened(world)) this.#faults.add(world, wait.subject, message);
+    if (wait && this.#window.hasOpened(world) && !this.#isApart(wait)) this.#faults.add(world, wait.subject, message);
   }
 
   open(world: World): void {
@@ -97,7 +98,9 @@ export class Deadlines {
 
   #judgeFinished(world: World, ifNoneWaited: string): Judgement {
     const slowest = this.#slowest.get(world, "");
-    return held(slowest ? `the slowest, ${slowest.key}, took ${formatDuration(slowest.waitedMs)}` : ifNoneWaited);
+    if (!slowest) return held(ifNoneWaited);
+    const outcome = slowest.reached ? "took" : "was no longer wanted after";
+    return held(`the slowest, ${slowest.key}, ${outcome} ${formatDuration(slowest.waitedMs)}`);
   }
 
   #waited(world: World, { sinceAtMs = this.#window.fromMs }: Wait): number {

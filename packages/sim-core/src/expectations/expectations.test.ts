@@ -192,3 +192,104 @@ describe("nothing passes silently", () => {
     expect(await judge(check, { ...scenario, assume: result.unmodelled.map(({ id }) => id) })).toMatch(/^held/);
   });
 });
+
+describe("nothing passes for want of pods", () => {
+  const hostname = "kubernetes.io/hostname";
+  const pinned = { pod: { nodeSelector: { [hostname]: "worker-1" } } };
+  const drain = { at: "10m", drain: "node/worker-1" };
+  const checksOf = (who) => [
+    { available: { target: who, atLeast: "50%" } },
+    { placed: { target: who } },
+    { spread: { target: who, topologyKey: hostname, maxSkew: 1 } },
+  ];
+
+  test.each([...checksOf(target), ...checksOf({ selector: "app=web" })])(
+    "when the target is deleted: %j",
+    async (check) => {
+      expect(await judge(check, { timeline: [{ at: "1m", delete: target }] })).toMatch(/^violated/);
+    },
+  );
+
+  test.each([...checksOf("all"), { scheduled: { target: { selector: "app=late" }, within: "1m" } }])(
+    "when admission keeps an object out: %j",
+    async (check) => {
+      const scenario = { objects: [quota(2)], workloads: [running(), { name: "late", kind: "Pod" }] };
+      expect(await judge(check, scenario)).toMatch(/^violated: Pod\/default\/late was never created: .*quota/);
+    },
+  );
+
+  test("when a rollout is refused or deleted", async () => {
+    const check = { rolledOut: { target, within: "5m" } };
+    const paused = { workloads: [running({ spec: { paused: true } })], timeline: [restart] };
+    expect(await judge(check, paused)).toMatch(/^violated: the change to .* was refused/);
+    const deleted = { timeline: [restart, { at: "61s", delete: target }] };
+    expect(await judge(check, deleted)).toMatch(/^violated: .* was deleted before its rollout finished/);
+  });
+
+  test("when a Job is named, or runs out of time with no node", async () => {
+    const job = { name: "batch", kind: "Job", annotations: { "simsched/run-for": "1h" } };
+    const evicted = { workloads: [{ ...job, ...pinned }], timeline: [drain] };
+    expect(await judge({ available: { target: "job/batch", atLeast: 1 } }, evicted)).toMatch(/^violated/);
+    const late = { workloads: [{ ...job, cpu: 9, spec: { activeDeadlineSeconds: 30 } }] };
+    expect(await judge({ scheduled: { target: "job/batch", within: "1m" } }, late)).toMatch(/^violated/);
+  });
+
+  test.each([...checksOf("all"), { available: { target: { selector: "app=db" }, atLeast: "100%" } }])(
+    "when an operator owns the pod: %j",
+    async (check) => {
+      const ownerReferences = [
+        { apiVersion: "db.example/v1", kind: "Cluster", name: "db", uid: "1", controller: true },
+      ];
+      const pod = {
+        apiVersion: "v1",
+        kind: "Pod",
+        metadata: { name: "db-1", labels: { app: "db" }, ownerReferences },
+        spec: { nodeName: "worker-1", ...pinned.pod, containers: [{ name: "db", image: "db" }] },
+      };
+      expect(await judge(check, { workloads: [], objects: [pod], timeline: [drain] })).toMatch(/^violated/);
+    },
+  );
+
+  test.each(checksOf("all").slice(0, 2))(
+    "when a workload was only starting as the window opened: %j",
+    async (check) => {
+      const workloads = [web({ ...pinned, annotations: { "simsched/startup": "90s" } })];
+      expect(await judge({ ...check, from: "1m" }, { workloads, timeline: [drain] })).toMatch(/^violated/);
+    },
+  );
+
+  test("when every workload is set apart", async () => {
+    const check = { from: "1m", placed: { target: "all", nodeSelector: "pool=new" } };
+    expect(await judge(check)).toMatch(/^inconclusive: it holds for no workload/);
+  });
+
+  test("when the pod's node is down", async () => {
+    const workloads = [running({ pod: { tolerations: [{ operator: "Exists" }] } })];
+    const scenario = { workloads, timeline: [{ at: "1m", fail: "node/worker-1" }] };
+    expect(await judge({ placed: { target } }, scenario)).toMatch(/^violated: .* 1 of 2 run/);
+  });
+});
+
+test("a drain that a blocked upgrade never reaches is violated", async () => {
+  const budget = {
+    apiVersion: "policy/v1",
+    kind: "PodDisruptionBudget",
+    metadata: { name: "web" },
+    spec: { maxUnavailable: 0, selector: { matchLabels: { app: "web" } } },
+  };
+  for (const node of ["worker-1", "worker-2"]) {
+    const scenario = { objects: [budget], timeline: [{ at: "1m", upgrade: {} }] };
+    expect(await judge({ drained: { node, within: "5m" } }, scenario)).toMatch(/^violated: .* allows no eviction/);
+  }
+});
+
+test("a cost is left open when the run stops before the window closes, even at rest", async () => {
+  const scenario = { until: "1h", nodes: workers(2, { costPerHour: 1 }) };
+  expect(await judge({ until: "10h", cost: { atMost: 5 } }, scenario)).toMatch(/^inconclusive/);
+});
+
+test("with no expectations, stranding more pods of a workload that was stuck already is not ok", async () => {
+  const scenario = { nodes: workers(2), workloads: [running({ replicas: 3, memory: "3Gi" })] };
+  expect((await play(scenario)).result.ok).toBe(true);
+  expect((await play({ ...scenario, timeline: [{ at: "1m", drain: "node/worker-1" }] })).result.ok).toBe(false);
+});

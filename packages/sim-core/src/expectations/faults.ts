@@ -36,6 +36,9 @@ export class Faults {
     const judgement = messages.length > 0 ? violatedForGood(firstAndMore(messages)) : fallback;
     const earlier = this.#earlier.rows(world).map(([subject]) => subject);
     if (earlier.length === 0) return judgement;
-    return { ...judgement, detail: `${judgement.detail}; at fault before the window: ${listed(earlier.sort())}` };
+    return {
+      ...judgement,
+      detail: `${judgement.detail.replace(/\.$/, "")}; at fault before the window: ${listed(earlier.sort())}`,
+    };
   }
 }

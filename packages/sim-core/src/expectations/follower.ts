@@ -7,6 +7,7 @@ import { controllerRefOf } from "../objects/ref.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
 import { type Check, inconclusive, type Judgement, type RunEnd, violatedForGood } from "./check.ts";
 import { CHECKS, type Expectation } from "./expectation.ts";
+import { RefusedRequests } from "./refused-requests.ts";
 import { describeTarget, names } from "./target.ts";
 import { Window } from "./window.ts";
 
@@ -21,7 +22,13 @@ export interface Follower {
 const OPEN = ":open";
 const CLOSE = ":close";
 
-export function follow(expectation: Expectation, defaultFromMs: number, check?: Check): Follower {
+/** `requested` is every object that the scenario creates or applies. */
+export function follow(
+  expectation: Expectation,
+  defaultFromMs: number,
+  requested: readonly KubeObject[],
+  check?: Check,
+): Follower {
   const { name, args, untilMs = Number.POSITIVE_INFINITY, fromMs = Math.min(defaultFromMs, untilMs) } = expectation;
   const { target } = args;
   const window = new Window(name, fromMs, untilMs);
@@ -31,6 +38,7 @@ export function follow(expectation: Expectation, defaultFromMs: number, check?: 
   const atClose = window.table<{ verdict: Judgement["verdict"]; message: string }>("at-close");
   const matched = window.table<true>("matched");
   const mustMatch = target?.by === "ref" || target?.by === "selector" ? target : undefined;
+  const refused = target && new RefusedRequests(target, window, requested);
 
   function noteMatch({ after }: Change<KubeObject>, world: World): void {
     // It only ever turns true, so the order of steps cannot matter to it.
@@ -46,7 +54,10 @@ export function follow(expectation: Expectation, defaultFromMs: number, check?: 
     immediate: true,
     passive: true,
     watches: mustMatch ? { ...monitor.watches, "*": noteMatch } : monitor.watches,
-    hears: monitor.hears,
+    hears(event, world) {
+      refused?.hear(event, world);
+      monitor.hears?.(event, world);
+    },
     start(world) {
       world.wakeAt(window.component, OPEN, fromMs);
       // This timer only makes the clock stop there.
@@ -66,12 +77,15 @@ export function follow(expectation: Expectation, defaultFromMs: number, check?: 
   };
 
   function judge(world: World, end: RunEnd): Judgement {
-    if (mustMatch && !matched.get(world, "")) return judgeUnmatched(describeTarget(mustMatch), end);
+    const isUnmatched = mustMatch && !matched.get(world, "");
+    const keptOut = isUnmatched || monitor.needsPods ? refused?.judge(world) : undefined;
+    if (keptOut) return keptOut;
+    if (isUnmatched) return judgeUnmatched(describeTarget(mustMatch), end);
     if (!window.hasOpened(world))
       return inconclusive(`the run ended before the window opened at ${formatDuration(fromMs)}`);
     const closed = atClose.get(world, "");
     const judgement = closed ? { verdict: closed.verdict, detail: closed.message } : monitor.judge(world, end);
-    const isCutShort = Number.isFinite(untilMs) && world.nowMs < untilMs && !end.atRest;
+    const isCutShort = Number.isFinite(untilMs) && world.nowMs < untilMs && (!end.atRest || monitor.accrues);
     if (!isCutShort || judgement.irreversible) return judgement;
     return inconclusive(
       `the run ended before the window closed at ${formatDuration(untilMs)}; by then, ${judgement.detail}`,

@@ -11,10 +11,11 @@ import { parseWith } from "./format/parse.ts";
 import type { Entry } from "./format/section.ts";
 import { Inventory } from "./inventory.ts";
 import type { Layer } from "./layer.ts";
-import { coverageOf, unmodelledAmong } from "./manifests/coverage.ts";
+import { coverageOf } from "./manifests/coverage.ts";
 import { originOf } from "./manifests/provenance.ts";
 import { noticesOnLeftOut, relevanceAmong, withoutStrays } from "./manifests/relevance.ts";
 import { noticesOnUpdates, UNCONFIRMED_GROUPS } from "./manifests/snapshot.ts";
+import { unmodelledAmong } from "./manifests/unmodelled.ts";
 import { valueAt } from "./paths.ts";
 import type { Resolved, Scenario, TimelineEntry } from "./scenario.ts";
 import { type Settings, settingsSchema } from "./settings.ts";
@@ -103,12 +104,13 @@ const shorthandsOf = <Value>(entries: Iterable<Entry<Value>>) =>
 
 function noticesAbout(
   inventory: Inventory,
+  later: readonly KubeObject[],
   hasGroups: boolean,
   leftOut: ReadonlySet<KubeObject>,
   found: readonly Notice[],
 ): Notice[] {
   const kept = [...inventory.objects.values()];
-  const unmodelled = unmodelledAmong([...kept, ...leftOut]);
+  const unmodelled = unmodelledAmong([...kept, ...inventory.updates.values(), ...later, ...leftOut]);
   const notices = [
     ...found.filter(({ id }) => !hasGroups || id !== UNCONFIRMED_GROUPS),
     ...noticesOnUpdates(inventory.updates.keys(), inventory.objects),
@@ -162,7 +164,7 @@ export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | un
     violates: top.violates.map(({ value }) => value),
     sometimesViolates: top.sometimesViolates.map(({ value }) => value),
     assume: layers.flatMap(({ assume }) => assume.map(({ value }) => value)),
-    notices: noticesAbout(inventory, hasGroups, leftOut, findings.notices),
+    notices: noticesAbout(inventory, later, hasGroups, leftOut, findings.notices),
   };
   return {
     scenario,

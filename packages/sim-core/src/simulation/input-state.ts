@@ -2,6 +2,8 @@ import type { Blocker } from "../engine/blocker.ts";
 import { type Ending, isSameBlock } from "./ending.ts";
 import type { Loop } from "./loop.ts";
 
+const podsHeldBy = ({ pods }: Blocker): number => pods?.length ?? 0;
+
 /** What is wrong with the objects that were already there, found by letting them run with nothing done to them. */
 export class InputState {
   readonly #runAlone: () => Ending | undefined;
@@ -13,12 +15,21 @@ export class InputState {
   }
 
   isBlocked(blocker: Blocker): boolean {
-    return this.#ending()?.stuck.some((earlier) => isSameBlock(earlier, blocker)) ?? false;
+    return this.#alike(blocker).length > 0;
+  }
+
+  /** A block that has come to hold up more pods is news. */
+  isAsBlocked(blocker: Blocker): boolean {
+    return this.#alike(blocker).some((earlier) => podsHeldBy(earlier) >= podsHeldBy(blocker));
   }
 
   loops({ workloads }: Loop): boolean {
     const earlier = this.#ending()?.loop;
     return earlier !== undefined && workloads.every((workload) => earlier.workloads.includes(workload));
+  }
+
+  #alike(blocker: Blocker): Blocker[] {
+    return this.#ending()?.stuck.filter((earlier) => isSameBlock(earlier, blocker)) ?? [];
   }
 
   #ending(): Ending | undefined {

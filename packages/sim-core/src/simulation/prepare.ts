@@ -54,14 +54,16 @@ function completeExisting({ existing, running, created, epochMs }: Scenario): Ku
   return settleExisting(adopted, created).map(deepFreeze);
 }
 
-function followersOf({ expect, windowOpensAtMs, nodeGroups }: Scenario, { checks }: Extensions): Follower[] {
+function followersOf(scenario: Scenario, { checks }: Extensions): Follower[] {
+  const { expect, windowOpensAtMs, nodeGroups, created, timeline } = scenario;
+  const requested = [...created, ...timeline.flatMap(objectsAppliedBy)];
   return expect.map((expectation) => {
     const { name, check, args, location } = expectation;
     if (args.group !== undefined && !nodeGroups.some((group) => group.name === args.group)) {
       const mend = `The groups are: ${nodeGroups.map((group) => group.name).join(", ") || "none"}.`;
       throw new InputError({ location, message: `expectation ${name}: there is no node group "${args.group}"`, mend });
     }
-    return follow(expectation, windowOpensAtMs, check === "custom" ? own(checks, args.check!) : undefined);
+    return follow(expectation, windowOpensAtMs, requested, check === "custom" ? own(checks, args.check!) : undefined);
   });
 }
 

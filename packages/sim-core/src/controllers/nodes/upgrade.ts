@@ -37,6 +37,9 @@ const TRANSIENT_TAINT = /^node\.kubernetes\.io\/|ClusterAutoscaler$/;
 
 const turns = new Table<Turn>("upgrade-turns", { followsObject: true });
 
+export const awaitsUpgrade = (world: World, node: Ref): boolean =>
+  ["waiting", "booting"].includes(turns.get(world, node)?.stage ?? "");
+
 export function startUpgrade(world: World, nodes: readonly Ref[], plan: UpgradePlan): void {
   for (const node of nodes) if (!turns.get(world, node)) turns.set(world, node, { plan, stage: "waiting" });
   world.wake(NAME, plan.selector);

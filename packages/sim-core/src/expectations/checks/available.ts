@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Change } from "../../engine/component.ts";
+import { workloadOf } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
 import { countOf } from "../../objects/collections.ts";
 import { formatDuration } from "../../objects/duration.ts";
@@ -10,7 +11,7 @@ import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import { defineCheck, violated } from "../check.ts";
 import { Faults, firstAndMore } from "../faults.ts";
-import { membersOf, runsToCompletion, subjectsOf } from "../members.ts";
+import { isCustomOwner, membersOf, runsToCompletion, subjectsOf } from "../members.ts";
 import { covers, subjectOf, targetField } from "../target.ts";
 
 export const available = defineCheck({
@@ -18,24 +19,25 @@ export const available = defineCheck({
   monitor({ target, atLeast }, window) {
     const faults = new Faults(window);
     const lowest = window.table<number>("lowest", { fingerprint: false });
-    /** Under `all`, a workload that is created in the window is held to the bound once it has reached it. */
+    /** Under `all`, a workload that is new, or was at fault before, is held to the bound once it has reached it. */
     const starting = window.table<true>("starting", { followsObject: true });
 
     /** What is wrong, if anything. */
     function shortfall(subject: string, world: World): string | undefined {
-      const { pods, wanted } = membersOf(target, subject, world);
+      const { pods, wanted, isGone } = membersOf(target, subject, world);
       const ready = countOf(pods, isServing);
-      const needed = scaledValue(atLeast, wanted, "up");
+      const needed = scaledValue(atLeast, isGone ? 1 : wanted, "up");
+      if (target.by === "all" && wanted === 0) return undefined;
       if (ready >= needed && ready < (lowest.get(world, "") ?? Number.POSITIVE_INFINITY)) lowest.set(world, "", ready);
-      if (ready >= needed || (target.by === "all" && wanted === 0)) return undefined;
+      if (ready >= needed) return undefined;
       return `${subject} had ${ready} Ready at ${formatDuration(world.nowMs)}, and needs ${needed}`;
     }
 
     function reviewSubjectOf(object: KubeObject, world: World, onlyIfStarting = false): void {
       if (!window.isOpen(world) || !covers(target, object, world)) return;
       const subject = subjectOf(target, object, world);
-      if (!runsToCompletion(subject) && (!onlyIfStarting || starting.get(world, subject)))
-        window.review(world, subject);
+      if (target.by === "all" && (runsToCompletion(subject) || subject.startsWith("Pod/"))) return;
+      if (!onlyIfStarting || starting.get(world, subject)) window.review(world, subject);
     }
 
     function workloadChanged({ ref, before, after, object }: Change<KubeObject>, world: World): void {
@@ -44,7 +46,6 @@ export const available = defineCheck({
     }
 
     function review(subject: string, world: World): void {
-      if (faults.isApart(world, subject) || (target.by === "all" && subject.startsWith("Pod/"))) return;
       const fault = shortfall(subject, world);
       if (fault === undefined) starting.delete(world, subject);
       else if (!starting.get(world, subject)) faults.add(world, subject, fault);
@@ -56,6 +57,8 @@ export const available = defineCheck({
           const [was, is] = [before && isServing(before), after && isServing(after)];
           if (was && !is) reviewSubjectOf(object, world);
           else if (is && !was && target.by === "all") reviewSubjectOf(object, world, true);
+          else if (!before && object.spec.restartPolicy === "Always" && isCustomOwner(workloadOf(world.store, object)))
+            reviewSubjectOf(object, world);
         },
         Deployment: workloadChanged,
         StatefulSet: workloadChanged,
@@ -63,14 +66,20 @@ export const available = defineCheck({
       },
       open(world) {
         for (const subject of subjectsOf(target, world)) {
-          if (target.by === "all" && shortfall(subject, world)) faults.setApart(world, subject);
-          else review(subject, world);
+          if (target.by === "all" && shortfall(subject, world)) {
+            faults.setApart(world, subject);
+            starting.set(world, subject, true);
+          } else review(subject, world);
         }
       },
       review,
       judgedAtClose: true,
+      needsPods: true,
       judge(world) {
-        const neverUp = starting.rows(world).flatMap(([subject]) => shortfall(subject, world) ?? []);
+        const neverUp = starting
+          .rows(world)
+          .filter(([subject]) => !faults.isApart(world, subject))
+          .flatMap(([subject]) => shortfall(subject, world) ?? []);
         if (neverUp.length > 0) return faults.judge(world, violated(firstAndMore(neverUp)));
         return faults.judge(world, `never fewer than ${lowest.get(world, "") ?? atLeast} Ready`);
       },

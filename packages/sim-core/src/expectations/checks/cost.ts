@@ -11,6 +11,7 @@ export const cost = defineCheck({
     const atOpening = window.table<number>("cost-at-opening");
     return {
       judgedAtClose: true,
+      accrues: true,
       open: (world) => atOpening.set(world, "", roundCost(costSoFar(world).cost)),
       judge(world) {
         const total = costSoFar(world).cost;

@@ -1,7 +1,8 @@
 import * as z from "zod";
+import { awaitsUpgrade } from "../../controllers/nodes/upgrade.ts";
 import { durationField, refField } from "../../objects/field-schemas.ts";
 import { InputError } from "../../objects/input-error.ts";
-import { defineCheck } from "../check.ts";
+import { defineCheck, inconclusive, violatedForGood } from "../check.ts";
 import { Deadlines } from "../deadlines.ts";
 
 const nodeField = z
@@ -23,6 +24,11 @@ export const drained = defineCheck({
       },
       judge(world, end) {
         if (deadlines.sawAny(world)) return deadlines.judge(world, end, "");
+        if (awaitsUpgrade(world, node)) {
+          const blocker = end.stuck.find(({ problem }) => problem === "drainBlocked");
+          if (blocker) return violatedForGood(`the upgrade will never reach ${node}. ${blocker.summary}`);
+          return inconclusive(`the run ended before the upgrade reached ${node}`);
+        }
         throw new InputError({
           message: `${node} is not drained in this expectation's window`,
           mend: "Add a drain or upgrade of that node to the timeline, or move `from` to before it.",

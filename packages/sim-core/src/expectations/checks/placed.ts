@@ -1,8 +1,9 @@
 import * as z from "zod";
+import { hasKubelet } from "../../controllers/nodes/liveness.ts";
 import { countOrPercentField, selectorField } from "../../objects/field-schemas.ts";
 import { scaledValue } from "../../objects/int-or-percent.ts";
 import { foldedNames } from "../../objects/phrases.ts";
-import { nodeRef } from "../../objects/ref.ts";
+import { nodeRef, refOf } from "../../objects/ref.ts";
 import { matchesSelector } from "../../objects/selector.ts";
 import { formatSelector } from "../../objects/selector-text.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
@@ -17,8 +18,12 @@ export const placed = defineCheck({
     atLeast: countOrPercentField.default("100%"),
   }),
   monitor: ({ target, nodeSelector, atLeast }, window) =>
-    judgeMembersAtClose(target, window, ({ subject, pods, wanted }, { store }) => {
-      const running = pods.filter(({ status }) => status.phase === "Running");
+    judgeMembersAtClose(target, window, ({ subject, pods, wanted }, world) => {
+      const { store } = world;
+      // The API goes on calling a pod Running when its node is down.
+      const running = pods.filter(
+        (pod) => pod.status.phase === "Running" && hasKubelet(world, refOf(pod), pod.spec.nodeName!),
+      );
       const isThere = ({ spec }: Pod) => {
         const node = store.get(nodeRef(spec.nodeName!));
         return node !== undefined && matchesSelector(nodeSelector, node.metadata.labels);

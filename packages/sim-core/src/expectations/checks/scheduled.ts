@@ -8,7 +8,7 @@ import { durationField } from "../../objects/field-schemas.ts";
 import { isActive, isUnscheduled } from "../../objects/pod-state.ts";
 import { controllerRefOf, type Ref } from "../../objects/ref.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
-import type { Workload } from "../../objects/shapes/workloads.ts";
+import type { Job, Workload } from "../../objects/shapes/workloads.ts";
 import { defineCheck } from "../check.ts";
 import { Deadlines } from "../deadlines.ts";
 import { covers, targetField } from "../target.ts";
@@ -20,6 +20,13 @@ function lacksPods({ store }: World, ref: Ref): boolean {
   if (!controller) return false;
   const shortfall = desiredPods(store, controller) - countOf(store.podsOf(ref), isActive);
   return shortfall > 0 || (shortfall === 0 && controller.kind === "Deployment" && !isRolledOut(store, controller));
+}
+
+/** Other controllers delete a waiting pod because they want fewer; a Job, because its time is up. */
+function isGivenUpByJob({ store }: World, pod: Pod): boolean {
+  const owner = controllerRefOf(pod);
+  const job = owner?.startsWith("Job/") ? store.get<Job>(owner) : undefined;
+  return job?.spec.activeDeadlineSeconds !== undefined && !job.spec.suspend;
 }
 
 export const scheduled = defineCheck({
@@ -54,7 +61,9 @@ export const scheduled = defineCheck({
         Pod({ ref, before, after }: Change<Pod>, world) {
           if (!before) podCreated(ref, after!, world);
           else if (isUnscheduled(before) && !(after && isUnscheduled(after))) {
-            deadlines.end(world, ref, after?.spec.nodeName !== undefined);
+            const isBound = after?.spec.nodeName !== undefined;
+            if (isBound || !isGivenUpByJob(world, before)) deadlines.end(world, ref, isBound);
+            else deadlines.fail(world, ref, `${ref} had no node when its Job gave it up`);
           }
         },
         Deployment: reviewIfRefused,
@@ -76,6 +85,7 @@ export const scheduled = defineCheck({
         admitted.delete(world, controller);
         if (wasAdmitted || !lacksPods(world, controller)) deadlines.end(world, refusedKey(controller), wasAdmitted);
       },
+      needsPods: true,
       open: (world) => deadlines.open(world),
       judge: (world, end) => deadlines.judge(world, end, "no pod had to be scheduled"),
     };

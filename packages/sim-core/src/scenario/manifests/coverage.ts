@@ -1,37 +1,10 @@
 // What a dump leaves out, and what that hides.
 import type { Notice } from "../../engine/notices.ts";
-import { groupOf } from "../../objects/kinds.ts";
 import { counted, foldedNames, listed } from "../../objects/phrases.ts";
 import { holdsNode } from "../../objects/pod-state.ts";
-import { refOf } from "../../objects/ref.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import { isPod, isWorkload, podSpecOf } from "../../objects/workload.ts";
-
-/** Objects that steer placement through a controller or a plugin that is not simulated, by API group. */
-export const UNMODELLED: Record<string, { kinds: RegExp; topic: string; effect: string }> = {
-  "karpenter.sh": {
-    kinds: /^(?:NodePool|Provisioner|NodeClaim)$/,
-    topic: "karpenter",
-    effect: "Karpenter would add and remove nodes",
-  },
-  "keda.sh": { kinds: /^ScaledJob$/, topic: "keda", effect: "KEDA would start jobs" },
-  "kueue.x-k8s.io": { kinds: /^ClusterQueue$/, topic: "kueue", effect: "Kueue would hold jobs back and preempt them" },
-  "mutations.gatekeeper.sh": { kinds: /./, topic: "gatekeeper", effect: "Gatekeeper would change pods" },
-  "constraints.gatekeeper.sh": { kinds: /./, topic: "gatekeeper", effect: "Gatekeeper could refuse pods" },
-};
-
-export function unmodelledAmong(objects: readonly KubeObject[]): Notice[] {
-  const hasPool = objects.some(({ kind }) => kind === "NodePool");
-  return objects.flatMap((object): Notice[] => {
-    const group = groupOf(object.apiVersion);
-    const entry = Object.hasOwn(UNMODELLED, group) ? UNMODELLED[group] : undefined;
-    if (!entry?.kinds.test(object.kind) || (object.kind === "NodeClaim" && hasPool)) return [];
-    const name = object.kind === "NodeClaim" ? "node-claims" : object.metadata.name;
-    const message = `${entry.effect} for ${object.kind} ${object.metadata.name}, which is not simulated.`;
-    return [{ kind: "unmodelled", id: `${entry.topic}/${name}`, message, object: refOf(object) }];
-  });
-}
 
 const usesClaim = (object: KubeObject) => podSpecOf(object)?.volumes?.some((volume) => volume.persistentVolumeClaim);
 const usesOwnClass = (object: KubeObject) => /^(?!system-)./.test(podSpecOf(object)?.priorityClassName ?? "");
