@@ -1,12 +1,11 @@
 // From the paths on a command line to scenarios or manifests.
 import { InputError, type Problem } from "@simsched/core/objects/input-error";
-import type { KubeObject } from "@simsched/core/objects/shapes/meta";
 import type { Files } from "@simsched/core/scenario/files";
 import { Findings } from "@simsched/core/scenario/findings";
 import { MOST_FILE_BYTES } from "@simsched/core/scenario/limits";
 import { loadManifests, loadScenario } from "@simsched/core/scenario/load";
 import type { ManifestOptions } from "@simsched/core/scenario/manifests/manifest";
-import type { Locate, ScenarioSource } from "@simsched/core/scenario/scenario";
+import type { ScenarioSource } from "@simsched/core/scenario/scenario";
 import { decode } from "./decode.ts";
 import { diskFiles, filesAt, refuseUnrendered, STDIN, tooLarge } from "./disk.ts";
 
@@ -100,7 +99,7 @@ export async function readScenarios(paths: readonly string[], options?: ReadOpti
 export async function readManifests(
   paths: readonly string[],
   options?: ManifestOptions,
-): Promise<{ objects: KubeObject[]; locate: Locate }> {
+): Promise<ReturnType<typeof loadManifests>> {
   const files = await filesFor(paths);
   return loadManifests(manifestFiles(paths), files, options);
 }

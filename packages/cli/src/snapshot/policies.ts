@@ -78,6 +78,7 @@ const READS_WHAT_IS_DROPPED = [
   /\b(?:args|command)\b/,
   /\benv\b.*\bvalue\b/s,
   /\b(?:httpHeaders|hostAliases|dnsConfig|volumeAttributes)\b/,
+  /"kind":"Secret".*"clone(?:List)?"|"clone(?:List)?".*"kind":"Secret"/,
   /\/secrets\b|\\"secrets\\"|'secrets'/,
 ];
 const withoutProse = (key: string, value: unknown) => (key === "message" || key === "description" ? undefined : value);

@@ -1,4 +1,5 @@
 // From files to scenarios.
+import type { Notice } from "../engine/notices.ts";
 import { InputError } from "../objects/input-error.ts";
 import type { JsonMap } from "../objects/json.ts";
 import { listed } from "../objects/phrases.ts";
@@ -112,12 +113,13 @@ export function loadManifests(
   paths: readonly string[],
   files: Files,
   options: ManifestOptions = {},
-): { objects: KubeObject[]; locate: Locate } {
+): { objects: KubeObject[]; notices: Notice[]; locate: Locate } {
   const reader = new Reader(files, options);
   const objects = manifestsIn(paths, reader);
   reader.findings.throwIfAny();
   return {
     objects,
+    notices: reader.findings.notices,
     locate(ref, path) {
       const object = objects.findLast((other) => refOf(other) === ref);
       return object && originOf(object, path).location();

@@ -2,27 +2,14 @@
 import { ROUTINE_RULES } from "@simsched/core/admission/draft";
 import type { AdmissionReport, AdmissionResult, RuleChanges } from "@simsched/core/analysis/admit";
 import { countOf } from "@simsched/core/objects/collections";
-import { type FieldPath, formatLocation } from "@simsched/core/objects/input-error";
-import { isMap } from "@simsched/core/objects/json";
+import { formatLocation } from "@simsched/core/objects/input-error";
 import { counted } from "@simsched/core/objects/phrases";
 import { stringify } from "yaml";
+import { HIDDEN, masked } from "../masking.ts";
 import { columns, indented, joined, paragraph } from "./layout.ts";
 import { bold, dim, green, red, yellow } from "./style.ts";
 
-const HIDDEN = "(hidden)";
 const LONGEST_INLINE = 60;
-
-const isSecret = (path: FieldPath, kind: string) =>
-  (path.at(-1) === "value" && path.at(-3) === "env") ||
-  path.at(-1) === "kubectl.kubernetes.io/last-applied-configuration" ||
-  (kind === "Secret" && path.length === 2 && (path[0] === "data" || path[0] === "stringData"));
-
-function masked(value: unknown, path: FieldPath, kind: string): unknown {
-  if (isSecret(path, kind)) return HIDDEN;
-  if (Array.isArray(value)) return value.map((item, index) => masked(item, [...path, index], kind));
-  if (!isMap(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, masked(item, [...path, key], kind)]));
-}
 
 function fieldLines({ field, path, before, after }: RuleChanges["fields"][number], kind: string): string[] {
   if (after === undefined) return [red(`- ${field}`)];

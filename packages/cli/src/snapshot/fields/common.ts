@@ -1,11 +1,12 @@
 // Metadata, selectors and quantities.
 import { groupOf, KNOWN_KINDS } from "@simsched/core/objects/kinds";
+import { NAMESPACE_PLACEMENT } from "@simsched/core/scenario/manifests/unmodelled";
 import { allOf, entries, fields, key, name, type Rule, type Trimming, text } from "./rules.ts";
 
 /** Those that the simulation reads, and whose values are numbers, times or fixed words. */
 const PLAIN_ANNOTATION = new RegExp(
   `^(?:${[
-    String.raw`simsched/(?:startup|shutdown|run-for|exit-code|cost-per-hour)`,
+    "simsched/(?:startup|shutdown|run-for|exit-code|cost-per-hour)",
     String.raw`deployment\.kubernetes\.io/(?:revision|desired-replicas|max-replicas)`,
     String.raw`deprecated\.daemonset\.template\.generation|kubectl\.kubernetes\.io/restartedAt`,
     String.raw`batch\.kubernetes\.io/(?:job-completion-index|cronjob-scheduled-timestamp)`,
@@ -29,7 +30,7 @@ const LAST_APPLIED_ANNOTATION = "kubectl.kubernetes.io/last-applied-configuratio
 
 export const annotations = entries((field, value, trimming) => {
   if (PLAIN_ANNOTATION.test(field)) return [field, value];
-  if (NAMING_ANNOTATION.test(field)) return [field, trimming.name(value)];
+  if (NAMING_ANNOTATION.test(field) || NAMESPACE_PLACEMENT.includes(field)) return [field, trimming.name(value)];
   if (field.startsWith(APP_ARMOR_ANNOTATION))
     return [trimming.key(field), value.replace(/(?<=^localhost\/).*/s, trimming.name)];
   return field !== LAST_APPLIED_ANNOTATION && trimming.isPolicyAnnotation(field) ? [field, value] : undefined;

@@ -1,0 +1,136 @@
+// `simsched snapshot` against a fake kubectl, the only one on its PATH.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { chmodSync, copyFileSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { parse } from "yaml";
+import { folderWith, PROGRAM, ROOT, simsched, simschedJson } from "./testing/cli.ts";
+
+const DUMP = join(ROOT, "test/fixtures/cluster-dump.yaml");
+const FAKE = join(ROOT, "packages/cli/src/snapshot/testing/fake-kubectl.mjs");
+const SNAPSHOT = ["snapshot", "--kubeconfig", "cluster"];
+const dumped = () => parse(readFileSync(DUMP, "utf8")).items;
+
+function clusterWith({ objects = [], faults = {} }, files = {}) {
+  const kubectl = `#!${process.execPath}\nimport(${JSON.stringify(FAKE)});`;
+  const cwd = folderWith({ cluster: { objects, faults }, "bin/kubectl": kubectl, ...files });
+  chmodSync(join(cwd, "bin/kubectl"), 0o755);
+  const read = (file) => readFileSync(join(cwd, file), "utf8");
+  const calls = () => read("cluster.calls").trimEnd().split("\n");
+  return { cwd, env: { PATH: join(cwd, "bin") }, read, calls };
+}
+
+const outcomeOf = ({ runs: [{ ending, workloads, events }] }) => ({ ending, workloads, events });
+const shapeOf = ({ runs: [{ ending, workloads, events }] }) => ({
+  ending,
+  workloads: Object.values(workloads)
+    .map((one) => JSON.stringify({ ...one, nodes: Object.values(one.nodes).sort() }))
+    .sort(),
+  reasons: events.map(({ reason }) => reason).sort(),
+});
+
+describe.skipIf(process.platform === "win32")("snapshot", { timeout: 120_000 }, () => {
+  it("only reads, and simulates as the dump does", async () => {
+    const cluster = clusterWith({ objects: dumped() });
+    expect(await simschedJson(SNAPSHOT, cluster)).toMatchObject({ code: 0, context: "fake", counts: { Node: 4 } });
+    for (const call of cluster.calls().slice(1))
+      expect(call).toMatch(/^--context=fake --v=6 get --raw \/api(?!.*secret)\S+$/);
+    const [whole, trimmed] = await Promise.all(
+      [DUMP, "snapshot.json"].map((file) => simschedJson(["run", file], cluster)),
+    );
+    expect(outcomeOf(trimmed)).toEqual(outcomeOf(whole));
+    expect(cluster.read("snapshot.json")).not.toContain("not-a-real-secret");
+
+    const { apiVersion, kind, spec } = dumped().find((item) => item.kind === "StatefulSet");
+    const input = JSON.stringify({ apiVersion, kind, metadata: { name: "db" }, spec });
+    const { stdout } = await simsched(["run", "snapshot.json", "--apply", "-"], { ...cluster, input });
+    expect(stdout).toContain("the manifests of StatefulSet/default/db are taken to change them");
+  });
+
+  it("--anonymize gives the same results under other names", async () => {
+    const objects = dumped();
+    const cluster = clusterWith({ objects });
+    expect((await simsched([...SNAPSHOT, "--anonymize"], cluster)).stdout).toContain(
+      "Policy expressions cannot be renamed",
+    );
+    expect(cluster.read("snapshot.json")).not.toMatch(/\b(?:report|shop|worker|DB_PASSWORD)\b/);
+    const [whole, renamed] = await Promise.all(
+      [DUMP, "snapshot.json"].map((file) => simschedJson(["run", file], cluster)),
+    );
+    expect(shapeOf(renamed)).toEqual(shapeOf(whole));
+  });
+
+  it("retries what may pass, and hands gaps and node groups on to later commands", async () => {
+    const objects = dumped();
+    for (const { kind, metadata } of objects)
+      if (kind === "Node") metadata.labels["cloud.google.com/gke-nodepool"] = "main";
+    const faults = { "/api/v1/pods": [{ status: 429, hangs: true }], "/api/v1/resourcequotas": [{ status: 403 }] };
+    const cluster = clusterWith({ objects, faults });
+    const { stdout, stderr } = await simsched(SNAPSHOT, cluster);
+    expect(stderr).toMatch(/^the server answered 429 Too Many Requests; trying again in \S+\n$/);
+    expect(stdout).toContain("main: 4 nodes with cloud.google.com/gke-nodepool=main");
+
+    expect((await simsched(["init", "snapshot.json"], cluster)).code).toBe(0);
+    const entry = '{ name: "main", min: 4, max: 4, nodeSelector: {"cloud.google.com/gke-nodepool":"main"} }';
+    expect(cluster.read("scenario.yaml")).toContain(`#   - ${entry}`);
+    const confirmed = cluster.read("scenario.yaml").replace(/# (nodeGroups:\n)# /, "$1");
+    const cwd = folderWith({ "scenario.yaml": confirmed });
+    copyFileSync(join(cluster.cwd, "snapshot.json"), join(cwd, "snapshot.json"));
+    const [run] = (await simschedJson(["run", "scenario.yaml"], { cwd })).runs;
+    expect(run.nodes.map(({ group }) => group)).toEqual(["main", "main", "main", "main"]);
+    expect(run.unmodelled).toMatchObject([{ id: "snapshot/ResourceQuota" }]);
+    const input = JSON.stringify({ apiVersion: "v1", kind: "ConfigMap", metadata: { name: "a" } });
+    expect((await simschedJson(["admit", "-", "--with", "snapshot.json"], { cwd, input })).unmodelled).toMatchObject([
+      { id: "snapshot/ResourceQuota" },
+    ]);
+  });
+
+  const lost = { status: "", complaint: "Unable to connect to the server: EOF" };
+  it.each([
+    [2, { status: 408 }, "408 Request Timeout"],
+    [2, { status: 503, hangs: true }, "503 Service Unavailable"],
+    [2, lost, "EOF"],
+    [2, { status: "", hangs: true }, "the connection was lost"],
+    [1, { status: 401 }, "Log in"],
+    [1, { status: 400 }, "400 Bad Request"],
+    [1, { status: "", complaint: "Unable to connect to the server: tls: failed to verify certificate" }, "verify"],
+    [1, { status: null, complaint: 'error: context "x" does not exist' }, "does not exist"],
+    [1, { reply: "" }, "empty"],
+    [1, { reply: "{" }, "not JSON"],
+  ])("fails after %i of 2 attempts on %j, and leaves the old file", async (attempts, fault, message) => {
+    const cluster = clusterWith({ faults: { "/apis": [fault, fault] } }, { "snapshot.json": "old" });
+    const { code, stderr } = await simsched([...SNAPSHOT, "--context", "x; y", "--attempts", "2"], cluster);
+    expect({ code, stderr }).toEqual({ code: 2, stderr: expect.stringContaining(message) });
+    expect(cluster.calls()).toEqual(Array(attempts).fill("--context=x; y --v=6 get --raw /apis"));
+    expect(cluster.read("snapshot.json")).toBe("old");
+  });
+
+  it("gives each attempt its time limit, and ends at Ctrl-C without a file", async () => {
+    const { cwd, env } = clusterWith({ faults: { "/apis": Array(100).fill({ status: null, hangs: true }) } });
+    const flags = ["--context", "x", "--attempts", "100", "--request-timeout", "50ms"];
+    const child = spawn(process.execPath, [PROGRAM, ...SNAPSHOT, ...flags], { cwd, env });
+    expect(`${await once(child.stderr, "data")}`).toContain("no answer within 50ms; trying again");
+    child.kill("SIGINT");
+    expect(await once(child, "exit")).toEqual([3, null]);
+    expect(readdirSync(cwd).filter((file) => file.startsWith("snapshot"))).toEqual([]);
+  });
+
+  it("says so when there is no kubectl", async () => {
+    const cwd = folderWith();
+    expect((await simsched(SNAPSHOT, { cwd, env: { PATH: cwd } })).stderr).toContain("Install kubectl");
+  });
+
+  it("opens a stored file with fields and gaps that it does not know", async () => {
+    const node = { apiVersion: "v1", kind: "Node", metadata: { name: "a" }, status: { allocatable: { cpu: "1" } } };
+    const stored = {
+      apiVersion: "simsched/v1",
+      kind: "Snapshot",
+      more: 1,
+      gaps: [{ subject: "Job", reason: "new" }],
+      items: [node],
+    };
+    const [run] = (await simschedJson(["run", "-"], { input: JSON.stringify(stored) })).runs;
+    expect(run).toMatchObject({ nodes: [{ name: "a" }], unmodelled: [{ id: "snapshot/Job" }] });
+  });
+});
