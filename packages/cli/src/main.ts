@@ -1,43 +1,30 @@
+import { own } from "@simsched/core/objects/json";
 import { Command } from "commander";
-import { admitCommand } from "./commands/admit.ts";
-import { capacityCommand } from "./commands/capacity.ts";
-import { drillCommand } from "./commands/drill.ts";
-import { examplesCommand } from "./commands/examples.ts";
-import { explainCommand } from "./commands/explain.ts";
-import { initCommand } from "./commands/init.ts";
-import { mergeCommand } from "./commands/merge.ts";
 import { withExamples } from "./commands/options.ts";
-import { proveCommand } from "./commands/prove.ts";
-import { runCommand } from "./commands/run.ts";
-import { schemaCommand } from "./commands/schema.ts";
-import { snapshotCommand } from "./commands/snapshot.ts";
-import { suggestCommand } from "./commands/suggest.ts";
-import { validateCommand } from "./commands/validate.ts";
 import { reportFailure } from "./failure.ts";
 import { VERSION } from "./version.ts";
 
-const COMMANDS = [
-  runCommand,
-  explainCommand,
-  proveCommand,
-  drillCommand,
-  capacityCommand,
-  suggestCommand,
-  admitCommand,
-  snapshotCommand,
-  validateCommand,
-  initCommand,
-  examplesCommand,
-  schemaCommand,
-  mergeCommand,
-];
+const COMMANDS: Record<string, () => Promise<Command>> = {
+  run: async () => (await import("./commands/run.ts")).runCommand(),
+  explain: async () => (await import("./commands/explain.ts")).explainCommand(),
+  prove: async () => (await import("./commands/prove.ts")).proveCommand(),
+  drill: async () => (await import("./commands/drill.ts")).drillCommand(),
+  capacity: async () => (await import("./commands/capacity.ts")).capacityCommand(),
+  suggest: async () => (await import("./commands/suggest.ts")).suggestCommand(),
+  admit: async () => (await import("./commands/admit.ts")).admitCommand(),
+  snapshot: async () => (await import("./commands/snapshot.ts")).snapshotCommand(),
+  validate: async () => (await import("./commands/validate.ts")).validateCommand(),
+  init: async () => (await import("./commands/init.ts")).initCommand(),
+  examples: async () => (await import("./commands/examples.ts")).examplesCommand(),
+  schema: async () => (await import("./commands/schema.ts")).schemaCommand(),
+  merge: async () => (await import("./commands/merge.ts")).mergeCommand(),
+};
 
 const program = new Command("simsched")
   .description("Replays a Kubernetes incident in virtual time, and tells whether a fix meets its acceptance criteria.")
   .version(VERSION)
   .showHelpAfterError("(add --help for usage)")
   .exitOverride();
-for (const command of COMMANDS) program.addCommand(command().copyInheritedSettings(program));
 withExamples(program, {
   "Replay an incident and compare its candidate fixes": "simsched run scenarios/coroot.yaml",
   "What happens if I deploy this?": "simsched run dump.yaml --apply rendered.yaml",
@@ -49,6 +36,15 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   process.exit();
 });
 
-program.parseAsync().catch((error) => {
+async function main(): Promise<void> {
+  // Only help and a mistyped name need every command to be loaded.
+  const named = own(COMMANDS, process.argv[2] ?? "");
+  for (const load of named ? [named] : Object.values(COMMANDS)) {
+    program.addCommand((await load()).copyInheritedSettings(program));
+  }
+  await program.parseAsync();
+}
+
+main().catch((error) => {
   process.exitCode = reportFailure(error);
 });

@@ -32,6 +32,7 @@ interface DrillOptions extends BatchOptions {
 }
 
 const MOST_GROWTH_PERCENT = 10_000;
+const OBJECTS_OF_A_LONG_DRILL = 200;
 
 function percent(text: string): number {
   const value = Number(/^(\d+(?:\.\d+)?)%?$/.exec(text)?.[1]);
@@ -69,17 +70,14 @@ async function drill(sources: ScenarioSource[], destinations: Destinations, opti
     scenario: { ...scenario, seed: options.seed ?? scenario.seed },
     options: { upgrade: options.upgrade, pairs: options.pairs, growPercent: options.grow },
   };
+  const listTrials = async () => itemsOfShard((await rehearsalFor(setup)).plan.trials, options.shard);
+  const { finished, interrupted } = await runInPool("drill", setup, listTrials, {
+    workers: options.workers,
+    isLong: scenario.existing.length + scenario.created.length >= OBJECTS_OF_A_LONG_DRILL,
+    units: { items: "trials" },
+    locateFor: () => locate,
+  });
   const rehearsal = await rehearsalFor(setup);
-  const { finished, interrupted } = await runInPool(
-    "drill",
-    setup,
-    itemsOfShard(rehearsal.plan.trials, options.shard),
-    {
-      workers: options.workers,
-      units: { items: "trials" },
-      locateFor: () => locate,
-    },
-  );
 
   const toleratedOutageMs = options.tolerateOutage;
   const concluded = () => conclude(rehearsal, finished, { toleratedOutageMs, baseline, locate }, interrupted);

@@ -10,7 +10,6 @@ export const Counter = { nextItem: 0, stop: 1, steps: 2 } as const;
 export interface Assignment {
   job: JobName;
   setup: unknown;
-  items: readonly unknown[];
   counters: Int32Array;
 }
 
@@ -25,10 +24,12 @@ const LONGEST_TURN_MS = 40;
 
 /** Works until the items run out, and hands over what it has finished at the end of each turn. */
 export async function workOn(
-  { job, setup, items, counters }: Assignment,
+  { job, setup, counters }: Assignment,
+  comingItems: readonly unknown[] | Promise<readonly unknown[]>,
   deliver: (done: Outcome[]) => void,
 ): Promise<void> {
-  const perform = (JOBS[job] as Job<unknown, unknown, unknown>)(setup);
+  const perform = ((await JOBS[job]()) as Job<unknown, unknown, unknown>)(setup);
+  const items = await comingItems;
   const done: Outcome[] = [];
   const isStopped = () => Atomics.load(counters, Counter.stop) !== 0;
   let turnEndsAt = performance.now() + LONGEST_TURN_MS;

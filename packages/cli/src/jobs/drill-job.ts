@@ -10,11 +10,13 @@ export interface DrillSetup {
 
 const rehearsals = new WeakMap<DrillSetup, Promise<Rehearsal>>();
 
-/** Each thread settles the cluster once. The first has done so already, to list the trials. */
+/** Each thread settles the cluster once. The first also lists the trials from it. */
 export function rehearsalFor(setup: DrillSetup): Promise<Rehearsal> {
   if (!rehearsals.has(setup)) rehearsals.set(setup, Rehearsal.of(setup.scenario, setup.options));
   return rehearsals.get(setup)!;
 }
 
-export const drillJob: Job<DrillSetup, Trial, TrialResult> = (setup) => async (trial) =>
-  (await rehearsalFor(setup)).play(trial);
+export const drillJob: Job<DrillSetup, Trial, TrialResult> = (setup) => {
+  const rehearsal = rehearsalFor(setup);
+  return async (trial) => (await rehearsal).play(trial);
+};

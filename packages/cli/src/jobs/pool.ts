@@ -10,13 +10,15 @@ import { ProgressBar, type Units } from "./progress.ts";
 import type { JOBS, JobName } from "./registry.ts";
 
 type Parts<Name extends JobName> =
-  (typeof JOBS)[Name] extends Job<infer Setup, infer Item, infer Result>
+  Awaited<ReturnType<(typeof JOBS)[Name]>> extends Job<infer Setup, infer Item, infer Result>
     ? { setup: Setup; item: Item; result: Result }
     : never;
 
 export interface PoolOptions<Item> {
   /** Exactly this many threads. By default, as many as help, up to the number of cores. */
   workers?: number;
+  /** Known to be worth every core, so that threads need not wait for that to show. */
+  isLong?: boolean;
   units: Units;
   /** For the mistakes that an item runs into. */
   locateFor(item: Item): Locate;
@@ -28,33 +30,35 @@ export interface PoolOutcome<Item, Result> {
   interrupted: boolean;
 }
 
-/** A thread takes about this long to load the engine and warm up. */
-const WORTH_A_THREAD_MS = 400;
+/** A thread takes about this long to warm up, and meanwhile its compiler competes with this one's. */
+const WORTH_A_THREAD_MS = 1000;
+const LONG_ENOUGH_TO_TELL_MS = 100;
 
+/** Where listing the items takes a while, give a function: the threads then set themselves up in that time. */
 export async function runInPool<Name extends JobName>(
   job: Name,
   setup: Parts<Name>["setup"],
-  items: readonly Parts<Name>["item"][],
-  { workers, units, locateFor }: PoolOptions<Parts<Name>["item"]>,
+  given: readonly Parts<Name>["item"][] | (() => Promise<readonly Parts<Name>["item"][]>),
+  { workers, isLong, units, locateFor }: PoolOptions<Parts<Name>["item"]>,
 ): Promise<PoolOutcome<Parts<Name>["item"], Parts<Name>["result"]>> {
   const counters = new Int32Array(new SharedArrayBuffer(Object.keys(Counter).length * Int32Array.BYTES_PER_ELEMENT));
-  const assignment: Assignment = { job, setup, items, counters };
+  const assignment: Assignment = { job, setup, counters };
   const outcomes: Outcome[] = [];
   const threads: Worker[] = [];
-  const progress = new ProgressBar(items.length, units);
-  const startedAt = performance.now();
+  let items: readonly Parts<Name>["item"][] = [];
+  let progress: ProgressBar | undefined;
   const begun = () => Math.min(items.length, Atomics.load(counters, Counter.nextItem));
   let onOutcome = () => {};
   let crash: unknown;
 
   function collect(done: Outcome[]): void {
     for (const outcome of done) outcomes.push(outcome);
-    progress.show(outcomes.length, Atomics.load(counters, Counter.steps));
+    progress?.show(outcomes.length, Atomics.load(counters, Counter.steps));
     onOutcome();
   }
 
   function startThreads(count: number): void {
-    while (threads.length < Math.min(count, items.length) - 1) {
+    while (threads.length < count - 1) {
       // Once built, this module's address is the launcher's.
       const thread = new Worker(new URL(import.meta.url), { workerData: assignment });
       threads.push(thread.on("message", collect));
@@ -65,20 +69,30 @@ export async function runInPool<Name extends JobName>(
     }
   }
 
-  function startThreadsIfWorthIt(): void {
-    const elapsedMs = performance.now() - startedAt;
+  let employed = 0;
+  function employThreads(count: number): void {
+    startThreads(Math.min(count, items.length));
+    for (; employed < threads.length; employed++) threads[employed]!.postMessage(items);
+  }
+
+  function isWorthThreads(elapsedMs: number): boolean {
     const remainingMs = (elapsedMs / Math.max(1, begun())) * (items.length - begun());
-    if (elapsedMs > WORTH_A_THREAD_MS / 4 && remainingMs > WORTH_A_THREAD_MS) startThreads(availableParallelism());
+    return elapsedMs > LONG_ENOUGH_TO_TELL_MS && remainingMs > WORTH_A_THREAD_MS;
   }
 
   const interrupt = () => Atomics.store(counters, Counter.stop, 1);
-  // A lone run has nothing to show for itself half-way, so Ctrl-C just ends it.
-  if (items.length > 1 || units.steps) process.once("SIGINT", interrupt);
   try {
-    startThreads(workers ?? 1);
-    await workOn(assignment, (done) => {
+    const threadsAtFirst = workers ?? (isLong ? availableParallelism() : 1);
+    if (typeof given === "function") startThreads(Math.min(threadsAtFirst, availableParallelism()));
+    items = typeof given === "function" ? await given() : given;
+    progress = new ProgressBar(items.length, units);
+    // A lone run has nothing to show for itself half-way, so Ctrl-C just ends it.
+    if (items.length > 1 || units.steps) process.once("SIGINT", interrupt);
+    employThreads(threadsAtFirst);
+    const startedAt = performance.now();
+    await workOn(assignment, items, (done) => {
       collect(done);
-      if (workers === undefined) startThreadsIfWorthIt();
+      if (workers === undefined && isWorthThreads(performance.now() - startedAt)) employThreads(availableParallelism());
     });
     await new Promise<void>((resolve) => {
       onOutcome = () => (crash || isAllIn(outcomes, begun())) && resolve();
@@ -87,7 +101,7 @@ export async function runInPool<Name extends JobName>(
   } finally {
     process.off("SIGINT", interrupt);
     for (const thread of threads) void thread.terminate();
-    progress.clear();
+    progress?.clear();
   }
   if (crash) throw crash;
 

@@ -1,4 +1,6 @@
 import { parentPort, workerData } from "node:worker_threads";
 import { type Assignment, workOn } from "./assignment.ts";
 
-void workOn(workerData as Assignment, (done) => parentPort!.postMessage(done));
+const items = new Promise<unknown[]>((resolve) => parentPort!.once("message", resolve));
+
+void workOn(workerData as Assignment, items, (done) => parentPort!.postMessage(done));

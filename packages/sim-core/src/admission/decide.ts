@@ -163,7 +163,8 @@ export function decide(request: AdmissionRequest, itinerary: Itinerary, world: W
     return refusal ? { ...draft, refusal } : draft;
   }
 
-  const given = settled({ object: request.object, writes: [], called: [], audited: [] });
+  // With every field from the start, all copies of a draft share one hidden class.
+  const given = settled({ object: request.object, writes: [], called: [], audited: [], refusal: undefined });
   // Most requests, such as each resize of a ReplicaSet, pass nothing that mutates.
   const isUntouched = builtins.length + route.mutate.length + extras.length === 0;
   const drafts = isUntouched ? [given] : withinBudget(distinct(mutated(given)));

@@ -100,7 +100,7 @@ export class PolicyRun {
   }
 
   #evaluate(phase: Phase, policy: Policy, object: KubeObject): Finding[] {
-    const findings = policy[phase]({ ...this.#request, object }, this.#context).map((found) => ({ ...found, policy }));
+    const findings = policy[phase]({ ...this.#request, object }, this.#context).map((found) => ({ policy, ...found }));
     for (const finding of findings) {
       if (finding.result === "unmodelled") this.notices.push(unmodelledNotice(finding, subjectOf(object)));
     }

@@ -61,15 +61,15 @@ function newestFirst(random: Random) {
 
 /** Each component keeps a pace of its own for the whole run, which finds the orders that need one to lag far behind. */
 function atOwnPace(random: Random) {
-  const paces = new Map<string, number>();
-  const paceOf = (name: string, spread: number) => entryOf(paces, name, () => spread ** random());
+  const [componentPaces, taskPaces] = [new Map<string, number>(), new Map<string, number>()];
+  const componentPace = (name: string) => entryOf(componentPaces, name, () => SPREAD_OF_PACE.component ** random());
+  const paceOf = (task: string) =>
+    entryOf(taskPaces, task, () => componentPace(task.split(" ", 1)[0]!) * SPREAD_OF_PACE.task ** random());
   const nearlyInOrder = inOrder(random, 0.2);
   return (choice: Choice): number => {
     if (!isOpenRace(choice)) return nearlyInOrder(choice);
-    const weights = Array.from({ length: choice.count }, (_, option) => {
-      const task = choice.label(option);
-      return paceOf(task.split(" ", 1)[0]!, SPREAD_OF_PACE.component) * paceOf(`${task}.`, SPREAD_OF_PACE.task);
-    });
+    const weights: number[] = [];
+    for (let option = 0; option < choice.count; option++) weights.push(paceOf(choice.label(option)));
     return drawWeighted(random, weights);
   };
 }

@@ -9,3 +9,18 @@ export function memoByIdentity<Key extends object, Value>(compute: (key: Key) =>
     return value;
   };
 }
+
+/**
+ * As `memoByIdentity` with a second argument, of which only the latest is kept. Forks that derive the same thing
+ * from the same object then get the very same result, and with it everything that is cached about that.
+ */
+export function memoOfLatest<Key extends object, Value>(compute: (key: Key, detail: string) => Value) {
+  const known = new WeakMap<Key, { detail: string; value: Value }>();
+  return (key: Key, detail: string): Value => {
+    const latest = known.get(key);
+    if (latest?.detail === detail) return latest.value;
+    const value = compute(key, detail);
+    known.set(key, { detail, value });
+    return value;
+  };
+}

@@ -1,5 +1,6 @@
 // Many runs of one scenario are all alike until the first thing that is left to chance, so that part is played once.
 import type { Chooser } from "../engine/chooser.ts";
+import { clusterIndex } from "../scheduler/cluster/cluster-index.ts";
 import type { Prepared } from "./prepare.ts";
 import { Simulation } from "./simulation.ts";
 
@@ -19,7 +20,10 @@ const NO_CHANCE: Chooser = {
 /** The loaded cluster, unless loading it already takes a choice. */
 function openingOf(prepared: Prepared): Simulation | undefined {
   try {
-    return new Simulation(prepared, NO_CHANCE);
+    const opening = new Simulation(prepared, NO_CHANCE);
+    // Built now, it is forked along, and all runs share what it learns about nodes and selectors.
+    opening.world.index(clusterIndex);
+    return opening;
   } catch (thrown) {
     if (thrown === CHANCE) return undefined;
     throw thrown;

@@ -136,6 +136,7 @@ export function readSpec<Schema extends z.ZodType>(
   at: FieldPath = ["spec"],
 ): z.infer<Schema> {
   const parsed = schema.safeParse(withoutNulls(value), {
+    jitless: true,
     error: ({ input }) => (input === undefined ? "this field is required" : undefined),
   });
   if (parsed.success) return parsed.data;

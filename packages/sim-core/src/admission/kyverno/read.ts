@@ -150,10 +150,17 @@ function* ruleProblems(rule: RuleSpec, at: number, rules: RuleSpec[]): Generator
   yield* syntaxProblems(rule, path);
 }
 
+/** A policy is read as it was written and again as it is stored, which is another object with the same spec. */
+const soundSpecs = new WeakMap<object, PolicySpec>();
+
 export function readPolicy(object: KubeObject): PolicySpec {
+  const written = object.spec as object;
+  const known = soundSpecs.get(written);
+  if (known) return known;
   const spec = readSpec(object, policySchema);
   const problems = spec.rules.flatMap((rule, at) => [...ruleProblems(rule, at, spec.rules)]);
   if (problems.length > 0) throw brokenPolicy(object, problems);
+  soundSpecs.set(written, spec);
   return spec;
 }
 

@@ -1,9 +1,12 @@
 // A Deployment's ReplicaSets, and what it records on them.
+
 import type { StoreReader } from "../../engine/store.ts";
 import { sumOf } from "../../objects/collections.ts";
 import { compareText } from "../../objects/json.ts";
+import { memoOfLatest } from "../../objects/memo.ts";
 import { ownedBy, refOf } from "../../objects/ref.ts";
-import type { KubeObject, Labels } from "../../objects/shapes/meta.ts";
+import type { KubeObject, LabelSelector, Labels } from "../../objects/shapes/meta.ts";
+import type { PodTemplate } from "../../objects/shapes/pod.ts";
 import type { Deployment, ReplicaSet } from "../../objects/shapes/workloads.ts";
 import { isSameTemplate, TEMPLATE_HASH_LABEL, withTemplateLabels } from "../owned/template.ts";
 import { mostPodsOf } from "./bounds.ts";
@@ -47,11 +50,19 @@ export const sizeAnnotations = (deployment: Deployment): Labels => ({
   [MOST_PODS_ANNOTATION]: `${mostPodsOf(deployment)}`,
 });
 
+const hashedTemplate = memoOfLatest((template: PodTemplate, hash) =>
+  withTemplateLabels(template, { [TEMPLATE_HASH_LABEL]: hash }),
+);
+
+const hashedSelector = memoOfLatest((selector: LabelSelector, hash) => ({
+  ...selector,
+  matchLabels: { ...selector.matchLabels, [TEMPLATE_HASH_LABEL]: hash },
+}));
+
 export function newReplicaSet(deployment: Deployment, hash: string, revision: number, replicas: number): ReplicaSet {
   const { name, namespace, annotations: { [LAST_APPLIED_ANNOTATION]: _, ...inherited } = {} } = deployment.metadata;
   const { selector, minReadySeconds } = deployment.spec;
-  const hashLabel = { [TEMPLATE_HASH_LABEL]: hash };
-  const template = withTemplateLabels(deployment.spec.template, hashLabel);
+  const template = hashedTemplate(deployment.spec.template, hash);
   return {
     apiVersion: "apps/v1",
     kind: "ReplicaSet",
@@ -62,11 +73,6 @@ export function newReplicaSet(deployment: Deployment, hash: string, revision: nu
       annotations: { ...inherited, ...sizeAnnotations(deployment), [REVISION_ANNOTATION]: `${revision}` },
       ownerReferences: [ownedBy(deployment)],
     },
-    spec: {
-      replicas,
-      minReadySeconds,
-      selector: { ...selector, matchLabels: { ...selector.matchLabels, ...hashLabel } },
-      template,
-    },
+    spec: { replicas, minReadySeconds, selector: hashedSelector(selector, hash), template },
   };
 }

@@ -1,16 +1,19 @@
 // What a user does to objects with kubectl.
+
 import * as z from "zod";
 import { type Action, defineAction } from "../../engine/action.ts";
 import { deleteObject } from "../../engine/api.ts";
 import type { World } from "../../engine/world.ts";
 import { countField, refField } from "../../objects/field-schemas.ts";
 import { InputError } from "../../objects/input-error.ts";
+import { memoOfLatest } from "../../objects/memo.ts";
 import { suggestionFor } from "../../objects/nearest.ts";
 import { mergePatch } from "../../objects/patches/merge-patch.ts";
 import { listed } from "../../objects/phrases.ts";
 import { kindOfRef, type Ref, refOf } from "../../objects/ref.ts";
 import { SCALABLE_KINDS, scaledTo } from "../../objects/scale.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
+import type { PodTemplate } from "../../objects/shapes/pod.ts";
 import type { Deployment } from "../../objects/shapes/workloads.ts";
 import { shapeProblems } from "../../objects/validation/shape.ts";
 import { MOST_REPLICAS } from "../limits.ts";
@@ -49,18 +52,24 @@ const remove = defineAction({
   },
 });
 
+const restartedAt = memoOfLatest((template: PodTemplate, timestamp) =>
+  mergePatch(template, { metadata: { annotations: { [RESTARTED_AT_ANNOTATION]: timestamp } } }),
+);
+
 const restart = defineAction({
   schema: refOfKinds("restarted", "Deployment", "StatefulSet", "DaemonSet").describe("As kubectl rollout restart."),
   describe: (ref) => `restart ${ref}`,
   perform(ref, world) {
     const workload = liveTarget<Deployment>(world, ref);
-    const annotations = { [RESTARTED_AT_ANNOTATION]: world.timestamp };
     if (workload?.spec.paused) {
       recordRefusal(world, ref, {
         rule: "paused",
         message: "can't restart paused deployment (run rollout resume first)",
       });
-    } else if (workload) submit(world, mergePatch(workload, { spec: { template: { metadata: { annotations } } } }));
+    } else if (workload) {
+      const spec = { ...workload.spec, template: restartedAt(workload.spec.template, world.timestamp) };
+      submit(world, { ...workload, spec });
+    }
   },
 });
 
