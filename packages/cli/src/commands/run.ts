@@ -36,7 +36,9 @@ async function run(sources: ScenarioSource[], destinations: Destinations, option
   const items = scenarios.flatMap(({ seed }, scenario) =>
     Array.from({ length: options.seeds }, (_, offset) => ({ scenario, seed: (options.seed ?? seed) + offset })),
   );
-  const setup = { scenarios, replay, events: options.events && isWanted(destinations, "json") };
+  const isTold = options.events && isWanted(destinations, "text");
+  const events = options.events && isWanted(destinations, "json");
+  const setup = { scenarios, replay, events, stories: isTold && items.length === 1 };
   const { finished, interrupted } = await runInPool("run", setup, itemsOfShard(items, options.shard), {
     workers: options.workers,
     units: { items: "runs" },
@@ -47,7 +49,7 @@ async function run(sources: ScenarioSource[], destinations: Destinations, option
   const reports = [];
   const variantOf = new Map<RunResult, Variant>();
   for (const [source, outcomes] of bySource) {
-    const runs = outcomes.map(({ item, result }) => ({
+    const runs = outcomes.map(({ item, result: { story: _, ...result } }) => ({
       ...result,
       waits: locateWaits(result.waits, variants[item.scenario]!.locate),
     }));
@@ -55,10 +57,11 @@ async function run(sources: ScenarioSource[], destinations: Destinations, option
     const own = variants.filter((variant) => variant.source === source).map(({ scenario }) => scenario);
     const report = scenarioReport(runs, fixedTimings(own[0]!), own[0]!.description);
     reports.push(report);
-    if (!options.events || !isWanted(destinations, "text")) continue;
+    if (setup.stories) report.variants[0]!.story = outcomes[0]!.result.story;
+    if (setup.stories || !isTold) continue;
     for (const [position, variant] of report.variants.entries()) {
       if (!options.verbose && !isToldInFull(variant.shown, position, bySource.size)) continue;
-      // A run repeats exactly, so only those that are told pay for a full record.
+      // A run repeats exactly, so of several only those that are told pay for a full record.
       const scenario = own.find(({ variant: name }) => name === variant.name)!;
       const told = new Simulation(
         await prepare(scenario, { components: [chronicle] }),

@@ -1,15 +1,19 @@
 import { replayChooser, seededChooser } from "@simsched/core/engine/chooser";
 import type { Scenario } from "@simsched/core/scenario/scenario";
+import { chronicle } from "@simsched/core/simulation/chronicle";
 import { simulationsOf } from "@simsched/core/simulation/opening";
 import { type Prepared, prepare } from "@simsched/core/simulation/prepare";
 import type { RunResult } from "@simsched/core/simulation/result";
 import { Simulation } from "@simsched/core/simulation/simulation";
+import { type Beat, storyOf } from "@simsched/core/simulation/story";
 import type { Job } from "./job.ts";
 
 export interface RunSetup {
   scenarios: Scenario[];
   events: boolean;
   replay?: number[];
+  /** Gives each run's story too. */
+  stories: boolean;
 }
 
 export interface RunItem {
@@ -21,14 +25,21 @@ export interface RunItem {
 export const chooserFor = (seed: number, replay?: number[]) =>
   replay ? replayChooser(replay, seed) : seededChooser(seed);
 
-export const runJob: Job<RunSetup, RunItem, RunResult> = ({ scenarios, events, replay }) => {
+export const runJob: Job<RunSetup, RunItem, RunResult & { story?: Beat[] }> = ({
+  scenarios,
+  events,
+  replay,
+  stories,
+}) => {
   // Items come in order of scenario, so only the latest is worth keeping.
   let latest: { prepared: Prepared; start?: ReturnType<typeof simulationsOf> } | undefined;
   return async ({ scenario, seed }) => {
     // Keeping an opening pays from the second seed on.
     if (latest && latest.prepared.scenario === scenarios[scenario]) latest.start ??= simulationsOf(latest.prepared);
-    else latest = { prepared: await prepare(scenarios[scenario]!) };
+    else latest = { prepared: await prepare(scenarios[scenario]!, { components: stories ? [chronicle] : [] }) };
     const chooser = chooserFor(seed, replay);
-    return (latest.start?.(chooser) ?? new Simulation(latest.prepared, chooser)).run().result({ events });
+    const simulation = (latest.start?.(chooser) ?? new Simulation(latest.prepared, chooser)).run();
+    const result = simulation.result({ events });
+    return stories ? { ...result, story: storyOf(simulation.world, scenarios[scenario]!.timeline[0]?.atMs) } : result;
   };
 };
