@@ -51,6 +51,8 @@ const { outputFiles, metafile } = await build({
   entryPoints: ["packages/cli/src/program.ts"],
   entryNames: "[name]-[hash]",
   format: "cjs",
+  // Also inlines constants, which the scheduler's loops would otherwise load at each turn.
+  minifySyntax: true,
   banner: { js: '(function (require, launcher) {\n"use strict";' },
   footer: { js: "})" },
   define: { "import.meta": "launcher" },

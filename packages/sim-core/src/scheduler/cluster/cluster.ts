@@ -7,9 +7,10 @@ import { amountOf } from "../../objects/quantity.ts";
 import type { Node } from "../../objects/shapes/node.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import { type CarriedTerm, Catalog, type PodGroup } from "./catalog.ts";
-import { Column } from "./column.ts";
+import { Column, type NodesVersion, nextVersion } from "./column.ts";
 import { type Demand, demandOf } from "./demand.ts";
 import { visitingOrder, zoneKeyOf } from "./node-order.ts";
+import { CPU, MEMORY, PODS, ROW, SCORED_CPU, SCORED_MEMORY, USED_CPU, USED_MEMORY, USED_PODS } from "./rows.ts";
 
 /** A pod with what the scheduler derives from it. */
 export interface PodInfo {
@@ -24,17 +25,6 @@ export interface Presence {
   slot: number;
   count: number;
 }
-
-/** Offsets into a node's row of `Cluster.rows`, which fills one cache line. */
-export const CPU = 0;
-export const MEMORY = 1;
-export const PODS = 2;
-export const USED_CPU = 3;
-export const USED_MEMORY = 4;
-export const USED_PODS = 5;
-export const SCORED_CPU = 6;
-export const SCORED_MEMORY = 7;
-export const ROW = 8;
 
 const NOBODY: readonly PodInfo[] = [];
 const MOST_COLUMN_CELLS = 8_000_000;
@@ -62,7 +52,7 @@ export class Cluster {
   stamps: Int32Array;
   nomineeCount: number;
   /** Replaced when a node changes. */
-  nodesVersion: object;
+  nodesVersion: NodesVersion;
   /** Replaced when anything changes that a decision could depend on. */
   version: object = {};
   readonly #shared: Shared;
@@ -86,7 +76,7 @@ export class Cluster {
     this.rows = origin?.rows.slice() ?? new Float64Array(ROW * capacity);
     this.stamps = origin?.stamps.slice() ?? new Int32Array(capacity);
     this.nomineeCount = origin?.nomineeCount ?? 0;
-    this.nodesVersion = origin?.nodesVersion ?? {};
+    this.nodesVersion = origin?.nodesVersion ?? nextVersion(undefined, 0);
     this.#usedOthers = origin ? origin.#usedOthers.slice() : [];
     this.#presence = origin ? origin.#presence.fork() : new Groups();
     this.#freeSlots = origin ? origin.#freeSlots.slice() : [];
@@ -162,13 +152,14 @@ export class Cluster {
     const slot = this.#claimSlot(name);
     const before = this.nodes[slot];
     this.nodes[slot] = node;
-    if (!before || !node || zoneKeyOf(before) !== zoneKeyOf(node)) this.#order = undefined;
+    const keepsLabels = before?.metadata.labels === node?.metadata.labels;
+    if (!before || !node || (!keepsLabels && zoneKeyOf(before) !== zoneKeyOf(node))) this.#order = undefined;
     if (node) {
       this.rows[slot * ROW + CPU] = this.allocatable(slot, "cpu");
       this.rows[slot * ROW + MEMORY] = this.allocatable(slot, "memory");
       this.rows[slot * ROW + PODS] = this.allocatable(slot, "pods");
     }
-    this.nodesVersion = {};
+    this.nodesVersion = nextVersion(this.nodesVersion, slot);
     this.#changed(name, slot);
   }
 
@@ -253,7 +244,7 @@ export class Cluster {
     this.residents[slot] = NOBODY;
     this.nominees[slot] = NOBODY;
     this.#usedOthers[slot] = undefined;
-    this.nodesVersion = {};
+    this.nodesVersion = nextVersion(this.nodesVersion, slot);
     if (slot >= this.stamps.length) {
       const [rows, stamps] = [this.rows, this.stamps];
       this.rows = new Float64Array(slot * 2 * ROW);

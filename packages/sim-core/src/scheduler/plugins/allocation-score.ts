@@ -1,5 +1,5 @@
 // NodeResourcesFit's three scoring strategies.
-import { ROW } from "../cluster/cluster.ts";
+import { ROW } from "../cluster/rows.ts";
 import { MAX_SCORE, type Subject } from "../plugin.ts";
 import { CPU_AND_MEMORY, type Usage, usageOf } from "./resource-usage.ts";
 

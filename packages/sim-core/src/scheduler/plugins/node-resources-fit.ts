@@ -1,8 +1,8 @@
 import { entryOf } from "../../objects/collections.ts";
 import { deepEqual } from "../../objects/json.ts";
 import { describeAmount } from "../../objects/quantity.ts";
-import { CPU, MEMORY, PODS, ROW, USED_CPU, USED_MEMORY, USED_PODS } from "../cluster/cluster.ts";
 import { amountIn, type Demand, demandOf } from "../cluster/demand.ts";
+import { CPU, MEMORY, PODS, ROW, USED_CPU, USED_MEMORY, USED_PODS } from "../cluster/rows.ts";
 import type { Obstacle, Plugin, Rejection, Subject } from "../plugin.ts";
 import { allocationScore } from "./allocation-score.ts";
 

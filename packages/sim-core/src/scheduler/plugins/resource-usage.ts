@@ -1,6 +1,7 @@
 // What the two resource scores share: for each resource, how full a node would be with the pod on it.
-import { CPU, MEMORY, ROW, SCORED_CPU, SCORED_MEMORY, USED_CPU, USED_MEMORY } from "../cluster/cluster.ts";
+
 import { amountIn } from "../cluster/demand.ts";
+import { CPU, MEMORY, ROW, SCORED_CPU, SCORED_MEMORY, USED_CPU, USED_MEMORY } from "../cluster/rows.ts";
 import type { Subject } from "../plugin.ts";
 
 export const CPU_AND_MEMORY: readonly { name: string; weight?: number }[] = [{ name: "cpu" }, { name: "memory" }];
