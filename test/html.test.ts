@@ -4,7 +4,7 @@ import { pathToFileURL } from "node:url";
 import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { describeInBrowser, openPage } from "./testing/browser.ts";
-import { folderWith, simsched } from "./testing/cli.ts";
+import { folderWith, simsched, simschedJson } from "./testing/cli.ts";
 
 const COROOT = "scenarios/coroot.yaml";
 const HEADER = { apiVersion: "simsched/v1", kind: "Scenario", name: "test" };
@@ -54,13 +54,30 @@ test("env values and annotations are not in the file, even in its packed data", 
   expect(html + dataIn(html)).not.toContain("private-");
 });
 
+test("the playback is of the very run that was judged, whatever its seed", async () => {
+  const file = scenarioFile({
+    nodes: [{ name: "node", count: 40, cpu: 1, memory: "1Gi" }],
+    workloads: [{ name: "web" }],
+  });
+  const page = join(folderWith(), "report.html");
+  const { runs } = await simschedJson(["run", file, "--seed", "7", "--out", page]);
+  const [{ seed, pods }] = JSON.parse(dataIn(readFileSync(page, "utf8"))).scenarios[0].playbacks;
+  expect([seed, { [pods[0].node]: 1 }]).toEqual([7, runs[0].workloads["Deployment/default/web"].nodes]);
+});
+
+test("what is not modelled is named before the verdicts", async () => {
+  const workloads = [{ name: "web", pod: { schedulerName: "volcano" } }];
+  const html = await htmlOf("run", scenarioFile({ nodes: [{ name: "node", cpu: 1, memory: "1Gi" }], workloads }));
+  expect(html).toMatch(/Not modelled:<\/strong> scheduler\/volcano.*<table/);
+});
+
 describeInBrowser("the HTML report", () => {
   test("gives the answer first, and does so without scripts", async () => {
     const { page } = await open(["run", COROOT], { javaScriptEnabled: false });
     expect(await page.locator(".answer .good dd").allInnerTexts()).toContain("priority-class");
     expect(await page.locator(".answer .bad dd").allInnerTexts()).toContain("base");
-    expect(await textOf(page.getByRole("row").first())).toMatch(/^variant gets-a-place .* cost result$/);
-    expect(await textOf(page.getByRole("row").nth(1))).toMatch(/^base ✕ ?violated .* stuck .* 0\.080 ✓ ?ok$/);
+    expect(await textOf(page.getByRole("row").first())).toMatch(/^variant result gets-a-place .* cost$/);
+    expect(await textOf(page.getByRole("row").nth(1))).toMatch(/^base as declared ✕ ?violated .* stuck .* 0\.080$/);
     expect(await textOf(page.locator(".waiting").first())).toMatch(/clickhouse 1 of 2 Ready .*153Mi short/);
   });
 
@@ -181,6 +198,22 @@ describeInBrowser("the HTML report", () => {
     await page.getByLabel("Filter").fill("worker-499");
     await shows(panel(page, "Requested resources"), "worker-499");
     expect(faults).toEqual([]);
+  });
+
+  test("opens a long run zoomed in, and follows the slider", async () => {
+    const busy = scenarioFile({
+      until: "2h",
+      nodes: [{ name: "node", cpu: 1, memory: "1Gi" }],
+      workloads: [{ name: "web" }],
+      timeline: [{ at: "1m", every: "1m", restart: "deploy/web" }],
+    });
+    const { page } = await open(["run", busy]);
+    const pods = panel(page, "Pods across nodes");
+    expect(await pods.locator(".pod").count()).toBeLessThan(20);
+    await page.getByRole("slider").press("Home");
+    await shows(pods, "input");
+    await page.getByLabel("Zoom to the cursor").uncheck();
+    await expect.poll(() => pods.locator(".pod").count(), { timeout: 10_000 }).toBe(121);
   });
 
   test("folds the scenarios of a folder, and plays one when it is opened", async () => {

@@ -1,23 +1,27 @@
 // What the pages of `run` and `prove` share.
 import { countOf } from "@simsched/core/objects/collections";
 import { counted } from "@simsched/core/objects/phrases";
-import { type Status, worstStatus } from "@simsched/core/simulation/verdicts";
+import type { RunResult } from "@simsched/core/simulation/result";
+import { worstStatus } from "@simsched/core/simulation/verdicts";
 import { htmlDocument } from "./document.tsx";
 import type { ScenarioPart } from "./page-data.ts";
 
 export function batchPage(
   command: "run" | "prove",
   scenarios: ScenarioPart[],
-  results: readonly { status: Status }[],
+  results: readonly Pick<RunResult, "status" | "unmodelled">[],
   interrupted: boolean,
 ): string {
   const asDeclared = countOf(results, ({ status }) => status === "ok");
-  return htmlDocument({
-    command,
-    title: scenarios.length === 1 ? scenarios[0]!.sheet.scenario : counted(scenarios.length, "scenario"),
-    status: worstStatus(interrupted ? [...results, { status: "inconclusive" }] : results),
-    closing: `${asDeclared} of ${counted(results.length, command === "run" ? "run" : "proof")} as declared`,
-    interrupted,
-    scenarios,
-  });
+  return htmlDocument(
+    {
+      command,
+      title: scenarios.length === 1 ? scenarios[0]!.sheet.scenario : counted(scenarios.length, "scenario"),
+      status: worstStatus(interrupted ? [...results, { status: "inconclusive" }] : results),
+      closing: `${asDeclared} of ${counted(results.length, command === "run" ? "run" : "proof")} as declared`,
+      interrupted,
+      scenarios,
+    },
+    results,
+  );
 }

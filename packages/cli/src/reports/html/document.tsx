@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import { gzipSync } from "node:zlib";
 import { script, style } from "simsched:page";
+import type { RunResult } from "@simsched/core/simulation/result";
 import { renderToString } from "preact-render-to-string";
 import { safeData } from "../../safe-text.ts";
 import { VERSION } from "../../version.ts";
@@ -10,8 +11,12 @@ import { DATA_ID, type PageData, ROOT_ID } from "./page-data.ts";
 
 const hashOf = (source: string) => `'sha256-${createHash("sha256").update(source).digest("base64")}'`;
 
-export function htmlDocument(content: Omit<PageData, "version">): string {
-  const data = safeData({ ...content, version: VERSION });
+export function htmlDocument(
+  content: Omit<PageData, "version" | "unmodelled">,
+  results: readonly Pick<RunResult, "unmodelled">[],
+): string {
+  const doubts = results.flatMap(({ unmodelled }) => unmodelled.filter(({ assumed }) => !assumed));
+  const data = safeData({ ...content, version: VERSION, unmodelled: [...new Set(doubts.map(({ id }) => id))] });
   const policy = [
     "default-src 'none'",
     `script-src ${hashOf(script)}`,

@@ -30,13 +30,16 @@ export function drillPage(result: DrillResult, interrupted: boolean): string {
   ];
   const hidden = groups.splice(MOST_GROUPS).length;
   const omissions = hidden > 0 ? [`The ${hidden} mildest problems are left out; \`--output json\` has all.`] : [];
-  return htmlDocument({
-    command: "drill",
-    title: variant === "base" ? scenario : `${scenario}, ${variant}`,
-    status: interrupted && status === "ok" ? "inconclusive" : status,
-    closing: drillClosing(result),
-    interrupted,
-    scenarios: [],
-    drill: { triedByKind, groups, notes: [...omissions, ...drillNotes(result)] },
-  });
+  return htmlDocument(
+    {
+      command: "drill",
+      title: variant === "base" ? scenario : `${scenario}, ${variant}`,
+      status: interrupted && status === "ok" ? "inconclusive" : status,
+      closing: drillClosing(interrupted ? { ...result, status: "ok" } : result),
+      interrupted,
+      scenarios: [],
+      drill: { triedByKind, groups, notes: [...omissions, ...drillNotes(result)] },
+    },
+    [result],
+  );
 }

@@ -59,6 +59,8 @@ export interface PageData {
   /** The result in a line. */
   closing: string;
   interrupted: boolean;
+  /** The ids of what could change the result, and is neither simulated nor assumed away. */
+  unmodelled: string[];
   scenarios: ScenarioPart[];
   drill?: DrillPart;
 }

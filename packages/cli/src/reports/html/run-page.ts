@@ -17,7 +17,7 @@ import type { Outcome, ScenarioPart } from "./page-data.ts";
 /** The means to play a run again. `merge` has none. */
 export type Rerun = (run: RunResult) => { scenario: Scenario } & PlaybackOptions;
 
-const MOST_PLAYBACKS = 60;
+const MOST_PLAYBACKS = 100;
 const MOST_PODS_IN_ALL = 30_000;
 const MOST_WAITING_WORKLOADS = 50;
 
@@ -43,11 +43,14 @@ async function playbacksOf(reports: readonly ScenarioReport[], rerun: Rerun): Pr
     .flatMap(({ variants }) => variants.map(({ shown }, position) => ({ shown, position })))
     .sort((a, b) => Number(a.shown.ok) - Number(b.shown.ok) || a.position - b.position)
     .slice(0, MOST_PLAYBACKS);
-  const limits = { pods: Math.min(PLAYBACK_LIMITS.pods, Math.floor(MOST_PODS_IN_ALL / chosen.length)) };
+  let podsLeft = MOST_PODS_IN_ALL;
   const playbacks = new Map<RunResult, Playback>();
   for (const { shown } of chosen) {
     const { scenario, ...options } = rerun(shown);
-    playbacks.set(shown, await recordPlayback(scenario, { ...options, limits }));
+    const pods = Math.min(PLAYBACK_LIMITS.pods, Math.floor(podsLeft / (chosen.length - playbacks.size)));
+    const playback = await recordPlayback(scenario, { ...options, limits: { pods } });
+    playbacks.set(shown, playback);
+    podsLeft -= playback.pods.length;
   }
   return playbacks;
 }

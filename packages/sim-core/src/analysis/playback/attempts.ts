@@ -8,7 +8,7 @@ import { attemptFields, totalOf } from "../explain/attempt-fields.ts";
 import type { AttemptSummary } from "./playback.ts";
 import type { Life } from "./tracker.ts";
 
-const MOST_SCORED_NODES = 4;
+const MOST_SCORED_NODES = 3;
 
 function summarize(attempt: Attempt, atMs: number): AttemptSummary {
   const { summary, node, details, preemption } = attemptFields(attempt, groupRejections(attempt.rejected));

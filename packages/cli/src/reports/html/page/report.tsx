@@ -1,5 +1,6 @@
 // The whole page, answer first. It is drawn twice: into the file, and again in the browser with a `Player`.
 import type { Playback } from "@simsched/core/analysis/playback/playback";
+import { listed } from "@simsched/core/objects/phrases";
 import { worstStatus } from "@simsched/core/simulation/verdicts";
 import type { ComponentType } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
@@ -34,7 +35,7 @@ function Scenario({ part: { sheet, outcomes, playbacks }, Player }: { part: Scen
 }
 
 function FoldedScenario({ part, Player }: { part: ScenarioPart } & WithPlayer) {
-  const { scenario, rows } = part.sheet;
+  const { scenario, description, rows } = part.sheet;
   const status = worstStatus(rows);
   const details = useRef<HTMLDetailsElement>(null);
   const [isOpen, setOpen] = useState(false);
@@ -45,6 +46,7 @@ function FoldedScenario({ part, Player }: { part: ScenarioPart } & WithPlayer) {
       <summary>
         <StatusBadge status={status} />
         <strong>{scenario}</strong>
+        <span class="gist">{description}</span>
       </summary>
       <div class="fold-body">
         <Scenario part={part} Player={isOpen ? Player : undefined} />
@@ -54,7 +56,7 @@ function FoldedScenario({ part, Player }: { part: ScenarioPart } & WithPlayer) {
 }
 
 export function Report({ data, Player }: { data: PageData } & WithPlayer) {
-  const { command, version, title, status, closing, interrupted, scenarios, drill } = data;
+  const { command, version, title, status, closing, interrupted, unmodelled, scenarios, drill } = data;
   const isOk = ({ sheet }: ScenarioPart) => Number(worstStatus(sheet.rows) === "ok");
   return (
     <main>
@@ -68,6 +70,12 @@ export function Report({ data, Player }: { data: PageData } & WithPlayer) {
         </p>
       </header>
       {interrupted && <p class="callout">{INTERRUPTED}</p>}
+      {unmodelled.length > 0 && (
+        <p class="callout">
+          <strong>Not modelled:</strong> {listed(unmodelled)}. A real cluster may do otherwise; see “What this rests
+          on”.
+        </p>
+      )}
       {scenarios.length === 1 ? (
         <Scenario part={scenarios[0]!} Player={Player} />
       ) : (

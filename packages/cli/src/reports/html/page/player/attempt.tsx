@@ -5,12 +5,13 @@ import { Pairs } from "../summary/parts.tsx";
 import { momentLabel } from "./axis.ts";
 
 function Scores({ scores }: Pick<AttemptSummary, "scores">) {
-  const plugins = Object.keys(scores[0]![1]).filter((plugin) => scores.some(([, byPlugin]) => byPlugin[plugin]));
+  const [, best] = scores[0]!;
+  const plugins = Object.keys(best).filter((plugin) => scores.some(([, other]) => other[plugin] !== best[plugin]));
   return (
     <table class="scores">
       <thead>
         <tr>
-          <th scope="col">best nodes</th>
+          <th scope="col">scores that differ</th>
           {scores.map(([node]) => (
             <th key={node} scope="col">
               {node}
@@ -21,7 +22,7 @@ function Scores({ scores }: Pick<AttemptSummary, "scores">) {
       <tbody>
         {[...plugins, undefined].map((plugin) => (
           <tr key={plugin}>
-            <th scope="row">{plugin ?? "total"}</th>
+            <th scope="row">{plugin ?? "total of all plugins"}</th>
             {scores.map(([node, byPlugin]) => (
               <td key={node}>{plugin ? byPlugin[plugin] : sumOf(Object.values(byPlugin), Number)}</td>
             ))}

@@ -14,6 +14,7 @@ import { POD_WORDS, type View } from "./view.ts";
 /** In a cluster with no more pods than this, all are drawn from the start. */
 const FEW_PODS = 24;
 const MOMENTS_WHEN_ZOOMED = 30;
+const MOST_MOMENTS_UNZOOMED = 200;
 
 const { pending, unready, ready, terminating } = POD_WORDS;
 const POD_LEGEND = { pending, unready, ready, terminating, steady: "Ready and untouched" };
@@ -49,7 +50,7 @@ export function Player({ playbacks }: { playbacks: Playback[] }) {
   const [soughtMs, seek] = useState(Number.POSITIVE_INFINITY);
   const [filter, setFilter] = useState("");
   const [showsSteady, setShowsSteady] = useState(first.pods.length <= FEW_PODS);
-  const [isZoomed, setZoomed] = useState(false);
+  const [isZoomed, setZoomed] = useState(first.momentsMs.length > MOST_MOMENTS_UNZOOMED);
   const [selection, setSelection] = useState<Selection | undefined>(undefined);
 
   const shown = useMemo(() => (second && second !== first ? [first, second] : [first]), [first, second]);

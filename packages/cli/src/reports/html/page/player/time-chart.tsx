@@ -5,7 +5,8 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { momentLabel } from "./axis.ts";
 import type { View } from "./view.ts";
 
-const TICK_WIDTH_PX = 64;
+const TICK_WIDTH_PX = 72;
+const MOST_ACTION_LINES = 30;
 
 function useWidthPx() {
   const ref = useRef<HTMLDivElement>(null);
@@ -34,6 +35,7 @@ export function TimeChart({ view, children }: { view: View; children: ComponentC
     [axis, actions, widthPx],
   );
   const leftOf = (ms: number) => ({ left: `${axis.percentOf(ms)}%` });
+  const roomPx = (fromMs: number, toMs = Infinity) => ((axis.percentOf(toMs) - axis.percentOf(fromMs)) * widthPx) / 100;
 
   function seekToPointer({ clientX, target }: PointerEvent): void {
     const { left, width } = ref.current!.getBoundingClientRect();
@@ -43,7 +45,7 @@ export function TimeChart({ view, children }: { view: View; children: ComponentC
 
   return (
     <div class="time-chart" onPointerUp={seekToPointer}>
-      <div class="overlay" ref={ref}>
+      <div class={actions.length > MOST_ACTION_LINES ? "overlay crowded" : "overlay"} ref={ref}>
         {ticks.map((ms) => (
           <span key={ms} class="tick" style={leftOf(ms)}>
             {momentLabel(ms)}
@@ -52,9 +54,7 @@ export function TimeChart({ view, children }: { view: View; children: ComponentC
         {actions.map(([ms, own], at) => (
           <span key={ms} class="action" style={leftOf(ms)}>
             <span
-              style={{
-                maxWidth: `${((axis.percentOf(actions[at + 1]?.[0] ?? Infinity) - axis.percentOf(ms)) * widthPx) / 100}px`,
-              }}
+              style={{ maxWidth: `${roomPx(ms, actions[at + 1]?.[0])}px` }}
               title={own.map(({ text }) => text).join("\n")}
             >
               ▼ {own.map(({ text }) => text).join("; ")}

@@ -13,6 +13,7 @@ export function VerdictTable({ rows }: { rows: readonly Row[] }) {
           <thead>
             <tr>
               <th scope="col">variant</th>
+              <th scope="col">result</th>
               {names.map((name) => (
                 <th key={name} scope="col">
                   {name}
@@ -23,13 +24,20 @@ export function VerdictTable({ rows }: { rows: readonly Row[] }) {
                   {figure}
                 </th>
               ))}
-              <th scope="col">result</th>
             </tr>
           </thead>
           <tbody>
             {rows.map((row) => (
               <tr key={row.variant}>
                 <th scope="row">{row.variant}</th>
+                <td>
+                  {/* A green "ok" beside a declared incident would read as praise. */}
+                  {row.status === "ok" ? (
+                    <span class="declared">as declared</span>
+                  ) : (
+                    <StatusBadge status={row.status} />
+                  )}
+                </td>
                 {names.map((name) => {
                   const cell = row.cells.find((own) => own.name === name);
                   return (
@@ -43,9 +51,6 @@ export function VerdictTable({ rows }: { rows: readonly Row[] }) {
                     {row.figures[figure]}
                   </td>
                 ))}
-                <td>
-                  <StatusBadge status={row.status} />
-                </td>
               </tr>
             ))}
           </tbody>
@@ -53,8 +58,8 @@ export function VerdictTable({ rows }: { rows: readonly Row[] }) {
       </section>
       {rows.some(({ cells }) => cells.some(({ isMet, status }) => !isMet && status === "ok")) && (
         <p class="hint">
-          A scenario may declare that a variant violates an expectation, as an incident does. The result is ok when all
-          is as declared.
+          A scenario may declare that a variant violates an expectation, as an incident does. Only a result that differs
+          from what is declared fails.
         </p>
       )}
     </>
