@@ -2,6 +2,13 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import * as library from "@simsched/core";
+import { CHECKS } from "@simsched/core/expectations/expectation";
+import { variantSchema } from "@simsched/core/scenario/format/schema";
+import { settingsSchema } from "@simsched/core/scenario/settings";
+import { nodeGroupSchema } from "@simsched/core/scenario/shorthands/node-groups";
+import { nodesSchema } from "@simsched/core/scenario/shorthands/nodes";
+import { workloadSchema } from "@simsched/core/scenario/shorthands/workloads";
+import { ACTIONS } from "@simsched/core/scenario/timeline/actions";
 import { describe, expect, it } from "vitest";
 import { readScenario } from "../packages/cli/src/input/library-entry.ts";
 import { folderWith, ROOT, simschedJson } from "./testing/cli.ts";
@@ -28,6 +35,16 @@ it("exports these names and no others", () => {
       "KubeObject NodeExplanation Pod PodExplanation ProofResult RunEvent RunResult Scenario ScenarioDefinition " +
       "SchedulerPlugin Simulation Suggestions",
   );
+});
+
+it("types each key of the scenario format", () => {
+  const definition = readFileSync(join(ROOT, "packages/sim-core/src/library/definition.ts"), "utf8");
+  const shapes = [variantSchema, nodesSchema, nodeGroupSchema, workloadSchema, settingsSchema].map(
+    ({ shape }) => shape,
+  );
+  const argumentShapes = Object.values({ ...CHECKS, upgrade: ACTIONS.upgrade }).map(({ schema }) => schema.shape);
+  const keys = [...shapes, ACTIONS, CHECKS, ...argumentShapes].flatMap(Object.keys);
+  expect(keys.filter((key) => !new RegExp(`\\b${key}\\??:`).test(definition))).toEqual([]);
 });
 
 describe("results are the command line's JSON", () => {
@@ -94,6 +111,7 @@ describe("scenarios", () => {
     [() => small({ workloads: [web({ cpu: "lots" })] }), /^workloads\[0\].cpu: "lots" is not a quantity/],
     [() => parseScenario("{ apiVersion: simsched/v1, kind: Scenario, name: s, node: [] }"), /^scenario.yaml:1:53/],
     [() => small({ include: ["absent.yaml"] }), /Pass its text among the files/],
+    [() => small({ variants: [{ name: "v", remove: ["deploy/absent"] }] }), /Deployment\/default\/absent/],
     [() => buildScenario("name: s"), /use parseScenario/],
     [() => parseScenario({ name: "s" }), /use buildScenario/],
     [() => run({ name: "s" }), /this is not a scenario/],
@@ -308,7 +326,7 @@ variants:
     expect(message.replaceAll(`${folder}/`, "")).toMatchInlineSnapshot(`
       "s, variant base, seed 1: not ok (ending: stuck)
         runs (s.yaml:6:10) is violated: Deployment/default/web: 0 of 1 run; 1 not running
-        Deployment/default/web waits: The pod needs 2 of free cpu, and no node offers that.
+        Deployment/default/web waits: The pod needs 2 free cpu, and no node offers that.
           because of spec.template.spec.containers[0].resources.requests.cpu (s.yaml:5:31)
         Replay: await run(scenario, { variant: "base", seed: 1 })
         or: simsched run s.yaml --variant base --seed 1

@@ -132,6 +132,7 @@ describe("the library, installed from a tarball", () => {
     (await simulate(scenario)).list("Pod")[0].spec.nodeName = "n";
     // @ts-expect-error
     await run({ name: "s", variants: [] });
+    await run(scenario, { admissionSteps: [{ name: "inline", kinds: ["Pod"], validate: (object) => object.kind }] });
   `;
 
   beforeAll(() => {

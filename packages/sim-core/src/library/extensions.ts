@@ -44,7 +44,7 @@ export interface CustomCheck<Args = unknown> {
 /** Every function must be synchronous and depend on its arguments alone: it is called in many runs, in any order. */
 export interface Extensions {
   plugins?: readonly SchedulerPlugin[];
-  admissionSteps?: readonly (AdmissionStep | AdmissionStep<"Pod"> | AdmissionStep<"Node">)[];
+  admissionSteps?: readonly AdmissionStep[];
   /** By the name that a `custom` expectation gives. */
   checks?: Readonly<Record<string, CustomCheck>>;
 }

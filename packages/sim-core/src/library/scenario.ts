@@ -44,10 +44,14 @@ const buildFields = { ...readFields, files: z.record(z.string(), z.string()).opt
 
 const backings = new WeakMap<Scenario, Backing>();
 
-export function handleFor(backing: Backing): Scenario {
-  const { name, variants } = backing.source;
+/** Each variant is checked now, and kept for all its runs. Throws `InputError`. */
+export function handleFor({ source, commandLineInput }: Backing): Scenario {
+  const { name, variants } = source;
+  const resolved = new Map(variants.map((variant) => [variant, source.resolve(variant)]));
+  const resolve: ScenarioSource["resolve"] = (variant, extra) =>
+    (extra ? undefined : resolved.get(variant)) ?? source.resolve(variant, extra);
   const scenario = Object.freeze({ name, variants: Object.freeze([...variants]) }) as Scenario;
-  backings.set(scenario, backing);
+  backings.set(scenario, { source: { ...source, resolve }, commandLineInput });
   return scenario;
 }
 

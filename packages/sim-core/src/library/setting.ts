@@ -11,7 +11,7 @@ import { engineStep } from "./adapters/admission-step.ts";
 import { engineCheck } from "./adapters/check.ts";
 import { pinnedNames } from "./adapters/pinned-names.ts";
 import { enginePlugin } from "./adapters/plugin.ts";
-import type { AdmissionStep, Extensions } from "./extensions.ts";
+import type { Extensions } from "./extensions.ts";
 import { commonFields, seedField } from "./options.ts";
 import { presentable } from "./present.ts";
 import { backingOf, type Scenario } from "./scenario.ts";
@@ -49,7 +49,7 @@ function engineExtensions(given: Extensions, scenario: ResolvedScenario): Engine
   const { plugins = [], admissionSteps = [], checks = {} } = given;
   return {
     scheduler: { plugins: plugins.map(enginePlugin) },
-    admissionSteps: admissionSteps.map((step) => engineStep(step as AdmissionStep, scenario)),
+    admissionSteps: admissionSteps.map((step) => engineStep(step, scenario)),
     checks: Object.fromEntries(Object.entries(checks).map(([name, check]) => [name, engineCheck(check)])),
     components: [pinnedNames],
   };
