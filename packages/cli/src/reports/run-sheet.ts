@@ -47,6 +47,7 @@ function nothingStuckCell(runs: readonly RunResult[]): Cell {
 /** Money if anything has a price, and else machine time. */
 export const figuresFor = (all: readonly RunResult["totals"][]): Figure[] => [
   ["downtime", "downtime", formatSeconds],
+  ["shortfall", "missingReplicaTime", formatSeconds],
   ["evictions", "evictions", String],
   all.some(({ cost }) => cost > 0)
     ? ["cost", "cost", (amount) => amount.toFixed(amount < 1 ? 3 : 2)]

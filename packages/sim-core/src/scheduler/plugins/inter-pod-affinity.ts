@@ -3,6 +3,7 @@ import { refOf } from "../../objects/ref.ts";
 import { matchesSelector } from "../../objects/selector.ts";
 import { formatSelector } from "../../objects/selector-text.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
+import { HOSTNAME_LABEL } from "../../objects/well-known.ts";
 import type { CarriedTerm, PodGroup } from "../cluster/catalog.ts";
 import type { PodInfo } from "../cluster/cluster.ts";
 import {
@@ -31,6 +32,8 @@ const forbids = (carried: CarriedTerm) => carried.repels && isRequired(carried);
 const describeTerm = ({ term: { labelSelector } }: CarriedTerm) =>
   labelSelector ? formatSelector(labelSelector) || "any labels" : "no selector";
 
+const besideBy = (topologyKey: string) => (topologyKey === HOSTNAME_LABEL ? "on this node" : `in this ${topologyKey}`);
+
 class AffinityFilter implements Filter {
   readonly #subject: Subject;
   /** A companion must match all of these at once. */
@@ -48,7 +51,7 @@ class AffinityFilter implements Filter {
     this.#shunned = new DomainSums(cluster);
     for (const carried of this.#shuns) {
       for (const other of groupsMeantBy(subject, carried)) {
-        this.#shunned.add(carried.term.topologyKey, cluster.presenceOf(other), 1);
+        this.#shunned.count(carried.term.topologyKey, other);
       }
     }
     this.#wants = terms
@@ -60,7 +63,7 @@ class AffinityFilter implements Filter {
       }));
     for (const { carried, companions } of this.#wants) {
       for (const other of groupsMeantBy(subject, carried)) {
-        if (this.#isCompanion(other)) companions.add(carried.term.topologyKey, cluster.presenceOf(other), 1);
+        if (this.#isCompanion(other)) companions.count(carried.term.topologyKey, other);
       }
     }
     this.#isOwnCompanion = this.#isCompanion(group);
@@ -97,14 +100,14 @@ class AffinityFilter implements Filter {
     for (const [position, carried] of this.#shuns.entries()) {
       const other = this.#neighbour(slot, carried, groupsMeantBy(subject, carried));
       if (!other) continue;
-      const detail = `anti-affinity keeps it from the ${carried.term.topologyKey} of a pod with ${describeTerm(carried)}`;
+      const detail = `anti-affinity: a pod with ${describeTerm(carried)} is ${besideBy(carried.term.topologyKey)}`;
       obstacles.push(obstacle(AVOIDS, detail, ["spec", "affinity", "podAntiAffinity", REQUIRED, position]));
     }
     // A sibling's term is the pod's own term seen from the other side, and is not worth a second line.
     for (const carried of termsMeaning(subject).filter(forbids)) {
       const other = this.#neighbour(slot, carried, [carried]);
       if (!other || (this.#shuns.includes(carried) && this.#shunned.at(slot) > 0)) continue;
-      const detail = `the anti-affinity of ${refOf(other.pod)} keeps ${describeTerm(carried)} from its ${carried.term.topologyKey}`;
+      const detail = `${refOf(other.pod)} is ${besideBy(carried.term.topologyKey)}, and has anti-affinity to ${describeTerm(carried)}`;
       obstacles.push(obstacle(IS_AVOIDED, detail, ["metadata", "labels"]));
     }
     return obstacles;
@@ -152,7 +155,7 @@ export const interPodAffinity: Plugin = {
   filter(subject) {
     const objectors = new DomainSums(subject.cluster);
     for (const carried of termsMeaning(subject)) {
-      if (forbids(carried)) objectors.add(carried.term.topologyKey, subject.cluster.presenceOf(carried), 1);
+      if (forbids(carried)) objectors.count(carried.term.topologyKey, carried);
     }
     return objectors.isBlank && !subject.terms.some(isRequired) ? undefined : new AffinityFilter(subject, objectors);
   },
