@@ -1,6 +1,7 @@
 // The nodes that reject a pod, as people want to read them: like nodes together, and those that almost fit first.
 import { countOf, groupBy, sumOf } from "../objects/collections.ts";
 import { foldedNames } from "../objects/phrases.ts";
+import { UNSCHEDULABLE_TAINT } from "../objects/well-known.ts";
 import type { Obstacle } from "./plugin.ts";
 import { DEFAULT_PLUGINS } from "./plugins/default-plugins.ts";
 
@@ -21,8 +22,15 @@ export const isFixed = ({ plugin }: Obstacle): boolean =>
 const shareMissing = ({ shortage }: Obstacle) =>
   shortage ? shortage.shortfall / shortage.need : Number.MAX_SAFE_INTEGER;
 
+/** A cordon fails two rules, and is one fact. */
+const withCordonOnce = (obstacles: Obstacle[]): Obstacle[] =>
+  obstacles.some(({ plugin }) => plugin === "NodeUnschedulable")
+    ? obstacles.filter(({ detail }) => !detail.includes(UNSCHEDULABLE_TAINT))
+    : obstacles;
+
 export function groupRejections(rejected: ReadonlyMap<string, Obstacle[]>): NodeGrouping[] {
   const ranked = [...rejected]
+    .map(([node, obstacles]) => [node, withCordonOnce(obstacles)] as const)
     .map(([node, obstacles]) => ({
       node,
       obstacles,

@@ -27,7 +27,9 @@ const WANTS: Record<string, string> = {
 function wantBehind({ plugin, shortage }: Obstacle): string {
   if (!shortage) return WANTS[plugin] ?? `a node that ${plugin} accepts`;
   const { resource, need } = shortage;
-  return resource === "pods" ? "room for one more pod" : `${describeAmount(resource, need)} of free ${resource}`;
+  if (resource === "pods") return "room for one more pod";
+  const amount = describeAmount(resource, need);
+  return `${amount} ${/\d$/.test(amount) ? "free" : "of free"} ${resource}`;
 }
 
 function spreadSummary({ topologyKey, maxSkew, minDomains, minimum, limit, domains }: SpreadReport): string {

@@ -9,6 +9,7 @@ import type { Pod } from "../../objects/shapes/pod.ts";
 import { type CarriedTerm, Catalog, type PodGroup } from "./catalog.ts";
 import { Column, type NodesVersion, nextVersion } from "./column.ts";
 import { type Demand, demandOf } from "./demand.ts";
+import { DomainCounter, type DomainCounts } from "./domain-counts.ts";
 import { visitingOrder, zoneKeyOf } from "./node-order.ts";
 import { CPU, MEMORY, PODS, ROW, SCORED_CPU, SCORED_MEMORY, USED_CPU, USED_MEMORY, USED_PODS } from "./rows.ts";
 
@@ -58,6 +59,8 @@ export class Cluster {
   readonly #shared: Shared;
   readonly #usedOthers: (Amounts | undefined)[];
   readonly #presence: Groups<PodGroup | CarriedTerm | string, Presence>;
+  /** A fork starts with none of its own. */
+  readonly #counter = new DomainCounter<PodGroup | CarriedTerm | string>();
   readonly #freeSlots: number[];
   readonly #priorities: Map<number, number>;
   #slots: Map<string, number>;
@@ -111,6 +114,11 @@ export class Cluster {
   /** Where the pods are that are of that group, carry that term, or use that claim (`namespace/name`). */
   presenceOf(what: PodGroup | CarriedTerm | string): Iterable<Presence> {
     return this.#presence.of(what).values();
+  }
+
+  /** The same by the domains of a column. Not to be written to, and good until the cluster changes. */
+  countsOf(what: PodGroup | CarriedTerm, domains: Column): DomainCounts {
+    return this.#counter.countsOf(what, domains, this.presenceOf(what));
   }
 
   hasPodBelow(priority: number): boolean {
@@ -233,6 +241,7 @@ export class Cluster {
     const count = (this.#presence.of(what).get(nodeName)?.count ?? 0) + sign;
     if (count > 0) this.#presence.set(what, nodeName, { slot, count });
     else this.#presence.delete(what, nodeName);
+    this.#counter.add(what, slot, sign);
   }
 
   #claimSlot(nodeName: string): number {

@@ -2,6 +2,7 @@
 import { matchesSelector } from "../../objects/selector.ts";
 import type { CarriedTerm, PodGroup } from "../cluster/catalog.ts";
 import type { Cluster, Presence } from "../cluster/cluster.ts";
+import type { Column } from "../cluster/column.ts";
 import type { Subject } from "../plugin.ts";
 
 const NAME_LABEL = "kubernetes.io/metadata.name";
@@ -35,7 +36,7 @@ export class DomainSums {
   /** The sum of all amounts. */
   total = 0;
   readonly #cluster: Cluster;
-  readonly #byKey: { topologyKey: string; domains: Int32Array; sums: Int32Array }[] = [];
+  readonly #byKey: { topologyKey: string; domains: Int32Array; sums: Int32Array; isBorrowed: boolean }[] = [];
 
   constructor(cluster: Cluster) {
     this.#cluster = cluster;
@@ -46,16 +47,25 @@ export class DomainSums {
     return this.#byKey.length === 0;
   }
 
+  /** Counts each of those pods once. Mostly they are all that counts, and the cluster has their sums ready. */
+  count(topologyKey: string, what: PodGroup | CarriedTerm): void {
+    if (!this.isBlank) {
+      this.add(topologyKey, this.#cluster.presenceOf(what), 1);
+      return;
+    }
+    const { domains, counts, total } = this.#cluster.countsOf(what, this.#cluster.domains(topologyKey));
+    if (total > 0) this.#byKey.push({ topologyKey, domains, sums: counts, isBorrowed: true });
+    this.total = total;
+  }
+
   add(topologyKey: string, presences: Iterable<Presence>, factor: number): void {
-    const { values: domains, largest } = this.#cluster.domains(topologyKey);
-    let sums = this.#byKey.find((entry) => entry.topologyKey === topologyKey)?.sums;
+    const column = this.#cluster.domains(topologyKey);
+    let sums: Int32Array | undefined;
     for (const { slot, count } of presences) {
-      if (domains[slot] === 0) continue;
-      if (!sums) {
-        sums = new Int32Array(largest + 1);
-        this.#byKey.push({ topologyKey, domains, sums });
-      }
-      sums[domains[slot]!]! += count * factor;
+      const domain = column.values[slot]!;
+      if (domain === 0) continue;
+      sums ??= this.#writable(topologyKey, column);
+      sums[domain]! += count * factor;
       this.total += count * factor;
     }
   }
@@ -79,5 +89,15 @@ export class DomainSums {
       sum += sums[domains[slot]!]!;
     }
     return sum;
+  }
+
+  #writable(topologyKey: string, { values: domains, largest }: Column): Int32Array {
+    let entry = this.#byKey.find((other) => other.topologyKey === topologyKey);
+    if (!entry) {
+      entry = { topologyKey, domains, sums: new Int32Array(largest + 1), isBorrowed: false };
+      this.#byKey.push(entry);
+    }
+    if (entry.isBorrowed) Object.assign(entry, { sums: entry.sums.slice(), isBorrowed: false });
+    return entry.sums;
   }
 }

@@ -131,11 +131,14 @@ export const eligibleDomains = ({ cluster, pod }: Subject, rule: SpreadRule): Co
     exclusionOf(rule, pod.spec, node) ? 0 : cluster.domainOf(node, rule.constraint.topologyKey),
   );
 
-/** Where the pods are that count: an empty selector counts none, and nor does a pod that is terminating. */
-export function countedPods({ cluster, group }: Subject, { selector }: SpreadRule): Iterable<Presence>[] {
+/** The pods that count: an empty selector counts none, and nor does a pod that is terminating. */
+export function countedGroups({ cluster, group }: Subject, { selector }: SpreadRule): PodGroup[] {
   if (!selector || isEmpty(selector)) return [];
   return cluster.catalog
     .groupsSelectedBy(selector)
-    .filter(({ namespace, terminating }) => namespace === group.namespace && !terminating)
-    .map((other) => cluster.presenceOf(other));
+    .filter(({ namespace, terminating }) => namespace === group.namespace && !terminating);
 }
+
+/** Where they are. */
+export const countedPods = (subject: Subject, rule: SpreadRule): Iterable<Presence>[] =>
+  countedGroups(subject, rule).map((group) => subject.cluster.presenceOf(group));

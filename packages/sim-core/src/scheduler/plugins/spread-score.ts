@@ -3,7 +3,7 @@ import { HOSTNAME_LABEL } from "../../objects/well-known.ts";
 import type { Column } from "../cluster/column.ts";
 import { MAX_SCORE, type Subject } from "../plugin.ts";
 import { scratch } from "../scratch.ts";
-import { countedPods, eligibleDomains, type SpreadRule, spreadRulesOf } from "./spread-rules.ts";
+import { countedGroups, eligibleDomains, type SpreadRule, spreadRulesOf } from "./spread-rules.ts";
 
 /** Given to a node that lacks a label, whose cost then stays negative: it scores 0 and takes no part in the scale. */
 const IGNORED = -(2 ** 30);
@@ -40,21 +40,32 @@ function countDomains({ values: domains, largest, hasZero }: Column, slots: Int3
   return count;
 }
 
+/** The matching pods by domain; or by slot, since by hostname only the node's own count, whatever its label says. */
+function matchingPods(subject: Subject, rule: SpreadRule, column: Column): { counts: Int32Array; isBySlot: boolean } {
+  const { cluster } = subject;
+  const perNode = rule.constraint.topologyKey === HOSTNAME_LABEL;
+  const counting = perNode ? column : eligibleDomains(subject, rule);
+  const groups = countedGroups(subject, rule);
+  const isKept = perNode ? column.distinct === cluster.order.length : counting.largest === column.largest;
+  if (groups.length === 1 && isKept) return { counts: cluster.countsOf(groups[0]!, counting).counts, isBySlot: false };
+  const counts = countsBuffer(perNode ? column.values.length : column.largest + 1);
+  for (const group of groups) {
+    for (const { slot, count } of cluster.presenceOf(group)) counts[perNode ? slot : counting.values[slot]!]! += count;
+  }
+  return { counts, isBySlot: perNode };
+}
+
 function addCosts(subject: Subject, rule: SpreadRule, slots: Int32Array, costs: Float64Array, nodeCount: number): void {
   const { topologyKey, maxSkew } = rule.constraint;
   const column = subject.cluster.domains(topologyKey);
-  const { values: domains, largest } = column;
-  const perNode = topologyKey === HOSTNAME_LABEL;
-  const eligible = perNode ? undefined : eligibleDomains(subject, rule).values;
-  const counts = countsBuffer(perNode ? domains.length : largest + 1);
-  for (const presences of countedPods(subject, rule)) {
-    for (const { slot, count } of presences) counts[eligible ? eligible[slot]! : slot]! += count;
-  }
-  const weight = Math.log((perNode ? nodeCount : countDomains(column, slots, costs)) + 2);
+  const domains = column.values;
+  const { counts, isBySlot } = matchingPods(subject, rule, column);
+  const weight = Math.log((topologyKey === HOSTNAME_LABEL ? nodeCount : countDomains(column, slots, costs)) + 2);
+  const base = maxSkew - 1;
   for (let at = 0; at < slots.length; at++) {
     const slot = slots[at]!;
     const domain = domains[slot]!;
-    if (domain !== 0) costs[at]! += counts[perNode ? slot : domain]! * weight + (maxSkew - 1);
+    if (domain !== 0) costs[at]! += counts[isBySlot ? slot : domain]! * weight + base;
   }
 }
 
