@@ -21,7 +21,8 @@ export interface LoggedEvent extends Report {
   atMs: number;
 }
 
-export const messageOf = ({ message }: Report): string => (typeof message === "string" ? message : message());
+export const messageOf = ({ message }: Pick<Report, "message">): string =>
+  typeof message === "string" ? message : message();
 
 /** Append-only, so a fork shares the past with its origin. */
 export class EventLog {

@@ -293,3 +293,28 @@ test("with no expectations, stranding more pods of a workload that was stuck alr
   expect((await play(scenario)).result.ok).toBe(true);
   expect((await play({ ...scenario, timeline: [{ at: "1m", drain: "node/worker-1" }] })).result.ok).toBe(false);
 });
+
+test("a Job that has finished is judged by where it ran", async () => {
+  const scenario = { workloads: [{ name: "batch", kind: "Job" }] };
+  const on = (nodeSelector) => judge({ placed: { target: "job/batch", nodeSelector } }, scenario);
+  expect(await on("gpu")).toMatch(/^violated: .* has finished, and ran on worker-/);
+  expect(await on("!gpu")).toMatch(/^held/);
+});
+
+describe("an event that must never occur", () => {
+  const never = (reason, more) => ({ from: "1m", event: { reason, atMost: 0, ...more } });
+  const tooBig = { workloads: [web({ memory: "9Gi" })] };
+
+  test("counts the scheduler's later try at a pod that was waiting when the window opened", async () => {
+    expect(await judge(never("FailedScheduling"), tooBig)).toMatch(/^violated: .* at 6m: .*Insufficient memory/);
+    expect(await judge(never("FailedScheduling", { target: "all" }), tooBig)).toMatch(/^held/);
+  });
+
+  test("may be a missed progress deadline", async () => {
+    expect(await judge(never("ProgressDeadlineExceeded"), tooBig)).toMatch(/^violated/);
+  });
+
+  test("may not be misspelt", async () => {
+    await expect(judge(never("FailedSchedulling"))).rejects.toThrow(/no event has the reason/);
+  });
+});

@@ -15,6 +15,8 @@ export interface Ending extends RunEnd {
   /** What is waiting at the end, whether or not for good. */
   blockers: Blocker[];
   loop?: Loop;
+  /** Of a run that was cut off: what still waited when its copy stopped, and whether that copy had come to rest. */
+  outlook?: { lasting: Blocker[]; isFinal: boolean };
 }
 
 const LOOK_AHEAD = { instants: 4000, steps: 100_000, objectsHashed: 1_000_000, instantsBeforeHashing: 16 };
@@ -44,14 +46,15 @@ export function endingOf(world: World): Ending {
   const hasSchedules = dropSchedules(ahead);
   const loop = lookAhead(ahead);
   if (loop) return { ...running, kind: "looping", loop };
-  if (hasWorkAhead(ahead)) return running;
-  if (!hasSchedules) {
-    return MOVING_KINDS.every((kind) => ahead.store.versionOf(kind) === world.store.versionOf(kind)) ? atRest : running;
-  }
+  const isFinal = !hasWorkAhead(ahead);
+  const isStill = MOVING_KINDS.every((kind) => ahead.store.versionOf(kind) === world.store.versionOf(kind));
+  if (isFinal && isStill && !hasSchedules) return atRest;
+  const later = blockers.length > 0 ? blockersOf(ahead) : [];
+  const lasting = blockers.filter((blocker) => later.some((other) => isSameBlock(blocker, other)));
   // A CronJob never lets a run come to rest, but it frees nothing either.
-  const lasting = blockersOf(ahead);
-  const stuck = blockers.filter((blocker) => lasting.some((later) => isSameBlock(blocker, later)));
-  return stuck.length > 0 ? { ...running, kind: "stuck", stuck, blockers: stuck } : running;
+  if (isFinal && hasSchedules && lasting.length > 0)
+    return { ...running, kind: "stuck", stuck: lasting, blockers: lasting };
+  return { ...running, outlook: { lasting, isFinal } };
 }
 
 export function runawayEnding(world: World): Ending {

@@ -1,6 +1,7 @@
 import type { Blocker } from "../engine/blocker.ts";
 import { type Ending, isSameBlock } from "./ending.ts";
 import type { Loop } from "./loop.ts";
+import type { Status } from "./verdicts.ts";
 
 const podsHeldBy = ({ pods }: Blocker): number => pods?.length ?? 0;
 
@@ -21,6 +22,13 @@ export class InputState {
   /** A block that has come to hold up more pods is news. */
   isAsBlocked(blocker: Blocker): boolean {
     return this.#alike(blocker).some((earlier) => podsHeldBy(earlier) >= podsHeldBy(blocker));
+  }
+
+  /** For a run with no expectations: does it leave something stuck or looping that was not so already? */
+  statusOf({ stuck, loop, outlook }: Ending): Status {
+    if (loop) return this.loops(loop) ? "ok" : "failed";
+    if ((outlook?.lasting ?? stuck).every((blocker) => this.isAsBlocked(blocker))) return "ok";
+    return outlook?.isFinal === false ? "inconclusive" : "failed";
   }
 
   loops({ workloads }: Loop): boolean {

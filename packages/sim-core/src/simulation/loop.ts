@@ -16,10 +16,14 @@ export interface Loop {
 }
 
 const MOST_EVIDENCE = 5;
+const REACTION =
+  /^(?:Successful(?:Create|Delete|AttachVolume)|ScalingReplicaSet|Scheduled|FailedScheduling|Unhealthy)$/;
 
 export class LoopObserver {
   readonly #world: World;
   readonly #writes = new Map<string, number>();
+  /** Writers that did more than make up for a pod that went. */
+  readonly #instigators = new Set<string>();
   readonly #workloads = new Set<Ref>();
   readonly #evidence = new Map<string, string>();
 
@@ -40,19 +44,21 @@ export class LoopObserver {
     for (let id = firstEvent; id < log.length; id++) {
       const event = log.get(id)!;
       if (event.type === "Note" && event.reason !== "Action") continue;
+      if (!REACTION.test(event.reason)) this.#instigators.add(describeTask(task));
       const kind = `${event.reason} ${kindOfRef(event.object)}`;
       if (!this.#evidence.has(kind)) this.#evidence.set(kind, `${event.reason} ${event.object}: ${messageOf(event)}`);
       if (store.get(event.object)) this.#noteWorkload(event.object);
     }
   }
 
-  /** A periodic loop is driven by what acts first in a round; any other by what acts most. */
+  /** A periodic loop is driven by what first does more than react; any other by what acts most. */
   describe(periodMs: number): Loop {
     const writers = [...this.#writes];
     if (periodMs === 0) writers.sort(([, a], [, b]) => b - a);
+    const [instigator] = periodMs > 0 ? this.#instigators : [];
     return {
       periodMs,
-      writer: writers[0]?.[0] ?? "scheduler",
+      writer: instigator ?? writers[0]?.[0] ?? "scheduler",
       workloads: [...this.#workloads].sort(),
       evidence: [...this.#evidence.values()].slice(0, MOST_EVIDENCE),
     };

@@ -85,8 +85,7 @@ export function resultOf(simulation: Simulation, { events = true }: ResultOption
     return { name, verdict, detail, declared: declaredFor(scenario, name), location };
   });
   const waits = blockers.map((blocker) => waitOf(world, blocker, prepared.input.isAsBlocked(blocker)));
-  const brokeSomething = kind === "stuck" ? waits.some(({ inInput }) => !inInput) : loop && !prepared.input.loops(loop);
-  const status = expectations.length > 0 ? statusOf(expectations) : brokeSomething ? "failed" : "ok";
+  const status = expectations.length > 0 ? statusOf(expectations) : prepared.input.statusOf(simulation.ending());
   const { evictions, downtimeMs, missingReplicaMs } = harmSoFar(world, scenario.windowOpensAtMs);
 
   return {

@@ -167,3 +167,44 @@ test("a fork has its origin's fingerprint until one of them moves", async () => 
   expect(fork.run().fingerprint()).not.toBe(before);
   expect(origin.fingerprint()).toBe(before);
 });
+
+describe("a run with no expectations that `until` cuts off", () => {
+  const slow = web({ name: "slow", annotations: { "simsched/startup": "5m" } });
+  const hopeless = web({ memory: "9Gi" });
+
+  test("is not ok if a pod that waits would go on waiting", async () => {
+    expect(await resultOf({ workloads: [hopeless, slow], until: "2m" })).toMatchObject({
+      ending: "running",
+      status: "failed",
+    });
+  });
+
+  test("is ok if time alone would mend it", async () => {
+    const job = { name: "batch", kind: "Job", replicas: 3, memory: "3Gi" };
+    expect(await resultOf({ workloads: [job], until: "30s" })).toMatchObject({ ending: "running", status: "ok" });
+  });
+});
+
+test("a periodic loop is put down to what sets it off, not to the controller that makes up for it", async () => {
+  const tolerations = [{ key: "brief", operator: "Exists", effect: "NoExecute", tolerationSeconds: 30 }];
+  const tainted = [{ ...nodes[0], taints: ["brief:NoExecute"] }];
+  const { loop } = await resultOf({
+    nodes: tainted,
+    workloads: [web({ replicas: 1, pod: { tolerations } })],
+    until: "5m",
+  });
+  expect(loop.writer).toMatch(/^taint/);
+});
+
+test("a cordon is given once as the reason for a wait", async () => {
+  const timeline = [
+    { at: "0s", cordon: "node/worker" },
+    { at: "1m", scale: { target: "deployment/web", replicas: 1 } },
+  ];
+  const { waits } = await resultOf({
+    nodes: [{ name: "worker", cpu: 4, memory: "4Gi" }],
+    workloads: [web({ replicas: 0 })],
+    timeline,
+  });
+  expect(waits[0].details).toEqual([["worker", "cordoned"]]);
+});

@@ -20,7 +20,7 @@ export interface Beat {
 
 /** What controllers say of their every move, and notes that are data for other reports. */
 const ROUTINE =
-  /^(?:Successful(?:Create|Delete|AttachVolume)|ScalingReplicaSet|Killing|Pull|Created|Started|Provisioning|ExternalProvisioning|WaitFor|SawCompletedJob|Mutated|AdmissionLatency)/;
+  /^(?:Successful(?:Create|Delete|AttachVolume)|ScalingReplicaSet|Killing|Pull|Created|Started|Provisioning|ExternalProvisioning|WaitFor|SawCompletedJob|Mutated|AdmissionLatency|ZoneRecovered|Node(?:Not)?Schedulable)/;
 
 const ALARMING_NOTES = new Set(["ProgressDeadlineExceeded", "WebhookFailed", "EvictionRefused", "ReplicaSetRefused"]);
 

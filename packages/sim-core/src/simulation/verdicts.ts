@@ -30,7 +30,7 @@ export const unassumed = (notices: readonly Notice[], { assume }: Scenario): Not
   notices.filter(({ kind, id }) => kind === "unmodelled" && !assume.includes(id));
 
 /** Nothing passes while a part of the cluster was left out, or when a loop stopped the clock. */
-export function withDoubts(judgement: Judgement, unmodelled: readonly Notice[], ranAway: boolean): Judgement {
+export function withDoubts(judgement: Judgement, unmodelled: readonly { id: string }[], ranAway: boolean): Judgement {
   if (judgement.verdict !== "held" || (unmodelled.length === 0 && !ranAway)) return judgement;
   const doubt = ranAway
     ? "a runaway loop ended the run early"

@@ -8,7 +8,7 @@ import { fixedTimings } from "../../simulation/fixed-timings.ts";
 import type { Prepared } from "../../simulation/prepare.ts";
 import type { RunResult } from "../../simulation/result.ts";
 import { Simulation } from "../../simulation/simulation.ts";
-import { type Declared, declaredFor, type Status } from "../../simulation/verdicts.ts";
+import { type Declared, declaredFor, type Status, withDoubts } from "../../simulation/verdicts.ts";
 import { CounterexampleShrinker, type DecisiveChoice } from "./counterexample.ts";
 import { type DistinctEnding, endingFrom, endingKey } from "./endings.ts";
 import { formatReplayToken } from "./replay-token.ts";
@@ -58,10 +58,12 @@ const MOST_ENDINGS_LISTED = 100;
 /** What is proved of a scenario that has no expectations. */
 const NOTHING_STUCK = "nothing-newly-stuck";
 
-function verdictsOf({ expectations, ok, ending }: RunResult): { verdict: Verdict; detail: string }[] {
-  return expectations.length > 0
-    ? expectations
-    : [{ verdict: ok ? "held" : "violated", detail: `the run ends ${ending}` }];
+const VERDICTS = { ok: "held", failed: "violated", inconclusive: "inconclusive" } as const;
+
+function verdictsOf({ expectations, status, ending, unmodelled }: RunResult): { verdict: Verdict; detail: string }[] {
+  if (expectations.length > 0) return expectations;
+  const doubts = unmodelled.filter(({ assumed }) => !assumed);
+  return [withDoubts({ verdict: VERDICTS[status], detail: `the run ends ${ending}` }, doubts, false)];
 }
 
 export async function prove(prepared: Prepared, { shouldStop = () => false }: ProveOptions = {}): Promise<ProofResult> {

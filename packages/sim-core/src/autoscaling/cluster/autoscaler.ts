@@ -5,7 +5,7 @@ import type { World } from "../../engine/world.ts";
 import { own } from "../../objects/json.ts";
 import type { SchedulerSettings } from "../../scheduler/config.ts";
 import { strandedForWantOfNodes } from "./blockers.ts";
-import { Cloud } from "./cloud.ts";
+import { Cloud, resumeOrders } from "./cloud.ts";
 import { AUTOSCALER, type Autoscaler } from "./config.ts";
 import { nodeDeleter } from "./deletion.ts";
 import { runScan } from "./loop.ts";
@@ -35,7 +35,12 @@ export function clusterAutoscalerComponents(
     name: AUTOSCALER,
     config,
     watches: inputWatches(flags),
-    hears: hearSchedulingFailure,
+    hears(event, world) {
+      hearSchedulingFailure(event, world);
+      if (event.reason !== "ZoneRecovered") return;
+      for (const group of groups) resumeOrders(world, group);
+      noteChange(world);
+    },
     start(world) {
       noticeUnsimulatedFlags(world, flags);
       noteChange(world);

@@ -9,7 +9,7 @@ import { nodeRef, refOf } from "../../objects/ref.ts";
 import type { Node } from "../../objects/shapes/node.ts";
 import type { PersistentVolume } from "../../objects/shapes/storage.ts";
 import { type NodeGroup, nodeOfGroup } from "./node-group.ts";
-import { learnZones, nextZones } from "./zones.ts";
+import { isCutOff, learnZones, nextZones } from "./zones.ts";
 
 const NAME = "cloud";
 
@@ -43,7 +43,8 @@ export const setLimits = (world: World, group: NodeGroup, limits: Limits): void 
 /** Oldest first. */
 export const ordersOf = (world: World, group: NodeGroup): readonly Order[] => orders.get(world, group.name) ?? [];
 
-export const stockOutOf = (world: World, group: NodeGroup): StockOut | undefined => stockOuts.get(world, group.name);
+export const stockOutOf = (world: World, group: NodeGroup): StockOut | undefined =>
+  stockOuts.get(world, group.name) ?? (isCutOff(world, group) ? "timeout" : undefined);
 
 export function setOrders(world: World, { name }: NodeGroup, open: Order[]): void {
   if (open.length > 0) orders.set(world, name, open);
@@ -63,9 +64,14 @@ export function orderMachines(world: World, group: NodeGroup, count: number, cau
 export const startStockOut = (world: World, group: NodeGroup, failure: StockOut): void =>
   stockOuts.set(world, group.name, failure);
 
-/** Orders that were left open are filled from now. */
 export function endStockOut(world: World, group: NodeGroup): void {
   stockOuts.delete(world, group.name);
+  resumeOrders(world, group);
+}
+
+/** Orders that were left open are filled from now, if machines are to be had. */
+export function resumeOrders(world: World, group: NodeGroup): void {
+  if (stockOutOf(world, group)) return;
   const booting = (order: Order) => ({
     ...order,
     registersAtMs: order.registersAtMs ?? world.nowMs + group.bootTimeMs,
@@ -125,8 +131,9 @@ export class Cloud implements Component {
     const group = this.groups.find(({ name }) => name === groupName)!;
     const open: Order[] = [];
     for (const order of ordersOf(world, group)) {
-      if (order.registersAtMs === world.nowMs) register(world, group, order);
-      else open.push(order);
+      if (order.registersAtMs !== world.nowMs) open.push(order);
+      else if (isCutOff(world, group)) open.push({ ...order, registersAtMs: undefined });
+      else register(world, group, order);
     }
     setOrders(world, group, open);
   }

@@ -15,7 +15,7 @@ import { heldBackUntilMs, nominatedNodeOf, waitingPods } from "./pending.ts";
 import { type Hindrance, type Prospect, prospectsOf } from "./prospects.ts";
 import { Scan } from "./scan.ts";
 import type { Template } from "./templates.ts";
-import { realNodeLike } from "./zones.ts";
+import { isCutOff, realNodeLike } from "./zones.ts";
 
 export interface Reason {
   /** A scheduler plugin, or a rule of the autoscaler such as `NodeGroupMax`. */
@@ -133,7 +133,8 @@ function groupAnswer(scan: Scan, prospect: Prospect, pod: Pod): GroupAnswer {
   for (const hindrance of hindrances) {
     reasons.push({ rule: hindrance.rule, text: describeHindrance(scan, prospect, hindrance) });
   }
-  if (stockOutOf(world, group)) reasons.push({ rule: "StockOut", text: "the provider is out of machines" });
+  if (isCutOff(world, group)) reasons.push({ rule: "ZoneDown", text: "its zone is down" });
+  else if (stockOutOf(world, group)) reasons.push({ rule: "StockOut", text: "the provider is out of machines" });
   if (bootsTooSlowly(group, scan.flags)) {
     const text = `its nodes take ${formatDuration(group.bootTimeMs)} to boot, longer than max-node-provision-time`;
     reasons.push({ rule: "MaxNodeProvisionTime", text });

@@ -1,4 +1,5 @@
 // A group whose nodes start out in several zones spans those zones, and its provider keeps it even between them.
+import { failedZones } from "../../controllers/nodes/liveness.ts";
 import { Table } from "../../engine/table.ts";
 import type { World } from "../../engine/world.ts";
 import { countOf, groupBy } from "../../objects/collections.ts";
@@ -36,9 +37,16 @@ export function learnZones(world: World, group: NodeGroup): void {
   if (zones.length > 1) spannedZones.set(world, group.name, zones);
 }
 
+const isDown = (world: World, labels: Labels | undefined): boolean =>
+  labels?.[ZONE_LABEL] !== undefined && failedZones.get(world, labels[ZONE_LABEL]) === true;
+
+/** Every zone that the group could start a node in has failed. */
+export const isCutOff = (world: World, group: NodeGroup): boolean =>
+  (spannedZones.get(world, group.name) ?? [group.node.metadata.labels]).every((labels) => isDown(world, labels));
+
 /** The zone labels of the group's next nodes; none for a group that has one zone. */
 export function* nextZones(world: World, group: NodeGroup): Generator<Labels | undefined, never> {
-  const zones = spannedZones.get(world, group.name);
+  const zones = spannedZones.get(world, group.name)?.filter((labels) => !isDown(world, labels));
   while (!zones) yield undefined;
   const members = membersOf(world, group);
   const tallies = zones.map((labels) => ({

@@ -31,7 +31,7 @@ const DOWN: Fault = {
     const node = world.store.get<Node>(nodeRef(pod.spec.nodeName!));
     const hold = node && evictionHold(world, node);
     if (hold) return [hold];
-    return world.timerOf(TAINT_EVICTION, refOf(pod)) === undefined ? ["Nothing is due to evict them."] : [];
+    return world.timerOf(TAINT_EVICTION, refOf(pod)) === undefined ? ["No eviction is due."] : [];
   },
 };
 const STUCK_TERMINATING: Fault = {

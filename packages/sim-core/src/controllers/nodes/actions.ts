@@ -13,6 +13,7 @@ import type { Node } from "../../objects/shapes/node.ts";
 import { ZONE_LABEL } from "../../objects/well-known.ts";
 import { setCordon, startDrain } from "../disruption/drain.ts";
 import { failNode, recoverNode } from "./health.ts";
+import { failedZones } from "./liveness.ts";
 import { startUpgrade } from "./upgrade.ts";
 
 /** Gives `Node/name` or `Zone/name`. */
@@ -29,12 +30,21 @@ const placeField = z.string().transform((text, context): Ref => {
 
 const zoneOf = (node: Node) => node.metadata.labels?.[ZONE_LABEL];
 
-function nodesAt(world: World, place: Ref): Ref[] {
-  const isZone = kindOfRef(place) === "Zone";
+const isZoneRef = (place: Ref) => kindOfRef(place) === "Zone";
+
+/** The autoscaler or an upgrade may have removed it, which whoever wrote the timeline could not foresee. */
+const wasThere = (world: World, place: Ref): boolean =>
+  isZoneRef(place)
+    ? failedZones.get(world, nameOfRef(place)) === true
+    : world.log.all().some(({ object, reason }) => object === place && reason !== "Action");
+
+function nodesAt(world: World, place: Ref, mayBeGone: boolean): Ref[] {
+  const isZone = isZoneRef(place);
   if (!isZone && world.store.get(place)) return [place];
   const nodes = world.store.list<Node>("Node");
   const inZone = isZone ? nodes.filter((node) => zoneOf(node) === nameOfRef(place)) : [];
   if (inZone.length > 0) return inZone.map(refOf);
+  if (mayBeGone && wasThere(world, place)) return [];
   const known = new Set(nodes.flatMap((node) => (isZone ? (zoneOf(node) ?? []) : node.metadata.name)));
   const noun = isZone ? "zone" : "node";
   throw new InputError({
@@ -43,18 +53,39 @@ function nodesAt(world: World, place: Ref): Ref[] {
   });
 }
 
-function onEachNode(verb: string, act: (world: World, node: Ref) => void): Action<Ref> {
+interface Manner {
+  /** It takes back an earlier action, so there is nothing to do for a node that has gone since. */
+  undoes?: boolean;
+  onZone?(world: World, zone: string): void;
+}
+
+function onEachNode(
+  verb: string,
+  act: (world: World, node: Ref) => void,
+  { undoes = false, onZone }: Manner = {},
+): Action<Ref> {
   return {
     schema: placeField,
     describe: (place) => `${verb} ${place}`,
     perform(place, world) {
       const { cause } = world;
-      for (const node of nodesAt(world, place)) {
+      for (const node of nodesAt(world, place, undoes)) {
         act(world, node);
         world.cause = cause;
       }
+      if (isZoneRef(place)) onZone?.(world, nameOfRef(place));
     },
   };
+}
+
+function recoverZone(world: World, zone: string): void {
+  failedZones.delete(world, zone);
+  world.report({
+    type: "Note",
+    reason: "ZoneRecovered",
+    object: `Zone/${zone}`,
+    message: "new nodes can start there again",
+  });
 }
 
 const isZero = (amount: number | string | undefined) => Number.parseInt(String(amount), 10) === 0;
@@ -62,7 +93,7 @@ const isZero = (amount: number | string | undefined) => Number.parseInt(String(a
 const upgrade = defineAction({
   schema: z
     .strictObject({
-      nodes: selectorField.optional(),
+      nodes: z.preprocess((input) => (input === "all" ? {} : input), selectorField).optional(),
       surge: countOrPercentField.default(0),
       maxUnavailable: countOrPercentField.optional(),
       downtime: durationField.prefault("2m"),
@@ -97,9 +128,9 @@ const upgrade = defineAction({
 
 export const nodeActions = {
   cordon: onEachNode("cordon", (world, node) => setCordon(world, node, true)),
-  uncordon: onEachNode("uncordon", (world, node) => setCordon(world, node, false)),
+  uncordon: onEachNode("uncordon", (world, node) => setCordon(world, node, false), { undoes: true }),
   drain: onEachNode("drain", startDrain),
   upgrade,
-  fail: onEachNode("fail", failNode),
-  recover: onEachNode("recover", recoverNode),
+  fail: onEachNode("fail", failNode, { onZone: (world, zone) => failedZones.set(world, zone, true) }),
+  recover: onEachNode("recover", recoverNode, { undoes: true, onZone: recoverZone }),
 };

@@ -11,6 +11,9 @@ export const KUBELET_RESTART = "kubelet-restart";
 /** Nodes whose kubelet has stopped. */
 export const silentNodes = new Table<true>("silent-nodes", { followsObject: true });
 
+/** By name. No new node comes up in them either. */
+export const failedZones = new Table<true>("failed-zones");
+
 /** Pods whose node has been deleted, or never was. A node that a dump merely leaves out is taken to be well. */
 export const orphanedPods = new Table<true>("orphaned-pods", { followsObject: true });
 

@@ -9,7 +9,10 @@ import { formatSelector } from "../../objects/selector-text.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import { judgeMembersAtClose } from "../at-close.ts";
 import { defineCheck, held, violated } from "../check.ts";
+import { runsToCompletion } from "../members.ts";
 import { targetField } from "../target.ts";
+
+const nodesOf = (pods: readonly Pod[]) => foldedNames(new Set(pods.map(({ spec }) => spec.nodeName!)));
 
 export const placed = defineCheck({
   schema: z.strictObject({
@@ -28,6 +31,10 @@ export const placed = defineCheck({
         const node = store.get(nodeRef(spec.nodeName!));
         return node !== undefined && matchesSelector(nodeSelector, node.metadata.labels);
       };
+      const hasRunElsewhere = (pod: Pod) => pod.status.phase === "Succeeded" && !isThere(pod);
+      const strays =
+        pods.length + wanted === 0 && runsToCompletion(subject) ? store.podsOf(subject).filter(hasRunElsewhere) : [];
+      if (strays.length > 0) return violated(`${subject} has finished, and ran on ${nodesOf(strays)}`);
       const elsewhere = running.filter((pod) => !isThere(pod));
       const there = running.length - elsewhere.length;
       const total = Math.max(wanted, pods.length);
@@ -36,8 +43,7 @@ export const placed = defineCheck({
       const fact = `${subject}: ${there} of ${total} run${labels && ` on nodes with ${labels}`}`;
       if (there >= needed) return held(fact);
       const reasons = [
-        elsewhere.length > 0 &&
-          `${elsewhere.length} on ${foldedNames(new Set(elsewhere.map(({ spec }) => spec.nodeName!)))}`,
+        elsewhere.length > 0 && `${elsewhere.length} on ${nodesOf(elsewhere)}`,
         total > running.length && `${total - running.length} not running`,
         needed !== total && `${needed} needed`,
       ];
