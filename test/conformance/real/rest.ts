@@ -1,11 +1,12 @@
 // When a real cluster may be called at rest. Silence alone would not do on a slow machine, nor with timers running.
+import type { FullJob } from "@simsched/core/controllers/job/job-state";
 import { conditionOf, hasCondition } from "@simsched/core/objects/conditions";
 import { SECOND_MS } from "@simsched/core/objects/duration";
 import { isActive, isTerminating, isUnscheduled } from "@simsched/core/objects/pod-state";
 import type { KubeObject } from "@simsched/core/objects/shapes/meta";
 import type { Node } from "@simsched/core/objects/shapes/node";
 import type { Pod } from "@simsched/core/objects/shapes/pod";
-import type { Deployment, Job } from "@simsched/core/objects/shapes/workloads";
+import type { Deployment } from "@simsched/core/objects/shapes/workloads";
 import type { ControlPlane } from "../control-plane.ts";
 import type { Mirror } from "./mirror.ts";
 
@@ -32,12 +33,16 @@ export async function isSchedulerIdle(plane: ControlPlane): Promise<boolean> {
   return ["active", "backoff"].every((queue) => !metrics.get(`scheduler_pending_pods{queue="${queue}"}`));
 }
 
-function jobTimerMs(job: Job): number {
+function jobTimerMs(job: FullJob): number {
   if (hasCondition(job, "Complete") || hasCondition(job, "Failed")) return 0;
-  const failed = job.status?.failed ?? 0;
-  const awaitsPods = !job.spec.suspend && (job.status?.active ?? 0) < (job.spec.parallelism ?? 1);
-  const backoffMs = failed > 0 && awaitsPods ? FIRST_JOB_BACKOFF_MS * 2 ** (failed - 1) : 0;
-  return BATCH_MS + Math.max(backoffMs, (job.spec.activeDeadlineSeconds ?? 0) * SECOND_MS);
+  const { parallelism = 1, completions, suspend, podFailurePolicy, activeDeadlineSeconds = 0 } = job.spec;
+  const { active = 0, succeeded = 0, failed = 0 } = job.status ?? {};
+  const workLeft = completions === undefined ? (succeeded > 0 ? 0 : parallelism) : completions - succeeded;
+  const awaitsPods = !suspend && active < Math.min(parallelism, workLeft);
+  // Failures that a policy ignores are in no status, and still lengthen the backoff.
+  const failures = failed + (podFailurePolicy ? parallelism : 0);
+  const backoffMs = awaitsPods && failures > 0 ? FIRST_JOB_BACKOFF_MS * 2 ** (failures - 1) : 0;
+  return BATCH_MS + Math.max(backoffMs, activeDeadlineSeconds * SECOND_MS);
 }
 
 function tolerationsMs(pod: Pod, mirror: Mirror): number[] {
@@ -55,7 +60,7 @@ export function longestTimerMs(mirror: Mirror): number {
     mirror.list("PersistentVolumeClaim").length > 0 ? 2 * BATCH_MS : 0,
     activePods.some(isUnscheduled) ? BATCH_MS : 0,
     ...ROLLING_KINDS.flatMap((kind) => mirror.list<Deployment>(kind).map(minReadyMs)),
-    ...mirror.list<Job>("Job").map(jobTimerMs),
+    ...mirror.list<FullJob>("Job").map(jobTimerMs),
     ...activePods.flatMap((pod) => tolerationsMs(pod, mirror)),
   );
 }
