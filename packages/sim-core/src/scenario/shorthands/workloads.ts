@@ -1,8 +1,9 @@
 import * as z from "zod";
 import { countField, durationField, labelsField, quantityField } from "../../objects/field-schemas.ts";
 import { type FieldPath, InputError } from "../../objects/input-error.ts";
-import type { JsonMap } from "../../objects/json.ts";
+import { type JsonMap, nested, valueAt } from "../../objects/json.ts";
 import { kindNamed } from "../../objects/kinds.ts";
+import { memoByIdentity } from "../../objects/memo.ts";
 import { PatchError } from "../../objects/patches/patch-error.ts";
 import { strategicMerge } from "../../objects/patches/strategic-merge.ts";
 import type { KubeObject, Labels } from "../../objects/shapes/meta.ts";
@@ -12,7 +13,6 @@ import type { Entry } from "../format/section.ts";
 import { MOST_REPLICAS } from "../limits.ts";
 import { withProvenance } from "../manifests/provenance.ts";
 import { withoutNulls } from "../manifests/tidy.ts";
-import { nested, valueAt } from "../paths.ts";
 import type { Origin } from "../text/origin.ts";
 import { spreadField } from "./spread.ts";
 
@@ -102,7 +102,7 @@ function fieldOfWorkload({ value: entry, origin, written }: Entry<WorkloadEntry>
   return entry.pod && String(rest[0]) in entry.pod ? origin.at("pod", ...rest) : origin;
 }
 
-export function expandWorkload(written: Entry<WorkloadEntry>): KubeObject {
+function expand(written: Entry<WorkloadEntry>): KubeObject {
   const { name, namespace, kind, annotations, pod, spec } = written.value;
   const shared = { labels: { app: name, ...written.value.labels }, ...(annotations && { annotations }) };
   const { apiVersion } = kindNamed(kind)!;
@@ -124,3 +124,6 @@ export function expandWorkload(written: Entry<WorkloadEntry>): KubeObject {
   }
   return withProvenance(object, (path) => fieldOfWorkload(written, path));
 }
+
+/** Variants get the same object, and so share its defaults, its validation and its hashes. */
+export const expandWorkload = memoByIdentity(expand);
