@@ -1,5 +1,6 @@
 // A request's way through the chain, in the API server's order, up to the quota. It reads the cluster and leaves no
 // trace in it, so that a decision can be kept and given again to the next replica.
+
 import type { AdmissionRequest } from "../engine/api.ts";
 import type { Notice } from "../engine/notices.ts";
 import type { World } from "../engine/world.ts";
@@ -16,7 +17,7 @@ import { caveatsOf } from "./caveats.ts";
 import { API_DEFAULTS, type Draft, LABEL_KEYS, written } from "./draft.ts";
 import { isSameOutcome } from "./order/edits.ts";
 import { coverageNotice, raceNotice } from "./order/notices.ts";
-import type { Policy } from "./policy.ts";
+import { contextOf, type Policy } from "./policy.ts";
 import { PolicyRun } from "./policy-run.ts";
 import { aggregated, isRefusal, subjectOf, withStandInName } from "./refusal.ts";
 import type { PolicyGroup, Route } from "./routes.ts";
@@ -105,8 +106,8 @@ function withCulprits(draft: Draft): Draft {
 
 export function decide(request: AdmissionRequest, itinerary: Itinerary, world: World): Decision {
   const { builtins, route, extras, calls, policiesOnly } = itinerary;
-  const context = { store: world.store, unixMs: world.wiring.calendar.epochMs + world.nowMs };
-  const run = new PolicyRun(request, context, calls, !policiesOnly);
+
+  const run = new PolicyRun(request, contextOf(world), calls, !policiesOnly);
   const settled = (draft: Draft) => (policiesOnly ? draft : defaulted(draft));
   const noted = (draft: Draft, group: PolicyGroup): Draft => ({
     ...draft,

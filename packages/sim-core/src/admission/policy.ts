@@ -1,6 +1,8 @@
 // What the chain needs of a policy engine. The engines are pure: they read the cluster and never write it.
+
 import type { AdmissionRequest } from "../engine/api.ts";
 import type { StoreReader } from "../engine/store.ts";
+import type { World } from "../engine/world.ts";
 import type { FieldPath } from "../objects/input-error.ts";
 import type { Ref } from "../objects/ref.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
@@ -10,6 +12,14 @@ export interface PolicyContext {
   /** Unix time, for expressions that ask what time it is. */
   unixMs: number;
 }
+
+export const contextOf = ({ store, wiring, nowMs }: World): PolicyContext => ({
+  store,
+  unixMs: wiring.calendar.epochMs + nowMs,
+});
+
+/** Where the copy that autogen makes of a rule for pods finds the pod. */
+export type TemplatePath = "spec.template" | "spec.jobTemplate.spec.template";
 
 export interface RuleOutcome {
   /** Empty for a policy that has no named rules. */

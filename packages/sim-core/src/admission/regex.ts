@@ -1,5 +1,7 @@
 // Go's regular expressions, for both policy engines. RE2 never backtracks, so its work is known before it starts.
+
 import { RE2JS, RE2JSException } from "re2js";
+import { memoByValue } from "../objects/memo.ts";
 
 /** A pattern that Go would refuse, or a match that is over the budget. */
 export class RegexError extends Error {
@@ -12,8 +14,6 @@ const LARGEST_EXPANSION = 20_000;
 const MOST_STEPS = 50_000_000;
 const LONGEST_RESULT = 4_000_000;
 const MOST_REMEMBERED = 500;
-
-const compiled = new Map<string, RE2JS>();
 
 const PIECE = /\\[xpP]\{\w*\}|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*\]?|\{(\d+)(?:,(\d*))?\}|./gs;
 
@@ -33,21 +33,16 @@ function expandedSize(pattern: string): number {
   return size;
 }
 
-function compile(pattern: string): RE2JS {
-  const known = compiled.get(pattern);
-  if (known) return known;
+const compile = memoByValue((pattern): RE2JS => {
   if (pattern.length > LONGEST_PATTERN || expandedSize(pattern) > LARGEST_EXPANSION) {
     throw new RegexError("error parsing regexp: expression too large");
   }
   try {
-    const regex = RE2JS.compile(pattern);
-    if (compiled.size >= MOST_REMEMBERED) compiled.clear();
-    compiled.set(pattern, regex);
-    return regex;
+    return RE2JS.compile(pattern);
   } catch (error) {
     throw error instanceof RE2JSException ? new RegexError(error.message) : error;
   }
-}
+}, MOST_REMEMBERED);
 
 /** The most work that one search can take. Throws `RegexError` for a bad pattern. */
 export const regexSteps = (pattern: string, text: string): number => compile(pattern).programSize() * (text.length + 1);

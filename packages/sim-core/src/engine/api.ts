@@ -1,4 +1,5 @@
 // The verbs of the API server. Components create, update and delete through these, as real ones do.
+
 import { withCondition } from "../objects/conditions.ts";
 import { SECOND_MS } from "../objects/duration.ts";
 import { deepEqual, deepFreeze } from "../objects/json.ts";
@@ -7,6 +8,7 @@ import { type DisruptionReason, holdsNode } from "../objects/pod-state.ts";
 import { type Ref, refOf } from "../objects/ref.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
 import type { Pod } from "../objects/shapes/pod.ts";
+import { DEFAULT_GRACE_SECONDS } from "../objects/well-known.ts";
 import { isPod } from "../objects/workload.ts";
 import type { FieldOfObject } from "./blocker.ts";
 import { generateName } from "./names.ts";
@@ -38,8 +40,6 @@ export type Answer<T = KubeObject> = { admitted: true; object: T } | Refusal;
 
 /** The admission chain. It decides; the caller stores. */
 export type Admit = (request: AdmissionRequest, world: World) => Answer;
-
-const DEFAULT_GRACE_SECONDS = 30;
 
 function storageRefusal(object: KubeObject, fault: "already exists" | "not found"): Refusal {
   const resource = [pluralOf(object.kind), groupOf(object.apiVersion)].filter(Boolean).join(".");

@@ -1,28 +1,23 @@
 import { SECOND_MS } from "../objects/duration.ts";
+import { memoByValue } from "../objects/memo.ts";
 import type { Timestamp } from "../objects/shapes/meta.ts";
 
-const MOST_REMEMBERED = 10_000;
+/** Every run and every fork goes through much the same seconds. */
+const timestampOfSecond = memoByValue((unixSecond: number) =>
+  new Date(unixSecond * SECOND_MS).toISOString().replace(".000", ""),
+);
 
 /** Converts between virtual time, which starts at 0, and the timestamps on objects. */
 export class Calendar {
   /** The Unix time of instant 0. */
   readonly epochMs: number;
-  /** By Unix second. Every run and every fork goes through much the same ones. */
-  readonly #timestamps = new Map<number, Timestamp>();
 
   constructor(epochMs: number) {
     this.epochMs = epochMs;
   }
 
   timestampOf(atMs: number): Timestamp {
-    const second = Math.floor((this.epochMs + atMs) / SECOND_MS);
-    let timestamp = this.#timestamps.get(second);
-    if (timestamp === undefined) {
-      if (this.#timestamps.size === MOST_REMEMBERED) this.#timestamps.clear();
-      timestamp = new Date(second * SECOND_MS).toISOString().replace(".000", "");
-      this.#timestamps.set(second, timestamp);
-    }
-    return timestamp;
+    return timestampOfSecond(Math.floor((this.epochMs + atMs) / SECOND_MS));
   }
 
   /** Negative for a time before the run. */

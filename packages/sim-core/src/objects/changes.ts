@@ -12,7 +12,7 @@ export interface FieldChange {
 const nameOf = (item: unknown) => (isMap(item) ? item.name : undefined);
 
 /** Where another version of the list has this item: under the same name, or else with the same content. */
-export function counterpartIn(list: readonly unknown[], item: unknown): number {
+function counterpartIn(list: readonly unknown[], item: unknown): number {
   const name = nameOf(item);
   const equal = list.findIndex((other) => deepEqual(other, item));
   return equal >= 0 || name === undefined ? equal : list.findIndex((other) => nameOf(other) === name);

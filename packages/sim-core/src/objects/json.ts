@@ -1,4 +1,5 @@
 // Plain data, as parsed from YAML or JSON.
+import type { FieldPath } from "./input-error.ts";
 
 export type JsonMap = Record<string, unknown>;
 
@@ -8,6 +9,19 @@ export const isMap = (value: unknown): value is JsonMap =>
 /** Reads a key that the user chose; `constructor` and `__proto__` are keys like any other. */
 export const own = <T>(map: Readonly<Record<string, T>> | undefined, key: string): NoInfer<T> | undefined =>
   map !== undefined && Object.hasOwn(map, key) ? map[key] : undefined;
+
+/** Undefined where the way ends early. */
+export function valueAt(value: unknown, path: FieldPath): unknown {
+  const step = (part: unknown, key: string | number) => {
+    if (Array.isArray(part)) return typeof key === "number" ? part[key] : undefined;
+    return isMap(part) ? own(part, String(key)) : undefined;
+  };
+  return path.reduce(step, value);
+}
+
+/** The smallest map that has the value at that path. */
+export const nested = (path: FieldPath, value: JsonMap): JsonMap =>
+  path.reduceRight<JsonMap>((inner, key) => ({ [key]: inner }), value);
 
 /** Writes a key that the user chose, without ever reaching a prototype. */
 export function setOwn<T>(map: Record<string, T>, key: string, value: NoInfer<T>): void {

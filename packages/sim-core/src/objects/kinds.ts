@@ -38,6 +38,8 @@ const CATALOG: Record<string, string> = {
 
 export const groupOf = (apiVersion: string): string => apiVersion.slice(0, Math.max(0, apiVersion.indexOf("/")));
 
+export const versionOf = (apiVersion: string): string => apiVersion.slice(apiVersion.indexOf("/") + 1);
+
 /** The resource name, by the rule that API servers use when a kind declares none. */
 export function pluralOf(kind: string): string {
   const lower = kind.toLowerCase();

@@ -24,3 +24,21 @@ export function memoOfLatest<Key extends object, Value>(compute: (key: Key, deta
     return value;
   };
 }
+
+const LONGEST_REMEMBERED = 10_000;
+
+/** For texts and numbers, of which an input spells few distinct ones many times over. When full, it starts afresh. */
+export function memoByValue<Value, Key extends string | number = string>(
+  compute: (key: Key) => Value,
+  mostRemembered = 10_000,
+): (key: Key) => Value {
+  const known = new Map<Key, Value>();
+  return (key) => {
+    const found = known.get(key);
+    if (found !== undefined || known.has(key)) return found as Value;
+    const value = compute(key);
+    if (known.size >= mostRemembered) known.clear();
+    if (typeof key === "number" || key.length <= LONGEST_REMEMBERED) known.set(key, value);
+    return value;
+  };
+}

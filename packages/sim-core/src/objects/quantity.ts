@@ -1,4 +1,5 @@
 // Kubernetes quantities, parsed exactly and rounded up as the API rounds them.
+import { memoByValue } from "./memo.ts";
 import type { Quantity } from "./shapes/meta.ts";
 
 export type QuantityFormat = "binary" | "decimal" | "exponent";
@@ -12,10 +13,9 @@ export interface ExactQuantity {
 const SYNTAX = /^([+-]?)(\d*)(?:\.(\d*))?(?:([KMGTPE]i)|[eE]([+-]?\d{1,3})|([numkMGTPE]))?$/;
 const BINARY_SUFFIXES = ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
 const DECIMAL_SUFFIXES = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
-const NANOS_PER_UNIT = 10n ** 9n;
+export const NANOS_PER_UNIT = 10n ** 9n;
 const NANOS_PER_MILLI = 10n ** 6n;
 const LONGEST_TEXT = 64;
-const MOST_REMEMBERED = 10_000;
 
 /** Rounds away from zero. */
 const divideUp = (a: bigint, b: bigint): bigint => (a < 0n ? a - b + 1n : a + b - 1n) / b;
@@ -52,21 +52,22 @@ function factorOut(value: bigint, base: bigint, mostSteps: number): [digits: big
   return [digits, steps];
 }
 
-/** Clusters spell few distinct quantities many times over. */
-function converter<Amount>(convert: (nanos: bigint) => Amount): (quantity: Quantity) => Amount {
-  const known = new Map<Quantity, Amount>();
-  return (quantity) => {
-    let amount = known.get(quantity);
-    if (amount === undefined) {
-      const exact = parseQuantity(quantity);
-      if (!exact) throw new Error(`an invalid quantity got past validation: ${quantity}`);
-      amount = convert(exact.nanos);
-      if (known.size >= MOST_REMEMBERED) known.clear();
-      known.set(quantity, amount);
-    }
-    return amount;
-  };
-}
+const converter = <Amount>(convert: (nanos: bigint, format: QuantityFormat) => Amount) =>
+  memoByValue((quantity: Quantity) => {
+    const exact = parseQuantity(quantity);
+    if (!exact) throw new Error(`an invalid quantity got past validation: ${quantity}`);
+    return convert(exact.nanos, exact.format);
+  });
+
+const isReadable = memoByValue((quantity: Quantity) => parseQuantity(quantity) !== undefined);
+
+export const isQuantity = (value: unknown): boolean =>
+  (typeof value === "string" || typeof value === "number") && isReadable(value);
+
+/** As the API server stores an amount of a resource: rounded up to thousandths, in its canonical text. */
+export const storedSpelling = converter((nanos, format) =>
+  formatQuantity({ nanos: divideUp(nanos, NANOS_PER_MILLI) * NANOS_PER_MILLI, format }),
+);
 
 /** Whole units (bytes, devices), rounded up. */
 export const wholeValue = converter((nanos) => Number(divideUp(nanos, NANOS_PER_UNIT)));

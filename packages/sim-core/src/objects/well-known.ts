@@ -1,13 +1,24 @@
-// Names with a fixed meaning that more than one component reads.
+// Names and values with a fixed meaning that more than one component reads.
 
 export const HOSTNAME_LABEL = "kubernetes.io/hostname";
 export const ZONE_LABEL = "topology.kubernetes.io/zone";
 export const REGION_LABEL = "topology.kubernetes.io/region";
+export const NAMESPACE_NAME_LABEL = "kubernetes.io/metadata.name";
 
 export const UNSCHEDULABLE_TAINT = "node.kubernetes.io/unschedulable";
 export const NOT_READY_TAINT = "node.kubernetes.io/not-ready";
 export const UNREACHABLE_TAINT = "node.kubernetes.io/unreachable";
 
+export const DEFAULT_GRACE_SECONDS = 30;
+export const HIGHEST_USER_PRIORITY = 1_000_000_000;
+
+/** The two fields of each kind of affinity. */
+export const REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution";
+export const PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution";
+
+export const LAST_APPLIED_ANNOTATION = "kubectl.kubernetes.io/last-applied-configuration";
+/** The name of a container follows. */
+export const APP_ARMOR_ANNOTATION = "container.apparmor.security.beta.kubernetes.io/";
 export const MIRROR_POD_ANNOTATION = "kubernetes.io/config.mirror";
 /** The scheduler sets it on a claim that waits for its first consumer; the provisioner acts on it. */
 export const SELECTED_NODE_ANNOTATION = "volume.kubernetes.io/selected-node";

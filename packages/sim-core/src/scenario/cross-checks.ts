@@ -1,5 +1,7 @@
 // Mistakes that show only once a variant is put together: names that lead nowhere.
+
 import { formatDuration } from "../objects/duration.ts";
+import { valueAt } from "../objects/json.ts";
 import { suggestionFor } from "../objects/nearest.ts";
 import { controllerRefOf, kindOfRef, nameOfRef, nodeRef, type Ref, refOf } from "../objects/ref.ts";
 import { shapeProblems } from "../objects/validation/shape.ts";
@@ -11,7 +13,6 @@ import { MOST_NODES, MOST_REPLICAS } from "./limits.ts";
 import { isLive } from "./manifests/live.ts";
 import { problemIn } from "./manifests/provenance.ts";
 import { isPolicy } from "./manifests/relevance.ts";
-import { valueAt } from "./paths.ts";
 import type { Origin } from "./text/origin.ts";
 import { objectsAppliedBy, targetOf } from "./timeline/actions.ts";
 import { invalidAsWritten } from "./timeline/user-request.ts";

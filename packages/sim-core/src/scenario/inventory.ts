@@ -1,7 +1,8 @@
 // The objects of one variant, built up a layer at a time.
+
 import type { NodeGroup } from "../autoscaling/cluster/node-group.ts";
 import { formatLocation, InputError } from "../objects/input-error.ts";
-import { deepEqual } from "../objects/json.ts";
+import { deepEqual, valueAt } from "../objects/json.ts";
 import { isKnownKind } from "../objects/kinds.ts";
 import { suggestionFor } from "../objects/nearest.ts";
 import { controllerRefOf, kindOfRef, nodeRef, type Ref, refOf } from "../objects/ref.ts";
@@ -17,7 +18,6 @@ import { checkDeschedulerPolicy } from "./manifests/descheduler-policy.ts";
 import { isLive } from "./manifests/live.ts";
 import { originOf, problemIn, withProvenance } from "./manifests/provenance.ts";
 import { strayFields } from "./manifests/stray-fields.ts";
-import { valueAt } from "./paths.ts";
 import { expandNodeGroup, type NodeGroupEntry } from "./shorthands/node-groups.ts";
 import { expandNodes, type NodesEntry, namesOfNodes } from "./shorthands/nodes.ts";
 import { expandWorkload, type WorkloadEntry } from "./shorthands/workloads.ts";

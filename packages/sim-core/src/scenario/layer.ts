@@ -1,13 +1,13 @@
 // The base of a scenario, or one variant: read and checked by itself, but not yet laid over the others.
+
 import type { Expectation } from "../expectations/expectation.ts";
 import { countOf } from "../objects/collections.ts";
-import { isMap, type JsonMap } from "../objects/json.ts";
+import { isMap, type JsonMap, valueAt } from "../objects/json.ts";
 import { makeRef, type Ref } from "../objects/ref.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
 import { mapField } from "./format/fields.ts";
 import { type Inherited, layerSchema } from "./format/schema.ts";
 import type { Entry, Section } from "./format/section.ts";
-import { valueAt } from "./paths.ts";
 import type { Reader } from "./reader.ts";
 import type { TimelineEntry } from "./scenario.ts";
 import type { NodeGroupEntry } from "./shorthands/node-groups.ts";

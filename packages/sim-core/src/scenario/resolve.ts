@@ -1,7 +1,7 @@
 // Lays a variant's layers over each other to make the scenario that is simulated.
 
 import type { Notice } from "../engine/notices.ts";
-import { deepFreeze } from "../objects/json.ts";
+import { deepFreeze, valueAt } from "../objects/json.ts";
 import { mergePatch } from "../objects/patches/merge-patch.ts";
 import { refOf } from "../objects/ref.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
@@ -16,7 +16,6 @@ import { originOf } from "./manifests/provenance.ts";
 import { noticesOnLeftOut, relevanceAmong, withoutStrays } from "./manifests/relevance.ts";
 import { noticesOnUpdates, UNCONFIRMED_GROUPS } from "./manifests/snapshot.ts";
 import { unmodelledAmong } from "./manifests/unmodelled.ts";
-import { valueAt } from "./paths.ts";
 import type { Resolved, Scenario, TimelineEntry } from "./scenario.ts";
 import { type Settings, settingsSchema } from "./settings.ts";
 import { autopilotGroups } from "./shorthands/autopilot-groups.ts";

@@ -1,17 +1,18 @@
 // The cluster at time 0: what is already there, what is created and in which order, and what date it is.
+
 import type { RunningWorkload } from "../controllers/adoption/running-workload.ts";
 import { Calendar } from "../engine/calendar.ts";
 import { SECOND_MS } from "../objects/duration.ts";
-import { deepFreeze, isMap } from "../objects/json.ts";
+import { deepFreeze, isMap, valueAt } from "../objects/json.ts";
 import { makeRef, type Ref } from "../objects/ref.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
 import type { StatefulSet } from "../objects/shapes/workloads.ts";
+import { NAMESPACE_NAME_LABEL } from "../objects/well-known.ts";
 import { isPod, isWorkload, podSpecOf } from "../objects/workload.ts";
 import type { Inventory } from "./inventory.ts";
 import { isLive } from "./manifests/live.ts";
 import { withMetadata } from "./manifests/provenance.ts";
 import { isPolicy } from "./manifests/relevance.ts";
-import { valueAt } from "./paths.ts";
 
 export const DEFAULT_EPOCH_MS = Date.UTC(2025, 0, 1);
 const STATUS_TIMES = ["startTime", "completionTime", "lastScheduleTime", "lastScaleTime"];
@@ -78,7 +79,7 @@ export function undeclaredNamespaces(objects: readonly KubeObject[], later: read
     .map((name) => ({
       apiVersion: "v1",
       kind: "Namespace",
-      metadata: { name, labels: { "kubernetes.io/metadata.name": name } },
+      metadata: { name, labels: { [NAMESPACE_NAME_LABEL]: name } },
       status: { phase: "Active" },
     }));
 }

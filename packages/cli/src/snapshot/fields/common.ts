@@ -1,5 +1,7 @@
 // Metadata, selectors and quantities.
+
 import { groupOf, KNOWN_KINDS } from "@simsched/core/objects/kinds";
+import { APP_ARMOR_ANNOTATION, LAST_APPLIED_ANNOTATION } from "@simsched/core/objects/well-known";
 import { NAMESPACE_PLACEMENT } from "@simsched/core/scenario/manifests/unmodelled";
 import { allOf, entries, fields, key, name, type Rule, type Trimming, text } from "./rules.ts";
 
@@ -25,8 +27,6 @@ const NAMING_ANNOTATION = new RegExp(
     String.raw`cluster-autoscaler\.kubernetes\.io/safe-to-evict-local-volumes`,
   ].join("|")})$`,
 );
-const APP_ARMOR_ANNOTATION = "container.apparmor.security.beta.kubernetes.io/";
-const LAST_APPLIED_ANNOTATION = "kubectl.kubernetes.io/last-applied-configuration";
 
 export const annotations = entries((field, value, trimming) => {
   if (PLAIN_ANNOTATION.test(field)) return [field, value];

@@ -1,7 +1,9 @@
 // Pods and their templates. Env values, commands, arguments and whatever else is free text have no rule here.
+
 import { isSameTemplate, templateHash } from "@simsched/core/controllers/owned/template";
 import { isMap } from "@simsched/core/objects/json";
 import type { PodTemplate } from "@simsched/core/objects/shapes/pod";
+import { PREFERRED, REQUIRED } from "@simsched/core/objects/well-known";
 import { TRIMMED_ANNOTATION } from "@simsched/core/scenario/manifests/snapshot";
 import {
   conditions,
@@ -17,9 +19,6 @@ import {
 } from "./common.ts";
 import { allOf, asIs, fields, key, name, presence, type Rule, unlessAnonymous } from "./rules.ts";
 import { claimSpec, volumeSources } from "./storage.ts";
-
-const REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution";
-const PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution";
 
 const named = fields("optional", { name });
 const port: Rule = (value, trimming) => (typeof value === "string" ? trimming.name(value) : value);

@@ -1,5 +1,7 @@
 // The controls of the baseline and restricted standards, each with the API server's words for a breach.
+
 import type { Container, Pod, PodSpec } from "../../objects/shapes/pod.ts";
+import { BASELINE_CAPABILITIES, CONFINED_PROFILES, SAFE_SYSCTLS, SELINUX_TYPES } from "../security-lists.ts";
 
 interface SecurityContext {
   privileged?: boolean;
@@ -25,19 +27,9 @@ interface Subject {
 /** Gives the details of a breach. */
 type Control = (subject: Subject) => string | undefined;
 
-const words = (text: string) => new Set(text.split(/\s+/));
-const BASELINE_CAPABILITIES = words(
-  "AUDIT_WRITE CHOWN DAC_OVERRIDE FOWNER FSETID KILL MKNOD NET_BIND_SERVICE SETFCAP SETGID SETPCAP SETUID SYS_CHROOT",
+const RESTRICTED_VOLUMES = new Set(
+  "name configMap csi downwardAPI emptyDir ephemeral image persistentVolumeClaim projected secret".split(" "),
 );
-const SAFE_SYSCTLS = words(`kernel.shm_rmid_forced net.ipv4.ip_local_port_range net.ipv4.tcp_syncookies
-  net.ipv4.ping_group_range net.ipv4.ip_unprivileged_port_start net.ipv4.ip_local_reserved_ports
-  net.ipv4.tcp_keepalive_time net.ipv4.tcp_fin_timeout net.ipv4.tcp_keepalive_intvl net.ipv4.tcp_keepalive_probes
-  net.ipv4.tcp_rmem net.ipv4.tcp_wmem`);
-const SELINUX_TYPES = words("container_t container_init_t container_kvm_t container_engine_t");
-const RESTRICTED_VOLUMES = words(
-  "name configMap csi downwardAPI emptyDir ephemeral image persistentVolumeClaim projected secret",
-);
-const CONFINED = words("RuntimeDefault Localhost");
 
 const quoted = (items: readonly unknown[]) => items.map((item) => `"${item}"`).join(", ");
 const sortedSet = (items: readonly unknown[]) => [...new Set(items.map(String))].sort();
@@ -78,7 +70,7 @@ function addedCapabilities(subject: Subject, isAllowed: (capability: string) => 
 }
 
 const unconfined = (profile?: { type?: string }) =>
-  profile && !CONFINED.has(profile.type ?? "") ? profile.type : undefined;
+  profile && !CONFINED_PROFILES.includes(profile.type ?? "") ? profile.type : undefined;
 
 const seccompSetters: Control = (subject) =>
   settersOf(
@@ -102,7 +94,7 @@ const BASELINE: Record<string, Control> = {
       (types) => `must not set AppArmor profile type to ${quoted(types)}`,
     ),
   "non-default capabilities": (subject) =>
-    addedCapabilities(subject, (capability) => BASELINE_CAPABILITIES.has(capability)),
+    addedCapabilities(subject, (capability) => BASELINE_CAPABILITIES.includes(capability)),
   "host namespaces": ({ spec }) =>
     either(
       (["hostNetwork", "hostPID", "hostIPC"] as const).map((field) => (spec[field] ? `${field}=true` : undefined)),
@@ -137,7 +129,7 @@ const BASELINE: Record<string, Control> = {
       ({ seLinuxOptions: { type, user, role } = {} }) =>
         either(
           [
-            type && !SELINUX_TYPES.has(type) ? `type "${type}"` : undefined,
+            type && !SELINUX_TYPES.includes(type) ? `type "${type}"` : undefined,
             user && "user may not be set",
             role && "role may not be set",
           ],
@@ -147,7 +139,10 @@ const BASELINE: Record<string, Control> = {
     ),
   seccompProfile: seccompSetters,
   "forbidden sysctls": ({ spec }) =>
-    either(spec.securityContext?.sysctls?.map(({ name }) => (SAFE_SYSCTLS.has(name) ? undefined : name)) ?? [], ", "),
+    either(
+      spec.securityContext?.sysctls?.map(({ name }) => (SAFE_SYSCTLS.includes(name) ? undefined : name)) ?? [],
+      ", ",
+    ),
   hostProcess: (subject) =>
     settersOf(
       subject,

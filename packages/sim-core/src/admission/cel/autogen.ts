@@ -1,9 +1,9 @@
 // Kyverno's copies of a pod policy for the controllers of pods. It makes them by replacing text, quirks and all.
+
 import { kindNamed } from "../../objects/kinds.ts";
+import type { TemplatePath } from "../policy.ts";
 import { selectsAll } from "./match.ts";
 import type { KyvernoPolicySpec, MutationSpec, ResourceRule } from "./specs.ts";
-
-export type TemplatePath = "spec.template" | "spec.jobTemplate.spec.template";
 
 const COPIES: { rule: string; template: TemplatePath; resources: string[] }[] = [
   {

@@ -1,10 +1,11 @@
 // A ClusterPolicy's `validate.cel`, which Kyverno runs as a ValidatingAdmissionPolicy.
+
 import type { AdmissionRequest } from "../../engine/api.ts";
 import type { FieldPath } from "../../objects/input-error.ts";
 import type { Ref } from "../../objects/ref.ts";
-import type { PolicyContext, RuleOutcome } from "../policy.ts";
+import type { PolicyContext, RuleOutcome, TemplatePath } from "../policy.ts";
 import { aggregated } from "../refusal.ts";
-import { rewriteText, type TemplatePath } from "./autogen.ts";
+import { rewriteText } from "./autogen.ts";
 import { Compiler, Dependencies } from "./compiler.ts";
 import { CelError, Unmodelled } from "./language/errors.ts";
 import { KUBERNETES } from "./libraries/dialects.ts";

@@ -1,15 +1,14 @@
 // `matchConstraints` and `matchResources`.
+
 import type { AdmissionRequest } from "../../engine/api.ts";
 import type { StoreReader } from "../../engine/store.ts";
-import { groupOf, isKnownKind, KNOWN_KINDS, pluralOf } from "../../objects/kinds.ts";
+import { groupOf, isKnownKind, KNOWN_KINDS, pluralOf, versionOf } from "../../objects/kinds.ts";
 import { matchesSelector } from "../../objects/selector.ts";
 import type { LabelSelector } from "../../objects/shapes/meta.ts";
+import { namespaceNamed } from "../namespace.ts";
 import type { Dependencies } from "./compiler.ts";
 import { Unmodelled } from "./language/errors.ts";
-import { namespaceNamed } from "./namespace.ts";
 import type { MatchResources, ResourceRule } from "./specs.ts";
-
-export const versionOf = (apiVersion: string): string => apiVersion.slice(apiVersion.indexOf("/") + 1);
 
 export const selectsAll = (selector: LabelSelector | undefined): boolean =>
   Object.keys(selector?.matchLabels ?? {}).length === 0 && !selector?.matchExpressions?.length;

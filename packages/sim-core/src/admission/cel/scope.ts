@@ -1,8 +1,10 @@
 // One evaluation of a policy: what its expressions see, and the budget that they share.
+
 import type { AdmissionRequest } from "../../engine/api.ts";
-import { groupOf, pluralOf } from "../../objects/kinds.ts";
+import { groupOf, pluralOf, versionOf } from "../../objects/kinds.ts";
 import { memoByIdentity } from "../../objects/memo.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
+import { namespaceNamed } from "../namespace.ts";
 import type { PolicyContext, RuleOutcome } from "../policy.ts";
 import { userInfoOf } from "../requester.ts";
 import type { Expression, Variables } from "./compiler.ts";
@@ -10,8 +12,6 @@ import { attempt, CelError, fail, OverBudget, Unmodelled } from "./language/erro
 import { Meter } from "./language/meter.ts";
 import type { Activation } from "./language/program.ts";
 import { fromJson, type Value } from "./language/values.ts";
-import { versionOf } from "./match.ts";
-import { namespaceNamed } from "./namespace.ts";
 
 /** A name that is not generated yet is absent, not empty. */
 const objectValue = memoByIdentity((object: KubeObject) =>

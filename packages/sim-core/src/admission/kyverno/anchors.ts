@@ -1,4 +1,4 @@
-import { memoByText } from "./values.ts";
+import { memoByValue } from "../../objects/memo.ts";
 
 const TYPES = {
   "": "condition",
@@ -17,7 +17,7 @@ export interface Anchor {
 }
 
 /** Reads a key of a pattern or patch, such as `+(affinity)`. */
-export const parseAnchor = memoByText((text): Anchor => {
+export const parseAnchor = memoByValue((text): Anchor => {
   const [, sign, key] = /^([<+=^X]?)\((.+)\)$/.exec(text.trim()) ?? [];
   return { type: key === undefined ? undefined : TYPES[sign as keyof typeof TYPES], key: key ?? text, written: text };
 });

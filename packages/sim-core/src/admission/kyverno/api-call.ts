@@ -1,5 +1,5 @@
 // Answers a policy's GET from the simulated cluster.
-import type { StoreReader } from "../../engine/store.ts";
+
 import { compareText } from "../../objects/json.ts";
 import { groupOf, kindNamed, pluralOf } from "../../objects/kinds.ts";
 import { makeRef, refOf } from "../../objects/ref.ts";
@@ -7,6 +7,7 @@ import { matchesSelector } from "../../objects/selector.ts";
 import { parseSelector } from "../../objects/selector-text.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import { WORKLOAD_KINDS } from "../../objects/workload.ts";
+import { namespaceNamed } from "../namespace.ts";
 import { RuleError, Unmodelled } from "./faults.ts";
 import type { Evaluation } from "./scope.ts";
 import { fieldOf, textOf } from "./values.ts";
@@ -24,14 +25,6 @@ export function parseApiPath(urlPath: string) {
   const [path = "", query] = urlPath.trim().split("?");
   const [, group = "", namespace, plural, name] = RESOURCE_PATH.exec(path) ?? [];
   return plural === undefined ? undefined : { group, namespace, plural, name, query: new URLSearchParams(query) };
-}
-
-/** A namespace that is used exists, whether or not the input declares it, and carries its name as a label. */
-export function namespaceNamed(store: StoreReader, name: string): KubeObject {
-  const declared = store.get(makeRef("Namespace", undefined, name));
-  if (declared?.metadata.labels?.["kubernetes.io/metadata.name"]) return declared;
-  const labels = { ...declared?.metadata.labels, "kubernetes.io/metadata.name": name };
-  return { apiVersion: "v1", kind: "Namespace", ...declared, metadata: { ...declared?.metadata, name, labels } };
 }
 
 /** As the API server lists them. */

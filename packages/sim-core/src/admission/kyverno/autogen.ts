@@ -1,10 +1,10 @@
 // The copies of a Pod rule that Kyverno makes for the templates of workloads.
+
 import { isMap } from "../../objects/json.ts";
+import type { TemplatePath } from "../policy.ts";
 import { filtersOf, kindSelectorsOf, parseKindSelector } from "./match.ts";
 import type { Filter, Match, Mutation, RuleSpec, Validation } from "./schema.ts";
 import { textOf } from "./values.ts";
-
-export type TemplatePath = "spec.template" | "spec.jobTemplate.spec.template";
 
 export interface AutogenCopy {
   spec: RuleSpec;

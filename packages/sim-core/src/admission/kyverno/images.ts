@@ -1,8 +1,9 @@
 import { isMap, type JsonMap, setOwn } from "../../objects/json.ts";
+import { memoByValue } from "../../objects/memo.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import { isPod, isWorkload, templatePathOf } from "../../objects/workload.ts";
 import { RuleError } from "./faults.ts";
-import { fieldOf, memoByText, textOf } from "./values.ts";
+import { fieldOf, textOf } from "./values.ts";
 
 export interface ImageInfo {
   registry: string;
@@ -18,7 +19,7 @@ export const CONTAINER_LISTS = ["initContainers", "containers", "ephemeralContai
 
 const REFERENCE = /^([^/\s]+)\/([a-z0-9][a-z0-9._/-]*)(?::(\w[\w.-]{0,127}))?(?:@([\w+.-]+:[0-9a-fA-F]{32,}))?$/;
 
-export const parseImage = memoByText((image): ImageInfo => {
+export const parseImage = memoByValue((image): ImageInfo => {
   const host = image.slice(0, Math.max(0, image.indexOf("/")));
   const hasRegistry = /[.:A-Z]/.test(host) || host === "localhost";
   const [, registry, path, givenTag, digest] = REFERENCE.exec(hasRegistry ? image : `docker.io/${image}`) ?? [];

@@ -1,15 +1,17 @@
 // `match` and `exclude`.
+
 import type { StoreReader } from "../../engine/store.ts";
 import { own } from "../../objects/json.ts";
-import { groupOf } from "../../objects/kinds.ts";
+import { groupOf, versionOf } from "../../objects/kinds.ts";
+import { memoByValue } from "../../objects/memo.ts";
 import { meetsRequirement } from "../../objects/selector.ts";
 import type { KubeObject, LabelSelector, Labels } from "../../objects/shapes/meta.ts";
+import { namespaceNamed } from "../namespace.ts";
 import { userInfoOf } from "../requester.ts";
-import { namespaceNamed } from "./api-call.ts";
-import { type Request, versionOf } from "./request.ts";
+import type { Request } from "./request.ts";
 import { isSubject, rolesOf } from "./roles.ts";
 import type { Filter, Match } from "./schema.ts";
-import { memoByText, textOf } from "./values.ts";
+import { textOf } from "./values.ts";
 import { hasWildcard, matchesAnyWildcard, matchesWildcard } from "./wildcard.ts";
 
 export interface KindSelector {
@@ -22,7 +24,7 @@ export interface KindSelector {
 const VERSION = /^(?:v\d+(?:(?:alpha|beta)\d+)?|\*)$/;
 
 /** `Pod`, `v1/Pod`, `apps/v1/Deployment`, each with an optional `/subresource`. */
-export const parseKindSelector = memoByText((text): KindSelector => {
+export const parseKindSelector = memoByValue((text): KindSelector => {
   const given = text.split("/");
   const parts = [...given.slice(0, -1), ...given.at(-1)!.split(".")];
   const [first = "", second = ""] = parts;

@@ -1,10 +1,12 @@
 // The operators of conditions. What they do depends on the types of both sides, and a null key never holds.
+
 import { parseExactDuration, SECOND_MS } from "../../objects/duration.ts";
 import { deepEqual, own } from "../../objects/json.ts";
+import { isQuantity } from "../../objects/quantity.ts";
 import type { Budget } from "./budget.ts";
 import { fitsScalarPattern, isRange } from "./scalar-pattern.ts";
-import { compareVersions } from "./semver.ts";
-import { compareQuantities, isQuantity, isScalar, parseJson, parseNumber, textOf } from "./values.ts";
+import { compareQuantities, isScalar, parseJson, parseNumber, textOf } from "./values.ts";
+import { compareAsVersions } from "./version-range.ts";
 import { matchesWildcard } from "./wildcard.ts";
 
 type Operator = (key: unknown, value: unknown, budget: Budget) => boolean;
@@ -42,7 +44,7 @@ function compare(key: unknown, value: unknown): number | undefined {
     compareDurations(key, value) ??
     (areTexts ? compareQuantities(key, value) : undefined) ??
     difference(numberOf(key), numberOf(value)) ??
-    (areTexts ? compareVersions(key, value) : undefined)
+    (areTexts ? compareAsVersions(key, value) : undefined)
   );
 }
 

@@ -1,7 +1,8 @@
 // The variables that every rule starts with.
+
 import type { AdmissionRequest } from "../../engine/api.ts";
 import type { JsonMap } from "../../objects/json.ts";
-import { groupOf, pluralOf } from "../../objects/kinds.ts";
+import { groupOf, pluralOf, versionOf } from "../../objects/kinds.ts";
 import { refOf } from "../../objects/ref.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { PolicyContext } from "../policy.ts";
@@ -16,8 +17,6 @@ import { Scope } from "./scope.ts";
 export interface Request extends Omit<AdmissionRequest, "operation"> {
   operation: Operation;
 }
-
-export const versionOf = (apiVersion: string): string => apiVersion.slice(apiVersion.indexOf("/") + 1);
 
 /** A name that is yet to be generated is absent, not empty. */
 const asSent = (object: KubeObject) =>

@@ -1,11 +1,13 @@
 // A policy's rules, ready to run: those written, and then the copies that autogen makes.
+
 import { type FieldPath, InputError } from "../../objects/input-error.ts";
 import { groupOf } from "../../objects/kinds.ts";
 import { memoByIdentity } from "../../objects/memo.ts";
 import { refOf } from "../../objects/ref.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { CelRule, compileCelRule } from "../cel/kyverno-rule.ts";
-import { autogenCopies, autogenKinds, type TemplatePath } from "./autogen.ts";
+import type { TemplatePath } from "../policy.ts";
+import { autogenCopies, autogenKinds } from "./autogen.ts";
 import { kindSelectorsOf, parseKindSelector } from "./match.ts";
 import { brokenPolicy, readPolicy } from "./read.ts";
 import type { PolicySpec, RuleSpec } from "./schema.ts";

@@ -1,7 +1,9 @@
 // The leaves of a pattern: `"?*"`, `">=1Gi & <4Gi"`, `"1-10"`, `"!latest | stable"`, numbers, booleans and null.
+
 import { sumOf } from "../../objects/collections.ts";
 import { parseExactDuration } from "../../objects/duration.ts";
-import { compareQuantities, isScalar, memoByText, parseNumber } from "./values.ts";
+import { memoByValue } from "../../objects/memo.ts";
+import { compareQuantities, isScalar, parseNumber } from "./values.ts";
 import { matchesWildcard } from "./wildcard.ts";
 
 type Test = (value: unknown) => boolean;
@@ -38,7 +40,7 @@ function term(text: string): Test {
   return comparison(operator, text.slice(operator.length).trim());
 }
 
-const alternativesOf = memoByText((pattern) =>
+const alternativesOf = memoByValue((pattern) =>
   pattern.split("|").map((alternative) => alternative.split("&").map((part) => term(part.trim()))),
 );
 

@@ -1,27 +1,14 @@
 // Reading and comparing the loosely typed values that policies handle.
+
 import { parse, type Tags } from "yaml";
 import { canonicalJson, isMap, type JsonMap, own } from "../../objects/json.ts";
+import { memoByValue } from "../../objects/memo.ts";
 import { parseQuantity } from "../../objects/quantity.ts";
 import type { Budget } from "./budget.ts";
 import { RuleError } from "./faults.ts";
 
-const MOST_REMEMBERED = 5_000;
-const LONGEST_REMEMBERED = 10_000;
 const STEPS_PER_YAML_CHARACTER = 8;
 const NUMBER = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?$/;
-
-/** Policies spell few distinct texts many times over. */
-export function memoByText<Value>(compute: (text: string) => Value): (text: string) => Value {
-  const known = new Map<string, Value>();
-  return (text) => {
-    const found = known.get(text);
-    if (found !== undefined || known.has(text)) return found as Value;
-    const value = compute(text);
-    if (known.size >= MOST_REMEMBERED) known.clear();
-    if (text.length <= LONGEST_REMEMBERED) known.set(text, value);
-    return value;
-  };
-}
 
 /** Simulated objects may hold `undefined` where a real one has no key. */
 export const entriesOf = (map: JsonMap): [string, unknown][] =>
@@ -40,15 +27,13 @@ export function textOf(value: unknown): string {
 
 export const parseNumber = (text: string): number | undefined => (NUMBER.test(text) ? Number(text) : undefined);
 
-const nanosOf = memoByText((text) => parseQuantity(text)?.nanos);
+const nanosOf = memoByValue((text) => parseQuantity(text)?.nanos);
 
 /** Negative, zero or positive; undefined unless both are quantities. */
 export function compareQuantities(a: string, b: string): number | undefined {
   const [left, right] = [nanosOf(a), nanosOf(b)];
   return left === undefined || right === undefined ? undefined : Math.sign(Number(left - right));
 }
-
-export const isQuantity = (text: string): boolean => nanosOf(text) !== undefined;
 
 /** Go's YAML 1.1 has `yes` and `0644`, but gives only what JSON can hold. */
 const jsonTags = (tags: Tags): Tags =>
@@ -59,7 +44,7 @@ const jsonTags = (tags: Tags): Tags =>
       !("format" in tag && tag.format === "TIME"),
   );
 
-const readYaml = memoByText((text): unknown => {
+const readYaml = memoByValue((text): unknown => {
   try {
     return parse(text, { schema: "yaml-1.1", customTags: jsonTags, uniqueKeys: false, logLevel: "error" });
   } catch {

@@ -1,12 +1,13 @@
 // Fills in `{{ expressions }}` and `$(./references)`, in values and in keys.
+
 import { isMap, type JsonMap, setOwn } from "../../objects/json.ts";
-import { memoByIdentity } from "../../objects/memo.ts";
+import { memoByIdentity, memoByValue } from "../../objects/memo.ts";
 import { parseAnchor } from "./anchors.ts";
 import { explaining, OverBudget, RuleError } from "./faults.ts";
 import { toText } from "./jmespath/standard-functions.ts";
 import { canonicalPath } from "./jmespath/text-functions.ts";
 import type { Scope } from "./scope.ts";
-import { entriesOf, fieldOf, isScalar, memoByText } from "./values.ts";
+import { entriesOf, fieldOf, isScalar } from "./values.ts";
 
 type Place = readonly string[];
 
@@ -22,7 +23,7 @@ const INNERMOST_VARIABLE = /(?<!\\)\{\{([^{}]*(?:\{[^{}]*\}[^{}]*)*)\}\}/g;
 const REFERENCE = /(\\?)\$\(([<>]=?|!|)([^ ]{1,500})\)/g;
 const MOST_ROUNDS = 100;
 
-export const variablesIn = memoByText((text): Variable[] =>
+export const variablesIn = memoByValue((text): Variable[] =>
   [...text.matchAll(INNERMOST_VARIABLE)].map(({ 0: whole, 1: inside = "", index: start }) => {
     const isShallow = inside.trimStart().startsWith("-");
     const expression = (isShallow ? inside.replace("-", "") : inside).trim();
@@ -32,7 +33,7 @@ export const variablesIn = memoByText((text): Variable[] =>
 
 const hasDynamicPart = memoByIdentity((node: object): boolean => Object.entries(node).flat().some(isDynamic));
 
-export function isDynamic(value: unknown): boolean {
+function isDynamic(value: unknown): boolean {
   if (typeof value === "string") return value.includes("{{") || value.includes("$(");
   return typeof value === "object" && value !== null && hasDynamicPart(value);
 }

@@ -1,8 +1,10 @@
 // The most replicas of a workload that all run. It is scaled once the rest of the cluster has its place.
+
 import { topWorkloads } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
 import { countOf, groupBy, sumOf } from "../../objects/collections.ts";
 import { InputError } from "../../objects/input-error.ts";
+import { valueAt } from "../../objects/json.ts";
 import { suggestionFor } from "../../objects/nearest.ts";
 import { listed } from "../../objects/phrases.ts";
 import { holdsNode, isActive } from "../../objects/pod-state.ts";
@@ -10,7 +12,6 @@ import { kindOfRef, makeRef, nameOfRef, parseRef, type Ref, refOf } from "../../
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { Deployment } from "../../objects/shapes/workloads.ts";
 import { MOST_REPLICAS } from "../../scenario/limits.ts";
-import { valueAt } from "../../scenario/paths.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
 import { leftAlone } from "../drill/rest.ts";
 import { newBlockers, type Stage } from "../drill/stage.ts";

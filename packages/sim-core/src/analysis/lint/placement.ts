@@ -1,15 +1,14 @@
 // Placement rules that are valid and do nothing, or that no node can meet.
+
 import type { FieldPath } from "../../objects/input-error.ts";
 import { nearest } from "../../objects/nearest.ts";
 import { allowsNode } from "../../objects/selector.ts";
 import { formatSelector } from "../../objects/selector-text.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { PodAffinityTerm, PodSpec } from "../../objects/shapes/pod.ts";
+import { PREFERRED, REQUIRED } from "../../objects/well-known.ts";
 import { podSpecOf, templatePathOf } from "../../objects/workload.ts";
 import type { Finding, Survey } from "./survey.ts";
-
-const REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution";
-const PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution";
 
 function* termsOf(spec: PodSpec): Generator<[what: string, FieldPath, PodAffinityTerm]> {
   for (const [index, constraint] of spec.topologySpreadConstraints?.entries() ?? []) {

@@ -1,5 +1,6 @@
 // Names and selectors that lead nowhere.
 
+import { valueAt } from "../../objects/json.ts";
 import { nearest } from "../../objects/nearest.ts";
 import { makeRef } from "../../objects/ref.ts";
 import { formatSelector } from "../../objects/selector-text.ts";
@@ -7,7 +8,6 @@ import type { PodDisruptionBudget, Service } from "../../objects/shapes/cluster.
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import { RUN_FOR_ANNOTATION, SHUTDOWN_ANNOTATION, STARTUP_ANNOTATION } from "../../objects/well-known.ts";
 import { podSpecOf, templatePathOf } from "../../objects/workload.ts";
-import { valueAt } from "../../scenario/paths.ts";
 import type { Finding, Survey } from "./survey.ts";
 
 const POD_ANNOTATIONS = [STARTUP_ANNOTATION, SHUTDOWN_ANNOTATION, RUN_FOR_ANNOTATION];

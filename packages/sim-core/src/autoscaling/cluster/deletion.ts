@@ -1,4 +1,5 @@
 // Removing one node, beside the loop: taint it, wait, look again, evict its pods, wait for them to go, delete it.
+
 import { evictPod } from "../../controllers/disruption/eviction.ts";
 import { deleteObject } from "../../engine/api.ts";
 import type { Change, Component } from "../../engine/component.ts";
@@ -9,6 +10,7 @@ import { SECOND_MS } from "../../objects/duration.ts";
 import { nameOfRef, type Ref, refOf } from "../../objects/ref.ts";
 import type { Node } from "../../objects/shapes/node.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
+import { DEFAULT_GRACE_SECONDS } from "../../objects/well-known.ts";
 import type { AutoscalerConfig } from "./config.ts";
 import { startCooldown } from "./cooldown.ts";
 import { Budgets, judgeDrain } from "./drain-rules.ts";
@@ -23,7 +25,6 @@ const NAME = "cluster-autoscaler-deletion";
 const EVICTION_RETRY_MS = 10 * SECOND_MS;
 const DEPARTURE_POLL_MS = 5 * SECOND_MS;
 const DEPARTURE_HEADROOM_SECONDS = 30;
-const DEFAULT_GRACE_SECONDS = 30;
 
 type Deletion = { drains: boolean } & (
   | { stage: "tainted" }

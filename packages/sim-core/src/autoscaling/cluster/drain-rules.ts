@@ -9,10 +9,10 @@ import { controllerOf, controllerRefOf, type Ref, refOf } from "../../objects/re
 import type { PodDisruptionBudget } from "../../objects/shapes/cluster.ts";
 import type { Pod, Volume } from "../../objects/shapes/pod.ts";
 import type { ReplicaSet } from "../../objects/shapes/workloads.ts";
+import { DEFAULT_GRACE_SECONDS } from "../../objects/well-known.ts";
 import { annotationFor, isDaemonPod, isMirrorPod, markOf } from "./marks.ts";
 import type { Scan } from "./scan.ts";
 
-const DEFAULT_GRACE_SECONDS = 30;
 const TERMINATION_SLACK_SECONDS = 30;
 const REPLICATING_KINDS = ["ReplicaSet", "ReplicationController", "StatefulSet", "Job"];
 

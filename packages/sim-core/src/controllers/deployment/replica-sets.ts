@@ -8,13 +8,13 @@ import { ownedBy, refOf } from "../../objects/ref.ts";
 import type { KubeObject, LabelSelector, Labels } from "../../objects/shapes/meta.ts";
 import type { PodTemplate } from "../../objects/shapes/pod.ts";
 import type { Deployment, ReplicaSet } from "../../objects/shapes/workloads.ts";
+import { LAST_APPLIED_ANNOTATION } from "../../objects/well-known.ts";
 import { isSameTemplate, TEMPLATE_HASH_LABEL, withTemplateLabels } from "../owned/template.ts";
 import { mostPodsOf } from "./bounds.ts";
 
 export const REVISION_ANNOTATION = "deployment.kubernetes.io/revision";
 export const DESIRED_ANNOTATION = "deployment.kubernetes.io/desired-replicas";
 export const MOST_PODS_ANNOTATION = "deployment.kubernetes.io/max-replicas";
-const LAST_APPLIED_ANNOTATION = "kubectl.kubernetes.io/last-applied-configuration";
 
 export function numberIn({ metadata }: KubeObject, annotation: string): number | undefined {
   const value = Number(metadata.annotations?.[annotation]);

@@ -1,8 +1,14 @@
 // How a pod's containers behave in time, from its annotations and the settings.
+
 import { parseDuration, SECOND_MS } from "../../objects/duration.ts";
 import { controllerOf } from "../../objects/ref.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
-import { RUN_FOR_ANNOTATION, SHUTDOWN_ANNOTATION, STARTUP_ANNOTATION } from "../../objects/well-known.ts";
+import {
+  DEFAULT_GRACE_SECONDS,
+  RUN_FOR_ANNOTATION,
+  SHUTDOWN_ANNOTATION,
+  STARTUP_ANNOTATION,
+} from "../../objects/well-known.ts";
 import type { ClusterSettings } from "../settings.ts";
 
 export const EXIT_CODE_ANNOTATION = "simsched/exit-code";
@@ -10,7 +16,6 @@ export const ASSUMED_JOB_RUN_MS = 60 * SECOND_MS;
 
 /** Of a slow start, this much at most passes before the containers run and can be probed. */
 const LONGEST_CONTAINER_START_MS = 5 * SECOND_MS;
-const DEFAULT_GRACE_SECONDS = 30;
 
 function annotatedMs({ metadata: { annotations } }: Pod, key: string): number | undefined {
   const text = annotations?.[key];

@@ -3,7 +3,7 @@ import type { Change } from "../../engine/component.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
 import { type FieldPath, formatPath } from "../../objects/input-error.ts";
-import { deepEqual, isMap, own } from "../../objects/json.ts";
+import { deepEqual, isMap, own, valueAt } from "../../objects/json.ts";
 import { counted } from "../../objects/phrases.ts";
 import { isActive } from "../../objects/pod-state.ts";
 import { refOf } from "../../objects/ref.ts";
@@ -24,13 +24,6 @@ const fieldPathField = z.string().transform((text, context): FieldPath => {
   context.addIssue({ code: "custom", message });
   return z.NEVER;
 });
-
-function valueAt(root: unknown, path: FieldPath): unknown {
-  return path.reduce((value, step) => {
-    if (Array.isArray(value)) return typeof step === "number" ? value[step] : undefined;
-    return isMap(value) ? own(value, String(step)) : undefined;
-  }, root);
-}
 
 /** A map contains its subsets; a list contains what one of its entries contains, and lists of such things. */
 function includes(whole: unknown, part: unknown): boolean {

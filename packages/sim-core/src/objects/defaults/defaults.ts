@@ -1,8 +1,10 @@
 // What the API server fills in when it reads an object.
+
 import { isMap, type JsonMap, own } from "../json.ts";
 import { isKnownKind } from "../kinds.ts";
 import type { KubeObject } from "../shapes/meta.ts";
 import type { Job } from "../shapes/workloads.ts";
+import { NAMESPACE_NAME_LABEL } from "../well-known.ts";
 import { claimSpec, podSpec, templateSpec } from "./pod.ts";
 import { always, each, fields, inTurn, omittingEmpty, or, type Rule, remembered, resourceList } from "./rules.ts";
 
@@ -59,8 +61,6 @@ const limitRangeItem = inTurn(
     maxLimitRequestRatio: resourceList,
   }),
 );
-
-const NAMESPACE_NAME_LABEL = "kubernetes.io/metadata.name";
 
 const namespaceLabels: Rule = (labels, { name }) =>
   isMap(labels) && labels[NAMESPACE_NAME_LABEL] === name

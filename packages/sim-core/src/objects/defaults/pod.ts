@@ -1,8 +1,10 @@
 // Policies see these defaults, and a manifest must get them all to equal its own copy in a dump.
+
 import { isMap, type JsonMap } from "../json.ts";
 import { isPodLevelResource, podRequests } from "../pod-resources.ts";
 import { quantityOf } from "../quantity.ts";
 import type { PodSpec } from "../shapes/pod.ts";
+import { DEFAULT_GRACE_SECONDS } from "../well-known.ts";
 import {
   always,
   canonicalQuantity,
@@ -106,7 +108,7 @@ export const templateSpec = remembered(
     restartPolicy: or("Always"),
     schedulerName: or("default-scheduler"),
     securityContext: always(),
-    terminationGracePeriodSeconds: or(30),
+    terminationGracePeriodSeconds: or(DEFAULT_GRACE_SECONDS),
   }),
 );
 

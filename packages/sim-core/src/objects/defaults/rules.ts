@@ -1,7 +1,8 @@
 // A small language for defaulting. Every rule returns the very value it was given when it has nothing to change.
+
 import { isMap, type JsonMap, own, setOwn } from "../json.ts";
 import { memoByIdentity } from "../memo.ts";
-import { exactMillis, formatQuantity, parseQuantity } from "../quantity.ts";
+import { isQuantity, storedSpelling } from "../quantity.ts";
 import type { Quantity } from "../shapes/meta.ts";
 
 /** Gets `undefined` for a field that is absent or null, and gives it for one that is to be left out. */
@@ -74,19 +75,7 @@ export function remembered(rule: Rule): Rule {
   return (value, parent) => (typeof value === "object" && value !== null ? known(value) : rule(value, parent));
 }
 
-const NANOS_PER_MILLI = 10n ** 6n;
-
-const MOST_REMEMBERED = 10_000;
-const spellings = new Map<unknown, string>();
-
-export const canonicalQuantity: Rule = (value) => {
-  const known = spellings.get(value);
-  const exact = known ? undefined : parseQuantity(value as Quantity);
-  if (!exact) return known ?? value;
-  const spelling = formatQuantity({ ...exact, nanos: exactMillis(value as Quantity) * NANOS_PER_MILLI });
-  if (spellings.size < MOST_REMEMBERED) spellings.set(value, spelling);
-  return spelling;
-};
+export const canonicalQuantity: Rule = (value) => (isQuantity(value) ? storedSpelling(value as Quantity) : value);
 
 /** Rounded up to thousandths and spelled as the API spells them, so that equal amounts compare equal. */
 export const resourceList: Rule = remembered(inTurn(fields({}, canonicalQuantity), omitEmpty));

@@ -1,8 +1,10 @@
 // The API server's rules for the fields of a pod that say where it may run.
+
 import type { FieldPath } from "../input-error.ts";
 import type { LabelSelector } from "../shapes/meta.ts";
 import type { NodeSelectorTerm, Toleration } from "../shapes/node.ts";
 import type { Affinity, PodAffinityTerm, TopologySpreadConstraint } from "../shapes/pod.ts";
+import { PREFERRED, REQUIRED } from "../well-known.ts";
 import { duplicate, type Errors, eachOf, invalid, notAllowed, oneOf, required } from "./field-errors.ts";
 import {
   DNS_LABEL,
@@ -15,8 +17,6 @@ import {
   valueErrors,
 } from "./names.ts";
 
-const REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution";
-const PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution";
 export const TAINT_EFFECTS = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
 
 function* weightErrors(path: FieldPath, weight = 0): Errors {

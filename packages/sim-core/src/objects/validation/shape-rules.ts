@@ -1,9 +1,10 @@
 // A small language for shapes. A sound value allocates nothing: paths are built on the way back from a fault.
+
 import { parseDuration } from "../duration.ts";
 import type { Problem } from "../input-error.ts";
 import { isMap, own } from "../json.ts";
 import { memoByIdentity } from "../memo.ts";
-import { parseQuantity } from "../quantity.ts";
+import { isQuantity } from "../quantity.ts";
 
 /** Never gets null or undefined. */
 export type Shape = (value: unknown) => Problem[] | undefined;
@@ -46,17 +47,6 @@ export const intOrPercent: Shape = (value) =>
   Number.isSafeInteger(value) || (typeof value === "string" && /^\d+%$/.test(value))
     ? undefined
     : wrongValue("a count or a percentage", value, "Write 2 or 25%.");
-
-const MOST_REMEMBERED = 10_000;
-/** Clusters spell few distinct quantities many times over. */
-const soundQuantities = new Set<unknown>();
-
-function isQuantity(value: unknown): boolean {
-  if (soundQuantities.has(value)) return true;
-  if ((typeof value !== "string" && typeof value !== "number") || !parseQuantity(value)) return false;
-  if (soundQuantities.size < MOST_REMEMBERED) soundQuantities.add(value);
-  return true;
-}
 
 export const quantity: Shape = (value) =>
   isQuantity(value)

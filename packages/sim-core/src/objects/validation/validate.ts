@@ -1,4 +1,5 @@
 // What the API server refuses once it has read and defaulted an object, for the fields that are simulated.
+
 import { deepEqual, own } from "../json.ts";
 import { isKnownKind } from "../kinds.ts";
 import { exactMillis } from "../quantity.ts";
@@ -7,13 +8,13 @@ import type { KubeObject } from "../shapes/meta.ts";
 import type { Node } from "../shapes/node.ts";
 import type { Pod } from "../shapes/pod.ts";
 import type { PersistentVolumeClaim, StorageClass } from "../shapes/storage.ts";
+import { HIGHEST_USER_PRIORITY } from "../well-known.ts";
 import { type Errors, eachOf, type FieldError, invalid, notAllowed, oneOf, required } from "./field-errors.ts";
 import { DNS_LABEL, DNS_SUBDOMAIN, inSyntax, LABEL_VALUE, labelErrors, labelKey, selectorErrors } from "./names.ts";
 import { TAINT_EFFECTS } from "./placement.ts";
 import { podSpecErrors, podUpdateErrors } from "./pod.ts";
 import { boundErrors, WORKLOAD_RULES } from "./workloads.ts";
 
-const HIGHEST_USER_PRIORITY = 1_000_000_000;
 const SYSTEM_CLASS = /^system-(?:cluster|node)-critical$/;
 
 function* podErrors({ spec }: Pod, old?: Pod): Errors {

@@ -1,11 +1,11 @@
 // A misspelt or misplaced field would be passed over, and the pod placed as if it were not there. kubectl refuses
 // every unknown field; this refuses those that could have been about placement.
+
 import type { FieldPath, Problem } from "../../objects/input-error.ts";
-import { isMap } from "../../objects/json.ts";
+import { isMap, valueAt } from "../../objects/json.ts";
 import { nearest } from "../../objects/nearest.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import { isPod, isWorkload, templatePathOf } from "../../objects/workload.ts";
-import { valueAt } from "../paths.ts";
 
 interface Level {
   /** Where its fields go, for a mend. */

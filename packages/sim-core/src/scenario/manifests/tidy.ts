@@ -3,8 +3,7 @@
 import { isMap, type JsonMap, setOwn } from "../../objects/json.ts";
 import { groupOf, isKnownKind } from "../../objects/kinds.ts";
 import type { KubeObject, ObjectMeta } from "../../objects/shapes/meta.ts";
-
-const LAST_APPLIED_ANNOTATION = "kubectl.kubernetes.io/last-applied-configuration";
+import { LAST_APPLIED_ANNOTATION } from "../../objects/well-known.ts";
 
 /** To the API server a null is an absent field. Parts without one are returned as they are. */
 export function withoutNulls<T>(value: T): T {

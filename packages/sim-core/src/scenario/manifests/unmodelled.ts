@@ -1,10 +1,11 @@
 // Objects that steer placement through a controller or a plugin that is not simulated.
+
 import type { Notice } from "../../engine/notices.ts";
+import { valueAt } from "../../objects/json.ts";
 import { groupOf } from "../../objects/kinds.ts";
 import { refOf } from "../../objects/ref.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import { isWorkload } from "../../objects/workload.ts";
-import { valueAt } from "../paths.ts";
 
 /** By API group. */
 export const UNMODELLED: Record<string, { kinds: RegExp; topic: string; effect: string }> = {

@@ -3,7 +3,7 @@ import { refOf } from "../../objects/ref.ts";
 import { matchesSelector } from "../../objects/selector.ts";
 import { formatSelector } from "../../objects/selector-text.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
-import { HOSTNAME_LABEL } from "../../objects/well-known.ts";
+import { HOSTNAME_LABEL, REQUIRED } from "../../objects/well-known.ts";
 import type { CarriedTerm, PodGroup } from "../cluster/catalog.ts";
 import type { PodInfo } from "../cluster/cluster.ts";
 import {
@@ -25,7 +25,6 @@ const NAME = "InterPodAffinity";
 const NO_COMPANION = unresolvable(NAME, "node(s) didn't match pod affinity rules");
 const AVOIDS = resolvable(NAME, "node(s) didn't match pod anti-affinity rules");
 const IS_AVOIDED = resolvable(NAME, "node(s) didn't satisfy existing pods anti-affinity rules");
-const REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution";
 
 const forbids = (carried: CarriedTerm) => carried.repels && isRequired(carried);
 

@@ -4,6 +4,7 @@ import { allowsNode, matchesNodeSelector, matchesNodeTerm, meetsRequirement } fr
 import { formatRequirement } from "../../objects/selector-text.ts";
 import type { Node, NodeSelector, NodeSelectorTerm } from "../../objects/shapes/node.ts";
 import type { NodeAffinity, PodSpec } from "../../objects/shapes/pod.ts";
+import { REQUIRED } from "../../objects/well-known.ts";
 import { contentId } from "../cluster/content-id.ts";
 import {
   isNewOrRelabelled,
@@ -20,7 +21,6 @@ const NAME = "NodeAffinity";
 const MISMATCH = unresolvable(NAME, "node(s) didn't match Pod's node affinity/selector");
 const ENFORCED = unresolvable(NAME, "node(s) didn't match scheduler-enforced node affinity");
 const CONFLICT = unresolvable(NAME, "pod affinity terms conflict");
-const REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution";
 const REQUIRED_FIELD = ["spec", "affinity", "nodeAffinity", REQUIRED];
 
 /** Equal for pods whose selector and required affinity allow the same nodes. */

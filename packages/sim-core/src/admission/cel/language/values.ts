@@ -1,7 +1,9 @@
 // CEL's values. An int is a bigint and a double a number. Maps are Maps, so that no key can reach a prototype.
+
 import { compareText, type JsonMap, setOwn } from "../../../objects/json.ts";
 import { memoByIdentity } from "../../../objects/memo.ts";
 import type { ExactQuantity } from "../../../objects/quantity.ts";
+import type { Version } from "../../semver.ts";
 import { fail, noOverload } from "./errors.ts";
 import type { Meter } from "./meter.ts";
 
@@ -22,7 +24,7 @@ export interface Payloads {
   url: { scheme: string; host: string; path: string; query: string };
   ip: { bits: number; address: bigint };
   cidr: { bits: number; address: bigint; prefixLength: number };
-  semver: { numbers: bigint[]; prerelease: string[] };
+  semver: Version;
   image: { registry: string; repository: string; tag: string; digest: string };
 }
 

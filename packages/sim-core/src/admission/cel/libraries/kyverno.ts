@@ -1,15 +1,16 @@
 // Those of Kyverno's own functions that need nothing but the simulated cluster.
+
 import { compareText } from "../../../objects/json.ts";
 import { groupOf, kindNamed, pluralOf } from "../../../objects/kinds.ts";
 import { refOf } from "../../../objects/ref.ts";
 import { hasLabels } from "../../../objects/selector.ts";
 import type { KubeObject, Labels } from "../../../objects/shapes/meta.ts";
+import { namespaceNamed } from "../../namespace.ts";
 import { regexReplaceAll } from "../../regex.ts";
 import { fail, Unmodelled } from "../language/errors.ts";
 import { define } from "../language/library.ts";
 import type { Activation } from "../language/program.ts";
 import { fromJson, Opaque, type Payloads, toJson, type Value } from "../language/values.ts";
-import { namespaceNamed } from "../namespace.ts";
 import { NANOS_PER_MS } from "./standard.ts";
 import { withRegex } from "./strings.ts";
 

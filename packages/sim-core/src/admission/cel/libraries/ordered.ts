@@ -1,14 +1,12 @@
 // Quantities and semantic versions.
-import { compareText } from "../../../objects/json.ts";
-import { parseQuantity } from "../../../objects/quantity.ts";
+
+import { NANOS_PER_UNIT, parseQuantity } from "../../../objects/quantity.ts";
+import { compareVersions, LONGEST_VERSION, parseVersion } from "../../semver.ts";
 import { fail } from "../language/errors.ts";
 import { define } from "../language/library.ts";
 import { Opaque, order, type Payloads } from "../language/values.ts";
 
-const NANOS_PER_UNIT = 1_000_000_000n;
 const BAD_QUANTITY = "quantities must match the regular expression '^([+-]?[0-9.]+)([eEinumkKMGTP]*[-+]?[0-9]*)$'";
-const SEMVER = /^(0|[1-9]\d*)\.(0|[1-9]\d*)\.(0|[1-9]\d*)(?:-([\dA-Za-z.-]+))?(?:\+[\dA-Za-z.-]+)?$/;
-const LONGEST_VERSION = 256;
 
 function comparisons<Type extends "quantity" | "semver">(
   type: Type,
@@ -61,45 +59,23 @@ export const quantityLibrary = [
   ...comparisons("quantity", (a, b) => order(a.nanos, b.nanos)),
 ];
 
-type Version = Payloads["semver"];
-
 /** `v1.02` becomes `1.2.0`. */
 const normalized = (text: string) =>
   text.replace(/^v?(\d+)(?:\.(\d+))?(?:\.(\d+))?/, (_, major, minor = 0, patch = 0) =>
     [major, minor, patch].map(BigInt).join("."),
   );
 
-function parseVersion(text: string, normalize = false): Version | undefined {
-  const match = text.length > LONGEST_VERSION ? null : SEMVER.exec(normalize ? normalized(text) : text);
-  const prerelease = match?.[4]?.split(".") ?? [];
-  if (!match || prerelease.some((part) => /^(0\d+)?$/.test(part))) return undefined;
-  return { numbers: match.slice(1, 4).map(BigInt), prerelease };
-}
-
-function compareIdentifiers(a: string, b: string | undefined): number {
-  if (b === undefined) return 1;
-  const [aIsNumber, bIsNumber] = [/^\d+$/.test(a), /^\d+$/.test(b)];
-  return aIsNumber && bIsNumber
-    ? order(BigInt(a), BigInt(b))
-    : Number(bIsNumber) - Number(aIsNumber) || compareText(a, b);
-}
-
-const compareVersions = (a: Version, b: Version): number =>
-  [
-    ...a.numbers.map((number, at) => order(number, b.numbers[at]!)),
-    Number(a.prerelease.length === 0) - Number(b.prerelease.length === 0),
-    ...a.prerelease.map((part, at) => compareIdentifiers(part, b.prerelease[at])),
-    order(a.prerelease.length, b.prerelease.length),
-  ].find((sign) => sign !== 0) ?? 0;
+const readVersion = (text: string, normalize: boolean) =>
+  parseVersion(normalize && text.length <= LONGEST_VERSION ? normalized(text) : text);
 
 const semver = (text: string, normalize: boolean) =>
-  new Opaque("semver", parseVersion(text, normalize) ?? fail("No Major.Minor.Patch elements found"));
+  new Opaque("semver", readVersion(text, normalize) ?? fail("No Major.Minor.Patch elements found"));
 
 export const semverLibrary = [
   define("semver", ["string"], (text) => semver(text, false)),
   define("semver", ["string", "bool"], semver),
   define("isSemver", ["string"], (text) => parseVersion(text) !== undefined),
-  define("isSemver", ["string", "bool"], (text, normalize) => parseVersion(text, normalize) !== undefined),
+  define("isSemver", ["string", "bool"], (text, normalize) => readVersion(text, normalize) !== undefined),
   ...["major", "minor", "patch"].map((name, at) => define(`.${name}`, ["semver"], ({ numbers }) => numbers[at]!)),
   ...comparisons("semver", compareVersions),
 ];

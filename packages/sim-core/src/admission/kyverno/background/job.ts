@@ -1,4 +1,5 @@
 // One turn of Kyverno's background controller: a generate or mutate-existing rule, for one trigger.
+
 import { createObject, deleteObject, updateObject } from "../../../engine/api.ts";
 import { giveNotice } from "../../../engine/notices.ts";
 import type { World } from "../../../engine/world.ts";
@@ -10,7 +11,7 @@ import { type Ref, refOf } from "../../../objects/ref.ts";
 import type { KubeObject } from "../../../objects/shapes/meta.ts";
 import { shapeProblems } from "../../../objects/validation/shape.ts";
 import { isPod } from "../../../objects/workload.ts";
-import type { PolicyContext } from "../../policy.ts";
+import { contextOf } from "../../policy.ts";
 import { SIMULATED_KINDS } from "../api-call.ts";
 import { parseKindSelector } from "../match.ts";
 import type { Request } from "../request.ts";
@@ -22,11 +23,6 @@ import { generatedBy, mutatedBy, type Wanted } from "./writes.ts";
 
 const REQUESTER = "kyverno-background-controller";
 const OTHER_INPUTS = ["ConfigMap", "ScaledObject", "ClusterPolicy", "Policy", "PolicyException"];
-
-export const contextOf = ({ store, wiring, nowMs }: World): PolicyContext => ({
-  store,
-  unixMs: wiring.calendar.epochMs + nowMs,
-});
 
 /** Whether what it writes could move a pod, directly or as the input of another policy. */
 export const canMovePods = memoByIdentity(({ spec: { generate, mutate } }: Rule): boolean => {

@@ -1,5 +1,6 @@
 // Deletions, evictions and scaling through the subresource meet no policy in the simulation. Where a rule could
 // have stopped one, the run says so.
+
 import type { Change, Component } from "../../../engine/component.ts";
 import { giveNotice } from "../../../engine/notices.ts";
 import type { World } from "../../../engine/world.ts";
@@ -7,13 +8,14 @@ import { memoByIdentity } from "../../../objects/memo.ts";
 import { refOf } from "../../../objects/ref.ts";
 import type { KubeObject } from "../../../objects/shapes/meta.ts";
 import { isPod } from "../../../objects/workload.ts";
+import { contextOf } from "../../policy.ts";
 import { isEnforced, runValidations } from "../admit.ts";
 import { SIMULATED_KINDS } from "../api-call.ts";
 import { filtersOf, isOfKind, kindSelectorsOf, parseKindSelector } from "../match.ts";
 import type { Rule } from "../rules.ts";
 import { fieldOf } from "../values.ts";
 import { rulesIn } from "./catalog.ts";
-import { contextOf, noticeIdOf } from "./job.ts";
+import { noticeIdOf } from "./job.ts";
 
 const namesDeletion = ({ spec }: Rule) =>
   filtersOf(spec.match).some(({ resources }) => resources?.operations?.includes("DELETE"));

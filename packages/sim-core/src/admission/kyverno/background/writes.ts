@@ -1,7 +1,8 @@
 // What a generate or mutate-existing rule wants written. Nothing is written here.
+
 import type { StoreReader } from "../../../engine/store.ts";
 import { isMap, type JsonMap } from "../../../objects/json.ts";
-import { groupOf, isKnownKind, kindNamed } from "../../../objects/kinds.ts";
+import { groupOf, isKnownKind, kindNamed, versionOf } from "../../../objects/kinds.ts";
 import { makeRef, type Ref, refOf } from "../../../objects/ref.ts";
 import type { KubeObject } from "../../../objects/shapes/meta.ts";
 import { inListOrder } from "../api-call.ts";
@@ -11,7 +12,6 @@ import { attempt, explaining, RuleError, Unmodelled } from "../faults.ts";
 import { turnsOf } from "../loops.ts";
 import { isOfKind, parseKindSelector, selects } from "../match.ts";
 import { applyMutation } from "../mutate.ts";
-import { versionOf } from "../request.ts";
 import type { Rule } from "../rules.ts";
 import { type Blueprint, selectorSchema } from "../schema.ts";
 import type { Scope } from "../scope.ts";

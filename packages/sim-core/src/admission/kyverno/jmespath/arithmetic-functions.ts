@@ -1,13 +1,12 @@
 // Kyverno's arithmetic, on numbers, quantities and durations. Text is a quantity if it can be: `5m` is not minutes.
+
 import { parseExactDuration } from "../../../objects/duration.ts";
-import { type ExactQuantity, formatQuantity, parseQuantity } from "../../../objects/quantity.ts";
+import { type ExactQuantity, formatQuantity, NANOS_PER_UNIT, parseQuantity } from "../../../objects/quantity.ts";
 import { RuleError } from "../faults.ts";
 import { type JmesFunction, takes } from "./signature.ts";
 import { formatGoDuration } from "./time-functions.ts";
 
 type Operand = { type: "number" | "duration"; amount: number } | ({ type: "quantity"; amount: number } & ExactQuantity);
-
-const NANOS_PER_UNIT = 10n ** 9n;
 
 function operandOf(value: unknown): Operand {
   if (typeof value === "number") return { type: "number", amount: value };

@@ -1,8 +1,9 @@
 // The library parses; evaluation is ours, because Kyverno's dialect treats missing keys differently.
+
 import { compile } from "@jmespath-community/jmespath";
+import { memoByValue } from "../../../objects/memo.ts";
 import { DEEPEST_NESTING } from "../budget.ts";
 import { RuleError } from "../faults.ts";
-import { memoByText } from "../values.ts";
 
 export type Syntax = ReturnType<typeof compile>;
 
@@ -45,7 +46,7 @@ function survey(node: Syntax, roots: Set<string> | undefined, depth: number): vo
   }
 }
 
-export const parseExpression = memoByText((text): Expression => {
+export const parseExpression = memoByValue((text): Expression => {
   try {
     if (text.length > LONGEST_EXPRESSION) throw new Error(`it is longer than ${LONGEST_EXPRESSION} characters`);
     const syntax = compile(withJsonLiterals(text));

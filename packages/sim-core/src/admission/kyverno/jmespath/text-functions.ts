@@ -7,7 +7,7 @@ import { regexFindAll, regexMatches, regexReplaceAll, regexSteps } from "../../r
 import type { Budget } from "../budget.ts";
 import { RuleError, Unmodelled } from "../faults.ts";
 import { parseImage } from "../images.ts";
-import { isInRange } from "../semver.ts";
+import { isInRange } from "../version-range.ts";
 import { matchesWildcard } from "../wildcard.ts";
 import { randomText } from "./random-text.ts";
 import { type JmesFunction, takes } from "./signature.ts";

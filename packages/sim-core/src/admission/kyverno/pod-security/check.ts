@@ -1,7 +1,9 @@
 // `validate.podSecurity`.
+
 import { groupBy } from "../../../objects/collections.ts";
 import { isMap } from "../../../objects/json.ts";
 import type { KubeObject } from "../../../objects/shapes/meta.ts";
+import { APP_ARMOR_ANNOTATION } from "../../../objects/well-known.ts";
 import { CONTAINER_LISTS, podPartOf } from "../images.ts";
 import type { Exemption, Validation } from "../schema.ts";
 import type { Verdict } from "../validate.ts";
@@ -18,8 +20,6 @@ interface Violation extends Found, Pick<Restriction, "control" | "reason"> {
   /** Of the container that it is in. */
   image?: string;
 }
-
-const APP_ARMOR_ANNOTATION = "container.apparmor.security.beta.kubernetes.io/";
 
 /** An entry of a list of scalars is reported as the list. */
 function follow(start: Found, field: string): Found[] {

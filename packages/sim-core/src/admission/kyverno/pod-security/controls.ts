@@ -1,4 +1,11 @@
 // The Pod Security Standards of Kubernetes 1.34, as a table of fields and what each may hold.
+import {
+  BASELINE_CAPABILITIES,
+  CONFINED_PROFILES,
+  HOST_FIELDS,
+  SAFE_SYSCTLS,
+  SELINUX_TYPES,
+} from "../../security-lists.ts";
 import { textOf } from "../values.ts";
 
 export interface Restriction {
@@ -31,19 +38,10 @@ const restrict = (
 
 const atBothLevels = (field: string) => [`spec.securityContext.${field}`, `.securityContext.${field}`];
 
-const DEFAULT_CAPABILITIES =
-  "AUDIT_WRITE CHOWN DAC_OVERRIDE FOWNER FSETID KILL MKNOD NET_BIND_SERVICE SETFCAP SETGID SETPCAP SETUID SYS_CHROOT";
-const SAFE_SYSCTLS = [
-  "kernel.shm_rmid_forced",
-  ..."ip_local_port_range ip_local_reserved_ports ip_unprivileged_port_start ping_group_range tcp_syncookies tcp_keepalive_time tcp_fin_timeout tcp_keepalive_intvl tcp_keepalive_probes tcp_rmem tcp_wmem"
-    .split(" ")
-    .map((name) => `net.ipv4.${name}`),
-];
-const HANDLERS = ["livenessProbe", "readinessProbe", "startupProbe", "lifecycle.postStart", "lifecycle.preStop"];
 const OTHER_VOLUMES =
   `hostPath gcePersistentDisk awsElasticBlockStore gitRepo nfs iscsi glusterfs rbd flexVolume cinder cephfs flocker fc
   azureFile vsphereVolume quobyte azureDisk photonPersistentDisk portworxVolume scaleIO storageos`.split(/\s+/);
-const isConfined = unsetOr("RuntimeDefault", "Localhost");
+const isConfined = unsetOr(...CONFINED_PROFILES);
 
 export const BASELINE: Restriction[] = [
   ...restrict("AppArmor", "forbidden AppArmor profile", atBothLevels("appArmorProfile.type"), isConfined),
@@ -51,7 +49,7 @@ export const BASELINE: Restriction[] = [
     "Capabilities",
     "non-default capabilities",
     [".securityContext.capabilities.add.*"],
-    unsetOr(...DEFAULT_CAPABILITIES.split(" ")),
+    unsetOr(...BASELINE_CAPABILITIES),
   ),
   ...restrict("Host Namespaces", "host namespaces", ["spec.hostNetwork", "spec.hostPID", "spec.hostIPC"], unset),
   ...restrict("HostPath Volumes", "hostPath volumes", ["spec.volumes.*.hostPath"], absent),
@@ -59,18 +57,13 @@ export const BASELINE: Restriction[] = [
   ...restrict(
     "Host Probes / Lifecycle Hooks",
     "probe or lifecycle host",
-    HANDLERS.flatMap((handler) => [`.${handler}.httpGet.host`, `.${handler}.tcpSocket.host`]),
+    HOST_FIELDS.map((field) => `.${field}`),
     unset,
     { since: 34 },
   ),
   ...restrict("Privileged Containers", "privileged", [".securityContext.privileged"], unset),
   ...restrict("/proc Mount Type", "procMount", [".securityContext.procMount"], unsetOr("Default")),
-  ...restrict(
-    "SELinux",
-    "seLinuxOptions",
-    atBothLevels("seLinuxOptions.type"),
-    unsetOr("container_t", "container_init_t", "container_kvm_t", "container_engine_t"),
-  ),
+  ...restrict("SELinux", "seLinuxOptions", atBothLevels("seLinuxOptions.type"), unsetOr(...SELINUX_TYPES)),
   ...restrict(
     "SELinux",
     "seLinuxOptions",

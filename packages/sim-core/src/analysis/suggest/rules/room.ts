@@ -1,4 +1,5 @@
 // Changes that make room for pods: priority, another node, a larger node group.
+
 import { groupBy, sumOf } from "../../../objects/collections.ts";
 import { canonicalJson, type JsonMap } from "../../../objects/json.ts";
 import { counted } from "../../../objects/phrases.ts";
@@ -9,6 +10,7 @@ import type { Pod } from "../../../objects/shapes/pod.ts";
 import type { Workload } from "../../../objects/shapes/workloads.ts";
 import { blockingTaint } from "../../../objects/taints.ts";
 import {
+  HIGHEST_USER_PRIORITY,
   HOSTNAME_LABEL,
   NODE_COST_ANNOTATION,
   NODE_GROUP_ANNOTATION,
@@ -21,7 +23,6 @@ import { type Cause, distinct, type Incident } from "../incident.ts";
 import { namesOf } from "./rollout.ts";
 
 const PRIORITY_STEP = 1000;
-const HIGHEST_USER_PRIORITY = 1_000_000_000;
 const MOST_NODE_SHAPES = 3;
 
 const pendingPods = ({ world, pods = [] }: Cause): Pod[] => pods.flatMap((ref) => world.store.get<Pod>(ref) ?? []);

@@ -1,4 +1,5 @@
 // Changes to topology spread and anti-affinity, made where the rule is written: in the workload, or in a policy.
+
 import { ruleBehind } from "../../../admission/mutations.ts";
 import type { World } from "../../../engine/world.ts";
 import type { FieldPath } from "../../../objects/input-error.ts";
@@ -6,7 +7,7 @@ import { isMap, type JsonMap } from "../../../objects/json.ts";
 import { type Ref, refOf } from "../../../objects/ref.ts";
 import type { KubeObject } from "../../../objects/shapes/meta.ts";
 import type { Workload } from "../../../objects/shapes/workloads.ts";
-import { HOSTNAME_LABEL } from "../../../objects/well-known.ts";
+import { HOSTNAME_LABEL, REQUIRED } from "../../../objects/well-known.ts";
 import { templateOf, templatePathOf } from "../../../objects/workload.ts";
 import { type Change, type Patch, patching } from "../change.ts";
 import { distinct, type Incident } from "../incident.ts";
@@ -20,7 +21,6 @@ interface Written {
 }
 
 const SPREAD = ["topologySpreadConstraints"];
-const REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution";
 const APART = ["podAntiAffinity", REQUIRED];
 const PER_REVISION = { matchLabelKeys: ["pod-template-hash"] };
 
