@@ -39,7 +39,7 @@ export function churn(dice: Dice): Plot {
   const web = withPod(anyWorkload(dice, "web", anyKind(dice)), needs);
   const node = () => `node/${dice.pick(...nodes).name}`;
   const relabel = (labels: object) => ({ patch: { target: node(), merge: { metadata: { labels } } } });
-  const change = (): Step[] =>
+  const change = (): readonly Step[] =>
     dice.pick(
       [relabel({ pool: dice.pick("main", "spare") })],
       [relabel({ [ZONE_LABEL]: dice.pick("a", "d", null) })],
