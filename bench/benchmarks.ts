@@ -28,7 +28,8 @@ const LARGEST = { nodes: 5000, pods: 20_000 };
 const LEAST_SPEED_UP = 150;
 const GROWTH = 4;
 /** Linear, with a quarter to spare for noise and for caches that the larger size outgrows. */
-const MOST_GROWTH = GROWTH * 1.25;
+const LINEAR = GROWTH * 1.25;
+const QUADRATIC = GROWTH ** 2;
 
 const figure = (value: number) => value.toLocaleString("en");
 const times = (ratio: number) => `${ratio.toFixed(ratio < 10 ? 2 : 1)}x`;
@@ -84,11 +85,11 @@ const drills: Benchmark = (instruments) => {
 
 /** The load at a quarter of that size and in full. `work` has a # for the size. */
 const growth =
-  (work: string, loadOf: (size: number) => Load, size: number): Benchmark =>
+  (work: string, loadOf: (size: number) => Load, size: number, limit = LINEAR): Benchmark =>
   ({ time }) => {
     const rowOf = (size: number) => ({ work: work.replace("#", figure(size)), timing: time(loadOf(size)) });
     const [small, large] = [rowOf(size / GROWTH), rowOf(size)];
-    return [small, { ...large, ...atMost(MOST_GROWTH, large.timing.wallMs / small.timing.wallMs, "a quarter of it") }];
+    return [small, { ...large, ...atMost(limit, large.timing.wallMs / small.timing.wallMs, "a quarter of it") }];
   };
 
 const quietWeek: Benchmark = ({ time }) => {
@@ -111,7 +112,8 @@ export const BENCHMARKS: Record<string, Benchmark> = {
   rollout: growth("rollout of # pods at once", rolloutOfAll, 20_000),
   "never-fit": growth("# pods that never fit", neverFit, 10_000),
   "scale-up": growth("scale-up from 0 to # nodes", scaleUp, 1000),
-  "scale-down": growth("scale-up to # nodes, and down", scaleDown, 1000),
+  // Like the real autoscaler, it drains one node at a time, and tries out every unneeded node at each scan.
+  "scale-down": growth("scale-up to # nodes, and down", scaleDown, 400, QUADRATIC),
   policies: growth("30 Kyverno policies on # pods", policies, 20_000),
   quiet: quietWeek,
   "json-dump": growth("run of a # MB JSON dump", (megabytes) => dump("json", megabytes), 200),

@@ -43,9 +43,8 @@ export class TaskQueue {
       keys = new Set();
       this.#waiting.set(task.kind, keys);
     }
-    if (keys.has(task.key)) return;
-    keys.add(task.key);
-    this.#line.push(task);
+    const { size } = keys;
+    if (keys.add(task.key).size > size) this.#line.push(task);
   }
 
   take(position: number): Task {
@@ -77,7 +76,7 @@ export class Timers {
   #everSet = 0;
 
   get(kind: string, key: string): Timer | undefined {
-    return this.#current.of(kind).get(key);
+    return this.#current.get(kind, key);
   }
 
   set({ kind, key, cause }: Task, atMs: number): void {

@@ -16,19 +16,24 @@ export class Groups<Name, Value> {
     return this.#groups.get(name)?.items ?? NOTHING;
   }
 
+  /** Most tables are empty, and then the key is not even hashed. */
+  get(name: Name, key: string): Value | undefined {
+    return this.#groups.get(name)?.items.get(key);
+  }
+
   names(): IterableIterator<Name> {
     return this.#groups.keys();
   }
 
   set(name: Name, key: string, value: Value): void {
-    this.#writable(name).set(key, value);
+    this.#writable(name, this.#groups.get(name)).set(key, value);
   }
 
   delete(name: Name, key: string): void {
-    const items = this.of(name);
-    if (!items.has(key)) return;
-    if (items.size === 1) this.#groups.delete(name);
-    else this.#writable(name).delete(key);
+    const group = this.#groups.get(name);
+    if (!group || (group.owner !== this.#owner && !group.items.has(key))) return;
+    const items = this.#writable(name, group);
+    if (items.delete(key) && items.size === 0) this.#groups.delete(name);
   }
 
   fork(): Groups<Name, Value> {
@@ -38,8 +43,7 @@ export class Groups<Name, Value> {
     return copy;
   }
 
-  #writable(name: Name): Map<string, Value> {
-    const group = this.#groups.get(name);
+  #writable(name: Name, group: Group<Value> | undefined): Map<string, Value> {
     if (group?.owner === this.#owner) return group.items;
     const items = new Map(group?.items);
     this.#groups.set(name, { owner: this.#owner, items });

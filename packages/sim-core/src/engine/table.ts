@@ -27,7 +27,7 @@ export class Table<Row> {
 
   get(world: World, key: string): Row | undefined {
     this.#footprintIn(world)?.reads.add(rowKey(this.name, key));
-    return world.tables.of(this).get(key) as Row | undefined;
+    return world.tables.get(this, key) as Row | undefined;
   }
 
   set(world: World, key: string, row: Row): void {

@@ -32,7 +32,8 @@ export function bind(world: World, ref: Ref, pod: Pod, node: Node): void {
   const conditions = pod.status.conditions ? withCondition(pod.status.conditions, justScheduled[0]!) : justScheduled;
   const status = { ...pod.status, conditions };
   if (status.nominatedNodeName) status.nominatedNodeName = undefined;
-  world.write({ ...pod, spec: { ...pod.spec, nodeName }, status }, ref);
+  // Its other fields are frozen already, so the store need not go through them.
+  world.write({ ...pod, spec: Object.freeze({ ...pod.spec, nodeName }), status }, ref);
 }
 
 export function markUnscheduled(world: World, pod: Pod, reason: string, message: string, nominated?: string): void {

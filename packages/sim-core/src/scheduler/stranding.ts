@@ -32,6 +32,12 @@ function wantBehind({ plugin, shortage }: Obstacle): string {
   return `${amount} ${/\d$/.test(amount) ? "free" : "of free"} ${resource}`;
 }
 
+const wantsOf = ({ obstacles }: NodeGrouping) => listed([...new Set(obstacles.map(wantBehind))]);
+
+/** As a DaemonSet's pod does on every node but its own. */
+const namesAnotherNode = ({ plugin, detail }: Obstacle) =>
+  plugin === "NodeAffinity" && detail.includes("metadata.name=");
+
 function spreadSummary({ topologyKey, maxSkew, minDomains, minimum, limit, domains }: SpreadReport): string {
   const place = { [HOSTNAME_LABEL]: "node", [ZONE_LABEL]: "zone" }[topologyKey] ?? `${topologyKey} domain`;
   const holding = limit === 0 ? "no matching pod" : `at most ${counted(limit, "matching pod")}`;
@@ -60,13 +66,17 @@ export function blockingSpread(
 export function describeStranding(groups: readonly NodeGrouping[], spread: readonly SpreadReport[]) {
   const skewed = blockingSpread(groups, spread);
   if (skewed) return { summary: spreadSummary(skewed), details: spreadRows(skewed, MOST_ROWS) };
+  const own = groups.filter(({ obstacles }) => !obstacles.some(namesAnotherNode));
+  if (own.length === 1 && own[0]!.nodes.length === 1 && groups.length > 1) {
+    const summary = `The pod can run only on ${own[0]!.nodes[0]}, and needs ${wantsOf(own[0]!)}.`;
+    return { summary, details: groupRows(own, MOST_ROWS) };
+  }
   const nearest = groups[0];
   if (!nearest) return { summary: "The cluster has no nodes.", details: [] };
-  const wants = listed([...new Set(nearest.obstacles.map(wantBehind))]);
   const isWholeStory = groups.every(({ obstacles }) =>
     obstacles.some(({ reason }) => nearest.obstacles.some((other) => other.reason === reason)),
   );
-  const summary = `The pod needs ${wants}${isWholeStory ? ", and no node offers that" : "; the nodes that offer that fail other rules"}.`;
+  const summary = `The pod needs ${wantsOf(nearest)}${isWholeStory ? ", and no node offers that" : "; the nodes that offer that fail other rules"}.`;
   return { summary, details: groupRows(groups, MOST_ROWS) };
 }
 

@@ -4,6 +4,7 @@ import { settleExisting } from "../admission/existing.ts";
 import type { AdmissionStep } from "../admission/step.ts";
 import { clusterAutoscalerComponents } from "../autoscaling/cluster/autoscaler.ts";
 import { costMeter } from "../autoscaling/cost.ts";
+import { policyIn } from "../autoscaling/descheduler/source.ts";
 import { podAutoscaling } from "../autoscaling/pods.ts";
 import { adoptWorkloads } from "../controllers/adoption/adopt.ts";
 import { clusterComponents } from "../controllers/cluster.ts";
@@ -25,7 +26,7 @@ import { timelineComponents } from "../scenario/timeline/timeline.ts";
 import { type SchedulerExtensions, schedulerComponents } from "../scheduler/scheduler.ts";
 import { dumpAgreement } from "./dump-agreement.ts";
 import { harmMeter } from "./harm.ts";
-import { InputState } from "./input-state.ts";
+import { InputState, unwellWorkloads } from "./input-state.ts";
 import { Simulation } from "./simulation.ts";
 import { originalPodsRecorder } from "./workload-summary.ts";
 
@@ -49,9 +50,17 @@ export interface Prepared {
 
 const runsPods = (object: KubeObject) => isPod(object) || isWorkload(object);
 
+const movesPods = (object: KubeObject) =>
+  /PodAutoscaler$|^ScaledObject$/.test(object.kind) || policyIn(object) !== undefined;
+
 function completeExisting({ existing, running, created, epochMs }: Scenario): KubeObject[] {
-  const adopted = adoptWorkloads(settleExisting(existing, created), running, epochMs, created);
-  return settleExisting(adopted, created).map(deepFreeze);
+  const settled = settleExisting(existing, created);
+  const adopted = adoptWorkloads(settled, running, epochMs, created);
+  // Adoption leaves most of a large dump as it is.
+  const untouched = new Set(settled);
+  const changed = adopted.filter((object) => !untouched.has(object));
+  const resettled = settleExisting(changed, [...settled, ...created]).values();
+  return adopted.map((object) => deepFreeze(untouched.has(object) ? object : resettled.next().value!));
 }
 
 function followersOf(scenario: Scenario, { checks }: Extensions): Follower[] {
@@ -102,11 +111,12 @@ export async function prepare(scenario: Scenario, extensions: Extensions = {}): 
 
   const input: InputState = new InputState(() => {
     if (!existing.some(runsPods)) return undefined;
-    const created = scenario.created.filter((object) => !runsPods(object));
+    const created = scenario.created.filter((object) => !runsPods(object) && !movesPods(object));
     const alone = { ...scenario, created, timeline: [], expect: [] };
     const wiring = wire([...clusterWith({ plugins: extensions.scheduler?.plugins }), ...timelineComponents(alone)]);
     const prepared = { scenario: alone, wiring, existing, followers: [], input };
-    return new Simulation(prepared, seededChooser(scenario.seed)).run().ending();
+    const simulation = new Simulation(prepared, seededChooser(scenario.seed));
+    return { unwell: unwellWorkloads(simulation.world), ending: simulation.run().ending() };
   });
 
   const wiring = wire([...clusterWith(extensions.scheduler), ...observers, ...timelineComponents(scenario)]);

@@ -68,7 +68,8 @@ export function summarizeWorkloads(world: World): Record<Ref, WorkloadSummary> {
       unscheduled: countOf(pods, isUnscheduled),
       updated: workload ? updatedPods(workload) : countOf(pods, isActive),
       replaced: countOf(originalPods.get(world, ref) ?? [], isGone),
-      nodes: { ...nodes },
+      // A spread would make V8 build a hidden class for each further name.
+      nodes: Object.setPrototypeOf(nodes, Object.prototype),
     };
   }
 

@@ -25,11 +25,13 @@ export function lint(scenario: Scenario): LintWarning[] {
   const survey = new Survey(scenario);
   // A controller's objects only repeat its template.
   const isOriginal = (object: KubeObject) => !survey.has(controllerRefOf(object) ?? "");
-  return survey.objects
-    .filter(isOriginal)
-    .flatMap((object) =>
-      RULES.flatMap((rule) => Array.from(rule(object, survey), (finding) => ({ ...finding, object: refOf(object) }))),
-    );
+  const warnings: LintWarning[] = [];
+  for (const object of survey.objects.filter(isOriginal)) {
+    for (const rule of RULES) {
+      for (const finding of rule(object, survey)) warnings.push({ ...finding, object: refOf(object) });
+    }
+  }
+  return warnings;
 }
 
 export const lintNotices = (scenario: Scenario): Notice[] =>
