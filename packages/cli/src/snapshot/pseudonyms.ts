@@ -1,6 +1,7 @@
 // Renames a word at a time, so that what Kubernetes derives from a name still fits: `db` has `db-0` and `data-db-0`.
-import { driverTraits } from "@simsched/core/controllers/volumes/drivers";
+
 import { NAME_ALPHABET } from "@simsched/core/objects/hash";
+import { driverTraits } from "@simsched/core/objects/storage-drivers";
 
 export interface Naming {
   isAnonymous: boolean;

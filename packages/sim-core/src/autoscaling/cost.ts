@@ -1,11 +1,11 @@
 // What a run costs. Each meter is a straight line in time, so it is touched only when its slope changes.
+
 import type { Change, Component } from "../engine/component.ts";
 import { Table } from "../engine/table.ts";
 import type { World } from "../engine/world.ts";
 import { HOUR_MS } from "../objects/duration.ts";
-import { memoByIdentity } from "../objects/memo.ts";
-import { podRequests } from "../objects/pod-resources.ts";
 import { holdsNode } from "../objects/pod-state.ts";
+import { requestsOf } from "../objects/pod-traits.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
 import type { Node } from "../objects/shapes/node.ts";
 import type { Pod } from "../objects/shapes/pod.ts";
@@ -87,8 +87,6 @@ export function costMeter(billing?: Billing, { decidesVerdict = false } = {}): C
     start: (world) => raise(world, "priceNanos", Math.round(billing.perClusterHour * NANOS)),
   };
 }
-
-const requestsOf = memoByIdentity(podRequests);
 
 const billed = (pod: Pod | undefined) => (pod && holdsNode(pod) && !isInSystemNamespace(pod) ? pod : undefined);
 

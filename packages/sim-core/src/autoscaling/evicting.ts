@@ -1,5 +1,7 @@
 // What the VPA's updater and the descheduler share: going through pods in upstream's order, and evicting one.
+
 import { evictionRefusal, evictPod } from "../controllers/disruption/eviction.ts";
+import { inAnyOrder } from "../engine/any-order.ts";
 import type { World } from "../engine/world.ts";
 import { groupBy } from "../objects/collections.ts";
 import { isReady } from "../objects/conditions.ts";
@@ -28,12 +30,11 @@ export function* inRankOrder<T extends KubeObject>(
     .map((object) => ({ object, rank: rankOf(object) }))
     .sort((a, b) => compareRanks(a.rank, b.rank));
   for (const tied of groupBy(ranked, ({ rank }) => rank.join()).values()) {
-    const kins = [...groupBy(tied, ({ object }) => kinOf(object)).values()];
-    while (kins.length > 0) {
-      const kin = world.choose("tie", subject, kins, (option) => refOf(option.at(-1)!.object));
-      yield kin.pop()!.object;
-      if (kin.length === 0) kins.splice(kins.indexOf(kin), 1);
-    }
+    const kins = groupBy(
+      tied.map(({ object }) => object),
+      kinOf,
+    );
+    yield* inAnyOrder(world, "tie", subject, [...kins.values()], refOf);
   }
 }
 
@@ -55,15 +56,4 @@ export function tryEviction(world: World, pod: Pod, { reason, message, why, grac
   const { evicted } = evictPod(world, object, { gracePeriodSeconds });
   world.cause = cause;
   return evicted;
-}
-
-/** Asks for no more than it takes. */
-export function take<T>(items: Iterator<T>, count: number): T[] {
-  const taken: T[] = [];
-  while (taken.length < count) {
-    const { done, value } = items.next();
-    if (done) break;
-    taken.push(value);
-  }
-  return taken;
 }

@@ -1,4 +1,5 @@
 // What the scheduler writes once it has decided.
+
 import { deleteObject } from "../engine/api.ts";
 import type { World } from "../engine/world.ts";
 import { conditionOf, withCondition } from "../objects/conditions.ts";
@@ -7,6 +8,7 @@ import { type Ref, refOf } from "../objects/ref.ts";
 import type { Condition } from "../objects/shapes/meta.ts";
 import type { Node } from "../objects/shapes/node.ts";
 import type { Pod } from "../objects/shapes/pod.ts";
+import { DEFAULT_SCHEDULER } from "./config.ts";
 import type { Failure } from "./failure.ts";
 import type { Subject } from "./plugin.ts";
 import { reserveVolumes } from "./plugins/volume-binding.ts";
@@ -59,7 +61,7 @@ function preempt(world: World, { pod, cluster, priority }: Subject, { slot, vict
       detail: { preemptor: refOf(pod), node },
       cause,
     });
-    const message = `${pod.spec.schedulerName ?? "default-scheduler"}: preempting to accommodate a higher priority pod`;
+    const message = `${pod.spec.schedulerName ?? DEFAULT_SCHEDULER}: preempting to accommodate a higher priority pod`;
     deleteObject(world, refOf(victim), { disruption: { reason: "PreemptionByScheduler", message } });
   }
   world.cause = cause;

@@ -1,4 +1,5 @@
 // kube-scheduler as a component: it queues pods as they appear, and makes one attempt per step.
+
 import type { Change, Component } from "../engine/component.ts";
 import { giveNotice } from "../engine/notices.ts";
 import type { World } from "../engine/world.ts";
@@ -11,7 +12,7 @@ import type { Node } from "../objects/shapes/node.ts";
 import type { Pod } from "../objects/shapes/pod.ts";
 import { describeAttempt } from "./attempt.ts";
 import { strandedPods } from "./blockers.ts";
-import { clusterIndex, STORAGE_KINDS } from "./cluster/cluster-index.ts";
+import { CONSULTED_KINDS, clusterIndex } from "./cluster/cluster-index.ts";
 import { DEFAULT_SCHEDULER, type SchedulerSettings } from "./config.ts";
 import { decide } from "./cycle.ts";
 import { adaptPlugin, type SchedulerExtensions, type SchedulerObserver } from "./extensions.ts";
@@ -23,8 +24,6 @@ import { buildProfiles, isGated, type Profile, type Profiles, profileFor, profil
 import { dequeue, type Entry, enqueue, entryFor, nextEntry, park, SCHEDULER } from "./queue.ts";
 import { declareCycleReads, declarePodWrites } from "./reads.ts";
 import { FLUSH, flush, Retries, retry } from "./retries.ts";
-
-export type { SchedulerExtensions } from "./extensions.ts";
 
 const GATE = "scheduler-gate";
 
@@ -140,7 +139,7 @@ export function schedulerComponents(settings: SchedulerSettings, extensions: Sch
   const component: Component = {
     name: SCHEDULER,
     watches: {
-      ...Object.fromEntries([...STORAGE_KINDS, "Namespace", "Service"].map((kind) => [kind, objectChanged])),
+      ...Object.fromEntries(CONSULTED_KINDS.map((kind) => [kind, objectChanged])),
       Node: (change: Change<Node>, world) => retries.nodeChanged(change, world),
       Pod(change: Change<Pod>, world) {
         if (world.footprint) declarePodWrites(change, world.footprint);

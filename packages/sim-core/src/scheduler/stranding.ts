@@ -54,10 +54,7 @@ export const isSkewed = (groups: readonly NodeGrouping[]): boolean =>
   groups[0]?.obstacles.every(({ reason }) => reason === SKEWED.reasons[0]) ?? false;
 
 /** The constraint that alone keeps the pod from the nearest nodes, if one does. */
-export function blockingSpread(
-  groups: readonly NodeGrouping[],
-  spread: readonly SpreadReport[],
-): SpreadReport | undefined {
+function blockingSpread(groups: readonly NodeGrouping[], spread: readonly SpreadReport[]): SpreadReport | undefined {
   if (!isSkewed(groups)) return undefined;
   const position = groups[0]!.obstacles[0]!.field?.at(-1) ?? null;
   return spread.find((report) => report.whenUnsatisfiable === "DoNotSchedule" && report.position === position);

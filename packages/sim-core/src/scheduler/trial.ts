@@ -16,7 +16,6 @@ export class Trial {
   readonly #profiles: Profiles;
   readonly #undo: (() => void)[] = [];
   #last: { fitting: Fitting; version: object } | undefined;
-  #nextStart = 0;
 
   constructor(world: World, settings: SchedulerSettings) {
     for (const kind of ["Node", "Pod", "Namespace"]) world.footprint?.reads.add(kind);
@@ -38,12 +37,6 @@ export class Trial {
   podsOn(nodeName: string): Pod[] {
     const slot = this.#cluster.slotOf(nodeName);
     return slot === undefined ? [] : this.#cluster.residents[slot]!.map(({ pod }) => pod);
-  }
-
-  /** Allocatable less requested: millicores for `cpu`, whole units for the rest. */
-  free(nodeName: string, resource: string): number {
-    const slot = this.#slotOf(nodeName);
-    return this.#cluster.allocatable(slot, resource) - this.#cluster.used(slot, resource);
   }
 
   /** Replaces a node of the same name, and keeps its pods. */
@@ -78,20 +71,6 @@ export class Trial {
   /** Every rule that keeps the pod off that node, in words. */
   obstacles(pod: Pod, nodeName: string): Obstacle[] {
     return this.#fittingOf(pod).obstaclesAsIs(this.#slotOf(nodeName));
-  }
-
-  /** The name of the first accepted node that passes, going round from the one after the last that was found. */
-  firstFit(pod: Pod, accepts: (node: Node) => boolean = () => true): string | undefined {
-    const fitting = this.#fittingOf(pod);
-    const { order, nodes } = this.#cluster;
-    for (let visited = 0; visited < order.length && !fitting.veto; visited++) {
-      const position = (this.#nextStart + visited) % order.length;
-      const slot = order[position]!;
-      if (fitting.checkAsIs(slot) || !accepts(nodes[slot]!)) continue;
-      this.#nextStart = position + 1;
-      return this.#cluster.nameOf(slot);
-    }
-    return undefined;
   }
 
   /** Costs nothing, and need not be released. */

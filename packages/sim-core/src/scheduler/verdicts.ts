@@ -1,5 +1,6 @@
 // What each node says to a pod that fits nowhere, remembered for the pod's replicas while that node stays as it is.
 // So a wave of preemptors examines each node once, and again only after one of them has changed it.
+import { usesClaims } from "../objects/claims.ts";
 import { entryOf } from "../objects/collections.ts";
 import { memoByIdentity } from "../objects/memo.ts";
 import type { PodDisruptionBudget } from "../objects/shapes/cluster.ts";
@@ -24,8 +25,7 @@ const memoriesOf = memoByIdentity((_lineage: Catalog) => new Map<string, Verdict
 
 function memoryFor({ subject: { pod, cluster }, isLocal }: Fitting): Verdict[] {
   const fresh = () => new Array<Verdict>(cluster.nodes.length);
-  const usesClaims = pod.spec.volumes?.some((volume) => volume.persistentVolumeClaim ?? volume.ephemeral);
-  if (!isLocal || usesClaims || nominatedNodeOf(pod)) return fresh();
+  if (!isLocal || usesClaims(pod) || nominatedNodeOf(pod)) return fresh();
   const byLikeness = memoriesOf(cluster.catalog);
   if (byLikeness.size > MOST_TEMPLATES) byLikeness.clear();
   return entryOf(byLikeness, likenessOf(pod), fresh);

@@ -1,4 +1,5 @@
 // What an object counts for under a ResourceQuota, and whether it falls within the quota's scopes.
+import { storageClassNameOf } from "../../objects/claims.ts";
 import { memoByIdentity } from "../../objects/memo.ts";
 import { podLimits, podRequests, qosClassOf } from "../../objects/pod-resources.ts";
 import { isFinished } from "../../objects/pod-state.ts";
@@ -9,7 +10,6 @@ import type { KubeObject, Requirement } from "../../objects/shapes/meta.ts";
 import type { PodSpec } from "../../objects/shapes/pod.ts";
 import type { PersistentVolumeClaim } from "../../objects/shapes/storage.ts";
 import { isPod } from "../../objects/workload.ts";
-import { storageClassNameOf } from "../builtin/default-storage-class.ts";
 import { resourceOf } from "../refusal.ts";
 
 /** By the names that `spec.hard` uses: millicores for CPU, whole units for the rest. */

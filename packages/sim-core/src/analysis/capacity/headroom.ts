@@ -1,8 +1,9 @@
 // What is not yet requested, node by node and pool by pool.
-import { readinessOf } from "../../controllers/nodes/liveness.ts";
+
 import type { World } from "../../engine/world.ts";
 import { groupBy } from "../../objects/collections.ts";
 import { compareText, own, setOwn } from "../../objects/json.ts";
+import { isNodeReady } from "../../objects/node-state.ts";
 import { type Amounts, amountsOf, podRequests } from "../../objects/pod-resources.ts";
 import { holdsNode } from "../../objects/pod-state.ts";
 import type { Node } from "../../objects/shapes/node.ts";
@@ -49,7 +50,7 @@ function roomOn({ store }: World, node: Node, pool: string): NodeRoom {
   return {
     name,
     pool,
-    schedulable: !node.spec.unschedulable && readinessOf(node) === "True",
+    schedulable: !node.spec.unschedulable && isNodeReady(node),
     taints: (node.spec.taints ?? []).filter(({ effect }) => effect !== "PreferNoSchedule").map(formatTaint),
     allocatable: Object.fromEntries(sizes),
     free: Object.fromEntries(

@@ -1,17 +1,20 @@
 // A set of like nodes, and the scenario as it would be with more of them, fewer, or other machines.
+
 import { groupOfNode, type NodeGroup, nodeOfGroup, renamedNode } from "../../autoscaling/cluster/node-group.ts";
 import { groupBy } from "../../objects/collections.ts";
 import { InputError } from "../../objects/input-error.ts";
 import { deepFreeze, isMap } from "../../objects/json.ts";
 import { suggestionFor } from "../../objects/nearest.ts";
+import { zoneOf } from "../../objects/node-state.ts";
 import { isActive } from "../../objects/pod-state.ts";
+import { isMirrorPod } from "../../objects/pod-traits.ts";
 import { controllerOf, refOf } from "../../objects/ref.ts";
 import { matchesSelector } from "../../objects/selector.ts";
 import { parseSelector } from "../../objects/selector-text.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { Node } from "../../objects/shapes/node.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
-import { MIRROR_POD_ANNOTATION, NODE_COST_ANNOTATION, ZONE_LABEL } from "../../objects/well-known.ts";
+import { NODE_COST_ANNOTATION } from "../../objects/well-known.ts";
 import { isPod } from "../../objects/workload.ts";
 import type { Resolved, Scenario } from "../../scenario/scenario.ts";
 import { expandNodes, namesOfNodes } from "../../scenario/shorthands/nodes.ts";
@@ -32,12 +35,10 @@ export interface Pool {
 const PASSING_TAINT = /^node\.(?:cloudprovider\.)?kubernetes\.io\/|ClusterAutoscaler$/;
 
 const nameOf = ({ metadata }: KubeObject) => metadata.name;
-const zoneOf = ({ metadata }: Node) => metadata.labels?.[ZONE_LABEL];
 const isNode = (object: KubeObject): object is Node => object.kind === "Node";
 
 /** Daemons and static pods come and go with their node. */
-export const belongsToNode = (pod: Pod): boolean =>
-  controllerOf(pod)?.kind === "DaemonSet" || pod.metadata.annotations?.[MIRROR_POD_ANNOTATION] !== undefined;
+export const belongsToNode = (pod: Pod): boolean => controllerOf(pod)?.kind === "DaemonSet" || isMirrorPod(pod);
 
 function freshCopy({ apiVersion, metadata: { name, labels, annotations }, spec, status }: Node): Node {
   return {

@@ -1,15 +1,15 @@
 // Which disruptions a drill tries.
-import { readinessOf } from "../../controllers/nodes/liveness.ts";
+
 import { topWorkloads } from "../../engine/ownership.ts";
 import type { StoreReader } from "../../engine/store.ts";
 import { groupBy } from "../../objects/collections.ts";
 import { compareText } from "../../objects/json.ts";
+import { isNodeReady, zoneOf } from "../../objects/node-state.ts";
 import { foldedNames, listed } from "../../objects/phrases.ts";
 import { type Ref, refOf } from "../../objects/ref.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { Node } from "../../objects/shapes/node.ts";
 import type { Workload } from "../../objects/shapes/workloads.ts";
-import { ZONE_LABEL } from "../../objects/well-known.ts";
 import { growthPatch } from "./growth.ts";
 import type { Disruption } from "./result.ts";
 
@@ -47,7 +47,7 @@ const RESTARTABLE = new Set(["Deployment", "StatefulSet", "DaemonSet"]);
 
 const byRef = (a: KubeObject, b: KubeObject) => compareText(refOf(a), refOf(b));
 const isPaused = (workload: Workload) => workload.kind === "Deployment" && workload.spec.paused === true;
-const isUp = (node: Node) => readinessOf(node) === "True";
+const isUp = (node: Node) => isNodeReady(node);
 
 export const placeMove = (verb: string, place: Ref, nodes: readonly Node[]): Move => ({
   name: `${verb} ${place}`,
@@ -61,7 +61,6 @@ export const liveNodes = (store: StoreReader): Node[] => store.list<Node>("Node"
 
 /** By `Zone/name`. Nodes without a zone are in none. */
 export function zonesOf(nodes: readonly Node[]): [Ref, Node[]][] {
-  const zoneOf = ({ metadata }: Node) => metadata.labels?.[ZONE_LABEL];
   return [...groupBy(nodes.filter(zoneOf), (node) => `Zone/${zoneOf(node)}`)].sort(([a], [b]) => compareText(a, b));
 }
 

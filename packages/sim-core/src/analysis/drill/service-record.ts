@@ -1,12 +1,13 @@
 // Keeps count of each workload's Ready pods, so that a trial is judged by what it touched and not by the whole cluster.
+
 import type { Change, Component } from "../../engine/component.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import { Table } from "../../engine/table.ts";
 import type { World } from "../../engine/world.ts";
 import { isServing } from "../../objects/pod-state.ts";
+import { isMirrorPod } from "../../objects/pod-traits.ts";
 import type { Ref } from "../../objects/ref.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
-import { MIRROR_POD_ANNOTATION } from "../../objects/well-known.ts";
 
 export interface Service {
   /** Set while it has no Ready pod, having had one. */
@@ -44,7 +45,7 @@ export const serviceRecord: Component = {
   watches: {
     Pod({ before, after, object }: Change<Pod>, world) {
       // A static pod is a part of its node.
-      if (object.metadata.annotations?.[MIRROR_POD_ANNOTATION] !== undefined) return;
+      if (isMirrorPod(object)) return;
       const [was, is] = [before, after].map((pod) => Number(pod !== undefined && isServing(pod))) as [number, number];
       const workload = workloadOf(world.store, object);
       const changedHands = before && before.metadata.ownerReferences !== object.metadata.ownerReferences;

@@ -1,7 +1,9 @@
 // Follows every pod, node and workload through the chronicle.
+
 import type { LoggedEvent } from "../../engine/event-log.ts";
 import { entryOf } from "../../objects/collections.ts";
 import { isReady } from "../../objects/conditions.ts";
+import { isNodeReady } from "../../objects/node-state.ts";
 import { type Amounts, amountsOf, podRequests } from "../../objects/pod-resources.ts";
 import { holdsNode, isActive, isFinished, isServing, isTerminating } from "../../objects/pod-state.ts";
 import type { Ref } from "../../objects/ref.ts";
@@ -39,7 +41,7 @@ function podPhaseOf(pod: Pod | undefined): PodPhase {
 
 function nodePhaseOf(node: Node | undefined): NodePhase {
   if (!node) return "gone";
-  return !isReady(node) ? "notReady" : node.spec.unschedulable ? "cordoned" : "ready";
+  return !isNodeReady(node) ? "notReady" : node.spec.unschedulable ? "cordoned" : "ready";
 }
 
 function wantedBy(workload: Workload | undefined): number | undefined {

@@ -1,5 +1,7 @@
 // The requests that Autopilot gives a pod: defaults for each container, then minimums and the ratio for the whole.
+
 import { type Amounts, amountsOf, podRequests } from "../../objects/pod-resources.ts";
+import { isSidecar } from "../../objects/pod-traits.ts";
 import { milliValue, quantityOf, wholeValue } from "../../objects/quantity.ts";
 import type { Container, PodSpec } from "../../objects/shapes/pod.ts";
 import type { AutopilotSettings } from "./settings.ts";
@@ -55,7 +57,7 @@ export function adjustedSpec(spec: PodSpec, settings: AutopilotSettings, isDaemo
 
   const totals = podRequests({
     containers,
-    initContainers: spec.initContainers?.filter((it) => it.restartPolicy === "Always"),
+    initContainers: spec.initContainers?.filter(isSidecar),
   });
   const raised = raisedTotals(totals, spec, settings);
   for (const resource of BILLED_RESOURCES) first[resource]! += raised[resource]! - totals[resource]!;

@@ -1,10 +1,11 @@
 // Sharing a scale-up between groups that differ in little but their zone.
+
 import { sumOf } from "../../objects/collections.ts";
 import { own } from "../../objects/json.ts";
 import { type Amounts, amountsOf } from "../../objects/pod-resources.ts";
+import { requestsOf } from "../../objects/pod-traits.ts";
 import { HOSTNAME_LABEL, REGION_LABEL, ZONE_LABEL } from "../../objects/well-known.ts";
 import type { GroupCensus } from "./census.ts";
-import { requestsOf } from "./marks.ts";
 import type { AutoscalerSettings } from "./settings.ts";
 import type { Template } from "./templates.ts";
 

@@ -5,12 +5,13 @@ import type { World } from "../../engine/world.ts";
 import { entryOf } from "../../objects/collections.ts";
 import { formatDuration, SECOND_MS } from "../../objects/duration.ts";
 import { compareText } from "../../objects/json.ts";
+import { isMirrorPod } from "../../objects/pod-traits.ts";
 import { controllerOf, controllerRefOf, type Ref, refOf } from "../../objects/ref.ts";
 import type { PodDisruptionBudget } from "../../objects/shapes/cluster.ts";
 import type { Pod, Volume } from "../../objects/shapes/pod.ts";
 import type { ReplicaSet } from "../../objects/shapes/workloads.ts";
 import { DEFAULT_GRACE_SECONDS } from "../../objects/well-known.ts";
-import { annotationFor, isDaemonPod, isMirrorPod, markOf } from "./marks.ts";
+import { annotationFor, isDaemonPod, markOf } from "./marks.ts";
 import type { Scan } from "./scan.ts";
 
 const TERMINATION_SLACK_SECONDS = 30;

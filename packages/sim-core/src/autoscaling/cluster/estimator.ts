@@ -1,17 +1,18 @@
 // How many nodes of one template some pods need: first fit, largest pods first.
+
 import { groupBy } from "../../objects/collections.ts";
+import { hostPortsOf } from "../../objects/host-ports.ts";
 import { canonicalJson } from "../../objects/json.ts";
 import { amountsOf } from "../../objects/pod-resources.ts";
+import { requestsOf } from "../../objects/pod-traits.ts";
 import { controllerRefOf, refOf } from "../../objects/ref.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import { HOSTNAME_LABEL } from "../../objects/well-known.ts";
 import type { Rejection } from "../../scheduler/plugin.ts";
-import { requestsOf } from "./marks.ts";
+import { SKEWED } from "../../scheduler/plugins/pod-topology-spread.ts";
 import type { AlikePods } from "./pending.ts";
 import type { Scan } from "./scan.ts";
 import type { Template } from "./templates.ts";
-
-const SKEW_REFUSAL = "node(s) didn't match pod topology spread constraints";
 
 export interface Estimate {
   nodeCount: number;
@@ -21,12 +22,12 @@ export interface Estimate {
 
 /** Pods that ask for nothing but room pack the same whoever owns them. */
 function packingLikeness([pod]: AlikePods): string {
-  const { affinity, topologySpreadConstraints, containers } = pod!.spec;
+  const { affinity, topologySpreadConstraints } = pod!.spec;
   const mindsOthers =
     affinity?.podAffinity?.requiredDuringSchedulingIgnoredDuringExecution ||
     affinity?.podAntiAffinity?.requiredDuringSchedulingIgnoredDuringExecution ||
     topologySpreadConstraints?.some(({ whenUnsatisfiable }) => whenUnsatisfiable === "DoNotSchedule") ||
-    containers.some(({ ports }) => ports?.some(({ hostPort }) => hostPort));
+    hostPortsOf(pod!).length > 0;
   return mindsOthers ? (controllerRefOf(pod!) ?? refOf(pod!)) : canonicalJson(requestsOf(pod!.spec));
 }
 
@@ -41,9 +42,8 @@ function largestFirst(scan: Scan, sets: readonly AlikePods[], { node }: Template
     .flatMap(([, tied]) => [...scan.inAnyOrder("packing order", tied, packingLikeness, ([pod]) => refOf(pod!))]);
 }
 
-const isHostSkew = ({ spec }: Pod, { reasons }: Rejection) =>
-  reasons.includes(SKEW_REFUSAL) &&
-  spec.topologySpreadConstraints?.some(({ topologyKey }) => topologyKey === HOSTNAME_LABEL);
+const isHostSkew = ({ spec }: Pod, rejection: Rejection) =>
+  rejection === SKEWED && spec.topologySpreadConstraints?.some(({ topologyKey }) => topologyKey === HOSTNAME_LABEL);
 
 export function estimate(scan: Scan, sets: readonly AlikePods[], template: Template, mostNodes: number): Estimate {
   const { snapshot } = scan;

@@ -1,14 +1,15 @@
 // Which group grows when several could. Each expander of the chain keeps the options that it likes best.
+
 import { parseDocument } from "yaml";
 import { RegexError, regexMatches } from "../../admission/regex.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import { sumOf } from "../../objects/collections.ts";
 import { isMap } from "../../objects/json.ts";
 import { amountsOf } from "../../objects/pod-resources.ts";
+import { requestsOf } from "../../objects/pod-traits.ts";
 import { makeRef } from "../../objects/ref.ts";
 import type { ConfigMap } from "../../objects/shapes/cluster.ts";
 import type { Estimate } from "./estimator.ts";
-import { requestsOf } from "./marks.ts";
 import type { NodeGroup } from "./node-group.ts";
 import type { Scan } from "./scan.ts";
 import type { ExpanderName } from "./settings.ts";

@@ -1,12 +1,12 @@
 // The taints and annotations that the autoscaler writes or obeys, and how it sorts pods and nodes by them.
-import { isReady } from "../../objects/conditions.ts";
-import { memoByIdentity } from "../../objects/memo.ts";
-import { podRequests } from "../../objects/pod-resources.ts";
+
+import { isNodeReady } from "../../objects/node-state.ts";
+import { isMirrorPod } from "../../objects/pod-traits.ts";
 import { controllerOf } from "../../objects/ref.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { Node, Taint } from "../../objects/shapes/node.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
-import { MIRROR_POD_ANNOTATION, NOT_READY_TAINT } from "../../objects/well-known.ts";
+import { NOT_READY_TAINT } from "../../objects/well-known.ts";
 import type { AutoscalerSettings } from "./settings.ts";
 
 export const TO_BE_DELETED = { key: "ToBeDeletedByClusterAutoscaler", effect: "NoSchedule" } as const;
@@ -32,15 +32,11 @@ export const markOf = ({ metadata: { annotations } }: KubeObject, mark: Mark): s
 export const isDaemonPod = (pod: Pod): boolean =>
   controllerOf(pod)?.kind === "DaemonSet" || markOf(pod, "daemonset-pod") === "true";
 
-export const isMirrorPod = (pod: Pod): boolean => pod.metadata.annotations?.[MIRROR_POD_ANNOTATION] !== undefined;
-
 /** It never moves to another node. */
 export const belongsToNode = (pod: Pod): boolean => isDaemonPod(pod) || isMirrorPod(pod);
 
 export const isExpendable = ({ spec }: Pod, flags: AutoscalerSettings): boolean =>
   (spec.priority ?? 0) < flags["expendable-pods-priority-cutoff"];
-
-export const requestsOf = memoByIdentity(podRequests);
 
 export const hasTaint = (node: Node, { key }: Taint): boolean =>
   node.spec.taints?.some((taint) => taint.key === key) ?? false;
@@ -82,4 +78,5 @@ export const isPassingTaint = (taint: Taint, flags: AutoscalerSettings): boolean
 
 /** To the autoscaler, a node is not ready until its startup taints are gone. */
 export const countsAsReady = (node: Node, flags: AutoscalerSettings): boolean =>
-  isReady(node) && !node.spec.taints?.some((taint) => taint.key === NOT_READY_TAINT || isStartupTaint(taint, flags));
+  isNodeReady(node) &&
+  !node.spec.taints?.some((taint) => taint.key === NOT_READY_TAINT || isStartupTaint(taint, flags));

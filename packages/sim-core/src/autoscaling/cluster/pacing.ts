@@ -1,5 +1,6 @@
 // The real loop runs every scan interval, for ever. Here it keeps those boundaries but skips each scan that would only
 // repeat the last one: it runs after a change that can matter, and when a deadline that it met last time has come.
+
 import type { Change, Component, Watches } from "../../engine/component.ts";
 import { Table } from "../../engine/table.ts";
 import type { World } from "../../engine/world.ts";
@@ -7,6 +8,7 @@ import { holdsNode, isUnschedulable } from "../../objects/pod-state.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import type { ReplicaSet } from "../../objects/shapes/workloads.ts";
+import { CONSULTED_KINDS } from "../../scheduler/cluster/cluster-index.ts";
 import { AUTOSCALER, configOf } from "./config.ts";
 import { belongsToNode } from "./marks.ts";
 import type { AutoscalerSettings } from "./settings.ts";
@@ -66,8 +68,6 @@ const isSeen = (pod: Pod | undefined): pod is Pod => pod !== undefined && (holds
 const looksTheSame = (a: Pod, b: Pod) =>
   a.spec === b.spec && a.metadata === b.metadata && a.status.nominatedNodeName === b.status.nominatedNodeName;
 
-const READ_BY_FILTERS = ["Namespace", "PersistentVolume", "PersistentVolumeClaim", "StorageClass", "CSINode"];
-
 export function inputWatches(flags: AutoscalerSettings): Watches<World> {
   const always = (_change: Change<KubeObject>, world: World) => markChanged(world, flags, true);
   const unlessIdle = (_change: Change<KubeObject>, world: World) => markChanged(world, flags, false);
@@ -76,7 +76,7 @@ export function inputWatches(flags: AutoscalerSettings): Watches<World> {
     if (!before || !after || isResized) markChanged(world, flags, false);
   };
   return {
-    ...Object.fromEntries(READ_BY_FILTERS.map((kind) => [kind, unlessIdle])),
+    ...Object.fromEntries(CONSULTED_KINDS.map((kind) => [kind, unlessIdle])),
     Node: always,
     Pod({ before, after, object }: Change<Pod>, world: World) {
       if (isSeen(before) ? isSeen(after) && looksTheSame(before, after) : !isSeen(after)) return;
@@ -87,6 +87,7 @@ export function inputWatches(flags: AutoscalerSettings): Watches<World> {
     },
     PodDisruptionBudget: unlessIdle,
     ReplicaSet: onController,
+    ReplicationController: onController,
     StatefulSet: onController,
     Job: onController,
   };

@@ -1,13 +1,16 @@
 // Which pods the autoscaler tries to help.
+
 import { entryOf, groupBy } from "../../objects/collections.ts";
 import { parseDuration, SECOND_MS } from "../../objects/duration.ts";
 import { canonicalJson, compareText } from "../../objects/json.ts";
 import { memoByIdentity } from "../../objects/memo.ts";
 import { isTerminating, isUnschedulable } from "../../objects/pod-state.ts";
+import { requestsOf } from "../../objects/pod-traits.ts";
 import { controllerRefOf, nodeRef, refOf } from "../../objects/ref.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
+import { nominatedNodeOf } from "../../scheduler/cluster/cluster-index.ts";
 import { nodesBeingDrained } from "./deletion.ts";
-import { belongsToNode, GPU, isDaemonPod, isExpendable, markOf, requestsOf } from "./marks.ts";
+import { belongsToNode, GPU, isDaemonPod, isExpendable, markOf } from "./marks.ts";
 import type { Scan } from "./scan.ts";
 
 const BURST_MS = 2 * SECOND_MS;
@@ -35,7 +38,9 @@ export function waitingPods({ world, flags, snapshot }: Scan): Pod[] {
   return [...refused, ...leaving];
 }
 
-export function nominatedNodeOf({ world }: Scan, { status: { nominatedNodeName: name } }: Pod): string | undefined {
+/** A nomination to a node that is gone counts for nothing. */
+export function promisedNodeOf({ world }: Scan, pod: Pod): string | undefined {
+  const name = nominatedNodeOf(pod);
   return name && world.store.get(nodeRef(name)) ? name : undefined;
 }
 
@@ -44,7 +49,7 @@ export function podsWithoutRoom(scan: Scan, waiting: readonly Pod[]): Pod[] {
   const { snapshot } = scan;
   const unplaced: Pod[] = [];
   for (const pod of waiting) {
-    const nominated = nominatedNodeOf(scan, pod);
+    const nominated = promisedNodeOf(scan, pod);
     if (nominated) snapshot.place(pod, nominated);
     else unplaced.push(pod);
   }

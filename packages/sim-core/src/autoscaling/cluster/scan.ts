@@ -1,4 +1,5 @@
 // One turn of the loop: what it sees, and when it must look again.
+import { inAnyOrder } from "../../engine/any-order.ts";
 import type { ChoiceKind } from "../../engine/chooser.ts";
 import type { World } from "../../engine/world.ts";
 import { groupBy } from "../../objects/collections.ts";
@@ -58,17 +59,13 @@ export class Scan implements Outlook {
   }
 
   /** For where upstream follows map order. Items of equal likeness keep their order, and none is chosen until needed. */
-  *inAnyOrder<Item>(
+  inAnyOrder<Item>(
     subject: string,
     items: readonly Item[],
     likenessOf: (item: Item) => string,
     label: (item: Item) => string,
   ): Generator<Item> {
-    const queues = [...groupBy(items, likenessOf).values()].map((alike) => alike.reverse());
-    while (queues.length > 0) {
-      const queue = this.choose("tie", subject, queues, (alike) => label(alike.at(-1)!));
-      yield queue.pop()!;
-      if (queue.length === 0) queues.splice(queues.indexOf(queue), 1);
-    }
+    const piles = [...groupBy(items, likenessOf).values()].map((alike) => alike.reverse());
+    return inAnyOrder(this, "tie", subject, piles, label);
   }
 }

@@ -11,7 +11,7 @@ import { ordersOf, stockOutOf } from "./cloud.ts";
 import type { AutoscalerConfig } from "./config.ts";
 import { limitFlagOf, roomForNodes } from "./limits.ts";
 import { isDaemonPod, isExpendable } from "./marks.ts";
-import { heldBackUntilMs, nominatedNodeOf, waitingPods } from "./pending.ts";
+import { heldBackUntilMs, promisedNodeOf, waitingPods } from "./pending.ts";
 import { type Hindrance, type Prospect, prospectsOf } from "./prospects.ts";
 import { Scan } from "./scan.ts";
 import type { Template } from "./templates.ts";
@@ -57,7 +57,7 @@ export const hasReason = ({ reasons }: GroupAnswer, rule: string): boolean =>
 function podReasons(scan: Scan, pod: Pod): Reason[] {
   const reasons: Reason[] = [];
   const add = (rule: string, text: string) => reasons.push({ rule, text });
-  const nominated = nominatedNodeOf(scan, pod);
+  const nominated = promisedNodeOf(scan, pod);
   const heldUntilMs = heldBackUntilMs(scan, pod);
   if (pod.spec.schedulingGates?.length) add("SchedulingGates", "it ignores a pod that has scheduling gates");
   if (isDaemonPod(pod)) add("DaemonSetPod", "it never adds a node for a DaemonSet's pod");
@@ -157,7 +157,7 @@ function detailsOf(scan: Scan, { group: name, reasons, upcoming, fits }: GroupAn
 }
 
 /** With these, a node that is asked for never comes, or does not help. */
-const DISAPPOINTMENTS = ["StockOut", "MaxNodeProvisionTime", "NodeGroupTemplate"];
+const DISAPPOINTMENTS = ["StockOut", "ZoneDown", "MaxNodeProvisionTime", "NodeGroupTemplate"];
 
 function summaryOf(pod: Pod, reasons: readonly Reason[], groups: readonly GroupAnswer[]): string {
   if (reasons.length > 0) return `The autoscaler adds no node: ${reasons.map(({ text }) => text).join("; ")}.`;

@@ -1,9 +1,11 @@
 // A group whose nodes start out in several zones spans those zones, and its provider keeps it even between them.
+
 import { failedZones } from "../../controllers/nodes/liveness.ts";
 import { Table } from "../../engine/table.ts";
 import type { World } from "../../engine/world.ts";
 import { countOf, groupBy } from "../../objects/collections.ts";
 import { compareText } from "../../objects/json.ts";
+import { zoneOf } from "../../objects/node-state.ts";
 import type { Labels } from "../../objects/shapes/meta.ts";
 import type { Node } from "../../objects/shapes/node.ts";
 import { ZONE_LABEL } from "../../objects/well-known.ts";
@@ -14,8 +16,6 @@ const NAMES_A_ZONE = /\/zone(?:-id)?$/;
 
 /** Per group, the labels that go with each of its zones. */
 const spannedZones = new Table<Labels[]>("cloud-zones", { fingerprint: false });
-
-const zoneOf = ({ metadata }: Node) => metadata.labels?.[ZONE_LABEL];
 
 const zoneLabelsOf = ({ metadata: { labels = {} } }: Node): Labels =>
   Object.fromEntries(Object.entries(labels).filter(([key]) => NAMES_A_ZONE.test(key)));

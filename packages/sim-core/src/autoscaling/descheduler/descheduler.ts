@@ -19,6 +19,7 @@ import { POLICY_KIND, parsedPolicyIn } from "./source.ts";
 const NAME = "descheduler";
 const PHASES = ["deschedule", "balance"] as const;
 const FEWEST_NODES = 2;
+const KINDS_READ = ["Pod", "Node", "PodDisruptionBudget", "PriorityClass", "Namespace", "PersistentVolumeClaim"];
 
 type Phase = (typeof PHASES)[number];
 type Plugin = (cycle: Cycle, args: never) => void;
@@ -89,10 +90,7 @@ export function deschedulerComponents(objects: readonly KubeObject[], intervalMs
     watches: {
       [POLICY_KIND]: onHolder,
       ConfigMap: onHolder,
-      Pod: wakeAll,
-      Node: wakeAll,
-      PodDisruptionBudget: wakeAll,
-      PriorityClass: wakeAll,
+      ...Object.fromEntries(KINDS_READ.map((kind) => [kind, wakeAll])),
     },
     step(ref, world) {
       const policy = policyOf(world.store.get(ref));

@@ -1,19 +1,18 @@
 // The DefaultEvictor: which pods no plugin may touch.
+
 import { budgetsCovering } from "../../controllers/disruption/budget-index.ts";
 import type { World } from "../../engine/world.ts";
 import { InputError } from "../../objects/input-error.ts";
 import { isActive } from "../../objects/pod-state.ts";
+import { CRITICAL_PRIORITY, isMirrorPod } from "../../objects/pod-traits.ts";
 import { controllerRefOf } from "../../objects/ref.ts";
 import { matchesSelector } from "../../objects/selector.ts";
 import type { PriorityClass } from "../../objects/shapes/cluster.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import type { PersistentVolumeClaim } from "../../objects/shapes/storage.ts";
-import { MIRROR_POD_ANNOTATION } from "../../objects/well-known.ts";
 import type { ArgsOf } from "./policy.ts";
 
 type Args = ArgsOf<"DefaultEvictor">;
-
-const SYSTEM_CRITICAL = 2e9;
 
 const hasAnnotation = (pod: Pod, name: string) =>
   pod.metadata.annotations?.[`descheduler.alpha.kubernetes.io/${name}`] !== undefined;
@@ -21,9 +20,9 @@ const hasAnnotation = (pod: Pod, name: string) =>
 export const prefersToStay = (pod: Pod): boolean => hasAnnotation(pod, "prefer-no-eviction");
 
 function protectedPriority({ store }: World, { priorityThreshold: { value, name } = {} }: Args): number {
-  if (value !== undefined || !name) return Math.min(value ?? SYSTEM_CRITICAL, SYSTEM_CRITICAL);
+  if (value !== undefined || !name) return Math.min(value ?? CRITICAL_PRIORITY, CRITICAL_PRIORITY);
   const found = store.find<PriorityClass>("PriorityClass", undefined, name);
-  if (found || name.startsWith("system-")) return Math.min(found?.value ?? SYSTEM_CRITICAL, SYSTEM_CRITICAL);
+  if (found || name.startsWith("system-")) return Math.min(found?.value ?? CRITICAL_PRIORITY, CRITICAL_PRIORITY);
   throw new InputError({
     message: `the descheduler's priorityThreshold names the PriorityClass ${name}, which does not exist`,
     mend: "Add the class, or give the threshold as a value.",
@@ -51,7 +50,7 @@ function isProtected(world: World, args: Args, pod: Pod): boolean {
   const owner = controllerRefOf(pod);
   return Boolean(
     !metadata.ownerReferences?.length ||
-      metadata.annotations?.[MIRROR_POD_ANNOTATION] !== undefined ||
+      isMirrorPod(pod) ||
       (args.noEvictionPolicy === "Mandatory" && prefersToStay(pod)) ||
       (keeps("DaemonSetPods", args.evictDaemonSetPods) && owner?.startsWith("DaemonSet/")) ||
       (keeps("SystemCriticalPods", args.evictSystemCriticalPods) &&

@@ -1,9 +1,10 @@
 // The cluster as one cycle sees it, and the descheduler's own test of whether a pod fits a node.
+
 import type { World } from "../../engine/world.ts";
 import { entryOf } from "../../objects/collections.ts";
-import { isReady } from "../../objects/conditions.ts";
 import { own } from "../../objects/json.ts";
 import { memoByIdentity } from "../../objects/memo.ts";
+import { isNodeReady } from "../../objects/node-state.ts";
 import { type Amounts, amountsOf, podRequests } from "../../objects/pod-resources.ts";
 import { holdsNode } from "../../objects/pod-state.ts";
 import { refOf } from "../../objects/ref.ts";
@@ -35,7 +36,7 @@ export class Survey {
 
   constructor(world: World) {
     this.#world = world;
-    this.#ready = world.store.list<Node>("Node").filter(isReady);
+    this.#ready = world.store.list<Node>("Node").filter(isNodeReady);
   }
 
   readyNodes(selector: LabelSelector | undefined): Node[] {

@@ -1,7 +1,9 @@
 // The replica count that one metric asks for. A load is shared equally by the pods that are Ready.
+
 import { sumOf } from "../../objects/collections.ts";
 import { isReady } from "../../objects/conditions.ts";
 import { own } from "../../objects/json.ts";
+import { isSidecar } from "../../objects/pod-traits.ts";
 import { milliValue } from "../../objects/quantity.ts";
 import type { HorizontalPodAutoscaler, MetricSpec, MetricTarget } from "../../objects/shapes/autoscalers.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
@@ -49,7 +51,7 @@ export interface Situation {
 
 /** Undefined unless every container that counts has one. */
 function amountMilli({ spec }: Pod, { name, container }: Metric, side: "requests" | "limits"): number | undefined {
-  const sidecars = spec.initContainers?.filter(({ restartPolicy }) => restartPolicy === "Always") ?? [];
+  const sidecars = spec.initContainers?.filter(isSidecar) ?? [];
   const counted = [...spec.containers, ...sidecars].filter((it) => it.name === (container ?? it.name));
   const parts = container === undefined && own(spec.resources?.[side], name) !== undefined ? [spec] : counted;
   const amounts = parts.flatMap(({ resources }) => own(resources?.[side], name) ?? []);

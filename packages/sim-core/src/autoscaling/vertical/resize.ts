@@ -1,4 +1,5 @@
 // Resizing a running pod: the API server's checks, then the kubelet's.
+
 import { limitRanger } from "../../admission/builtin/limit-ranger.ts";
 import { quotaRefusal } from "../../admission/quota/check.ts";
 import type { Change, Component } from "../../engine/component.ts";
@@ -7,8 +8,9 @@ import { Table } from "../../engine/table.ts";
 import type { World } from "../../engine/world.ts";
 import { sumOf } from "../../objects/collections.ts";
 import { conditionOf, withCondition } from "../../objects/conditions.ts";
-import { amountsOf, podRequests, qosClassOf } from "../../objects/pod-resources.ts";
+import { amountsOf, qosClassOf } from "../../objects/pod-resources.ts";
 import { holdsNode, isActive } from "../../objects/pod-state.ts";
+import { requestsOf } from "../../objects/pod-traits.ts";
 import { describeAmount } from "../../objects/quantity.ts";
 import { nameOfRef, nodeRef, refOf } from "../../objects/ref.ts";
 import type { Node } from "../../objects/shapes/node.ts";
@@ -45,7 +47,7 @@ function obstacleTo({ store }: World, pod: Pod): { reason: "Infeasible" | "Defer
   const nodeName = pod.spec.nodeName!;
   const allocatable = amountsOf(store.get<Node>(nodeRef(nodeName))?.status.allocatable);
   const others = store.podsOn(nodeName).filter((other) => holdsNode(other) && refOf(other) !== refOf(pod));
-  const wanted = podRequests(pod.spec);
+  const wanted = requestsOf(pod.spec);
   const lacking = (reason: "Infeasible" | "Deferred", verb: string, roomFor: (resource: string) => number) => {
     const short = SIZED_RESOURCES.find((resource) => (wanted[resource] ?? 0) > roomFor(resource));
     if (!short) return undefined;
@@ -53,7 +55,7 @@ function obstacleTo({ store }: World, pod: Pod): { reason: "Infeasible" | "Defer
     return { reason, message: `The resize asks for ${asked} of ${short}, and ${nodeName} ${verb} ${room}.` };
   };
   const total = (resource: string) => allocatable[resource] ?? 0;
-  const taken = (resource: string) => sumOf(others, (other) => podRequests(asRunning(other).spec)[resource] ?? 0);
+  const taken = (resource: string) => sumOf(others, (other) => requestsOf(asRunning(other).spec)[resource] ?? 0);
   return (
     lacking("Infeasible", "has only", total) ??
     lacking("Deferred", "has room for", (resource) => total(resource) - taken(resource))

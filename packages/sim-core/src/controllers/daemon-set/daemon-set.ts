@@ -127,7 +127,12 @@ export const daemonSetController: Component = {
     DaemonSet: wakeOnSpecChange(NAME),
     Pod: onOwnedPodChange("DaemonSet", (owner, _change, world) => world.wake(NAME, owner)),
     Node({ before, after }: Change<Node>, world) {
-      if (before && before.metadata.labels === after?.metadata.labels && before.spec.taints === after?.spec.taints)
+      if (
+        before &&
+        after &&
+        before.metadata.labels === after.metadata.labels &&
+        before.spec.taints === after.spec.taints
+      )
         return;
       for (const set of world.store.list<DaemonSet>("DaemonSet")) {
         const placement = (node: Node | undefined) => (node ? placementOn(set, node) : "none");

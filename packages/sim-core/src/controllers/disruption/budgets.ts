@@ -15,7 +15,7 @@ const UNSCALABLE: Record<string, string> = { DaemonSet: "daemonsets.apps", Job: 
 
 export type BudgetStatus = Required<NonNullable<PodDisruptionBudget["status"]>>;
 
-interface Scalable extends KubeObject {
+interface MaybeScalable extends KubeObject {
   spec?: { replicas?: unknown };
 }
 
@@ -32,9 +32,9 @@ export function unscalableOwner(world: World, budget: PodDisruptionBudget): Ref 
 function expectedScale(world: World, { owners }: Tally): number {
   const scales = new Map<Ref, number>();
   for (const [ref, { active }] of owners) {
-    const owner = world.store.get<Scalable>(ref);
+    const owner = world.store.get<MaybeScalable>(ref);
     const above = owner?.kind === "ReplicaSet" ? controllerRefOf(owner) : undefined;
-    const scaled = (above?.startsWith("Deployment/") && world.store.get<Scalable>(above)) || owner;
+    const scaled = (above?.startsWith("Deployment/") && world.store.get<MaybeScalable>(above)) || owner;
     const replicas = scaled?.spec?.replicas;
     if (scaled && typeof replicas === "number") scales.set(refOf(scaled), replicas);
     else scales.set(ref, active);
@@ -83,7 +83,7 @@ function warnIfUnscalable(world: World, ref: Ref, budget: PodDisruptionBudget): 
 
 function noteGuessedScales(world: World, ref: Ref): void {
   for (const [owner, { active }] of tallyOf(world, ref).owners) {
-    if (active === 0 || typeof world.store.get<Scalable>(owner)?.spec?.replicas === "number") continue;
+    if (active === 0 || typeof world.store.get<MaybeScalable>(owner)?.spec?.replicas === "number") continue;
 
     const message = `The budget needs the scale of ${owner}, which the input does not give. It is taken to be the number of its pods.`;
     giveNotice(world, { kind: "assumption", id: `budget-scale/${owner}`, object: ref, message });

@@ -1,5 +1,6 @@
 // `kubectl drain --ignore-daemonsets --delete-emptydir-data --force`: it lists the node's pods once, evicts them all
 // at the same time, asks again for those that are refused, and is done when they are gone.
+import { inAnyOrder, take } from "../../engine/any-order.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import type { EventId } from "../../engine/event-log.ts";
 import { forgetRetry, retryLater } from "../../engine/retry.ts";
@@ -10,11 +11,11 @@ import { SECOND_MS } from "../../objects/duration.ts";
 import { canonicalJson } from "../../objects/json.ts";
 import { counted } from "../../objects/phrases.ts";
 import { isFinished, isTerminating } from "../../objects/pod-state.ts";
+import { isMirrorPod } from "../../objects/pod-traits.ts";
 import { controllerOf, controllerRefOf, nameOfRef, nodeRef, type Ref, refOf } from "../../objects/ref.ts";
 import type { PodDisruptionBudget } from "../../objects/shapes/cluster.ts";
 import type { Node } from "../../objects/shapes/node.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
-import { MIRROR_POD_ANNOTATION } from "../../objects/well-known.ts";
 import { withConditionTaints } from "../nodes/condition-taints.ts";
 import { drainBlockers } from "./drain-blockers.ts";
 import { drains, podsLeftOn, podsToDrain } from "./drain-state.ts";
@@ -34,7 +35,7 @@ export function setCordon(world: World, ref: Ref, isCordoned: boolean): void {
 }
 
 function staysThroughDrain(pod: Pod): boolean {
-  if (pod.metadata.annotations?.[MIRROR_POD_ANNOTATION] !== undefined) return true;
+  if (isMirrorPod(pod)) return true;
   return controllerOf(pod)?.kind === "DaemonSet" && !isFinished(pod);
 }
 
@@ -70,13 +71,8 @@ const likenessOf = (pod: Pod): string =>
 function inOrderOfArrival(world: World, budget: Ref, rivals: Pod[]): Pod[] {
   const room = world.store.get<PodDisruptionBudget>(budget)!.status?.disruptionsAllowed ?? 0;
   if (room >= rivals.length) return rivals;
-  const alike = [...groupBy(rivals, likenessOf).values()];
-  const winners: Pod[] = [];
-  while (winners.length < room) {
-    const options = alike.filter((pods) => pods.length > 0);
-    winners.push(world.choose("tie", budget, options, (pods) => refOf(pods[0]!)).shift()!);
-  }
-  return [...winners, ...alike.flat()];
+  const piles = [...groupBy(rivals, likenessOf).values()].map((alike) => alike.reverse());
+  return [...take(inAnyOrder(world, "tie", budget, piles, refOf), room), ...piles.flat()];
 }
 
 function evictAll(node: Ref, world: World): void {

@@ -30,6 +30,26 @@ describe("a Job", () => {
     expect([starts(world), secondsOf(world, "BackoffLimitExceeded")]).toEqual([[0, 25, 60], [75]]);
   });
 
+  test.each([
+    [0, "10s", 17],
+    [1, "10s", 17],
+    [3, "10s", 67],
+    [7, "10s", 687],
+    [3, "11m", 1987],
+  ])("with OnFailure, a limit of %i and runs of %s keeps its pod and fails at %i", async (backoffLimit, time, at) => {
+    const annotations = runFor(time, { "simsched/exit-code": "1" });
+    const job = { kind: "Job", annotations, pod: { restartPolicy: "OnFailure" }, spec: { backoffLimit } };
+    const { world } = await playWeb(job);
+    expect([starts(world), secondsOf(world, "BackoffLimitExceeded"), podNames(world)]).toEqual([[0], [at], []]);
+  });
+
+  test("adds up the restarts of its pods", async () => {
+    const annotations = runFor("10s", { "simsched/exit-code": "1" });
+    const spec = { backoffLimit: 4, parallelism: 2, completions: 2 };
+    const { world } = await playWeb({ kind: "Job", annotations, pod: { restartPolicy: "OnFailure" }, spec });
+    expect(secondsOf(world, "BackoffLimitExceeded")).toEqual([37]);
+  });
+
   test("fails at its deadline, once its pods have stopped", async () => {
     const { world } = await playJob({ activeDeadlineSeconds: 30 }, [], runFor("1h"));
     expect([secondsOf(world, "DeadlineExceeded"), podNames(world)]).toEqual([[32], []]);

@@ -17,6 +17,7 @@ import { onOwnedPodChange, ownerOfKind, reconciler, wakeOnSpecChange } from "../
 import { dismissed, JOB_CONTROLLER as NAME, startPods, stopPods } from "./job-pods.ts";
 import { type FullJob, isJobFinished, podsWanted, waitsForTermination } from "./job-state.ts";
 import { countOutcome, outcomesOf } from "./outcomes.ts";
+import { countRestarts, hasRestartedTooOften } from "./restarts.ts";
 
 const EXPIRY = "ttl-after-finished";
 const BUILT_IN_MANAGER = "kubernetes.io/job-controller";
@@ -67,7 +68,8 @@ function failureOf(world: World, job: FullJob): Reason | undefined {
   const { verdict, failed } = outcomesOf(world, job);
   if (hasCondition(job, "FailureTarget")) return conditionOf(job, "FailureTarget");
   if (verdict) return { reason: "PodFailurePolicy", ...verdict };
-  if (failed > (job.spec.backoffLimit ?? DEFAULT_BACKOFF_LIMIT)) {
+  const { backoffLimit = DEFAULT_BACKOFF_LIMIT } = job.spec;
+  if (failed > backoffLimit || hasRestartedTooOften(world, refOf(job), backoffLimit)) {
     return { reason: "BackoffLimitExceeded", message: "Job has reached the specified backoff limit" };
   }
   if (deadlineAtMs(world, job) > world.nowMs) return undefined;
@@ -142,6 +144,7 @@ export const jobController: Component = {
     Job: wakeOnSpecChange(NAME),
     Pod(change: Change<Pod>, world) {
       countEndedPod(change, world);
+      countRestarts(change, world);
       wakeOwner(change, world);
     },
   },

@@ -1,11 +1,13 @@
 // The kubelet's own checks, which are all that stands between a node and a pod that names it.
+
 import { sumOf } from "../../objects/collections.ts";
+import { holdsPort, hostPortsOf } from "../../objects/host-ports.ts";
 import { own } from "../../objects/json.ts";
-import { memoByIdentity } from "../../objects/memo.ts";
-import { amountsOf, podRequests } from "../../objects/pod-resources.ts";
+import { amountsOf } from "../../objects/pod-resources.ts";
+import { requestsOf } from "../../objects/pod-traits.ts";
 import { allowsNode } from "../../objects/selector.ts";
 import type { Node } from "../../objects/shapes/node.ts";
-import type { ContainerPort, Pod, PodSpec } from "../../objects/shapes/pod.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
 import { isTolerated } from "../../objects/taints.ts";
 
 export interface Rejection {
@@ -14,9 +16,6 @@ export interface Rejection {
 }
 
 const NATIVE_RESOURCES = ["cpu", "memory", "ephemeral-storage"];
-const ANY_ADDRESS = "0.0.0.0";
-
-const requestsOf = memoByIdentity((spec: PodSpec) => podRequests(spec));
 
 function shortage(pod: Pod, node: Node, admitted: readonly Pod[]): Rejection | undefined {
   const allocatable = amountsOf(node.status.allocatable);
@@ -39,17 +38,6 @@ function shortage(pod: Pod, node: Node, admitted: readonly Pod[]): Rejection | u
   return undefined;
 }
 
-function hostPortsOf({ spec }: Pod): ContainerPort[] {
-  const sidecars = spec.initContainers?.filter(({ restartPolicy }) => restartPolicy === "Always") ?? [];
-  return [...sidecars, ...spec.containers].flatMap(({ ports = [] }) => ports.filter(({ hostPort }) => hostPort));
-}
-
-function clash(a: ContainerPort, b: ContainerPort): boolean {
-  const addresses = [a.hostIP || ANY_ADDRESS, b.hostIP || ANY_ADDRESS];
-  const sameAddress = addresses[0] === addresses[1] || addresses.includes(ANY_ADDRESS);
-  return a.hostPort === b.hostPort && (a.protocol ?? "TCP") === (b.protocol ?? "TCP") && sameAddress;
-}
-
 const failed = (reason: string, why: string): Rejection => ({ reason, message: `Predicate ${reason} failed: ${why}` });
 
 /** The first check that fails, given the pods that the node already runs. */
@@ -57,7 +45,7 @@ export function rejectionOf(pod: Pod, node: Node, admitted: readonly Pod[]): Rej
   const tooBig = shortage(pod, node, admitted);
   if (tooBig) return tooBig;
   if (!allowsNode(pod.spec, node)) return failed("NodeAffinity", "node(s) didn't match Pod's node affinity/selector");
-  if (hostPortsOf(pod).some((wanted) => admitted.flatMap(hostPortsOf).some((taken) => clash(wanted, taken)))) {
+  if (hostPortsOf(pod).some((wanted) => admitted.some((other) => holdsPort(other, wanted)))) {
     return failed("NodePorts", "node(s) didn't have free ports for the requested pod ports");
   }
   if (node.spec.taints?.some((taint) => taint.effect === "NoExecute" && !isTolerated(taint, pod.spec.tolerations))) {

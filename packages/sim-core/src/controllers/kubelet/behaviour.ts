@@ -11,7 +11,7 @@ import {
 } from "../../objects/well-known.ts";
 import type { ClusterSettings } from "../settings.ts";
 
-export const EXIT_CODE_ANNOTATION = "simsched/exit-code";
+const EXIT_CODE_ANNOTATION = "simsched/exit-code";
 export const ASSUMED_JOB_RUN_MS = 60 * SECOND_MS;
 
 /** Of a slow start, this much at most passes before the containers run and can be probed. */

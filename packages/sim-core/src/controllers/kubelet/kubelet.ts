@@ -1,17 +1,19 @@
 // Every node's kubelet: it admits, starts and stops the pods that are bound to it.
+
 import type { Change, Component } from "../../engine/component.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import { Table } from "../../engine/table.ts";
 import type { World } from "../../engine/world.ts";
+import { usesClaims } from "../../objects/claims.ts";
 import { holdsNode, isActive, isFinished, isTerminating } from "../../objects/pod-state.ts";
+import { CRITICAL_PRIORITY } from "../../objects/pod-traits.ts";
 import { nameOfRef, nodeRef, type Ref, refOf } from "../../objects/ref.ts";
 import type { Node } from "../../objects/shapes/node.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import { hasKubelet, KUBELET_RESTART } from "../nodes/liveness.ts";
 import { orphan } from "../nodes/pod-collector.ts";
 import { awaitVolumes } from "../volumes/attacher.ts";
-import { usesClaims } from "../volumes/claims.ts";
 import { rejectionOf } from "./admission.ts";
 import { notReadyBlockers } from "./blockers.ts";
 import { KUBELET, POD_DEADLINE, type PodLifecycle } from "./lifecycle.ts";
@@ -19,7 +21,6 @@ import { failPod } from "./pod-status.ts";
 import { readinessProbes, stopProbing } from "./probes.ts";
 
 const ADMISSION = "kubelet-admission";
-const LOWEST_CRITICAL_PRIORITY = 2_000_000_000;
 
 const awaitingAdmission = new Table<true>("awaiting-kubelet-admission", { followsObject: true });
 /** Has a row once the objects that were already there are in; only later pods face admission. */
@@ -134,7 +135,7 @@ function admit(world: World, ref: Ref, pod: Pod): boolean {
   awaitingAdmission.delete(world, ref);
   const rejection = rejectionOf(pod, node, admitted);
   if (!rejection) return true;
-  if (rejection.reason.startsWith("OutOf") && (pod.spec.priority ?? 0) >= LOWEST_CRITICAL_PRIORITY) {
+  if (rejection.reason.startsWith("OutOf") && (pod.spec.priority ?? 0) >= CRITICAL_PRIORITY) {
     giveNotice(world, {
       kind: "unmodelled",
       id: "kubelet/critical-pod-preemption",

@@ -1,14 +1,14 @@
 // A pod's life on its node. It has one timer, and the state that the pod is in says what is due when that fires.
-import { Calendar } from "../../engine/calendar.ts";
+
 import { giveNotice } from "../../engine/notices.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import { Table } from "../../engine/table.ts";
 import type { World } from "../../engine/world.ts";
 import { conditionOf, isReady } from "../../objects/conditions.ts";
-import { formatDuration, SECOND_MS } from "../../objects/duration.ts";
-import { memoByIdentity } from "../../objects/memo.ts";
+import { formatDuration, MINUTE_MS, SECOND_MS } from "../../objects/duration.ts";
 import { isFinished, isTerminating } from "../../objects/pod-state.ts";
 import type { Ref } from "../../objects/ref.ts";
+import { controllerRefOf } from "../../objects/ref.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import { RUN_FOR_ANNOTATION } from "../../objects/well-known.ts";
 import type { ClusterSettings } from "../settings.ts";
@@ -33,8 +33,10 @@ export const POD_DEADLINE = "pod-deadline";
 /** Running and on their way to Ready, unlike those that the input shows not Ready for reasons unknown. */
 const warmingUp = new Table<true>("warming-up", { followsObject: true });
 
-/** A calendar remembers one second, so start times get their own and do not push the present out. */
-const startCalendarOf = memoByIdentity(({ epochMs }: Calendar) => new Calendar(epochMs));
+const FIRST_BACKOFF_MS = 10 * SECOND_MS;
+const LONGEST_BACKOFF_MS = 5 * MINUTE_MS;
+/** A container that has run for longer starts again at once. */
+const BACKOFF_RESET_MS = 10 * MINUTE_MS;
 
 export class PodLifecycle {
   readonly #settings: ClusterSettings;
@@ -64,7 +66,7 @@ export class PodLifecycle {
       this.#scheduleExit(world, ref, pod, since);
     } else if (isAfterOutage && (ready?.reason !== "ContainersNotReady" || warmingUp.get(world, ref))) {
       this.#warmUp(world, ref, pod, 0);
-    }
+    } else if (isAfterOutage && playsRestarts(world, pod)) world.wakeAt(KUBELET, ref, world.nowMs);
   }
 
   watchDeadline(world: World, ref: Ref, { spec, status }: Pod): void {
@@ -79,6 +81,7 @@ export class PodLifecycle {
     else if (isFinished(pod)) return;
     else if (pod.status.phase === "Pending") this.#run(world, ref, pod);
     else if (isReady(pod)) this.#exit(world, ref, pod);
+    else if (!warmingUp.get(world, ref)) this.#run(world, ref, restarted(pod));
     else {
       warmingUp.delete(world, ref);
       this.#scheduleExit(world, ref, writePodStatus(world, ref, pod, { phase: "Running" }));
@@ -87,7 +90,7 @@ export class PodLifecycle {
 
   #run(world: World, ref: Ref, pod: Pod): void {
     const tookMs = runningAfterMs(pod, this.#settings);
-    const startTime = pod.status.startTime ?? startCalendarOf(world.wiring.calendar).timestampOf(world.nowMs - tookMs);
+    const startTime = pod.status.startTime ?? world.wiring.calendar.timestampOf(world.nowMs - tookMs);
     if (readyAfterMs(pod, this.#settings) === tookMs) {
       this.#scheduleExit(world, ref, writePodStatus(world, ref, pod, { phase: "Running", startTime }));
       return;
@@ -114,8 +117,33 @@ export class PodLifecycle {
     if (!restartsOnExit(pod)) {
       const phase = succeeded ? "Succeeded" : "Failed";
       writePodStatus(world, ref, pod, { phase }, succeeded ? "PodCompleted" : "PodFailed");
-    } else crashLoop(world, ref, pod);
+    } else {
+      const delayMs = playsRestarts(world, pod) ? this.#backoffMs(pod) : undefined;
+      if (delayMs !== 0) reportBackOff(world, ref, pod);
+      writePodStatus(world, ref, pod, {}, "ContainersNotReady");
+      if (delayMs !== undefined) world.wakeAt(KUBELET, ref, world.nowMs + delayMs);
+    }
   }
+
+  #backoffMs(pod: Pod): number {
+    const restarts = pod.status.containerStatuses?.[0]?.restartCount ?? 0;
+    if (restarts === 0 || (statedRunMs(pod, this.#settings) ?? 0) > BACKOFF_RESET_MS) return 0;
+    return Math.min(FIRST_BACKOFF_MS * 2 ** (restarts - 1), LONGEST_BACKOFF_MS);
+  }
+}
+
+/**
+ * Restarts are played only where they bring a Job to its `backoffLimit`. Other containers that keep exiting spend
+ * nearly all their time in back-off, so their pod is left not Ready.
+ */
+const playsRestarts = (world: World, pod: Pod): boolean =>
+  isJobPod(pod) && restartsOnExit(pod) && world.store.get(controllerRefOf(pod)!) !== undefined;
+
+/** The first container is the one that fails. */
+function restarted(pod: Pod): Pod {
+  const [first = { name: pod.spec.containers[0]!.name }, ...others] = pod.status.containerStatuses ?? [];
+  const containerStatuses = [{ ...first, restartCount: (first.restartCount ?? 0) + 1 }, ...others];
+  return { ...pod, status: { ...pod.status, containerStatuses } };
 }
 
 function assumedRunMs(world: World, pod: Pod): number | undefined {
@@ -130,10 +158,8 @@ function assumedRunMs(world: World, pod: Pod): number | undefined {
   return ASSUMED_JOB_RUN_MS;
 }
 
-/** Containers that keep exiting spend nearly all their time in back-off, so the pod is left not Ready. */
-function crashLoop(world: World, ref: Ref, pod: Pod): void {
+function reportBackOff(world: World, ref: Ref, pod: Pod): void {
   const { name, namespace } = pod.metadata;
   const message = `Back-off restarting failed container ${pod.spec.containers[0]!.name} in pod ${name}_${namespace}`;
   world.cause = world.report({ type: "Warning", reason: "BackOff", object: ref, message });
-  writePodStatus(world, ref, pod, {}, "ContainersNotReady");
 }

@@ -1,16 +1,17 @@
 // What a timeline can do to nodes.
+
 import * as z from "zod";
 import { type Action, defineAction } from "../../engine/action.ts";
 import type { World } from "../../engine/world.ts";
 import { countOrPercentField, durationField, selectorField } from "../../objects/field-schemas.ts";
 import { InputError } from "../../objects/input-error.ts";
 import { scaledValue } from "../../objects/int-or-percent.ts";
+import { zoneOf } from "../../objects/node-state.ts";
 import { foldedNames } from "../../objects/phrases.ts";
 import { kindOfRef, nameOfRef, parseRef, type Ref, refOf } from "../../objects/ref.ts";
 import { matchesSelector } from "../../objects/selector.ts";
 import { formatSelector } from "../../objects/selector-text.ts";
 import type { Node } from "../../objects/shapes/node.ts";
-import { ZONE_LABEL } from "../../objects/well-known.ts";
 import { setCordon, startDrain } from "../disruption/drain.ts";
 import { failNode, recoverNode } from "./health.ts";
 import { failedZones } from "./liveness.ts";
@@ -27,8 +28,6 @@ const placeField = z.string().transform((text, context): Ref => {
   });
   return z.NEVER;
 });
-
-const zoneOf = (node: Node) => node.metadata.labels?.[ZONE_LABEL];
 
 const isZoneRef = (place: Ref) => kindOfRef(place) === "Zone";
 

@@ -1,7 +1,9 @@
 // Nodes that stop and resume reporting, and what the node lifecycle controller makes of it.
+
 import type { Component } from "../../engine/component.ts";
 import type { World } from "../../engine/world.ts";
 import { isReady, withCondition } from "../../objects/conditions.ts";
+import { isNodeReady } from "../../objects/node-state.ts";
 import { holdsNode } from "../../objects/pod-state.ts";
 import { type Ref, refOf } from "../../objects/ref.ts";
 import type { Condition } from "../../objects/shapes/meta.ts";
@@ -9,7 +11,7 @@ import type { Node } from "../../objects/shapes/node.ts";
 import { writePodStatus } from "../kubelet/pod-status.ts";
 import type { ClusterSettings } from "../settings.ts";
 import { withConditionTaints } from "./condition-taints.ts";
-import { KUBELET_RESTART, readinessOf, silentNodes } from "./liveness.ts";
+import { KUBELET_RESTART, silentNodes } from "./liveness.ts";
 import { withoutOutageTaints } from "./outage-taints.ts";
 
 const NAME = "node-monitor";
@@ -27,7 +29,7 @@ export function recoverNode(world: World, ref: Ref): void {
   silentNodes.delete(world, ref);
   world.cancelTimer(NAME, ref);
   const node = world.store.get<Node>(ref)!;
-  if (readinessOf(node) === "True") return;
+  if (isNodeReady(node)) return;
   const ready = { status: "True", reason: "KubeletReady", message: "kubelet is posting ready status" } as const;
   writeReadiness(world, withoutOutageTaints(node), "NodeReady", ready);
 }
@@ -67,7 +69,7 @@ export function nodeHealthComponents(settings: ClusterSettings): Component[] {
     immediate: true,
     start(world) {
       for (const node of world.store.list<Node>("Node")) {
-        if (readinessOf(node) !== "True") silentNodes.set(world, refOf(node), true);
+        if (!isNodeReady(node)) silentNodes.set(world, refOf(node), true);
       }
     },
     step(ref, world) {

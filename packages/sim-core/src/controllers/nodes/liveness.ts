@@ -1,9 +1,11 @@
 // Whether anything still runs on a node. The API learns of a failure only later, so this is not in the Node object.
+
 import { Table } from "../../engine/table.ts";
 import type { World } from "../../engine/world.ts";
-import { conditionOf } from "../../objects/conditions.ts";
+import { isNodeReady } from "../../objects/node-state.ts";
 import { nodeRef, type Ref } from "../../objects/ref.ts";
 import type { Node } from "../../objects/shapes/node.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
 
 /** Woken with a node's reference when its kubelet is back. */
 export const KUBELET_RESTART = "kubelet-restart";
@@ -20,10 +22,8 @@ export const orphanedPods = new Table<true>("orphaned-pods", { followsObject: tr
 export const hasKubelet = (world: World, pod: Ref, nodeName: string): boolean =>
   !silentNodes.get(world, nodeRef(nodeName)) && !orphanedPods.get(world, pod);
 
-/** A Node manifest with no conditions stands for a healthy node. */
-export const readinessOf = (node: Node) => conditionOf(node, "Ready")?.status ?? "True";
+export const nodeOf = (world: World, { spec }: Pod): Node | undefined => world.store.get<Node>(nodeRef(spec.nodeName!));
 
 /** An operator's word that a NotReady node is really off, so that its pods and volumes may be taken from it. */
 export const isOutOfService = (node: Node | undefined): boolean =>
-  node?.spec.taints?.some(({ key }) => key === "node.kubernetes.io/out-of-service") === true &&
-  readinessOf(node) !== "True";
+  node?.spec.taints?.some(({ key }) => key === "node.kubernetes.io/out-of-service") === true && !isNodeReady(node);

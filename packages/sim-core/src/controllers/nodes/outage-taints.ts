@@ -1,14 +1,17 @@
 // The NoExecute taints on nodes that are down. They are handed out slowly, and not at all when so much is down
 // that the fault is more likely the control plane's own.
+
 import type { Change, Component } from "../../engine/component.ts";
 import type { World } from "../../engine/world.ts";
 import { groupBy } from "../../objects/collections.ts";
 import { conditionOf } from "../../objects/conditions.ts";
 import { SECOND_MS } from "../../objects/duration.ts";
+import { isNodeReady, readinessOf } from "../../objects/node-state.ts";
 import { refOf } from "../../objects/ref.ts";
 import type { Node, Taint } from "../../objects/shapes/node.ts";
-import { NOT_READY_TAINT, REGION_LABEL, UNREACHABLE_TAINT, ZONE_LABEL } from "../../objects/well-known.ts";
-import { readinessOf, silentNodes } from "./liveness.ts";
+import { NOT_READY_TAINT, UNREACHABLE_TAINT } from "../../objects/well-known.ts";
+import { zoneKeyOf } from "../../scheduler/cluster/node-order.ts";
+import { silentNodes } from "./liveness.ts";
 
 const NAME = "node-lifecycle";
 const EXCLUDED_LABEL = "node.kubernetes.io/exclude-disruption";
@@ -22,9 +25,8 @@ export const isOutageTaint = ({ key, effect }: Taint): boolean =>
   effect === "NoExecute" && (key === UNREACHABLE_TAINT || key === NOT_READY_TAINT);
 
 const hasOutageTaint = (node: Node) => node.spec.taints?.some(isOutageTaint) ?? false;
-const isDown = (node: Node) => readinessOf(node) !== "True";
+const isDown = (node: Node) => !isNodeReady(node);
 const counts = (node: Node) => node.metadata.labels?.[EXCLUDED_LABEL] === undefined;
-const zoneOf = ({ metadata: { labels } }: Node) => `${labels?.[REGION_LABEL] ?? ""}:${labels?.[ZONE_LABEL] ?? ""}`;
 
 export function withoutOutageTaints(node: Node): Node {
   const taints = node.spec.taints?.filter((taint) => !isOutageTaint(taint));
@@ -45,7 +47,7 @@ export function evictionHold(world: World, node: Node): string | undefined {
   if (!isDown(node) || hasOutageTaint(node)) return undefined;
   const nodes = world.store.list<Node>("Node");
   if (isAllDown(nodes)) return "Every node is down, so the node controller evicts nothing.";
-  if (intervalMsOf(nodes.filter((other) => zoneOf(other) === zoneOf(node))) !== undefined) return undefined;
+  if (intervalMsOf(nodes.filter((other) => zoneKeyOf(other) === zoneKeyOf(node))) !== undefined) return undefined;
   return `At least 55% of the zone's nodes are down and it has no more than ${LARGEST_SMALL_ZONE}, so the node controller evicts nothing.`;
 }
 
@@ -79,6 +81,6 @@ export const outageTaints: Component = {
   step(_zone, world) {
     const nodes = world.store.list<Node>("Node");
     if (isAllDown(nodes)) for (const node of nodes.filter(hasOutageTaint)) world.write(withoutOutageTaints(node));
-    else for (const [zone, members] of groupBy(nodes, zoneOf)) taintNext(world, zone, members);
+    else for (const [zone, members] of groupBy(nodes, zoneKeyOf)) taintNext(world, zone, members);
   },
 };

@@ -1,13 +1,14 @@
 // Removes pods that no kubelet will ever remove: those of a deleted node, and those terminating on one that is out of service.
+
 import { deleteObject } from "../../engine/api.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import type { World } from "../../engine/world.ts";
 import { SECOND_MS } from "../../objects/duration.ts";
 import { isFinished, isTerminating } from "../../objects/pod-state.ts";
-import { nodeRef, type Ref, refOf } from "../../objects/ref.ts";
+import { type Ref, refOf } from "../../objects/ref.ts";
 import type { Node } from "../../objects/shapes/node.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
-import { isOutOfService, KUBELET_RESTART, orphanedPods } from "./liveness.ts";
+import { isOutOfService, KUBELET_RESTART, nodeOf, orphanedPods } from "./liveness.ts";
 
 const NAME = "pod-garbage-collector";
 const SWEEP_PERIOD_MS = 20 * SECOND_MS;
@@ -22,8 +23,6 @@ export function orphan(world: World, pod: Ref): void {
 function sweepSoon(world: World, pod: Ref): void {
   if (world.timerOf(NAME, pod) === undefined) world.wakeAt(NAME, pod, world.nowMs + SWEEP_PERIOD_MS);
 }
-
-const nodeOf = (world: World, { spec }: Pod) => world.store.get<Node>(nodeRef(spec.nodeName!));
 
 function onNodeChange({ ref, before, after, object }: Change<Node>, world: World): void {
   const pods = () => world.store.podsOn(object.metadata.name);

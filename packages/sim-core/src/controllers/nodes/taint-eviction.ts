@@ -1,14 +1,16 @@
 // Deletes pods from nodes with NoExecute taints, at once or when their tolerations run out. Budgets have no say.
+
 import { deleteObject } from "../../engine/api.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import type { World } from "../../engine/world.ts";
 import { SECOND_MS } from "../../objects/duration.ts";
 import { isFinished, isTerminating } from "../../objects/pod-state.ts";
-import { nodeRef, type Ref, refOf } from "../../objects/ref.ts";
+import { isMirrorPod } from "../../objects/pod-traits.ts";
+import { type Ref, refOf } from "../../objects/ref.ts";
 import type { Node, Taint } from "../../objects/shapes/node.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import { tolerates } from "../../objects/taints.ts";
-import { MIRROR_POD_ANNOTATION } from "../../objects/well-known.ts";
+import { nodeOf } from "./liveness.ts";
 import { isOutageTaint } from "./outage-taints.ts";
 
 export const TAINT_EVICTION = "taint-eviction";
@@ -18,7 +20,6 @@ const FOR_EVER = Number.POSITIVE_INFINITY;
 
 const isNoExecute = ({ effect }: Taint) => effect === "NoExecute";
 const hasNoExecute = (node: Node | undefined) => node?.spec.taints?.some(isNoExecute) ?? false;
-const nodeOf = (world: World, { spec }: Pod) => world.store.get<Node>(nodeRef(spec.nodeName!));
 
 /** The first toleration that matches is the one that counts. */
 function toleratedMs(pod: Pod, taint: Taint): number {
@@ -28,7 +29,7 @@ function toleratedMs(pod: Pod, taint: Taint): number {
 }
 
 function evictionAtMs(pod: Pod, node: Node | undefined, countsFromMs: (taint: Taint) => number): number {
-  if (isTerminating(pod) || pod.metadata.annotations?.[MIRROR_POD_ANNOTATION] !== undefined) return FOR_EVER;
+  if (isTerminating(pod) || isMirrorPod(pod)) return FOR_EVER;
   const taints = node?.spec.taints?.filter(isNoExecute) ?? [];
   return Math.min(...taints.map((taint) => countsFromMs(taint) + toleratedMs(pod, taint)));
 }

@@ -8,7 +8,7 @@ import type { Pod } from "../../objects/shapes/pod.ts";
 export const NEVER = Number.POSITIVE_INFINITY;
 const ALWAYS = Number.NEGATIVE_INFINITY;
 
-export function availableAtMs(world: World, pod: Pod, minReadySeconds = 0): number {
+function availableAtMs(world: World, pod: Pod, minReadySeconds = 0): number {
   const ready = conditionOf(pod, "Ready");
   if (ready?.status !== "True") return NEVER;
   if (minReadySeconds === 0 || !ready.lastTransitionTime) return ALWAYS;

@@ -1,7 +1,10 @@
 // Which pods a controller gives up first.
+
+import { inAnyOrder, take } from "../../engine/any-order.ts";
 import type { World } from "../../engine/world.ts";
 import { entryOf, groupBy } from "../../objects/collections.ts";
 import { conditionOf, isReady } from "../../objects/conditions.ts";
+import { isSidecar } from "../../objects/pod-traits.ts";
 import { type Ref, refOf } from "../../objects/ref.ts";
 import type { Timestamp } from "../../objects/shapes/meta.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
@@ -29,8 +32,8 @@ const mostRestarts = (statuses: Pod["status"]["containerStatuses"] = []) =>
   statuses.reduce((most, { restartCount = 0 }) => Math.max(most, restartCount), 0);
 
 function sidecarRestarts({ spec, status }: Pod): number {
-  const isSidecar = (name: string) => spec.initContainers?.some((c) => c.name === name && c.restartPolicy === "Always");
-  return mostRestarts(status.initContainerStatuses?.filter(({ name }) => isSidecar(name)));
+  const sidecars = spec.initContainers?.filter(isSidecar).map(({ name }) => name);
+  return mostRestarts(status.initContainerStatuses?.filter(({ name }) => sidecars?.includes(name)));
 }
 
 /** Younger first, by the age as `scale` sees it; a pod with no such time is the youngest. */
@@ -96,9 +99,5 @@ export function firstToDelete(world: World, owner: Ref, pods: Pod[], count: numb
 function anyOf(world: World, owner: Ref, pods: Pod[], count: number): Pod[] {
   if (count >= pods.length) return pods;
   const places = [...groupBy(pods, ({ spec, status }) => spec.nodeName ?? status.nominatedNodeName).values()];
-  return Array.from({ length: count }, () => {
-    const place = world.choose("deletion", owner, places, (alike) => refOf(alike.at(-1)!));
-    if (place.length === 1) places.splice(places.indexOf(place), 1);
-    return place.pop()!;
-  });
+  return take(inAnyOrder(world, "deletion", owner, places, refOf), count);
 }

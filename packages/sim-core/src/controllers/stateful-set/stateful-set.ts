@@ -28,7 +28,16 @@ import {
   deleteMember,
   STATEFUL_SET_CONTROLLER as NAME,
 } from "./member-control.ts";
-import { firstOrdinalOf, isHealthy, isOrdered, membersOf, partitionOf, podFor, updatesItself } from "./members.ts";
+import {
+  firstOrdinalOf,
+  isHealthy,
+  isOrdered,
+  membersOf,
+  partitionOf,
+  podFor,
+  podNameOf,
+  updatesItself,
+} from "./members.ts";
 
 interface Revisions {
   /** What the set ran when it was last whole. */
@@ -46,7 +55,7 @@ function revisionAt(set: StatefulSet, index: number, { current, update }: Revisi
 /** A Parallel set works in batches of 1, 2, 4 and so on, and the creates of one batch race to the API server. */
 function* indexesInTurn(world: World, set: StatefulSet, wanted: readonly (Pod | undefined)[]): Generator<number> {
   const { replicas } = set.spec;
-  const nameAt = (index: number) => `${set.metadata.name}-${firstOrdinalOf(set) + index}`;
+  const nameAt = (index: number) => podNameOf(set, firstOrdinalOf(set) + index);
   for (let index = 0, size = 1; index < replicas; size *= isOrdered(set) ? 1 : 2) {
     const missing: number[] = [];
     for (const end = Math.min(index + size, replicas); index < end; index++) {

@@ -1,19 +1,21 @@
 // The attach/detach controller. The scheduler knows nothing of attachments, so a pod can be bound and never start.
+
 import type { Change, Component } from "../../engine/component.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
+import { CLAIM, claimRefsOf, isBound, usesClaims } from "../../objects/claims.ts";
 import { groupBy } from "../../objects/collections.ts";
 import { MINUTE_MS } from "../../objects/duration.ts";
+import { isNodeReady } from "../../objects/node-state.ts";
 import { holdsNode, isActive } from "../../objects/pod-state.ts";
 import { makeRef, nameOfRef, nodeRef, type Ref, refOf } from "../../objects/ref.ts";
 import type { Node } from "../../objects/shapes/node.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import type { PersistentVolumeClaim } from "../../objects/shapes/storage.ts";
 import { claimsOf } from "../../scheduler/plugins/claims.ts";
-import { hasKubelet, isOutOfService, readinessOf } from "../nodes/liveness.ts";
+import { hasKubelet, isOutOfService } from "../nodes/liveness.ts";
 import { attachedNodes, isExclusive, podsAwaitingVolumes, rivalNodes, usersOn } from "./attachments.ts";
 import { volumeBlockers } from "./blockers.ts";
-import { CLAIM, claimRefsOf, isBound, usesClaims } from "./claims.ts";
 
 const ATTACH = "attach";
 /** Its keys are a claim's reference and a node's name, joined by a slash. */
@@ -101,8 +103,8 @@ function onPodChange({ ref, before, after }: Change<Pod>, world: World): void {
 
 /** A node that is back, or declared out of service, need not be waited for. */
 function onNodeChange({ before, after }: Change<Node>, world: World): void {
-  if (!before || !after || readinessOf(before) === "True") return;
-  if (readinessOf(after) !== "True" && !isOutOfService(after)) return;
+  if (!before || !after || isNodeReady(before)) return;
+  if (!isNodeReady(after) && !isOutOfService(after)) return;
   const { name } = after.metadata;
   for (const [claim, nodes] of attachedNodes.rows(world)) {
     if (nodes.includes(name)) world.wakeAt(DETACH, `${claim}/${name}`, world.nowMs);

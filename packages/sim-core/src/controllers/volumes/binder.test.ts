@@ -1,11 +1,11 @@
 import { describe, expect, it } from "vitest";
 import { deleteObject } from "../../engine/api.ts";
 import { noticesOf } from "../../engine/notices.ts";
+import { isBound } from "../../objects/claims.ts";
 import { SELECTED_NODE_ANNOTATION, ZONE_LABEL } from "../../objects/well-known.ts";
 import { node, pod } from "../../testing/builders.ts";
 import { cluster, outcomes } from "../kubelet/testing/cluster.ts";
 import { boundVolumeFor } from "./bound-volume.ts";
-import { isBound } from "./claims.ts";
 import { claim, storageClass, volume } from "./testing/storage.ts";
 
 const CLAIM = "PersistentVolumeClaim/default/data";
@@ -132,6 +132,19 @@ it("gives the claims of running pods the volumes that the input has for them, ea
     (name) => boundVolumeFor(claim(name), nodes[1], objects).volume.metadata.name,
   );
   expect(names).toEqual(["kept", "near", expect.stringMatching(/^pvc-default-second-/)]);
+});
+
+it("gives the claim of a running pod the default class that admission would", () => {
+  const marked = (name, creationTimestamp, mark) => ({
+    ...storageClass(name),
+    metadata: { name, creationTimestamp, annotations: { [`storageclass.${mark}/is-default-class`]: "true" } },
+  });
+  const classes = [
+    marked("old", "2024-01-01T00:00:00Z", "kubernetes.io"),
+    marked("new", "2025-01-01T00:00:00Z", "beta.kubernetes.io"),
+  ];
+  const binding = boundVolumeFor(claim("data", { storageClassName: undefined }), nodes[1], classes);
+  expect(binding.claim.spec.storageClassName).toBe("new");
 });
 
 it("hands a claim back to the scheduler if its selected node is gone", () => {

@@ -1,18 +1,18 @@
 // The persistent volume controller: finds or has made a volume for each claim.
-import { defaultStorageClassOf, storageClassNameOf } from "../../admission/builtin/default-storage-class.ts";
+
 import type { Change, Component } from "../../engine/component.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import { Table } from "../../engine/table.ts";
 import type { World } from "../../engine/world.ts";
+import { CLAIM, defaultClassAmong, isBound, isOpen, storageClassNameOf, VOLUME } from "../../objects/claims.ts";
 import { canonicalJson } from "../../objects/json.ts";
 import { nodeRef, type Ref, refOf } from "../../objects/ref.ts";
 import type { Node } from "../../objects/shapes/node.ts";
 import type { PersistentVolume, PersistentVolumeClaim, StorageClass } from "../../objects/shapes/storage.ts";
+import { NO_PROVISIONER } from "../../objects/storage-drivers.ts";
+import { isFreeFor, isReservedFor, mismatchOf, reservedFor, tightestFits } from "../../objects/volume-matching.ts";
 import { SELECTED_NODE_ANNOTATION } from "../../objects/well-known.ts";
 import { bind, boundTo } from "./bound-volume.ts";
-import { CLAIM, isBound, isOpen, VOLUME } from "./claims.ts";
-import { NO_PROVISIONER } from "./drivers.ts";
-import { isFreeFor, isLargeEnough, mismatchOf, reservedFor, tightestFits } from "./matching.ts";
 import { provision } from "./provisioner.ts";
 
 const BINDER = "volume-binder";
@@ -65,7 +65,7 @@ function reportNoClass(world: World, object: Ref, className: string | undefined)
 function volumeFor(world: World, ref: Ref, claim: PersistentVolumeClaim): PersistentVolume | "deferred" | undefined {
   if (claim.spec.volumeName) return namedVolume(world, ref, claim);
   const open = openVolumes.rows(world).map(([volume]) => world.store.get<PersistentVolume>(volume)!);
-  const reserved = open.find((volume) => reservedFor(volume) === ref && isLargeEnough(volume, claim));
+  const reserved = open.find((volume) => isReservedFor(volume, claim));
   if (reserved) return reserved;
 
   const className = storageClassNameOf(claim);
@@ -105,7 +105,8 @@ function syncClaim(ref: Ref, world: World): void {
   if (!claim || isBound(claim)) return;
   const { spec, status } = claim;
   // A default class that comes after the claim is still given to it.
-  const lateClass = storageClassNameOf(claim) === undefined && !spec.volumeName && defaultStorageClassOf(world.store);
+  const lateClass =
+    storageClassNameOf(claim) === undefined && !spec.volumeName && defaultClassAmong(world.store.list("StorageClass"));
   const { [SELECTED_NODE_ANNOTATION]: selectedNode, ...annotations } = claim.metadata.annotations ?? {};
   const hasLostNode = !spec.volumeName && selectedNode !== undefined && !world.store.get(nodeRef(selectedNode));
   if (hasLostNode) world.write({ ...claim, metadata: { ...claim.metadata, annotations } }, ref);

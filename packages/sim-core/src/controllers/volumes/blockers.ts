@@ -1,7 +1,9 @@
 // Why bound pods wait for their volumes.
+
 import type { Blocker } from "../../engine/blocker.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
+import { claimRefsOf, isBound } from "../../objects/claims.ts";
 import { entryOf } from "../../objects/collections.ts";
 import { isTerminating } from "../../objects/pod-state.ts";
 import { nameOfRef, type Ref, refOf } from "../../objects/ref.ts";
@@ -9,7 +11,6 @@ import type { Pod } from "../../objects/shapes/pod.ts";
 import type { PersistentVolumeClaim } from "../../objects/shapes/storage.ts";
 import { hasKubelet } from "../nodes/liveness.ts";
 import { podsAwaitingVolumes, rivalNodes, usersOn } from "./attachments.ts";
-import { claimRefsOf, isBound } from "./claims.ts";
 
 type Explanation = Pick<Blocker, "summary" | "details" | "rules" | "fields">;
 

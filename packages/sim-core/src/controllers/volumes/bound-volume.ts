@@ -1,5 +1,5 @@
 // A claim and a volume as they are once bound to each other.
-import { storageClassNameOf } from "../../admission/builtin/default-storage-class.ts";
+import { defaultClassAmong, storageClassNameOf, VOLUME } from "../../objects/claims.ts";
 import { groupBy } from "../../objects/collections.ts";
 import { hashText } from "../../objects/hash.ts";
 import { memoByIdentity } from "../../objects/memo.ts";
@@ -8,10 +8,9 @@ import { matchesNodeSelector } from "../../objects/selector.ts";
 import type { KubeObject, Labels, Requirement } from "../../objects/shapes/meta.ts";
 import type { Node } from "../../objects/shapes/node.ts";
 import type { CSINode, PersistentVolume, PersistentVolumeClaim, StorageClass } from "../../objects/shapes/storage.ts";
+import { driverOf, NO_PROVISIONER } from "../../objects/storage-drivers.ts";
+import { reservedFor, tightestFits } from "../../objects/volume-matching.ts";
 import { BIND_COMPLETED_ANNOTATION, HOSTNAME_LABEL } from "../../objects/well-known.ts";
-import { isDefaultClass, VOLUME } from "./claims.ts";
-import { driverOf, NO_PROVISIONER } from "./drivers.ts";
-import { reservedFor, tightestFits } from "./matching.ts";
 import { placeOf, topologyKeysOf } from "./topology.ts";
 
 export interface Binding {
@@ -73,7 +72,7 @@ const storageIn = memoByIdentity((objects: readonly KubeObject[]) => {
   const storage = [...volumes, ...objects.filter(({ kind }) => kind === "StorageClass" || kind === "CSINode")];
   return {
     byRef: new Map(storage.map((object) => [refOf(object), object])),
-    defaultClass: storage.find(isDefaultClass),
+    defaultClass: defaultClassAmong(storage.filter((object): object is StorageClass => object.kind === "StorageClass")),
     /** Free volumes are under `undefined`, and move to their claim as they are handed out. */
     byClaim: groupBy(volumes, reservedFor),
   };

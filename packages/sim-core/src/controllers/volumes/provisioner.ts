@@ -1,4 +1,5 @@
 // A storage class's provisioner. It takes no time, and never runs out of space.
+
 import { giveNotice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
 import { canonicalJson } from "../../objects/json.ts";
@@ -7,9 +8,9 @@ import { formatSelector } from "../../objects/selector-text.ts";
 import type { Labels } from "../../objects/shapes/meta.ts";
 import type { Node } from "../../objects/shapes/node.ts";
 import type { CSINode, PersistentVolume, PersistentVolumeClaim, StorageClass } from "../../objects/shapes/storage.ts";
+import { driverOf } from "../../objects/storage-drivers.ts";
 import { SELECTED_NODE_ANNOTATION } from "../../objects/well-known.ts";
 import { newVolume, volumeNameFor } from "./bound-volume.ts";
-import { driverOf } from "./drivers.ts";
 import { listedPlaces, placeOf, topologyKeysOf } from "./topology.ts";
 
 const describePlace = (place: Labels) => formatSelector({ matchLabels: place }) || "anywhere";

@@ -1,8 +1,9 @@
 // What becomes of a volume that no claim holds.
+
 import type { Change, Component } from "../../engine/component.ts";
+import { isBound, isOpen, VOLUME } from "../../objects/claims.ts";
 import { makeRef } from "../../objects/ref.ts";
 import type { PersistentVolume, PersistentVolumeClaim } from "../../objects/shapes/storage.ts";
-import { isBound, isOpen, VOLUME } from "./claims.ts";
 
 const RECLAIMER = "volume-reclaimer";
 const AVAILABILITY = "volume-availability";

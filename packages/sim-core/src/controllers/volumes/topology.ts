@@ -1,10 +1,11 @@
 // Where a new volume may be placed, and from which nodes it can then be reached.
+
 import { own } from "../../objects/json.ts";
 import type { Labels } from "../../objects/shapes/meta.ts";
 import type { Node } from "../../objects/shapes/node.ts";
 import type { CSINode, StorageClass } from "../../objects/shapes/storage.ts";
+import { driverOf, driverTraits } from "../../objects/storage-drivers.ts";
 import { HOSTNAME_LABEL, ZONE_LABEL } from "../../objects/well-known.ts";
-import { driverOf, driverTraits } from "./drivers.ts";
 
 const KEYS_BY_REACH = { node: [HOSTNAME_LABEL], zone: [ZONE_LABEL], cluster: [] };
 

@@ -17,7 +17,7 @@ export const STORAGE_KINDS = [
 ];
 
 /** Plugins read these from the store. */
-const CONSULTED_KINDS = [...STORAGE_KINDS, "Namespace", "Service"];
+export const CONSULTED_KINDS = [...STORAGE_KINDS, "Namespace", "Service"];
 
 export const nominatedNodeOf = (pod: Pod | undefined): string | undefined =>
   pod?.status.nominatedNodeName && isUnscheduled(pod) ? pod.status.nominatedNodeName : undefined;

@@ -1,7 +1,9 @@
 // What a pod takes of a node's resources.
+
 import { conditionOf } from "../../objects/conditions.ts";
 import { own } from "../../objects/json.ts";
 import { type Amounts, podRequests } from "../../objects/pod-resources.ts";
+import { isSidecar } from "../../objects/pod-traits.ts";
 import { exactMillis } from "../../objects/quantity.ts";
 import type { ResourceList } from "../../objects/shapes/meta.ts";
 import type { Container, ContainerStatus, Pod, PodSpec } from "../../objects/shapes/pod.ts";
@@ -59,7 +61,7 @@ function whileResizing(pod: Pod): PodSpec {
   return {
     ...pod.spec,
     containers: pod.spec.containers.map(resized),
-    initContainers: pod.spec.initContainers?.map((init) => (init.restartPolicy === "Always" ? resized(init) : init)),
+    initContainers: pod.spec.initContainers?.map((init) => (isSidecar(init) ? resized(init) : init)),
   };
 }
 

@@ -1,5 +1,7 @@
 // Claims that wait for their first consumer: which volume each would get on a node, or whether one can be made there.
+
 import type { StoreReader } from "../../engine/store.ts";
+import { storageClassNameOf } from "../../objects/claims.ts";
 import { compareText, own } from "../../objects/json.ts";
 import { isTerminating } from "../../objects/pod-state.ts";
 import { wholeValue } from "../../objects/quantity.ts";
@@ -12,8 +14,10 @@ import type {
   PersistentVolumeClaim,
   StorageClass,
 } from "../../objects/shapes/storage.ts";
+import { NO_PROVISIONER } from "../../objects/storage-drivers.ts";
+import { bytesAskedBy, bytesOf, freeVolumesFor, isReservedFor } from "../../objects/volume-matching.ts";
 import { SELECTED_NODE_ANNOTATION } from "../../objects/well-known.ts";
-import { classNameOf, classOf } from "./claims.ts";
+import { classOf } from "./claims.ts";
 
 export interface Binding {
   claim: PersistentVolumeClaim;
@@ -22,28 +26,16 @@ export interface Binding {
   problem?: { lacks: "volume" | "space"; detail: string };
 }
 
-const NO_PROVISIONER = "kubernetes.io/no-provisioner";
-
-const bytesAskedBy = ({ spec }: PersistentVolumeClaim) => wholeValue(spec.resources?.requests?.storage ?? 0);
-const bytesOf = ({ spec }: PersistentVolume) => wholeValue(spec.capacity?.storage ?? 0);
-
 /** Smallest first; a volume that is reserved for the claim is the only choice. */
 function volumesFor(claim: PersistentVolumeClaim, store: StoreReader): PersistentVolume[] {
-  const { accessModes = [], selector, volumeMode = "Filesystem" } = claim.spec;
   const usable = store
     .list<PersistentVolume>("PersistentVolume")
-    .filter((volume) => classNameOf(volume) === classNameOf(claim) && !isTerminating(volume))
-    .filter(
-      (volume) => bytesOf(volume) >= bytesAskedBy(claim) && (volume.spec.volumeMode ?? "Filesystem") === volumeMode,
-    );
-  const { name, namespace } = claim.metadata;
-  const reserved = usable.find(({ spec }) => spec.claimRef?.name === name && spec.claimRef.namespace === namespace);
+    .filter((volume) => storageClassNameOf(volume) === storageClassNameOf(claim) && !isTerminating(volume));
+  const reserved = usable.find((volume) => isReservedFor(volume, claim));
   if (reserved) return [reserved];
-  return usable
-    .filter(({ spec, status }) => !spec.claimRef && !["Bound", "Released", "Failed"].includes(status?.phase ?? ""))
-    .filter(({ metadata }) => !selector || matchesSelector(selector, metadata.labels))
-    .filter(({ spec }) => accessModes.every((mode) => spec.accessModes?.includes(mode)))
-    .sort((a, b) => bytesOf(a) - bytesOf(b) || compareText(a.metadata.name, b.metadata.name));
+  return freeVolumesFor(claim, usable).sort(
+    (a, b) => bytesOf(a) - bytesOf(b) || compareText(a.metadata.name, b.metadata.name),
+  );
 }
 
 const allowsTopology = ({ allowedTopologies = [] }: StorageClass, { metadata: { labels } }: Node) =>
@@ -63,7 +55,7 @@ function hasSpace(
   return store.list<CSIStorageCapacity>("CSIStorageCapacity").some((offer) => {
     const largest = offer.maximumVolumeSize ?? offer.capacity;
     const isLargeEnough = largest !== undefined && wholeValue(largest) >= bytesAskedBy(claim);
-    const isForClaim = offer.storageClassName === classNameOf(claim);
+    const isForClaim = offer.storageClassName === storageClassNameOf(claim);
     return isForClaim && isLargeEnough && matchesSelector(offer.nodeTopology, node.metadata.labels);
   });
 }

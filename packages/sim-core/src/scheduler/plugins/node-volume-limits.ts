@@ -1,8 +1,10 @@
 import type { StoreReader } from "../../engine/store.ts";
+import { isClaimed } from "../../objects/claims.ts";
 import { countOf, groupBy } from "../../objects/collections.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import type { CSINode, PersistentVolume, PersistentVolumeClaim, VolumeSources } from "../../objects/shapes/storage.ts";
+import { driverOf } from "../../objects/storage-drivers.ts";
 import { obstacle, type Plugin, resolvable } from "../plugin.ts";
 import { claimsOf, classOf, storageHints, volumeOf } from "./claims.ts";
 
@@ -18,15 +20,8 @@ interface VolumeAttachment extends KubeObject {
   spec?: { nodeName?: string; source?: { persistentVolumeName?: string } };
 }
 
-const EBS = "ebs.csi.aws.com";
-const GCE = "pd.csi.storage.gke.io";
-/** In-tree provisioners whose volumes a CSI driver now attaches. */
-const MIGRATED = new Map([
-  ["kubernetes.io/aws-ebs", EBS],
-  ["kubernetes.io/gce-pd", GCE],
-  ["kubernetes.io/azure-disk", "disk.csi.azure.com"],
-  ["kubernetes.io/cinder", "cinder.csi.openstack.org"],
-]);
+const EBS = driverOf("kubernetes.io/aws-ebs");
+const GCE = driverOf("kubernetes.io/gce-pd");
 
 const disk = (driver: string, handle: string | undefined): Disk => ({ driver, id: `${driver}/${handle}` });
 
@@ -44,7 +39,7 @@ function diskOfClaim(claim: PersistentVolumeClaim, store: StoreReader): Disk | u
   if (volume) return diskOfVolume(volume);
   const provisioner = classOf(claim, store)?.provisioner;
   if (provisioner === undefined) return undefined;
-  return disk(MIGRATED.get(provisioner) ?? provisioner, `claim ${claim.metadata.namespace}/${claim.metadata.name}`);
+  return disk(driverOf(provisioner), `claim ${claim.metadata.namespace}/${claim.metadata.name}`);
 }
 
 function disksOf(pod: Pod, store: StoreReader): Disk[] {
@@ -96,7 +91,6 @@ export const nodeVolumeLimits: Plugin = {
   },
   retryWhen: {
     ...storageHints("CSINode", "VolumeAttachment"),
-    podLeft: (_pod, { spec }) =>
-      !!spec.volumes?.some((volume) => volume.persistentVolumeClaim ?? volume.ephemeral ?? inTreeDisk(volume)),
+    podLeft: (_pod, { spec }) => !!spec.volumes?.some((volume) => isClaimed(volume) || inTreeDisk(volume)),
   },
 };

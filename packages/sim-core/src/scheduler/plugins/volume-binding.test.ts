@@ -110,6 +110,16 @@ test("each claim gets its own volume, the smallest that will do, and the rest ar
   });
 });
 
+test.each([
+  ["Available", "a"],
+  ["Released", undefined],
+])("a volume that names the claim and is %s puts the pod on %s", (phase, nodeName) => {
+  const kept = volume("kept", "a", "5Gi");
+  const claimRef = { namespace: "default", name: "data" };
+  const named = { ...kept, spec: { ...kept.spec, claimRef }, status: { phase } };
+  expect(schedule([...nodes, local, named, claim("data"), user("data")]).first.node).toBe(nodeName);
+});
+
 test("a pod is tried again when its claim appears", () => {
   const { world } = schedule([nodes[0], storageClass(), user("data")]);
   world.write(claim("data"));

@@ -1,11 +1,12 @@
 import type { StoreReader } from "../../engine/store.ts";
 import type { World } from "../../engine/world.ts";
+import { isBound } from "../../objects/claims.ts";
 import { isTerminating } from "../../objects/pod-state.ts";
 import { matchesNodeSelector } from "../../objects/selector.ts";
 import type { Node } from "../../objects/shapes/node.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import type { PersistentVolumeClaim } from "../../objects/shapes/storage.ts";
-import { BIND_COMPLETED_ANNOTATION, SELECTED_NODE_ANNOTATION } from "../../objects/well-known.ts";
+import { SELECTED_NODE_ANNOTATION } from "../../objects/well-known.ts";
 import { type Filter, type Obstacle, type Plugin, unresolvable, vetoing } from "../plugin.ts";
 import { type ClaimUse, claimsOf, classOf, storageHints, volumeOf } from "./claims.ts";
 import { delayedBinder } from "./delayed-binding.ts";
@@ -19,9 +20,6 @@ const LACKS = {
   volume: "node(s) didn't find available persistent volumes to bind",
   space: "node(s) did not have enough free storage",
 };
-
-const isBound = ({ metadata, spec }: PersistentVolumeClaim) =>
-  !!spec.volumeName && metadata.annotations?.[BIND_COMPLETED_ANNOTATION] !== undefined;
 
 const waitsForConsumer = (claim: PersistentVolumeClaim, store: StoreReader) =>
   !claim.spec.volumeName && classOf(claim, store)?.volumeBindingMode === "WaitForFirstConsumer";

@@ -1,4 +1,5 @@
 // It counts only the pods that it may evict and ignores `minDomains`, so its skew can differ from the scheduler's.
+import { take } from "../../../engine/any-order.ts";
 import { entryOf, groupBy, sumOf } from "../../../objects/collections.ts";
 import { canonicalJson, own } from "../../../objects/json.ts";
 import { allowsNode, matchesSelector } from "../../../objects/selector.ts";
@@ -6,7 +7,6 @@ import type { Node } from "../../../objects/shapes/node.ts";
 import type { Pod, TopologySpreadConstraint } from "../../../objects/shapes/pod.ts";
 import { blockingTaint } from "../../../objects/taints.ts";
 import { contentId } from "../../../scheduler/cluster/content-id.ts";
-import { take } from "../../evicting.ts";
 import { type Cycle, isInScope } from "../cycle.ts";
 import type { ArgsOf } from "../policy.ts";
 

@@ -1,6 +1,6 @@
 // What is known of common provisioners, for inputs that have no CSINode or CSIDriver objects to say it.
 
-export interface DriverTraits {
+interface DriverTraits {
   /** From where one of its volumes can be used. */
   reach: "node" | "zone" | "cluster";
   attaches: boolean;

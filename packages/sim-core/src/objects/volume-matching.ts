@@ -1,19 +1,25 @@
 // Which existing volumes suit a claim.
-import { wholeValue } from "../../objects/quantity.ts";
-import { makeRef, type Ref } from "../../objects/ref.ts";
-import { matchesSelector } from "../../objects/selector.ts";
-import type { PersistentVolume, PersistentVolumeClaim } from "../../objects/shapes/storage.ts";
-import { classNameOf } from "../../scheduler/plugins/claims.ts";
-import { CLAIM } from "./claims.ts";
+import { CLAIM, isOpen, storageClassNameOf } from "./claims.ts";
+import { wholeValue } from "./quantity.ts";
+import { makeRef, type Ref, refOf } from "./ref.ts";
+import { matchesSelector } from "./selector.ts";
+import type { PersistentVolume, PersistentVolumeClaim } from "./shapes/storage.ts";
 
 export const reservedFor = ({ spec: { claimRef } }: PersistentVolume): Ref | undefined =>
   claimRef ? makeRef(CLAIM, claimRef.namespace, claimRef.name) : undefined;
 
-const sizeOf = (volume: PersistentVolume) => wholeValue(volume.spec.capacity?.storage ?? 0);
+export const bytesOf = ({ spec }: PersistentVolume): number => wholeValue(spec.capacity?.storage ?? 0);
+export const bytesAskedBy = ({ spec }: PersistentVolumeClaim): number =>
+  wholeValue(spec.resources?.requests?.storage ?? 0);
+const classNameOf = (object: PersistentVolume | PersistentVolumeClaim) => storageClassNameOf(object) ?? "";
 const modesOf = (volume: PersistentVolume) => volume.spec.accessModes ?? [];
 
-export const isLargeEnough = (volume: PersistentVolume, { spec }: PersistentVolumeClaim): boolean =>
-  sizeOf(volume) >= wholeValue(spec.resources?.requests?.storage ?? 0);
+const isLargeEnough = (volume: PersistentVolume, claim: PersistentVolumeClaim) =>
+  bytesOf(volume) >= bytesAskedBy(claim);
+
+/** A released volume still names its claim, but is not for a later one of that name. */
+export const isReservedFor = (volume: PersistentVolume, claim: PersistentVolumeClaim): boolean =>
+  reservedFor(volume) === refOf(claim) && isOpen(volume) && isLargeEnough(volume, claim);
 
 /** The first thing that is wrong, in the words of the `VolumeMismatch` event. */
 export function mismatchOf(volume: PersistentVolume, claim: PersistentVolumeClaim): string | undefined {
@@ -27,13 +33,18 @@ export function mismatchOf(volume: PersistentVolume, claim: PersistentVolumeClai
 export const isFreeFor = (volume: PersistentVolume, claim: PersistentVolumeClaim): boolean =>
   !volume.spec.claimRef && mismatchOf(volume, claim) === undefined;
 
+export const freeVolumesFor = (
+  claim: PersistentVolumeClaim,
+  volumes: readonly PersistentVolume[],
+): PersistentVolume[] =>
+  volumes.filter(
+    (volume) => isFreeFor(volume, claim) && matchesSelector(claim.spec.selector ?? {}, volume.metadata.labels),
+  );
+
 /** Of the free volumes that suit, those with the fewest access modes and then the smallest size. */
 export function tightestFits(claim: PersistentVolumeClaim, volumes: readonly PersistentVolume[]): PersistentVolume[] {
-  const { selector = {} } = claim.spec;
   const tighter = (a: PersistentVolume, b: PersistentVolume) =>
-    modesOf(a).length - modesOf(b).length || sizeOf(a) - sizeOf(b);
-  const fitting = volumes
-    .filter((volume) => isFreeFor(volume, claim) && matchesSelector(selector, volume.metadata.labels))
-    .sort(tighter);
+    modesOf(a).length - modesOf(b).length || bytesOf(a) - bytesOf(b);
+  const fitting = freeVolumesFor(claim, volumes).sort(tighter);
   return fitting.filter((volume) => tighter(volume, fitting[0]!) === 0);
 }
