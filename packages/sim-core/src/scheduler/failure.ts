@@ -26,6 +26,15 @@ function describeTally(tally: Tally, nodeCount: number, veto?: Rejection): strin
   return `0/${nodeCount} nodes are available: ${parts.join(", ")}.`;
 }
 
+/** The reasons in such a text, the commonest first and without their counts. Undefined for any other text. */
+export function reasonsIn(message: string): string[] | undefined {
+  return /^0\/\d+ nodes are available: (.*?)\.(?: (?:no new claims|preemption:).*)?$/s
+    .exec(message)?.[1]
+    ?.split(/, (?=\d+ )/)
+    .sort((a, b) => Number.parseInt(b, 10) - Number.parseInt(a, 10))
+    .map((reason) => reason.replace(/^\d+ /, ""));
+}
+
 /** What the plugins that run after a failure have to add. */
 function describeAftermath({ profile, veto }: Fitting, preemption: Preemption | undefined, nodeCount: number): string {
   if (preemption?.outcome === "found") return "";

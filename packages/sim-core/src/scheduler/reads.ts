@@ -12,6 +12,8 @@ import { slotsInPlay } from "./search.ts";
 
 /** Written when the pod is given another attempt. */
 export const queuedKey = (pod: Ref): string => `queued ${pod}`;
+/** Pods of one priority are tried again in the order in which they failed, which decides who gets room later. */
+const parkedKey = (priority: number) => `parked-at ${priority}`;
 /** Written when a pod on the node, or promised it, goes or changes in size. */
 const roomFreedKey = (nodeName: string) => `room-freed ${nodeName}`;
 /** Written when a pod with that label (or any pod) comes to a node, leaves it or is relabelled. */
@@ -66,13 +68,15 @@ function hasRoomForAll(fitting: Fitting, slot: number): boolean {
   return fitting.supposing(rivals, slot, 1, () => !fitting.checkAsIs(slot));
 }
 
-export function declareCycleReads(fitting: Fitting, fits: boolean, { reads }: Footprint): void {
+export function declareCycleReads(fitting: Fitting, fits: boolean, footprint: Footprint): void {
+  const { reads } = footprint;
   const { subject, plugins } = fitting;
   const { pod, cluster } = subject;
   const open = openSlots(fitting);
   const { hard, soft } = spreadRulesOf(subject);
   const isScored = open.length > 1;
   for (const key of ["Node", "Namespace", "Service", refOf(pod), queuedKey(refOf(pod))]) reads.add(key);
+  if (!fits) footprint.overwrite(parkedKey(subject.priority));
   if (!fits && cluster.hasPodBelow(subject.priority)) reads.add("PodDisruptionBudget");
   const claims = claimsOf(pod, subject.store);
   if (claims.length > 0) for (const key of STORAGE_KINDS) reads.add(key);

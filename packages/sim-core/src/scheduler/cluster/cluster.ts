@@ -28,6 +28,11 @@ export interface Presence {
 }
 
 const NOBODY: readonly PodInfo[] = [];
+const UNBOUNDED = {
+  cpuMilli: Number.POSITIVE_INFINITY,
+  memoryBytes: Number.POSITIVE_INFINITY,
+  pods: Number.POSITIVE_INFINITY,
+};
 const MOST_COLUMN_CELLS = 8_000_000;
 
 /** What stays true in every fork. */
@@ -52,6 +57,8 @@ export class Cluster {
   /** By slot: a number that no other state of any node has had, in any fork. */
   stamps: Int32Array;
   nomineeCount: number;
+  /** The least that any node has ever had free, so a pod that asks for no more fits them all. */
+  readonly leastFree: { cpuMilli: number; memoryBytes: number; pods: number };
   /** Replaced when a node changes. */
   nodesVersion: NodesVersion;
   /** Replaced when anything changes that a decision could depend on. */
@@ -79,6 +86,7 @@ export class Cluster {
     this.rows = origin?.rows.slice() ?? new Float64Array(ROW * capacity);
     this.stamps = origin?.stamps.slice() ?? new Int32Array(capacity);
     this.nomineeCount = origin?.nomineeCount ?? 0;
+    this.leastFree = { ...(origin?.leastFree ?? UNBOUNDED) };
     this.nodesVersion = origin?.nodesVersion ?? nextVersion(undefined, 0);
     this.#usedOthers = origin ? origin.#usedOthers.slice() : [];
     this.#presence = origin ? origin.#presence.fork() : new Groups();
@@ -267,9 +275,18 @@ export class Cluster {
   #changed(nodeName: string, slot: number): void {
     this.version = {};
     this.stamps[slot] = ++this.#shared.lastStamp;
+    if (this.nodes[slot]) this.#noteFree(slot);
     if (this.nodes[slot] || this.residents[slot]!.length > 0 || this.nominees[slot]!.length > 0) return;
     this.#ownSlots().delete(nodeName);
     this.#freeSlots.push(slot);
+  }
+
+  #noteFree(slot: number): void {
+    const { rows, leastFree } = this;
+    const row = slot * ROW;
+    leastFree.cpuMilli = Math.min(leastFree.cpuMilli, rows[row + CPU]! - rows[row + USED_CPU]!);
+    leastFree.memoryBytes = Math.min(leastFree.memoryBytes, rows[row + MEMORY]! - rows[row + USED_MEMORY]!);
+    leastFree.pods = Math.min(leastFree.pods, rows[row + PODS]! - rows[row + USED_PODS]!);
   }
 
   #ownSlots(): Map<string, number> {

@@ -1,7 +1,7 @@
 import { entryOf } from "../../objects/collections.ts";
 import { deepEqual } from "../../objects/json.ts";
 import { describeAmount } from "../../objects/quantity.ts";
-import { amountIn, type Demand, demandOf } from "../cluster/demand.ts";
+import { amountIn, demandOf } from "../cluster/demand.ts";
 import { CPU, MEMORY, PODS, ROW, USED_CPU, USED_MEMORY, USED_PODS } from "../cluster/rows.ts";
 import type { Obstacle, Plugin, Rejection, Subject } from "../plugin.ts";
 import { allocationScore } from "./allocation-score.ts";
@@ -51,7 +51,10 @@ const BASIC_RESOURCES = ["pods", "cpu", "memory"];
 /** By verdict. Pods that ask for nothing else share them, which keeps the tally of a failure short. */
 const basicRejections = new Map<number, Rejection>();
 
-function siftByRows(rows: Float64Array, demand: Demand, slots: Int32Array, from: number, to: number): number {
+function siftByRows({ cluster, demand }: Subject, slots: Int32Array, from: number, to: number): number {
+  const { rows, leastFree } = cluster;
+  if (leastFree.pods > 0 && leastFree.cpuMilli >= demand.cpuMilli && leastFree.memoryBytes >= demand.memoryBytes)
+    return to;
   // A pod that asks for none of a resource fits even a node that is overcommitted.
   const cpuMilli = demand.cpuMilli || Number.NEGATIVE_INFINITY;
   const memoryBytes = demand.memoryBytes || Number.NEGATIVE_INFINITY;
@@ -107,7 +110,7 @@ export const nodeResourcesFit: Plugin = {
         const verdict = verdictOn(slot);
         return verdict === 0 ? undefined : rejectionFor(verdict);
       },
-      sift: demand.others ? undefined : (slots, from, to) => siftByRows(rows, demand, slots, from, to),
+      sift: demand.others ? undefined : (slots, from, to) => siftByRows(subject, slots, from, to),
       explain: (slot) => shortIn(verdictOn(slot)).map((resource) => describeShortage(subject, slot, resource)),
     };
   },

@@ -1,5 +1,6 @@
 // The spread constraints that apply to a pod, its own or the scheduler's defaults, and the nodes that count for each.
 import { own } from "../../objects/json.ts";
+import { memoByIdentity } from "../../objects/memo.ts";
 import { controllerRefOf } from "../../objects/ref.ts";
 import { allowsNode, hasLabels } from "../../objects/selector.ts";
 import type { Service } from "../../objects/shapes/cluster.ts";
@@ -38,8 +39,10 @@ const SYSTEM_DEFAULTS: TopologySpreadConstraint[] = [
   { topologyKey: ZONE_LABEL, maxSkew: 5, whenUnsatisfiable: "ScheduleAnyway" },
 ];
 
-const isEmpty = ({ matchLabels = {}, matchExpressions = [] }: LabelSelector) =>
-  Object.keys(matchLabels).length + matchExpressions.length === 0;
+const isEmpty = memoByIdentity(
+  ({ matchLabels = {}, matchExpressions = [] }: LabelSelector) =>
+    Object.keys(matchLabels).length + matchExpressions.length === 0,
+);
 
 function ownerSelectorOf({ pod, store }: Subject): LabelSelector | undefined {
   const ref = controllerRefOf(pod);

@@ -80,7 +80,8 @@ function normalize(costs: Float64Array, count: number, scores: Int32Array): Int3
   }
   for (let at = 0; at < count; at++) {
     const cost = scores[at]!;
-    scores[at] = cost < 0 ? 0 : cost === least ? MAX_SCORE : (MAX_SCORE * (most + least - cost)) / most;
+    // Each branch gives an integer, or V8 would allocate a number for every node.
+    scores[at] = cost < 0 ? 0 : cost === least ? MAX_SCORE : ((MAX_SCORE * (most + least - cost)) / most) | 0;
   }
   return scores;
 }
