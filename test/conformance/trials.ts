@@ -1,5 +1,5 @@
 // Plays a case on both sides. A case that differs is played again, more patiently, on a new control plane.
-import { canonicalJson, type JsonMap } from "@simsched/core/objects/json";
+import { canonicalJson, isMap, type JsonMap } from "@simsched/core/objects/json";
 import type { Scenario } from "@simsched/core/scenario/scenario";
 import type { AdmissionCase } from "./admission-cases.ts";
 import { compareAnswer } from "./answer.ts";
@@ -60,7 +60,9 @@ export class Trials {
       ({ verdict: differences.length > 0 ? "differs" : "agrees", differences }) as const;
     if ("request" in subject) {
       const { request } = subject;
-      const answer = await (await this.#planeFor("admission", Gate.start)).ask(request, patience);
+      // A server that has once dropped a policy with parameters no longer sees new objects of their kind.
+      const hasParameters = request.cluster.some(({ spec }) => isMap(spec) && "paramKind" in spec);
+      const answer = await (await this.#planeFor(hasParameters ? id : "admission", Gate.start)).ask(request, patience);
       return { ...outcome(await compareAnswer(request, answer)), recording: { id, request, answer } };
     }
     const { scenario, written } = subject;
