@@ -1,4 +1,5 @@
 // The admission chain: decides a request (or reuses the decision for its template), then puts the result on record.
+
 import type { AdmissionRequest, Admit } from "../engine/api.ts";
 import type { Component } from "../engine/component.ts";
 import { giveNotice } from "../engine/notices.ts";
@@ -27,6 +28,7 @@ import { subjectOf } from "./refusal.ts";
 import { type PolicyGroup, type Route, Router } from "./routes.ts";
 import type { AdmissionSettings } from "./settings.ts";
 import type { AdmissionStep } from "./step.ts";
+import { unseenRequests } from "./unseen-requests.ts";
 import { type Call, callOf, failsOpenWith, noteCalls } from "./webhooks/calls.ts";
 import { checkInstalls } from "./webhooks/installs.ts";
 import { linksComponent } from "./webhooks/link-actions.ts";
@@ -145,6 +147,7 @@ export async function loadAdmission(options: AdmissionOptions): Promise<Admissio
       quotaStatus,
       linksComponent(Object.keys(settings.links)),
       ...engines.components((object) => router.reachesKyverno(object)),
+      ...(engines.kinds.length > 0 ? [unseenRequests(router)] : []),
     ],
   };
 }

@@ -47,5 +47,5 @@ export async function loadEngines(objects: readonly KubeObject[]): Promise<Polic
   }
   if (problems.length > 0) throw new InputError(problems);
   const kinds = [...new Set(policies.map(({ kind }) => kind))].filter((kind) => kind.endsWith("Policy"));
-  return { kinds, compile, components: (sees) => kyverno?.kyvernoComponentsBehind(sees) ?? [] };
+  return { kinds, compile, components: (sees) => engines.kyverno?.components?.(sees) ?? [] };
 }

@@ -1,9 +1,10 @@
 // The part that policies play in one request.
+
 import type { AdmissionRequest, Refusal } from "../engine/api.ts";
 import type { Notice } from "../engine/notices.ts";
 import { describeProblem } from "../objects/input-error.ts";
 import { deepEqual } from "../objects/json.ts";
-import { namespaceOfRef, type Ref } from "../objects/ref.ts";
+import { namespaceOfRef } from "../objects/ref.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
 import { shapeProblems } from "../objects/validation/shape.ts";
 import { denialBy, type Finding, ruleNameOf } from "./denials.ts";
@@ -13,21 +14,13 @@ import { searchOrders, type Turn } from "./order/search.ts";
 import type { Policy, PolicyContext } from "./policy.ts";
 import { subjectOf } from "./refusal.ts";
 import type { Phase, PolicyGroup } from "./routes.ts";
+import { noticeOnUnevaluated } from "./unmodelled.ts";
 import type { Call } from "./webhooks/calls.ts";
 import { isFilteredBy } from "./webhooks/installs.ts";
 
 const isFault = ({ result }: Finding) => result === "fail" || result === "error";
 const denies = (finding: Finding) => finding.denies === true && isFault(finding);
 const isAudited = (finding: Finding) => !finding.denies && isFault(finding);
-
-/** One id covers a rule and the copies that autogen makes of it. */
-function unmodelledNotice({ policy, rule, message }: Finding, subject: Ref): Notice {
-  const ownRule = rule.replace(/^autogen(?:-cronjobs?)?(?:-|$)/, "");
-  const id = ["policy", policy.ref.slice(policy.ref.indexOf("/") + 1), ownRule].filter(Boolean).join("/");
-  const what = ownRule ? `The rule ${ownRule} of ${policy.ref}` : policy.ref;
-  const text = `${what} matches ${subject} and cannot be evaluated offline${message ? `: ${message}` : ""}`;
-  return { kind: "unmodelled", id, object: policy.ref, message: text.replace(/\.?$/, ".") };
-}
 
 /** The API server cannot read back a patched object whose types are wrong. */
 function unreadable({ object, writes }: Draft, given: KubeObject, checksShape: boolean): Refusal | undefined {
@@ -101,8 +94,8 @@ export class PolicyRun {
 
   #evaluate(phase: Phase, policy: Policy, object: KubeObject): Finding[] {
     const findings = policy[phase]({ ...this.#request, object }, this.#context).map((found) => ({ policy, ...found }));
-    for (const finding of findings) {
-      if (finding.result === "unmodelled") this.notices.push(unmodelledNotice(finding, subjectOf(object)));
+    for (const { result, rule, message } of findings) {
+      if (result === "unmodelled") this.notices.push(noticeOnUnevaluated(policy.ref, rule, subjectOf(object), message));
     }
     return findings;
   }

@@ -1,11 +1,25 @@
 // What the chain needs of a policy engine. The engines are pure: they read the cluster and never write it.
 
 import type { AdmissionRequest } from "../engine/api.ts";
+import type { Component } from "../engine/component.ts";
 import type { StoreReader } from "../engine/store.ts";
 import type { World } from "../engine/world.ts";
 import type { FieldPath } from "../objects/input-error.ts";
 import type { Ref } from "../objects/ref.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
+
+/** On DELETE, `object` and `oldObject` are both the one that goes. */
+export interface PolicyRequest extends Omit<AdmissionRequest, "operation"> {
+  operation: AdmissionRequest["operation"] | "DELETE";
+}
+
+export const deletionOf = (object: KubeObject): PolicyRequest => ({ operation: "DELETE", object, oldObject: object });
+
+export const SUBRESOURCES = ["eviction", "scale", "binding"] as const;
+export type Subresource = (typeof SUBRESOURCES)[number];
+
+/** What the simulation does to an object without admission. */
+export type UnseenRequest = Subresource | "deletion";
 
 export interface PolicyContext {
   store: StoreReader;
@@ -22,7 +36,7 @@ export const contextOf = ({ store, wiring, nowMs }: World): PolicyContext => ({
 export type TemplatePath = "spec.template" | "spec.jobTemplate.spec.template";
 
 export interface RuleOutcome {
-  /** Empty for a policy that has no named rules. */
+  /** Empty for a policy that has no named rules. When `unmodelled`, the name as written, even for an autogen copy. */
   rule: string;
   /** Where the rule is in its policy. */
   path: FieldPath;
@@ -55,6 +69,8 @@ export interface Policy {
   /** Rules in their order, each on the output of the last. An error under `Ignore` leaves no `patched`. */
   mutate(request: AdmissionRequest, context: PolicyContext): RuleOutcome[];
   validate(request: AdmissionRequest, context: PolicyContext): RuleOutcome[];
+  /** The written names of the rules that could have stopped or acted on the request. Absent when none ever could. */
+  rulesAgainst?(request: UnseenRequest, object: KubeObject, context: PolicyContext): string[];
 }
 
 export interface PolicyEngine {
@@ -62,4 +78,6 @@ export interface PolicyEngine {
   prepare?(objects: readonly KubeObject[]): Promise<void>;
   /** Undefined for an object that is not one of its policies. Throws `InputError`, with the path, for a broken one. */
   compile(object: KubeObject): Policy | undefined;
+  /** What acts in the background. `sees` says whether a request about the object gets past Kyverno's filters. */
+  components?(sees: (object: KubeObject) => boolean): Component[];
 }

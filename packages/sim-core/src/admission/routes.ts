@@ -49,6 +49,7 @@ export class Router {
   readonly #installs: readonly Install[];
   #versions: Versions | undefined;
   #policies: Policy[] = [];
+  #guards: Policy[] = [];
   #seeingPinnedNode = new Set<Policy | undefined>();
   #routes = new Map<string, Map<string | undefined, Route>>();
 
@@ -66,6 +67,12 @@ export class Router {
     return entryOf(ofKind, namespace, () => this.#route(kind, namespace));
   }
 
+  /** The policies that could act on a request which the simulation does not admit. */
+  guardsIn(store: StoreReader): readonly Policy[] {
+    if (!this.#versions?.areCurrentIn(store)) this.#reload(store);
+    return this.#guards;
+  }
+
   /** Whether any install would get to see the object, whatever its policies. */
   reachesKyverno(object: KubeObject): boolean {
     const namespace = namespaceOf(object);
@@ -80,6 +87,7 @@ export class Router {
     const policies = objects.flatMap((object) => compile(object) ?? []);
     this.#seeingPinnedNode = new Set(objects.filter(mentionsNodeFields).map(compile));
     this.#policies = policies.sort((a, b) => compareText(a.ref, b.ref));
+    this.#guards = this.#policies.filter(({ rulesAgainst }) => rulesAgainst);
     this.#routes = new Map();
   }
 

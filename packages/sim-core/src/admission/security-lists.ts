@@ -16,3 +16,7 @@ export const CONFINED_PROFILES = words("RuntimeDefault Localhost");
 export const HOST_FIELDS = words(
   "livenessProbe readinessProbe startupProbe lifecycle.postStart lifecycle.preStop",
 ).flatMap((handler) => [`${handler}.httpGet.host`, `${handler}.tcpSocket.host`]);
+
+/** Of a standard's version, `v1.29` or `latest`. */
+export const minorOf = (version: string): number =>
+  Number(/^v1\.(\d+)$/.exec(version)?.[1] ?? Number.POSITIVE_INFINITY);

@@ -1,5 +1,7 @@
 // The kinds that simsched knows, with the names that kubectl has for them.
+
 import type { KubeObject } from "./shapes/meta.ts";
+import { WORKLOAD_KINDS } from "./workload.ts";
 
 export interface KindInfo {
   kind: string;
@@ -35,6 +37,13 @@ const CATALOG: Record<string, string> = {
     *ImageValidatingPolicy:ivpol NamespacedValidatingPolicy NamespacedMutatingPolicy`,
   "karpenter.sh/v1": "*NodePool *NodeClaim",
 };
+
+/** The simulation acts on these, so where it has none there are none. Of other kinds it knows only what it was given. */
+export const SIMULATED_KINDS: ReadonlySet<string> = new Set([
+  ...WORKLOAD_KINDS,
+  ..."Pod Node Namespace LimitRange ResourceQuota PodDisruptionBudget PriorityClass RuntimeClass".split(" "),
+  ..."PersistentVolume PersistentVolumeClaim StorageClass HorizontalPodAutoscaler VerticalPodAutoscaler".split(" "),
+]);
 
 export const groupOf = (apiVersion: string): string => apiVersion.slice(0, Math.max(0, apiVersion.indexOf("/")));
 

@@ -17,11 +17,11 @@ export const podSecurity: AdmissionStep = {
     const labels = namespace?.metadata.labels;
     const level = labels?.[ENFORCE_LABEL];
     if (oldObject || !namespace || (level !== "baseline" && level !== "restricted")) return undefined;
-    const violations = violationsOf(object as Pod, level);
+    const version = labels?.[`${ENFORCE_LABEL}-version`] ?? "latest";
+    const violations = violationsOf(object as Pod, level, version);
     if (violations.length === 0) return undefined;
-    const standard = `${level}:${labels?.[`${ENFORCE_LABEL}-version`] ?? "latest"}`;
     const fields = [{ object: refOf(namespace), path: ["metadata", "labels", ENFORCE_LABEL] }];
     const why = { rule: NAME, waitsOn: [refOf(namespace)], fields };
-    return forbidden(object, `violates ${NAME} "${standard}": ${violations.join(", ")}`, why);
+    return forbidden(object, `violates ${NAME} "${level}:${version}": ${violations.join(", ")}`, why);
   },
 };

@@ -1,7 +1,15 @@
 // The controls of the baseline and restricted standards, each with the API server's words for a breach.
 
+import { valueAt } from "../../objects/json.ts";
 import type { Container, Pod, PodSpec } from "../../objects/shapes/pod.ts";
-import { BASELINE_CAPABILITIES, CONFINED_PROFILES, SAFE_SYSCTLS, SELINUX_TYPES } from "../security-lists.ts";
+import {
+  BASELINE_CAPABILITIES,
+  CONFINED_PROFILES,
+  HOST_FIELDS,
+  minorOf,
+  SAFE_SYSCTLS,
+  SELINUX_TYPES,
+} from "../security-lists.ts";
 
 interface SecurityContext {
   privileged?: boolean;
@@ -115,6 +123,16 @@ const BASELINE: Record<string, Control> = {
       `${named("container", wrong)} ${uses(wrong)} ${plural("hostPort", ports)} ${ports.join(", ")}`,
     );
   },
+  "probe or lifecycle host": ({ containers }) => {
+    const hostsOf = (container: Container) =>
+      HOST_FIELDS.flatMap((field) => valueAt(container, field.split(".")) || []);
+    const wrong = containers.filter((container) => hostsOf(container).length > 0);
+    const hosts = sortedSet(wrong.flatMap(hostsOf));
+    return unless(
+      wrong,
+      `${named("container", wrong)} ${uses(wrong)} ${plural("probe or lifecycle host", hosts)} ${quoted(hosts)}`,
+    );
+  },
   privileged: (subject) =>
     containersThat(subject, ({ privileged }) => privileged, "must not set securityContext.privileged=true"),
   procMount: (subject) =>
@@ -198,22 +216,32 @@ const RESTRICTED: Record<string, Control> = {
     ),
 };
 
-/** The restricted standard has stricter forms of these. */
-const SUPERSEDED = ["non-default capabilities", "hostPath volumes", "seccompProfile"];
+/** The minor version of Kubernetes that added a control. */
+const SINCE: Record<string, number> = {
+  "probe or lifecycle host": 34,
+  "allowPrivilegeEscalation != false": 8,
+  "unrestricted capabilities": 22,
+  "runAsUser=0": 23,
+  seccompProfile: 19,
+};
+/** Baseline controls, each with the stricter one that takes its place. */
+const SUPERSEDED_BY: Record<string, string> = {
+  "non-default capabilities": "unrestricted capabilities",
+  "hostPath volumes": "restricted volume types",
+  seccompProfile: "seccompProfile",
+};
 const LINUX_ONLY = ["allowPrivilegeEscalation != false", "unrestricted capabilities", "seccompProfile"];
 
-const without = (controls: Record<string, Control>, names: readonly string[]) =>
-  Object.entries(controls).filter(([name]) => !names.includes(name));
-
-export function violationsOf({ spec }: Pod, level: "baseline" | "restricted"): string[] {
+export function violationsOf({ spec }: Pod, level: "baseline" | "restricted", version: string): string[] {
   const subject: Subject = { spec, containers: [...(spec.initContainers ?? []), ...spec.containers] };
-  const controls =
-    level === "baseline"
-      ? Object.entries(BASELINE)
-      : [
-          ...without(BASELINE, SUPERSEDED),
-          ...without(RESTRICTED, subject.spec.os?.name === "windows" ? LINUX_ONLY : []),
-        ];
+  const minor = minorOf(version);
+  const inForce = (controls: Record<string, Control>) =>
+    Object.entries(controls).filter(([name]) => (SINCE[name] ?? 0) <= minor);
+  const stricter = level === "restricted" ? inForce(RESTRICTED) : [];
+  const controls = [
+    ...inForce(BASELINE).filter(([name]) => !stricter.some(([other]) => other === SUPERSEDED_BY[name])),
+    ...stricter.filter(([name]) => subject.spec.os?.name !== "windows" || !LINUX_ONLY.includes(name)),
+  ];
   return controls.flatMap(([name, control]) => {
     const details = control(subject);
     return details ? `${name} (${details})` : [];

@@ -1,10 +1,13 @@
 // The merge of server-side apply, with no field managers: it adds and overwrites, and removes nothing.
-import { isMap, type JsonMap, own, setOwn } from "../../objects/json.ts";
+
+import type { FieldPath } from "../../objects/input-error.ts";
+import { isMap, type JsonMap, own, setOwn, valueAt } from "../../objects/json.ts";
 import { isKnownKind } from "../../objects/kinds.ts";
 import { mergeKeysOf } from "../../objects/patches/merge-keys.ts";
 import { PatchError } from "../../objects/patches/patch-error.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
-import { Unmodelled } from "./language/errors.ts";
+import { Unmodelled } from "../unmodelled.ts";
+import { unknownFields } from "./unknown-fields.ts";
 
 /** Maps and structs that the built-in kinds treat as one value. A list's name stands for its entries. */
 const ATOMIC = new Set(
@@ -15,6 +18,8 @@ const ATOMIC = new Set(
 /** Their keys are the user's, and mean nothing to the merge. */
 const FREE_FORM = new Set(["labels", "annotations", "data"]);
 
+const UNTYPABLE = "failed to convert patch object to typed object";
+
 interface Place {
   field: string;
   parent: string;
@@ -23,6 +28,16 @@ interface Place {
 }
 
 const keysOf = ({ field, parent }: Place) => (field === "claims" ? ["name"] : mergeKeysOf(field, parent));
+
+/** An entry of a list goes by its name where it has one: `.spec.containers[name="web"].image`. */
+function spelled(path: FieldPath, root: JsonMap): string {
+  const steps = path.map((key, at) => {
+    if (typeof key === "string") return `.${key}`;
+    const name = valueAt(root, [...path.slice(0, at + 1), "name"]);
+    return name === undefined ? `[${key}]` : `[name=${JSON.stringify(name)}]`;
+  });
+  return steps.join("");
+}
 
 /** Kubernetes refuses to touch an atomic field; Kyverno may be set to replace it. */
 export function applyConfiguration(object: KubeObject, configuration: JsonMap, replacesAtomic: boolean): KubeObject {
@@ -55,9 +70,7 @@ export function applyConfiguration(object: KubeObject, configuration: JsonMap, r
     const positions = new Map(liveIds.map((id, at) => [id, at]));
     const patched = new Map(patch.map((entry) => [identify(entry, keys), entry]));
     if (patched.has("") || patched.size < patch.length) {
-      throw new PatchError(
-        `failed to convert patch object to typed object: ${place.path}: each entry needs its own ${keys.join(" and ") || "value"}`,
-      );
+      throw new PatchError(`${UNTYPABLE}: ${place.path}: each entry needs its own ${keys.join(" and ") || "value"}`);
     }
     const shared = [...patched.keys()].filter((id) => positions.has(id)).reverse();
     const merged: unknown[] = [];
@@ -76,8 +89,10 @@ export function applyConfiguration(object: KubeObject, configuration: JsonMap, r
     return merged;
   }
 
-  const { apiVersion, kind } = object;
-  const merged = mergeMap(object, { ...configuration, apiVersion, kind }, { field: "", parent: "", path: "" });
+  const typed = { ...configuration, apiVersion: object.apiVersion, kind: object.kind };
+  const [unknown] = unknownFields(typed as KubeObject);
+  if (unknown) throw new PatchError(`${UNTYPABLE}: ${spelled(unknown, typed)}: field not declared in schema`);
+  const merged = mergeMap(object, typed, { field: "", parent: "", path: "" });
   if (atomicPaths.length > 0 && !replacesAtomic) {
     throw new PatchError(
       `invalid ApplyConfiguration: may not mutate atomic arrays, maps or structs: ${atomicPaths.join(", ")}`,

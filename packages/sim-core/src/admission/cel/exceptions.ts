@@ -1,10 +1,10 @@
 // The PolicyException of policies.kyverno.io.
-import type { AdmissionRequest } from "../../engine/api.ts";
+
 import { groupOf } from "../../objects/kinds.ts";
 import { memoByIdentity } from "../../objects/memo.ts";
 import { refOf } from "../../objects/ref.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { PolicyContext } from "../policy.ts";
+import type { PolicyContext, PolicyRequest } from "../policy.ts";
 import { Compiler, Dependencies } from "./compiler.ts";
 import type { CelError } from "./language/errors.ts";
 import { KYVERNO } from "./libraries/dialects.ts";
@@ -36,7 +36,7 @@ export interface Exemptions {
   volatile: boolean;
 }
 
-export function exemptionsFrom(policy: KubeObject, request: AdmissionRequest, context: PolicyContext): Exemptions {
+export function exemptionsFrom(policy: KubeObject, request: PolicyRequest, context: PolicyContext): Exemptions {
   const exceptions = context.store
     .list<KubeObject>("PolicyException")
     .filter(({ apiVersion }) => groupOf(apiVersion) === KYVERNO_CEL_GROUP)

@@ -1,22 +1,24 @@
 // ValidatingAdmissionPolicy and MutatingAdmissionPolicy, which the API server runs itself.
-import type { AdmissionRequest } from "../../engine/api.ts";
+
 import { withDefaults } from "../../objects/defaults/defaults.ts";
-import { type FieldPath, InputError } from "../../objects/input-error.ts";
+import { type FieldPath, formatPath, InputError } from "../../objects/input-error.ts";
 import { deepEqual } from "../../objects/json.ts";
 import { refOf } from "../../objects/ref.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import { isPod, isWorkload } from "../../objects/workload.ts";
-import type { Policy, PolicyContext, RuleOutcome } from "../policy.ts";
+import type { Policy, PolicyContext, PolicyRequest, RuleOutcome } from "../policy.ts";
 import { aggregated } from "../refusal.ts";
 import { type Binding, bindingsOf } from "./bindings.ts";
 import { Compiler, Dependencies } from "./compiler.ts";
 import { CelError } from "./language/errors.ts";
 import { KUBERNETES } from "./libraries/dialects.ts";
-import { MatchedKinds, matchesRequest, namesResources, noteMatching } from "./match.ts";
+import { MatchedKinds, matchesRequest, namesResources, noteMatching, selectsNamespaceOf } from "./match.ts";
 import { applyMutation, compileMutations } from "./mutations.ts";
 import { paramsFor } from "./params.ts";
 import { checkConditions, orUnmodelled, Scope } from "./scope.ts";
 import { kubernetesPolicySpec, readSpec } from "./specs.ts";
+import { addedUnknownFields } from "./unknown-fields.ts";
+import { rulesAgainstOf } from "./unseen-requests.ts";
 import { compileAuditAnnotations, compileValidations, type Violation, violationsOf } from "./validations.ts";
 
 /** So that no policy can stand in the way of its own repair. */
@@ -25,13 +27,25 @@ const UNASSIGNED_UID = "00000000-0000-0000-0000-000000000000";
 const CONDITIONS_PATH = ["spec", "matchConditions"];
 
 /** By the time of validation, the API server has filled in its own fields of a new object. */
-function withServerFields(request: AdmissionRequest, { unixMs }: PolicyContext): AdmissionRequest {
+function withServerFields(request: PolicyRequest, { unixMs }: PolicyContext): PolicyRequest {
   if (request.operation !== "CREATE") return request;
   const { object } = request;
   const creationTimestamp = new Date(unixMs).toISOString().replace(/\.\d+/, "");
   const generation = isPod(object) || isWorkload(object) ? 1 : undefined;
   const metadata = { ...object.metadata, uid: UNASSIGNED_UID, creationTimestamp, generation };
   return { ...request, object: { ...object, metadata, status: isPod(object) ? { phase: "Pending" } : object.status } };
+}
+
+/** The request fails whatever the `failurePolicy`. */
+function undecodable(path: FieldPath, unknown: readonly FieldPath[]): RuleOutcome {
+  const fields = unknown.map((field) => `unknown field "${formatPath(field)}"`).join(", ");
+  return {
+    rule: "",
+    path,
+    result: "error",
+    denies: true,
+    message: `Internal error occurred: strict decoding error: ${fields}`,
+  };
 }
 
 export function compileKubernetesPolicy(policy: KubeObject): Policy {
@@ -56,6 +70,8 @@ export function compileKubernetesPolicy(policy: KubeObject): Policy {
   }
   noteMatching(spec.matchConstraints, dependencies);
 
+  const enforces = ({ validationActions }: Binding) => mutates || validationActions.includes("Deny");
+
   function violated({ path, result, message }: Violation, binding: Binding, isEnforced: boolean): RuleOutcome {
     const denies = isEnforced && (result === "fail" || spec.failurePolicy === "Fail");
     const denier = `${mutates ? "policy" : policy.kind} '${policy.metadata.name}' with binding '${binding.name}'`;
@@ -66,12 +82,12 @@ export function compileKubernetesPolicy(policy: KubeObject): Policy {
     violated({ path, result: "error", message }, binding, isEnforced);
 
   function evaluate(
-    request: AdmissionRequest,
+    request: PolicyRequest,
     context: PolicyContext,
     binding: Binding,
     params: KubeObject | null,
   ): RuleOutcome[] {
-    const isEnforced = mutates || binding.validationActions.includes("Deny");
+    const isEnforced = enforces(binding);
     const met = checkConditions(conditions, new Scope(request, context, variables, { params, namespaceObject: null }));
     if (met === false) return [{ rule: "", path: CONDITIONS_PATH, result: "skip" }];
     if (met !== true)
@@ -90,6 +106,8 @@ export function compileKubernetesPolicy(policy: KubeObject): Policy {
         new Scope({ ...request, object }, context, variables, { params }),
       );
       if (mutated instanceof CelError) return erred(path, mutated.message, binding);
+      const unknown = mutated === object ? [] : addedUnknownFields(object, mutated);
+      if (unknown.length > 0) return undecodable(path, unknown);
       const patched = mutated === object ? object : withDefaults(mutated);
       if (deepEqual(patched, object)) return { rule: "", path, result: "skip" };
       object = patched;
@@ -97,7 +115,7 @@ export function compileKubernetesPolicy(policy: KubeObject): Policy {
     });
   }
 
-  function admit(request: AdmissionRequest, context: PolicyContext): RuleOutcome[] {
+  function admit(request: PolicyRequest, context: PolicyContext): RuleOutcome[] {
     const { store } = context;
     const bindings = bindingsOf(policy, store);
     if (bindings.length === 0 || EXEMPT_KIND.test(request.object.kind)) return [];
@@ -113,14 +131,14 @@ export function compileKubernetesPolicy(policy: KubeObject): Policy {
       }
       for (const params of found) {
         const object = outcomes.findLast(({ patched }) => patched)?.patched ?? request.object;
-        outcomes.push(...orUnmodelled("", () => evaluate({ ...request, object }, context, binding, params)));
+        outcomes.push(...orUnmodelled(() => evaluate({ ...request, object }, context, binding, params)));
       }
     }
     return outcomes;
   }
 
-  const run: Policy["mutate"] = (request, context) =>
-    orUnmodelled("", () => admit(mutates ? request : withServerFields(request, context), context));
+  const run = (request: PolicyRequest, context: PolicyContext) =>
+    orUnmodelled(() => admit(mutates ? request : withServerFields(request, context), context));
   const [matched, none] = [new MatchedKinds([spec.matchConstraints]), new Set<string>()];
   return {
     ref,
@@ -136,5 +154,13 @@ export function compileKubernetesPolicy(policy: KubeObject): Policy {
     reads: [...new Set([`${policy.kind}Binding`, "Namespace", ...(spec.paramKind ? [spec.paramKind.kind] : [])])],
     mutate: mutates ? run : () => [],
     validate: mutates ? () => [] : run,
+    rulesAgainst: rulesAgainstOf({
+      match: spec.matchConstraints,
+      validate: mutates ? undefined : run,
+      actsOn: (object, store) =>
+        bindingsOf(policy, store).some(
+          (binding) => enforces(binding) && selectsNamespaceOf(binding.matchResources, object, store),
+        ),
+    }),
   };
 }

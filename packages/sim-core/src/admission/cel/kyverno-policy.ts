@@ -1,31 +1,37 @@
 // Kyverno's CEL kinds. Messages are what its webhook puts after `denied the request: `.
-import type { AdmissionRequest } from "../../engine/api.ts";
+
 import { SECOND_MS } from "../../objects/duration.ts";
 import type { FieldPath } from "../../objects/input-error.ts";
 import { isMap } from "../../objects/json.ts";
 import { refOf } from "../../objects/ref.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { Policy, PolicyContext, RuleOutcome } from "../policy.ts";
+import type { Policy, PolicyContext, PolicyRequest, RuleOutcome } from "../policy.ts";
+import { Unmodelled } from "../unmodelled.ts";
 import { withAutogen } from "./autogen.ts";
 import { Compiler, Dependencies } from "./compiler.ts";
 import { exemptionsFrom } from "./exceptions.ts";
-import { CelError, fail, Unmodelled } from "./language/errors.ts";
+import { compileImageSelection, globalsWithoutImages } from "./images.ts";
+import { CelError, fail } from "./language/errors.ts";
 import { KYVERNO } from "./libraries/dialects.ts";
 import { MatchedKinds, matchesRequest, noteMatching } from "./match.ts";
 import { applyMutation, compileMutations } from "./mutations.ts";
 import { checkConditions, orUnmodelled, Scope } from "./scope.ts";
 import { type KyvernoPolicySpec, kyvernoPolicySpec, readSpec } from "./specs.ts";
+import { rulesAgainstOf } from "./unseen-requests.ts";
 import { compileAuditAnnotations, compileValidations, type Validation } from "./validations.ts";
 
 type Outcome = Omit<RuleOutcome, "rule">;
 
 const CONDITIONS_PATH = ["spec", "matchConditions"];
 const NOT_SIMULATED: Record<string, string> = {
-  ImageValidatingPolicy: "verifying images needs their registry",
   GeneratingPolicy: "what a GeneratingPolicy creates is not simulated",
   DeletingPolicy: "what a DeletingPolicy deletes is not simulated",
 };
+const NEEDS_REGISTRY = "verifying images needs their registry";
 const BACKGROUND_MUTATION = "its changes to objects that already exist are not simulated";
+
+const enforces = ({ validationActions }: KyvernoPolicySpec) =>
+  validationActions.length === 0 || validationActions.includes("Deny");
 
 /** Kyverno prints an error without the expression that it came from. */
 const reasonOf = (error: CelError) => String(error.cause ?? error.message);
@@ -40,7 +46,9 @@ function failureMessage({ path, message, messageExpression }: Validation, scope:
 
 /** The policy as written, or one of its autogen copies. */
 function compileVariant(policy: KubeObject, spec: KyvernoPolicySpec, mutates: boolean, dependencies: Dependencies) {
-  const compiler = new Compiler(refOf(policy), KYVERNO, dependencies, ["exceptions"]);
+  const verifiesImages = policy.kind.endsWith("ImageValidatingPolicy");
+  const globals = verifiesImages ? globalsWithoutImages(spec) : {};
+  const compiler = new Compiler(refOf(policy), KYVERNO, dependencies, ["exceptions", ...Object.keys(globals)]);
   const variables = compiler.variables(spec.variables, ["spec", "variables"]);
   const conditions = compiler.conditions(spec.matchConditions, CONDITIONS_PATH);
   const mutations = compileMutations(spec.mutations, compiler);
@@ -48,9 +56,10 @@ function compileVariant(policy: KubeObject, spec: KyvernoPolicySpec, mutates: bo
     ...compileValidations(spec.validations, ["spec", "validations"], compiler),
     ...compileAuditAnnotations(spec.auditAnnotations, ["spec", "auditAnnotations"], compiler),
   ];
+  const selectsImage = verifiesImages ? compileImageSelection(spec, refOf(policy), compiler) : undefined;
   const notSimulated =
     NOT_SIMULATED[policy.kind.replace("Namespaced", "")] ?? (spec.targetMatchConstraints && BACKGROUND_MUTATION);
-  const isEnforced = spec.validationActions.length === 0 || spec.validationActions.includes("Deny");
+  const isEnforced = enforces(spec);
   const title = `Policy ${policy.metadata.name}`;
 
   function erred(path: FieldPath, errors: CelError[], stage: string): Outcome {
@@ -70,6 +79,7 @@ function compileVariant(policy: KubeObject, spec: KyvernoPolicySpec, mutates: bo
       const holds = scope.evaluate(expression, (value) =>
         typeof value === "boolean" ? value : fail("it is not a boolean"),
       );
+      if (holds instanceof CelError && verifiesImages) throw new Unmodelled(NEEDS_REGISTRY);
       if (holds instanceof CelError) return erred(path, [holds], "error");
       if (!holds)
         return {
@@ -97,15 +107,16 @@ function compileVariant(policy: KubeObject, spec: KyvernoPolicySpec, mutates: bo
     return outcomes;
   }
 
-  return (request: AdmissionRequest, context: PolicyContext): Outcome[] => {
+  return (request: PolicyRequest, context: PolicyContext): Outcome[] => {
     const { exemptedBy, errors, allowed, volatile } = exemptionsFrom(policy, request, context);
     dependencies.volatile ||= volatile;
-    const scope = new Scope(request, context, variables, { exceptions: allowed });
+    const scope = new Scope(request, context, variables, { ...globals, exceptions: allowed });
     if (exemptedBy && errors.length === 0)
       return [{ path: ["spec"], result: "skip", message: `exempted by ${exemptedBy}` }];
     const met = errors.length > 0 ? errors : checkConditions(conditions, scope);
     if (met === false) return [{ path: CONDITIONS_PATH, result: "skip" }];
     if (notSimulated) throw new Unmodelled(notSimulated);
+    if (met === true && selectsImage?.(request, context, scope)) throw new Unmodelled(NEEDS_REGISTRY);
     if (met === true) return mutates ? mutate(request.object, scope) : [validate(scope)];
     const outcome = erred(CONDITIONS_PATH, met, "failed to load context");
     return [{ ...outcome, denies: outcome.denies && spec.failurePolicy === "Fail" }];
@@ -115,15 +126,15 @@ function compileVariant(policy: KubeObject, spec: KyvernoPolicySpec, mutates: bo
 /** Of a kind that is not simulated, only what it matches is read. */
 function specOf({ kind, spec }: KubeObject): unknown {
   if (!NOT_SIMULATED[kind.replace("Namespaced", "")] || !isMap(spec)) return spec;
-  const { matchConstraints, matchConditions, failurePolicy, webhookConfiguration, autogen } = spec;
+  const { matchConstraints, matchConditions, failurePolicy, webhookConfiguration } = spec;
   const needsVariables = JSON.stringify(matchConditions ?? []).includes("variables");
-  const copies = kind.includes("Image") ? autogen : { podControllers: { controllers: [] } };
+
   return {
     matchConstraints,
     matchConditions: needsVariables ? [] : matchConditions,
     failurePolicy,
     webhookConfiguration,
-    autogen: copies,
+    autogen: { podControllers: { controllers: [] } },
   };
 }
 
@@ -142,20 +153,21 @@ export function compileKyvernoPolicy(policy: KubeObject): Policy {
     evaluate: compileVariant(policy, variant, mutates, dependencies),
   }));
 
-  const run: Policy["mutate"] = (request, context) => {
+  const run = (request: PolicyRequest, context: PolicyContext): RuleOutcome[] => {
     if (home !== undefined && request.object.metadata.namespace !== home) return [];
     return variants.flatMap(({ rule, match, evaluate }) =>
-      orUnmodelled(rule, () => {
+      orUnmodelled(() => {
         if (!matchesRequest(match, request, context.store)) return [];
-        const outcomes = atAdmission ? evaluate(request, context) : [];
+        const outcomes = atAdmission ? evaluate(request, context).map((outcome) => ({ rule, ...outcome })) : [];
         if (mutatesExisting && (!atAdmission || context.store.count(request.object.kind) > 0)) {
           outcomes.push({
+            rule: "",
             path: ["spec", "evaluation", "mutateExisting"],
             result: "unmodelled",
             message: BACKGROUND_MUTATION,
           });
         }
-        return outcomes.map((outcome) => ({ rule, ...outcome }));
+        return outcomes;
       }),
     );
   };
@@ -177,5 +189,10 @@ export function compileKyvernoPolicy(policy: KubeObject): Policy {
     reads: ["PolicyException", ...dependencies.reads],
     mutate: mutates ? run : () => [],
     validate: mutates ? () => [] : run,
+    rulesAgainst: rulesAgainstOf({
+      match: spec.matchConstraints,
+      validate: policy.kind.endsWith("ValidatingPolicy") ? run : undefined,
+      actsOn: () => atAdmission && enforces(spec),
+    }),
   };
 }

@@ -1,13 +1,13 @@
 // A ClusterPolicy's `validate.cel`, which Kyverno runs as a ValidatingAdmissionPolicy.
 
-import type { AdmissionRequest } from "../../engine/api.ts";
 import type { FieldPath } from "../../objects/input-error.ts";
 import type { Ref } from "../../objects/ref.ts";
-import type { PolicyContext, RuleOutcome, TemplatePath } from "../policy.ts";
+import type { PolicyContext, PolicyRequest, RuleOutcome, TemplatePath } from "../policy.ts";
 import { aggregated } from "../refusal.ts";
+import { Unmodelled } from "../unmodelled.ts";
 import { rewriteText } from "./autogen.ts";
 import { Compiler, Dependencies } from "./compiler.ts";
-import { CelError, Unmodelled } from "./language/errors.ts";
+import { CelError } from "./language/errors.ts";
 import { KUBERNETES } from "./libraries/dialects.ts";
 import { paramsFor } from "./params.ts";
 import { checkConditions, Scope } from "./scope.ts";
@@ -20,7 +20,7 @@ export interface CelRule {
   readonly volatile: boolean;
   readonly reads: readonly string[];
   /** For a request that the rule matches. The message is bare, and whether it denies is the caller's to say. */
-  evaluate(request: AdmissionRequest, context: PolicyContext): Verdict;
+  evaluate(request: PolicyRequest, context: PolicyContext): Verdict;
 }
 
 /**
@@ -46,7 +46,7 @@ export function compileCelRule(rule: unknown, policy: Ref, path: FieldPath, temp
   if (cel.paramKind) dependencies.reads.add(cel.paramKind.kind);
 
   /** An expression's error is a failure here, whatever the policy's `failurePolicy`. */
-  function verdictOn(request: AdmissionRequest, context: PolicyContext): Verdict {
+  function verdictOn(request: PolicyRequest, context: PolicyContext): Verdict {
     const found = paramsFor(cel.paramKind, cel.paramRef, request.object, context.store);
     if (found instanceof CelError)
       return { result: "error", message: `error in parameterized resource: ${found.message}` };

@@ -1,19 +1,19 @@
 // `matchConstraints` and `matchResources`.
 
-import type { AdmissionRequest } from "../../engine/api.ts";
 import type { StoreReader } from "../../engine/store.ts";
 import { groupOf, isKnownKind, KNOWN_KINDS, pluralOf, versionOf } from "../../objects/kinds.ts";
 import { matchesSelector } from "../../objects/selector.ts";
-import type { LabelSelector } from "../../objects/shapes/meta.ts";
+import type { KubeObject, LabelSelector } from "../../objects/shapes/meta.ts";
 import { namespaceNamed } from "../namespace.ts";
+import type { PolicyRequest } from "../policy.ts";
+import { Unmodelled } from "../unmodelled.ts";
 import type { Dependencies } from "./compiler.ts";
-import { Unmodelled } from "./language/errors.ts";
 import type { MatchResources, ResourceRule } from "./specs.ts";
 
 export const selectsAll = (selector: LabelSelector | undefined): boolean =>
   Object.keys(selector?.matchLabels ?? {}).length === 0 && !selector?.matchExpressions?.length;
 
-const allows = (list: readonly string[], value: string) => list.includes(value) || list.includes("*");
+export const allows = (list: readonly string[], value: string) => list.includes(value) || list.includes("*");
 
 /** `pods/*` covers pods themselves too. */
 const covers = ({ apiGroups, resources }: ResourceRule, group: string, resource: string) =>
@@ -23,7 +23,7 @@ const covers = ({ apiGroups, resources }: ResourceRule, group: string, resource:
 function matchesRules(
   rules: ResourceRule[],
   { matchPolicy }: MatchResources,
-  { operation, object }: AdmissionRequest,
+  { operation, object }: PolicyRequest,
 ): boolean {
   const { name, namespace } = object.metadata;
   const inAnyVersion = rules.filter(
@@ -39,17 +39,21 @@ function matchesRules(
   throw new Unmodelled(`it matches ${object.kind} in another API version than ${object.apiVersion}`);
 }
 
+/** A cluster-scoped object is in no namespace that could be passed over. */
+export function selectsNamespaceOf(match: MatchResources | undefined, object: KubeObject, store: StoreReader): boolean {
+  if (selectsAll(match?.namespaceSelector)) return true;
+  const { namespace } = object.metadata;
+  const selected = object.kind === "Namespace" ? object : namespace && namespaceNamed(store, namespace);
+  return !selected || matchesSelector(match?.namespaceSelector, selected.metadata.labels);
+}
+
 /** With no `resourceRules`, as a binding may have, every resource matches. */
-export function matchesRequest(match: MatchResources, request: AdmissionRequest, store: StoreReader): boolean {
+export function matchesRequest(match: MatchResources, request: PolicyRequest, store: StoreReader): boolean {
   const { object, oldObject } = request;
-  const { namespaceSelector, objectSelector, resourceRules, excludeResourceRules } = match;
+  const { objectSelector, resourceRules, excludeResourceRules } = match;
   if (objectSelector && ![object, oldObject].some((one) => one && matchesSelector(objectSelector, one.metadata.labels)))
     return false;
-  if (!selectsAll(namespaceSelector)) {
-    const { namespace } = object.metadata;
-    const selected = object.kind === "Namespace" ? object : namespace && namespaceNamed(store, namespace);
-    if (selected && !matchesSelector(namespaceSelector, selected.metadata.labels)) return false;
-  }
+  if (!selectsNamespaceOf(match, object, store)) return false;
   if (resourceRules.length > 0 && !matchesRules(resourceRules, match, request)) return false;
   return !matchesRules(excludeResourceRules, match, request);
 }

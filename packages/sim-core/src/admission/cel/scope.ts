@@ -1,24 +1,26 @@
 // One evaluation of a policy: what its expressions see, and the budget that they share.
 
-import type { AdmissionRequest } from "../../engine/api.ts";
 import { groupOf, pluralOf, versionOf } from "../../objects/kinds.ts";
 import { memoByIdentity } from "../../objects/memo.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import { namespaceNamed } from "../namespace.ts";
-import type { PolicyContext, RuleOutcome } from "../policy.ts";
+import type { PolicyContext, PolicyRequest, RuleOutcome } from "../policy.ts";
 import { userInfoOf } from "../requester.ts";
+import { Unmodelled } from "../unmodelled.ts";
 import type { Expression, Variables } from "./compiler.ts";
-import { attempt, CelError, fail, OverBudget, Unmodelled } from "./language/errors.ts";
+import { attempt, CelError, fail, OverBudget } from "./language/errors.ts";
 import { Meter } from "./language/meter.ts";
 import type { Activation } from "./language/program.ts";
 import { fromJson, type Value } from "./language/values.ts";
+
+const OPTIONS_KINDS = { CREATE: "CreateOptions", UPDATE: "UpdateOptions", DELETE: "DeleteOptions" };
 
 /** A name that is not generated yet is absent, not empty. */
 const objectValue = memoByIdentity((object: KubeObject) =>
   fromJson(object.metadata.name ? object : { ...object, metadata: { ...object.metadata, name: undefined } }),
 );
 
-function requestValue(request: AdmissionRequest): Value {
+function requestValue(request: PolicyRequest): Value {
   const { operation, object } = request;
   const api = { group: groupOf(object.apiVersion), version: versionOf(object.apiVersion) };
   const [kind, resource] = [
@@ -36,19 +38,19 @@ function requestValue(request: AdmissionRequest): Value {
     operation,
     userInfo: userInfoOf(request),
     dryRun: false,
-    options: { apiVersion: "meta.k8s.io/v1", kind: operation === "CREATE" ? "CreateOptions" : "UpdateOptions" },
+    options: { apiVersion: "meta.k8s.io/v1", kind: OPTIONS_KINDS[operation] },
   });
 }
 
 export class Scope implements Activation {
   readonly meter = new Meter();
   readonly context: PolicyContext;
-  readonly #request: AdmissionRequest;
+  readonly #request: PolicyRequest;
   readonly #variables: Variables;
   readonly #known = new Map<string, Value | CelError>();
 
   constructor(
-    request: AdmissionRequest,
+    request: PolicyRequest,
     context: PolicyContext,
     variables: Variables,
     given: Record<string, unknown> = {},
@@ -88,8 +90,8 @@ export class Scope implements Activation {
   }
 
   #compute(name: string): Value {
-    const { object, oldObject } = this.#request;
-    if (name === "object") return objectValue(object);
+    const { operation, object, oldObject } = this.#request;
+    if (name === "object") return operation === "DELETE" ? null : objectValue(object);
     if (name === "oldObject") return oldObject ? objectValue(oldObject) : null;
     if (name === "request") return requestValue(this.#request);
     if (name === "namespaceObject") {
@@ -113,11 +115,11 @@ export function checkConditions(conditions: Expression[], scope: Scope): boolean
   return errors.length === 0 || errors;
 }
 
-export function orUnmodelled(rule: string, run: () => RuleOutcome[]): RuleOutcome[] {
+export function orUnmodelled(run: () => RuleOutcome[]): RuleOutcome[] {
   try {
     return run();
   } catch (error) {
     if (!(error instanceof Unmodelled)) throw error;
-    return [{ rule, path: ["spec"], result: "unmodelled", message: error.message }];
+    return [{ rule: "", path: ["spec"], result: "unmodelled", message: error.message }];
   }
 }

@@ -26,7 +26,7 @@ const resourceRule = z.object({
   apiGroups: texts,
   apiVersions: texts,
   resources: texts,
-  operations: z.array(z.enum(["CREATE", "UPDATE", "DELETE", "CONNECT", "*"])).default(["*"]),
+  operations: z.array(z.enum(["CREATE", "UPDATE", "DELETE", "CONNECT", "*"])).default(["CREATE", "UPDATE"]),
   resourceNames: texts.default([]),
   scope: z.enum(["Cluster", "Namespaced", "*"]).default("*"),
 });
@@ -88,6 +88,8 @@ export const kyvernoPolicySpec = policy.extend({
     .object({ admission: enabled, mutateExisting: enabled, useServerSideApply: z.boolean().optional() })
     .optional(),
   targetMatchConstraints: z.object({}).optional(),
+  matchImageReferences: listOf(z.object({ glob: z.string().optional(), expression: z.string().optional() })),
+  images: listOf(named),
 });
 
 export const exceptionSpec = z.object({

@@ -1,16 +1,17 @@
 // The two phases of admission, for the rules of one policy.
-import type { AdmissionRequest } from "../../engine/api.ts";
+
 import type { StoreReader } from "../../engine/store.ts";
-import type { PolicyContext, RuleOutcome } from "../policy.ts";
-import { explaining, Unmodelled } from "./faults.ts";
-import { imagesOf } from "./images.ts";
+import type { PolicyContext, PolicyRequest, RuleOutcome } from "../policy.ts";
+import { Unmodelled } from "../unmodelled.ts";
+import { explaining } from "./faults.ts";
+import { imagesToVerify } from "./images.ts";
 import { selectsNamespace } from "./match.ts";
 import { applyMutation } from "./mutate.ts";
 import { checkPodSecurity } from "./pod-security/check.ts";
-import type { Request } from "./request.ts";
 import { coversKind, type Rule } from "./rules.ts";
 import { type Ending, runRule } from "./run-rule.ts";
 import type { PolicySpec } from "./schema.ts";
+import type { Scope } from "./scope.ts";
 import { checkRule } from "./validate.ts";
 import { substitute } from "./variables.ts";
 import { matchesAnyWildcard } from "./wildcard.ts";
@@ -19,13 +20,13 @@ export const failurePolicyOf = ({ webhookConfiguration, failurePolicy }: PolicyS
   webhookConfiguration?.failurePolicy ?? failurePolicy ?? "Fail";
 
 const outcomeOf = (rule: Rule, ending: Ending, denies: boolean): RuleOutcome => ({
-  rule: rule.spec.name,
+  rule: ending.result === "unmodelled" ? rule.writtenName : rule.spec.name,
   path: rule.path,
   ...ending,
   denies,
 });
 
-export function runMutations(rules: readonly Rule[], request: Request, context: PolicyContext): RuleOutcome[] {
+export function runMutations(rules: readonly Rule[], request: PolicyRequest, context: PolicyContext): RuleOutcome[] {
   const outcomes: RuleOutcome[] = [];
   let current = request;
   for (const rule of rules) {
@@ -58,8 +59,8 @@ export function isEnforced({ spec, settings }: Rule, namespace: string | undefin
   return (override?.action ?? failureAction ?? settings.validationFailureAction)?.toLowerCase() === "enforce";
 }
 
-function checkImages({ spec }: Rule, { object }: Request): Ending {
-  const images = Object.values(imagesOf(object) ?? {}).flatMap((byName) => Object.values(byName));
+function checkImages({ spec }: Rule, { object }: PolicyRequest, scope: Scope): Ending {
+  const images = imagesToVerify(spec, object, scope);
   const isVerified = spec.verifyImages!.some(({ image, imageReferences = [], skipImageReferences = [] }) =>
     images.some(
       ({ reference }) =>
@@ -71,27 +72,27 @@ function checkImages({ spec }: Rule, { object }: Request): Ending {
   return { result: "skip" };
 }
 
-function judge(rule: Rule, request: Request, context: PolicyContext): Ending | undefined {
+function judge(rule: Rule, request: PolicyRequest, context: PolicyContext): Ending | undefined {
   return runRule(rule, request, context, (scope, exemptions) => {
     const { name, validate } = rule.spec;
-    if (!validate) return checkImages(rule, request);
+    if (!validate) return checkImages(rule, request, scope);
     if (validate.manifests) throw new Unmodelled("validate.manifests checks signatures, which is not simulated");
     if (validate.assert) throw new Unmodelled("validate.assert is not simulated");
     const subject = request.operation === "DELETE" ? undefined : request.object;
-    if (rule.cel) return subject ? rule.cel.evaluate(request as AdmissionRequest, context) : { result: "skip" };
+    if (rule.cel) return subject ? rule.cel.evaluate(request, context) : { result: "skip" };
     if (!validate.podSecurity) return checkRule(rule.spec, subject, scope);
     return subject ? checkPodSecurity(name, validate.podSecurity, exemptions, subject) : { result: "skip" };
   });
 }
 
 /** An update need not mend what was wrong before. Kyverno does not extend that to CEL. */
-function isForgiven(rule: Rule, { oldObject, requester, operation }: Request, context: PolicyContext): boolean {
+function isForgiven(rule: Rule, { oldObject, requester, operation }: PolicyRequest, context: PolicyContext): boolean {
   if (operation !== "UPDATE" || !oldObject || rule.cel || rule.spec.validate?.allowExistingViolations === false)
     return false;
   return judge(rule, { operation: "CREATE", object: oldObject, requester }, context)?.result === "fail";
 }
 
-export function runValidations(rules: readonly Rule[], request: Request, context: PolicyContext): RuleOutcome[] {
+export function runValidations(rules: readonly Rule[], request: PolicyRequest, context: PolicyContext): RuleOutcome[] {
   const outcomes: RuleOutcome[] = [];
   const { kind, metadata } = request.object;
   for (const rule of rules) {

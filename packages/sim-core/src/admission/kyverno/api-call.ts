@@ -1,23 +1,16 @@
 // Answers a policy's GET from the simulated cluster.
 
 import { compareText } from "../../objects/json.ts";
-import { groupOf, kindNamed, pluralOf } from "../../objects/kinds.ts";
+import { groupOf, kindNamed, pluralOf, SIMULATED_KINDS } from "../../objects/kinds.ts";
 import { makeRef, refOf } from "../../objects/ref.ts";
 import { matchesSelector } from "../../objects/selector.ts";
 import { parseSelector } from "../../objects/selector-text.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
-import { WORKLOAD_KINDS } from "../../objects/workload.ts";
 import { namespaceNamed } from "../namespace.ts";
-import { RuleError, Unmodelled } from "./faults.ts";
+import { Unmodelled } from "../unmodelled.ts";
+import { RuleError } from "./faults.ts";
 import type { Evaluation } from "./scope.ts";
 import { fieldOf, textOf } from "./values.ts";
-
-/** The simulation acts on these, so where it has none there are none. Of other kinds it knows only what it was given. */
-export const SIMULATED_KINDS: ReadonlySet<string> = new Set([
-  ...WORKLOAD_KINDS,
-  ..."Pod Node Namespace LimitRange ResourceQuota PodDisruptionBudget PriorityClass RuntimeClass".split(" "),
-  ..."PersistentVolume PersistentVolumeClaim StorageClass HorizontalPodAutoscaler VerticalPodAutoscaler".split(" "),
-]);
 
 const RESOURCE_PATH = /^\/(?:api|apis\/([^/]+))\/[^/]+(?:\/namespaces\/([^/]+))?\/([^/]+)(?:\/([^/]+))?\/?$/;
 

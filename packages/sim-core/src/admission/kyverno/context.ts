@@ -1,8 +1,10 @@
 // A rule's `context`: variables, ConfigMaps and calls to the API.
+
 import { mergePatch } from "../../objects/patches/merge-patch.ts";
 import { makeRef } from "../../objects/ref.ts";
+import { Unmodelled } from "../unmodelled.ts";
 import { callApi } from "./api-call.ts";
-import { attempt, explaining, RuleError, Unmodelled } from "./faults.ts";
+import { attempt, explaining, RuleError } from "./faults.ts";
 import type { ContextEntry } from "./schema.ts";
 import type { Scope } from "./scope.ts";
 import { fieldOf } from "./values.ts";

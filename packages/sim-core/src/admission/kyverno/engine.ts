@@ -1,5 +1,5 @@
 // Kyverno's ClusterPolicy and Policy.
-import type { Component } from "../../engine/component.ts";
+
 import { SECOND_MS } from "../../objects/duration.ts";
 import { memoByIdentity } from "../../objects/memo.ts";
 import { refOf } from "../../objects/ref.ts";
@@ -7,11 +7,11 @@ import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { Policy, PolicyEngine } from "../policy.ts";
 import { failurePolicyOf, runMutations, runValidations } from "./admit.ts";
 import { backgroundComponents } from "./background/controller.ts";
-import { unseenRequests } from "./background/unseen-requests.ts";
 import { dependenciesOf } from "./dependencies.ts";
 import { EXCEPTION_KIND, exceptionOf } from "./exceptions.ts";
 import { BINDING_KINDS } from "./roles.ts";
 import { coversKind, isBackgroundRule, isKyvernoPolicy, loadCelFor, type Rule, rulesOf } from "./rules.ts";
+import { rulesAgainstAmong } from "./unseen-requests.ts";
 
 /** An exception may come at any time, and may select by namespace or by role. */
 const READ_FOR_EXCEPTIONS = [EXCEPTION_KIND, "Namespace", ...BINDING_KINDS];
@@ -21,7 +21,8 @@ const kindsOf = (rules: Rule[]) => new Set(rules.flatMap(({ kinds }) => [...kind
 const compile = memoByIdentity((object: KubeObject): Policy | undefined => {
   if (exceptionOf(object) || !isKyvernoPolicy(object)) return undefined;
   const { settings, rules } = rulesOf(object);
-  const admitting = settings.admission === false ? [] : rules.filter((rule) => !isBackgroundRule(rule));
+  const onRequests = settings.admission === false ? [] : rules;
+  const admitting = onRequests.filter((rule) => !isBackgroundRule(rule));
   const mutating = admitting.filter(({ spec }) => spec.mutate);
   const validating = admitting.filter(({ spec }) => !spec.mutate);
   const timeoutSeconds = settings.webhookConfiguration?.timeoutSeconds ?? settings.webhookTimeoutSeconds;
@@ -36,13 +37,8 @@ const compile = memoByIdentity((object: KubeObject): Policy | undefined => {
     reads: [...new Set([...READ_FOR_EXCEPTIONS, ...admitting.flatMap((rule) => dependenciesOf(rule).reads)])],
     mutate: (request, context) => runMutations(mutating, request, context),
     validate: (request, context) => runValidations(validating, request, context),
+    rulesAgainst: rulesAgainstAmong(onRequests),
   };
 });
 
-export const kyvernoEngine: PolicyEngine = { prepare: loadCelFor, compile };
-
-/** `sees` says whether a request about the object gets past Kyverno's filters. */
-export const kyvernoComponentsBehind = (sees: (object: KubeObject) => boolean): Component[] => [
-  ...backgroundComponents(sees),
-  unseenRequests(sees),
-];
+export const kyvernoEngine: PolicyEngine = { prepare: loadCelFor, compile, components: backgroundComponents };

@@ -1,11 +1,11 @@
 import { groupOf } from "../../objects/kinds.ts";
 import { memoByIdentity } from "../../objects/memo.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
+import type { PolicyRequest } from "../policy.ts";
 import { conditionsMet } from "./conditions.ts";
 import { attempt } from "./faults.ts";
 import { fitsMatch } from "./match.ts";
 import { readException } from "./read.ts";
-import type { Request } from "./request.ts";
 import type { Rule } from "./rules.ts";
 import type { ExceptionSpec } from "./schema.ts";
 import type { Scope } from "./scope.ts";
@@ -18,7 +18,7 @@ export const exceptionOf = memoByIdentity((object: KubeObject) =>
   object.kind === EXCEPTION_KIND && groupOf(object.apiVersion) === "kyverno.io" ? readException(object) : undefined,
 );
 
-export function exceptionsFor({ policy, spec }: Rule, request: Request, scope: Scope): ExceptionSpec[] {
+export function exceptionsFor({ policy, spec }: Rule, request: PolicyRequest, scope: Scope): ExceptionSpec[] {
   const { store } = scope.evaluation;
   if (store.count(EXCEPTION_KIND) === 0) return [];
   const { name, namespace } = policy.metadata;

@@ -8,9 +8,6 @@ export class MissingKey extends RuleError {}
 /** Ends the rule as an error, whatever it would recover from. */
 export class OverBudget extends Error {}
 
-/** The rule needs something that the simulation does not have. */
-export class Unmodelled extends Error {}
-
 /** Says what was being done when a rule error happened. */
 export function explaining<Result>(doing: string, act: () => Result): Result {
   try {

@@ -1,8 +1,10 @@
-import { isMap, type JsonMap, setOwn } from "../../objects/json.ts";
+import { isMap, type JsonMap, own, setOwn } from "../../objects/json.ts";
 import { memoByValue } from "../../objects/memo.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import { isPod, isWorkload, templatePathOf } from "../../objects/workload.ts";
 import { RuleError } from "./faults.ts";
+import type { RuleSpec } from "./schema.ts";
+import type { Scope } from "./scope.ts";
 import { fieldOf, textOf } from "./values.ts";
 
 export interface ImageInfo {
@@ -50,4 +52,22 @@ export function imagesOf(object: KubeObject): Record<string, Record<string, Imag
     }
   }
   return Object.keys(images).length > 0 ? images : undefined;
+}
+
+/** `*` stands for each entry of a list or a map. */
+const valuesAt = (root: unknown, keys: readonly string[]): unknown[] =>
+  keys.reduce(
+    (values, key) => values.flatMap((value) => (key === "*" ? Object.values(value ?? {}) : [fieldOf(value, key)])),
+    [root],
+  );
+
+/** The images that a `verifyImages` rule looks at. Its extractors for the object's kind take the place of the usual ones. */
+export function imagesToVerify({ imageExtractors }: RuleSpec, object: KubeObject, scope: Scope): ImageInfo[] {
+  const extractors = own(imageExtractors, object.kind);
+  if (!extractors) return Object.values(imagesOf(object) ?? {}).flatMap((byName) => Object.values(byName));
+  return extractors.flatMap(({ path, value = "", jmesPath }) =>
+    valuesAt(object, [...path.split("/"), value].map((key) => key.trim()).filter(Boolean))
+      .filter((image) => typeof image === "string" && image.trim() !== "")
+      .map((image) => parseImage(textOf(jmesPath ? scope.queryIn(image, jmesPath) : image))),
+  );
 }

@@ -7,8 +7,8 @@ import { memoByValue } from "../../objects/memo.ts";
 import { meetsRequirement } from "../../objects/selector.ts";
 import type { KubeObject, LabelSelector, Labels } from "../../objects/shapes/meta.ts";
 import { namespaceNamed } from "../namespace.ts";
+import type { PolicyRequest } from "../policy.ts";
 import { userInfoOf } from "../requester.ts";
-import type { Request } from "./request.ts";
 import { isSubject, rolesOf } from "./roles.ts";
 import type { Filter, Match } from "./schema.ts";
 import { textOf } from "./values.ts";
@@ -75,7 +75,7 @@ export const selectsNamespace = (selector: LabelSelector, name: string | undefin
 
 const isEmpty = (value: unknown) => value === undefined || (Array.isArray(value) && value.length === 0);
 
-function fitsResources(resources: Filter["resources"] = {}, request: Request, store: StoreReader): boolean {
+function fitsResources(resources: Filter["resources"] = {}, request: PolicyRequest, store: StoreReader): boolean {
   const { kinds, operations, name, names, namespaces, annotations, selector, namespaceSelector } = resources;
   const { object, operation } = request;
   const { metadata } = object;
@@ -94,7 +94,11 @@ function fitsResources(resources: Filter["resources"] = {}, request: Request, st
 }
 
 /** An empty block fits nothing. */
-function fits({ resources, subjects, roles, clusterRoles }: Filter, request: Request, store: StoreReader): boolean {
+function fits(
+  { resources, subjects, roles, clusterRoles }: Filter,
+  request: PolicyRequest,
+  store: StoreReader,
+): boolean {
   if (!fitsResources(resources, request, store)) return false;
   if (isEmpty(subjects) && isEmpty(roles) && isEmpty(clusterRoles))
     return !Object.values(resources ?? {}).every(isEmpty);
@@ -107,7 +111,7 @@ function fits({ resources, subjects, roles, clusterRoles }: Filter, request: Req
   );
 }
 
-export function fitsMatch(match: Match | undefined, request: Request, store: StoreReader): boolean {
+export function fitsMatch(match: Match | undefined, request: PolicyRequest, store: StoreReader): boolean {
   if (!match) return false;
   const fitsFilter = (filter: Filter) => fits(filter, request, store);
   return match.any?.length ? match.any.some(fitsFilter) : filtersOf(match).every(fitsFilter);

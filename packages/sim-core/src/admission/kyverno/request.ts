@@ -1,28 +1,21 @@
 // The variables that every rule starts with.
 
-import type { AdmissionRequest } from "../../engine/api.ts";
 import type { JsonMap } from "../../objects/json.ts";
 import { groupOf, pluralOf, versionOf } from "../../objects/kinds.ts";
 import { refOf } from "../../objects/ref.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { PolicyContext } from "../policy.ts";
+import type { PolicyContext, PolicyRequest } from "../policy.ts";
 import { userInfoOf } from "../requester.ts";
 import { Budget } from "./budget.ts";
 import { imagesOf } from "./images.ts";
 import { rolesOf } from "./roles.ts";
-import type { Operation } from "./schema.ts";
 import { Scope } from "./scope.ts";
-
-/** On DELETE, `object` is the one that goes: Kyverno reads `request.object` as `request.oldObject` then. */
-export interface Request extends Omit<AdmissionRequest, "operation"> {
-  operation: Operation;
-}
 
 /** A name that is yet to be generated is absent, not empty. */
 const asSent = (object: KubeObject) =>
   object.metadata.name === "" ? { ...object, metadata: { ...object.metadata, name: undefined } } : object;
 
-function requestVariable(request: Request, granted: ReturnType<typeof rolesOf> | undefined): JsonMap {
+function requestVariable(request: PolicyRequest, granted: ReturnType<typeof rolesOf> | undefined): JsonMap {
   const { object, oldObject, operation } = request;
   const groupVersion = { group: groupOf(object.apiVersion), version: versionOf(object.apiVersion) };
   const kind = { ...groupVersion, kind: object.kind };
@@ -52,7 +45,7 @@ interface Reader {
 }
 
 export function scopeOf(
-  request: Request,
+  request: PolicyRequest,
   { store, unixMs }: PolicyContext,
   { namespace, mentionsRoles }: Reader,
 ): Scope {

@@ -18,6 +18,8 @@ export interface Rule {
   policy: KubeObject;
   settings: PolicySpec;
   spec: RuleSpec;
+  /** Of the rule that it is a copy of, or else its own. */
+  writtenName: string;
   path: FieldPath;
   /** The kinds that it could match; `*` for any. */
   kinds: ReadonlySet<string>;
@@ -83,7 +85,19 @@ export const rulesOf = memoByIdentity((policy: KubeObject): { settings: PolicySp
     const path = ["spec", "rules", at];
     const cel = spec.validate?.cel ? celOf(policy, writtenRules(policy)[at], path, template) : undefined;
     const mentionsRoles = /\."?(?:roles|clusterRoles)\b/.test(JSON.stringify(spec).replaceAll("\\", ""));
-    return { policy, settings, spec, path, namespace, mentionsRoles, kinds: kindsOf(spec), cel, webhookGate };
+    const writtenName = settings.rules[at]!.name;
+    return {
+      policy,
+      settings,
+      spec,
+      writtenName,
+      path,
+      namespace,
+      mentionsRoles,
+      kinds: kindsOf(spec),
+      cel,
+      webhookGate,
+    };
   };
   const workloadKinds = autogenKinds(settings.rules, policy.metadata.annotations);
   const isStaleCopy = ({ name }: RuleSpec) => name.startsWith("autogen-");

@@ -1,20 +1,21 @@
 // What every kind of rule goes through: match, context, preconditions, exceptions, and then its body.
-import type { AdmissionRequest } from "../../engine/api.ts";
+
 import type { StoreReader } from "../../engine/store.ts";
-import type { PolicyContext, RuleOutcome } from "../policy.ts";
+import type { PolicyContext, PolicyRequest, RuleOutcome } from "../policy.ts";
+import { Unmodelled } from "../unmodelled.ts";
 import { preconditionsHold } from "./conditions.ts";
 import { withContext } from "./context.ts";
 import { exceptionsFor } from "./exceptions.ts";
-import { OverBudget, RuleError, Unmodelled } from "./faults.ts";
+import { OverBudget, RuleError } from "./faults.ts";
 import { fitsMatch } from "./match.ts";
-import { type Request, scopeOf } from "./request.ts";
+import { scopeOf } from "./request.ts";
 import type { Rule } from "./rules.ts";
 import type { Exemption } from "./schema.ts";
 import type { Scope } from "./scope.ts";
 
 export type Ending = Pick<RuleOutcome, "result" | "message" | "patched">;
 
-export function matches(rule: Rule, request: Request, store: StoreReader): boolean {
+export function matches(rule: Rule, request: PolicyRequest, store: StoreReader): boolean {
   const { namespace } = rule;
   if (namespace !== undefined && namespace !== request.object.metadata.namespace) return false;
   return fitsMatch(rule.spec.match, request, store) && !fitsMatch(rule.spec.exclude, request, store);
@@ -23,13 +24,13 @@ export function matches(rule: Rule, request: Request, store: StoreReader): boole
 /** Undefined when the rule does not match. The body is told which pod security controls exceptions waive. */
 export function runRule(
   rule: Rule,
-  request: Request,
+  request: PolicyRequest,
   context: PolicyContext,
   body: (scope: Scope, exemptions: Exemption[]) => Ending,
 ): Ending | undefined {
   try {
     if (!matches(rule, request, context.store)) return undefined;
-    const gate = rule.webhookGate?.evaluate(request as AdmissionRequest, context);
+    const gate = rule.webhookGate?.evaluate(request, context);
     if (gate && gate.result !== "pass") return gate.result === "skip" ? undefined : gate;
     const scope = withContext(rule.spec.context, scopeOf(request, context, rule));
     if (!preconditionsHold(rule.spec.preconditions, scope)) return { result: "skip", message: "preconditions not met" };

@@ -129,6 +129,8 @@ const generation = blueprint.extend({
   orphanDownstreamOnPolicyDelete: flag,
 });
 
+const imageExtractor = z.object({ path: z.string(), value: text, jmesPath: text });
+
 const rule = z.object({
   ...guardShape,
   name: z.string().min(1),
@@ -138,6 +140,7 @@ const rule = z.object({
   mutate: mutation.optional(),
   validate: validation.optional(),
   generate: generation.optional(),
+  imageExtractors: z.record(z.string(), z.array(imageExtractor)).optional(),
   verifyImages: z.array(z.object({ image: text, imageReferences: texts, skipImageReferences: texts })).optional(),
 });
 
@@ -171,7 +174,6 @@ export type ExceptionSpec = z.infer<typeof exceptionSchema>;
 export type RuleSpec = z.infer<typeof rule>;
 export type Match = z.infer<typeof match>;
 export type Filter = z.infer<typeof filter>;
-export type Operation = z.infer<typeof operation>;
 export type Condition = z.infer<typeof condition>;
 export type Conditions = z.infer<typeof conditions>;
 export type ContextEntry = z.infer<typeof contextEntry>;

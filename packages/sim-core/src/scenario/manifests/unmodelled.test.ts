@@ -27,3 +27,13 @@ test.each([
 test("a custom workload that is already running is known by its pods", () => {
   expect(unmodelledIn({ objects: [{ ...rollout, status: { replicas: 1 } }] })).toEqual([]);
 });
+
+test.each([
+  [["v1/Pod"], ["policy/it"]],
+  [["ConfigMap", "Job"], []],
+])("a cleanup policy for %j is unmodelled only if there are such objects", (kinds, ids) => {
+  const policy = thing("kyverno.io/v2", "ClusterCleanupPolicy", {
+    spec: { match: { any: [{ resources: { kinds } }] } },
+  });
+  expect(unmodelledIn({ objects: [policy], workloads: [{ name: "web" }] })).toEqual(ids);
+});

@@ -2,7 +2,7 @@
 
 import type { Notice } from "../../engine/notices.ts";
 import { valueAt } from "../../objects/json.ts";
-import { groupOf } from "../../objects/kinds.ts";
+import { groupOf, SIMULATED_KINDS } from "../../objects/kinds.ts";
 import { refOf } from "../../objects/ref.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import { isWorkload } from "../../objects/workload.ts";
@@ -70,10 +70,28 @@ function gapIn(object: KubeObject): { id: string; message: string } | undefined 
   };
 }
 
+/** Only one that names a simulated kind of which the input has objects, or will have pods. */
+function cleanupGap(policy: KubeObject, objects: readonly KubeObject[]): ReturnType<typeof gapIn> {
+  const { name, namespace } = policy.metadata;
+  const kindLists = JSON.stringify(valueAt(policy, ["spec", "match"]) ?? {}).match(/"kinds":\[[^\]]*/g);
+  const named: string[] = kindLists?.join().match(/[A-Z]\w*|(?<=")\*(?=")/g) ?? [];
+  const isInReach = (object: KubeObject) =>
+    (policy.kind !== "CleanupPolicy" || object.metadata.namespace === namespace) &&
+    SIMULATED_KINDS.has(object.kind) &&
+    ["*", object.kind, ...(isWorkload(object) ? ["Pod"] : [])].some((kind) => named.includes(kind));
+  if (!objects.some(isInReach)) return undefined;
+  const id = ["policy", namespace, name].filter(Boolean).join("/");
+  return { id, message: `${policy.kind} ${name} could delete objects on its schedule, which is not simulated.` };
+}
+
+const isCleanupPolicy = ({ apiVersion, kind }: KubeObject) =>
+  kind.endsWith("CleanupPolicy") && groupOf(apiVersion) === "kyverno.io";
+
 export function unmodelledAmong(objects: readonly KubeObject[]): Notice[] {
   const hasPool = objects.some(({ kind }) => kind === "NodePool");
   return objects.flatMap((object): Notice[] => {
-    const gap = object.kind === "NodeClaim" && hasPool ? undefined : gapIn(object);
+    if (object.kind === "NodeClaim" && hasPool) return [];
+    const gap = isCleanupPolicy(object) ? cleanupGap(object, objects) : gapIn(object);
     return gap ? [{ kind: "unmodelled", ...gap, object: refOf(object) }] : [];
   });
 }

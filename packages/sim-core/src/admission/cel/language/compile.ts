@@ -1,7 +1,9 @@
 // Turns cel-js's syntax tree into closures. Its own interpreter has no budget, matches with a backtracking engine, and
 // words its errors unlike the API server, so it is not used.
+
 import type { ASTNode } from "@marcbachmann/cel-js";
-import { CompileError, Unmodelled } from "./errors.ts";
+import { Unmodelled } from "../../unmodelled.ts";
+import { CompileError } from "./errors.ts";
 import { dispatch } from "./library.ts";
 import { compileList, compileMap } from "./literals.ts";
 import { compileMacro } from "./macros.ts";

@@ -4,9 +4,6 @@ export class CelError extends Error {}
 /** Ends the evaluation, whatever surrounds it. */
 export class OverBudget extends Error {}
 
-/** The answer depends on something outside the simulation. */
-export class Unmodelled extends Error {}
-
 /** An expression that no cluster would accept. */
 export class CompileError extends Error {}
 

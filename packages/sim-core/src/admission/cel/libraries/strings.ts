@@ -1,7 +1,9 @@
 // Strings and regular expressions. Positions count code points.
+
 import { compareText } from "../../../objects/json.ts";
 import { compileSteps, RegexError, regexFindAll, regexMatches, regexSteps } from "../../regex.ts";
-import { fail, noOverload, Unmodelled } from "../language/errors.ts";
+import { Unmodelled } from "../../unmodelled.ts";
+import { fail, noOverload } from "../language/errors.ts";
 import { define } from "../language/library.ts";
 import type { Meter } from "../language/meter.ts";
 import type { Activation } from "../language/program.ts";

@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { createObject, deleteObject, updateObject } from "../../../engine/api.ts";
 import { noticesOf } from "../../../engine/notices.ts";
-import { pod, workload } from "../../../testing/builders.ts";
+import { workload } from "../../../testing/builders.ts";
 import { messagesOf, runWorld, testWorld } from "../../../testing/world.ts";
-import { kyvernoComponentsBehind } from "../engine.ts";
 import { clusterPolicy, matching } from "../testing/policies.ts";
+import { backgroundComponents } from "./controller.ts";
 
 const BUDGET = "PodDisruptionBudget/default/web";
 const web = workload("Deployment", "web", { replicas: 2 });
@@ -17,7 +17,7 @@ const configMap = (data) => ({
 });
 
 function cluster(objects, sees = () => true) {
-  const world = runWorld(testWorld(kyvernoComponentsBehind(sees), objects));
+  const world = runWorld(testWorld(backgroundComponents(sees), objects));
   const settling = (verb) => (subject) => {
     verb(world, subject);
     // Immediate tasks follow a step or a tick, and a test's write is neither.
@@ -183,24 +183,5 @@ describe("a mutation of existing objects", () => {
     const { get, create } = cluster([clusterPolicy({ match: matching("Deployment"), mutate })]);
     create(web);
     expect(get("Deployment/default/web").spec.replicas).toBe(3);
-  });
-});
-
-describe("a request that meets no admission", () => {
-  const protects = { key: "{{ request.oldObject.metadata.name }}", operator: "Equals", value: "kept" };
-  const deletion = {
-    match: { resources: { kinds: ["Pod"], operations: ["DELETE"] } },
-    validate: { deny: { conditions: [protects] } },
-  };
-  const scaling = { match: matching("Deployment/scale"), validate: { deny: {} } };
-
-  test.each([
-    ["a deletion that a rule denies", deletion, ({ remove }) => remove("Pod/default/kept"), 1],
-    ["a deletion that it allows", deletion, ({ remove }) => remove("Pod/default/other"), 0],
-    ["scaling under a rule for that", scaling, ({ update }) => update(scaled(3)), 1],
-  ])("%s", (_, rule, act, notices) => {
-    const handle = cluster([clusterPolicy(rule), web, pod("kept", { nodeName: "a" }), pod("other")]);
-    act(handle);
-    expect(noticesOf(handle.world)).toHaveLength(notices);
   });
 });

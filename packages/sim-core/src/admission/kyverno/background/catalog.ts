@@ -1,4 +1,4 @@
-// The rules of the policies in the cluster, by what makes them act outside admission.
+// The generate and mutate-existing rules of the policies in the cluster.
 import type { Change, Index } from "../../../engine/component.ts";
 import type { World } from "../../../engine/world.ts";
 import { compareText } from "../../../objects/json.ts";
@@ -10,7 +10,7 @@ import { isBackgroundRule, isKyvernoPolicy, POLICY_KINDS, type Rule, rulesOf } f
 interface Catalog {
   policies: Map<Ref, KubeObject>;
   /** Worked out on first use after a change. */
-  rules?: { background: Rule[]; admitting: Rule[] };
+  rules?: Rule[];
 }
 
 function track({ ref, after }: Change<KubeObject>, catalog: Catalog): void {
@@ -28,14 +28,11 @@ const catalogIndex: Index<Catalog> = {
   fork: ({ policies, rules }) => ({ policies: new Map(policies), rules }),
 };
 
-export function rulesIn(world: World): NonNullable<Catalog["rules"]> {
+export function backgroundRulesIn(world: World): Rule[] {
   const catalog = world.index(catalogIndex);
-  if (!catalog.rules) {
-    const all = [...catalog.policies]
-      .sort(([a], [b]) => compareText(a, b))
-      .flatMap(([, policy]) => rulesOf(policy).rules);
-    const admitting = all.filter((rule) => !isBackgroundRule(rule) && rule.settings.admission !== false);
-    catalog.rules = { background: all.filter(isBackgroundRule), admitting };
-  }
+  catalog.rules ??= [...catalog.policies]
+    .sort(([a], [b]) => compareText(a, b))
+    .flatMap(([, policy]) => rulesOf(policy).rules)
+    .filter(isBackgroundRule);
   return catalog.rules;
 }

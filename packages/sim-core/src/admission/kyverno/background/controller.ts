@@ -1,4 +1,5 @@
 // Decides when generate and mutate-existing rules act. As in Kyverno, that is after the trigger has been admitted.
+
 import type { Change, Component } from "../../../engine/component.ts";
 import { Table } from "../../../engine/table.ts";
 import type { World } from "../../../engine/world.ts";
@@ -6,18 +7,18 @@ import { deepEqual } from "../../../objects/json.ts";
 import { memoByIdentity } from "../../../objects/memo.ts";
 import { controllerOf, type Ref, refOf } from "../../../objects/ref.ts";
 import type { KubeObject } from "../../../objects/shapes/meta.ts";
+import type { PolicyRequest } from "../../policy.ts";
 import { OverBudget } from "../faults.ts";
 import { filtersOf } from "../match.ts";
-import type { Request } from "../request.ts";
 import { coversKind, isKyvernoPolicy, type Rule } from "../rules.ts";
 import { matches } from "../run-rule.ts";
-import { rulesIn } from "./catalog.ts";
+import { backgroundRulesIn } from "./catalog.ts";
 import { canMovePods, isEdit, runJob } from "./job.ts";
 import { jobsOfPolicy, jobsTouching, keyOfJob, offspringOf } from "./lineage.ts";
 import { objectsOfKind } from "./writes.ts";
 
 /** The object is kept only where it is gone, and the old one only where the rule looks at it. */
-type Cause = Omit<Request, "object"> & Partial<Request>;
+type Cause = Omit<PolicyRequest, "object"> & Partial<PolicyRequest>;
 
 const RACING = "kyverno-background";
 /** For rules that cannot move a pod, so that a proof does not try every order of their steps. */
@@ -48,7 +49,7 @@ function enqueue(world: World, lane: string, key: string, cause: Cause): void {
   world.wake(lane, key);
 }
 
-function mayMatch(rule: Rule, request: Request, world: World): boolean {
+function mayMatch(rule: Rule, request: PolicyRequest, world: World): boolean {
   try {
     return matches(rule, request, world.store);
   } catch (error) {
@@ -73,7 +74,7 @@ function coverExisting(world: World, rule: Rule): void {
 function onPolicyChange({ ref, before, after }: Change<KubeObject>, world: World): void {
   if (deepEqual(before?.spec, after?.spec)) return;
   for (const key of jobsOfPolicy(world, ref)) enqueue(world, RACING, key, AS_IF_CREATED);
-  for (const rule of rulesIn(world).background) if (rule.policy === after) coverExisting(world, rule);
+  for (const rule of backgroundRulesIn(world)) if (rule.policy === after) coverExisting(world, rule);
 }
 
 function onTriggerChange(rule: Rule, { ref, before, after, object }: Change<KubeObject>, world: World): void {
@@ -101,7 +102,7 @@ function step(key: string, world: World): void {
 export function backgroundComponents(sees: (object: KubeObject) => boolean): Component[] {
   const onChange = (change: Change<KubeObject>, world: World) => {
     const { ref, before, after, object } = change;
-    const { background } = rulesIn(world);
+    const background = backgroundRulesIn(world);
     const isPolicy = isKyvernoPolicy(object);
     if ((background.length === 0 && !isPolicy) || !started.get(world, "")) return;
     if (isPolicy) onPolicyChange(change, world);
@@ -117,7 +118,7 @@ export function backgroundComponents(sees: (object: KubeObject) => boolean): Com
   };
   const start = (world: World) => {
     started.set(world, "", true);
-    for (const rule of rulesIn(world).background) coverExisting(world, rule);
+    for (const rule of backgroundRulesIn(world)) coverExisting(world, rule);
   };
   return [
     { name: RACING, watches: { "*": onChange }, start, step },

@@ -6,18 +6,18 @@ import type { World } from "../../../engine/world.ts";
 import { withDefaults } from "../../../objects/defaults/defaults.ts";
 import { describeProblem } from "../../../objects/input-error.ts";
 import { deepEqual } from "../../../objects/json.ts";
+import { SIMULATED_KINDS } from "../../../objects/kinds.ts";
 import { memoByIdentity } from "../../../objects/memo.ts";
 import { type Ref, refOf } from "../../../objects/ref.ts";
 import type { KubeObject } from "../../../objects/shapes/meta.ts";
 import { shapeProblems } from "../../../objects/validation/shape.ts";
 import { isPod } from "../../../objects/workload.ts";
-import { contextOf } from "../../policy.ts";
-import { SIMULATED_KINDS } from "../api-call.ts";
+import { contextOf, type PolicyRequest } from "../../policy.ts";
+import { noticeOnUnevaluated } from "../../unmodelled.ts";
 import { parseKindSelector } from "../match.ts";
-import type { Request } from "../request.ts";
 import type { Rule } from "../rules.ts";
 import { runRule } from "../run-rule.ts";
-import { rulesIn } from "./catalog.ts";
+import { backgroundRulesIn } from "./catalog.ts";
 import { jobOfKey, offspringOf, setOffspring } from "./lineage.ts";
 import { generatedBy, mutatedBy, type Wanted } from "./writes.ts";
 
@@ -32,11 +32,6 @@ export const canMovePods = memoByIdentity(({ spec: { generate, mutate } }: Rule)
     .map((selector) => parseKindSelector(selector).kind)
     .some((kind) => SIMULATED_KINDS.has(kind) || OTHER_INPUTS.includes(kind) || /[{}*?]/.test(kind));
 });
-
-export const noticeIdOf = ({ policy, spec }: Rule): string =>
-  ["policy", policy.metadata.namespace, policy.metadata.name, spec.name.replace(/^autogen-(?:cronjob-)?/, "")]
-    .filter(Boolean)
-    .join("/");
 
 /** Whether the two differ in what a client edits, as opposed to status and the server's own metadata. */
 export function isEdit(before: KubeObject, after: KubeObject): boolean {
@@ -75,7 +70,7 @@ function write(world: World, rule: Rule, object: KubeObject, trigger: Ref): void
 }
 
 /** What the rule wants now; undefined when that cannot be told. */
-function wantedBy(world: World, rule: Rule, request: Request): Wanted[] | undefined {
+function wantedBy(world: World, rule: Rule, request: PolicyRequest): Wanted[] | undefined {
   const trigger = refOf(request.object);
   let wanted: Wanted[] = [];
   const ending = runRule(rule, request, contextOf(world), (scope) => {
@@ -87,17 +82,19 @@ function wantedBy(world: World, rule: Rule, request: Request): Wanted[] | undefi
   if (ending?.result === "error") reportFailure(world, rule, trigger, ending.message!);
   else if (ending?.result !== "unmodelled") return wanted;
   else if (canMovePods(rule)) {
-    const policy = refOf(rule.policy);
-    const message = `The rule ${rule.spec.name} of ${policy} matches ${trigger} and cannot be evaluated offline: ${ending.message}.`;
-    giveNotice(world, { kind: "unmodelled", id: noticeIdOf(rule), object: policy, message });
+    giveNotice(world, noticeOnUnevaluated(refOf(rule.policy), rule.writtenName, trigger, ending.message));
   }
   return undefined;
 }
 
 /** `request` is what set the job off; without an object, that is the trigger as it stands now. */
-export function runJob(world: World, key: string, request: Omit<Request, "object"> & Partial<Request>): void {
+export function runJob(
+  world: World,
+  key: string,
+  request: Omit<PolicyRequest, "object"> & Partial<PolicyRequest>,
+): void {
   const job = jobOfKey(key);
-  const rule = rulesIn(world).background.find(
+  const rule = backgroundRulesIn(world).find(
     ({ policy, spec }) => spec.name === job.rule && refOf(policy) === job.policy,
   );
   const object = request.object ?? world.store.get(job.trigger);

@@ -1,7 +1,8 @@
 import { deepEqual, isMap, own } from "../../../objects/json.ts";
 import { RegexError } from "../../regex.ts";
+import { Unmodelled } from "../../unmodelled.ts";
 import type { Budget } from "../budget.ts";
-import { RuleError, Unmodelled } from "../faults.ts";
+import { RuleError } from "../faults.ts";
 import { entriesOf, isScalar, parseJson, parseYaml } from "../values.ts";
 import { ARITHMETIC_FUNCTIONS } from "./arithmetic-functions.ts";
 import { type Environment, type JmesFunction, takes, wrongType } from "./signature.ts";

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { MissingKey, OverBudget, RuleError, Unmodelled } from "../faults.ts";
+import { Unmodelled } from "../../unmodelled.ts";
+import { MissingKey, OverBudget, RuleError } from "../faults.ts";
 import { scopeWith } from "../testing/policies.ts";
 
 const data = { map: { b: 2, a: 1 }, list: [{ n: 2, tag: "x" }, { n: 1 }, { n: 3, tag: "y" }], nothing: null };

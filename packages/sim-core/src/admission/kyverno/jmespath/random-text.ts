@@ -1,6 +1,6 @@
 import { hashText, mixHash } from "../../../objects/hash.ts";
 import { regexMatches } from "../../regex.ts";
-import { Unmodelled } from "../faults.ts";
+import { Unmodelled } from "../../unmodelled.ts";
 import type { Environment } from "./signature.ts";
 
 /** A class, an escape or a plain character, and how often it repeats. */

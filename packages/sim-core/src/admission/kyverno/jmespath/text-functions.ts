@@ -1,11 +1,13 @@
 // Kyverno's functions of text.
+
 import { md5, sha1 } from "@noble/hashes/legacy.js";
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import { compareText } from "../../../objects/json.ts";
 import { regexFindAll, regexMatches, regexReplaceAll, regexSteps } from "../../regex.ts";
+import { Unmodelled } from "../../unmodelled.ts";
 import type { Budget } from "../budget.ts";
-import { RuleError, Unmodelled } from "../faults.ts";
+import { RuleError } from "../faults.ts";
 import { parseImage } from "../images.ts";
 import { isInRange } from "../version-range.ts";
 import { matchesWildcard } from "../wildcard.ts";

@@ -4,6 +4,7 @@ import { groupBy } from "../../../objects/collections.ts";
 import { isMap } from "../../../objects/json.ts";
 import type { KubeObject } from "../../../objects/shapes/meta.ts";
 import { APP_ARMOR_ANNOTATION } from "../../../objects/well-known.ts";
+import { minorOf } from "../../security-lists.ts";
 import { CONTAINER_LISTS, podPartOf } from "../images.ts";
 import type { Exemption, Validation } from "../schema.ts";
 import type { Verdict } from "../validate.ts";
@@ -78,7 +79,7 @@ export function checkPodSecurity(
 ): Verdict {
   const pod = podPartOf(object);
   if (level === "privileged" || pod === undefined) return { result: "pass" };
-  const minor = Number(/^v1\.(\d+)$/.exec(version)?.[1] ?? Number.POSITIVE_INFINITY);
+  const minor = minorOf(version);
   const isWindows = minor >= 25 && fieldOf(fieldOf(fieldOf(pod, "spec"), "os"), "name") === "windows";
   const inForce = (level === "baseline" ? BASELINE : [...BASELINE, ...RESTRICTED]).filter(
     ({ since = 0, linuxOnly }) => since <= minor && !(linuxOnly && isWindows),

@@ -1,0 +1,35 @@
+// Which rules could stop or act on a request that the simulation does not admit.
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import { deletionOf, type Policy, type PolicyContext } from "../policy.ts";
+import { isEnforced, runValidations } from "./admit.ts";
+import { filtersOf, isOfKind, kindSelectorsOf, parseKindSelector } from "./match.ts";
+import type { Rule } from "./rules.ts";
+
+const namesDeletion = ({ spec }: Rule) =>
+  filtersOf(spec.match).some(({ resources }) => resources?.operations?.includes("DELETE"));
+
+/** A wildcard does not count: a rule for all kinds is seldom meant for these. */
+const subresourcesOf = ({ spec }: Rule) =>
+  kindSelectorsOf(spec.match).filter((selector) => /^[a-z]/.test(parseKindSelector(selector).subresource));
+
+function stopsDeletion(rule: Rule, object: KubeObject, context: PolicyContext): boolean {
+  const [outcome] = runValidations([rule], deletionOf(object), context);
+  if (!outcome) return false;
+  return outcome.denies || (namesDeletion(rule) && (rule.cel !== undefined || outcome.result === "unmodelled"));
+}
+
+export function rulesAgainstAmong(rules: readonly Rule[]): Policy["rulesAgainst"] {
+  // A `deny` is held against an object that goes even where its rule does not name DELETE.
+  const onDeletion = rules.filter((rule) => rule.spec.validate && (namesDeletion(rule) || rule.spec.validate.deny));
+  const onSubresource = rules.filter((rule) => subresourcesOf(rule).length > 0);
+  if (onDeletion.length + onSubresource.length === 0) return undefined;
+  return (request, object, context) =>
+    (request === "deletion" ? onDeletion : onSubresource)
+      .filter((rule) => !rule.spec.validate || isEnforced(rule, object.metadata.namespace, context.store))
+      .filter((rule) =>
+        request === "deletion"
+          ? stopsDeletion(rule, object, context)
+          : subresourcesOf(rule).some((selector) => isOfKind(selector, object, request)),
+      )
+      .map(({ writtenName }) => writtenName);
+}
