@@ -75,6 +75,8 @@ describe("refusals", () => {
     ],
     [{ kind: "Pod", cpu: "100m", pod: apart("web") }, "cpu requests '100m' is lower"],
     [{ cpu: "31" }, "cpu requests '31' is higher than the Autopilot maximum of '30'"],
+    [{ cpu: "31" }, "GKE Warden rejected the request because it violates one or more constraints. Violations details"],
+    [{ resources: { "ephemeral-storage": "11Gi" } }, "ephemeral-storage requests '11Gi' is higher"],
     [{ memory: "111Gi" }, "memory requests '111Gi' is higher"],
   ])("refuses %j", async (workload, message) => {
     expect(eventsOf(await run(workload), "Refused")[0].message).toContain(message);

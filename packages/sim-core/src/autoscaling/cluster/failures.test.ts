@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { app, autoscale, group, scale } from "./testing/scenarios.ts";
+import { app, autoscale, group, nodeManifest, scale } from "./testing/scenarios.ts";
 
 const workloads = [app("web", 3)];
 const stockOut = (failure, name = "pool") => ({ at: "0s", stockOut: { group: name, failure } });
@@ -52,6 +52,12 @@ describe("a stock-out that times out", () => {
     expect((await autoscale({ workloads, timeline: [stockOut("timeout")], until })).result.ending).toBe("stuck");
   });
 
+  test("does not double a backoff that is still running", async () => {
+    const timeline = [stockOut("timeout"), { at: "835s", stockOut: "pool" }, scale("835s", "web", 2)];
+    const { times } = await autoscale({ workloads, timeline, until: "30m" });
+    expect([times("ScaleUpTimedOut"), times("FailedToScaleUpGroup")]).toEqual([[920], [840, 1230]]);
+  });
+
   test("fills its open orders when it ends", async () => {
     const { added } = await autoscale({ workloads, timeline: [stockOut("timeout"), { at: "5m", restock: "pool" }] });
     expect(added).toEqual(["pool-1@390"]);
@@ -101,6 +107,11 @@ describe("unready nodes", () => {
     const { added, messages } = await autoscale(failing(lost, others, "none"));
     expect(added).toHaveLength(stops ? 0 : 1);
     expect(messages("ClusterUnhealthy")).toEqual(stops ? ["Cluster is unhealthy"] : []);
+  });
+
+  test("do not include those written without conditions", async () => {
+    const objects = ["a", "b", "c", "d"].map((name) => nodeManifest(name, "1"));
+    expect((await autoscale({ objects, workloads })).added).toEqual(["pool-1@100"]);
   });
 
   test("a group with too many is not grown", async () => {

@@ -1,4 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { claim, storageClass } from "../../controllers/volumes/testing/storage.ts";
+import { pod } from "../../testing/builders.ts";
 import { app, autoscale, group, MARK, priorityClass, scale } from "./testing/scenarios.ts";
 
 const withPriority = (value, more = {}) => ({
@@ -51,6 +53,34 @@ describe("which pods count", () => {
     });
     expect(times("Scheduled")).toEqual([25]);
     expect(added).toEqual([]);
+  });
+
+  const unschedulable = [{ type: "PodScheduled", status: "False", reason: "Unschedulable" }];
+  test.each([
+    ["that no scheduler has tried", {}, []],
+    ["that is nominated to a node too small for it", { conditions: unschedulable, nominatedNodeName: "fixed" }, []],
+    ["that is nominated to a node that is gone", { conditions: unschedulable, nominatedNodeName: "gone" }, [10]],
+  ])("a pod %s", async (_name, status, expected) => {
+    const waiting = { ...pod("web", { cpu: "3", schedulerName: "other" }), status: { phase: "Pending", ...status } };
+    const { times } = await autoscale({ nodes: [{ name: "fixed", cpu: 1, memory: "1Gi" }], objects: [waiting] });
+    expect(times("TriggeredScaleUp")).toEqual(expected);
+  });
+
+  test("a pod is looked at again when storage that it lacked is reported", async () => {
+    const storage = (kind, name, fields) => ({ apiVersion: "storage.k8s.io/v1", kind, metadata: { name }, ...fields });
+    const room = storage("CSIStorageCapacity", "room", { storageClassName: "disk", nodeTopology: {}, capacity: "9Gi" });
+    const { times } = await autoscale({
+      objects: [
+        storage("CSIDriver", "ebs.csi.aws.com", { spec: { storageCapacity: true } }),
+        storageClass("disk", { volumeBindingMode: "WaitForFirstConsumer" }),
+        claim("data"),
+      ],
+      workloads: [
+        app("web", 1, { pod: { volumes: [{ name: "data", persistentVolumeClaim: { claimName: "data" } }] } }),
+      ],
+      timeline: [{ at: "61m", apply: [room] }],
+    });
+    expect(times("TriggeredScaleUp")).toEqual([3670]);
   });
 
   test("a DaemonSet's pod brings no node", async () => {

@@ -186,6 +186,17 @@ describe("which nodes are candidates", () => {
     expect((await oneNode([onPool(4)], { nodeGroups })).removed).toEqual(DRAINED);
   });
 
+  test("a GPU node stays above the GPU threshold, though its pod has room elsewhere", async () => {
+    const resources = { "nvidia.com/gpu": 1 };
+    const more = { nodes: [{ ...roomy[0], resources }], nodeGroups: pool(1, { node: { resources } }) };
+    expect((await oneNode([onPool("1m", { resources })], more)).removed).toEqual([]);
+  });
+
+  test("a finished pod neither fills nor holds a node", async () => {
+    const done = onPool(4, { kind: "Job", annotations: { "simsched/run-for": "5s" } });
+    expect((await autoscale({ nodeGroups: pool(1), workloads: [done] })).removed).toEqual(["pool-1@625"]);
+  });
+
   test("an annotated node stays", async () => {
     const nodeGroups = pool(1, { node: { annotations: { [`${MARK}scale-down-disabled`]: "true" } } });
     expect((await oneNode([], { nodeGroups })).removed).toEqual([]);
@@ -233,6 +244,12 @@ describe("the removal trial", () => {
   test("takes empty nodes first", async () => {
     const scenario = { nodeGroups: pool(2), workloads: [onPool(1)] };
     expect(await outcomesOf(scenario, ({ removed }) => removed)).toEqual(["pool-2@625"]);
+  });
+
+  test("takes a node that was unneeded before one that has just become a candidate", async () => {
+    const workloads = [onPool(1), app("b", 1, { runningOn: ["pool-2"] }), app("big", 2, { runningOn: ["pool-2"] })];
+    const scenario = { nodeGroups: pool(2), workloads, timeline: [scale("101s", "big", 0)] };
+    expect(await outcomesOf(scenario, ({ removed }) => removed)).toEqual(DRAINED);
   });
 
   test.each([

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { apart, app, autoscale, group, outcomesOf, scale } from "./testing/scenarios.ts";
+import { apart, app, autoscale, group, nodeManifest, outcomesOf, scale } from "./testing/scenarios.ts";
 
 const HOST = "kubernetes.io/hostname";
 const ZONE = "topology.kubernetes.io/zone";
@@ -147,6 +147,16 @@ describe("templates", () => {
     expect(messages("TriggeredScaleUp")).toEqual([`pod triggered scale-up: [{pool 1->${1 + count} (max: 10)}]`]);
   });
 
+  test("a mirror pod of the copied node takes room on the copy", async () => {
+    const mirror = { kind: "Pod", runningOn: ["pool-1"], annotations: { "kubernetes.io/config.mirror": "x" } };
+    const { messages } = await autoscale({
+      nodeGroups: [group("pool", { min: 1 })],
+      workloads: [app("static", 1, mirror), app("full", 3, { runningOn: ["pool-1"] }), app("web", 2, { replicas: 2 })],
+      until: "10s",
+    });
+    expect(messages("TriggeredScaleUp")).toEqual(["pod triggered scale-up: [{pool 1->3 (max: 10)}]"]);
+  });
+
   test("a group that spans zones grows for a pod tied to one, but the provider picks the zone", async () => {
     const scenario = {
       nodes: ["a", "b"].map((zone) => ({ name: zone, zone, cpu: 4, memory: "16Gi", labels: { in: "pool" } })),
@@ -203,6 +213,21 @@ describe("expanders", () => {
     expect(simulation.notices()).toMatchObject([{ kind, id }]);
   });
 
+  test("least-waste goes by capacity, not by what is allocatable", async () => {
+    const played = await autoscale({
+      objects: [nodeManifest("a", "8", "4"), nodeManifest("b", "5")],
+      nodeGroups: ["a", "b"].map((name) => ({ name, min: 1, max: 2, nodeSelector: { in: name } })),
+      workloads: [app("full", 4, { runningOn: ["a", "b"] }), app("web", 3)],
+      until: "10s",
+    });
+    expect(winnerOf(played)).toEqual(["b"]);
+  });
+
+  test("a pod that fits no group is not told so by a scan that scales up", async () => {
+    const { times } = await autoscale({ workloads: [app("web", 3), app("huge", 9)] });
+    expect([times("TriggeredScaleUp"), times("NotTriggerScaleUp")]).toEqual([[10], [20]]);
+  });
+
   test("one option wins a scan, and the other pods wait for the next", async () => {
     const { times, events } = await autoscale({
       nodeGroups: ["a", "b"].map((name) => group(name, { node: { labels: { name } } })),
@@ -214,7 +239,7 @@ describe("expanders", () => {
 });
 
 describe("balancing", () => {
-  const sizes = async (second, flags = {}, web = {}) => {
+  const sizes = async (second, flags = {}, web = {}, more = {}) => {
     const played = await autoscale({
       flags: { "balance-similar-node-groups": true, expander: "priority", ...flags },
       objects: [
@@ -228,6 +253,7 @@ describe("balancing", () => {
       nodeGroups: [group("a", { node: { zone: "a" } }), group("b", { ...second, node: { zone: "b", ...second.node } })],
       workloads: [app("web", 3, { replicas: 4, ...web })],
       until: "100s",
+      ...more,
     });
     return groupsOf(played).sort().join("");
   };
@@ -244,6 +270,32 @@ describe("balancing", () => {
     ["unless told to ignore one", { node: { labels: { team: "x" } } }, { "balancing-ignore-label": "team" }, "aabb"],
     ["or to go by one alone", { node: { cpu: 5 } }, { "balancing-label": "kubernetes.io/os" }, "aabb"],
   ])("%s", async (_name, second, flags, expected) => expect(await sizes(second, flags)).toBe(expected));
+
+  test("leaves out a group that is in backoff", async () => {
+    expect(await sizes({}, {}, {}, { timeline: [{ at: "0s", stockOut: "b" }], until: "110s" })).toBe("aaaa");
+  });
+
+  test.each([
+    ["200m", "aabb"],
+    ["201m", "aaaa"],
+  ])("wants free room within 5%%: a DaemonSet of %s in one zone gives %s", async (cpu, expected) => {
+    const agent = app("agent", cpu, { kind: "DaemonSet", pod: { nodeSelector: { [ZONE]: "b" } } });
+    expect(await sizes({}, {}, {}, { workloads: [agent, app("web", 3, { replicas: 4 })] })).toBe(expected);
+  });
+
+  test.each([
+    ["3800m", ["a", "b"]],
+    ["3799m", [expect.any(String)]],
+  ])("wants allocatable within 5%%: %s beside 4 grows %j", async (cpu, grown) => {
+    const { events } = await autoscale({
+      flags: { "balance-similar-node-groups": true, "balancing-ignore-label": "in", "max-free-difference-ratio": 1 },
+      objects: [nodeManifest("a", "4"), nodeManifest("b", "4", cpu)],
+      nodeGroups: ["a", "b"].map((name) => ({ name, min: 1, max: 5, nodeSelector: { in: name } })),
+      workloads: [app("web", 3, { replicas: 4, runningOn: ["a", "b"] })],
+      until: "10s",
+    });
+    expect(events("TriggeredScaleUp")[0].detail.groups.toSorted()).toEqual(grown);
+  });
 
   test("leaves out a group that the pods do not fit", async () => {
     expect(await sizes({}, {}, { pod: { nodeSelector: { [ZONE]: "a" } } })).toBe("aaaa");
@@ -268,6 +320,16 @@ describe("limits", () => {
     expect(added).toHaveLength(count);
     expect(messages("NotTriggerScaleUp")).toEqual([`pod didn't trigger scale-up: ${why}`]);
     expect(result.ending).toBe("stuck");
+  });
+
+  test("max-nodes-total counts the nodes that are on their way", async () => {
+    const { added, messages } = await autoscale({
+      flags: { "max-nodes-total": 2 },
+      workloads: [app("web", 3, { replicas: 2 })],
+      timeline: [scale("35s", "web", 3)],
+    });
+    expect(added).toHaveLength(2);
+    expect(messages("MaxNodesTotalReached")).toEqual(["Max total nodes in cluster reached: 2"]);
   });
 
   test("max-nodes-per-scaleup spreads a scale-up over scans", async () => {

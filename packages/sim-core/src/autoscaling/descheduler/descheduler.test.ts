@@ -1,8 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { stringify } from "yaml";
+import { pod } from "../../testing/builders.ts";
 import { play } from "../../testing/play.ts";
-import { apart, budget, priorityClass } from "../cluster/testing/scenarios.ts";
-import { noticeIds, timesOf } from "../testing/pods.ts";
+import { apart, budget, nodeManifest, priorityClass } from "../cluster/testing/scenarios.ts";
+import { eventsOf, noticeIds, timesOf } from "../testing/pods.ts";
 import { evictedIn, firstCycle, node, on, policy } from "./testing/cycles.ts";
 
 const TAINTS = "RemovePodsViolatingNodeTaints";
@@ -27,6 +28,7 @@ const CLAIM = {
     ],
   },
 };
+const DEVICE = { pod: { resourceClaims: [{ name: "gpu", resourceClaimName: "gpu" }] } };
 const CRITICAL = { pod: { priorityClassName: "system-cluster-critical" } };
 const HIGH = { pod: { priorityClassName: "high" } };
 
@@ -49,6 +51,7 @@ describe("the default evictor", () => {
     ["a pod with a claim of a class that is not listed", CLAIM, ofClass("other"), true],
     ["a pod with a claim of a listed class", CLAIM, ofClass("disk"), false],
     ["a pod in a namespace outside the selector", {}, { namespaceLabelSelector: { matchLabels: { a: "b" } } }, false],
+    ["a pod with a resource claim, protected", DEVICE, adding("PodsWithResourceClaims"), false],
     ["a pod without a budget, protected", {}, adding("PodsWithoutPDB"), false],
     ["a pod that prefers to stay", marked("prefer-no-eviction"), {}, true],
     ["that pod, when preferences bind", marked("prefer-no-eviction"), { noEvictionPolicy: "Mandatory" }, false],
@@ -77,6 +80,31 @@ describe("the default evictor", () => {
     expect(await firstCycle(fitting, nodes, [on("aa"), on("b", "big", { cpu: "9" })])).toBe("web@a web@a");
   });
 
+  it.each([
+    ["taints", tainted("b")],
+    ["the pod count", node("b", { pods: 0 })],
+  ])("tests nodeFit against %s", async (_, other) => {
+    expect(await firstCycle(byTaint({ evictor: { nodeFit: true } }), [tainted("a"), other], [on("a")])).toBe("");
+  });
+
+  it("protects a mirror pod, though its node owns it", async () => {
+    const { metadata, ...rest } = pod("web", { nodeName: "a", annotations: { "kubernetes.io/config.mirror": "x" } });
+    const ownerReferences = [{ apiVersion: "v1", kind: "Node", name: "a", uid: "1", controller: true }];
+    const objects = [{ ...rest, metadata: { ...metadata, ownerReferences } }];
+    expect(await firstCycle(byTaint(), nodes, [on("a", "other")], { objects })).toBe("other@a");
+  });
+
+  it("comes back for a pod once its namespace is selected", async () => {
+    const labels = { tidy: "yes" };
+    const { world } = await play({
+      nodes,
+      workloads: [on("a")],
+      objects: [byTaint({ evictor: { namespaceLabelSelector: { matchLabels: labels } } })],
+      timeline: [{ at: "9m", patch: { target: "namespace/default", merge: { metadata: { labels } } } }],
+    });
+    expect(timesOf(world, TAINTS)).toEqual([600]);
+  });
+
   it("comes back for a pod once it is old enough", async () => {
     const { world } = await play({
       nodes,
@@ -100,6 +128,21 @@ describe("a cycle", () => {
   ])("keeps to %j, and then rests", async (top, times) => {
     const { world } = await play({ nodes: three, workloads: [on("aabb")], objects: [byTaint(top)] });
     expect([timesOf(world, TAINTS), world.timers.all()]).toEqual([times, []]);
+  });
+
+  it("needs two Ready nodes, and takes one without conditions for Ready", async () => {
+    expect(await firstCycle(byTaint(), nodes, [on("a")], { timeline: [{ at: 0, fail: "node/b" }] })).toBe("");
+    expect(await firstCycle(byTaint(), [tainted("a")], [on("a")], { objects: [nodeManifest("b", "1")] })).toBe("web@a");
+  });
+
+  it("words its event as upstream does", async () => {
+    const { world } = await play({ nodes, workloads: [on("a")], objects: [byTaint()] });
+    expect(eventsOf(world, TAINTS)[0].message).toBe("pod eviction from a node by sigs.k8s.io/descheduler");
+  });
+
+  it("asks the budget even of a pod that is marked for eviction", async () => {
+    const objects = [budget("web", { minAvailable: 1 })];
+    expect(await firstCycle(byTaint(), nodes, [on("a", "web", marked("evict"))], { objects })).toBe("");
   });
 
   it("asks disruption budgets", async () => {

@@ -90,6 +90,18 @@ describe("metrics", () => {
     expect(sizesIn(world)).toBe("4@15");
   });
 
+  it("leaves out pods that are terminating", async () => {
+    const spec = { behavior: {}, metrics: [external({ value: "10" })] };
+    const more = { settings: { podShutdown: "25s" }, until: "20s" };
+    expect(sizesIn(await run(4, spec, [scale(0, "web", 2), queue(0, 20)], more))).toBe("4@15");
+  });
+
+  it("measures a container's metric against that container's request", async () => {
+    const metrics = [{ containerResource: { ...utilization("cpu", 50).resource, container: "web" } }];
+    const workload = { pod: containers({ requests: { cpu: "1" } }, { requests: { cpu: "3" } }) };
+    expect(sizesIn(await run(2, { metrics }, [load(0, { cpu: "2" })], { workload }))).toBe("4@15");
+  });
+
   it("sees no more CPU than the limits allow", async () => {
     const workload = { pod: containers({ limits: { cpu: "1" } }) };
     expect(sizesIn(await run(1, {}, [load(0, { cpu: "3" })], { workload }))).toBe("2@15 4@30 6@45");

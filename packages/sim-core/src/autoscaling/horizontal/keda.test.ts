@@ -76,6 +76,11 @@ describe("KEDA", () => {
     expect(world.timers.all()).toEqual([]);
   });
 
+  it("makes an HPA that goes from 1 to 100", async () => {
+    const { spec } = (await run(1, {}, [])).store.get("HorizontalPodAutoscaler/default/keda-hpa-web");
+    expect(spec).toMatchObject({ minReplicas: 1, maxReplicas: 100 });
+  });
+
   it("words its events as KEDA does", async () => {
     const world = await run(0, {}, [load(0, 1), load("1m", 0)]);
     expect(["Activated", "Deactivated"].map((verb) => eventsOf(world, `KEDAScaleTarget${verb}`)[0].message)).toEqual([

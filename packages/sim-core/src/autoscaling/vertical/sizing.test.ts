@@ -52,6 +52,19 @@ describe("sizing at admission", () => {
     expect(await sized([initial(target("400m"), { policies })], cpu("100m"))).toEqual([cpu("400m")]);
   });
 
+  it("leaves init containers, and names the containers that it saw", async () => {
+    const pod = {
+      ...containers(cpu("100m")),
+      initContainers: [{ name: "init", image: "app:1", resources: cpu("1m") }],
+    };
+    const objects = [initial([target("400m"), { containerName: "init", ...target("400m") }])];
+    const [{ metadata, spec }] = podsOf(
+      (await play({ nodes, objects, workloads: [{ name: "web", pod }] })).world,
+      "web",
+    );
+    expect([spec.initContainers[0].resources, metadata.annotations.vpaObservedContainers]).toEqual([cpu("1m"), "web"]);
+  });
+
   it("leaves containers without a recommendation", async () => {
     expect(await sized([initial(target("400m"))], cpu("100m"), cpu("10m"))).toEqual([cpu("400m"), cpu("10m")]);
   });

@@ -13,6 +13,25 @@ const run = async (workloads, objects, more) =>
 const evictions = (world) => timesOf(world, "EvictedByVPA");
 const requestsOf = (world) => podsOf(world, "web").map(({ spec }) => spec.containers[0].resources.requests.cpu);
 
+/** A pod of the ReplicaSet web, as a dump shows it. */
+const dumped = (name, cpu, { conditions = [], ...status } = {}) => ({
+  apiVersion: "v1",
+  kind: "Pod",
+  metadata: {
+    name,
+    labels: { app: "web" },
+    ownerReferences: [{ apiVersion: "apps/v1", kind: "ReplicaSet", name: "web", controller: true }],
+  },
+  spec: { nodeName: "node", ...containers({ requests: { cpu } }) },
+  status: { phase: "Running", conditions: [{ type: "Ready", status: "True" }, ...conditions], ...status },
+});
+const runDumped = (pods, recommendation, options, more) =>
+  run(
+    app("web", "1", { kind: "ReplicaSet", replicas: pods.length }),
+    [...pods, vpa(recommendation, { kind: "ReplicaSet", update: { minReplicas: 1 }, ...options })],
+    more,
+  );
+
 describe("the updater's evictions", () => {
   const needs = (changeRequirement) => ({
     update: { evictionRequirements: [{ resources: ["cpu"], changeRequirement }] },
@@ -62,6 +81,23 @@ describe("the updater's evictions", () => {
     ]);
   });
 
+  it("then takes the largest difference, with upstream's event", async () => {
+    const world = await runDumped([dumped("web-a", "2"), dumped("web-b", "1"), dumped("web-c", "3")], exactly("4"));
+    expect(eventsOf(world, "EvictedByVPA")).toEqual(
+      ["b", "a", "c"].map((name, turn) => ({
+        at: 60 * (turn + 1),
+        object: `Pod/default/web-${name}`,
+        message: "Pod was evicted by VPA Updater to apply resource recommendation.",
+      })),
+    );
+  });
+
+  it("takes pods that are still Pending whatever the allowance", async () => {
+    const timeline = [{ at: "1s", recommend: { target: "vpa/web", cpu: "2" } }];
+    const more = { timeline, settings: { podStartup: "10m" } };
+    expect(evictions(await run(app("web", "1", { replicas: 3 }), [vpa(undefined)], more))).toEqual([60, 60, 60]);
+  });
+
   it("takes a young pod that ran out of memory soon after it started", async () => {
     const crashedAfter = (minutes) => {
       const terminated = {
@@ -69,22 +105,8 @@ describe("the updater's evictions", () => {
         startedAt: "2025-01-01T00:00:00Z",
         finishedAt: `2025-01-01T00:${minutes}:00Z`,
       };
-      const status = {
-        phase: "Running",
-        conditions: [{ type: "Ready", status: "True" }],
-        containerStatuses: [{ name: "web", lastState: { terminated } }],
-      };
-      const ownerReferences = [{ apiVersion: "apps/v1", kind: "ReplicaSet", name: "web", controller: true }];
-      const spec = { nodeName: "node", ...containers({ requests: { cpu: "1" } }) };
-      const pod = {
-        apiVersion: "v1",
-        kind: "Pod",
-        metadata: { name: "web-a", labels: { app: "web" }, ownerReferences },
-        spec,
-        status,
-      };
-      const advice = vpa(loosely("1010m"), { kind: "ReplicaSet", update: { minReplicas: 1 } });
-      return run(app("web", "1", { kind: "ReplicaSet" }), [pod, advice]);
+      const containerStatuses = [{ name: "web", lastState: { terminated } }];
+      return runDumped([dumped("web-a", "1", { containerStatuses })], loosely("1010m"));
     };
     expect(evictions(await crashedAfter("09"))).toEqual([60]);
     expect(evictions(await crashedAfter("10"))).toEqual([]);
@@ -126,6 +148,16 @@ describe("resizing in place", () => {
   it("evicts after five minutes when the node has no room now", async () => {
     const world = await run([web(1), filler("30")], [inPlace("4")]);
     expect([timesOf(world, "ResizeDeferred"), evictions(world)]).toEqual([[60], [420]]);
+  });
+
+  it.each([
+    ["has been in progress for an hour", undefined, [3660]],
+    ["has failed", "Error", [60]],
+  ])("evicts when a resize %s", async (_, reason, times) => {
+    const startsAt = "2025-06-01T00:00:00Z";
+    const conditions = [{ type: "PodResizeInProgress", status: "True", reason, lastTransitionTime: startsAt }];
+    const pods = [dumped("web-a", "1", { conditions })];
+    expect(evictions(await runDumped(pods, exactly("2"), { mode: "InPlaceOrRecreate" }, { startsAt }))).toEqual(times);
   });
 
   it("finishes a deferred resize when room appears", async () => {

@@ -1,11 +1,13 @@
 // A rolling upgrade. With surge, a new node comes up before the old one is drained and deleted; without, the node
 // is drained, goes down, and comes back under its own name.
+
 import { deleteObject } from "../../engine/api.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import { Table } from "../../engine/table.ts";
 import type { World } from "../../engine/world.ts";
 import { countOf, groupBy } from "../../objects/collections.ts";
 import { formatDuration } from "../../objects/duration.ts";
+import { isPoolTaint } from "../../objects/node-state.ts";
 import { nameOfRef, nodeRef, type Ref, refOf } from "../../objects/ref.ts";
 import type { Node } from "../../objects/shapes/node.ts";
 import { HOSTNAME_LABEL } from "../../objects/well-known.ts";
@@ -32,8 +34,6 @@ interface Turn {
 const NAME = "upgrade";
 /** Moves one node on to its next stage. */
 const NODE_TURN = "node-upgrade";
-/** Marks that Kubernetes and the autoscaler put on a particular machine, which its replacement does not have. */
-const TRANSIENT_TAINT = /^node\.kubernetes\.io\/|ClusterAutoscaler$/;
 
 const turns = new Table<Turn>("upgrade-turns", { followsObject: true });
 
@@ -79,7 +79,7 @@ function addReplacement(world: World, old: Node): void {
   let name = `${old.metadata.name}-new`;
   while (world.store.get(nodeRef(name))) name += "-new";
   const { labels, annotations } = old.metadata;
-  const taints = old.spec.taints?.filter(({ key }) => !TRANSIENT_TAINT.test(key));
+  const taints = old.spec.taints?.filter(isPoolTaint);
   const creationTimestamp = world.timestamp;
   world.report({
     type: "Note",

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { type NodeGroup, nodeOfGroup } from "../../autoscaling/cluster/node-group.ts";
 import { countField, durationField, selectorField } from "../../objects/field-schemas.ts";
 import { InputError } from "../../objects/input-error.ts";
+import { isPoolTaint } from "../../objects/node-state.ts";
 import { matchesSelector } from "../../objects/selector.ts";
 import type { Node } from "../../objects/shapes/node.ts";
 import { HOSTNAME_LABEL, NODE_COST_ANNOTATION, NODE_GROUP_ANNOTATION } from "../../objects/well-known.ts";
@@ -41,12 +42,11 @@ export type NodeGroupEntry = z.output<typeof nodeGroupSchema>;
 /** What a fresh node of the same pool would be: without this one's identity, pods or troubles. */
 export function likenessOf({ metadata, spec, status }: Node, name: string): Node {
   const { [HOSTNAME_LABEL]: _, ...labels } = metadata.labels ?? {};
-  const passing = /^node\.(?:cloudprovider\.)?kubernetes\.io\/|ClusterAutoscaler$/;
   return {
     apiVersion: "v1",
     kind: "Node",
     metadata: { name, labels },
-    spec: { taints: spec?.taints?.filter(({ key }) => !passing.test(key)) },
+    spec: { taints: spec?.taints?.filter(isPoolTaint) },
     status: {
       capacity: status?.capacity,
       allocatable: status?.allocatable,

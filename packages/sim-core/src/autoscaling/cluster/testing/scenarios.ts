@@ -11,6 +11,17 @@ export const group = (name = "pool", { node, ...rest } = {}) => ({
   ...rest,
 });
 
+/** A Node as people write it by hand, with no conditions. */
+export const nodeManifest = (name, capacity, allocatable = capacity) => ({
+  apiVersion: "v1",
+  kind: "Node",
+  metadata: { name, labels: { "kubernetes.io/hostname": name, in: name } },
+  status: {
+    capacity: { cpu: capacity, memory: "16Gi", pods: "110" },
+    allocatable: { cpu: allocatable, memory: "16Gi", pods: "110" },
+  },
+});
+
 export const app = (name, cpu, more = {}) => ({ name, cpu, memory: "100Mi", ...more });
 
 export const priorityClass = (name, value) => ({

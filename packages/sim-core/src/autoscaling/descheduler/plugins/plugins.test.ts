@@ -1,16 +1,20 @@
 import { describe, expect, it } from "vitest";
+import { pod } from "../../../testing/builders.ts";
 import { apart, priorityClass } from "../../cluster/testing/scenarios.ts";
 import { firstCycle, node, on, policy } from "../testing/cycles.ts";
 
 const [a, b, c] = ["a", "b", "c"].map((name) => node(name));
 const tainted = (name, effect = "NoSchedule") => node(name, { taints: [`old=yes:${effect}`] });
+const B_CORDONED = { timeline: [{ at: 0, cordon: "node/b" }] };
 const HIGH = { priorityClassName: "high" };
 
 function cases(plugin, defaults, table) {
   describe(plugin, () => {
-    it.each(table)("%s", async (_, args, nodes, workloads, evicted) => {
+    it.each(table)("%s", async (_, args, nodes, workloads, evicted, more) => {
       const given = policy({ [plugin]: { ...defaults, ...args } });
-      expect(await firstCycle(given, nodes, workloads, { objects: [priorityClass("high", 1000)] })).toBe(evicted);
+      expect(await firstCycle(given, nodes, workloads, { objects: [priorityClass("high", 1000)], ...more })).toBe(
+        evicted,
+      );
     });
   });
 }
@@ -101,17 +105,40 @@ cases("RemovePodsViolatingInterPodAntiAffinity", {}, [
   ],
 ]);
 
+const operated = (name, image) => {
+  const { metadata, spec, ...rest } = pod(name, { nodeName: "a" });
+  const ownerReferences = [{ apiVersion: "a.b/v1", kind: "Cluster", name: "db", uid: "1", controller: true }];
+  return {
+    ...rest,
+    metadata: { ...metadata, ownerReferences },
+    spec: { ...spec, containers: [{ name: "db", image }] },
+  };
+};
+const imagesOf = (...images) => ({ objects: images.map((image, at) => operated(`db-${at}`, image)) });
+
 cases("RemoveDuplicates", {}, [
   ["leaves each node its share, rounded up", {}, [a, b], [on("aaaaa")], "web@a web@a"],
   ["counts only feasible nodes", {}, [a, b, tainted("c")], [on("aaa")], "web@a"],
   ["needs two of them", {}, [a, tainted("b")], [on("aaa")], ""],
   ["does not ask whether they have room", {}, [a, node("b", { cpu: "1m" })], [on("aa")], "web@a"],
+  ["takes one owner's pods with the same images for duplicates", {}, [a, b], [], "db@a", imagesOf("db:1", "db:1")],
+  ["but not those with other images", {}, [a, b], [], "", imagesOf("db:1", "db:2")],
   ["tells owners apart", {}, [a, b], [on("a"), on("a", "db")], ""],
   ["skips excluded owners", { excludeOwnerKinds: ["ReplicaSet"] }, [a, b], [on("aa")], ""],
 ]);
 
 const spread = (letters, constraint = {}) => on(letters, "web", { spread: constraint });
+const BY_VERSION = {
+  maxSkew: 1,
+  topologyKey: HOST,
+  whenUnsatisfiable: "DoNotSchedule",
+  labelSelector: { matchLabels: { team: "x" } },
+  matchLabelKeys: ["version"],
+};
 const SOFT = { whenUnsatisfiable: "ScheduleAnyway" };
+const onlyOnA = (constraint) => ({ ...spread("aa", constraint), pod: { nodeSelector: { [HOST]: "a" } } });
+const version = (letters, name) =>
+  on(letters, name, { labels: { team: "x", version: name }, pod: { topologySpreadConstraints: [BY_VERSION] } });
 const tiny = node("b", { cpu: "1m" });
 
 cases("RemovePodsViolatingTopologySpreadConstraint", {}, [
@@ -123,6 +150,21 @@ cases("RemovePodsViolatingTopologySpreadConstraint", {}, [
   ["ignores minDomains", {}, [a, b], [spread("aabb", { minDomains: 3 })], ""],
   ["wants the pod to fit a sparse domain", {}, [a, tiny], [spread("aa")], ""],
   ["unless told not to", { topologyBalanceNodeFit: false }, [a, tiny], [spread("aa")], "web@a"],
+  [
+    "counts each value of matchLabelKeys apart",
+    {},
+    [a, b],
+    [version("aa", "old"), version("bb", "new")],
+    "new@b old@a",
+  ],
+  ["leaves out nodes that the pod may not use", { topologyBalanceNodeFit: false }, [a, b], [onlyOnA()], ""],
+  [
+    "but not under Ignore",
+    { topologyBalanceNodeFit: false },
+    [a, b],
+    [onlyOnA({ nodeAffinityPolicy: "Ignore" })],
+    "web@a",
+  ],
   ["counts tainted nodes", { topologyBalanceNodeFit: false }, [a, tainted("b")], [spread("aa")], "web@a"],
   [
     "but not under Honor",
@@ -141,6 +183,8 @@ cases("RemovePodsViolatingTopologySpreadConstraint", {}, [
 ]);
 
 const heavy = (letters, name, more) => on(letters, name, { cpu: "3", ...more });
+const BEST_EFFORT = { cpu: undefined, memory: undefined };
+const SHY = { annotations: { "descheduler.alpha.kubernetes.io/prefer-no-eviction": "" } };
 const guaranteed = { pod: { containers: [{ name: "firm", resources: { limits: { cpu: "3", memory: "100Mi" } } }] } };
 
 cases("LowNodeUtilization", { thresholds: { cpu: 20 }, targetThresholds: { cpu: 50 } }, [
@@ -148,6 +192,15 @@ cases("LowNodeUtilization", { thresholds: { cpu: 20 }, targetThresholds: { cpu: 
   ["stops when the pooled room is used up", {}, [a, b], [on("aaaaaaaaaabb")], "web@a web@a web@a"],
   ["needs an underused node", {}, [a, b], [on("aaaaaaabbb")], ""],
   ["needs more of them than numberOfNodes", { numberOfNodes: 1 }, [a, b], [on("aaaaaaa")], ""],
+  ["takes no cordoned node for underused", {}, [a, b], [on("aaaaaaa")], "", B_CORDONED],
+  ["takes BestEffort first", {}, [a, b], [heavy("aa"), on("a", "idle", BEST_EFFORT)], "idle@a web@a"],
+  [
+    "takes a pod that prefers to stay last",
+    { evictionLimits: { node: 1 } },
+    [a, b],
+    [heavy("aaa", "shy", SHY), heavy("a")],
+    "web@a",
+  ],
   ["needs an overused node", {}, [a, b], [on("aaaaa")], ""],
   ["takes the lowest priority first", {}, [a, b], [heavy("a", "high", { pod: HIGH }), heavy("a", "low")], "low@a"],
   ["takes Burstable before Guaranteed", {}, [a, b], [heavy("a", "firm", guaranteed), heavy("a", "loose")], "loose@a"],
@@ -172,6 +225,7 @@ cases("LowNodeUtilization", { thresholds: { cpu: 20 }, targetThresholds: { cpu: 
 
 cases("HighNodeUtilization", { thresholds: { cpu: 20 } }, [
   ["empties underused nodes", {}, [a, b], [on("aabbb")], "web@a web@a"],
+  ["counts no room on a cordoned node", {}, [a, b], [on("aabbb")], "", B_CORDONED],
   ["does nothing when all are underused", {}, [a, b], [on("ab")], ""],
   ["takes the emptiest first, while there is room", {}, [a, b, c], [on("aab"), on("c", "big", { cpu: "9" })], "web@b"],
   [
