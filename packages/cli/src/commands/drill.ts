@@ -3,6 +3,7 @@ import { type Baseline, parseBaseline, updatedBaseline } from "@simsched/core/an
 import { conclude } from "@simsched/core/analysis/drill/drill";
 import { InputError } from "@simsched/core/objects/input-error";
 import { counted } from "@simsched/core/objects/phrases";
+import { locating } from "@simsched/core/scenario/locating";
 import type { ScenarioSource } from "@simsched/core/scenario/scenario";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { stringify } from "yaml";
@@ -32,7 +33,7 @@ interface DrillOptions extends BatchOptions {
 }
 
 const MOST_GROWTH_PERCENT = 10_000;
-const OBJECTS_OF_A_LONG_DRILL = 200;
+const OBJECTS_OF_A_LONG_DRILL = 400;
 
 function percent(text: string): number {
   const value = Number(/^(\d+(?:\.\d+)?)%?$/.exec(text)?.[1]);
@@ -70,7 +71,8 @@ async function drill(sources: ScenarioSource[], destinations: Destinations, opti
     scenario: { ...scenario, seed: options.seed ?? scenario.seed },
     options: { upgrade: options.upgrade, pairs: options.pairs, growPercent: options.grow },
   };
-  const listTrials = async () => itemsOfShard((await rehearsalFor(setup)).plan.trials, options.shard);
+  const listTrials = async () =>
+    itemsOfShard((await locating(locate, () => rehearsalFor(setup))).plan.trials, options.shard);
   const { finished, interrupted } = await runInPool("drill", setup, listTrials, {
     workers: options.workers,
     isLong: scenario.existing.length + scenario.created.length >= OBJECTS_OF_A_LONG_DRILL,
@@ -105,7 +107,7 @@ export function drillCommand(): Command {
     .option("--pairs", "also try each disruption while a node is drained or lost")
     .option("--grow <percent>", "also raise CPU and memory requests: of each workload, and of all at once", percent)
     .option("--tolerate-outage <time>", "do not report an outage that ends within this time", duration)
-    .option("--export <folder>", "write a scenario that reproduces each finding")
+    .addOption(new Option("--export <folder>", "write a scenario that reproduces each finding").conflicts("watch"))
     .option("--baseline <file>", "accepted findings, which do not fail the drill")
     .addOption(
       new Option("--update-baseline", "accept all that is found, and drop stale entries").conflicts(["shard", "watch"]),

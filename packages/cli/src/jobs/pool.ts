@@ -8,6 +8,7 @@ import { type Assignment, Counter, type Outcome, workOn } from "./assignment.ts"
 import type { Job } from "./job.ts";
 import { ProgressBar, type Units } from "./progress.ts";
 import type { JOBS, JobName } from "./registry.ts";
+import { threadsWorthHaving } from "./thread-count.ts";
 
 type Parts<Name extends JobName> =
   Awaited<ReturnType<(typeof JOBS)[Name]>> extends Job<infer Setup, infer Item, infer Result>
@@ -30,10 +31,6 @@ export interface PoolOutcome<Item, Result> {
   interrupted: boolean;
 }
 
-/** A thread takes about this long to warm up, and meanwhile its compiler competes with this one's. */
-const WORTH_A_THREAD_MS = 1000;
-const LONG_ENOUGH_TO_TELL_MS = 100;
-
 /** Where listing the items takes a while, give a function: the threads then set themselves up in that time. */
 export async function runInPool<Name extends JobName>(
   job: Name,
@@ -43,6 +40,7 @@ export async function runInPool<Name extends JobName>(
 ): Promise<PoolOutcome<Parts<Name>["item"], Parts<Name>["result"]>> {
   const counters = new Int32Array(new SharedArrayBuffer(Object.keys(Counter).length * Int32Array.BYTES_PER_ELEMENT));
   const assignment: Assignment = { job, setup, counters };
+  const cores = availableParallelism();
   const outcomes: Outcome[] = [];
   const threads: Worker[] = [];
   let items: readonly Parts<Name>["item"][] = [];
@@ -75,15 +73,10 @@ export async function runInPool<Name extends JobName>(
     for (; employed < threads.length; employed++) threads[employed]!.postMessage(items);
   }
 
-  function isWorthThreads(elapsedMs: number): boolean {
-    const remainingMs = (elapsedMs / Math.max(1, begun())) * (items.length - begun());
-    return elapsedMs > LONG_ENOUGH_TO_TELL_MS && remainingMs > WORTH_A_THREAD_MS;
-  }
-
   const interrupt = () => Atomics.store(counters, Counter.stop, 1);
   try {
-    const threadsAtFirst = workers ?? (isLong ? availableParallelism() : 1);
-    if (typeof given === "function") startThreads(Math.min(threadsAtFirst, availableParallelism()));
+    const threadsAtFirst = workers ?? (isLong ? cores : 1);
+    if (typeof given === "function") startThreads(Math.min(threadsAtFirst, cores));
     items = typeof given === "function" ? await given() : given;
     progress = new ProgressBar(items.length, units);
     // A lone run has nothing to show for itself half-way, so Ctrl-C just ends it.
@@ -92,7 +85,8 @@ export async function runInPool<Name extends JobName>(
     const startedAt = performance.now();
     await workOn(assignment, items, (done) => {
       collect(done);
-      if (workers === undefined && isWorthThreads(performance.now() - startedAt)) employThreads(availableParallelism());
+      const pace = { elapsedMs: performance.now() - startedAt, begun: begun(), total: items.length };
+      employThreads(workers ?? threadsWorthHaving(pace, cores));
     });
     await new Promise<void>((resolve) => {
       onOutcome = () => (crash || isAllIn(outcomes, begun())) && resolve();
