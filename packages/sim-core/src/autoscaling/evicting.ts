@@ -9,15 +9,17 @@ import { refOf } from "../objects/ref.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
 import type { Pod } from "../objects/shapes/pod.ts";
 import { isPod } from "../objects/workload.ts";
-import { likenessOf } from "../scheduler/likeness.ts";
+import { kinOf } from "../scheduler/likeness.ts";
 
 /** Compared item by item; the lowest goes first. */
 export type Rank = readonly number[];
 
 const compareRanks = (a: Rank, b: Rank) => a.reduce((order, value, at) => order || value - b[at]!, 0);
 
-const kinOf = (object: KubeObject) =>
-  isPod(object) ? `${likenessOf(object)} ${isReady(object)} ${object.metadata.creationTimestamp}` : refOf(object);
+const likenessOf = (object: KubeObject) =>
+  isPod(object)
+    ? `${kinOf(object)} ${object.spec.nodeName} ${isReady(object)} ${object.metadata.creationTimestamp}`
+    : refOf(object);
 
 /** By rank, with ties left to the chooser. It is lazy, so that what is never reached costs no choice. */
 export function* inRankOrder<T extends KubeObject>(
@@ -32,7 +34,7 @@ export function* inRankOrder<T extends KubeObject>(
   for (const tied of groupBy(ranked, ({ rank }) => rank.join()).values()) {
     const kins = groupBy(
       tied.map(({ object }) => object),
-      kinOf,
+      likenessOf,
     );
     yield* inAnyOrder(world, "tie", subject, [...kins.values()], refOf);
   }

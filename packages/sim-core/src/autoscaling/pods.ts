@@ -1,4 +1,5 @@
 // What sizes, counts and moves pods after their owners have written them.
+
 import type { AdmissionStep } from "../admission/step.ts";
 import type { Action } from "../engine/action.ts";
 import type { Component } from "../engine/component.ts";
@@ -10,6 +11,7 @@ import { horizontalAutoscaler } from "./horizontal/controller.ts";
 import { kedaComponents } from "./horizontal/keda.ts";
 import { loadAction } from "./horizontal/load.ts";
 import type { PodAutoscalingSettings } from "./settings.ts";
+import { vpaNotices } from "./vertical/notices.ts";
 import { recommendAction } from "./vertical/recommend.ts";
 import { deferredResizes } from "./vertical/resize.ts";
 import { vpaSizing } from "./vertical/sizing.ts";
@@ -24,6 +26,7 @@ export function podAutoscaling(
 ): { components: Component[]; admissionSteps: AdmissionStep[] } {
   return {
     components: [
+      vpaNotices,
       ...(vpa.updater ? [vpaUpdater(vpa), deferredResizes] : []),
       horizontalAutoscaler(hpa),
       ...kedaComponents,

@@ -1,6 +1,10 @@
+import { canonicalJson } from "../objects/json.ts";
+import { memoByIdentity } from "../objects/memo.ts";
 import { controllerRefOf, refOf } from "../objects/ref.ts";
+import type { Labels } from "../objects/shapes/meta.ts";
 import type { Pod } from "../objects/shapes/pod.ts";
 import { contentId } from "./cluster/content-id.ts";
+import { demandOf } from "./cluster/demand.ts";
 
 /** Equal for pending pods that every plugin treats the same, their nominations aside. */
 export function likenessOf(pod: Pod): string {
@@ -8,4 +12,13 @@ export function likenessOf(pod: Pod): string {
   // The claim of an ephemeral volume is named after its pod.
   if (spec.volumes?.some(({ ephemeral }) => ephemeral)) return refOf(pod);
   return `${contentId(spec)} ${contentId(metadata.labels)} ${metadata.namespace} ${controllerRefOf(pod)}`;
+}
+
+const textOf = memoByIdentity((labels: Labels) => canonicalJson(labels));
+
+/** Equal for replicas that can stand in for each other, their nodes aside. A VPA can size them differently. */
+export function kinOf(pod: Pod): string {
+  const { labels } = pod.metadata;
+  const { cpuMilli, memoryBytes } = demandOf(pod);
+  return `${controllerRefOf(pod) ?? refOf(pod)} ${labels && textOf(labels)} ${cpuMilli} ${memoryBytes}`;
 }

@@ -1,4 +1,5 @@
 // DefaultPreemption: where evicting pods of lower priority would make room, and which of those nodes loses least.
+
 import type { World } from "../engine/world.ts";
 import { groupBy } from "../objects/collections.ts";
 import { compareText } from "../objects/json.ts";
@@ -8,6 +9,7 @@ import type { PodDisruptionBudget } from "../objects/shapes/cluster.ts";
 import type { PodInfo } from "./cluster/cluster.ts";
 import { nominatedNodeOf } from "./cluster/cluster-index.ts";
 import type { Fitting } from "./fitting.ts";
+import { kinOf } from "./likeness.ts";
 import { type Rejection, unresolvable } from "./plugin.ts";
 import { addTo, type Tally } from "./search.ts";
 import type { Verdicts } from "./verdicts.ts";
@@ -54,10 +56,7 @@ function withTiesDrawn(world: World, fitting: Fitting, found: Candidate): Candid
     const doomed = equals.filter((other) => found.victims.includes(other)).length;
     const last: PodInfo[] = [];
     while (last.length < doomed && doomed < equals.length + last.length) {
-      const kinds = groupBy(
-        equals,
-        ({ pod, group }) => `${group.id} ${pod.metadata.generateName ?? pod.metadata.name}`,
-      );
+      const kinds = groupBy(equals, ({ pod }) => kinOf(pod));
       const options = [...kinds.values()].map((alike) => alike.at(-1)!).reverse();
       const next = world.choose("preemption", refOf(fitting.subject.pod), options, ({ pod }) => refOf(pod));
       last.unshift(...equals.splice(equals.indexOf(next), 1));

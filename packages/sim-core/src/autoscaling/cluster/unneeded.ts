@@ -1,10 +1,12 @@
 // Finding the nodes that the cluster could do without, all at the same time.
+
 import { Table } from "../../engine/table.ts";
 import type { World } from "../../engine/world.ts";
-import { canonicalJson, compareText } from "../../objects/json.ts";
-import { controllerRefOf, type Ref, refOf } from "../../objects/ref.ts";
+import { compareText } from "../../objects/json.ts";
+import { type Ref, refOf } from "../../objects/ref.ts";
 import type { Node } from "../../objects/shapes/node.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
+import { kinOf } from "../../scheduler/likeness.ts";
 import type { Census, GroupCensus } from "./census.ts";
 import { cooldownsOf } from "./cooldown.ts";
 import { isBeingDeleted } from "./deletion.ts";
@@ -44,8 +46,7 @@ export function keepUnneeded(world: World, unneeded: readonly Unneeded[]): void 
 
 /** Equal for nodes of which it cannot matter which one goes. */
 export function candidateLikeness({ node, own, tenants }: Candidate): string {
-  const owners = tenants.map((pod) => controllerRefOf(pod) ?? refOf(pod)).sort(compareText);
-  return own.group.name + nodeLikeness(node) + canonicalJson(owners);
+  return own.group.name + nodeLikeness(node) + tenants.map(kinOf).sort(compareText).join();
 }
 
 export const candidateName = ({ node }: Candidate): string => node.metadata.name;

@@ -12,6 +12,8 @@ export const VPA = "VerticalPodAutoscaler";
 
 export const modeOf = ({ spec }: VerticalPodAutoscaler): UpdateMode => spec.updatePolicy?.updateMode ?? "Auto";
 
+export const hasRecommendation = ({ status }: VerticalPodAutoscaler): boolean => status?.recommendation !== undefined;
+
 /** The pod's workload, and the custom resource above that: either may count as its top controller. */
 export function topControllersOf(store: StoreReader, pod: Pod): Ref[] {
   if (controllerRefOf(pod) === undefined) return [];

@@ -126,8 +126,9 @@ describe("sizing at admission", () => {
     expect(requestOf(world.store.get("Deployment/default/web").spec.template)).toBe("100m");
   });
 
-  it("says when there is no recommendation", async () => {
-    const { world } = await play({ nodes, objects: [vpa(undefined)], workloads: [{ name: "web" }] });
+  it.each([true, false])("says when there is no recommendation (updater: %s)", async (updater) => {
+    const settings = { vpa: { updater } };
+    const { world } = await play({ nodes, settings, objects: [vpa(undefined)], workloads: [{ name: "web" }] });
     expect(noticeIds(world, "assumption")).toContain("vpa/no-recommendation");
   });
 

@@ -1,6 +1,6 @@
 // The VPA's updater: it resizes or evicts running pods whose requests are far from the recommendation.
+
 import type { Change, Component } from "../../engine/component.ts";
-import { giveNotice } from "../../engine/notices.ts";
 import { Table } from "../../engine/table.ts";
 import type { World } from "../../engine/world.ts";
 import { groupBy } from "../../objects/collections.ts";
@@ -18,7 +18,7 @@ import { autoscalersOf, hasAny, targetRefOf } from "../targets.ts";
 import { requestTurn } from "../turns.ts";
 import { allowanceOf, isStarting } from "./allowance.ts";
 import { RESIZE_PENDING, requestResize } from "./resize.ts";
-import { modeOf, topControllersOf, VPA, vpaInCharge } from "./selection.ts";
+import { hasRecommendation, modeOf, topControllersOf, VPA, vpaInCharge } from "./selection.ts";
 import { recommendedContainers } from "./sizing.ts";
 import { type Urgency, urgencyOf } from "./urgency.ts";
 
@@ -31,8 +31,6 @@ const EVICTED = {
 };
 
 const heldByBudget = new Table<true>("vpa-held-by-budget", { followsObject: true });
-
-const hasRecommendation = ({ status }: VerticalPodAutoscaler) => status?.recommendation !== undefined;
 
 /** The updater lists only pods that have a node, so it never mends one that is too large to get any. */
 const isLive = (pod: Pod) => holdsNode(pod) && isActive(pod);
@@ -94,16 +92,6 @@ function updateReplicas(world: World, vpa: VerticalPodAutoscaler, owner: Ref, po
   }
 }
 
-function noticeGaps(world: World, object: Ref, vpa: VerticalPodAutoscaler): void {
-  if (modeOf(vpa) === "InPlace") {
-    const message = `The mode InPlace of ${object} is newer than VPA 1.5. Here it only sizes new pods.`;
-    giveNotice(world, { kind: "unmodelled", id: "vpa/in-place-mode", message, object });
-  }
-  if (modeOf(vpa) === "Off" || hasRecommendation(vpa)) return;
-  const message = `The VPA's recommender is not simulated. Where a status has no recommendation, as in ${object}, pods keep their requests until a recommend action gives one.`;
-  giveNotice(world, { kind: "assumption", id: "vpa/no-recommendation", message, object });
-}
-
 export function vpaUpdater(flags: VpaSettings): Component {
   const wake = (world: World, vpa: VerticalPodAutoscaler) => {
     if (UPDATING_MODES.includes(modeOf(vpa))) requestTurn(world, NAME, refOf(vpa), flags.interval);
@@ -116,8 +104,7 @@ export function vpaUpdater(flags: VpaSettings): Component {
   return {
     name: NAME,
     watches: {
-      [VPA]({ ref, after, object }: Change<VerticalPodAutoscaler>, world: World) {
-        if (after) noticeGaps(world, ref, after);
+      [VPA]({ object }: Change<VerticalPodAutoscaler>, world: World) {
         wakeThoseOf(world, targetRefOf(object));
       },
       Pod({ object }: Change<Pod>, world: World) {

@@ -1,5 +1,6 @@
 // `kubectl drain --ignore-daemonsets --delete-emptydir-data --force`: it lists the node's pods once, evicts them all
 // at the same time, asks again for those that are refused, and is done when they are gone.
+
 import { inAnyOrder, take } from "../../engine/any-order.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import type { EventId } from "../../engine/event-log.ts";
@@ -8,14 +9,14 @@ import type { World } from "../../engine/world.ts";
 import { groupBy } from "../../objects/collections.ts";
 import { isReady } from "../../objects/conditions.ts";
 import { SECOND_MS } from "../../objects/duration.ts";
-import { canonicalJson } from "../../objects/json.ts";
 import { counted } from "../../objects/phrases.ts";
 import { isFinished, isTerminating } from "../../objects/pod-state.ts";
 import { isMirrorPod } from "../../objects/pod-traits.ts";
-import { controllerOf, controllerRefOf, nameOfRef, nodeRef, type Ref, refOf } from "../../objects/ref.ts";
+import { controllerOf, nameOfRef, nodeRef, type Ref, refOf } from "../../objects/ref.ts";
 import type { PodDisruptionBudget } from "../../objects/shapes/cluster.ts";
 import type { Node } from "../../objects/shapes/node.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
+import { kinOf } from "../../scheduler/likeness.ts";
 import { withConditionTaints } from "../nodes/condition-taints.ts";
 import { drainBlockers } from "./drain-blockers.ts";
 import { drains, podsLeftOn, podsToDrain } from "./drain-state.ts";
@@ -64,8 +65,7 @@ export const abandonDrain = (world: World, node: Ref, why: string): EventId =>
   endDrain(world, node, "DrainAbandoned", `${why}, with ${counted(podsLeftOn(world, node).length, "pod")} left`);
 
 /** Pods with the same likeness can stand in for each other, so which of them goes first is no choice. */
-const likenessOf = (pod: Pod): string =>
-  canonicalJson([controllerRefOf(pod) ?? pod.metadata.name, pod.metadata.labels, pod.metadata.creationTimestamp]);
+const likenessOf = (pod: Pod): string => `${kinOf(pod)} ${pod.metadata.creationTimestamp}`;
 
 /** The requests race, but the order shows only where more Ready pods want a budget than it has room for. */
 function inOrderOfArrival(world: World, budget: Ref, rivals: Pod[]): Pod[] {

@@ -9,15 +9,17 @@ const ago = (seconds) => worldOf(1).wiring.calendar.timestampOf(NOW_MS - seconds
 
 function running(
   name,
-  { node = name, phase = "Running", ready = true, readyFor = 100, age = 200, restarts = 0, cost } = {},
+  { node = name, phase = "Running", ready = true, readyFor = 100, age = 200, restarts = 0, cost, cpu } = {},
 ) {
   const { metadata, ...base } = pod(name, {
+    cpu,
     nodeName: node || undefined,
     annotations: cost && { "controller.kubernetes.io/pod-deletion-cost": cost },
   });
   const conditions = [{ type: "Ready", status: ready ? "True" : "False", lastTransitionTime: ago(readyFor) }];
   const status = { phase, conditions, containerStatuses: [{ name: "main", restartCount: restarts }] };
-  return { ...base, metadata: { ...metadata, creationTimestamp: ago(age) }, status };
+  const ownerReferences = [{ apiVersion: "apps/v1", kind: "ReplicaSet", name: "web", controller: true }];
+  return { ...base, metadata: { ...metadata, ownerReferences, creationTimestamp: ago(age) }, status };
 }
 
 function victims(pods, count) {
@@ -61,6 +63,13 @@ test("different times in one bucket leave it to chance, whatever the restarts", 
 
 test("nodes are ranked once, so both pods of the busiest go", () => {
   expect(victims([running("c"), running("a", { node: "busy" }), running("b", { node: "busy" })], 2)).toEqual(["ab"]);
+});
+
+test.each([
+  ["100m", ["b"]],
+  ["2", ["a", "b"]],
+])("equal pods of one node are a choice only if they differ in size: %s beside 100m", (cpu, outcomes) => {
+  expect(victims([running("a", { node: "n", cpu }), running("b", { node: "n" })], 1)).toEqual(outcomes);
 });
 
 test("only the tie at the cut is open", () => {

@@ -8,6 +8,7 @@ import { isSidecar } from "../../objects/pod-traits.ts";
 import { type Ref, refOf } from "../../objects/ref.ts";
 import type { Timestamp } from "../../objects/shapes/meta.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
+import { kinOf } from "../../scheduler/likeness.ts";
 
 /** Pods with a lower value go first. A criterion that gives `undefined` for a group ends its ranking in a tie. */
 export type Criterion = (group: readonly Pod[]) => ((pod: Pod) => number) | undefined;
@@ -95,9 +96,11 @@ export function firstToDelete(world: World, owner: Ref, pods: Pod[], count: numb
   return chosen.concat(anyOf(world, owner, undecided, count - chosen.length));
 }
 
-/** Equally ranked pods in the same place are one option. */
+/** Equally ranked pods of one kin in the same place are one option. */
 function anyOf(world: World, owner: Ref, pods: Pod[], count: number): Pod[] {
   if (count >= pods.length) return pods;
-  const places = [...groupBy(pods, ({ spec, status }) => spec.nodeName ?? status.nominatedNodeName).values()];
+  const places = [
+    ...groupBy(pods, (pod) => `${pod.spec.nodeName ?? pod.status.nominatedNodeName} ${kinOf(pod)}`).values(),
+  ];
   return take(inAnyOrder(world, "deletion", owner, places, refOf), count);
 }
