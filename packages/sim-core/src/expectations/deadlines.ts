@@ -34,7 +34,8 @@ export class Deadlines {
     this.#options = options;
     this.#waits = window.table("waits");
     this.#faults = new Faults(window);
-    this.#slowest = window.table("slowest", { fingerprint: false });
+    // Which wait was the slowest is only told; that any has ended can decide a verdict.
+    this.#slowest = window.table("slowest", { fingerprint: () => true });
   }
 
   get(world: World, key: string): Wait | undefined {
@@ -56,8 +57,10 @@ export class Deadlines {
     if (!this.#window.hasOpened(world) || this.#isApart(wait)) return;
     const waitedMs = this.#waited(world, wait);
     const { withinMs, goal } = this.#options;
-    if (waitedMs > (this.#slowest.get(world, "")?.waitedMs ?? -1))
-      this.#slowest.set(world, "", { key, waitedMs, reached });
+    world.untraced(() => {
+      if (waitedMs > (this.#slowest.get(world, "")?.waitedMs ?? -1))
+        this.#slowest.set(world, "", { key, waitedMs, reached });
+    });
     if (waitedMs <= withinMs) return;
     const waited = formatDuration(waitedMs);
     const took = reached ? `took ${waited} to ${goal}` : `had waited ${waited} to ${goal} when it was given up`;

@@ -47,6 +47,8 @@ export interface Prepared {
   readonly existing: readonly KubeObject[];
   readonly followers: readonly Follower[];
   readonly input: InputState;
+  /** A program has added plugins, admission steps or checks, of which nothing can be assumed. */
+  readonly hasUserCode: boolean;
 }
 
 const runsPods = (object: KubeObject) => isPod(object) || isWorkload(object);
@@ -110,16 +112,19 @@ export async function prepare(scenario: Scenario, extensions: Extensions = {}): 
   ];
   const wire = (components: Component[]) => new Wiring(components, admission.admit, epochMs);
 
+  const { scheduler, admissionSteps = [], checks = {} } = extensions;
+  const hasUserCode = [...(scheduler?.plugins ?? []), ...admissionSteps, ...Object.keys(checks)].length > 0;
+
   const input: InputState = new InputState(() => {
     if (!existing.some(runsPods)) return undefined;
     const created = scenario.created.filter((object) => !runsPods(object) && !movesPods(object));
     const alone = { ...scenario, created, timeline: [], expect: [] };
-    const wiring = wire([...clusterWith({ plugins: extensions.scheduler?.plugins }), ...timelineComponents(alone)]);
-    const prepared = { scenario: alone, wiring, existing, followers: [], input };
+    const wiring = wire([...clusterWith({ plugins: scheduler?.plugins }), ...timelineComponents(alone)]);
+    const prepared = { scenario: alone, wiring, existing, followers: [], input, hasUserCode };
     const simulation = new Simulation(prepared, seededChooser(scenario.seed));
     return { unwell: unwellWorkloads(simulation.world), ending: simulation.run().ending() };
   });
 
-  const wiring = wire([...clusterWith(extensions.scheduler), ...observers, ...timelineComponents(scenario)]);
-  return { scenario, wiring, existing, followers, input };
+  const wiring = wire([...clusterWith(scheduler), ...observers, ...timelineComponents(scenario)]);
+  return { scenario, wiring, existing, followers, input, hasUserCode };
 }

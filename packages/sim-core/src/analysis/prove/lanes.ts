@@ -67,6 +67,13 @@ export class Lanes {
     return groups.flatMap((group, position) => (chosen.has(group) ? position : []));
   }
 
+  /** A lane that goes round in a circle is never done, so the others must not be left waiting for it. */
+  joinReady(world: World): void {
+    const instant = this.#instantOf(world);
+    const [first, ...others] = world.ready.all().map((task) => this.laneOf(task, world));
+    for (const other of others) if (instant.join(first!, other)) this.joinedAny = true;
+  }
+
   record(world: World, lane: string, { reads, writes }: Footprint): void {
     const instant = this.#instantOf(world);
     const note = (keys: Set<string>, own: Map<string, Set<string>>, opposite: Map<string, Set<string>>) => {

@@ -105,7 +105,10 @@ export async function search(prepared: Prepared, options: SearchOptions): Promis
         const key = `${fingerprinter.of(state.simulation.world)}${+state.contested}${+state.isOver}`;
         const seenAt = depthOf.get(key);
         // A state that follows from itself is a loop that takes no time; running it shows whether it ends.
-        if (seenAt !== undefined && seenAt < state.depth && path[seenAt] === key) finish(state);
+        if (seenAt !== undefined && seenAt < state.depth && path[seenAt] === key) {
+          if (state.contested) lanes.joinReady(state.simulation.world);
+          finish(state);
+        }
         if (seenAt !== undefined) continue;
         depthOf.set(key, state.depth);
         path[state.depth] = key;

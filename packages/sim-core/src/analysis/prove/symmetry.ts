@@ -1,7 +1,9 @@
 // Which nodes and pods a search may swap for one another.
+
 import { groupBy } from "../../objects/collections.ts";
 import { canonicalJson } from "../../objects/json.ts";
 import type { Node } from "../../objects/shapes/node.ts";
+import { objectsAppliedBy } from "../../scenario/timeline/actions.ts";
 import type { Prepared } from "../../simulation/prepare.ts";
 
 export interface Symmetry {
@@ -17,15 +19,27 @@ const RENAMED_WITH_THEIR_NODE = new Set(["Node", "Pod", "CSINode"]);
 
 const wordsOf = (data: unknown): string[] => JSON.stringify(data).split(/[^\w.-]+/);
 
-/** The autoscaler goes through the nodes in an order, so names matter to it. */
-const dependsOnNodeOrder = ({ scenario: { nodeGroups } }: Prepared): boolean => nodeGroups.length > 0;
+const ABOUT_NODES = /nodeName|["/](?:Node|nodes)\b/;
+
+/** The autoscaler goes through nodes in order; patterns, policies and users' code can pick one without naming it. */
+function mayTellNodesApart({ scenario: { nodeGroups, expect, created, timeline }, existing, hasUserCode }: Prepared) {
+  const policies = [...existing, ...created, ...timeline.flatMap(objectsAppliedBy)].filter(({ kind }) =>
+    kind.endsWith("Policy"),
+  );
+  return (
+    hasUserCode ||
+    nodeGroups.length > 0 ||
+    expect.some(({ args }) => "matches" in args) ||
+    policies.some(({ spec }) => ABOUT_NODES.test(JSON.stringify(spec ?? {})))
+  );
+}
 
 export function symmetryOf(prepared: Prepared): Symmetry {
   const { created, timeline, expect, settings } = prepared.scenario;
   const others = prepared.existing.filter(({ kind }) => !RENAMED_WITH_THEIR_NODE.has(kind));
   const fixedNames = new Set(wordsOf([created, timeline, expect, settings, others]));
   const nodes = prepared.existing.filter((object): object is Node => object.kind === "Node");
-  if (nodes.length >= SAMPLING_STARTS_AT || dependsOnNodeOrder(prepared)) return { nodeClasses: new Map(), fixedNames };
+  if (nodes.length >= SAMPLING_STARTS_AT || mayTellNodesApart(prepared)) return { nodeClasses: new Map(), fixedNames };
 
   const namelessForm = ({ metadata: { name, labels, annotations }, spec, status }: Node) =>
     canonicalJson({ labels, annotations, spec, status }).replaceAll(JSON.stringify(name), "");
