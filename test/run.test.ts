@@ -81,6 +81,39 @@ describe("the same input and seeds give the same bytes", () => {
   });
 });
 
+describe("merge", () => {
+  test("takes an empty shard, and refuses one that has been changed", async () => {
+    const place = inFolder(scenario(tooSlow));
+    await Promise.all(
+      [1, 2].map((at) => simsched(["run", "s.yaml", "--shard", `${at}/2`, "--out", `${at}.json`], place)),
+    );
+    expect((await simsched(["merge", "1.json", "2.json"], place)).code).toBe(1);
+    const shard = JSON.parse(readFileSync(join(place.cwd, "1.json"), "utf8"));
+    for (const change of [{ runs: [] }, { runs: [{}] }, { kind: "Drill" }]) {
+      writeFileSync(join(place.cwd, "1.json"), JSON.stringify({ ...shard, ...change }));
+      const { code, stderr } = await simsched(["merge", "1.json", "2.json"], place);
+      expect([code, stderr]).toEqual([2, expect.stringContaining("1.json has been changed")]);
+    }
+  });
+
+  test("keeps two scenarios of one name apart", async () => {
+    const place = { cwd: folderWith({ "a.yaml": scenario({ expect: [] }), "b.yaml": scenario(tooSlow) }) };
+    await simsched(["run", "a.yaml", "b.yaml", "--shard", "1/1", "--out", "1.json"], place);
+    const { code, stdout } = await simsched(["merge", "1.json", "-o", "junit"], place);
+    expect(code).toBe(1);
+    expect(stdout).toContain('<testsuite name="shop (a.yaml)" tests="1" failures="0"');
+    expect(stdout).toContain('<testsuite name="shop (b.yaml)" tests="1" failures="1"');
+  });
+});
+
+test("a closed pipe loses no file", async () => {
+  const place = inFolder(scenario(tooSlow));
+  const { child, output } = start(["run", "s.yaml", "--out", "junit.xml"], place);
+  child.stdout.destroy();
+  expect([(await once(child, "close"))[0], output.stderr]).toEqual([1, ""]);
+  expect(readFileSync(join(place.cwd, "junit.xml"), "utf8")).toContain("<failure");
+});
+
 test("a counterexample replays from the command that prove prints", async () => {
   const workloads = [{ name: "web", replicas: 5, memory: "256Mi", spread: [{ topologyKey: HOST }] }];
   const place = inFolder(

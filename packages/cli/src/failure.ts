@@ -1,22 +1,21 @@
 // The last stop for anything thrown: bad input gets its mend, and a bug gets what is needed to replay it.
+
 import { describeProblem, InputError } from "@simsched/core/objects/input-error";
 import { counted } from "@simsched/core/objects/phrases";
 import { CommanderError } from "commander";
+import { commandLine } from "./command-line.ts";
 import { ExitCode } from "./exit-code.ts";
 import { safeData, safeText } from "./safe-text.ts";
 import { VERSION } from "./version.ts";
 
 const MOST_PROBLEMS_SHOWN = 50;
 
-export const shellWord = (word: string): string =>
-  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-
 function describeBug(error: unknown): string[] {
   const trace = error instanceof Error ? (error.stack ?? error.message) : String(error);
   return [
     "simsched hit a bug of its own; your input is not at fault. Please report it, with the input files and this:",
     `  simsched ${VERSION}, Node ${process.version}`,
-    `  simsched ${process.argv.slice(2).map(shellWord).join(" ")}`,
+    `  simsched ${commandLine(process.argv.slice(2))}`,
     ...trace.split("\n").map((line) => `  ${line}`),
   ].map(safeText);
 }

@@ -1,3 +1,4 @@
+import { InputError } from "@simsched/core/objects/input-error";
 import { own } from "@simsched/core/objects/json";
 import { Command } from "commander";
 import { withExamples } from "./commands/options.ts";
@@ -30,10 +31,10 @@ withExamples(program, {
   "What happens if I deploy this?": "simsched run dump.yaml --apply rendered.yaml",
 });
 
-// A reader that has seen enough, such as `head`, is no failure.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") process.exitCode = reportFailure(error);
-  process.exit();
+// A reader that has seen enough, such as `head`, is no failure, and files that were asked for are still written.
+process.stdout.on("error", ({ code }: NodeJS.ErrnoException) => {
+  if (code === "EPIPE") return;
+  process.exit(reportFailure(new InputError({ message: `cannot write to standard output (${code})` })));
 });
 
 async function main(): Promise<void> {

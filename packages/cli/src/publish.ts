@@ -8,7 +8,7 @@ import { writeWhole } from "./write-whole.ts";
 const FORMATS = ["text", "json", "junit", "markdown", "html", "github"] as const;
 export type Format = (typeof FORMATS)[number];
 
-export type Renderers = Partial<Record<Format, () => string | Promise<string>>>;
+export type Renderers = Record<Format, () => string | Promise<string>>;
 
 export interface PublishOptions {
   output?: Format[];
@@ -28,8 +28,8 @@ const BY_EXTENSION: Record<string, Format> = {
   ".htm": "html",
 };
 
-export function publishOptions(formats: readonly Format[] = FORMATS): Option[] {
-  const output = new Option("-o, --output <format>", "how to print the result (default: text)").choices(formats);
+export function publishOptions(): Option[] {
+  const output = new Option("-o, --output <format>", "how to print the result (default: text)").choices(FORMATS);
   const checked = output.parseArg!;
   return [
     output.argParser((value, earlier: Format[] = []) => [...earlier, checked(value, undefined) as unknown as Format]),
@@ -56,14 +56,7 @@ export const isWanted = ({ stdout, files }: Destinations, format: Format): boole
   stdout === format || files.some((file) => file.format === format);
 
 export async function publish({ stdout, files }: Destinations, renderers: Renderers): Promise<void> {
-  async function render(format: Format): Promise<string> {
-    const renderer = renderers[format];
-    if (renderer) return renderer();
-    throw new InputError({
-      message: `this command has no ${format} output`,
-      mend: `It has: ${Object.keys(renderers).join(", ")}.`,
-    });
-  }
+  const render = (format: Format) => renderers[format]();
   // Printed first, so that a file which cannot be written does not lose the result.
   process.stdout.write(await render(stdout));
   if (process.env.GITHUB_ACTIONS === "true" && stdout !== "github") process.stderr.write(await render("github"));

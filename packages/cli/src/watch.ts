@@ -1,4 +1,4 @@
-import { type FSWatcher, statSync, watch } from "node:fs";
+import { type FSWatcher, fstatSync, statSync, watch } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "@simsched/core/objects/input-error";
@@ -9,6 +9,11 @@ const SETTLE_MS = 100;
 const INPUT_FILE = /\.(?:ya?ml|json)$/i;
 
 const isFolder = (path: string) => statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
+
+function isStandardOutput(path: string): boolean {
+  const [file, output] = [statSync(path, { throwIfNoEntry: false }), fstatSync(process.stdout.fd)];
+  return output.isFile() && file?.ino === output.ino && file.dev === output.dev;
+}
 
 /**
  * Acts now and after each change, until the user interrupts. `act` is told of the files that it reads. Their folders
@@ -21,6 +26,8 @@ export async function watching(
 ): Promise<never> {
   if (paths.includes("-"))
     throw new InputError({ message: "--watch cannot watch standard input", mend: "Name a file." });
+  // Nobody is reading any more.
+  process.stdout.once("error", () => process.exit());
   const watchers = new Map<string, FSWatcher>();
   const inputs = new Set<string>();
   const ours = new Set(written.map((path) => resolve(path)));
@@ -33,7 +40,7 @@ export async function watching(
       if (watchers.has(folder) || !isFolder(folder)) continue;
       const onEvent = (_: string, name: string | null) => {
         const file = resolve(folder, name ?? "");
-        if (inputs.has(file) || (INPUT_FILE.test(file) && !ours.has(file))) changed();
+        if (inputs.has(file) || (INPUT_FILE.test(file) && !ours.has(file) && !isStandardOutput(file))) changed();
       };
       watchers.set(
         folder,

@@ -45,7 +45,8 @@ async function admit(paths: string[], flags: AdmitFlags): Promise<void> {
 
 export function admitCommand(): Command {
   const command = new Command("admit")
-    .description("show what admission does to manifests, and which rule does it")
+    .summary("show what admission does to manifests, and which rule does it")
+    .description("Creates each object, and each workload's first pod, against a cluster that stands still.")
     .argument("<manifests...>", "files or folders of objects to create; - reads standard input")
     .option("--with <files...>", "what the cluster holds: policies, classes, limits, quotas, namespaces")
     .option("--policies-only", "run the policy engines alone, as `kyverno apply` does")

@@ -1,17 +1,18 @@
 // What run, prove and drill share: inputs with variants, threads and shards, several reports, and watching.
+import { relative } from "node:path";
 import { lintNotices } from "@simsched/core/analysis/lint/lint";
+import { groupBy } from "@simsched/core/objects/collections";
 import type { Locate, Scenario, ScenarioSource } from "@simsched/core/scenario/scenario";
 import { type Command, Option } from "commander";
-import { readScenarios } from "../input/read.ts";
+import { type ReadOptions, readScenarios } from "../input/read.ts";
 import { parseShard, type Shard } from "../jobs/shard.ts";
-import { type Destinations, destinationsOf, type Format, type PublishOptions, publishOptions } from "../publish.ts";
+import { type Destinations, destinationsOf, type PublishOptions, publishOptions } from "../publish.ts";
 import { watching } from "../watch.ts";
 import { applyOption, namespaceOption, variantOption, variantsOf, wholeNumber } from "./options.ts";
 
-export interface BatchOptions extends PublishOptions {
+export interface BatchOptions extends PublishOptions, ReadOptions {
   variant?: string;
-  apply?: string[];
-  namespace?: string;
+
   workers?: number;
   shard?: Shard;
   watch?: boolean;
@@ -26,12 +27,12 @@ export interface Variant {
 
 const MOST_WORKERS = 256;
 
-export function withBatchOptions(command: Command, formats?: readonly Format[]): Command {
+export function withBatchOptions(command: Command): Command {
   const options = [
     variantOption(),
     applyOption(),
     namespaceOption(),
-    ...publishOptions(formats),
+    ...publishOptions(),
     new Option("--workers <count>", "threads to use (default: as many as help)").argParser(
       wholeNumber(1, MOST_WORKERS),
     ),
@@ -45,10 +46,16 @@ export function withBatchOptions(command: Command, formats?: readonly Format[]):
 export function resolveVariants(sources: readonly ScenarioSource[], only: string | undefined): Variant[] {
   // In a folder of scenarios, a variant need not be in all of them.
   const having = sources.filter(({ variants }) => only === undefined || variants.includes(only));
-  return (having.length > 0 ? having : sources).flatMap((source) =>
+  const chosen = having.length > 0 ? having : sources;
+  const namesakes = groupBy(chosen, ({ name }) => name);
+  // Results are gathered by name, in reports and by `merge`.
+  const nameOf = ({ name, file }: ScenarioSource) =>
+    file && namesakes.get(name)!.length > 1 ? `${name} (${relative(".", file)})` : name;
+  return chosen.flatMap((source) =>
     variantsOf(source, only).map((name) => {
       const { scenario, locate } = source.resolve(name);
-      return { source, locate, scenario: { ...scenario, notices: [...scenario.notices, ...lintNotices(scenario)] } };
+      const notices = [...scenario.notices, ...lintNotices(scenario)];
+      return { source, locate, scenario: { ...scenario, name: nameOf(source), notices } };
     }),
   );
 }

@@ -1,5 +1,6 @@
 import { capacity } from "@simsched/core/analysis/capacity/capacity";
 import type { CapacityQuestion, NodeShape } from "@simsched/core/analysis/capacity/result";
+import { locating } from "@simsched/core/scenario/locating";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { exitCodeOf } from "../exit-code.ts";
 import { type ReadOptions, readScenarios } from "../input/read.ts";
@@ -12,6 +13,7 @@ import {
   outputOption,
   seedOption,
   variantOption,
+  variantsOf,
   withExamples,
 } from "./options.ts";
 import { soleSource } from "./sole-source.ts";
@@ -36,7 +38,8 @@ function addShape(text: string, earlier: NodeShape[] = []): NodeShape[] {
 
 async function answer(paths: string[], options: CapacityOptions): Promise<void> {
   const source = soleSource(await readScenarios(paths, options), "capacity");
-  const result = await capacity(source, { ...options, shapes: options.shape });
+  const { locate } = source.resolve(variantsOf(source, options.variant)[0]!);
+  const result = await locating(locate, () => capacity(source, { ...options, shapes: options.shape }));
   process.exitCode = exitCodeOf([result]);
   if (options.output === "json") printJson("Capacity", result);
   else printText(result, (safe) => capacityText(safe, options.verbose ?? false));

@@ -6,7 +6,7 @@ import { counted, listed } from "@simsched/core/objects/phrases";
 import { BASE_VARIANT } from "@simsched/core/scenario/format/schema";
 import type { ScenarioSource } from "@simsched/core/scenario/scenario";
 import { Command } from "commander";
-import { shellWord } from "../failure.ts";
+import { shellWord } from "../command-line.ts";
 import { filesAt } from "../input/disk.ts";
 import { readScenarios } from "../input/read.ts";
 import { printJson, printText } from "../output.ts";

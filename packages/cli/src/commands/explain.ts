@@ -1,7 +1,7 @@
 import { explain } from "@simsched/core/analysis/explain/explain";
 import { locating } from "@simsched/core/scenario/locating";
 import { Command, Option } from "commander";
-import { readScenarios } from "../input/read.ts";
+import { type ReadOptions, readScenarios } from "../input/read.ts";
 import { printJson, printText } from "../output.ts";
 import { explanationText } from "../reports/text/explanation.ts";
 import {
@@ -9,25 +9,23 @@ import {
   duration,
   namespaceOption,
   type OutputFormat,
-  onlySource,
   outputOption,
   seedOption,
   variantOption,
   variantsOf,
   withExamples,
 } from "./options.ts";
+import { soleSource } from "./sole-source.ts";
 
-interface Options {
+interface ExplainOptions extends ReadOptions {
   output: OutputFormat;
   at?: number;
   variant?: string;
   seed?: number;
-  apply?: string[];
-  namespace?: string;
 }
 
-async function answer(path: string, target: string, options: Options): Promise<void> {
-  const source = onlySource(await readScenarios([path], options), path);
+async function answer(path: string, target: string, options: ExplainOptions): Promise<void> {
+  const source = soleSource(await readScenarios([path], options), "explain");
   const { scenario, locate } = source.resolve(variantsOf(source, options.variant)[0]!);
   const explanation = await locating(locate, () =>
     explain(scenario, target, { seed: options.seed, atMs: options.at, locate }),

@@ -3,7 +3,7 @@ import { dirname, relative, sep } from "node:path";
 import { InputError } from "@simsched/core/objects/input-error";
 import { blankStarter, starterFor } from "@simsched/core/scenario/starter";
 import { Command } from "commander";
-import { shellWord } from "../failure.ts";
+import { shellWord } from "../command-line.ts";
 import { readScenarios } from "../input/read.ts";
 import { printJson, printText } from "../output.ts";
 import { type OutputFormat, outputOption, withExamples } from "./options.ts";

@@ -4,11 +4,12 @@ import type { DrillResult } from "@simsched/core/analysis/drill/result";
 import type { ProofResult } from "@simsched/core/analysis/prove/prove";
 import { groupBy } from "@simsched/core/objects/collections";
 import { InputError } from "@simsched/core/objects/input-error";
-import { own } from "@simsched/core/objects/json";
+import { isMap, type JsonMap, own } from "@simsched/core/objects/json";
 import type { RunResult } from "@simsched/core/simulation/result";
 import { Command } from "commander";
 import { type ExitCode, exitCodeOf } from "../exit-code.ts";
-import { interleaved, type ShardStamp, wholeSet } from "../jobs/shard.ts";
+import { decode } from "../input/decode.ts";
+import { checksumOf, interleaved, type ShardStamp, wholeSet } from "../jobs/shard.ts";
 import { API_VERSION } from "../output.ts";
 import { destinationsOf, type PublishOptions, publish, publishOptions, type Renderers } from "../publish.ts";
 import { drillRenderers } from "../reports/drill-renderers.ts";
@@ -17,7 +18,6 @@ import { scenarioReport } from "../reports/run-report.ts";
 import { withExamples } from "./options.ts";
 
 interface Part {
-  apiVersion: string;
   kind: string;
   shard: ShardStamp;
   interrupted?: boolean;
@@ -43,16 +43,21 @@ const MERGERS: Record<string, Merger> = {
 
 async function readPart(path: string): Promise<Part> {
   const mend = "Give files that were written with --shard I/N --output json.";
-  const part: Partial<Part> | null = await readFile(path, "utf8")
-    .then((text) => JSON.parse(text.trimStart()))
-    .catch(({ code }: NodeJS.ErrnoException) => {
-      throw new InputError({
-        message: code ? `cannot read ${path} (${code})` : `${path} is not JSON, or is cut short`,
-        mend,
-      });
-    });
-  if (part?.apiVersion === API_VERSION && own(MERGERS, String(part.kind)) && part.shard?.work) return part as Part;
-  throw new InputError({ message: `${path} is not the report of a shard`, mend });
+  const refuse = (fault: string) => new InputError({ message: `${path} ${fault}`, mend });
+  const bytes = await readFile(path).catch(({ code }: NodeJS.ErrnoException) => {
+    throw refuse(`cannot be read (${code})`);
+  });
+  let json: unknown;
+  try {
+    json = JSON.parse(decode(bytes, path).trimStart());
+  } catch {
+    throw refuse("is not JSON, or is cut short");
+  }
+  const { apiVersion, kind, checksum, ...report }: JsonMap = isMap(json) ? json : {};
+  if (apiVersion !== API_VERSION || !own(MERGERS, String(kind)) || !report.shard)
+    throw refuse("is not the report of a shard");
+  if (checksum !== checksumOf(kind, report)) throw refuse("has been changed since it was written");
+  return { kind, ...report } as Part;
 }
 
 async function merge(paths: string[], options: PublishOptions): Promise<void> {

@@ -43,11 +43,6 @@ export function withExamples(command: Command, examples: Record<string, string>)
   return command.addHelpText("after", `\nExamples:\n${lines.join("\n\n")}`);
 }
 
-export function onlySource([source, ...others]: readonly ScenarioSource[], path: string): ScenarioSource {
-  if (source && others.length === 0) return source;
-  throw new InputError({ message: `${path} does not hold exactly one scenario`, mend: "Name one scenario file." });
-}
-
 /** All of the scenario's variants, or the one that `--variant` names. */
 export function variantsOf({ name, variants }: ScenarioSource, only: string | undefined): readonly string[] {
   if (only === undefined) return variants;

@@ -1,8 +1,8 @@
 import { MINUTE_MS } from "@simsched/core/objects/duration";
 import type { ScenarioSource } from "@simsched/core/scenario/scenario";
 import { Command, Option } from "commander";
+import { commandLine, inputWords } from "../command-line.ts";
 import { exitCodeOf } from "../exit-code.ts";
-import { shellWord } from "../failure.ts";
 import { runInPool } from "../jobs/pool.ts";
 import { itemsOfShard, stampOf } from "../jobs/shard.ts";
 import { type Destinations, publish } from "../publish.ts";
@@ -12,11 +12,6 @@ import { duration, withExamples } from "./options.ts";
 
 interface ProveOptions extends BatchOptions {
   budget: number;
-}
-
-function inputWords({ file }: ScenarioSource, paths: readonly string[], { apply, namespace }: BatchOptions): string {
-  const flags = [...(apply ? ["--apply", ...apply] : []), ...(namespace ? ["--namespace", namespace] : [])];
-  return [...(file ? [file] : paths), ...flags].map(shellWord).join(" ");
 }
 
 async function prove(sources: ScenarioSource[], destinations: Destinations, options: ProveOptions, paths: string[]) {
@@ -29,7 +24,10 @@ async function prove(sources: ScenarioSource[], destinations: Destinations, opti
     locateFor: (position) => variants[position]!.locate,
   });
   const proofs = finished.map(({ result }) => result);
-  const inputs = finished.map(({ item }) => inputWords(variants[item]!.source, paths, options));
+  const inputs = finished.map(({ item }) => {
+    const { file } = variants[item]!.source;
+    return commandLine(inputWords(file ? [file] : paths, options));
+  });
   const extent = { interrupted, shard: stampOf(options.shard, scenarios) };
   process.exitCode = exitCodeOf(proofs, interrupted);
   await publish(destinations, proofRenderers(proofs, inputs, extent, options.verbose));

@@ -1,32 +1,30 @@
 import { locating } from "@simsched/core/scenario/locating";
 import { Command, Option } from "commander";
 import { ExitCode } from "../exit-code.ts";
-import { readScenarios } from "../input/read.ts";
+import { type ReadOptions, readScenarios } from "../input/read.ts";
 import { printJson, printText } from "../output.ts";
 import {
   applyOption,
   namespaceOption,
   type OutputFormat,
-  onlySource,
   outputOption,
   variantOption,
   variantsOf,
   wholeNumber,
   withExamples,
 } from "./options.ts";
+import { soleSource } from "./sole-source.ts";
 
-interface Options {
+interface SuggestOptions extends ReadOptions {
   output: OutputFormat;
   variant?: string;
   seeds: number;
-  apply?: string[];
-  namespace?: string;
 }
 
-async function answer(path: string, options: Options): Promise<void> {
+async function answer(path: string, options: SuggestOptions): Promise<void> {
   const { suggest } = await import("@simsched/core/analysis/suggest/suggest");
   const { suggestionsText } = await import("../reports/text/suggestions.ts");
-  const source = onlySource(await readScenarios([path], options), path);
+  const source = soleSource(await readScenarios([path], options), "suggest");
   const variant = variantsOf(source, options.variant)[0]!;
   const suggestions = await locating(source.resolve(variant).locate, () =>
     suggest(source, { variant, seeds: options.seeds }),

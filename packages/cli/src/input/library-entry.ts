@@ -1,8 +1,10 @@
 // The entry `@simsched/core/node`. It is built from here because the core has no file system, and so that a program
 // reads files exactly as the command line does.
+
 import { fileURLToPath } from "node:url";
 import { checked } from "@simsched/core/library/options";
 import { handleFor, readFields, type Scenario } from "@simsched/core/library/scenario";
+import { inputWords } from "../command-line.ts";
 import { soleSource } from "../commands/sole-source.ts";
 import { readScenarios } from "./read.ts";
 
@@ -14,6 +16,6 @@ export async function readScenario(
   const { apply, namespace } = checked(options, readFields);
   const file = typeof path === "string" ? path : fileURLToPath(path.href);
   const source = soleSource(await readScenarios([file], { apply, namespace }), "readScenario");
-  const words = [file, ...(apply ? ["--apply", ...apply] : []), ...(namespace ? ["--namespace", namespace] : [])];
+  const words = inputWords([file], { apply, namespace });
   return handleFor({ source, commandLineInput: words });
 }

@@ -1,8 +1,10 @@
 // Splits a job over machines: item 1 goes to shard 1, item 2 to shard 2, and so on round.
+
 import { createHash } from "node:crypto";
 import { InputError } from "@simsched/core/objects/input-error";
 import { listed } from "@simsched/core/objects/phrases";
 import { InvalidArgumentError } from "commander";
+import { VERSION } from "../version.ts";
 
 export interface Shard {
   /** From 1. */
@@ -18,6 +20,8 @@ export interface ShardStamp extends Shard {
 
 const MOST_SHARDS = 100_000;
 
+const hashOf = (text: string) => createHash("sha256").update(text).digest("hex").slice(0, 16);
+
 export function parseShard(text: string): Shard {
   const [index = 0, count = 0] = /^(\d+)\/(\d+)$/.exec(text)?.slice(1).map(Number) ?? [];
   if (index >= 1 && index <= count && count <= MOST_SHARDS) return { index, count };
@@ -30,9 +34,12 @@ export const itemsOfShard = <Item>(items: readonly Item[], shard: Shard | undefi
 /** Checkouts lie in different folders on different machines, so locations are no part of the work. */
 export function stampOf(shard: Shard | undefined, ...work: unknown[]): ShardStamp | undefined {
   if (!shard) return undefined;
-  const text = JSON.stringify(work, (key, value) => (key === "location" ? undefined : value));
-  return { ...shard, work: createHash("sha256").update(text).digest("hex").slice(0, 16) };
+  const text = JSON.stringify([VERSION, work], (key, value) => (key === "location" ? undefined : value));
+  return { ...shard, work: hashOf(text) };
 }
+
+/** A shard's JSON carries this, so that `merge` need not doubt each of its fields. */
+export const checksumOf = (kind: unknown, report: object): string => hashOf(JSON.stringify([kind, report]));
 
 /** The shards in order. A missing one would let its failures pass unseen, so it is an error. */
 export function wholeSet<Part extends { shard: ShardStamp }>(parts: readonly Part[]): Part[] {
@@ -40,7 +47,7 @@ export function wholeSet<Part extends { shard: ShardStamp }>(parts: readonly Par
   const refuse = (message: string) =>
     new InputError({ message, mend: "Give the JSON of every shard of one command, each once." });
   if (parts.some(({ shard }) => shard.count !== count || shard.work !== work)) {
-    throw refuse("these shards come from different inputs or flags");
+    throw refuse("these shards come from different inputs, flags or versions of simsched");
   }
   const given = new Set(parts.map(({ shard }) => shard.index));
   if (given.size < parts.length) throw refuse("a shard is given twice");

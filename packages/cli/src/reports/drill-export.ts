@@ -9,7 +9,7 @@ import { hashText } from "@simsched/core/objects/hash";
 import { nameOfRef } from "@simsched/core/objects/ref";
 import type { ScenarioSource } from "@simsched/core/scenario/scenario";
 import { Document } from "yaml";
-import { shellWord } from "../failure.ts";
+import { commandLine, inputWords } from "../command-line.ts";
 import type { ReadOptions } from "../input/read.ts";
 import { API_VERSION } from "../output.ts";
 import { safeText } from "../safe-text.ts";
@@ -47,10 +47,7 @@ function includesOf(folder: string, { source, rehearsal, paths }: Drilled): stri
 export async function exportFindings(folder: string, findings: readonly Finding[], drilled: Drilled): Promise<number> {
   const { source, rehearsal, finished, options } = drilled;
   const played = new Map(finished.map((outcome) => [nameOfTrial(rehearsal.plan, outcome.item), outcome]));
-  const flags = [
-    ...(options.namespace ? ["--namespace", options.namespace] : []),
-    ...(options.apply ? ["--apply", ...options.apply] : []),
-  ];
+
   for (const finding of findings) {
     const name = nameOf(finding);
     const file = join(folder, `${name}.yaml`);
@@ -65,7 +62,7 @@ export async function exportFindings(folder: string, findings: readonly Finding[
       },
       { aliasDuplicateObjects: false },
     );
-    const command = safeText(["simsched", "run", file, ...flags].map(shellWord).join(" "));
+    const command = safeText(`simsched run ${commandLine(inputWords([file], options))}`);
     document.commentBefore = ` Found by simsched drill. Add candidate fixes under \`variants\`, then:\n   ${command}`;
     await writeWhole(file, document.toString());
   }

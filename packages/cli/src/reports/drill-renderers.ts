@@ -1,11 +1,10 @@
-// Each format of a drill's result. `merge` uses them too, so they need nothing but the result.
 import type { DrillResult, Finding } from "@simsched/core/analysis/drill/result";
 import { groupBy } from "@simsched/core/objects/collections";
-import { jsonText, plainText } from "../output.ts";
+import { plainText } from "../output.ts";
 import type { Renderers } from "../publish.ts";
 import { drillMarkdown } from "./drill-markdown.ts";
 import { drillClosing, drillNotes } from "./drill-words.ts";
-import { type Extent, sheetRenderers } from "./renderers.ts";
+import { batchJson, type Extent, sheetRenderers } from "./renderers.ts";
 import type { Cell, Row, Sheet } from "./sheet.ts";
 import { drillText } from "./text/drill.ts";
 
@@ -40,7 +39,7 @@ export function drillRenderers(result: DrillResult, extent: Extent, verbose = fa
   const told = shard ? { ...result, stale: [] } : result;
   return {
     text: () => plainText(told, (safe) => drillText(safe, interrupted, verbose)),
-    json: () => jsonText("Drill", { ...result, interrupted: interrupted || undefined, shard }),
+    json: () => batchJson("Drill", result, extent),
     ...sheetRenderers(() => [drillSheet(told)], extent),
     markdown: () => drillMarkdown(told, interrupted),
     html: async () => (await import("./html/drill-page.ts")).drillPage(told, interrupted),

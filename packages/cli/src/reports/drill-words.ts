@@ -27,7 +27,7 @@ export function downtimeRange(findings: readonly Finding[]): string {
   return [...new Set([times[0]!, times.at(-1)!])].map(formatSeconds).join(" to ");
 }
 
-export const describeSignature = ({ workload, problem, on, recovers }: Signature): string =>
+const describeSignature = ({ workload, problem, on, recovers }: Signature): string =>
   `${workload}: ${problem}${recovers ? " that recovers" : ""} on ${on}`;
 
 export const triedPhrase = ({ tried, triedByKind }: DrillResult): string =>

@@ -10,7 +10,7 @@ const WORD_JOINER = "&#8288;";
 export const markdownText = (text: string): string =>
   safeText(text)
     .trim()
-    .replace(/[\\`*_[\]<>|~&#!$]|^[-+=]|(?<=^\d+)[.)]/g, "\\$&")
+    .replace(/[\\`*_[\]<>|~&#!$]|^[-+=:]|(?<=^\d+)[.)]/g, "\\$&")
     .replace(/[@#]|:(?=\/\/|[\w+-]+:)|www(?=\.)/gi, `$&${WORD_JOINER}`);
 
 /** Cells are Markdown already. */

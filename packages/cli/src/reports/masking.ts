@@ -1,4 +1,4 @@
-// Hides env values and the data of Secrets in what admission reports.
+// Hides env values, annotations and the data of Secrets in what admission reports.
 import type { AdmissionResult } from "@simsched/core/analysis/admit";
 import type { FieldPath } from "@simsched/core/objects/input-error";
 import { isMap } from "@simsched/core/objects/json";
@@ -11,16 +11,20 @@ const isSecret = (path: FieldPath, kind: string) =>
   path.at(-1) === "kubectl.kubernetes.io/last-applied-configuration" ||
   (kind === "Secret" && path.length === 2 && (path[0] === "data" || path[0] === "stringData"));
 
-export function masked(value: unknown, path: FieldPath, kind: string): unknown {
-  if (isSecret(path, kind)) return HIDDEN;
-  if (Array.isArray(value)) return value.map((item, index) => masked(item, [...path, index], kind));
+const isPrivateInDump = (path: FieldPath, kind: string) => isSecret(path, kind) || path.at(-2) === "annotations";
+
+export function masked(value: unknown, path: FieldPath, kind: string, isHidden = isSecret): unknown {
+  if (isHidden(path, kind)) return HIDDEN;
+  if (Array.isArray(value)) return value.map((item, index) => masked(item, [...path, index], kind, isHidden));
   if (!isMap(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, masked(item, [...path, key], kind)]));
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [key, masked(item, [...path, key], kind, isHidden)]),
+  );
 }
 
 export function maskedResult(result: AdmissionResult): AdmissionResult {
   const { object, changes, pod } = result;
-  const hide = (value: unknown, path: FieldPath) => value && masked(value, path, object.kind);
+  const hide = (value: unknown, path: FieldPath) => value && masked(value, path, object.kind, isPrivateInDump);
   return {
     ...result,
     object: hide(object, []) as KubeObject,

@@ -1,9 +1,11 @@
+import type { DecisiveChoice } from "@simsched/core/analysis/prove/counterexample";
 import { type ExpectationProof, type ProofResult, proofStatus } from "@simsched/core/analysis/prove/prove";
 import type { ChoiceKind } from "@simsched/core/engine/chooser";
 import { noticeNotes } from "./run-sheet.ts";
 import type { Cell, Sheet } from "./sheet.ts";
+import { formatSeconds } from "./text/time.ts";
 
-export const WHAT_VARIES: Record<ChoiceKind, string> = {
+const WHAT_VARIES: Record<ChoiceKind, string> = {
   race: "which component acts first",
   retry: "when a retry fires",
   node: "ties between nodes",
@@ -13,6 +15,12 @@ export const WHAT_VARIES: Record<ChoiceKind, string> = {
   expander: "ties between node groups",
   tie: "other arbitrary orders",
 };
+
+export function describeChoice({ at, kind, subject, chosen, instead }: DecisiveChoice): string {
+  const when = `At ${formatSeconds(at)}`;
+  if (kind === "race") return `${when}, ${chosen} acted next; had ${instead} gone first, it would have held.`;
+  return `${when}, chance (${WHAT_VARIES[kind]}) gave ${chosen} for ${subject}; with ${instead} it would have held.`;
+}
 
 export function scopeOf(proofs: readonly ProofResult[]): string[] {
   const varied = [...new Set(proofs.flatMap((proof) => proof.varied))].map((kind) => WHAT_VARIES[kind]);

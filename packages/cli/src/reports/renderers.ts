@@ -2,7 +2,7 @@
 
 import type { ProofResult } from "@simsched/core/analysis/prove/prove";
 import { groupBy } from "@simsched/core/objects/collections";
-import type { ShardStamp } from "../jobs/shard.ts";
+import { checksumOf, type ShardStamp } from "../jobs/shard.ts";
 import { jsonText, plainText } from "../output.ts";
 import type { Renderers } from "../publish.ts";
 import { githubAnnotations } from "./github.ts";
@@ -21,19 +21,19 @@ export interface Extent {
   shard?: ShardStamp;
 }
 
-export const sheetRenderers = (sheets: () => Sheet[], { interrupted }: Extent): Renderers => ({
+export const sheetRenderers = (sheets: () => Sheet[], { interrupted }: Extent) => ({
   junit: () => junitReport(sheets(), interrupted),
   markdown: () => markdownReport(sheets(), interrupted),
   github: () => githubAnnotations(sheets()),
 });
 
-const runsJson = (kind: string, runs: readonly { ok: boolean }[], { interrupted, shard }: Extent) =>
-  jsonText(kind, {
-    ok: !interrupted && runs.every(({ ok }) => ok),
-    interrupted: interrupted || undefined,
-    shard,
-    runs,
-  });
+export function batchJson(kind: string, result: object, { interrupted, shard }: Extent): string {
+  const report = { ...result, interrupted: interrupted || undefined, shard };
+  return jsonText(kind, { ...report, checksum: shard && checksumOf(kind, report) });
+}
+
+const runsJson = (kind: string, runs: readonly { ok: boolean }[], extent: Extent) =>
+  batchJson(kind, { ok: !extent.interrupted && runs.every(({ ok }) => ok), runs }, extent);
 
 export const runRenderers = (
   reports: readonly ScenarioReport[],

@@ -1,6 +1,7 @@
 import { countOf } from "@simsched/core/objects/collections";
+import { judgeNothingStuck, NOTHING_STUCK } from "@simsched/core/simulation/nothing-stuck";
 import type { ExpectationResult, RunResult } from "@simsched/core/simulation/result";
-import { statusOf, worstStatus } from "@simsched/core/simulation/verdicts";
+import { type Doubts, statusOf, worstStatus } from "@simsched/core/simulation/verdicts";
 import type { ScenarioReport } from "./run-report.ts";
 import type { Cell, Sheet } from "./sheet.ts";
 import { formatSeconds } from "./text/time.ts";
@@ -26,21 +27,20 @@ function expectationCell(runs: readonly RunResult[], position: number): Cell {
   return { name, verdict: verdict + share(alike, runs.length), status, isMet: verdict === "held", detail, location };
 }
 
-/** What a scenario with no expectations is held to. */
 function nothingStuckCell(runs: readonly RunResult[]): Cell {
-  const name = "nothing-newly-stuck";
-  const failed = runs.filter(({ ok }) => !ok);
-  if (failed.length === 0) return { name, verdict: "held", status: "ok", isMet: true, detail: "" };
-  const { waits, loop } = failed[0]!;
-  const added = waits.filter(({ inInput }) => !inInput);
-  const faults = loop ? [`${loop.writer} loops`] : added.map(({ workload, summary }) => `${workload}: ${summary}`);
+  const status = worstStatus(runs);
+  const telling = runs.filter((run) => run.status === status);
+  const worst = telling[0]!;
+  const { verdict, detail } = judgeNothingStuck(worst);
+  if (status === "ok") return { name: NOTHING_STUCK, verdict, status, isMet: true, detail: "" };
+  const fields = worst.waits.flatMap((wait) => (wait.inInput ? [] : wait.fields));
   return {
-    name,
-    verdict: `violated${share(failed.length, runs.length)}`,
-    status: "failed",
+    name: NOTHING_STUCK,
+    verdict: verdict + share(telling.length, runs.length),
+    status,
     isMet: false,
-    detail: faults.join(" ") + seedOf(failed[0]!, runs),
-    location: added.flatMap(({ fields }) => fields).find(({ location }) => location)?.location,
+    detail: detail + seedOf(worst, runs),
+    location: fields.find(({ location }) => location)?.location,
   };
 }
 
@@ -59,7 +59,7 @@ function rangeOf(runs: readonly RunResult[], [, key, format]: Figure): string {
   return [...new Set([format(amounts[0]!), format(amounts.at(-1)!)])].join("..");
 }
 
-export const noticeNotes = (results: readonly Pick<RunResult, "unmodelled" | "notices">[]): string[] => [
+export const noticeNotes = (results: readonly Doubts[]): string[] => [
   ...new Set(
     results.flatMap(({ unmodelled, notices }) => [
       ...unmodelled.map(

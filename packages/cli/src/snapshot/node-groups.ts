@@ -1,30 +1,17 @@
 // The pools that cloud providers' labels show. Their limits are in no Kubernetes object, so the user confirms them.
+
 import { entryOf } from "@simsched/core/objects/collections";
 import { compareText } from "@simsched/core/objects/json";
 import type { Labels } from "@simsched/core/objects/shapes/meta";
+import { PROVIDER_POOL_LABELS } from "@simsched/core/objects/well-known";
 import type { InferredGroup } from "@simsched/core/scenario/manifests/snapshot";
 import type { Naming } from "./pseudonyms.ts";
-
-/** A node belongs to the first of these that it has. */
-const POOL_LABELS = [
-  "cloud.google.com/gke-nodepool",
-  "eks.amazonaws.com/nodegroup",
-  "alpha.eksctl.io/nodegroup-name",
-  "kubernetes.azure.com/agentpool",
-  "agentpool",
-  "kops.k8s.io/instancegroup",
-  "doks.digitalocean.com/node-pool",
-  "lke.linode.com/pool-id",
-  "k8s.scaleway.com/pool-name",
-  "hcloud/node-group",
-  "worker.gardener.cloud/pool",
-];
 
 export function inferNodeGroups(labelsOfNodes: readonly Labels[], naming: Naming): InferredGroup[] {
   const groups = new Map<string, InferredGroup>();
   const names = new Set<string>();
   for (const labels of labelsOfNodes) {
-    const label = POOL_LABELS.find((candidate) => labels[candidate]);
+    const label = PROVIDER_POOL_LABELS.find((candidate) => labels[candidate]);
     if (!label) continue;
     const [key, value] = [naming.key(label), naming.name(labels[label]!)];
     entryOf(groups, `${key}=${value}`, () => {

@@ -2,7 +2,8 @@ import { sumOf } from "@simsched/core/objects/collections";
 import { counted, listed } from "@simsched/core/objects/phrases";
 import { formatSelector } from "@simsched/core/objects/selector-text";
 import { noticesOnGaps, type SnapshotFacts } from "@simsched/core/scenario/manifests/snapshot";
-import { shellWord } from "../failure.ts";
+import { shellWord } from "../command-line.ts";
+import { joined } from "../reports/text/layout.ts";
 
 export interface SnapshotSummary extends SnapshotFacts {
   file: string;
@@ -41,5 +42,5 @@ export function renderSummary({ file, context, counts, anonymized, gaps, nodeGro
       : [],
     [`Next: simsched run ${shellWord(file)}, or simsched init ${shellWord(file)}`],
   ];
-  return paragraphs.filter((lines) => lines.length > 0).flatMap((lines, index) => (index > 0 ? ["", ...lines] : lines));
+  return joined(paragraphs);
 }

@@ -1,4 +1,5 @@
 // What a run says about its own reliability.
+import { compareText } from "../objects/json.ts";
 import type { Ref } from "../objects/ref.ts";
 import { Table } from "./table.ts";
 import type { World } from "./world.ts";
@@ -30,3 +31,9 @@ export function giveNotice(world: World, notice: Notice): void {
 }
 
 export const noticesOf = (world: World): Notice[] => notices.rows(world).map(([, notice]) => notice);
+
+/** Of many runs: one for each id, and the same one in whatever order they came. */
+export function distinctNotices<Entry extends Pick<Notice, "id" | "message">>(entries: readonly Entry[]): Entry[] {
+  const sorted = entries.toSorted((a, b) => compareText(a.id, b.id) || compareText(a.message, b.message));
+  return sorted.filter(({ id }, position) => id !== sorted[position - 1]?.id);
+}

@@ -100,6 +100,21 @@ describe("available", () => {
     expect(await judge({ ...all, from: "0s", until: "59s" }, recreated)).toMatch(/^held/);
   });
 
+  test("sees that a new node has no room for its daemon", async () => {
+    const tiny = {
+      apiVersion: "v1",
+      kind: "Node",
+      metadata: { name: "tiny" },
+      status: { allocatable: { cpu: 1, memory: "1Mi", pods: 9 } },
+    };
+    const scenario = {
+      workloads: [{ name: "agent", kind: "DaemonSet", memory: "1Gi" }],
+      timeline: [{ at: "1m", apply: [tiny] }],
+    };
+    const verdict = await judge({ available: { target: "daemonset/agent", atLeast: "100%" } }, scenario);
+    expect(verdict).toMatch(/^violated: .* had 2 Ready at .*, and needs 3/);
+  });
+
   test("under `all`, gives a new workload time to start, but it must start", async () => {
     const check = { available: { target: "all", atLeast: 1 } };
     expect(await judge(check, { workloads: [web()] })).toMatch(/^held/);
@@ -317,4 +332,26 @@ describe("an event that must never occur", () => {
   test("may not be misspelt", async () => {
     await expect(judge(never("FailedSchedulling"))).rejects.toThrow(/no event has the reason/);
   });
+});
+
+test("a target that is no pod or workload is an input error, except for events", async () => {
+  const scenario = { timeline: [{ at: "1m", drain: "node/worker-1" }] };
+  await expect(judge({ evictions: { target: "node/worker-1", atMost: 0 } }, scenario)).rejects.toThrow(
+    /matches the target/,
+  );
+  expect(await judge({ event: { target: "node/worker-1" } }, scenario)).toMatch(/^held/);
+});
+
+test("a window that closes before the first timeline entry opens at 0", async () => {
+  const scenario = { workloads: [web({ memory: "9Gi" })], timeline: [restart] };
+  expect(await judge({ until: "30s", event: { reason: "FailedScheduling", atMost: 0 } }, scenario)).toMatch(
+    /^violated/,
+  );
+});
+
+test("a CronJob that was never due has not been shown to be scheduled", async () => {
+  const workloads = [{ name: "yearly", kind: "CronJob", cpu: 9, spec: { schedule: "0 0 1 6 *" } }];
+  expect(await judge({ scheduled: { target: "cronjob/yearly", within: "1m" } }, { workloads })).toMatch(
+    /^inconclusive/,
+  );
 });

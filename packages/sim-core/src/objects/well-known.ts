@@ -25,6 +25,21 @@ export const SELECTED_NODE_ANNOTATION = "volume.kubernetes.io/selected-node";
 /** A claim is bound once it has this and a `volumeName`. */
 export const BIND_COMPLETED_ANNOTATION = "pv.kubernetes.io/bind-completed";
 
+/** How cloud providers name a node's pool. A node belongs to the first of these that it has. */
+export const PROVIDER_POOL_LABELS = [
+  "cloud.google.com/gke-nodepool",
+  "eks.amazonaws.com/nodegroup",
+  "alpha.eksctl.io/nodegroup-name",
+  "kubernetes.azure.com/agentpool",
+  "agentpool",
+  "kops.k8s.io/instancegroup",
+  "doks.digitalocean.com/node-pool",
+  "lke.linode.com/pool-id",
+  "k8s.scaleway.com/pool-name",
+  "hcloud/node-group",
+  "worker.gardener.cloud/pool",
+];
+
 /** On a node: the autoscaled group that it belongs to. */
 export const NODE_GROUP_ANNOTATION = "simsched/node-group";
 /** On a node: what it costs to keep for an hour. */

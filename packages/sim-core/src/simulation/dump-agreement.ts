@@ -1,4 +1,5 @@
 // A dump says why each Pending pod is Pending. Where we find otherwise, something is missing from the input or from us.
+
 import type { Component } from "../engine/component.ts";
 import { messageOf } from "../engine/event-log.ts";
 import { giveNotice } from "../engine/notices.ts";
@@ -9,16 +10,15 @@ import { isUnschedulable } from "../objects/pod-state.ts";
 import { refOf } from "../objects/ref.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
 import { isPod } from "../objects/workload.ts";
+import { reasonsIn } from "../scheduler/failure.ts";
 
 const compared = new Table<true>("compared-with-dump", { fingerprint: false });
 
-/** The reasons in a FailedScheduling message, without their counts and without the parts that vary by release. */
-function reasonsIn(message: string): string[] {
-  const [, list = message] =
-    /^0\/\d+ nodes are available: (.*?)\.(?: (?:no new claims|preemption:).*)?$/s.exec(message) ?? [];
-  const reasons = list
-    .split(/, (?=\d+ )/)
-    .map((reason) => reason.replace(/^\d+ /, "").replace(/ taint(?:\(s\)| \{.*\})$/, " taint"));
+/** Without their order, and without the parts that vary by release. */
+function comparableReasons(message: string): string[] {
+  const reasons = (reasonsIn(message) ?? [message]).map((reason) =>
+    reason.replace(/ taint(?:\(s\)| \{.*\})$/, " taint"),
+  );
   return [...new Set(reasons)].sort();
 }
 
@@ -32,8 +32,8 @@ export function dumpAgreement(existing: readonly KubeObject[]): Component[] {
       const theirs = reason === "Scheduled" || reason === "FailedScheduling" ? recorded.get(object) : undefined;
       if (theirs === undefined || compared.get(world, object)) return;
       compared.set(world, object, true);
-      const expected = reasonsIn(theirs);
-      const found = reason === "Scheduled" ? undefined : reasonsIn(messageOf(event));
+      const expected = comparableReasons(theirs);
+      const found = reason === "Scheduled" ? undefined : comparableReasons(messageOf(event));
       if (deepEqual(found, expected)) return;
       const ours = found ? `finds "${found.join(", ")}"` : "finds a node for it";
       giveNotice(world, {

@@ -1,8 +1,6 @@
 // A finished run as plain data: one entry of a report's `runs`. Times are seconds.
 import { costSoFar } from "../autoscaling/cost.ts";
-import { messageOf } from "../engine/event-log.ts";
-import type { Notice } from "../engine/notices.ts";
-import type { World } from "../engine/world.ts";
+import { type LoggedEvent, messageOf } from "../engine/event-log.ts";
 import type { Verdict } from "../expectations/check.ts";
 import { SECOND_MS } from "../objects/duration.ts";
 import type { SourceLocation } from "../objects/input-error.ts";
@@ -11,7 +9,7 @@ import { NODE_GROUP_ANNOTATION } from "../objects/well-known.ts";
 import type { EndingKind } from "./ending.ts";
 import { harmSoFar } from "./harm.ts";
 import type { Simulation } from "./simulation.ts";
-import { type Declared, declaredFor, type Status, statusOf } from "./verdicts.ts";
+import { type Declared, type Doubts, declaredFor, doubtsOf, type Status, statusOf } from "./verdicts.ts";
 import { type Wait, waitOf } from "./waits.ts";
 import { summarizeWorkloads, type WorkloadSummary } from "./workload-summary.ts";
 
@@ -31,7 +29,7 @@ export interface RunEvent {
   message: string;
 }
 
-export interface RunResult {
+export interface RunResult extends Doubts {
   scenario: string;
   variant: string;
   seed: number;
@@ -56,9 +54,6 @@ export interface RunResult {
   workloads: Record<Ref, WorkloadSummary>;
   nodes: { name: string; group: string | null }[];
   events: RunEvent[];
-  unmodelled: { id: string; message: string; object?: Ref; assumed: boolean }[];
-  /** Assumptions, races and warnings. */
-  notices: Notice[];
 }
 
 export interface ResultOptions {
@@ -68,8 +63,9 @@ export interface ResultOptions {
 
 export const secondsOf = (spanMs: number): number => spanMs / SECOND_MS;
 
-function eventsOf({ log }: World): RunEvent[] {
-  return log.all().flatMap((event) => {
+/** Kubernetes' own, without simsched's notes. */
+export function runEventsOf(events: readonly LoggedEvent[]): RunEvent[] {
+  return events.flatMap((event) => {
     const { atMs, type, reason, object } = event;
     return type === "Note" ? [] : { at: secondsOf(atMs), type, reason, object, message: messageOf(event) };
   });
@@ -79,7 +75,7 @@ export function resultOf(simulation: Simulation, { events = true }: ResultOption
   const { world, prepared } = simulation;
   const { scenario } = prepared;
   const { kind, blockers, loop } = simulation.ending();
-  const notices = simulation.notices();
+
   const expectations = simulation.judgements().map(({ verdict, detail }, index) => {
     const { name, location } = scenario.expect[index]!;
     return { name, verdict, detail, declared: declaredFor(scenario, name), location };
@@ -114,10 +110,7 @@ export function resultOf(simulation: Simulation, { events = true }: ResultOption
     nodes: world.store
       .list("Node")
       .map(({ metadata }) => ({ name: metadata.name, group: metadata.annotations?.[NODE_GROUP_ANNOTATION] ?? null })),
-    events: events ? eventsOf(world) : [],
-    unmodelled: notices
-      .filter((notice) => notice.kind === "unmodelled")
-      .map(({ id, message, object }) => ({ id, message, object, assumed: scenario.assume.includes(id) })),
-    notices: notices.filter((notice) => notice.kind !== "unmodelled"),
+    events: events ? runEventsOf(world.log.all()) : [],
+    ...doubtsOf(scenario, simulation.notices()),
   };
 }

@@ -112,6 +112,13 @@ describe("a loop that takes no time ends the run and names its writer", () => {
   });
 });
 
+test("with no `until`, an entry on the second day is played", async () => {
+  const timeline = [{ at: "30h", scale: { target: "deployment/web", replicas: 0 } }];
+  const up = { name: "up", from: "1m", available: { target: "deployment/web", atLeast: 1 } };
+  const { ending, expectations } = await resultOf({ workloads: [web()], timeline, expect: [up] });
+  expect([ending, expectations[0].verdict]).toEqual(["settled", "violated"]);
+});
+
 describe("with no expectations", () => {
   const pending = (message) => ({
     ...pod("giant", { memory: "9Gi" }),
@@ -207,4 +214,69 @@ test("a cordon is given once as the reason for a wait", async () => {
     timeline,
   });
   expect(waits[0].details).toEqual([["worker", "cordoned"]]);
+});
+
+test("a DaemonSet's pod is explained by its own node alone", async () => {
+  const workloads = [
+    web({ replicas: 1, cpu: 4, runningOn: ["worker-1"] }),
+    { name: "agent", kind: "DaemonSet", cpu: 1 },
+  ];
+  expect((await resultOf({ workloads })).waits).toMatchObject([
+    {
+      summary: "The pod can run only on worker-1, and needs 1 free cpu.",
+      details: [["worker-1", "needs 1 cpu, 0 free, 1 short"]],
+    },
+  ]);
+});
+
+describe("harm to an input that was well is not put down to the input", () => {
+  const workloads = [web({ runningOn: ["worker-1", "worker-1"] })];
+
+  test("when a recommendation strands a pod", async () => {
+    const vpa = {
+      apiVersion: "autoscaling.k8s.io/v1",
+      kind: "VerticalPodAutoscaler",
+      metadata: { name: "web" },
+      spec: { targetRef: { apiVersion: "apps/v1", kind: "Deployment", name: "web" } },
+      status: {
+        recommendation: {
+          containerRecommendations: [
+            { containerName: "web", target: { memory: "9Gi" }, lowerBound: { memory: "8Gi" } },
+          ],
+        },
+      },
+    };
+    expect(await resultOf({ workloads, objects: [vpa] })).toMatchObject({ ending: "stuck", ok: false });
+  });
+
+  test("when a new descheduler policy loops", async () => {
+    const policy = {
+      apiVersion: "descheduler/v1alpha2",
+      kind: "DeschedulerPolicy",
+      profiles: [
+        {
+          name: "even",
+          pluginConfig: [{ name: "RemoveDuplicates" }],
+          plugins: { balance: { enabled: ["RemoveDuplicates"] } },
+        },
+      ],
+    };
+    const full = web({ name: "hog", replicas: 1, cpu: 4, runningOn: ["worker-2"] });
+    const result = await resultOf({ workloads: [...workloads, full], objects: [policy], until: "10m" });
+    expect(result).toMatchObject({ ending: "looping", ok: false });
+  });
+});
+
+test("a pod that is written as Running, with no conditions, is Ready", async () => {
+  const sketch = {
+    apiVersion: "v1",
+    kind: "Pod",
+    metadata: { name: "old" },
+    spec: { nodeName: "worker-1", containers: [{ name: "old", image: "old" }] },
+    status: { phase: "Running", startTime: "2025-01-01T00:00:00Z" },
+  };
+  expect(await resultOf({ objects: [sketch] })).toMatchObject({
+    ending: "settled",
+    workloads: { "Pod/default/old": { ready: 1 } },
+  });
 });

@@ -10,9 +10,9 @@ import { type Ending, endingOf, runawayEnding } from "./ending.ts";
 import type { Prepared } from "./prepare.ts";
 import { type ResultOptions, type RunResult, resultOf } from "./result.ts";
 import { isCheckDue, isRunaway } from "./runaway.ts";
-import { unassumed, withDoubts } from "./verdicts.ts";
+import { doubtsOf, unassumed, withDoubts } from "./verdicts.ts";
 
-const DEFAULT_LIMIT_MS = 24 * HOUR_MS;
+const DAY_MS = 24 * HOUR_MS;
 const MOST_EVENTS = 5_000_000;
 
 export class Simulation {
@@ -43,9 +43,15 @@ export class Simulation {
     return new Fingerprinter().of(this.world);
   }
 
-  /** When the run is cut off. */
+  /** When the run is cut off: at its `until`, or else at the end of the day of its last timeline entry. */
   get limitMs(): number {
-    return this.prepared.scenario.untilMs ?? DEFAULT_LIMIT_MS;
+    const { untilMs, timeline } = this.prepared.scenario;
+    return untilMs ?? (Math.floor((timeline.at(-1)?.atMs ?? 0) / DAY_MS) + 1) * DAY_MS;
+  }
+
+  /** A loop that takes no time has stopped the clock for good. */
+  get ranAway(): boolean {
+    return this.#ranAway;
   }
 
   /** Moves the clock on until there is a step to take. False when there is none by that time. */
@@ -86,7 +92,7 @@ export class Simulation {
     return this;
   }
 
-  /** To the scenario's `until`; without one, for as long as anything is left to do, within the default limit. */
+  /** To the scenario's `until`; without one, for as long as anything is left to do, within `limitMs`. */
   run(): this {
     while (this.step());
     const isCutOff = this.prepared.scenario.untilMs !== undefined || this.world.timers.next() !== undefined;
@@ -107,7 +113,7 @@ export class Simulation {
   /** One for each of the scenario's expectations, in their order. */
   judgements(): Judgement[] {
     const { followers, scenario } = this.prepared;
-    const unmodelled = unassumed(this.notices(), scenario);
+    const unmodelled = unassumed(doubtsOf(scenario, this.notices()));
     return followers.map((follower) =>
       withDoubts(follower.judge(this.world, this.ending()), unmodelled, this.#ranAway),
     );

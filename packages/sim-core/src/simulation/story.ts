@@ -10,7 +10,7 @@ import { changeIn } from "./chronicle.ts";
 import { secondsOf } from "./result.ts";
 
 /** From the most to the least worth telling. */
-export const BEAT_KINDS = ["action", "warning", "change", "recovery", "placement"] as const;
+const BEAT_KINDS = ["action", "warning", "change", "recovery", "placement"] as const;
 
 export interface Beat {
   at: number;
@@ -103,4 +103,11 @@ export function storyOf(world: World, firstEntryAtMs: number | undefined): Beat[
     kind: thread.kind,
     text: tell(thread),
   }));
+}
+
+/** That many of its beats, those most worth telling, in their order. */
+export function abridged(story: readonly Beat[], most: number): Beat[] {
+  const worthiest = story.toSorted((a, b) => BEAT_KINDS.indexOf(a.kind) - BEAT_KINDS.indexOf(b.kind));
+  const kept = new Set(worthiest.slice(0, most));
+  return story.filter((beat) => kept.has(beat));
 }

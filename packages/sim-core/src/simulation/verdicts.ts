@@ -1,7 +1,9 @@
 // From judgements to the answer: is this run as its scenario declares?
+
 import type { Notice } from "../engine/notices.ts";
 import type { Judgement, Verdict } from "../expectations/check.ts";
 import { listed } from "../objects/phrases.ts";
+import type { Ref } from "../objects/ref.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 
 /** What the scenario declares for an expectation: `violates` lists it, `sometimesViolates` does, or neither. */
@@ -26,8 +28,22 @@ export function statusOf(outcomes: readonly { verdict: Verdict; declared: Declar
 export const worstStatus = (results: readonly { status: Status }[]): Status =>
   (["failed", "inconclusive"] as const).find((status) => results.some((result) => result.status === status)) ?? "ok";
 
-export const unassumed = (notices: readonly Notice[], { assume }: Scenario): Notice[] =>
-  notices.filter(({ kind, id }) => kind === "unmodelled" && !assume.includes(id));
+/** What runs say of their own reliability. */
+export interface Doubts {
+  unmodelled: { id: string; message: string; object?: Ref; assumed: boolean }[];
+  /** Assumptions, races and warnings. */
+  notices: Notice[];
+}
+
+export const doubtsOf = ({ assume }: Scenario, notices: readonly Notice[]): Doubts => ({
+  unmodelled: notices
+    .filter(({ kind }) => kind === "unmodelled")
+    .map(({ id, message, object }) => ({ id, message, object, assumed: assume.includes(id) })),
+  notices: notices.filter(({ kind }) => kind !== "unmodelled"),
+});
+
+export const unassumed = ({ unmodelled }: Pick<Doubts, "unmodelled">): Doubts["unmodelled"] =>
+  unmodelled.filter(({ assumed }) => !assumed);
 
 /** Nothing passes while a part of the cluster was left out, or when a loop stopped the clock. */
 export function withDoubts(judgement: Judgement, unmodelled: readonly { id: string }[], ranAway: boolean): Judgement {

@@ -1,8 +1,10 @@
 // One file that needs nothing else. The verdicts are plain HTML, so they show even where scripts are not allowed.
+
 import { createHash } from "node:crypto";
 import { gzipSync } from "node:zlib";
 import { script, style } from "simsched:page";
 import type { RunResult } from "@simsched/core/simulation/result";
+import { unassumed } from "@simsched/core/simulation/verdicts";
 import { renderToString } from "preact-render-to-string";
 import { safeData } from "../../safe-text.ts";
 import { VERSION } from "../../version.ts";
@@ -15,7 +17,7 @@ export function htmlDocument(
   content: Omit<PageData, "version" | "unmodelled">,
   results: readonly Pick<RunResult, "unmodelled">[],
 ): string {
-  const doubts = results.flatMap(({ unmodelled }) => unmodelled.filter(({ assumed }) => !assumed));
+  const doubts = results.flatMap(unassumed);
   const data = safeData({ ...content, version: VERSION, unmodelled: [...new Set(doubts.map(({ id }) => id))] });
   const policy = [
     "default-src 'none'",

@@ -2,19 +2,13 @@ import type { DistinctEnding } from "@simsched/core/analysis/prove/endings";
 import type { ExpectationProof, ProofResult } from "@simsched/core/analysis/prove/prove";
 import { groupBy } from "@simsched/core/objects/collections";
 import { counted, listed } from "@simsched/core/objects/phrases";
-import { proofSheet, WHAT_VARIES } from "../proof-sheet.ts";
-import { formatSeconds } from "../text/time.ts";
+import { describeChoice, proofSheet } from "../proof-sheet.ts";
 import { batchPage } from "./batch-page.ts";
 import type { Outcome } from "./page-data.ts";
 
 const MOST_ENDINGS = 10;
 
-function choiceFact({ name, choice }: ExpectationProof): string[][] {
-  if (!choice) return [];
-  const { at, kind, subject, chosen, instead } = choice;
-  const what = `${WHAT_VARIES[kind]}${subject && `, for ${subject}`}`;
-  return [[name, `Decided at ${formatSeconds(at)} by ${what}: violated with ${chosen}, held with ${instead}.`]];
-}
+const choiceFact = ({ name, choice }: ExpectationProof): string[][] => (choice ? [[name, describeChoice(choice)]] : []);
 
 function endingFact({ ending, violated, workloads, replay }: DistinctEnding): string[] {
   const short = Object.entries(workloads)

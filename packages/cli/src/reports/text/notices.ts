@@ -1,13 +1,11 @@
 // Can I believe this? What was left out, assumed or found odd.
-import type { RunResult } from "@simsched/core/simulation/result";
+import type { Doubts } from "@simsched/core/simulation/verdicts";
 import { columns } from "./layout.ts";
 import { dim, yellow } from "./style.ts";
 
-type Noticing = Pick<RunResult, "unmodelled" | "notices">;
-
 const MOST_OF_A_KIND = 5;
 
-export function noticeLines(results: readonly Noticing[], verbose: boolean): string[] {
+export function noticeLines(results: readonly Doubts[], verbose: boolean): string[] {
   const distinct = <Entry extends { id: string }>(entries: Entry[]) => [
     ...new Map(entries.map((entry) => [entry.id, entry])).values(),
   ];

@@ -1,15 +1,13 @@
-import type { DecisiveChoice } from "@simsched/core/analysis/prove/counterexample";
 import type { DistinctEnding } from "@simsched/core/analysis/prove/endings";
 import type { ExpectationProof, ProofResult } from "@simsched/core/analysis/prove/prove";
 import { groupBy } from "@simsched/core/objects/collections";
 import { counted, listed } from "@simsched/core/objects/phrases";
-import { shellWord } from "../../failure.ts";
-import { proofCell, proofSheet, scopeOf, WHAT_VARIES } from "../proof-sheet.ts";
+import { shellWord } from "../../command-line.ts";
+import { describeChoice, proofCell, proofSheet, scopeOf } from "../proof-sheet.ts";
 import { closingLine } from "./closing.ts";
 import { columns, joined, paragraph } from "./layout.ts";
 import { noticeLines } from "./notices.ts";
 import { bold, dim, yellow } from "./style.ts";
-import { formatSeconds } from "./time.ts";
 import { verdictTable, verdictWord } from "./verdict-table.ts";
 
 interface ProofView extends ProofResult {
@@ -18,12 +16,6 @@ interface ProofView extends ProofResult {
 }
 
 const MOST_ENDINGS_SHOWN = 5;
-
-function describeChoice({ at, kind, subject, chosen, instead }: DecisiveChoice): string {
-  const when = `At ${formatSeconds(at)}`;
-  if (kind === "race") return `${when}, ${chosen} acted next; had ${instead} gone first, it would have held.`;
-  return `${when}, chance (${WHAT_VARIES[kind]}) gave ${chosen} for ${subject}; with ${instead} it would have held.`;
-}
 
 function verdictRows(proof: ExpectationProof, runCommand: string): string[][] {
   const { name, verdict, replay, always, choice, declared } = proof;

@@ -1,7 +1,7 @@
 // The story of a scenario in a screenful.
 import { counted } from "@simsched/core/objects/phrases";
 import type { RunResult } from "@simsched/core/simulation/result";
-import { BEAT_KINDS, type Beat } from "@simsched/core/simulation/story";
+import { abridged, type Beat } from "@simsched/core/simulation/story";
 import { statusOf } from "@simsched/core/simulation/verdicts";
 import type { ScenarioReport, VariantReport } from "../run-report.ts";
 import { detailOf, runSheet } from "../run-sheet.ts";
@@ -17,11 +17,10 @@ const MOST_BEATS = 12;
 const MOST_WAITING_WORKLOADS = 4;
 
 function storyLines(story: readonly Beat[], verbose: boolean): string[] {
-  const worthiest = story.toSorted((a, b) => BEAT_KINDS.indexOf(a.kind) - BEAT_KINDS.indexOf(b.kind));
-  const told = new Set(verbose ? story : worthiest.slice(0, MOST_BEATS));
+  const told = verbose ? story : abridged(story, MOST_BEATS);
   const paint = ({ kind, text }: Beat) => (kind === "action" ? bold(text) : kind === "warning" ? yellow(text) : text);
-  const rows = story.filter((beat) => told.has(beat)).map((beat) => [dim(formatSeconds(beat.at)), paint(beat)]);
-  const untold = story.length - told.size;
+  const rows = told.map((beat) => [dim(formatSeconds(beat.at)), paint(beat)]);
+  const untold = story.length - told.length;
   return columns(untold > 0 ? [...rows, ["", dim(`and ${untold} more; --verbose tells all`)]] : rows, 2);
 }
 

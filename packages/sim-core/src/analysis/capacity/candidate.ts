@@ -1,4 +1,5 @@
 // Plays the cluster at one count, and says whether that works.
+
 import type { Blocker } from "../../engine/blocker.ts";
 import { seededChooser } from "../../engine/chooser.ts";
 import type { World } from "../../engine/world.ts";
@@ -9,6 +10,7 @@ import type { Node } from "../../objects/shapes/node.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import { isPod } from "../../objects/workload.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
+import { reasonsIn } from "../../scheduler/failure.ts";
 import { type Extensions, prepare } from "../../simulation/prepare.ts";
 import { Simulation } from "../../simulation/simulation.ts";
 import { waitOf } from "../../simulation/waits.ts";
@@ -22,7 +24,7 @@ import type { Limit, Loss } from "./result.ts";
 export interface Candidate {
   /** At rest, after the timeline. */
   stage: Stage;
-  /** The first expectation that does not hold, or a pod that was lost on the way. */
+  /** The first expectation that does not hold, or else what went wrong that no blocker tells of. */
   unmet?: Limit;
 }
 
@@ -38,8 +40,9 @@ const NOT_MEANT_FOR_IT = /untolerated taint|node affinity\/selector|were unsched
 
 export const isScripted = ({ timeline, expect }: Scenario): boolean => timeline.length > 0 || expect.length > 0;
 
-/** Nothing waits for such a pod, so no blocker tells of it. */
-function preemptedForGood({ world, prepared: { existing, scenario } }: Simulation): Limit | undefined {
+/** Nothing waits in a run whose clock has stopped, nor for a bare pod that is preempted. */
+function silentFault({ world, ranAway, prepared: { existing, scenario } }: Simulation): Limit | undefined {
+  if (ranAway) return { reason: "a loop that takes no time stops the run; `simsched run` tells why", waits: [] };
   const bare = new Set([...existing, ...scenario.created].filter((pod) => isPod(pod) && !controllerOf(pod)).map(refOf));
   const event =
     bare.size > 0 && world.log.all().find(({ reason, object }) => reason === "Preempted" && bare.has(object));
@@ -61,7 +64,7 @@ export async function playCandidate(given: Scenario, extensions: Extensions = {}
     return verdict === "held" ? [] : [{ reason, detail, waits: [] }];
   });
   const stage = settled(simulation);
-  return { stage, unmet: unmet ?? preemptedForGood(simulation) };
+  return { stage, unmet: unmet ?? silentFault(simulation) };
 }
 
 /** Far cheaper than playing the cluster again, where no expectation has to follow it from the start. */
@@ -74,18 +77,14 @@ export function candidateAfterScaling(origin: Stage, target: Ref, replicas: numb
     nodes: [],
   };
   const stage = staged(aftermathOf(origin, move));
-  return { stage, unmet: preemptedForGood(stage.simulation) };
+  return { stage, unmet: silentFault(stage.simulation) };
 }
 
-/** The scheduler's own reasons, the commonest first. */
+/** The scheduler's own reasons, less those that are no shortage. */
 function schedulerReasons(pod: Pod | undefined): string | undefined {
   const message = (pod && conditionOf(pod, "PodScheduled")?.message) ?? "";
-  const list = /^0\/\d+ nodes are available: (.*?)\.(?: (?:no new claims|preemption:).*)?$/s.exec(message)?.[1];
-  if (list === undefined) return message || undefined;
-  const reasons = list
-    .split(/, (?=\d+ )/)
-    .sort((a, b) => Number.parseInt(b, 10) - Number.parseInt(a, 10))
-    .map((reason) => reason.replace(/^\d+ /, ""));
+  const reasons = reasonsIn(message);
+  if (!reasons) return message || undefined;
   const shortages = reasons.filter((reason) => !NOT_MEANT_FOR_IT.test(reason));
   return (shortages.length > 0 ? shortages : reasons).join(", ");
 }

@@ -245,3 +245,15 @@ it.each([
 ])("searches %j", async (span, works, count, exhaustive) => {
   expect(await firstThatWorks(span, async (next) => (works(next) ? "works" : "fails"))).toEqual({ count, exhaustive });
 });
+
+it("leaves out a ScaledObject that would undo the count", async () => {
+  const triggers = [{ type: "cpu", metricType: "Utilization", metadata: { value: "50" } }];
+  const spec = { scaleTargetRef: { name: "web" }, minReplicaCount: 1, maxReplicaCount: 3, triggers };
+  const objects = [{ apiVersion: "keda.sh/v1alpha1", kind: "ScaledObject", metadata: { name: "web" }, spec }];
+  expect((await ask({ nodes: nodes(3), workloads: [web()], objects }, { replicasOf: "web" })).answer).toBe(12);
+});
+
+it.each([{}, { replicasOf: "web" }])("cannot answer %j once a loop has stopped the clock", async (question) => {
+  const workloads = [web(), { name: "giant", memory: "9Gi", pod: { nodeName: "n-1" } }];
+  expect(await ask({ nodes: nodes(2), workloads }, question)).toMatchObject({ status: "inconclusive", answer: null });
+});

@@ -1,5 +1,6 @@
 // How much fits, and how little suffices.
 import type { Blocker } from "../../engine/blocker.ts";
+import { distinctNotices } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
 import { InputError } from "../../objects/input-error.ts";
 import { parseQuantity } from "../../objects/quantity.ts";
@@ -7,8 +8,8 @@ import { NODE_COST_ANNOTATION } from "../../objects/well-known.ts";
 import type { Locate, Resolved, ScenarioSource } from "../../scenario/scenario.ts";
 import { fixedTimings } from "../../simulation/fixed-timings.ts";
 import type { Extensions } from "../../simulation/prepare.ts";
+import { doubtsOf, unassumed } from "../../simulation/verdicts.ts";
 import { locateWaits, waitOf } from "../../simulation/waits.ts";
-import { doubtsOf, isInDoubt } from "../drill/doubts.ts";
 import { liveNodes, zonesOf } from "../drill/plan.ts";
 import { leftAlone } from "../drill/rest.ts";
 import type { Stage } from "../drill/stage.ts";
@@ -95,12 +96,13 @@ export async function capacity(
   const scenario = { ...given.scenario, seed: question.seed ?? given.scenario.seed };
   const inquiry = new Inquiry(question.survive, extensions);
   const { earlier, world, ...answer } = await answerTo(question, { ...given, scenario }, inquiry);
-  const doubts = doubtsOf(scenario, [...inquiry.notices.values()]);
+  const doubts = doubtsOf(scenario, distinctNotices([...inquiry.notices.values()]));
+  const isUnsure = unassumed(doubts).length > 0 || inquiry.anyRanAway || (answer.answer === null && !answer.exhaustive);
   return {
     scenario: scenario.name,
     variant: scenario.variant,
     seed: scenario.seed,
-    status: isInDoubt(doubts) || (answer.answer === null && !answer.exhaustive) ? "inconclusive" : "ok",
+    status: isUnsure ? "inconclusive" : "ok",
     survive: question.survive,
     ...located(answer, given.locate),
     earlier: locateWaits(

@@ -9,16 +9,14 @@ import { holdsNode } from "../../objects/pod-state.ts";
 import type { Node } from "../../objects/shapes/node.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import { formatTaint } from "../../objects/taints.ts";
-import { NODE_GROUP_ANNOTATION } from "../../objects/well-known.ts";
+import { NODE_GROUP_ANNOTATION, PROVIDER_POOL_LABELS } from "../../objects/well-known.ts";
 import type { Resolved } from "../../scenario/scenario.ts";
 import { namesOfNodes } from "../../scenario/shorthands/nodes.ts";
 import type { NodeRoom, PoolRoom } from "./result.ts";
 
 /** How providers name a node's pool, and failing those, what else sets nodes apart. */
 const POOL_LABELS = [
-  "cloud.google.com/gke-nodepool",
-  "eks.amazonaws.com/nodegroup",
-  "kubernetes.azure.com/agentpool",
+  ...PROVIDER_POOL_LABELS,
   "karpenter.sh/nodepool",
   "pool",
   "node-role.kubernetes.io/control-plane",

@@ -14,6 +14,8 @@ import { firstThatWorks } from "./search.ts";
 export class Inquiry {
   readonly notices = new Map<string, Notice>();
   readonly survive: Loss | undefined;
+  /** A loop stopped the clock in one of them, so what that run would have shown is not known. */
+  anyRanAway = false;
   readonly #extensions: Extensions | undefined;
 
   #runs = 0;
@@ -31,6 +33,7 @@ export class Inquiry {
     // Warnings are about the input, and only the first run is of the input as it stands.
     const notices = candidate.stage.simulation.notices().filter(({ kind }) => kind !== "warning" || this.#runs === 0);
     for (const notice of notices) this.notices.set(notice.id, notice);
+    this.anyRanAway ||= candidate.stage.simulation.ranAway;
     this.#runs++;
     return candidate;
   }

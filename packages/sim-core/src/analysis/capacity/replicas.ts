@@ -1,14 +1,14 @@
 // The most replicas of a workload that all run. It is scaled once the rest of the cluster has its place.
 
+import { type PodAutoscaler, targetRefOf } from "../../autoscaling/targets.ts";
 import { topWorkloads } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
 import { countOf, groupBy, sumOf } from "../../objects/collections.ts";
 import { InputError } from "../../objects/input-error.ts";
-import { valueAt } from "../../objects/json.ts";
 import { suggestionFor } from "../../objects/nearest.ts";
 import { listed } from "../../objects/phrases.ts";
 import { holdsNode, isActive } from "../../objects/pod-state.ts";
-import { kindOfRef, makeRef, nameOfRef, parseRef, type Ref, refOf } from "../../objects/ref.ts";
+import { kindOfRef, nameOfRef, parseRef, type Ref, refOf } from "../../objects/ref.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { Deployment } from "../../objects/shapes/workloads.ts";
 import { MOST_REPLICAS } from "../../scenario/limits.ts";
@@ -21,6 +21,7 @@ import { type Inquiry, Sizer, type Verdict } from "./inquiry.ts";
 import type { Loss } from "./result.ts";
 
 const SCALABLE = new Set(["Deployment", "StatefulSet", "ReplicaSet"]);
+const SCALERS = new Set(["HorizontalPodAutoscaler", "ScaledObject"]);
 
 function workloadNamed({ store }: World, text: string): Ref {
   const all = topWorkloads(store).map(refOf);
@@ -38,15 +39,9 @@ function workloadNamed({ store }: World, text: string): Ref {
   throw new InputError({ message: `there is no workload ${JSON.stringify(text)}`, mend });
 }
 
-/** An HPA would undo the count that is being tried. */
+/** An HPA or a ScaledObject would undo the count that is being tried. */
 function withoutAutoscalerOf(target: Ref, scenario: Scenario): Scenario {
-  const isKept = (object: KubeObject) => {
-    const field = (name: string) => String(valueAt(object, ["spec", "scaleTargetRef", name]));
-    return (
-      object.kind !== "HorizontalPodAutoscaler" ||
-      makeRef(field("kind"), object.metadata.namespace, field("name")) !== target
-    );
-  };
+  const isKept = (object: KubeObject) => !SCALERS.has(object.kind) || targetRefOf(object as PodAutoscaler) !== target;
   return { ...scenario, existing: scenario.existing.filter(isKept), created: scenario.created.filter(isKept) };
 }
 
@@ -77,13 +72,14 @@ export async function mostReplicas(given: Scenario, text: string, inquiry: Inqui
   const quiet = (await inquiry.play(leftAlone(scenario))).stage;
 
   async function playAt(replicas: number, base: Scenario) {
-    if (!isScripted(base)) return inquiry.noted(candidateAfterScaling(quiet, target, replicas));
     const scale = { atMs, action: "scale", args: { target, replicas } };
-    const candidate = await inquiry.play({ ...base, timeline: [scale, ...base.timeline] });
-    if (replicasIn(candidate.stage) === replicas) return candidate;
+    const candidate = isScripted(base)
+      ? await inquiry.play({ ...base, timeline: [scale, ...base.timeline] })
+      : inquiry.noted(candidateAfterScaling(quiet, target, replicas));
+    if (replicasIn(candidate.stage) === replicas || candidate.stage.simulation.ranAway) return candidate;
     throw new InputError({
       message: `the scenario itself changes the replicas of ${target}, so no count would stay`,
-      mend: "Ask about a variant without that: replace: [timeline, expect].",
+      mend: "Ask about a variant without what scales it: replace: [timeline, expect].",
     });
   }
 

@@ -1,8 +1,8 @@
 // The question that `capacity` takes and the answer that it gives, as plain data.
 import type { Amounts } from "../../objects/pod-resources.ts";
 import type { Quantity } from "../../objects/shapes/meta.ts";
+import type { Doubts } from "../../simulation/verdicts.ts";
 import type { Wait } from "../../simulation/waits.ts";
-import type { Doubts } from "../drill/doubts.ts";
 
 export interface NodeShape {
   name: string;
@@ -87,7 +87,7 @@ export interface CapacityResult extends Sizing, Doubts {
   scenario: string;
   variant: string;
   seed: number;
-  /** Inconclusive when something is not modelled, or nothing worked and not every count was tried. */
+  /** Inconclusive when something is not modelled, a loop stopped a run, or nothing worked and not every count was tried. */
   status: "ok" | "inconclusive";
   replicasOf?: string;
   nodesOf?: string;

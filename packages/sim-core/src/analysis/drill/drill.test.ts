@@ -321,3 +321,10 @@ describe("a baseline", () => {
     ],
   ])("refuses %j", (text, message) => expect(() => parseBaseline("b.yaml", text)).toThrow(message));
 });
+
+it("cannot clear a cluster whose clock a loop has stopped", async () => {
+  const rejected = { name: "giant", memory: "9Gi", pod: { nodeName: "n-1" } };
+  const { status, tried, unsettled } = await drilled({ nodes: nodes(3), workloads: [web(), rejected] });
+  expect(status).not.toBe("ok");
+  expect(unsettled).toHaveLength(tried);
+});

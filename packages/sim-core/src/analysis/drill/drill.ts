@@ -1,13 +1,15 @@
 // Tries each disruption on a cluster, to find the incident that nobody has written down.
+
+import { distinctNotices } from "../../engine/notices.ts";
 import { groupBy, sumOf } from "../../objects/collections.ts";
 import { compareText } from "../../objects/json.ts";
 import type { Locate, Scenario } from "../../scenario/scenario.ts";
 import { fixedTimings } from "../../simulation/fixed-timings.ts";
 import type { Extensions } from "../../simulation/prepare.ts";
 import { secondsOf } from "../../simulation/result.ts";
+import { type Doubts, doubtsOf, unassumed } from "../../simulation/verdicts.ts";
 import { locateWaits, waitOf } from "../../simulation/waits.ts";
 import { type Baseline, keysAccepting, signatureKey } from "./baseline.ts";
-import { type Doubts, distinctNotices, doubtsOf, isInDoubt } from "./doubts.ts";
 import { kindOfTrial, nameOfTrial, type PlanOptions, type Trial } from "./plan.ts";
 import { Rehearsal, type TrialResult } from "./rehearsal.ts";
 import { type DrillResult, type Finding, hasNodes, worstFirst } from "./result.ts";
@@ -38,7 +40,7 @@ function verdictOf(
   facts: Doubts & Pick<DrillResult, "findings" | "unsettled" | "triedByKind">,
   isCutShort: boolean,
 ): Verdict {
-  const isUnsure = isCutShort || !hasNodes(facts) || facts.unsettled.length > 0 || isInDoubt(facts);
+  const isUnsure = isCutShort || !hasNodes(facts) || facts.unsettled.length > 0 || unassumed(facts).length > 0;
   const status = facts.findings.length > 0 ? "failed" : isUnsure ? "inconclusive" : "ok";
   return { ok: status === "ok", status };
 }
@@ -80,11 +82,14 @@ export function conclude(
       ...fixedTimings(scenario),
       ...(stage.simulation.world.store.count("CronJob") > 0 ? ["CronJobs start no new Jobs"] : []),
     ],
-    ...doubtsOf(scenario, [
-      ...stage.simulation.notices(),
-      ...(stage.isAtRest ? [] : [RESTLESS]),
-      ...played.flatMap(({ result }) => result.notices),
-    ]),
+    ...doubtsOf(
+      scenario,
+      distinctNotices([
+        ...stage.simulation.notices(),
+        ...(stage.isAtRest ? [] : [RESTLESS]),
+        ...played.flatMap(({ result }) => result.notices),
+      ]),
+    ),
   };
   const { name, variant, seed } = scenario;
   return { scenario: name, variant, seed, ...verdictOf(facts, isCutShort), ...facts };

@@ -16,7 +16,7 @@ import { aftermathOf, type Stage, settled, staged } from "./stage.ts";
 
 export interface TrialResult {
   findings: Finding[];
-  /** False when the disruption set something going that never stopped. */
+  /** False when the disruption set something going that never stopped, or a loop had stopped the clock. */
   isConclusive: boolean;
   /** Those that the settled cluster had not given already. */
   notices: Notice[];
@@ -78,7 +78,7 @@ export class Rehearsal {
     });
     return {
       findings,
-      isConclusive: aftermath.isAtRest || !origin.isAtRest,
+      isConclusive: !aftermath.simulation.ranAway && (aftermath.isAtRest || !origin.isAtRest),
       notices: noticesOf(world).filter(({ id }) => !this.#noticed.has(id)),
       refused: move.rollouts.filter((workload) => wasRefused(world, workload)),
       timesMs: [...new Set([this.stage, origin]), aftermath].map(({ simulation }) => simulation.world.nowMs),

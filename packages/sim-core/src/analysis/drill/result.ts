@@ -1,8 +1,7 @@
 // What a drill found, as plain data. Times are seconds.
 import { compareText, type JsonMap } from "../../objects/json.ts";
 import type { Ref } from "../../objects/ref.ts";
-import type { RunResult } from "../../simulation/result.ts";
-import type { Status } from "../../simulation/verdicts.ts";
+import type { Doubts, Status } from "../../simulation/verdicts.ts";
 import type { Wait } from "../../simulation/waits.ts";
 
 /** A timeline action as a user writes it: `{ drain: "Node/worker-1" }`. */
@@ -46,7 +45,7 @@ export interface Finding {
   signature: Signature;
 }
 
-export interface DrillResult extends Pick<RunResult, "unmodelled" | "notices"> {
+export interface DrillResult extends Doubts {
   scenario: string;
   variant: string;
   seed: number;

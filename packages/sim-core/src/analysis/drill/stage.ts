@@ -47,9 +47,9 @@ function perform(world: World, disruption: Disruption): void {
 
 function isWhole(world: World, ref: Ref): boolean {
   const workload = world.store.get(ref);
-  return (
-    workload !== undefined && isWorkload(workload) && isRolledOut(world.store, workload) && !wasRefused(world, ref)
-  );
+  // A CronJob counts as rolled out whatever becomes of its Jobs.
+  if (!workload || !isWorkload(workload) || workload.kind === "CronJob") return false;
+  return isRolledOut(world.store, workload) && !wasRefused(world, ref);
 }
 
 /** Chance is seeded by the move's name, so that no trial depends on which others are run. */

@@ -1,11 +1,11 @@
 // A finished run, and the means to play it again up to any point.
 import { seededChooser } from "../../engine/chooser.ts";
-import { type LoggedEvent, messageOf } from "../../engine/event-log.ts";
+import type { LoggedEvent } from "../../engine/event-log.ts";
 import type { Ref } from "../../objects/ref.ts";
 import type { Locate, Scenario } from "../../scenario/scenario.ts";
 import type { SchedulerObserver } from "../../scheduler/extensions.ts";
 import { type Extensions, prepare } from "../../simulation/prepare.ts";
-import { type RunEvent, type RunResult, secondsOf } from "../../simulation/result.ts";
+import { type RunEvent, type RunResult, runEventsOf } from "../../simulation/result.ts";
 import { Simulation } from "../../simulation/simulation.ts";
 import { locateWaits } from "../../simulation/waits.ts";
 import { rollCall } from "./roll-call.ts";
@@ -45,9 +45,6 @@ export function headingOf({ subject, result: { scenario, variant, seed, ending, 
 
 /** Kubernetes' own events, without those that only repeat the one before. */
 export function asRunEvents(events: readonly LoggedEvent[]): RunEvent[] {
-  const all = events.flatMap((event): RunEvent[] => {
-    const { atMs, type, reason, object } = event;
-    return type === "Note" ? [] : [{ at: secondsOf(atMs), type, reason, object, message: messageOf(event) }];
-  });
+  const all = runEventsOf(events);
   return all.filter(({ message }, position) => message !== all[position - 1]?.message);
 }

@@ -16,7 +16,7 @@ import type { SchedulerObserver } from "../../scheduler/extensions.ts";
 import { chronicle } from "../../simulation/chronicle.ts";
 import { prepare } from "../../simulation/prepare.ts";
 import { Simulation } from "../../simulation/simulation.ts";
-import { BEAT_KINDS, type Beat, storyOf } from "../../simulation/story.ts";
+import { abridged, type Beat, storyOf } from "../../simulation/story.ts";
 import { attemptsOf } from "./attempts.ts";
 import type { Playback, PodTrack } from "./playback.ts";
 import { podEventsOf } from "./pod-events.ts";
@@ -46,13 +46,6 @@ function firstInstants(events: LoggedEvent[], most: number): LoggedEvent[] {
   let instants = 0;
   const end = events.findIndex(({ atMs }, at) => atMs !== events[at - 1]?.atMs && ++instants > most);
   return end < 0 ? events : events.slice(0, end);
-}
-
-function worthiest(story: readonly Beat[], most: number): Beat[] {
-  const kept = new Set(
-    story.toSorted((a, b) => BEAT_KINDS.indexOf(a.kind) - BEAT_KINDS.indexOf(b.kind)).slice(0, most),
-  );
-  return story.filter((beat) => kept.has(beat));
 }
 
 /** One pod answers for all of its controller. */
@@ -113,7 +106,7 @@ export async function recordPlayback(scenario: Scenario, options: PlaybackOption
   );
   const atMsOf = ({ at }: Beat) => Math.round(at * SECOND_MS);
   const beats = storyOf(world, scenario.timeline[0]?.atMs).filter((beat) => atMsOf(beat) <= endMs);
-  const story = worthiest(beats, limits.beats);
+  const story = abridged(beats, limits.beats);
   const changesMs = [
     ...nodes.flatMap(({ phases, requested }) => [...phases, ...requested]),
     ...workloads.flatMap(({ replicas }) => replicas),

@@ -1,14 +1,16 @@
 // What holds however chance falls: each expectation proved, violated with a counterexample, or left open.
+
 import { type ChoiceKind, replayChooser } from "../../engine/chooser.ts";
 import type { Notice } from "../../engine/notices.ts";
 import type { Verdict } from "../../expectations/check.ts";
 import type { SourceLocation } from "../../objects/input-error.ts";
 import { counted } from "../../objects/phrases.ts";
 import { fixedTimings } from "../../simulation/fixed-timings.ts";
+import { NOTHING_STUCK, verdictsOf } from "../../simulation/nothing-stuck.ts";
 import type { Prepared } from "../../simulation/prepare.ts";
 import type { RunResult } from "../../simulation/result.ts";
 import { Simulation } from "../../simulation/simulation.ts";
-import { type Declared, declaredFor, type Status, withDoubts } from "../../simulation/verdicts.ts";
+import { type Declared, declaredFor, type Status } from "../../simulation/verdicts.ts";
 import { CounterexampleShrinker, type DecisiveChoice } from "./counterexample.ts";
 import { type DistinctEnding, endingFrom, endingKey } from "./endings.ts";
 import { formatReplayToken } from "./replay-token.ts";
@@ -55,16 +57,6 @@ export interface ProveOptions {
 type Witnesses = Partial<Record<Verdict, { choices: number[]; detail: string }>>;
 
 const MOST_ENDINGS_LISTED = 100;
-/** What is proved of a scenario that has no expectations. */
-const NOTHING_STUCK = "nothing-newly-stuck";
-
-const VERDICTS = { ok: "held", failed: "violated", inconclusive: "inconclusive" } as const;
-
-function verdictsOf({ expectations, status, ending, unmodelled }: RunResult): { verdict: Verdict; detail: string }[] {
-  if (expectations.length > 0) return expectations;
-  const doubts = unmodelled.filter(({ assumed }) => !assumed);
-  return [withDoubts({ verdict: VERDICTS[status], detail: `the run ends ${ending}` }, doubts, false)];
-}
 
 export async function prove(prepared: Prepared, { shouldStop = () => false }: ProveOptions = {}): Promise<ProofResult> {
   const { scenario } = prepared;

@@ -120,3 +120,26 @@ test("a scenario that holds has nothing to mend", async () => {
     fixes: [],
   });
 });
+
+test("a change keeps the keys and preferences that are there", async () => {
+  const term = { topologyKey: HOST, labelSelector: { matchLabels: { app: "web" } }, matchLabelKeys: ["tier"] };
+  const preference = {
+    weight: 7,
+    podAffinityTerm: { topologyKey: HOST, labelSelector: { matchLabels: { app: "db" } } },
+  };
+  const podAntiAffinity = {
+    requiredDuringSchedulingIgnoredDuringExecution: [term],
+    preferredDuringSchedulingIgnoredDuringExecution: [preference],
+  };
+  const workloads = [web(2, { pod: { affinity: { podAntiAffinity } } })];
+  const { fixes } = await suggest(sourceOf({ nodes: [workers(2)], workloads, ...restarting }), { seeds: 1 });
+  const written = (title) => fixes.find((fix) => fix.title.includes(title)).variant.patch[0].json.at(-1).value;
+  expect(written("within one revision")).toEqual(["tier", "pod-template-hash"]);
+  expect(written("a preference")).toEqual([preference, { weight: 100, podAffinityTerm: term }]);
+});
+
+test("with no expectations, what is not modelled is still a doubt", async () => {
+  const workloads = [web(1, { pod: { resourceClaims: [{ name: "gpu", resourceClaimName: "gpu" }] } })];
+  const { incident, doubt } = await suggest(sourceOf({ nodes: [workers(1)], workloads }), { seeds: 1 });
+  expect([incident, doubt]).toEqual([null, expect.stringContaining("not modelled")]);
+});

@@ -1,10 +1,13 @@
 // Tries a change on the scenario: in place from the start, and applied once the incident has happened.
+
 import { type Chooser, replayChooser, seededChooser } from "../../engine/chooser.ts";
+import type { Verdict } from "../../expectations/check.ts";
 import { HOUR_MS, MINUTE_MS } from "../../objects/duration.ts";
 import { InputError } from "../../objects/input-error.ts";
 import type { JsonMap } from "../../objects/json.ts";
 import type { Ref } from "../../objects/ref.ts";
 import type { Scenario, ScenarioSource } from "../../scenario/scenario.ts";
+import { NOTHING_STUCK, verdictsOf } from "../../simulation/nothing-stuck.ts";
 import { type Extensions, type Prepared, prepare } from "../../simulation/prepare.ts";
 import type { RunResult } from "../../simulation/result.ts";
 import { Simulation } from "../../simulation/simulation.ts";
@@ -23,12 +26,9 @@ export type Evidence =
 const SEARCH_BUDGET = 300_000;
 const END_STATE_CHECKS = new Set(["placed", "spread"]);
 
-function faultOf({ expectations, waits, loop, ok }: RunResult): string | undefined {
-  const broken = expectations.find(({ verdict }) => verdict === "violated");
-  if (broken) return `${broken.name}: ${broken.detail}`;
-  if (ok || expectations.length > 0) return undefined;
-  const wait = waits.find(({ inInput }) => !inInput);
-  return wait ? `${wait.workload}: ${wait.summary}` : `${loop!.writer} loops`;
+function detailOfFirst(verdict: Verdict, results: readonly RunResult[]): string | undefined {
+  const first = results.flatMap(verdictsOf).find((judgement) => judgement.verdict === verdict);
+  return first && (first.name === NOTHING_STUCK ? first.detail : `${first.name}: ${first.detail}`);
 }
 
 export class Trials {
@@ -58,7 +58,7 @@ export class Trials {
     const results: RunResult[] = [];
     for (const seed of this.#seeds) {
       const result = new Simulation(prepared, seededChooser(seed)).run().result({ events: false });
-      const detail = faultOf(result);
+      const detail = detailOfFirst("violated", [result]);
       if (detail) return { verdict: "violated", detail, chooser: () => seededChooser(seed) };
       results.push(result);
     }
@@ -66,8 +66,8 @@ export class Trials {
     const totals = Object.fromEntries(
       Object.keys(results[0]!.totals).map((key) => [key, worstOf(key)]),
     ) as RunResult["totals"];
-    const open = results.flatMap(({ expectations }) => expectations).find(({ verdict }) => verdict === "inconclusive");
-    if (open) return { verdict: "inconclusive", detail: `${open.name}: ${open.detail}`, totals };
+    const doubt = detailOfFirst("inconclusive", results);
+    if (doubt) return { verdict: "inconclusive", detail: doubt, totals };
 
     const size = prepared.existing.length + prepared.scenario.created.length + 20;
     const proof = await prove(prepared, { shouldStop: (explored) => explored * size > SEARCH_BUDGET });

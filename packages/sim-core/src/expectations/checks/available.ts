@@ -76,11 +76,12 @@ export const available = defineCheck({
       judgedAtClose: true,
       needsPods: true,
       judge(world) {
-        const neverUp = starting
-          .rows(world)
-          .filter(([subject]) => !faults.isApart(world, subject))
-          .flatMap(([subject]) => shortfall(subject, world) ?? []);
-        if (neverUp.length > 0) return faults.judge(world, violated(firstAndMore(neverUp)));
+        // Also those that were never reviewed: a DaemonSet comes to want more pods with no change to itself.
+        const isExcused = (subject: string) => starting.get(world, subject) && faults.isApart(world, subject);
+        const short = subjectsOf(target, world).flatMap((subject) =>
+          isExcused(subject) ? [] : (shortfall(subject, world) ?? []),
+        );
+        if (short.length > 0) return faults.judge(world, violated(firstAndMore(short)));
         return faults.judge(world, `never fewer than ${lowest.get(world, "") ?? atLeast} Ready`);
       },
     };

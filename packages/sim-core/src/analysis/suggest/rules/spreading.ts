@@ -3,11 +3,11 @@
 import { ruleBehind } from "../../../admission/mutations.ts";
 import type { World } from "../../../engine/world.ts";
 import type { FieldPath } from "../../../objects/input-error.ts";
-import { isMap, type JsonMap } from "../../../objects/json.ts";
+import { isMap, type JsonMap, valueAt } from "../../../objects/json.ts";
 import { type Ref, refOf } from "../../../objects/ref.ts";
 import type { KubeObject } from "../../../objects/shapes/meta.ts";
 import type { Workload } from "../../../objects/shapes/workloads.ts";
-import { HOSTNAME_LABEL, REQUIRED } from "../../../objects/well-known.ts";
+import { HOSTNAME_LABEL, PREFERRED, REQUIRED } from "../../../objects/well-known.ts";
 import { templateOf, templatePathOf } from "../../../objects/workload.ts";
 import { type Change, type Patch, patching } from "../change.ts";
 import { distinct, type Incident } from "../incident.ts";
@@ -18,11 +18,16 @@ interface Written {
   object: Ref;
   path: FieldPath;
   entries: JsonMap[];
+  /** The map that holds the list. */
+  parent: unknown;
 }
 
 const SPREAD = ["topologySpreadConstraints"];
 const APART = ["podAntiAffinity", REQUIRED];
-const PER_REVISION = { matchLabelKeys: ["pod-template-hash"] };
+
+const perRevision = ({ matchLabelKeys }: JsonMap = {}) => ({
+  matchLabelKeys: [...new Set([...(Array.isArray(matchLabelKeys) ? matchLabelKeys : []), "pod-template-hash"])],
+});
 
 const pointer = (path: FieldPath) =>
   path.map((step) => `/${String(step).replaceAll("~", "~0").replaceAll("/", "~1")}`).join("");
@@ -31,10 +36,10 @@ const pointer = (path: FieldPath) =>
 const endsWith = (path: FieldPath, keys: readonly string[]) =>
   keys.every((key, at) => String(path[path.length - keys.length + at]).replace(/^\W?\((.*)\)$/, "$1") === key);
 
-function listsIn(object: Ref, value: unknown, keys: readonly string[], path: FieldPath = []): Written[] {
-  if (Array.isArray(value) && endsWith(path, keys)) return [{ object, path, entries: value.filter(isMap) }];
+function listsIn(object: Ref, value: unknown, keys: readonly string[], path: FieldPath, parent?: unknown): Written[] {
+  if (Array.isArray(value) && endsWith(path, keys)) return [{ object, path, entries: value.filter(isMap), parent }];
   const children = Array.isArray(value) ? [...value.entries()] : isMap(value) ? Object.entries(value) : [];
-  return children.flatMap(([key, child]) => listsIn(object, child, keys, [...path, key]));
+  return children.flatMap(([key, child]) => listsIn(object, child, keys, [...path, key], value));
 }
 
 function authorOf(world: World, workload: Workload, keys: readonly string[]): KubeObject {
@@ -90,7 +95,7 @@ function spreadChanges(incident: Incident): Change[] {
         whenUnsatisfiable: "DoNotSchedule",
         minDomains,
         labelSelector: { matchLabels: templateOf(workload).metadata?.labels },
-        ...PER_REVISION,
+        ...perRevision(),
       },
     ],
   });
@@ -99,10 +104,7 @@ function spreadChanges(incident: Incident): Change[] {
       "Leave nodes with untolerated taints out of the spread",
       setting(tooStrict, () => ({ nodeTaintsPolicy: "Honor" })),
     ),
-    ...patching(
-      "Spread each revision by itself",
-      setting(either, () => PER_REVISION),
-    ),
+    ...patching("Spread each revision by itself", setting(either, perRevision)),
     ...patching(
       "Allow a skew of one more",
       setting(tooStrict, (entry) => isHard(entry) && { maxSkew: Number(entry.maxSkew ?? 1) + 1 }),
@@ -128,21 +130,24 @@ function spreadChanges(incident: Incident): Change[] {
 
 function antiAffinityChanges(incident: Incident): Change[] {
   const lists = whereWritten(incident, incident.workloadsOf(incident.causes("InterPodAffinity")), APART);
-  const softened = ({ object, path, entries }: Written): Patch => ({
+  const softened = ({ object, path, entries, parent }: Written): Patch => ({
     target: object,
     json: [
       { op: "remove", path: pointer(path) },
       {
         op: "add",
-        path: pointer([...path.slice(0, -1), "preferredDuringSchedulingIgnoredDuringExecution"]),
-        value: entries.map((podAffinityTerm) => ({ weight: 100, podAffinityTerm })),
+        path: pointer([...path.slice(0, -1), PREFERRED]),
+        value: [
+          valueAt(parent, [PREFERRED]) ?? [],
+          entries.map((podAffinityTerm) => ({ weight: 100, podAffinityTerm })),
+        ].flat(),
       },
     ],
   });
   return [
     ...patching(
       "Keep pods apart only within one revision",
-      setting(lists, () => PER_REVISION),
+      setting(lists, perRevision),
       "An old and a new pod may share a node during a rollout.",
     ),
     ...patching("Make the anti-affinity a preference", lists.map(softened), "Replicas may end up on one node."),
