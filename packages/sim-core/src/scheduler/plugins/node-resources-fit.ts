@@ -3,7 +3,7 @@ import { deepEqual } from "../../objects/json.ts";
 import { describeAmount } from "../../objects/quantity.ts";
 import { amountIn, demandOf } from "../cluster/demand.ts";
 import { CPU, MEMORY, PODS, ROW, USED_CPU, USED_MEMORY, USED_PODS } from "../cluster/rows.ts";
-import type { Obstacle, Plugin, Rejection, Subject } from "../plugin.ts";
+import { type Filter, keepWhere, type Obstacle, type Plugin, type Rejection, type Subject } from "../plugin.ts";
 import { allocationScore } from "./allocation-score.ts";
 
 const NAME = "NodeResourcesFit";
@@ -71,49 +71,69 @@ function siftByRows({ cluster, demand }: Subject, slots: Int32Array, from: numbe
   return end;
 }
 
-export const nodeResourcesFit: Plugin = {
-  name: NAME,
-  filter(subject) {
-    const { cluster, demand } = subject;
+class FitFilter implements Filter {
+  readonly #subject: Subject;
+  readonly #resources: readonly string[];
+  readonly #rejections: Map<number, Rejection>;
+
+  constructor(subject: Subject) {
+    const { others } = subject.demand;
+    this.#subject = subject;
+    this.#resources = others ? [...BASIC_RESOURCES, ...otherResourcesOf(subject)] : BASIC_RESOURCES;
+    this.#rejections = others ? new Map() : basicRejections;
+  }
+
+  check(slot: number): Rejection | undefined {
+    const verdict = this.#verdictOn(slot);
+    return verdict === 0 ? undefined : this.#rejectionFor(verdict);
+  }
+
+  sift(slots: Int32Array, from: number, to: number): number {
+    const end = siftByRows(this.#subject, slots, from, to);
+    return this.#subject.demand.others ? keepWhere(slots, from, end, (slot) => this.#verdictOn(slot) === 0) : end;
+  }
+
+  explain(slot: number): Obstacle[] {
+    return this.#shortIn(this.#verdictOn(slot)).map((resource) => describeShortage(this.#subject, slot, resource));
+  }
+
+  #verdictOn(slot: number): number {
+    const { cluster, demand } = this.#subject;
     const { rows } = cluster;
     const { cpuMilli, memoryBytes } = demand;
-    const resources = demand.others ? [...BASIC_RESOURCES, ...otherResourcesOf(subject)] : BASIC_RESOURCES;
-    const rejections = demand.others ? new Map<number, Rejection>() : basicRejections;
-
-    function verdictOn(slot: number): number {
-      const row = slot * ROW;
-      let verdict = rows[row + USED_PODS]! >= rows[row + PODS]! ? shortOf(0) : 0;
-      if (cpuMilli > 0 && cpuMilli > rows[row + CPU]! - rows[row + USED_CPU]!) {
-        verdict |= shortOf(1) | (cpuMilli > rows[row + CPU]! ? LARGER_THAN_NODE : 0);
-      }
-      if (memoryBytes > 0 && memoryBytes > rows[row + MEMORY]! - rows[row + USED_MEMORY]!) {
-        verdict |= shortOf(2) | (memoryBytes > rows[row + MEMORY]! ? LARGER_THAN_NODE : 0);
-      }
-      for (let position = BASIC_RESOURCES.length; position < resources.length; position++) {
-        const resource = resources[position]!;
-        const beyondNode = amountIn(demand, resource) - cluster.allocatable(slot, resource);
-        if (beyondNode + cluster.used(slot, resource) <= 0) continue;
-        verdict |= shortOf(position) | (beyondNode > 0 ? LARGER_THAN_NODE : 0);
-      }
-      return verdict;
+    const row = slot * ROW;
+    let verdict = rows[row + USED_PODS]! >= rows[row + PODS]! ? shortOf(0) : 0;
+    if (cpuMilli > 0 && cpuMilli > rows[row + CPU]! - rows[row + USED_CPU]!) {
+      verdict |= shortOf(1) | (cpuMilli > rows[row + CPU]! ? LARGER_THAN_NODE : 0);
     }
+    if (memoryBytes > 0 && memoryBytes > rows[row + MEMORY]! - rows[row + USED_MEMORY]!) {
+      verdict |= shortOf(2) | (memoryBytes > rows[row + MEMORY]! ? LARGER_THAN_NODE : 0);
+    }
+    for (let position = BASIC_RESOURCES.length; position < this.#resources.length; position++) {
+      const resource = this.#resources[position]!;
+      const beyondNode = amountIn(demand, resource) - cluster.allocatable(slot, resource);
+      if (beyondNode + cluster.used(slot, resource) <= 0) continue;
+      verdict |= shortOf(position) | (beyondNode > 0 ? LARGER_THAN_NODE : 0);
+    }
+    return verdict;
+  }
 
-    const shortIn = (verdict: number) => resources.filter((_, position) => verdict & shortOf(position));
-    const rejectionFor = (verdict: number) =>
-      entryOf(rejections, verdict, () => ({
-        plugin: NAME,
-        reasons: shortIn(verdict).map(reasonFor),
-        preemptionMayHelp: !(verdict & LARGER_THAN_NODE),
-      }));
-    return {
-      check(slot) {
-        const verdict = verdictOn(slot);
-        return verdict === 0 ? undefined : rejectionFor(verdict);
-      },
-      sift: demand.others ? undefined : (slots, from, to) => siftByRows(subject, slots, from, to),
-      explain: (slot) => shortIn(verdictOn(slot)).map((resource) => describeShortage(subject, slot, resource)),
-    };
-  },
+  #shortIn(verdict: number): string[] {
+    return this.#resources.filter((_, position) => verdict & shortOf(position));
+  }
+
+  #rejectionFor(verdict: number): Rejection {
+    return entryOf(this.#rejections, verdict, () => ({
+      plugin: NAME,
+      reasons: this.#shortIn(verdict).map(reasonFor),
+      preemptionMayHelp: !(verdict & LARGER_THAN_NODE),
+    }));
+  }
+}
+
+export const nodeResourcesFit: Plugin = {
+  name: NAME,
+  filter: (subject) => new FitFilter(subject),
   score: allocationScore,
   scoresByLoad: true,
   retryWhen: {
