@@ -34,6 +34,8 @@ export interface Monitor extends Pick<Component, "watches" | "hears"> {
   review?(key: string, world: World): void;
   /** Judged when the window closes, and not when the run ends. */
   readonly judgedAtClose?: boolean;
+  /** Its target need not be a pod or a workload. */
+  readonly takesAnyObject?: boolean;
   /** It could not hold of an object that admission kept out. */
   readonly needsPods?: boolean;
   /** What it measures grows while the cluster is at rest, so the run must reach the window's close. */

@@ -5,6 +5,7 @@ import { formatDuration } from "../objects/duration.ts";
 import { InputError, type Problem } from "../objects/input-error.ts";
 import { controllerRefOf } from "../objects/ref.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
+import { isPod, isWorkload } from "../objects/workload.ts";
 import { type Check, inconclusive, type Judgement, type RunEnd, violatedForGood } from "./check.ts";
 import { CHECKS, type Expectation } from "./expectation.ts";
 import { RefusedRequests } from "./refused-requests.ts";
@@ -29,7 +30,12 @@ export function follow(
   requested: readonly KubeObject[],
   check?: Check,
 ): Follower {
-  const { name, args, untilMs = Number.POSITIVE_INFINITY, fromMs = Math.min(defaultFromMs, untilMs) } = expectation;
+  const {
+    name,
+    args,
+    untilMs = Number.POSITIVE_INFINITY,
+    fromMs = defaultFromMs > untilMs ? 0 : defaultFromMs,
+  } = expectation;
   const { target } = args;
   const window = new Window(name, fromMs, untilMs);
   const monitor = atExpectation(expectation, () =>
@@ -44,7 +50,10 @@ export function follow(
     // It only ever turns true, so the order of steps cannot matter to it.
     world.untraced(() => {
       if (!after || matched.get(world, "")) return;
-      const isOwnedByTarget = mustMatch!.by === "ref" && controllerRefOf(after) === mustMatch!.ref;
+      if (!monitor.takesAnyObject && !isPod(after) && !isWorkload(after)) return;
+      // A node owns its mirror pods, but whoever names it means more than those.
+      const owner = controllerRefOf(after);
+      const isOwnedByTarget = mustMatch!.by === "ref" && owner === mustMatch!.ref && !owner.startsWith("Node/");
       if (isOwnedByTarget || names(mustMatch!, after)) matched.set(world, "", true);
     });
   }
@@ -100,7 +109,7 @@ function judgeUnmatched(target: string, { stuck }: RunEnd): Judgement {
   if (refusal) return violatedForGood(`${target} was never created. ${refusal.summary}`);
   throw new InputError({
     message: `nothing in this scenario matches the target: ${target}`,
-    mend: "Check the kind, name and labels. Outside `default`, a reference needs its namespace: kind/namespace/name.",
+    mend: "Name a pod or workload, or their labels. Outside `default`, a reference needs its namespace: kind/namespace/name.",
   });
 }
 

@@ -5,6 +5,7 @@ import { Fingerprinter } from "../engine/fingerprint.ts";
 import type { World } from "../engine/world.ts";
 import type { RunEnd } from "../expectations/check.ts";
 import { entryOf } from "../objects/collections.ts";
+import { HOUR_MS } from "../objects/duration.ts";
 import { WORKLOAD_KINDS } from "../objects/workload.ts";
 import { type Loop, LoopObserver } from "./loop.ts";
 
@@ -22,6 +23,8 @@ export interface Ending extends RunEnd {
 const LOOK_AHEAD = { instants: 4000, steps: 100_000, objectsHashed: 1_000_000, instantsBeforeHashing: 16 };
 /** A state that chance could leave must come round this often before it is called a loop. */
 const VISITS_OF_A_LOOP = 4;
+/** Retries that have moved nothing for this long never will, like an autoscaler's orders for machines that do not come. */
+const FUTILE_AFTER_MS = 24 * HOUR_MS;
 const RUNAWAY_STEPS_OBSERVED = 64;
 const MOVING_KINDS = ["Pod", "Node", ...WORKLOAD_KINDS];
 
@@ -34,6 +37,9 @@ export const isSameBlock = (a: Blocker, b: Blocker): boolean =>
 const hasWorkAhead = ({ ready, timers, wiring }: World): boolean =>
   ready.length > 0 || timers.kinds().some((kind) => !wiring.component(kind).passive);
 
+const isUnmoved = (later: World, earlier: World): boolean =>
+  MOVING_KINDS.every((kind) => later.store.versionOf(kind) === earlier.store.versionOf(kind));
+
 const copyOf = (world: World): World => world.fork(seededChooser(world.chooser.noiseSeed));
 
 export function endingOf(world: World): Ending {
@@ -44,11 +50,10 @@ export function endingOf(world: World): Ending {
   const running: Ending = { kind: "running", atRest: false, stuck: [], blockers };
   const ahead = copyOf(world);
   const hasSchedules = dropSchedules(ahead);
-  const loop = lookAhead(ahead);
+  const loop = lookAhead(ahead, world);
   if (loop) return { ...running, kind: "looping", loop };
   const isFinal = !hasWorkAhead(ahead);
-  const isStill = MOVING_KINDS.every((kind) => ahead.store.versionOf(kind) === world.store.versionOf(kind));
-  if (isFinal && isStill && !hasSchedules) return atRest;
+  if (isFinal && !hasSchedules && isUnmoved(ahead, world)) return atRest;
   const later = blockers.length > 0 ? blockersOf(ahead) : [];
   const lasting = blockers.filter((blocker) => later.some((other) => isSameBlock(blocker, other)));
   // A CronJob never lets a run come to rest, but it frees nothing either.
@@ -74,18 +79,22 @@ function dropSchedules({ timers, wiring }: World): boolean {
 }
 
 /** Runs the world on until it rests, repeats itself while pods or nodes change, or uses up the budget. */
-function lookAhead(world: World): Loop | undefined {
+function lookAhead(world: World, origin: World): Loop | undefined {
   const { store } = world;
   const interchangeableNodes = new Set(store.list("Node").map(({ metadata }) => metadata.name));
   const fingerprinter = new Fingerprinter({ timeless: true, interchangeableNodes });
   const visits = new Map<string, { atMs: number; versions: unknown[] }[]>();
   let [steps, objectsHashed] = [0, 0];
+  const futileAtMs = world.timers.all().reduce((last, { atMs }) => Math.max(last, atMs), world.nowMs) + FUTILE_AFTER_MS;
 
   for (let instants = 0; instants < LOOK_AHEAD.instants && hasWorkAhead(world); instants++) {
     if (world.ready.length === 0) world.advanceTo(world.timers.next()!.atMs);
     for (; world.ready.length > 0; world.step()) if (++steps > LOOK_AHEAD.steps) return undefined;
     dropSchedules(world);
-    if (instants < LOOK_AHEAD.instantsBeforeHashing) continue;
+    if (world.nowMs > futileAtMs && isUnmoved(world, origin)) {
+      for (const { kind, key } of world.timers.all()) world.timers.cancel(kind, key);
+    }
+    if (instants < LOOK_AHEAD.instantsBeforeHashing || isUnmoved(world, origin)) continue;
     objectsHashed += store.count("Pod") + store.count("Node");
     if (objectsHashed > LOOK_AHEAD.objectsHashed) return undefined;
 

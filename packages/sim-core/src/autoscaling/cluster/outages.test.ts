@@ -17,8 +17,11 @@ test("no node comes up in a failed zone", async () => {
 });
 
 test("nor does one that was booting when it failed", async () => {
-  const { added } = await autoscale({ ...stranded, timeline: [scale("10s", "web", 2), failure] });
+  // Each new order puts off the backoff, so the autoscaler goes on ordering for ever.
+  const { added, result } = await autoscale({ ...stranded, until: "2h", timeline: [scale("10s", "web", 2), failure] });
   expect(added).toEqual([]);
+  expect(result.ending).toBe("stuck");
+  expect(JSON.stringify(result.waits)).not.toContain("on its way");
 });
 
 test("nodes come again when the zone recovers, though its old ones are gone", async () => {

@@ -18,7 +18,10 @@ const selects = ({ metadata, spec }: Deployment, object: KubeObject) =>
   metadata.namespace === object.metadata.namespace && matchesSelector(spec.selector, object.metadata.labels);
 
 function withGivenStatus(inventory: Inventory, object: KubeObject): KubeObject {
-  if (!isPod(object) || object.status?.phase) return object;
+  if (!isPod(object)) return object;
+  // A real pod always has conditions, so a Running one without them was written by hand, and meant to be well.
+  const isSketched = object.status?.phase === "Running" && !object.status.conditions && object.spec.nodeName;
+  if (object.status?.phase && !isSketched) return object;
   const assumed = object.spec.nodeName ? runningSince(inventory.birthOf(object)) : { phase: "Pending" };
   return { ...object, status: { ...assumed, ...object.status } };
 }

@@ -20,13 +20,15 @@ import { KUBELET } from "./lifecycle.ts";
 interface Fault {
   rule: string;
   annotation?: string;
-  explain(pods: string, nodes: string): string;
+  explain(pods: string, nodes: ReadonlySet<string>): string;
   details?(world: World, pod: Pod): string[];
 }
 
+const areDown = (nodes: ReadonlySet<string>) => `${foldedNames(nodes)} ${nodes.size > 1 ? "are" : "is"} down`;
+
 const DOWN: Fault = {
   rule: "NodeNotReady",
-  explain: (pods, nodes) => `${pods} cannot become Ready while ${nodes} is down.`,
+  explain: (pods, nodes) => `${pods} cannot become Ready while ${areDown(nodes)}.`,
   details(world, pod) {
     const node = world.store.get<Node>(nodeRef(pod.spec.nodeName!));
     const hold = node && evictionHold(world, node);
@@ -37,7 +39,7 @@ const DOWN: Fault = {
 const STUCK_TERMINATING: Fault = {
   rule: "NodeNotReady",
   explain: (pods, nodes) =>
-    `${pods} cannot finish terminating while ${nodes} is down, and the name is not free for a replacement until then.`,
+    `${pods} cannot finish terminating while ${areDown(nodes)}, and the name is not free for a replacement until then.`,
   details: () => ["Deleting the node, or tainting it node.kubernetes.io/out-of-service:NoExecute, frees the name."],
 };
 const NEVER_READY: Fault = {
@@ -78,10 +80,7 @@ export function notReadyBlockers(world: World): Blocker[] {
       return {
         workload,
         problem: "notReady",
-        summary: fault.explain(
-          counted(pods.length, "pod"),
-          foldedNames(new Set(pods.map((pod) => pod.spec.nodeName!))),
-        ),
+        summary: fault.explain(counted(pods.length, "pod"), new Set(pods.map((pod) => pod.spec.nodeName!))),
         details: fault.details?.(world, pods[0]!).map((line) => [line]),
         rules: [fault.rule],
         fields: fault.annotation ? [{ object: workload, path: [...annotations, fault.annotation] }] : [],

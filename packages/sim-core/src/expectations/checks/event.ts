@@ -84,6 +84,7 @@ export const event = defineCheck({
     }
 
     return {
+      takesAnyObject: true,
       hears,
       open(world) {
         if (target?.by === "all" || !isOfKind(UNSCHEDULABLE)) return;

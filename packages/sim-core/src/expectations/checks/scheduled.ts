@@ -9,7 +9,7 @@ import { isActive, isUnscheduled } from "../../objects/pod-state.ts";
 import { controllerRefOf, type Ref } from "../../objects/ref.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import type { Job, Workload } from "../../objects/shapes/workloads.ts";
-import { defineCheck } from "../check.ts";
+import { defineCheck, inconclusive } from "../check.ts";
 import { Deadlines } from "../deadlines.ts";
 import { covers, targetField } from "../target.ts";
 
@@ -87,7 +87,12 @@ export const scheduled = defineCheck({
       },
       needsPods: true,
       open: (world) => deadlines.open(world),
-      judge: (world, end) => deadlines.judge(world, end, "no pod had to be scheduled"),
+      judge(world, end) {
+        const awaitsSchedule = target.by === "ref" && target.ref.startsWith("CronJob/") && !end.atRest;
+        if (awaitsSchedule && !deadlines.sawAny(world))
+          return inconclusive(`${target.ref} started no Job in the window`);
+        return deadlines.judge(world, end, "no pod had to be scheduled");
+      },
     };
   },
 });
