@@ -45,6 +45,7 @@ export class Digester {
   readonly #timeless: boolean;
   readonly #ofFrozen = new WeakMap<object, Digest>();
   readonly #ofText = new Map<string, Digest>();
+  readonly #ofScalar = new Map<unknown, Digest>();
 
   /** A timeless digest tells that an instant is set, but not which. */
   constructor(timeless: boolean) {
@@ -58,7 +59,7 @@ export class Digester {
 
   of(value: unknown): Digest {
     if (typeof value === "string") return this.#text(value);
-    if (typeof value !== "object" || value === null) return leaf(`\0${value}`);
+    if (typeof value !== "object" || value === null) return this.#scalar(value);
     let digest = this.#ofFrozen.get(value);
     if (!digest) {
       digest = Array.isArray(value) ? join([LIST, ...value.map((item) => this.of(item))]) : this.#map(value as JsonMap);
@@ -84,8 +85,14 @@ export class Digester {
       : this.of(value);
   }
 
+  #scalar(value: unknown): Digest {
+    return this.#ofScalar.get(value) ?? entryOf(this.#ofScalar, value, () => leaf(`\0${value}`));
+  }
+
   /** A name counts on its own or as a part of a reference. */
   #text(text: string): Digest {
+    const known = this.#ofText.get(text);
+    if (known) return known;
     const part = (word: string) => (this.#openNames.has(word) ? { ...OPEN_NAME, names: [word] } : leaf(word));
     return entryOf(this.#ofText, text, () => join(text.split("/").map(part)));
   }

@@ -28,17 +28,15 @@ export class Fingerprinter {
   }
 
   of(world: World): string {
-    const facts = world.untraced(() => this.#factsOf(world));
-    const ranks = rankNames(
-      facts.filter(({ names }) => names.length > 0),
-      this.#options.interchangeableNodes,
-    );
+    const { facts, names } = numberNames(world.untraced(() => this.#factsOf(world)));
+    const named = facts.filter(({ numbers }) => numbers.length > 0);
+    const ranks = rankNames(named, names, this.#options.interchangeableNodes);
     let [high, low] = [0, 0];
-    for (const fact of facts) {
-      let [factHigh, factLow] = [fact.high, fact.low];
-      for (const name of fact.names) {
-        factHigh = mixHash(factHigh, ranks.get(name)!);
-        factLow = mixHash(factLow, ranks.get(name)!);
+    for (const { digest, numbers } of facts) {
+      let [factHigh, factLow] = [digest.high, digest.low];
+      for (const number of numbers) {
+        factHigh = mixHash(factHigh, ranks[number]!);
+        factLow = mixHash(factLow, ranks[number]!);
       }
       high = (high + factHigh) >>> 0;
       low = (low + factLow) >>> 0;
@@ -71,30 +69,49 @@ export class Fingerprinter {
   }
 }
 
-type Colours = Map<string, number>;
+/** A fact with its names as numbers, which are given out in the order in which the names first occur. */
+interface NumberedFact {
+  digest: Digest;
+  numbers: number[];
+}
+
+function numberNames(digests: readonly Digest[]): { facts: NumberedFact[]; names: string[] } {
+  const numberOf = new Map<string, number>();
+  const number = (name: string) => numberOf.get(name) ?? numberOf.set(name, numberOf.size).size - 1;
+  const facts = digests.map((digest) => ({ digest, numbers: digest.names.map(number) }));
+  return { facts, names: [...numberOf.keys()] };
+}
+
+/** By the number of a name. */
+type Colours = number[];
 
 /** Each name's new colour sums up the facts that it is in, with the colours of the other names there. */
-function refine(facts: readonly Digest[], colours: Colours): Colours {
-  const refined: Colours = new Map();
-  for (const { high, names } of facts) {
-    let context = high;
-    for (const name of names) context = mixHash(context, colours.get(name) ?? 0);
-    for (const [position, name] of names.entries()) {
-      refined.set(name, ((refined.get(name) ?? 0) + mixHash(context, position)) >>> 0);
+function refine(facts: readonly NumberedFact[], colours: Colours): Colours {
+  const refined = colours.map(() => 0);
+  for (const { digest, numbers } of facts) {
+    let context = digest.high;
+    for (const number of numbers) context = mixHash(context, colours[number]!);
+    for (let position = 0; position < numbers.length; position++) {
+      const number = numbers[position]!;
+      refined[number] = (refined[number]! + mixHash(context, position)) >>> 0;
     }
   }
   return refined;
 }
 
 /** Nodes are ranked first, so that like pods on like nodes are told apart by their node's rank. */
-function rankNames(facts: readonly Digest[], nodes: ReadonlySet<string> = new Set()): Colours {
-  const ranks: Colours = new Map();
-  const rank = (colours: Colours, isWanted: (name: string) => boolean) => {
-    const wanted = [...colours].filter(([name]) => isWanted(name)).sort(([, a], [, b]) => a - b);
-    for (const [name] of wanted) ranks.set(name, ranks.size + 1);
-  };
-  const colours = refine(facts, new Map());
-  if (nodes.size > 0) rank(refine(facts, colours), (name) => nodes.has(name));
-  rank(refine(facts, new Map([...colours, ...ranks])), (name) => !nodes.has(name));
+function rankNames(facts: readonly NumberedFact[], names: readonly string[], nodes?: ReadonlySet<string>): Colours {
+  const [ofNodes, ofPods]: [number[], number[]] = [[], []];
+  for (let number = 0; number < names.length; number++) (nodes?.has(names[number]!) ? ofNodes : ofPods).push(number);
+  const ranks = refine(
+    facts,
+    names.map(() => 0),
+  );
+  let ranked = 0;
+  // Until a name has its rank, its first colour stands in for it.
+  for (const numbers of [ofNodes, ofPods]) {
+    const colours = numbers.length > 0 ? refine(facts, ranks) : [];
+    for (const number of numbers.sort((a, b) => colours[a]! - colours[b]!)) ranks[number] = ++ranked;
+  }
   return ranks;
 }
