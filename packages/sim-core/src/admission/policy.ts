@@ -49,6 +49,9 @@ export interface RuleOutcome {
   patched?: KubeObject;
 }
 
+/** What the body of a rule finds. Whether that denies the request is decided around it. */
+export type Verdict = Pick<RuleOutcome, "result" | "message">;
+
 export interface Policy {
   readonly ref: Ref;
   /** Where it runs: in Kyverno's classic webhook, in its webhook for CEL kinds, or in the API server. */

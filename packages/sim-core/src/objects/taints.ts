@@ -1,5 +1,7 @@
 import type { Node, Taint, Toleration } from "./shapes/node.ts";
 
+export const TAINT_EFFECTS = ["NoSchedule", "PreferNoSchedule", "NoExecute"] as const;
+
 export function tolerates({ key, operator, value, effect }: Toleration, taint: Taint): boolean {
   if ((effect && effect !== taint.effect) || (key && key !== taint.key)) return false;
   return operator === "Exists" || (value ?? "") === (taint.value ?? "");

@@ -1,8 +1,10 @@
 // Reads files, each once, into manifests and scenario documents, and follows includes.
+
 import { entryOf } from "../objects/collections.ts";
 import { InputError } from "../objects/input-error.ts";
 import { isMap } from "../objects/json.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
+import { DNS_LABEL, faultsOf } from "../objects/validation/names.ts";
 import type { Files } from "./files.ts";
 import { Findings } from "./findings.ts";
 import { BASE_VARIANT } from "./format/schema.ts";
@@ -33,7 +35,7 @@ export class Reader {
   /** The options are for manifests in files, not for those written in a scenario. */
   constructor(files: Files, options: ManifestOptions) {
     const { namespace } = options;
-    if (namespace !== undefined && !/^[a-z\d](?:[a-z\d-]{0,61}[a-z\d])?$/.test(namespace)) {
+    if (namespace !== undefined && faultsOf(namespace, DNS_LABEL).length > 0) {
       const mend = "Use lower-case letters, digits and dashes.";
       throw new InputError({ message: `${JSON.stringify(namespace)} is not the name of a namespace`, mend });
     }

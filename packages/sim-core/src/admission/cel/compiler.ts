@@ -62,8 +62,8 @@ export class Compiler {
     }
   }
 
-  conditions(conditions: NamedExpression[], path: FieldPath): Expression[] {
-    return conditions.map(({ expression }, index) => this.expression(expression, [...path, index, "expression"]));
+  expressions(entries: NamedExpression[], path: FieldPath): Expression[] {
+    return entries.map(({ expression }, index) => this.expression(expression, [...path, index, "expression"]));
   }
 
   /** Each is in sight of what is compiled after it. */

@@ -19,7 +19,7 @@ export const readException = memoByIdentity((exception: KubeObject) => {
   const ref = refOf(exception);
   const spec = readSpec(exceptionSpec, exception.spec, ref);
   const dependencies = new Dependencies();
-  const conditions = new Compiler(ref, KYVERNO, dependencies).conditions(spec.matchConditions, [
+  const conditions = new Compiler(ref, KYVERNO, dependencies).expressions(spec.matchConditions, [
     "spec",
     "matchConditions",
   ]);

@@ -23,7 +23,7 @@ function expressionOfGlob(glob: string): string {
 
 /** The test also holds where an expression fails, since an image may then be selected. */
 export function compileImageSelection(spec: KyvernoPolicySpec, policy: Ref, compiler: Compiler) {
-  const extractors = compiler.conditions(spec.images, ["spec", "images"]);
+  const extractors = compiler.expressions(spec.images, ["spec", "images"]);
   const matcher = new Compiler(policy, KYVERNO, new Dependencies(), ["ref"]);
   const references = spec.matchImageReferences.map(({ glob, expression }, at) =>
     matcher.expression(expression || expressionOfGlob(glob ?? "*"), ["spec", "matchImageReferences", at]),

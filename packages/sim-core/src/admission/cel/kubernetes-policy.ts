@@ -55,7 +55,7 @@ export function compileKubernetesPolicy(policy: KubeObject): Policy {
   const dependencies = new Dependencies();
   const compiler = new Compiler(ref, KUBERNETES, dependencies, spec.paramKind ? ["params"] : []);
   const variables = compiler.variables(spec.variables, ["spec", "variables"]);
-  const conditions = compiler.conditions(spec.matchConditions, CONDITIONS_PATH);
+  const conditions = compiler.expressions(spec.matchConditions, CONDITIONS_PATH);
   const mutations = compileMutations(spec.mutations, compiler);
   const validations = [
     ...compileValidations(spec.validations, ["spec", "validations"], compiler),

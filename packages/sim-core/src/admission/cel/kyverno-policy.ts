@@ -50,7 +50,7 @@ function compileVariant(policy: KubeObject, spec: KyvernoPolicySpec, mutates: bo
   const globals = verifiesImages ? globalsWithoutImages(spec) : {};
   const compiler = new Compiler(refOf(policy), KYVERNO, dependencies, ["exceptions", ...Object.keys(globals)]);
   const variables = compiler.variables(spec.variables, ["spec", "variables"]);
-  const conditions = compiler.conditions(spec.matchConditions, CONDITIONS_PATH);
+  const conditions = compiler.expressions(spec.matchConditions, CONDITIONS_PATH);
   const mutations = compileMutations(spec.mutations, compiler);
   const validations = [
     ...compileValidations(spec.validations, ["spec", "validations"], compiler),

@@ -2,7 +2,7 @@
 
 import type { FieldPath } from "../../objects/input-error.ts";
 import type { Ref } from "../../objects/ref.ts";
-import type { PolicyContext, PolicyRequest, RuleOutcome, TemplatePath } from "../policy.ts";
+import type { PolicyContext, PolicyRequest, TemplatePath, Verdict } from "../policy.ts";
 import { aggregated } from "../refusal.ts";
 import { Unmodelled } from "../unmodelled.ts";
 import { rewriteText } from "./autogen.ts";
@@ -13,8 +13,6 @@ import { paramsFor } from "./params.ts";
 import { checkConditions, Scope } from "./scope.ts";
 import { celRuleSpec, readSpec } from "./specs.ts";
 import { compileAuditAnnotations, compileValidations, violationsOf } from "./validations.ts";
-
-type Verdict = Pick<RuleOutcome, "result" | "message">;
 
 export interface CelRule {
   readonly volatile: boolean;
@@ -37,7 +35,7 @@ export function compileCelRule(rule: unknown, policy: Ref, path: FieldPath, temp
   const dependencies = new Dependencies();
   const compiler = new Compiler(policy, KUBERNETES, dependencies, cel.paramKind ? ["params"] : []);
   const variables = compiler.variables(cel.variables, [...at, "variables"]);
-  const conditions = compiler.conditions(celPreconditions, [...path, "celPreconditions"]);
+  const conditions = compiler.expressions(celPreconditions, [...path, "celPreconditions"]);
   const expressions = cel.expressions.map((one) => ({ ...one, message: one.message || validate.message }));
   const validations = [
     ...compileValidations(expressions, [...at, "expressions"], compiler),

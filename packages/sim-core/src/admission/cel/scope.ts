@@ -1,11 +1,10 @@
 // One evaluation of a policy: what its expressions see, and the budget that they share.
 
-import { groupOf, pluralOf, versionOf } from "../../objects/kinds.ts";
 import { memoByIdentity } from "../../objects/memo.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import { namespaceNamed } from "../namespace.ts";
 import type { PolicyContext, PolicyRequest, RuleOutcome } from "../policy.ts";
-import { userInfoOf } from "../requester.ts";
+import { asSent, requestFieldsOf } from "../request-view.ts";
 import { Unmodelled } from "../unmodelled.ts";
 import type { Expression, Variables } from "./compiler.ts";
 import { attempt, CelError, fail, OverBudget } from "./language/errors.ts";
@@ -15,29 +14,14 @@ import { fromJson, type Value } from "./language/values.ts";
 
 const OPTIONS_KINDS = { CREATE: "CreateOptions", UPDATE: "UpdateOptions", DELETE: "DeleteOptions" };
 
-/** A name that is not generated yet is absent, not empty. */
-const objectValue = memoByIdentity((object: KubeObject) =>
-  fromJson(object.metadata.name ? object : { ...object, metadata: { ...object.metadata, name: undefined } }),
-);
+const objectValue = memoByIdentity((object: KubeObject) => fromJson(asSent(object)));
 
 function requestValue(request: PolicyRequest): Value {
   const { operation, object } = request;
-  const api = { group: groupOf(object.apiVersion), version: versionOf(object.apiVersion) };
-  const [kind, resource] = [
-    { ...api, kind: object.kind },
-    { ...api, resource: pluralOf(object.kind) },
-  ];
   return fromJson({
+    ...requestFieldsOf(request),
     uid: "",
-    kind,
-    resource,
-    requestKind: kind,
-    requestResource: resource,
-    name: object.metadata.name || undefined,
     namespace: object.metadata.namespace,
-    operation,
-    userInfo: userInfoOf(request),
-    dryRun: false,
     options: { apiVersion: "meta.k8s.io/v1", kind: OPTIONS_KINDS[operation] },
   });
 }

@@ -8,7 +8,7 @@ import { meetsRequirement } from "../../objects/selector.ts";
 import type { KubeObject, LabelSelector, Labels } from "../../objects/shapes/meta.ts";
 import { namespaceNamed } from "../namespace.ts";
 import type { PolicyRequest } from "../policy.ts";
-import { userInfoOf } from "../requester.ts";
+import { userInfoOf } from "../request-view.ts";
 import { isSubject, rolesOf } from "./roles.ts";
 import type { Filter, Match } from "./schema.ts";
 import { textOf } from "./values.ts";

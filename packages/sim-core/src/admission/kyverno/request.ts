@@ -1,37 +1,22 @@
 // The variables that every rule starts with.
 
 import type { JsonMap } from "../../objects/json.ts";
-import { groupOf, pluralOf, versionOf } from "../../objects/kinds.ts";
 import { refOf } from "../../objects/ref.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { PolicyContext, PolicyRequest } from "../policy.ts";
-import { userInfoOf } from "../requester.ts";
+import { asSent, requestFieldsOf, userInfoOf } from "../request-view.ts";
 import { Budget } from "./budget.ts";
 import { imagesOf } from "./images.ts";
 import { rolesOf } from "./roles.ts";
 import { Scope } from "./scope.ts";
 
-/** A name that is yet to be generated is absent, not empty. */
-const asSent = (object: KubeObject) =>
-  object.metadata.name === "" ? { ...object, metadata: { ...object.metadata, name: undefined } } : object;
-
 function requestVariable(request: PolicyRequest, granted: ReturnType<typeof rolesOf> | undefined): JsonMap {
-  const { object, oldObject, operation } = request;
-  const groupVersion = { group: groupOf(object.apiVersion), version: versionOf(object.apiVersion) };
-  const kind = { ...groupVersion, kind: object.kind };
-  const resource = { ...groupVersion, resource: pluralOf(object.kind) };
+  const { object, oldObject } = request;
   return {
-    operation,
+    ...requestFieldsOf(request),
     object: asSent(object),
     oldObject: oldObject ?? null,
-    name: object.metadata.name || undefined,
     namespace: object.kind === "Namespace" ? object.metadata.name : object.metadata.namespace,
-    kind,
-    requestKind: kind,
-    resource,
-    requestResource: resource,
-    dryRun: false,
-    userInfo: userInfoOf(request),
     roles: granted?.roles,
     clusterRoles: granted?.clusterRoles,
   };

@@ -1,7 +1,7 @@
 import type { AdmissionRequest } from "../../engine/api.ts";
 import type { StoreReader } from "../../engine/store.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
-import { type UserInfo, userInfoOf } from "../requester.ts";
+import { type UserInfo, userInfoOf } from "../request-view.ts";
 import { fieldOf, textOf } from "./values.ts";
 import { matchesWildcard } from "./wildcard.ts";
 

@@ -1,6 +1,7 @@
 // Validation by pattern, `anyPattern`, `deny` and `foreach`, with Kyverno's messages.
+
 import { isMap } from "../../objects/json.ts";
-import type { RuleOutcome } from "../policy.ts";
+import type { Verdict } from "../policy.ts";
 import { conditionsMet, preconditionsHold } from "./conditions.ts";
 import { withContext } from "./context.ts";
 import { attempt, explaining, MissingKey, RuleError } from "./faults.ts";
@@ -9,8 +10,6 @@ import { matchPattern } from "./pattern.ts";
 import type { Conditions, RuleSpec, Validation, ValidationLoop } from "./schema.ts";
 import type { Scope } from "./scope.ts";
 import { substitute } from "./variables.ts";
-
-export type Verdict = Pick<RuleOutcome, "result" | "message">;
 
 type Check = Pick<Validation, "pattern" | "anyPattern" | "deny" | "foreach">;
 

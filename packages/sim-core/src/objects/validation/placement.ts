@@ -4,6 +4,7 @@ import type { FieldPath } from "../input-error.ts";
 import type { LabelSelector } from "../shapes/meta.ts";
 import type { NodeSelectorTerm, Toleration } from "../shapes/node.ts";
 import type { Affinity, PodAffinityTerm, TopologySpreadConstraint } from "../shapes/pod.ts";
+import { TAINT_EFFECTS } from "../taints.ts";
 import { PREFERRED, REQUIRED } from "../well-known.ts";
 import { duplicate, type Errors, eachOf, invalid, notAllowed, oneOf, required } from "./field-errors.ts";
 import {
@@ -16,8 +17,6 @@ import {
   selectorErrors,
   valueErrors,
 } from "./names.ts";
-
-export const TAINT_EFFECTS = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
 
 function* weightErrors(path: FieldPath, weight = 0): Errors {
   if (weight < 1 || weight > 100) yield invalid([...path, "weight"], weight, "must be in the range 1-100");

@@ -8,10 +8,10 @@ import type { KubeObject } from "../shapes/meta.ts";
 import type { Node } from "../shapes/node.ts";
 import type { Pod } from "../shapes/pod.ts";
 import type { PersistentVolumeClaim, StorageClass } from "../shapes/storage.ts";
+import { TAINT_EFFECTS } from "../taints.ts";
 import { HIGHEST_USER_PRIORITY } from "../well-known.ts";
 import { type Errors, eachOf, type FieldError, invalid, notAllowed, oneOf, required } from "./field-errors.ts";
 import { DNS_LABEL, DNS_SUBDOMAIN, inSyntax, LABEL_VALUE, labelErrors, labelKey, selectorErrors } from "./names.ts";
-import { TAINT_EFFECTS } from "./placement.ts";
 import { podSpecErrors, podUpdateErrors } from "./pod.ts";
 import { boundErrors, WORKLOAD_RULES } from "./workloads.ts";
 

@@ -2,23 +2,23 @@ import * as z from "zod";
 import { countField, labelsField, quantityField } from "../../objects/field-schemas.ts";
 import type { FieldPath } from "../../objects/input-error.ts";
 import type { Node, Taint } from "../../objects/shapes/node.ts";
+import { TAINT_EFFECTS } from "../../objects/taints.ts";
 import { HOSTNAME_LABEL, NODE_COST_ANNOTATION, ZONE_LABEL } from "../../objects/well-known.ts";
 import { objectNameField } from "../format/fields.ts";
 import { MOST_NODES } from "../limits.ts";
 import { withProvenance } from "../manifests/provenance.ts";
 import type { Origin, Written } from "../text/origin.ts";
 
-const EFFECTS = ["NoSchedule", "PreferNoSchedule", "NoExecute"] as const;
-const TAINT = new RegExp(`^([^=:\\s]+)(?:=([^:\\s]*))?:(${EFFECTS.join("|")})$`);
+const TAINT = new RegExp(`^([^=:\\s]+)(?:=([^:\\s]*))?:(${TAINT_EFFECTS.join("|")})$`);
 const DEFAULT_PODS = 110;
 
 const taintField = z
-  .union([z.string(), z.strictObject({ key: z.string(), value: z.string().optional(), effect: z.enum(EFFECTS) })])
+  .union([z.string(), z.strictObject({ key: z.string(), value: z.string().optional(), effect: z.enum(TAINT_EFFECTS) })])
   .transform((taint, context): Taint => {
     if (typeof taint !== "string") return taint;
     const [, key, value, effect] = TAINT.exec(taint) ?? [];
     if (key) return { key, ...(value ? { value } : {}), effect: effect as Taint["effect"] };
-    const mend = `Write key=value:Effect or key:Effect, with ${EFFECTS.join(", ")} as the effect.`;
+    const mend = `Write key=value:Effect or key:Effect, with ${TAINT_EFFECTS.join(", ")} as the effect.`;
     context.addIssue({ code: "custom", message: `${JSON.stringify(taint)} is not a taint\n${mend}` });
     return z.NEVER;
   });

@@ -1,18 +1,18 @@
 // What inter-pod affinity's filter and score share: which pods a term means, and counts per topology domain.
+
 import { matchesSelector } from "../../objects/selector.ts";
+import { NAMESPACE_NAME_LABEL } from "../../objects/well-known.ts";
 import type { CarriedTerm, PodGroup } from "../cluster/catalog.ts";
 import type { Cluster, Presence } from "../cluster/cluster.ts";
 import type { Column } from "../cluster/column.ts";
 import type { Subject } from "../plugin.ts";
-
-const NAME_LABEL = "kubernetes.io/metadata.name";
 
 function coversNamespace({ store }: Subject, { term, namespace: home }: CarriedTerm, namespace: string): boolean {
   const { namespaces, namespaceSelector } = term;
   if (namespaces?.includes(namespace)) return true;
   if (!namespaceSelector) return !namespaces?.length && namespace === home;
   const labels = store.find("Namespace", undefined, namespace)?.metadata.labels;
-  return matchesSelector(namespaceSelector, { ...labels, [NAME_LABEL]: namespace });
+  return matchesSelector(namespaceSelector, { ...labels, [NAMESPACE_NAME_LABEL]: namespace });
 }
 
 export const selects = (subject: Subject, carried: CarriedTerm, group: PodGroup): boolean =>
