@@ -72,6 +72,17 @@ test("a change that upstream does not watch for waits for the flush", () => {
   expect(nodeOf(runWorld(world, 330_000), "p")).toBe("a");
 });
 
+test.each([
+  ["the pod that objects to it leaves", (world) => world.erase("Pod/default/objector")],
+  ["its own labels change", (world) => world.write({ ...podIn(world, "p"), metadata: pod("p").metadata })],
+])("a pod that another's anti-affinity keeps out waits for the flush when %s", (_, change) => {
+  const objector = pod("objector", { nodeName: "n", ...required("podAntiAffinity", HOSTNAME_LABEL, "web") });
+  const { world } = schedule([node("n"), objector, pod("p", web)]);
+  change(world);
+  expect(nodeOf(runWorld(world, 300_000), "p")).toBeUndefined();
+  expect(nodeOf(runWorld(world, 330_000), "p")).toBe("n");
+});
+
 test("the first node wakes the pods that saw none", () => {
   const { world, first } = schedule([pod("p")]);
   expect(first.message).toBe("no nodes available to schedule pods");

@@ -29,6 +29,18 @@ export function retry(world: World, ref: Ref, footprint: Footprint | undefined):
   requeue(world, ref);
 }
 
+function awaitFlush(world: World, ref: Ref): void {
+  const { failedAtMs } = world.untraced(() => entryFor(world, ref))!.setback!;
+  if (world.timerOf(FLUSH, ref) === undefined) world.wakeAt(FLUSH, ref, nextFlushAtMs(failedAtMs, world.nowMs));
+}
+
+/** Of all the plugins, only topology spread watches a waiting pod's own labels. */
+export function retryRelabelled(world: World, ref: Ref, footprint: Footprint | undefined): void {
+  const { state, setback } = entryFor(world, ref)!;
+  if (state === "parked" && !setback!.rejectedBy.includes("PodTopologySpread")) awaitFlush(world, ref);
+  else retry(world, ref, footprint);
+}
+
 /** Upstream retries every parked pod periodically. Here that happens only after a change which could matter. */
 export const flush: Component = {
   name: FLUSH,
@@ -86,7 +98,7 @@ export class Retries {
       if (now.length + late.length === 0) continue;
       for (const { pod, refs } of [...lots.values()]) {
         if (now.some((helps) => helps(pod, ...change))) this.#retryAll(world, refs);
-        else if (late.some((helps) => helps(pod, ...change))) this.#awaitFlush(world, refs);
+        else if (late.some((helps) => helps(pod, ...change))) for (const ref of refs) awaitFlush(world, ref);
       }
     }
   }
@@ -96,12 +108,5 @@ export class Retries {
     world.untraced(() => {
       for (const ref of [...refs]) retry(world, ref, footprint);
     });
-  }
-
-  #awaitFlush(world: World, refs: ReadonlySet<Ref>): void {
-    for (const ref of refs) {
-      const { failedAtMs } = world.untraced(() => entryFor(world, ref))!.setback!;
-      if (world.timerOf(FLUSH, ref) === undefined) world.wakeAt(FLUSH, ref, nextFlushAtMs(failedAtMs, world.nowMs));
-    }
   }
 }

@@ -23,7 +23,7 @@ import { DEFAULT_PLUGINS } from "./plugins/default-plugins.ts";
 import { buildProfiles, isGated, type Profile, type Profiles, profileFor, profilesOf } from "./profile.ts";
 import { dequeue, type Entry, enqueue, entryFor, nextEntry, park, SCHEDULER } from "./queue.ts";
 import { declareCycleReads, declarePodWrites } from "./reads.ts";
-import { FLUSH, flush, Retries, retry } from "./retries.ts";
+import { FLUSH, flush, Retries, retry, retryRelabelled } from "./retries.ts";
 
 const GATE = "scheduler-gate";
 
@@ -54,9 +54,8 @@ class Scheduler {
     }
     world.untraced(() => {
       if (!entryFor(world, ref)) enqueue(world, ref, after.spec.priority ?? 0);
-      else if (!deepEqual([before?.spec, before?.metadata.labels], [after.spec, after.metadata.labels])) {
-        retry(world, ref, footprint);
-      }
+      else if (!deepEqual(before?.spec, after.spec)) retry(world, ref, footprint);
+      else if (!deepEqual(before?.metadata.labels, after.metadata.labels)) retryRelabelled(world, ref, footprint);
     });
   }
 

@@ -146,8 +146,7 @@ const means = (pod: Pod, kind: "podAffinity" | "podAntiAffinity", other: Pod) =>
   pod.spec.affinity?.[kind]?.[REQUIRED]?.some((term) => matchesSelector(term.labelSelector, other.metadata.labels)) ??
   false;
 
-const keptApart = (pod: Pod, other: Pod) =>
-  means(pod, "podAntiAffinity", other) || means(other, "podAntiAffinity", pod);
+const isRelabelled = (before: Pod, after: Pod) => !deepEqual(before.metadata.labels, after.metadata.labels);
 
 export const interPodAffinity: Plugin = {
   name: NAME,
@@ -161,14 +160,15 @@ export const interPodAffinity: Plugin = {
   score: affinityScore,
   retryWhen: {
     podArrived: (pod, other) => means(pod, "podAffinity", other),
-    podLeft: keptApart,
+    podLeft: (pod, other) => means(pod, "podAntiAffinity", other),
     podChanged: (pod, before, after) =>
-      !deepEqual(before.metadata.labels, after.metadata.labels) &&
-      (means(pod, "podAffinity", after) || keptApart(pod, before)),
+      isRelabelled(before, after) && (means(pod, "podAffinity", after) || means(pod, "podAntiAffinity", before)),
     nodeChanged: isNewOrRelabelled,
   },
   retryLateWhen: {
-    podLeft: (pod, other) => means(pod, "podAffinity", other),
+    // Upstream's hint reads the waiting pod's terms only, and so misses the end of another pod's objection.
+    podLeft: (pod, other) => means(pod, "podAffinity", other) || means(other, "podAntiAffinity", pod),
+    podChanged: (pod, before, after) => isRelabelled(before, after) && means(before, "podAntiAffinity", pod),
     nodeChanged: (_pod, _before, after) => !after,
     objectChanged: (_pod, { kind }) => kind === "Namespace",
   },
