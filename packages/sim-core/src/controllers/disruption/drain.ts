@@ -5,6 +5,7 @@ import { inAnyOrder, take } from "../../engine/any-order.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import type { EventId } from "../../engine/event-log.ts";
 import { forgetRetry, retryLater } from "../../engine/retry.ts";
+import { Table } from "../../engine/table.ts";
 import type { World } from "../../engine/world.ts";
 import { groupBy } from "../../objects/collections.ts";
 import { isReady } from "../../objects/conditions.ts";
@@ -23,8 +24,12 @@ import { drains, podsLeftOn, podsToDrain } from "./drain-state.ts";
 import { budgetsGuarding, evictPod } from "./eviction.ts";
 
 const NAME = "drain";
+const EVICTION = "drain-eviction";
 const PROGRESS = "drain-progress";
 const RETRY = { firstDelayMs: 5 * SECOND_MS, longestDelayMs: 5 * SECOND_MS };
+
+/** By node: what the refusals of this round wait on. */
+const obstacles = new Table<string[]>("drain-obstacles");
 
 export function setCordon(world: World, ref: Ref, isCordoned: boolean): void {
   const node = world.store.get<Node>(ref)!;
@@ -57,6 +62,7 @@ function endDrain(world: World, node: Ref, reason: string, message: string): Eve
   const { cause } = drains.get(world, node)!;
   for (const pod of podsLeftOn(world, node)) podsToDrain.delete(world, refOf(pod));
   drains.delete(world, node);
+  obstacles.delete(world, node);
   forgetRetry(world, NAME, node);
   return world.report({ type: "Note", reason, object: node, message, cause });
 }
@@ -75,7 +81,7 @@ function inOrderOfArrival(world: World, budget: Ref, rivals: Pod[]): Pod[] {
   return [...take(inAnyOrder(world, "tie", budget, piles, refOf), room), ...piles.flat()];
 }
 
-function evictAll(node: Ref, world: World): void {
+function requestEvictions(node: Ref, world: World): void {
   const drain = drains.get(world, node);
   if (!drain) return;
   forgetRetry(world, NAME, node);
@@ -87,18 +93,25 @@ function evictAll(node: Ref, world: World): void {
   const ordered = byBudget.get(undefined) ?? [];
   for (const [budget, rivals] of byBudget) if (budget) ordered.push(...inOrderOfArrival(world, budget, rivals));
 
-  const waitsOn: string[] = [];
+  obstacles.delete(world, node);
   world.cause = drain.cause;
-  for (const ref of ordered.map(refOf)) {
-    const answer = evictPod(world, ref);
-    if (answer.evicted)
-      world.report({ type: "Note", reason: "Evicted", object: ref, message: `by the drain of ${node}` });
-    else {
-      world.report({ type: "Note", reason: "EvictionRefused", object: ref, message: answer.message });
-      waitsOn.push(...answer.waitsOn);
-    }
+  for (const pod of ordered) world.wake(EVICTION, refOf(pod));
+}
+
+/** A step of its own, since a replacement may be scheduled between two requests. */
+function evict(ref: Ref, world: World): void {
+  const pod = world.store.get<Pod>(ref);
+  if (!pod || !podsToDrain.get(world, ref) || isTerminating(pod)) return;
+  const node = nodeRef(pod.spec.nodeName!);
+  const answer = evictPod(world, ref);
+  if (answer.evicted) {
+    world.report({ type: "Note", reason: "Evicted", object: ref, message: `by the drain of ${node}` });
+    return;
   }
-  if (waitsOn.length > 0) retryLater(world, NAME, node, RETRY, { waitsOn: waitsOn.sort() });
+  world.report({ type: "Note", reason: "EvictionRefused", object: ref, message: answer.message });
+  const waitsOn = [...new Set([...(obstacles.get(world, node) ?? []), ...answer.waitsOn])].sort();
+  obstacles.set(world, node, waitsOn);
+  retryLater(world, NAME, node, RETRY, { waitsOn });
 }
 
 const progress: Component = {
@@ -120,4 +133,8 @@ const progress: Component = {
   },
 };
 
-export const drainComponents: Component[] = [{ name: NAME, step: evictAll, blockers: drainBlockers }, progress];
+export const drainComponents: Component[] = [
+  { name: NAME, step: requestEvictions, blockers: drainBlockers },
+  { name: EVICTION, step: evict },
+  progress,
+];
