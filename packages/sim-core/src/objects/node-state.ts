@@ -1,6 +1,6 @@
 // Questions about a node.
 import { conditionOf } from "./conditions.ts";
-import type { Node } from "./shapes/node.ts";
+import type { Node, Taint } from "./shapes/node.ts";
 import { ZONE_LABEL } from "./well-known.ts";
 
 const PASSING_TAINT = /^node\.(?:cloudprovider\.)?kubernetes\.io\/|ClusterAutoscaler$/;
