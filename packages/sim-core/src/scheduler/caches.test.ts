@@ -11,6 +11,7 @@ import { clusterIndex } from "./cluster/cluster-index.ts";
 import { schedulerComponents } from "./scheduler.ts";
 import { required, spreadBy } from "./testing/scheduling.ts";
 
+const SAMPLE = 100;
 const APPS = ["web", "db", "cache"];
 const app = fc.constantFrom(...APPS);
 const key = fc.constantFrom(HOSTNAME_LABEL, ZONE_LABEL);
@@ -71,7 +72,17 @@ function forgetful(world) {
   return world;
 }
 
-function playOut({ shapes, nodeCount, isFull, templates, actions }, treat) {
+/** Being watched, an attempt scores every node afresh. The bulk filters must agree with those that take one node. */
+const auditor = {
+  wants: () => true,
+  sees({ feasible, rejected }, world) {
+    expect(feasible.filter((name) => rejected.has(name))).toEqual([]);
+    const passing = world.store.count("Node") - rejected.size;
+    if (feasible.length !== 1) expect(feasible).toHaveLength(Math.min(passing, SAMPLE));
+  },
+};
+
+function playOut({ shapes, nodeCount, isFull, templates, actions }, treat, observer) {
   const nodes = Array.from({ length: nodeCount }, (_, at) => node(`node-${at}`, shapes[at % shapes.length]));
   const residents = nodes.map(({ metadata: { name } }, at) =>
     pod(`on-${name}`, {
@@ -81,7 +92,7 @@ function playOut({ shapes, nodeCount, isFull, templates, actions }, treat) {
     }),
   );
   const models = templates.map(({ app, rules, ...spec }) => pod("", { labels: { app }, ...rules, ...spec }));
-  let world = treat(testWorld(schedulerComponents({}), [...nodes, ...residents]));
+  let world = treat(testWorld(schedulerComponents({}, { observer }), [...nodes, ...residents]));
   for (const [turn, step] of actions.entries()) {
     const pods = world.store.list("Pod");
     for (let made = 0; made < (step.count ?? 0); made++) {
@@ -113,7 +124,7 @@ test("a scheduler that remembers decides as one that rebuilds its view for every
   fc.assert(
     fc.property(story, (drawn) => {
       const events = playOut(drawn, (world) => world);
-      expect(events).toEqual(playOut(drawn, forgetful));
+      expect(events).toEqual(playOut(drawn, forgetful, auditor));
       for (const event of events) reasons.add(event.split(" ")[0]);
     }),
     { seed: 134, numRuns: 20 },

@@ -14,9 +14,9 @@ export interface ChronicledChange extends Change<KubeObject> {
 
 const REASON = "Changed";
 
-function note(change: Change<KubeObject>, world: World): void {
-  const detail: ChronicledChange = { ...change, workload: workloadOf(world.store, change.object) };
-  world.report({ type: "Note", reason: REASON, object: change.ref, message: "", detail });
+function note({ ref, before, after, object }: Change<KubeObject>, world: World): void {
+  const detail: ChronicledChange = { ref, before, after, object, workload: workloadOf(world.store, object) };
+  world.report({ type: "Note", reason: REASON, object: ref, message: "", detail });
 }
 
 export const chronicle: Component = {
