@@ -278,7 +278,7 @@ describe("balancing", () => {
   test.each([
     ["200m", "aabb"],
     ["201m", "aaaa"],
-  ])("wants free room within 5%%: a DaemonSet of %s in one zone gives %s", async (cpu, expected) => {
+  ])("wants free room within a twentieth: a DaemonSet of %s in one zone gives %s", async (cpu, expected) => {
     const agent = app("agent", cpu, { kind: "DaemonSet", pod: { nodeSelector: { [ZONE]: "b" } } });
     expect(await sizes({}, {}, {}, { workloads: [agent, app("web", 3, { replicas: 4 })] })).toBe(expected);
   });
@@ -286,7 +286,7 @@ describe("balancing", () => {
   test.each([
     ["3800m", ["a", "b"]],
     ["3799m", [expect.any(String)]],
-  ])("wants allocatable within 5%%: %s beside 4 grows %j", async (cpu, grown) => {
+  ])("wants allocatable within a twentieth: %s beside 4", async (cpu, grown) => {
     const { events } = await autoscale({
       flags: { "balance-similar-node-groups": true, "balancing-ignore-label": "in", "max-free-difference-ratio": 1 },
       objects: [nodeManifest("a", "4"), nodeManifest("b", "4", cpu)],

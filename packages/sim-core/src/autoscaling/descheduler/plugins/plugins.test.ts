@@ -5,6 +5,7 @@ import { firstCycle, node, on, policy } from "../testing/cycles.ts";
 
 const [a, b, c] = ["a", "b", "c"].map((name) => node(name));
 const tainted = (name, effect = "NoSchedule") => node(name, { taints: [`old=yes:${effect}`] });
+const TOLERANT = { pod: { tolerations: [{ operator: "Exists" }] } };
 const B_CORDONED = { timeline: [{ at: 0, cordon: "node/b" }] };
 const HIGH = { priorityClassName: "high" };
 
@@ -21,13 +22,7 @@ function cases(plugin, defaults, table) {
 
 cases("RemovePodsViolatingNodeTaints", {}, [
   ["evicts", {}, [tainted("a"), b], [on("ab")], "web@a"],
-  [
-    "spares a pod that tolerates it",
-    {},
-    [tainted("a"), b],
-    [on("a", "web", { pod: { tolerations: [{ operator: "Exists" }] } })],
-    "",
-  ],
+  ["spares a pod that tolerates it", {}, [tainted("a"), b], [on("a", "web", TOLERANT)], ""],
   ["ignores PreferNoSchedule", {}, [tainted("a", "PreferNoSchedule"), b], [on("a")], ""],
   ["unless told", { includePreferNoSchedule: true }, [tainted("a", "PreferNoSchedule"), b], [on("a")], "web@a"],
   ["skips excluded taints", { excludedTaints: ["old=yes"] }, [tainted("a"), b], [on("a")], ""],
@@ -192,7 +187,7 @@ cases("LowNodeUtilization", { thresholds: { cpu: 20 }, targetThresholds: { cpu: 
   ["stops when the pooled room is used up", {}, [a, b], [on("aaaaaaaaaabb")], "web@a web@a web@a"],
   ["needs an underused node", {}, [a, b], [on("aaaaaaabbb")], ""],
   ["needs more of them than numberOfNodes", { numberOfNodes: 1 }, [a, b], [on("aaaaaaa")], ""],
-  ["takes no cordoned node for underused", {}, [a, b], [on("aaaaaaa")], "", B_CORDONED],
+  ["takes no cordoned node for underused", {}, [a, b], [on("aaaaaaa", "web", TOLERANT)], "", B_CORDONED],
   ["takes BestEffort first", {}, [a, b], [heavy("aa"), on("a", "idle", BEST_EFFORT)], "idle@a web@a"],
   [
     "takes a pod that prefers to stay last",
@@ -225,7 +220,7 @@ cases("LowNodeUtilization", { thresholds: { cpu: 20 }, targetThresholds: { cpu: 
 
 cases("HighNodeUtilization", { thresholds: { cpu: 20 } }, [
   ["empties underused nodes", {}, [a, b], [on("aabbb")], "web@a web@a"],
-  ["counts no room on a cordoned node", {}, [a, b], [on("aabbb")], "", B_CORDONED],
+  ["counts no room on a cordoned node", {}, [a, b], [on("aabbb", "web", TOLERANT)], "", B_CORDONED],
   ["does nothing when all are underused", {}, [a, b], [on("ab")], ""],
   ["takes the emptiest first, while there is room", {}, [a, b, c], [on("aab"), on("c", "big", { cpu: "9" })], "web@b"],
   [
