@@ -103,7 +103,9 @@ export class Timers {
   }
 
   all(): Timer[] {
-    return this.kinds().flatMap((kind) => [...this.#current.of(kind).values()]);
+    const timers: Timer[] = [];
+    for (const kind of this.#current.names()) for (const timer of this.#current.of(kind).values()) timers.push(timer);
+    return timers;
   }
 
   fork(): Timers {
