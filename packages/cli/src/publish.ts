@@ -29,7 +29,7 @@ const BY_EXTENSION: Record<string, Format> = {
 };
 
 export function publishOptions(): Option[] {
-  const output = new Option("-o, --output <format>", "how to print the result (default: text)").choices(FORMATS);
+  const output = new Option("-o, --output <format>", "how to print the result").choices(FORMATS).default([], '"text"');
   const checked = output.parseArg!;
   return [
     output.argParser((value, earlier: Format[] = []) => [...earlier, checked(value, undefined) as unknown as Format]),

@@ -10,7 +10,7 @@ export const outputOption = (): Option =>
   new Option("-o, --output <format>", "how to print the result").choices(["text", "json"]).default("text");
 
 export const variantOption = (): Option =>
-  new Option("--variant <name>", "only this variant; `base` is the file itself");
+  new Option("--variant <name>", "the variant to use; `base` is the file itself");
 
 export const seedOption = (): Option =>
   new Option("--seed <n>", "seed for whatever is left to chance (default: the scenario's)").argParser(wholeNumber(0));

@@ -82,6 +82,50 @@ describe("independent workloads add to the states, and do not multiply them", ()
   });
 });
 
+describe("what a reduction could hide", () => {
+  const verdictsOn = async (scenario) =>
+    (await prove(await prepared(scenario))).expectations.map(({ verdict }) => verdict);
+
+  test("either of two pods that began to wait together can get the room that comes later", async () => {
+    const big = (name, more) => ({ name, memory: "3Gi", replicas: 0, ...more });
+    const scale = (at, name, replicas) => ({ at, scale: { target: `deployment/${name}`, replicas } });
+    const verdicts = await verdictsOn({
+      nodes: [workers(1)],
+      workloads: [big("a"), big("b"), big("hog", { replicas: 1, runningOn: ["worker-1"] })],
+      timeline: [scale("1m", "a", 1), scale("1m", "b", 1), scale("2m", "hog", 0)],
+      expect: ["a", "b"].map((name) => ({ name, placed: { target: `deployment/${name}` } })),
+    });
+    expect(verdicts).toEqual(["violated", "violated"]);
+  });
+
+  test("the order of pods that are Pending in the input is said to be held fixed", async () => {
+    const spec = { containers: [{ name: "app", image: "app" }] };
+    const objects = ["a", "b"].map((name) => ({
+      apiVersion: "v1",
+      kind: "Pod",
+      metadata: { name },
+      spec,
+      status: { phase: "Pending" },
+    }));
+    const { heldFixed } = await prove(await prepared({ nodes: [workers(1)], objects }));
+    expect(heldFixed.at(-1)).toContain("Pending in the input");
+  });
+
+  test("a pattern tells twin nodes apart without naming one", async () => {
+    const scenario = (matches) => ({
+      nodes: [workers(2)],
+      workloads: [
+        { name: "a", memory: "3Gi" },
+        { name: "b", memory: "3Gi", replicas: 0 },
+      ],
+      timeline: [{ at: "1m", scale: { target: "deployment/b", replicas: 1 } }],
+      expect: [{ name: "there", event: { reason: "Scheduled", matches } }],
+    });
+    for (const matches of ["worker-[1]", "worker-[2]"])
+      expect(await verdictsOn(scenario(matches))).toEqual(["violated"]);
+  });
+});
+
 describe("the reductions lose nothing", () => {
   const workload = (name) =>
     fc.record({

@@ -3,8 +3,11 @@
 import { type ChoiceKind, replayChooser } from "../../engine/chooser.ts";
 import type { Notice } from "../../engine/notices.ts";
 import type { Verdict } from "../../expectations/check.ts";
+import { countOf } from "../../objects/collections.ts";
 import type { SourceLocation } from "../../objects/input-error.ts";
 import { counted } from "../../objects/phrases.ts";
+import { isUnscheduled } from "../../objects/pod-state.ts";
+import { isPod } from "../../objects/workload.ts";
 import { fixedTimings } from "../../simulation/fixed-timings.ts";
 import { NOTHING_STUCK, verdictsOf } from "../../simulation/nothing-stuck.ts";
 import type { Prepared } from "../../simulation/prepare.ts";
@@ -120,10 +123,15 @@ export async function prove(prepared: Prepared, { shouldStop = () => false }: Pr
     endings: [...endings.values()].slice(0, MOST_ENDINGS_LISTED),
     endingCount: endings.size,
     varied: [...varied].sort(),
-    heldFixed: fixedTimings(scenario),
+    heldFixed: [...fixedTimings(scenario), ...fixedOrders(prepared)],
     unmodelled: [...unmodelled.values()],
     notices: [...notices.values()],
   };
+}
+
+function fixedOrders({ existing }: Prepared): string[] {
+  const pending = countOf(existing, (object) => isPod(object) && isUnscheduled(object));
+  return pending > 1 ? ["pods that are Pending in the input queue in the order in which it lists them"] : [];
 }
 
 function refute(prepared: Prepared, index: number, bad: readonly number[], good: readonly number[] | undefined) {
