@@ -10,6 +10,8 @@ import { judgeMembersAtClose } from "../at-close.ts";
 import { defineCheck, held, violated } from "../check.ts";
 import { targetField } from "../target.ts";
 
+const MOST_DOMAINS_LISTED = 6;
+
 /** A domain counts if it holds one of the pods, or has a node that their affinity and tolerations allow. */
 export const spread = defineCheck({
   schema: z
@@ -44,12 +46,9 @@ export const spread = defineCheck({
       const fullestFirst = [...counts].sort(([a, inA], [b, inB]) => inB - inA || compareText(a, b));
       const skew = (fullestFirst[0]?.[1] ?? 0) - (fullestFirst.at(-1)?.[1] ?? 0);
       const used = fullestFirst.filter(([, count]) => count > 0).length;
-      const layout = `${subject} has ${
-        listed(
-          fullestFirst.map(([domain, count]) => `${count} in ${domain}`),
-          6,
-        ) || "no pod"
-      }`;
+      const places = fullestFirst.map(([domain, count]) => `${count} in ${domain}`);
+      const unplaced = wanted > bound.length ? ` (and ${wanted - bound.length} on no node)` : "";
+      const layout = `${subject} has ${listed(places, MOST_DOMAINS_LISTED) || "no pod"}${unplaced}`;
       if (skew > maxSkew) return violated(`${layout}: skew ${skew}, at most ${maxSkew} allowed`);
       if (used < minDomains) return violated(`${layout}: ${counted(used, "domain")}, ${minDomains} needed`);
       return held(layout);

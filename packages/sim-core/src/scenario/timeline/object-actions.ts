@@ -6,6 +6,7 @@ import { deleteObject } from "../../engine/api.ts";
 import type { World } from "../../engine/world.ts";
 import { countField, refField } from "../../objects/field-schemas.ts";
 import { InputError } from "../../objects/input-error.ts";
+import { deepEqual } from "../../objects/json.ts";
 import { memoOfLatest } from "../../objects/memo.ts";
 import { suggestionFor } from "../../objects/nearest.ts";
 import { mergePatch } from "../../objects/patches/merge-patch.ts";
@@ -94,6 +95,12 @@ const patch = defineAction({
     const object = patched(live, given);
     const problems = shapeProblems(object);
     if (problems.length > 0) throw new InputError(problems);
+    if (!deepEqual(object.status, live.status)) {
+      throw new InputError({
+        message: `the patch changes the status of ${given.target}, which the API server would drop`,
+        mend: "Use an action such as fail or recommend, or patch it before time 0, in a variant.",
+      });
+    }
     submit(world, object);
   },
 });

@@ -118,3 +118,8 @@ describe("the timeline", () => {
     expect(play(withHeader(body))).rejects.toThrow(expected),
   );
 });
+
+it("refuses a patch to status, which would otherwise do nothing unnoticed", async () => {
+  const patch = { target: "node/n", merge: { status: { allocatable: { cpu: "1" } } } };
+  await expect(playing([], { patch })).rejects.toThrow("the patch changes the status of Node/n");
+});
