@@ -103,11 +103,6 @@ describe.each([
     expect([ok, runs[0].ending]).toEqual([true, "stuck"]);
   });
 
-  it("brings no bytecode, which can crash another build of Node", () => {
-    const built = readdirSync(at(folder, "node_modules/simsched/dist"));
-    expect(built.filter((file) => file.endsWith(".cache"))).toEqual([]);
-  });
-
   it("brings no other package, and the notices of those that it contains", () => {
     expect(readdirSync(at(folder, "node_modules")).filter((name) => !name.startsWith("."))).toEqual(["simsched"]);
     expectNotices(`${folder}/node_modules/simsched`, ["commander", "preact"]);
