@@ -31,6 +31,8 @@ function folderForPage() {
   cpSync(join(ROOT, "scenarios"), join(folder, "scenarios"), { recursive: true });
   cpSync(join(ROOT, "scenarios/policies/coroot/cluster"), join(folder, "policies"), { recursive: true });
   cpSync(join(ROOT, "test/fixtures/cluster-dump.yaml"), join(folder, "dump.yaml"));
+  // What `snapshot` would have written is read as a dump is.
+  cpSync(join(folder, "dump.yaml"), join(folder, "snapshot.json"));
   return folder;
 }
 
