@@ -56,6 +56,9 @@ importers:
       commander:
         specifier: ^14.0.3
         version: 14.0.3
+      immer:
+        specifier: ^11.2.26
+        version: 11.2.26
       preact:
         specifier: ^11.3.0
         version: 11.3.0(preact-render-to-string@6.8.4)
@@ -89,9 +92,6 @@ importers:
       croner:
         specifier: ^11.2.0
         version: 11.2.0
-      immer:
-        specifier: ^11.2.26
-        version: 11.2.26
       js-yaml:
         specifier: ^5.6.1
         version: 5.6.1

@@ -2,6 +2,7 @@
 import { hasWildcard, matchesWildcard } from "@simsched/core/admission/kyverno/wildcard";
 import { isMap, type JsonMap } from "@simsched/core/objects/json";
 import type { KubeObject } from "@simsched/core/objects/shapes/meta";
+import { produce } from "immer";
 
 function* mapsIn(value: unknown): Generator<JsonMap> {
   if (isMap(value)) yield value;
@@ -11,8 +12,9 @@ function* mapsIn(value: unknown): Generator<JsonMap> {
 const isWritten = (value: unknown) => typeof value === "string" && !/^\{\{[^{}]*\}\}$/.test(value);
 
 /** Without the env values and Secrets that it writes, and the headers that it sends. */
-export function withoutCredentials<Body>(given: Body): Body {
-  const body = structuredClone(given);
+export const withoutCredentials = <Body>(body: Body): Body => produce(body, blankCredentials);
+
+function blankCredentials(body: unknown): void {
   for (const { mutate, generate, service } of mapsIn(body)) {
     if (isMap(service)) delete service.headers;
     for (const written of mapsIn([mutate, generate])) {
@@ -24,7 +26,6 @@ export function withoutCredentials<Body>(given: Body): Body {
       }
     }
   }
-  return body;
 }
 
 interface ConfigMapPattern {
