@@ -2,7 +2,7 @@ import { constants, copyFileSync, lstatSync, mkdirSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { InputError } from "@simsched/core/objects/input-error";
 import { suggestionFor } from "@simsched/core/objects/nearest";
-import { counted, listed } from "@simsched/core/objects/phrases";
+import { counted, listed, oneLine } from "@simsched/core/objects/phrases";
 import { BASE_VARIANT } from "@simsched/core/scenario/format/schema";
 import type { ScenarioSource } from "@simsched/core/scenario/scenario";
 import { Command } from "commander";
@@ -20,7 +20,7 @@ const bundledFiles = () => filesAt("*.yaml", bundledFolder());
 const nameOf = (file: string) => basename(file, ".yaml");
 
 function summaryOf({ file, variants, resolve }: ScenarioSource) {
-  const description = resolve(BASE_VARIANT).scenario.description?.trim().replace(/\s+/g, " ") ?? "";
+  const description = oneLine(resolve(BASE_VARIANT).scenario.description ?? "");
   return { name: nameOf(file!), description, variants, file };
 }
 

@@ -1,6 +1,6 @@
 // What every format of the run report is drawn from.
 import { groupBy } from "@simsched/core/objects/collections";
-import { counted } from "@simsched/core/objects/phrases";
+import { counted, oneLine } from "@simsched/core/objects/phrases";
 import type { RunResult } from "@simsched/core/simulation/result";
 import type { Beat } from "@simsched/core/simulation/story";
 
@@ -35,5 +35,5 @@ export function scenarioReport(
   const seeds = variants[0]!.runs;
   const chance = seeds.length > 1 ? counted(seeds.length, "seed") : `seed ${seeds[0]!.seed}`;
   const basis = `${["Kubernetes 1.34", ...timings, chance].join("; ")}.`;
-  return { name: runs[0]!.scenario, description: description?.trim().replace(/\s*\n\s*/g, " "), basis, variants };
+  return { name: runs[0]!.scenario, description: description && oneLine(description), basis, variants };
 }

@@ -4,6 +4,9 @@ import { compareText } from "./json.ts";
 export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
   `${count} ${count === 1 ? noun : plural}`;
 
+/** For a sentence that quotes a message of several lines, such as a Kyverno denial. */
+export const oneLine = (text: string): string => text.trim().replace(/\s+/g, " ");
+
 /** `a, b and c`; past `most` items, `a, b and 7 more`. */
 export function listed(items: readonly string[], most = 4): string {
   const shown = items.length > most ? [...items.slice(0, most - 1), `${items.length - most + 1} more`] : items;

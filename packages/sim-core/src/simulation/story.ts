@@ -2,7 +2,7 @@
 import { type LoggedEvent, messageOf } from "../engine/event-log.ts";
 import type { World } from "../engine/world.ts";
 import { formatDuration } from "../objects/duration.ts";
-import { counted, foldedNames } from "../objects/phrases.ts";
+import { counted, foldedNames, oneLine } from "../objects/phrases.ts";
 import { kindOfRef, nameOfRef, type Ref } from "../objects/ref.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
 import type { Deployment } from "../objects/shapes/workloads.ts";
@@ -31,7 +31,7 @@ interface Thread {
 }
 
 /** What preemption could not do is left to `explain`. */
-const gist = (message: string) => message.replace(/ (?:no new claims to deallocate, )?preemption: .*$/s, "");
+const gist = (message: string) => oneLine(message).replace(/ (?:no new claims to deallocate, )?preemption: .*$/s, "");
 
 const shortName = (ref: Ref) => (kindOfRef(ref) === "Pod" ? nameOfRef(ref) : ref);
 

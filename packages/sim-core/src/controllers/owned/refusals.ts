@@ -6,6 +6,7 @@ import { workloadOf } from "../../engine/ownership.ts";
 import { CONTROLLER_BACKOFF, forgetRetry, retryLater } from "../../engine/retry.ts";
 import { Table } from "../../engine/table.ts";
 import type { World } from "../../engine/world.ts";
+import { oneLine } from "../../objects/phrases.ts";
 import { kindOfRef, type Ref } from "../../objects/ref.ts";
 
 export interface RefusedRequest {
@@ -40,7 +41,7 @@ function blockerOf(world: World, ref: Ref, { what, refusal }: RefusedRequest): B
   return {
     workload: controller ? workloadOf(world.store, controller) : ref,
     problem: "refused",
-    summary: `${what} is refused by ${refusal.rule}: ${refusal.message.trim()}`,
+    summary: `${what} is refused by ${refusal.rule}: ${oneLine(refusal.message)}`,
     rules: [refusal.rule],
     fields: refusal.fields,
   };

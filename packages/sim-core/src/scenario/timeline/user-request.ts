@@ -5,6 +5,7 @@ import { Table } from "../../engine/table.ts";
 import type { World } from "../../engine/world.ts";
 import { withDefaults } from "../../objects/defaults/defaults.ts";
 import { InputError, type Problem } from "../../objects/input-error.ts";
+import { oneLine } from "../../objects/phrases.ts";
 import { type Ref, refOf } from "../../objects/ref.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import { validationErrors } from "../../objects/validation/validate.ts";
@@ -51,7 +52,7 @@ export const refusedRequests = (world: World): Blocker[] =>
   refusals.rows(world).map(([ref, { message, rule, fields }]) => ({
     workload: ref,
     problem: "refused",
-    summary: `The request to ${world.store.get(ref) ? "change" : "create"} it was refused: ${message}`,
+    summary: `The request to ${world.store.get(ref) ? "change" : "create"} it was refused: ${oneLine(message)}`,
     rules: [rule],
     fields,
   }));
