@@ -13,18 +13,18 @@ import { Compiler, Dependencies } from "./compiler.ts";
 import { CelError } from "./language/errors.ts";
 import { KUBERNETES } from "./libraries/dialects.ts";
 import { MatchedKinds, matchesRequest, namesResources, noteMatching, selectsNamespaceOf } from "./match.ts";
-import { applyMutation, compileMutations } from "./mutations.ts";
+import { applyMutation } from "./mutations.ts";
 import { paramsFor } from "./params.ts";
+import { CONDITIONS_PATH, compileBody } from "./policy-body.ts";
 import { checkConditions, orUnmodelled, Scope } from "./scope.ts";
 import { kubernetesPolicySpec, readSpec } from "./specs.ts";
 import { addedUnknownFields } from "./unknown-fields.ts";
 import { rulesAgainstOf } from "./unseen-requests.ts";
-import { compileAuditAnnotations, compileValidations, type Violation, violationsOf } from "./validations.ts";
+import { type Violation, violationsOf } from "./validations.ts";
 
 /** So that no policy can stand in the way of its own repair. */
 const EXEMPT_KIND = /^(Validating|Mutating)AdmissionPolicy(Binding)?$/;
 const UNASSIGNED_UID = "00000000-0000-0000-0000-000000000000";
-const CONDITIONS_PATH = ["spec", "matchConditions"];
 
 /** By the time of validation, the API server has filled in its own fields of a new object. */
 function withServerFields(request: PolicyRequest, { unixMs }: PolicyContext): PolicyRequest {
@@ -54,13 +54,7 @@ export function compileKubernetesPolicy(policy: KubeObject): Policy {
   const mutates = policy.kind === "MutatingAdmissionPolicy";
   const dependencies = new Dependencies();
   const compiler = new Compiler(ref, KUBERNETES, dependencies, spec.paramKind ? ["params"] : []);
-  const variables = compiler.variables(spec.variables, ["spec", "variables"]);
-  const conditions = compiler.expressions(spec.matchConditions, CONDITIONS_PATH);
-  const mutations = compileMutations(spec.mutations, compiler);
-  const validations = [
-    ...compileValidations(spec.validations, ["spec", "validations"], compiler),
-    ...compileAuditAnnotations(spec.auditAnnotations, ["spec", "auditAnnotations"], compiler),
-  ];
+  const { variables, conditions, mutations, validations } = compileBody(spec, compiler);
   if ((mutates ? mutations : validations).length === 0) {
     throw new InputError({
       message: "it needs at least one entry",

@@ -14,15 +14,15 @@ import { compileImageSelection, globalsWithoutImages } from "./images.ts";
 import { CelError, fail } from "./language/errors.ts";
 import { KYVERNO } from "./libraries/dialects.ts";
 import { MatchedKinds, matchesRequest, noteMatching } from "./match.ts";
-import { applyMutation, compileMutations } from "./mutations.ts";
+import { applyMutation } from "./mutations.ts";
+import { CONDITIONS_PATH, compileBody } from "./policy-body.ts";
 import { checkConditions, orUnmodelled, Scope } from "./scope.ts";
 import { type KyvernoPolicySpec, kyvernoPolicySpec, readSpec } from "./specs.ts";
 import { rulesAgainstOf } from "./unseen-requests.ts";
-import { compileAuditAnnotations, compileValidations, type Validation } from "./validations.ts";
+import type { Validation } from "./validations.ts";
 
 type Outcome = Omit<RuleOutcome, "rule">;
 
-const CONDITIONS_PATH = ["spec", "matchConditions"];
 const NOT_SIMULATED: Record<string, string> = {
   GeneratingPolicy: "what a GeneratingPolicy creates is not simulated",
   DeletingPolicy: "what a DeletingPolicy deletes is not simulated",
@@ -49,13 +49,7 @@ function compileVariant(policy: KubeObject, spec: KyvernoPolicySpec, mutates: bo
   const verifiesImages = policy.kind.endsWith("ImageValidatingPolicy");
   const globals = verifiesImages ? globalsWithoutImages(spec) : {};
   const compiler = new Compiler(refOf(policy), KYVERNO, dependencies, ["exceptions", ...Object.keys(globals)]);
-  const variables = compiler.variables(spec.variables, ["spec", "variables"]);
-  const conditions = compiler.expressions(spec.matchConditions, CONDITIONS_PATH);
-  const mutations = compileMutations(spec.mutations, compiler);
-  const validations = [
-    ...compileValidations(spec.validations, ["spec", "validations"], compiler),
-    ...compileAuditAnnotations(spec.auditAnnotations, ["spec", "auditAnnotations"], compiler),
-  ];
+  const { variables, conditions, mutations, validations } = compileBody(spec, compiler);
   const selectsImage = verifiesImages ? compileImageSelection(spec, refOf(policy), compiler) : undefined;
   const notSimulated =
     NOT_SIMULATED[policy.kind.replace("Namespaced", "")] ?? (spec.targetMatchConstraints && BACKGROUND_MUTATION);
