@@ -49,10 +49,9 @@ async function run(sources: ScenarioSource[], destinations: Destinations, option
   const reports = [];
   const variantOf = new Map<RunResult, Variant>();
   for (const [source, outcomes] of bySource) {
-    const runs = outcomes.map(({ item, result: { story: _, ...result } }) => ({
-      ...result,
-      waits: locateWaits(result.waits, variants[item.scenario]!.locate),
-    }));
+    const runs = outcomes.map(({ item, result: { run } }) =>
+      run.waits.length > 0 ? { ...run, waits: locateWaits(run.waits, variants[item.scenario]!.locate) } : run,
+    );
     for (const [at, { item }] of outcomes.entries()) variantOf.set(runs[at]!, variants[item.scenario]!);
     const own = variants.filter((variant) => variant.source === source).map(({ scenario }) => scenario);
     const report = scenarioReport(runs, fixedTimings(own[0]!), own[0]!.description);
@@ -73,7 +72,7 @@ async function run(sources: ScenarioSource[], destinations: Destinations, option
 
   const extent = { interrupted, shard: stampOf(options.shard, scenarios, items, replay) };
   process.exitCode = exitCodeOf(
-    finished.map(({ result }) => result),
+    finished.map(({ result }) => result.run),
     interrupted,
   );
   const rerun = (shown: RunResult) => ({ ...variantOf.get(shown)!, newChooser: () => chooserFor(shown.seed, replay) });

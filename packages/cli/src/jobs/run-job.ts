@@ -1,7 +1,7 @@
 import { replayChooser, seededChooser } from "@simsched/core/engine/chooser";
 import type { Scenario } from "@simsched/core/scenario/scenario";
+import { runsOf } from "@simsched/core/simulation/beaten-paths";
 import { chronicle } from "@simsched/core/simulation/chronicle";
-import { simulationsOf } from "@simsched/core/simulation/opening";
 import { type Prepared, prepare } from "@simsched/core/simulation/prepare";
 import type { RunResult } from "@simsched/core/simulation/result";
 import { Simulation } from "@simsched/core/simulation/simulation";
@@ -25,21 +25,21 @@ export interface RunItem {
 export const chooserFor = (seed: number, replay?: number[]) =>
   replay ? replayChooser(replay, seed) : seededChooser(seed);
 
-export const runJob: Job<RunSetup, RunItem, RunResult & { story?: Beat[] }> = ({
+export const runJob: Job<RunSetup, RunItem, { run: RunResult; story?: Beat[] }> = ({
   scenarios,
   events,
   replay,
   stories,
 }) => {
   // Items come in order of scenario, so only the latest is worth keeping.
-  let latest: { prepared: Prepared; start?: ReturnType<typeof simulationsOf> } | undefined;
+  let latest: { prepared: Prepared; play?: ReturnType<typeof runsOf> } | undefined;
   return async ({ scenario, seed }) => {
-    // Keeping an opening pays from the second seed on.
-    if (latest && latest.prepared.scenario === scenarios[scenario]) latest.start ??= simulationsOf(latest.prepared);
+    // Keeping what runs have in common pays from the second seed on.
+    if (latest && latest.prepared.scenario === scenarios[scenario]) latest.play ??= runsOf(latest.prepared);
     else latest = { prepared: await prepare(scenarios[scenario]!, { components: stories ? [chronicle] : [] }) };
     const chooser = chooserFor(seed, replay);
-    const simulation = (latest.start?.(chooser) ?? new Simulation(latest.prepared, chooser)).run();
-    const result = simulation.result({ events });
-    return stories ? { ...result, story: storyOf(simulation.world, scenarios[scenario]!.timeline[0]?.atMs) } : result;
+    const simulation = latest.play?.(chooser) ?? new Simulation(latest.prepared, chooser).run();
+    const run = simulation.result({ events });
+    return stories ? { run, story: storyOf(simulation.world, scenarios[scenario]!.timeline[0]?.atMs) } : { run };
   };
 };

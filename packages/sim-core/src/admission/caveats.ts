@@ -9,8 +9,10 @@ import type { KubeObject, LabelSelector } from "../objects/shapes/meta.ts";
 import type { Pod } from "../objects/shapes/pod.ts";
 import { isPod, isWorkload } from "../objects/workload.ts";
 import { containerDefaultsOf, limitRanger, limitRangesIn } from "./builtin/limit-ranger.ts";
-import type { Write } from "./draft.ts";
+import type { Draft, Write } from "./draft.ts";
 import { subjectOf } from "./refusal.ts";
+
+type Operation = AdmissionRequest["operation"];
 
 interface WebhookConfiguration extends KubeObject {
   webhooks?: {
@@ -27,7 +29,7 @@ export const CAVEAT_READS = [...WEBHOOK_KINDS, "Namespace"];
 /** Kyverno's and the vertical autoscaler's are simulated from their own objects. */
 const SIMULATED_WEBHOOK = /\.kyverno\.svc\b|^vpa\.k8s\.io$/;
 
-function* webhookCaveats({ object, operation }: AdmissionRequest, store: StoreReader): Generator<Notice> {
+function* webhookCaveats(object: KubeObject, operation: Operation, store: StoreReader): Generator<Notice> {
   const has = (listed: string[] | undefined, wanted: string) =>
     listed?.some((item) => [wanted, "*", "*/*"].includes(item));
   for (const configuration of WEBHOOK_KINDS.flatMap((kind) => store.list<WebhookConfiguration>(kind))) {
@@ -71,8 +73,8 @@ function* limitRangeCaveats(namespace: string | undefined, store: StoreReader): 
 }
 
 /** The Priority plugin fills the field in again, which has the webhook called again, and nothing runs after that. */
-function* priorityCaveats(object: KubeObject, writes: readonly Write[]): Generator<Notice> {
-  if (!isPod(object) || object.spec.priority !== undefined) return;
+function* priorityCaveats(object: Pod, writes: readonly Write[]): Generator<Notice> {
+  if (object.spec.priority !== undefined) return;
   const remover = writes.findLast(({ before }) => (before as Pod).spec.priority !== undefined);
   if (!remover?.source) return;
   yield {
@@ -83,13 +85,14 @@ function* priorityCaveats(object: KubeObject, writes: readonly Write[]): Generat
   };
 }
 
-export function caveatsOf(request: AdmissionRequest, writes: readonly Write[], store: StoreReader): Notice[] {
-  const { object } = request;
+export function caveatsOf(operation: Operation, { object, writes }: Draft, store: StoreReader): Notice[] {
   if (!isPod(object) && !isWorkload(object)) return [];
-  const wasSized = writes.some(({ rule }) => rule === limitRanger.name);
   const hasWebhooks = WEBHOOK_KINDS.some((kind) => store.count(kind) > 0);
+  const notices = hasWebhooks ? [...webhookCaveats(object, operation, store)] : [];
+  if (!isPod(object)) return notices;
+  const wasSized = writes.some(({ rule }) => rule === limitRanger.name);
   return [
-    ...(hasWebhooks ? webhookCaveats(request, store) : []),
+    ...notices,
     ...priorityCaveats(object, writes),
     ...(wasSized ? limitRangeCaveats(object.metadata.namespace, store) : []),
   ];

@@ -104,9 +104,27 @@ function withCulprits(draft: Draft): Draft {
   return { ...draft, refusal: { ...refusal, fields } };
 }
 
-export function decide(request: AdmissionRequest, itinerary: Itinerary, world: World): Decision {
-  const { builtins, route, extras, calls, policiesOnly } = itinerary;
+/** With every field from the start, all copies of a draft share one hidden class. */
+const draftOf = (object: KubeObject): Draft => ({ object, writes: [], called: [], audited: [], refusal: undefined });
 
+export function decide(request: AdmissionRequest, itinerary: Itinerary, world: World): Decision {
+  const { builtins, route, extras, policiesOnly } = itinerary;
+  const meetsNothing = builtins.length + route.mutate.length + route.validate.length + extras.length === 0;
+  return meetsNothing && !policiesOnly && !isPod(request.object)
+    ? decideAlone(request, world)
+    : decideInFull(request, itinerary, world);
+}
+
+/** Most requests, such as each resize of a ReplicaSet, meet no plugin and no policy. */
+function decideAlone(request: AdmissionRequest, world: World): Decision {
+  const draft = defaulted(draftOf(request.object));
+  const refusal = invalidity(draft, withStandInName(draft.object), request);
+  if (refusal) return { outcomes: [{ ...draft, refusal }], notices: [] };
+  return { outcomes: [draft], notices: caveatsOf(request.operation, draft, world.store) };
+}
+
+function decideInFull(request: AdmissionRequest, itinerary: Itinerary, world: World): Decision {
+  const { builtins, route, extras, calls, policiesOnly } = itinerary;
   const run = new PolicyRun(request, contextOf(world), calls, !policiesOnly);
   const settled = (draft: Draft) => (policiesOnly ? draft : defaulted(draft));
   const noted = (draft: Draft, group: PolicyGroup): Draft => ({
@@ -164,18 +182,12 @@ export function decide(request: AdmissionRequest, itinerary: Itinerary, world: W
     return refusal ? { ...draft, refusal } : draft;
   }
 
-  // With every field from the start, all copies of a draft share one hidden class.
-  const given = settled({ object: request.object, writes: [], called: [], audited: [], refusal: undefined });
-  // Most requests, such as each resize of a ReplicaSet, pass nothing that mutates.
-  const isUntouched = builtins.length + route.mutate.length + extras.length === 0;
-  const drafts = isUntouched ? [given] : withinBudget(distinct(mutated(given)));
+  const drafts = withinBudget(distinct(mutated(settled(draftOf(request.object)))));
   const outcomes = distinct(drafts.map((draft) => (draft.refusal ? draft : validated(draft)))).map(withCulprits);
   const admitted = outcomes.find(({ refusal }) => !refusal);
   const notices = [
     ...run.notices,
-    ...(admitted && !policiesOnly
-      ? caveatsOf({ ...request, object: admitted.object }, admitted.writes, world.store)
-      : []),
+    ...(admitted && !policiesOnly ? caveatsOf(request.operation, admitted, world.store) : []),
   ];
   if (outcomes.length > 1) notices.push(raceNotice(outcomes, run.rivals, subjectOf(request.object)));
   return { outcomes, notices: notices.filter(({ id }, at) => notices.findIndex((other) => other.id === id) === at) };

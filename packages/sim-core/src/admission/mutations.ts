@@ -37,7 +37,7 @@ function describeWrite({ rule, before, after }: Write): string {
 
 /** Once for all the replicas that the same rules changed. */
 export function noteMutations(world: World, outcome: Draft): void {
-  const found = notableOf(outcome.writes);
+  const found = outcome.writes.length > 0 && notableOf(outcome.writes);
   if (!found) return;
   const { notable, subject, template } = found;
   if (template && notedTemplates.get(world, template)) return;

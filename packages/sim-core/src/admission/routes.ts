@@ -63,8 +63,11 @@ export class Router {
     if (!this.#versions?.areCurrentIn(store)) this.#reload(store);
     const { kind } = object;
     const namespace = namespaceOf(object);
-    const ofKind = entryOf(this.#routes, kind, () => new Map());
-    return entryOf(ofKind, namespace, () => this.#route(kind, namespace));
+    const known = this.#routes.get(kind)?.get(namespace);
+    if (known) return known;
+    const route = this.#route(kind, namespace);
+    entryOf(this.#routes, kind, () => new Map()).set(namespace, route);
+    return route;
   }
 
   /** The policies that could act on a request which the simulation does not admit. */

@@ -3,7 +3,7 @@ import type { StoreReader } from "../engine/store.ts";
 /** The state of some kinds at one moment, by which a cache knows whether it still holds. */
 export class Versions {
   readonly #kinds: readonly string[];
-  readonly #tokens: readonly (object | undefined)[];
+  readonly #tokens: readonly (number | undefined)[];
 
   constructor(kinds: readonly string[], store: StoreReader) {
     this.#kinds = kinds;

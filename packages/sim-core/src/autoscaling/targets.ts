@@ -30,7 +30,7 @@ const byTargetIndex: Index<ByTarget> = {
     return byTarget;
   },
   watches: Object.fromEntries(KINDS.map((kind) => [kind, follow])),
-  fork: (byTarget) => byTarget.fork(),
+  fork: (byTarget) => new Groups(byTarget),
 };
 
 export function autoscalersOf<T extends PodAutoscaler>(world: World, kind: T["kind"], target: Ref): T[] {

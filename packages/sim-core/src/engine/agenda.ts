@@ -1,5 +1,6 @@
 // What is to be done: tasks that are ready now, and timers. Both are data, so an agenda forks and hashes.
 import TinyQueue from "tinyqueue";
+import { sortedInPlace } from "../objects/collections.ts";
 import type { EventId } from "./event-log.ts";
 import { Groups } from "./groups.ts";
 
@@ -18,12 +19,20 @@ export interface Timer extends Task {
 }
 
 const COMPACT_AFTER = 1024;
+/** Up to this length, looking along the line is quicker than keeping track of who is in it. */
+const SHORT_LINE = 8;
 
 /** First come, first in line; a task that is waiting already keeps its place and its cause. */
 export class TaskQueue {
-  #line: Task[] = [];
+  #line: Task[];
   #head = 0;
-  #waiting = new Map<string, Set<string>>();
+  /** Kept from when the line grows long until it is empty. */
+  #waiting: Groups<string, true> | undefined;
+
+  /** Empty, or an independent copy. */
+  constructor(origin?: TaskQueue) {
+    this.#line = origin?.all() ?? [];
+  }
 
   get length(): number {
     return this.#line.length - this.#head;
@@ -38,20 +47,17 @@ export class TaskQueue {
   }
 
   add(task: Task): void {
-    let keys = this.#waiting.get(task.kind);
-    if (!keys) {
-      keys = new Set();
-      this.#waiting.set(task.kind, keys);
-    }
-    const { size } = keys;
-    if (keys.add(task.key).size > size) this.#line.push(task);
+    if (this.#has(task)) return;
+    this.#waiting?.set(task.kind, task.key, true);
+    this.#line.push(task);
   }
 
   take(position: number): Task {
     const task = this.at(position);
     for (let index = this.#head + position; index > this.#head; index--) this.#line[index] = this.#line[index - 1]!;
     this.#head++;
-    this.#waiting.get(task.kind)!.delete(task.key);
+    if (this.length === 0) this.#waiting = undefined;
+    this.#waiting?.delete(task.kind, task.key);
     if (this.#head > COMPACT_AFTER && this.#head > this.length) {
       this.#line = this.all();
       this.#head = 0;
@@ -59,21 +65,43 @@ export class TaskQueue {
     return task;
   }
 
-  fork(): TaskQueue {
-    const copy = new TaskQueue();
-    for (const task of this.all()) copy.add(task);
-    return copy;
+  #has({ kind, key }: Task): boolean {
+    if (!this.#waiting && this.length > SHORT_LINE) {
+      this.#waiting = new Groups();
+      for (const other of this.all()) this.#waiting.set(other.kind, other.key, true);
+    }
+    if (this.#waiting) return this.#waiting.get(kind, key) === true;
+    for (let index = this.#head; index < this.#line.length; index++) {
+      if (this.#line[index]!.kind === kind && this.#line[index]!.key === key) return true;
+    }
+    return false;
   }
 }
 
-const soonerFirst = (a: Timer, b: Timer) => a.atMs - b.atMs || a.order - b.order;
+/** Timers of one instant that were set in a row, as those of pods that are bound together are. */
+interface Batch {
+  atMs: number;
+  order: number;
+  timers: Timer[];
+  /** Those before it have fired, or have been replaced or cancelled. */
+  first: number;
+}
+
+const soonerFirst = (a: Timer | Batch, b: Timer | Batch) => a.atMs - b.atMs || a.order - b.order;
 
 /** At most one timer for each kind and key. */
 export class Timers {
-  #current = new Groups<string, Timer>();
-  /** Replaced and cancelled timers stay here until they surface. */
-  #heap = new TinyQueue<Timer>([], soonerFirst);
-  #everSet = 0;
+  readonly #current: Groups<string, Timer>;
+  /** Replaced and cancelled timers stay here until they surface. A copy fills its own when it first needs it. */
+  #heap: TinyQueue<Batch> | undefined;
+  #latest: Batch | undefined;
+  #everSet: number;
+
+  /** Empty, or an independent copy. */
+  constructor(origin?: Timers) {
+    this.#current = new Groups(origin && origin.#current);
+    this.#everSet = origin ? origin.#everSet : 0;
+  }
 
   get(kind: string, key: string): Timer | undefined {
     return this.#current.get(kind, key);
@@ -83,7 +111,7 @@ export class Timers {
     if (this.get(kind, key)?.atMs === atMs) return;
     const timer = { kind, key, cause, atMs, order: this.#everSet++ };
     this.#current.set(kind, key, timer);
-    this.#heap.push(timer);
+    if (this.#heap) this.#line(timer, this.#heap);
   }
 
   cancel(kind: string, key: string): void {
@@ -91,9 +119,13 @@ export class Timers {
   }
 
   next(): Timer | undefined {
-    for (let timer = this.#heap.peek(); timer; timer = this.#heap.peek()) {
-      if (this.get(timer.kind, timer.key) === timer) return timer;
-      this.#heap.pop();
+    const heap = this.#heap ?? this.#fillHeap();
+    for (let batch = heap.peek(); batch; batch = heap.peek()) {
+      for (; batch.first < batch.timers.length; batch.first++) {
+        const timer = batch.timers[batch.first]!;
+        if (this.get(timer.kind, timer.key) === timer) return timer;
+      }
+      if (heap.pop() === this.#latest) this.#latest = undefined;
     }
     return undefined;
   }
@@ -108,11 +140,18 @@ export class Timers {
     return timers;
   }
 
-  fork(): Timers {
-    const copy = new Timers();
-    copy.#current = this.#current.fork();
-    copy.#heap = new TinyQueue(this.all(), soonerFirst);
-    copy.#everSet = this.#everSet;
-    return copy;
+  #fillHeap(): TinyQueue<Batch> {
+    const heap = new TinyQueue<Batch>([], soonerFirst);
+    for (const timer of sortedInPlace(this.all(), soonerFirst)) this.#line(timer, heap);
+    this.#heap = heap;
+    return heap;
+  }
+
+  #line(timer: Timer, heap: TinyQueue<Batch>): void {
+    if (this.#latest?.atMs === timer.atMs) this.#latest.timers.push(timer);
+    else {
+      this.#latest = { atMs: timer.atMs, order: timer.order, timers: [timer], first: 0 };
+      heap.push(this.#latest);
+    }
   }
 }

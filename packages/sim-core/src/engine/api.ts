@@ -6,6 +6,7 @@ import { deepEqual, deepFreeze } from "../objects/json.ts";
 import { groupOf, pluralOf } from "../objects/kinds.ts";
 import { type DisruptionReason, holdsNode } from "../objects/pod-state.ts";
 import { type Ref, refOf } from "../objects/ref.ts";
+import { revised } from "../objects/revised.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
 import type { Pod } from "../objects/shapes/pod.ts";
 import { DEFAULT_GRACE_SECONDS } from "../objects/well-known.ts";
@@ -52,17 +53,26 @@ export function createObject<T extends KubeObject>(world: World, object: T, requ
   if (!answer.admitted) return answer;
   // V8 gives each frozen copy of an unfrozen object a hidden class of its own, which slows all code that reads pods.
   const admitted = deepFreeze(answer.object);
-  const metadata = {
-    ...admitted.metadata,
-    name: admitted.metadata.name || generateName(world, admitted),
-    uid: world.nextUid(),
-    generation: 1,
-    creationTimestamp: world.timestamp,
-  };
-  const created = { ...admitted, metadata } as T;
-  const ref = refOf(created);
-  if (admitted.metadata.name && world.store.get(ref)) return storageRefusal(created, "already exists");
+  const given = admitted.metadata;
+  const { name, ref } = given.name ? { name: given.name, ref: refOf(admitted) } : generateName(world, admitted);
+  const metadata = { ...given, name, uid: world.nextUid(), generation: 1, creationTimestamp: world.timestamp };
+  const created = revised(admitted, metadata, admitted.spec, admitted.status) as T;
+  if (given.name && world.store.get(ref)) return storageRefusal(created, "already exists");
   return { admitted: true, object: world.write(created, ref) };
+}
+
+function withServerFields(given: KubeObject, stored: KubeObject, generation: number): KubeObject {
+  const { uid, creationTimestamp, deletionTimestamp } = stored.metadata;
+  const has = given.metadata;
+  const isKept =
+    has.generation === generation &&
+    has.uid === uid &&
+    has.creationTimestamp === creationTimestamp &&
+    has.deletionTimestamp === deletionTimestamp;
+  if (isKept && given.status === stored.status) return given;
+  // Frozen before it is copied, for the same reason as in `createObject`.
+  const metadata = { ...deepFreeze(given).metadata, uid, creationTimestamp, deletionTimestamp, generation };
+  return revised(given, metadata, given.spec, stored.status);
 }
 
 /** The status, and the metadata that the server owns, stay as they are stored. */
@@ -70,18 +80,12 @@ export function updateObject<T extends KubeObject>(world: World, object: T, requ
   const ref = refOf(object);
   const oldObject = world.store.get<T>(ref);
   if (!oldObject) return storageRefusal(object, "not found");
-  const { uid, creationTimestamp, deletionTimestamp, generation = 1 } = oldObject.metadata;
-  const withServerFields = (given: KubeObject, generation: number) => ({
-    ...given,
-    metadata: { ...given.metadata, uid, creationTimestamp, deletionTimestamp, generation },
-    status: oldObject.status,
-  });
-  // Frozen before it is copied, for the same reason as in `createObject`.
-  const given = withServerFields(deepFreeze(object), generation);
+  const { generation = 1 } = oldObject.metadata;
+  const given = withServerFields(deepFreeze(object), oldObject, generation);
   const answer = world.wiring.admit({ operation: "UPDATE", object: given, oldObject, requester }, world);
   if (!answer.admitted) return answer;
   const sameSpec = deepEqual(answer.object.spec, oldObject.spec);
-  const updated = withServerFields(deepFreeze(answer.object), sameSpec ? generation : generation + 1) as T;
+  const updated = withServerFields(answer.object, oldObject, sameSpec ? generation : generation + 1) as T;
   return { admitted: true, object: sameSpec && deepEqual(updated, oldObject) ? oldObject : world.write(updated, ref) };
 }
 
@@ -106,12 +110,12 @@ export function deleteObject(world: World, ref: Ref, { gracePeriodSeconds, disru
 function terminating(world: World, pod: Pod, graceSeconds: number, disruption: DeleteOptions["disruption"]): Pod {
   const deletionTimestamp = world.wiring.calendar.timestampOf(world.nowMs + graceSeconds * SECOND_MS);
   const metadata = { ...pod.metadata, deletionTimestamp, deletionGracePeriodSeconds: graceSeconds };
-  if (!disruption) return { ...pod, metadata };
+  if (!disruption) return revised(pod, metadata, pod.spec, pod.status);
   const conditions = withCondition(pod.status.conditions, {
     type: "DisruptionTarget",
     status: "True",
     ...disruption,
     lastTransitionTime: world.timestamp,
   });
-  return { ...pod, metadata, status: { ...pod.status, conditions } };
+  return revised(pod, metadata, pod.spec, { ...pod.status, conditions });
 }

@@ -7,6 +7,8 @@ const timestampOfSecond = memoByValue((unixSecond: number) =>
   new Date(unixSecond * SECOND_MS).toISOString().replace(".000", ""),
 );
 
+const unixMsOf = memoByValue(Date.parse);
+
 /** Converts between virtual time, which starts at 0, and the timestamps on objects. */
 export class Calendar {
   /** The Unix time of instant 0. */
@@ -22,6 +24,6 @@ export class Calendar {
 
   /** Negative for a time before the run. */
   instantOf(timestamp: Timestamp): number {
-    return Date.parse(timestamp) - this.epochMs;
+    return unixMsOf(timestamp) - this.epochMs;
   }
 }

@@ -1,6 +1,6 @@
 // Whatever the real system leaves to chance is decided here, and nowhere else.
 import seedrandom from "seedrandom";
-import { entryOf, sumOf } from "../objects/collections.ts";
+import { entryOf } from "../objects/collections.ts";
 import { InputError } from "../objects/input-error.ts";
 
 export type ChoiceKind =
@@ -63,8 +63,9 @@ function newestFirst(random: Random) {
 function atOwnPace(random: Random) {
   const [componentPaces, taskPaces] = [new Map<string, number>(), new Map<string, number>()];
   const componentPace = (name: string) => entryOf(componentPaces, name, () => SPREAD_OF_PACE.component ** random());
-  const paceOf = (task: string) =>
+  const newPace = (task: string) =>
     entryOf(taskPaces, task, () => componentPace(task.split(" ", 1)[0]!) * SPREAD_OF_PACE.task ** random());
+  const paceOf = (task: string) => taskPaces.get(task) ?? newPace(task);
   const nearlyInOrder = inOrder(random, 0.2);
   return (choice: Choice): number => {
     if (!isOpenRace(choice)) return nearlyInOrder(choice);
@@ -75,7 +76,7 @@ function atOwnPace(random: Random) {
 }
 
 function drawWeighted(random: Random, weights: readonly number[]): number {
-  let left = random() * sumOf(weights, Number);
+  let left = random() * weights.reduce((sum, weight) => sum + weight, 0);
   let option = 0;
   for (; option < weights.length - 1 && left >= weights[option]!; option++) left -= weights[option]!;
   return option;

@@ -22,6 +22,8 @@ export interface Component {
   readonly name: string;
   /** Called inside the write. A watcher may wake tasks, set timers and write tables, but not write objects. */
   readonly watches?: Watches<World>;
+  /** A kind. Its watchers have nothing to do, and are skipped, until there is an object of it or controlled by one. */
+  readonly sleepsUntil?: string;
   /** Called for each event as it is logged, under the same rules as a watcher. */
   hears?(event: LoggedEvent, world: World): void;
   /** Called once, when the objects that are already there have been loaded. */

@@ -1,4 +1,5 @@
 // The record of a run: what happened, when, and because of what. It is not state: nothing decides by it.
+import { joined } from "../objects/collections.ts";
 import type { Ref } from "../objects/ref.ts";
 
 export type EventId = number;
@@ -53,8 +54,7 @@ export class EventLog {
       parts.push(log.#own.slice(0, end - log.#firstId));
       end = log.#firstId;
     }
-    // `flat` copies item by item, and is far slower.
-    return parts.pop()!.concat(...parts.reverse());
+    return joined(parts.reverse());
   }
 
   /** The event, its cause, the cause of that, and so on. */

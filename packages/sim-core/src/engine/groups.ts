@@ -1,3 +1,5 @@
+import { copyOf } from "../objects/collections.ts";
+
 interface Group<Value> {
   /** The only copy of the structure that may change these items in place. */
   owner: object;
@@ -6,10 +8,17 @@ interface Group<Value> {
 
 const NOTHING: ReadonlyMap<string, never> = new Map<string, never>();
 
-/** A map of maps that forks in time proportional to the number of groups: a group is copied when first written. */
+/** A map of maps that is copied in constant time: each map is shared until it is first written. */
 export class Groups<Name, Value> {
-  #groups = new Map<Name, Group<Value>>();
-  #owner = {};
+  #groups: Map<Name, Group<Value>>;
+  /** Absent while `#groups` itself is shared. */
+  #owner: object | undefined;
+
+  /** Empty, or an independent copy. */
+  constructor(origin?: Groups<Name, Value>) {
+    this.#groups = origin ? origin.#groups : new Map();
+    if (origin) origin.#owner = undefined;
+  }
 
   /** A view that a later write may or may not show; copy it before writing in a loop. */
   of(name: Name): ReadonlyMap<string, Value> {
@@ -36,16 +45,13 @@ export class Groups<Name, Value> {
     if (items.delete(key) && items.size === 0) this.#groups.delete(name);
   }
 
-  fork(): Groups<Name, Value> {
-    const copy = new Groups<Name, Value>();
-    copy.#groups = new Map(this.#groups);
-    this.#owner = {};
-    return copy;
-  }
-
   #writable(name: Name, group: Group<Value> | undefined): Map<string, Value> {
-    if (group?.owner === this.#owner) return group.items;
-    const items = new Map(group?.items);
+    if (group && group.owner === this.#owner) return group.items;
+    if (!this.#owner) {
+      this.#owner = {};
+      this.#groups = copyOf(this.#groups);
+    }
+    const items = group ? copyOf(group.items) : new Map<string, Value>();
     this.#groups.set(name, { owner: this.#owner, items });
     return items;
   }

@@ -1,5 +1,5 @@
 import { hashText, mixHash, NAME_ALPHABET } from "../objects/hash.ts";
-import { makeRef } from "../objects/ref.ts";
+import { makeRef, type Ref } from "../objects/ref.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
 import { Table } from "./table.ts";
 import type { World } from "./world.ts";
@@ -21,11 +21,13 @@ export function generatedName(prefix: string, ordinal: number): string {
 }
 
 /** A free name for an object that has only `generateName`. */
-export function generateName(world: World, { kind, metadata: { generateName = "", namespace } }: KubeObject): string {
+export function generateName(world: World, { kind, metadata }: KubeObject): { name: string; ref: Ref } {
+  const { generateName = "", namespace } = metadata;
   for (let ordinal = namesGiven.get(world, generateName) ?? 0; ; ordinal++) {
     const name = generatedName(generateName, ordinal);
-    if (world.store.get(makeRef(kind, namespace, name))) continue;
+    const ref = makeRef(kind, namespace, name);
+    if (world.store.get(ref)) continue;
     namesGiven.set(world, generateName, ordinal + 1);
-    return name;
+    return { name, ref };
   }
 }

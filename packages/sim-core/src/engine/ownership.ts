@@ -1,3 +1,4 @@
+import { joined } from "../objects/collections.ts";
 import { controllerRefOf, type Ref, refOf } from "../objects/ref.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
 import type { Workload } from "../objects/shapes/workloads.ts";
@@ -18,7 +19,7 @@ export function workloadOf(store: StoreReader, object: KubeObject): Ref {
 
 /** The workloads that are not part of another. */
 export const topWorkloads = (store: StoreReader): Workload[] =>
-  WORKLOAD_KINDS.flatMap((kind) => store.list<Workload>(kind)).filter(
+  joined(WORKLOAD_KINDS.map((kind) => store.list<Workload>(kind))).filter(
     (workload) => !isMadeByWorkload(workload.kind, controllerRefOf(workload)),
   );
 

@@ -72,7 +72,9 @@ export function forgetRetry(world: World, kind: string, key: string): void {
 }
 
 function scheduleWaiters(world: World, awaited: string): void {
-  for (const id of waiters.get(world, awaited) ?? []) {
+  const ids = waiters.get(world, awaited);
+  if (!ids) return;
+  for (const id of ids) {
     const retry = parked.get(world, id)!;
     const when = world.choose("retry", retry.key, ["at its next turn", "just as its blocker changes"], String);
     world.wakeAt(NAME, id, when === "at its next turn" ? nextTurn(retry, world.nowMs) : world.nowMs);

@@ -1,55 +1,25 @@
 // The whole state of a simulated cluster, and the one way in which it moves: a step at a time.
-import { entryOf } from "../objects/collections.ts";
 import { deepFreeze } from "../objects/json.ts";
-import { kindOfRef, type Ref, refOf } from "../objects/ref.ts";
+import { memoByIdentity, memoByValue } from "../objects/memo.ts";
+import { controllerOf, kindOfRef, type Ref, refOf } from "../objects/ref.ts";
 import type { KubeObject, Timestamp } from "../objects/shapes/meta.ts";
 import { type Task, TaskQueue, Timers } from "./agenda.ts";
-import type { Admit } from "./api.ts";
-import { Calendar } from "./calendar.ts";
 import type { ChoiceKind, Chooser } from "./chooser.ts";
-import type { Change, Component, Index } from "./component.ts";
+import type { Change, Index, Watches } from "./component.ts";
 import { type EventId, EventLog, type Report } from "./event-log.ts";
 import { type Footprint, taskKey } from "./footprint.ts";
 import { Groups } from "./groups.ts";
 import { Store, type StoreReader } from "./store.ts";
 import type { AnyTable } from "./table.ts";
+import type { Audience, Wiring } from "./wiring.ts";
 
-type Watcher = (change: Change<never>, world: World) => void;
-
-/** What never changes during a run, and so is shared by all forks. */
-export class Wiring {
-  readonly components: readonly Component[];
-  readonly admit: Admit;
-  readonly calendar: Calendar;
-  readonly listeners: readonly Component[];
-  readonly instantEnders: readonly Component[];
-  readonly #byName: Map<string, Component>;
-  readonly #watchers = new Map<string, Watcher[]>();
-
-  constructor(components: readonly Component[], admit: Admit, epochMs: number) {
-    this.components = components;
-    this.admit = admit;
-    this.calendar = new Calendar(epochMs);
-    this.listeners = components.filter(({ hears }) => hears);
-    this.instantEnders = components.filter(({ endInstant }) => endInstant);
-    this.#byName = new Map(components.map((component) => [component.name, component]));
-    if (this.#byName.size < components.length) throw new Error("two components have the same name");
-  }
-
-  component(name: string): Component {
-    const component = this.#byName.get(name);
-    if (!component) throw new Error(`no component is named ${name}`);
-    return component;
-  }
-
-  watchersOf(kind: string): readonly Watcher[] {
-    return entryOf(this.#watchers, kind, () =>
-      this.components.flatMap(({ watches = {} }) =>
-        [kind, "*"].filter((key) => Object.hasOwn(watches, key)).map((key) => watches[key]!),
-      ),
-    );
-  }
+interface BuiltIndex {
+  index: Index<unknown>;
+  value: unknown;
+  watchers: ReadonlyMap<string, Watches<unknown>[string]>;
 }
+
+const watchersOfIndex = memoByIdentity(({ watches }: Index<unknown>) => new Map(Object.entries(watches)));
 
 const MOST_IMMEDIATE_STEPS = 10_000_000;
 
@@ -66,7 +36,8 @@ export class World {
   cause: EventId | undefined;
   readonly #store: Store;
   readonly #immediate = new TaskQueue();
-  readonly #indexes = new Map<Index<unknown>, unknown>();
+  readonly #indexes: BuiltIndex[] = [];
+  #audience: Audience;
   #uidsGiven: number;
   #notifying = false;
 
@@ -74,14 +45,15 @@ export class World {
     this.wiring = wiring;
     this.chooser = chooser;
     this.log = origin?.log.fork() ?? new EventLog();
-    this.ready = origin?.ready.fork() ?? new TaskQueue();
-    this.timers = origin?.timers.fork() ?? new Timers();
-    this.tables = origin?.tables.fork() ?? new Groups();
+    this.ready = new TaskQueue(origin?.ready);
+    this.timers = new Timers(origin?.timers);
+    this.tables = new Groups(origin?.tables);
     this.nowMs = origin?.nowMs ?? 0;
-    this.#store = origin ? origin.#store.fork() : new Store();
+    this.#store = new Store(origin && origin.#store);
+    this.#audience = origin ? origin.#audience : wiring.firstAudience;
     this.#uidsGiven = origin ? origin.#uidsGiven : 0;
-    for (const [index, value] of origin ? origin.#indexes : []) {
-      if (index.fork) this.#indexes.set(index, index.fork(value));
+    for (const { index, value, watchers } of origin ? origin.#indexes : []) {
+      if (index.fork) this.#indexes.push({ index, value: index.fork(value), watchers });
     }
   }
 
@@ -142,9 +114,10 @@ export class World {
   }
 
   index<Value>(index: Index<Value>): Value {
-    const known = index as Index<unknown>;
     if (this.footprint && !index.declaresReads) for (const kind in index.watches) this.footprint.reads.add(kind);
-    return entryOf(this.#indexes, known, () => this.untraced(() => index.build(this))) as Value;
+    const indexes = this.#indexes;
+    for (let at = 0; at < indexes.length; at++) if (indexes[at]!.index === index) return indexes[at]!.value as Value;
+    return this.#build(index as Index<unknown>) as Value;
   }
 
   report(report: Report): EventId {
@@ -190,8 +163,7 @@ export class World {
   /** Runs the ready task that the chooser picks, and returns it. */
   step(): Task {
     const count = this.ready.length;
-    const label = (position: number) => describeTask(this.ready.at(position));
-    const task = this.ready.take(count > 1 ? this.chooser.choose({ kind: "race", subject: "next", count, label }) : 0);
+    const task = this.ready.take(count > 1 ? this.#race(count) : 0);
     this.#run(task);
     this.#runImmediateTasks();
     return task;
@@ -212,6 +184,17 @@ export class World {
       this.#enqueue(timer);
     }
     this.#runImmediateTasks();
+  }
+
+  #race(count: number): number {
+    const label = (position: number) => describeTask(this.ready.at(position));
+    return this.chooser.choose({ kind: "race", subject: "next", count, label });
+  }
+
+  #build(index: Index<unknown>): unknown {
+    const value = this.untraced(() => index.build(this));
+    this.#indexes.push({ index, value, watchers: watchersOfIndex(index) });
+    return value;
   }
 
   #enqueue(task: Task): void {
@@ -236,17 +219,26 @@ export class World {
     if (this.#notifying) throw new Error(`a watcher wrote ${ref}`);
     const before = this.#store.replace(kind, ref, after);
     const change = { ref, before, after, object: (after ?? before)! };
-    for (const [{ watches }, value] of this.#indexes) {
-      if (Object.hasOwn(watches, kind)) watches[kind]!(change as Change<never>, value);
+    if (after && (!before || before.metadata.ownerReferences !== after.metadata.ownerReferences)) {
+      this.#audience = this.#audience.meeting(kind).meeting(controllerOf(after)?.kind ?? kind);
+    }
+    const indexes = this.#indexes;
+    for (let at = 0; at < indexes.length; at++) {
+      indexes[at]!.watchers.get(kind)?.(change as Change<never>, indexes[at]!.value);
     }
     return change;
   }
 
   #notify(change: Change<KubeObject>): void {
     this.#notifying = true;
-    for (const watcher of this.wiring.watchersOf(change.object.kind)) watcher(change as Change<never>, this);
+    // A search must know what each watcher reads, even if it finds nothing there.
+    const watchers = (this.footprint ? this.wiring.everyone : this.#audience).watchersOf(change.object.kind);
+    for (let at = 0; at < watchers.length; at++) watchers[at]!(change as Change<never>, this);
     this.#notifying = false;
   }
 }
 
-export const describeTask = ({ kind, key }: Task): string => (key === "" ? kind : `${kind} (${key})`);
+/** The same string each time, which a chooser can look up without hashing it again. */
+const descriptionsOf = memoByValue((kind) => memoByValue((key) => (key === "" ? kind : `${kind} (${key})`), 1000));
+
+export const describeTask = ({ kind, key }: Task): string => descriptionsOf(kind)(key);

@@ -31,17 +31,31 @@ export function setOwn<T>(map: Record<string, T>, key: string, value: NoInfer<T>
 
 /** Stops at parts that are frozen already, so a copy with one changed field costs only what is new. */
 export function deepFreeze<T>(value: T): T {
-  if (typeof value !== "object" || value === null || Object.isFrozen(value)) return value;
-  if (Array.isArray(value)) for (const item of value) deepFreeze(item);
-  else for (const key in value) deepFreeze(value[key]);
-  return Object.freeze(value);
+  if (typeof value === "object" && value !== null) freezeParts(value);
+  return value;
+}
+
+function freezeParts(value: object): void {
+  if (Object.isFrozen(value)) return;
+  if (Array.isArray(value)) for (let index = 0; index < value.length; index++) deepFreeze(value[index]);
+  else {
+    for (const key in value) {
+      const part = (value as JsonMap)[key];
+      if (typeof part === "object" && part !== null) freezeParts(part);
+    }
+  }
+  Object.freeze(value);
 }
 
 /** A key that holds `undefined` counts as absent. */
-export function deepEqual(a: unknown, b: unknown): boolean {
-  if (a === b) return true;
+export const deepEqual = (a: unknown, b: unknown): boolean =>
+  a === b || (typeof a === "object" && typeof b === "object" && a !== null && b !== null && haveEqualParts(a, b));
+
+function haveEqualParts(a: object, b: object): boolean {
   if (Array.isArray(a)) {
-    return Array.isArray(b) && a.length === b.length && a.every((item, index) => deepEqual(item, b[index]));
+    if (!Array.isArray(b) || a.length !== b.length) return false;
+    for (let index = 0; index < a.length; index++) if (!deepEqual(a[index], b[index])) return false;
+    return true;
   }
   if (!isMap(a) || !isMap(b)) return false;
   for (const key in a) if (!deepEqual(a[key], own(b, key))) return false;

@@ -74,5 +74,5 @@ export const kindNamed = (name: string): KindInfo | undefined => byName.get(name
 /** False for a custom resource that only shares a known kind's name, such as Longhorn's `Node`. */
 export function isKnownKind({ apiVersion, kind }: Pick<KubeObject, "apiVersion" | "kind">): boolean {
   const info = kindNamed(kind);
-  return info?.kind === kind && info.group === groupOf(apiVersion);
+  return info?.kind === kind && (info.apiVersion === apiVersion || info.group === groupOf(apiVersion));
 }

@@ -1,19 +1,39 @@
 // References: how objects are keyed in the store and named in every output.
 import { kindNamed } from "./kinds.ts";
+import { memoByValue } from "./memo.ts";
 import type { KubeObject, OwnerReference } from "./shapes/meta.ts";
 
 /** `Deployment/default/web`, or `Node/worker-1` for a cluster-scoped object. */
 export type Ref = string;
 
-export const makeRef = (kind: string, namespace: string | undefined, name: string): Ref =>
+const spell = (kind: string, namespace: string | undefined, name: string): Ref =>
   namespace ? `${kind}/${namespace}/${name}` : `${kind}/${name}`;
+
+const spellingsOf = memoByValue((_kind: string) =>
+  memoByValue((_name: string) => ({ namespace: undefined as string | undefined, ref: "" })),
+);
+
+/** Gives the same string again where it can, since a new one has to be hashed. Pods are too many, and too brief. */
+export function makeRef(kind: string, namespace: string | undefined, name: string): Ref {
+  if (kind === "Pod" || kind === "Node") return spell(kind, namespace, name);
+  const latest = spellingsOf(kind)(name);
+  if (latest.ref === "" || latest.namespace !== namespace) {
+    latest.namespace = namespace;
+    latest.ref = spell(kind, namespace, name);
+  }
+  return latest.ref;
+}
 
 export const refOf = ({ kind, metadata }: KubeObject): Ref => makeRef(kind, metadata.namespace, metadata.name);
 
 export const nodeRef = (name: string): Ref => `Node/${name}`;
 
-/** Most references are to pods, and a literal needs no hashing when it is looked up. */
-export const kindOfRef = (ref: Ref): string => (ref.startsWith("Pod/") ? "Pod" : ref.slice(0, ref.indexOf("/")));
+/** A literal needs no hashing when it is looked up. */
+export function kindOfRef(ref: Ref): string {
+  if (ref.startsWith("Pod/")) return "Pod";
+  if (ref.startsWith("ReplicaSet/")) return "ReplicaSet";
+  return ref.startsWith("Deployment/") ? "Deployment" : ref.slice(0, ref.indexOf("/"));
+}
 
 export const nameOfRef = (ref: Ref): string => ref.slice(ref.lastIndexOf("/") + 1);
 
@@ -26,17 +46,16 @@ export function controllerOf({ metadata: { ownerReferences: owners } }: KubeObje
   return owners?.[0]?.controller ? owners[0] : owners?.find((owner) => owner.controller);
 }
 
-/** Replicas come in runs, and a new string would have to be hashed again by each map that it is looked up in. */
-let latest = { kind: "", namespace: undefined as string | undefined, name: "", ref: "/" };
+/** Replicas come in runs, and share their owner. */
+let latest: { owner?: OwnerReference; namespace?: string; ref: Ref } = { ref: "" };
 
 export function controllerRefOf(object: KubeObject): Ref | undefined {
   const owner = controllerOf(object);
   if (!owner) return undefined;
-  const { kind, name } = owner;
   const { namespace } = object.metadata;
-  if (name !== latest.name || kind !== latest.kind || namespace !== latest.namespace) {
-    const namespaced = kindNamed(kind)?.namespaced ?? true;
-    latest = { kind, namespace, name, ref: makeRef(kind, namespaced ? namespace : undefined, name) };
+  if (owner !== latest.owner || namespace !== latest.namespace) {
+    const namespaced = kindNamed(owner.kind)?.namespaced ?? true;
+    latest = { owner, namespace, ref: makeRef(owner.kind, namespaced ? namespace : undefined, owner.name) };
   }
   return latest.ref;
 }

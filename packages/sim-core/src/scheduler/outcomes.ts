@@ -5,6 +5,7 @@ import type { World } from "../engine/world.ts";
 import { conditionOf, withCondition } from "../objects/conditions.ts";
 import { isTerminating } from "../objects/pod-state.ts";
 import { type Ref, refOf } from "../objects/ref.ts";
+import { revised } from "../objects/revised.ts";
 import type { Condition } from "../objects/shapes/meta.ts";
 import type { Node } from "../objects/shapes/node.ts";
 import type { Pod } from "../objects/shapes/pod.ts";
@@ -35,7 +36,7 @@ export function bind(world: World, ref: Ref, pod: Pod, node: Node): void {
   const status = { ...pod.status, conditions };
   if (status.nominatedNodeName) status.nominatedNodeName = undefined;
   // Its other fields are frozen already, so the store need not go through them.
-  world.write({ ...pod, spec: Object.freeze({ ...pod.spec, nodeName }), status }, ref);
+  world.write(revised(pod, pod.metadata, Object.freeze({ ...pod.spec, nodeName }), status), ref);
 }
 
 export function markUnscheduled(world: World, pod: Pod, reason: string, message: string, nominated?: string): void {

@@ -1,15 +1,15 @@
 // The pods that wait for a node. Each is active, backing off, or parked until something changes that could help it.
 // A cycle takes no time and an idle scheduler takes from those backing off, so backoff decides order and needs no timer.
-import TinyQueue from "tinyqueue";
 import type { Index } from "../engine/component.ts";
 import type { EventId } from "../engine/event-log.ts";
 import { Table } from "../engine/table.ts";
 import type { World } from "../engine/world.ts";
-import { entryOf } from "../objects/collections.ts";
+import { copyOf, entryOf } from "../objects/collections.ts";
 import { SECOND_MS } from "../objects/duration.ts";
 import type { Ref } from "../objects/ref.ts";
 import type { Pod } from "../objects/shapes/pod.ts";
 import { likenessOf } from "./likeness.ts";
+import { Line } from "./line.ts";
 
 export const SCHEDULER = "scheduler";
 
@@ -56,13 +56,24 @@ const backoffEndSecond = (entry: Entry) => Math.floor(backoffEndMs(entry) / SECO
 const backoffOrder = (a: Entry, b: Entry) => backoffEndSecond(a) - backoffEndSecond(b) || activeOrder(a, b);
 const isBackingOff = (entry: Entry, nowMs: number) => backoffEndSecond(entry) * SECOND_MS > nowMs;
 
-/** The table, arranged for speed. Entries that have been replaced stay in the heaps until they surface. */
+/** The table, arranged for speed. Entries that have been replaced stay in line until they surface. */
 class Lines {
-  readonly active = new TinyQueue<Entry>([], activeOrder);
-  readonly backoff = new TinyQueue<Entry>([], backoffOrder);
+  readonly active: Line<Entry>;
+  readonly backoff: Line<Entry>;
   /** By what they wait for, then by likeness. */
   readonly lots = new Map<string, Map<string, Lot>>();
-  readonly #lotKeys = new Map<Ref, [waitsFor: string, likeness: string]>();
+  readonly #lotKeys: Map<Ref, [waitsFor: string, likeness: string]>;
+
+  /** Empty, or an independent copy. The table does not tell the order of the lots, which a fork must keep. */
+  constructor(origin?: Lines) {
+    this.active = new Line(activeOrder, origin?.active);
+    this.backoff = new Line(backoffOrder, origin?.backoff);
+    this.#lotKeys = origin ? copyOf(origin.#lotKeys) : new Map();
+    origin?.lots.forEach((lots, waitsFor) => {
+      const copies = [...lots].map(([likeness, lot]) => [likeness, { ...lot, refs: new Set(lot.refs) }] as const);
+      this.lots.set(waitsFor, new Map(copies));
+    });
+  }
 
   add(entry: Entry, world: World): void {
     const { ref, state, setback } = entry;
@@ -92,11 +103,8 @@ class Lines {
 
 const linesIndex: Index<Lines> = {
   watches: {},
-  build(world) {
-    const lines = new Lines();
-    for (const [ref, entry] of entries.rows(world)) if (world.store.get(ref)) lines.add(entry, world);
-    return lines;
-  },
+  build: () => new Lines(),
+  fork: (lines) => new Lines(lines),
 };
 
 function put(world: World, entry: Entry): void {
@@ -139,17 +147,20 @@ export function dequeue(world: World, ref: Ref): void {
 /** The lots of each map wait for the same plugins. */
 export const parkedLots = (world: World): ReadonlyMap<string, ReadonlyMap<string, Lot>> => world.index(linesIndex).lots;
 
+function headOf(world: World, line: Line<Entry>): Entry | undefined {
+  for (let head = line.peek(); head; head = line.peek()) {
+    if (entries.get(world, head.ref) === head) return head;
+    line.pop();
+  }
+  return undefined;
+}
+
 /** The entry whose turn it is. It stays in the queue until it is parked or dequeued. */
 export function nextEntry(world: World): Entry | undefined {
   const { active, backoff } = world.index(linesIndex);
-  const headOf = (heap: TinyQueue<Entry>) => {
-    while (heap.length > 0 && entries.get(world, heap.peek()!.ref) !== heap.peek()) heap.pop();
-    return heap.peek();
-  };
-  for (let head = headOf(backoff); head && !isBackingOff(head, world.nowMs); head = headOf(backoff)) {
-    active.push(backoff.pop()!);
-  }
-  return headOf(active) ?? headOf(backoff);
+  let waiting = headOf(world, backoff);
+  for (; waiting && !isBackingOff(waiting, world.nowMs); waiting = headOf(world, backoff)) active.push(backoff.pop()!);
+  return headOf(world, active) ?? waiting;
 }
 
 /** The pods that a scheduler step could take now, the next one first. */

@@ -39,12 +39,15 @@ class Scheduler {
   }
 
   podChanged({ ref, before, after }: Change<Pod>, world: World): void {
-    const { footprint } = world;
     if (!after || !isUnscheduled(after)) {
-      if (before && isUnscheduled(before)) world.untraced(() => leave(world, ref));
-      return;
+      if (before && isUnscheduled(before)) leave(world, ref);
+    } else if (before?.spec !== after.spec || before.metadata.labels !== after.metadata.labels) {
+      this.#queue(world, ref, before, after);
     }
-    if (before?.spec === after.spec && before.metadata.labels === after.metadata.labels) return;
+  }
+
+  #queue(world: World, ref: Ref, before: Pod | undefined, after: Pod): void {
+    const { footprint } = world;
     const profile = profileFor(after, this.#profiles);
     noticeUnmodelled(world, ref, after, profile);
     if (!profile) return;
@@ -90,8 +93,10 @@ class Scheduler {
 }
 
 function leave(world: World, ref: Ref): void {
-  dequeue(world, ref);
-  world.cancelTimer(FLUSH, ref);
+  world.untraced(() => {
+    dequeue(world, ref);
+    world.cancelTimer(FLUSH, ref);
+  });
 }
 
 function noticeUnmodelled(world: World, object: Ref, { spec }: Pod, profile: Profile | undefined): void {

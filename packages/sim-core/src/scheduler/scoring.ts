@@ -1,9 +1,7 @@
 // Weighs the plugins' scores and finds the best nodes.
-import { entryOf } from "../objects/collections.ts";
 import { memoByIdentity } from "../objects/memo.ts";
-import type { Catalog } from "./cluster/catalog.ts";
-import { contentId } from "./cluster/content-id.ts";
 import type { Fitting } from "./fitting.ts";
+import { loadScoresOn } from "./load-scores.ts";
 import type { Subject } from "./plugin.ts";
 import type { Profile } from "./profile.ts";
 import { scratch } from "./scratch.ts";
@@ -15,94 +13,74 @@ type Scorers = Profile["scorers"];
 
 /** Below this, remembering scores costs more than working them out. */
 const FEWEST_NODES_TO_REMEMBER = 32;
-const MOST_REMEMBERED_SCORES = 4_000_000;
 
 const scoresBuffer = scratch(Int32Array);
 const totalsBuffer = scratch(Int32Array);
-const staleBuffer = scratch(Int32Array);
-const stalePositionsBuffer = scratch(Int32Array);
 const bestBuffer = scratch(Int32Array);
-const freshBuffer = scratch(Int32Array);
-
-/** By profile and demand; for each slot, the stamp that it had and the score that it got. */
-const loadScoresOf = memoByIdentity((_lineage: Catalog) => new Map<string, Int32Array>());
+const noScores = scratch(Int32Array);
 
 const splitOf = memoByIdentity((scorers: Scorers) => ({
   byLoad: scorers.filter(({ plugin }) => plugin.scoresByLoad),
   others: scorers.filter(({ plugin }) => !plugin.scoresByLoad),
 }));
 
-function addScores(
-  subject: Subject,
-  scorers: Scorers,
-  slots: Int32Array,
-  totals: Int32Array,
-  sheet?: ScoreSheet,
-): void {
-  const buffer = scoresBuffer(slots.length);
-  for (const { plugin, weight } of scorers) {
-    const scores = plugin.score!(subject, slots, buffer);
+/** A node's total is its value times the factor. Mostly one plugin alone tells nodes apart, and nothing is added up. */
+interface Totals {
+  values: Int32Array;
+  factor: number;
+}
+
+/** Good until the next call. A score that all nodes share cannot change which is best, and is left out. */
+function totalsOf(subject: Subject, scorers: Scorers, slots: Int32Array, sheet?: ScoreSheet): Totals {
+  const totals = { values: totalsBuffer(slots.length), factor: 0 };
+  for (let position = 0; position < scorers.length; position++) {
+    const { plugin, weight } = scorers[position]!;
+    const scores = plugin.score!(subject, slots, totals.factor === 0 ? totals.values : scoresBuffer(slots.length));
     if (scores === undefined) continue;
-    // A score that all nodes share cannot change which is best.
-    if (typeof scores !== "number") addWeighted(totals, scores, weight, slots.length);
-    sheet?.set(
-      plugin.name,
-      Array.from(slots, (_, at) => (typeof scores === "number" ? scores : scores[at]!) * weight),
-    );
+    sheet?.set(plugin.name, weighted(scores, weight, slots.length));
+    if (typeof scores === "number") continue;
+    if (totals.factor === 0) totals.factor = weight;
+    else addTo(totals, scores, weight, slots.length);
   }
+  return totals;
 }
 
-function addWeighted(totals: Int32Array, scores: Int32Array, weight: number, count: number): void {
-  for (let at = 0; at < count; at++) totals[at]! += Math.imul(scores[at]!, weight);
+const weighted = (scores: Int32Array | number, weight: number, length: number) =>
+  Array.from({ length }, (_, at) => (typeof scores === "number" ? scores : scores[at]!) * weight);
+
+function addTo(totals: Totals, scores: Int32Array, weight: number, count: number): void {
+  const { values, factor } = totals;
+  for (let at = 0; at < count; at++) values[at] = Math.imul(values[at]!, factor) + Math.imul(scores[at]!, weight);
+  totals.factor = 1;
 }
 
-/** Works out again only the nodes that have changed since a pod of this size last saw them. */
-function setLoadScores({ subject, profile }: Fitting, slots: Int32Array, totals: Int32Array): void {
-  const { stamps, catalog } = subject.cluster;
-  const memories = loadScoresOf(catalog);
-  if (memories.size * stamps.length > MOST_REMEMBERED_SCORES) memories.clear();
-  const key = `${profile.name} ${contentId(subject.demand)} ${stamps.length}`;
-  const known = entryOf(memories, key, () => new Int32Array(stamps.length * 2));
-  const stale = staleBuffer(slots.length);
-  const stalePositions = stalePositionsBuffer(slots.length);
-  let staleCount = 0;
-  for (let at = 0; at < slots.length; at++) {
-    const slot = slots[at]!;
-    totals[at] = known[slot * 2 + 1]!;
-    if (known[slot * 2] === stamps[slot]) continue;
-    stalePositions[staleCount] = at;
-    stale[staleCount++] = slot;
-  }
-  const fresh = freshBuffer(staleCount);
-  if (staleCount > 0) addScores(subject, splitOf(profile.scorers).byLoad, stale.subarray(0, staleCount), fresh);
-  for (let at = 0; at < staleCount; at++) {
-    const slot = stale[at]!;
-    known[slot * 2] = stamps[slot]!;
-    known[slot * 2 + 1] = fresh[at]!;
-    totals[stalePositions[at]!] = fresh[at]!;
-  }
+function multipliedOut(totals: Totals, count: number): Int32Array {
+  if (totals.factor !== 1) addTo(totals, totals.values, 0, count);
+  return totals.values;
 }
 
-function highestOf(slots: Int32Array, totals: Int32Array): Int32Array {
+function highestOf(slots: Int32Array, { values, factor }: Totals, bySlot: Int32Array): Int32Array {
   let highest = 0;
   let count = 0;
   const best = bestBuffer(slots.length);
-  for (let at = 0; at < slots.length; at++) {
-    const total = totals[at]!;
+  for (let at = 0, end = slots.length; at < end; at++) {
+    const slot = slots[at]!;
+    const total = (Math.imul(values[at]!, factor) + bySlot[slot]!) | 0;
     if (total < highest) continue;
     if (total > highest) count = 0;
     highest = total;
-    best[count++] = slots[at]!;
+    best[count++] = slot;
   }
   return best.subarray(0, count);
 }
 
 /** The slots with the highest total, in the order given. With a sheet to fill in, nothing remembered is used. */
 export function bestOf(fitting: Fitting, slots: Int32Array, sheet?: ScoreSheet): Int32Array {
-  const { scorers } = fitting.profile;
-  const totals = totalsBuffer(slots.length);
-  const remembers = !sheet && slots.length >= FEWEST_NODES_TO_REMEMBER;
-  if (remembers) setLoadScores(fitting, slots, totals);
-  addScores(fitting.subject, remembers ? splitOf(scorers).others : scorers, slots, totals, sheet);
-  return highestOf(slots, totals);
+  const { subject, profile } = fitting;
+  if (sheet || slots.length < FEWEST_NODES_TO_REMEMBER) {
+    return highestOf(slots, totalsOf(subject, profile.scorers, slots, sheet), noScores(subject.cluster.nodes.length));
+  }
+  const { byLoad, others } = splitOf(profile.scorers);
+  const bySlot = loadScoresOn(fitting, slots, (stale) => multipliedOut(totalsOf(subject, byLoad, stale), stale.length));
+  return highestOf(slots, totalsOf(subject, others, slots), bySlot);
 }

@@ -1,6 +1,6 @@
 /**
  * A buffer that is used again by each call, since making a typed array per pod costs more than scoring it.
- * It comes with at least `length` zeros, and is good until the next call.
+ * It has at least that length. It starts with zeros, and then holds whatever was last written to it.
  */
 export function scratch<Buffer extends Int32Array | Float64Array>(
   Type: new (length: number) => Buffer,
@@ -8,7 +8,6 @@ export function scratch<Buffer extends Int32Array | Float64Array>(
   let buffer = new Type(0);
   return (length) => {
     if (buffer.length < length) buffer = new Type(length * 2);
-    else buffer.fill(0, 0, length);
     return buffer;
   };
 }

@@ -4,7 +4,7 @@ import { seededChooser } from "../engine/chooser.ts";
 import { Fingerprinter } from "../engine/fingerprint.ts";
 import type { World } from "../engine/world.ts";
 import type { RunEnd } from "../expectations/check.ts";
-import { entryOf } from "../objects/collections.ts";
+import { entryOf, joined } from "../objects/collections.ts";
 import { HOUR_MS } from "../objects/duration.ts";
 import { WORKLOAD_KINDS } from "../objects/workload.ts";
 import { type Loop, LoopObserver } from "./loop.ts";
@@ -29,7 +29,7 @@ const RUNAWAY_STEPS_OBSERVED = 64;
 const MOVING_KINDS = ["Pod", "Node", ...WORKLOAD_KINDS];
 
 export const blockersOf = (world: World): Blocker[] =>
-  world.wiring.components.flatMap((component) => component.blockers?.(world) ?? []);
+  joined(world.wiring.blockable.map((component) => component.blockers!(world)));
 
 export const isSameBlock = (a: Blocker, b: Blocker): boolean =>
   a.workload === b.workload && a.problem === b.problem && a.node === b.node && a.rules[0] === b.rules[0];

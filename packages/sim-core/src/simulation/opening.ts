@@ -10,7 +10,7 @@ function meetChance(): never {
   throw CHANCE;
 }
 
-const NO_CHANCE: Chooser = {
+export const NO_CHANCE: Chooser = {
   choose: meetChance,
   get noiseSeed() {
     return meetChance();

@@ -12,7 +12,7 @@ import { workloadComponents } from "../controllers/workloads.ts";
 import { seededChooser } from "../engine/chooser.ts";
 import type { Component } from "../engine/component.ts";
 import { retries } from "../engine/retry.ts";
-import { Wiring } from "../engine/world.ts";
+import { Wiring } from "../engine/wiring.ts";
 import type { Check } from "../expectations/check.ts";
 import { type Follower, follow } from "../expectations/follower.ts";
 import { replacementTracker } from "../expectations/replacements.ts";

@@ -83,6 +83,8 @@ export function resultOf(simulation: Simulation, { events = true }: ResultOption
   const waits = blockers.map((blocker) => waitOf(world, blocker, prepared.input.isAsBlocked(blocker)));
   const status = expectations.length > 0 ? statusOf(expectations) : prepared.input.statusOf(simulation.ending());
   const { evictions, downtimeMs, missingReplicaMs } = harmSoFar(world, scenario.windowOpensAtMs);
+  const { cost, nodeHours, cpuHours, memoryGibHours } = costSoFar(world);
+  const { unmodelled, notices } = doubtsOf(scenario, simulation.notices());
 
   return {
     scenario: scenario.name,
@@ -101,7 +103,10 @@ export function resultOf(simulation: Simulation, { events = true }: ResultOption
       evidence: loop.evidence,
     },
     totals: {
-      ...costSoFar(world),
+      cost,
+      nodeHours,
+      cpuHours,
+      memoryGibHours,
       evictions,
       downtime: secondsOf(downtimeMs),
       missingReplicaTime: secondsOf(missingReplicaMs),
@@ -111,6 +116,7 @@ export function resultOf(simulation: Simulation, { events = true }: ResultOption
       .list("Node")
       .map(({ metadata }) => ({ name: metadata.name, group: metadata.annotations?.[NODE_GROUP_ANNOTATION] ?? null })),
     events: events ? runEventsOf(world.log.all()) : [],
-    ...doubtsOf(scenario, simulation.notices()),
+    unmodelled,
+    notices,
   };
 }

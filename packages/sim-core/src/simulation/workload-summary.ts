@@ -4,12 +4,13 @@ import type { Component } from "../engine/component.ts";
 import { topWorkloads, workloadOf } from "../engine/ownership.ts";
 import { Table } from "../engine/table.ts";
 import type { World } from "../engine/world.ts";
-import { countOf, groupBy } from "../objects/collections.ts";
+import { countOf, groupBy, sortedInPlace, sumOf } from "../objects/collections.ts";
 import { isReady } from "../objects/conditions.ts";
 import { compareText } from "../objects/json.ts";
 import { holdsNode, isActive, isUnscheduled } from "../objects/pod-state.ts";
 import { type Ref, refOf } from "../objects/ref.ts";
 import type { Pod } from "../objects/shapes/pod.ts";
+import type { Workload } from "../objects/shapes/workloads.ts";
 
 export interface WorkloadSummary {
   desired: number;
@@ -34,28 +35,30 @@ export function originalPodsRecorder(atMs: number): Component {
     passive: true,
     start: (world) => world.wakeAt(name, "", atMs),
     step(_, world) {
-      for (const [workload, pods] of podsByWorkload(world)) originalPods.set(world, workload, pods);
+      for (const [workload, pods] of podsByWorkload(world, topWorkloadsByRef(world)))
+        originalPods.set(world, workload, pods);
     },
   };
 }
 
+const topWorkloadsByRef = ({ store }: World) =>
+  new Map(topWorkloads(store).map((workload) => [refOf(workload), workload]));
+
 /** Bare pods and the pods of custom controllers are listed too, under what `workloadOf` calls them. */
-function podsByWorkload({ store }: World): Map<Ref, Pod[]> {
-  const groups = new Map(
-    topWorkloads(store)
-      .map(refOf)
-      .map((ref) => [ref, store.podsOf(ref)]),
-  );
-  let grouped = 0;
-  for (const pods of groups.values()) grouped += pods.length;
-  if (grouped === store.count("Pod")) return groups;
+function podsByWorkload({ store }: World, workloads: ReadonlyMap<Ref, Workload>): Map<Ref, Pod[]> {
+  const groups = new Map<Ref, Pod[]>();
+  for (const ref of workloads.keys()) groups.set(ref, store.podsOf(ref));
+  if (sumOf(groups.values(), ({ length }) => length) === store.count("Pod")) return groups;
   return new Map([...groups, ...groupBy(store.list<Pod>("Pod"), (pod) => workloadOf(store, pod))]);
 }
 
 export function summarizeWorkloads(world: World): Record<Ref, WorkloadSummary> {
   const { store } = world;
-  const workloads = new Map(topWorkloads(store).map((workload) => [refOf(workload), workload]));
-  const isGone = (pod: Pod) => store.get(refOf(pod))?.metadata.uid !== pod.metadata.uid || !store.get(refOf(pod));
+  const workloads = topWorkloadsByRef(world);
+  const isGone = (pod: Pod) => {
+    const namesake = store.get(refOf(pod));
+    return !namesake || namesake.metadata.uid !== pod.metadata.uid;
+  };
 
   function summarize(ref: Ref, pods: Pod[]): WorkloadSummary {
     const workload = workloads.get(ref);
@@ -73,6 +76,6 @@ export function summarizeWorkloads(world: World): Record<Ref, WorkloadSummary> {
     };
   }
 
-  const groups = [...podsByWorkload(world)].sort(([a], [b]) => compareText(a, b));
+  const groups = sortedInPlace([...podsByWorkload(world, workloads)], ([a], [b]) => compareText(a, b));
   return Object.fromEntries(groups.map(([ref, pods]) => [ref, summarize(ref, pods)]));
 }

@@ -2,7 +2,8 @@
 import { seededChooser } from "../engine/chooser.ts";
 import { messageOf } from "../engine/event-log.ts";
 import { retries } from "../engine/retry.ts";
-import { Wiring, World } from "../engine/world.ts";
+import { Wiring } from "../engine/wiring.ts";
+import { World } from "../engine/world.ts";
 
 const admitAll = ({ object }) => ({ admitted: true, object });
 

@@ -122,6 +122,7 @@ export function usedOf(world: World, quota: ResourceQuota, name: string): number
 export const quotaStatus: Component = {
   name: NAME,
   immediate: true,
+  sleepsUntil: "ResourceQuota",
   watches: {
     "*"(change: Change<KubeObject>, world) {
       const { ref, before, after, object } = change;

@@ -21,13 +21,16 @@ const RULES: Rule[] = [
   misspeltAnnotations,
 ];
 
+/** Most objects of a large input are nodes, and they have neither pods nor selectors. */
+const NODE_RULES: Rule[] = [unitSlips];
+
 export function lint(scenario: Scenario): LintWarning[] {
   const survey = new Survey(scenario);
   // A controller's objects only repeat its template.
   const isOriginal = (object: KubeObject) => !survey.has(controllerRefOf(object) ?? "");
   const warnings: LintWarning[] = [];
   for (const object of survey.objects.filter(isOriginal)) {
-    for (const rule of RULES) {
+    for (const rule of object.kind === "Node" ? NODE_RULES : RULES) {
       for (const finding of rule(object, survey)) warnings.push({ ...finding, object: refOf(object) });
     }
   }

@@ -133,6 +133,7 @@ export function horizontalAutoscaler(flags: HpaSettings): LoadReader {
   return {
     name: HPA_LOOP,
     reconsider,
+    sleepsUntil: HPA,
     watches: {
       ...replicaWatches(reconsider),
       [HPA]: ({ object }: Change<HorizontalPodAutoscaler>, world: World) => reconsider(world, targetRefOf(object)),

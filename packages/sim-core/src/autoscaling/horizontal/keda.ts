@@ -114,6 +114,7 @@ function reconsider(world: World, target: Ref): void {
 const poller: LoadReader = {
   name: KEDA_LOOP,
   reconsider,
+  sleepsUntil: SCALED_OBJECT,
   watches: {
     ...replicaWatches(reconsider),
     [SCALED_OBJECT]({ ref, after, object }: Change<ScaledObject>, world: World) {

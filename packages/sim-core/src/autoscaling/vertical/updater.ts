@@ -103,6 +103,7 @@ export function vpaUpdater(flags: VpaSettings): Component {
   };
   return {
     name: NAME,
+    sleepsUntil: VPA,
     watches: {
       [VPA]({ object }: Change<VerticalPodAutoscaler>, world: World) {
         wakeThoseOf(world, targetRefOf(object));

@@ -123,6 +123,7 @@ function sync(world: World, set: DaemonSet, ref: Ref): RefusedRequest | undefine
 
 export const daemonSetController: Component = {
   name: NAME,
+  sleepsUntil: "DaemonSet",
   watches: {
     DaemonSet: wakeOnSpecChange(NAME),
     Pod: onOwnedPodChange("DaemonSet", (owner, _change, world) => world.wake(NAME, owner)),

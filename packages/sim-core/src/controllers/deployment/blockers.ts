@@ -8,7 +8,7 @@ import { refOf } from "../../objects/ref.ts";
 import type { Deployment } from "../../objects/shapes/workloads.ts";
 import type { Stall } from "../owned/stall.ts";
 import { fewestAvailableOf, givenBounds, isRolling, maxUnavailableOf } from "./bounds.ts";
-import { allOf, availableIn, type Generations, generationsOf, sizeOf, totalSize } from "./replica-sets.ts";
+import { availableIn, type Generations, generationsOf, sizeOf, totalSize } from "./replica-sets.ts";
 import { nextCurrentSize, rescale, shrinkOld, wasScaled } from "./sizing.ts";
 
 function unavailabilityText(deployment: Deployment, generations: Generations): string {
@@ -19,7 +19,7 @@ function unavailabilityText(deployment: Deployment, generations: Generations): s
   if (allowed === 0) {
     return `No old pod may stop: maxUnavailable ${isShare ? `${given} of ${replicas} rounds down to 0` : "is 0"}.`;
   }
-  const available = sumOf(allOf(generations), availableIn);
+  const available = sumOf(generations.all, availableIn);
   const needed = `${fewestAvailableOf(deployment)} of ${replicas} must stay available`;
   return `No more old pods may stop: with maxUnavailable ${given}, ${needed}, and ${available} ${available === 1 ? "is" : "are"}.`;
 }

@@ -1,7 +1,7 @@
 // A Deployment's ReplicaSets, and what it records on them.
 
 import type { StoreReader } from "../../engine/store.ts";
-import { sumOf } from "../../objects/collections.ts";
+import { sortedInPlace, sumOf } from "../../objects/collections.ts";
 import { compareText } from "../../objects/json.ts";
 import { memoOfLatest } from "../../objects/memo.ts";
 import { ownedBy, refOf } from "../../objects/ref.ts";
@@ -34,15 +34,21 @@ export interface Generations {
   current: ReplicaSet | undefined;
   /** Oldest first. */
   old: ReplicaSet[];
+  /** The old ones, then the current one. */
+  all: ReplicaSet[];
 }
+
+export const generationsFrom = (current: ReplicaSet | undefined, old: ReplicaSet[]): Generations => ({
+  current,
+  old,
+  all: current ? old.toSpliced(old.length, 0, current) : old,
+});
 
 export function generationsOf(store: StoreReader, deployment: Deployment): Generations {
-  const sets = store.childrenOf<ReplicaSet>(refOf(deployment), "ReplicaSet").sort(olderFirst);
-  const current = sets.find(({ spec }) => isSameTemplate(spec.template, deployment.spec.template));
-  return { current, old: sets.filter((set) => set !== current) };
+  const sets = sortedInPlace(store.childrenOf<ReplicaSet>(refOf(deployment), "ReplicaSet"), olderFirst);
+  const at = sets.findIndex(({ spec }) => isSameTemplate(spec.template, deployment.spec.template));
+  return at < 0 ? generationsFrom(undefined, sets) : generationsFrom(sets[at], sets.toSpliced(at, 1));
 }
-
-export const allOf = ({ current, old }: Generations): ReplicaSet[] => (current ? [...old, current] : old);
 
 /** Lets a later reconcile tell that the Deployment has been scaled, and by what factor. */
 export const sizeAnnotations = (deployment: Deployment): Labels => ({

@@ -3,7 +3,6 @@ import { sumOf } from "../../objects/collections.ts";
 import type { Deployment, ReplicaSet } from "../../objects/shapes/workloads.ts";
 import { fewestAvailableOf, isRolling, mostPodsOf } from "./bounds.ts";
 import {
-  allOf,
   availableIn,
   DESIRED_ANNOTATION,
   type Generations,
@@ -19,7 +18,7 @@ export type Resize = [set: ReplicaSet, replicas: number];
 const isInUse = (set: ReplicaSet) => sizeOf(set) > 0;
 
 export const wasScaled = (deployment: Deployment, generations: Generations): boolean =>
-  allOf(generations).some((set) => {
+  generations.all.some((set) => {
     const desired = numberIn(set, DESIRED_ANNOTATION);
     return isInUse(set) && desired !== undefined && desired !== deployment.spec.replicas;
   });
@@ -28,7 +27,7 @@ export const wasScaled = (deployment: Deployment, generations: Generations): boo
 export function nextCurrentSize(deployment: Deployment, generations: Generations): number {
   const { replicas } = deployment.spec;
   if (!isRolling(deployment)) return replicas;
-  const room = Math.max(0, mostPodsOf(deployment) - totalSize(allOf(generations)));
+  const room = Math.max(0, mostPodsOf(deployment) - totalSize(generations.all));
   return Math.min(replicas, (generations.current?.spec.replicas ?? 0) + room);
 }
 
@@ -61,7 +60,7 @@ export function shrinkOld(deployment: Deployment, current: ReplicaSet, everyOld:
 export function rescale(deployment: Deployment, generations: Generations): Resize[] {
   const { current, old } = generations;
   const { replicas } = deployment.spec;
-  const inUse = allOf(generations).filter(isInUse);
+  const inUse = generations.all.filter(isInUse);
   if (inUse.length <= 1) {
     const only = inUse[0] ?? current ?? old.at(-1);
     return only && sizeOf(only) !== replicas ? [[only, replicas]] : [];

@@ -1,15 +1,17 @@
 // A Deployment's status, and the progress deadline that hangs on it.
 import type { Change, Component } from "../../engine/component.ts";
 import type { World } from "../../engine/world.ts";
-import { sumOf } from "../../objects/collections.ts";
 import { conditionOf, withCondition } from "../../objects/conditions.ts";
 import { SECOND_MS } from "../../objects/duration.ts";
+import { deepFreeze } from "../../objects/json.ts";
+import { memoByValue } from "../../objects/memo.ts";
 import { refOf } from "../../objects/ref.ts";
+import { withStatus } from "../../objects/revised.ts";
 import type { Condition } from "../../objects/shapes/meta.ts";
 import type { Deployment, ReplicaSet } from "../../objects/shapes/workloads.ts";
 import { writeStatus } from "../owned/pod-control.ts";
 import { fewestAvailableOf } from "./bounds.ts";
-import { allOf, availableIn, type Generations, generationsOf, totalSize } from "./replica-sets.ts";
+import { availableIn, type Generations, generationsOf, sizeOf } from "./replica-sets.ts";
 
 const DEADLINE = "progress-deadline";
 const DEFAULT_DEADLINE_SECONDS = 600;
@@ -20,19 +22,23 @@ const TIMED_OUT = "ProgressDeadlineExceeded";
 type Counts = ReturnType<typeof countsOf>;
 
 export function countsOf(generations: Generations) {
-  const sets = allOf(generations);
-  const availableReplicas = sumOf(sets, availableIn);
-  return {
-    replicas: sumOf(sets, (set) => set.status?.replicas ?? 0),
-    updatedReplicas: generations.current?.status?.replicas ?? 0,
-    readyReplicas: sumOf(sets, (set) => set.status?.readyReplicas ?? 0),
-    availableReplicas,
-    unavailableReplicas: Math.max(0, totalSize(sets) - availableReplicas),
-  };
+  let size = 0;
+  let replicas = 0;
+  let readyReplicas = 0;
+  let availableReplicas = 0;
+  for (const set of generations.all) {
+    size += sizeOf(set);
+    replicas += set.status?.replicas ?? 0;
+    readyReplicas += set.status?.readyReplicas ?? 0;
+    availableReplicas += availableIn(set);
+  }
+  const updatedReplicas = generations.current?.status?.replicas ?? 0;
+  const unavailableReplicas = Math.max(0, size - availableReplicas);
+  return { replicas, updatedReplicas, readyReplicas, availableReplicas, unavailableReplicas };
 }
 
-export const isComplete = ({ spec }: Deployment, counts: Counts): boolean =>
-  [counts.replicas, counts.updatedReplicas, counts.availableReplicas].every((count) => count === spec.replicas);
+export const isComplete = ({ spec: { replicas } }: Deployment, counts: Counts): boolean =>
+  counts.replicas === replicas && counts.updatedReplicas === replicas && counts.availableReplicas === replicas;
 
 function hasAdvanced({ status }: Deployment, counts: Counts): boolean {
   const { replicas = 0, updatedReplicas = 0, readyReplicas = 0, availableReplicas = 0 } = status ?? {};
@@ -44,8 +50,10 @@ function hasAdvanced({ status }: Deployment, counts: Counts): boolean {
   );
 }
 
+const setNamed = memoByValue((name: string) => `ReplicaSet "${name}"`);
+
 const subjectOf = (deployment: Deployment, current: ReplicaSet | undefined) =>
-  current ? `ReplicaSet "${current.metadata.name}"` : `Deployment "${deployment.metadata.name}"`;
+  current ? setNamed(current.metadata.name) : `Deployment "${deployment.metadata.name}"`;
 
 const progressing = (status: Condition["status"], reason: string, message: string): Condition => ({
   type: "Progressing",
@@ -53,6 +61,11 @@ const progressing = (status: Condition["status"], reason: string, message: strin
   reason,
   message,
 });
+
+/** The same frozen condition each time, which then needs neither comparing nor freezing. */
+const onItsWay = memoByValue((subject: string) =>
+  deepFreeze(progressing("True", "ReplicaSetUpdated", `${subject} is progressing.`)),
+);
 
 /** The next `Progressing` condition. Its time of last update is kept as the deadline's timer. */
 function trackProgress(world: World, deployment: Deployment, current: ReplicaSet | undefined, counts: Counts) {
@@ -72,12 +85,11 @@ function trackProgress(world: World, deployment: Deployment, current: ReplicaSet
   if (paused && last?.reason === TIMED_OUT) return last;
   if (paused) return stopClock(progressing("Unknown", "DeploymentPaused", "Deployment is paused"));
   if (last?.reason === FINISHED && counts.replicas === counts.updatedReplicas) return last;
-  const subject = subjectOf(deployment, current);
   if (isComplete(deployment, counts)) {
-    return stopClock(progressing("True", FINISHED, `${subject} has successfully progressed.`));
+    return stopClock(progressing("True", FINISHED, `${subjectOf(deployment, current)} has successfully progressed.`));
   }
   if (!last || last.reason === FINISHED || hasAdvanced(deployment, counts)) {
-    return startClock(progressing("True", "ReplicaSetUpdated", `${subject} is progressing.`));
+    return startClock(onItsWay(subjectOf(deployment, current)));
   }
   if (last.reason === "DeploymentPaused") {
     return startClock(progressing("Unknown", "DeploymentResumed", "Deployment is resumed"));
@@ -87,25 +99,32 @@ function trackProgress(world: World, deployment: Deployment, current: ReplicaSet
   return startClock({ ...last, lastUpdateTime: undefined }, world.wiring.calendar.instantOf(last.lastUpdateTime));
 }
 
-function availability(deployment: Deployment, { availableReplicas }: Counts): Condition {
-  const [status, reason, message] =
-    availableReplicas >= fewestAvailableOf(deployment)
-      ? (["True", "MinimumReplicasAvailable", "Deployment has minimum availability."] as const)
-      : (["False", "MinimumReplicasUnavailable", "Deployment does not have minimum availability."] as const);
-  return { type: "Available", status, reason, message };
-}
+const AVAILABLE = deepFreeze<Condition>({
+  type: "Available",
+  status: "True",
+  reason: "MinimumReplicasAvailable",
+  message: "Deployment has minimum availability.",
+});
+const UNAVAILABLE = deepFreeze<Condition>({
+  type: "Available",
+  status: "False",
+  reason: "MinimumReplicasUnavailable",
+  message: "Deployment does not have minimum availability.",
+});
+
+const failureOf = (set: ReplicaSet) => conditionOf(set, "ReplicaFailure");
 
 export function updateStatus(world: World, deployment: Deployment, generations: Generations, isNewRevision: boolean) {
   const counts = countsOf(generations);
-  const past = isNewRevision ? { ...deployment, status: undefined } : deployment;
-  const conditions = [
-    availability(deployment, counts),
-    trackProgress(world, past, generations.current, counts),
-    allOf(generations)
-      .map((set) => conditionOf(set, "ReplicaFailure"))
-      .findLast(Boolean),
-  ];
-  writeStatus(world, deployment, { ...counts, conditions: conditions.filter((condition) => condition !== undefined) });
+  const { replicas, updatedReplicas, readyReplicas, availableReplicas, unavailableReplicas } = counts;
+  const past = isNewRevision ? withStatus(deployment, undefined) : deployment;
+  const availability = availableReplicas >= fewestAvailableOf(deployment) ? AVAILABLE : UNAVAILABLE;
+  const progress = trackProgress(world, past, generations.current, counts);
+  const conditions = progress ? [availability, progress] : [availability];
+  const failing = generations.all.findLast(failureOf);
+  if (failing) conditions.push(failureOf(failing)!);
+  const status = { replicas, updatedReplicas, readyReplicas, availableReplicas, unavailableReplicas, conditions };
+  writeStatus(world, deployment, status);
 }
 
 /** Kubernetes only marks a Deployment that has passed its deadline; the rollout goes on. */

@@ -4,6 +4,7 @@ import { createObject, deleteObject, updateObject } from "../../engine/api.ts";
 import type { World } from "../../engine/world.ts";
 import { isTerminating } from "../../objects/pod-state.ts";
 import { type Ref, refOf } from "../../objects/ref.ts";
+import { revised } from "../../objects/revised.ts";
 import { hasLabels } from "../../objects/selector.ts";
 import type { Labels } from "../../objects/shapes/meta.ts";
 import type { Deployment, ReplicaSet } from "../../objects/shapes/workloads.ts";
@@ -13,6 +14,7 @@ import { templateHash } from "../owned/template.ts";
 import { isRolling } from "./bounds.ts";
 import {
   type Generations,
+  generationsFrom,
   generationsOf,
   newReplicaSet,
   REVISION_ANNOTATION,
@@ -115,7 +117,7 @@ export class DeploymentSync {
       return undefined;
     }
     if (size > 0) world.report(this.#scalingEvent(wanted, 0, size));
-    this.#sets = { ...this.#sets, current: answer.object };
+    this.#sets = generationsFrom(answer.object, this.#sets.old);
     this.#isNewRevision = true;
     return answer.object;
   }
@@ -137,19 +139,18 @@ export class DeploymentSync {
   }
 
   #update(set: ReplicaSet, annotations: Labels, spec: Partial<ReplicaSet["spec"]>): boolean {
-    const metadata = { ...set.metadata, annotations: { ...set.metadata.annotations, ...annotations } };
-    const answer = updateObject(
-      this.#world,
-      { ...set, metadata, spec: { ...set.spec, ...spec } },
-      DEPLOYMENT_CONTROLLER,
-    );
+    const metadata = hasLabels(annotations, set.metadata.annotations)
+      ? set.metadata
+      : { ...set.metadata, annotations: { ...set.metadata.annotations, ...annotations } };
+    const wanted = revised(set, metadata, { ...set.spec, ...spec }, set.status);
+    const answer = updateObject(this.#world, wanted, DEPLOYMENT_CONTROLLER);
     if (!answer.admitted) {
       this.#refused = { what: `Its change to ReplicaSet ${set.metadata.name}`, refusal: answer };
       return false;
     }
     const { current, old } = this.#sets;
     const fresh = (other: ReplicaSet) => (other.metadata.name === set.metadata.name ? answer.object : other);
-    this.#sets = { current: current && fresh(current), old: old.map(fresh) };
+    this.#sets = generationsFrom(current && fresh(current), old.map(fresh));
     return true;
   }
 

@@ -93,6 +93,7 @@ function noteGuessedScales(world: World, ref: Ref): void {
 export const budgets: Component = {
   name: NAME,
   immediate: true,
+  sleepsUntil: "PodDisruptionBudget",
   watches: {
     PodDisruptionBudget({ ref, before, after }: Change<PodDisruptionBudget>, world) {
       if (before?.spec === after?.spec) return;

@@ -7,7 +7,7 @@ import { isActive, isFinished } from "../../objects/pod-state.ts";
 import { type Ref, refOf } from "../../objects/ref.ts";
 import type { Pod, PodTemplate } from "../../objects/shapes/pod.ts";
 import type { Job } from "../../objects/shapes/workloads.ts";
-import { firstToDelete, jobOrder } from "../owned/deletion-order.ts";
+import { firstToDelete, JOB_ORDER } from "../owned/deletion-order.ts";
 import { blankPod, createPod, deletePod } from "../owned/pod-control.ts";
 import type { RefusedRequest } from "../owned/refusals.ts";
 import { withTemplateLabels } from "../owned/template.ts";
@@ -50,7 +50,7 @@ export function startPods(world: World, ref: Ref, job: FullJob, count: number): 
 
 export function stopPods(world: World, ref: Ref, count: number, countAsFailed: boolean): void {
   const active = world.store.childrenOf<Pod>(ref, "Pod").filter(isActive);
-  for (const pod of firstToDelete(world, ref, active, count, jobOrder(world))) {
+  for (const pod of firstToDelete(world, ref, active, count, JOB_ORDER)) {
     if (!countAsFailed) dismissed.set(world, refOf(pod), true);
     deletePod(world, ref, pod);
   }

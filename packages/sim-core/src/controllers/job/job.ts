@@ -140,6 +140,7 @@ const wakeOwner = onOwnedPodChange("Job", (owner, _change, world) => world.wake(
 
 export const jobController: Component = {
   name: NAME,
+  sleepsUntil: "Job",
   watches: {
     Job: wakeOnSpecChange(NAME),
     Pod(change: Change<Pod>, world) {

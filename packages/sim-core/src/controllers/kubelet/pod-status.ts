@@ -1,6 +1,7 @@
 import type { World } from "../../engine/world.ts";
 import { withCondition } from "../../objects/conditions.ts";
 import type { Ref } from "../../objects/ref.ts";
+import { withStatus } from "../../objects/revised.ts";
 import type { Pod, PodStatus } from "../../objects/shapes/pod.ts";
 
 /** The last is ours: it marks a pod that was well until its node stopped reporting. */
@@ -15,7 +16,7 @@ export function writePodStatus(world: World, ref: Ref, pod: Pod, fields: PodStat
       ? { type: "Ready", status: "False", reason: notReady, lastTransitionTime }
       : { type: "Ready", status: "True", lastTransitionTime },
   );
-  return world.write({ ...pod, status: { ...pod.status, ...fields, conditions } }, ref);
+  return world.write(withStatus(pod, Object.assign({}, pod.status, fields, { conditions })), ref);
 }
 
 /** The kubelet ends the pod, with the same reason on its status and in an event. */

@@ -1,8 +1,9 @@
 // Deletes pods from nodes with NoExecute taints, at once or when their tolerations run out. Budgets have no say.
 
 import { deleteObject } from "../../engine/api.ts";
-import type { Change, Component } from "../../engine/component.ts";
+import type { Change, Component, Index } from "../../engine/component.ts";
 import type { World } from "../../engine/world.ts";
+import { countOf } from "../../objects/collections.ts";
 import { SECOND_MS } from "../../objects/duration.ts";
 import { isFinished, isTerminating } from "../../objects/pod-state.ts";
 import { isMirrorPod } from "../../objects/pod-traits.ts";
@@ -20,6 +21,16 @@ const FOR_EVER = Number.POSITIVE_INFINITY;
 
 const isNoExecute = ({ effect }: Taint) => effect === "NoExecute";
 const hasNoExecute = (node: Node | undefined) => node?.spec.taints?.some(isNoExecute) ?? false;
+
+const evictingNodes: Index<{ count: number }> = {
+  build: ({ store }) => ({ count: countOf(store.list<Node>("Node"), hasNoExecute) }),
+  watches: {
+    Node({ before, after }: Change<Node>, nodes) {
+      nodes.count += Number(hasNoExecute(after)) - Number(hasNoExecute(before));
+    },
+  },
+  fork: ({ count }) => ({ count }),
+};
 
 /** The first toleration that matches is the one that counts. */
 function toleratedMs(pod: Pod, taint: Taint): number {
@@ -61,7 +72,8 @@ function onNodeChange({ before, after, object }: Change<Node>, world: World): vo
 function onPodChange({ ref, before, after, object }: Change<Pod>, world: World): void {
   if (object.spec.nodeName === undefined) return;
   if (!after || isTerminating(after)) world.cancelTimer(TAINT_EVICTION, ref);
-  else if (before?.spec !== after.spec) {
+  // A search must know which node was read.
+  else if (before?.spec !== after.spec && (world.footprint || world.index(evictingNodes).count > 0)) {
     const node = nodeOf(world, after);
     if (hasNoExecute(node)) review(world, ref, after, node);
   }

@@ -2,7 +2,7 @@
 
 import { inAnyOrder, take } from "../../engine/any-order.ts";
 import type { World } from "../../engine/world.ts";
-import { entryOf, groupBy } from "../../objects/collections.ts";
+import { groupBy, sortedInPlace } from "../../objects/collections.ts";
 import { conditionOf, isReady } from "../../objects/conditions.ts";
 import { isSidecar } from "../../objects/pod-traits.ts";
 import { type Ref, refOf } from "../../objects/ref.ts";
@@ -11,7 +11,7 @@ import type { Pod } from "../../objects/shapes/pod.ts";
 import { kinOf } from "../../scheduler/likeness.ts";
 
 /** Pods with a lower value go first. A criterion that gives `undefined` for a group ends its ranking in a tie. */
-export type Criterion = (group: readonly Pod[]) => ((pod: Pod) => number) | undefined;
+export type Criterion = (group: readonly Pod[], world: World) => ((pod: Pod) => number) | undefined;
 
 const DELETION_COST_ANNOTATION = "controller.kubernetes.io/pod-deletion-cost";
 const PHASE_ORDER: Record<string, number> = { Unknown: 1, Running: 2 };
@@ -38,44 +38,47 @@ function sidecarRestarts({ spec, status }: Pod): number {
 }
 
 /** Younger first, by the age as `scale` sees it; a pod with no such time is the youngest. */
-function byAge(world: World, timeOf: (pod: Pod) => Timestamp | undefined, scale: (ageMs: number) => number): Criterion {
-  const known = new Map<Timestamp, number>();
-  return always((pod) => {
+const byAge =
+  (timeOf: (pod: Pod) => Timestamp | undefined, scale: (ageMs: number) => number): Criterion =>
+  (_group, { nowMs, wiring }) =>
+  (pod) => {
     const time = timeOf(pod);
-    if (!time) return Number.NEGATIVE_INFINITY;
-    return entryOf(known, time, () => scale(world.nowMs - world.wiring.calendar.instantOf(time)));
-  });
-}
+    return time ? scale(nowMs - wiring.calendar.instantOf(time)) : Number.NEGATIVE_INFINITY;
+  };
 
 /** Ages within the same power of two, in nanoseconds, count as equal. */
 const ageBucket = (ageMs: number) => (ageMs > 0 ? Math.floor(Math.log2(ageMs * NANOS_PER_MS)) : -1);
 
-/** `podsOnNode` counts the pods of the whole Deployment, once, before any is deleted. */
-export function replicaSetOrder(world: World, podsOnNode: ReadonlyMap<string | undefined, number>): Criterion[] {
-  return [
-    ...LEAST_STARTED,
-    always((pod) => Number(pod.metadata.annotations?.[DELETION_COST_ANNOTATION]) || 0),
-    always((pod) => -(podsOnNode.get(pod.spec.nodeName) ?? 0)),
-    byAge(world, readySince, ageBucket),
-    // Different times in one bucket are ordered by UID, which is to say by chance.
-    (group) =>
-      group.every((pod) => readySince(pod) === readySince(group[0]!))
-        ? (pod) => -mostRestarts(pod.status.containerStatuses)
-        : undefined,
-    always((pod) => -sidecarRestarts(pod)),
-    byAge(world, (pod) => pod.metadata.creationTimestamp, ageBucket),
-  ];
-}
+const createdAt = (pod: Pod) => pod.metadata.creationTimestamp;
+const restartsRank = (pod: Pod) => -mostRestarts(pod.status.containerStatuses);
 
-export function jobOrder(world: World): Criterion[] {
-  return [
-    ...LEAST_STARTED,
-    byAge(world, readySince, Number),
-    always((pod) => -mostRestarts(pod.status.containerStatuses)),
-    always((pod) => -sidecarRestarts(pod)),
-    byAge(world, (pod) => pod.metadata.creationTimestamp, Number),
-  ];
-}
+const BEFORE_CROWDING: Criterion[] = [
+  ...LEAST_STARTED,
+  always((pod) => Number(pod.metadata.annotations?.[DELETION_COST_ANNOTATION] ?? 0) || 0),
+];
+
+const AFTER_CROWDING: Criterion[] = [
+  byAge(readySince, ageBucket),
+  // Different times in one bucket are ordered by UID, which is to say by chance.
+  (group) => (group.every((pod) => readySince(pod) === readySince(group[0]!)) ? restartsRank : undefined),
+  always((pod) => -sidecarRestarts(pod)),
+  byAge(createdAt, ageBucket),
+];
+
+/** `podsOnNode` counts the pods of the whole Deployment, once, before any is deleted. */
+export const replicaSetOrder = (podsOnNode: ReadonlyMap<string | undefined, number>): Criterion[] => [
+  ...BEFORE_CROWDING,
+  always((pod) => -(podsOnNode.get(pod.spec.nodeName) ?? 0)),
+  ...AFTER_CROWDING,
+];
+
+export const JOB_ORDER: Criterion[] = [
+  ...LEAST_STARTED,
+  byAge(readySince, Number),
+  always(restartsRank),
+  always((pod) => -sidecarRestarts(pod)),
+  byAge(createdAt, Number),
+];
 
 /** The first `count` pods in that order. Only a tie that straddles the cut is put to the chooser. */
 export function firstToDelete(world: World, owner: Ref, pods: Pod[], count: number, order: Criterion[]): Pod[] {
@@ -83,14 +86,15 @@ export function firstToDelete(world: World, owner: Ref, pods: Pod[], count: numb
   let undecided = pods;
   for (const criterion of order) {
     if (chosen.length + undecided.length <= count) break;
-    const value = criterion(undecided);
+    const value = criterion(undecided, world);
     if (!value) break;
     const first = value(undecided[0]!);
     if (undecided.every((pod) => value(pod) === first)) continue;
-    for (const [, group] of [...groupBy(undecided, value)].sort(([a], [b]) => a - b)) {
-      undecided = group;
-      if (chosen.length + group.length >= count) break;
-      chosen = chosen.concat(group);
+    const byValue = groupBy(undecided, value);
+    for (const rank of sortedInPlace([...byValue.keys()], (a, b) => a - b)) {
+      undecided = byValue.get(rank)!;
+      if (chosen.length + undecided.length >= count) break;
+      chosen = chosen.concat(undecided);
     }
   }
   return chosen.concat(anyOf(world, owner, undecided, count - chosen.length));

@@ -2,8 +2,9 @@
 import { createObject, deleteObject } from "../../engine/api.ts";
 import type { Report } from "../../engine/event-log.ts";
 import type { World } from "../../engine/world.ts";
-import { deepEqual, deepFreeze } from "../../objects/json.ts";
+import { deepEqual, deepFreeze, type JsonMap } from "../../objects/json.ts";
 import { ownedBy, type Ref, refOf } from "../../objects/ref.ts";
+import { withStatus } from "../../objects/revised.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { Pod, PodTemplate } from "../../objects/shapes/pod.ts";
 import { type RefusedRequest, reportFailedCreate } from "./refusals.ts";
@@ -61,6 +62,13 @@ export function deletePod(world: World, owner: Ref, pod: Pod, message = `Deleted
 
 /** Writes the given status fields, if any of them differs. */
 export function writeStatus<T extends KubeObject>(world: World, object: T, fields: NonNullable<T["status"]>): T {
-  const status = { ...(object.status as object), ...fields, observedGeneration: object.metadata.generation };
-  return deepEqual(status, object.status) ? object : world.write({ ...object, status });
+  const { generation } = object.metadata;
+  if (isStated(fields, object.status as JsonMap | undefined, generation)) return object;
+  return world.write(withStatus(object, Object.assign({}, object.status, fields, { observedGeneration: generation })));
+}
+
+function isStated(fields: object, status: JsonMap | undefined, generation: number | undefined): boolean {
+  if (!status || status.observedGeneration !== generation) return false;
+  for (const key in fields) if (!deepEqual((fields as JsonMap)[key], status[key])) return false;
+  return true;
 }

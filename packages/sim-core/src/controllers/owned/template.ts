@@ -1,7 +1,7 @@
 // When two pod templates are the same revision, and what that revision is called.
 import { hashText, mixHash, NAME_ALPHABET } from "../../objects/hash.ts";
 import { isMap, own } from "../../objects/json.ts";
-import { memoByIdentity } from "../../objects/memo.ts";
+import { memoByIdentity, memoByValue } from "../../objects/memo.ts";
 import { exactMillis } from "../../objects/quantity.ts";
 import type { Labels, Quantity } from "../../objects/shapes/meta.ts";
 import type { Pod, PodSpec, PodTemplate } from "../../objects/shapes/pod.ts";
@@ -52,11 +52,13 @@ const bitsOf = memoByIdentity((template: PodTemplate) =>
   hashText(meaningOfSpec(template.spec), hashText(meaningOfMetadata(template))),
 );
 
+const spelledHash = memoByValue((bits: number) =>
+  `${bits}`.replace(/\d/g, (digit) => NAME_ALPHABET[digit.charCodeAt(0) % NAME_ALPHABET.length]!),
+);
+
 /** Looks like Kubernetes' hash, but is not the same one: that depends on Go's in-memory form. */
-export function templateHash(template: PodTemplate, collisionCount = 0): string {
-  const digits = `${mixHash(bitsOf(template), collisionCount)}`;
-  return digits.replace(/\d/g, (digit) => NAME_ALPHABET[digit.charCodeAt(0) % NAME_ALPHABET.length]!);
-}
+export const templateHash = (template: PodTemplate, collisionCount = 0): string =>
+  spelledHash(mixHash(bitsOf(template), collisionCount));
 
 export const withTemplateLabels = (template: PodTemplate, labels: Labels): PodTemplate => ({
   ...template,

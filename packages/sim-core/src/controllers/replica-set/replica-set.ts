@@ -33,7 +33,7 @@ function deletePods(world: World, ref: Ref, set: ReplicaSet, count: number): voi
   for (const pod of owner && count < pods.length ? world.store.podsOf(owner) : []) {
     if (isActive(pod)) podsOnNode.set(pod.spec.nodeName, (podsOnNode.get(pod.spec.nodeName) ?? 0) + 1);
   }
-  for (const pod of firstToDelete(world, ref, pods, count, replicaSetOrder(world, podsOnNode))) {
+  for (const pod of firstToDelete(world, ref, pods, count, replicaSetOrder(podsOnNode))) {
     deletePod(world, ref, pod);
   }
 }

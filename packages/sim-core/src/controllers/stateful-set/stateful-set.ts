@@ -126,6 +126,7 @@ function updateStatus(world: World, set: StatefulSet, pods: Pod[], revisions: Re
 
 export const statefulSetController: Component = {
   name: NAME,
+  sleepsUntil: "StatefulSet",
   watches: {
     StatefulSet: wakeOnSpecChange(NAME),
     Pod: onOwnedPodChange("StatefulSet", (owner, _change, world) => world.wake(NAME, owner)),

@@ -13,25 +13,45 @@ function mapItems(list: unknown[], rule: Rule, parent: JsonMap): unknown[] {
   return mapped.length === list.length && mapped.every((item, index) => item === list[index]) ? list : mapped;
 }
 
+/** `undefined` goes from a list too. */
+function holdsNull(value: object): boolean {
+  if (Array.isArray(value)) return value.some((item) => item === undefined || isOrHoldsNull(item));
+  for (const key in value) if (isOrHoldsNull((value as JsonMap)[key])) return true;
+  return false;
+}
+
+const isOrHoldsNull = (value: unknown) => typeof value === "object" && (value === null || holdsNull(value));
+
 /** For what has no rule of its own: only its nulls go. */
 const asGiven: Rule = (value, parent) => {
-  if (typeof value !== "object") return value;
+  if (!isOrHoldsNull(value)) return value;
   return Array.isArray(value) ? mapItems(value, asGiven, parent) : anyMap(value, parent);
 };
 
+/** Changes `map` in place unless it is the original. */
+function afterRule(map: JsonMap, original: JsonMap, key: string, given: unknown, rule: Rule): JsonMap {
+  const wanted = rule(given ?? undefined, map);
+  if (wanted === given) return map;
+  const changed = map === original ? { ...original } : map;
+  if (wanted === undefined) delete changed[key];
+  else setOwn(changed, key, wanted);
+  return changed;
+}
+
 export function fields(rules: Record<string, Rule>, otherwise: Rule = asGiven): Rule {
+  const keys = Object.keys(rules);
+  const ownRules = Object.values(rules);
   return (value) => {
     if (!isMap(value)) return value;
-    let result: JsonMap = value;
-    const apply = (key: string, rule: Rule, given: unknown) => {
-      const wanted = rule(given ?? undefined, result);
-      if (wanted === given) return;
-      if (result === value) result = { ...value };
-      if (wanted === undefined) delete result[key];
-      else setOwn(result, key, wanted);
-    };
-    for (const key in value) if (!Object.hasOwn(rules, key)) apply(key, otherwise, value[key]);
-    for (const key in rules) apply(key, rules[key]!, own(value, key));
+    let result = value;
+    for (const key in value) {
+      const given = value[key];
+      if (otherwise === asGiven && typeof given !== "object") continue;
+      if (!Object.hasOwn(rules, key)) result = afterRule(result, value, key, given, otherwise);
+    }
+    for (let at = 0; at < keys.length; at++) {
+      result = afterRule(result, value, keys[at]!, own(value, keys[at]!), ownRules[at]!);
+    }
     return result;
   };
 }
@@ -50,7 +70,10 @@ export const or =
     value === undefined || value === "" ? fallback : value;
 
 /** A struct that is always written, even when it is empty. */
-export const always = (rule: Rule = asGiven): Rule => inTurn((value) => value ?? {}, rule);
+export const always =
+  (rule: Rule = asGiven): Rule =>
+  (value, parent) =>
+    rule(value ?? {}, parent);
 
 /** A field that the API leaves out when it holds Go's zero value. */
 export const omitEmpty: Rule = (value, parent) => {

@@ -30,15 +30,16 @@ export const notFound = (path: FieldPath, value: unknown) => error(path, "Not fo
 export const invalid = (path: FieldPath, value: unknown, detail: string) =>
   error(path, "Invalid value", JSON.stringify(value ?? null), detail);
 
-export function* oneOf(path: FieldPath, value: string | undefined, supported: readonly string[]): Errors {
-  if (value === undefined || supported.includes(value)) return;
+export const NO_ERRORS: readonly FieldError[] = [];
+
+export function oneOf(path: FieldPath, value: string | undefined, supported: readonly string[]): Errors {
+  if (value === undefined || supported.includes(value)) return NO_ERRORS;
   const listed = supported.map((option) => `"${option}"`).join(", ");
-  yield error(path, "Unsupported value", JSON.stringify(value), `supported values: ${listed}`);
+  return [error(path, "Unsupported value", JSON.stringify(value), `supported values: ${listed}`)];
 }
 
-export function* notNegative(path: FieldPath, value: number | undefined): Errors {
-  if (value !== undefined && value < 0) yield invalid(path, value, "must be greater than or equal to 0");
-}
+export const notNegative = (path: FieldPath, value: number | undefined): Errors =>
+  value !== undefined && value < 0 ? [invalid(path, value, "must be greater than or equal to 0")] : NO_ERRORS;
 
 export function* eachOf<Item>(
   path: FieldPath,

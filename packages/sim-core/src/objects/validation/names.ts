@@ -1,7 +1,8 @@
 // The syntax of names and labels, and of the selectors that are made of them.
 import type { FieldPath } from "../input-error.ts";
+import { memoByValue } from "../memo.ts";
 import type { LabelSelector, Labels, Requirement } from "../shapes/meta.ts";
-import { type Errors, eachOf, invalid, notAllowed, required } from "./field-errors.ts";
+import { type Errors, eachOf, invalid, NO_ERRORS, notAllowed, required } from "./field-errors.ts";
 
 interface Syntax {
   longest: number;
@@ -60,7 +61,7 @@ export function faultsOf(text: string, { longest, unit, pattern, complaint }: Sy
 export const inSyntax = (path: FieldPath, text: string | undefined, wanted: Syntax): Errors =>
   text === undefined ? [] : faultsOf(text, wanted).map((fault) => invalid(path, text, fault));
 
-function keyFaults(key: string): string[] {
+const keyFaults = memoByValue((key: string): string[] => {
   const parts = key.split("/");
   if (parts.length > 2) {
     return [
@@ -71,16 +72,21 @@ function keyFaults(key: string): string[] {
   const ofPrefix = prefix === undefined ? [] : prefix === "" ? ["must be non-empty"] : faultsOf(prefix, DNS_SUBDOMAIN);
   const ofName = [...(name === "" ? ["must be non-empty"] : []), ...faultsOf(name, KEY_NAME)];
   return [...ofPrefix.map((fault) => `prefix part ${fault}`), ...ofName.map((fault) => `name part ${fault}`)];
-}
+});
 
 export const labelKey = (path: FieldPath, key: string): Errors =>
   keyFaults(key).map((fault) => invalid(path, key, fault));
 
-export function* labelErrors(path: FieldPath, labels: Labels | undefined): Errors {
-  for (const key in labels) {
-    yield* labelKey(path, key);
-    yield* inSyntax(path, labels[key], LABEL_VALUE);
-  }
+const soundLabels = new WeakSet<Labels>();
+
+export function labelErrors(path: FieldPath, labels: Labels | undefined): Errors {
+  if (!labels || soundLabels.has(labels)) return NO_ERRORS;
+  const errors = Object.entries(labels).flatMap(([key, value]) => [
+    ...labelKey(path, key),
+    ...inSyntax(path, value, LABEL_VALUE),
+  ]);
+  if (errors.length === 0) soundLabels.add(labels);
+  return errors;
 }
 
 /** Only node selectors compare numbers. */

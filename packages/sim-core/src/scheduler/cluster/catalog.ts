@@ -43,6 +43,7 @@ export class Catalog {
   readonly #groupsByLabelSet = new Map<number, PodGroup[]>();
   readonly #groupsByLabel = new Map<string, PodGroup[]>();
   readonly #selected = new Map<number, Matches<PodGroup> & { among: PodGroup[] }>();
+  readonly #living = new WeakMap<LabelSelector, { groupCount: number; namespace: string; groups: PodGroup[] }>();
   readonly #terms: CarriedTerm[] = [];
   readonly #termsByAffinity = new Map<string, CarriedTerm[]>();
   readonly #selecting = new Map<PodGroup, Matches<CarriedTerm>>();
@@ -78,6 +79,15 @@ export class Catalog {
       among: this.#narrowestListFor(selector),
     }));
     return caughtUp(matches, matches.among, ({ labels }) => matchesSelector(selector, labels));
+  }
+
+  /** Those that a spread constraint counts: in that namespace, and not terminating. */
+  livingGroupsSelectedBy(selector: LabelSelector, namespace: string): readonly PodGroup[] {
+    const known = this.#living.get(selector);
+    if (known?.groupCount === this.#groups.length && known.namespace === namespace) return known.groups;
+    const groups = this.groupsSelectedBy(selector).filter((one) => one.namespace === namespace && !one.terminating);
+    this.#living.set(selector, { groupCount: this.#groups.length, namespace, groups });
+    return groups;
   }
 
   /** By labels alone; the caller checks namespaces, whose own labels can change. */

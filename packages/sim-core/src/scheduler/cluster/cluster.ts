@@ -5,7 +5,7 @@ import { own } from "../../objects/json.ts";
 import type { Amounts } from "../../objects/pod-resources.ts";
 import { amountOf } from "../../objects/quantity.ts";
 import type { Node } from "../../objects/shapes/node.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
+import type { Pod, Volume } from "../../objects/shapes/pod.ts";
 import { type CarriedTerm, Catalog, type PodGroup } from "./catalog.ts";
 import { Column, type NodesVersion, nextVersion } from "./column.ts";
 import { type Demand, demandOf } from "./demand.ts";
@@ -28,6 +28,7 @@ export interface Presence {
 }
 
 const NOBODY: readonly PodInfo[] = [];
+const NO_VOLUMES: readonly Volume[] = [];
 const UNBOUNDED = {
   cpuMilli: Number.POSITIVE_INFINITY,
   memoryBytes: Number.POSITIVE_INFINITY,
@@ -89,7 +90,7 @@ export class Cluster {
     this.leastFree = { ...(origin?.leastFree ?? UNBOUNDED) };
     this.nodesVersion = origin?.nodesVersion ?? nextVersion(undefined, 0);
     this.#usedOthers = origin ? origin.#usedOthers.slice() : [];
-    this.#presence = origin ? origin.#presence.fork() : new Groups();
+    this.#presence = new Groups(origin && origin.#presence);
     this.#freeSlots = origin ? origin.#freeSlots.slice() : [];
     this.#priorities = new Map(origin ? origin.#priorities : undefined);
     this.#slots = origin ? origin.#slots : new Map();
@@ -126,7 +127,7 @@ export class Cluster {
 
   /** The same by the domains of a column. Not to be written to, and good until the cluster changes. */
   countsOf(what: PodGroup | CarriedTerm, domains: Column): DomainCounts {
-    return this.#counter.countsOf(what, domains, this.presenceOf(what));
+    return this.#counter.countsOf(what, domains, this.#presence.of(what));
   }
 
   hasPodBelow(priority: number): boolean {
@@ -148,8 +149,13 @@ export class Cluster {
   /** The key must say all that `compute` depends on, apart from the node. */
   column(key: string, compute: (node: Node) => number): Column {
     const { columns } = this.#shared;
-    if (columns.size * (this.nodes.length + 100) > MOST_COLUMN_CELLS) columns.clear();
-    return entryOf(columns, key, () => new Column(compute)).refresh(this.nodes, this.nodesVersion);
+    let column = columns.get(key);
+    if (!column) {
+      if (columns.size * (this.nodes.length + 100) > MOST_COLUMN_CELLS) columns.clear();
+      column = new Column(compute);
+      columns.set(key, column);
+    }
+    return column.refresh(this.nodes, this.nodesVersion);
   }
 
   /** The node's value of that label as a small number; 0 when it has none. */
@@ -182,7 +188,8 @@ export class Cluster {
   addPod(pod: Pod, nodeName: string): void {
     const slot = this.#claimSlot(nodeName);
     const info = this.infoOf(pod);
-    this.residents[slot] = [...this.residents[slot]!, info];
+    const residents = this.residents[slot]!;
+    this.residents[slot] = residents.toSpliced(residents.length, 0, info);
     this.#count(info, nodeName, slot, 1);
   }
 
@@ -200,7 +207,8 @@ export class Cluster {
   refreshPod(before: Pod, after: Pod, nodeName: string): void {
     const slot = this.#slots.get(nodeName)!;
     const residents = this.residents[slot]!;
-    const position = residents.findLastIndex(({ pod }) => pod === before);
+    let position = residents.length - 1;
+    while (residents[position]!.pod !== before) position--;
     const { priority, demand, group, terms } = residents[position]!;
     this.residents[slot] = residents.with(position, { pod: after, priority, demand, group, terms });
   }
@@ -236,7 +244,7 @@ export class Cluster {
     this.charge(info, slot, sign);
     this.#tally(info.group, nodeName, slot, sign);
     for (const term of info.terms) this.#tally(term, nodeName, slot, sign);
-    for (const { persistentVolumeClaim: claim } of info.pod.spec.volumes ?? []) {
+    for (const { persistentVolumeClaim: claim } of info.pod.spec.volumes ?? NO_VOLUMES) {
       if (claim) this.#tally(`${info.group.namespace}/${claim.claimName}`, nodeName, slot, sign);
     }
     const peers = (this.#priorities.get(info.priority) ?? 0) + sign;

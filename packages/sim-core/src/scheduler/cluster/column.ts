@@ -27,16 +27,16 @@ export class Column {
   readonly #compute: (node: Node) => number;
   readonly #computedFor: (Node | undefined)[] = [];
   #version: NodesVersion | undefined;
-  #distinct: number | undefined;
+  #distinct: number[] | undefined;
   #zeros = 0;
 
   constructor(compute: (node: Node) => number) {
     this.#compute = compute;
   }
 
-  /** How many different values other than 0 there are. */
-  get distinct(): number {
-    this.#distinct ??= new Set(this.values).add(0).size - 1;
+  /** The different values other than 0. */
+  get distinct(): readonly number[] {
+    this.#distinct ??= [...new Set(this.values)].filter((value) => value !== 0);
     return this.#distinct;
   }
 

@@ -13,7 +13,7 @@ export interface DomainCounts {
 
 const MOST_CELLS = 4_000_000;
 
-function addTo(counted: DomainCounts, slot: number, count: number): void {
+export function addTo(counted: DomainCounts, slot: number, count: number): void {
   const domain = counted.domains[slot];
   if (!domain) return;
   counted.counts[domain]! += count;
@@ -24,7 +24,7 @@ export class DomainCounter<What> {
   readonly #known = new Map<What, Map<Column, DomainCounts>>();
   #cells = 0;
 
-  countsOf(what: What, column: Column, presences: Iterable<Presence>): DomainCounts {
+  countsOf(what: What, column: Column, presences: ReadonlyMap<string, Presence>): DomainCounts {
     const known = this.#known.get(what)?.get(column);
     if (known?.domains === column.values) return known;
     if (this.#cells > MOST_CELLS) {
@@ -32,7 +32,7 @@ export class DomainCounter<What> {
       this.#cells = 0;
     }
     const counted = { domains: column.values, counts: new Int32Array(column.largest + 1), total: 0 };
-    for (const { slot, count } of presences) addTo(counted, slot, count);
+    for (const { slot, count } of presences.values()) addTo(counted, slot, count);
     entryOf(this.#known, what, () => new Map()).set(column, counted);
     this.#cells += counted.counts.length;
     return counted;

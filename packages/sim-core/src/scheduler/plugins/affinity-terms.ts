@@ -29,6 +29,10 @@ export const termsMeaning = (subject: Subject): CarriedTerm[] =>
     .termsSelecting(subject.group)
     .filter((carried) => coversNamespace(subject, carried, subject.group.namespace));
 
+/** It has no term, and no term selects it. */
+export const isUnconcerned = ({ terms, cluster, group }: Subject): boolean =>
+  terms.length === 0 && cluster.catalog.termsSelecting(group).length === 0;
+
 export const isRequired = ({ weight }: CarriedTerm): boolean => weight === undefined;
 
 /** Sums by topology key and domain. What is on a node without the key counts nowhere. */

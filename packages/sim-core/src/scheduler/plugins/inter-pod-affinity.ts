@@ -19,7 +19,7 @@ import {
   unresolvable,
 } from "../plugin.ts";
 import { affinityScore } from "./affinity-score.ts";
-import { DomainSums, groupsMeantBy, isRequired, selects, termsMeaning } from "./affinity-terms.ts";
+import { DomainSums, groupsMeantBy, isRequired, isUnconcerned, selects, termsMeaning } from "./affinity-terms.ts";
 
 const NAME = "InterPodAffinity";
 const NO_COMPANION = unresolvable(NAME, "node(s) didn't match pod affinity rules");
@@ -151,13 +151,14 @@ const isRelabelled = (before: Pod, after: Pod) => !deepEqual(before.metadata.lab
 export const interPodAffinity: Plugin = {
   name: NAME,
   filter(subject) {
+    if (isUnconcerned(subject)) return undefined;
     const objectors = new DomainSums(subject.cluster);
     for (const carried of termsMeaning(subject)) {
       if (forbids(carried)) objectors.count(carried.term.topologyKey, carried);
     }
     return objectors.isBlank && !subject.terms.some(isRequired) ? undefined : new AffinityFilter(subject, objectors);
   },
-  score: affinityScore,
+  score: (subject, slots, scores) => (isUnconcerned(subject) ? undefined : affinityScore(subject, slots, scores)),
   retryWhen: {
     podArrived: (pod, other) => means(pod, "podAffinity", other),
     podLeft: (pod, other) => means(pod, "podAntiAffinity", other),

@@ -1,7 +1,18 @@
 import { matchesSelector } from "../../objects/selector.ts";
 import type { PodInfo } from "../cluster/cluster.ts";
+import type { Column } from "../cluster/column.ts";
+import { addTo, type DomainCounts } from "../cluster/domain-counts.ts";
 import type { Subject } from "../plugin.ts";
-import { countedPods, eligibleDomains, type SpreadRule } from "./spread-rules.ts";
+import { countedGroups, eligibleDomains, type SpreadRule } from "./spread-rules.ts";
+
+function matchingPods(subject: Subject, rule: SpreadRule, domains: Column, eligible: Column) {
+  const { cluster } = subject;
+  const groups = countedGroups(subject, rule);
+  if (groups.length === 1 && eligible.largest === domains.largest) return cluster.countsOf(groups[0]!, eligible);
+  const counted: DomainCounts = { domains: eligible.values, counts: new Int32Array(domains.largest + 1), total: 0 };
+  for (const group of groups) for (const { slot, count } of cluster.presenceOf(group)) addTo(counted, slot, count);
+  return counted;
+}
 
 /** The matching pods in each domain of one spread constraint. */
 export class Skew {
@@ -10,39 +21,34 @@ export class Skew {
   readonly domains: Int32Array;
   readonly eligible: Int32Array;
   readonly eligibleCount: number;
-  /** By domain. */
-  readonly counts: Int32Array;
+  /** By domain. Until the first `update`, they may be the cluster's own. */
+  counts: Int32Array;
   /** The most matching pods that a domain may hold for the pod to go there. */
   limit = 0;
   /** What `maxSkew` is measured from. */
   minimum = 0;
+  readonly #eligibleDomains: readonly number[];
   readonly #namespace: string;
   readonly #headroom: number;
-  /** How many eligible domains have each count. */
-  readonly #histogram = new Map<number, number>();
+  /** How many eligible domains have each count, from the first `update` on. */
+  #histogram: Map<number, number> | undefined;
 
   constructor(subject: Subject, rule: SpreadRule) {
     const domains = subject.cluster.domains(rule.constraint.topologyKey);
     const eligible = eligibleDomains(subject, rule);
+    const { counts, total } = matchingPods(subject, rule, domains, eligible);
     this.rule = rule;
     this.domains = domains.values;
     this.eligible = eligible.values;
-    this.eligibleCount = eligible.distinct;
-    this.counts = new Int32Array(domains.largest + 1);
+    this.eligibleCount = eligible.distinct.length;
+    this.counts = counts;
+    this.#eligibleDomains = eligible.distinct;
     this.#namespace = subject.group.namespace;
     this.#headroom = rule.constraint.maxSkew - (matchesSelector(rule.selector, subject.group.labels) ? 1 : 0);
-    const occupied: number[] = [];
-    for (const presences of countedPods(subject, rule)) {
-      for (const { slot, count } of presences) {
-        const domain = this.eligible[slot]!;
-        if (domain === 0) continue;
-        if (this.counts[domain] === 0) occupied.push(domain);
-        this.counts[domain]! += count;
-      }
-    }
-    this.#tally(0, this.eligibleCount - occupied.length);
-    for (const domain of occupied) this.#tally(this.counts[domain]!, 1);
-    this.#findMinimum();
+    let least = total < this.eligibleCount ? 0 : total;
+    for (let at = 0; at < this.eligibleCount && least > 0; at++)
+      least = Math.min(least, counts[eligible.distinct[at]!]!);
+    this.#measureFrom(least);
   }
 
   get lacksDomains(): boolean {
@@ -54,20 +60,25 @@ export class Skew {
     const domain = this.eligible[slot]!;
     if (domain === 0 || group.namespace !== this.#namespace) return;
     if (!matchesSelector(this.rule.selector, group.labels)) return;
-    this.#tally(this.counts[domain]!, -1);
+    if (!this.#histogram) {
+      this.counts = this.counts.slice();
+      this.#histogram = new Map();
+      for (const other of this.#eligibleDomains) tally(this.#histogram, this.counts[other]!, 1);
+    }
+    tally(this.#histogram, this.counts[domain]!, -1);
     this.counts[domain]! += sign;
-    this.#tally(this.counts[domain]!, 1);
-    this.#findMinimum();
+    tally(this.#histogram, this.counts[domain]!, 1);
+    this.#measureFrom(Math.min(...this.#histogram.keys()));
   }
 
-  #tally(count: number, change: number): void {
-    const domains = (this.#histogram.get(count) ?? 0) + change;
-    if (domains > 0) this.#histogram.set(count, domains);
-    else this.#histogram.delete(count);
-  }
-
-  #findMinimum(): void {
-    this.minimum = this.lacksDomains ? 0 : Math.min(...this.#histogram.keys());
+  #measureFrom(least: number): void {
+    this.minimum = this.lacksDomains ? 0 : least;
     this.limit = this.minimum + this.#headroom;
   }
+}
+
+function tally(histogram: Map<number, number>, count: number, change: number): void {
+  const domains = (histogram.get(count) ?? 0) + change;
+  if (domains > 0) histogram.set(count, domains);
+  else histogram.delete(count);
 }

@@ -97,7 +97,8 @@ function compile({ pod, group }: Subject, constraints: TopologySpreadConstraint[
   return { hard: rulesFor("DoNotSchedule"), soft: rulesFor("ScheduleAnyway") };
 }
 
-const compiled = new WeakMap<PodSpec, { basis: unknown; constraints: unknown; rules: SpreadRules }>();
+/** By spec, then by what the selectors are made from: two revisions of a workload may share one spec. */
+const compiledFor = memoByIdentity((_: PodSpec) => new WeakMap<object, { constraints: unknown; rules: SpreadRules }>());
 
 export function spreadRulesOf(subject: Subject): SpreadRules {
   const { spec } = subject.pod;
@@ -106,12 +107,12 @@ export function spreadRulesOf(subject: Subject): SpreadRules {
   const defaults = defaultingType === "List" ? defaultConstraints : SYSTEM_DEFAULTS;
   const constraints = hasOwn ? spec.topologySpreadConstraints : defaults;
   const siblingSelector = hasOwn ? undefined : siblingSelectorOf(subject);
-  const basis = hasOwn ? subject.group.labels : siblingSelector;
   if (!constraints || (!hasOwn && !siblingSelector)) return NO_RULES;
-  const known = compiled.get(spec);
-  if (known && known.basis === basis && known.constraints === constraints) return known.rules;
+  const basis = siblingSelector ?? subject.group;
+  const known = compiledFor(spec).get(basis);
+  if (known?.constraints === constraints) return known.rules;
   const rules = compile(subject, constraints, siblingSelector);
-  compiled.set(spec, { basis, constraints, rules });
+  compiledFor(spec).set(basis, { constraints, rules });
   return rules;
 }
 
@@ -135,12 +136,8 @@ export const eligibleDomains = ({ cluster, pod }: Subject, rule: SpreadRule): Co
   );
 
 /** The pods that count: an empty selector counts none, and nor does a pod that is terminating. */
-export function countedGroups({ cluster, group }: Subject, { selector }: SpreadRule): PodGroup[] {
-  if (!selector || isEmpty(selector)) return [];
-  return cluster.catalog
-    .groupsSelectedBy(selector)
-    .filter(({ namespace, terminating }) => namespace === group.namespace && !terminating);
-}
+export const countedGroups = ({ cluster, group }: Subject, { selector }: SpreadRule): readonly PodGroup[] =>
+  selector && !isEmpty(selector) ? cluster.catalog.livingGroupsSelectedBy(selector, group.namespace) : [];
 
 /** Where they are. */
 export const countedPods = (subject: Subject, rule: SpreadRule): Iterable<Presence>[] =>
