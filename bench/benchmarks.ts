@@ -4,12 +4,11 @@ import { coroot, drill, seeds } from "./loads/everyday.ts";
 import { type Fill, fillLoad } from "./loads/fill.ts";
 import { neverFit, policies, preemption, quiet, rolloutOfAll, scaleDown, scaleUp } from "./loads/growth.ts";
 import type { Load } from "./loads/load.ts";
-import type { Timing } from "./stopwatch.ts";
+import { BARE_NODE, pooled, type Stopwatch, type Timing } from "./stopwatch.ts";
 
 export interface Instruments {
-  time(load: Load): Timing;
-  /** These two give milliseconds. */
-  timeBareNode(): number;
+  time: Stopwatch["time"];
+  /** Gives milliseconds. */
   timeRealScheduler?(fill: Fill): Promise<number>;
 }
 
@@ -45,34 +44,34 @@ const againstRealScheduler =
   async ({ time, timeRealScheduler }) => {
     const fill = { shape, ...LARGEST };
     const work = `${figure(fill.nodes)} nodes, ${figure(fill.pods)} pods: ${shape}`;
-    const row = { work, timing: time(fillLoad(fill)), target: `at least ${LEAST_SPEED_UP}x` };
-    if (!timeRealScheduler) return [{ ...row, ratio: "needs --real" }];
+    const target = `at least ${LEAST_SPEED_UP}x`;
+    const [before] = time(fillLoad(fill));
+    if (!timeRealScheduler) return [{ work, timing: before, ratio: "needs --real", target }];
     const realMs = await timeRealScheduler(fill);
-    const speedUp = realMs / row.timing.wallMs;
+    // That takes minutes, in which the machine's speed may drift.
+    const timing = pooled(before, ...time(fillLoad(fill)));
+    const speedUp = realMs / timing.wallMs;
     const ratio = `${times(speedUp)} faster than kube-scheduler (${(realMs / 1000).toFixed(1)} s)`;
-    return [{ ...row, ratio, met: speedUp >= LEAST_SPEED_UP }];
+    return [{ work, timing, ratio, target, met: speedUp >= LEAST_SPEED_UP }];
   };
 
 const mostPods: Benchmark = ({ time }) => {
-  const usual = time(fillLoad({ shape: "plain", ...LARGEST }));
-  const timing = time(fillLoad({ shape: "plain", ...LARGEST, pods: 150_000 }));
+  const fill: Fill = { shape: "plain", ...LARGEST };
+  const [usual, timing] = time(fillLoad(fill), fillLoad({ ...fill, pods: 150_000 }));
   const { ratio, target, met } = atMost(9, timing.wallMs / usual.wallMs, "20,000 pods");
   const work = "5,000 nodes, 150,000 pods: plain";
   return [{ work, timing, ratio, target: `${target}, under 1 GiB`, met: met && timing.peakMib < 1024 }];
 };
 
-/** Bare Node is timed next to the load, so that both meet the machine in the same state. */
-function againstBareNode({ time, timeBareNode }: Instruments, work: string, load: Load, limit: number): Row {
-  const [bareMs, timing] = [timeBareNode(), time(load)];
-  return { work, timing, ...atMost(limit, timing.wallMs / bareMs, `node -e 0 (${bareMs.toFixed(1)} ms)`) };
+function againstBareNode(work: string, limit: number, bare: Timing, timing: Timing): Row {
+  return { work, timing, ...atMost(limit, timing.wallMs / bare.wallMs, `node -e 0 (${bare.wallMs.toFixed(1)} ms)`) };
 }
 
-const drills: Benchmark = (instruments) => {
-  const onTwo = againstBareNode(instruments, "drill of 100 nodes, 300 workloads, 3,000 pods", drill(2), 300);
-  const timing = instruments.time(drill(1));
-  const gain = timing.wallMs / onTwo.timing.wallMs;
+const drills: Benchmark = ({ time }) => {
+  const [bare, onTwo, timing] = time(BARE_NODE, drill(2), drill(1));
+  const gain = timing.wallMs / onTwo.wallMs;
   return [
-    onTwo,
+    againstBareNode("drill of 100 nodes, 300 workloads, 3,000 pods", 300, bare, onTwo),
     {
       work: "the same on one core",
       timing,
@@ -87,13 +86,14 @@ const drills: Benchmark = (instruments) => {
 const growth =
   (work: string, loadOf: (size: number) => Load, size: number, limit = LINEAR): Benchmark =>
   ({ time }) => {
-    const rowOf = (size: number) => ({ work: work.replace("#", figure(size)), timing: time(loadOf(size)) });
-    const [small, large] = [rowOf(size / GROWTH), rowOf(size)];
-    return [small, { ...large, ...atMost(limit, large.timing.wallMs / small.timing.wallMs, "a quarter of it") }];
+    const rowOf = (size: number, timing: Timing) => ({ work: work.replace("#", figure(size)), timing });
+    const [small, large] = time(loadOf(size / GROWTH), loadOf(size));
+    const verdict = atMost(limit, large.wallMs / small.wallMs, "a quarter of it");
+    return [rowOf(size / GROWTH, small), { ...rowOf(size, large), ...verdict }];
   };
 
 const quietWeek: Benchmark = ({ time }) => {
-  const [hour, week] = [time(quiet(1)), time(quiet(7 * 24))];
+  const [hour, week] = time(quiet(1), quiet(7 * 24));
   return [
     { work: "a quiet hour of 50 nodes", timing: hour },
     { work: "a quiet week of 50 nodes", timing: week, ...atMost(2, week.wallMs / hour.wallMs, "the hour") },
@@ -105,8 +105,8 @@ export const BENCHMARKS: Record<string, Benchmark> = {
   spread: againstRealScheduler("spread"),
   apart: againstRealScheduler("apart"),
   "most-pods": mostPods,
-  coroot: (instruments) => [againstBareNode(instruments, "coroot.yaml, all variants", coroot, 6)],
-  seeds: (instruments) => [againstBareNode(instruments, "2,000 seeds of rollout-ends-skewed", seeds, 25)],
+  coroot: ({ time }) => [againstBareNode("coroot.yaml, all variants", 6, ...time(BARE_NODE, coroot))],
+  seeds: ({ time }) => [againstBareNode("2,000 seeds of rollout-ends-skewed", 25, ...time(BARE_NODE, seeds))],
   drill: drills,
   preemption: growth("# pods preempt two each", preemption, 2000),
   rollout: growth("rollout of # pods at once", rolloutOfAll, 20_000),

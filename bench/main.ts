@@ -7,7 +7,7 @@ import { parseArgs } from "node:util";
 import { requirePrograms, SetupError } from "../test/conformance/programs.ts";
 import { BENCHMARKS, type Instruments, type Row } from "./benchmarks.ts";
 import { timeRealScheduler } from "./real-scheduler.ts";
-import { Stopwatch, timeBareNode } from "./stopwatch.ts";
+import { Stopwatch } from "./stopwatch.ts";
 
 const NAMES = Object.keys(BENCHMARKS);
 const USAGE = `Usage: pnpm bench [NAME...] [options]
@@ -58,7 +58,7 @@ function printRow({ work, timing: { wallMs, runs, peakMib }, ratio = "", target 
   printCells([
     work,
     `${(wallMs / 1000).toFixed(2)} s`,
-    String(runs),
+    String(runs.length),
     `${peakMib.toFixed(0)} MiB`,
     ratio,
     target,
@@ -86,8 +86,7 @@ async function main(): Promise<void> {
   mkdirSync(folder, { recursive: true });
   const stopwatch = new Stopwatch(cli, folder);
   const instruments: Instruments = {
-    time: (load) => stopwatch.time(load),
-    timeBareNode,
+    time: (...loads) => stopwatch.time(...loads),
     timeRealScheduler: real ? timeRealScheduler : undefined,
   };
   printHead();

@@ -10,12 +10,11 @@ export interface Timing {
   wallMs: number;
   /** The highest of any run. */
   peakMib: number;
-  runs: number;
+  runs: readonly Run[];
 }
 
 /** Short loads vary most, and cost least to repeat. */
-const REPEATS = { most: 15, withinMs: 4000 };
-const BARE_NODE_RUNS = 21;
+const ROUNDS = { most: 21, withinMs: 20_000 };
 /** Loaded into the timed process, since Node cannot ask for the peak memory of a child. */
 const MEMORY_PROBE = `if (require("node:worker_threads").isMainThread)
   process.on("exit", () => require("node:fs").writeSync(3, String(process.resourceUsage().maxRSS)));`;
@@ -36,16 +35,31 @@ function timeProcess([program, ...args]: readonly string[]) {
   return { wallMs, stdout: stdout!, peakMib: Number(peakKib) / 1024 };
 }
 
-export const timeBareNode = (): number =>
-  median(Array.from({ length: BARE_NODE_RUNS }, () => timeProcess([process.execPath, "-e", "0"]).wallMs));
-
 /** The first core that this process may use. */
 const someCore = (): string => /Cpus_allowed_list:\s*(\d+)/.exec(readFileSync("/proc/self/status", "utf8"))![1]!;
+
+interface Run {
+  wallMs: number;
+  peakMib: number;
+}
+
+/** `node -e 0`. */
+export const BARE_NODE = "bare node";
+
+export type Timed = Load | typeof BARE_NODE;
+
+const timingOf = (runs: readonly Run[]): Timing => ({
+  wallMs: median(runs.map(({ wallMs }) => wallMs)),
+  peakMib: Math.max(...runs.map(({ peakMib }) => peakMib)),
+  runs,
+});
+
+/** Of the same load, at two times. */
+export const pooled = (a: Timing, b: Timing): Timing => timingOf([...a.runs, ...b.runs]);
 
 export class Stopwatch {
   readonly #cli: string;
   readonly #folder: string;
-  readonly #timings = new Map<string, Timing>();
 
   /** The loads are written to `folder`. */
   constructor(cli: string, folder: string) {
@@ -53,32 +67,30 @@ export class Stopwatch {
     this.#folder = folder;
   }
 
-  /** A load is timed once, however many rows rest on it. */
-  time(load: Load): Timing {
-    const timing = this.#timings.get(load.name) ?? this.#measure(load);
-    this.#timings.set(load.name, timing);
-    return timing;
+  /** The loads take turns, since a machine's speed drifts and they are to be compared. */
+  time<Loads extends Timed[]>(...loads: Loads): { [At in keyof Loads]: Timing } {
+    const starters = loads.map((load) => this.#starterOf(load));
+    const rounds: Run[][] = [];
+    const isDone = () => rounds.length >= ROUNDS.most || sumOf(rounds.flat(), ({ wallMs }) => wallMs) > ROUNDS.withinMs;
+    // An odd number of runs has a true median.
+    while (rounds.length % 2 === 0 || !isDone()) rounds.push(starters.map((start) => start()));
+    return loads.map((_, at) => timingOf(rounds.map((round) => round[at]!))) as { [At in keyof Loads]: Timing };
   }
 
-  #measure({ name, command, input, flags = [], oneCore, check }: Load): Timing {
+  #starterOf(load: Timed): () => Run {
+    if (load === BARE_NODE) return () => timeProcess([process.execPath, "-e", "0"]);
+    const { name, command, input, flags = [], oneCore, check } = load;
     const line = [
       ...(oneCore && process.platform === "linux" ? ["taskset", "--cpu-list", someCore()] : []),
       ...[process.execPath, "--require", this.#write("memory-probe.cjs", MEMORY_PROBE), this.#cli, command],
       "path" in input ? input.path : this.#write(`${name}.${input.extension}`, input.text()),
       ...["--output", "json", ...(command === "run" ? ["--no-events"] : []), ...flags],
     ];
-    const runs: { wallMs: number; peakMib: number }[] = [];
-    // An odd number of runs has a true median.
-    while (
-      runs.length % 2 === 0 ||
-      (runs.length < REPEATS.most && sumOf(runs, ({ wallMs }) => wallMs) < REPEATS.withinMs)
-    ) {
+    return () => {
       const { stdout, ...run } = timeProcess(line);
       check(JSON.parse(stdout) as never);
-      runs.push(run);
-    }
-    const peakMib = Math.max(...runs.map((run) => run.peakMib));
-    return { wallMs: median(runs.map(({ wallMs }) => wallMs)), peakMib, runs: runs.length };
+      return run;
+    };
   }
 
   #write(name: string, text: string): string {

@@ -99,7 +99,7 @@ export class Timers {
 
   /** Empty, or an independent copy. */
   constructor(origin?: Timers) {
-    this.#current = new Groups(origin && origin.#current);
+    this.#current = new Groups(origin ? origin.#current : undefined);
     this.#everSet = origin ? origin.#everSet : 0;
   }
 

@@ -6,7 +6,8 @@ interface Group<Value> {
   items: Map<string, Value>;
 }
 
-const NOTHING: ReadonlyMap<string, never> = new Map<string, never>();
+/** Never written, since it has no owner. */
+const NOTHING = new Map<never, never>();
 
 /** A map of maps that is copied in constant time: each map is shared until it is first written. */
 export class Groups<Name, Value> {
@@ -16,7 +17,7 @@ export class Groups<Name, Value> {
 
   /** Empty, or an independent copy. */
   constructor(origin?: Groups<Name, Value>) {
-    this.#groups = origin ? origin.#groups : new Map();
+    this.#groups = origin ? origin.#groups : NOTHING;
     if (origin) origin.#owner = undefined;
   }
 

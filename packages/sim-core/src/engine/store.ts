@@ -1,3 +1,4 @@
+import { copyOf } from "../objects/collections.ts";
 import { controllerRefOf, kindOfRef, makeRef, type Ref } from "../objects/ref.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
 import type { Pod } from "../objects/shapes/pod.ts";
@@ -42,19 +43,20 @@ function relist(
 /** The cluster's objects: mutable maps of frozen values. */
 export class Store {
   footprint: Footprint | undefined;
-  readonly #byKind: Groups<string, Cell>;
-  readonly #byOwner: Groups<Ref, Cell>;
-  readonly #byNode: Groups<string, Cell>;
-  readonly #versions: Map<string, number>;
+  #byKind = new Groups<string, Cell>();
+  #byOwner = new Groups<Ref, Cell>();
+  #byNode = new Groups<string, Cell>();
+  #versions = new Map<string, number>();
   #writer = {};
 
   /** Empty, or an independent copy. */
   constructor(origin?: Store) {
-    this.#byKind = new Groups(origin && origin.#byKind);
-    this.#byOwner = new Groups(origin && origin.#byOwner);
-    this.#byNode = new Groups(origin && origin.#byNode);
-    this.#versions = new Map(origin && origin.#versions);
-    if (origin) origin.#writer = {};
+    if (!origin) return;
+    this.#byKind = new Groups(origin.#byKind);
+    this.#byOwner = new Groups(origin.#byOwner);
+    this.#byNode = new Groups(origin.#byNode);
+    this.#versions = copyOf(origin.#versions);
+    origin.#writer = {};
   }
 
   get<T extends KubeObject = KubeObject>(ref: Ref): T | undefined {

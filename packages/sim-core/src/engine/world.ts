@@ -49,7 +49,7 @@ export class World {
     this.timers = new Timers(origin?.timers);
     this.tables = new Groups(origin?.tables);
     this.nowMs = origin?.nowMs ?? 0;
-    this.#store = new Store(origin && origin.#store);
+    this.#store = new Store(origin ? origin.#store : undefined);
     this.#audience = origin ? origin.#audience : wiring.firstAudience;
     this.#uidsGiven = origin ? origin.#uidsGiven : 0;
     for (const { index, value, watchers } of origin ? origin.#indexes : []) {

@@ -47,6 +47,15 @@ function freezeParts(value: object): void {
   Object.freeze(value);
 }
 
+/** Itself, or anywhere inside. A list counts `undefined` as null, as JSON does. */
+export function hasNull(value: unknown): boolean {
+  if (typeof value !== "object") return false;
+  if (value === null) return true;
+  if (Array.isArray(value)) return value.includes(undefined) || value.some(hasNull);
+  for (const key in value) if (hasNull((value as JsonMap)[key])) return true;
+  return false;
+}
+
 /** A key that holds `undefined` counts as absent. */
 export const deepEqual = (a: unknown, b: unknown): boolean =>
   a === b || (typeof a === "object" && typeof b === "object" && a !== null && b !== null && haveEqualParts(a, b));

@@ -14,7 +14,7 @@ interface Memory {
 
 const MOST_REMEMBERED_SCORES = 4_000_000;
 
-const staleBuffer = scratch(Int32Array);
+const staleBuffer = scratch();
 
 /** By profile, then by demand. */
 const memoriesOf = memoByIdentity((_lineage: Catalog) => memoByIdentity((_: Profile) => new Map<number, Memory>()));

@@ -14,10 +14,10 @@ type Scorers = Profile["scorers"];
 /** Below this, remembering scores costs more than working them out. */
 const FEWEST_NODES_TO_REMEMBER = 32;
 
-const scoresBuffer = scratch(Int32Array);
-const totalsBuffer = scratch(Int32Array);
-const bestBuffer = scratch(Int32Array);
-const noScores = scratch(Int32Array);
+const scoresBuffer = scratch();
+const totalsBuffer = scratch();
+const bestBuffer = scratch();
+const noScores = scratch();
 
 const splitOf = memoByIdentity((scorers: Scorers) => ({
   byLoad: scorers.filter(({ plugin }) => plugin.scoresByLoad),

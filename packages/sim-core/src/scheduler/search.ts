@@ -20,7 +20,7 @@ export interface Search {
   visited: number;
 }
 
-const feasibleBuffer = scratch(Int32Array);
+const feasibleBuffer = scratch();
 
 /** The nodes that are worth a look at all. */
 export function slotsInPlay({ subject: { cluster }, onlyNodes, veto }: Fitting): Int32Array {

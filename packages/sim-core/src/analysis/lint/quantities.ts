@@ -1,7 +1,7 @@
 // Valid quantities that are almost surely in the wrong unit.
 import type { FieldPath } from "../../objects/input-error.ts";
 import { milliValue, wholeValue } from "../../objects/quantity.ts";
-import type { KubeObject, ResourceList } from "../../objects/shapes/meta.ts";
+import type { KubeObject, Quantity, ResourceList } from "../../objects/shapes/meta.ts";
 import type { Node } from "../../objects/shapes/node.ts";
 import { podSpecOf, templatePathOf } from "../../objects/workload.ts";
 import type { Finding } from "./survey.ts";
@@ -9,33 +9,45 @@ import type { Finding } from "./survey.ts";
 const SMALLEST_LIKELY_BYTES = 100_000;
 const MOST_LIKELY_POD_CPU_MILLI = 99_000;
 
-function* resourceListsOf(object: KubeObject): Generator<[FieldPath, ResourceList | undefined]> {
-  if (object.kind === "Node") yield [["status", "allocatable"], (object as Node).status?.allocatable];
-  const spec = podSpecOf(object);
-  for (const list of ["containers", "initContainers"] as const) {
-    for (const [index, { resources }] of spec?.[list]?.entries() ?? []) {
-      const path = [...templatePathOf(object.kind), "spec", list, index, "resources"];
-      yield [[...path, "requests"], resources?.requests];
-      yield [[...path, "limits"], resources?.limits];
-    }
-  }
+const IN_BYTES = ["memory", "ephemeral-storage"];
+const RESOURCES = ["cpu", ...IN_BYTES];
+
+type Slip = Pick<Finding, "message" | "mend">;
+
+const digitsOf = (quantity: Quantity) => String(quantity).replace(/[a-z]+$/i, "");
+
+function cpuSlip(quantity: Quantity): Slip | undefined {
+  if (milliValue(quantity) <= MOST_LIKELY_POD_CPU_MILLI) return undefined;
+  const message = `cpu: ${quantity} is ${milliValue(quantity) / 1000} whole cores`;
+  return { message, mend: `Did you mean ${digitsOf(quantity)}m?` };
 }
 
-export function* unitSlips(object: KubeObject): Generator<Finding> {
-  for (const [listPath, list] of resourceListsOf(object)) {
-    for (const resource of ["cpu", "memory", "ephemeral-storage"]) {
-      const quantity = list?.[resource];
-      if (quantity === undefined) continue;
-      const [text, path] = [String(quantity), [...listPath, resource]];
-      const digits = text.replace(/[a-z]+$/i, "");
-      if (resource === "cpu") {
-        if (object.kind === "Node" || milliValue(quantity) <= MOST_LIKELY_POD_CPU_MILLI) continue;
-        const message = `cpu: ${text} is ${milliValue(quantity) / 1000} whole cores`;
-        yield { rule: "unit", path, message, mend: `Did you mean ${digits}m?` };
-      } else if (/[\dm]$/.test(text) && wholeValue(quantity) > 0 && wholeValue(quantity) < SMALLEST_LIKELY_BYTES) {
-        const message = `${resource}: ${text} is ${milliValue(quantity) / 1000} bytes`;
-        yield { rule: "unit", path, message, mend: `Did you mean ${digits}Mi?` };
-      }
-    }
+function byteSlip(resource: string, quantity: Quantity): Slip | undefined {
+  const bytes = wholeValue(quantity);
+  if (bytes <= 0 || bytes >= SMALLEST_LIKELY_BYTES || !/[\dm]$/.test(String(quantity))) return undefined;
+  const message = `${resource}: ${quantity} is ${milliValue(quantity) / 1000} bytes`;
+  return { message, mend: `Did you mean ${digitsOf(quantity)}Mi?` };
+}
+
+function slipsIn(path: FieldPath, list: ResourceList | undefined, resources: readonly string[]): Finding[] {
+  const findings: Finding[] = [];
+  for (const resource of resources) {
+    const quantity = list?.[resource];
+    const slip = quantity !== undefined && (resource === "cpu" ? cpuSlip(quantity) : byteSlip(resource, quantity));
+    if (slip) findings.push({ rule: "unit", path: [...path, resource], ...slip });
   }
+  return findings;
+}
+
+export function unitSlips(object: KubeObject): Finding[] {
+  if (object.kind === "Node") return slipsIn(["status", "allocatable"], (object as Node).status?.allocatable, IN_BYTES);
+  const spec = podSpecOf(object);
+  return (["containers", "initContainers"] as const).flatMap((list) =>
+    (spec?.[list] ?? []).flatMap(({ resources }, index) => {
+      const path = [...templatePathOf(object.kind), "spec", list, index, "resources"];
+      return (["requests", "limits"] as const).flatMap((side) =>
+        slipsIn([...path, side], resources?.[side], RESOURCES),
+      );
+    }),
+  );
 }

@@ -1,6 +1,6 @@
 // A small language for defaulting. Every rule returns the very value it was given when it has nothing to change.
 
-import { isMap, type JsonMap, own, setOwn } from "../json.ts";
+import { hasNull, isMap, type JsonMap, own, setOwn } from "../json.ts";
 import { memoByIdentity } from "../memo.ts";
 import { isQuantity, storedSpelling } from "../quantity.ts";
 import type { Quantity } from "../shapes/meta.ts";
@@ -13,18 +13,9 @@ function mapItems(list: unknown[], rule: Rule, parent: JsonMap): unknown[] {
   return mapped.length === list.length && mapped.every((item, index) => item === list[index]) ? list : mapped;
 }
 
-/** `undefined` goes from a list too. */
-function holdsNull(value: object): boolean {
-  if (Array.isArray(value)) return value.some((item) => item === undefined || isOrHoldsNull(item));
-  for (const key in value) if (isOrHoldsNull((value as JsonMap)[key])) return true;
-  return false;
-}
-
-const isOrHoldsNull = (value: unknown) => typeof value === "object" && (value === null || holdsNull(value));
-
 /** For what has no rule of its own: only its nulls go. */
 const asGiven: Rule = (value, parent) => {
-  if (!isOrHoldsNull(value)) return value;
+  if (!hasNull(value)) return value;
   return Array.isArray(value) ? mapItems(value, asGiven, parent) : anyMap(value, parent);
 };
 

@@ -1,6 +1,6 @@
 // Takes out of a manifest what the simulation must never hold or has no use for.
 
-import { isMap, type JsonMap, setOwn } from "../../objects/json.ts";
+import { hasNull, isMap, type JsonMap, setOwn } from "../../objects/json.ts";
 import { groupOf, isKnownKind } from "../../objects/kinds.ts";
 import type { KubeObject, ObjectMeta } from "../../objects/shapes/meta.ts";
 import { LAST_APPLIED_ANNOTATION } from "../../objects/well-known.ts";
@@ -12,14 +12,6 @@ export function withoutNulls<T>(value: T): T {
   const copy: JsonMap = {};
   for (const key in value) if (value[key] !== null) setOwn<unknown>(copy, key, withoutNulls(value[key]));
   return copy as T;
-}
-
-function hasNull(value: unknown): boolean {
-  if (typeof value !== "object") return false;
-  if (value === null) return true;
-  if (Array.isArray(value)) return value.some(hasNull);
-  for (const key in value) if (hasNull(value[key as keyof object])) return true;
-  return false;
 }
 
 const blanked = (data: unknown) => (isMap(data) ? Object.fromEntries(Object.keys(data).map((key) => [key, ""])) : null);

@@ -61,8 +61,9 @@ function outlineAt(text: string, keyOffset: number, start: number): Outline {
 function isTooDeep(value: unknown, room: number): boolean {
   if (typeof value !== "object" || value === null) return false;
   if (room === 0) return true;
-  if (Array.isArray(value)) return value.some((item) => isTooDeep(item, room - 1));
-  for (const key in value) if (isTooDeep(value[key as keyof object], room - 1)) return true;
+  if (Array.isArray(value)) {
+    for (const item of value) if (isTooDeep(item, room - 1)) return true;
+  } else for (const key in value) if (isTooDeep(value[key as keyof object], room - 1)) return true;
   return false;
 }
 

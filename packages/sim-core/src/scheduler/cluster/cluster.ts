@@ -90,7 +90,7 @@ export class Cluster {
     this.leastFree = { ...(origin?.leastFree ?? UNBOUNDED) };
     this.nodesVersion = origin?.nodesVersion ?? nextVersion(undefined, 0);
     this.#usedOthers = origin ? origin.#usedOthers.slice() : [];
-    this.#presence = new Groups(origin && origin.#presence);
+    this.#presence = new Groups(origin ? origin.#presence : undefined);
     this.#freeSlots = origin ? origin.#freeSlots.slice() : [];
     this.#priorities = new Map(origin ? origin.#priorities : undefined);
     this.#slots = origin ? origin.#slots : new Map();

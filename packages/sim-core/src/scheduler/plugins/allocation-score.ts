@@ -1,5 +1,5 @@
 // NodeResourcesFit's three scoring strategies.
-import { ROW } from "../cluster/rows.ts";
+import { CPU, MEMORY, ROW, SCORED_CPU, SCORED_MEMORY } from "../cluster/rows.ts";
 import { MAX_SCORE, type Subject } from "../plugin.ts";
 import { CPU_AND_MEMORY, type Usage, usageOf } from "./resource-usage.ts";
 
@@ -17,13 +17,32 @@ function pointOn(shape: Shape, utilization: number): number {
 
 const percentOf = (part: number, whole: number) => ((part * MAX_SCORE) / whole) | 0;
 
+const freePercent = (allocatable: number, wanted: number) =>
+  wanted < allocatable ? percentOf(allocatable - wanted, allocatable) : 0;
+
+/** The default: the mean share of CPU and of memory that would be left. */
+function leastAllocated({ cluster: { rows }, demand }: Subject, slots: Int32Array, scores: Int32Array): Int32Array {
+  const { arrivingCpuMilli, arrivingMemoryBytes } = demand;
+  for (let at = 0, end = slots.length; at < end; at++) {
+    const row = slots[at]! * ROW;
+    const cpu = rows[row + CPU]!;
+    const memory = rows[row + MEMORY]!;
+    const sum =
+      freePercent(cpu, rows[row + SCORED_CPU]! + arrivingCpuMilli) +
+      freePercent(memory, rows[row + SCORED_MEMORY]! + arrivingMemoryBytes);
+    scores[at] = cpu === 0 || memory === 0 ? sum : sum >> 1;
+  }
+  return scores;
+}
+
 export function allocationScore(subject: Subject, slots: Int32Array, scores: Int32Array): Int32Array {
   const strategy = subject.args.NodeResourcesFit?.scoringStrategy;
-  const shape = strategy?.type === "RequestedToCapacityRatio" ? strategy.requestedToCapacityRatio!.shape : undefined;
-  const prefersFull = strategy?.type === "MostAllocated";
+  if (!strategy) return leastAllocated(subject, slots, scores);
+  const shape = strategy.type === "RequestedToCapacityRatio" ? strategy.requestedToCapacityRatio!.shape : undefined;
+  const prefersFull = strategy.type === "MostAllocated";
   const usages: Usage[] = [];
   const weights: number[] = [];
-  for (const { name, weight } of strategy?.resources?.length ? strategy.resources : CPU_AND_MEMORY) {
+  for (const { name, weight } of strategy.resources?.length ? strategy.resources : CPU_AND_MEMORY) {
     const usage = usageOf(subject, name, slots, "with defaults");
     if (!usage) continue;
     usages.push(usage);

@@ -1,7 +1,7 @@
 import { sumOf } from "../../objects/collections.ts";
-import { ROW } from "../cluster/rows.ts";
-import { MAX_SCORE, type Plugin } from "../plugin.ts";
-import { CPU_AND_MEMORY, type Usage, usageOf } from "./resource-usage.ts";
+import { CPU, MEMORY, ROW, USED_CPU, USED_MEMORY } from "../cluster/rows.ts";
+import { MAX_SCORE, type Plugin, type Subject } from "../plugin.ts";
+import { type Usage, usageOf } from "./resource-usage.ts";
 
 const isOffered = ({ rows, allocatableAt }: Usage, slot: number) => rows[slot * ROW + allocatableAt] !== 0;
 
@@ -18,12 +18,18 @@ function deviationOf(usages: readonly Usage[], slot: number): number {
   return Math.sqrt(sumOf(fractions, (fraction) => (fraction - mean) * (fraction - mean)) / fractions.length);
 }
 
-/** The usual case, in a loop that allocates nothing. */
-function scoreByTwo(first: Usage, second: Usage, slots: Int32Array, scores: Int32Array): Int32Array {
-  for (let at = 0; at < slots.length; at++) {
-    const slot = slots[at]!;
-    if (!isOffered(first, slot) || !isOffered(second, slot)) scores[at] = MAX_SCORE;
-    else scores[at] = (1 - deviationOfTwo(fractionOf(first, slot), fractionOf(second, slot))) * MAX_SCORE;
+/** The default, in a loop that allocates nothing. */
+function byCpuAndMemory({ cluster: { rows }, demand }: Subject, slots: Int32Array, scores: Int32Array) {
+  const { cpuMilli, memoryBytes } = demand;
+  if (cpuMilli === 0 && memoryBytes === 0) return undefined;
+  for (let at = 0, end = slots.length; at < end; at++) {
+    const row = slots[at]! * ROW;
+    const cpu = rows[row + CPU]!;
+    const memory = rows[row + MEMORY]!;
+    const cpuFraction = Math.min((rows[row + USED_CPU]! + cpuMilli) / cpu, 1);
+    const memoryFraction = Math.min((rows[row + USED_MEMORY]! + memoryBytes) / memory, 1);
+    const deviation = cpu === 0 || memory === 0 ? 0 : deviationOfTwo(cpuFraction, memoryFraction);
+    scores[at] = (1 - deviation) * MAX_SCORE;
   }
   return scores;
 }
@@ -33,11 +39,11 @@ export const nodeResourcesBalancedAllocation: Plugin = {
   scoresByLoad: true,
   score(subject, slots, scores) {
     const listed = subject.args.NodeResourcesBalancedAllocation?.resources;
-    const usages = (listed?.length ? listed : CPU_AND_MEMORY)
+    if (!listed?.length) return byCpuAndMemory(subject, slots, scores);
+    const usages = listed
       .map(({ name }) => usageOf(subject, name, slots, "as requested"))
       .filter((usage) => usage !== undefined);
     if (usages.every(({ asked }) => asked === 0)) return undefined;
-    if (usages.length === 2) return scoreByTwo(usages[0]!, usages[1]!, slots, scores);
     for (let at = 0; at < slots.length; at++) scores[at] = (1 - deviationOf(usages, slots[at]!)) * MAX_SCORE;
     return scores;
   },

@@ -10,14 +10,14 @@ import { countedGroups, eligibleDomains, type SpreadRule, spreadRulesOf } from "
 interface Term {
   /** 0 for a node without the label. */
   places: Int32Array;
+  isOnEveryNode: boolean;
   counts: Int32Array;
   weight: number;
   base: number;
 }
 
-const labelledBuffer = scratch(Int32Array);
-const sumsBuffer = scratch(Float64Array);
-const seenBuffer = scratch(Int32Array);
+const labelledBuffer = scratch();
+const seenBuffer = scratch();
 
 /** A node that lacks one of the labels scores 0, and takes no part in the scale. */
 function labelledAmong({ cluster }: Subject, keys: string[], slots: Int32Array): Int32Array {
@@ -55,49 +55,71 @@ function termOf(subject: Subject, rule: SpreadRule, slots: Int32Array): Term {
   const perNode = topologyKey === HOSTNAME_LABEL;
   const weight = Math.log((perNode ? slots.length : countDomains(column, slots)) + 2);
   const base = maxSkew - 1;
+  const isOnEveryNode = !column.hasZero;
   const counting = perNode ? column : eligibleDomains(subject, rule);
   const groups = countedGroups(subject, rule);
   const isKept = perNode ? column.distinct.length === cluster.order.length : counting.largest === column.largest;
   if (groups.length === 1 && isKept) {
-    return { places: column.values, counts: cluster.countsOf(groups[0]!, counting).counts, weight, base };
+    return {
+      places: column.values,
+      isOnEveryNode,
+      counts: cluster.countsOf(groups[0]!, counting).counts,
+      weight,
+      base,
+    };
   }
   const places = perNode ? ownPlaces(column.values) : column.values;
   const counted = perNode ? places : counting.values;
   const counts = new Int32Array((perNode ? places.length : column.largest) + 1);
   for (const group of groups) for (const { slot, count } of cluster.presenceOf(group)) counts[counted[slot]!]! += count;
-  return { places, counts, weight, base };
+  return { places, isOnEveryNode, counts, weight, base };
 }
 
-const costOf = (place: number, counts: Int32Array, weight: number, base: number) =>
-  place === 0 ? 0 : counts[place]! * weight + base;
+interface Scale {
+  least: number;
+  most: number;
+}
 
-function sumsOf(terms: readonly Term[], slots: Int32Array): Float64Array {
-  const sums = sumsBuffer(slots.length).fill(0, 0, slots.length);
-  for (const { places, counts, weight, base } of terms) {
-    for (let at = 0; at < slots.length; at++) sums[at]! += costOf(places[slots[at]!]!, counts, weight, base);
+function costsOfAny(terms: readonly Term[], slots: Int32Array, costs: Int32Array): Scale {
+  const scale = { least: 2 ** 29, most: 0 };
+  for (let at = 0; at < slots.length; at++) {
+    let sum = 0;
+    for (let position = 0; position < terms.length; position++) {
+      const { places, counts, weight, base } = terms[position]!;
+      const place = places[slots[at]!]!;
+      if (place !== 0) sum += counts[place]! * weight + base;
+    }
+    costs[at] = sum + 0.5;
+    scale.least = Math.min(scale.least, costs[at]!);
+    scale.most = Math.max(scale.most, costs[at]!);
   }
-  return sums;
+  return scale;
 }
 
-/** Nearly every pod has one or two constraints, so the last two are added in the pass that finds the scale. */
-function scoreBy(earlier: Float64Array | undefined, one: Term, two: Term, slots: Int32Array, scores: Int32Array): void {
+/** The usual case, with nothing to decide in the loop. */
+function costsOfTwo(one: Term, two: Term, slots: Int32Array, costs: Int32Array): Scale {
   const { places, counts, weight, base } = one;
   const { places: places2, counts: counts2, weight: weight2, base: base2 } = two;
-  const end = slots.length;
   let least = 2 ** 29;
   let most = 0;
-  for (let at = 0; at < end; at++) {
+  for (let at = 0, end = slots.length; at < end; at++) {
     const slot = slots[at]!;
-    const sum = (earlier ? earlier[at]! : 0) + costOf(places[slot]!, counts, weight, base);
-    const cost = (sum + costOf(places2[slot]!, counts2, weight2, base2) + 0.5) | 0;
-    scores[at] = cost;
+    const cost = (counts[places[slot]!]! * weight + base + (counts2[places2[slot]!]! * weight2 + base2) + 0.5) | 0;
+    costs[at] = cost;
     if (cost < least) least = cost;
     if (cost > most) most = cost;
   }
-  normalize(scores, end, least, most);
+  return { least, most };
 }
 
-function normalize(costs: Int32Array, count: number, least: number, most: number): void {
+function costsOf(terms: readonly Term[], slots: Int32Array, costs: Int32Array): Scale {
+  const one = terms[0]!;
+  const two = terms[1] ?? { places: one.places, isOnEveryNode: true, counts: one.counts, weight: 0, base: 0 };
+  const isUsual = terms.length <= 2 && one.isOnEveryNode && two.isOnEveryNode;
+  return isUsual ? costsOfTwo(one, two, slots, costs) : costsOfAny(terms, slots, costs);
+}
+
+function normalize(costs: Int32Array, count: number, { least, most }: Scale): void {
   if (most === 0) costs.fill(MAX_SCORE, 0, count);
   else for (let at = 0; at < count; at++) costs[at] = (MAX_SCORE * (most + least - costs[at]!)) / most;
 }
@@ -114,9 +136,7 @@ export function spreadScore(subject: Subject, slots: Int32Array, scores: Int32Ar
   if (soft.length === 0) return undefined;
   const labelled = labelledAmong(subject, soft[0]!.requiredKeys, slots);
   const terms = soft.map((rule) => termOf(subject, rule, labelled));
-  const last = terms.pop()!;
-  const beforeLast = terms.pop() ?? { places: last.places, counts: last.counts, weight: 0, base: 0 };
-  scoreBy(terms.length > 0 ? sumsOf(terms, labelled) : undefined, beforeLast, last, labelled, scores);
+  normalize(scores, labelled.length, costsOf(terms, labelled, scores));
   if (labelled.length < slots.length) spreadOut(scores, labelled, slots);
   return scores;
 }
