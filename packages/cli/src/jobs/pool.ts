@@ -5,6 +5,7 @@ import { InputError } from "@simsched/core/objects/input-error";
 import { locatedProblem } from "@simsched/core/scenario/locating";
 import type { Locate } from "@simsched/core/scenario/scenario";
 import { type Assignment, Counter, type Outcome, workOn } from "./assignment.ts";
+import { inlineLess, optimiseSooner } from "./compiler.ts";
 import type { Job } from "./job.ts";
 import { ProgressBar, type Units } from "./progress.ts";
 import type { JOBS, JobName } from "./registry.ts";
@@ -30,6 +31,8 @@ export interface PoolOutcome<Item, Result> {
   finished: { item: Item; result: Result }[];
   interrupted: boolean;
 }
+
+const MANY_ITEMS = 200;
 
 /** Where listing the items takes a while, give a function: the threads then set themselves up in that time. */
 export async function runInPool<Name extends JobName>(
@@ -78,6 +81,10 @@ export async function runInPool<Name extends JobName>(
     const threadsAtFirst = workers ?? (isLong ? cores : 1);
     if (typeof given === "function") startThreads(Math.min(threadsAtFirst, cores));
     items = typeof given === "function" ? await given() : given;
+    if (items.length >= MANY_ITEMS) {
+      inlineLess();
+      if (threadsAtFirst < cores) optimiseSooner();
+    }
     progress = new ProgressBar(items.length, units);
     // A lone run has nothing to show for itself half-way, so Ctrl-C just ends it.
     if (items.length > 1 || units.steps) process.once("SIGINT", interrupt);

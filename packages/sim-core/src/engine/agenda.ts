@@ -26,8 +26,8 @@ const SHORT_LINE = 8;
 export class TaskQueue {
   #line: Task[];
   #head = 0;
-  /** Kept from when the line grows long until it is empty. */
-  #waiting: Groups<string, true> | undefined;
+  /** The keys of each kind that has been looked for since the line grew long, until it is empty. */
+  #waiting: Map<string, Set<string>> | undefined;
 
   /** Empty, or an independent copy. */
   constructor(origin?: TaskQueue) {
@@ -47,8 +47,12 @@ export class TaskQueue {
   }
 
   add(task: Task): void {
-    if (this.#has(task)) return;
-    this.#waiting?.set(task.kind, task.key, true);
+    if (!this.#has(task)) this.addNew(task);
+  }
+
+  /** For a task that is known not to be waiting. */
+  addNew(task: Task): void {
+    this.#waiting?.get(task.kind)?.add(task.key);
     this.#line.push(task);
   }
 
@@ -57,7 +61,7 @@ export class TaskQueue {
     for (let index = this.#head + position; index > this.#head; index--) this.#line[index] = this.#line[index - 1]!;
     this.#head++;
     if (this.length === 0) this.#waiting = undefined;
-    this.#waiting?.delete(task.kind, task.key);
+    this.#waiting?.get(task.kind)?.delete(task.key);
     if (this.#head > COMPACT_AFTER && this.#head > this.length) {
       this.#line = this.all();
       this.#head = 0;
@@ -66,15 +70,19 @@ export class TaskQueue {
   }
 
   #has({ kind, key }: Task): boolean {
-    if (!this.#waiting && this.length > SHORT_LINE) {
-      this.#waiting = new Groups();
-      for (const other of this.all()) this.#waiting.set(other.kind, other.key, true);
-    }
-    if (this.#waiting) return this.#waiting.get(kind, key) === true;
+    if (this.length > SHORT_LINE) return (this.#waiting?.get(kind) ?? this.#keysOf(kind)).has(key);
     for (let index = this.#head; index < this.#line.length; index++) {
       if (this.#line[index]!.kind === kind && this.#line[index]!.key === key) return true;
     }
     return false;
+  }
+
+  #keysOf(kind: string): Set<string> {
+    const keys = new Set<string>();
+    for (const task of this.all()) if (task.kind === kind) keys.add(task.key);
+    this.#waiting ??= new Map();
+    this.#waiting.set(kind, keys);
+    return keys;
   }
 }
 

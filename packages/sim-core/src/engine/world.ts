@@ -134,7 +134,7 @@ export class World {
 
   wake(kind: string, key: string): void {
     this.footprint?.writes.add(taskKey(kind, key));
-    this.#enqueue({ kind, key, cause: this.cause });
+    this.#queueOf(kind).add({ kind, key, cause: this.cause });
   }
 
   /** Replaces the timer of that kind and key. A time that has come wakes the task now. */
@@ -179,9 +179,11 @@ export class World {
   advanceTo(atMs: number): void {
     if (atMs > this.nowMs) for (const component of this.wiring.instantEnders) component.endInstant!(this);
     this.nowMs = atMs;
+    const wasIdle = this.ready.length + this.#immediate.length === 0;
     for (let timer = this.timers.next(); timer?.atMs === atMs; timer = this.timers.next()) {
       this.timers.cancel(timer.kind, timer.key);
-      this.#enqueue(timer);
+      if (wasIdle) this.#queueOf(timer.kind).addNew(timer);
+      else this.#queueOf(timer.kind).add(timer);
     }
     this.#runImmediateTasks();
   }
@@ -197,8 +199,8 @@ export class World {
     return value;
   }
 
-  #enqueue(task: Task): void {
-    (this.wiring.component(task.kind).immediate ? this.#immediate : this.ready).add(task);
+  #queueOf(kind: string): TaskQueue {
+    return this.wiring.component(kind).immediate ? this.#immediate : this.ready;
   }
 
   #run({ kind, key, cause }: Task): void {

@@ -25,6 +25,17 @@ export function memoOfLatest<Key extends object, Value>(compute: (key: Key, deta
   };
 }
 
+/** Remembers the last call only, for work that comes in runs, such as the replicas of one workload. */
+export function memoOfLast<Value, A, B = void, C = void>(
+  compute: (a: A, b: B, c: C) => Value,
+): (a: A, b: B, c: C) => Value {
+  let last: { a: A; b: B; c: C; value: Value } | undefined;
+  return (a, b, c) => {
+    if (!last || last.a !== a || last.b !== b || last.c !== c) last = { a, b, c, value: compute(a, b, c) };
+    return last.value;
+  };
+}
+
 const LONGEST_REMEMBERED = 10_000;
 
 /** For texts and numbers, of which an input spells few distinct ones many times over. When full, it starts afresh. */

@@ -3,20 +3,24 @@
 import { deleteObject } from "../engine/api.ts";
 import type { World } from "../engine/world.ts";
 import { conditionOf, withCondition } from "../objects/conditions.ts";
+import { memoOfLast } from "../objects/memo.ts";
 import { isTerminating } from "../objects/pod-state.ts";
 import { type Ref, refOf } from "../objects/ref.ts";
 import { revised } from "../objects/revised.ts";
-import type { Condition } from "../objects/shapes/meta.ts";
+import type { Condition, Timestamp } from "../objects/shapes/meta.ts";
 import type { Node } from "../objects/shapes/node.ts";
-import type { Pod } from "../objects/shapes/pod.ts";
+import type { Pod, PodStatus } from "../objects/shapes/pod.ts";
 import { DEFAULT_SCHEDULER } from "./config.ts";
 import type { Failure } from "./failure.ts";
 import type { Subject } from "./plugin.ts";
 import { reserveVolumes } from "./plugins/volume-binding.ts";
 import type { Candidate } from "./victims.ts";
 
-/** The pods that are bound within one second share it. */
-let justScheduled: Condition[] = [];
+/** Replicas that are bound within one second share it. */
+const scheduledStatus = memoOfLast((before: PodStatus, lastTransitionTime: Timestamp): PodStatus => {
+  const conditions = withCondition(before.conditions, { type: "PodScheduled", status: "True", lastTransitionTime });
+  return before.nominatedNodeName ? { ...before, conditions, nominatedNodeName: undefined } : { ...before, conditions };
+});
 
 export function bind(world: World, ref: Ref, pod: Pod, node: Node): void {
   const { name, namespace } = pod.metadata;
@@ -29,12 +33,7 @@ export function bind(world: World, ref: Ref, pod: Pod, node: Node): void {
     detail: { node: nodeName },
   });
   reserveVolumes(world, pod, node);
-  if (justScheduled[0]?.lastTransitionTime !== world.timestamp) {
-    justScheduled = [{ type: "PodScheduled", status: "True", lastTransitionTime: world.timestamp }];
-  }
-  const conditions = pod.status.conditions ? withCondition(pod.status.conditions, justScheduled[0]!) : justScheduled;
-  const status = { ...pod.status, conditions };
-  if (status.nominatedNodeName) status.nominatedNodeName = undefined;
+  const status = scheduledStatus(pod.status, world.timestamp);
   // Its other fields are frozen already, so the store need not go through them.
   world.write(revised(pod, pod.metadata, Object.freeze({ ...pod.spec, nodeName }), status), ref);
 }

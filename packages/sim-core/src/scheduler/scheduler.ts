@@ -56,9 +56,9 @@ class Scheduler {
       return;
     }
     world.untraced(() => {
-      if (!entryFor(world, ref)) enqueue(world, ref, after.spec.priority ?? 0);
-      else if (!deepEqual(before?.spec, after.spec)) retry(world, ref, footprint);
-      else if (!deepEqual(before?.metadata.labels, after.metadata.labels)) retryRelabelled(world, ref, footprint);
+      if (!before || !entryFor(world, ref)) enqueue(world, ref, after.spec.priority ?? 0);
+      else if (!deepEqual(before.spec, after.spec)) retry(world, ref, footprint);
+      else if (!deepEqual(before.metadata.labels, after.metadata.labels)) retryRelabelled(world, ref, footprint);
     });
   }
 

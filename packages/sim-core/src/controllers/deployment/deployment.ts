@@ -1,11 +1,19 @@
 import type { Change, Component } from "../../engine/component.ts";
+import { isFinished, isTerminating } from "../../objects/pod-state.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
 import type { Deployment, ReplicaSet } from "../../objects/shapes/workloads.ts";
 import { stalledRollouts } from "../owned/stall.ts";
-import { standingOf } from "../owned/tally.ts";
 import { onOwnedPodChange, ownerOfKind, reconciler, wakeOnSpecChange } from "../owned/watching.ts";
 import { stallOf } from "./blockers.ts";
 import { isRolling } from "./bounds.ts";
 import { DeploymentSync, hasPodsLeft, DEPLOYMENT_CONTROLLER as NAME } from "./sync.ts";
+
+const wakeIfLastPod = onOwnedPodChange("ReplicaSet", (setRef, _change, world) => {
+  const set = world.store.get<ReplicaSet>(setRef);
+  const owner = ownerOfKind(set, "Deployment");
+  const deployment = owner && world.store.get<Deployment>(owner);
+  if (deployment && !isRolling(deployment) && !hasPodsLeft(world, set!)) world.wake(NAME, owner);
+});
 
 export const deploymentController: Component = {
   name: NAME,
@@ -16,13 +24,9 @@ export const deploymentController: Component = {
       if (owner) world.wake(NAME, owner);
     },
     // Recreate waits for the last old pod to be gone, which no ReplicaSet's status tells.
-    Pod: onOwnedPodChange("ReplicaSet", (setRef, { before }, world) => {
-      if (standingOf(before) !== "terminating") return;
-      const set = world.store.get<ReplicaSet>(setRef);
-      const owner = ownerOfKind(set, "Deployment");
-      const deployment = owner && world.store.get<Deployment>(owner);
-      if (deployment && !isRolling(deployment) && !hasPodsLeft(world, set!)) world.wake(NAME, owner);
-    }),
+    Pod(change: Change<Pod>, world) {
+      if (change.before && isTerminating(change.before) && !isFinished(change.before)) wakeIfLastPod(change, world);
+    },
   },
   step: reconciler<Deployment>(NAME, (world, deployment) => new DeploymentSync(world, deployment).run()),
   blockers: stalledRollouts("Deployment", stallOf),

@@ -1,8 +1,9 @@
 // How a pod's containers behave in time, from its annotations and the settings.
 
 import { parseDuration, SECOND_MS } from "../../objects/duration.ts";
+import { memoByIdentity } from "../../objects/memo.ts";
 import { controllerOf } from "../../objects/ref.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
+import type { Container, Pod } from "../../objects/shapes/pod.ts";
 import {
   DEFAULT_GRACE_SECONDS,
   RUN_FOR_ANNOTATION,
@@ -30,10 +31,12 @@ export const exitCodeOf = (pod: Pod): number => Number(pod.metadata.annotations?
 export const readyAfterMs = (pod: Pod, settings: ClusterSettings): number =>
   isNeverReady(pod) ? Number.POSITIVE_INFINITY : (annotatedMs(pod, STARTUP_ANNOTATION) ?? settings.podStartup);
 
+const isProbed = memoByIdentity((containers: Container[]) => containers.some(({ readinessProbe }) => readinessProbe));
+
 /** From the start of a pod until it is Running. Without a readiness probe, a pod is Ready as soon as it runs. */
 export function runningAfterMs(pod: Pod, settings: ClusterSettings): number {
   const readyMs = readyAfterMs(pod, settings);
-  if (Number.isFinite(readyMs) && !pod.spec.containers.some((container) => container.readinessProbe)) return readyMs;
+  if (Number.isFinite(readyMs) && !isProbed(pod.spec.containers)) return readyMs;
   return Math.min(readyMs, settings.podStartup, LONGEST_CONTAINER_START_MS);
 }
 

@@ -24,7 +24,7 @@ import {
   shutdownMs,
   statedRunMs,
 } from "./behaviour.ts";
-import { writePodStatus } from "./pod-status.ts";
+import { writePodStatus, writeRunningAndReady } from "./pod-status.ts";
 import { startProbing } from "./probes.ts";
 
 export const KUBELET = "kubelet";
@@ -92,7 +92,7 @@ export class PodLifecycle {
     const tookMs = runningAfterMs(pod, this.#settings);
     const startTime = pod.status.startTime ?? world.wiring.calendar.timestampOf(world.nowMs - tookMs);
     if (readyAfterMs(pod, this.#settings) === tookMs) {
-      this.#scheduleExit(world, ref, writePodStatus(world, ref, pod, { phase: "Running", startTime }));
+      this.#scheduleExit(world, ref, writeRunningAndReady(world, ref, pod, startTime));
       return;
     }
     writePodStatus(world, ref, pod, { phase: "Running", startTime }, "ContainersNotReady");

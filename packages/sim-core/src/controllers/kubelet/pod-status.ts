@@ -1,23 +1,35 @@
 import type { World } from "../../engine/world.ts";
 import { withCondition } from "../../objects/conditions.ts";
+import { memoOfLast } from "../../objects/memo.ts";
 import type { Ref } from "../../objects/ref.ts";
 import { withStatus } from "../../objects/revised.ts";
+import type { Timestamp } from "../../objects/shapes/meta.ts";
 import type { Pod, PodStatus } from "../../objects/shapes/pod.ts";
 
 /** The last is ours: it marks a pod that was well until its node stopped reporting. */
 type NotReadyReason = "ContainersNotReady" | "PodCompleted" | "PodFailed" | "NodeNotReady";
 
-/** Writes the Ready condition, which is true unless a reason is given, along with other fields of the status. */
-export function writePodStatus(world: World, ref: Ref, pod: Pod, fields: PodStatus, notReady?: NotReadyReason): Pod {
-  const lastTransitionTime = world.timestamp;
+function nextStatus(before: PodStatus, fields: PodStatus, lastTransitionTime: Timestamp, notReady?: NotReadyReason) {
   const conditions = withCondition(
-    pod.status.conditions,
+    before.conditions,
     notReady
       ? { type: "Ready", status: "False", reason: notReady, lastTransitionTime }
       : { type: "Ready", status: "True", lastTransitionTime },
   );
-  return world.write(withStatus(pod, Object.assign({}, pod.status, fields, { conditions })), ref);
+  return Object.assign({}, before, fields, { conditions });
 }
+
+/** Writes the Ready condition, which is true unless a reason is given, along with other fields of the status. */
+export const writePodStatus = (world: World, ref: Ref, pod: Pod, fields: PodStatus, notReady?: NotReadyReason): Pod =>
+  world.write(withStatus(pod, nextStatus(pod.status, fields, world.timestamp, notReady)), ref);
+
+/** Replicas that start within one second share it. */
+const startedStatus = memoOfLast((before: PodStatus, startTime: Timestamp, now: Timestamp) =>
+  nextStatus(before, { phase: "Running", startTime }, now),
+);
+
+export const writeRunningAndReady = (world: World, ref: Ref, pod: Pod, startTime: Timestamp): Pod =>
+  world.write(withStatus(pod, startedStatus(pod.status, startTime, world.timestamp)), ref);
 
 /** The kubelet ends the pod, with the same reason on its status and in an event. */
 export function failPod(world: World, ref: Ref, pod: Pod, reason: string, message: string, prefix = ""): void {

@@ -2,7 +2,9 @@
 import type { Change, Index } from "../../engine/component.ts";
 import { childrenKey } from "../../engine/footprint.ts";
 import type { World } from "../../engine/world.ts";
+import { copyOf } from "../../objects/collections.ts";
 import { isReady } from "../../objects/conditions.ts";
+import { memoOfLast } from "../../objects/memo.ts";
 import { isFinished, isTerminating } from "../../objects/pod-state.ts";
 import { controllerRefOf, type Ref } from "../../objects/ref.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
@@ -25,6 +27,11 @@ export function standingOf(pod: Pod | undefined): Standing {
   if (isTerminating(pod)) return "terminating";
   return isReady(pod) ? "ready" : "unready";
 }
+
+/** Several watchers ask in turn. */
+export const changesStanding = memoOfLast(
+  (before: Pod | undefined, after: Pod | undefined) => standingOf(before) !== standingOf(after),
+);
 
 const keepsOwner = ({ before, after }: Change<Pod>) =>
   before?.metadata.ownerReferences === after?.metadata.ownerReferences;
@@ -51,12 +58,12 @@ const tallies: Index<Map<Ref, Tally>> = {
   },
   watches: {
     Pod(change: Change<Pod>, current) {
-      if (keepsOwner(change) && standingOf(change.before) === standingOf(change.after)) return;
-      count(current, change.before, -1);
+      if (keepsOwner(change) && !changesStanding(change.before, change.after)) return;
       count(current, change.after, 1);
+      count(current, change.before, -1);
     },
   },
-  fork: (current) => new Map(current),
+  fork: copyOf,
 };
 
 export function tallyOf(world: World, owner: Ref): Tally {

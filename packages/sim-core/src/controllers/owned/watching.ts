@@ -6,7 +6,7 @@ import { controllerOf, controllerRefOf, type Ref } from "../../objects/ref.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import { concludeSync, type RefusedRequest } from "./refusals.ts";
-import { standingOf } from "./tally.ts";
+import { changesStanding } from "./tally.ts";
 
 /** A controller writes its object's status, so only the rest is news to it. */
 export function wakeOnSpecChange(component: string) {
@@ -47,7 +47,7 @@ export function onOwnedPodChange(kind: string, wake: (owner: Ref, change: Change
     const { before, after, object } = change;
     if (before && after && before.metadata.ownerReferences !== after.metadata.ownerReferences) {
       for (const owner of [ownerOfKind(before, kind), ownerOfKind(after, kind)]) if (owner) wake(owner, change, world);
-    } else if (controllerOf(object)?.kind === kind && standingOf(before) !== standingOf(after)) {
+    } else if (changesStanding(before, after) && controllerOf(object)?.kind === kind) {
       const owner = ownerOfKind(object, kind)!;
       if (!after || reconciling.get(world) !== owner) wake(owner, change, world);
     }

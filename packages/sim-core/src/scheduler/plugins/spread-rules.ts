@@ -1,6 +1,6 @@
 // The spread constraints that apply to a pod, its own or the scheduler's defaults, and the nodes that count for each.
 import { own } from "../../objects/json.ts";
-import { memoByIdentity } from "../../objects/memo.ts";
+import { memoByIdentity, memoOfLast } from "../../objects/memo.ts";
 import { controllerRefOf } from "../../objects/ref.ts";
 import { allowsNode, hasLabels } from "../../objects/selector.ts";
 import type { Service } from "../../objects/shapes/cluster.ts";
@@ -100,7 +100,8 @@ function compile({ pod, group }: Subject, constraints: TopologySpreadConstraint[
 /** By spec, then by what the selectors are made from: two revisions of a workload may share one spec. */
 const compiledFor = memoByIdentity((_: PodSpec) => new WeakMap<object, { constraints: unknown; rules: SpreadRules }>());
 
-export function spreadRulesOf(subject: Subject): SpreadRules {
+/** Both the filter and the score ask. */
+export const spreadRulesOf = memoOfLast((subject: Subject): SpreadRules => {
   const { spec } = subject.pod;
   const { defaultingType, defaultConstraints } = subject.args.PodTopologySpread ?? {};
   const hasOwn = !!spec.topologySpreadConstraints?.length;
@@ -114,7 +115,7 @@ export function spreadRulesOf(subject: Subject): SpreadRules {
   const rules = compile(subject, constraints, siblingSelector);
   compiledFor(spec).set(basis, { constraints, rules });
   return rules;
-}
+});
 
 /** Why the pods on that node do not count, and its domain does not either. */
 export function exclusionOf({ constraint, requiredKeys }: SpreadRule, spec: PodSpec, node: Node): string | undefined {

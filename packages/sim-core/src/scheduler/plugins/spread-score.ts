@@ -120,7 +120,7 @@ function costsOf(terms: readonly Term[], slots: Int32Array, costs: Int32Array): 
 }
 
 function normalize(costs: Int32Array, count: number, { least, most }: Scale): void {
-  if (most === 0) costs.fill(MAX_SCORE, 0, count);
+  if (most === least) costs.fill(MAX_SCORE, 0, count);
   else for (let at = 0; at < count; at++) costs[at] = (MAX_SCORE * (most + least - costs[at]!)) / most;
 }
 
