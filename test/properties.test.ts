@@ -1,5 +1,6 @@
 // What holds for every scenario and seed. The scenarios are those of the conformance command, drawn by fast-check.
 import { replayChooser, seededChooser } from "@simsched/core/engine/chooser";
+import { runsOf } from "@simsched/core/simulation/beaten-paths";
 import { Simulation } from "@simsched/core/simulation/simulation";
 import { play, prepared } from "@simsched/core/testing/play";
 import fc from "fast-check";
@@ -79,4 +80,15 @@ test("a fork continues as its origin would, and leaves it alone", () =>
     origin.fork(seededChooser(seed + 1)).run();
     expect(origin.run().result()).toEqual(expected);
     expect(twin.run().result()).toEqual(expected);
+  }));
+
+test("a seed plays the same in a batch as by itself", () =>
+  forScenarios(EVERY_FAMILY, 25, async (scenario, first) => {
+    const ready = await prepared(scenario);
+    const playInBatch = runsOf(ready);
+    for (let seed = first; seed < first + 15; seed++) {
+      expect(playInBatch(seededChooser(seed)).result()).toEqual(
+        new Simulation(ready, seededChooser(seed)).run().result(),
+      );
+    }
   }));

@@ -22,11 +22,26 @@ interface Camp {
   choicesMade: number;
 }
 
+/** Where the known tree ends for a run: the junction that it meets next belongs at `onward[option]`. */
+interface Frontier {
+  onward: Junction["onward"];
+  option: number;
+}
+
+/** What a run has chosen on its way to the frontier. */
+interface Way extends Frontier {
+  options: number[];
+  lastJunction: Junction | undefined;
+  lastCamp: Camp | undefined;
+}
+
 /** Past a wider choice, two runs hardly ever meet. */
 const MOST_OPTIONS = 24;
 const JUNCTIONS_MARKED_PER_RUN = 12;
 /** A copy costs about as much as a few steps do. */
 const FEWEST_STEPS_SAVED = 4;
+/** These two bound the memory. */
+const MOST_MARKING_RUNS = 5000;
 const MOST_OBJECTS_IN_CAMPS = 200_000;
 
 /** A choice's labels read the world, which moves on. */
@@ -36,23 +51,34 @@ function kept({ kind, subject, count, label }: Choice): Choice {
   return { kind, subject, count, label: (option) => labels[option]! };
 }
 
-/** Leads a run along the options that its chooser has taken already, and marks the first junctions beyond. */
+function walk(root: Junction["onward"], chooser: Chooser): Way {
+  const way: Way = { onward: root, option: 0, options: [], lastJunction: undefined, lastCamp: undefined };
+  for (let junction = root[0]; junction; junction = way.onward[way.option]) {
+    way.lastJunction = junction;
+    way.lastCamp = junction.camp ?? way.lastCamp;
+    way.onward = junction.onward;
+    way.option = chooser.choose(junction.choice);
+    way.options.push(way.option);
+  }
+  return way;
+}
+
+/** Leads a run from its camp along the options that its chooser has taken already, and marks the junctions beyond. */
 class Guide implements Chooser {
   steps: number;
   choicesMade: number;
   readonly #chooser: Chooser;
   readonly #options: readonly number[];
-  #end: Junction["onward"];
-  #endOption: number;
-  #toMark = JUNCTIONS_MARKED_PER_RUN;
+  #frontier: Frontier;
+  #toMark: number;
 
-  constructor(chooser: Chooser, options: readonly number[], end: Junction["onward"], camp: Camp | undefined) {
-    this.steps = camp?.steps ?? 0;
-    this.choicesMade = camp?.choicesMade ?? 0;
+  constructor(chooser: Chooser, way: Way, toMark: number) {
+    this.steps = way.lastCamp?.steps ?? 0;
+    this.choicesMade = way.lastCamp?.choicesMade ?? 0;
     this.#chooser = chooser;
-    this.#options = options;
-    this.#end = end;
-    this.#endOption = options.at(-1) ?? 0;
+    this.#options = way.options;
+    this.#frontier = { onward: way.onward, option: way.option };
+    this.#toMark = toMark;
   }
 
   /** A run that has used it is like no other. */
@@ -62,14 +88,14 @@ class Guide implements Chooser {
   }
 
   choose(choice: Choice): number {
-    if (this.choicesMade++ < this.#options.length) return this.#options[this.choicesMade - 1]!;
+    const position = this.choicesMade++;
+    if (position < this.#options.length) return this.#options[position]!;
     const option = this.#chooser.choose(choice);
     if (choice.count > MOST_OPTIONS) this.#toMark = 0;
     if (this.#toMark > 0) {
-      const junction = { choice: kept(choice), steps: this.steps, onward: [], camp: undefined };
-      this.#end[this.#endOption] = junction;
-      this.#end = junction.onward;
-      this.#endOption = option;
+      const junction: Junction = { choice: kept(choice), steps: this.steps, onward: [], camp: undefined };
+      this.#frontier.onward[this.#frontier.option] = junction;
+      this.#frontier = { onward: junction.onward, option };
       this.#toMark--;
     }
     return option;
@@ -80,31 +106,23 @@ class Guide implements Chooser {
 export function runsOf(prepared: Prepared): (chooser: Chooser) => Simulation {
   const start = simulationsOf(prepared);
   const root: Junction["onward"] = [];
+  let runs = 0;
   let objectsInCamps = 0;
 
-  return (chooser) => {
-    const options: number[] = [];
-    let end = root;
-    let camp: Camp | undefined;
-    let last: Junction | undefined;
-    for (let junction = root[0]; junction; junction = end[options[options.length - 1]!]) {
-      camp = junction.camp ?? camp;
-      last = junction;
-      end = junction.onward;
-      options.push(chooser.choose(junction.choice));
-    }
+  function pitchCamp(site: Junction, simulation: Simulation, { steps, choicesMade }: Guide): void {
+    site.camp = { simulation: simulation.fork(NO_CHANCE), steps, choicesMade };
+    objectsInCamps += simulation.world.store.count("Pod") + simulation.world.store.count("Node");
+  }
 
-    const guide = new Guide(chooser, options, end, camp);
-    const simulation = camp?.simulation.fork(guide) ?? start(guide);
-    const isWorthIt = (junction: Junction) => junction.steps - (camp?.steps ?? 0) >= FEWEST_STEPS_SAVED;
-    const site = last && isWorthIt(last) && objectsInCamps < MOST_OBJECTS_IN_CAMPS ? last : undefined;
-    do {
-      if (guide.steps !== site?.steps) continue;
-      site.camp = { simulation: simulation.fork(NO_CHANCE), steps: guide.steps, choicesMade: guide.choicesMade };
-      objectsInCamps += simulation.world.store.count("Pod") + simulation.world.store.count("Node");
-    } while (simulation.step() && ++guide.steps);
-    simulation.run();
-    simulation.world.chooser = chooser;
+  return (chooser) => {
+    const way = walk(root, chooser);
+    const guide = new Guide(chooser, way, ++runs <= MOST_MARKING_RUNS ? JUNCTIONS_MARKED_PER_RUN : 0);
+    const simulation = way.lastCamp?.simulation.fork(guide) ?? start(guide);
+    const stepsSaved = (way.lastJunction?.steps ?? 0) - guide.steps;
+    const hasRoom = objectsInCamps < MOST_OBJECTS_IN_CAMPS;
+    const site = stepsSaved >= FEWEST_STEPS_SAVED && hasRoom ? way.lastJunction : undefined;
+    while (simulation.step()) if (++guide.steps === site?.steps) pitchCamp(site, simulation, guide);
+    simulation.run().world.chooser = chooser;
     return simulation;
   };
 }

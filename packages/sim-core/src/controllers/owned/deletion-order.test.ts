@@ -25,13 +25,7 @@ function running(
 function victims(pods, count) {
   const outcomes = Array.from({ length: 20 }, (_, seed) => {
     const world = worldOf(seed);
-    const chosen = firstToDelete(
-      world,
-      "ReplicaSet/default/web",
-      pods,
-      count,
-      replicaSetOrder(world, new Map([["busy", 2]])),
-    );
+    const chosen = firstToDelete(world, "ReplicaSet/default/web", pods, count, replicaSetOrder(new Map([["busy", 2]])));
     return chosen
       .map(({ metadata }) => metadata.name)
       .sort()

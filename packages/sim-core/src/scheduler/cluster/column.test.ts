@@ -26,10 +26,10 @@ test("a column that two forks share has the values of the one that asks, and lea
         const { values, largest, hasZero, distinct } = column.refresh(fork.nodes, fork.version);
         const present = fork.nodes.flatMap((node) => node?.value ?? []);
         expect(fork.nodes.map((_, at) => values[at])).toEqual(fork.nodes.map((node) => node?.value ?? 0));
-        expect({ largest, hasZero, distinct }).toEqual({
+        expect({ largest, hasZero, distinct: distinct.toSorted() }).toEqual({
           largest: Math.max(0, ...present),
           hasZero: present.includes(0),
-          distinct: new Set(present.filter(Boolean)).size,
+          distinct: [...new Set(present.filter(Boolean))].sort(),
         });
         given.push([values, values.slice()]);
       }
