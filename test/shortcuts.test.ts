@@ -1,4 +1,4 @@
-// The engine's shortcuts change no event of any bundled scenario.
+// The engine's shortcuts change no event and no object of any bundled scenario.
 import { join } from "node:path";
 import { seededChooser } from "@simsched/core/engine/chooser";
 import { Wiring } from "@simsched/core/engine/wiring";
@@ -25,6 +25,11 @@ function forkedAtEveryStep(prepared, chooser) {
   return simulation.run();
 }
 
+function outcomeOf(simulation) {
+  const { store } = simulation.world;
+  return { result: simulation.result(), objects: store.kinds().flatMap((kind) => store.list(kind)) };
+}
+
 const sources = await readScenarios([join(ROOT, "scenarios")], {});
 
 describe.each(sources.map((source) => [source.name, source]))("%s", (_, source) => {
@@ -32,9 +37,9 @@ describe.each(sources.map((source) => [source.name, source]))("%s", (_, source) 
     const prepared = await prepare(source.resolve(variant).scenario);
     const play = runsOf(prepared);
     for (const seed of SEEDS) {
-      const plain = new Simulation(withNoneAsleep(prepared), seededChooser(seed)).run().result();
-      expect(forkedAtEveryStep(prepared, seededChooser(seed)).result()).toEqual(plain);
-      expect(play(seededChooser(seed)).result()).toEqual(plain);
+      const plain = outcomeOf(new Simulation(withNoneAsleep(prepared), seededChooser(seed)).run());
+      expect(outcomeOf(forkedAtEveryStep(prepared, seededChooser(seed)))).toEqual(plain);
+      expect(outcomeOf(play(seededChooser(seed)))).toEqual(plain);
     }
   });
 });
