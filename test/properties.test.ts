@@ -1,6 +1,5 @@
 // What holds for every scenario and seed. The scenarios are those of the conformance command, drawn by fast-check.
 import { replayChooser, seededChooser } from "@simsched/core/engine/chooser";
-import { runsOf } from "@simsched/core/simulation/beaten-paths";
 import { Simulation } from "@simsched/core/simulation/simulation";
 import { play, prepared } from "@simsched/core/testing/play";
 import fc from "fast-check";
@@ -12,6 +11,7 @@ import { SCENARIO_FAMILIES } from "./conformance/cases/families.ts";
 import { scenarioOf } from "./conformance/cases/parts.ts";
 import { neighbours } from "./conformance/cases/rollouts.ts";
 import { auditor } from "./testing/invariants/auditor.ts";
+import { expectNoTraceOfShortcuts } from "./testing/shortcuts.ts";
 
 const EVERY_FAMILY = [crowd, ...Object.values(SCENARIO_FAMILIES)];
 /** Fewer than this, and the scenarios no longer put a rule to the test. */
@@ -82,13 +82,7 @@ test("a fork continues as its origin would, and leaves it alone", () =>
     expect(twin.run().result()).toEqual(expected);
   }));
 
-test("a seed plays the same in a batch as by itself", () =>
-  forScenarios(EVERY_FAMILY, 25, async (scenario, first) => {
-    const ready = await prepared(scenario);
-    const playInBatch = runsOf(ready);
-    for (let seed = first; seed < first + 15; seed++) {
-      expect(playInBatch(seededChooser(seed)).result()).toEqual(
-        new Simulation(ready, seededChooser(seed)).run().result(),
-      );
-    }
-  }));
+test("the engine's shortcuts leave no trace", () =>
+  forScenarios(EVERY_FAMILY, 40, async (scenario, seed) =>
+    expectNoTraceOfShortcuts(await prepared(scenario), seed, 6),
+  ));
