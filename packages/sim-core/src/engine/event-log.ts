@@ -9,8 +9,8 @@ export interface Report {
   type: "Normal" | "Warning" | "Note";
   reason: string;
   object: Ref;
-  /** A function where the text is costly; it must not read anything that can change. */
-  message: string | (() => string);
+  /** A function where the text is costly to make or to keep; it must not read anything that can change. */
+  message: string | ((report: Report) => string);
   /** Data for explanations. Its shape goes with the reason, and belongs to the component that reports it. */
   detail?: unknown;
   /** Defaults to the cause of the current step. */
@@ -22,8 +22,8 @@ export interface LoggedEvent extends Report {
   atMs: number;
 }
 
-export const messageOf = ({ message }: Pick<Report, "message">): string =>
-  typeof message === "string" ? message : message();
+export const messageOf = (report: Report): string =>
+  typeof report.message === "string" ? report.message : report.message(report);
 
 /** Append-only, so a fork shares the past with its origin. */
 export class EventLog {

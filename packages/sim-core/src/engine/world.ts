@@ -95,21 +95,23 @@ export class World {
   /** Puts in the objects that are already there, then shows each to the watchers and starts the components. */
   load(objects: readonly KubeObject[]): void {
     const changes = objects.map((object) => this.#replace(object.kind, refOf(object), deepFreeze(object)));
-    for (const change of changes) this.#notify(change);
+    for (const change of changes) this.#notify(change.object.kind, change);
     for (const component of this.wiring.components) component.start?.(this);
     this.#runImmediateTasks();
   }
 
   /** Stores an object without admission: for status, bindings and other subresources. See `api.ts` for the rest. */
   write<T extends KubeObject>(object: T, ref: Ref = refOf(object)): T {
-    this.#notify(this.#replace(object.kind, ref, deepFreeze(object)));
+    const { kind } = object;
+    this.#notify(kind, this.#replace(kind, ref, deepFreeze(object)));
     return object;
   }
 
   /** Takes an object out at once, with no grace period. */
   erase(ref: Ref): void {
     if (!this.#store.get(ref)) return;
-    this.#notify(this.#replace(kindOfRef(ref), ref, undefined));
+    const kind = kindOfRef(ref);
+    this.#notify(kind, this.#replace(kind, ref, undefined));
     for (const table of this.tables.names()) if (table.options.followsObject) table.delete(this, ref);
   }
 
@@ -231,10 +233,10 @@ export class World {
     return change;
   }
 
-  #notify(change: Change<KubeObject>): void {
+  #notify(kind: string, change: Change<KubeObject>): void {
     this.#notifying = true;
     // A search must know what each watcher reads, even if it finds nothing there.
-    const watchers = (this.footprint ? this.wiring.everyone : this.#audience).watchersOf(change.object.kind);
+    const watchers = (this.footprint ? this.wiring.everyone : this.#audience).watchersOf(kind);
     for (let at = 0; at < watchers.length; at++) watchers[at]!(change as Change<never>, this);
     this.#notifying = false;
   }

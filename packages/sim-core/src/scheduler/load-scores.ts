@@ -12,7 +12,7 @@ interface Memory {
   scores: Int32Array;
 }
 
-const MOST_REMEMBERED_SCORES = 4_000_000;
+const MOST_REMEMBERED_SCORES = 200_000;
 
 const staleBuffer = scratch();
 
@@ -24,9 +24,20 @@ function memoryFor({ subject: { cluster, demand }, profile }: Fitting): Memory {
   const { length } = cluster.stamps;
   const known = memories.get(contentId(demand));
   if (known && known.stamps.length >= length) return known;
-  if (memories.size * length > MOST_REMEMBERED_SCORES) memories.clear();
-  const memory = { stamps: new Int32Array(length), scores: new Int32Array(length) };
+  const isFull = memories.size * length > MOST_REMEMBERED_SCORES;
+  const spare = isFull ? takeOldest(memories) : undefined;
+  // Memory that has been used before is much quicker to touch than fresh pages are.
+  const memory =
+    spare && spare.stamps.length >= length
+      ? { stamps: spare.stamps.fill(0), scores: spare.scores }
+      : { stamps: new Int32Array(length), scores: new Int32Array(length) };
   memories.set(contentId(demand), memory);
+  return memory;
+}
+
+function takeOldest(memories: Map<number, Memory>): Memory {
+  const [demand, memory] = memories.entries().next().value!;
+  memories.delete(demand);
   return memory;
 }
 

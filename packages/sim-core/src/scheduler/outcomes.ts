@@ -1,6 +1,7 @@
 // What the scheduler writes once it has decided.
 
 import { deleteObject } from "../engine/api.ts";
+import type { Report } from "../engine/event-log.ts";
 import type { World } from "../engine/world.ts";
 import { conditionOf, withCondition } from "../objects/conditions.ts";
 import { memoOfLast } from "../objects/memo.ts";
@@ -22,14 +23,16 @@ const scheduledStatus = memoOfLast((before: PodStatus, lastTransitionTime: Times
   return before.nominatedNodeName ? { ...before, conditions, nominatedNodeName: undefined } : { ...before, conditions };
 });
 
+const assignment = ({ object, detail }: Report) =>
+  `Successfully assigned ${object.slice("Pod/".length)} to ${(detail as { node: string }).node}`;
+
 export function bind(world: World, ref: Ref, pod: Pod, node: Node): void {
-  const { name, namespace } = pod.metadata;
   const nodeName = node.metadata.name;
   world.cause = world.report({
     type: "Normal",
     reason: "Scheduled",
     object: ref,
-    message: `Successfully assigned ${namespace}/${name} to ${nodeName}`,
+    message: assignment,
     detail: { node: nodeName },
   });
   reserveVolumes(world, pod, node);

@@ -1,8 +1,10 @@
-// The loops for the usual cases must score as the general ones do.
+// The shortcuts in scoring must give what the general code does.
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { HOSTNAME_LABEL, ZONE_LABEL } from "../objects/well-known.ts";
 import { node, pod } from "../testing/builders.ts";
+import { messagesOf, runWorld, testWorld } from "../testing/world.ts";
+import { schedulerComponents } from "./scheduler.ts";
 import { schedule, spreadBy } from "./testing/scheduling.ts";
 
 const KEYS = [HOSTNAME_LABEL, ZONE_LABEL, "rack"];
@@ -86,4 +88,18 @@ test("spread scores follow the formula for any number of constraints, with or wi
     }),
     { seed: 134, numRuns: 200 },
   );
+});
+
+test("remembered scores stay right when there are too many sizes of pod to remember them all", () => {
+  const nodes = Array.from({ length: 2000 }, (_, at) =>
+    node(`n${at}`, { cpu: `${1 + (at % 7)}`, memory: `${1 + (at % 5)}Gi` }),
+  );
+  const pods = Array.from({ length: 240 }, (_, at) =>
+    pod(`p${at}`, at % 3 === 0 ? { cpu: `${880 + (at % 120)}m` } : { memory: `${880 + (at % 120)}Mi` }),
+  );
+  const settings = { percentageOfNodesToScore: 100 };
+  const remembering = runWorld(testWorld(schedulerComponents(settings), [...nodes, ...pods]));
+  const { world: watched } = schedule([...nodes, ...pods], { settings });
+  expect(messagesOf(remembering, "Scheduled")).toHaveLength(pods.length);
+  expect(messagesOf(remembering, "Scheduled")).toEqual(messagesOf(watched, "Scheduled"));
 });
