@@ -1,6 +1,8 @@
 // Runs of one scenario are alike for as long as their choices are. Each run marks a little more of a tree of
 // choices, and a later one that comes the same way starts from a copy that an earlier one left there.
 import type { Choice, Chooser } from "../engine/chooser.ts";
+import type { World } from "../engine/world.ts";
+import { sumOf } from "../objects/collections.ts";
 import { NO_CHANCE, simulationsOf } from "./opening.ts";
 import type { Prepared } from "./prepare.ts";
 import type { Simulation } from "./simulation.ts";
@@ -42,7 +44,9 @@ const JUNCTIONS_MARKED_PER_RUN = 12;
 const FEWEST_STEPS_SAVED = 4;
 /** These two bound the memory. */
 const MOST_MARKING_RUNS = 5000;
-const MOST_OBJECTS_IN_CAMPS = 200_000;
+const MOST_WEIGHT_OF_CAMPS = 300_000;
+/** In objects and events. */
+const WEIGHT_OF_A_WORLD = 100;
 
 /** A choice's labels read the world, which moves on. */
 function kept({ kind, subject, count, label }: Choice): Choice {
@@ -102,27 +106,33 @@ class Guide implements Chooser {
   }
 }
 
+const campOf = (simulation: Simulation, { steps, choicesMade }: Guide): Camp => ({
+  simulation: simulation.fork(NO_CHANCE),
+  steps,
+  choicesMade,
+});
+
+/** A fork shares its origin's log, so a camp keeps alive all the events of the run that left it. */
+const weightOf = ({ store, log }: World) =>
+  WEIGHT_OF_A_WORLD + log.length + sumOf(store.kinds(), (kind) => store.count(kind));
+
 /** As `new Simulation(prepared, chooser).run()`, for components that have no effect outside the world. */
 export function runsOf(prepared: Prepared): (chooser: Chooser) => Simulation {
   const start = simulationsOf(prepared);
   const root: Junction["onward"] = [];
   let runs = 0;
-  let objectsInCamps = 0;
-
-  function pitchCamp(site: Junction, simulation: Simulation, { steps, choicesMade }: Guide): void {
-    site.camp = { simulation: simulation.fork(NO_CHANCE), steps, choicesMade };
-    objectsInCamps += simulation.world.store.count("Pod") + simulation.world.store.count("Node");
-  }
+  let weightOfCamps = 0;
 
   return (chooser) => {
     const way = walk(root, chooser);
     const guide = new Guide(chooser, way, ++runs <= MOST_MARKING_RUNS ? JUNCTIONS_MARKED_PER_RUN : 0);
     const simulation = way.lastCamp?.simulation.fork(guide) ?? start(guide);
     const stepsSaved = (way.lastJunction?.steps ?? 0) - guide.steps;
-    const hasRoom = objectsInCamps < MOST_OBJECTS_IN_CAMPS;
+    const hasRoom = weightOfCamps < MOST_WEIGHT_OF_CAMPS;
     const site = stepsSaved >= FEWEST_STEPS_SAVED && hasRoom ? way.lastJunction : undefined;
-    while (simulation.step()) if (++guide.steps === site?.steps) pitchCamp(site, simulation, guide);
+    while (simulation.step()) if (++guide.steps === site?.steps) site.camp = campOf(simulation, guide);
     simulation.run().world.chooser = chooser;
+    if (site) weightOfCamps += weightOf(simulation.world);
     return simulation;
   };
 }
