@@ -107,20 +107,23 @@ function withCulprits(draft: Draft): Draft {
 /** With every field from the start, all copies of a draft share one hidden class. */
 const draftOf = (object: KubeObject): Draft => ({ object, writes: [], called: [], audited: [], refusal: undefined });
 
+const firstOfEach = (notices: Notice[]) =>
+  notices.filter(({ id }, at) => notices.findIndex((other) => other.id === id) === at);
+
 export function decide(request: AdmissionRequest, itinerary: Itinerary, world: World): Decision {
   const { builtins, route, extras, policiesOnly } = itinerary;
   const meetsNothing = builtins.length + route.mutate.length + route.validate.length + extras.length === 0;
   return meetsNothing && !policiesOnly && !isPod(request.object)
-    ? decideAlone(request, world)
+    ? decideUnopposed(request, world)
     : decideInFull(request, itinerary, world);
 }
 
 /** Most requests, such as each resize of a ReplicaSet, meet no plugin and no policy. */
-function decideAlone(request: AdmissionRequest, world: World): Decision {
+function decideUnopposed(request: AdmissionRequest, world: World): Decision {
   const draft = defaulted(draftOf(request.object));
   const refusal = invalidity(draft, withStandInName(draft.object), request);
   if (refusal) return { outcomes: [{ ...draft, refusal }], notices: [] };
-  return { outcomes: [draft], notices: caveatsOf(request.operation, draft, world.store) };
+  return { outcomes: [draft], notices: firstOfEach(caveatsOf(request.operation, draft, world.store)) };
 }
 
 function decideInFull(request: AdmissionRequest, itinerary: Itinerary, world: World): Decision {
@@ -190,5 +193,5 @@ function decideInFull(request: AdmissionRequest, itinerary: Itinerary, world: Wo
     ...(admitted && !policiesOnly ? caveatsOf(request.operation, admitted, world.store) : []),
   ];
   if (outcomes.length > 1) notices.push(raceNotice(outcomes, run.rivals, subjectOf(request.object)));
-  return { outcomes, notices: notices.filter(({ id }, at) => notices.findIndex((other) => other.id === id) === at) };
+  return { outcomes, notices: firstOfEach(notices) };
 }

@@ -119,7 +119,7 @@ export class Timers {
     if (this.get(kind, key)?.atMs === atMs) return;
     const timer = { kind, key, cause, atMs, order: this.#everSet++ };
     this.#current.set(kind, key, timer);
-    if (this.#heap) this.#line(timer, this.#heap);
+    if (this.#heap) this.#batch(timer, this.#heap);
   }
 
   cancel(kind: string, key: string): void {
@@ -150,12 +150,12 @@ export class Timers {
 
   #fillHeap(): TinyQueue<Batch> {
     const heap = new TinyQueue<Batch>([], soonerFirst);
-    for (const timer of sortedInPlace(this.all(), soonerFirst)) this.#line(timer, heap);
+    for (const timer of sortedInPlace(this.all(), soonerFirst)) this.#batch(timer, heap);
     this.#heap = heap;
     return heap;
   }
 
-  #line(timer: Timer, heap: TinyQueue<Batch>): void {
+  #batch(timer: Timer, heap: TinyQueue<Batch>): void {
     if (this.#latest?.atMs === timer.atMs) this.#latest.timers.push(timer);
     else {
       this.#latest = { atMs: timer.atMs, order: timer.order, timers: [timer], first: 0 };

@@ -47,7 +47,7 @@ export interface Index<Value> {
   build(world: World): Value;
   /** Called before any component's watchers. */
   readonly watches: Watches<Value>;
-  /** Without it, a fork builds its own when it first needs it. */
+  /** Without it, a fork builds its own when it first needs it, which must then agree with this one, in order too. */
   fork?(value: Value): Value;
   /** Its users add what they depend on to `world.footprint`. Otherwise each use reads every watched kind. */
   readonly declaresReads?: boolean;

@@ -1,6 +1,7 @@
 import type { KubeObject } from "./shapes/meta.ts";
 
-const hasThreeParts = ({ apiVersion, kind }: KubeObject) =>
+/** These have no other fields, and the API server drops any that it is sent. */
+const hasFixedFields = ({ apiVersion, kind }: KubeObject) =>
   kind === "Pod" ? apiVersion === "v1" : apiVersion === "apps/v1" && (kind === "ReplicaSet" || kind === "Deployment");
 
 /** A copy with those parts. The kinds that change most all get one hidden class, and are not copied field by field. */
@@ -10,7 +11,7 @@ export function revised<T extends KubeObject>(
   spec: T["spec"],
   status: T["status"],
 ): T {
-  if (hasThreeParts(object)) return { apiVersion: object.apiVersion, kind: object.kind, metadata, spec, status } as T;
+  if (hasFixedFields(object)) return { apiVersion: object.apiVersion, kind: object.kind, metadata, spec, status } as T;
   return { ...object, metadata, ...(spec !== undefined && { spec }), ...(status !== object.status && { status }) };
 }
 

@@ -103,6 +103,7 @@ class Lines {
 
 const linesIndex: Index<Lines> = {
   watches: {},
+  // It is built before the first entry is made.
   build: () => new Lines(),
   fork: (lines) => new Lines(lines),
 };

@@ -103,3 +103,15 @@ test("remembered scores stay right when there are too many sizes of pod to remem
   expect(messagesOf(remembering, "Scheduled")).toHaveLength(pods.length);
   expect(messagesOf(remembering, "Scheduled")).toEqual(messagesOf(watched, "Scheduled"));
 });
+
+test("the largest maxSkew does not overflow the spread score", () => {
+  const rule = spreadBy(HOSTNAME_LABEL, "web", { maxSkew: 2 ** 31 - 1, whenUnsatisfiable: "ScheduleAnyway" });
+  const labels = { app: "web" };
+  const { first } = schedule([
+    node("a"),
+    node("b"),
+    pod("old", { labels, nodeName: "a" }),
+    pod("new", { labels, ...rule }),
+  ]);
+  expect(["a", "b"].map((name) => first.scores.get(name).PodTopologySpread)).toEqual([2 * 99, 2 * 100]);
+});

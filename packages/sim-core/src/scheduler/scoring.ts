@@ -17,7 +17,8 @@ const FEWEST_NODES_TO_REMEMBER = 32;
 const scoresBuffer = scratch();
 const totalsBuffer = scratch();
 const bestBuffer = scratch();
-const noScores = scratch();
+/** Never written. */
+const zeros = scratch();
 
 const splitOf = memoByIdentity((scorers: Scorers) => ({
   byLoad: scorers.filter(({ plugin }) => plugin.scoresByLoad),
@@ -27,6 +28,7 @@ const splitOf = memoByIdentity((scorers: Scorers) => ({
 /** A node's total is its value times the factor. Mostly one plugin alone tells nodes apart, and nothing is added up. */
 interface Totals {
   values: Int32Array;
+  /** 0 until a plugin has given values. */
   factor: number;
 }
 
@@ -40,7 +42,7 @@ function totalsOf(subject: Subject, scorers: Scorers, slots: Int32Array, sheet?:
     sheet?.set(plugin.name, weighted(scores, weight, slots.length));
     if (typeof scores === "number") continue;
     if (totals.factor === 0) totals.factor = weight;
-    else addTo(totals, scores, weight, slots.length);
+    else addWeighted(totals, scores, weight, slots.length);
   }
   return totals;
 }
@@ -48,15 +50,15 @@ function totalsOf(subject: Subject, scorers: Scorers, slots: Int32Array, sheet?:
 const weighted = (scores: Int32Array | number, weight: number, length: number) =>
   Array.from({ length }, (_, at) => (typeof scores === "number" ? scores : scores[at]!) * weight);
 
-function addTo(totals: Totals, scores: Int32Array, weight: number, count: number): void {
+function addWeighted(totals: Totals, scores: Int32Array, weight: number, count: number): void {
   const { values, factor } = totals;
   for (let at = 0; at < count; at++) values[at] = Math.imul(values[at]!, factor) + Math.imul(scores[at]!, weight);
   totals.factor = 1;
 }
 
-function multipliedOut(totals: Totals, count: number): Int32Array {
-  if (totals.factor !== 1) addTo(totals, totals.values, 0, count);
-  return totals.values;
+function multipliedOut({ values, factor }: Totals, count: number): Int32Array {
+  if (factor !== 1) for (let at = 0; at < count; at++) values[at] = Math.imul(values[at]!, factor);
+  return values;
 }
 
 function highestOf(slots: Int32Array, { values, factor }: Totals, bySlot: Int32Array): Int32Array {
@@ -78,7 +80,7 @@ function highestOf(slots: Int32Array, { values, factor }: Totals, bySlot: Int32A
 export function bestOf(fitting: Fitting, slots: Int32Array, sheet?: ScoreSheet): Int32Array {
   const { subject, profile } = fitting;
   if (sheet || slots.length < FEWEST_NODES_TO_REMEMBER) {
-    return highestOf(slots, totalsOf(subject, profile.scorers, slots, sheet), noScores(subject.cluster.nodes.length));
+    return highestOf(slots, totalsOf(subject, profile.scorers, slots, sheet), zeros(subject.cluster.nodes.length));
   }
   const { byLoad, others } = splitOf(profile.scorers);
   const bySlot = loadScoresOn(fitting, slots, (stale) => multipliedOut(totalsOf(subject, byLoad, stale), stale.length));

@@ -44,7 +44,7 @@ const JUNCTIONS_MARKED_PER_RUN = 12;
 const FEWEST_STEPS_SAVED = 4;
 /** These two bound the memory. */
 const MOST_MARKING_RUNS = 5000;
-const MOST_WEIGHT_OF_CAMPS = 300_000;
+const MOST_WEIGHT_OF_CAMPS = 150_000;
 /** In objects and events. */
 const WEIGHT_OF_A_WORLD = 100;
 
@@ -85,7 +85,7 @@ class Guide implements Chooser {
     this.#toMark = toMark;
   }
 
-  /** A run that has used it is like no other. */
+  /** A run that has read it is like no other, and so marks nothing more. */
   get noiseSeed(): number {
     this.#toMark = 0;
     return this.#chooser.noiseSeed;

@@ -40,7 +40,7 @@ const hasWorkAhead = ({ ready, timers, wiring }: World): boolean =>
 const isUnmoved = (later: World, earlier: World): boolean =>
   MOVING_KINDS.every((kind) => later.store.versionOf(kind) === earlier.store.versionOf(kind));
 
-const copyOf = (world: World): World => world.fork(seededChooser(world.chooser.noiseSeed));
+const forkOf = (world: World): World => world.fork(seededChooser(world.chooser.noiseSeed));
 
 export function endingOf(world: World): Ending {
   const blockers = blockersOf(world);
@@ -48,7 +48,7 @@ export function endingOf(world: World): Ending {
   if (!hasWorkAhead(world)) return atRest;
 
   const running: Ending = { kind: "running", atRest: false, stuck: [], blockers };
-  const ahead = copyOf(world);
+  const ahead = forkOf(world);
   const hasSchedules = dropSchedules(ahead);
   const loop = lookAhead(ahead, world);
   if (loop) return { ...running, kind: "looping", loop };
@@ -63,7 +63,7 @@ export function endingOf(world: World): Ending {
 }
 
 export function runawayEnding(world: World): Ending {
-  const ahead = copyOf(world);
+  const ahead = forkOf(world);
   const observer = new LoopObserver(ahead);
   for (let steps = 0; steps < RUNAWAY_STEPS_OBSERVED && hasWorkAhead(ahead); steps++) {
     if (ahead.ready.length > 0) observer.step();

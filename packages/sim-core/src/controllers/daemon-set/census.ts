@@ -46,6 +46,21 @@ export class Census {
     this.touch(nodeName);
   }
 
+  /** The pod keeps its place, so that a census lists a node's pods as a fresh one would. */
+  replace(before: Pod, after: Pod): void {
+    const nodeName = targetNodeOf(before);
+    if (nodeName === undefined || nodeName !== targetNodeOf(after)) {
+      this.remove(before);
+      this.add(after);
+      return;
+    }
+    this.#pods.set(
+      nodeName,
+      this.#pods.get(nodeName)!.map((other) => (other === before ? after : other)),
+    );
+    this.touch(nodeName);
+  }
+
   touch(nodeName: string): void {
     this.#stale.add(nodeName);
   }
@@ -99,8 +114,13 @@ const censuses: Index<Map<Ref | undefined, Census>> = {
   build: () => new Map(),
   watches: {
     Pod({ before, after }: Change<Pod>, all) {
-      if (before) all.get(ownerOfKind(before, "DaemonSet"))?.remove(before);
-      if (after) all.get(ownerOfKind(after, "DaemonSet"))?.add(after);
+      const left = all.get(ownerOfKind(before, "DaemonSet"));
+      const joined = all.get(ownerOfKind(after, "DaemonSet"));
+      if (left === joined) left?.replace(before!, after!);
+      else {
+        left?.remove(before!);
+        joined?.add(after!);
+      }
     },
     Node({ object }: Change<Node>, all) {
       for (const census of all.values()) census.touch(object.metadata.name);

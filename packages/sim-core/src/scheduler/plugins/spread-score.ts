@@ -16,6 +16,9 @@ interface Term {
   base: number;
 }
 
+/** Keeps costs within 32 bits. From here up, the least cost scores 100 and any other 99. */
+const LARGEST_BASE = 2 ** 26;
+
 const labelledBuffer = scratch();
 const seenBuffer = scratch();
 
@@ -54,7 +57,7 @@ function termOf(subject: Subject, rule: SpreadRule, slots: Int32Array): Term {
   const column = cluster.domains(topologyKey);
   const perNode = topologyKey === HOSTNAME_LABEL;
   const weight = Math.log((perNode ? slots.length : countDomains(column, slots)) + 2);
-  const base = maxSkew - 1;
+  const base = Math.min(maxSkew - 1, LARGEST_BASE);
   const isOnEveryNode = !column.hasZero;
   const counting = perNode ? column : eligibleDomains(subject, rule);
   const groups = countedGroups(subject, rule);
@@ -81,7 +84,7 @@ interface Scale {
 }
 
 function costsOfAny(terms: readonly Term[], slots: Int32Array, costs: Int32Array): Scale {
-  const scale = { least: 2 ** 29, most: 0 };
+  const scale = { least: 2 ** 31 - 1, most: 0 };
   for (let at = 0; at < slots.length; at++) {
     let sum = 0;
     for (let position = 0; position < terms.length; position++) {
@@ -100,7 +103,7 @@ function costsOfAny(terms: readonly Term[], slots: Int32Array, costs: Int32Array
 function costsOfTwo(one: Term, two: Term, slots: Int32Array, costs: Int32Array): Scale {
   const { places, counts, weight, base } = one;
   const { places: places2, counts: counts2, weight: weight2, base: base2 } = two;
-  let least = 2 ** 29;
+  let least = 2 ** 31 - 1;
   let most = 0;
   for (let at = 0, end = slots.length; at < end; at++) {
     const slot = slots[at]!;
