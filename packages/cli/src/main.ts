@@ -37,6 +37,9 @@ process.stdout.on("error", ({ code }: NodeJS.ErrnoException) => {
   process.exit(reportFailure(new InputError({ message: `cannot write to standard output (${code})` })));
 });
 
+// By then all output is written, and Node would go on to free the heap page by page.
+process.once("beforeExit", () => process.exit());
+
 async function main(): Promise<void> {
   // Only help and a mistyped name need every command to be loaded.
   const named = own(COMMANDS, process.argv[2] ?? "");

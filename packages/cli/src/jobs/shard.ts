@@ -1,6 +1,5 @@
 // Splits a job over machines: item 1 goes to shard 1, item 2 to shard 2, and so on round.
 
-import { createHash } from "node:crypto";
 import { InputError } from "@simsched/core/objects/input-error";
 import { listed } from "@simsched/core/objects/phrases";
 import { InvalidArgumentError } from "commander";
@@ -20,7 +19,9 @@ export interface ShardStamp extends Shard {
 
 const MOST_SHARDS = 100_000;
 
-const hashOf = (text: string) => createHash("sha256").update(text).digest("hex").slice(0, 16);
+/** Loads `node:crypto` on demand, since most runs have no shard. */
+const hashOf = (text: string) =>
+  process.getBuiltinModule("node:crypto").createHash("sha256").update(text).digest("hex").slice(0, 16);
 
 export function parseShard(text: string): Shard {
   const [index = 0, count = 0] = /^(\d+)\/(\d+)$/.exec(text)?.slice(1).map(Number) ?? [];

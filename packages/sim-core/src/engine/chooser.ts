@@ -1,5 +1,5 @@
 // Whatever the real system leaves to chance is decided here, and nowhere else.
-import seedrandom from "seedrandom";
+import alea from "seedrandom/lib/alea.js";
 import { entryOf } from "../objects/collections.ts";
 import { InputError } from "../objects/input-error.ts";
 
@@ -90,7 +90,7 @@ const TEMPERS = [
 ];
 
 export function seededChooser(seed: number): Chooser {
-  const random = seedrandom.alea(String(seed));
+  const random = alea(String(seed));
   const race =
     TEMPERS[
       drawWeighted(
