@@ -1,6 +1,7 @@
 import { parseReplayToken } from "@simsched/core/analysis/prove/replay-token";
-import { groupBy } from "@simsched/core/objects/collections";
-import type { ScenarioSource } from "@simsched/core/scenario/scenario";
+import { groupBy, sumOf } from "@simsched/core/objects/collections";
+import { valueAt } from "@simsched/core/objects/json";
+import type { Scenario, ScenarioSource } from "@simsched/core/scenario/scenario";
 import { chronicle } from "@simsched/core/simulation/chronicle";
 import { fixedTimings } from "@simsched/core/simulation/fixed-timings";
 import { prepare } from "@simsched/core/simulation/prepare";
@@ -28,6 +29,11 @@ interface RunOptions extends BatchOptions {
 }
 
 const MOST_SEEDS = 100_000;
+const SIZE_OF_A_HEAVY_RUN = 4000;
+
+/** Roughly, in objects and the pods that they ask for. */
+const sizeOf = ({ existing, created }: Scenario) =>
+  sumOf([...existing, ...created], ({ spec }) => Number(valueAt(spec, ["replicas"])) || 1);
 
 async function run(sources: ScenarioSource[], destinations: Destinations, options: RunOptions): Promise<void> {
   const replay = options.replay === undefined ? undefined : parseReplayToken(options.replay);
@@ -41,6 +47,7 @@ async function run(sources: ScenarioSource[], destinations: Destinations, option
   const setup = { scenarios, replay, events, stories: isTold && items.length === 1 };
   const { finished, interrupted } = await runInPool("run", setup, itemsOfShard(items, options.shard), {
     workers: options.workers,
+    isHeavy: scenarios.some((scenario) => sizeOf(scenario) >= SIZE_OF_A_HEAVY_RUN),
     units: { items: "runs" },
     locateFor: ({ scenario }) => variants[scenario]!.locate,
   });

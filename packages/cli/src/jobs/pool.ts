@@ -10,6 +10,7 @@ import type { Job } from "./job.ts";
 import { ProgressBar, type Units } from "./progress.ts";
 import type { JOBS, JobName } from "./registry.ts";
 import { threadsWorthHaving } from "./thread-count.ts";
+import { putMainThreadFirst } from "./thread-priority.ts";
 
 type Parts<Name extends JobName> =
   Awaited<ReturnType<(typeof JOBS)[Name]>> extends Job<infer Setup, infer Item, infer Result>
@@ -21,6 +22,8 @@ export interface PoolOptions<Item> {
   workers?: number;
   /** Known to be worth every core, so that threads need not wait for that to show. */
   isLong?: boolean;
+  /** An item takes a second or more. */
+  isHeavy?: boolean;
   units: Units;
   /** For the mistakes that an item runs into. */
   locateFor(item: Item): Locate;
@@ -39,7 +42,7 @@ export async function runInPool<Name extends JobName>(
   job: Name,
   setup: Parts<Name>["setup"],
   given: readonly Parts<Name>["item"][] | (() => Promise<readonly Parts<Name>["item"][]>),
-  { workers, isLong, units, locateFor }: PoolOptions<Parts<Name>["item"]>,
+  { workers, isLong, isHeavy, units, locateFor }: PoolOptions<Parts<Name>["item"]>,
 ): Promise<PoolOutcome<Parts<Name>["item"], Parts<Name>["result"]>> {
   const counters = new Int32Array(new SharedArrayBuffer(Object.keys(Counter).length * Int32Array.BYTES_PER_ELEMENT));
   const assignment: Assignment = { job, setup, counters };
@@ -81,9 +84,11 @@ export async function runInPool<Name extends JobName>(
     const threadsAtFirst = workers ?? (isLong ? cores : 1);
     if (typeof given === "function") startThreads(Math.min(threadsAtFirst, cores));
     items = typeof given === "function" ? await given() : given;
-    if (items.length >= MANY_ITEMS) {
+    const isOneHeavyItem = isHeavy && items.length === 1;
+    if (isOneHeavyItem) putMainThreadFirst();
+    if (isOneHeavyItem || items.length >= MANY_ITEMS) {
       inlineLess();
-      if (threadsAtFirst < cores) optimiseSooner();
+      if (Math.min(threadsAtFirst, items.length) < cores) optimiseSooner();
     }
     progress = new ProgressBar(items.length, units);
     // A lone run has nothing to show for itself half-way, so Ctrl-C just ends it.
