@@ -12,6 +12,8 @@ const warningsOf = (fields, more = "") =>
   );
 const budget = (app) =>
   `objects: [{ apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: { name: b }, spec: { selector: { matchLabels: { app: ${app} } } } }]`;
+const boundPod = (phase) =>
+  `objects: [{ apiVersion: v1, kind: Pod, metadata: { name: p }, status: { phase: ${phase} }, spec: { nodeName: n, containers: [{ name: c, image: i, resources: { requests: { cpu: 1 } } }] } }]`;
 const apart = (term) =>
   `pod: { affinity: { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [${term}] } } }`;
 
@@ -31,6 +33,18 @@ describe("lint", () => {
     ["pod: { priorityClassName: high }", "there is no PriorityClass/high"],
     ["annotations: { simsched/start-up: 1s }", "Did you mean simsched/startup?"],
   ])("warns of %s", (fields, expected) => expect(warningsOf(fields)).toEqual([expect.stringContaining(expected)]));
+
+  it.each([
+    ["memory: 5Gi, runningOn: [n, n]", "", "n (memory: 10Gi of 8Gi)"],
+    ["cpu: 2, runningOn: [n, n, n]", "", "n (cpu: 6 of 4)"],
+    ["cpu: 2, runningOn: [n, n]", boundPod("Running"), "n (cpu: 5 of 4)"],
+  ])("warns that %s overfills the node", (fields, more, expected) => {
+    expect(warningsOf(fields, more)).toEqual([expect.stringContaining(`overfills ${expected}`)]);
+  });
+
+  it("is silent on a node that is exactly full, beside a finished pod", () => {
+    expect(warningsOf("cpu: 2, memory: 4Gi, runningOn: [n, n]", boundPod("Succeeded"))).toEqual([]);
+  });
 
   it("warns of a budget for no pod", () => {
     expect(warningsOf("cpu: 1", budget("api"))).toEqual([expect.stringContaining("app=api matches no pod")]);

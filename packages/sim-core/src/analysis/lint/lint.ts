@@ -1,16 +1,13 @@
 // Finds what is valid, and probably not what was meant.
 import type { Notice } from "../../engine/notices.ts";
-import { controllerRefOf, type Ref, refOf } from "../../objects/ref.ts";
+import { controllerRefOf, refOf } from "../../objects/ref.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
+import { overfullNodes } from "./overfull.ts";
 import { unmetNodeSelectors, uselessTerms } from "./placement.ts";
 import { unitSlips } from "./quantities.ts";
 import { emptySelectors, missingObjects, misspeltAnnotations } from "./references.ts";
-import { type Finding, type Rule, Survey } from "./survey.ts";
-
-export interface LintWarning extends Finding {
-  object: Ref;
-}
+import { type LintWarning, type Rule, Survey } from "./survey.ts";
 
 const RULES: Rule[] = [
   unitSlips,
@@ -34,7 +31,7 @@ export function lint(scenario: Scenario): LintWarning[] {
       for (const finding of rule(object, survey)) warnings.push({ ...finding, object: refOf(object) });
     }
   }
-  return warnings;
+  return [...warnings, ...overfullNodes(scenario)];
 }
 
 export const lintNotices = (scenario: Scenario): Notice[] =>

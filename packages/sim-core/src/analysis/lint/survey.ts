@@ -17,6 +17,10 @@ export interface Finding {
   mend: string;
 }
 
+export interface LintWarning extends Finding {
+  object: Ref;
+}
+
 export type Rule = (object: KubeObject, survey: Survey) => Iterable<Finding>;
 
 export class Survey {
