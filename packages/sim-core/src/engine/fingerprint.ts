@@ -5,6 +5,7 @@ import { mixHash } from "../objects/hash.ts";
 import { controllerOf } from "../objects/ref.ts";
 import type { Pod } from "../objects/shapes/pod.ts";
 import { type Digest, Digester, join } from "./digest.ts";
+import { countsBehind } from "./names.ts";
 import type { World } from "./world.ts";
 
 export interface FingerprintOptions {
@@ -20,10 +21,12 @@ export interface FingerprintOptions {
 export class Fingerprinter {
   readonly #options: FingerprintOptions;
   readonly #digester: Digester;
+  readonly #nameCounts: ReturnType<typeof countsBehind>;
 
   constructor(options: FingerprintOptions = {}) {
     this.#options = options;
     this.#digester = new Digester(options.timeless ?? false);
+    this.#nameCounts = countsBehind(options.fixedNames ?? []);
     for (const name of options.interchangeableNodes ?? []) this.#digester.leaveOpen(name);
   }
 
@@ -63,6 +66,7 @@ export class Fingerprinter {
       if (fingerprint) add(table.name, fingerprint([...tables.of(table)] as never));
       else if (fingerprint !== false) for (const [key, row] of tables.of(table)) add(table.name, key, row);
     }
+    for (const [prefix, count] of this.#nameCounts(world)) add("names given", prefix, count);
     for (const { kind, key } of ready.all()) add("ready", kind, key);
     for (const { kind, key, atMs } of timers.all()) add("timer", kind, key, atMs - nowMs);
     return facts;

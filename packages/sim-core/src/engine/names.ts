@@ -20,6 +20,12 @@ export function generatedName(prefix: string, ordinal: number): string {
   return prefix.slice(0, LONGEST_PREFIX) + suffix;
 }
 
+/** Gives the counts that decide which pod will get one of those names. No other count can matter to a search. */
+export function countsBehind(names: Iterable<string>): (world: World) => [prefix: string, count: number][] {
+  const stems = new Set(Array.from(names, (name) => name.slice(0, -SUFFIX_LENGTH)));
+  return (world) => namesGiven.rows(world).filter(([prefix]) => stems.has(prefix.slice(0, LONGEST_PREFIX)));
+}
+
 /** A free name for an object that has only `generateName`. */
 export function generateName(world: World, { kind, metadata }: KubeObject): { name: string; ref: Ref } {
   const { generateName = "", namespace } = metadata;

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { Change } from "../../engine/component.ts";
 import { type LoggedEvent, messageOf } from "../../engine/event-log.ts";
 import type { World } from "../../engine/world.ts";
 import { conditionOf } from "../../objects/conditions.ts";
@@ -42,6 +43,8 @@ function isRegExp(source: string): boolean {
   }
 }
 
+const whyUnschedulable = (pod: Pod) => conditionOf(pod, "PodScheduled")!.message ?? "";
+
 type Heard = Pick<LoggedEvent, "type" | "reason" | "object" | "message">;
 
 export const event = defineCheck({
@@ -83,8 +86,16 @@ export const event = defineCheck({
       tally.add(world, subject, describe);
     }
 
+    /** A search does not hash messages, so it needs this to tell apart the pods whose retry `review` would count. */
+    const retriesThatFit = window.table<true>("retries-that-fit", { followsObject: true });
+    function noteFit({ ref, after }: Change<Pod>, world: World): void {
+      if (after && isUnschedulable(after) && fits(whyUnschedulable(after))) retriesThatFit.set(world, ref, true);
+      else retriesThatFit.delete(world, ref);
+    }
+
     return {
       takesAnyObject: true,
+      watches: pattern && isOfKind(UNSCHEDULABLE) ? { Pod: noteFit } : undefined,
       hears,
       open(world) {
         if (target?.by === "all" || !isOfKind(UNSCHEDULABLE)) return;
@@ -95,8 +106,7 @@ export const event = defineCheck({
       },
       review(object, world) {
         const pod = world.store.get<Pod>(object);
-        if (pod && isUnschedulable(pod))
-          hears({ ...UNSCHEDULABLE, object, message: conditionOf(pod, "PodScheduled")!.message ?? "" }, world);
+        if (pod && isUnschedulable(pod)) hears({ ...UNSCHEDULABLE, object, message: whyUnschedulable(pod) }, world);
       },
       judge(world) {
         const noun = [type, reason, pattern && "matching", "event"].filter(Boolean).join(" ");
