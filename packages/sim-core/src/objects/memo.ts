@@ -14,7 +14,7 @@ export function memoByIdentity<Key extends object, Value>(compute: (key: Key) =>
  * As `memoByIdentity` with a second argument, of which only the latest is kept. Forks that derive the same thing
  * from the same object then get the very same result, and with it everything that is cached about that.
  */
-export function memoOfLatest<Key extends object, Value>(compute: (key: Key, detail: string) => Value) {
+export function memoByIdentityAndText<Key extends object, Value>(compute: (key: Key, detail: string) => Value) {
   const known = new WeakMap<Key, { detail: string; value: Value }>();
   return (key: Key, detail: string): Value => {
     const latest = known.get(key);

@@ -3,7 +3,7 @@
 import type { StoreReader } from "../../engine/store.ts";
 import { sortedInPlace, sumOf } from "../../objects/collections.ts";
 import { compareText } from "../../objects/json.ts";
-import { memoOfLatest } from "../../objects/memo.ts";
+import { memoByIdentityAndText } from "../../objects/memo.ts";
 import { ownedBy, refOf } from "../../objects/ref.ts";
 import type { KubeObject, LabelSelector, Labels } from "../../objects/shapes/meta.ts";
 import type { PodTemplate } from "../../objects/shapes/pod.ts";
@@ -56,11 +56,11 @@ export const sizeAnnotations = (deployment: Deployment): Labels => ({
   [MOST_PODS_ANNOTATION]: `${mostPodsOf(deployment)}`,
 });
 
-const hashedTemplate = memoOfLatest((template: PodTemplate, hash) =>
+const hashedTemplate = memoByIdentityAndText((template: PodTemplate, hash) =>
   withTemplateLabels(template, { [TEMPLATE_HASH_LABEL]: hash }),
 );
 
-const hashedSelector = memoOfLatest((selector: LabelSelector, hash) => ({
+const hashedSelector = memoByIdentityAndText((selector: LabelSelector, hash) => ({
   ...selector,
   matchLabels: { ...selector.matchLabels, [TEMPLATE_HASH_LABEL]: hash },
 }));

@@ -7,7 +7,7 @@ import type { World } from "../../engine/world.ts";
 import { countField, refField } from "../../objects/field-schemas.ts";
 import { InputError } from "../../objects/input-error.ts";
 import { deepEqual } from "../../objects/json.ts";
-import { memoOfLatest } from "../../objects/memo.ts";
+import { memoByIdentityAndText } from "../../objects/memo.ts";
 import { suggestionFor } from "../../objects/nearest.ts";
 import { mergePatch } from "../../objects/patches/merge-patch.ts";
 import { listed } from "../../objects/phrases.ts";
@@ -53,7 +53,7 @@ const remove = defineAction({
   },
 });
 
-const restartedAt = memoOfLatest((template: PodTemplate, timestamp) =>
+const restartedAt = memoByIdentityAndText((template: PodTemplate, timestamp) =>
   mergePatch(template, { metadata: { annotations: { [RESTARTED_AT_ANNOTATION]: timestamp } } }),
 );
 
