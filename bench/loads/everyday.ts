@@ -66,10 +66,10 @@ function drilledWorkload(number: number): object[] {
   return number % 5 === 0 ? [deployment, budget] : [deployment];
 }
 
-export const drill = (cores: 1 | 2): Load => ({
+export const drill = (cores: 1 | 2, moreFlags: readonly string[] = []): Load => ({
   name: `drill-on-${cores}`,
   command: "drill",
-  flags: ["--workers", String(cores)],
+  flags: ["--workers", String(cores), ...moreFlags],
   oneCore: cores === 1,
   input: scenario("drill", {
     objects: [...numbered(DRILL.nodes, node), ...numbered(DRILL.workloads, drilledWorkload).flat()],
