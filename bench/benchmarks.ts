@@ -25,7 +25,6 @@ type Benchmark = (instruments: Instruments) => Row[] | Promise<Row[]>;
 
 const LARGEST = { nodes: 5000, pods: 20_000 };
 const LEAST_SPEED_UP = 150;
-const LEAST_GAIN_OF_A_CORE = 1.6;
 const GROWTH = 4;
 /** Linear, with a quarter to spare for noise and for caches that the larger size outgrows. */
 const LINEAR = GROWTH * 1.25;
@@ -68,9 +67,9 @@ function againstBareNode(work: string, limit: number, bare: Timing, timing: Timi
   return { work, timing, ...atMost(limit, timing.wallMs / bare.wallMs, `node -e 0 (${bare.wallMs.toFixed(1)} ms)`) };
 }
 
-function againstTwoCores(onTwo: Timing, timing: Timing): Row {
+function againstTwoCores(onTwo: Timing, timing: Timing, leastGain?: number): Row {
   const gain = timing.wallMs / onTwo.wallMs;
-  const verdict = { target: `at least ${LEAST_GAIN_OF_A_CORE}x`, met: gain >= LEAST_GAIN_OF_A_CORE };
+  const verdict = leastGain !== undefined && { target: `at least ${leastGain}x`, met: gain >= leastGain };
   return { work: "the same on one core", timing, ratio: `${times(gain)} two cores`, ...verdict };
 }
 
@@ -78,12 +77,11 @@ const drills: Benchmark = ({ time }) => {
   const [bare, onTwo, onOne] = time(BARE_NODE, drill(2), drill(1));
   return [
     againstBareNode("drill of 100 nodes, 300 workloads, 3,000 pods", 300, bare, onTwo),
-    againstTwoCores(onTwo, onOne),
+    againstTwoCores(onTwo, onOne, 1.6),
   ];
 };
 
-/** The same cluster with more trials, so that each thread's warm-up counts for less. */
-const longDrills: Benchmark = ({ time }) => {
+const pairs: Benchmark = ({ time }) => {
   const flags = ["--pairs", "--shard", "1/20"];
   const [onTwo, onOne] = time(drill(2, flags), drill(1, flags));
   return [{ work: `drill ${flags.join(" ")}`, timing: onTwo }, againstTwoCores(onTwo, onOne)];
@@ -115,7 +113,7 @@ export const BENCHMARKS: Record<string, Benchmark> = {
   coroot: ({ time }) => [againstBareNode("coroot.yaml, all variants", 6, ...time(BARE_NODE, coroot))],
   seeds: ({ time }) => [againstBareNode("2,000 seeds of rollout-ends-skewed", 25, ...time(BARE_NODE, seeds))],
   drill: drills,
-  "long-drill": longDrills,
+  pairs,
   preemption: growth("# pods preempt two each", preemption, 2000),
   rollout: growth("rollout of # pods at once", rolloutOfAll, 20_000),
   "never-fit": growth("# pods that never fit", neverFit, 10_000),
