@@ -3,7 +3,7 @@
 
 const setFlag = (flag: string) => process.getBuiltinModule("node:v8").setFlagsFromString(flag);
 
-/** Cuts the optimiser's work by a third. Each thread has its own to do. */
+/** Cuts the optimiser's work, of which each thread has its own to do. */
 export const inlineLess = (): void => setFlag("--max-inlined-bytecode-size-cumulative=150");
 
 /** Only pays while the optimiser has a core to itself. Later versions of V8 have no such flag, and would complain. */

@@ -2,7 +2,7 @@
 import { readdirSync } from "node:fs";
 import { constants, getPriority, setPriority } from "node:os";
 
-/** Four threads then weigh about as much as one. Any more, and they starve on a busy machine. */
+/** Four threads then weigh about as much as one. At a lower priority they starve on a busy machine. */
 const NICER_BY = 5;
 
 /** Linux alone gives each thread a priority of its own. Call it while this is the only thread that runs JavaScript. */

@@ -35,11 +35,19 @@ describe("lint", () => {
   ])("warns of %s", (fields, expected) => expect(warningsOf(fields)).toEqual([expect.stringContaining(expected)]));
 
   it.each([
-    ["memory: 5Gi, runningOn: [n, n]", "", "n (memory: 10Gi of 8Gi)"],
-    ["cpu: 2, runningOn: [n, n, n]", "", "n (cpu: 6 of 4)"],
-    ["cpu: 2, runningOn: [n, n]", boundPod("Running"), "n (cpu: 5 of 4)"],
+    ["memory: 5Gi, runningOn: [n, n]", "", "n (memory: 10Gi requested, 8Gi allocatable)"],
+    ["cpu: 2, runningOn: [n, n, n]", "", "n (cpu: 6 requested, 4 allocatable)"],
+    ["cpu: 2, runningOn: [n, n]", boundPod("Running"), "n (cpu: 5 requested, 4 allocatable)"],
   ])("warns that %s overfills the node", (fields, more, expected) => {
     expect(warningsOf(fields, more)).toEqual([expect.stringContaining(`overfills ${expected}`)]);
+  });
+
+  it("gives a workload one warning for all the nodes that it overfills", () => {
+    const text = `nodes: [{ name: n, count: 3, cpu: 1, memory: 1Gi }]
+workloads: [{ name: web, cpu: 2, runningOn: [n-1, n-2, n-3] }]`;
+    expect(lint(scenarioOf(text)).map(({ message }) => message)).toEqual([
+      "its runningOn overfills n-1 (cpu: 2 requested, 1 allocatable) and 2 more nodes",
+    ]);
   });
 
   it("is silent on a node that is exactly full, beside a finished pod", () => {

@@ -2,6 +2,7 @@
 import { entryOf, groupBy } from "../../objects/collections.ts";
 import { own } from "../../objects/json.ts";
 import { memoByIdentity } from "../../objects/memo.ts";
+import { counted } from "../../objects/phrases.ts";
 import { type Amounts, amountsOf } from "../../objects/pod-resources.ts";
 import { isFinished } from "../../objects/pod-state.ts";
 import { requestsOf } from "../../objects/pod-traits.ts";
@@ -33,7 +34,7 @@ export function overfullNodes({ existing, running }: Scenario): LintWarning[] {
     const resource = RESOURCES.find((name) => amounts[name]! > (own(offer, name) ?? Number.POSITIVE_INFINITY));
     if (resource === undefined) return undefined;
     const shown = (amount: number) => describeAmount(resource, amount);
-    return `${nodeName} (${resource}: ${shown(amounts[resource]!)} of ${shown(offer[resource]!)})`;
+    return `${nodeName} (${resource}: ${shown(amounts[resource]!)} requested, ${shown(offer[resource]!)} allocatable)`;
   }
 
   for (const pod of existing.filter(isPod)) {
@@ -50,7 +51,7 @@ export function overfullNodes({ existing, running }: Scenario): LintWarning[] {
     rule: "overfull",
     object,
     path: [],
-    message: `its runningOn overfills ${excessOn(first!)}${others.length > 0 ? ` and ${others.length} more` : ""}`,
+    message: `its runningOn overfills ${excessOn(first!)}${others.length > 0 ? ` and ${counted(others.length, "more node")}` : ""}`,
     mend: "No scheduler would have placed them so: compare the requests with the size of the nodes.",
   }));
 }
