@@ -1,8 +1,11 @@
 // What a run cost in service: evictions, and time without pods. A record for reports; no verdict depends on it.
 import type { Change, Component } from "../engine/component.ts";
+import { workloadOf } from "../engine/ownership.ts";
 import { Table } from "../engine/table.ts";
 import type { World } from "../engine/world.ts";
 import { isNewlyDisrupted } from "../expectations/replacements.ts";
+import { sumOf } from "../objects/collections.ts";
+import type { Ref } from "../objects/ref.ts";
 import type { Pod } from "../objects/shapes/pod.ts";
 import type { DaemonSet, Deployment, StatefulSet } from "../objects/shapes/workloads.ts";
 
@@ -50,7 +53,7 @@ export function harmMeter(fromMs: number): Component {
     const isDown = desired > 0 && ready === 0;
     if (previous ? previous.missing === missing && previous.isDown === isDown : ready === 0) return;
     if (previous?.missing)
-      totals.set(world, "", plusShortage(totals.get(world, "") ?? NO_HARM, previous, fromMs, world.nowMs));
+      totals.set(world, ref, plusShortage(totals.get(world, ref) ?? NO_HARM, previous, fromMs, world.nowMs));
     shortages.set(world, ref, { sinceAtMs: world.nowMs, missing, isDown });
   }
 
@@ -62,17 +65,29 @@ export function harmMeter(fromMs: number): Component {
       DaemonSet: meterWorkload,
       Pod(change: Change<Pod>, world) {
         if (world.nowMs < fromMs || !isNewlyDisrupted(change)) return;
-        const harm = totals.get(world, "") ?? NO_HARM;
-        totals.set(world, "", { ...harm, evictions: harm.evictions + 1 });
+        const ref = world.untraced(() => workloadOf(world.store, change.object));
+        const harm = totals.get(world, ref) ?? NO_HARM;
+        totals.set(world, ref, { ...harm, evictions: harm.evictions + 1 });
       },
     },
   };
 }
 
-export const harmSoFar = (world: World, fromMs: number): Harm =>
-  shortages
-    .rows(world)
-    .reduce(
-      (harm, [, shortage]) => plusShortage(harm, shortage, fromMs, world.nowMs),
-      totals.get(world, "") ?? NO_HARM,
-    );
+/** Workloads that came to no harm may be left out. */
+export function harmByWorkload(world: World, fromMs: number): Map<Ref, Harm> {
+  const harms = new Map(totals.rows(world));
+  for (const [ref, shortage] of shortages.rows(world)) {
+    if (shortage.missing > 0) harms.set(ref, plusShortage(harms.get(ref) ?? NO_HARM, shortage, fromMs, world.nowMs));
+  }
+  return harms;
+}
+
+export function harmSoFar(world: World, fromMs: number): Harm {
+  const harms = [...harmByWorkload(world, fromMs).values()];
+  const total = (key: keyof Harm) => sumOf(harms, (harm) => harm[key]);
+  return {
+    evictions: total("evictions"),
+    downtimeMs: total("downtimeMs"),
+    missingReplicaMs: total("missingReplicaMs"),
+  };
+}
