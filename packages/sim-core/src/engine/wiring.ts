@@ -1,4 +1,5 @@
 import type { Admit } from "./api.ts";
+import { type Budget, UNLIMITED } from "./budget.ts";
 import { Calendar } from "./calendar.ts";
 import type { Change, Component } from "./component.ts";
 import type { World } from "./world.ts";
@@ -46,6 +47,7 @@ export class Wiring {
   readonly components: readonly Component[];
   readonly admit: Admit;
   readonly calendar: Calendar;
+  readonly budget: Budget;
   readonly listeners: readonly Component[];
   readonly instantEnders: readonly Component[];
   readonly blockable: readonly Component[];
@@ -53,10 +55,11 @@ export class Wiring {
   readonly firstAudience: Audience;
   readonly #byName: Map<string, Component>;
 
-  constructor(components: readonly Component[], admit: Admit, epochMs: number) {
+  constructor(components: readonly Component[], admit: Admit, epochMs: number, budget = UNLIMITED) {
     this.components = components;
     this.admit = admit;
     this.calendar = new Calendar(epochMs);
+    this.budget = budget;
     this.listeners = components.filter(({ hears }) => hears);
     this.instantEnders = components.filter(({ endInstant }) => endInstant);
     this.blockable = components.filter(({ blockers }) => blockers);

@@ -4,6 +4,7 @@ import { memoByIdentity, memoByValue } from "../objects/memo.ts";
 import { controllerOf, kindOfRef, type Ref, refOf } from "../objects/ref.ts";
 import type { KubeObject, Timestamp } from "../objects/shapes/meta.ts";
 import { type Task, TaskQueue, Timers } from "./agenda.ts";
+import { OutOfBudget } from "./budget.ts";
 import type { ChoiceKind, Chooser } from "./chooser.ts";
 import type { Change, Index, Watches } from "./component.ts";
 import { type EventId, EventLog, type Report } from "./event-log.ts";
@@ -206,6 +207,7 @@ export class World {
   }
 
   #run({ kind, key, cause }: Task): void {
+    if (this.wiring.budget.used() >= 1) throw new OutOfBudget();
     this.cause = cause;
     this.footprint?.reads.add(taskKey(kind, key));
     this.wiring.component(kind).step!(key, this);

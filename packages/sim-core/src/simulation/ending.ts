@@ -8,6 +8,7 @@ import { entryOf, joined } from "../objects/collections.ts";
 import { HOUR_MS } from "../objects/duration.ts";
 import { WORKLOAD_KINDS } from "../objects/workload.ts";
 import { type Loop, LoopObserver } from "./loop.ts";
+import { hasOvergrownWorkload, isCheckDue } from "./runaway.ts";
 
 export type EndingKind = "settled" | "stuck" | "looping" | "running";
 
@@ -25,6 +26,8 @@ const LOOK_AHEAD = { instants: 4000, steps: 100_000, objectsHashed: 1_000_000, i
 const VISITS_OF_A_LOOP = 4;
 /** Retries that have moved nothing for this long never will, like an autoscaler's orders for machines that do not come. */
 const FUTILE_AFTER_MS = 24 * HOUR_MS;
+/** A CronJob whose Job ends after the next was due starts that at once, so it can go on without its timer. */
+const MOST_ROUNDS_OF_A_SCHEDULE = 64;
 const RUNAWAY_STEPS_OBSERVED = 64;
 const MOVING_KINDS = ["Pod", "Node", ...WORKLOAD_KINDS];
 
@@ -49,7 +52,7 @@ export function endingOf(world: World): Ending {
 
   const running: Ending = { kind: "running", atRest: false, stuck: [], blockers };
   const ahead = forkOf(world);
-  const hasSchedules = dropSchedules(ahead);
+  const hasSchedules = dropSchedules(ahead).length > 0;
   const loop = lookAhead(ahead, world);
   if (loop) return { ...running, kind: "looping", loop };
   const isFinal = !hasWorkAhead(ahead);
@@ -72,25 +75,34 @@ export function runawayEnding(world: World): Ending {
   return { kind: "looping", atRest: false, stuck: [], blockers: [], loop: observer.describe(0) };
 }
 
-function dropSchedules({ timers, wiring }: World): boolean {
-  if (!timers.kinds().some((kind) => wiring.component(kind).recurring)) return false;
-  for (const { kind, key } of timers.all()) if (wiring.component(kind).recurring) timers.cancel(kind, key);
-  return true;
+/** Gives the keys of the timers that it dropped. */
+function dropSchedules({ timers, wiring }: World): string[] {
+  if (!timers.kinds().some((kind) => wiring.component(kind).recurring)) return [];
+  const schedules = timers.all().filter(({ kind }) => wiring.component(kind).recurring);
+  for (const { kind, key } of schedules) timers.cancel(kind, key);
+  return schedules.map(({ key }) => key);
 }
 
-/** Runs the world on until it rests, repeats itself while pods or nodes change, or uses up the budget. */
+/** Runs the world on until it rests, repeats itself while pods or nodes change, or is seen not to end. */
 function lookAhead(world: World, origin: World): Loop | undefined {
   const { store } = world;
   const interchangeableNodes = new Set(store.list("Node").map(({ metadata }) => metadata.name));
   const fingerprinter = new Fingerprinter({ timeless: true, interchangeableNodes });
   const visits = new Map<string, { atMs: number; versions: unknown[] }[]>();
+  const rounds = new Map<string, number>();
   let [steps, objectsHashed] = [0, 0];
   const futileAtMs = world.timers.all().reduce((last, { atMs }) => Math.max(last, atMs), world.nowMs) + FUTILE_AFTER_MS;
 
   for (let instants = 0; instants < LOOK_AHEAD.instants && hasWorkAhead(world); instants++) {
     if (world.ready.length === 0) world.advanceTo(world.timers.next()!.atMs);
-    for (; world.ready.length > 0; world.step()) if (++steps > LOOK_AHEAD.steps) return undefined;
-    dropSchedules(world);
+    for (; world.ready.length > 0; world.step()) {
+      // A world that keeps growing never repeats itself, and each of its steps costs more than the last.
+      if (++steps > LOOK_AHEAD.steps || (isCheckDue(steps) && hasOvergrownWorkload(world))) return undefined;
+    }
+    for (const key of dropSchedules(world)) {
+      rounds.set(key, (rounds.get(key) ?? 0) + 1);
+      if (rounds.get(key)! > MOST_ROUNDS_OF_A_SCHEDULE) return undefined;
+    }
     if (world.nowMs > futileAtMs && isUnmoved(world, origin)) {
       for (const { kind, key } of world.timers.all()) world.timers.cancel(kind, key);
     }

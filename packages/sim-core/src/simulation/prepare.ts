@@ -9,6 +9,7 @@ import { podAutoscaling } from "../autoscaling/pods.ts";
 import { adoptWorkloads } from "../controllers/adoption/adopt.ts";
 import { clusterComponents } from "../controllers/cluster.ts";
 import { workloadComponents } from "../controllers/workloads.ts";
+import type { Budget } from "../engine/budget.ts";
 import { seededChooser } from "../engine/chooser.ts";
 import type { Component } from "../engine/component.ts";
 import { retries } from "../engine/retry.ts";
@@ -38,6 +39,8 @@ export interface Extensions {
   checks?: Readonly<Record<string, Check>>;
   /** Observers, such as the chronicle. */
   components?: readonly Component[];
+  /** Bounds every run, with its look-ahead and the run of the input alone. They throw `OutOfBudget`. */
+  budget?: Budget;
 }
 
 export interface Prepared {
@@ -110,7 +113,7 @@ export async function prepare(scenario: Scenario, extensions: Extensions = {}): 
     ...followers.map(({ component }) => component),
     ...(extensions.components ?? []),
   ];
-  const wire = (components: Component[]) => new Wiring(components, admission.admit, epochMs);
+  const wire = (components: Component[]) => new Wiring(components, admission.admit, epochMs, extensions.budget);
 
   const { scheduler, admissionSteps = [], checks = {} } = extensions;
   const hasUserCode = [...(scheduler?.plugins ?? []), ...admissionSteps, ...Object.keys(checks)].length > 0;

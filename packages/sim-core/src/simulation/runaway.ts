@@ -19,13 +19,11 @@ const sizeOf = (store: StoreReader, workload: Workload): number =>
 /** Checking costs a pass over the cluster, so it is done each time that a count of steps doubles. */
 export const isCheckDue = (steps: number): boolean => steps >= FIRST_CHECK_AT_STEP && (steps & (steps - 1)) === 0;
 
-export function isRunaway(world: World, stepsThisInstant: number, objectsGiven: number): boolean {
-  const { store } = world;
-  const startedAt = world.wiring.calendar.timestampOf(0);
+/** Some workload has made far more objects than its size explains. */
+export function hasOvergrownWorkload({ store, wiring }: World, workloads = topWorkloads(store)): boolean {
+  const startedAt = wiring.calendar.timestampOf(0);
   const isNew = ({ metadata }: KubeObject) => (metadata.creationTimestamp ?? "") >= startedAt;
-  const workloads = topWorkloads(store);
-
-  function hasOutgrown(workload: Workload): boolean {
+  return workloads.some((workload) => {
     if (workload.kind === "CronJob") return false;
     const ref = refOf(workload);
     const most = OBJECTS_PER_WORKLOAD.base + OBJECTS_PER_WORKLOAD.perReplica * sizeOf(store, workload);
@@ -33,8 +31,13 @@ export function isRunaway(world: World, stepsThisInstant: number, objectsGiven: 
     // Counting is enough to clear nearly every workload, without a look at each pod.
     if (sumOf(children, (child) => 1 + (isPod(child) ? 0 : store.countChildren(refOf(child)))) <= most) return false;
     return Math.max(countOf(children, isNew), countOf(store.podsOf(ref), isNew)) > most;
-  }
+  });
+}
 
+export function isRunaway(world: World, stepsThisInstant: number, objectsGiven: number): boolean {
+  const { store } = world;
+  const workloads = topWorkloads(store);
   const size = objectsGiven + store.count("Node") + sumOf(workloads, (workload) => sizeOf(store, workload));
-  return stepsThisInstant > STEPS_PER_INSTANT.base + STEPS_PER_INSTANT.perObject * size || workloads.some(hasOutgrown);
+  const mostSteps = STEPS_PER_INSTANT.base + STEPS_PER_INSTANT.perObject * size;
+  return stepsThisInstant > mostSteps || hasOvergrownWorkload(world, workloads);
 }

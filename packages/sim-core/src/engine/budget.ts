@@ -1,0 +1,23 @@
+// A limit on the work done for one question. The core has no clock, so the caller measures.
+
+export interface Budget {
+  /** The share that is used up; from 1 on, no step is taken. Asked before every step, so it must be cheap. */
+  used(): number;
+  /** Awaited between pieces of work. A promise lets other work have a turn. */
+  pause?(): unknown;
+}
+
+export const UNLIMITED: Budget = { used: () => 0 };
+
+/** Thrown in place of a step. The world that was to take it is of no further use. */
+export class OutOfBudget extends Error {}
+
+/** Undefined if the budget ran out first. */
+export async function withinBudget<Result>(work: () => Result | Promise<Result>): Promise<Result | undefined> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof OutOfBudget) return undefined;
+    throw error;
+  }
+}
