@@ -1,4 +1,5 @@
 // Results go to standard output; progress and errors to standard error.
+import type { ReportKind } from "@simsched/core/scenario/text/own-output";
 import { safeData, safeJson } from "./safe-text.ts";
 
 export const API_VERSION = "simsched/v1";
@@ -6,7 +7,7 @@ export const API_VERSION = "simsched/v1";
 /** A GitHub Actions runner takes such lines in a job's output as commands. */
 const WORKFLOW_COMMAND = /^\s*:(?=:)|#(?=#\[)/;
 
-export const jsonText = (kind: string, fields: object): string =>
+export const jsonText = (kind: ReportKind, fields: object): string =>
   `${safeJson({ apiVersion: API_VERSION, kind, ...fields })}\n`;
 
 /** The renderer is handed a copy of the data (which must be plain) in which users' text cannot act on a terminal. */
@@ -16,7 +17,7 @@ export function plainText<Data>(data: Data, render: (data: Data) => readonly str
     .join("");
 }
 
-export function printJson(kind: string, fields: object): void {
+export function printJson(kind: ReportKind, fields: object): void {
   process.stdout.write(jsonText(kind, fields));
 }
 

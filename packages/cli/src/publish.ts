@@ -3,6 +3,7 @@ import { extname } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { InputError } from "@simsched/core/objects/input-error";
 import { Option } from "commander";
+import type { Output } from "./overwrites.ts";
 import { writeWhole } from "./write-whole.ts";
 
 const FORMATS = ["text", "json", "junit", "markdown", "html", "github"] as const;
@@ -51,6 +52,9 @@ export function destinationsOf({ output = [], out = [] }: PublishOptions): Desti
     mend: "Send the others to files: --out report.html --out junit.xml.",
   });
 }
+
+export const outputsOf = ({ files }: Destinations): Output[] =>
+  files.map(({ path, format }) => ({ flag: "--out", path, role: format === "json" ? "report" : undefined }));
 
 export const isWanted = ({ stdout, files }: Destinations, format: Format): boolean =>
   stdout === format || files.some((file) => file.format === format);

@@ -1,16 +1,21 @@
 import { mkdir, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { InputError } from "@simsched/core/objects/input-error";
+import { realPathOf } from "./real-path.ts";
 
-/** The file appears whole or not at all. A device or pipe, such as /dev/stdout, is written in place. */
+/**
+ * The file appears whole or not at all, and keeps its permissions and the symbolic links that lead to it. A device or
+ * pipe, such as /dev/stdout, is written in place.
+ */
 export async function writeWhole(path: string, content: string | Iterable<string>): Promise<void> {
-  const draft = `${path}.${process.pid}.tmp`;
+  const target = realPathOf(path);
+  const draft = `${target}.${process.pid}.tmp`;
   try {
     const existing = await stat(path).catch(() => undefined);
     if (existing && !existing.isFile()) return await writeFile(path, content);
-    await mkdir(dirname(path), { recursive: true });
-    await writeFile(draft, content);
-    await rename(draft, path);
+    await mkdir(dirname(target), { recursive: true });
+    await writeFile(draft, content, { mode: existing?.mode });
+    await rename(draft, target);
   } catch (error) {
     await rm(draft, { force: true }).catch(() => undefined);
     const { code } = error as NodeJS.ErrnoException;

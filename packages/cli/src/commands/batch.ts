@@ -4,9 +4,10 @@ import { lintNotices } from "@simsched/core/analysis/lint/lint";
 import { groupBy } from "@simsched/core/objects/collections";
 import type { Locate, Scenario, ScenarioSource } from "@simsched/core/scenario/scenario";
 import { type Command, Option } from "commander";
-import { type ReadOptions, readScenarios } from "../input/read.ts";
+import { type ReadOptions, readInput } from "../input/read.ts";
 import { parseShard, type Shard } from "../jobs/shard.ts";
-import { type Destinations, destinationsOf, type PublishOptions, publishOptions } from "../publish.ts";
+import { type Output, refuseOverwrites } from "../overwrites.ts";
+import { type Destinations, destinationsOf, outputsOf, type PublishOptions, publishOptions } from "../publish.ts";
 import { watching } from "../watch.ts";
 import { applyOption, namespaceOption, variantOption, variantsOf, wholeNumber } from "./options.ts";
 
@@ -60,20 +61,20 @@ export function resolveVariants(sources: readonly ScenarioSource[], only: string
   );
 }
 
+/** `otherFiles` gives what the command reads and writes besides its input and its reports. */
 export function batchAction<Options extends BatchOptions>(
   act: (sources: ScenarioSource[], destinations: Destinations, options: Options, paths: string[]) => Promise<void>,
+  otherFiles?: (options: Options) => { inputs: string[]; outputs: Output[] },
 ): (given: string | string[], options: Options) => Promise<void> {
   return async (given, options) => {
     const paths = [given].flat();
     const destinations = destinationsOf(options);
     const once = async (onRead?: (files: readonly string[]) => void) => {
-      const sources = await readScenarios(paths, options);
-      try {
-        await act(sources, destinations, options, paths);
-      } finally {
-        // A variant's includes are read when it is resolved.
-        onRead?.(sources.flatMap(({ files }) => files));
-      }
+      const { sources, files } = await readInput(paths, options);
+      onRead?.([...files.inputs]);
+      const { inputs = [], outputs = [] } = otherFiles?.(options) ?? {};
+      refuseOverwrites([...outputsOf(destinations), ...outputs], [...files.inputs, ...inputs], files.folders);
+      await act(sources, destinations, options, paths);
     };
     return options.watch ? watching([...paths, ...(options.apply ?? [])], options.out ?? [], once) : once();
   };

@@ -8,10 +8,11 @@ import type { ScenarioSource } from "@simsched/core/scenario/scenario";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { stringify } from "yaml";
 import { exitCodeOf } from "../exit-code.ts";
-import { diskFiles } from "../input/disk.ts";
+import { readText } from "../input/disk.ts";
 import { rehearsalFor } from "../jobs/drill-job.ts";
 import { runInPool } from "../jobs/pool.ts";
 import { itemsOfShard, stampOf } from "../jobs/shard.ts";
+import type { Output } from "../overwrites.ts";
 import { type Destinations, publish } from "../publish.ts";
 import { exportFindings } from "../reports/drill-export.ts";
 import { drillRenderers } from "../reports/drill-renderers.ts";
@@ -47,7 +48,7 @@ function readBaseline({ baseline: file, updateBaseline }: DrillOptions): Baselin
       throw new InputError({ message: "--update-baseline needs a file", mend: "Add --baseline FILE." });
     return undefined;
   }
-  if (existsSync(file)) return parseBaseline(file, diskFiles().read(file));
+  if (existsSync(file)) return parseBaseline(file, readText(file));
   if (updateBaseline) return undefined;
   throw new InputError({ message: `there is no baseline at ${file}`, mend: "Add --update-baseline to write it." });
 }
@@ -55,6 +56,14 @@ function readBaseline({ baseline: file, updateBaseline }: DrillOptions): Baselin
 async function writeBaseline(file: string, baseline: Baseline): Promise<void> {
   await writeWhole(file, file.endsWith(".json") ? `${safeJson(baseline)}\n` : stringify(baseline));
   tell(`Wrote ${counted(baseline.accepted.length, "entry", "entries")} to ${file}.`);
+}
+
+function otherFiles({ baseline, updateBaseline, export: folder }: DrillOptions) {
+  const inputs = baseline === undefined || updateBaseline ? [] : [baseline];
+  const outputs: Output[] = [];
+  if (baseline !== undefined && updateBaseline) outputs.push({ flag: "--baseline", path: baseline, role: "baseline" });
+  if (folder !== undefined) outputs.push({ flag: "--export", path: folder, isFolder: true });
+  return { inputs, outputs };
 }
 
 const tell = (line: string) => process.stderr.write(`${safeText(line)}\n`);
@@ -92,8 +101,9 @@ async function drill(sources: ScenarioSource[], destinations: Destinations, opti
   process.exitCode = exitCodeOf([result], interrupted);
   await publish(destinations, drillRenderers(result, extent, options.verbose));
   if (options.export === undefined || interrupted) return;
-  const count = await exportFindings(options.export, result.findings, { source, rehearsal, finished, paths, options });
-  tell(`Wrote ${counted(count, "scenario")} to ${options.export}.`);
+  const kept = await exportFindings(options.export, result.findings, { source, rehearsal, finished, paths, options });
+  tell(`Wrote ${counted(result.findings.length - kept.length, "scenario")} to ${options.export}.`);
+  for (const { file, why } of kept) tell(`Kept ${file}, which ${why}. Move it away to export that finding again.`);
 }
 
 export function drillCommand(): Command {
@@ -114,7 +124,7 @@ export function drillCommand(): Command {
     )
     .addOption(seedOption())
     .option("-v, --verbose", "tell every finding in full")
-    .action(batchAction(drill));
+    .action(batchAction(drill, otherFiles));
   return withExamples(withBatchOptions(command), {
     "What would hurt this cluster?": "simsched drill dump.yaml",
     "Can I upgrade tonight?": "simsched drill dump.yaml --upgrade --tolerate-outage 1m",

@@ -16,7 +16,7 @@ async function starterText(paths: readonly string[], file: string): Promise<stri
       mend: "Save the dump to a file, and name that.",
     });
   }
-  const sources = await readScenarios(paths);
+  const sources = (await readScenarios(paths)).filter(({ isExtra }) => !isExtra);
   const scenarioFile = sources.find((source) => source.file)?.file;
   if (scenarioFile)
     throw new InputError({

@@ -11,7 +11,8 @@ import { type ExitCode, exitCodeOf } from "../exit-code.ts";
 import { decode } from "../input/decode.ts";
 import { checksumOf, interleaved, type ShardStamp, wholeSet } from "../jobs/shard.ts";
 import { API_VERSION } from "../output.ts";
-import { destinationsOf, type PublishOptions, publish, publishOptions, type Renderers } from "../publish.ts";
+import { refuseOverwrites } from "../overwrites.ts";
+import { destinationsOf, outputsOf, type PublishOptions, publish, publishOptions, type Renderers } from "../publish.ts";
 import { drillRenderers } from "../reports/drill-renderers.ts";
 import { type Extent, proofRenderers, runRenderers } from "../reports/renderers.ts";
 import { scenarioReport } from "../reports/run-report.ts";
@@ -62,6 +63,7 @@ async function readPart(path: string): Promise<Part> {
 
 async function merge(paths: string[], options: PublishOptions): Promise<void> {
   const destinations = destinationsOf(options);
+  refuseOverwrites(outputsOf(destinations), paths);
   const parts = wholeSet(await Promise.all(paths.map(readPart)));
   const extent = { interrupted: parts.some(({ interrupted }) => interrupted) };
   const { renderers, exitCode } = MERGERS[parts[0]!.kind]!(parts as never[], extent);

@@ -1,7 +1,10 @@
+import { homedir } from "node:os";
+import { delimiter, join } from "node:path";
 import { SECOND_MS } from "@simsched/core/objects/duration";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { ExitCode } from "../exit-code.ts";
 import { printJson, printText } from "../output.ts";
+import { refuseOverwrites } from "../overwrites.ts";
 import type { SnapshotOptions } from "../snapshot/save.ts";
 import { duration, type OutputFormat, outputOption, wholeNumber, withExamples } from "./options.ts";
 
@@ -24,7 +27,14 @@ function filePath(text: string): string {
   return filled(text);
 }
 
+/** The files that kubectl would read. */
+function kubeconfigsOf({ kubeconfig }: SnapshotOptions): string[] {
+  if (kubeconfig) return [kubeconfig];
+  return process.env.KUBECONFIG ? process.env.KUBECONFIG.split(delimiter) : [join(homedir(), ".kube", "config")];
+}
+
 async function snapshot(options: SnapshotOptions & { output: OutputFormat }): Promise<void> {
+  refuseOverwrites([{ flag: "--file", path: options.file, role: "snapshot" }], kubeconfigsOf(options));
   const { saveSnapshot } = await import("../snapshot/save.ts");
   const { renderSummary } = await import("../snapshot/report.ts");
   const saved = await saveSnapshot(options);

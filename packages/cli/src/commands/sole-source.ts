@@ -1,8 +1,9 @@
 import { InputError } from "@simsched/core/objects/input-error";
 import { listed } from "@simsched/core/objects/phrases";
-import type { ScenarioSource } from "@simsched/core/scenario/scenario";
+import type { Source } from "../input/read.ts";
 
-export function soleSource(sources: readonly ScenarioSource[], command: string): ScenarioSource {
+export function soleSource(found: readonly Source[], command: string): Source {
+  const sources = found.filter(({ isExtra }) => !isExtra);
   if (sources.length === 1) return sources[0]!;
   throw new InputError({
     message: `${command} takes one cluster, and this is ${sources.length}: ${listed(sources.map(({ name }) => name))}`,

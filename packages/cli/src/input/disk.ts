@@ -1,12 +1,15 @@
 // The files of this machine, for the core to read through.
 import { closeSync, existsSync, fstatSync, openSync, readSync, type Stats, statSync } from "node:fs";
 import { dirname, isAbsolute, join, normalize } from "node:path";
+import { entryOf } from "@simsched/core/objects/collections";
 import { InputError } from "@simsched/core/objects/input-error";
 import { compareText } from "@simsched/core/objects/json";
 import type { Files } from "@simsched/core/scenario/files";
 import { MOST_FILE_BYTES, MOST_FILES } from "@simsched/core/scenario/limits";
+import { NOT_AN_INPUT } from "@simsched/core/scenario/text/own-output";
 import { globSync, isDynamicPattern } from "tinyglobby";
 import { decode } from "./decode.ts";
+import { type Role, roleOf } from "./role.ts";
 
 export const STDIN = "<stdin>";
 
@@ -89,28 +92,70 @@ export function refuseUnrendered(files: readonly string[]): void {
   }
 }
 
-export function filesAt(pattern: string, folder = "."): string[] {
+/** `folders` are those in which a new file could be found too: none, if the pattern names one file. */
+function search(pattern: string, folder: string): { found: string[]; folders: string[] } {
   const path = isAbsolute(pattern) ? normalize(pattern) : join(folder, pattern);
-  if (!existsSync(path) && isDynamicPattern(pattern)) return matching(pattern, folder, path);
-  return statsOf(path).isDirectory() ? matching(MANIFESTS, path, path) : [path];
+  if (!existsSync(path) && isDynamicPattern(pattern)) {
+    const found = matching(pattern, folder, path);
+    return { found, folders: found.map((file) => dirname(file)) };
+  }
+  if (!statsOf(path).isDirectory()) return { found: [path], folders: [] };
+  return { found: matching(MANIFESTS, path, path), folders: [path] };
+}
+
+export const filesAt = (pattern: string, folder = "."): string[] => search(pattern, folder).found;
+
+export interface InputFile {
+  file: string;
+  role: Role;
 }
 
 /** Each file is read once, since a pipe can be read only once. */
-export function diskFiles(stdin?: string): Files {
-  const texts = new Map(stdin === undefined ? [] : [[STDIN, stdin]]);
-  return {
-    find(pattern, mentionedIn) {
-      const files = filesAt(pattern, dirname(mentionedIn));
-      refuseUnrendered(files);
-      return files;
-    },
-    read(file) {
-      try {
-        if (!texts.has(file)) texts.set(file, decode(readBytes(file), file));
-        return texts.get(file)!;
-      } catch (error) {
-        throw error instanceof InputError ? error : refusal(file, error);
-      }
-    },
-  };
+export class DiskFiles implements Files {
+  /** Every file that was listed, even if nothing came of it. */
+  readonly inputs = new Set<string>();
+  readonly folders = new Set<string>();
+  readonly #texts = new Map<string, string>();
+  readonly #roles = new Map<string, Role>();
+
+  constructor(stdin?: string) {
+    if (stdin !== undefined) this.#texts.set(STDIN, stdin);
+  }
+
+  /** A folder or glob is listed without simsched's own reports and baselines. To name one of those is a mistake. */
+  list(pattern: string, folder = "."): InputFile[] {
+    const { found, folders } = pattern === STDIN ? { found: [STDIN], folders: [] } : search(pattern, folder);
+    const isNamed = folders.length === 0;
+    const listed: InputFile[] = [];
+    for (const file of found) {
+      const role = entryOf(this.#roles, file, () => roleOf(file, this.read(file)));
+      if (role !== "report" && role !== "baseline") listed.push({ file, role });
+      else if (isNamed) throw new InputError({ ...NOT_AN_INPUT[role], location: { file, line: 1, column: 1 } });
+    }
+    if (listed.length === 0) {
+      const message = `${pattern}: only reports or baselines of simsched are there, and no scenario or manifests`;
+      throw new InputError({ message, mend: "Check the path." });
+    }
+    for (const { file } of listed) this.inputs.add(file);
+    for (const searched of folders) this.folders.add(searched);
+    return listed;
+  }
+
+  find(pattern: string, mentionedIn: string): string[] {
+    const files = this.list(pattern, dirname(mentionedIn)).map(({ file }) => file);
+    refuseUnrendered(files);
+    return files;
+  }
+
+  read(file: string): string {
+    return entryOf(this.#texts, file, () => readText(file));
+  }
+}
+
+export function readText(file: string): string {
+  try {
+    return decode(readBytes(file), file);
+  } catch (error) {
+    throw error instanceof InputError ? error : refusal(file, error);
+  }
 }

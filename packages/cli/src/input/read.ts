@@ -1,25 +1,24 @@
 // From the paths on a command line to scenarios or manifests.
 import { InputError, type Problem } from "@simsched/core/objects/input-error";
-import type { Files } from "@simsched/core/scenario/files";
 import { Findings } from "@simsched/core/scenario/findings";
 import { MOST_FILE_BYTES } from "@simsched/core/scenario/limits";
 import { loadManifests, loadScenario } from "@simsched/core/scenario/load";
 import type { ManifestOptions } from "@simsched/core/scenario/manifests/manifest";
 import type { ScenarioSource } from "@simsched/core/scenario/scenario";
 import { decode } from "./decode.ts";
-import { diskFiles, filesAt, refuseUnrendered, STDIN, tooLarge } from "./disk.ts";
+import { DiskFiles, type InputFile, refuseUnrendered, STDIN, tooLarge } from "./disk.ts";
+import { isUneditedExport } from "./export-header.ts";
+import type { Role } from "./role.ts";
 
 export interface ReadOptions {
   apply?: readonly string[];
   namespace?: string;
 }
 
-/** Enough to sort files before they are parsed; a file that says so wrongly is still read as what it is. */
-const SCENARIO_MARK = /(?:^|[{,]\s*)["']?(?:apiVersion["']?\s*:\s*["']?simsched\/|kind["']?\s*:\s*["']?Scenario\b)/m;
-
-/** Its API version would pass for a scenario's. */
-const SNAPSHOT_MARK =
-  /^\s*\{?\s*["']?apiVersion["']?\s*:\s*["']?simsched\/v1["']?,?\s*["']?kind["']?\s*:\s*["']?Snapshot\b/;
+export interface Source extends ScenarioSource {
+  /** An export that was found in a folder beside other input. A command that takes one cluster passes over it. */
+  isExtra?: boolean;
+}
 
 let standardInput: Promise<string> | undefined;
 
@@ -40,66 +39,78 @@ async function readStandardInput(): Promise<string> {
   return decode(Buffer.concat(pieces), STDIN);
 }
 
-async function filesFor(paths: readonly string[]): Promise<Files> {
-  if (!paths.includes("-")) return diskFiles();
+async function filesFor(paths: readonly string[]): Promise<DiskFiles> {
+  if (!paths.includes("-")) return new DiskFiles();
   standardInput ??= readStandardInput();
-  return diskFiles(await standardInput);
+  return new DiskFiles(await standardInput);
 }
 
-const expand = (path: string) => (path === "-" ? [STDIN] : filesAt(path));
+const listAt = (path: string, files: DiskFiles) => files.list(path === "-" ? STDIN : path);
 
-function manifestFiles(paths: readonly string[]): string[] {
-  const found = [...new Set(paths.flatMap(expand))];
+function manifestFiles(paths: readonly string[], files: DiskFiles): string[] {
+  const found = paths.flatMap((path) => {
+    const listed = listAt(path, files);
+    const others = listed.filter(({ role }) => role !== "export");
+    return (others.length > 0 ? others : listed).map(({ file }) => file);
+  });
   refuseUnrendered(found);
-  return found;
-}
-
-function holdsScenario(file: string, files: Files): boolean {
-  const text = files.read(file).replace(/^\uFEFF/, "");
-  if (SNAPSHOT_MARK.test(text)) return false;
-  return (text.includes("simsched/v") || text.includes("Scenario")) && SCENARIO_MARK.test(text);
+  return [...new Set(found)];
 }
 
 /**
- * Each scenario file is a scenario, and all plain manifests together are one more. In a folder that holds scenarios,
- * the other files are taken to be their includes.
+ * In a folder that holds scenarios, the other files are taken to be their includes. Exports do not change what a
+ * folder is: beside manifests they are left out, until somebody edits them.
  */
+function sorted(listed: readonly InputFile[], files: DiskFiles) {
+  const having = (...roles: Role[]) => listed.filter(({ role }) => roles.includes(role)).map(({ file }) => file);
+  const [written, exported, plain] = [having("scenario"), having("export"), having("manifests", "snapshot")];
+  if (written.length > 0) return { scenarios: having("scenario", "export"), extras: exported, plain: [] };
+  if (plain.length === 0) return { scenarios: exported, extras: [], plain };
+  refuseUnrendered(plain);
+  const edited = exported.filter((file) => !isUneditedExport(files.read(file)));
+  return { scenarios: edited, extras: edited, plain };
+}
+
+/** Each scenario file is a scenario, and all plain manifests together are one more. */
 export async function readEachScenario(
   paths: readonly string[],
   { apply = [], namespace }: ReadOptions = {},
-): Promise<{ sources: ScenarioSource[]; problems: Problem[] }> {
+): Promise<{ sources: Source[]; problems: Problem[]; files: DiskFiles }> {
   const files = await filesFor([...paths, ...apply]);
   const findings = new Findings();
-  const [scenarioFiles, plainFiles] = [new Set<string>(), new Set<string>()];
-  for (const path of paths) {
-    findings.attempt(() => {
-      const found = expand(path);
-      const scenarios = found.filter((file) => holdsScenario(file, files));
-      if (scenarios.length === 0) refuseUnrendered(found);
-      for (const file of scenarios) scenarioFiles.add(file);
-      for (const file of scenarios.length > 0 ? [] : found) plainFiles.add(file);
-    });
-  }
-  const options = { apply: findings.attempt(() => manifestFiles(apply)), namespace };
-  const load = (group: string[]) =>
-    (group.length > 0 && findings.attempt(() => loadScenario(group, files, options))) || [];
-  const sources = [...scenarioFiles].flatMap((file) => load([file]));
-  const included = new Set(sources.flatMap((source) => source.files));
-  const cluster = load([...plainFiles].filter((file) => !included.has(file)));
-  return { sources: sources.concat(cluster), problems: findings.problems };
+  const groups = paths.flatMap((path) => findings.attempt(() => sorted(listAt(path, files), files)) ?? []);
+  const all = (part: "scenarios" | "extras" | "plain") => new Set(groups.flatMap((group) => group[part]));
+  const options = { apply: findings.attempt(() => manifestFiles(apply, files)), namespace };
+  const load = (group: string[]): Source[] => {
+    const source = group.length > 0 && findings.attempt(() => loadScenario(group, files, options));
+    return source ? [source] : [];
+  };
+  const extras = all("extras");
+  const scenarios = [...all("scenarios")].flatMap((file) =>
+    load([file]).map((source) => (extras.has(file) ? { ...source, isExtra: true } : source)),
+  );
+  const included = new Set(scenarios.flatMap((source) => (source.isExtra ? [] : source.files)));
+  const cluster = load([...all("plain")].filter((file) => !included.has(file)));
+  return { sources: [...scenarios, ...cluster], problems: findings.problems, files };
 }
 
 /** As `readEachScenario`, but all or nothing. */
-export async function readScenarios(paths: readonly string[], options?: ReadOptions): Promise<ScenarioSource[]> {
-  const { sources, problems } = await readEachScenario(paths, options);
+export async function readInput(
+  paths: readonly string[],
+  options?: ReadOptions,
+): Promise<{ sources: Source[]; files: DiskFiles }> {
+  const { problems, ...input } = await readEachScenario(paths, options);
   if (problems.length > 0) throw new InputError(problems);
-  return sources;
+  return input;
 }
+
+export const readScenarios = async (paths: readonly string[], options?: ReadOptions): Promise<Source[]> =>
+  (await readInput(paths, options)).sources;
 
 export async function readManifests(
   paths: readonly string[],
   options?: ManifestOptions,
 ): Promise<ReturnType<typeof loadManifests>> {
   const files = await filesFor(paths);
-  return loadManifests(manifestFiles(paths), files, options);
+  return loadManifests(manifestFiles(paths, files), files, options);
 }

@@ -1,4 +1,5 @@
 // Writes each finding as a scenario file.
+import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import type { Played } from "@simsched/core/analysis/drill/drill";
 import { nameOfTrial } from "@simsched/core/analysis/drill/plan";
@@ -10,8 +11,11 @@ import { nameOfRef } from "@simsched/core/objects/ref";
 import type { ScenarioSource } from "@simsched/core/scenario/scenario";
 import { Document } from "yaml";
 import { commandLine, inputWords } from "../command-line.ts";
+import { readText } from "../input/disk.ts";
+import { isUneditedExport, withExportHeader } from "../input/export-header.ts";
 import type { ReadOptions } from "../input/read.ts";
 import { API_VERSION } from "../output.ts";
+import { identityOf } from "../real-path.ts";
 import { safeText } from "../safe-text.ts";
 import { writeWhole } from "../write-whole.ts";
 
@@ -21,6 +25,11 @@ interface Drilled {
   finished: readonly Played[];
   paths: readonly string[];
   options: ReadOptions;
+}
+
+interface Kept {
+  file: string;
+  why: string;
 }
 
 const LONGEST_NAME = 100;
@@ -43,14 +52,27 @@ function includesOf(folder: string, { source, rehearsal, paths }: Drilled): stri
   return [from(source.file) + (variant === "base" ? "" : `#${variant}`)];
 }
 
-/** Returns how many files it wrote. */
-export async function exportFindings(folder: string, findings: readonly Finding[], drilled: Drilled): Promise<number> {
+function whyKept(file: string, inputs: ReadonlySet<string | undefined>): string | undefined {
+  if (!existsSync(file)) return undefined;
+  if (inputs.has(identityOf(file))) return "is an input of this drill";
+  return isUneditedExport(readText(file)) ? undefined : "has been edited, or has no checksum to show that it has not";
+}
+
+/** Returns the files that were in the way, and that it left as they are. */
+export async function exportFindings(folder: string, findings: readonly Finding[], drilled: Drilled): Promise<Kept[]> {
   const { source, rehearsal, finished, options } = drilled;
   const played = new Map(finished.map((outcome) => [nameOfTrial(rehearsal.plan, outcome.item), outcome]));
+  const inputs = new Set(source.files.map(identityOf));
+  const kept: Kept[] = [];
 
   for (const finding of findings) {
     const name = nameOf(finding);
     const file = join(folder, `${name}.yaml`);
+    const why = whyKept(file, inputs);
+    if (why) {
+      kept.push({ file, why });
+      continue;
+    }
     const document = new Document(
       {
         apiVersion: API_VERSION,
@@ -63,8 +85,7 @@ export async function exportFindings(folder: string, findings: readonly Finding[
       { aliasDuplicateObjects: false },
     );
     const command = safeText(`simsched run ${commandLine(inputWords([file], options))}`);
-    document.commentBefore = ` Found by simsched drill. Add candidate fixes under \`variants\`, then:\n   ${command}`;
-    await writeWhole(file, document.toString());
+    await writeWhole(file, withExportHeader(document.toString(), command));
   }
-  return findings.length;
+  return kept;
 }

@@ -2,6 +2,7 @@
 
 import type { ProofResult } from "@simsched/core/analysis/prove/prove";
 import { groupBy } from "@simsched/core/objects/collections";
+import type { ReportKind } from "@simsched/core/scenario/text/own-output";
 import { checksumOf, type ShardStamp } from "../jobs/shard.ts";
 import { jsonText, plainText } from "../output.ts";
 import type { Renderers } from "../publish.ts";
@@ -27,12 +28,12 @@ export const sheetRenderers = (sheets: () => Sheet[], { interrupted }: Extent) =
   github: () => githubAnnotations(sheets()),
 });
 
-export function batchJson(kind: string, result: object, { interrupted, shard }: Extent): string {
+export function batchJson(kind: ReportKind, result: object, { interrupted, shard }: Extent): string {
   const report = { ...result, interrupted: interrupted || undefined, shard };
   return jsonText(kind, { ...report, checksum: shard && checksumOf(kind, report) });
 }
 
-const runsJson = (kind: string, runs: readonly { ok: boolean }[], extent: Extent) =>
+const runsJson = (kind: ReportKind, runs: readonly { ok: boolean }[], extent: Extent) =>
   batchJson(kind, { ok: !extent.interrupted && runs.every(({ ok }) => ok), runs }, extent);
 
 export const runRenderers = (

@@ -15,6 +15,7 @@ import { type InferredGroup, noticesOnSnapshot, readSnapshot } from "./manifests
 import { readScenarioFile, type ScenarioFile, stackNamed } from "./scenario-file.ts";
 import { documentsIn, isScenario, isSnapshot, itemsOf } from "./text/documents.ts";
 import type { Written } from "./text/origin.ts";
+import { NOT_AN_INPUT, ownOutputOf } from "./text/own-output.ts";
 
 export interface Contents {
   scenarios: Written[];
@@ -61,6 +62,8 @@ export class Reader {
   }
 
   scenario(document: Written): ScenarioFile {
+    const output = ownOutputOf(document.value);
+    if (output) throw new InputError({ ...NOT_AN_INPUT[output], location: document.origin.location() });
     return entryOf(this.#scenarios, document, () => {
       this.#open.push(document.origin.file ?? "");
       const scenario = readScenarioFile(document, this);
