@@ -1,4 +1,5 @@
 // What a run cost in service: evictions, and time without pods. A record for reports; no verdict depends on it.
+import { servingPods, watchServing } from "../controllers/nodes/serving.ts";
 import type { Change, Component } from "../engine/component.ts";
 import { workloadOf } from "../engine/ownership.ts";
 import { Table } from "../engine/table.ts";
@@ -11,7 +12,7 @@ import type { DaemonSet, Deployment, StatefulSet } from "../objects/shapes/workl
 
 export interface Harm {
   evictions: number;
-  /** Summed over workloads: time with no Ready pod, once it has had one. */
+  /** Summed over workloads: time with no pod that serves, once it has had one. */
   downtimeMs: number;
   /** Summed over replicas: time below the desired count, once the workload has had a Ready pod. */
   missingReplicaMs: number;
@@ -25,15 +26,13 @@ interface Shortage {
 
 type Serving = Deployment | StatefulSet | DaemonSet;
 
+const METERED = /^(?:Deployment|StatefulSet|DaemonSet)\//;
 const NO_HARM: Harm = { evictions: 0, downtimeMs: 0, missingReplicaMs: 0 };
 const totals = new Table<Harm>("harm", { fingerprint: false });
 const shortages = new Table<Shortage>("shortages", { fingerprint: false, followsObject: true });
 
-function countsOf(workload: Serving): { desired: number; ready: number } {
-  if (workload.kind !== "DaemonSet")
-    return { desired: workload.spec.replicas, ready: workload.status?.readyReplicas ?? 0 };
-  return { desired: workload.status?.desiredNumberScheduled ?? 0, ready: workload.status?.numberReady ?? 0 };
-}
+const desiredOf = (workload: Serving): number =>
+  workload.kind === "DaemonSet" ? (workload.status?.desiredNumberScheduled ?? 0) : workload.spec.replicas;
 
 function plusShortage(harm: Harm, { sinceAtMs, missing, isDown }: Shortage, fromMs: number, nowMs: number): Harm {
   const spanMs = Math.max(0, nowMs - Math.max(sinceAtMs, fromMs));
@@ -46,8 +45,8 @@ function plusShortage(harm: Harm, { sinceAtMs, missing, isDown }: Shortage, from
 
 /** Counts from `fromMs`, so that a cluster's first start is no downtime. */
 export function harmMeter(fromMs: number): Component {
-  function meterWorkload({ ref, after }: Change<Serving>, world: World): void {
-    const { desired, ready } = after ? countsOf(after) : { desired: 0, ready: 0 };
+  function meter(world: World, ref: Ref, workload: Serving | undefined): void {
+    const [desired, ready] = workload ? [desiredOf(workload), servingPods(world, ref)] : [0, 0];
     const previous = shortages.get(world, ref);
     const missing = Math.max(0, desired - ready);
     const isDown = desired > 0 && ready === 0;
@@ -57,13 +56,25 @@ export function harmMeter(fromMs: number): Component {
     shortages.set(world, ref, { sinceAtMs: world.nowMs, missing, isDown });
   }
 
+  function meterWorkload({ ref, before, after }: Change<Serving>, world: World): void {
+    if (!before || !after || desiredOf(before) !== desiredOf(after)) meter(world, ref, after);
+  }
+
+  const serving = watchServing((pod, _, world) => {
+    const ref = workloadOf(world.store, pod);
+    const workload = METERED.test(ref) ? world.store.get<Serving>(ref) : undefined;
+    if (workload) meter(world, ref, workload);
+  });
+
   return {
     name: "harm",
+    hears: (event, world) => world.untraced(() => serving.hears(event, world)),
     watches: {
       Deployment: meterWorkload,
       StatefulSet: meterWorkload,
       DaemonSet: meterWorkload,
       Pod(change: Change<Pod>, world) {
+        world.untraced(() => serving.onPodChange(change, world));
         if (world.nowMs < fromMs || !isNewlyDisrupted(change)) return;
         const ref = world.untraced(() => workloadOf(world.store, change.object));
         const harm = totals.get(world, ref) ?? NO_HARM;

@@ -1,4 +1,5 @@
 // The fewest nodes of a pool with which every pod runs.
+import { servingPods } from "../../controllers/nodes/serving.ts";
 import type { Blocker } from "../../engine/blocker.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
@@ -14,7 +15,6 @@ import { NODE_GROUP_ANNOTATION, ZONE_LABEL } from "../../objects/well-known.ts";
 import { MOST_NODES } from "../../scenario/limits.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
 import { liveNodes } from "../drill/plan.ts";
-import { servingPods } from "../drill/service-record.ts";
 import type { Stage } from "../drill/stage.ts";
 import { type Failure, failureAfterLoss, failureOf } from "./candidate.ts";
 import { requestedBy } from "./headroom.ts";

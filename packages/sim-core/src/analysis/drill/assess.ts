@@ -1,4 +1,5 @@
 // From the aftermath of a move to the problems that it caused.
+import { servingPods } from "../../controllers/nodes/serving.ts";
 import { desiredPods } from "../../controllers/rollout-state.ts";
 import type { Blocker } from "../../engine/blocker.ts";
 import type { World } from "../../engine/world.ts";
@@ -12,7 +13,6 @@ import { secondsOf } from "../../simulation/result.ts";
 import { waitOf } from "../../simulation/waits.ts";
 import type { Move } from "./plan.ts";
 import type { DrillProblem, Finding } from "./result.ts";
-import { servingPods } from "./service-record.ts";
 import { type Aftermath, newBlockers, type Stage } from "./stage.ts";
 
 export type Harm = Omit<Finding, "trial" | "disruption" | "after" | "signature">;

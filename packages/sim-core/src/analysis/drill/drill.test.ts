@@ -144,10 +144,10 @@ describe("drill", () => {
     const { findings } = await drilled(scenario);
     expect(findings.slice(-2).map(({ trial, downtime }) => [trial, downtime])).toEqual([
       ["drain Node/n-1", 5],
-      ["fail Node/n-1", 305],
+      ["fail Node/n-1", 355],
     ]);
     const tolerant = await drilled(scenario, { toleratedOutageMs: 5000 });
-    expect(tolerant.findings.flatMap(({ downtime }) => downtime ?? [])).toEqual([305]);
+    expect(tolerant.findings.flatMap(({ downtime }) => downtime ?? [])).toEqual([355]);
   });
 
   it("lists an earlier problem apart, and again only where it gets worse", async () => {

@@ -1,5 +1,6 @@
 // A cluster that has come to rest, and what one move does to a copy of it.
 import { drains } from "../../controllers/disruption/drain-state.ts";
+import { servingPods } from "../../controllers/nodes/serving.ts";
 import { isRolledOut } from "../../controllers/rollout-state.ts";
 import type { Blocker } from "../../engine/blocker.ts";
 import { seededChooser } from "../../engine/chooser.ts";
@@ -13,7 +14,7 @@ import type { Simulation } from "../../simulation/simulation.ts";
 import type { Move } from "./plan.ts";
 import { nextMinuteMs, playOut, settle } from "./rest.ts";
 import type { Disruption } from "./result.ts";
-import { clearRecord, type Service, servingPods, touchedWorkloads } from "./service-record.ts";
+import { clearRecord, type Service, touchedWorkloads } from "./service-record.ts";
 
 export interface Stage {
   /** It is wired with the service record. Its clock stands where the next move is made. */

@@ -13,20 +13,23 @@ import type { ClusterSettings } from "../settings.ts";
 import { withConditionTaints } from "./condition-taints.ts";
 import { KUBELET_RESTART, silentNodes } from "./liveness.ts";
 import { withoutOutageTaints } from "./outage-taints.ts";
+import { changeLiveness, servingCounter } from "./serving.ts";
 
 const NAME = "node-monitor";
 /** Woken as a node fails; it alone knows the grace period. */
 const LAST_HEARTBEAT = "node-heartbeat";
 
+const silence = (world: World, ref: Ref) => changeLiveness(world, ref, () => silentNodes.set(world, ref, true));
+
 export function failNode(world: World, ref: Ref): void {
   if (silentNodes.get(world, ref)) return;
-  silentNodes.set(world, ref, true);
+  silence(world, ref);
   world.wake(LAST_HEARTBEAT, ref);
 }
 
 export function recoverNode(world: World, ref: Ref): void {
   if (silentNodes.get(world, ref)) world.wake(KUBELET_RESTART, ref);
-  silentNodes.delete(world, ref);
+  changeLiveness(world, ref, () => silentNodes.delete(world, ref));
   world.cancelTimer(NAME, ref);
   const node = world.store.get<Node>(ref)!;
   if (isNodeReady(node)) return;
@@ -69,7 +72,7 @@ export function nodeHealthComponents(settings: ClusterSettings): Component[] {
     immediate: true,
     start(world) {
       for (const node of world.store.list<Node>("Node")) {
-        if (!isNodeReady(node)) silentNodes.set(world, refOf(node), true);
+        if (!isNodeReady(node)) silence(world, refOf(node));
       }
     },
     step(ref, world) {
@@ -77,5 +80,5 @@ export function nodeHealthComponents(settings: ClusterSettings): Component[] {
       if (node && silentNodes.get(world, ref)) markUnreachable(world, node);
     },
   };
-  return [heartbeat, monitor];
+  return [heartbeat, monitor, servingCounter];
 }

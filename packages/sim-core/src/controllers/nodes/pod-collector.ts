@@ -9,6 +9,7 @@ import { type Ref, refOf } from "../../objects/ref.ts";
 import type { Node } from "../../objects/shapes/node.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import { isOutOfService, KUBELET_RESTART, nodeOf, orphanedPods } from "./liveness.ts";
+import { changeLiveness } from "./serving.ts";
 
 const NAME = "pod-garbage-collector";
 const SWEEP_PERIOD_MS = 20 * SECOND_MS;
@@ -26,13 +27,18 @@ function sweepSoon(world: World, pod: Ref): void {
 
 function onNodeChange({ ref, before, after, object }: Change<Node>, world: World): void {
   const pods = () => world.store.podsOn(object.metadata.name);
-  if (!after) for (const pod of pods()) orphan(world, refOf(pod));
-  else if (isOutOfService(after)) for (const pod of pods().filter(isTerminating)) sweepSoon(world, refOf(pod));
+  if (!after) {
+    changeLiveness(world, ref, () => {
+      for (const pod of pods()) orphan(world, refOf(pod));
+    });
+  } else if (isOutOfService(after)) for (const pod of pods().filter(isTerminating)) sweepSoon(world, refOf(pod));
   else if (!before && orphanedPods.size(world) > 0) {
-    for (const pod of pods().map(refOf)) {
-      orphanedPods.delete(world, pod);
-      world.cancelTimer(NAME, pod);
-    }
+    changeLiveness(world, ref, () => {
+      for (const pod of pods().map(refOf)) {
+        orphanedPods.delete(world, pod);
+        world.cancelTimer(NAME, pod);
+      }
+    });
     world.wake(KUBELET_RESTART, ref);
   }
 }

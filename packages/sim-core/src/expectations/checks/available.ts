@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { serves, watchServing } from "../../controllers/nodes/serving.ts";
 import type { Change } from "../../engine/component.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
@@ -6,7 +7,6 @@ import { countOf } from "../../objects/collections.ts";
 import { formatDuration } from "../../objects/duration.ts";
 import { countOrPercentField } from "../../objects/field-schemas.ts";
 import { scaledValue } from "../../objects/int-or-percent.ts";
-import { isServing } from "../../objects/pod-state.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import { defineCheck, violated } from "../check.ts";
@@ -25,7 +25,7 @@ export const available = defineCheck({
     /** What is wrong, if anything. */
     function shortfall(subject: string, world: World): string | undefined {
       const { pods, wanted, isGone } = membersOf(target, subject, world);
-      const ready = countOf(pods, isServing);
+      const ready = countOf(pods, (pod) => serves(world, pod));
       const needed = scaledValue(atLeast, isGone ? 1 : wanted, "up");
       if (target.by === "all" && wanted === 0) return undefined;
       if (ready >= needed && ready < (lowest.get(world, "") ?? Number.POSITIVE_INFINITY)) lowest.set(world, "", ready);
@@ -51,13 +51,17 @@ export const available = defineCheck({
       else if (!starting.get(world, subject)) faults.add(world, subject, fault);
     }
 
+    const serving = watchServing((pod, gained, world) => {
+      if (gained < 0 || target.by === "all") reviewSubjectOf(pod, world, gained > 0);
+    });
+
     return {
+      hears: serving.hears,
       watches: {
-        Pod({ before, after, object }: Change<Pod>, world) {
-          const [was, is] = [before && isServing(before), after && isServing(after)];
-          if (was && !is) reviewSubjectOf(object, world);
-          else if (is && !was && target.by === "all") reviewSubjectOf(object, world, true);
-          else if (!before && object.spec.restartPolicy === "Always" && isCustomOwner(workloadOf(world.store, object)))
+        Pod(change: Change<Pod>, world) {
+          const { before, object } = change;
+          serving.onPodChange(change, world);
+          if (!before && object.spec.restartPolicy === "Always" && isCustomOwner(workloadOf(world.store, object)))
             reviewSubjectOf(object, world);
         },
         Deployment: workloadChanged,
