@@ -1,4 +1,5 @@
 import { type ProofResult, prove } from "@simsched/core/analysis/prove/prove";
+import { timeBudget } from "@simsched/core/library/stopwatch";
 import type { Scenario } from "@simsched/core/scenario/scenario";
 import { prepare } from "@simsched/core/simulation/prepare";
 import type { Job } from "./job.ts";
@@ -12,14 +13,15 @@ export interface ProofSetup {
 export const proofJob: Job<ProofSetup, number, ProofResult> =
   ({ scenarios, budgetMs }) =>
   async (position, control) => {
-    const prepared = await prepare(scenarios[position]!);
-    const deadline = performance.now() + budgetMs;
+    // `control` gives the event loop its turns.
+    const { used } = timeBudget(budgetMs);
+    const prepared = await prepare(scenarios[position]!, { budget: { used } });
     let reported = 0;
     return prove(prepared, {
       shouldStop(explored) {
         control.advance(explored - reported);
         reported = explored;
-        return performance.now() > deadline || control.shouldStop();
+        return control.shouldStop();
       },
     });
   };

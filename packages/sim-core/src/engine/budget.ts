@@ -3,8 +3,8 @@
 export interface Budget {
   /** The share that is used up; from 1 on, no step is taken. Asked before every step, so it must be cheap. */
   used(): number;
-  /** Awaited between pieces of work. A promise lets other work have a turn. */
-  pause?(): unknown;
+  /** Asked between steps where the work can wait. A promise lets other work have a turn. */
+  pause?(): Promise<unknown> | undefined;
 }
 
 export const UNLIMITED: Budget = { used: () => 0 };

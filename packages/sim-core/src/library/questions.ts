@@ -28,7 +28,7 @@ import {
   withWarnings,
 } from "./setting.ts";
 import { simulate } from "./simulate.ts";
-import { stopAfter } from "./stopwatch.ts";
+import { timeBudget } from "./stopwatch.ts";
 
 interface RunOptions extends PlayOptions {
   /** False leaves the result's `events` empty. */
@@ -82,10 +82,10 @@ export const proveFields = {
 /** Explores every tie, order and race. Each expectation is proved, violated with a replay, or inconclusive. */
 export async function prove(scenario: Scenario, options: ProveOptions = {}): Promise<ProofResult> {
   const { budget: budgetMs = MINUTE_MS } = checked(options, proveFields);
-  return inSetting(scenario, options, async ({ scenario, extensions }) => {
-    const prepared = await prepare(withWarnings(scenario), extensions);
-    return plain(await proveExpectations(prepared, { shouldStop: stopAfter(budgetMs, options.signal) }));
-  });
+  const budget = timeBudget(budgetMs, options.signal);
+  return inSetting(scenario, options, async ({ scenario, extensions }) =>
+    plain(await proveExpectations(await prepare(withWarnings(scenario), { ...extensions, budget }))),
+  );
 }
 
 interface DrillOptions extends SeededOptions {

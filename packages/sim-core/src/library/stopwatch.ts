@@ -1,4 +1,5 @@
 // biome-ignore-all lint/style/noRestrictedGlobals: a budget is real time. It ends a search, and decides nothing in it.
+import type { Budget } from "../engine/budget.ts";
 
 /** How long a search may keep the event loop, and so a page or an abort, waiting. */
 const LONGEST_TURN_MS = 50;
@@ -7,15 +8,16 @@ const LONGEST_TURN_MS = 50;
 const realNowMs = performance.now.bind(performance);
 const realSetTimeout = setTimeout;
 
-/** A search's `shouldStop`. */
-export function stopAfter(budgetMs: number, signal?: { aborted: boolean }): () => boolean | Promise<boolean> {
-  let turnBeganMs = realNowMs();
-  const deadlineMs = turnBeganMs + budgetMs;
-  const isOver = () => signal?.aborted === true || realNowMs() > deadlineMs;
-  async function afterOthersTurn(): Promise<boolean> {
+/** Real time from now on. A signal that has fired uses all of it up. */
+export function timeBudget(budgetMs: number, signal?: { readonly aborted: boolean }): Budget {
+  const startMs = realNowMs();
+  let turnBeganMs = startMs;
+  async function letOthersRun(): Promise<void> {
     await new Promise((resume) => realSetTimeout(resume));
     turnBeganMs = realNowMs();
-    return isOver();
   }
-  return () => (realNowMs() - turnBeganMs < LONGEST_TURN_MS ? isOver() : afterOthersTurn());
+  return {
+    used: () => (signal?.aborted || budgetMs === 0 ? 1 : (realNowMs() - startMs) / budgetMs),
+    pause: () => (realNowMs() - turnBeganMs < LONGEST_TURN_MS ? undefined : letOthersRun()),
+  };
 }

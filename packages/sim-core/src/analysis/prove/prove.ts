@@ -1,5 +1,6 @@
 // What holds however chance falls: each expectation proved, violated with a counterexample, or left open.
 
+import { OutOfBudget } from "../../engine/budget.ts";
 import { type ChoiceKind, replayChooser } from "../../engine/chooser.ts";
 import type { Notice } from "../../engine/notices.ts";
 import type { Verdict } from "../../expectations/check.ts";
@@ -52,16 +53,26 @@ export interface ProofResult {
 }
 
 export interface ProveOptions {
-  /** Asked often, with the number of states so far. Without it the search runs until it is complete. */
+  /** Asked often, with the number of states so far. The budget that it was prepared with ends a search too. */
   shouldStop?(explored: number): boolean | Promise<boolean>;
+  /** False gives each counterexample as it was found: not shortened, and without its decisive choice. */
+  explain?: boolean;
+}
+
+interface Witness {
+  choices: number[];
+  detail: string;
 }
 
 /** The first run seen with each verdict. */
-type Witnesses = Partial<Record<Verdict, { choices: number[]; detail: string }>>;
+type Witnesses = Partial<Record<Verdict, Witness>>;
 
 const MOST_ENDINGS_LISTED = 100;
+/** A search that has found a violation leaves the rest of its budget for explaining it. */
+const SHARE_FOR_SEARCH = 0.9;
 
-export async function prove(prepared: Prepared, { shouldStop = () => false }: ProveOptions = {}): Promise<ProofResult> {
+export async function prove(prepared: Prepared, options: ProveOptions = {}): Promise<ProofResult> {
+  const { shouldStop = () => false, explain = true } = options;
   const { scenario } = prepared;
   const symmetry = symmetryOf(prepared);
   const subjects = scenario.expect.length > 0 ? scenario.expect : [{ name: NOTHING_STUCK, location: undefined }];
@@ -69,11 +80,13 @@ export async function prove(prepared: Prepared, { shouldStop = () => false }: Pr
   const endings = new Map<string, DistinctEnding>();
   const unmodelled = new Map<string, RunResult["unmodelled"][number]>();
   const notices = new Map<string, Notice>();
+  const isTimeToExplain = () =>
+    prepared.wiring.budget.used() >= SHARE_FOR_SEARCH && witnesses.some(({ violated }) => violated);
 
   const { explored, complete, varied } = await search(prepared, {
     symmetry,
     reductions: { merging: true, lanes: true },
-    shouldStop,
+    shouldStop: (explored) => isTimeToExplain() || shouldStop(explored),
     onEnd(simulation, choices) {
       const result = simulation.result({ events: false });
       for (const [index, { verdict, detail }] of verdictsOf(result).entries()) {
@@ -90,7 +103,7 @@ export async function prove(prepared: Prepared, { shouldStop = () => false }: Pr
   function conclude({ held, violated, inconclusive }: Witnesses, index: number) {
     if (violated)
       return {
-        ...refute(prepared, index, violated.choices, held?.choices),
+        ...(explain ? explainWithinBudget(prepared, index, violated, held) : asFound(violated)),
         always: complete && !held && !inconclusive,
       };
     if (inconclusive) return { verdict: "inconclusive", detail: inconclusive.detail } as const;
@@ -132,6 +145,18 @@ export async function prove(prepared: Prepared, { shouldStop = () => false }: Pr
 function fixedOrders({ existing }: Prepared): string[] {
   const pending = countOf(existing, (object) => isPod(object) && isUnscheduled(object));
   return pending > 1 ? ["pods that are Pending in the input queue in the order in which it lists them"] : [];
+}
+
+const asFound = ({ choices, detail }: Witness) =>
+  ({ verdict: "violated", detail, replay: formatReplayToken(choices) }) as const;
+
+function explainWithinBudget(prepared: Prepared, index: number, bad: Witness, good: Witness | undefined) {
+  try {
+    return refute(prepared, index, bad.choices, good?.choices);
+  } catch (error) {
+    if (error instanceof OutOfBudget) return asFound(bad);
+    throw error;
+  }
 }
 
 function refute(prepared: Prepared, index: number, bad: readonly number[], good: readonly number[] | undefined) {

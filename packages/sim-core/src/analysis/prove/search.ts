@@ -1,4 +1,5 @@
 // Depth-first search of every choice that a scenario leaves open.
+import { withinBudget } from "../../engine/budget.ts";
 import { type ChoiceKind, replayChooser } from "../../engine/chooser.ts";
 import { Fingerprinter } from "../../engine/fingerprint.ts";
 import { Footprint } from "../../engine/footprint.ts";
@@ -50,6 +51,7 @@ function choicesOf(last: Trail): number[] {
 export async function search(prepared: Prepared, options: SearchOptions): Promise<SearchOutcome> {
   const { symmetry, reductions, shouldStop, onEnd } = options;
   const { seed } = prepared.scenario;
+  const { budget } = prepared.wiring;
   const interchangeableNodes = new Set(symmetry.nodeClasses.keys());
   const fingerprinter = new Fingerprinter({ interchangeableNodes, fixedNames: symmetry.fixedNames });
   const lanes = new Lanes(symmetry);
@@ -95,7 +97,9 @@ export async function search(prepared: Prepared, options: SearchOptions): Promis
     const depthOf = new Map<string, number>();
     const path: string[] = [];
     for (const stack = [starts()]; stack.length > 0; ) {
-      if ((await shouldStop(explored)) || depthOf.size >= MOST_STATES) return false;
+      const pause = budget.pause?.();
+      if (pause) await pause;
+      if ((await shouldStop(explored)) || budget.used() >= 1 || depthOf.size >= MOST_STATES) return false;
       const { value: state, done } = stack.at(-1)!.next();
       if (done) {
         stack.pop();
@@ -122,7 +126,7 @@ export async function search(prepared: Prepared, options: SearchOptions): Promis
 
   for (;;) {
     lanes.joinedAny = false;
-    const complete = await pass();
+    const complete = (await withinBudget(pass)) ?? false;
     if (!complete || !lanes.joinedAny) return { explored, complete, varied };
   }
 }
