@@ -2,6 +2,7 @@
 
 import { evictionRefusal, evictPod } from "../controllers/disruption/eviction.ts";
 import { inAnyOrder } from "../engine/any-order.ts";
+import type { NormalReason } from "../engine/event-reasons.ts";
 import type { World } from "../engine/world.ts";
 import { groupBy } from "../objects/collections.ts";
 import { isReady } from "../objects/conditions.ts";
@@ -42,7 +43,7 @@ export function* inRankOrder<T extends KubeObject>(
 
 export interface Eviction {
   /** Of the evictor's own event on the pod. */
-  reason: string;
+  reason: NormalReason;
   message: string;
   /** What the evictor saw, in one sentence. */
   why: string;

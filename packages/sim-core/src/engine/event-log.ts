@@ -1,13 +1,11 @@
 // The record of a run: what happened, when, and because of what. It is not state: nothing decides by it.
 import { joined } from "../objects/collections.ts";
 import type { Ref } from "../objects/ref.ts";
+import type { EventKind } from "./event-reasons.ts";
 
 export type EventId = number;
 
-export interface Report {
-  /** A `Note` is simsched's own; the other two are Kubernetes events, with Kubernetes' reasons and messages. */
-  type: "Normal" | "Warning" | "Note";
-  reason: string;
+export type Report = EventKind & {
   object: Ref;
   /** A function where the text is costly to make or to keep; it must not read anything that can change. */
   message: string | ((report: Report) => string);
@@ -15,12 +13,9 @@ export interface Report {
   detail?: unknown;
   /** Defaults to the cause of the current step. */
   cause?: EventId;
-}
+};
 
-export interface LoggedEvent extends Report {
-  id: EventId;
-  atMs: number;
-}
+export type LoggedEvent = Report & { id: EventId; atMs: number };
 
 export const messageOf = (report: Report): string =>
   typeof report.message === "string" ? report.message : report.message(report);
@@ -36,7 +31,7 @@ export class EventLog {
   }
 
   append({ type, reason, object, message, detail }: Report, atMs: number, cause: EventId | undefined): LoggedEvent {
-    const event = { id: this.length, atMs, type, reason, object, message, detail, cause };
+    const event = { id: this.length, atMs, type, reason, object, message, detail, cause } as LoggedEvent;
     this.#own.push(event);
     return event;
   }

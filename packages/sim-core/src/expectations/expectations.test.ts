@@ -322,7 +322,7 @@ describe("an event that must never occur", () => {
 
   test("counts the scheduler's later try at a pod that was waiting when the window opened", async () => {
     expect(await judge(never("FailedScheduling"), tooBig)).toMatch(/^violated: .* at 6m: .*Insufficient memory/);
-    expect(await judge(never("FailedScheduling", { target: "all" }), tooBig)).toMatch(/^held/);
+    expect(await judge(never("FailedScheduling", { target: "all" }), tooBig)).toMatch(/^violated/);
   });
 
   test("may be a missed progress deadline", async () => {
@@ -330,7 +330,7 @@ describe("an event that must never occur", () => {
   });
 
   test("may not be misspelt", async () => {
-    await expect(judge(never("FailedSchedulling"))).rejects.toThrow(/no event has the reason/);
+    await expect(judge(never("FailedSchedulling"))).rejects.toThrow(/Did you mean FailedScheduling\?/);
   });
 });
 

@@ -1,5 +1,6 @@
 // Events that upstream repeats for as long as they hold. Here each is logged when it begins or its text changes.
-import type { EventId, LoggedEvent, Report } from "../../engine/event-log.ts";
+import type { EventId, LoggedEvent } from "../../engine/event-log.ts";
+import type { NormalReason, WarningReason } from "../../engine/event-reasons.ts";
 import { Table } from "../../engine/table.ts";
 import type { World } from "../../engine/world.ts";
 import { refOf } from "../../objects/ref.ts";
@@ -15,7 +16,11 @@ export function hearSchedulingFailure({ reason, object, id }: LoggedEvent, world
 }
 
 /** Its cause is the scheduler's last refusal of the pod. */
-function reportOnPod(world: World, pod: Pod, event: Pick<Report, "reason" | "detail"> & { message: string }): EventId {
+function reportOnPod(
+  world: World,
+  pod: Pod,
+  event: { reason: NormalReason; message: string; detail?: unknown },
+): EventId {
   const object = refOf(pod);
   lastWords.set(world, object, event.message);
   return world.report({ ...event, type: "Normal", object, cause: lastRefusals.get(world, object) });
@@ -36,7 +41,7 @@ export function reportNoTrigger(world: World, pods: readonly Pod[], why: string)
 }
 
 /** Warns when a state of the whole cluster begins to hold, and gives back whether it holds. */
-export function warnWhile({ world, flags }: Scan, holds: boolean, reason: string, message: string): boolean {
+export function warnWhile({ world, flags }: Scan, holds: boolean, reason: WarningReason, message: string): boolean {
   if (!holds) lastWords.delete(world, reason);
   else if (lastWords.get(world, reason) === undefined) {
     lastWords.set(world, reason, message);

@@ -1,5 +1,6 @@
 // What a plugin works with during one cycle.
 import { budgetsGuarding } from "../../controllers/disruption/eviction.ts";
+import type { NormalReason } from "../../engine/event-reasons.ts";
 import type { World } from "../../engine/world.ts";
 import { groupBy } from "../../objects/collections.ts";
 import { qosClassOf } from "../../objects/pod-resources.ts";
@@ -33,7 +34,7 @@ export class Cycle {
   /** When a pod that was too young will be old enough. */
   recheckAtMs = Number.POSITIVE_INFINITY;
   /** The plugin that is running, and its profile's evictor. */
-  running!: { plugin: string; evictor: ArgsOf<"DefaultEvictor"> };
+  running!: { plugin: NormalReason; evictor: ArgsOf<"DefaultEvictor"> };
   readonly #world: World;
   readonly #ref: Ref;
   readonly #policy: Policy;

@@ -1,5 +1,6 @@
 // The descheduler only evicts. Where a pod goes next is up to the scheduler, which may put it straight back.
 import type { Change, Component } from "../../engine/component.ts";
+import type { NormalReason } from "../../engine/event-reasons.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
 import { InputError } from "../../objects/input-error.ts";
@@ -24,7 +25,7 @@ const KINDS_READ = ["Pod", "Node", "PodDisruptionBudget", "PriorityClass", "Name
 type Phase = (typeof PHASES)[number];
 type Plugin = (cycle: Cycle, args: never) => void;
 
-const PLUGINS: Record<Phase, Record<string, Plugin>> = {
+const PLUGINS: Record<Phase, Partial<Record<NormalReason, Plugin>>> = {
   deschedule: {
     RemovePodsViolatingNodeAffinity: removePodsViolatingNodeAffinity,
     RemovePodsViolatingNodeTaints: removePodsViolatingNodeTaints,
@@ -97,7 +98,7 @@ export function deschedulerComponents(objects: readonly KubeObject[], intervalMs
       const cycle = policy && new Cycle(world, ref, policy);
       if (!cycle || cycle.nodes.length < FEWEST_NODES) return;
       for (const { name, profile, run } of enabledIn(policy)) {
-        cycle.running = { plugin: name, evictor: profile.args.DefaultEvictor };
+        cycle.running = { plugin: name as NormalReason, evictor: profile.args.DefaultEvictor };
         run?.(cycle, own<unknown>(profile.args, name) as never);
       }
       if (Number.isFinite(cycle.recheckAtMs)) requestTurn(world, NAME, ref, intervalMs, cycle.recheckAtMs);

@@ -1,5 +1,6 @@
 // KEDA's operator: it takes a workload to and from zero, and leaves the counts above that to an autoscaler that it makes.
 import type { Change, Component } from "../../engine/component.ts";
+import type { EventKind } from "../../engine/event-reasons.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import { Table } from "../../engine/table.ts";
 import type { World } from "../../engine/world.ts";
@@ -100,7 +101,9 @@ function carryOut(world: World, object: Ref, workload: Scalable, { replicas, rea
   const verb = reason === "KEDAScaleTargetDeactivated" ? "Deactivated" : "Scaled";
   const tail = triggers ? `, triggered by ${triggers.map(metricNameOf).join(";")}` : "";
   const message = `${verb} ${apiVersion}.${kind} ${metadata.namespace}/${metadata.name} from ${spec.replicas} to ${replicas}${tail}`;
-  world.cause = world.report({ type: reason.startsWith("KEDA") ? "Normal" : "Note", reason, object, message });
+  const isNote = reason === "Paused" || reason === "BelowMinimum";
+  const event: EventKind = isNote ? { type: "Note", reason } : { type: "Normal", reason };
+  world.cause = world.report({ ...event, object, message });
   world.write(scaledTo(workload, replicas));
 }
 

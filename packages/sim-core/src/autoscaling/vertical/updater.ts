@@ -28,7 +28,7 @@ const PATIENCE_MS = { deferred: 5 * MINUTE_MS, inProgress: HOUR_MS };
 const EVICTED = {
   reason: "EvictedByVPA",
   message: "Pod was evicted by VPA Updater to apply resource recommendation.",
-};
+} as const;
 
 const heldByBudget = new Table<true>("vpa-held-by-budget", { followsObject: true });
 

@@ -22,6 +22,13 @@ import { countRestarts, hasRestartedTooOften } from "./restarts.ts";
 const EXPIRY = "ttl-after-finished";
 const BUILT_IN_MANAGER = "kubernetes.io/job-controller";
 const DEFAULT_BACKOFF_LIMIT = 6;
+const FAILURE_REASONS = [
+  "BackoffLimitExceeded",
+  "DeadlineExceeded",
+  "PodFailurePolicy",
+  "FailedIndexes",
+  "MaxFailedIndexesExceeded",
+] as const;
 
 type Reason = Pick<Condition, "reason" | "message">;
 
@@ -53,7 +60,8 @@ function withSuspension(world: World, job: FullJob): FullJob {
   if (suspend === hasCondition(job, "Suspended")) {
     return suspend || job.status?.startTime ? job : withStatus(job, { startTime: world.timestamp });
   }
-  const [reason, message] = suspend ? ["Suspended", "Job suspended"] : ["Resumed", "Job resumed"];
+  const reason = suspend ? "Suspended" : "Resumed";
+  const message = `Job ${reason.toLowerCase()}`;
   world.report({ type: "Normal", reason, object: refOf(job), message });
   const next = marked(world, job, "Suspended", { reason: `Job${reason}`, message }, suspend);
   return suspend ? next : withStatus(next, { startTime: world.timestamp });
@@ -81,7 +89,9 @@ function concluded(world: World, ref: Ref, job: FullJob, failure: Reason | undef
   const { active, terminating } = tallyOf(world, ref);
   if (active + terminating > 0) return job;
   if (failure) {
-    world.report({ type: "Warning", reason: failure.reason ?? "Failed", object: ref, message: failure.message ?? "" });
+    // A dump's FailureTarget condition may hold any reason.
+    const reason = FAILURE_REASONS.find((known) => known === failure.reason) ?? "BackoffLimitExceeded";
+    world.report({ type: "Warning", reason, object: ref, message: failure.message ?? "" });
     return marked(world, job, "Failed", failure);
   }
   if ((job.status?.succeeded ?? 0) < (job.spec.completions ?? 1)) return job;

@@ -1,5 +1,6 @@
 // The kubelet's own checks, which are all that stands between a node and a pod that names it.
 
+import type { WarningReason } from "../../engine/event-reasons.ts";
 import { sumOf } from "../../objects/collections.ts";
 import { holdsPort, hostPortsOf } from "../../objects/host-ports.ts";
 import { own } from "../../objects/json.ts";
@@ -11,7 +12,7 @@ import type { Pod } from "../../objects/shapes/pod.ts";
 import { isTolerated } from "../../objects/taints.ts";
 
 export interface Rejection {
-  reason: string;
+  reason: WarningReason;
   message: string;
 }
 
@@ -38,7 +39,10 @@ function shortage(pod: Pod, node: Node, admitted: readonly Pod[]): Rejection | u
   return undefined;
 }
 
-const failed = (reason: string, why: string): Rejection => ({ reason, message: `Predicate ${reason} failed: ${why}` });
+const failed = (reason: WarningReason, why: string): Rejection => ({
+  reason,
+  message: `Predicate ${reason} failed: ${why}`,
+});
 
 /** The first check that fails, given the pods that the node already runs. */
 export function rejectionOf(pod: Pod, node: Node, admitted: readonly Pod[]): Rejection | undefined {

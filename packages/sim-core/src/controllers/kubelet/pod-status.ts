@@ -1,3 +1,4 @@
+import type { EventKind, WarningReason } from "../../engine/event-reasons.ts";
 import type { World } from "../../engine/world.ts";
 import { withCondition } from "../../objects/conditions.ts";
 import { memoOfLast } from "../../objects/memo.ts";
@@ -32,8 +33,8 @@ export const writeRunningAndReady = (world: World, ref: Ref, pod: Pod, startTime
   world.write(withStatus(pod, startedStatus(pod.status, startTime, world.timestamp)), ref);
 
 /** The kubelet ends the pod, with the same reason on its status and in an event. */
-export function failPod(world: World, ref: Ref, pod: Pod, reason: string, message: string, prefix = ""): void {
-  const type = reason === "DeadlineExceeded" ? "Normal" : "Warning";
-  world.cause = world.report({ type, reason, object: ref, message });
+export function failPod(world: World, ref: Ref, pod: Pod, reason: WarningReason, message: string, prefix = ""): void {
+  const event: EventKind = reason === "DeadlineExceeded" ? { type: "Normal", reason } : { type: "Warning", reason };
+  world.cause = world.report({ ...event, object: ref, message });
   writePodStatus(world, ref, pod, { phase: "Failed", reason, message: prefix + message }, "PodFailed");
 }

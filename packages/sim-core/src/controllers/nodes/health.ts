@@ -1,6 +1,7 @@
 // Nodes that stop and resume reporting, and what the node lifecycle controller makes of it.
 
 import type { Component } from "../../engine/component.ts";
+import type { NormalReason } from "../../engine/event-reasons.ts";
 import type { World } from "../../engine/world.ts";
 import { isReady, withCondition } from "../../objects/conditions.ts";
 import { isNodeReady } from "../../objects/node-state.ts";
@@ -37,7 +38,7 @@ export function recoverNode(world: World, ref: Ref): void {
   writeReadiness(world, withoutOutageTaints(node), "NodeReady", ready);
 }
 
-function writeReadiness(world: World, node: Node, reason: string, ready: Omit<Condition, "type">): void {
+function writeReadiness(world: World, node: Node, reason: NormalReason, ready: Omit<Condition, "type">): void {
   const message = `Node ${node.metadata.name} status is now: ${reason}`;
   world.cause = world.report({ type: "Normal", reason, object: refOf(node), message });
   const conditions = withCondition(node.status.conditions, {

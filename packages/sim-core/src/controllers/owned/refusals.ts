@@ -32,6 +32,8 @@ export function concludeSync(world: World, component: string, ref: Ref, refused:
   }
 }
 
+export const isRefused = (world: World, controller: Ref): boolean => standing.get(world, controller) !== undefined;
+
 export function reportFailedCreate(world: World, controller: Ref, refusal: Refusal, message: string): void {
   world.report({ type: "Warning", reason: "FailedCreate", object: controller, message, detail: refusal });
 }

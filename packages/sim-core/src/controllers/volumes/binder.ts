@@ -1,6 +1,7 @@
 // The persistent volume controller: finds or has made a volume for each claim.
 
 import type { Change, Component } from "../../engine/component.ts";
+import type { WarningReason } from "../../engine/event-reasons.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import { Table } from "../../engine/table.ts";
 import type { World } from "../../engine/world.ts";
@@ -40,7 +41,7 @@ function namedVolume(world: World, ref: Ref, claim: PersistentVolumeClaim): Pers
   if (!volume || isFreeFor(volume, claim)) return volume;
   if (reservedFor(volume) === ref && volume.status?.phase !== "Released") return volume;
   const { name } = volume.metadata;
-  const [reason, message] = volume.spec.claimRef
+  const [reason, message]: [WarningReason, string] = volume.spec.claimRef
     ? ["FailedBinding", `volume "${name}" already bound to a different claim.`]
     : ["VolumeMismatch", `Cannot bind to requested volume "${name}": ${mismatchOf(volume, claim)}`];
   world.report({ type: "Warning", reason, object: ref, message });

@@ -1,116 +1,136 @@
-import * as z from "zod";
-import type { Change } from "../../engine/component.ts";
-import { type LoggedEvent, messageOf } from "../../engine/event-log.ts";
+import { RegexError, regexMatches } from "../../admission/regex.ts";
+import { isRefused } from "../../controllers/owned/refusals.ts";
+import { messageOf, type Report } from "../../engine/event-log.ts";
+import type { NormalReason, WarningReason } from "../../engine/event-reasons.ts";
 import type { World } from "../../engine/world.ts";
-import { conditionOf } from "../../objects/conditions.ts";
+import { isReady } from "../../objects/conditions.ts";
 import { formatDuration, MINUTE_MS } from "../../objects/duration.ts";
-import { countField } from "../../objects/field-schemas.ts";
-import { nearest } from "../../objects/nearest.ts";
+import { InputError } from "../../objects/input-error.ts";
+import { valueAt } from "../../objects/json.ts";
 import { counted } from "../../objects/phrases.ts";
-import { isUnschedulable } from "../../objects/pod-state.ts";
-import { refOf } from "../../objects/ref.ts";
+import { isActive, isUnschedulable } from "../../objects/pod-state.ts";
+import { kindOfRef, type Ref } from "../../objects/ref.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
+import { WORKLOAD_KINDS } from "../../objects/workload.ts";
 import { defineCheck } from "../check.ts";
 import { subjectsOf } from "../members.ts";
 import { Tally } from "../tally.ts";
-import { covers, describeTarget, subjectOf, targetField } from "../target.ts";
+import { covers, describeTarget, subjectOf } from "../target.ts";
+import { DEADLINE_NOTE, eventArguments } from "./event-arguments.ts";
 
-/** The real scheduler tries a waiting pod again this often, and warns again, though nothing has changed. */
-const SCHEDULER_RETRY_MS = 5 * MINUTE_MS;
-const UNSCHEDULABLE = { type: "Warning", reason: "FailedScheduling" } as const;
+/** The real scheduler tries a waiting pod again this often. It stands for the other programs' retries too. */
+const RETRY_MS = 5 * MINUTE_MS;
 
-/** Mostly expected never to occur, which a misspelt reason would satisfy. No real reason is close to one of them. */
-const FEARED_REASONS = [
-  "FailedScheduling",
-  "FailedCreate",
-  "FailedAttachVolume",
-  "Preempted",
-  "TriggeredScaleUp",
-  "NotTriggerScaleUp",
-];
+type Condition = (world: World, ref: Ref) => boolean;
 
-const reasonField = z.string().superRefine((reason, context) => {
-  const meant = nearest(reason, FEARED_REASONS, 2);
-  if (meant !== undefined && meant !== reason)
-    context.addIssue({ code: "custom", message: `no event has the reason ${reason}\nDid you mean ${meant}?` });
-});
+const ofPod =
+  (holds: (pod: Pod) => boolean): Condition =>
+  ({ store }, ref) => {
+    const pod = store.get<Pod>(ref);
+    return pod !== undefined && holds(pod);
+  };
+const hasNoNode = ofPod(isUnschedulable);
+const isNotReady = ofPod((pod) => isActive(pod) && !isReady(pod));
+const isPending: Condition = ({ store }, ref) => valueAt(store.get(ref), ["status", "phase"]) === "Pending";
 
-function isRegExp(source: string): boolean {
+/** A real cluster logs these again for as long as the condition holds, though nothing has changed. */
+const REPEATS_WHILE = {
+  FailedScheduling: hasNoNode,
+  NotTriggerScaleUp: hasNoNode,
+  FailedCreate: isRefused,
+  ReplicaSetCreateError: isRefused,
+  BackOff: isNotReady,
+  Unhealthy: isNotReady,
+  FailedAttachVolume: isPending,
+  FailedBinding: isPending,
+  ProvisioningFailed: isPending,
+  VolumeMismatch: isPending,
+} satisfies Partial<Record<NormalReason | WarningReason, Condition>>;
+
+const RUNS_PODS = new Set<string>(["Pod", ...WORKLOAD_KINDS]);
+
+/** Kubernetes' messages are full of brackets, so one that is pasted as it stands matches too. */
+function isMatched(pattern: string, event: Report): boolean {
+  const message = messageOf(event);
   try {
-    return new RegExp(source) !== undefined;
-  } catch {
-    return false;
+    return pattern === event.reason || message.includes(pattern) || regexMatches(pattern, message);
+  } catch (error) {
+    if (!(error instanceof RegexError)) throw error;
+    throw new InputError({ message: `event.matches: ${error.message}`, mend: "Write a shorter pattern." });
   }
 }
 
-const whyUnschedulable = (pod: Pod) => conditionOf(pod, "PodScheduled")!.message ?? "";
-
-type Heard = Pick<LoggedEvent, "type" | "reason" | "object" | "message">;
-
 export const event = defineCheck({
-  schema: z.strictObject({
-    type: z.enum(["Normal", "Warning"]).optional(),
-    reason: reasonField.optional(),
-    target: targetField.optional(),
-    matches: z
-      .string()
-      .refine(isRegExp, "this is not a regular expression\nPut \\ before a literal ( [ * + or ?.")
-      .optional(),
-    atLeast: countField.optional(),
-    atMost: countField.optional(),
-  }),
+  schema: eventArguments,
   monitor({ type, reason, target, matches, atMost, atLeast = atMost === undefined ? 1 : 0 }, window) {
     const tally = new Tally(window, { atLeast, atMost });
-    const pattern = matches === undefined ? undefined : new RegExp(matches);
-    // Kubernetes' messages are full of brackets, so one that is pasted as it stands matches too.
-    const fits = (message: string) => message.includes(matches!) || pattern!.test(message);
+    /** By object, the last event from before the window that would count if it were logged again. */
+    const repeating = new Map(
+      Object.entries(REPEATS_WHILE).map(([name, holds]) => {
+        const last = window.table<Report>(`last-${name}`, { followsObject: true });
+        return [name, { holds, last }];
+      }),
+    );
 
-    function subjectOfEvent({ object: ref }: Heard, world: World): string | undefined {
+    function subjectOfEvent({ object: ref }: Report, world: World): string | undefined {
       if (!target) return "";
       if (target.by === "ref" && target.ref === ref) return describeTarget(target);
       const object = world.store.get(ref);
-      return object && covers(target, object, world) ? subjectOf(target, object, world) : undefined;
+      // What admission kept out is not in the store.
+      if (!object) return target.by === "all" && RUNS_PODS.has(kindOfRef(ref)) ? ref : undefined;
+      return covers(target, object, world) ? subjectOf(target, object, world) : undefined;
     }
 
-    function isOfKind(event: Pick<Heard, "type" | "reason">): boolean {
-      // Kubernetes gives this reason in a condition, but whoever names it means that.
-      if (event.type === "Note") return event.reason === "ProgressDeadlineExceeded" && event.reason === reason;
+    function isOfKind(event: Report): boolean {
+      if (event.type === "Note") return event.reason === DEADLINE_NOTE && event.reason === reason;
       return event.type === (type ?? event.type) && event.reason === (reason ?? event.reason);
     }
 
-    function hears(event: Heard, world: World): void {
-      const subject = isOfKind(event) && window.isOpen(world) ? subjectOfEvent(event, world) : undefined;
-      if (subject === undefined || (pattern && !fits(messageOf(event)))) return;
+    const fits = (event: Report) => matches === undefined || isMatched(matches, event);
+
+    function count(event: Report, world: World): void {
+      const subject = subjectOfEvent(event, world);
+      if (subject === undefined || !fits(event)) return;
       const describe = () =>
         `${event.reason} on ${event.object} at ${formatDuration(world.nowMs)}: ${messageOf(event)}`;
       tally.add(world, subject, describe);
     }
 
-    /** A search does not hash messages, so it needs this to tell apart the pods whose retry `review` would count. */
-    const retriesThatFit = window.table<true>("retries-that-fit", { followsObject: true });
-    function noteFit({ ref, after }: Change<Pod>, world: World): void {
-      if (after && isUnschedulable(after) && fits(whyUnschedulable(after))) retriesThatFit.set(world, ref, true);
-      else retriesThatFit.delete(world, ref);
+    function remember(event: Report, world: World): void {
+      const { last } = repeating.get(event.reason) ?? {};
+      const { type, reason, object } = event;
+      // Once the window is open, a newer event has been counted itself.
+      if (window.hasOpened(world) || !fits(event)) last?.delete(world, object);
+      else last?.set(world, object, { type, reason, object, message: messageOf(event) } as Report);
     }
 
     return {
       takesAnyObject: true,
-      watches: pattern && isOfKind(UNSCHEDULABLE) ? { Pod: noteFit } : undefined,
-      hears,
+      hears(event, world) {
+        if (!isOfKind(event)) return;
+        if (repeating.has(event.reason)) remember(event, world);
+        if (window.isOpen(world)) count(event, world);
+      },
       open(world) {
-        if (target?.by === "all" || !isOfKind(UNSCHEDULABLE)) return;
-        for (const pod of world.store.list<Pod>("Pod").filter(isUnschedulable)) {
-          if (!target || covers(target, pod, world))
-            world.wakeAt(window.component, refOf(pod), world.nowMs + SCHEDULER_RETRY_MS);
+        for (const { holds, last } of repeating.values()) {
+          for (const [object, event] of last.rows(world)) {
+            const mayCount = holds(world, object) && subjectOfEvent(event, world) !== undefined;
+            if (mayCount) world.wakeAt(window.component, object, world.nowMs + RETRY_MS);
+            else last.delete(world, object);
+          }
         }
       },
       review(object, world) {
-        const pod = world.store.get<Pod>(object);
-        if (pod && isUnschedulable(pod)) hears({ ...UNSCHEDULABLE, object, message: whyUnschedulable(pod) }, world);
+        for (const { holds, last } of repeating.values()) {
+          const event = last.get(world, object);
+          if (event && window.isOpen(world) && holds(world, object)) count(event, world);
+          last.delete(world, object);
+        }
       },
       judge(world) {
-        const noun = [type, reason, pattern && "matching", "event"].filter(Boolean).join(" ");
-        const expected = target ? subjectsOf(target, world) : [""];
+        const noun = [type, reason, matches && "matching", "event"].filter(Boolean).join(" ");
+        const subjects = target ? subjectsOf(target, world) : [];
+        const expected = subjects.length > 0 ? subjects : [""];
         return tally.judge(world, expected, (count, subject) => counted(count, noun) + (subject && ` on ${subject}`));
       },
     };

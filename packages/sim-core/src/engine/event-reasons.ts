@@ -1,0 +1,109 @@
+// Every Kubernetes event that a run can log, with what it is logged on. `Report` takes no other.
+
+/** A `Workload` is a Deployment, ReplicaSet, StatefulSet, DaemonSet, Job or CronJob. */
+export type EventSubject =
+  | "Pod"
+  | "Workload"
+  | "Node"
+  | "PersistentVolumeClaim"
+  | "PodDisruptionBudget"
+  | "HorizontalPodAutoscaler"
+  | "ScaledObject"
+  | "ConfigMap"
+  | "any object";
+
+export const EVENT_REASONS = {
+  Normal: {
+    // The scheduler and the kubelet.
+    Scheduled: ["Pod"],
+    Preempted: ["Pod"],
+    DeadlineExceeded: ["Pod"],
+    // Workload controllers.
+    ScalingReplicaSet: ["Workload"],
+    SuccessfulCreate: ["Workload"],
+    SuccessfulDelete: ["Workload"],
+    SucceededDaemonPod: ["Workload"],
+    Completed: ["Workload"],
+    Suspended: ["Workload"],
+    Resumed: ["Workload"],
+    JobAlreadyActive: ["Workload"],
+    // Nodes and volumes.
+    NodeReady: ["Node"],
+    NodeNotReady: ["Node"],
+    NodeSchedulable: ["Node"],
+    NodeNotSchedulable: ["Node"],
+    TaintManagerEviction: ["Pod"],
+    WaitForFirstConsumer: ["PersistentVolumeClaim"],
+    ProvisioningSucceeded: ["PersistentVolumeClaim"],
+    FailedBinding: ["PersistentVolumeClaim"],
+    // The cluster autoscaler, whose ConfigMap is cluster-autoscaler-status.
+    TriggeredScaleUp: ["Pod"],
+    NotTriggerScaleUp: ["Pod"],
+    ScaledUpGroup: ["ConfigMap"],
+    ScaleDown: ["Node", "Pod", "ConfigMap"],
+    ScaleDownEmpty: ["ConfigMap"],
+    DeleteUnregistered: ["ConfigMap"],
+    // Pod autoscalers.
+    SuccessfulRescale: ["HorizontalPodAutoscaler"],
+    KEDAScaleTargetActivated: ["ScaledObject"],
+    KEDAScaleTargetDeactivated: ["ScaledObject"],
+    EvictedByVPA: ["Pod"],
+    // The descheduler gives the name of its plugin.
+    HighNodeUtilization: ["Pod"],
+    LowNodeUtilization: ["Pod"],
+    RemoveDuplicates: ["Pod"],
+    RemovePodsViolatingInterPodAntiAffinity: ["Pod"],
+    RemovePodsViolatingNodeAffinity: ["Pod"],
+    RemovePodsViolatingNodeTaints: ["Pod"],
+    RemovePodsViolatingTopologySpreadConstraint: ["Pod"],
+  },
+  Warning: {
+    // The scheduler and the kubelet.
+    FailedScheduling: ["Pod"],
+    Unhealthy: ["Pod"],
+    BackOff: ["Pod"],
+    NodeAffinity: ["Pod"],
+    NodePorts: ["Pod"],
+    TaintToleration: ["Pod"],
+    OutOfcpu: ["Pod"],
+    OutOfmemory: ["Pod"],
+    OutOfpods: ["Pod"],
+    "OutOfephemeral-storage": ["Pod"],
+    // Workload controllers.
+    FailedCreate: ["Workload"],
+    ReplicaSetCreateError: ["Workload"],
+    FailedDaemonPod: ["Workload"],
+    BackoffLimitExceeded: ["Workload"],
+    DeadlineExceeded: ["Workload"],
+    PodFailurePolicy: ["Workload"],
+    FailedIndexes: ["Workload"],
+    MaxFailedIndexesExceeded: ["Workload"],
+    CalculateExpectedPodCountFailed: ["PodDisruptionBudget"],
+    // Nodes and volumes.
+    NodeNotReady: ["Pod"],
+    FailedAttachVolume: ["Pod"],
+    FailedBinding: ["PersistentVolumeClaim", "Pod"],
+    ProvisioningFailed: ["PersistentVolumeClaim"],
+    VolumeMismatch: ["PersistentVolumeClaim"],
+    // The cluster autoscaler.
+    ClusterUnhealthy: ["ConfigMap"],
+    FailedToScaleUpGroup: ["ConfigMap"],
+    MaxNodesTotalReached: ["ConfigMap"],
+    ScaleUpTimedOut: ["ConfigMap"],
+    ScaleDownFailed: ["Node", "Pod"],
+    // Admission.
+    PolicyError: ["any object"],
+    Refused: ["any object"],
+  },
+} as const satisfies Record<string, Record<string, readonly EventSubject[]>>;
+
+export type NormalReason = keyof typeof EVENT_REASONS.Normal;
+
+/** The kubelet names whichever resource a node is out of. */
+export type WarningReason = keyof typeof EVENT_REASONS.Warning | `OutOf${string}`;
+
+/** A `Note` is simsched's own; the other two are Kubernetes events, with Kubernetes' reasons and messages. */
+export type EventKind =
+  | { type: "Normal"; reason: NormalReason }
+  | { type: "Warning"; reason: WarningReason }
+  | { type: "Note"; reason: string };
