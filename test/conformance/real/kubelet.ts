@@ -2,9 +2,8 @@
 import {
   exitCodeOf,
   isNeverReady,
-  readyAfterMs,
-  runningAfterMs,
   shutdownMs,
+  startupOf,
   statedRunMs,
 } from "@simsched/core/controllers/kubelet/behaviour";
 import type { ClusterSettings } from "@simsched/core/controllers/settings";
@@ -44,7 +43,7 @@ export function tendPods(api: Api, mirror: Mirror, chores: Chores, settings: Clu
         await api("DELETE", objectPath(pod), { gracePeriodSeconds: 0, preconditions: { uid } });
       });
     } else if (pod.status.phase === "Pending" && hasItsVolumes(pod, mirror)) {
-      const [startTime, runningMs, readyMs] = [now(), runningAfterMs(pod, settings), readyAfterMs(pod, settings)];
+      const [startTime, { runningMs, readyMs }] = [now(), startupOf(pod, settings)];
       const running = (ready: boolean) => report({ phase: "Running", startTime, conditions: readiness(ready) });
       if (runningMs < readyMs) chores.once(`run ${uid}`, runningMs, () => running(false));
       if (!isNeverReady(pod)) chores.once(`ready ${uid}`, readyMs, () => running(true));

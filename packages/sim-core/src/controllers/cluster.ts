@@ -1,9 +1,11 @@
 // Everything that stands between a bound pod and a running one, and all that can take a node away from it.
 import type { Component } from "../engine/component.ts";
+import type { KubeObject } from "../objects/shapes/meta.ts";
 import { budgets } from "./disruption/budgets.ts";
 import { drainComponents } from "./disruption/drain.ts";
 import { kubeletComponents } from "./kubelet/kubelet.ts";
 import { PodLifecycle } from "./kubelet/lifecycle.ts";
+import { observedStartups } from "./kubelet/observed-startups.ts";
 import { conditionTaints } from "./nodes/condition-taints.ts";
 import { nodeHealthComponents } from "./nodes/health.ts";
 import { outageTaints } from "./nodes/outage-taints.ts";
@@ -16,8 +18,9 @@ import { binder } from "./volumes/binder.ts";
 import { ephemeralVolumes } from "./volumes/ephemeral.ts";
 import { reclaimComponents } from "./volumes/reclaim.ts";
 
-export function clusterComponents(settings: ClusterSettings): Component[] {
-  const lifecycle = new PodLifecycle(settings);
+/** `existing` is the cluster at time 0, whose pods show how long their successors will take to start. */
+export function clusterComponents(settings: ClusterSettings, existing: readonly KubeObject[] = []): Component[] {
+  const lifecycle = new PodLifecycle(settings, observedStartups(existing));
   return [
     ...kubeletComponents(lifecycle),
     ...nodeHealthComponents(settings),

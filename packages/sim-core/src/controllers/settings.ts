@@ -1,10 +1,20 @@
 import type * as z from "zod";
+import { SECOND_MS } from "../objects/duration.ts";
 import { durationField } from "../objects/field-schemas.ts";
+
+/** For a pod of which neither the settings nor a dump say more. */
+export const DEFAULT_STARTUP_MS = 5 * SECOND_MS;
 
 /** Timings that no manifest holds. Each is read as a duration and kept in milliseconds. */
 export const clusterSettingsShape = {
-  podStartup: durationField.prefault("5s").describe("From bound to Ready."),
-  podShutdown: durationField.prefault("2s").describe("From deleted to gone; never longer than the grace period."),
+  podStartup: durationField
+    .optional()
+    .describe(
+      "From bound to Ready, if the pod's probes allow. Default: as the workload's pods did in a dump, else 5s.",
+    ),
+  podShutdown: durationField
+    .prefault("2s")
+    .describe("From the end of the preStop sleep to gone, within the grace period."),
   jobRunTime: durationField.optional().describe("How long a Job's pod runs if it has no simsched/run-for."),
   nodeMonitorGracePeriod: durationField.prefault("50s").describe("From a node's failure until it is NotReady."),
 };

@@ -28,8 +28,8 @@ workloads: # a Deployment, unless it has a kind
     memory: 3Gi
     runningOn: [worker-1, worker-2] # leave this out to have it created at time 0
 
-settings:
-  podStartup: 5s # from bound to Ready
+# settings:
+#   podStartup: 30s # from bound to Ready; the default is what a dump shows, else 5s
 
 timeline: # also: apply, delete, scale, patch, drain, upgrade, fail
   - { at: 1m, restart: deployment/web }
@@ -121,8 +121,9 @@ ${includes.map((path) => `  - ${quoted(path)}`).join("\n")}
 
 ${worker ? "" : guessedNodes}${groupsToConfirm(groups)}
 
-settings:
-  podStartup: 5s # from bound to Ready; no manifest holds this
+# New pods take as long to be Ready as their workload's pods did in a dump, else 5s, and no less than their probes allow.
+# settings:
+#   podStartup: 30s # one time for all workloads, in place of the dump's
 
 ${experimentOn(workloadToRestart(objects), worker?.metadata.name ?? "worker-1")}
 

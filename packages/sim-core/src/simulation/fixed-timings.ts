@@ -1,10 +1,37 @@
+import { observedStartups } from "../controllers/kubelet/observed-startups.ts";
+import { DEFAULT_STARTUP_MS } from "../controllers/settings.ts";
 import { formatDuration } from "../objects/duration.ts";
+import type { KubeObject } from "../objects/shapes/meta.ts";
+import type { Container } from "../objects/shapes/pod.ts";
+import { hookSleepMs } from "../objects/sleeps.ts";
+import { podSpecOf } from "../objects/workload.ts";
 import type { Scenario } from "../scenario/scenario.ts";
+import { objectsAppliedBy } from "../scenario/timeline/actions.ts";
+
+function startupTime({ settings: { podStartup }, existing }: Scenario): string {
+  const time = formatDuration(podStartup ?? DEFAULT_STARTUP_MS);
+  if (observedStartups(existing).size === 0) return time;
+  return podStartup === undefined
+    ? `their workload's median time in the dump (else ${time})`
+    : `${time} (podStartup, in place of the dump's times)`;
+}
+
+const hasUntimedPreStop = (container: Container) =>
+  container.lifecycle?.preStop && !container.lifecycle.preStop.sleep && hookSleepMs(container, "preStop") === 0;
+
+function runsUntimedPreStop(object: KubeObject): boolean {
+  const spec = podSpecOf(object);
+  return Boolean(spec?.containers.some(hasUntimedPreStop) || spec?.initContainers?.some(hasUntimedPreStop));
+}
 
 /** What a real cluster would vary and a simulation takes as given, for reports to state. */
-export function fixedTimings({ settings, nodeGroups }: Scenario): string[] {
+export function fixedTimings(scenario: Scenario): string[] {
+  const { settings, nodeGroups, existing, created, timeline } = scenario;
+  const objects = [...existing, ...created, ...timeline.flatMap(objectsAppliedBy)];
+  const usualTimes = `pods start in ${startupTime(scenario)} and stop in ${formatDuration(settings.podShutdown)}`;
   return [
-    `pods start in ${formatDuration(settings.podStartup)} and stop in ${formatDuration(settings.podShutdown)}`,
+    `${usualTimes}, unless their probes, sleeps or annotations say otherwise`,
+    ...(objects.some(runsUntimedPreStop) ? ["preStop hooks without a plain sleep take no time"] : []),
     ...nodeGroups.map(({ name, bootTimeMs }) => `${name} nodes boot in ${formatDuration(bootTimeMs)}`),
     "controllers take no time",
   ];

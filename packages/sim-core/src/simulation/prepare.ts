@@ -100,7 +100,7 @@ export async function prepare(scenario: Scenario, extensions: Extensions = {}): 
     ...admission.components,
     ...schedulerComponents(settings.scheduler, scheduler),
     ...workloadComponents(),
-    ...clusterComponents(settings),
+    ...clusterComponents(settings, existing),
     ...clusterAutoscalerComponents(nodeGroups, settings.autoscaler, settings.scheduler),
     ...pods.components,
   ];

@@ -14,8 +14,8 @@ import { fewestAvailableOf } from "./bounds.ts";
 import { availableIn, type Generations, generationsOf, sizeOf } from "./replica-sets.ts";
 
 const DEADLINE = "progress-deadline";
-const DEFAULT_DEADLINE_SECONDS = 600;
-const NO_DEADLINE_SECONDS = 2 ** 31 - 1;
+export const DEFAULT_DEADLINE_SECONDS = 600;
+export const NO_DEADLINE_SECONDS = 2 ** 31 - 1;
 const FINISHED = "NewReplicaSetAvailable";
 const TIMED_OUT = "ProgressDeadlineExceeded";
 

@@ -1,22 +1,24 @@
-// How a pod's containers behave in time, from its annotations and the settings.
+// How a pod's containers behave in time, from its annotations, its manifest and the settings.
 
 import { parseDuration, SECOND_MS } from "../../objects/duration.ts";
-import { memoByIdentity } from "../../objects/memo.ts";
 import { controllerOf } from "../../objects/ref.ts";
-import type { Container, Pod } from "../../objects/shapes/pod.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
 import {
   DEFAULT_GRACE_SECONDS,
   RUN_FOR_ANNOTATION,
   SHUTDOWN_ANNOTATION,
   STARTUP_ANNOTATION,
 } from "../../objects/well-known.ts";
-import type { ClusterSettings } from "../settings.ts";
+import { type ClusterSettings, DEFAULT_STARTUP_MS } from "../settings.ts";
+import { earliestStartupOf, preStopMs } from "./manifest-timings.ts";
 
 const EXIT_CODE_ANNOTATION = "simsched/exit-code";
 export const ASSUMED_JOB_RUN_MS = 60 * SECOND_MS;
 
 /** Of a slow start, this much at most passes before the containers run and can be probed. */
 const LONGEST_CONTAINER_START_MS = 5 * SECOND_MS;
+/** The kubelet waits this long between SIGTERM and SIGKILL, even if a hook has used up the grace period. */
+const LEAST_GRACE_AFTER_HOOK_MS = 2 * SECOND_MS;
 
 function annotatedMs({ metadata: { annotations } }: Pod, key: string): number | undefined {
   const text = annotations?.[key];
@@ -27,24 +29,33 @@ export const isNeverReady = (pod: Pod): boolean => pod.metadata.annotations?.[ST
 
 export const exitCodeOf = (pod: Pod): number => Number(pod.metadata.annotations?.[EXIT_CODE_ANNOTATION] ?? 0);
 
-/** From the start of a pod until it is Ready; infinite if it never is. */
-export const readyAfterMs = (pod: Pod, settings: ClusterSettings): number =>
-  isNeverReady(pod) ? Number.POSITIVE_INFINITY : (annotatedMs(pod, STARTUP_ANNOTATION) ?? settings.podStartup);
+/** Counted from when a pod has its node and volumes; infinite for what never happens. */
+export interface Startup {
+  runningMs: number;
+  readyMs: number;
+}
 
-const isProbed = memoByIdentity((containers: Container[]) => containers.some(({ readinessProbe }) => readinessProbe));
-
-/** From the start of a pod until it is Running. Without a readiness probe, a pod is Ready as soon as it runs. */
-export function runningAfterMs(pod: Pod, settings: ClusterSettings): number {
-  const readyMs = readyAfterMs(pod, settings);
-  if (Number.isFinite(readyMs) && !isProbed(pod.spec.containers)) return readyMs;
-  return Math.min(readyMs, settings.podStartup, LONGEST_CONTAINER_START_MS);
+/** `observedMs` is what the workload's pods took in a dump. Without a probe, a pod is Ready as soon as it runs. */
+export function startupOf(pod: Pod, settings: ClusterSettings, observedMs?: number): Startup {
+  const earliest = earliestStartupOf(pod.spec);
+  const usualMs = settings.podStartup ?? observedMs ?? DEFAULT_STARTUP_MS;
+  const statedMs = isNeverReady(pod) ? Number.POSITIVE_INFINITY : (annotatedMs(pod, STARTUP_ANNOTATION) ?? usualMs);
+  const readyMs = Math.max(statedMs, earliest.readyMs);
+  if (Number.isFinite(readyMs) && !earliest.isProbed) return { runningMs: readyMs, readyMs };
+  return { runningMs: Math.max(earliest.runningMs, Math.min(statedMs, usualMs, LONGEST_CONTAINER_START_MS)), readyMs };
 }
 
 export const graceMs = ({ metadata, spec }: Pod): number =>
   (metadata.deletionGracePeriodSeconds ?? spec.terminationGracePeriodSeconds ?? DEFAULT_GRACE_SECONDS) * SECOND_MS;
 
-export const shutdownMs = (pod: Pod, settings: ClusterSettings): number =>
-  Math.min(annotatedMs(pod, SHUTDOWN_ANNOTATION) ?? settings.podShutdown, graceMs(pod));
+/** From deleted to gone: the preStop hooks of containers that run, and then the time that those take to exit. */
+export function shutdownMs(pod: Pod, settings: ClusterSettings): number {
+  const exitMs = annotatedMs(pod, SHUTDOWN_ANNOTATION) ?? settings.podShutdown;
+  const allowedMs = graceMs(pod);
+  const hookMs = pod.status.phase === "Pending" ? 0 : Math.min(preStopMs(pod.spec), allowedMs);
+  if (hookMs === 0) return Math.min(exitMs, allowedMs);
+  return hookMs + Math.min(exitMs, Math.max(allowedMs - hookMs, LEAST_GRACE_AFTER_HOOK_MS));
+}
 
 /** From Ready until the containers exit, if the input says. */
 export const statedRunMs = (pod: Pod, settings: ClusterSettings): number | undefined =>

@@ -16,6 +16,7 @@ import { evictionHold } from "../nodes/outage-taints.ts";
 import { TAINT_EVICTION } from "../nodes/taint-eviction.ts";
 import { isNeverReady, restartsOnExit } from "./behaviour.ts";
 import { KUBELET } from "./lifecycle.ts";
+import { earliestStartupOf } from "./manifest-timings.ts";
 
 interface Fault {
   rule: string;
@@ -47,6 +48,10 @@ const NEVER_READY: Fault = {
   annotation: STARTUP_ANNOTATION,
   explain: (pods) => `${pods} will never be Ready: ${STARTUP_ANNOTATION} is "never".`,
 };
+const NEVER_STARTS: Fault = {
+  rule: "PodInitializing",
+  explain: (pods) => `${pods} will never start: an init container or a postStart hook sleeps for ever.`,
+};
 const CRASHING: Fault = {
   rule: "CrashLoopBackOff",
   annotation: RUN_FOR_ANNOTATION,
@@ -66,6 +71,7 @@ function faultOf(world: World, pod: Pod): Fault | undefined {
     return isDown && workloadOf(world.store, pod).startsWith("StatefulSet/") ? STUCK_TERMINATING : undefined;
   // A daemon is wanted only for the sake of its node.
   if (isDown) return controllerOf(pod)?.kind === "DaemonSet" ? undefined : DOWN;
+  if (!Number.isFinite(earliestStartupOf(pod.spec).runningMs)) return NEVER_STARTS;
   if (pod.status.phase === "Pending" || world.timerOf(KUBELET, ref) !== undefined) return undefined;
   if (isNeverReady(pod)) return NEVER_READY;
   return pod.metadata.annotations?.[RUN_FOR_ANNOTATION] && restartsOnExit(pod) ? CRASHING : UNREADY_IN_INPUT;

@@ -17,11 +17,10 @@ import {
   exitCodeOf,
   graceMs,
   isJobPod,
-  isNeverReady,
-  readyAfterMs,
   restartsOnExit,
-  runningAfterMs,
+  type Startup,
   shutdownMs,
+  startupOf,
   statedRunMs,
 } from "./behaviour.ts";
 import { writePodStatus, writeRunningAndReady } from "./pod-status.ts";
@@ -40,14 +39,17 @@ const BACKOFF_RESET_MS = 10 * MINUTE_MS;
 
 export class PodLifecycle {
   readonly #settings: ClusterSettings;
+  readonly #observedStartups: ReadonlyMap<Ref, number>;
 
-  constructor(settings: ClusterSettings) {
+  constructor(settings: ClusterSettings, observedStartups: ReadonlyMap<Ref, number>) {
     this.#settings = settings;
+    this.#observedStartups = observedStartups;
   }
 
   /** The pod is admitted and has its volumes. */
   start(world: World, ref: Ref, pod: Pod): void {
-    world.wakeAt(KUBELET, ref, world.nowMs + runningAfterMs(pod, this.#settings));
+    const { runningMs } = this.#startupOf(world, pod);
+    if (Number.isFinite(runningMs)) world.wakeAt(KUBELET, ref, world.nowMs + runningMs);
   }
 
   /** A pod in a dump may have been deleted some time ago. */
@@ -65,7 +67,7 @@ export class PodLifecycle {
       const since = ready.lastTransitionTime ?? pod.status.startTime;
       this.#scheduleExit(world, ref, pod, since);
     } else if (isAfterOutage && (ready?.reason !== "ContainersNotReady" || warmingUp.get(world, ref))) {
-      this.#warmUp(world, ref, pod, 0);
+      this.#warmUp(world, ref, this.#startupOf(world, pod).readyMs);
     } else if (isAfterOutage && playsRestarts(world, pod)) world.wakeAt(KUBELET, ref, world.nowMs);
   }
 
@@ -88,22 +90,30 @@ export class PodLifecycle {
     }
   }
 
+  #startupOf(world: World, pod: Pod): Startup {
+    if (this.#observedStartups.size === 0) return startupOf(pod, this.#settings);
+    // No step moves a pod to another workload, so reading its owners is no conflict.
+    const workload = world.untraced(() => workloadOf(world.store, pod));
+    return startupOf(pod, this.#settings, this.#observedStartups.get(workload));
+  }
+
   #run(world: World, ref: Ref, pod: Pod): void {
-    const tookMs = runningAfterMs(pod, this.#settings);
-    const startTime = pod.status.startTime ?? world.wiring.calendar.timestampOf(world.nowMs - tookMs);
-    if (readyAfterMs(pod, this.#settings) === tookMs) {
+    const startup = this.#startupOf(world, pod);
+    const { runningMs, readyMs } = startup;
+    const startTime = pod.status.startTime ?? world.wiring.calendar.timestampOf(world.nowMs - runningMs);
+    if (readyMs === runningMs) {
       this.#scheduleExit(world, ref, writeRunningAndReady(world, ref, pod, startTime));
       return;
     }
     writePodStatus(world, ref, pod, { phase: "Running", startTime }, "ContainersNotReady");
-    this.#warmUp(world, ref, pod, tookMs);
-    startProbing(world, ref, pod, readyAfterMs(pod, this.#settings) - tookMs);
+    this.#warmUp(world, ref, readyMs - runningMs);
+    startProbing(world, ref, pod, startup);
   }
 
-  #warmUp(world: World, ref: Ref, pod: Pod, spentMs: number): void {
-    if (isNeverReady(pod)) return;
+  #warmUp(world: World, ref: Ref, forMs: number): void {
+    if (!Number.isFinite(forMs)) return;
     warmingUp.set(world, ref, true);
-    world.wakeAt(KUBELET, ref, world.nowMs + readyAfterMs(pod, this.#settings) - spentMs);
+    world.wakeAt(KUBELET, ref, world.nowMs + forMs);
   }
 
   #scheduleExit(world: World, ref: Ref, pod: Pod, readySince?: string): void {

@@ -2,25 +2,27 @@
 import type { Component } from "../../engine/component.ts";
 import { Table } from "../../engine/table.ts";
 import type { World } from "../../engine/world.ts";
-import { SECOND_MS } from "../../objects/duration.ts";
 import { isActive } from "../../objects/pod-state.ts";
 import type { Ref } from "../../objects/ref.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import { hasKubelet } from "../nodes/liveness.ts";
+import type { Startup } from "./behaviour.ts";
+import { earliestStartupOf, furtherSuccessesMs, initialDelayMs, probePeriodMs } from "./manifest-timings.ts";
 
 const NAME = "readiness-probe";
-const DEFAULT_PERIOD_SECONDS = 10;
 /** The burst that client-go's event recorder lets through for one object. */
 const MOST_WARNINGS = 25;
 
 const probing = new Table<{ failuresLeft: number; periodMs: number }>("failing-probes", { followsObject: true });
 
-export function startProbing(world: World, ref: Ref, pod: Pod, notReadyForMs: number): void {
-  const probe = pod.spec.containers.find((container) => container.readinessProbe)?.readinessProbe;
-  if (!probe) return;
-  const delayMs = (probe.initialDelaySeconds ?? 0) * SECOND_MS;
-  const periodMs = (probe.periodSeconds || DEFAULT_PERIOD_SECONDS) * SECOND_MS;
-  const failuresLeft = Math.min(MOST_WARNINGS, Math.ceil((notReadyForMs - delayMs) / periodMs));
+/** No probe fails in a pod that is Ready as soon as its manifest allows. */
+export function startProbing(world: World, ref: Ref, pod: Pod, { runningMs, readyMs }: Startup): void {
+  const { readinessProbe, startupProbe } = pod.spec.containers.find((container) => container.readinessProbe) ?? {};
+  if (!readinessProbe || readyMs === earliestStartupOf(pod.spec).readyMs) return;
+  const delayMs = Math.max(initialDelayMs(readinessProbe), initialDelayMs(startupProbe));
+  const periodMs = probePeriodMs(readinessProbe);
+  const failingForMs = readyMs - runningMs - delayMs - furtherSuccessesMs(readinessProbe);
+  const failuresLeft = Math.min(MOST_WARNINGS, Math.ceil(failingForMs / periodMs));
   if (failuresLeft <= 0) return;
   probing.set(world, ref, { failuresLeft, periodMs });
   world.wakeAt(NAME, ref, world.nowMs + delayMs);

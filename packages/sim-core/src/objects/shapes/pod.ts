@@ -14,14 +14,38 @@ export interface ContainerPort {
   protocol?: "TCP" | "UDP" | "SCTP";
 }
 
+export interface Probe {
+  initialDelaySeconds?: number;
+  periodSeconds?: number;
+  successThreshold?: number;
+}
+
+/** YAML reads the second word of `[sleep, 5]` as a number. */
+type Words = (string | number)[];
+
+export interface LifecycleHandler {
+  exec?: { command?: Words };
+  sleep?: { seconds?: number };
+}
+
+export interface Lifecycle {
+  postStart?: LifecycleHandler;
+  preStop?: LifecycleHandler;
+}
+
 export interface Container {
   name: string;
   image?: string;
+  command?: Words;
+  args?: Words;
+  env?: { name: string; value?: string }[];
   resources?: ResourceRequirements;
   ports?: ContainerPort[];
   /** `Always` makes an init container a sidecar. */
   restartPolicy?: string;
-  readinessProbe?: { initialDelaySeconds?: number; periodSeconds?: number };
+  startupProbe?: Probe;
+  readinessProbe?: Probe;
+  lifecycle?: Lifecycle;
 }
 
 export interface Volume extends VolumeSources {

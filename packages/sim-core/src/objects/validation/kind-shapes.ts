@@ -67,13 +67,18 @@ const affinity = map({
   ...allOf(podAffinity, "podAffinity podAntiAffinity"),
 });
 
+const words = list((word) => (typeof word === "object" ? text(word) : undefined));
+const probe = map(allOf(integer, "initialDelaySeconds periodSeconds successThreshold"));
+const hook = map({ exec: map({ command: words }), sleep: map({ seconds: integer }) });
 const containers = remembered(
   list(
     map({
       ...allOf(text, "name image restartPolicy"),
       resources,
       ports: list(map({ ...allOf(integer, "containerPort hostPort"), ...allOf(text, "hostIP protocol") })),
-      readinessProbe: map(allOf(integer, "initialDelaySeconds periodSeconds")),
+      ...allOf(words, "command args"),
+      ...allOf(probe, "startupProbe readinessProbe"),
+      lifecycle: map(allOf(hook, "postStart preStop")),
       env: list(map(allOf(text, "name value"))),
       volumeMounts: list(map(allOf(text, "name mountPath"))),
       securityContext: map({ capabilities: map(allOf(texts, "add drop")) }),

@@ -13,7 +13,7 @@ export function cluster(objects, { settings = {}, ...options } = {}) {
   let next = () => {};
   const hand = { name: "hand", step: (_key, world) => next(world) };
   const world = testWorld(
-    [hand, ...clusterComponents(z.object(clusterSettingsShape).parse(settings))],
+    [hand, ...clusterComponents(z.object(clusterSettingsShape).parse(settings), objects)],
     objects,
     options,
   );
