@@ -61,6 +61,43 @@ describe.skipIf(process.platform === "win32")("snapshot", { timeout: 120_000 }, 
     expect(shapeOf(renamed)).toEqual(shapeOf(whole));
   });
 
+  it("gives the dump's timings, in the scenario that init writes too", async () => {
+    const objects = dumped();
+    const preStop = { exec: { command: ["sh", "-c", "sleep 20 && quit --password not-a-real-secret"] } };
+    for (const { kind, spec, status } of objects) {
+      const podSpec = kind === "Pod" ? spec : spec?.template?.spec;
+      if (podSpec) podSpec.containers[0].lifecycle = { preStop };
+      if (status?.startTime && kind === "Pod")
+        status.startTime = new Date(Date.parse(status.startTime) - 40_000).toISOString();
+    }
+    const restart = (include) => ({
+      apiVersion: "simsched/v1",
+      kind: "Scenario",
+      name: "restart",
+      include: [include],
+      timeline: [{ at: "1m", restart: "statefulset/db" }],
+    });
+    const files = {
+      "dump.json": { apiVersion: "v1", kind: "List", items: objects },
+      "whole.yaml": restart("dump.json"),
+      "trimmed.yaml": restart("snapshot.json"),
+    };
+    const cluster = clusterWith({ objects }, files);
+    await simsched(SNAPSHOT, cluster);
+    expect(cluster.read("snapshot.json")).not.toContain("not-a-real-secret");
+    const [whole, trimmed] = await Promise.all(
+      ["whole.yaml", "trimmed.yaml"].map((file) => simschedJson(["run", file], cluster)),
+    );
+    const created = whole.runs[0].events.filter(({ reason }) => reason === "SuccessfulCreate");
+    // Each pod takes 22s to stop, and 40s to start.
+    expect(created.map(({ at }) => at)).toEqual([82, 144]);
+    expect(outcomeOf(trimmed)).toEqual(outcomeOf(whole));
+
+    await simsched(["init", "snapshot.json"], cluster);
+    const { stdout } = await simsched(["run", "scenario.yaml"], cluster);
+    expect(stdout.replace(/\s+/g, " ")).toContain("pods start in their workload's median time in the dump (else 5s)");
+  });
+
   it("retries what may pass, and hands gaps and node groups on to later commands", async () => {
     const objects = dumped();
     for (const { kind, metadata } of objects)

@@ -17,15 +17,17 @@ export const realNames: Naming = { isAnonymous: false, name: (text) => text, key
 const SYSTEM_WORDS = new Set(
   `default kube system public node lease cluster critical scheduler gke gmp kyverno svc vpa k8s keda hpa kubernetes
   true false linux windows amd64 arm64 latest sha256 docker library privileged baseline restricted never yes
-  role control plane master spot app name metadata cpu memory`.split(/\s+/),
+  role control plane master spot app name metadata cpu memory enabled disabled`.split(/\s+/),
 );
 const SYSTEM_KEY = new RegExp(
   `^(?:${[
-    String.raw`(?:[a-z\d-]+\.)*(?:kubernetes\.io|k8s\.io|kyverno\.io|keda\.sh|karpenter\.sh|gke\.io|eksctl\.io)/.*`,
+    String.raw`(?:[a-z\d-]+\.)*(?:kubernetes\.io|(?:x-)?k8s\.io|kyverno\.io|keda\.sh|karpenter\.sh|gke\.io|eksctl\.io)/.*`,
     String.raw`(?:cloud\.google\.com|(?:eks|k8s)\.amazonaws\.com|kubernetes\.azure\.com|(?:nvidia|amd)\.com|simsched)/.*`,
+    String.raw`(?:karpenter\.(?:k8s\.aws|azure\.com)|spotinst\.io|(?:provisioner|scheduling)\.cast\.ai)/.*`,
+    String.raw`istio-injection|istio\.io/rev|sidecar\.istio\.io/inject|linkerd\.io/inject`,
     String.raw`topology\.(?:ebs\.csi\.aws|disk\.csi\.azure)\.com/zone`,
     String.raw`pod-template-(?:hash|generation)|controller-(?:revision-hash|uid)|job-name|\w+ClusterAutoscaler`,
-    String.raw`CriticalAddonsOnly|vpaObservedContainers|deprecated\.daemonset\.template\.generation`,
+    String.raw`CriticalAddonsOnly|foregroundDeletion|orphan|vpaObservedContainers|deprecated\.daemonset\.template\.generation`,
   ].join("|")})$`,
 );
 /** Under these system prefixes, users choose the words. */

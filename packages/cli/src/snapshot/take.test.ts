@@ -91,6 +91,92 @@ describe("trimming", () => {
     expect(text).not.toMatch(/hunter2|1234567/);
   });
 
+  it.each([realNames, pseudonyms()])("keeps of a command only how long it sleeps, case %#", async (naming) => {
+    const command = ["sh", "-c", `login ${SECRET} && sleep $DELAY; sleep 1m`];
+    const env = [{ name: "DELAY", value: "5" }];
+    const lifecycle = { postStart: { exec: { command: [SECRET] } }, preStop: { exec: { command } } };
+    const spec = {
+      initContainers: [
+        { env, args: command },
+        { env, command, lifecycle, restartPolicy: "Always" },
+      ],
+      containers: [{ env, command, lifecycle }],
+    };
+    const ownerReferences = [{ apiVersion: "apps/v1", kind: "ReplicaSet", name: "a", controller: true }];
+    const { text, items } = await take(
+      [
+        object("v1", "Pod", "a", { spec }, { ownerReferences }),
+        object("apps/v1", "ReplicaSet", "a", { spec: { template: { spec } } }),
+      ],
+      { naming },
+    );
+    const sleep = ["sleep", "65"];
+    const hooks = { postStart: { exec: {} }, preStop: { exec: { command: sleep } } };
+    for (const { initContainers, containers } of [items[0].spec, items[1].spec.template.spec]) {
+      expect([...initContainers, ...containers].map(({ command, lifecycle }) => [command, lifecycle])).toEqual([
+        [sleep, undefined],
+        [undefined, hooks],
+        [undefined, hooks],
+      ]);
+    }
+    expect(text).not.toMatch(/hunter2|login/);
+  });
+
+  it("keeps what shows which webhooks, gates and controllers act on an object", async () => {
+    const gate = "target-health.elbv2.k8s.aws/web";
+    const injection = { "linkerd.io/inject": "enabled", "instrumentation.opentelemetry.io/inject-java": "true" };
+    const hook = { "helm.sh/hook": "pre-upgrade", "helm.sh/hook-weight": "-5" };
+    const mesh = { "istio-injection": "enabled" };
+    const autoscalers = { "karpenter.sh/nodepool": "default", "spotinst.io/node-lifecycle": "spot" };
+    const owner = { apiVersion: "karpenter.sh/v1", kind: "NodeClaim", name: "a" };
+    const resources = ["nodes", "pods/eviction", "*/*"];
+    const webhook = {
+      name: "pods.acme.com",
+      failurePolicy: "Fail",
+      namespaceSelector: { matchLabels: mesh },
+      objectSelector: { matchLabels: { a: "b" } },
+      rules: [{ apiGroups: [""], apiVersions: ["v1"], operations: ["CREATE"], resources, scope: "*" }],
+      matchConditions: [{ name: "some" }],
+      clientConfig: { service: { name: "hook", namespace: "acme" } },
+    };
+    const kept = [
+      object(
+        "v1",
+        "Pod",
+        "a",
+        {
+          spec: { serviceAccountName: "web", readinessGates: [{ conditionType: gate }] },
+          status: { conditions: [{ type: gate, status: "True" }] },
+        },
+        { finalizers: ["acme.com/backup"], annotations: injection },
+      ),
+      object("batch/v1", "Job", "b", {}, { labels: { "kueue.x-k8s.io/queue-name": "team" }, annotations: hook }),
+      object(
+        "v1",
+        "Node",
+        "c",
+        { status: { conditions: [{ type: "DiskPressure", status: "True" }] } },
+        { ownerReferences: [owner], labels: autoscalers },
+      ),
+      object("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration", "d", { webhooks: [webhook] }),
+    ];
+    const whole = structuredClone(kept);
+    whole[0].metadata.annotations["vault.hashicorp.com/agent-inject-secret-db"] = SECRET;
+    const [{ clientConfig, matchConditions }] = whole[3].webhooks;
+    Object.assign(clientConfig, { url: SECRET, caBundle: SECRET });
+    clientConfig.service.path = SECRET;
+    matchConditions[0].expression = SECRET;
+    expect((await take(whole)).items).toEqual(kept);
+
+    const [pod, job, node, { webhooks }] = (await take(whole, { naming: pseudonyms() })).items;
+    expect(pod.metadata.annotations).toEqual(injection);
+    expect(pod.status.conditions[0].type).toBe(pod.spec.readinessGates[0].conditionType);
+    expect(Object.keys(job.metadata.labels)).toEqual(["kueue.x-k8s.io/queue-name"]);
+    expect(node.metadata).toMatchObject({ ownerReferences: [owner], labels: autoscalers });
+    expect(job.metadata.annotations).toEqual(hook);
+    expect(webhooks[0]).toMatchObject({ rules: webhook.rules, namespaceSelector: { matchLabels: mesh } });
+  });
+
   it("keeps templates equal or different, whatever they differ in", async () => {
     const set = (kind, value, labels) =>
       object("apps/v1", kind, value, { spec: { template: templateWith({ env: [{ name: "A", value }] }, labels) } });

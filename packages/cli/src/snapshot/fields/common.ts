@@ -17,6 +17,13 @@ const PLAIN_ANNOTATION = new RegExp(
     String.raw`cluster-autoscaler\.kubernetes\.io/(?!safe-to-evict-local-volumes).*`,
     String.raw`descheduler\.alpha\.kubernetes\.io/.*|autoscaling\.keda\.sh/paused.*`,
     String.raw`pod-policies\.kyverno\.io/autogen-controllers`,
+    String.raw`helm\.sh/hook(?:-weight|-delete-policy)?`,
+    // What turns a sidecar injector on or off, and sizes its sidecar.
+    String.raw`sidecar\.istio\.io/(?:inject|nativeSidecar|proxy(?:CPU|Memory)(?:Limit)?)`,
+    String.raw`linkerd\.io/inject|config\.linkerd\.io/proxy-(?:cpu|memory)-(?:request|limit)`,
+    String.raw`vault\.hashicorp\.com/agent-(?:inject|pre-populate(?:-only)?|(?:requests|limits)-(?:cpu|mem))`,
+    String.raw`dapr\.io/(?:enabled|sidecar-(?:cpu|memory)-(?:request|limit))`,
+    String.raw`consul\.hashicorp\.com/connect-inject|kuma\.io/sidecar-injection`,
   ].join("|")})$`,
 );
 /** Those whose values are names. */
@@ -25,6 +32,7 @@ const NAMING_ANNOTATION = new RegExp(
     String.raw`simsched/node-group|vpaObservedContainers|kubernetes\.io/config\.mirror`,
     String.raw`volume\.kubernetes\.io/selected-node|volume\.beta\.kubernetes\.io/storage-class`,
     String.raw`cluster-autoscaler\.kubernetes\.io/safe-to-evict-local-volumes`,
+    String.raw`(?:sidecar|instrumentation)\.opentelemetry\.io/inject(?:-[a-z-]+)?|inject\.istio\.io/templates`,
   ].join("|")})$`,
 );
 
@@ -80,6 +88,7 @@ export const metadata = fields("generation creationTimestamp deletionTimestamp d
   labels,
   annotations,
   ownerReferences: reference,
+  finalizers: key,
 });
 
 const CONDITION = "status lastTransitionTime lastUpdateTime lastHeartbeatTime";

@@ -1,5 +1,6 @@
 // What is kept of each kind, besides its metadata.
 import type { JsonMap } from "@simsched/core/objects/json";
+import { KNOWN_KINDS } from "@simsched/core/objects/kinds";
 import { controllerOf } from "@simsched/core/objects/ref";
 import type { KubeObject } from "@simsched/core/objects/shapes/meta";
 import { isPod, WORKLOAD_KINDS } from "@simsched/core/objects/workload";
@@ -53,17 +54,16 @@ const jobSpec = fields(
   },
 );
 
-const webhooks = fields("failurePolicy timeoutSeconds", {
+const KNOWN_RESOURCES = new Set(["*", ...KNOWN_KINDS.map(({ plural }) => plural)]);
+/** A subresource, as in `pods/eviction`, is Kubernetes' word too. */
+const resource = text((value, trimming) => (KNOWN_RESOURCES.has(value.split("/")[0]!) ? value : trimming.name(value)));
+
+const webhooks = fields("failurePolicy timeoutSeconds matchPolicy reinvocationPolicy", {
   name,
   ...allOf(selector, "namespaceSelector objectSelector"),
-  rules: fields("operations scope", {
-    apiGroups: apiGroup,
-    resources: text((value, trimming) =>
-      /^(?:pods|deployments|(?:replica|stateful|daemon)sets|(?:cron)?jobs)\b/.test(value)
-        ? value
-        : trimming.name(value),
-    ),
-  }),
+  rules: fields("operations scope apiVersions", { apiGroups: apiGroup, resources: resource }),
+  matchConditions: fields("", { name }),
+  clientConfig: fields("", { service: fields("", allOf(name, "name namespace")) }),
 });
 const binding = allOf(unlessAnonymous, "subjects roleRef");
 

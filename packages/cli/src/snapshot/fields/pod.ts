@@ -1,8 +1,12 @@
 // Pods and their templates. Env values, commands, arguments and whatever else is free text have no rule here.
+// A command that takes a known time is written anew, as `sleep` and a number.
 
 import { isSameTemplate, templateHash } from "@simsched/core/controllers/owned/template";
+import { SECOND_MS } from "@simsched/core/objects/duration";
 import { isMap } from "@simsched/core/objects/json";
-import type { PodTemplate } from "@simsched/core/objects/shapes/pod";
+import { isSidecar } from "@simsched/core/objects/pod-traits";
+import type { Container, PodTemplate } from "@simsched/core/objects/shapes/pod";
+import { commandSleepMs, hookSleepMs } from "@simsched/core/objects/sleeps";
 import { PREFERRED, REQUIRED } from "@simsched/core/objects/well-known";
 import { TRIMMED_ANNOTATION } from "@simsched/core/scenario/manifests/snapshot";
 import {
@@ -17,7 +21,7 @@ import {
   templateMetadata,
   tolerations,
 } from "./common.ts";
-import { allOf, asIs, fields, key, name, presence, type Rule, unlessAnonymous } from "./rules.ts";
+import { allOf, asIs, each, fields, key, name, presence, type Rule, unlessAnonymous } from "./rules.ts";
 import { claimSpec, volumeSources } from "./storage.ts";
 
 const named = fields("optional", { name });
@@ -63,6 +67,21 @@ const containerWiring = {
   volumeMounts: fields("readOnly mountPropagation", allOf(name, "name mountPath subPath")),
 };
 
+const sleepFor = (spanMs: number) => ["sleep", Number.isFinite(spanMs) ? `${spanMs / SECOND_MS}` : "infinity"];
+
+const withSleeps = (containerFields: Rule, { isInit }: { isInit: boolean }): Rule =>
+  each((value, trimming) => {
+    const [whole, kept] = [value as Container, containerFields(value, trimming) as Container | undefined];
+    if (!kept) return undefined;
+    for (const hook of ["postStart", "preStop"] as const) {
+      const exec = kept.lifecycle?.[hook]?.exec;
+      const hookMs = exec ? hookSleepMs(whole, hook) : 0;
+      if (exec && hookMs > 0) exec.command = sleepFor(hookMs);
+    }
+    const commandMs = isInit && !isSidecar(whole) ? commandSleepMs(whole) : 0;
+    return commandMs > 0 ? { ...kept, command: sleepFor(commandMs) } : kept;
+  });
+
 const volumes = fields("", {
   ...volumeSources,
   ...allOf(presence, "projected downwardAPI"),
@@ -92,7 +111,8 @@ const podSpecWith = (containers: Rule) =>
     hostNetwork hostPID hostIPC hostUsers shareProcessNamespace automountServiceAccountToken enableServiceLinks`,
     {
       ...allOf(name, "nodeName schedulerName priorityClassName runtimeClassName serviceAccountName serviceAccount"),
-      ...allOf(containers, "containers initContainers"),
+      containers: withSleeps(containers, { isInit: false }),
+      initContainers: withSleeps(containers, { isInit: true }),
       ...{ affinity, tolerations, volumes, resources, securityContext, readinessGates },
       nodeSelector: labels,
       overhead: quantities,

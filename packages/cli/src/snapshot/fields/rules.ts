@@ -13,7 +13,7 @@ export interface Trimming extends Naming {
 export type Rule = (value: unknown, trimming: Trimming) => unknown;
 
 /** Applies to a value, or to each of a list of them. */
-function each(rule: Rule): Rule {
+export function each(rule: Rule): Rule {
   return (value, trimming) =>
     Array.isArray(value) ? value.map((item) => rule(item, trimming)) : rule(value, trimming);
 }
