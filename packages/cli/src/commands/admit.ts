@@ -5,7 +5,7 @@ import { Command } from "commander";
 import { ExitCode } from "../exit-code.ts";
 import { readManifests } from "../input/read.ts";
 import { printJson, printText } from "../output.ts";
-import { maskedResult } from "../reports/masking.ts";
+import { maskedReport } from "../reports/masking.ts";
 import { admissionText } from "../reports/text/admission.ts";
 import { namespaceOption, type OutputFormat, outputOption, withExamples } from "./options.ts";
 
@@ -34,11 +34,9 @@ async function admit(paths: string[], flags: AdmitFlags): Promise<void> {
   );
   report.unmodelled.push(...(cluster?.notices ?? []).filter(({ kind }) => kind === "unmodelled"));
 
-  // What the user wrote is given back whole. What a dump holds is not theirs to pass on by accident.
-  const isDumped = (index: number) => manifests.objects[index]!.metadata.uid !== undefined;
-  const results = report.results.map((result, index) => (isDumped(index) ? maskedResult(result) : result));
-  if (flags.output === "json") printJson("Admission", { ...report, results });
-  else printText(report, (safe) => admissionText(safe, verbose));
+  const shown = maskedReport(report, manifests.objects, cluster?.objects ?? []);
+  if (flags.output === "json") printJson("Admission", shown);
+  else printText(shown, (safe) => admissionText(safe, verbose));
   const isRefused = report.results.some(({ admitted, pod }) => !admitted || pod?.admitted === false);
   process.exitCode = isRefused ? ExitCode.notOk : report.unmodelled.length > 0 ? ExitCode.inconclusive : ExitCode.ok;
 }
