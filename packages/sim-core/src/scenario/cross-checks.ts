@@ -5,7 +5,7 @@ import { valueAt } from "../objects/json.ts";
 import { suggestionFor } from "../objects/nearest.ts";
 import { controllerRefOf, kindOfRef, nameOfRef, nodeRef, type Ref, refOf } from "../objects/ref.ts";
 import { shapeProblems } from "../objects/validation/shape.ts";
-import { podSpecOf } from "../objects/workload.ts";
+import { isPod } from "../objects/workload.ts";
 import type { Findings } from "./findings.ts";
 import type { Inventory } from "./inventory.ts";
 import type { Layer } from "./layer.ts";
@@ -13,6 +13,7 @@ import { MOST_NODES, MOST_REPLICAS } from "./limits.ts";
 import { isLive } from "./manifests/live.ts";
 import { problemIn } from "./manifests/provenance.ts";
 import { isPolicy } from "./manifests/relevance.ts";
+import { countPathOf, podsAddedBy, podsAskedBy, USE_FEWER } from "./pod-limit.ts";
 import type { Origin } from "./text/origin.ts";
 import { objectsAppliedBy, targetOf } from "./timeline/actions.ts";
 import { invalidAsWritten } from "./timeline/user-request.ts";
@@ -128,15 +129,12 @@ function checkValidity({ inventory, timeline }: Variant, findings: Findings): vo
 function checkCounts({ inventory: { objects } }: Variant, findings: Findings): void {
   let [nodes, pods] = [0, 0];
   for (const object of objects.values()) {
-    const field = object.kind === "Job" ? "parallelism" : "replicas";
-    const isCounted = object.kind !== "Node" && podSpecOf(object) && !object.metadata.ownerReferences;
-    if (isCounted) pods += Math.max(0, Number(valueAt(object, ["spec", field]) ?? 1));
+    pods += isPod(object) && !object.metadata.ownerReferences ? 1 : podsAddedBy(object);
     if (object.kind === "Node") nodes++;
-    if (nodes <= MOST_NODES && pods <= MOST_REPLICAS) continue;
+    if (nodes <= MOST_NODES && Math.max(pods, podsAskedBy(object)) <= MOST_REPLICAS) continue;
     const limit = nodes > MOST_NODES ? `${MOST_NODES} nodes` : `${MOST_REPLICAS} pods`;
     const message = `this takes the scenario past the limit of ${limit}`;
-    const mend = "Kubernetes itself supports 5000 nodes and 150000 pods; use fewer.";
-    findings.add(problemIn(object, { message, mend, path: isCounted ? ["spec", field] : undefined }));
+    findings.add(problemIn(object, { message, mend: USE_FEWER, path: countPathOf(object.kind) }));
     return;
   }
 }

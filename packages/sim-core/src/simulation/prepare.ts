@@ -21,6 +21,7 @@ import { InputError } from "../objects/input-error.ts";
 import { deepFreeze, own } from "../objects/json.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
 import { isPod, isWorkload } from "../objects/workload.ts";
+import { podLimit } from "../scenario/pod-limit.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import { objectsAppliedBy } from "../scenario/timeline/actions.ts";
 import { timelineComponents } from "../scenario/timeline/timeline.ts";
@@ -96,6 +97,7 @@ export async function prepare(scenario: Scenario, extensions: Extensions = {}): 
   const followers = followersOf(scenario, extensions);
 
   const clusterWith = (scheduler?: SchedulerExtensions) => [
+    podLimit,
     retries,
     ...admission.components,
     ...schedulerComponents(settings.scheduler, scheduler),

@@ -11,7 +11,7 @@ import { holdsNode, isActive } from "../../objects/pod-state.ts";
 import { kindOfRef, nameOfRef, parseRef, type Ref, refOf } from "../../objects/ref.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { Deployment } from "../../objects/shapes/workloads.ts";
-import { MOST_REPLICAS } from "../../scenario/limits.ts";
+import { podsLeftIn } from "../../scenario/pod-limit.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
 import { leftAlone } from "../drill/rest.ts";
 import { newBlockers, type Stage } from "../drill/stage.ts";
@@ -66,6 +66,7 @@ export async function mostReplicas(given: Scenario, text: string, inquiry: Inqui
   const placedIn = ({ simulation }: Stage) =>
     countOf(simulation.world.store.podsOf(target), (pod) => isActive(pod) && holdsNode(pod));
   const current = replicasIn(origin)!;
+  const most = current + podsLeftIn(origin.simulation.world);
   const latestMs = Math.min(scenario.timeline[0]?.atMs ?? Infinity, scenario.untilMs ?? Infinity);
   const atMs = Math.floor(Math.min(origin.simulation.world.nowMs, latestMs / 2));
 
@@ -85,10 +86,10 @@ export async function mostReplicas(given: Scenario, text: string, inquiry: Inqui
 
   /** Pods come one by one, so a larger count sticks where this one does. */
   async function saturation(base: Scenario): Promise<number> {
-    for (let replicas = 2 * current + 8; ; replicas = Math.min(MOST_REPLICAS, replicas * 4)) {
+    for (let replicas = 2 * current + 8; ; replicas = Math.min(most, replicas * 4)) {
       const { stage } = await playAt(replicas, base);
       const placed = placedIn(stage);
-      if (placed >= replicas && replicas < MOST_REPLICAS) continue;
+      if (placed >= replicas && replicas < most) continue;
       return placed - (inquiry.survive && !isScripted(scenario) ? roomLost(stage, target, inquiry.survive) : 0);
     }
   }
@@ -109,7 +110,7 @@ export async function mostReplicas(given: Scenario, text: string, inquiry: Inqui
   let ceiling = 1;
   for (const base of bases) ceiling = Math.max(ceiling, 1 + (await saturation(base)));
   // Ties may fall more luckily at another count.
-  while (ceiling < MOST_REPLICAS && (await sizer.probe(ceiling)) === "works") ceiling++;
+  while (ceiling < most && (await sizer.probe(ceiling)) === "works") ceiling++;
   // Having no replicas meets no expectation about them, so with expectations 0 is no answer.
   const floor = scenario.expect.length > 0 ? 1 : 0;
   const sizing = await sizer.search(ceiling, floor, ceiling + origin.simulation.world.store.count("Pod"), -1);

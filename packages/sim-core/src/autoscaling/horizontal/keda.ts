@@ -25,7 +25,7 @@ const pollingMs = ({ spec }: ScaledObject) => (spec.pollingInterval || DEFAULT_S
 
 function pauseOf({ metadata: { annotations } }: ScaledObject): { replicas?: number } | undefined {
   const replicas = annotations?.["autoscaling.keda.sh/paused-replicas"] ?? "";
-  if (/^\d{1,6}$/.test(replicas)) return { replicas: Number(replicas) };
+  if (/^\d+$/.test(replicas)) return { replicas: Number(replicas) };
   return annotations?.["autoscaling.keda.sh/paused"] === "true" ? {} : undefined;
 }
 
