@@ -1,10 +1,13 @@
+import { timeBudget } from "@simsched/core/library/stopwatch";
+import { MINUTE_MS } from "@simsched/core/objects/duration";
 import { locating } from "@simsched/core/scenario/locating";
 import { Command, Option } from "commander";
-import { ExitCode } from "../exit-code.ts";
+import { exitCodeOf } from "../exit-code.ts";
 import { type ReadOptions, readScenarios } from "../input/read.ts";
 import { printJson, printText } from "../output.ts";
 import {
   applyOption,
+  duration,
   namespaceOption,
   type OutputFormat,
   outputOption,
@@ -19,6 +22,7 @@ interface SuggestOptions extends ReadOptions {
   output: OutputFormat;
   variant?: string;
   seeds: number;
+  budget: number;
 }
 
 async function answer(path: string, options: SuggestOptions): Promise<void> {
@@ -27,21 +31,19 @@ async function answer(path: string, options: SuggestOptions): Promise<void> {
   const source = soleSource(await readScenarios([path], options), "suggest");
   const variant = variantsOf(source, options.variant)[0]!;
   const suggestions = await locating(source.resolve(variant).locate, () =>
-    suggest(source, { variant, seeds: options.seeds }),
+    suggest(source, { variant, seeds: options.seeds, extensions: { budget: timeBudget(options.budget) } }),
   );
   if (options.output === "json") printJson("Suggestions", suggestions);
   else printText(suggestions, suggestionsText);
-
-  const { incident, doubt, fixes } = suggestions;
-  const preventing = fixes.filter(({ prevents }) => prevents);
-  if (incident && preventing.length === 0) process.exitCode = ExitCode.notOk;
-  else if (incident ? preventing.every(({ caveat }) => caveat) : doubt) process.exitCode = ExitCode.inconclusive;
+  process.exitCode = exitCodeOf([suggestions]);
 }
 
 export function suggestCommand(): Command {
   const command = new Command("suggest")
-    .summary("find changes that mend a violated scenario")
-    .description("Derives changes from what went wrong, tries each, and ranks those that work by cost and disruption.")
+    .summary("find changes that fix a violated scenario")
+    .description(
+      "Derives changes from what went wrong, tries each, and ranks those that work by harm to other workloads, then by cost.",
+    )
     .argument("<scenario>", "a scenario file, plain manifests, a folder, or - for standard input")
     .addOption(variantOption())
     .addOption(
@@ -49,12 +51,13 @@ export function suggestCommand(): Command {
         .argParser(wholeNumber(1, 10_000))
         .default(10),
     )
+    .addOption(new Option("--budget <time>", "real time to spend").argParser(duration).default(MINUTE_MS, "1m"))
     .addOption(applyOption())
     .addOption(namespaceOption())
     .addOption(outputOption())
     .action(answer);
   return withExamples(command, {
-    "What would mend this incident?": "simsched suggest scenarios/coroot.yaml",
+    "What would fix this incident?": "simsched suggest scenarios/coroot.yaml",
     "What would let this deploy go through?": "simsched suggest dump.yaml --apply rendered.yaml",
   });
 }

@@ -160,15 +160,16 @@ export async function capacity(scenario: Scenario, options: CapacityOptions = {}
   );
 }
 
-interface SuggestOptions extends CommonOptions {
+interface SuggestOptions extends ProveOptions {
   /** How many seeds a change must hold on. Default 10. */
   seeds?: number;
 }
 
 /** Derives changes from what went wrong, tries each, and ranks those that work. */
 export async function suggest(scenario: Scenario, options: SuggestOptions = {}): Promise<Suggestions> {
-  const { variant, seeds } = checked(options, { ...commonFields, seeds: seedsField });
+  const { variant, seeds, budget: budgetMs = MINUTE_MS } = checked(options, { ...proveFields, seeds: seedsField });
+  const budget = timeBudget(budgetMs, options.signal);
   return inSetting(scenario, options, async ({ source, extensions }) =>
-    plain(await suggestFixes(source, { variant, seeds, extensions })),
+    plain(await suggestFixes(source, { variant, seeds, extensions: { ...extensions, budget } })),
   );
 }

@@ -1,8 +1,10 @@
-import type { Fix, Suggestions } from "@simsched/core/analysis/suggest/suggest";
-import { counted } from "@simsched/core/objects/phrases";
+import type { Fix } from "@simsched/core/analysis/suggest/fix";
+import type { Suggestions } from "@simsched/core/analysis/suggest/suggest";
+import { counted, listed } from "@simsched/core/objects/phrases";
 import { Document, isCollection, visit } from "yaml";
 import { figuresFor } from "../run-sheet.ts";
 import { columns, indented, joined, paragraph, table } from "./layout.ts";
+import { noticeLines } from "./notices.ts";
 import { bold, dim, green, yellow } from "./style.ts";
 import { formatSeconds } from "./time.ts";
 
@@ -17,7 +19,10 @@ function yamlLines(value: unknown): string[] {
   return document.toString({ lineWidth: 0 }).trimEnd().split("\n");
 }
 
-function effectOf({ prevents, recovers }: Fix): string {
+const sentence = (text: string): string => (text.endsWith(".") ? text : `${text}.`);
+
+function effectOf({ prevents, caveat, recovers }: Fix): string {
+  if (prevents && caveat) return "may prevent";
   if (recovers) return prevents ? "both" : "recovers";
   return "prevents";
 }
@@ -25,17 +30,15 @@ function effectOf({ prevents, recovers }: Fix): string {
 function whatItDoes(fix: Fix, seeds: number): string {
   const { prevents, proved, caveat, recovers, followUp, tradeOff } = fix;
   const steps = followUp.flatMap(Object.entries).map(([action, target]) => `${action} ${target}`);
-  const evidence = caveat
-    ? `as far as can be told: ${caveat}`
-    : proved
-      ? "however chance falls"
-      : `on ${counted(seeds, "seed")}`;
+  const prevention = caveat
+    ? `It may prevent the incident, but that is not certain: ${caveat}`
+    : `It prevents the incident, ${proved ? "however chance falls" : `on ${counted(seeds, "seed")}`}`;
   const recovery =
     steps.length > 0
       ? `It ends one that has happened once you also ${steps.join(", ")}.`
       : "It ends one that has happened.";
   return [
-    prevents ? `It prevents the incident, ${evidence}.` : `It does not prevent the incident: ${caveat}.`,
+    sentence(prevents ? prevention : `It does not prevent the incident: ${caveat}`),
     recovers ? recovery : recovers === false && "It does not end one that has happened.",
     tradeOff,
   ]
@@ -49,7 +52,7 @@ function ranking({ incident, fixes, span }: Suggestions): string[] {
   const rows = fixes.map((fix, at) => [
     `${at + 1}`,
     fix.title,
-    (fix.prevents ? green : yellow)(effectOf(fix)),
+    (fix.prevents && !fix.caveat ? green : yellow)(effectOf(fix)),
     ...amounts(fix.totals),
   ]);
   const head = ["", "change", "effect", ...figures.map(([heading]) => heading)];
@@ -59,35 +62,45 @@ function ranking({ incident, fixes, span }: Suggestions): string[] {
   ];
 }
 
+function withoutIncident({ doubt, alreadyStuck }: Suggestions): string {
+  if (doubt) return `cannot tell whether anything is wrong: ${sentence(doubt)}`;
+  return `nothing is violated${alreadyStuck.length > 0 ? " or newly stuck" : ""}, so there is nothing to fix.`;
+}
+
+const bulleted = (heading: string, items: readonly string[]): string[] =>
+  items.length > 0 ? [bold(heading), ...items.flatMap((item) => columns([["-", item]], 1))] : [];
+
+function closing({ incident, fixes, complete, alreadyStuck }: Suggestions): string[] {
+  const sentences = [
+    alreadyStuck.length > 0 && `No fix was sought for what is stuck in the input already: ${listed(alreadyStuck)}.`,
+    fixes.length > 0 && "Paste a patch under a new entry of `variants` to keep it.",
+    !complete && "The budget ran out before everything was tried; a larger --budget goes further.",
+    complete &&
+      incident &&
+      fixes.length === 0 &&
+      "None of the changes that simsched knows fixes this; `simsched explain` shows the cause.",
+  ].filter(Boolean);
+  return sentences.length > 0 ? paragraph("", sentences.join(" ")) : [];
+}
+
 export function suggestionsText(suggestions: Suggestions): string[] {
-  const { scenario, variant, incident, doubt, fixes, failed, seeds } = suggestions;
+  const { scenario, variant, incident, fixes, failed, untried, unmodelled, seeds } = suggestions;
   const name = bold(variant === "base" ? scenario : `${scenario}, ${variant}`);
-  if (!incident)
-    return paragraph(
-      "",
-      `${name}: ${doubt ? `cannot tell whether anything is wrong. ${doubt}` : "nothing is violated, so there is nothing to mend."}`,
-    );
   const sections = fixes.map((fix, at) => [
     bold(`${at + 1}. ${fix.title}`),
     ...paragraph("   ", whatItDoes(fix, seeds)),
     ...indented(yamlLines(fix.variant), 5),
   ]);
-  const rejected =
-    failed.length > 0
-      ? [
-          bold("Tried, and no help"),
-          ...failed.flatMap(({ title, detail }) => columns([["-", `${title}. ${dim(detail)}`]], 1)),
-        ]
-      : [];
-  const closing =
-    fixes.length > 0
-      ? "Paste a patch under a new entry of `variants` to keep it."
-      : "None of the changes that simsched knows mends this; `simsched explain` shows the cause.";
   return joined([
-    paragraph("", `${name}: ${incident.detail}`),
+    paragraph("", `${name}: ${incident?.detail ?? withoutIncident(suggestions)}`),
     fixes.length > 0 ? ranking(suggestions) : [],
     ...sections,
-    rejected,
-    paragraph("", closing),
+    bulleted(
+      "Tried, and no fix",
+      failed.map(({ title, detail }) => `${title}: ${dim(detail)}`),
+    ),
+    bulleted("Not tried", untried),
+    noticeLines([{ unmodelled, notices: [] }], false),
+    closing(suggestions),
   ]);
 }

@@ -1,18 +1,20 @@
 // What went wrong in a run, gathered from its record, for the rules to derive changes from.
 import type { Blocker } from "../../engine/blocker.ts";
-import { seededChooser } from "../../engine/chooser.ts";
+import type { Chooser } from "../../engine/chooser.ts";
 import { topWorkloads } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
 import type { CheckName, Expectation } from "../../expectations/expectation.ts";
-import { covers } from "../../expectations/target.ts";
+import { covers, type Target } from "../../expectations/target.ts";
 import { groupBy } from "../../objects/collections.ts";
-import { refOf } from "../../objects/ref.ts";
+import { type Ref, refOf } from "../../objects/ref.ts";
 import type { Workload } from "../../objects/shapes/workloads.ts";
 import { isWorkload } from "../../objects/workload.ts";
 import type { Resolved } from "../../scenario/scenario.ts";
 import { blockersOf, isSameBlock } from "../../simulation/ending.ts";
 import type { Prepared } from "../../simulation/prepare.ts";
 import { Simulation } from "../../simulation/simulation.ts";
+import { playOut } from "../prove/play-out.ts";
+import { lastingBlockers } from "./outcome.ts";
 
 /** A blocker, with the world as it was then. */
 export interface Cause extends Blocker {
@@ -22,40 +24,74 @@ export interface Cause extends Blocker {
 /** Looks are costly in a large cluster, and later ones rarely show a new cause. */
 const MOST_LOOKS = 40;
 
+/** These are violated by a workload that waits, even if it did so in the input already. */
+const CHECKS_OF_WAITING: CheckName[] = ["scheduled", "placed", "available", "rolledOut", "spread"];
+
 export class Incident {
   readonly resolved: Resolved;
   /** At the end of the run. */
   readonly world: World;
   readonly violated: readonly Expectation[];
   /** When the last step was taken. */
-  readonly quietFromMs: number = 0;
-  readonly #causes: Cause[] = [];
+  readonly quietFromMs: number;
+  readonly newChooser: () => Chooser;
+  /** What is left stuck or misplaced, and those of its pods that would be replaced if they were deleted. */
+  readonly lasting: { workloads: Ref[]; pods: Ref[] };
+  readonly isLasting: boolean;
+  /** The workloads that a violated expectation picks out; `all` picks out none. */
+  readonly named: ReadonlySet<Ref>;
+  /** Those that the incident is about: the named ones, and those left stuck or looping. */
+  readonly concerned: ReadonlySet<Ref>;
+  readonly #causes: Cause[];
 
   /** A wait that was over by the end can have broken a deadline, so blockers are noted after each warning too. */
-  constructor(resolved: Resolved, prepared: Prepared, chooser = seededChooser(resolved.scenario.seed)) {
-    const simulation = new Simulation(prepared, chooser);
+  static async of(resolved: Resolved, prepared: Prepared, newChooser: () => Chooser): Promise<Incident> {
+    const simulation = new Simulation(prepared, newChooser());
     const { world } = simulation;
-    const note = (blockers: readonly Blocker[]) => {
-      const isNew = (blocker: Blocker) => !this.#causes.some((cause) => isSameBlock(cause, blocker));
-      const added = blockers.filter((blocker) => isNew(blocker) && !prepared.input.isBlocked(blocker));
-      const then = added.length > 0 ? world.fork(chooser) : world;
-      this.#causes.push(...added.map((blocker) => ({ ...blocker, world: then })));
-    };
-    let [read, looks] = [0, 0];
-    while (simulation.step()) {
-      this.quietFromMs = world.nowMs;
-      if (world.ready.length > 0 || looks >= MOST_LOOKS) continue;
+    const causes: Cause[] = [];
+    let [read, looks, quietFromMs] = [0, 0, 0];
+    await playOut(simulation, () => {
+      quietFromMs = world.nowMs;
+      if (world.ready.length > 0 || looks >= MOST_LOOKS) return;
       let warned = false;
       for (; read < world.log.length; read++) warned ||= isSetback(world, read);
-      if (!warned) continue;
+      if (!warned) return;
       looks++;
-      note(blockersOf(world));
-    }
-    note(simulation.run().ending().blockers);
+      noteCauses(causes, blockersOf(world), world);
+    });
+    noteCauses(causes, simulation.ending().blockers, world);
+    return new Incident(resolved, simulation, { causes, quietFromMs, newChooser });
+  }
+
+  private constructor(
+    resolved: Resolved,
+    simulation: Simulation,
+    run: { causes: Cause[]; quietFromMs: number; newChooser: () => Chooser },
+  ) {
+    const { world, prepared } = simulation;
     const judgements = simulation.judgements();
     this.resolved = resolved;
     this.world = world;
+    this.quietFromMs = run.quietFromMs;
+    this.newChooser = run.newChooser;
     this.violated = prepared.scenario.expect.filter((_, at) => judgements[at]!.verdict === "violated");
+
+    const expectedToRun = new Set(this.workloadsViolating(...CHECKS_OF_WAITING).map(refOf));
+    const counts = (blocker: Blocker) => expectedToRun.has(blocker.workload) || !prepared.input.isAsBlocked(blocker);
+    this.#causes = run.causes.filter(counts);
+
+    const ending = simulation.ending();
+    const stuck = lastingBlockers(ending).filter(counts);
+    const stuckWorkloads = stuck.map(({ workload }) => workload);
+    const pods = stuck.flatMap(({ pods = [], problem }) => (problem === "drainBlocked" ? [] : pods));
+    this.lasting = {
+      workloads: [...new Set([...stuckWorkloads, ...this.workloadsViolating("placed", "spread").map(refOf)])],
+      pods: [...new Set(pods)].filter((pod) => !stuckWorkloads.includes(pod)),
+    };
+    this.isLasting = this.lasting.workloads.length > 0 || ending.loop !== undefined;
+    const targets = this.violated.flatMap(({ args }) => args.target ?? []).filter(({ by }) => by !== "all");
+    this.named = new Set(this.#coveredBy(targets).map(refOf));
+    this.concerned = new Set([...this.named, ...stuckWorkloads, ...(ending.loop?.workloads ?? [])]);
   }
 
   /** Those with any of these among their rules; with none given, all. */
@@ -72,8 +108,11 @@ export class Incident {
 
   /** The workloads that the violated expectations of these kinds are about. */
   workloadsViolating(...checks: CheckName[]): Workload[] {
+    return this.#coveredBy(this.violated.flatMap(({ check, args }) => (checks.includes(check) && args.target) || []));
+  }
+
+  #coveredBy(targets: readonly Target[]): Workload[] {
     const { world } = this;
-    const targets = this.violated.flatMap(({ check, args }) => (checks.includes(check) && args.target) || []);
     return topWorkloads(world.store).filter((workload) =>
       targets.some(
         (target) =>
@@ -81,6 +120,17 @@ export class Incident {
           world.store.podsOf(refOf(workload)).some((pod) => covers(target, pod, world)),
       ),
     );
+  }
+}
+
+/** Each block is kept as it was when it held up the most pods. */
+function noteCauses(causes: Cause[], blockers: readonly Blocker[], world: World): void {
+  let then: World | undefined;
+  for (const blocker of blockers) {
+    const at = causes.findIndex((cause) => isSameBlock(cause, blocker));
+    if (at >= 0 && (blocker.pods?.length ?? 0) <= (causes[at]!.pods?.length ?? 0)) continue;
+    then ??= world.fork(world.chooser);
+    causes[at < 0 ? causes.length : at] = { ...blocker, world: then };
   }
 }
 

@@ -96,7 +96,7 @@ test("a change that breaks another expectation is listed as failed, with the rea
   expect(failed.map(({ title }) => title)).toContain("Add a node like worker-1");
 });
 
-test("a priority does not end an incident until the Pending pod is deleted", async () => {
+test("a priority ranks below a node, and does not end an incident until the Pending pod is deleted", async () => {
   const { fixes } = await suggestFor({
     nodes: [
       { ...workers(1), labels: { disk: "yes" } },
@@ -107,14 +107,19 @@ test("a priority does not end an incident until the Pending pod is deleted", asy
       { name: "db", kind: "StatefulSet", memory: "2Gi", pod: { nodeSelector: { disk: "yes" } } },
     ],
   });
-  expect(fixes[0]).toMatchObject({
-    title: "Give db a priority above the other pods",
+  expect(fixes.map(({ title }) => title)).toEqual([
+    "Add a node like worker-1",
+    "Give db a priority above the other pods",
+  ]);
+  expect(fixes[1]).toMatchObject({
+    harm: [{ workload: "Deployment/default/web", other: true, evictions: 1 }],
+    tradeOff: expect.stringContaining("Deployment/default/web has 1 more eviction"),
     recovers: true,
     followUp: [{ delete: "Pod/default/db-0" }],
   });
 });
 
-test("a scenario that holds has nothing to mend", async () => {
+test("a scenario that holds has nothing to fix", async () => {
   expect(await suggestFor({ nodes: [workers(1)], workloads: [web(1)], ...restarting })).toMatchObject({
     incident: null,
     fixes: [],

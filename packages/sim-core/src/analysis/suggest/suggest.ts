@@ -1,46 +1,38 @@
-// From a violated scenario to the changes that mend it, each one tried and none taken on trust.
-import type { Chooser } from "../../engine/chooser.ts";
+// From a violated scenario to the changes that fix it, each one tried and none taken on trust.
+import { withinBudget } from "../../engine/budget.ts";
+import type { Verdict } from "../../expectations/check.ts";
 import { HOUR_MS } from "../../objects/duration.ts";
-import type { JsonMap } from "../../objects/json.ts";
-import { refOf } from "../../objects/ref.ts";
+import type { Ref } from "../../objects/ref.ts";
 import type { ScenarioSource } from "../../scenario/scenario.ts";
 import type { Extensions } from "../../simulation/prepare.ts";
 import { type RunResult, secondsOf } from "../../simulation/result.ts";
-import { Simulation } from "../../simulation/simulation.ts";
-import { type Change, combined, type Edits } from "./change.ts";
+import { type Status, statusOf } from "../../simulation/verdicts.ts";
+import { type Candidate, tryCandidates } from "./candidates.ts";
+import type { Edits } from "./change.ts";
+import { byRank, type Fix } from "./fix.ts";
 import { Incident } from "./incident.ts";
-import { limitChanges } from "./rules/limits.ts";
-import { rolloutChanges } from "./rules/rollout.ts";
-import { roomChanges } from "./rules/room.ts";
-import { spreadingChanges } from "./rules/spreading.ts";
-import { type Evidence, Trials } from "./trial.ts";
+import { describeVerdict, doubtIn, type Outcome, outcomeOf, violationIn, worstOf } from "./outcome.ts";
+import type { Baseline } from "./prevention.ts";
+import { Recoveries, type Recovery } from "./recovery.ts";
+import { addedHarm, describeCost, describeHarm } from "./trade-offs.ts";
+import { Trials } from "./trial.ts";
 
-export interface Fix {
-  title: string;
-  tradeOff?: string;
-  /** The keys of a variant that makes the change. */
-  variant: Edits;
-  /** In place from the start, it makes every expectation hold. */
-  prevents: boolean;
-  /** That is so however chance falls; otherwise it is known for the seeds that were tried. */
-  proved: boolean;
-  /** Why it does not prevent the incident, or why that is not certain. */
-  caveat?: string;
-  /** Applied after the incident, it ends it. Null when the incident leaves nothing to recover from. */
-  recovers: boolean | null;
-  /** Timeline actions that recovery needs after the change. */
-  followUp: JsonMap[];
-  /** With the change in place from the start; the worst over the seeds. */
-  totals?: RunResult["totals"];
-}
-
-export interface Suggestions {
+export interface Suggestions extends Pick<RunResult, "unmodelled"> {
   scenario: string;
   variant: string;
-  /** What is wrong as it stands; null when nothing is. */
-  incident: { detail: string; totals: RunResult["totals"] } | null;
+  /** A fix prevents the incident for certain, or nothing is wrong. */
+  ok: boolean;
+  status: Status;
+  /** False when the budget ran out. The fixes that are given were verified all the same. */
+  complete: boolean;
+  /** The titles of the changes that were still to be tried when it did. */
+  untried: string[];
+  /** What is wrong as it stands; null when nothing is known to be. */
+  incident: { detail: string; totals?: RunResult["totals"] } | null;
   /** Why it cannot be told whether anything is wrong. */
   doubt?: string;
+  /** Workloads that are stuck in the input already. They are no part of the incident, and no fix is sought for them. */
+  alreadyStuck: Ref[];
   seeds: number;
   /** The span that totals cover, in seconds. */
   span: number;
@@ -53,111 +45,149 @@ export interface SuggestOptions {
   variant?: string;
   /** How many seeds each candidate must hold on. */
   seeds?: number;
+  /** Its `budget` bounds all the work. */
   extensions?: Extensions;
 }
 
-/** Among changes that cost the same, those of earlier rules come first: they give up less. */
-const RULES = [spreadingChanges, limitChanges, rolloutChanges, roomChanges];
-const DEFAULT_SEEDS = 10;
-const MOST_PAIRS = 30;
-
-const pairsOf = (changes: readonly Change[]): Change[] =>
-  changes.flatMap((first, at) =>
-    changes.slice(at + 1).map((second) => ({
-      title: `${first.title}, and ${second.title[0]!.toLowerCase()}${second.title.slice(1)}`,
-      tradeOff: [...new Set([first.tradeOff, second.tradeOff])].filter(Boolean).join(" ") || undefined,
-      edits: combined([first.edits, second.edits]),
-    })),
-  );
-
-/** Prevention first; then money, or else machines; then disruption. */
-function rankOf({ prevents, recovers, totals, tradeOff, followUp }: Fix): number[] {
-  const { cost = 0, nodeHours = 0, downtime = 0, evictions = 0, missingReplicaTime = 0 } = totals ?? {};
-  return [
-    Number(!prevents),
-    cost,
-    nodeHours,
-    downtime,
-    evictions,
-    missingReplicaTime,
-    Number(!!tradeOff),
-    Number(!recovers),
-    followUp.length,
-  ];
+/** Filled in as the work goes on, so that it can stop anywhere. */
+interface Findings {
+  /** Of the scenario as it stands. */
+  outcomes: Outcome[];
+  incident: Suggestions["incident"];
+  study?: { incident: Incident; baseline: Baseline; spanMs: number };
+  candidates: Candidate[];
+  untried: Set<string>;
+  /** For the candidates with which it was tried. */
+  recoveries: Map<Candidate, Recovery | undefined>;
 }
 
-const byRank = (a: Fix, b: Fix) =>
-  rankOf(a)
-    .map((value, at) => value - rankOf(b)[at]!)
-    .find((difference) => difference !== 0) ?? 0;
+const DEFAULT_SEEDS = 10;
+
+/** Gives what plays the incident, if there is one. */
+async function findIncident(trials: Trials, seeds: number, findings: Findings) {
+  const prepared = await trials.prepare();
+  for await (const outcome of trials.sample(prepared, 0, seeds)) {
+    findings.outcomes.push(outcome);
+    const violation = violationIn(outcome.expectations);
+    if (!violation) continue;
+    findings.incident = { detail: describeVerdict(violation), totals: outcome.totals };
+    return outcome.newChooser;
+  }
+  const { counterexample } = await trials.search(prepared);
+  if (counterexample) findings.incident = { detail: counterexample.detail };
+  return counterexample?.newChooser;
+}
+
+async function investigate(trials: Trials, seeds: number, findings: Findings): Promise<void> {
+  const newChooser = await findIncident(trials, seeds, findings);
+  if (!newChooser) return;
+  const resolved = trials.resolve();
+  const incident = await Incident.of(resolved, await trials.prepare(), newChooser);
+  const spanMs = resolved.scenario.untilMs ?? Math.ceil(incident.world.nowMs / HOUR_MS + 0.5) * HOUR_MS;
+  trials.spanMs = spanMs;
+
+  const prepared = await trials.prepare();
+  const baseline = { bad: await outcomeOf(prepared, newChooser), outcomes: [] as Outcome[] };
+  for await (const outcome of trials.sample(prepared, 0, seeds)) baseline.outcomes.push(outcome);
+  findings.incident!.totals = worstOf([baseline.bad, ...baseline.outcomes].map(({ totals }) => totals));
+  findings.study = { incident, baseline, spanMs };
+
+  const { candidates, untried } = findings;
+  for await (const candidate of tryCandidates(trials, incident, baseline, untried)) candidates.push(candidate);
+  if (incident.isLasting) await tryRecoveries(new Recoveries(trials, incident), findings);
+}
+
+async function tryRecoveries(trials: Recoveries, { candidates, recoveries }: Findings): Promise<void> {
+  const isNeedless = ({ smaller }: Candidate): boolean =>
+    smaller !== undefined && (recoveries.get(smaller) !== undefined || isNeedless(smaller));
+  for (const candidate of candidates.filter(({ prevention }) => prevention.prevents)) {
+    recoveries.set(candidate, await trials.with(candidate.change.edits));
+  }
+  for (const candidate of candidates) {
+    const { parts, change, prevention } = candidate;
+    if (prevention.prevents || prevention.strands || parts.length > 1 || isNeedless(candidate)) continue;
+    const recovery = await trials.with(change.edits);
+    if (recovery?.needsChange && !recovery.isDoubted) recoveries.set(candidate, recovery);
+  }
+}
+
+function fixOf(candidate: Candidate, { study, recoveries, incident: asItStands }: Findings): Fix {
+  const { incident, baseline, spanMs } = study!;
+  const { change, prevention } = candidate;
+  const recovery = recoveries.get(candidate);
+  const changed = prevention.prevents ? prevention.outcomes : [];
+  const totals = changed.length > 0 ? worstOf(changed.map((outcome) => outcome.totals)) : undefined;
+  const comparisons = [{ changed, unchanged: baseline.outcomes }, ...(recovery ? [recovery] : [])];
+  const harm = addedHarm(comparisons, incident.concerned);
+  const cost = totals ? describeCost(totals, asItStands!.totals!, spanMs) : [];
+  return {
+    title: change.title,
+    tradeOff: [change.tradeOff ?? [], describeHarm(harm), cost].flat().join(" ") || undefined,
+    harm,
+    variant: change.edits,
+    prevents: prevention.prevents,
+    proved: prevention.prevents && prevention.proved,
+    caveat: prevention.prevents ? prevention.caveat : prevention.detail,
+    recovers: recoveries.has(candidate) && !recovery?.isDoubted ? recovery !== undefined : null,
+    followUp: recovery?.followUp ?? [],
+    totals,
+  };
+}
+
+/** Single changes, each in the largest form that was tried. */
+function failuresIn({ candidates, recoveries }: Findings): Suggestions["failed"] {
+  const superseded = new Set(candidates.map(({ smaller }) => smaller));
+  return candidates.flatMap((candidate) => {
+    const { parts, change, prevention } = candidate;
+    if (prevention.prevents || parts.length > 1 || recoveries.has(candidate) || superseded.has(candidate)) return [];
+    return { title: change.title, variant: change.edits, detail: prevention.detail };
+  });
+}
+
+/** On the claim that the scenario holds, as it stands or with one of the fixes. */
+function verdictOn({
+  incident,
+  doubt,
+  fixes,
+  complete,
+}: Pick<Suggestions, "incident" | "doubt" | "fixes" | "complete">): Verdict {
+  if (!incident) return doubt === undefined ? "held" : "inconclusive";
+  const preventing = fixes.filter(({ prevents }) => prevents);
+  if (preventing.some(({ caveat }) => caveat === undefined)) return "held";
+  return preventing.length > 0 || !complete ? "inconclusive" : "violated";
+}
 
 export async function suggest(source: ScenarioSource, options: SuggestOptions = {}): Promise<Suggestions> {
   const { variant = "base", seeds = DEFAULT_SEEDS, extensions = {} } = options;
-  const resolved = source.resolve(variant);
-  const trials = new Trials(
-    source,
-    variant,
-    Array.from({ length: seeds }, (_, at) => resolved.scenario.seed + at),
-    extensions,
-  );
-  const head = { scenario: source.name, variant, seeds };
-  const asItStands = await trials.evidenceFor(await trials.prepare());
-  if (asItStands.verdict !== "violated") {
-    const doubt = asItStands.verdict === "inconclusive" ? asItStands.detail : undefined;
-    return { ...head, incident: null, doubt, span: 0, fixes: [], failed: [] };
-  }
-
-  const chooser = asItStands.chooser as () => Chooser;
-  const incident = new Incident(resolved, await trials.prepare(), chooser());
-  trials.spanMs = resolved.scenario.untilMs ?? Math.ceil(incident.world.nowMs / HOUR_MS + 0.5) * HOUR_MS;
-  const bad = new Simulation(await trials.prepare(), chooser()).run();
-  const added = bad.ending().stuck.filter((blocker) => !bad.prepared.input.isBlocked(blocker));
-  const misplaced = incident.workloadsViolating("placed", "spread").map(refOf);
-  const stuck = {
-    pods: [...new Set(added.flatMap(({ pods = [], problem }) => (problem === "drainBlocked" ? [] : pods)))],
-    workloads: [...new Set([...added.map(({ workload }) => workload), ...misplaced])],
+  const trials = new Trials(source, variant, extensions);
+  const findings: Findings = {
+    outcomes: [],
+    incident: null,
+    candidates: [],
+    untried: new Set(),
+    recoveries: new Map(),
   };
-  const isLasting = stuck.workloads.length > 0 || bad.ending().loop !== undefined;
+  const complete = (await withinBudget(() => investigate(trials, seeds, findings).then(() => true))) ?? false;
 
-  const fixes: Fix[] = [];
-  const failed: Suggestions["failed"] = [];
-  async function attempt({ title, tradeOff, edits }: Change, alsoForRecovery: boolean): Promise<void> {
-    const evidence: Evidence = await trials.prevention(edits);
-    const prevents = evidence.verdict !== "violated";
-    const followUp =
-      isLasting && (prevents || alsoForRecovery) ? await trials.recovery(edits, incident, chooser, stuck) : undefined;
-    if (evidence.verdict === "violated" && !followUp) {
-      failed.push({ title, variant: edits, detail: evidence.detail });
-      return;
-    }
-    fixes.push({
-      title,
-      tradeOff,
-      variant: edits,
-      prevents,
-      proved: evidence.verdict === "held" && evidence.proved,
-      caveat: evidence.verdict === "held" ? undefined : evidence.detail,
-      recovers: isLasting ? followUp !== undefined : null,
-      followUp: followUp ?? [],
-      totals: "totals" in evidence ? evidence.totals : undefined,
-    });
-  }
-
-  const changes = RULES.flatMap((rule) => rule(incident));
-  for (const change of changes) await attempt(change, true);
-  // Two changes may do together what neither does alone.
-  if (!fixes.some(({ prevents, tradeOff }) => prevents && !tradeOff)) {
-    const useless = changes.filter(({ edits }) => !fixes.some((fix) => fix.prevents && fix.variant === edits));
-    const failedAlone = failed.length;
-    for (const pair of pairsOf(useless).slice(0, MOST_PAIRS)) await attempt(pair, false);
-    failed.length = failedAlone;
-  }
-  const { totals } = bad.result({ events: false });
-  return {
-    ...head,
-    incident: { detail: asItStands.detail, totals },
-    span: secondsOf(trials.spanMs),
-    fixes: fixes.sort(byRank),
-    failed,
+  const { outcomes, incident, study, candidates, recoveries } = findings;
+  const open = doubtIn(outcomes.flatMap(({ expectations }) => expectations));
+  const doubt = open ? describeVerdict(open) : complete ? undefined : "the budget ran out first";
+  const working = candidates.filter((candidate) => candidate.prevention.prevents || recoveries.has(candidate));
+  const withFixes = candidates.flatMap(({ prevention }) => (prevention.prevents ? prevention.outcomes : []));
+  const unmodelled = [...outcomes, ...withFixes].flatMap((outcome) => outcome.unmodelled);
+  const stuck = new Set(outcomes.flatMap(({ alreadyStuck }) => alreadyStuck));
+  const answer = {
+    complete,
+    untried: [...findings.untried],
+    incident,
+    doubt: incident ? undefined : doubt,
+    alreadyStuck: [...stuck].filter((workload) => !study?.incident.concerned.has(workload)),
+    seeds,
+    span: secondsOf(study?.spanMs ?? 0),
+    fixes: working.map((candidate) => fixOf(candidate, findings)).sort(byRank),
+    failed: failuresIn(findings),
+    unmodelled: [...new Map(unmodelled.map((entry) => [entry.id, entry])).values()],
   };
+  const status = statusOf([{ verdict: verdictOn(answer), declared: "held" }]);
+  return { scenario: source.name, variant, ok: status === "ok", status, ...answer };
 }

@@ -1,0 +1,107 @@
+// Which changes are tried, and in what order: each alone, then what one that helped still needs, then pairs.
+import { compareText } from "../../objects/json.ts";
+import { type Change, overwriteEachOther, together } from "./change.ts";
+import { Incident } from "./incident.ts";
+import { type Baseline, type Prevention, tryPrevention } from "./prevention.ts";
+import { limitChanges } from "./rules/limits.ts";
+import { overlapChanges } from "./rules/overlap.ts";
+import { rolloutChanges } from "./rules/rollout.ts";
+import { roomChanges } from "./rules/room.ts";
+import { spreadingChanges } from "./rules/spreading.ts";
+import { addedHarm } from "./trade-offs.ts";
+import type { Trials } from "./trial.ts";
+
+export interface Candidate {
+  parts: readonly Change[];
+  /** All the parts as one. */
+  change: Change;
+  prevention: Prevention;
+  /** The smaller form of the same change, which was not enough. */
+  smaller?: Candidate;
+}
+
+/** Among changes that cost the same, those of earlier rules come first: they give up less. */
+const RULES = [spreadingChanges, limitChanges, overlapChanges, rolloutChanges, roomChanges];
+const MOST_PARTS = 4;
+const MOST_CONTINUED = 12;
+const MOST_PAIRS = 30;
+
+function changesFor(incident: Incident): Change[] {
+  const changes = RULES.flatMap((rule) => rule(incident));
+  return [...new Map(changes.map((change) => [JSON.stringify(change.edits), change])).values()];
+}
+
+const pairsOf = (changes: readonly Change[]): Change[][] =>
+  changes.flatMap((first, at) => changes.slice(at + 1).map((second) => [first, second]));
+
+/**
+ * Yields each candidate as soon as it has been tried, so that running out of budget loses none. At any moment,
+ * `untried` has the titles of those that wait their turn.
+ */
+export async function* tryCandidates(trials: Trials, incident: Incident, baseline: Baseline, untried: Set<string>) {
+  const tried = new Map<string, Candidate>();
+  const keyOf = (parts: readonly Change[]) =>
+    parts
+      .map(({ edits }) => JSON.stringify(edits))
+      .sort(compareText)
+      .join();
+  const preventsAlone = (change: Change) => tried.get(keyOf([change]))?.prevention.prevents === true;
+  const isHarmless = ({ prevention }: Candidate) =>
+    prevention.prevents &&
+    !addedHarm([{ changed: prevention.outcomes, unchanged: baseline.outcomes }], incident.concerned).some(
+      ({ other }) => other,
+    );
+
+  async function tryOne(parts: readonly Change[], smaller?: Candidate): Promise<Candidate> {
+    const change = together(parts);
+    const candidate = { parts, change, smaller, prevention: await tryPrevention(trials, change.edits, baseline) };
+    tried.set(keyOf(parts), candidate);
+    return candidate;
+  }
+
+  /** A part that only a later run showed the need for may be enough by itself. */
+  async function withoutIdleParts(candidate: Candidate): Promise<Candidate> {
+    const last = candidate.parts.slice(-1);
+    if (!candidate.prevention.prevents || tried.has(keyOf(last))) return candidate;
+    const alone = await tryOne(last);
+    return alone.prevention.prevents ? alone : candidate;
+  }
+
+  /** The larger form of a change that fails waits its turn behind the other changes. */
+  async function* tryEach(lists: readonly Change[][]): AsyncGenerator<Candidate> {
+    const queue = new Map<string, Pick<Candidate, "parts" | "smaller">>();
+    const enqueue = (parts: readonly Change[], smaller?: Candidate) => {
+      const key = keyOf(parts);
+      if (tried.has(key) || queue.has(key) || parts.some(preventsAlone) || overwriteEachOther(parts)) return;
+      queue.set(key, { parts, smaller });
+      untried.add(together(parts).title);
+    };
+    for (const parts of lists) enqueue(parts);
+    for (const { parts, smaller } of queue.values()) {
+      const candidate = await withoutIdleParts(await tryOne(parts, smaller));
+      untried.delete(together(parts).title);
+      yield candidate;
+      const { larger } = parts.at(-1)!;
+      if (larger && !candidate.prevention.prevents) enqueue(parts.with(-1, larger), candidate);
+    }
+  }
+
+  const changes = changesFor(incident);
+  yield* tryEach(changes.map((change) => [change]));
+
+  // A spread rule, say, evens the pods out but strands some, and that run shows where a node is missing.
+  let continued = 0;
+  for (const { parts, change, prevention, smaller } of tried.values()) {
+    if (continued === MOST_CONTINUED || [...tried.values()].some(isHarmless)) break;
+    if (prevention.prevents || !prevention.partly || parts.length === MOST_PARTS) continue;
+    if (smaller && !smaller.prevention.prevents && smaller.prevention.partly) continue;
+    continued++;
+    const edits = { ...change.edits };
+    const rest = await Incident.of(trials.resolve(edits), await trials.prepare(edits), prevention.partly.newChooser);
+    yield* tryEach(changesFor(rest).map((next) => [...parts, next]));
+  }
+
+  // Two changes may do together what neither does at all.
+  if ([...tried.values()].some((candidate) => isHarmless(candidate) && !candidate.change.tradeOff)) return;
+  yield* tryEach(pairsOf(changes.filter((change) => !preventsAlone(change))).slice(0, MOST_PAIRS));
+}

@@ -1,0 +1,65 @@
+// What `suggest` keeps of one run.
+import type { Blocker } from "../../engine/blocker.ts";
+import type { Chooser } from "../../engine/chooser.ts";
+import type { Ref } from "../../objects/ref.ts";
+import type { Ending } from "../../simulation/ending.ts";
+import { type Harm, harmByWorkload } from "../../simulation/harm.ts";
+import { NOTHING_STUCK, verdictsOf } from "../../simulation/nothing-stuck.ts";
+import type { Prepared } from "../../simulation/prepare.ts";
+import type { ExpectationResult, RunResult } from "../../simulation/result.ts";
+import { Simulation } from "../../simulation/simulation.ts";
+import { playOut } from "../prove/play-out.ts";
+
+export interface Outcome extends Pick<RunResult, "expectations" | "totals" | "unmodelled"> {
+  /** The verdicts if what is not modelled does nothing. */
+  simulated: ExpectationResult[];
+  /** What waits at the end, and was not seen to stop waiting afterwards. */
+  lasting: Blocker[];
+  alreadyStuck: Ref[];
+  harm: ReadonlyMap<Ref, Harm>;
+  /** Plays this run again. */
+  newChooser(): Chooser;
+}
+
+export const lastingBlockers = ({ outlook, stuck }: Ending): readonly Blocker[] => outlook?.lasting ?? stuck;
+
+export const describeVerdict = ({ name, detail }: Pick<ExpectationResult, "name" | "detail">): string =>
+  name === NOTHING_STUCK ? detail : `${name}: ${detail}`;
+
+/** With `nothing-newly-stuck` as the last expectation. */
+function resultOf(simulation: Simulation): RunResult {
+  const result = simulation.result({ events: false });
+  const status = simulation.prepared.input.statusOf(simulation.ending());
+  const [nothingStuck] = verdictsOf({ ...result, status, expectations: [] });
+  return { ...result, expectations: [...result.expectations, { ...nothingStuck!, declared: "held" }] };
+}
+
+export async function outcomeOf(prepared: Prepared, newChooser: () => Chooser): Promise<Outcome> {
+  const { scenario } = prepared;
+  const simulation = await playOut(new Simulation(prepared, newChooser()));
+  const { expectations, totals, unmodelled, waits } = resultOf(simulation);
+  const assuming = { ...prepared, scenario: { ...scenario, assume: unmodelled.map(({ id }) => id) } };
+  const isDoubted = unmodelled.length > 0 && expectations.some(({ verdict }) => verdict === "inconclusive");
+  return {
+    expectations,
+    totals,
+    unmodelled,
+    simulated: isDoubted ? resultOf(new Simulation(assuming, newChooser(), simulation)).expectations : expectations,
+    lasting: [...lastingBlockers(simulation.ending())],
+    alreadyStuck: waits.filter(({ inInput }) => inInput).map(({ workload }) => workload),
+    harm: harmByWorkload(simulation.world, scenario.windowOpensAtMs),
+    newChooser,
+  };
+}
+
+export const violationIn = (verdicts: readonly ExpectationResult[]): ExpectationResult | undefined =>
+  verdicts.find(({ verdict }) => verdict === "violated");
+
+export const doubtIn = (verdicts: readonly ExpectationResult[]): ExpectationResult | undefined =>
+  verdicts.find(({ verdict }) => verdict === "inconclusive");
+
+/** The highest value of each figure. */
+export function worstOf<Figures extends object>(all: readonly Figures[]): Figures {
+  const keys = Object.keys(all[0]!) as (keyof Figures)[];
+  return Object.fromEntries(keys.map((key) => [key, Math.max(...all.map((one) => Number(one[key])))])) as Figures;
+}
