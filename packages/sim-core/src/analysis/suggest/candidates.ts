@@ -42,7 +42,7 @@ export async function* tryCandidates(trials: Trials, incident: Incident, baselin
   const tried = new Map<string, Candidate>();
   const keyOf = (parts: readonly Change[]) =>
     parts
-      .map(({ edits }) => JSON.stringify(edits))
+      .map(({ title }) => title)
       .sort(compareText)
       .join();
   const preventsAlone = (change: Change) => tried.get(keyOf([change]))?.prevention.prevents === true;

@@ -30,6 +30,24 @@ const INCIDENTS = {
   "a priority would strand a neighbour, with no expectations": besideA({}, { expect: [] }),
   "one node is not enough": besideA({}, { timeline: [scaleWeb(5)] }),
   "no node is large enough": { nodes: [node("worker")], workloads: [{ name: "web", memory: "6Gi" }] },
+  "the pods are spread over full zones": {
+    nodes: [..."abc"].map((zone) => node(zone, { zone })),
+    workloads: [{ name: "web", replicas: 3, memory: "3Gi", runningOn: [..."abc"], spread: [{ topologyKey: ZONE }] }],
+    timeline: [scaleWeb(6)],
+  },
+  "many nodes are missing": {
+    nodes: [node("worker")],
+    workloads: [{ name: "web", memory: "2Gi" }],
+    timeline: [scaleWeb(12)],
+  },
+  "a DaemonSet starts on the new node": {
+    nodes: [node("worker")],
+    workloads: [
+      { name: "web", memory: "3Gi" },
+      { name: "agent", kind: "DaemonSet" },
+    ],
+    timeline: [scaleWeb(2)],
+  },
   "a spread would strand its own pods": {
     nodes: [node("a", { memory: "32Gi", zone: "a" }), node("b", { zone: "b" })],
     workloads: [
@@ -47,6 +65,9 @@ test.each([
   ["a priority would strand the database", "Add a node like worker-1"],
   ["a priority would strand a neighbour, with no expectations", "Add a node like worker-1"],
   ["one node is not enough", "Add 4 nodes like worker-1"],
+  ["the pods are spread over full zones", "Add a node in each of the zones a, b and c"],
+  ["many nodes are missing", "Add 5 nodes like worker"],
+  ["a DaemonSet starts on the new node", "Add a node like worker"],
   ["no node is large enough", "Add a node 2 times the size of worker"],
   ["a spread would strand its own pods", `Spread web over ${ZONE}, and add a node like b, in zone b`],
 ])("where %s, the best fix is: %s", async (name, title) => {

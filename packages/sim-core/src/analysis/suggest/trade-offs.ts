@@ -3,7 +3,7 @@ import { groupBy } from "../../objects/collections.ts";
 import { formatDuration, SECOND_MS } from "../../objects/duration.ts";
 import { compareText } from "../../objects/json.ts";
 import { counted, listed } from "../../objects/phrases.ts";
-import type { Ref } from "../../objects/ref.ts";
+import { kindOfRef, type Ref } from "../../objects/ref.ts";
 import type { Harm } from "../../simulation/harm.ts";
 import { type RunResult, secondsOf } from "../../simulation/result.ts";
 import { type Outcome, worstOf } from "./outcome.ts";
@@ -47,10 +47,14 @@ function excessIn({ changed, unchanged }: Comparison): [Ref, Harm][] {
   });
 }
 
+/** A DaemonSet lacks a replica while its pod starts on an added node, which is no loss. */
+const isHarmed = (workload: Ref, { evictions, downtimeMs, missingReplicaMs }: Harm): boolean =>
+  evictions > 0 || downtimeMs > 0 || (missingReplicaMs > 0 && kindOfRef(workload) !== "DaemonSet");
+
 /** By workload, so that what one gains never hides what another loses. Other workloads come first. */
 export const addedHarm = (comparisons: readonly Comparison[], concerned: ReadonlySet<Ref>): AddedHarm[] =>
   [...worstByWorkload(comparisons.flatMap(excessIn))]
-    .filter(([, harm]) => Object.values(harm).some((amount) => amount > 0))
+    .filter(([workload, harm]) => isHarmed(workload, harm))
     .map(([workload, { evictions, downtimeMs, missingReplicaMs }]) => ({
       workload,
       other: !concerned.has(workload),

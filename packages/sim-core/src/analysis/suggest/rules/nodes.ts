@@ -1,0 +1,140 @@
+// Changes that add nodes like those that the cluster has.
+import { groupBy, sumOf } from "../../../objects/collections.ts";
+import { canonicalJson, type JsonMap } from "../../../objects/json.ts";
+import { counted, listed } from "../../../objects/phrases.ts";
+import { requestsOf } from "../../../objects/pod-traits.ts";
+import { amountOf, quantityOf } from "../../../objects/quantity.ts";
+import { nodeRef, refOf } from "../../../objects/ref.ts";
+import { allowsNode } from "../../../objects/selector.ts";
+import type { ResourceList } from "../../../objects/shapes/meta.ts";
+import type { Node } from "../../../objects/shapes/node.ts";
+import type { Pod } from "../../../objects/shapes/pod.ts";
+import { blockingTaint } from "../../../objects/taints.ts";
+import {
+  HOSTNAME_LABEL,
+  NODE_COST_ANNOTATION,
+  NODE_GROUP_ANNOTATION,
+  ZONE_LABEL,
+} from "../../../objects/well-known.ts";
+import { likenessOf } from "../../../scenario/shorthands/node-groups.ts";
+import { type Change, escalating } from "../change.ts";
+import type { Cause, Incident } from "../incident.ts";
+
+const MOST_NODE_SHAPES = 12;
+const LARGEST_SIZE = 8;
+const SCALED = ["cpu", "memory"];
+
+export const pendingPods = ({ world, pods = [] }: Cause): Pod[] =>
+  pods.flatMap((ref) => world.store.get<Pod>(ref) ?? []);
+
+/** 1, 2, then half as many again each time, and last the most. From 2 it goes straight on to a `likely` count. */
+export function countsUpTo(most: number, likely = 0): number[] {
+  const counts: number[] = [];
+  const after = (count: number) => (count === 1 ? 2 : count < likely ? likely : Math.floor(count * 1.5));
+  for (let count = 1; count < most; count = after(count)) counts.push(count);
+  return [...counts, Math.max(1, most)];
+}
+
+const shareOf = ({ spec }: Pod, { status }: Node, resource: string): number =>
+  (requestsOf(spec)[resource] ?? 0) / amountOf(resource, status.allocatable?.[resource] ?? 0) || 0;
+
+/** How many times the node's CPU and memory it takes for each of the pods to fit: 1, 2, 4 and so on. */
+function sizeFor(pods: readonly Pod[], node: Node): number {
+  const shares = pods.flatMap((pod) => SCALED.map((resource) => shareOf(pod, node, resource)));
+  return 2 ** Math.ceil(Math.log2(shares.reduce((most, share) => Math.max(most, share), 1)));
+}
+
+/** How many such nodes the pods' requests add up to. */
+const nodesFilledBy = (pods: readonly Pod[], node: Node): number =>
+  Math.max(...SCALED.map((resource) => sumOf(pods, (pod) => shareOf(pod, node, resource))));
+
+function scaled(resources: ResourceList = {}, size: number): ResourceList {
+  if (size === 1) return resources;
+  const larger = SCALED.map((name) => [name, quantityOf(name, amountOf(name, resources[name] ?? 0) * size)]);
+  return { ...resources, ...Object.fromEntries(larger) };
+}
+
+/** With a status, a node is there from the start. */
+function copyOf(model: Node, name: string, size: number): JsonMap {
+  const fresh = likenessOf(model, name);
+  const price = model.metadata.annotations?.[NODE_COST_ANNOTATION];
+  const labels = { ...fresh.metadata.labels, [HOSTNAME_LABEL]: name };
+  const annotations = price && { [NODE_COST_ANNOTATION]: String(Number(price) * size) };
+  const { capacity, allocatable } = fresh.status;
+  const status = {
+    ...fresh.status,
+    capacity: capacity && scaled(capacity, size),
+    allocatable: scaled(allocatable, size),
+  };
+  return { ...fresh, metadata: { name, labels, annotations }, status };
+}
+
+const zoneOf = ({ metadata }: Node): string | undefined => metadata.labels?.[ZONE_LABEL];
+
+const nodesIn = (count: number): string => (count === 1 ? "a node" : counted(count, "node"));
+
+/** One node of each kind that the pods may use, outside node groups. It may be one that the timeline took away. */
+function modelsFor({ world, resolved }: Incident, pods: readonly Pod[]): Node[] {
+  const given = [...resolved.scenario.existing, ...resolved.scenario.created].filter(({ kind }) => kind === "Node");
+  const gone = given.filter((node) => !world.store.get(refOf(node))) as Node[];
+  const fixed = [...world.store.list<Node>("Node"), ...gone].filter(
+    ({ metadata }) => !metadata.annotations?.[NODE_GROUP_ANNOTATION],
+  );
+  const kindOf = (node: Node) => {
+    const { metadata, spec, status } = likenessOf(node, "");
+    return canonicalJson([metadata.labels, spec?.taints ?? [], status]);
+  };
+  const wouldTake = (node: Node) =>
+    pods.some(({ spec }) => allowsNode(spec, node) && !blockingTaint(node, spec.tolerations));
+  return [...groupBy(fixed, kindOf).values()]
+    .map((alike) => alike[0]!)
+    .filter((model) => wouldTake(likenessOf(model, "")));
+}
+
+export function nodeChanges(incident: Incident, stranded: readonly Cause[]): Change[] {
+  const pods = [...new Map(stranded.flatMap(pendingPods).map((pod) => [refOf(pod), pod])).values()];
+  const models = modelsFor(incident, pods);
+
+  function copies(model: Node, count: number, size = 1): JsonMap[] {
+    // Nodes like two models may be added together, and must not share a name.
+    const stem = models.length > 1 ? model.metadata.name : model.metadata.name.replace(/-\d+$/, "");
+    return Array.from({ length: count }, (_, at) => {
+      let name = `${stem}-extra-${at + 1}`;
+      while (incident.world.store.get(nodeRef(name))) name += "-extra";
+      return copyOf(model, name, size);
+    });
+  }
+
+  function likeOne(model: Node, size: number): Change[] {
+    const like = `${size === 1 ? "like" : `${size} times the size of`} ${model.metadata.name}`;
+    const where = zoneOf(model) === undefined ? "" : `, in zone ${zoneOf(model)}`;
+    return escalating(
+      countsUpTo(pods.length, Math.ceil(nodesFilledBy(pods, model) / size)).map((count) => ({
+        title: `Add ${nodesIn(count)} ${like}${where}`,
+        edits: { objects: copies(model, count, size) },
+      })),
+    );
+  }
+
+  /** Pods that are spread over zones can use no more room in one zone than they have in the others. */
+  function inEachZone(fitting: readonly Node[]): Change[] {
+    const zonal = [...groupBy(fitting, zoneOf)].flatMap(([zone, [model]]) => (zone === undefined ? [] : model!));
+    if (zonal.length < 2 || pods.length < 2) return [];
+    const likely = Math.ceil(nodesFilledBy(pods, zonal[0]!) / zonal.length);
+    return escalating(
+      countsUpTo(Math.ceil(pods.length / zonal.length), likely).map((count) => ({
+        title: `Add ${nodesIn(count)} in each of the zones ${listed(zonal.map((model) => zoneOf(model)!))}`,
+        edits: { objects: zonal.flatMap((model) => copies(model, count)) },
+      })),
+    );
+  }
+
+  const sizes = models.map((model) => ({ model, size: sizeFor(pods, model) })).sort((a, b) => a.size - b.size);
+  const fitting = sizes.filter(({ size }) => size === 1).map(({ model }) => model);
+  // A new machine type is offered only when none of those in use is large enough.
+  const shapes = [...sizes.map(({ model }) => ({ model, size: 1 })), ...(fitting.length > 0 ? [] : sizes)]
+    .filter(({ size }) => size <= LARGEST_SIZE)
+    .slice(0, MOST_NODE_SHAPES);
+  const hasSpread = pods.some(({ spec }) => spec.topologySpreadConstraints?.length);
+  return [...shapes.flatMap(({ model, size }) => likeOne(model, size)), ...(hasSpread ? inEachZone(fitting) : [])];
+}
