@@ -7,8 +7,9 @@ export const shellWord = (word: string): string =>
 export const commandLine = (words: readonly string[]): string => words.map(shellWord).join(" ");
 
 /** The words that have the same input read again. */
-export const inputWords = (paths: readonly string[], { apply, namespace }: ReadOptions): string[] => [
+export const inputWords = (paths: readonly string[], { apply, namespace, assume = [] }: ReadOptions): string[] => [
   ...paths,
   ...(apply ? ["--apply", ...apply] : []),
   ...(namespace ? ["--namespace", namespace] : []),
+  ...assume.flatMap((id) => ["--assume", id]),
 ];

@@ -1,11 +1,10 @@
-import { type Status, worstStatus } from "@simsched/core/simulation/verdicts";
+import { type Status, worstStatus } from "@simsched/core/simulation/verdict";
 
 export const ExitCode = { ok: 0, notOk: 1, badInput: 2, inconclusive: 3, bug: 70 } as const;
 
 export type ExitCode = (typeof ExitCode)[keyof typeof ExitCode];
 
-export function exitCodeOf(results: readonly { status: Status }[], interrupted = false): ExitCode {
-  const status = worstStatus(results);
-  if (status === "failed") return ExitCode.notOk;
-  return status === "inconclusive" || interrupted ? ExitCode.inconclusive : ExitCode.ok;
-}
+const BY_STATUS = { ok: ExitCode.ok, failed: ExitCode.notOk, inconclusive: ExitCode.inconclusive };
+
+export const exitCodeOf = (results: readonly { status: Status }[], interrupted = false): ExitCode =>
+  BY_STATUS[worstStatus(results, interrupted)];

@@ -2,17 +2,18 @@ import { InputError } from "@simsched/core/objects/input-error";
 import { locating } from "@simsched/core/scenario/locating";
 import type { Locate } from "@simsched/core/scenario/scenario";
 import { Command } from "commander";
-import { ExitCode } from "../exit-code.ts";
+import { exitCodeOf } from "../exit-code.ts";
 import { readManifests } from "../input/read.ts";
 import { printJson, printText } from "../output.ts";
 import { maskedReport } from "../reports/masking.ts";
 import { admissionText } from "../reports/text/admission.ts";
-import { namespaceOption, type OutputFormat, outputOption, withExamples } from "./options.ts";
+import { assumeOption, namespaceOption, type OutputFormat, outputOption, withExamples } from "./options.ts";
 
 interface AdmitFlags {
   with?: string[];
   policiesOnly?: boolean;
   namespace?: string;
+  assume?: string[];
   verbose?: boolean;
   output: OutputFormat;
 }
@@ -29,16 +30,15 @@ async function admit(paths: string[], flags: AdmitFlags): Promise<void> {
     });
   }
   const locate: Locate = (ref, path) => manifests.locate(ref, path) ?? cluster?.locate(ref, path);
+  const notices = cluster?.notices.filter(({ kind }) => kind === "unmodelled");
   const report = await locating(locate, () =>
-    admitManifests(manifests.objects, cluster?.objects ?? [], { policiesOnly, locate }),
+    admitManifests(manifests.objects, cluster?.objects ?? [], { policiesOnly, locate, assume: flags.assume, notices }),
   );
-  report.unmodelled.push(...(cluster?.notices ?? []).filter(({ kind }) => kind === "unmodelled"));
 
   const shown = maskedReport(report, manifests.objects, cluster?.objects ?? []);
   if (flags.output === "json") printJson("Admission", shown);
   else printText(shown, (safe) => admissionText(safe, verbose));
-  const isRefused = report.results.some(({ admitted, pod }) => !admitted || pod?.admitted === false);
-  process.exitCode = isRefused ? ExitCode.notOk : report.unmodelled.length > 0 ? ExitCode.inconclusive : ExitCode.ok;
+  process.exitCode = exitCodeOf([report]);
 }
 
 export function admitCommand(): Command {
@@ -49,6 +49,7 @@ export function admitCommand(): Command {
     .option("--with <files...>", "what the cluster holds: policies, classes, limits, quotas, namespaces")
     .option("--policies-only", "run the policy engines alone, as `kyverno apply` does")
     .addOption(namespaceOption())
+    .addOption(assumeOption())
     .option("-v, --verbose", "also list what every object gets, such as API defaults")
     .addOption(outputOption())
     .action(admit);

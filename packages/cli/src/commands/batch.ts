@@ -9,7 +9,7 @@ import { parseShard, type Shard } from "../jobs/shard.ts";
 import { type Output, refuseOverwrites } from "../overwrites.ts";
 import { type Destinations, destinationsOf, outputsOf, type PublishOptions, publishOptions } from "../publish.ts";
 import { watching } from "../watch.ts";
-import { applyOption, namespaceOption, variantOption, variantsOf, wholeNumber } from "./options.ts";
+import { applyOption, assumeOption, namespaceOption, variantOption, variantsOf, wholeNumber } from "./options.ts";
 
 export interface BatchOptions extends PublishOptions, ReadOptions {
   variant?: string;
@@ -32,6 +32,7 @@ export function withBatchOptions(command: Command): Command {
   const options = [
     variantOption(),
     applyOption(),
+    assumeOption(),
     namespaceOption(),
     ...publishOptions(),
     new Option("--workers <count>", "threads to use (default: as many as help)").argParser(

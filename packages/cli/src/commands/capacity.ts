@@ -8,6 +8,7 @@ import { printJson, printText } from "../output.ts";
 import { capacityText } from "../reports/text/capacity.ts";
 import {
   applyOption,
+  assumeOption,
   namespaceOption,
   type OutputFormat,
   outputOption,
@@ -58,7 +59,14 @@ export function capacityCommand(): Command {
     .option("--shape <shape>", "compare with a pool of NAME:cpu=8,memory=32Gi,cost=0.2; repeatable", addShape)
     .option("-v, --verbose", "list every node and every waiting workload")
     .action(answer);
-  for (const option of [variantOption(), applyOption(), namespaceOption(), seedOption(), outputOption()])
+  for (const option of [
+    variantOption(),
+    applyOption(),
+    assumeOption(),
+    namespaceOption(),
+    seedOption(),
+    outputOption(),
+  ])
     command.addOption(option);
   return withExamples(command, {
     "How much room is left?": "simsched capacity dump.yaml",

@@ -70,7 +70,7 @@ const tell = (line: string) => process.stderr.write(`${safeText(line)}\n`);
 
 async function drill(sources: ScenarioSource[], destinations: Destinations, options: DrillOptions, paths: string[]) {
   const source = soleSource(sources, "drill");
-  if (options.export !== undefined && paths.includes("-")) {
+  if (options.export !== undefined && [...paths, ...(options.apply ?? [])].includes("-")) {
     const message = "an exported scenario includes the input, so that cannot be standard input";
     throw new InputError({ message, mend: "Save it to a file first." });
   }
@@ -84,7 +84,7 @@ async function drill(sources: ScenarioSource[], destinations: Destinations, opti
     itemsOfShard((await locating(locate, () => rehearsalFor(setup))).plan.trials, options.shard);
   const { finished, interrupted } = await runInPool("drill", setup, listTrials, {
     workers: options.workers,
-    isLong: scenario.existing.length + scenario.created.length >= OBJECTS_OF_A_LONG_DRILL,
+    isLong: scenario.existing.length + scenario.created.length + scenario.applied.length >= OBJECTS_OF_A_LONG_DRILL,
     units: { items: "trials" },
     locateFor: () => locate,
   });

@@ -6,6 +6,7 @@ import { printJson, printText } from "../output.ts";
 import { explanationText } from "../reports/text/explanation.ts";
 import {
   applyOption,
+  assumeOption,
   duration,
   namespaceOption,
   type OutputFormat,
@@ -46,6 +47,7 @@ export function explainCommand(): Command {
     .addOption(variantOption())
     .addOption(seedOption())
     .addOption(applyOption())
+    .addOption(assumeOption())
     .addOption(namespaceOption())
     .addOption(outputOption())
     .action(answer);

@@ -16,7 +16,12 @@ export const seedOption = (): Option =>
   new Option("--seed <n>", "seed for whatever is left to chance (default: the scenario's)").argParser(wholeNumber(0));
 
 export const applyOption = (): Option =>
-  new Option("--apply <files...>", "lay these manifests over the cluster, as `kubectl apply` would");
+  new Option("--apply <files...>", "apply these manifests once the cluster has settled, as `kubectl apply` would");
+
+export const assumeOption = (): Option =>
+  new Option("--assume <id>", "take this unmodelled thing not to matter; repeatable").argParser(
+    (id, earlier: string[] = []) => [...earlier, id],
+  );
 
 export const namespaceOption = (): Option =>
   new Option("-n, --namespace <name>", "namespace for manifests that name none");

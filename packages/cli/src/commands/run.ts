@@ -32,8 +32,8 @@ const MOST_SEEDS = 100_000;
 const SIZE_OF_A_HEAVY_RUN = 4000;
 
 /** Roughly, in objects and the pods that they ask for. */
-const sizeOf = ({ existing, created }: Scenario) =>
-  sumOf([...existing, ...created], ({ spec }) => Number(valueAt(spec, ["replicas"])) || 1);
+const sizeOf = ({ existing, created, applied }: Scenario) =>
+  sumOf([...existing, ...created, ...applied], ({ spec }) => Number(valueAt(spec, ["replicas"])) || 1);
 
 async function run(sources: ScenarioSource[], destinations: Destinations, options: RunOptions): Promise<void> {
   const replay = options.replay === undefined ? undefined : parseReplayToken(options.replay);
@@ -73,7 +73,7 @@ async function run(sources: ScenarioSource[], destinations: Destinations, option
         await prepare(scenario, { components: [chronicle] }),
         chooserFor(variant.shown.seed, replay),
       );
-      variant.story = storyOf(told.run().world, scenario.timeline[0]?.atMs);
+      variant.story = storyOf(told.run().world, told.prepared.scenario.timeline[0]?.atMs);
     }
   }
 

@@ -7,6 +7,7 @@ import { type ReadOptions, readScenarios } from "../input/read.ts";
 import { printJson, printText } from "../output.ts";
 import {
   applyOption,
+  assumeOption,
   duration,
   namespaceOption,
   type OutputFormat,
@@ -53,6 +54,7 @@ export function suggestCommand(): Command {
     )
     .addOption(new Option("--budget <time>", "real time to spend").argParser(duration).default(MINUTE_MS, "1m"))
     .addOption(applyOption())
+    .addOption(assumeOption())
     .addOption(namespaceOption())
     .addOption(outputOption())
     .action(answer);

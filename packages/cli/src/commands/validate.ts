@@ -4,7 +4,14 @@ import { Command } from "commander";
 import { type ReadOptions, readEachScenario } from "../input/read.ts";
 import { printJson, printText } from "../output.ts";
 import { validationText } from "../reports/text/validation.ts";
-import { applyOption, namespaceOption, type OutputFormat, outputOption, withExamples } from "./options.ts";
+import {
+  applyOption,
+  assumeOption,
+  namespaceOption,
+  type OutputFormat,
+  outputOption,
+  withExamples,
+} from "./options.ts";
 
 const flattened = <Entry extends Problem>({ location, path, ...rest }: Entry) => ({
   ...location,
@@ -34,6 +41,7 @@ export function validateCommand(): Command {
     .description("Lists every mistake in every variant, and warns of what is valid but probably not meant.")
     .argument("<scenario...>", "scenario files, plain manifests, folders, or - for standard input")
     .addOption(applyOption())
+    .addOption(assumeOption())
     .addOption(namespaceOption())
     .addOption(outputOption())
     .action(validateAll);

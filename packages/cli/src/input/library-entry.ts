@@ -11,11 +11,11 @@ import { readScenarios } from "./read.ts";
 /** A scenario file with all that it includes, or a file, folder or glob of manifests. Rejects with `InputError`. */
 export async function readScenario(
   path: string | { href: string },
-  options: { apply?: readonly string[]; namespace?: string } = {},
+  options: { apply?: readonly string[]; namespace?: string; assume?: readonly string[] } = {},
 ): Promise<Scenario> {
-  const { apply, namespace } = checked(options, readFields);
+  const given = checked(options, readFields);
   const file = typeof path === "string" ? path : fileURLToPath(path.href);
-  const source = soleSource(await readScenarios([file], { apply, namespace }), "readScenario");
-  const words = inputWords([file], { apply, namespace });
+  const source = soleSource(await readScenarios([file], given), "readScenario");
+  const words = inputWords([file], given);
   return handleFor({ source, commandLineInput: words });
 }

@@ -13,6 +13,7 @@ import type { Role } from "./role.ts";
 export interface ReadOptions {
   apply?: readonly string[];
   namespace?: string;
+  assume?: readonly string[];
 }
 
 export interface Source extends ScenarioSource {
@@ -74,13 +75,13 @@ function sorted(listed: readonly InputFile[], files: DiskFiles) {
 /** Each scenario file is a scenario, and all plain manifests together are one more. */
 export async function readEachScenario(
   paths: readonly string[],
-  { apply = [], namespace }: ReadOptions = {},
+  { apply = [], namespace, assume }: ReadOptions = {},
 ): Promise<{ sources: Source[]; problems: Problem[]; files: DiskFiles }> {
   const files = await filesFor([...paths, ...apply]);
   const findings = new Findings();
   const groups = paths.flatMap((path) => findings.attempt(() => sorted(listAt(path, files), files)) ?? []);
   const all = (part: "scenarios" | "extras" | "plain") => new Set(groups.flatMap((group) => group[part]));
-  const options = { apply: findings.attempt(() => manifestFiles(apply, files)), namespace };
+  const options = { apply: findings.attempt(() => manifestFiles(apply, files)), namespace, assume };
   const load = (group: string[]): Source[] => {
     const source = group.length > 0 && findings.attempt(() => loadScenario(group, files, options));
     return source ? [source] : [];

@@ -40,6 +40,6 @@ export const runJob: Job<RunSetup, RunItem, { run: RunResult; story?: Beat[] }> 
     const chooser = chooserFor(seed, replay);
     const simulation = latest.play?.(chooser) ?? new Simulation(latest.prepared, chooser).run();
     const run = simulation.result({ events });
-    return stories ? { run, story: storyOf(simulation.world, scenarios[scenario]!.timeline[0]?.atMs) } : { run };
+    return stories ? { run, story: storyOf(simulation.world, latest.prepared.scenario.timeline[0]?.atMs) } : { run };
   };
 };

@@ -45,11 +45,16 @@ function nameOf({ workload, problem, trial }: Finding): string {
   return `${slug}-${hashText(`${workload} ${problem} ${trial}`).toString(36)}`;
 }
 
-function includesOf(folder: string, { source, rehearsal, paths }: Drilled): string[] {
+/** The drill's own input, as fields of a scenario in the folder. */
+function inputFields(folder: string, { source, rehearsal, paths, options: { apply, assume } }: Drilled) {
   const from = (path: string) => relative(folder, path).replaceAll("\\", "/") || ".";
-  if (source.file === undefined) return paths.map(from);
   const { variant } = rehearsal.scenario;
-  return [from(source.file) + (variant === "base" ? "" : `#${variant}`)];
+  const suffix = variant === "base" ? "" : `#${variant}`;
+  return {
+    include: source.file === undefined ? paths.map(from) : [from(source.file) + suffix],
+    apply: apply?.map(from),
+    assume,
+  };
 }
 
 function whyKept(file: string, inputs: ReadonlySet<string | undefined>): string | undefined {
@@ -79,12 +84,12 @@ export async function exportFindings(folder: string, findings: readonly Finding[
         kind: "Scenario",
         name,
         description: `${finding.workload}, on ${finding.trial}: ${finding.detail}`,
-        include: includesOf(folder, drilled),
+        ...inputFields(folder, drilled),
         ...(await reproductionOf(source, rehearsal, played.get(finding.trial)!, finding)),
       },
       { aliasDuplicateObjects: false },
     );
-    const command = safeText(`simsched run ${commandLine(inputWords([file], options))}`);
+    const command = safeText(`simsched run ${commandLine(inputWords([file], { namespace: options.namespace }))}`);
     await writeWhole(file, withExportHeader(document.toString(), command));
   }
   return kept;

@@ -1,5 +1,7 @@
 import type { DrillResult, Finding } from "@simsched/core/analysis/drill/result";
 import { groupBy } from "@simsched/core/objects/collections";
+import { notModelled } from "@simsched/core/simulation/doubts";
+import { statusOf, worstStatus } from "@simsched/core/simulation/verdict";
 import { plainText } from "../output.ts";
 import type { Renderers } from "../publish.ts";
 import { drillMarkdown } from "./drill-markdown.ts";
@@ -8,13 +10,13 @@ import { batchJson, type Extent, sheetRenderers } from "./renderers.ts";
 import type { Cell, Row, Sheet } from "./sheet.ts";
 import { drillText } from "./text/drill.ts";
 
-function cellOf({ workload, problem, detail, causes }: Finding, isAccepted: boolean): Cell {
+function cellOf({ workload, problem, detail, causes, doubts }: Finding, isAccepted: boolean): Cell {
   return {
     name: `${workload} ${problem}`,
     verdict: isAccepted ? "accepted" : "found",
-    status: isAccepted ? "ok" : "failed",
+    status: statusOf([{ verdict: doubts ? "inconclusive" : "violated", excused: isAccepted || undefined }]),
     isMet: false,
-    detail,
+    detail: doubts ? `${detail} But ${notModelled(doubts)}, and might prevent it.` : detail,
     location: causes.flatMap(({ fields }) => fields).find(({ location }) => location)?.location,
   };
 }
@@ -24,7 +26,7 @@ function drillSheet(result: DrillResult): Sheet {
   const accepted = new Set(result.accepted);
   const trials = [...groupBy([...result.findings, ...accepted], ({ trial }) => trial)].map(([variant, own]): Row => {
     const cells = own.map((finding) => cellOf(finding, accepted.has(finding)));
-    return { variant, status: cells[0]!.status, cells, figures: {} };
+    return { variant, status: worstStatus(cells), cells, figures: {} };
   });
   const status = result.status === "inconclusive" ? result.status : "ok";
   const verdict = status === "ok" ? "done" : status;

@@ -9,7 +9,7 @@ import {
 } from "@simsched/core/analysis/drill/result";
 import { countOf } from "@simsched/core/objects/collections";
 import { counted, listed } from "@simsched/core/objects/phrases";
-import { noticeNotes } from "./run-sheet.ts";
+import { noticeNotes } from "./notice-words.ts";
 import { formatSeconds } from "./text/time.ts";
 
 export const PROBLEM_WORDS: Record<DrillProblem, string> = {
@@ -54,7 +54,8 @@ export function drillClosing(result: DrillResult): string {
     ...(lasting > 0 ? [counted(lasting, "lasting problem")] : []),
     ...(groups.length > lasting ? [counted(groups.length - lasting, "passing outage")] : []),
   ];
-  return `${listed(parts)}, from ${new Set(findings.map(({ trial }) => trial)).size} of ${counted(tried, "disruption")}${known}`;
+  const doubt = status === "inconclusive" ? ", but what is not modelled might prevent that" : "";
+  return `${listed(parts)}, from ${new Set(findings.map(({ trial }) => trial)).size} of ${counted(tried, "disruption")}${doubt}${known}`;
 }
 
 /** Pairs of a label and a sentence. */

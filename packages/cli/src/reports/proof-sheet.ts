@@ -1,7 +1,8 @@
 import type { DecisiveChoice } from "@simsched/core/analysis/prove/counterexample";
-import { type ExpectationProof, type ProofResult, proofStatus } from "@simsched/core/analysis/prove/prove";
+import type { ExpectationProof, ProofResult } from "@simsched/core/analysis/prove/prove";
 import type { ChoiceKind } from "@simsched/core/engine/chooser";
-import { noticeNotes } from "./run-sheet.ts";
+import { statusOf } from "@simsched/core/simulation/verdict";
+import { noticeNotes } from "./notice-words.ts";
 import type { Cell, Sheet } from "./sheet.ts";
 import { formatSeconds } from "./text/time.ts";
 
@@ -32,12 +33,13 @@ export function scopeOf(proofs: readonly ProofResult[]): string[] {
 }
 
 export function proofCell(proof: ExpectationProof): Cell {
-  const { name, verdict, declared, location } = proof;
-  const surprise = verdict === "proved" && declared !== "held" ? ", though the scenario says that it is violated" : "";
+  const { name, verdict, declared, excused, location } = proof;
+  const surprise =
+    verdict === "proved" && declared !== "held" && !excused ? ", though the scenario says that it is violated" : "";
   return {
     name,
     verdict,
-    status: proofStatus([proof]),
+    status: statusOf([proof]),
     isMet: verdict === "proved",
     detail: proof.detail + surprise,
     location,

@@ -3,6 +3,7 @@
 import type { ProofResult } from "@simsched/core/analysis/prove/prove";
 import { groupBy } from "@simsched/core/objects/collections";
 import type { ReportKind } from "@simsched/core/scenario/text/own-output";
+import { type Status, worstStatus } from "@simsched/core/simulation/verdict";
 import { checksumOf, type ShardStamp } from "../jobs/shard.ts";
 import { jsonText, plainText } from "../output.ts";
 import type { Renderers } from "../publish.ts";
@@ -33,8 +34,8 @@ export function batchJson(kind: ReportKind, result: object, { interrupted, shard
   return jsonText(kind, { ...report, checksum: shard && checksumOf(kind, report) });
 }
 
-const runsJson = (kind: ReportKind, runs: readonly { ok: boolean }[], extent: Extent) =>
-  batchJson(kind, { ok: !extent.interrupted && runs.every(({ ok }) => ok), runs }, extent);
+const runsJson = (kind: ReportKind, runs: readonly { status: Status }[], extent: Extent) =>
+  batchJson(kind, { ok: worstStatus(runs, extent.interrupted) === "ok", runs }, extent);
 
 export const runRenderers = (
   reports: readonly ScenarioReport[],

@@ -1,7 +1,7 @@
 import { countOf } from "@simsched/core/objects/collections";
-import { judgeNothingStuck, NOTHING_STUCK } from "@simsched/core/simulation/nothing-stuck";
 import type { ExpectationResult, RunResult } from "@simsched/core/simulation/result";
-import { type Doubts, statusOf, worstStatus } from "@simsched/core/simulation/verdicts";
+import { statusOf, worstStatus } from "@simsched/core/simulation/verdict";
+import { noticeNotes } from "./notice-words.ts";
 import type { ScenarioReport } from "./run-report.ts";
 import type { Cell, Sheet } from "./sheet.ts";
 import { formatSeconds } from "./text/time.ts";
@@ -21,27 +21,12 @@ function expectationCell(runs: readonly RunResult[], position: number): Cell {
   const status = statusOf(runs.map(resultIn));
   const telling = runs.filter((run) => statusOf([resultIn(run)]) === status);
   const worst = telling.find((run) => resultIn(run).verdict !== "held") ?? telling[0]!;
-  const { name, verdict, location } = resultIn(worst);
+  // `nothing-newly-stuck` is written nowhere, so it points at the field behind what is stuck.
+  const fields = worst.waits.flatMap((wait) => (wait.inInput ? [] : wait.fields));
+  const { name, verdict, location = fields.find((field) => field.location)?.location } = resultIn(worst);
   const alike = countOf(runs, (run) => resultIn(run).verdict === verdict);
   const detail = detailOf(resultIn(worst)) + seedOf(worst, runs);
   return { name, verdict: verdict + share(alike, runs.length), status, isMet: verdict === "held", detail, location };
-}
-
-function nothingStuckCell(runs: readonly RunResult[]): Cell {
-  const status = worstStatus(runs);
-  const telling = runs.filter((run) => run.status === status);
-  const worst = telling[0]!;
-  const { verdict, detail } = judgeNothingStuck(worst);
-  if (status === "ok") return { name: NOTHING_STUCK, verdict, status, isMet: true, detail: "" };
-  const fields = worst.waits.flatMap((wait) => (wait.inInput ? [] : wait.fields));
-  return {
-    name: NOTHING_STUCK,
-    verdict: verdict + share(telling.length, runs.length),
-    status,
-    isMet: false,
-    detail: detail + seedOf(worst, runs),
-    location: fields.find(({ location }) => location)?.location,
-  };
 }
 
 /** Money if anything has a price, and else machine time. */
@@ -59,24 +44,13 @@ function rangeOf(runs: readonly RunResult[], [, key, format]: Figure): string {
   return [...new Set([format(amounts[0]!), format(amounts.at(-1)!)])].join("..");
 }
 
-export const noticeNotes = (results: readonly Doubts[]): string[] => [
-  ...new Set(
-    results.flatMap(({ unmodelled, notices }) => [
-      ...unmodelled.map(
-        ({ id, message, assumed }) => `${assumed ? "assumed away" : "not modelled"} (${id}): ${message}`,
-      ),
-      ...notices.map(({ kind, message }) => `${kind}: ${message}`),
-    ]),
-  ),
-];
-
 export function runSheet({ name, description, variants, basis }: ScenarioReport): Sheet {
   const allRuns = variants.flatMap(({ runs }) => runs);
   const figures = figuresFor(allRuns.map(({ totals }) => totals));
   const rows = variants.map(({ name, runs, shown: { expectations } }) => ({
     variant: name,
     status: worstStatus(runs),
-    cells: expectations.length > 0 ? expectations.map((_, at) => expectationCell(runs, at)) : [nothingStuckCell(runs)],
+    cells: expectations.map((_, at) => expectationCell(runs, at)),
     figures: {
       ending: [...new Set(runs.map(({ ending }) => ending))].join("/"),
       ...Object.fromEntries(figures.map((figure) => [figure[0], rangeOf(runs, figure)])),

@@ -1,6 +1,6 @@
 // Variants against expectations, in the one form that the terminal, JUnit, Markdown and annotations are drawn from.
 import type { SourceLocation } from "@simsched/core/objects/input-error";
-import type { Status } from "@simsched/core/simulation/verdicts";
+import type { Status } from "@simsched/core/simulation/verdict";
 
 export interface Cell {
   /** The expectation. */

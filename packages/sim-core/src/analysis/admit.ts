@@ -1,4 +1,5 @@
 // What admission does to objects, each as a CREATE against a cluster that stands still.
+
 import { type Admission, loadAdmission } from "../admission/chain.ts";
 import { ruleNameOf } from "../admission/denials.ts";
 import type { Draft } from "../admission/draft.ts";
@@ -17,12 +18,18 @@ import type { KubeObject } from "../objects/shapes/meta.ts";
 import { isPod, isWorkload } from "../objects/workload.ts";
 import type { Locate } from "../scenario/scenario.ts";
 import { DEFAULT_EPOCH_MS, undeclaredNamespaces } from "../scenario/time-zero.ts";
+import { type Doubts, doubtsOf, notAssumed } from "../simulation/doubts.ts";
+import { noticesAgainst } from "../simulation/impact.ts";
+import { conclusionOf, type Status } from "../simulation/verdict.ts";
 import { samplePodOf } from "./sample-pod.ts";
 
 export interface AdmitOptions {
   /** As `kyverno apply`: no defaults, validation, built-in plugins or filters, and no pods made from workloads. */
   policiesOnly?: boolean;
   locate?: Locate;
+  assume?: readonly string[];
+  /** Found while reading the cluster. */
+  notices?: readonly Notice[];
 }
 
 export interface RuleChanges {
@@ -48,10 +55,11 @@ export interface AdmissionResult {
   pod?: AdmissionResult;
 }
 
-export interface AdmissionReport {
+/** An unmodelled entry `affects` the references of objects. */
+export interface AdmissionReport extends Doubts {
+  ok: boolean;
+  status: Status;
   results: AdmissionResult[];
-  unmodelled: Notice[];
-  notices: Notice[];
 }
 
 function resultOf(ref: Ref, { object, writes, audited, refusal }: Draft, locate: Locate): AdmissionResult {
@@ -82,11 +90,23 @@ function worldOf(objects: readonly KubeObject[], { admit }: Admission): World {
   return world;
 }
 
+function judge({ ref, admitted, pod }: AdmissionResult, unmodelled: readonly Notice[]) {
+  const verdict = admitted && pod?.admitted !== false ? "held" : "violated";
+  const activity = { moved: new Set([ref]), preemptible: new Set<Ref>(), hasNodeGroups: false, lackedRoom: false };
+  const against = noticesAgainst(
+    verdict,
+    { check: "admitted", isAbout: (other) => other === ref },
+    unmodelled,
+    () => activity,
+  );
+  return { ref, against, verdict: against.length > 0 ? "inconclusive" : verdict } as const;
+}
+
 /** Throws `InputError` for a broken policy. */
 export async function admitManifests(
   manifests: readonly KubeObject[],
   cluster: readonly KubeObject[],
-  { policiesOnly = false, locate = () => undefined }: AdmitOptions = {},
+  { policiesOnly = false, locate = () => undefined, assume = [], notices: found = [] }: AdmitOptions = {},
 ): Promise<AdmissionReport> {
   const admission = await loadAdmission({
     objects: [...cluster, ...manifests],
@@ -108,11 +128,8 @@ export async function admitManifests(
     result.pod = create(result.ref, pod, requester);
   }
 
-  const notices = noticesOf(world);
-  const isUnmodelled = ({ kind }: Notice) => kind === "unmodelled";
-  return {
-    results,
-    unmodelled: notices.filter(isUnmodelled),
-    notices: notices.filter((notice) => !isUnmodelled(notice)),
-  };
+  const notices = [...found, ...noticesOf(world)];
+  const judged = results.map((result) => judge(result, notAssumed(notices, assume)));
+  const affected = new Map(judged.map(({ ref, against }) => [ref, against]));
+  return { ...conclusionOf(judged), results, ...doubtsOf(notices, assume, affected) };
 }

@@ -6,28 +6,58 @@ import type { World } from "./world.ts";
 
 export interface Notice {
   /**
-   * `unmodelled`: could change placement and is not simulated; it makes verdicts inconclusive.
+   * `unmodelled`: not simulated; it makes inconclusive the verdicts that it could change.
    * `assumption`: simulated on a stated guess. `race`: the result depends on an undefined order.
    * `warning`: valid, and probably not what was meant.
    */
   kind: "unmodelled" | "assumption" | "race" | "warning";
-  /** Stable, and what `assume:` lists: `topic/name`, such as `scheduler/volcano`. One notice is kept per id. */
+  /** Stable, and what `assume:` lists: `topic/name`, such as `scheduler/volcano`. Reports show one notice per id. */
   id: string;
   message: string;
   object?: Ref;
+  /** Of an `unmodelled` one. Without it, the thing could do anything to any workload. */
+  impact?: Impact;
 }
+
+/** What something that is not simulated could do. `simulation/impact.ts` turns this into the verdicts that it affects. */
+export interface Impact {
+  /**
+   * `delay`: refuse or hold up the workload's pods, which cures nothing. `change`: also alter, start or stop them.
+   * `add`: run pods of its own. `nodes`: add and remove nodes. `any`: all of these.
+   */
+  effect: "delay" | "change" | "add" | "nodes" | "any";
+  workload?: Ref;
+  /** When it first mattered. Default: from the start. */
+  sinceAtMs?: number;
+  /** It was in the cluster before the run, so it matters only to what the run moves. */
+  preexisting?: boolean;
+}
+
+/** The same thing may concern several workloads, and each counts. */
+export const keyOfNotice = ({ id, impact }: Notice): string =>
+  impact ? `${id} ${impact.effect} ${impact.workload ?? ""} ${impact.preexisting ?? false}` : id;
 
 const notices = new Table<Notice>("notices", {
   fingerprint: (rows) =>
     rows
       .filter(([, { kind }]) => kind === "unmodelled")
-      .map(([id]) => id)
+      .map(([key, { impact }]) => `${key} ${impact?.sinceAtMs}`)
       .sort(),
 });
 
-export function giveNotice(world: World, notice: Notice): void {
+function dated(world: World, notice: Notice): Notice {
+  if (notice.kind !== "unmodelled") return notice;
+  return {
+    ...notice,
+    impact: { effect: "any", sinceAtMs: world.nowMs, preexisting: world.isLoading, ...notice.impact },
+  };
+}
+
+export function giveNotice(world: World, given: Notice): void {
+  const notice = dated(world, given);
+  const key = keyOfNotice(notice);
   // Whoever gives it first, the outcome is the same, so this is no conflict between steps.
-  world.untraced(() => notices.get(world, notice.id) ?? notices.set(world, notice.id, notice));
+  world.untraced(() => notices.get(world, key) ?? notices.set(world, key, notice));
 }
 
 export const noticesOf = (world: World): Notice[] => notices.rows(world).map(([, notice]) => notice);

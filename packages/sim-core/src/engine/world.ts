@@ -41,6 +41,7 @@ export class World {
   #audience: Audience;
   #uidsGiven: number;
   #notifying = false;
+  #isLoading = false;
 
   constructor(wiring: Wiring, chooser: Chooser, origin?: World) {
     this.wiring = wiring;
@@ -85,6 +86,11 @@ export class World {
     return result;
   }
 
+  /** True while watchers are shown the objects that are already there. */
+  get isLoading(): boolean {
+    return this.#isLoading;
+  }
+
   get timestamp(): Timestamp {
     return this.wiring.calendar.timestampOf(this.nowMs);
   }
@@ -96,7 +102,9 @@ export class World {
   /** Puts in the objects that are already there, then shows each to the watchers and starts the components. */
   load(objects: readonly KubeObject[]): void {
     const changes = objects.map((object) => this.#replace(object.kind, refOf(object), deepFreeze(object)));
+    this.#isLoading = true;
     for (const change of changes) this.#notify(change.object.kind, change);
+    this.#isLoading = false;
     for (const component of this.wiring.components) component.start?.(this);
     this.#runImmediateTasks();
   }

@@ -35,13 +35,16 @@ export const CHECKS = {
 
 export type CheckName = keyof typeof CHECKS;
 
+/** The expectation that every run has, after its own. */
+export const NOTHING_STUCK = "nothing-newly-stuck";
+
 export interface Expectation {
   name: string;
   fromMs?: number;
   untilMs?: number;
   check: CheckName;
   /** As the check's schema gives them. Only the arguments that others look at are named here. */
-  args: { target?: Target; group?: string; check?: string };
+  args: { target?: Target; group?: string; check?: string; node?: string; within?: number };
   location?: SourceLocation;
 }
 
@@ -55,7 +58,10 @@ const checkFields = Object.fromEntries(
 
 export const expectationSchema = z
   .strictObject({
-    name: z.string().min(1),
+    name: z
+      .string()
+      .min(1)
+      .refine((name) => name !== NOTHING_STUCK, "every run has an expectation of this name already\nChoose another."),
     from: durationField.optional(),
     until: durationField.optional(),
     ...checkFields,

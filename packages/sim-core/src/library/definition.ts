@@ -169,6 +169,8 @@ interface LayerDefinition {
   /** Files or folders among the scenario's files. */
   include?: readonly string[];
   /** Kubernetes manifests. */
+  /** Files of manifests to apply once the rest has settled. */
+  apply?: readonly string[];
   objects?: readonly object[];
   nodes?: readonly NodesDefinition[];
   nodeGroups?: readonly NodeGroupDefinition[];

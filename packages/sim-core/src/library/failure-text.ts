@@ -1,8 +1,11 @@
 // The message of a failed assertion: what is not as declared, why, and how to see it again.
+
 import type { ExpectationProof, ProofResult } from "../analysis/prove/prove.ts";
 import { formatLocation, formatPath, type SourceLocation } from "../objects/input-error.ts";
 import { counted } from "../objects/phrases.ts";
+import { idsOf } from "../simulation/doubts.ts";
 import type { ExpectationResult, RunResult } from "../simulation/result.ts";
+import { statusOf } from "../simulation/verdict.ts";
 import type { Wait } from "../simulation/waits.ts";
 
 interface Replaying {
@@ -19,11 +22,7 @@ const SAFE_IN_ANY_SHELL = /^[\w:./-]+$/;
 const indented = (lines: readonly string[]) => lines.map((line) => `  ${line}`);
 const at = (location?: SourceLocation) => (location ? ` (${formatLocation(location)})` : "");
 
-function isAmiss({ verdict, declared }: Outcome): boolean {
-  if (verdict === "inconclusive") return true;
-  if (verdict === "violated") return declared === "held";
-  return verdict === "proved" ? declared !== "held" : declared === "violated";
-}
+const isAmiss = (outcome: Outcome) => statusOf([outcome]) !== "ok";
 
 function outcomeLine({ name, verdict, declared, detail, location }: Outcome): string {
   const list = declared === "violated" ? "violates" : "sometimesViolates";
@@ -38,8 +37,11 @@ function waitLines({ workload, summary, fields }: Wait): string[] {
   return [`${workload} waits: ${summary}`, ...indented([...new Set(sources)])];
 }
 
-const doubtLines = ({ unmodelled }: Pick<RunResult, "unmodelled">) =>
-  unmodelled.filter(({ assumed }) => !assumed).map(({ id, message }) => `${id} is not modelled: ${message}`);
+function doubtLines({ unmodelled }: Pick<RunResult, "unmodelled">): string[] {
+  const decisive = unmodelled.filter(({ affects }) => affects.length > 0);
+  const paste = `To go on without ${decisive.length > 1 ? "them" : "it"}: assume: ${JSON.stringify(idsOf(decisive))}`;
+  return decisive.length > 0 ? [...decisive.map(({ id, message }) => `${id} is not modelled: ${message}`), paste] : [];
+}
 
 function replayLines(variant: string, flag: string, value: string | number, how: Replaying): string[] {
   const options = [`variant: ${JSON.stringify(variant)}`, `${flag}: ${JSON.stringify(value)}`];

@@ -24,6 +24,8 @@ interface BuildOptions {
   apply?: readonly string[];
   /** For manifests that name none. */
   namespace?: string;
+  /** More ids for every variant's `assume`. */
+  assume?: readonly string[];
   /** The text of each file that the scenario includes or applies, by path. */
   files?: Readonly<Record<string, string>>;
 }
@@ -39,7 +41,11 @@ interface Backing {
   commandLineInput?: readonly string[];
 }
 
-export const readFields = { apply: z.array(z.string()).optional(), namespace: z.string().optional() };
+export const readFields = {
+  apply: z.array(z.string()).optional(),
+  namespace: z.string().optional(),
+  assume: z.array(z.string()).optional(),
+};
 const buildFields = { ...readFields, files: z.record(z.string(), z.string()).optional() };
 
 const backings = new WeakMap<Scenario, Backing>();
@@ -68,11 +74,11 @@ export function parseScenario(text: string, options: ParseOptions = {}): Scenari
     throw new InputError({ message: "parseScenario takes text", mend: "For an object, use buildScenario." });
   }
   const given = checked(options, { ...buildFields, file: z.string().min(1).optional() });
-  const { file = "scenario.yaml", apply = [], namespace } = given;
+  const { file = "scenario.yaml", apply = [], namespace, assume } = given;
   const files = filesInMemory({ ...given.files, [file]: text });
   const found = (paths: readonly string[]) => paths.flatMap((path) => files.find(path, ""));
   try {
-    return handleFor({ source: loadScenario(found([file]), files, { apply: found(apply), namespace }) });
+    return handleFor({ source: loadScenario(found([file]), files, { apply: found(apply), namespace, assume }) });
   } catch (error) {
     throw presentable(error);
   }

@@ -53,3 +53,12 @@ export function memoByValue<Value, Key extends string | number = string>(
     return value;
   };
 }
+
+/** Computed when it is first asked for. */
+export function once<Value>(compute: () => Value): () => Value {
+  let kept: { value: Value } | undefined;
+  return () => {
+    kept ??= { value: compute() };
+    return kept.value;
+  };
+}

@@ -1,5 +1,6 @@
 // Mistakes that show only once a variant is put together: names that lead nowhere.
 
+import { NOTHING_STUCK } from "../expectations/expectation.ts";
 import { formatDuration } from "../objects/duration.ts";
 import { valueAt } from "../objects/json.ts";
 import { suggestionFor } from "../objects/nearest.ts";
@@ -36,7 +37,7 @@ const isSpoiled = (layers: readonly Layer[], key: string) => layers.some(({ sect
 function checkVerdictNames({ layers, expect }: Variant, findings: Findings): void {
   const { violates, sometimesViolates } = layers.at(-1)!;
   const unread = layers.flatMap(({ section }) => section.items("expect")).map(({ value }) => valueAt(value, ["name"]));
-  const names = expect.map(({ value }) => value.name);
+  const names = [...expect.map(({ value }) => value.name), NOTHING_STUCK];
   const mayExist = (name: string) =>
     names.includes(name) || (isSpoiled(layers, "expect") && (unread.length === 0 || unread.includes(name)));
   const always = new Set(violates.map(({ value }) => value));
@@ -70,7 +71,7 @@ function checkRunningOn({ inventory }: Variant, findings: Findings): void {
 function checkTargets({ layers, hasGroups, timeline, expect, inventory }: Variant, findings: Findings): void {
   if (isSpoiled(layers, "apply")) return;
   const nodesAreFixed = !hasGroups && !timeline.some(({ value }) => value.action === "upgrade");
-  const applied = timeline.flatMap(({ value }) => objectsAppliedBy(value));
+  const applied = [...inventory.applied.values(), ...timeline.flatMap(({ value }) => objectsAppliedBy(value))];
   const mayGenerate = [...inventory.objects.values(), ...applied].some(
     (object) => isPolicy(object) && /"generate"/.test(JSON.stringify(object.spec)),
   );
@@ -116,7 +117,7 @@ function checkSelectors({ inventory }: Variant, findings: Findings): void {
 
 /** A run finds these itself, after policies have had their say. With other mistakes there will be no run. */
 function checkValidity({ inventory, timeline }: Variant, findings: Findings): void {
-  const given = [...inventory.objects.values(), ...inventory.updates.values()];
+  const given = [...inventory.objects.values(), ...inventory.updates.values(), ...inventory.applied.values()];
   if (findings.problemCount === 0 || given.some(isPolicy)) return;
   const applied = timeline
     .flatMap(({ value }) => objectsAppliedBy(value))

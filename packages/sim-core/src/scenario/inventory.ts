@@ -44,6 +44,8 @@ export class Inventory {
   readonly objects = new Map<Ref, KubeObject>();
   /** Manifests to apply at time 0 over objects that are already there. */
   readonly updates = new Map<Ref, KubeObject>();
+  /** Manifests to apply once the rest has settled. */
+  readonly applied = new Map<Ref, KubeObject>();
   readonly nodes = new Map<string, Entry<NodesEntry>>();
   readonly groups = new Map<string, Entry<NodeGroupEntry> & { group: NodeGroup; made: Ref[] }>();
   readonly workloads = new Map<Ref, Entry<WorkloadEntry>>();
@@ -74,25 +76,33 @@ export class Inventory {
       for (const kind of layer.section.spoiled.has(key) ? kinds : []) this.#spoiledKinds.add(kind);
     }
 
+    const holders = layer.isVariant ? [this.applied, this.updates, this.objects] : [this.updates, this.objects];
+    const holderOf = (ref: Ref) => holders.find((holder) => holder.has(ref));
     const exists = ({ value, origin }: Written<Ref>) => {
-      const isMistake = !this.objects.has(value) && !mayMissTargets && this.knowsAll(kindOfRef(value));
+      const isMistake = !holderOf(value) && !mayMissTargets && this.knowsAll(kindOfRef(value));
       if (isMistake) this.#findings.add(origin.problem(...this.describeMissing(value)));
-      return this.objects.has(value);
+      return holderOf(value) !== undefined;
     };
-    this.#remove(layer.remove.filter(exists).map(({ value }) => value));
+    const removed = layer.remove.filter(exists).map(({ value }) => value);
+    this.#remove(removed);
+    if (layer.isVariant) for (const ref of removed) this.applied.delete(ref);
     const patches = layer.patch.filter(({ value, origin }) =>
       exists({ value: value.target, origin: origin.at("target") }),
     );
-    this.#each(patches, [], (patch) => this.#patch(patch));
+    this.#each(patches, [], (patch) => this.#patch(patch, holderOf(patch.value.target)!));
   }
 
-  /** As `kubectl apply`: an update of what is already there, and in place of what is yet to be created. */
-  apply(manifests: readonly KubeObject[]): void {
-    for (const manifest of manifests.filter((object) => this.isReadable(object))) {
-      const ref = refOf(manifest);
-      const present = this.objects.get(ref);
-      const isThere = present && (isLive(present) || this.workloads.get(ref)?.value.runningOn);
-      (isThere ? this.updates : this.objects).set(ref, manifest);
+  /** Before any layer, so that variants can patch these. */
+  addApplied(manifests: readonly KubeObject[]): void {
+    for (const manifest of manifests) if (this.isReadable(manifest)) this.applied.set(refOf(manifest), manifest);
+  }
+
+  /** After all layers. What only a cluster can make, such as a Node with its status, was there from the start. */
+  adoptLiveApplied(): void {
+    for (const [ref, object] of this.applied) {
+      if (this.objects.has(ref) || !isLive(object) || isWorkload(object)) continue;
+      this.applied.delete(ref);
+      this.objects.set(ref, object);
     }
   }
 
@@ -101,7 +111,9 @@ export class Inventory {
   }
 
   describeMissing(ref: Ref): [message: string, mend?: string] {
-    const ofKind = [...this.objects.keys()].filter((other) => kindOfRef(other) === kindOfRef(ref));
+    const ofKind = [...new Set([...this.objects.keys(), ...this.applied.keys()])].filter(
+      (other) => kindOfRef(other) === kindOfRef(ref),
+    );
     return [
       `there is no ${ref}`,
       suggestionFor(ref, ofKind) ?? `The scenario has no ${kindOfRef(ref)} at all; add one.`,
@@ -198,8 +210,7 @@ export class Inventory {
     this.#remove([...this.objects.values()].filter((object) => gone.has(controllerRefOf(object))).map(refOf));
   }
 
-  #patch({ value: patch, origin }: Written<Patch>): void {
-    const holder = this.updates.has(patch.target) ? this.updates : this.objects;
+  #patch({ value: patch, origin }: Written<Patch>, holder: Map<Ref, KubeObject>): void {
     const before = holder.get(patch.target)!;
     const after = patched(before, patch);
     const form = patch.merge ? "merge" : patch.strategic ? "strategic" : "json";

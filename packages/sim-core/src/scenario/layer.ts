@@ -22,12 +22,15 @@ export interface Layer {
   section: Section;
   /** The layers of the scenario files that it includes, which go under it. */
   under: Layer[];
+  /** Its patches reach what is applied. */
+  isVariant: boolean;
   description?: string;
   seed?: number;
   untilMs?: number;
   epochMs?: number;
   include: KubeObject[];
   objects: KubeObject[];
+  apply: KubeObject[];
   nodes: Entry<NodesEntry>[];
   nodeGroups: Entry<NodeGroupEntry>[];
   workloads: Entry<WorkloadEntry>[];
@@ -61,7 +64,7 @@ function readTimeline(section: Section, reader: Reader): Layer["timeline"] {
   });
 }
 
-export function readLayer(section: Section, reader: Reader): Layer {
+export function readLayer(section: Section, reader: Reader, isVariant = true): Layer {
   const { shape } = layerSchema;
   const byName = ({ name }: { name: string }) => name;
   const included = section.guarding("include", () =>
@@ -71,6 +74,7 @@ export function readLayer(section: Section, reader: Reader): Layer {
   const expect = section.distinct(section.list("expect", shape.expect), byName);
   return {
     section,
+    isVariant,
     under: [...new Set(included.flatMap(({ layers }) => layers))],
     description: section.field("description", shape.description),
     seed: section.field("seed", shape.seed),
@@ -78,6 +82,9 @@ export function readLayer(section: Section, reader: Reader): Layer {
     epochMs: section.field("startsAt", shape.startsAt),
     include: included.flatMap(({ objects }) => objects),
     objects: section.guarding("objects", () => section.items("objects").flatMap((item) => reader.inline(item))),
+    apply: section.guarding("apply", () =>
+      section.list("apply", shape.apply).flatMap((path) => reader.manifestsAt(path)),
+    ),
     nodes: section.distinct(section.list("nodes", shape.nodes), byName),
     nodeGroups: section.distinct(section.list("nodeGroups", shape.nodeGroups), byName),
     workloads: section.distinct(section.list("workloads", shape.workloads), refOfWorkload),

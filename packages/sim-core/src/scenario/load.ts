@@ -18,10 +18,12 @@ import { type ScenarioFile, stackNamed, stackOf } from "./scenario-file.ts";
 import { Origin } from "./text/origin.ts";
 
 export interface LoadOptions {
-  /** Files of manifests to lay over the scenario at time 0, as `kubectl apply`. */
+  /** Files of manifests to apply, as `kubectl apply` would, once the rest has settled. */
   apply?: readonly string[];
   /** For manifests that name none. */
   namespace?: string;
+  /** More ids for every variant's `assume`. */
+  assume?: readonly string[];
 }
 
 function layerOf(fields: JsonMap, reader: Reader, file?: string): Layer {
@@ -70,12 +72,12 @@ function scenarioIn(paths: readonly string[], reader: Reader): ScenarioFile & { 
 export function loadScenario(
   paths: readonly string[],
   files: Files,
-  { apply = [], namespace }: LoadOptions = {},
+  { apply = [], namespace, assume = [] }: LoadOptions = {},
 ): ScenarioSource {
   const reader = new Reader(files, { namespace });
   const scenario = scenarioIn(paths, reader);
   const { name, file, stacks } = scenario;
-  const common = { name, baseDepth: stacks.get(BASE_VARIANT)!.length, applied: manifestsIn(apply, reader) };
+  const common = { name, baseDepth: stacks.get(BASE_VARIANT)!.length, applied: manifestsIn(apply, reader), assume };
   if (reader.findings.problemCount > 0) {
     for (const [variant, stack] of stacks) resolveRecipe({ ...common, variant, stack }, reader.findings);
     reader.findings.throwIfAny();

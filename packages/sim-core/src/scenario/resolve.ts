@@ -1,13 +1,14 @@
 // Lays a variant's layers over each other to make the scenario that is simulated.
 
-import type { Notice } from "../engine/notices.ts";
+import { keyOfNotice, type Notice } from "../engine/notices.ts";
 import { deepFreeze, valueAt } from "../objects/json.ts";
 import { mergePatch } from "../objects/patches/merge-patch.ts";
 import { refOf } from "../objects/ref.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
 import { crossCheck } from "./cross-checks.ts";
-import type { Findings } from "./findings.ts";
+import { Findings } from "./findings.ts";
 import { parseWith } from "./format/parse.ts";
+import { BASE_VARIANT } from "./format/schema.ts";
 import type { Entry } from "./format/section.ts";
 import { Inventory } from "./inventory.ts";
 import type { Layer } from "./layer.ts";
@@ -20,7 +21,7 @@ import type { Resolved, Scenario, TimelineEntry } from "./scenario.ts";
 import { type Settings, settingsSchema } from "./settings.ts";
 import { autopilotGroups } from "./shorthands/autopilot-groups.ts";
 import { Origin, type Written } from "./text/origin.ts";
-import { newestTimestampMs, timeZero } from "./time-zero.ts";
+import { inCreationOrder, newestTimestampMs, timeZero } from "./time-zero.ts";
 import { objectsAppliedBy } from "./timeline/actions.ts";
 
 export interface Recipe {
@@ -29,12 +30,13 @@ export interface Recipe {
   /** From the bottom up; the first `baseDepth` are the base. */
   stack: readonly Layer[];
   baseDepth: number;
-  /** Laid over all of it at time 0. */
+  /** From the command line. */
   applied: readonly KubeObject[];
+  assume: readonly string[];
 }
 
 const DEFAULT_SEED = 1;
-const OBJECT_LISTS = new Set(["include", "objects", "nodes", "nodeGroups", "workloads"]);
+const OBJECT_LISTS = new Set(["include", "objects", "apply", "nodes", "nodeGroups", "workloads"]);
 
 /** Each layer without the lists that one above it replaces. */
 function afterReplacements(stack: readonly Layer[]): Layer[] {
@@ -70,12 +72,13 @@ function takeInventory(
   findings: Findings,
 ) {
   const inventory = new Inventory(findings);
+  inventory.addApplied(withoutStrays([...layers.flatMap(({ apply }) => apply), ...applied], leftOut));
   for (const [index, layer] of layers.entries()) {
     const [include, objects] = [withoutStrays(layer.include, leftOut), withoutStrays(layer.objects, leftOut)];
     const isUndercut = layers.slice(index + 1).some(({ replace }) => replace.some((list) => OBJECT_LISTS.has(list)));
     inventory.lay({ ...layer, include, objects }, isUndercut);
   }
-  inventory.apply(withoutStrays(applied, leftOut));
+  inventory.adoptLiveApplied();
   return inventory;
 }
 
@@ -84,11 +87,11 @@ function sift(inventory: Inventory, entries: Layer["timeline"], expect: Layer["e
   const later = entries.flatMap(({ value }) => objectsAppliedBy(value));
   const steps = entries.filter(({ value }) => value.action !== "apply").map(({ value }) => value.args);
   const isRelevant = relevanceAmong(
-    [...inventory.objects.values(), ...later],
+    [...inventory.objects.values(), ...inventory.applied.values(), ...later],
     [steps, expect.map(({ value }) => value.args)],
   );
   const isKept = (object: KubeObject) => isRelevant(object) || !leftOut.add(object);
-  for (const map of [inventory.objects, inventory.updates]) {
+  for (const map of [inventory.objects, inventory.updates, inventory.applied]) {
     for (const [ref, object] of map) if (!isKept(object)) map.delete(ref);
   }
   return entries.map(({ value: { name: _, ...entry } }): TimelineEntry => {
@@ -112,16 +115,17 @@ function noticesAbout(
   const unmodelled = unmodelledAmong([...kept, ...inventory.updates.values(), ...later, ...leftOut]);
   const notices = [
     ...found.filter(({ id }) => !hasGroups || id !== UNCONFIRMED_GROUPS),
-    ...noticesOnUpdates(inventory.updates.keys(), inventory.objects),
+    ...noticesOnUpdates([...inventory.updates.keys(), ...inventory.applied.keys()], inventory.objects),
     ...unmodelled,
-    ...coverageOf(kept, hasGroups),
+    ...coverageOf([...kept, ...inventory.applied.values()], hasGroups),
     ...noticesOnLeftOut([...leftOut]),
   ];
-  return [...new Map(notices.map((notice) => [notice.id, notice])).values()];
+  return [...new Map(notices.map((notice) => [keyOfNotice(notice), notice])).values()];
 }
 
-function firstEntryAtMs(stack: readonly Layer[]): number {
-  return timelineOf(afterReplacements(stack))[0]?.value.atMs ?? 0;
+function windowOpensAtMs(stacks: readonly (readonly Layer[])[]): number {
+  const firsts = stacks.flatMap((stack) => timelineOf(afterReplacements(stack))[0]?.value.atMs ?? []);
+  return firsts.length > 0 ? Math.min(...firsts) : 0;
 }
 
 /** Undefined when the findings have problems, from here or from before. */
@@ -144,9 +148,11 @@ export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | un
   );
   if (!settings || findings.problemCount > 0) return undefined;
 
-  const later = timeline.flatMap(objectsAppliedBy);
+  const later = [...inventory.applied.values(), ...timeline.flatMap(objectsAppliedBy)];
   const epochMs = latest("epochMs") ?? newestTimestampMs(inventory.objects.values());
   const top = layers.at(-1)!;
+  const isExcusable = variant !== BASE_VARIANT && top.violates.length + top.sometimesViolates.length > 0;
+  const baseRecipe = { ...recipe, variant: BASE_VARIANT, stack: stack.slice(0, baseDepth) };
   const scenario: Scenario = {
     name,
     variant,
@@ -155,21 +161,26 @@ export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | un
     epochMs,
     untilMs: latest("untilMs"),
     ...timeZero(inventory, later, epochMs),
+    applied: deepFreeze(inCreationOrder([...inventory.applied.values()])),
     nodeGroups: deepFreeze(nodeGroups),
     settings,
     timeline,
-    windowOpensAtMs: firstEntryAtMs(stack.slice(0, baseDepth)),
+    windowOpensAtMs: windowOpensAtMs([stack.slice(0, baseDepth), stack]),
     expect: expectations.map(({ value }) => value),
     violates: top.violates.map(({ value }) => value),
     sometimesViolates: top.sometimesViolates.map(({ value }) => value),
-    assume: layers.flatMap(({ assume }) => assume.map(({ value }) => value)),
+    assume: [...layers.flatMap(({ assume }) => assume.map(({ value }) => value)), ...recipe.assume],
     notices: noticesAbout(inventory, later, hasGroups, leftOut, findings.notices),
+    base: isExcusable ? resolveRecipe(baseRecipe, new Findings())?.scenario : undefined,
   };
   return {
     scenario,
     locate(ref, path) {
       const object =
-        inventory.updates.get(ref) ?? inventory.objects.get(ref) ?? later.find((other) => refOf(other) === ref);
+        inventory.applied.get(ref) ??
+        inventory.updates.get(ref) ??
+        inventory.objects.get(ref) ??
+        later.find((other) => refOf(other) === ref);
       return object && originOf(object, path).location();
     },
     shorthands: {

@@ -78,7 +78,7 @@ export function readScenarioFile(document: Written, reader: Reader): ScenarioFil
   section.field("apiVersion", scenarioSchema.shape.apiVersion);
   section.field("kind", scenarioSchema.shape.kind);
   const name = section.field("name", scenarioSchema.shape.name) ?? "the scenario";
-  const base = stackOf(readLayer(section, reader));
+  const base = stackOf(readLayer(section, reader, false));
   const stacks = new Map([[BASE_VARIANT, base]]);
   const variants = readVariants(section, reader);
   for (const variant of variants.keys()) {

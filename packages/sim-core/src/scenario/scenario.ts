@@ -38,11 +38,13 @@ export interface Scenario {
   running: readonly RunningWorkload[];
   /** Created at time 0 through admission, in this order. One that is also `existing` is an update. */
   created: readonly KubeObject[];
+  /** Applied, in this order, once the rest has settled. The times of the scenario count from then. */
+  applied: readonly KubeObject[];
   nodeGroups: readonly NodeGroup[];
   settings: Settings;
   /** In order of time. */
   timeline: readonly TimelineEntry[];
-  /** Where an expectation's window opens by default: the base's first timeline entry, or 0. */
+  /** Where an expectation's window opens by default: the earlier of the base's and the variant's first timeline entries. */
   windowOpensAtMs: number;
   expect: readonly Expectation[];
   violates: readonly string[];
@@ -50,6 +52,8 @@ export interface Scenario {
   assume: readonly string[];
   /** Found while reading the input. */
   notices: readonly Notice[];
+  /** Of a variant that declares a violation: it is excused what is stuck in the base too. */
+  base?: Scenario;
 }
 
 /** Finds the line behind a field, or behind the nearest thing around it that the user wrote. */

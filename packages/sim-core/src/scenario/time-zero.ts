@@ -62,6 +62,9 @@ function creationRank(object: KubeObject): number {
   return isWorkload(object) || isPod(object) ? 4 : 3;
 }
 
+export const inCreationOrder = (objects: readonly KubeObject[]): KubeObject[] =>
+  objects.toSorted((a, b) => creationRank(a) - creationRank(b));
+
 export function undeclaredNamespaces(objects: readonly KubeObject[], later: readonly KubeObject[]): KubeObject[] {
   const declaredIn = (list: readonly KubeObject[]) =>
     list.filter(({ kind }) => kind === "Namespace").map(({ metadata }) => metadata.name);
@@ -104,7 +107,7 @@ export function timeZero(inventory: Inventory, later: readonly KubeObject[], epo
   const all = [...created, ...inventory.updates.values()];
   return deepFreeze({
     existing: [...undeclaredNamespaces([...existing, ...all], later), ...existing],
-    created: all.sort((a, b) => creationRank(a) - creationRank(b)),
+    created: inCreationOrder(all),
     running: running.filter(({ workload }) => !workload.startsWith("Pod/")),
   });
 }

@@ -1,11 +1,11 @@
 import type { Blocker } from "../engine/blocker.ts";
 import type { World } from "../engine/world.ts";
 import { runsToCompletion } from "../expectations/members.ts";
+import { once } from "../objects/memo.ts";
 import { holdsNode, isServing } from "../objects/pod-state.ts";
 import type { Ref } from "../objects/ref.ts";
 import { type Ending, isSameBlock } from "./ending.ts";
-import type { Loop } from "./loop.ts";
-import type { Status } from "./verdicts.ts";
+import type { RunProblem } from "./problems.ts";
 import { summarizeWorkloads } from "./workload-summary.ts";
 
 const podsHeldBy = ({ pods }: Blocker): number => pods?.length ?? 0;
@@ -14,6 +14,7 @@ export interface RunAlone {
   /** From `unwellWorkloads`, before the first step. */
   unwell: ReadonlySet<Ref>;
   ending: Ending;
+  problems: readonly RunProblem[];
 }
 
 /** Those that are not simply up and running. A Job never is. */
@@ -31,12 +32,11 @@ export function unwellWorkloads(world: World): Set<Ref> {
 
 /** What is wrong with the objects that were already there, found by letting them run with nothing done to them. */
 export class InputState {
-  readonly #runAlone: () => RunAlone | undefined;
-  #cached: { alone: RunAlone | undefined } | undefined;
+  readonly #alone: () => RunAlone | undefined;
 
   /** `runAlone` gives undefined when no pod or workload was there. */
   constructor(runAlone: () => RunAlone | undefined) {
-    this.#runAlone = runAlone;
+    this.#alone = once(runAlone);
   }
 
   isBlocked(blocker: Blocker): boolean {
@@ -49,24 +49,15 @@ export class InputState {
     return this.#alike(blocker).some((earlier) => podsHeldBy(earlier) >= podsHeldBy(blocker));
   }
 
-  /** For a run with no expectations: does it leave something stuck or looping that was not so already? */
-  statusOf({ stuck, loop, outlook }: Ending): Status {
-    if (loop) return this.loops(loop) ? "ok" : "failed";
-    if ((outlook?.lasting ?? stuck).every((blocker) => this.isAsBlocked(blocker))) return "ok";
-    return outlook?.isFinal === false ? "inconclusive" : "failed";
-  }
-
-  loops({ workloads }: Loop): boolean {
-    const earlier = this.#alone()?.ending.loop;
-    return earlier !== undefined && workloads.every((workload) => earlier.workloads.includes(workload));
+  has({ kind, blocker, workloads }: RunProblem): boolean {
+    if (blocker) return this.isAsBlocked(blocker);
+    const alone = this.#alone();
+    const earlier = alone?.problems.filter((problem) => problem.kind === kind).flatMap((problem) => problem.workloads);
+    if (!alone || !earlier?.length) return false;
+    return workloads.every((workload) => earlier.includes(workload) && (kind === "loop" || alone.unwell.has(workload)));
   }
 
   #alike(blocker: Blocker): Blocker[] {
     return this.#alone()?.ending.stuck.filter((earlier) => isSameBlock(earlier, blocker)) ?? [];
-  }
-
-  #alone(): RunAlone | undefined {
-    this.#cached ??= { alone: this.#runAlone() };
-    return this.#cached.alone;
   }
 }

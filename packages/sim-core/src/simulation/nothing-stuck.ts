@@ -1,21 +1,77 @@
-// What a scenario with no expectations is held to, in the form of an expectation's verdict.
-import type { Judgement } from "../expectations/check.ts";
-import type { RunResult } from "./result.ts";
-import { unassumed, withDoubts } from "./verdicts.ts";
+// `nothing-newly-stuck`, which every run is held to: whatever its expectations say, it breaks nothing for good.
+import { held, inconclusive, type Judgement, violated } from "../expectations/check.ts";
+import { NOTHING_STUCK } from "../expectations/expectation.ts";
+import { counted } from "../objects/phrases.ts";
+import { nameOfRef, type Ref } from "../objects/ref.ts";
+import { BASE_VARIANT } from "../scenario/format/schema.ts";
+import type { Question } from "./impact.ts";
+import type { ExpectationJudgement, Qualify } from "./judgements.ts";
+import { problemsOf, type RunProblem } from "./problems.ts";
+import { isTargeted } from "./questions.ts";
+import type { Simulation } from "./simulation.ts";
+import { declaredFor } from "./verdict.ts";
 
-export const NOTHING_STUCK = "nothing-newly-stuck";
+type Qualified = ReturnType<Qualify>;
 
-export function judgeNothingStuck({ status, ending, waits, loop }: RunResult): Judgement {
-  if (status === "ok") return { verdict: "held", detail: `the run ends ${ending}` };
-  const added = waits.filter(({ inInput }) => !inInput).map(({ workload, summary }) => `${workload}: ${summary}`);
-  const detail = loop ? `${loop.writer} loops` : added.join(" ");
-  if (status === "failed") return { verdict: "violated", detail };
-  return { verdict: "inconclusive", detail: `the run ended while this still waited. ${detail}` };
+const MOST_PROBLEMS_TOLD = 5;
+
+export const newProblemsOf = (simulation: Simulation): RunProblem[] =>
+  problemsOf(simulation.world, simulation.ending()).filter((problem) => !simulation.prepared.input.has(problem));
+
+function describe(problems: readonly RunProblem[]): string {
+  const summaries = [...new Set(problems.map(({ summary }) => summary))];
+  const untold = summaries.splice(MOST_PROBLEMS_TOLD).length;
+  return [...summaries, ...(untold > 0 ? [`And ${counted(untold, "more problem")}.`] : [])].join(" ");
 }
 
-/** Those of the run's expectations, or the one that stands in for them. */
-export function verdictsOf(result: RunResult): readonly (Judgement & { name: string })[] {
-  if (result.expectations.length > 0) return result.expectations;
-  const ranAway = result.loop?.period === 0;
-  return [{ name: NOTHING_STUCK, ...withDoubts(judgeNothingStuck(result), unassumed(result), ranAway) }];
+function judgeProblems(problems: readonly RunProblem[], { kind }: { kind: string }): Judgement {
+  if (problems.length === 0) return held(`the run ends ${kind}, with nothing newly stuck or lost`);
+  const certain = problems.filter(({ isCertain }) => isCertain);
+  return certain.length > 0
+    ? violated(describe(certain))
+    : inconclusive(`the run ended while this still waited. ${describe(problems)}`);
+}
+
+/** One problem that nothing unknown could cure is enough for a violation. */
+function judge(problems: readonly RunProblem[], simulation: Simulation, qualify: Qualify): Qualified {
+  const about = (some: readonly RunProblem[]): Question => ({
+    check: "stuck",
+    isAbout: some.length > 0 ? (ref) => some.some(({ workloads }) => workloads.includes(ref)) : undefined,
+  });
+  const judged = (some: readonly RunProblem[]) => qualify(judgeProblems(some, simulation.ending()), about(some));
+  const incurable = problems.filter((problem) => judged([problem]).verdict === "violated");
+  return judged(incurable.length > 0 ? incurable : problems);
+}
+
+/** What a variant's declared violations are about, and what is stuck in the base too. */
+function isExcused({ workloads, blocker }: RunProblem, simulation: Simulation): boolean {
+  const { scenario, stuckInBase } = simulation.prepared;
+  const declared = scenario.expect.filter(({ name }) => declaredFor(scenario, name) !== "held");
+  const isDeclared = (workload: Ref) =>
+    declared.some(({ check, args: { target, node } }) =>
+      check === "drained"
+        ? blocker?.node !== undefined && nameOfRef(blocker.node) === nameOfRef(node!)
+        : target !== undefined && isTargeted(target, workload, simulation),
+    );
+  return workloads.length > 0 && workloads.every((workload) => isDeclared(workload) || stuckInBase(workload));
+}
+
+export function judgeNothingStuck(simulation: Simulation, qualify: Qualify): ExpectationJudgement {
+  const { scenario } = simulation.prepared;
+  const name = NOTHING_STUCK;
+  const problems = newProblemsOf(simulation);
+  const declared = declaredFor(scenario, name);
+  const declaresViolation = scenario.violates.length + scenario.sometimesViolates.length > 0;
+  if (declared !== "held" || !declaresViolation) return { name, declared, ...judge(problems, simulation, qualify) };
+
+  // A base that declares a violation is the incident.
+  if (scenario.variant !== BASE_VARIANT) {
+    const others = judge(
+      problems.filter((problem) => !isExcused(problem, simulation)),
+      simulation,
+      qualify,
+    );
+    if (others.verdict !== "held") return { name, declared, ...others };
+  }
+  return { name, declared: "either", excused: true, ...judgeProblems(problems, simulation.ending()), against: [] };
 }

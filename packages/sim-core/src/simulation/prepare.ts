@@ -1,4 +1,5 @@
 // Wires a scenario's components together, once, for any number of runs.
+
 import { loadAdmission } from "../admission/chain.ts";
 import { settleExisting } from "../admission/existing.ts";
 import type { AdmissionStep } from "../admission/step.ts";
@@ -19,18 +20,24 @@ import { type Follower, follow } from "../expectations/follower.ts";
 import { replacementTracker } from "../expectations/replacements.ts";
 import { InputError } from "../objects/input-error.ts";
 import { deepFreeze, own } from "../objects/json.ts";
+import type { Ref } from "../objects/ref.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
 import { isPod, isWorkload } from "../objects/workload.ts";
 import { podLimit } from "../scenario/pod-limit.ts";
 import type { Scenario } from "../scenario/scenario.ts";
-import { objectsAppliedBy } from "../scenario/timeline/actions.ts";
+import { requestedObjects } from "../scenario/timeline/actions.ts";
 import { timelineComponents } from "../scenario/timeline/timeline.ts";
 import type { SchedulerExtensions } from "../scheduler/extensions.ts";
 import { schedulerComponents } from "../scheduler/scheduler.ts";
+import { settlingTimeMs, withApplyAt } from "./apply-time.ts";
 import { dumpAgreement } from "./dump-agreement.ts";
 import { harmMeter } from "./harm.ts";
 import { InputState, unwellWorkloads } from "./input-state.ts";
+import { lossRecorder } from "./losses.ts";
+import { problemsOf } from "./problems.ts";
+import { leftAlone } from "./rest.ts";
 import { Simulation } from "./simulation.ts";
+import { stuckInBaseOf } from "./stuck-in-base.ts";
 import { originalPodsRecorder } from "./workload-summary.ts";
 
 export interface Extensions {
@@ -49,8 +56,11 @@ export interface Prepared {
   readonly wiring: Wiring;
   /** What the world is loaded with: the scenario's existing objects, completed. */
   readonly existing: readonly KubeObject[];
+  /** Every object that is there at the start, or that the scenario creates or applies. */
+  readonly given: readonly KubeObject[];
   readonly followers: readonly Follower[];
   readonly input: InputState;
+  stuckInBase(workload: Ref): boolean;
   /** A program has added plugins, admission steps or checks, of which nothing can be assumed. */
   readonly hasUserCode: boolean;
 }
@@ -71,8 +81,8 @@ function completeExisting({ existing, running, created, epochMs }: Scenario): Ku
 }
 
 function followersOf(scenario: Scenario, { checks }: Extensions): Follower[] {
-  const { expect, windowOpensAtMs, nodeGroups, created, timeline } = scenario;
-  const requested = [...created, ...timeline.flatMap(objectsAppliedBy)];
+  const { expect, windowOpensAtMs, nodeGroups } = scenario;
+  const requested = requestedObjects(scenario);
   return expect.map((expectation) => {
     const { name, check, args, location } = expectation;
     if (args.group !== undefined && !nodeGroups.some((group) => group.name === args.group)) {
@@ -83,10 +93,10 @@ function followersOf(scenario: Scenario, { checks }: Extensions): Follower[] {
   });
 }
 
-/** Loads the policy engines that the scenario needs; everything after this is synchronous. Throws `InputError`. */
-export async function prepare(scenario: Scenario, extensions: Extensions = {}): Promise<Prepared> {
+/** As `prepare`, but `scenario.applied` is left for the caller to apply. */
+export async function prepareUnapplied(scenario: Scenario, extensions: Extensions = {}): Promise<Prepared> {
   const { settings, nodeGroups, expect, epochMs } = scenario;
-  const objects = [...scenario.existing, ...scenario.created, ...scenario.timeline.flatMap(objectsAppliedBy)];
+  const objects = [...scenario.existing, ...requestedObjects(scenario)];
   const pods = podAutoscaling(settings, objects);
   const admission = await loadAdmission({
     settings: settings.admission,
@@ -99,6 +109,7 @@ export async function prepare(scenario: Scenario, extensions: Extensions = {}): 
   const clusterWith = (scheduler?: SchedulerExtensions) => [
     podLimit,
     retries,
+    lossRecorder,
     ...admission.components,
     ...schedulerComponents(settings.scheduler, scheduler),
     ...workloadComponents(),
@@ -120,16 +131,30 @@ export async function prepare(scenario: Scenario, extensions: Extensions = {}): 
   const { scheduler, admissionSteps = [], checks = {} } = extensions;
   const hasUserCode = [...(scheduler?.plugins ?? []), ...admissionSteps, ...Object.keys(checks)].length > 0;
 
+  const base = scenario.base && (await prepare(scenario.base, { ...extensions, components: [] }));
+  const shared = { existing, given: objects, hasUserCode, stuckInBase: base ? stuckInBaseOf(base) : () => false };
+
   const input: InputState = new InputState(() => {
     if (!existing.some(runsPods)) return undefined;
     const created = scenario.created.filter((object) => !runsPods(object) && !movesPods(object));
     const alone = { ...scenario, created, timeline: [], expect: [] };
     const wiring = wire([...clusterWith({ plugins: scheduler?.plugins }), ...timelineComponents(alone)]);
-    const prepared = { scenario: alone, wiring, existing, followers: [], input, hasUserCode };
+    const prepared = { ...shared, scenario: alone, wiring, followers: [], input };
     const simulation = new Simulation(prepared, seededChooser(scenario.seed));
-    return { unwell: unwellWorkloads(simulation.world), ending: simulation.run().ending() };
+    const unwell = unwellWorkloads(simulation.world);
+    const ending = simulation.run().ending();
+    return { unwell, ending, problems: problemsOf(simulation.world, ending) };
   });
 
   const wiring = wire([...clusterWith(scheduler), ...observers, ...timelineComponents(scenario)]);
-  return { scenario, wiring, existing, followers, input, hasUserCode };
+  return { ...shared, scenario, wiring, followers, input };
+}
+
+/** Loads the policy engines that the scenario needs; everything after this is synchronous. Throws `InputError`. */
+export async function prepare(scenario: Scenario, extensions: Extensions = {}): Promise<Prepared> {
+  if (scenario.applied.length === 0) return prepareUnapplied(scenario, extensions);
+  const rest = await prepareUnapplied(leftAlone(scenario), { ...extensions, components: [] });
+  // On a fixed seed, so that every run of the scenario has the same timeline.
+  const startMs = settlingTimeMs(new Simulation(rest, seededChooser(1)));
+  return prepareUnapplied(withApplyAt(startMs, scenario), extensions);
 }

@@ -6,10 +6,11 @@ import { SECOND_MS } from "../objects/duration.ts";
 import type { SourceLocation } from "../objects/input-error.ts";
 import type { Ref } from "../objects/ref.ts";
 import { NODE_GROUP_ANNOTATION } from "../objects/well-known.ts";
+import { type Doubts, doubtsOf } from "./doubts.ts";
 import type { EndingKind } from "./ending.ts";
 import { harmSoFar } from "./harm.ts";
 import type { Simulation } from "./simulation.ts";
-import { type Declared, type Doubts, declaredFor, doubtsOf, type Status, statusOf } from "./verdicts.ts";
+import { conclusionOf, type Declared, type Status } from "./verdict.ts";
 import { type Wait, waitOf } from "./waits.ts";
 import { summarizeWorkloads, type WorkloadSummary } from "./workload-summary.ts";
 
@@ -18,6 +19,8 @@ export interface ExpectationResult {
   verdict: Verdict;
   detail: string;
   declared: Declared;
+  /** Of `nothing-newly-stuck`: what it finds is part of a declared violation, and so decides nothing. */
+  excused?: true;
   location?: SourceLocation;
 }
 
@@ -76,22 +79,21 @@ export function resultOf(simulation: Simulation, { events = true }: ResultOption
   const { scenario } = prepared;
   const { kind, blockers, loop } = simulation.ending();
 
-  const expectations = simulation.judgements().map(({ verdict, detail }, index) => {
-    const { name, location } = scenario.expect[index]!;
-    return { name, verdict, detail, declared: declaredFor(scenario, name), location };
+  const judgements = simulation.judgements();
+  const expectations = judgements.map(({ name, verdict, detail, declared, excused, location }) => {
+    return { name, verdict, detail, declared, excused, location };
   });
   const waits = blockers.map((blocker) => waitOf(world, blocker, prepared.input.isAsBlocked(blocker)));
-  const status = expectations.length > 0 ? statusOf(expectations) : prepared.input.statusOf(simulation.ending());
   const { evictions, downtimeMs, missingReplicaMs } = harmSoFar(world, scenario.windowOpensAtMs);
   const { cost, nodeHours, cpuHours, memoryGibHours } = costSoFar(world);
-  const { unmodelled, notices } = doubtsOf(scenario, simulation.notices());
+  const affected = new Map(judgements.map(({ name, against }) => [name, against]));
+  const { unmodelled, notices } = doubtsOf(simulation.notices(), scenario.assume, affected);
 
   return {
     scenario: scenario.name,
     variant: scenario.variant,
     seed: world.chooser.noiseSeed,
-    ok: status === "ok",
-    status,
+    ...conclusionOf(expectations),
     ending: kind,
     endedAt: secondsOf(world.nowMs),
     expectations,

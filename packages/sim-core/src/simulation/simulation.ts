@@ -3,14 +3,13 @@ import type { Chooser } from "../engine/chooser.ts";
 import { Fingerprinter } from "../engine/fingerprint.ts";
 import { type Notice, noticesOf } from "../engine/notices.ts";
 import { World } from "../engine/world.ts";
-import type { Judgement } from "../expectations/check.ts";
 import { HOUR_MS } from "../objects/duration.ts";
 import { InputError } from "../objects/input-error.ts";
 import { type Ending, endingOf, runawayEnding } from "./ending.ts";
+import { type ExpectationJudgement, judgementsOf } from "./judgements.ts";
 import type { Prepared } from "./prepare.ts";
 import { type ResultOptions, type RunResult, resultOf } from "./result.ts";
 import { isCheckDue, isRunaway } from "./runaway.ts";
-import { doubtsOf, unassumed, withDoubts } from "./verdicts.ts";
 
 const DAY_MS = 24 * HOUR_MS;
 const MOST_EVENTS = 5_000_000;
@@ -73,8 +72,7 @@ export class Simulation {
     world.step();
     this.#steps++;
     if (isCheckDue(++this.#stepsThisInstant) || isCheckDue(this.#steps)) {
-      const given = this.prepared.existing.length + this.prepared.scenario.created.length;
-      this.#ranAway = world.untraced(() => isRunaway(world, this.#stepsThisInstant, given));
+      this.#ranAway = world.untraced(() => isRunaway(world, this.#stepsThisInstant, this.prepared.given.length));
     }
     if (world.log.length > MOST_EVENTS) {
       throw new InputError({
@@ -105,18 +103,14 @@ export class Simulation {
     return this.#ending;
   }
 
+  /** An id may come several times, once for each workload that it concerns. */
   notices(): Notice[] {
-    const all = [...this.prepared.scenario.notices, ...noticesOf(this.world)];
-    return [...new Map(all.map((notice) => [notice.id, notice])).values()];
+    return [...this.prepared.scenario.notices, ...noticesOf(this.world)];
   }
 
-  /** One for each of the scenario's expectations, in their order. */
-  judgements(): Judgement[] {
-    const { followers, scenario } = this.prepared;
-    const unmodelled = unassumed(doubtsOf(scenario, this.notices()));
-    return followers.map((follower) =>
-      withDoubts(follower.judge(this.world, this.ending()), unmodelled, this.#ranAway),
-    );
+  /** One for each of the scenario's expectations, in their order, and then `nothing-newly-stuck`. */
+  judgements(): ExpectationJudgement[] {
+    return judgementsOf(this);
   }
 
   result(options: ResultOptions = {}): RunResult {

@@ -2,7 +2,7 @@
 import { countOf } from "@simsched/core/objects/collections";
 import { counted } from "@simsched/core/objects/phrases";
 import type { RunResult } from "@simsched/core/simulation/result";
-import { worstStatus } from "@simsched/core/simulation/verdicts";
+import { worstStatus } from "@simsched/core/simulation/verdict";
 import { htmlDocument } from "./document.tsx";
 import type { ScenarioPart } from "./page-data.ts";
 
@@ -17,7 +17,7 @@ export function batchPage(
     {
       command,
       title: scenarios.length === 1 ? scenarios[0]!.sheet.scenario : counted(scenarios.length, "scenario"),
-      status: worstStatus(interrupted ? [...results, { status: "inconclusive" }] : results),
+      status: worstStatus(results, interrupted),
       closing: `${asDeclared} of ${counted(results.length, command === "run" ? "run" : "proof")} as declared`,
       interrupted,
       scenarios,

@@ -3,8 +3,8 @@
 import { createHash } from "node:crypto";
 import { gzipSync } from "node:zlib";
 import { script, style } from "simsched:page";
+import { idsToAssume } from "@simsched/core/simulation/doubts";
 import type { RunResult } from "@simsched/core/simulation/result";
-import { unassumed } from "@simsched/core/simulation/verdicts";
 import { renderToString } from "preact-render-to-string";
 import { safeData } from "../../safe-text.ts";
 import { VERSION } from "../../version.ts";
@@ -17,8 +17,7 @@ export function htmlDocument(
   content: Omit<PageData, "version" | "unmodelled">,
   results: readonly Pick<RunResult, "unmodelled">[],
 ): string {
-  const doubts = results.flatMap(unassumed);
-  const data = safeData({ ...content, version: VERSION, unmodelled: [...new Set(doubts.map(({ id }) => id))] });
+  const data = safeData({ ...content, version: VERSION, unmodelled: idsToAssume(results) });
   const policy = [
     "default-src 'none'",
     `script-src ${hashOf(script)}`,

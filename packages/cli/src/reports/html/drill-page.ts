@@ -1,5 +1,6 @@
 import { type FindingGroup, groupFindings, trialPhrases } from "@simsched/core/analysis/drill/groups";
 import type { DrillResult } from "@simsched/core/analysis/drill/result";
+import { worstStatus } from "@simsched/core/simulation/verdict";
 import { downtimeRange, drillClosing, drillNotes, groupLabel } from "../drill-words.ts";
 import { htmlDocument } from "./document.tsx";
 import type { DrillGroup } from "./page-data.ts";
@@ -23,7 +24,7 @@ function drillGroup(group: FindingGroup, kind: DrillGroup["kind"]): DrillGroup {
 }
 
 export function drillPage(result: DrillResult, interrupted: boolean): string {
-  const { scenario, variant, findings, accepted, status, triedByKind } = result;
+  const { scenario, variant, findings, accepted, triedByKind } = result;
   const groups = [
     ...groupFindings(findings).map((group) => drillGroup(group, group.lasting ? "lasting" : "passing")),
     ...groupFindings(accepted).map((group) => drillGroup(group, "accepted")),
@@ -34,7 +35,7 @@ export function drillPage(result: DrillResult, interrupted: boolean): string {
     {
       command: "drill",
       title: variant === "base" ? scenario : `${scenario}, ${variant}`,
-      status: interrupted && status === "ok" ? "inconclusive" : status,
+      status: worstStatus([result], interrupted),
       closing: drillClosing(interrupted ? { ...result, status: "ok" } : result),
       interrupted,
       scenarios: [],

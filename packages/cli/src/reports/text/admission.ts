@@ -1,12 +1,15 @@
 // What admission did to each object, rule by rule.
+
 import { ROUTINE_RULES } from "@simsched/core/admission/draft";
 import type { AdmissionReport, AdmissionResult, RuleChanges } from "@simsched/core/analysis/admit";
 import { countOf } from "@simsched/core/objects/collections";
 import { formatLocation } from "@simsched/core/objects/input-error";
 import { counted } from "@simsched/core/objects/phrases";
+import { idsToAssume } from "@simsched/core/simulation/doubts";
 import { stringify } from "yaml";
 import { HIDDEN, masked } from "../masking.ts";
-import { columns, indented, joined, paragraph } from "./layout.ts";
+import { indented, joined, paragraph } from "./layout.ts";
+import { noticeLines } from "./notices.ts";
 import { bold, dim, green, red, yellow } from "./style.ts";
 
 const LONGEST_INLINE = 60;
@@ -54,7 +57,9 @@ function resultLines(result: AdmissionResult, title: string, verbose: boolean): 
   ];
 }
 
-export function admissionText({ results, unmodelled, notices }: AdmissionReport, verbose: boolean): string[] {
+export function admissionText(report: AdmissionReport, verbose: boolean): string[] {
+  const { results } = report;
+  const unmodelled = idsToAssume([report]);
   const admitted = countOf(results, (result) => result.admitted);
   const podless = countOf(results, ({ pod }) => pod?.admitted === false);
   const caveats = [
@@ -63,12 +68,7 @@ export function admissionText({ results, unmodelled, notices }: AdmissionReport,
   ];
   return joined([
     ...results.map((result) => resultLines(result, bold(result.ref), verbose)),
-    columns(
-      [...unmodelled, ...notices].map(({ kind, message }) => [
-        yellow(kind === "unmodelled" ? "not modelled" : kind),
-        message,
-      ]),
-    ),
+    noticeLines([report], verbose),
     [[`${admitted} of ${counted(results.length, "object")} admitted`, ...caveats].join("; ")],
   ]);
 }

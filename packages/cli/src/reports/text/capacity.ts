@@ -2,7 +2,7 @@
 import type { Attempt, CapacityResult, Sizing } from "@simsched/core/analysis/capacity/result";
 import { groupBy } from "@simsched/core/objects/collections";
 import { counted, foldedNames, listed } from "@simsched/core/objects/phrases";
-import { earlierSection } from "./drill.ts";
+import { stuckSection } from "./drill.ts";
 import { headroomSections } from "./headroom.ts";
 import { columns, joined, paragraph, table } from "./layout.ts";
 import { noticeLines } from "./notices.ts";
@@ -11,6 +11,11 @@ import { statusWord } from "./verdict-table.ts";
 import { waitLines } from "./waits.ts";
 
 const MOST_WAITING_WORKLOADS = 2;
+
+const WHY_NOT_OK = {
+  failed: "the manifests leave something stuck",
+  inconclusive: "not everything could be simulated or tried",
+};
 
 const nounOf = ({ replicasOf }: CapacityResult) => (replicasOf ? "replica" : "node");
 
@@ -91,8 +96,14 @@ export function capacityText(result: CapacityResult, verbose: boolean): string[]
   const basis = `${headroom ? "One run" : "One run of each count"}, from seed ${seed}; ${heldFixed.join("; ")}.`;
   return joined([
     ...answer,
-    earlierSection(result.earlier, headroom ? "in the input" : "and left out of the question", verbose),
+    stuckSection(red("STUCK"), result.broken, "once the manifests are applied", verbose),
+    stuckSection(
+      yellow("ALREADY STUCK"),
+      result.earlier,
+      headroom ? "in the input" : "and left out of the question",
+      verbose,
+    ),
     [...noticeLines([result], verbose), ...paragraph("", basis).map(dim)],
-    status === "ok" ? [] : [`${statusWord(status)}: not everything could be simulated or tried`],
+    status === "ok" ? [] : [`${statusWord(status)}: ${WHY_NOT_OK[status]}`],
   ]);
 }

@@ -1,6 +1,6 @@
 import { countOf } from "@simsched/core/objects/collections";
 import { counted } from "@simsched/core/objects/phrases";
-import { type Status, worstStatus } from "@simsched/core/simulation/verdicts";
+import { type Status, worstStatus } from "@simsched/core/simulation/verdict";
 import { INTERRUPTED } from "../sheet.ts";
 import { statusWord } from "./verdict-table.ts";
 
@@ -11,7 +11,7 @@ export function closingLine(
   scope: string,
   interrupted: boolean,
 ): string {
-  const status = worstStatus(interrupted ? [...results, { status: "inconclusive" }] : results);
+  const status = worstStatus(results, interrupted);
   const asDeclared = countOf(results, (result) => result.status === "ok");
   return `${statusWord(status)}: ${asDeclared} of ${counted(results.length, noun)}${scope} as declared${interrupted ? `. ${INTERRUPTED}` : ""}`;
 }

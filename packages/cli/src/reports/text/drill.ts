@@ -1,8 +1,11 @@
 // A drill for someone on call: what stays broken comes first and in full, what mends itself takes a line.
+
 import { type FindingGroup, groupFindings, trialPhrases } from "@simsched/core/analysis/drill/groups";
 import type { DrillResult } from "@simsched/core/analysis/drill/result";
 import { groupBy } from "@simsched/core/objects/collections";
 import { counted } from "@simsched/core/objects/phrases";
+import { notModelled } from "@simsched/core/simulation/doubts";
+import type { Wait } from "@simsched/core/simulation/waits";
 import { downtimeRange, drillBasis, drillCaveats, drillClosing, PROBLEM_WORDS, triedPhrase } from "../drill-words.ts";
 import { INTERRUPTED } from "../sheet.ts";
 import { columns, joined, paragraph } from "./layout.ts";
@@ -30,7 +33,7 @@ const labelOf = ({ problems }: FindingGroup) => {
 };
 
 function inFull(group: FindingGroup, verbose: boolean): string[] {
-  const { trial, workload, problem, desired, ready, causes, detail } = group.findings[0]!;
+  const { trial, workload, problem, desired, ready, causes, detail, doubts } = group.findings[0]!;
   const standing = `${ready} of ${desired} Ready${problem === "outage" ? ", and it does not recover" : ""}`;
   const triggers = triggersOf(group, verbose).map((phrase, at) => [dim(at === 0 ? "on" : "or"), bold(phrase)]);
   return [
@@ -38,6 +41,7 @@ function inFull(group: FindingGroup, verbose: boolean): string[] {
     ...columns(triggers, 2),
     ...(group.findings.length > 1 && causes.length > 0 ? paragraph("  ", dim(`After ${trial}:`)) : []),
     ...(causes.length > 0 ? causes.flatMap((cause) => waitLines(cause, 2)) : paragraph("  ", reasonIn(detail))),
+    ...(doubts ? paragraph("  ", yellow(`But ${notModelled(doubts)}, and might prevent it.`)) : []),
   ];
 }
 
@@ -75,12 +79,12 @@ function passingSections(groups: readonly FindingGroup[], verbose: boolean): str
   ];
 }
 
-export function earlierSection(earlier: DrillResult["earlier"], remark: string, verbose: boolean): string[] {
-  const rows = [...groupBy(earlier, ({ workload }) => workload)].map(([workload, waits]) => [
+export function stuckSection(heading: string, stuck: readonly Wait[], remark: string, verbose: boolean): string[] {
+  const rows = [...groupBy(stuck, ({ workload }) => workload)].map(([workload, waits]) => [
     workload,
     waits.map(({ summary }) => summary).join(" "),
   ]);
-  return rows.length > 0 ? [`${yellow("ALREADY STUCK")}  ${remark}`, ...capped(rows, verbose)] : [];
+  return rows.length > 0 ? [`${heading}  ${remark}`, ...capped(rows, verbose)] : [];
 }
 
 export function drillText(result: DrillResult, interrupted: boolean, verbose: boolean): string[] {
@@ -92,7 +96,7 @@ export function drillText(result: DrillResult, interrupted: boolean, verbose: bo
     paragraph("", `${bold(scenario + (variant === "base" ? "" : `, ${variant}`))}: ${triedPhrase(result)}`),
     ...lastingSections(groups.get(true) ?? [], verbose),
     ...passingSections(groups.get(false) ?? [], verbose),
-    earlierSection(result.earlier, "before any disruption", verbose),
+    stuckSection(yellow("ALREADY STUCK"), result.earlier, "before any disruption", verbose),
     [...columns(caveats), ...noticeLines([result], verbose), ...paragraph("", drillBasis(result)).map(dim)],
     paragraph("", `${statusWord(status)}: ${closing}`),
   ]);

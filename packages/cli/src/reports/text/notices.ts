@@ -1,28 +1,42 @@
 // Can I believe this? What was left out, assumed or found odd.
-import type { Doubts } from "@simsched/core/simulation/verdicts";
-import { columns } from "./layout.ts";
+import { type Doubts, joinDoubts } from "@simsched/core/simulation/doubts";
+import { assumeLines, describeUnmodelled, labelOf } from "../notice-words.ts";
+import { columns, indented } from "./layout.ts";
 import { dim, yellow } from "./style.ts";
 
 const MOST_OF_A_KIND = 5;
 
-export function noticeLines(results: readonly Doubts[], verbose: boolean): string[] {
-  const distinct = <Entry extends { id: string }>(entries: Entry[]) => [
-    ...new Map(entries.map((entry) => [entry.id, entry])).values(),
+function capped(rows: string[][], verbose: boolean): string[][] {
+  if (verbose || rows.length <= MOST_OF_A_KIND) return rows;
+  const more = dim(`and ${rows.length - MOST_OF_A_KIND} more; --verbose lists all`);
+  return [...rows.slice(0, MOST_OF_A_KIND), [rows[0]![0]!, more]];
+}
+
+function pasteLines(results: readonly Doubts[]): string[] {
+  const lines = assumeLines(results);
+  if (!lines) return [];
+  return [
+    "",
+    "If you know that this does not matter, add to the scenario:",
+    ...indented(lines.yaml),
+    "or to the command:",
+    ...indented([lines.flags]),
+    "",
   ];
-  const unmodelled = distinct(results.flatMap((result) => result.unmodelled)).map(({ id, message, assumed }) =>
-    assumed
-      ? [dim("assumed away"), `${id}: ${message}`]
-      : [yellow("not modelled"), `${message} To accept that, add ${id} to \`assume\`.`],
-  );
-  const notices = distinct(results.flatMap((result) => result.notices));
+}
+
+export function noticeLines(results: readonly Doubts[], verbose: boolean): string[] {
+  const { unmodelled, notices } = joinDoubts(results);
+  const rowsOf = (isDecisive: boolean) =>
+    unmodelled
+      .filter(({ affects }) => affects.length > 0 === isDecisive)
+      .map((entry) => [(isDecisive ? yellow : dim)(labelOf(entry)), describeUnmodelled(entry)]);
   const others = (["race", "warning", "assumption"] as const).flatMap((kind) => {
     const label = kind === "assumption" ? dim(kind) : yellow(kind);
-    const rows = notices.filter((notice) => notice.kind === kind).map(({ message }) => [label, message]);
-    if (verbose || rows.length <= MOST_OF_A_KIND) return rows;
-    return [
-      ...rows.slice(0, MOST_OF_A_KIND),
-      [label, dim(`and ${rows.length - MOST_OF_A_KIND} more; --verbose lists all`)],
-    ];
+    return capped(
+      notices.filter((notice) => notice.kind === kind).map(({ message }) => [label, message]),
+      verbose,
+    );
   });
-  return columns([...unmodelled, ...others]);
+  return [...columns([...rowsOf(true), ...capped(rowsOf(false), verbose), ...others]), ...pasteLines(results)];
 }

@@ -19,7 +19,7 @@ const MOST_ENDINGS_SHOWN = 5;
 
 function verdictRows(proof: ExpectationProof, runCommand: string): string[][] {
   const { name, verdict, replay, always, choice, declared } = proof;
-  if (verdict === "proved" && declared === "held") return [];
+  if (proof.excused || (verdict === "proved" && declared === "held")) return [];
   const cell = proofCell(proof);
   return [
     [verdictWord(cell), `${bold(name)}${always ? ", however chance falls" : ""}: ${cell.detail}`],

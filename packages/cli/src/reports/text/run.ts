@@ -2,7 +2,7 @@
 import { counted } from "@simsched/core/objects/phrases";
 import type { RunResult } from "@simsched/core/simulation/result";
 import { abridged, type Beat } from "@simsched/core/simulation/story";
-import { statusOf } from "@simsched/core/simulation/verdicts";
+import { statusOf } from "@simsched/core/simulation/verdict";
 import type { ScenarioReport, VariantReport } from "../run-report.ts";
 import { detailOf, runSheet } from "../run-sheet.ts";
 import { closingLine } from "./closing.ts";
@@ -33,7 +33,7 @@ function expectationLines({ expectations, waits }: RunResult, waitsAreShown: boo
     return shortened;
   };
   const remarkable = expectations.filter(
-    ({ verdict, declared }) => verbose || verdict !== "held" || declared === "violated",
+    ({ verdict, declared, excused }) => verbose || (!excused && (verdict !== "held" || declared === "violated")),
   );
   const rows = remarkable.map((result) => {
     const { name, verdict } = result;

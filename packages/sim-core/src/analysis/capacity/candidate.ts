@@ -12,10 +12,10 @@ import { isPod } from "../../objects/workload.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
 import { reasonsIn } from "../../scheduler/failure.ts";
 import { type Extensions, prepare } from "../../simulation/prepare.ts";
+import { leftAlone } from "../../simulation/rest.ts";
 import { Simulation } from "../../simulation/simulation.ts";
 import { waitOf } from "../../simulation/waits.ts";
 import { liveNodes, type Move, placeMove, zonesOf } from "../drill/plan.ts";
-import { leftAlone } from "../drill/rest.ts";
 
 import { serviceRecord } from "../drill/service-record.ts";
 import { aftermathOf, newBlockers, type Stage, settled, staged } from "../drill/stage.ts";
@@ -41,9 +41,9 @@ const NOT_MEANT_FOR_IT = /untolerated taint|node affinity\/selector|were unsched
 export const isScripted = ({ timeline, expect }: Scenario): boolean => timeline.length > 0 || expect.length > 0;
 
 /** Nothing waits in a run whose clock has stopped, nor for a bare pod that is preempted. */
-function silentFault({ world, ranAway, prepared: { existing, scenario } }: Simulation): Limit | undefined {
+function silentFault({ world, ranAway, prepared }: Simulation): Limit | undefined {
   if (ranAway) return { reason: "a loop that takes no time stops the run; `simsched run` tells why", waits: [] };
-  const bare = new Set([...existing, ...scenario.created].filter((pod) => isPod(pod) && !controllerOf(pod)).map(refOf));
+  const bare = new Set(prepared.given.filter((pod) => isPod(pod) && !controllerOf(pod)).map(refOf));
   const event =
     bare.size > 0 && world.log.all().find(({ reason, object }) => reason === "Preempted" && bare.has(object));
   return event ? { reason: `${event.object} is preempted, and nothing replaces it`, waits: [] } : undefined;
@@ -56,7 +56,7 @@ export async function playCandidate(given: Scenario, extensions: Extensions = {}
   const prepared = await prepare(scenario, { ...extensions, components });
   const simulation = new Simulation(prepared, seededChooser(scenario.seed));
   if (scenario.expect.length > 0 || scenario.timeline.some(({ everyMs }) => everyMs)) simulation.run();
-  else simulation.runUntil(timeline.at(-1)?.atMs ?? 0);
+  else simulation.runUntil(prepared.scenario.timeline.at(-1)?.atMs ?? 0);
   // What is not modelled casts doubt on the whole answer, not on one count.
   const [unmet] = prepared.followers.flatMap((follower, position): Limit[] => {
     const { verdict, detail } = follower.judge(simulation.world, simulation.ending());

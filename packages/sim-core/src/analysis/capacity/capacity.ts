@@ -1,18 +1,18 @@
 // How much fits, and how little suffices.
 import type { Blocker } from "../../engine/blocker.ts";
-import { distinctNotices } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
 import { InputError } from "../../objects/input-error.ts";
 import { parseQuantity } from "../../objects/quantity.ts";
 import { NODE_COST_ANNOTATION } from "../../objects/well-known.ts";
-import type { Locate, Resolved, ScenarioSource } from "../../scenario/scenario.ts";
+import type { Locate, Resolved, Scenario, ScenarioSource } from "../../scenario/scenario.ts";
+import { idsToAssume } from "../../simulation/doubts.ts";
 import { fixedTimings } from "../../simulation/fixed-timings.ts";
 import type { Extensions } from "../../simulation/prepare.ts";
-import { doubtsOf, unassumed } from "../../simulation/verdicts.ts";
+import { leftAlone } from "../../simulation/rest.ts";
+import { conclusionOf, type Outcome, UNKNOWN } from "../../simulation/verdict.ts";
 import { locateWaits, waitOf } from "../../simulation/waits.ts";
 import { liveNodes, zonesOf } from "../drill/plan.ts";
-import { leftAlone } from "../drill/rest.ts";
-import type { Stage } from "../drill/stage.ts";
+import { newBlockers, type Stage } from "../drill/stage.ts";
 import { headroomOf } from "./headroom.ts";
 import { Inquiry } from "./inquiry.ts";
 import { fewestNodes } from "./nodes.ts";
@@ -21,7 +21,7 @@ import { mostReplicas } from "./replicas.ts";
 import type { CapacityQuestion, CapacityResult, Sizing } from "./result.ts";
 
 /** `earlier` are blockers in `world`. */
-type Answer = Sizing & Partial<Omit<CapacityResult, "earlier">> & { earlier: Blocker[]; world: World };
+type Answer = Sizing & Partial<Omit<CapacityResult, "earlier" | "broken">> & { earlier: Blocker[]; world: World };
 
 const AS_IT_IS = "as it is";
 
@@ -73,8 +73,18 @@ async function sizePool(
   return { ...answer, shapes: rows };
 }
 
-async function answerTo(question: CapacityQuestion, resolved: Resolved, inquiry: Inquiry): Promise<Answer> {
-  const { stage } = await inquiry.play(leftAlone(resolved.scenario));
+/** More nodes may be what the applied manifests need, so a question about nodes takes them in. */
+async function brokenByApply({ nodesOf }: CapacityQuestion, scenario: Scenario, inquiry: Inquiry, stage: Stage) {
+  if (scenario.applied.length === 0 || nodesOf !== undefined) return [];
+  return newBlockers((await inquiry.play(leftAlone({ ...scenario, applied: [] }))).stage, stage);
+}
+
+async function answerTo(
+  question: CapacityQuestion,
+  resolved: Resolved,
+  inquiry: Inquiry,
+  stage: Stage,
+): Promise<Answer> {
   const { world } = stage.simulation;
   const groupNodes = resolved.scenario.nodeGroups.map(({ node }) => node);
   if (question.survive === "zone" && zonesOf([...liveNodes(world.store), ...groupNodes]).length === 0)
@@ -95,20 +105,32 @@ export async function capacity(
   const given = source.resolve(question.variant ?? "base");
   const scenario = { ...given.scenario, seed: question.seed ?? given.scenario.seed };
   const inquiry = new Inquiry(question.survive, extensions);
-  const { earlier, world, ...answer } = await answerTo(question, { ...given, scenario }, inquiry);
-  const doubts = doubtsOf(scenario, distinctNotices([...inquiry.notices.values()]));
-  const isUnsure = unassumed(doubts).length > 0 || inquiry.anyRanAway || (answer.answer === null && !answer.exhaustive);
+  const { stage } = await inquiry.play(leftAlone(scenario));
+  const { earlier, world, ...answer } = await answerTo(question, { ...given, scenario }, inquiry, stage);
+  const broken = (await brokenByApply(question, scenario, inquiry, stage)).filter(
+    ({ workload }) => workload !== answer.replicasOf,
+  );
+  const waitsOf = (blockers: readonly Blocker[], where: World, inInput: boolean) =>
+    locateWaits(
+      blockers.map((blocker) => waitOf(where, blocker, inInput)),
+      given.locate,
+    );
+  const { doubts, anyRanAway } = inquiry;
+  const isUnsure = idsToAssume([doubts]).length > 0 || anyRanAway || (answer.answer === null && !answer.exhaustive);
+  const outcome: Outcome = isUnsure ? UNKNOWN : { verdict: broken.length > 0 ? "violated" : "held" };
   return {
     scenario: scenario.name,
     variant: scenario.variant,
     seed: scenario.seed,
-    status: isUnsure ? "inconclusive" : "ok",
+    ...conclusionOf([outcome]),
     survive: question.survive,
     ...located(answer, given.locate),
-    earlier: locateWaits(
-      earlier.map((blocker) => waitOf(world, blocker, true)),
-      given.locate,
+    earlier: waitsOf(
+      earlier.filter((blocker) => !broken.includes(blocker)),
+      world,
+      true,
     ),
+    broken: waitsOf(broken, stage.simulation.world, false),
     heldFixed: fixedTimings(scenario),
     ...doubts,
   };

@@ -1,9 +1,13 @@
 // The counts that one search has tried, and the answer that they add up to.
-import type { Notice } from "../../engine/notices.ts";
+
 import { countOf, sumOf } from "../../objects/collections.ts";
+import { once } from "../../objects/memo.ts";
 import type { Node } from "../../objects/shapes/node.ts";
 import { NODE_COST_ANNOTATION, NODE_GROUP_ANNOTATION } from "../../objects/well-known.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
+import { activityIn } from "../../simulation/activity.ts";
+import { type Doubts, doubtsOf, joinDoubts, notAssumed } from "../../simulation/doubts.ts";
+import { noticesAgainst } from "../../simulation/impact.ts";
 import type { Extensions } from "../../simulation/prepare.ts";
 import type { Stage } from "../drill/stage.ts";
 import { type Candidate, playCandidate } from "./candidate.ts";
@@ -12,7 +16,7 @@ import { firstThatWorks } from "./search.ts";
 
 /** What all the runs behind one answer share. */
 export class Inquiry {
-  readonly notices = new Map<string, Notice>();
+  doubts: Doubts = joinDoubts([]);
   readonly survive: Loss | undefined;
   /** A loop stopped the clock in one of them, so what that run would have shown is not known. */
   anyRanAway = false;
@@ -30,9 +34,13 @@ export class Inquiry {
   }
 
   noted(candidate: Candidate): Candidate {
+    const { simulation } = candidate.stage;
+    const { existing, scenario } = simulation.prepared;
     // Warnings are about the input, and only the first run is of the input as it stands.
-    const notices = candidate.stage.simulation.notices().filter(({ kind }) => kind !== "warning" || this.#runs === 0);
-    for (const notice of notices) this.notices.set(notice.id, notice);
+    const notices = simulation.notices().filter(({ kind }) => kind !== "warning" || this.#runs === 0);
+    const activity = once(() => activityIn(simulation.world, existing, scenario.nodeGroups.length > 0));
+    const against = noticesAgainst("held", { check: "stuck" }, notAssumed(notices, scenario.assume), activity);
+    this.doubts = joinDoubts([this.doubts, doubtsOf(notices, scenario.assume, new Map([["answer", against]]))]);
     this.anyRanAway ||= candidate.stage.simulation.ranAway;
     this.#runs++;
     return candidate;

@@ -13,7 +13,7 @@ import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { Deployment } from "../../objects/shapes/workloads.ts";
 import { podsLeftIn } from "../../scenario/pod-limit.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
-import { leftAlone } from "../drill/rest.ts";
+import { leftAlone } from "../../simulation/rest.ts";
 import { newBlockers, type Stage } from "../drill/stage.ts";
 import { candidateAfterScaling, failureAfterLoss, failureOf, isScripted, lossesOf } from "./candidate.ts";
 import { type Inquiry, Sizer, type Verdict } from "./inquiry.ts";
@@ -42,7 +42,13 @@ function workloadNamed({ store }: World, text: string): Ref {
 /** An HPA or a ScaledObject would undo the count that is being tried. */
 function withoutAutoscalerOf(target: Ref, scenario: Scenario): Scenario {
   const isKept = (object: KubeObject) => !SCALERS.has(object.kind) || targetRefOf(object as PodAutoscaler) !== target;
-  return { ...scenario, existing: scenario.existing.filter(isKept), created: scenario.created.filter(isKept) };
+  const { existing, created, applied } = scenario;
+  return {
+    ...scenario,
+    existing: existing.filter(isKept),
+    created: created.filter(isKept),
+    applied: applied.filter(isKept),
+  };
 }
 
 /** Rules whose answer for a node does not change when another node goes. */

@@ -1,7 +1,8 @@
 // The question that `capacity` takes and the answer that it gives, as plain data.
 import type { Amounts } from "../../objects/pod-resources.ts";
 import type { Quantity } from "../../objects/shapes/meta.ts";
-import type { Doubts } from "../../simulation/verdicts.ts";
+import type { Doubts } from "../../simulation/doubts.ts";
+import type { Status } from "../../simulation/verdict.ts";
 import type { Wait } from "../../simulation/waits.ts";
 
 export interface NodeShape {
@@ -87,8 +88,12 @@ export interface CapacityResult extends Sizing, Doubts {
   scenario: string;
   variant: string;
   seed: number;
-  /** Inconclusive when something is not modelled, a loop stopped a run, or nothing worked and not every count was tried. */
-  status: "ok" | "inconclusive";
+  ok: boolean;
+  /**
+   * Failed when `broken` is not empty. Inconclusive when something that is not modelled could change the answer, a
+   * loop stopped a run, or nothing worked and not every count was tried.
+   */
+  status: Status;
   replicasOf?: string;
   nodesOf?: string;
   survive?: Loss;
@@ -101,5 +106,7 @@ export interface CapacityResult extends Sizing, Doubts {
   headroom?: { pools: PoolRoom[]; nodes: NodeRoom[] };
   /** What is stuck whatever the count, and was left out of the question. */
   earlier: Wait[];
+  /** What the applied manifests leave stuck, apart from what the question is about. */
+  broken: Wait[];
   heldFixed: string[];
 }

@@ -1,13 +1,13 @@
 // Tries each disruption on a cluster, to find the incident that nobody has written down.
 
-import { distinctNotices } from "../../engine/notices.ts";
 import { groupBy, sumOf } from "../../objects/collections.ts";
 import { compareText } from "../../objects/json.ts";
 import type { Locate, Scenario } from "../../scenario/scenario.ts";
+import { type Doubts, doubtsOf, idsToAssume, joinDoubts } from "../../simulation/doubts.ts";
 import { fixedTimings } from "../../simulation/fixed-timings.ts";
 import type { Extensions } from "../../simulation/prepare.ts";
 import { secondsOf } from "../../simulation/result.ts";
-import { type Doubts, doubtsOf, unassumed } from "../../simulation/verdicts.ts";
+import { conclusionOf, type Outcome, UNKNOWN } from "../../simulation/verdict.ts";
 import { locateWaits, waitOf } from "../../simulation/waits.ts";
 import { type Baseline, keysAccepting, signatureKey } from "./baseline.ts";
 import { kindOfTrial, nameOfTrial, type PlanOptions, type Trial } from "./plan.ts";
@@ -34,20 +34,15 @@ const RESTLESS = {
   message: "Left alone, the cluster never comes to rest; `simsched run` tells why. Only what stays stuck is reported.",
 } as const;
 
-type Verdict = Pick<DrillResult, "ok" | "status">;
-
-function verdictOf(
-  facts: Doubts & Pick<DrillResult, "findings" | "unsettled" | "triedByKind">,
-  isCutShort: boolean,
-): Verdict {
-  const isUnsure = isCutShort || !hasNodes(facts) || facts.unsettled.length > 0 || unassumed(facts).length > 0;
-  const status = facts.findings.length > 0 ? "failed" : isUnsure ? "inconclusive" : "ok";
-  return { ok: status === "ok", status };
+function verdictOf(facts: Doubts & Pick<DrillResult, "findings" | "unsettled" | "triedByKind">, isCutShort: boolean) {
+  const isUnsure = isCutShort || !hasNodes(facts) || facts.unsettled.length > 0 || idsToAssume([facts]).length > 0;
+  const found = facts.findings.map(({ doubts }): Outcome => (doubts ? UNKNOWN : { verdict: "violated" }));
+  return conclusionOf(isUnsure ? [...found, UNKNOWN] : found);
 }
 
 /** From all of the rehearsal's trials, or from a share of them. `isCutShort` when some of the share is missing. */
 export function conclude(
-  { scenario, stage, plan }: Rehearsal,
+  { scenario, start, stage, plan }: Rehearsal,
   played: readonly Played[],
   { toleratedOutageMs = 0, baseline, locate = () => undefined }: DrillOptions,
   isCutShort = false,
@@ -73,7 +68,7 @@ export function conclude(
       ? []
       : entries.filter((entry) => planned.includes(entry.on) && !foundKeys.has(signatureKey(entry))),
     earlier: locateWaits(
-      stage.blockers.map((blocker) => waitOf(stage.simulation.world, blocker, true)),
+      start.blockers.map((blocker) => waitOf(start.simulation.world, blocker, true)),
       locate,
     ),
     unsettled: played.flatMap(({ item, result }) => (result.isConclusive ? [] : nameOfTrial(plan, item))).sort(),
@@ -82,14 +77,10 @@ export function conclude(
       ...fixedTimings(scenario),
       ...(stage.simulation.world.store.count("CronJob") > 0 ? ["CronJobs start no new Jobs"] : []),
     ],
-    ...doubtsOf(
-      scenario,
-      distinctNotices([
-        ...stage.simulation.notices(),
-        ...(stage.isAtRest ? [] : [RESTLESS]),
-        ...played.flatMap(({ result }) => result.notices),
-      ]),
-    ),
+    ...joinDoubts([
+      doubtsOf([...stage.simulation.notices(), ...(stage.isAtRest ? [] : [RESTLESS])], scenario.assume, new Map()),
+      ...played.map(({ result }) => result),
+    ]),
   };
   const { name, variant, seed } = scenario;
   return { scenario: name, variant, seed, ...verdictOf(facts, isCutShort), ...facts };
@@ -107,8 +98,7 @@ export function joinDrills(parts: readonly DrillResult[], isCutShort: boolean): 
     accepted: parts.flatMap(({ accepted }) => accepted).sort(worstFirst),
     stale: first.stale.filter((entry) => staleKeys.every((keys) => keys.has(signatureKey(entry)))),
     unsettled: parts.flatMap(({ unsettled }) => unsettled).sort(compareText),
-    unmodelled: distinctNotices(parts.flatMap(({ unmodelled }) => unmodelled)),
-    notices: distinctNotices(parts.flatMap(({ notices }) => notices)),
+    ...joinDoubts(parts),
   };
   return { ...first, ...verdictOf(facts, isCutShort), ...facts };
 }

@@ -21,7 +21,7 @@ export function groupFindings(findings: readonly Finding[]): FindingGroup[] {
   const incidents = groupBy(findings, ({ trial, workload, lasting }) => `${trial}\n${workload}\n${lasting}`);
   const alike = groupBy(incidents.values(), (own) => {
     const { workload, lasting, rules, after, disruption } = own[0]!;
-    const isRollout = "restart" in disruption || "patch" in disruption;
+    const isRollout = ["restart", "patch", "apply"].some((action) => action in disruption);
     const manner = lasting ? [own.map(({ problem }) => problem), rules, isRollout, after !== undefined] : [];
     return [workload, ...manner].join("\n");
   });

@@ -28,7 +28,7 @@ export interface Move {
   /** Its name without the names of objects. */
   kind: string;
   actions: Disruption[];
-  /** The workloads that it rolls out: one for each action, or none. */
+  /** The workloads that it rolls out: one for each action, or none. For an apply, all its objects. */
   rollouts: Ref[];
   /** The nodes that it takes away. */
   nodes: Ref[];
@@ -85,6 +85,15 @@ function growthsOf(workloads: readonly Workload[], percent: number): Move[] {
   return each.length > 1 ? [...each, all] : each;
 }
 
+export function applyMove(objects: readonly KubeObject[]): Move | undefined {
+  const move = { name: "apply the manifests", kind: "apply", rollouts: objects.map(refOf), nodes: [] };
+  return objects.length > 0 ? { ...move, actions: [{ apply: objects }] } : undefined;
+}
+
+/** The part of the move that concerns the workload, as a report gives it. */
+export const disruptionOf = ({ kind, actions, rollouts }: Move, workload: Ref): Disruption =>
+  kind === "apply" ? { apply: rollouts } : (actions[rollouts.indexOf(workload)] ?? actions[0]!);
+
 const UPGRADE: Move = {
   name: "upgrade all nodes",
   kind: "upgrade",
@@ -104,7 +113,7 @@ function pairsOf(moves: readonly Move[]): Trial[] {
   );
 }
 
-export function planOf(store: StoreReader, { upgrade, pairs, growPercent }: PlanOptions): Plan {
+export function planOf(store: StoreReader, { upgrade, pairs, growPercent }: PlanOptions, apply?: Move): Plan {
   const rolling = topWorkloads(store)
     .filter(({ kind }) => RESTARTABLE.has(kind))
     .sort(byRef);
@@ -121,6 +130,7 @@ export function planOf(store: StoreReader, { upgrade, pairs, growPercent }: Plan
     ...basic,
     ...(upgrade && nodes.length > 0 ? [UPGRADE] : []),
     ...(growPercent === undefined ? [] : growthsOf(workloads, growPercent)),
+    ...(apply ? [apply] : []),
   ];
 
   const paused = rolling.filter(isPaused).map(refOf);

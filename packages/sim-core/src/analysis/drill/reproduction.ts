@@ -6,10 +6,10 @@ import type { JsonMap } from "../../objects/json.ts";
 import { refOf } from "../../objects/ref.ts";
 import type { ScenarioSource } from "../../scenario/scenario.ts";
 import { prepare } from "../../simulation/prepare.ts";
+import { SUSPENSION } from "../../simulation/rest.ts";
 import { Simulation } from "../../simulation/simulation.ts";
 import type { Played } from "./drill.ts";
 import type { Rehearsal } from "./rehearsal.ts";
-import { SUSPENSION } from "./rest.ts";
 import type { DrillProblem, Finding } from "./result.ts";
 
 const SEEDS_TRIED = 25;
@@ -60,15 +60,17 @@ export async function reproductionOf(
   const endsAt = times.at(-1)! + GRACE_MINUTES;
   const name = EXPECTATION_NAMES[finding.problem];
   const cronJobs = stage.simulation.world.store.list("CronJob").map(refOf);
-  const given = new Set([...scenario.existing, ...scenario.created].map(refOf));
+  const given = new Set([...scenario.existing, ...scenario.created, ...scenario.applied].map(refOf));
   const patch = cronJobs.filter((target) => given.has(target)).map((target) => ({ target, merge: SUSPENSION }));
   const fields = {
     until: minutes(endsAt + 1),
     replace: ["timeline", "expect"],
     ...(patch.length > 0 && { patch }),
-    timeline: item.flatMap((position, turn) =>
-      plan.moves[position]!.actions.map((action) => ({ at: minutes(times[turn]!), ...action })),
-    ),
+    // The apply is no timeline entry: the scenario's times count from it.
+    timeline: item.flatMap((position, turn) => {
+      const { kind, actions } = plan.moves[position]!;
+      return kind === "apply" ? [] : actions.map((action) => ({ at: minutes(times[turn]!), ...action }));
+    }),
     expect: [{ name, ...expectationOf(finding, result.refused.includes(finding.workload), times.at(-2)!, endsAt) }],
   };
 

@@ -1,10 +1,11 @@
 // What a drill found, as plain data. Times are seconds.
 import { compareText, type JsonMap } from "../../objects/json.ts";
 import type { Ref } from "../../objects/ref.ts";
-import type { Doubts, Status } from "../../simulation/verdicts.ts";
+import type { Doubts } from "../../simulation/doubts.ts";
+import type { Status } from "../../simulation/verdict.ts";
 import type { Wait } from "../../simulation/waits.ts";
 
-/** A timeline action as a user writes it: `{ drain: "Node/worker-1" }`. */
+/** A timeline action as a user writes it: `{ drain: "Node/worker-1" }`. That of `--apply` lists references. */
 export type Disruption = JsonMap;
 
 export const PROBLEMS = ["outage", "stranded", "rolloutStalled", "drainBlocked"] as const;
@@ -43,6 +44,8 @@ export interface Finding {
   /** All that the workload waits for at the end. */
   causes: Wait[];
   signature: Signature;
+  /** The ids of what is not modelled and might have prevented it. The finding is then inconclusive. */
+  doubts?: string[];
 }
 
 export interface DrillResult extends Doubts {
@@ -78,7 +81,7 @@ function rankOf({ problem, lasting, desired }: Finding): number {
 }
 
 /** What is done every day comes before what happens once a year. */
-const BY_LIKELIHOOD = ["restart", "drain node", "upgrade", "fail node", "grow", "grow all", "fail zone"];
+const BY_LIKELIHOOD = ["apply", "restart", "drain node", "upgrade", "fail node", "grow", "grow all", "fail zone"];
 
 const rarityOf = ({ after, signature }: Finding) =>
   after ? BY_LIKELIHOOD.length : BY_LIKELIHOOD.indexOf(signature.on);

@@ -10,9 +10,9 @@ import type { Ref } from "../../objects/ref.ts";
 import { isWorkload } from "../../objects/workload.ts";
 import { ACTIONS } from "../../scenario/timeline/actions.ts";
 import { wasRefused } from "../../scenario/timeline/user-request.ts";
+import { nextMinuteMs, playOut, settle } from "../../simulation/rest.ts";
 import type { Simulation } from "../../simulation/simulation.ts";
 import type { Move } from "./plan.ts";
-import { nextMinuteMs, playOut, settle } from "./rest.ts";
 import type { Disruption } from "./result.ts";
 import { clearRecord, type Service, touchedWorkloads } from "./service-record.ts";
 

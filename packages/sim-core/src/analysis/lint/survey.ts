@@ -8,7 +8,7 @@ import type { Node } from "../../objects/shapes/node.ts";
 import { HOSTNAME_LABEL } from "../../objects/well-known.ts";
 import { isPod, isWorkload, templateOf } from "../../objects/workload.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
-import { objectsAppliedBy } from "../../scenario/timeline/actions.ts";
+import { requestedObjects } from "../../scenario/timeline/actions.ts";
 
 export interface Finding {
   rule: string;
@@ -31,8 +31,9 @@ export class Survey {
   /** Pods and templates: all of them under "", and by each `key=value` that they have. */
   readonly #pods = new Map<string, { namespace?: string; labels: Labels }[]>();
 
-  constructor({ existing, created, timeline, nodeGroups }: Scenario) {
-    this.objects = [...existing, ...created, ...timeline.flatMap(objectsAppliedBy)];
+  constructor(scenario: Scenario) {
+    const { existing, nodeGroups } = scenario;
+    this.objects = [...existing, ...requestedObjects(scenario)];
     this.#refs = new Set(this.objects.map(refOf));
     this.nodes = [
       ...this.objects.filter((object): object is Node => object.kind === "Node"),

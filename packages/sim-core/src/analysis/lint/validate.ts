@@ -22,7 +22,8 @@ export interface Validation {
 /** Some mistakes show only in play, such as a step on a pod that is gone, or a target that never matches. */
 async function rehearse({ scenario }: Resolved): Promise<void> {
   const simulation = new Simulation(await prepare(scenario), seededChooser(scenario.seed));
-  if (scenario.timeline.length + scenario.expect.length > 0) simulation.run().result({ events: false });
+  if (scenario.applied.length + scenario.timeline.length + scenario.expect.length > 0)
+    simulation.run().result({ events: false });
   else simulation.runUntil(0);
 }
 
@@ -32,7 +33,12 @@ function remarksOn({ scenario, locate }: Resolved): Remark[] {
     ...lint(scenario).map(({ rule, ...found }): Remark => {
       return { kind: "warning", id: `${rule}/${found.object}`, ...found, location: locate(found.object, found.path) };
     }),
-    ...notices.map(({ object, ...notice }) => ({ ...notice, location: object ? locate(object) : undefined })),
+    ...notices.map(({ kind, id, message, object }) => ({
+      kind,
+      id,
+      message,
+      location: object ? locate(object) : undefined,
+    })),
   ];
 }
 

@@ -78,7 +78,7 @@ export async function recordPlayback(scenario: Scenario, options: PlaybackOption
 
   const tracker = new Tracker(prepared.existing);
   for (const event of events) tracker.hear(event);
-  const firstActionMs = scenario.timeline[0]?.atMs ?? 0;
+  const firstActionMs = prepared.scenario.timeline[0]?.atMs ?? 0;
   const { nodes, lives, workloads, omissions } = select(tracker, firstActionMs, limits);
   const attempts = await attemptsOf(lives, limits.nodeVerdicts / Math.max(1, tracker.nodes.size), start);
   const policiesOf = policyFinder(events, options.locate);
@@ -105,7 +105,7 @@ export async function recordPlayback(scenario: Scenario, options: PlaybackOption
     event.reason === "Action" ? { atMs: event.atMs, text: messageOf(event) } : [],
   );
   const atMsOf = ({ at }: Beat) => Math.round(at * SECOND_MS);
-  const beats = storyOf(world, scenario.timeline[0]?.atMs).filter((beat) => atMsOf(beat) <= endMs);
+  const beats = storyOf(world, prepared.scenario.timeline[0]?.atMs).filter((beat) => atMsOf(beat) <= endMs);
   const story = abridged(beats, limits.beats);
   const changesMs = [
     ...nodes.flatMap(({ phases, requested }) => [...phases, ...requested]),

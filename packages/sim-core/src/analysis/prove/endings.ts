@@ -16,7 +16,9 @@ export interface DistinctEnding {
 
 export function endingFrom({ ending, expectations, workloads }: RunResult, replay: string): DistinctEnding {
   const summaries = Object.entries(workloads).map(([ref, { replaced: _, ...summary }]) => [ref, summary] as const);
-  const violated = expectations.filter(({ verdict }) => verdict === "violated").map(({ name }) => name);
+  const violated = expectations
+    .filter(({ verdict, excused }) => verdict === "violated" && !excused)
+    .map(({ name }) => name);
   return { ending, violated, workloads: Object.fromEntries(summaries), replay };
 }
 

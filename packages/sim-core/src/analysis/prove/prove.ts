@@ -2,19 +2,19 @@
 
 import { OutOfBudget } from "../../engine/budget.ts";
 import { type ChoiceKind, replayChooser } from "../../engine/chooser.ts";
-import type { Notice } from "../../engine/notices.ts";
 import type { Verdict } from "../../expectations/check.ts";
+import { NOTHING_STUCK } from "../../expectations/expectation.ts";
 import { countOf } from "../../objects/collections.ts";
 import type { SourceLocation } from "../../objects/input-error.ts";
 import { counted } from "../../objects/phrases.ts";
 import { isUnscheduled } from "../../objects/pod-state.ts";
 import { isPod } from "../../objects/workload.ts";
+import { type Doubts, joinDoubts } from "../../simulation/doubts.ts";
 import { fixedTimings } from "../../simulation/fixed-timings.ts";
-import { NOTHING_STUCK, verdictsOf } from "../../simulation/nothing-stuck.ts";
 import type { Prepared } from "../../simulation/prepare.ts";
-import type { RunResult } from "../../simulation/result.ts";
+import type { ExpectationResult } from "../../simulation/result.ts";
 import { Simulation } from "../../simulation/simulation.ts";
-import { type Declared, declaredFor, type Status } from "../../simulation/verdicts.ts";
+import { conclusionOf, type Declared, declaredFor, type Status } from "../../simulation/verdict.ts";
 import { CounterexampleShrinker, type DecisiveChoice } from "./counterexample.ts";
 import { type DistinctEnding, endingFrom, endingKey } from "./endings.ts";
 import { formatReplayToken } from "./replay-token.ts";
@@ -26,6 +26,8 @@ export interface ExpectationProof {
   verdict: "proved" | "violated" | "inconclusive";
   detail: string;
   declared: Declared;
+  /** As in a run: in every ending, what it finds is part of a declared violation. */
+  excused?: true;
   location?: SourceLocation;
   /** For a violation: the token that plays it. */
   replay?: string;
@@ -34,7 +36,7 @@ export interface ExpectationProof {
   choice?: DecisiveChoice;
 }
 
-export interface ProofResult {
+export interface ProofResult extends Doubts {
   scenario: string;
   variant: string;
   ok: boolean;
@@ -48,8 +50,6 @@ export interface ProofResult {
   endingCount: number;
   varied: ChoiceKind[];
   heldFixed: string[];
-  unmodelled: RunResult["unmodelled"];
-  notices: Notice[];
 }
 
 export interface ProveOptions {
@@ -65,7 +65,10 @@ interface Witness {
 }
 
 /** The first run seen with each verdict. */
-type Witnesses = Partial<Record<Verdict, Witness>>;
+type Witnesses = Partial<Record<Verdict | `excused ${Verdict}`, Witness>>;
+
+const witnessKey = ({ verdict, excused }: ExpectationResult): keyof Witnesses =>
+  excused ? `excused ${verdict}` : verdict;
 
 const MOST_ENDINGS_LISTED = 100;
 /** A search that has found a violation leaves the rest of its budget for explaining it. */
@@ -75,11 +78,10 @@ export async function prove(prepared: Prepared, options: ProveOptions = {}): Pro
   const { shouldStop = () => false, explain = true } = options;
   const { scenario } = prepared;
   const symmetry = symmetryOf(prepared);
-  const subjects = scenario.expect.length > 0 ? scenario.expect : [{ name: NOTHING_STUCK, location: undefined }];
+  const subjects = [...scenario.expect, { name: NOTHING_STUCK, location: undefined }];
   const witnesses = subjects.map((): Witnesses => ({}));
   const endings = new Map<string, DistinctEnding>();
-  const unmodelled = new Map<string, RunResult["unmodelled"][number]>();
-  const notices = new Map<string, Notice>();
+  let doubts = joinDoubts([]);
   const isTimeToExplain = () =>
     prepared.wiring.budget.used() >= SHARE_FOR_SEARCH && witnesses.some(({ violated }) => violated);
 
@@ -89,21 +91,20 @@ export async function prove(prepared: Prepared, options: ProveOptions = {}): Pro
     shouldStop: (explored) => isTimeToExplain() || shouldStop(explored),
     onEnd(simulation, choices) {
       const result = simulation.result({ events: false });
-      for (const [index, { verdict, detail }] of verdictsOf(result).entries()) {
-        witnesses[index]![verdict] ??= { choices: choices(), detail };
+      for (const [index, outcome] of result.expectations.entries()) {
+        witnesses[index]![witnessKey(outcome)] ??= { choices: choices(), detail: outcome.detail };
       }
-      for (const entry of result.unmodelled) unmodelled.set(entry.id, entry);
-      for (const notice of result.notices) notices.set(notice.id, notice);
+      doubts = joinDoubts([doubts, result]);
       const ending = endingFrom(result, "");
       const key = endingKey(ending, symmetry);
       if (!endings.has(key)) endings.set(key, { ...ending, replay: formatReplayToken(choices()) });
     },
   });
 
-  function conclude({ held, violated, inconclusive }: Witnesses, index: number) {
+  function conclude({ held, violated, inconclusive }: Witnesses, index: number, excused?: true) {
     if (violated)
       return {
-        ...(explain ? explainWithinBudget(prepared, index, violated, held) : asFound(violated)),
+        ...(explain && !excused ? explainWithinBudget(prepared, index, violated, held) : asFound(violated)),
         always: complete && !held && !inconclusive,
       };
     if (inconclusive) return { verdict: "inconclusive", detail: inconclusive.detail } as const;
@@ -116,20 +117,20 @@ export async function prove(prepared: Prepared, options: ProveOptions = {}): Pro
     return { verdict: "inconclusive", detail: `no violation in ${progress}, but the search did not finish` } as const;
   }
 
-  const expectations = subjects.map(
-    ({ name, location }, index): ExpectationProof => ({
-      name,
-      ...conclude(witnesses[index]!, index),
-      declared: declaredFor(scenario, name),
-      location,
-    }),
-  );
-  const status = proofStatus(expectations);
+  const expectations = subjects.map(({ name, location }, index): ExpectationProof => {
+    const seen = witnesses[index]!;
+    const { "excused held": held, "excused violated": violated, "excused inconclusive": inconclusive } = seen;
+    const anyExcused = held ?? violated ?? inconclusive;
+    // A variant is excused only so much, so the endings that were not reached still count.
+    const isExcused = anyExcused && !seen.violated && !seen.inconclusive && (complete || !scenario.base);
+    return isExcused
+      ? { name, ...conclude({ held, violated, inconclusive }, index, true), declared: "either", excused: true }
+      : { name, ...conclude({ held: anyExcused, ...seen }, index), declared: declaredFor(scenario, name), location };
+  });
   return {
     scenario: scenario.name,
     variant: scenario.variant,
-    ok: status === "ok",
-    status,
+    ...conclusionOf(expectations),
     explored,
     complete,
     expectations,
@@ -137,8 +138,7 @@ export async function prove(prepared: Prepared, options: ProveOptions = {}): Pro
     endingCount: endings.size,
     varied: [...varied].sort(),
     heldFixed: [...fixedTimings(scenario), ...fixedOrders(prepared)],
-    unmodelled: [...unmodelled.values()],
-    notices: [...notices.values()],
+    ...doubts,
   };
 }
 
@@ -160,19 +160,14 @@ function explainWithinBudget(prepared: Prepared, index: number, bad: Witness, go
 }
 
 function refute(prepared: Prepared, index: number, bad: readonly number[], good: readonly number[] | undefined) {
-  const judge = (simulation: Simulation) => verdictsOf(simulation.result({ events: false }))[index]!;
-  const shrinker = new CounterexampleShrinker(prepared, (simulation) => judge(simulation).verdict === "violated");
+  const judge = (simulation: Simulation) => simulation.judgements()[index]!;
+  const shrinker = new CounterexampleShrinker(prepared, (simulation) => {
+    const { verdict, excused } = judge(simulation);
+    return verdict === "violated" && !excused;
+  });
   const choices = shrinker.shorten(bad);
   const { verdict, detail } = judge(new Simulation(prepared, replayChooser(choices, prepared.scenario.seed)).run());
   const replay = formatReplayToken(choices);
   if (verdict !== "violated") throw new Error(`the counterexample ${replay} does not replay`);
   return { verdict, detail, replay, choice: good && shrinker.decisiveChoice(choices, good) };
-}
-
-/** A declared violation, certain or by chance, is met by a counterexample. */
-export function proofStatus(expectations: readonly ExpectationProof[]): Status {
-  const isContrary = ({ verdict, declared }: ExpectationProof) =>
-    verdict === (declared === "held" ? "violated" : "proved");
-  if (expectations.some(isContrary)) return "failed";
-  return expectations.some(({ verdict }) => verdict === "inconclusive") ? "inconclusive" : "ok";
 }

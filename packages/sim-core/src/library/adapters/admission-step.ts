@@ -6,13 +6,13 @@ import { refOf } from "../../objects/ref.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import { shapeProblems } from "../../objects/validation/shape.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
-import { objectsAppliedBy } from "../../scenario/timeline/actions.ts";
+import { requestedObjects } from "../../scenario/timeline/actions.ts";
 import type { AdmissionStep } from "../extensions.ts";
 import { plain } from "../present.ts";
 import { complaintFrom } from "./complaint.ts";
 
-const hasDaemonSet = ({ existing, created, timeline }: Scenario) =>
-  [...existing, ...created, ...timeline.flatMap(objectsAppliedBy)].some(({ kind }) => kind === "DaemonSet");
+const hasDaemonSet = (scenario: Scenario) =>
+  [...scenario.existing, ...requestedObjects(scenario)].some(({ kind }) => kind === "DaemonSet");
 
 function mutated(step: AdmissionStep, { object, operation, oldObject }: AdmissionRequest): KubeObject {
   const fault = (what: string) => new TypeError(`the mutate of ${step.name} ${what}`);

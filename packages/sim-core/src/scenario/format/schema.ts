@@ -15,6 +15,7 @@ export const BASE_VARIANT = "base";
 const INHERITED = [
   "include",
   "objects",
+  "apply",
   "nodes",
   "nodeGroups",
   "workloads",
@@ -38,6 +39,7 @@ export const layerSchema = z.strictObject({
   startsAt: timestampField.optional().describe("The date of time 0; default: the newest timestamp in the input."),
   include: list(z.string().min(1), "Files, folders or globs, relative to this file."),
   objects: list(mapField, "Kubernetes manifests."),
+  apply: list(z.string().min(1), "Files of manifests to apply once the rest has settled, as with --apply."),
   nodes: list(nodesSchema, "Shorthand for Node objects."),
   nodeGroups: list(nodeGroupSchema, "Turns the cluster autoscaler on."),
   workloads: list(workloadSchema, "Shorthand for workload objects."),

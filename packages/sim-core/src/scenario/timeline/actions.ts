@@ -6,7 +6,7 @@ import type { Action } from "../../engine/action.ts";
 import { isMap } from "../../objects/json.ts";
 import { type Ref, refOf } from "../../objects/ref.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { TimelineEntry } from "../scenario.ts";
+import type { Scenario, TimelineEntry } from "../scenario.ts";
 import { objectActions } from "./object-actions.ts";
 
 /** By their key in a timeline entry. */
@@ -20,6 +20,13 @@ export const ACTIONS: Readonly<Record<string, Action>> = {
 
 export const objectsAppliedBy = ({ action, args }: TimelineEntry): readonly KubeObject[] =>
   action === "apply" ? (args as KubeObject[]) : [];
+
+/** All that the scenario creates or applies, in order. */
+export const requestedObjects = ({ created, applied, timeline }: Scenario): KubeObject[] => [
+  ...created,
+  ...applied,
+  ...timeline.flatMap(objectsAppliedBy),
+];
 
 /** The one object that the entry is about, if there is one. */
 export function targetOf(entry: TimelineEntry): Ref | undefined {

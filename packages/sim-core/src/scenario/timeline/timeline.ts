@@ -33,8 +33,8 @@ function perform(entry: TimelineEntry, world: World, scenarioName: string): void
 }
 
 /** The tasks of the timeline are `entry N` for all that are first due at that entry's time, and `repeat N`. */
-export function timelineComponents({ name, created, timeline }: Scenario): Component[] {
-  const reapplied = new Set(timeline.flatMap(objectsAppliedBy).map(refOf));
+export function timelineComponents({ name, created, applied, timeline }: Scenario): Component[] {
+  const reapplied = new Set([...applied, ...timeline.flatMap(objectsAppliedBy)].map(refOf));
 
   function awaitEntry(index: number, world: World): void {
     world.cause = undefined;

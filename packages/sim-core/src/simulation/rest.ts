@@ -1,15 +1,15 @@
 // Runs a cluster until it has done what it can, and no longer: some clusters never stand still.
-import type { Blocker } from "../../engine/blocker.ts";
-import type { World } from "../../engine/world.ts";
-import { countOf } from "../../objects/collections.ts";
-import { MINUTE_MS } from "../../objects/duration.ts";
-import { deepFreeze } from "../../objects/json.ts";
-import { mergePatch } from "../../objects/patches/merge-patch.ts";
-import { refOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { Scenario } from "../../scenario/scenario.ts";
-import { blockersOf, isSameBlock } from "../../simulation/ending.ts";
-import type { Simulation } from "../../simulation/simulation.ts";
+import type { Blocker } from "../engine/blocker.ts";
+import type { World } from "../engine/world.ts";
+import { countOf } from "../objects/collections.ts";
+import { MINUTE_MS } from "../objects/duration.ts";
+import { deepFreeze } from "../objects/json.ts";
+import { mergePatch } from "../objects/patches/merge-patch.ts";
+import { refOf } from "../objects/ref.ts";
+import type { KubeObject } from "../objects/shapes/meta.ts";
+import type { Scenario } from "../scenario/scenario.ts";
+import { blockersOf, isSameBlock } from "./ending.ts";
+import type { Simulation } from "./simulation.ts";
 
 /** Longer than the longest backoff of a controller. */
 const WINDOW_MS = 20 * MINUTE_MS;
@@ -24,7 +24,7 @@ export interface Rest {
   blockers(): Blocker[];
 }
 
-/** The cluster by itself: nothing is done to it, nothing is expected of it, and its CronJobs start no Jobs. */
+/** The cluster by itself: it has no timeline, nothing is expected of it, and its CronJobs start no Jobs. */
 export function leftAlone(scenario: Scenario): Scenario {
   const quiet = (object: KubeObject) =>
     object.kind === "CronJob" ? deepFreeze(mergePatch(object, SUSPENSION)) : object;
@@ -32,12 +32,14 @@ export function leftAlone(scenario: Scenario): Scenario {
     ...scenario,
     existing: scenario.existing.map(quiet),
     created: scenario.created.map(quiet),
+    applied: scenario.applied.map(quiet),
     untilMs: undefined,
     timeline: [],
     windowOpensAtMs: 0,
     expect: [],
     violates: [],
     sometimesViolates: [],
+    base: undefined,
   };
 }
 

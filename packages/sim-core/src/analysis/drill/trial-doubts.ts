@@ -1,0 +1,31 @@
+// What is not modelled and could change the outcome of one trial.
+import type { Notice } from "../../engine/notices.ts";
+import { once } from "../../objects/memo.ts";
+import type { Ref } from "../../objects/ref.ts";
+import { activityIn } from "../../simulation/activity.ts";
+import { notAssumed } from "../../simulation/doubts.ts";
+import { noticesAgainst } from "../../simulation/impact.ts";
+import type { Stage } from "./stage.ts";
+
+export interface TrialDoubts {
+  /** Could have brought a problem that the trial did not find. */
+  breaking: Notice[];
+  /** Could have prevented this one. */
+  curing(problem: { workload: Ref; lasting: boolean }): Notice[];
+}
+
+export function trialDoubts(origin: Stage, { simulation }: Stage): TrialDoubts {
+  const { assume, nodeGroups } = simulation.prepared.scenario;
+  const unmodelled = notAssumed(simulation.notices(), assume);
+  const activity = once(() =>
+    activityIn(simulation.world, origin.simulation.world.store.list("Pod"), nodeGroups.length > 0),
+  );
+  return {
+    breaking: noticesAgainst("held", { check: "stuck" }, unmodelled, activity),
+    curing: ({ workload, lasting }) =>
+      noticesAgainst("violated", { check: "stuck", isAbout: (ref) => ref === workload }, unmodelled, activity).filter(
+        // More nodes do not prevent an outage that ends by itself.
+        ({ impact }) => lasting || impact?.effect !== "nodes",
+      ),
+  };
+}
