@@ -1,4 +1,5 @@
 // Variants against expectations, in the one form that the terminal, JUnit, Markdown and annotations are drawn from.
+import { NOTHING_STUCK } from "@simsched/core/expectations/check";
 import type { SourceLocation } from "@simsched/core/objects/input-error";
 import type { Status } from "@simsched/core/simulation/verdict";
 
@@ -31,9 +32,10 @@ export interface Sheet {
   notes: string[];
 }
 
-export const expectationNames = (rows: readonly Row[]): string[] => [
-  ...new Set(rows.flatMap(({ cells }) => cells.map(({ name }) => name))),
-];
+export function expectationNames(rows: readonly Row[]): string[] {
+  const names = new Set(rows.flatMap(({ cells }) => cells.map(({ name }) => name)));
+  return [...names].sort((a, b) => Number(a === NOTHING_STUCK) - Number(b === NOTHING_STUCK));
+}
 
 export const STATUS_WORDS: Record<Status, string> = { ok: "ok", failed: "NOT OK", inconclusive: "inconclusive" };
 

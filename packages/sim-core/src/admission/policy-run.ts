@@ -14,7 +14,7 @@ import { searchOrders, type Turn } from "./order/search.ts";
 import type { Policy, PolicyContext } from "./policy.ts";
 import { subjectOf } from "./refusal.ts";
 import type { Phase, PolicyGroup } from "./routes.ts";
-import { noticeOnUnevaluated } from "./unmodelled.ts";
+import { impactOnRequest, noticeOnUnevaluated } from "./unmodelled.ts";
 import type { Call } from "./webhooks/calls.ts";
 import { isFilteredBy } from "./webhooks/installs.ts";
 
@@ -94,8 +94,10 @@ export class PolicyRun {
 
   #evaluate(phase: Phase, policy: Policy, object: KubeObject): Finding[] {
     const findings = policy[phase]({ ...this.#request, object }, this.#context).map((found) => ({ policy, ...found }));
-    for (const { result, rule, message } of findings) {
-      if (result === "unmodelled") this.notices.push(noticeOnUnevaluated(policy.ref, rule, subjectOf(object), message));
+    for (const { rule, message, path } of findings.filter(({ result }) => result === "unmodelled")) {
+      const changesOthers = path.includes("mutateExisting");
+      const impact = changesOthers ? undefined : impactOnRequest(phase === "mutate" ? "change" : "delay", object);
+      this.notices.push(noticeOnUnevaluated(policy.ref, rule, subjectOf(object), message, impact));
     }
     return findings;
   }

@@ -12,7 +12,7 @@ import type { Pod } from "../objects/shapes/pod.ts";
 import { isPod } from "../objects/workload.ts";
 import { contextOf, type UnseenRequest } from "./policy.ts";
 import type { Router } from "./routes.ts";
-import { noticeOnRule } from "./unmodelled.ts";
+import { impactOnRequest, noticeOnRule } from "./unmodelled.ts";
 
 function requestBehind({ before, after, object }: Change<KubeObject>): UnseenRequest | undefined {
   if (!before || isTerminating(before)) return undefined;
@@ -37,7 +37,12 @@ export function unseenRequests(router: Router): Component {
       for (const rule of rules) {
         giveNotice(
           world,
-          noticeOnRule(policy.ref, rule, `could stop or act on ${what}, which is simulated without admission`),
+          noticeOnRule(
+            policy.ref,
+            rule,
+            `could stop or act on ${what}, which is simulated without admission`,
+            impactOnRequest("change", object),
+          ),
         );
       }
     }

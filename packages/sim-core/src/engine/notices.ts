@@ -1,6 +1,8 @@
 // What a run says about its own reliability.
+
 import { compareText } from "../objects/json.ts";
 import type { Ref } from "../objects/ref.ts";
+import { workloadOf } from "./ownership.ts";
 import { Table } from "./table.ts";
 import type { World } from "./world.ts";
 
@@ -26,6 +28,7 @@ export interface Impact {
    * `add`: run pods of its own. `nodes`: add and remove nodes. `any`: all of these.
    */
   effect: "delay" | "change" | "add" | "nodes" | "any";
+  /** Or a part of one, such as a pod. Default: every workload. */
   workload?: Ref;
   /** When it first mattered. Default: from the start. */
   sinceAtMs?: number;
@@ -45,19 +48,20 @@ const notices = new Table<Notice>("notices", {
       .sort(),
 });
 
-function dated(world: World, notice: Notice): Notice {
+function completed(world: World, notice: Notice): Notice {
   if (notice.kind !== "unmodelled") return notice;
-  return {
-    ...notice,
-    impact: { effect: "any", sinceAtMs: world.nowMs, preexisting: world.isLoading, ...notice.impact },
-  };
+  const impact: Impact = { effect: "any", sinceAtMs: world.nowMs, preexisting: world.isLoading, ...notice.impact };
+  const subject = impact.workload === undefined ? undefined : world.store.get(impact.workload);
+  return { ...notice, impact: subject ? { ...impact, workload: workloadOf(world.store, subject) } : impact };
 }
 
 export function giveNotice(world: World, given: Notice): void {
-  const notice = dated(world, given);
-  const key = keyOfNotice(notice);
   // Whoever gives it first, the outcome is the same, so this is no conflict between steps.
-  world.untraced(() => notices.get(world, key) ?? notices.set(world, key, notice));
+  world.untraced(() => {
+    const notice = completed(world, given);
+    const key = keyOfNotice(notice);
+    if (!notices.get(world, key)) notices.set(world, key, notice);
+  });
 }
 
 export const noticesOf = (world: World): Notice[] => notices.rows(world).map(([, notice]) => notice);

@@ -5,6 +5,9 @@ import type { Component } from "../engine/component.ts";
 import type { World } from "../engine/world.ts";
 import type { Window } from "./window.ts";
 
+/** The expectation that every run has, after its own. */
+export const NOTHING_STUCK = "nothing-newly-stuck";
+
 export type Verdict = "held" | "violated" | "inconclusive";
 
 export interface Judgement {

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { durationField } from "../objects/field-schemas.ts";
 import type { SourceLocation } from "../objects/input-error.ts";
-import type { Check } from "./check.ts";
+import { type Check, NOTHING_STUCK } from "./check.ts";
 import { admissionLatency } from "./checks/admission-latency.ts";
 import { admitted } from "./checks/admitted.ts";
 import { available } from "./checks/available.ts";
@@ -34,9 +34,6 @@ export const CHECKS = {
 };
 
 export type CheckName = keyof typeof CHECKS;
-
-/** The expectation that every run has, after its own. */
-export const NOTHING_STUCK = "nothing-newly-stuck";
 
 export interface Expectation {
   name: string;

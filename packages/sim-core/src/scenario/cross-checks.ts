@@ -1,6 +1,6 @@
 // Mistakes that show only once a variant is put together: names that lead nowhere.
 
-import { NOTHING_STUCK } from "../expectations/expectation.ts";
+import { NOTHING_STUCK } from "../expectations/check.ts";
 import { formatDuration } from "../objects/duration.ts";
 import { valueAt } from "../objects/json.ts";
 import { suggestionFor } from "../objects/nearest.ts";

@@ -103,22 +103,35 @@ function noticeUnmodelled(world: World, object: Ref, { spec }: Pod, profile: Pro
   if (!profile) {
     const name = spec.schedulerName ?? DEFAULT_SCHEDULER;
     const message = `No profile in settings.scheduler is named ${name}, so pods that ask for it are left Pending.`;
-    giveNotice(world, { kind: "unmodelled", id: `scheduler/${name}`, message, object });
+    giveNotice(world, {
+      kind: "unmodelled",
+      id: `scheduler/${name}`,
+      message,
+      object,
+      impact: { effect: "change", workload: object },
+    });
   } else if (spec.resourceClaims?.length) {
     const message = "Resource claims are not simulated: pods are placed as if their devices were on every node.";
-    giveNotice(world, { kind: "unmodelled", id: "scheduler/resource-claims", message, object });
+    giveNotice(world, {
+      kind: "unmodelled",
+      id: "scheduler/resource-claims",
+      message,
+      object,
+      impact: { effect: "delay", workload: object },
+    });
   }
 }
 
 function noticeSettings(world: World, settings: SchedulerSettings, profiles: Iterable<Profile>): void {
+  const impact = { effect: "change", preexisting: true } as const;
   if (settings.extenders?.length) {
     const message = "Scheduler extenders are not called: pods are placed as if they had no objection.";
-    giveNotice(world, { kind: "unmodelled", id: "scheduler/extenders", message });
+    giveNotice(world, { kind: "unmodelled", id: "scheduler/extenders", message, impact });
   }
   for (const { name, unmodelled } of profiles) {
     for (const part of unmodelled) {
       const message = `Profile ${name} has ${part} among its plugins, which is not simulated and is ignored.`;
-      giveNotice(world, { kind: "unmodelled", id: `scheduler-plugin/${part}`, message });
+      giveNotice(world, { kind: "unmodelled", id: `scheduler-plugin/${part}`, message, impact });
     }
   }
 }

@@ -1,6 +1,5 @@
 // `nothing-newly-stuck`, which every run is held to: whatever its expectations say, it breaks nothing for good.
-import { held, inconclusive, type Judgement, violated } from "../expectations/check.ts";
-import { NOTHING_STUCK } from "../expectations/expectation.ts";
+import { held, inconclusive, type Judgement, NOTHING_STUCK, violated } from "../expectations/check.ts";
 import { counted } from "../objects/phrases.ts";
 import { nameOfRef, type Ref } from "../objects/ref.ts";
 import { BASE_VARIANT } from "../scenario/format/schema.ts";

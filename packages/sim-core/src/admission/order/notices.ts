@@ -19,6 +19,7 @@ export function coverageNotice(coverage: Orders["coverage"], subject: Ref): Noti
     : {
         kind: "unmodelled",
         id: "policy-order/partial",
+        impact: { effect: "change", workload: subject },
         message: `${opening}, and their order matters: there may be outcomes that were not found.`,
       };
 }

@@ -3,7 +3,7 @@
 import { OutOfBudget } from "../../engine/budget.ts";
 import { type ChoiceKind, replayChooser } from "../../engine/chooser.ts";
 import type { Verdict } from "../../expectations/check.ts";
-import { NOTHING_STUCK } from "../../expectations/expectation.ts";
+import { NOTHING_STUCK } from "../../expectations/check.ts";
 import { countOf } from "../../objects/collections.ts";
 import type { SourceLocation } from "../../objects/input-error.ts";
 import { counted } from "../../objects/phrases.ts";

@@ -28,7 +28,13 @@ export const autopilotNotices: Component = {
       if (!label) return;
       const object = workloadOf(world.store, after);
       const message = `${object} selects nodes by ${label}. Only Autopilot's general-purpose nodes and rules are simulated.`;
-      giveNotice(world, { kind: "unmodelled", id: `autopilot/${label}`, message, object });
+      giveNotice(world, {
+        kind: "unmodelled",
+        id: `autopilot/${label}`,
+        message,
+        object,
+        impact: { effect: "change", workload: object },
+      });
     },
   },
 };

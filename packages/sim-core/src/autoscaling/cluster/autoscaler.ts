@@ -19,7 +19,7 @@ function noticeUnsimulatedFlags(world: World, flags: AutoscalerSettings): void {
     const value = own<unknown>(flags, flag);
     if (value === undefined || harmless.includes(String(value))) continue;
     const message = `The autoscaler flag ${flag} is not simulated; the run goes as if it were not set.`;
-    giveNotice(world, { kind: "unmodelled", id: `autoscaler/${flag}`, message });
+    giveNotice(world, { kind: "unmodelled", id: `autoscaler/${flag}`, message, impact: { effect: "nodes" } });
   }
 }
 

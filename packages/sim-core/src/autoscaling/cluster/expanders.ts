@@ -71,7 +71,7 @@ const notSimulated =
   (name: ExpanderName): Expander =>
   ({ world }) => {
     const message = `The ${name} expander is not simulated, and had several node groups to choose from.`;
-    giveNotice(world, { kind: "unmodelled", id: `autoscaler/${name}-expander`, message });
+    giveNotice(world, { kind: "unmodelled", id: `autoscaler/${name}-expander`, message, impact: { effect: "nodes" } });
     return indifferent;
   };
 

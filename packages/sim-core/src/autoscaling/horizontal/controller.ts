@@ -115,9 +115,15 @@ function reconcile(world: World, hpa: HorizontalPodAutoscaler, workload: Scalabl
   }
 }
 
-function noticeZeroMinimum(world: World, object: Ref): void {
+function noticeZeroMinimum(world: World, object: Ref, target: Ref): void {
   const message = `${object} has minReplicas 0, which needs the alpha gate HPAScaleToZero. Here its minimum is 1.`;
-  giveNotice(world, { kind: "unmodelled", id: "hpa/scale-to-zero", message, object });
+  giveNotice(world, {
+    kind: "unmodelled",
+    id: "hpa/scale-to-zero",
+    message,
+    object,
+    impact: { effect: "change", workload: target },
+  });
 }
 
 function noticeForeignTarget(world: World, object: Ref, target: Ref): void {
@@ -136,7 +142,7 @@ export function horizontalAutoscaler(flags: HpaSettings): LoadReader {
     sleepsUntil: HPA,
     watches: {
       ...replicaWatches(reconsider),
-      [HPA]: ({ object }: Change<HorizontalPodAutoscaler>, world: World) => reconsider(world, targetRefOf(object)),
+      [HPA]: ({ object }: Change<HorizontalPodAutoscaler>, world: World) => reconsider(world, targetRefOf(hpa)),
       Pod({ object }: Change<Pod>, world: World) {
         if (!hasAny(world, HPA)) return;
         const target = world.untraced(() => workloadOf(world.store, object));
@@ -147,7 +153,7 @@ export function horizontalAutoscaler(flags: HpaSettings): LoadReader {
       const hpa = world.store.get<HorizontalPodAutoscaler>(ref);
       const workload = hpa && world.store.get(targetRefOf(hpa));
       if (!workload) return;
-      if (hpa.spec.minReplicas === 0) noticeZeroMinimum(world, ref);
+      if (hpa.spec.minReplicas === 0) noticeZeroMinimum(world, ref, targetRefOf(object));
       if (isScalable(workload)) reconcile(world, hpa, workload, flags);
       else noticeForeignTarget(world, ref, refOf(workload));
     },

@@ -34,7 +34,13 @@ function noticeUnsimulated(world: World, scaled: ScaledObject): void {
   const part = triggers.some(({ type }) => type === "cron") ? "cron trigger" : advanced?.scalingModifiers && "formula";
   if (!part) return;
   const [object, id] = [refOf(scaled), `keda/${scaled.metadata.name}`];
-  giveNotice(world, { kind: "unmodelled", id, message: `The ${part} of ${object} is not simulated.`, object });
+  giveNotice(world, {
+    kind: "unmodelled",
+    id,
+    message: `The ${part} of ${object} is not simulated.`,
+    object,
+    impact: { effect: "change", workload: targetRefOf(scaled) },
+  });
 }
 
 /** Undefined when none is known to be active and the load does not give them all. */
@@ -45,7 +51,13 @@ function activeTriggers(world: World, scaled: ScaledObject, target: Ref): Trigge
   const active = external.filter((trigger) => (loadOn(trigger) ?? 0) > activationMilli(trigger));
   for (const { type } of active.filter((trigger) => thresholdOf(trigger) === undefined)) {
     const message = `The ${type} trigger of ${refOf(scaled)} has no threshold that simsched can find, so it only activates.`;
-    giveNotice(world, { kind: "unmodelled", id: `keda/${scaled.metadata.name}`, message, object: refOf(scaled) });
+    giveNotice(world, {
+      kind: "unmodelled",
+      id: `keda/${scaled.metadata.name}`,
+      message,
+      object: refOf(scaled),
+      impact: { effect: "change", workload: target },
+    });
   }
   return active.length > 0 || external.every((trigger) => loadOn(trigger) !== undefined) ? active : undefined;
 }

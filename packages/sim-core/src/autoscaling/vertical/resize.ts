@@ -78,7 +78,13 @@ function noticeRestarts(world: World, pod: Pod): void {
     Array.isArray(resizePolicy) && resizePolicy.some((it) => it.restartPolicy === "RestartContainer");
   if (!pod.spec.containers.some(restarts)) return;
   const message = "A resize restarts containers whose resizePolicy is RestartContainer. Here their pods stay Ready.";
-  giveNotice(world, { kind: "unmodelled", id: "vpa/resize-restarts", message, object: refOf(pod) });
+  giveNotice(world, {
+    kind: "unmodelled",
+    id: "vpa/resize-restarts",
+    message,
+    object: refOf(pod),
+    impact: { effect: "delay", workload: refOf(pod) },
+  });
 }
 
 /** False when the API server refuses. Otherwise the pod has its new size, or a condition that says why not yet. */

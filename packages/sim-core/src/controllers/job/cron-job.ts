@@ -40,7 +40,12 @@ function startJob(world: World, ref: Ref, cronJob: CronJob, dueUnixMs: number): 
   const running = world.store.childrenOf<Job>(ref, "Job").filter((job) => !isJobFinished(job));
   if (concurrencyPolicy === "Forbid" && running.length > 0) {
     const message = "Not starting job because prior execution is running and concurrency policy is Forbid";
-    world.report({ type: "Normal", reason: "JobAlreadyActive", object: ref, message });
+    world.report({
+      type: "Normal",
+      reason: "JobAlreadyActive",
+      object: ref,
+      message,
+    });
     return undefined;
   }
   const { calendar } = world.wiring;
@@ -77,7 +82,13 @@ function sync(world: World, cronJob: CronJob, ref: Ref): RefusedRequest | undefi
   const schedule = scheduleOf(spec);
   if (typeof schedule === "string") {
     const message = `${ref} never runs, because its schedule or time zone cannot be read: ${schedule}`;
-    giveNotice(world, { kind: "unmodelled", id: `schedule/${metadata.name}`, object: ref, message });
+    giveNotice(world, {
+      kind: "unmodelled",
+      id: `schedule/${metadata.name}`,
+      object: ref,
+      message,
+      impact: { effect: "add", workload: ref },
+    });
     return undefined;
   }
 

@@ -104,6 +104,7 @@ function noteUnmodelled(world: World, ref: Ref, field: string, consequence: stri
   giveNotice(world, {
     kind: "unmodelled",
     id: `job/${field}`,
+    impact: { effect: "change", workload: ref },
     object: ref,
     message: `${ref} sets ${field}, ${consequence}.`,
   });

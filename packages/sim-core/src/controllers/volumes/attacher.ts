@@ -69,7 +69,7 @@ function adoptAttachments(world: World): void {
   for (const pod of world.store.list<Pod>("Pod")) {
     if (!usesClaims(pod) || !holdsNode(pod)) continue;
     for (const { name, claim, isEphemeral } of claimsOf(pod, world.store)) {
-      if (!claim && !isEphemeral) noteMissingClaim(world, makeRef(CLAIM, pod.metadata.namespace, name));
+      if (!claim && !isEphemeral) noteMissingClaim(world, pod, makeRef(CLAIM, pod.metadata.namespace, name));
       if (claim?.spec.volumeName && pod.status.phase !== "Pending" && isExclusive(world, claim)) {
         attach(world, refOf(claim), pod.spec.nodeName!);
       }
@@ -77,11 +77,12 @@ function adoptAttachments(world: World): void {
   }
 }
 
-function noteMissingClaim(world: World, claim: Ref): void {
+function noteMissingClaim(world: World, pod: Pod, claim: Ref): void {
   giveNotice(world, {
     kind: "unmodelled",
     id: "volumes/missing-claims",
     object: claim,
+    impact: { effect: "change", workload: refOf(pod), preexisting: true },
     message: `Running pods use claims that are not in the input, such as ${nameOfRef(claim)}, so where their volumes tie them is unknown. Include them: kubectl get pvc,pv,storageclass -A -o yaml.`,
   });
 }
