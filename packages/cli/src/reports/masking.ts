@@ -118,7 +118,7 @@ export function maskedReport(
   cluster: readonly KubeObject[],
 ): AdmissionReport {
   const hideIn = hiderOf(privateValuesOf([...manifests, ...cluster]));
-  const hideInAll = (notices: AdmissionReport["notices"]) =>
+  const hideInAll = <Entry extends { message: string }>(notices: Entry[]) =>
     notices.map((notice) => ({ ...notice, message: hideIn(notice.message) }));
   return {
     ...report,

@@ -145,7 +145,7 @@ describe("a mangled scenario gives a result or an InputError", () => {
     }
   };
 
-  it("but the sample itself a result", async () => expect((await play(sample)).result.expectations).toHaveLength(2));
+  it("but the sample itself a result", async () => expect((await play(sample)).result.expectations).toHaveLength(3));
 
   it(
     "with any value replaced",

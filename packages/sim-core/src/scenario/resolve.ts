@@ -82,6 +82,13 @@ function takeInventory(
   return inventory;
 }
 
+/** Undefined when no layer patches or removes anything. */
+function withoutEdits(layers: readonly Layer[], leftOut: ReadonlySet<KubeObject>): Inventory | undefined {
+  if (layers.every(({ patch, remove }) => patch.length + remove.length === 0)) return undefined;
+  const unedited = layers.map((layer) => ({ ...layer, patch: [], remove: [] }));
+  return takeInventory(unedited, [], new Set(leftOut), new Findings());
+}
+
 /** Takes the objects that cannot matter out of the inventory and the timeline. */
 function sift(inventory: Inventory, entries: Layer["timeline"], expect: Layer["expect"], leftOut: Set<KubeObject>) {
   const later = entries.flatMap(({ value }) => objectsAppliedBy(value));
@@ -151,6 +158,7 @@ export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | un
   const later = [...inventory.applied.values(), ...timeline.flatMap(objectsAppliedBy)];
   const epochMs = latest("epochMs") ?? newestTimestampMs(inventory.objects.values());
   const top = layers.at(-1)!;
+  const unpatchedInventory = withoutEdits(layers, leftOut);
   const isExcusable = variant !== BASE_VARIANT && top.violates.length + top.sometimesViolates.length > 0;
   const baseRecipe = { ...recipe, variant: BASE_VARIANT, stack: stack.slice(0, baseDepth) };
   const scenario: Scenario = {
@@ -171,6 +179,7 @@ export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | un
     sometimesViolates: top.sometimesViolates.map(({ value }) => value),
     assume: [...layers.flatMap(({ assume }) => assume.map(({ value }) => value)), ...recipe.assume],
     notices: noticesAbout(inventory, later, hasGroups, leftOut, findings.notices),
+    unpatched: unpatchedInventory && timeZero(unpatchedInventory, later, epochMs),
     base: isExcusable ? resolveRecipe(baseRecipe, new Findings())?.scenario : undefined,
   };
   return {

@@ -52,6 +52,8 @@ export interface Scenario {
   assume: readonly string[];
   /** Found while reading the input. */
   notices: readonly Notice[];
+  /** The cluster without `patch` and `remove`, where there are any: what those break is new. */
+  unpatched?: Pick<Scenario, "existing" | "running" | "created">;
   /** Of a variant that declares a violation: it is excused what is stuck in the base too. */
   base?: Scenario;
 }

@@ -42,7 +42,7 @@ describe("variants", () => {
     expect([variant("base").violates, child.violates]).toEqual([["a"], []]);
   });
 
-  it("replace by name, and keep the base's window", () => {
+  it("replace by name, and open the window at the earlier of the two first entries", () => {
     const { timeline, expect: expectations, windowOpensAtMs } = variant("child");
     expect(timeline.map(({ atMs, action }) => [atMs, action])).toEqual([
       [60_000, "cordon"],
@@ -52,7 +52,7 @@ describe("variants", () => {
       ["a", 7],
       ["b", 2],
     ]);
-    expect(windowOpensAtMs).toBe(120_000);
+    expect(windowOpensAtMs).toBe(60_000);
   });
 
   it("override an inherited edit by giving the object again", () => {

@@ -135,11 +135,19 @@ export async function prepareUnapplied(scenario: Scenario, extensions: Extension
   const shared = { existing, given: objects, hasUserCode, stuckInBase: base ? stuckInBaseOf(base) : () => false };
 
   const input: InputState = new InputState(() => {
-    if (!existing.some(runsPods)) return undefined;
-    const created = scenario.created.filter((object) => !runsPods(object) && !movesPods(object));
-    const alone = { ...scenario, created, timeline: [], expect: [] };
+    const found = { ...scenario, ...scenario.unpatched };
+    if (!found.existing.some(runsPods)) return undefined;
+    const created = found.created.filter((object) => !runsPods(object) && !movesPods(object));
+    const alone = { ...found, created, timeline: [], expect: [] };
     const wiring = wire([...clusterWith({ plugins: scheduler?.plugins }), ...timelineComponents(alone)]);
-    const prepared = { ...shared, scenario: alone, wiring, followers: [], input };
+    const prepared = {
+      ...shared,
+      scenario: alone,
+      existing: scenario.unpatched ? completeExisting(found) : existing,
+      wiring,
+      followers: [],
+      input,
+    };
     const simulation = new Simulation(prepared, seededChooser(scenario.seed));
     const unwell = unwellWorkloads(simulation.world);
     const ending = simulation.run().ending();

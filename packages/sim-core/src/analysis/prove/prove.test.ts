@@ -57,7 +57,7 @@ describe("a rollout under a strict spread", () => {
     expect(stopped).toMatchObject({
       complete: false,
       status: "inconclusive",
-      expectations: [{ verdict: "inconclusive" }],
+      expectations: [{ verdict: "inconclusive" }, { verdict: "inconclusive" }],
     });
   });
 });
@@ -95,7 +95,7 @@ describe("what a reduction could hide", () => {
       timeline: [scale("1m", "a", 1), scale("1m", "b", 1), scale("2m", "hog", 0)],
       expect: ["a", "b"].map((name) => ({ name, placed: { target: `deployment/${name}` } })),
     });
-    expect(verdicts).toEqual(["violated", "violated"]);
+    expect(verdicts).toEqual(["violated", "violated", "violated"]);
   });
 
   test("the order of pods that are Pending in the input is said to be held fixed", async () => {
@@ -122,7 +122,7 @@ describe("what a reduction could hide", () => {
       expect: [{ name: "there", event: { reason: "Scheduled", matches } }],
     });
     for (const matches of ["worker-[1]", "worker-[2]"])
-      expect(await verdictsOn(scenario(matches))).toEqual(["violated"]);
+      expect(await verdictsOn(scenario(matches))).toEqual(["violated", "proved"]);
   });
 });
 

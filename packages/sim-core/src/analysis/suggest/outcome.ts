@@ -1,10 +1,12 @@
 // What `suggest` keeps of one run.
+
 import type { Blocker } from "../../engine/blocker.ts";
 import type { Chooser } from "../../engine/chooser.ts";
+import { NOTHING_STUCK } from "../../expectations/check.ts";
 import type { Ref } from "../../objects/ref.ts";
+import { idsOf } from "../../simulation/doubts.ts";
 import type { Ending } from "../../simulation/ending.ts";
 import { type Harm, harmByWorkload } from "../../simulation/harm.ts";
-import { NOTHING_STUCK, verdictsOf } from "../../simulation/nothing-stuck.ts";
 import type { Prepared } from "../../simulation/prepare.ts";
 import type { ExpectationResult, RunResult } from "../../simulation/result.ts";
 import { Simulation } from "../../simulation/simulation.ts";
@@ -26,19 +28,13 @@ export const lastingBlockers = ({ outlook, stuck }: Ending): readonly Blocker[] 
 export const describeVerdict = ({ name, detail }: Pick<ExpectationResult, "name" | "detail">): string =>
   name === NOTHING_STUCK ? detail : `${name}: ${detail}`;
 
-/** With `nothing-newly-stuck` as the last expectation. */
-function resultOf(simulation: Simulation): RunResult {
-  const result = simulation.result({ events: false });
-  const status = simulation.prepared.input.statusOf(simulation.ending());
-  const [nothingStuck] = verdictsOf({ ...result, status, expectations: [] });
-  return { ...result, expectations: [...result.expectations, { ...nothingStuck!, declared: "held" }] };
-}
+const resultOf = (simulation: Simulation) => simulation.result({ events: false });
 
 export async function outcomeOf(prepared: Prepared, newChooser: () => Chooser): Promise<Outcome> {
   const { scenario } = prepared;
   const simulation = await playOut(new Simulation(prepared, newChooser()));
   const { expectations, totals, unmodelled, waits } = resultOf(simulation);
-  const assuming = { ...prepared, scenario: { ...scenario, assume: unmodelled.map(({ id }) => id) } };
+  const assuming = { ...prepared, scenario: { ...scenario, assume: idsOf(unmodelled) } };
   const isDoubted = unmodelled.length > 0 && expectations.some(({ verdict }) => verdict === "inconclusive");
   return {
     expectations,

@@ -4,9 +4,10 @@ import type { Verdict } from "../../expectations/check.ts";
 import { HOUR_MS } from "../../objects/duration.ts";
 import type { Ref } from "../../objects/ref.ts";
 import type { ScenarioSource } from "../../scenario/scenario.ts";
+import { joinDoubts } from "../../simulation/doubts.ts";
 import type { Extensions } from "../../simulation/prepare.ts";
 import { type RunResult, secondsOf } from "../../simulation/result.ts";
-import { type Status, statusOf } from "../../simulation/verdicts.ts";
+import { conclusionOf, type Status } from "../../simulation/verdict.ts";
 import { type Candidate, tryCandidates } from "./candidates.ts";
 import type { Edits } from "./change.ts";
 import { byRank, type Fix } from "./fix.ts";
@@ -186,8 +187,7 @@ export async function suggest(source: ScenarioSource, options: SuggestOptions = 
     span: secondsOf(study?.spanMs ?? 0),
     fixes: working.map((candidate) => fixOf(candidate, findings)).sort(byRank),
     failed: failuresIn(findings),
-    unmodelled: [...new Map(unmodelled.map((entry) => [entry.id, entry])).values()],
+    unmodelled: joinDoubts([{ unmodelled, notices: [] }]).unmodelled,
   };
-  const status = statusOf([{ verdict: verdictOn(answer), declared: "held" }]);
-  return { scenario: source.name, variant, ok: status === "ok", status, ...answer };
+  return { scenario: source.name, variant, ...conclusionOf([{ verdict: verdictOn(answer) }]), ...answer };
 }

@@ -37,8 +37,8 @@ export class Trials {
     };
     this.#extensions = { ...extensions, budget: { ...this.#budget, used } };
     // Of a scenario that does nothing and expects nothing, the only question can be what is stuck in it already.
-    const { timeline, expect } = this.resolve().scenario;
-    if (timeline.length + expect.length === 0) this.#input = new InputState(() => undefined);
+    const { applied, timeline, expect } = this.resolve().scenario;
+    if (applied.length + timeline.length + expect.length === 0) this.#input = new InputState(() => undefined);
   }
 
   resolve(extra: JsonMap = {}): Resolved {
@@ -52,7 +52,7 @@ export class Trials {
   async prepare(extra: JsonMap = {}, adjust = (scenario: Scenario) => scenario): Promise<Prepared> {
     const { scenario } = this.resolve(extra);
     const untilMs = scenario.untilMs ?? this.spanMs;
-    const strict = adjust({ ...scenario, untilMs, violates: [], sometimesViolates: [] });
+    const strict = adjust({ ...scenario, untilMs, violates: [], sometimesViolates: [], base: undefined });
     const prepared = await prepare(strict, this.#extensions);
     this.#input ??= prepared.input;
     return { ...prepared, input: this.#input };
@@ -64,7 +64,7 @@ export class Trials {
   }
 
   async search(prepared: Prepared): Promise<Search> {
-    const size = prepared.existing.length + prepared.scenario.created.length + 20;
+    const size = prepared.given.length + 20;
     const lastStep = this.#steps + SEARCH_LIMITS.steps;
     const shouldStop = (explored: number) => explored * size > SEARCH_LIMITS.objectsHashed || this.#steps > lastStep;
     const { ok, complete, expectations } = await prove(prepared, { shouldStop, explain: false });

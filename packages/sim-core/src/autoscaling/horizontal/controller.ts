@@ -142,7 +142,7 @@ export function horizontalAutoscaler(flags: HpaSettings): LoadReader {
     sleepsUntil: HPA,
     watches: {
       ...replicaWatches(reconsider),
-      [HPA]: ({ object }: Change<HorizontalPodAutoscaler>, world: World) => reconsider(world, targetRefOf(hpa)),
+      [HPA]: ({ object }: Change<HorizontalPodAutoscaler>, world: World) => reconsider(world, targetRefOf(object)),
       Pod({ object }: Change<Pod>, world: World) {
         if (!hasAny(world, HPA)) return;
         const target = world.untraced(() => workloadOf(world.store, object));
@@ -153,7 +153,7 @@ export function horizontalAutoscaler(flags: HpaSettings): LoadReader {
       const hpa = world.store.get<HorizontalPodAutoscaler>(ref);
       const workload = hpa && world.store.get(targetRefOf(hpa));
       if (!workload) return;
-      if (hpa.spec.minReplicas === 0) noticeZeroMinimum(world, ref, targetRefOf(object));
+      if (hpa.spec.minReplicas === 0) noticeZeroMinimum(world, ref, targetRefOf(hpa));
       if (isScalable(workload)) reconcile(world, hpa, workload, flags);
       else noticeForeignTarget(world, ref, refOf(workload));
     },

@@ -40,12 +40,7 @@ function startJob(world: World, ref: Ref, cronJob: CronJob, dueUnixMs: number): 
   const running = world.store.childrenOf<Job>(ref, "Job").filter((job) => !isJobFinished(job));
   if (concurrencyPolicy === "Forbid" && running.length > 0) {
     const message = "Not starting job because prior execution is running and concurrency policy is Forbid";
-    world.report({
-      type: "Normal",
-      reason: "JobAlreadyActive",
-      object: ref,
-      message,
-    });
+    world.report({ type: "Normal", reason: "JobAlreadyActive", object: ref, message });
     return undefined;
   }
   const { calendar } = world.wiring;

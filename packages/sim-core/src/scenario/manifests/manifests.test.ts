@@ -111,12 +111,13 @@ describe("rendered output", () => {
     ["before", () => load([web, liveWeb])],
     ["applied to", () => load([liveWeb], { apply: [web] })],
   ])("%s a dump is an update", (_, scenario) => {
-    const { existing, created } = scenario();
-    expect([refsOf(existing, "Deployment"), refsOf(created)]).toEqual([
+    const { existing, created, applied } = scenario();
+    const requested = [...created, ...applied];
+    expect([refsOf(existing, "Deployment"), refsOf(requested)]).toEqual([
       ["Deployment/default/web"],
       ["Deployment/default/web"],
     ]);
-    expect(created[0].status).toBeUndefined();
+    expect(requested[0].status).toBeUndefined();
   });
 });
 
