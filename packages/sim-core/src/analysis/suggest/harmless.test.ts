@@ -88,6 +88,39 @@ test("a change that strands another workload is no fix, and the report says whic
   );
 });
 
+test("a change that loses a pod without an owner is no fix", async () => {
+  const scenario = besideA({});
+  const containers = [{ name: "tool", image: "tool", resources: { requests: { memory: "3Gi" } } }];
+  const tool = {
+    apiVersion: "v1",
+    kind: "Pod",
+    metadata: { name: "tool" },
+    spec: { nodeName: "worker-1", containers },
+  };
+  const { fixes, failed } = await suggestFor({ ...scenario, workloads: scenario.workloads.slice(1), objects: [tool] });
+  expect(fixes.map(({ title }) => title)).toEqual(["Add a node like worker-1"]);
+  expect(failed.find(({ title }) => title.includes("priority")).detail).toMatch(/^Pod\/default\/tool: .* lost/);
+});
+
+test("a fix that something unmodelled could undo is not proved, until that is assumed", async () => {
+  const scenario = {
+    nodes: [node("worker")],
+    workloads: [{ name: "web", memory: "3Gi", pod: { resourceClaims: [{ name: "gpu", resourceClaimName: "gpu" }] } }],
+    timeline: [scaleWeb(2)],
+  };
+  const id = "scheduler/resource-claims";
+  expect(await suggestFor(scenario)).toMatchObject({
+    ok: false,
+    status: "inconclusive",
+    fixes: [{ proved: false, recovers: null, caveat: expect.stringContaining(id) }],
+    unmodelled: [{ id, affects: ["nothing-newly-stuck"] }],
+  });
+  expect(await suggestFor({ ...scenario, assume: [id] })).toMatchObject({
+    ok: true,
+    fixes: [{ proved: true, recovers: true }],
+  });
+});
+
 test("a priority is raised no higher than it takes, and for no more workloads", async () => {
   const { fixes } = await suggestFor({
     nodeGroups: [{ name: "pool", min: 2, max: 6, bootTime: "2m", node: { cpu: 4, memory: "4Gi" } }],
