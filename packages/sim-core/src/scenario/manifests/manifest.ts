@@ -5,6 +5,7 @@ import { isMap, type JsonMap } from "../../objects/json.ts";
 import { groupOf, isKnownKind, KNOWN_KINDS, kindNamed } from "../../objects/kinds.ts";
 import { nearest } from "../../objects/nearest.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
+import { DNS_LABEL, faultsOf } from "../../objects/validation/names.ts";
 import type { Findings } from "../findings.ts";
 import type { Written } from "../text/origin.ts";
 import { withProvenance } from "./provenance.ts";
@@ -77,13 +78,18 @@ function typeFault(document: JsonMap, anyVersion = false): Fault | undefined {
   return meant ? { path: ["kind"], message: `there is no kind ${kind}`, mend: `Did you mean ${meant}?` } : undefined;
 }
 
-function nameFault({ kind, apiVersion, metadata }: KubeObject): Fault | undefined {
+function nameFault({ kind, apiVersion, metadata, status }: KubeObject): Fault | undefined {
   for (const field of ["name", "namespace", "generateName"] as const) {
     const value: unknown = metadata[field];
     const path = ["metadata", field];
     if (value !== undefined && typeof value !== "string")
       return { path, message: "this must be text", mend: "Put it in quotes." };
     if (value?.includes("/")) return { path, message: "a name may not contain /" };
+  }
+  // Validation will not see an object that is already in the cluster.
+  if ((status || metadata.uid) && metadata.namespace && faultsOf(metadata.namespace, DNS_LABEL).length > 0) {
+    const message = `no namespace can be named ${JSON.stringify(metadata.namespace)}`;
+    return { path: ["metadata", "namespace"], message, mend: "Use at most 63 lower-case letters, digits and -." };
   }
   if (metadata.name || metadata.generateName || !isKnownKind({ kind, apiVersion })) return undefined;
   return { path: ["metadata", "name"], message: `this ${kind} has no name`, mend: "Add metadata.name." };
