@@ -5,7 +5,7 @@ import { entryOf } from "@simsched/core/objects/collections";
 import { InputError } from "@simsched/core/objects/input-error";
 import { compareText } from "@simsched/core/objects/json";
 import type { Files } from "@simsched/core/scenario/files";
-import { MOST_FILE_BYTES, MOST_FILES } from "@simsched/core/scenario/limits";
+import { MOST_FILE_BYTES, MOST_FILES, MOST_GLOB_STARS } from "@simsched/core/scenario/limits";
 import { NOT_AN_INPUT } from "@simsched/core/scenario/text/own-output";
 import { globSync, isDynamicPattern } from "tinyglobby";
 import { decode } from "./decode.ts";
@@ -14,6 +14,7 @@ import { type Role, roleOf } from "./role.ts";
 export const STDIN = "<stdin>";
 
 const MANIFESTS = "**/*.{yaml,yml,json,YAML,YML,JSON}";
+const REPEATED_GROUP = /[*+]\(|\)\+/;
 const PIECE_BYTES = 1 << 20;
 const REASONS: Record<string, string> = {
   ENOENT: "there is no such file or folder",
@@ -65,6 +66,15 @@ function statsOf(path: string): Stats {
   }
 }
 
+/** A glob becomes a regular expression that backtracks, so its time is exponential in these. */
+function refuseSlowGlob(pattern: string): void {
+  if ((pattern.match(/\*+/g) ?? []).length <= MOST_GLOB_STARS && !REPEATED_GROUP.test(pattern)) return;
+  throw new InputError({
+    message: `${pattern}: a glob may have at most ${MOST_GLOB_STARS} of * and **, and no repeated group such as +(a|b)`,
+    mend: "Write {a,b} for alternatives, or give several simpler globs.",
+  });
+}
+
 function matching(pattern: string, folder: string, described: string): string[] {
   const found = globSync(pattern, {
     cwd: folder,
@@ -96,6 +106,7 @@ export function refuseUnrendered(files: readonly string[]): void {
 function search(pattern: string, folder: string): { found: string[]; folders: string[] } {
   const path = isAbsolute(pattern) ? normalize(pattern) : join(folder, pattern);
   if (!existsSync(path) && isDynamicPattern(pattern)) {
+    refuseSlowGlob(pattern);
     const found = matching(pattern, folder, path);
     return { found, folders: found.map((file) => dirname(file)) };
   }

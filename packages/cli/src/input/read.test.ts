@@ -19,7 +19,18 @@ const service = (name) => `apiVersion: v1\nkind: Service\nmetadata: { name: ${na
 const scenario = (name, body = "") => `apiVersion: simsched/v1\nkind: Scenario\nname: ${name}\n${body}`;
 const createdIn = (source) => source.resolve("base").scenario.created.map(({ metadata }) => metadata.name);
 
+it.each(["DEFAULT", "default.", " default "])("a dumped object cannot be in the namespace %j", async (namespace) => {
+  const dumped = { apiVersion: "v1", kind: "Service", metadata: { name: "a", namespace, uid: "1" } };
+  const at = folderWith({ "dump.json": JSON.stringify(dumped) });
+  await expect(readManifests([at()])).rejects.toThrow("metadata.namespace: no namespace can be named");
+});
+
 describe("arguments", () => {
+  it.each([`${"*a".repeat(14)}*b.yaml`, "+(a|aa)b.yaml"])("may not be a glob that backtracks: %s", async (glob) => {
+    const at = folderWith({ [`${"a".repeat(60)}.yaml`]: service("a") });
+    await expect(readManifests([at(glob)])).rejects.toThrow("a glob may have at most 6");
+  });
+
   it("of plain manifests make one cluster", async () => {
     const at = folderWith({ "a.yaml": service("a"), "more/b.yml": service("b"), "more/notes.md": "# notes" });
     expect((await readScenarios([at("a.yaml"), at("more")])).map(createdIn)).toEqual([["a", "b"]]);

@@ -2,6 +2,7 @@
 
 export const MOST_FILE_BYTES = 500 * 1024 * 1024;
 export const MOST_FILES = 20_000;
+export const MOST_GLOB_STARS = 6;
 export const DEEPEST_NESTING = 200;
 /** Values that a document may gain by its aliases. */
 export const MOST_ALIASED_VALUES = 2_000_000;
