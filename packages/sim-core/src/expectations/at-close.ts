@@ -1,59 +1,33 @@
 import type { World } from "../engine/world.ts";
-import { countOf } from "../objects/collections.ts";
 import { counted } from "../objects/phrases.ts";
-import { holdsNode } from "../objects/pod-state.ts";
-import { inconclusive, type Judgement, type Monitor, violated } from "./check.ts";
-import { Faults, firstAndMore } from "./faults.ts";
-import { type Members, membersOf, subjectsOf } from "./members.ts";
+import { held, inconclusive, type Judgement, type Monitor, violated } from "./check.ts";
+import { firstAndMore } from "./faults.ts";
+import { type Members, membersOf, subjectsOf, succeededPods } from "./members.ts";
 import type { Target } from "./target.ts";
-import type { Window } from "./window.ts";
 
-/** A monitor for a check of where a target's pods are at the end. */
-export function judgeMembersAtClose(
-  target: Target,
-  window: Window,
-  judge: (members: Members, world: World) => Judgement,
-): Monitor {
-  const faults = new Faults(window);
-  /** Of the workloads that are set apart. One that ends with fewer has a new fault. */
-  const boundAtOpening = window.table<number>("bound-at-opening");
-  const boundPods = (subject: string, world: World) => countOf(membersOf(target, subject, world).pods, holdsNode);
-
-  function judgeSubject(subject: string, world: World): Judgement {
-    const members = membersOf(target, subject, world);
-    return members.isGone ? violated(`nothing is left of ${subject}`) : judge(members, world);
+/** A monitor for a check of where a target's pods are at the end. A Job that is done is judged by where it ran. */
+export function judgeMembersAtClose(target: Target, judge: (members: Members, world: World) => Judgement): Monitor {
+  function judgeEach(world: World): Judgement {
+    const judgements = subjectsOf(target, world)
+      .map((subject) => membersOf(target, subject, world))
+      .filter(({ wanted, pods }) => wanted + pods.length > 0)
+      .map((members) => judge(members, world));
+    if (judgements.length === 0) return inconclusive("no workload wants a pod at the end");
+    const failures = judgements.filter(({ verdict }) => verdict === "violated").map(({ detail }) => detail);
+    if (failures.length > 0) return violated(firstAndMore(failures));
+    return judgements.length === 1 ? judgements[0]! : held(`holds for ${counted(judgements.length, "workload")}`);
   }
 
-  function isExcused(subject: string, world: World): boolean {
-    if (!faults.isApart(world, subject) || boundPods(subject, world) < boundAtOpening.get(world, subject)!)
-      return false;
-    return judgeSubject(subject, world).verdict === "violated";
+  function judgeWhole(world: World): Judgement {
+    const members = membersOf(target, subjectsOf(target, world)[0]!, world);
+    const { subject, pods, wanted, isGone, runsToCompletion } = members;
+    if (isGone) return violated(`nothing is left of ${subject}`);
+    if (wanted + pods.length > 0 || target.by === "evicted") return judge(members, world);
+    if (!runsToCompletion) return violated(`${subject} wants no pods`);
+    const finished = succeededPods(target, world);
+    if (finished.length > 0) return judge({ ...members, pods: finished, wanted: finished.length }, world);
+    return (subject.startsWith("CronJob/") ? inconclusive : violated)(`no pod of ${subject} runs, or has succeeded`);
   }
 
-  return {
-    judgedAtClose: true,
-    needsPods: true,
-    open(world) {
-      if (target.by !== "all") return;
-      for (const subject of subjectsOf(target, world)) {
-        if (judgeSubject(subject, world).verdict !== "violated") continue;
-        faults.setApart(world, subject);
-        boundAtOpening.set(world, subject, boundPods(subject, world));
-      }
-    },
-    judge(world) {
-      const everyone = subjectsOf(target, world);
-      const subjects = everyone.filter((subject) => !isExcused(subject, world));
-      if (subjects.length === 0 && everyone.length > 0) {
-        return faults.judge(world, inconclusive("it holds for no workload, and held for none when the window opened"));
-      }
-      const judgements = subjects.map((subject) => judgeSubject(subject, world));
-      const failures = judgements.filter(({ verdict }) => verdict === "violated").map(({ detail }) => detail);
-      if (failures.length > 0) return faults.judge(world, violated(firstAndMore(failures)));
-      return faults.judge(
-        world,
-        judgements.length === 1 ? judgements[0]! : `holds for ${counted(subjects.length, "workload")}`,
-      );
-    },
-  };
+  return { judgedAtClose: true, needsPods: true, judge: target.by === "all" ? judgeEach : judgeWhole };
 }

@@ -17,8 +17,6 @@ export interface DeadlineOptions {
   withinMs: number;
   /** What is waited for: `get a node`. */
   goal: string;
-  /** Waits from before the window are listed apart, and do not count. */
-  earlierApart: boolean;
 }
 
 /** Things that must each end within a set time of their beginning: a pod's wait for a node, a rollout, a drain. */
@@ -28,6 +26,7 @@ export class Deadlines {
   readonly #waits: Table<Wait>;
   readonly #faults: Faults;
   readonly #slowest: Table<{ key: string; waitedMs: number; reached: boolean }>;
+  readonly #anyReached: Table<true>;
 
   constructor(window: Window, options: DeadlineOptions) {
     this.#window = window;
@@ -36,6 +35,7 @@ export class Deadlines {
     this.#faults = new Faults(window);
     // Which wait was the slowest is only told; that any has ended can decide a verdict.
     this.#slowest = window.table("slowest", { fingerprint: () => true });
+    this.#anyReached = window.table("any-reached");
   }
 
   get(world: World, key: string): Wait | undefined {
@@ -49,15 +49,24 @@ export class Deadlines {
     this.#waits.set(world, key, continuing ?? { subject, sinceAtMs });
   }
 
+  /** The wait goes on under another key. If that has one already, the earlier start counts. */
+  move(world: World, key: string, toKey: string): void {
+    const [wait, other] = [this.get(world, key), this.get(world, toKey)];
+    if (!wait) return;
+    this.#waits.delete(world, key);
+    if (!other || (wait.sinceAtMs ?? -1) < (other.sinceAtMs ?? -1)) this.#waits.set(world, toKey, wait);
+  }
+
   /** `reached` is false when it ends because the thing waited for is no longer wanted. */
   end(world: World, key: string, reached: boolean): void {
     const wait = this.get(world, key);
     if (!wait) return;
     this.#waits.delete(world, key);
-    if (!this.#window.hasOpened(world) || this.#isApart(wait)) return;
+    if (!this.#window.hasOpened(world)) return;
     const waitedMs = this.#waited(world, wait);
     const { withinMs, goal } = this.#options;
     world.untraced(() => {
+      if (reached) this.#anyReached.set(world, "", true);
       if (waitedMs > (this.#slowest.get(world, "")?.waitedMs ?? -1))
         this.#slowest.set(world, "", { key, waitedMs, reached });
     });
@@ -70,25 +79,25 @@ export class Deadlines {
   fail(world: World, key: string, message: string): void {
     const wait = this.get(world, key);
     this.#waits.delete(world, key);
-    if (wait && this.#window.hasOpened(world) && !this.#isApart(wait)) this.#faults.add(world, wait.subject, message);
-  }
-
-  open(world: World): void {
-    for (const [, wait] of this.#waits.rows(world)) if (this.#isApart(wait)) this.#faults.setApart(world, wait.subject);
+    if (wait && this.#window.hasOpened(world)) this.#faults.add(world, wait.subject, message);
   }
 
   sawAny(world: World): boolean {
-    return this.#waits.size(world) > 0 || this.#slowest.size(world) > 0 || this.#faults.judge(world, "").detail !== "";
+    return this.#waits.size(world) > 0 || this.#slowest.size(world) > 0 || this.#faults.judge(world) !== undefined;
+  }
+
+  reachedAny(world: World): boolean {
+    return this.#anyReached.get(world, "") === true;
   }
 
   judge(world: World, end: RunEnd, ifNoneWaited: string): Judgement {
-    return this.#faults.judge(world, this.#judgeUnfinished(world, end) ?? this.#judgeFinished(world, ifNoneWaited));
+    return this.#faults.judge(world) ?? this.#judgeUnfinished(world, end) ?? this.#judgeFinished(world, ifNoneWaited);
   }
 
   #judgeUnfinished(world: World, { atRest, stuck }: RunEnd): Judgement | undefined {
     const { withinMs, goal } = this.#options;
     const limit = formatDuration(withinMs);
-    const unfinished = this.#waits.rows(world).filter(([, wait]) => !this.#isApart(wait));
+    const unfinished = this.#waits.rows(world);
     const failures = unfinished.flatMap(([key, wait]) => {
       const blocker = stuck.find(({ workload, node }) => workload === wait.subject || node === wait.subject);
       if (atRest || blocker) return [`${key} will never ${goal}${blocker ? `. ${blocker.summary}` : ""}`];
@@ -108,9 +117,5 @@ export class Deadlines {
 
   #waited(world: World, { sinceAtMs = this.#window.fromMs }: Wait): number {
     return world.nowMs - sinceAtMs;
-  }
-
-  #isApart({ sinceAtMs }: Wait): boolean {
-    return this.#options.earlierApart && sinceAtMs === undefined;
   }
 }

@@ -61,17 +61,10 @@ describe("scheduled", () => {
   });
 
   test("forgets a refused pod that is no longer wanted", async () => {
-    const timeline = [{ at: "10s", scale: { target, replicas: 0 } }];
+    const timeline = [{ at: "10s", scale: { target, replicas: 1 } }];
     expect(
-      await judge({ ...within("30s"), from: "0s" }, { objects: [quota("0")], workloads: [web()], timeline }),
+      await judge({ ...within("30s"), from: "0s" }, { objects: [quota("1")], workloads: [web()], timeline }),
     ).toMatch(/^held/);
-  });
-
-  test("under `all`, lists apart what was Pending before the window", async () => {
-    const scenario = { workloads: [running(), web({ name: "giant", memory: "9Gi" })], timeline: [restart] };
-    expect(await judge(within("1m", "all"), scenario)).toMatch(
-      /^held: .*at fault before the window: Deployment\/default\/giant$/,
-    );
   });
 });
 
@@ -138,16 +131,21 @@ describe("checks at the end", () => {
     const even = { spread: { target, topologyKey: "kubernetes.io/hostname", maxSkew: 1 } };
     const together = { workloads: [web({ runningOn: ["worker-1", "worker-1"] })] };
     expect(await judge(even, together)).toMatch(/^violated: .*2 in worker-1 and 0 in worker-2: skew 2/);
-    expect(await judge(even, { ...together, timeline: [{ at: "1s", cordon: "node/worker-2" }] })).toMatch(/^held/);
+    const third = {
+      nodes: workers(3),
+      workloads: [web({ runningOn: ["worker-1", "worker-1", "worker-2"], replicas: 3 })],
+    };
+    expect(await judge(even, third)).toMatch(/^violated: .*0 in worker-3: skew 2/);
+    expect(await judge(even, { ...third, timeline: [{ at: "1s", cordon: "node/worker-3" }] })).toMatch(/^held/);
     expect(await judge({ spread: { ...even.spread, minDomains: 3 } }, {})).toMatch(/^violated: .*2 domains, 3 needed/);
   });
 
   test("nodes and cost", async () => {
     const priced = { nodes: workers(2, { costPerHour: 0.1 }), until: "3h" };
     expect(await judge({ nodes: { atMost: 1 } }, {})).toBe("violated: the cluster has 2 nodes, at most 1 allowed");
-    expect(await judge({ cost: { atMost: 0.4 }, from: "1h" }, priced)).toBe("held: the window cost 0.4");
+    expect(await judge({ cost: { atMost: 0.4 }, from: "1h" }, priced)).toBe("held: the window cost 0.4 in 2h");
     expect(await judge({ cost: { atMost: 0.4 } }, priced)).toMatch(/^violated: the window cost 0.6/);
-    expect(await judge({ cost: { atMost: 0.4 } }, { until: "3h" })).toMatch(/^inconclusive: nothing with a price/);
+    expect(await judge({ cost: { atMost: 0.4 } }, { until: "3h" })).toMatch(/^inconclusive: .* has no price/);
   });
 
   test("drained, evictions and the replacements of evicted pods", async () => {
@@ -273,11 +271,6 @@ describe("nothing passes for want of pods", () => {
     },
   );
 
-  test("when every workload is set apart", async () => {
-    const check = { from: "1m", placed: { target: "all", nodeSelector: "pool=new" } };
-    expect(await judge(check)).toMatch(/^inconclusive: it holds for no workload/);
-  });
-
   test("when the pod's node is down", async () => {
     const workloads = [running({ pod: { tolerations: [{ operator: "Exists" }] } })];
     const scenario = { workloads, timeline: [{ at: "1m", fail: "node/worker-1" }] };
@@ -312,7 +305,7 @@ test("with no expectations, stranding more pods of a workload that was stuck alr
 test("a Job that has finished is judged by where it ran", async () => {
   const scenario = { workloads: [{ name: "batch", kind: "Job" }] };
   const on = (nodeSelector) => judge({ placed: { target: "job/batch", nodeSelector } }, scenario);
-  expect(await on("gpu")).toMatch(/^violated: .* has finished, and ran on worker-/);
+  expect(await on("gpu")).toMatch(/^violated: .* 0 of 1 ran on nodes with gpu; 1 on worker-/);
   expect(await on("!gpu")).toMatch(/^held/);
 });
 

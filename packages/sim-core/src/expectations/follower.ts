@@ -1,15 +1,15 @@
 // Follows one expectation through a run: opens and closes its window, and guards against a target that names nothing.
-import type { Change, Component } from "../engine/component.ts";
+import type { Component } from "../engine/component.ts";
 import type { World } from "../engine/world.ts";
 import { formatDuration } from "../objects/duration.ts";
 import { InputError, type Problem } from "../objects/input-error.ts";
-import { controllerRefOf } from "../objects/ref.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
-import { isPod, isWorkload } from "../objects/workload.ts";
-import { type Check, inconclusive, type Judgement, type RunEnd, violatedForGood } from "./check.ts";
-import { CHECKS, type Expectation } from "./expectation.ts";
+import { type Check, inconclusive, type Judgement, type RunEnd } from "./check.ts";
+import { CHECKS, type CheckName, type Expectation } from "./expectation.ts";
+import { noteLostPod } from "./lost-pods.ts";
+import { Matches } from "./matches.ts";
 import { RefusedRequests } from "./refused-requests.ts";
-import { describeTarget, names } from "./target.ts";
+import { isNamed } from "./target.ts";
 import { Window } from "./window.ts";
 
 export interface Follower {
@@ -22,6 +22,13 @@ export interface Follower {
 /** Keys of the component's own timers; no reference or subject begins with a colon. */
 const OPEN = ":open";
 const CLOSE = ":close";
+
+/** These hold of any cluster in which nothing happens. */
+const NEEDS_ACTIVITY = new Set<CheckName>(["scheduled", "available", "evictions", "event"]);
+
+/** When the timeline's next entry is due. One that repeats has been played once, and does not count. */
+const nextEntryAtMs = ({ timers }: World): number | undefined =>
+  timers.all().find(({ kind, key }) => kind === "timeline" && key.startsWith("entry "))?.atMs;
 
 /** `requested` is every object that the scenario creates or applies. */
 export function follow(
@@ -42,28 +49,28 @@ export function follow(
     (check ?? (CHECKS[expectation.check] as Check)).monitor(args, window),
   );
   const atClose = window.table<{ verdict: Judgement["verdict"]; message: string }>("at-close");
-  const matched = window.table<true>("matched");
-  const mustMatch = target?.by === "ref" || target?.by === "selector" ? target : undefined;
+  const matches = target && new Matches(target, window, requested, monitor.takesAnyObject);
   const refused = target && new RefusedRequests(target, window, requested);
+  const mayBeIdle =
+    expectation.fromMs === undefined && defaultFromMs > untilMs && NEEDS_ACTIVITY.has(expectation.check);
+  const sawEvent = window.table<true>("saw-event");
 
-  function noteMatch({ after }: Change<KubeObject>, world: World): void {
-    // It only ever turns true, so the order of steps cannot matter to it.
-    world.untraced(() => {
-      if (!after || matched.get(world, "")) return;
-      if (!monitor.takesAnyObject && !isPod(after) && !isWorkload(after)) return;
-      // A node owns its mirror pods, but whoever names it means more than those.
-      const owner = controllerRefOf(after);
-      const isOwnedByTarget = mustMatch!.by === "ref" && owner === mustMatch!.ref && !owner.startsWith("Node/");
-      if (isOwnedByTarget || names(mustMatch!, after)) matched.set(world, "", true);
-    });
+  const watches = { ...monitor.watches };
+  if (matches) watches["*"] = (change, world) => matches.note(change, world);
+  if (monitor.needsPods && (target?.by === "all" || target?.by === "selector")) {
+    watches.Pod = (change, world) => {
+      noteLostPod(change, world);
+      monitor.watches?.Pod?.(change, world);
+    };
   }
 
   const component: Component = {
     name: window.component,
     immediate: true,
     passive: true,
-    watches: mustMatch ? { ...monitor.watches, "*": noteMatch } : monitor.watches,
+    watches,
     hears(event, world) {
+      if (mayBeIdle && window.isOpen(world)) world.untraced(() => sawEvent.set(world, "", true));
       refused?.hear(event, world);
       monitor.hears?.(event, world);
     },
@@ -85,32 +92,39 @@ export function follow(
     },
   };
 
+  /** Why a pass would say nothing. */
+  function whyVacuous(world: World): string | undefined {
+    if (target?.by === "all" && !matches!.hasAny(world)) return "there is no workload or pod to check";
+    if (mayBeIdle && !sawEvent.get(world, "")) {
+      const [closes, starts] = [untilMs, defaultFromMs].map(formatDuration);
+      return `nothing happens before the window closes at ${closes}, and the timeline starts at ${starts}; if that is meant, give \`from: 0s\``;
+    }
+    const dueMs = nextEntryAtMs(world);
+    if (dueMs === undefined || dueMs > untilMs) return undefined;
+    return `the run ended before the timeline entry at ${formatDuration(dueMs)}; raise the scenario's \`until\`, or give this expectation one`;
+  }
+
   function judge(world: World, end: RunEnd): Judgement {
-    const isUnmatched = mustMatch && !matched.get(world, "");
+    matches?.checkExceptions(world);
+    const isUnmatched = target && isNamed(target) && !matches!.hasAny(world);
     const keptOut = isUnmatched || monitor.needsPods ? refused?.judge(world) : undefined;
     if (keptOut) return keptOut;
-    if (isUnmatched) return judgeUnmatched(describeTarget(mustMatch), end);
+    if (isUnmatched) return matches!.judgeNone(end);
     if (!window.hasOpened(world))
       return inconclusive(`the run ended before the window opened at ${formatDuration(fromMs)}`);
     const closed = atClose.get(world, "");
     const judgement = closed ? { verdict: closed.verdict, detail: closed.message } : monitor.judge(world, end);
     const isCutShort = Number.isFinite(untilMs) && world.nowMs < untilMs && (!end.atRest || monitor.accrues);
-    if (!isCutShort || judgement.irreversible) return judgement;
-    return inconclusive(
-      `the run ended before the window closed at ${formatDuration(untilMs)}; by then, ${judgement.detail}`,
-    );
+    if (isCutShort && !judgement.irreversible) {
+      return inconclusive(
+        `the run ended before the window closed at ${formatDuration(untilMs)}; by then, ${judgement.detail}`,
+      );
+    }
+    const reason = judgement.verdict === "held" ? whyVacuous(world) : undefined;
+    return reason ? inconclusive(reason) : judgement;
   }
 
   return { expectation, component, judge: (world, end) => atExpectation(expectation, () => judge(world, end)) };
-}
-
-function judgeUnmatched(target: string, { stuck }: RunEnd): Judgement {
-  const refusal = stuck.find(({ problem, workload }) => problem === "refused" && workload === target);
-  if (refusal) return violatedForGood(`${target} was never created. ${refusal.summary}`);
-  throw new InputError({
-    message: `nothing in this scenario matches the target: ${target}`,
-    mend: "Name a pod or workload, or their labels. Outside `default`, a reference needs its namespace: kind/namespace/name.",
-  });
 }
 
 function atExpectation<Result>({ name, location }: Expectation, act: () => Result): Result {

@@ -12,24 +12,23 @@ import type { Window } from "./window.ts";
 
 export class RefusedRequests {
   readonly #window: Window;
-  readonly #isAll: boolean;
   readonly #targeted: ReadonlySet<Ref>;
   readonly #refusals: Table<{ message: string }>;
 
   /** `requested` is every object that the scenario creates or applies. */
   constructor(target: Target, window: Window, requested: readonly KubeObject[]) {
     this.#window = window;
-    this.#isAll = target.by === "all";
     const isTargeted = (object: KubeObject) =>
-      this.#isAll ? isPod(object) || isWorkload(object) : names(target, object);
+      target.by === "all"
+        ? (isPod(object) || isWorkload(object)) && !target.except.includes(refOf(object))
+        : names(target, object);
     this.#targeted = new Set(requested.filter(isTargeted).map(refOf));
     this.#refusals = window.table("refused-creates", { followsObject: true });
   }
 
   hear(event: LoggedEvent, world: World): void {
     if (event.reason !== "Refused" || !this.#targeted.has(event.object) || world.store.get(event.object)) return;
-    const counts = this.#isAll ? this.#window.isOpen(world) : world.nowMs <= this.#window.untilMs;
-    if (counts) this.#refusals.set(world, event.object, { message: messageOf(event) });
+    if (world.nowMs <= this.#window.untilMs) this.#refusals.set(world, event.object, { message: messageOf(event) });
   }
 
   /** Undefined when each of them got in after all. */

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { workloadOf } from "../engine/ownership.ts";
 import type { World } from "../engine/world.ts";
 import { refField, selectorField } from "../objects/field-schemas.ts";
+import { listed } from "../objects/phrases.ts";
 import { controllerRefOf, type Ref, refOf } from "../objects/ref.ts";
 import { matchesSelector } from "../objects/selector.ts";
 import { formatSelector } from "../objects/selector-text.ts";
@@ -12,24 +13,29 @@ import { isReplacement, owedReplacements } from "./replacements.ts";
 
 export type Target =
   | { by: "ref"; ref: Ref }
-  | { by: "all" }
+  | { by: "all"; except: readonly Ref[] }
   | { by: "selector"; selector: LabelSelector; namespace?: string }
   | { by: "evicted" };
 
 const MEND =
-  "Write a reference such as deployment/web or statefulset/shop/db, all, { selector, namespace } or { evicted: true }.";
+  "Write a reference such as deployment/web or statefulset/shop/db, all, { all: true, except }, { selector, namespace } or { evicted: true }.";
 
 const targetMap = z.strictObject({
+  all: z.literal(true).optional(),
+  except: z.array(refField).optional(),
   selector: selectorField.optional(),
   namespace: z.string().optional(),
   evicted: z.literal(true).optional(),
 });
 
 export const targetField = z.union([z.string(), targetMap]).transform((input, context): Target => {
-  if (input === "all") return { by: "all" };
+  if (input === "all") return { by: "all", except: [] };
   if (typeof input === "string") {
     const ref = refField.safeParse(input).data;
     if (ref !== undefined) return { by: "ref", ref };
+  } else if (input.all || input.except) {
+    const { all, except = [], ...others } = input;
+    if (all && Object.values(others).every((field) => field === undefined)) return { by: "all", except };
   } else {
     const { selector, namespace, evicted } = input;
     if (evicted && !selector && !namespace) return { by: "evicted" };
@@ -42,11 +48,14 @@ export const targetField = z.union([z.string(), targetMap]).transform((input, co
 
 export function describeTarget(target: Target): string {
   if (target.by === "ref") return target.ref;
-  if (target.by === "all") return "every workload";
+  if (target.by === "all") return `every workload${target.except.length > 0 ? ` but ${listed(target.except)}` : ""}`;
   if (target.by === "evicted") return "the replacements of evicted pods";
   const labels = formatSelector(target.selector);
   return `pods${labels && ` with ${labels}`}${target.namespace ? ` in ${target.namespace}` : ""}`;
 }
+
+/** The user has said which pods are meant, so their absence is no pass. */
+export const isNamed = (target: Target): boolean => target.by === "ref" || target.by === "selector";
 
 /** Whether the target names this very object, by reference or by its own or its template's labels. */
 export function names(target: Target, object: KubeObject): boolean {
@@ -64,7 +73,8 @@ export function names(target: Target, object: KubeObject): boolean {
 export function covers(target: Target, object: KubeObject, world: World): boolean {
   switch (target.by) {
     case "all":
-      return isPod(object) || isWorkload(object);
+      if (!isPod(object) && !isWorkload(object)) return false;
+      return target.except.length === 0 || !target.except.includes(workloadOf(world.store, object));
     case "evicted": {
       if (isPod(object)) return isReplacement(world, refOf(object));
       const workload = workloadOf(world.store, object);

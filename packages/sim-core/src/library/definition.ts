@@ -8,8 +8,9 @@ type Fields = Readonly<Record<string, unknown>>;
 type Labels = Readonly<Record<string, string>>;
 /** A label map, or a string as kubectl takes it: `pool=baseline,!spot`. */
 type Selector = Labels | string;
-/** A reference such as `deployment/shop/web`, or `all`; pods by label; or the replacements of evicted pods. */
-type Target = string | { selector?: Selector; namespace?: string } | { evicted: true };
+/** A reference such as `deployment/shop/web`, or `all`; all but some; pods by label; or the replacements of evicted pods. */
+type Target =
+  string | { all: true; except?: readonly string[] } | { selector?: Selector; namespace?: string } | { evicted: true };
 
 interface Machine {
   cpu: Quantity;

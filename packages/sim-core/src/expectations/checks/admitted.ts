@@ -8,8 +8,9 @@ import { counted } from "../../objects/phrases.ts";
 import { isActive } from "../../objects/pod-state.ts";
 import { refOf } from "../../objects/ref.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
-import { defineCheck, violated } from "../check.ts";
+import { defineCheck, held, violated } from "../check.ts";
 import { Faults } from "../faults.ts";
+import { blockersOfTarget } from "../members.ts";
 import { covers, describeTarget, targetField } from "../target.ts";
 
 const STEP = /\.?([\w$/-]+)|\[(\d+)\]|\["([^"]*)"\]/gy;
@@ -55,12 +56,10 @@ export const admitted = defineCheck({
       return undefined;
     }
 
-    function check(pod: Pod, world: World, wasThereBefore: boolean): void {
+    function check(pod: Pod, world: World): void {
       if (!covers(target, pod, world)) return;
       const fault = faultOf(pod);
-      const workload = workloadOf(world.store, pod);
-      if (fault && wasThereBefore && target.by === "all") faults.setApart(world, workload);
-      else if (fault) faults.add(world, workload, `${refOf(pod)} ${fault}`);
+      if (fault) faults.add(world, workloadOf(world.store, pod), `${refOf(pod)} ${fault}`);
       world.untraced(() => anyChecked.set(world, "", true));
       checked.set(world, "", (checked.get(world, "") ?? 0) + 1);
     }
@@ -68,15 +67,20 @@ export const admitted = defineCheck({
     return {
       watches: {
         Pod({ before, object }: Change<Pod>, world) {
-          if (!before && window.isOpen(world)) check(object, world, false);
+          if (!before && window.isOpen(world)) check(object, world);
         },
       },
       open(world) {
-        for (const pod of world.store.list<Pod>("Pod").filter(isActive)) check(pod, world, true);
+        for (const pod of world.store.list<Pod>("Pod").filter(isActive)) check(pod, world);
       },
-      judge(world) {
+      needsPods: true,
+      judge(world, { stuck }) {
         if (!anyChecked.get(world, "")) return violated(`no pod of ${describeTarget(target)} was admitted`);
-        return faults.judge(world, `${counted(checked.get(world, "")!, "pod")} with ${formatPath(field)}`);
+        const fault = faults.judge(world);
+        if (fault) return fault;
+        const refusal = blockersOfTarget(target, stuck, world).find(({ problem }) => problem === "refused");
+        if (refusal && window.isOpen(world)) return violated(refusal.summary);
+        return held(`${counted(checked.get(world, "")!, "pod")} with ${formatPath(field)}`);
       },
     };
   },

@@ -7,86 +7,116 @@ import { countOf } from "../../objects/collections.ts";
 import { formatDuration } from "../../objects/duration.ts";
 import { countOrPercentField } from "../../objects/field-schemas.ts";
 import { scaledValue } from "../../objects/int-or-percent.ts";
+import { counted } from "../../objects/phrases.ts";
+import { isMirrorPod } from "../../objects/pod-traits.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
-import { defineCheck, violated } from "../check.ts";
+import type { Workload } from "../../objects/shapes/workloads.ts";
+import { defineCheck, held, inconclusive, violated } from "../check.ts";
 import { Faults, firstAndMore } from "../faults.ts";
-import { isCustomOwner, membersOf, runsToCompletion, subjectsOf } from "../members.ts";
-import { covers, subjectOf, targetField } from "../target.ts";
+import {
+  isCustomOwner,
+  isEmptied,
+  keepsRunning,
+  type Members,
+  membersOf,
+  podsWithoutNode,
+  subjectsOf,
+} from "../members.ts";
+import { covers, describeTarget, subjectOf, targetField } from "../target.ts";
 
 export const available = defineCheck({
   schema: z.strictObject({ target: targetField, atLeast: countOrPercentField }),
   monitor({ target, atLeast }, window) {
+    const isAll = target.by === "all";
     const faults = new Faults(window);
     const lowest = window.table<number>("lowest", { fingerprint: false });
-    /** Under `all`, a workload that is new, or was at fault before, is held to the bound once it has reached it. */
+    /** Under `all`, a new workload is held to the bound once it has reached it. */
     const starting = window.table<true>("starting", { followsObject: true });
 
     /** What is wrong, if anything. */
-    function shortfall(subject: string, world: World): string | undefined {
-      const { pods, wanted, isGone } = membersOf(target, subject, world);
+    function shortfall({ subject, pods, wanted, runsToCompletion }: Members, world: World): string | undefined {
+      if (isAll && (wanted === 0 || runsToCompletion)) return undefined;
       const ready = countOf(pods, (pod) => serves(world, pod));
-      const needed = scaledValue(atLeast, isGone ? 1 : wanted, "up");
-      if (target.by === "all" && wanted === 0) return undefined;
-      if (ready >= needed && ready < (lowest.get(world, "") ?? Number.POSITIVE_INFINITY)) lowest.set(world, "", ready);
-      if (ready >= needed) return undefined;
-      return `${subject} had ${ready} Ready at ${formatDuration(world.nowMs)}, and needs ${needed}`;
+      // A percentage of no pods would be met by an outage.
+      const needed = scaledValue(atLeast, target.by === "evicted" ? wanted : Math.max(wanted, 1), "up");
+      if (ready < needed) return `${subject} had ${ready} Ready at ${formatDuration(world.nowMs)}, and needs ${needed}`;
+      if (ready < (lowest.get(world, "") ?? Number.POSITIVE_INFINITY)) lowest.set(world, "", ready);
+      return undefined;
     }
 
-    function reviewSubjectOf(object: KubeObject, world: World, onlyIfStarting = false): void {
-      if (!window.isOpen(world) || !covers(target, object, world)) return;
-      const subject = subjectOf(target, object, world);
-      if (target.by === "all" && (runsToCompletion(subject) || subject.startsWith("Pod/"))) return;
-      if (!onlyIfStarting || starting.get(world, subject)) window.review(world, subject);
+    /** A Job serves nobody, so `all` only asks that its pods have nodes at the end. */
+    function shortfallAtClose(members: Members, world: World): string | undefined {
+      const waiting = isAll && members.runsToCompletion ? podsWithoutNode(members, world) : 0;
+      return waiting > 0
+        ? `${members.subject} has ${counted(waiting, "pod")} without a node`
+        : shortfall(members, world);
     }
 
-    function workloadChanged({ ref, before, after, object }: Change<KubeObject>, world: World): void {
-      if (!before && target.by === "all" && window.isOpen(world)) starting.set(world, ref, true);
-      if (before?.spec !== after?.spec) reviewSubjectOf(object, world);
+    const isWatched = (object: KubeObject, world: World) => window.isOpen(world) && covers(target, object, world);
+    const isWatchedPod = (pod: Pod, world: World) =>
+      isWatched(pod, world) && (!isAll || (keepsRunning(pod) && !isMirrorPod(pod)));
+
+    function podCreated(ref: string, pod: Pod, world: World): void {
+      if (!isWatchedPod(pod, world)) return;
+      const workload = workloadOf(world.store, pod);
+      if (isAll && workload === ref) starting.set(world, ref, true);
+      else if (isCustomOwner(workload) && keepsRunning(pod)) window.review(world, subjectOf(target, pod, world));
+    }
+
+    function workloadChanged(change: Change<Workload>, world: World): void {
+      const { ref, before, after, object } = change;
+      if (before?.spec === after?.spec || !isWatched(object, world)) return;
+      // A Deployment's ReplicaSets change at each step of a rollout, but what it wants does not.
+      if (workloadOf(world.store, object) !== ref && describeTarget(target) !== ref) return;
+      if (isAll && !before) starting.set(world, ref, true);
+      if (isAll && isEmptied(change, world) && scaledValue(atLeast, 1, "up") > 0) {
+        const fate = `${after ? "stopped wanting pods" : "was deleted"} at ${formatDuration(world.nowMs)}`;
+        faults.add(world, ref, `${ref} ${fate}; if that is meant, list it under \`except\``);
+      }
+      window.review(world, subjectOf(target, object, world));
     }
 
     function review(subject: string, world: World): void {
-      const fault = shortfall(subject, world);
+      const fault = shortfall(membersOf(target, subject, world), world);
       if (fault === undefined) starting.delete(world, subject);
       else if (!starting.get(world, subject)) faults.add(world, subject, fault);
     }
 
     const serving = watchServing((pod, gained, world) => {
-      if (gained < 0 || target.by === "all") reviewSubjectOf(pod, world, gained > 0);
+      if ((gained > 0 && !isAll) || !isWatchedPod(pod, world)) return;
+      const subject = subjectOf(target, pod, world);
+      if (gained < 0 || starting.get(world, subject)) window.review(world, subject);
     });
 
     return {
       hears: serving.hears,
       watches: {
         Pod(change: Change<Pod>, world) {
-          const { before, object } = change;
+          if (!change.before) podCreated(change.ref, change.object, world);
           serving.onPodChange(change, world);
-          if (!before && object.spec.restartPolicy === "Always" && isCustomOwner(workloadOf(world.store, object)))
-            reviewSubjectOf(object, world);
         },
         Deployment: workloadChanged,
+        ReplicaSet: workloadChanged,
         StatefulSet: workloadChanged,
         DaemonSet: workloadChanged,
       },
       open(world) {
-        for (const subject of subjectsOf(target, world)) {
-          if (target.by === "all" && shortfall(subject, world)) {
-            faults.setApart(world, subject);
-            starting.set(world, subject, true);
-          } else review(subject, world);
-        }
+        for (const subject of subjectsOf(target, world)) review(subject, world);
       },
       review,
       judgedAtClose: true,
       needsPods: true,
       judge(world) {
+        const fault = faults.judge(world);
+        if (fault) return fault;
         // Also those that were never reviewed: a DaemonSet comes to want more pods with no change to itself.
-        const isExcused = (subject: string) => starting.get(world, subject) && faults.isApart(world, subject);
-        const short = subjectsOf(target, world).flatMap((subject) =>
-          isExcused(subject) ? [] : (shortfall(subject, world) ?? []),
-        );
-        if (short.length > 0) return faults.judge(world, violated(firstAndMore(short)));
-        return faults.judge(world, `never fewer than ${lowest.get(world, "") ?? atLeast} Ready`);
+        const everyone = subjectsOf(target, world).map((subject) => membersOf(target, subject, world));
+        const short = everyone.flatMap((members) => shortfallAtClose(members, world) ?? []);
+        if (short.length > 0) return violated(firstAndMore(short));
+        if (isAll && everyone.every(({ wanted, runsToCompletion }) => wanted === 0 || runsToCompletion))
+          return inconclusive("no workload wants a pod that keeps running");
+        return held(`never fewer than ${lowest.get(world, "") ?? atLeast} Ready`);
       },
     };
   },

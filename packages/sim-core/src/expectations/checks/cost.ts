@@ -1,25 +1,57 @@
 import * as z from "zod";
 import { costSoFar } from "../../autoscaling/cost.ts";
+import type { Change } from "../../engine/component.ts";
+import type { World } from "../../engine/world.ts";
+import { formatDuration } from "../../objects/duration.ts";
+import { refOf } from "../../objects/ref.ts";
+import type { Node } from "../../objects/shapes/node.ts";
+import { NODE_COST_ANNOTATION, NODE_GROUP_ANNOTATION } from "../../objects/well-known.ts";
 import { defineCheck, held, inconclusive, violatedForGood } from "../check.ts";
 
 /** Sums of prices carry floating-point dust, which must not decide a verdict. */
 const roundCost = (amount: number): number => Number(amount.toFixed(6));
 
+/** A group that was given no price marks its nodes with 0. */
+function hasPrice({ metadata: { annotations = {} } }: Node): boolean {
+  const price = annotations[NODE_COST_ANNOTATION];
+  return NODE_GROUP_ANNOTATION in annotations ? Number(price) > 0 : price !== undefined;
+}
+
 export const cost = defineCheck({
   schema: z.strictObject({ atMost: z.number().min(0) }),
   monitor({ atMost }, window) {
     const atOpening = window.table<number>("cost-at-opening");
+    const unpriced = window.table<{ message: string }>("unpriced");
+
+    function noteIfUnpriced(node: Node, world: World): void {
+      if (hasPrice(node)) return;
+      world.untraced(() => {
+        if (!unpriced.get(world, "")) unpriced.set(world, "", { message: `${refOf(node)} has no price` });
+      });
+    }
+
     return {
       judgedAtClose: true,
       accrues: true,
-      open: (world) => atOpening.set(world, "", roundCost(costSoFar(world).cost)),
+      watches: {
+        Node({ after }: Change<Node>, world) {
+          if (after && window.isOpen(world)) noteIfUnpriced(after, world);
+        },
+      },
+      open(world) {
+        atOpening.set(world, "", roundCost(costSoFar(world).cost));
+        for (const node of world.store.list<Node>("Node")) noteIfUnpriced(node, world);
+      },
       judge(world) {
-        const total = costSoFar(world).cost;
+        const { cost: total, cpuHours } = costSoFar(world);
         const spent = roundCost(roundCost(total) - atOpening.get(world, "")!);
-        if (spent > atMost) return violatedForGood(`the window cost ${spent}, at most ${atMost} allowed`);
-        if (total === 0 && atMost > 0)
-          return inconclusive("nothing with a price ran: give costPerHour, and an `until`");
-        return held(`the window cost ${spent}`);
+        const fact = `the window cost ${spent}`;
+        if (spent > atMost) return violatedForGood(`${fact}, at most ${atMost} allowed`);
+        if (world.nowMs === window.fromMs) return inconclusive("no time passed in the window: give an `until`");
+        // Autopilot bills pods, and not nodes.
+        const gap = cpuHours > 0 ? undefined : unpriced.get(world, "");
+        if (gap) return inconclusive(`${fact}, but ${gap.message}: give costPerHour`);
+        return held(`${fact} in ${formatDuration(world.nowMs - window.fromMs)}`);
       },
     };
   },

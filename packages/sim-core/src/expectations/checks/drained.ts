@@ -13,7 +13,7 @@ const nodeField = z
 export const drained = defineCheck({
   schema: z.strictObject({ node: nodeField, within: durationField }),
   monitor({ node, within }, window) {
-    const deadlines = new Deadlines(window, { withinMs: within, goal: "finish", earlierApart: false });
+    const deadlines = new Deadlines(window, { withinMs: within, goal: "finish" });
     const key = `the drain of ${node}`;
     return {
       hears({ reason, object }, world) {

@@ -5,27 +5,36 @@ import { countField } from "../../objects/field-schemas.ts";
 import { counted } from "../../objects/phrases.ts";
 import { disruptionOf } from "../../objects/pod-state.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
-import { defineCheck } from "../check.ts";
+import { defineCheck, inconclusive } from "../check.ts";
+import { membersOf } from "../members.ts";
 import { isNewlyDisrupted } from "../replacements.ts";
 import { Tally } from "../tally.ts";
-import { covers, subjectOf, targetField } from "../target.ts";
+import { covers, describeTarget, isNamed, subjectOf, targetField } from "../target.ts";
 
 /** Without a target, it counts those of the whole cluster together. */
 export const evictions = defineCheck({
   schema: z.strictObject({ target: targetField.optional(), atMost: countField }),
   monitor({ target, atMost }, window) {
     const tally = new Tally(window, { atMost });
+    const sawPod = window.table<true>("saw-pod");
     return {
       watches: {
         Pod(change: Change<Pod>, world) {
-          const { ref, object: pod } = change;
+          const { ref, before, object: pod } = change;
+          if (!before && target && isNamed(target) && covers(target, pod, world))
+            world.untraced(() => sawPod.set(world, "", true));
           if (!isNewlyDisrupted(change) || !window.isOpen(world) || (target && !covers(target, pod, world))) return;
           const describe = () => `${ref} at ${formatDuration(world.nowMs)} (${disruptionOf(pod)})`;
           tally.add(world, target ? subjectOf(target, pod, world) : "", describe);
         },
       },
-      judge: (world) =>
-        tally.judge(world, [], (count, subject) => counted(count, "eviction") + (subject && ` of ${subject}`)),
+      judge(world) {
+        if (target && isNamed(target) && !sawPod.get(world, "")) {
+          const { subject, wanted } = membersOf(target, describeTarget(target), world);
+          if (wanted === 0) return inconclusive(`${subject} never had a pod to evict`);
+        }
+        return tally.judge(world, [], (count, subject) => counted(count, "eviction") + (subject && ` of ${subject}`));
+      },
     };
   },
 });

@@ -1,11 +1,13 @@
 import * as z from "zod";
+import { silentNodes } from "../../controllers/nodes/liveness.ts";
 import { countOf } from "../../objects/collections.ts";
 import { countField } from "../../objects/field-schemas.ts";
 import { counted } from "../../objects/phrases.ts";
+import { refOf } from "../../objects/ref.ts";
 import { NODE_GROUP_ANNOTATION } from "../../objects/well-known.ts";
 import { defineCheck, held, violated } from "../check.ts";
 
-/** Without a group, it counts every node. */
+/** Without a group, it counts every node. One that is down still costs, so it counts towards `atMost` only. */
 export const nodes = defineCheck({
   schema: z
     .strictObject({ group: z.string().optional(), atLeast: countField.optional(), atMost: countField.optional() })
@@ -15,13 +17,15 @@ export const nodes = defineCheck({
     ),
   monitor: ({ group, atLeast = 0, atMost = Number.POSITIVE_INFINITY }) => ({
     judgedAtClose: true,
-    judge({ store }) {
-      const count = countOf(
-        store.list("Node"),
-        ({ metadata }) => group === undefined || metadata.annotations?.[NODE_GROUP_ANNOTATION] === group,
-      );
+    judge(world) {
+      const members = world.store
+        .list("Node")
+        .filter(({ metadata }) => group === undefined || metadata.annotations?.[NODE_GROUP_ANNOTATION] === group);
+      const count = members.length;
+      const down = countOf(members, (node) => silentNodes.get(world, refOf(node)) === true);
       const fact = `${group === undefined ? "the cluster" : `group ${group}`} has ${counted(count, "node")}`;
-      if (count < atLeast) return violated(`${fact}, at least ${atLeast} expected`);
+      if (count - down < atLeast)
+        return violated(`${fact}${down > 0 ? ` (${down} down)` : ""}, at least ${atLeast} expected`);
       return count > atMost ? violated(`${fact}, at most ${atMost} allowed`) : held(fact);
     },
   }),

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { isRolledOut } from "../../controllers/rollout-state.ts";
+import { isRolledOut, updatedPods } from "../../controllers/rollout-state.ts";
 import type { Change } from "../../engine/component.ts";
 import { messageOf } from "../../engine/event-log.ts";
 import type { World } from "../../engine/world.ts";
@@ -8,8 +8,10 @@ import { InputError } from "../../objects/input-error.ts";
 import { deepEqual } from "../../objects/json.ts";
 import type { DaemonSet, Deployment, StatefulSet } from "../../objects/shapes/workloads.ts";
 import { isWorkload } from "../../objects/workload.ts";
-import { defineCheck, violatedForGood } from "../check.ts";
+import { defineCheck, inconclusive, violatedForGood } from "../check.ts";
 import { Deadlines } from "../deadlines.ts";
+import { firstAndMore } from "../faults.ts";
+import { isEmptied } from "../members.ts";
 import { covers, describeTarget, targetField } from "../target.ts";
 
 type Rolling = Deployment | StatefulSet | DaemonSet;
@@ -20,36 +22,61 @@ const rolloutKey = (workload: string) => `the rollout of ${workload}`;
 export const rolledOut = defineCheck({
   schema: z.strictObject({ target: targetField, within: durationField }),
   monitor({ target, within }, window) {
-    const deadlines = new Deadlines(window, { withinMs: within, goal: "finish", earlierApart: target.by === "all" });
-    const refusedChange = window.table<{ message: string }>("refused-change");
+    const deadlines = new Deadlines(window, { withinMs: within, goal: "finish" });
+    const refusedChanges = window.table<{ message: string }>("refused-changes");
+    /** What each unfinished rollout set out to replace, if it began in the window. */
+    const replaced = window.table<Rolling["spec"]["template"]>("replaced-templates", { followsObject: true });
 
-    function follow({ ref, before, after }: Change<Rolling>, world: World): void {
+    function fail(ref: string, how: string, world: World): void {
+      replaced.delete(world, ref);
+      deadlines.fail(world, rolloutKey(ref), `${ref} ${how} before its rollout finished`);
+    }
+
+    function begin({ ref, before, object }: Change<Rolling>, world: World): void {
+      const earlier = replaced.get(world, ref);
+      if (window.isOpen(world)) refusedChanges.delete(world, ref);
+      if (earlier && deepEqual(earlier, object.spec.template)) fail(ref, "was rolled back", world);
+      else if (!earlier && before && window.isOpen(world)) replaced.set(world, ref, before.spec.template);
+      deadlines.begin(world, rolloutKey(ref), ref);
+    }
+
+    function follow(change: Change<Rolling>, world: World): void {
+      const { ref, before, after } = change;
       const begins =
         after && (before ? !deepEqual(before.spec.template, after.spec.template) : !isRolledOut(world.store, after));
-      if (begins && covers(target, after, world)) deadlines.begin(world, rolloutKey(ref), ref);
-      if (deadlines.get(world, rolloutKey(ref))) window.review(world, ref);
+      if (begins && covers(target, after, world)) begin(change, world);
+      if (!deadlines.get(world, rolloutKey(ref))) return;
+      if (!after) fail(ref, "was deleted", world);
+      else if (isEmptied(change, world)) fail(ref, "stopped wanting pods", world);
+      else window.review(world, ref);
     }
 
     return {
       watches: { Deployment: follow, StatefulSet: follow, DaemonSet: follow },
       review(ref, world) {
         const workload = world.store.get<Rolling>(ref);
-        if (!workload) deadlines.fail(world, rolloutKey(ref), `${ref} was deleted before its rollout finished`);
-        else if (isRolledOut(world.store, workload)) deadlines.end(world, rolloutKey(ref), true);
+        if (!workload || !isRolledOut(world.store, workload)) return;
+        replaced.delete(world, ref);
+        // kubectl also calls it finished with no replicas, or with a partition that holds every pod back.
+        deadlines.end(world, rolloutKey(ref), updatedPods(workload) > 0);
       },
       hears(event, world) {
         const object = event.reason === "Refused" && window.isOpen(world) ? world.store.get(event.object) : undefined;
         if (!object || !isWorkload(object) || !covers(target, object, world)) return;
-        refusedChange.set(world, "", { message: `the change to ${event.object} was refused: ${messageOf(event)}` });
+        const message = `the change to ${event.object} was refused: ${messageOf(event)}`;
+        refusedChanges.set(world, event.object, { message });
       },
       needsPods: true,
-      open: (world) => deadlines.open(world),
       judge(world, end) {
-        if (deadlines.sawAny(world)) return deadlines.judge(world, end, "no new rollout began");
-        const refusal = refusedChange.get(world, "");
-        if (refusal) return violatedForGood(refusal.message);
+        const refusals = refusedChanges.rows(world).map(([, { message }]) => message);
+        if (refusals.length > 0) return violatedForGood(firstAndMore(refusals));
+        if (deadlines.sawAny(world)) {
+          const judgement = deadlines.judge(world, end, "");
+          if (judgement.verdict !== "held" || deadlines.reachedAny(world)) return judgement;
+          return inconclusive("no rollout in the window started a pod");
+        }
         throw new InputError({
-          message: `no rollout of ${describeTarget(target)} is under way in this expectation's window`,
+          message: `no rollout${target.by === "all" ? "" : ` of ${describeTarget(target)}`} is under way in this expectation's window`,
           mend: "Add a restart, patch or apply to the timeline, or move `from` to before the rollout.",
         });
       },

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { generationsOf } from "../../controllers/deployment/replica-sets.ts";
 import { desiredPods, isRolledOut } from "../../controllers/rollout-state.ts";
 import type { Change } from "../../engine/component.ts";
 import { workloadOf } from "../../engine/ownership.ts";
@@ -6,20 +7,41 @@ import type { World } from "../../engine/world.ts";
 import { countOf } from "../../objects/collections.ts";
 import { durationField } from "../../objects/field-schemas.ts";
 import { isActive, isUnscheduled } from "../../objects/pod-state.ts";
-import { controllerRefOf, type Ref } from "../../objects/ref.ts";
+import { controllerRefOf, type Ref, refOf } from "../../objects/ref.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import type { Job, Workload } from "../../objects/shapes/workloads.ts";
-import { defineCheck, inconclusive } from "../check.ts";
+import { isWorkload } from "../../objects/workload.ts";
+import { defineCheck, inconclusive, type Judgement, type RunEnd, violated } from "../check.ts";
 import { Deadlines } from "../deadlines.ts";
-import { covers, targetField } from "../target.ts";
+import { blockersOfTarget, membersOf, succeededPods } from "../members.ts";
+import { covers, describeTarget, isNamed, targetField } from "../target.ts";
 
 const refusedKey = (controller: Ref) => `the refused pod of ${controller}`;
+const replacedKey = (workload: Ref) => `the replacement for a Pending pod of ${workload}`;
 
-function lacksPods({ store }: World, ref: Ref): boolean {
-  const controller = store.get<Workload>(ref);
+const missingPods = ({ store }: World, workload: Workload): number =>
+  desiredPods(store, workload) - countOf(store.podsOf(refOf(workload)), isActive);
+
+function lacksPods(world: World, ref: Ref): boolean {
+  const controller = world.store.get<Workload>(ref);
   if (!controller) return false;
-  const shortfall = desiredPods(store, controller) - countOf(store.podsOf(ref), isActive);
-  return shortfall > 0 || (shortfall === 0 && controller.kind === "Deployment" && !isRolledOut(store, controller));
+  const missing = missingPods(world, controller);
+  return missing > 0 || (missing === 0 && controller.kind === "Deployment" && !isRolledOut(world.store, controller));
+}
+
+/** It is about to create a pod: one that it is short of, or the first of a new template. */
+function willCreatePod(world: World, ref: Ref): boolean {
+  const workload = world.store.get(ref);
+  if (!workload || !isWorkload(workload)) return false;
+  if (missingPods(world, workload) > 0) return true;
+  if (workload.kind !== "Deployment" || workload.spec.paused || workload.spec.replicas === 0) return false;
+  const { current } = generationsOf(world.store, workload);
+  return !current || !world.store.podsOf(refOf(current)).some(isActive);
+}
+
+function hasWaitingPod({ store }: World, ref: Ref): boolean {
+  const pods = ref.startsWith("Pod/") ? [store.get<Pod>(ref)] : store.podsOf(ref);
+  return pods.some((pod) => pod !== undefined && isUnscheduled(pod));
 }
 
 /** Other controllers delete a waiting pod because they want fewer; a Job, because its time is up. */
@@ -32,16 +54,17 @@ function isGivenUpByJob({ store }: World, pod: Pod): boolean {
 export const scheduled = defineCheck({
   schema: z.strictObject({ target: targetField, within: durationField }),
   monitor({ target, within }, window) {
-    const deadlines = new Deadlines(window, {
-      withinMs: within,
-      goal: "get a node",
-      earlierApart: target.by === "all",
-    });
+    const deadlines = new Deadlines(window, { withinMs: within, goal: "get a node" });
     /** Controllers whose latest create went through, so that their refusals are over unless another follows. */
     const admitted = window.table<true>("admitted");
-    const reviewIfRefused = ({ ref }: Change<Workload>, world: World) => {
+    /** Workloads that are owed a replacement, and of which a pod has just been given a node. */
+    const justBound = window.table<true>("just-bound");
+
+    function workloadChanged({ ref, object }: Change<Workload>, world: World): void {
       if (deadlines.get(world, refusedKey(ref))) window.review(world, ref);
-    };
+      const workload = workloadOf(world.store, object);
+      if (deadlines.get(world, replacedKey(workload))) window.review(world, workload);
+    }
 
     function podCreated(ref: Ref, pod: Pod, world: World): void {
       const workload = workloadOf(world.store, pod);
@@ -56,21 +79,67 @@ export const scheduled = defineCheck({
       deadlines.begin(world, ref, workload, refused ? deadlines.get(world, refusedKey(refused)) : undefined);
     }
 
+    /** A pod that is deleted while it waits leaves its wait to its workload, or restarts would reset the clock. */
+    function podStoppedWaiting(ref: Ref, pod: Pod, isBound: boolean, world: World): void {
+      const workload = deadlines.get(world, ref)?.subject ?? workloadOf(world.store, pod);
+      if (isBound) deadlines.end(world, ref, true);
+      else if (isGivenUpByJob(world, pod)) deadlines.fail(world, ref, `${ref} had no node when its Job gave it up`);
+      else deadlines.move(world, ref, replacedKey(workload));
+      if (!deadlines.get(world, replacedKey(workload))) return;
+      if (isBound) justBound.set(world, workload, true);
+      window.review(world, workload);
+    }
+
+    function reviewRefusal(controller: Ref, world: World): void {
+      if (!deadlines.get(world, refusedKey(controller))) return;
+      const wasAdmitted = admitted.get(world, controller) === true;
+      admitted.delete(world, controller);
+      if (wasAdmitted) deadlines.end(world, refusedKey(controller), true);
+      else if (!lacksPods(world, controller)) handOn(controller, world);
+    }
+
+    /** A ReplicaSet that is refused its pods may be replaced too. */
+    function handOn(controller: Ref, world: World): void {
+      const { subject } = deadlines.get(world, refusedKey(controller))!;
+      deadlines.move(world, refusedKey(controller), replacedKey(subject));
+      reviewReplacement(subject, world);
+    }
+
+    function reviewReplacement(workload: Ref, world: World): void {
+      if (!deadlines.get(world, replacedKey(workload))) return;
+      const isBound = justBound.get(world, workload) === true;
+      justBound.delete(world, workload);
+      if (hasWaitingPod(world, workload)) return;
+      if (isBound || !willCreatePod(world, workload)) deadlines.end(world, replacedKey(workload), isBound);
+    }
+
+    /** No pod waited too long, but that may be for want of pods. */
+    function judgeAbsence(world: World, { atRest, stuck }: RunEnd): Judgement | undefined {
+      const neverCreated = blockersOfTarget(target, window.isOpen(world) ? stuck : [], world).find(
+        ({ workload }) => missingPods(world, world.store.get<Workload>(workload)!) > 0,
+      );
+      if (neverCreated)
+        return violated(`${neverCreated.workload} lacks a pod that will never be created. ${neverCreated.summary}`);
+      if (!isNamed(target) || deadlines.reachedAny(world)) return undefined;
+      const { subject, pods, wanted, isGone } = membersOf(target, describeTarget(target), world);
+      if (subject.startsWith("CronJob/") && !atRest) return inconclusive(`${subject} started no Job in the window`);
+      if (pods.length > 0 || !window.isOpen(world) || succeededPods(target, world).length > 0) return undefined;
+      const isLost = isGone || (wanted > 0 && atRest);
+      return isLost ? violated(`nothing is left of ${subject}`) : inconclusive(`${subject} has no pod to schedule`);
+    }
+
     return {
       watches: {
         Pod({ ref, before, after }: Change<Pod>, world) {
           if (!before) podCreated(ref, after!, world);
-          else if (isUnscheduled(before) && !(after && isUnscheduled(after))) {
-            const isBound = after?.spec.nodeName !== undefined;
-            if (isBound || !isGivenUpByJob(world, before)) deadlines.end(world, ref, isBound);
-            else deadlines.fail(world, ref, `${ref} had no node when its Job gave it up`);
-          }
+          else if (isUnscheduled(before) && !(after && isUnscheduled(after)))
+            podStoppedWaiting(ref, before, after?.spec.nodeName !== undefined, world);
         },
-        Deployment: reviewIfRefused,
-        ReplicaSet: reviewIfRefused,
-        StatefulSet: reviewIfRefused,
-        DaemonSet: reviewIfRefused,
-        Job: reviewIfRefused,
+        Deployment: workloadChanged,
+        ReplicaSet: workloadChanged,
+        StatefulSet: workloadChanged,
+        DaemonSet: workloadChanged,
+        Job: workloadChanged,
       },
       hears({ reason, object }, world) {
         const controller =
@@ -80,18 +149,14 @@ export const scheduled = defineCheck({
         admitted.delete(world, object);
         deadlines.begin(world, refusedKey(object), workloadOf(world.store, controller));
       },
-      review(controller, world) {
-        const wasAdmitted = admitted.get(world, controller) === true;
-        admitted.delete(world, controller);
-        if (wasAdmitted || !lacksPods(world, controller)) deadlines.end(world, refusedKey(controller), wasAdmitted);
+      review(ref, world) {
+        reviewRefusal(ref, world);
+        reviewReplacement(ref, world);
       },
       needsPods: true,
-      open: (world) => deadlines.open(world),
       judge(world, end) {
-        const awaitsSchedule = target.by === "ref" && target.ref.startsWith("CronJob/") && !end.atRest;
-        if (awaitsSchedule && !deadlines.sawAny(world))
-          return inconclusive(`${target.ref} started no Job in the window`);
-        return deadlines.judge(world, end, "no pod had to be scheduled");
+        const judgement = deadlines.judge(world, end, "no pod had to be scheduled");
+        return (judgement.verdict === "held" && judgeAbsence(world, end)) || judgement;
       },
     };
   },

@@ -1,4 +1,6 @@
 import * as z from "zod";
+import type { Change } from "../../engine/component.ts";
+import type { World } from "../../engine/world.ts";
 import { countField } from "../../objects/field-schemas.ts";
 import { compareText, own } from "../../objects/json.ts";
 import { counted, listed } from "../../objects/phrases.ts";
@@ -7,7 +9,8 @@ import { allowsNode } from "../../objects/selector.ts";
 import type { Node } from "../../objects/shapes/node.ts";
 import { blockingTaint } from "../../objects/taints.ts";
 import { judgeMembersAtClose } from "../at-close.ts";
-import { defineCheck, held, violated } from "../check.ts";
+import { defineCheck, held, type Judgement, violated } from "../check.ts";
+import { isOnLiveNode, type Members, podsWithoutNode } from "../members.ts";
 import { targetField } from "../target.ts";
 
 const MOST_DOMAINS_LISTED = 6;
@@ -25,20 +28,35 @@ export const spread = defineCheck({
       ({ maxSkew, minDomains }) => maxSkew !== undefined || minDomains !== undefined,
       "this spread has no bound\nGive maxSkew, minDomains or both.",
     ),
-  monitor: ({ target, topologyKey, maxSkew = Number.POSITIVE_INFINITY, minDomains = 0 }, window) =>
-    judgeMembersAtClose(target, window, ({ subject, pods, wanted }, { store }) => {
-      const bound = pods.filter(({ spec }) => spec.nodeName !== undefined);
-      if (bound.length === 0 && wanted > 0) return violated(`${subject} has no pod on a node`);
-      const domainOf = (node: Node | undefined) => own(node?.metadata.labels, topologyKey);
+  monitor({ target, topologyKey, maxSkew = Number.POSITIVE_INFINITY, minDomains }, window) {
+    const hadSeveralDomains = window.table<true>("had-several-domains");
+    const domainOf = (node: Node | undefined) => own(node?.metadata.labels, topologyKey);
+    const hasOtherDomain = ({ store }: World, domain: string) =>
+      store.list<Node>("Node").some((node) => (domainOf(node) ?? domain) !== domain);
+
+    function nodeChanged({ before, after }: Change<Node>, world: World): void {
+      const domain = domainOf(before);
+      if (domain === undefined || domain === domainOf(after) || hadSeveralDomains.get(world, "")) return;
+      if (hasOtherDomain(world, domain)) hadSeveralDomains.set(world, "", true);
+    }
+
+    function eligibleDomains({ pods }: Members, { store }: World): string[] {
       const specs = [...new Map(pods.map(({ spec }) => [spec.containers, spec])).values()];
-      const counts = new Map<string, number>();
-      for (const node of store.list<Node>("Node")) {
-        const domain = domainOf(node);
-        const isEligible = specs.some((spec) => allowsNode(spec, node) && !blockingTaint(node, spec.tolerations));
-        if (domain !== undefined && isEligible) counts.set(domain, 0);
-      }
+      return store
+        .list<Node>("Node")
+        .filter((node) => specs.some((spec) => allowsNode(spec, node) && !blockingTaint(node, spec.tolerations)))
+        .flatMap((node) => domainOf(node) ?? []);
+    }
+
+    function judge(members: Members, world: World): Judgement {
+      const { subject, pods, runsToCompletion } = members;
+      const bound = pods.filter((pod) => isOnLiveNode(world, pod));
+      const unplaced = podsWithoutNode(members, world);
+      if (bound.length === 0 && unplaced > 0) return violated(`${subject} has no pod on a node that is up`);
+      if (runsToCompletion && target.by === "all" && unplaced === 0) return held(`each pod of ${subject} has a node`);
+      const counts = new Map(eligibleDomains(members, world).map((domain) => [domain, 0]));
       for (const { spec } of bound) {
-        const domain = domainOf(store.get<Node>(nodeRef(spec.nodeName!)));
+        const domain = domainOf(world.store.get<Node>(nodeRef(spec.nodeName!)));
         if (domain === undefined)
           return violated(`${subject} has a pod on ${spec.nodeName}, which lacks ${topologyKey}`);
         counts.set(domain, (counts.get(domain) ?? 0) + 1);
@@ -47,10 +65,18 @@ export const spread = defineCheck({
       const skew = (fullestFirst[0]?.[1] ?? 0) - (fullestFirst.at(-1)?.[1] ?? 0);
       const used = fullestFirst.filter(([, count]) => count > 0).length;
       const places = fullestFirst.map(([domain, count]) => `${count} in ${domain}`);
-      const unplaced = wanted > bound.length ? ` (and ${wanted - bound.length} on no node)` : "";
-      const layout = `${subject} has ${listed(places, MOST_DOMAINS_LISTED) || "no pod"}${unplaced}`;
+      const layout = `${subject} has ${listed(places, MOST_DOMAINS_LISTED) || "no pod"}`;
+      if (unplaced > 0) return violated(`${layout}, and ${unplaced} without a node that is up`);
       if (skew > maxSkew) return violated(`${layout}: skew ${skew}, at most ${maxSkew} allowed`);
-      if (used < minDomains) return violated(`${layout}: ${counted(used, "domain")}, ${minDomains} needed`);
+      if (used < (minDomains ?? 0)) return violated(`${layout}: ${counted(used, "domain")}, ${minDomains} needed`);
+      // With one domain the skew is 0, however the pods lie.
+      const isLastDomain =
+        counts.size === 1 && (hadSeveralDomains.get(world, "") || hasOtherDomain(world, fullestFirst[0]![0]));
+      if (isLastDomain && bound.length > 1 && minDomains === undefined)
+        return violated(`${layout}: of several domains, it is the only one left that they can use`);
       return held(layout);
-    }),
+    }
+
+    return { ...judgeMembersAtClose(target, judge), watches: { Node: nodeChanged } };
+  },
 });
