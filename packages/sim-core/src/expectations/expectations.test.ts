@@ -198,7 +198,10 @@ describe("nothing passes silently", () => {
   );
 
   test("what is not modelled makes a pass inconclusive until it is assumed", async () => {
-    const scenario = { workloads: [running(), web({ name: "batch", pod: { schedulerName: "volcano" } })] };
+    const scenario = {
+      workloads: [running(), web({ name: "batch", pod: { schedulerName: "volcano" } })],
+      timeline: [restart],
+    };
     const check = { available: { target, atLeast: 2 } };
     const { result } = await play({ nodes: workers(2), ...scenario });
     expect(await judge(check, scenario)).toMatch(/^inconclusive: .* is not modelled$/);
