@@ -50,9 +50,7 @@ describe("drill", () => {
     const { code, runs } = await simschedJson(["run", "found", "--no-events"], place);
     expect(code).toBe(0);
     expect(readdirSync(join(place.cwd, "found"))).toHaveLength(findings.length);
-    expect(runs.map(({ expectations }) => expectations.map(({ verdict }) => verdict))).toEqual(
-      findings.map(() => ["violated"]),
-    );
+    expect(runs.map(({ expectations }) => expectations[0].verdict)).toEqual(findings.map(() => "violated"));
   });
 
   it("fails only on what the baseline lacks, and mentions stale entries", async () => {

@@ -30,7 +30,7 @@ describe("init", () => {
     const cwd = folderWith({ "dump.json": dump });
     await simsched(["init", "dump.json", "--file", "drills/restart.yaml"], { cwd });
     const { runs } = await simschedJson(["run", "drills"], { cwd });
-    expect(runs[0].expectations).toMatchObject([{ name: "rollout-finishes", verdict: "held" }]);
+    expect(runs[0].expectations[0]).toMatchObject({ name: "rollout-finishes", verdict: "held" });
   });
 });
 
@@ -70,5 +70,5 @@ it("rendered output on standard input updates a dump, in the namespace given", a
   };
   const { code, runs } = await simschedJson(["run", "dump.json", "--apply", "-", "--namespace", "shop"], options);
   expect([code, Object.keys(runs[0].workloads)]).toEqual([1, ["Deployment/shop/web"]]);
-  expect(runs[0].workloads["Deployment/shop/web"]).toMatchObject({ desired: 2, ready: 0 });
+  expect(runs[0].workloads["Deployment/shop/web"]).toMatchObject({ desired: 2, ready: 2, unscheduled: 1 });
 });

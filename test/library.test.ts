@@ -271,7 +271,7 @@ describe("a custom check", () => {
     [{ always: tooMany }, { from: "0s", until: "59s" }, 2, "held", "mine holds throughout"],
   ])("judges its window: %#", async (mine, window, most, verdict, detail) => {
     const scenario = small({ timeline, expect: custom({ ...window, custom: { check: "mine", with: { most } } }) });
-    expect((await run(scenario, { checks: { mine } })).expectations).toMatchObject([{ verdict, detail }]);
+    expect((await run(scenario, { checks: { mine } })).expectations[0]).toMatchObject({ verdict, detail });
   });
 
   it.each(["worker-1", "worker-2", "worker-3"])("is refuted, though only it tells %s from its twins", async (name) => {
@@ -287,7 +287,7 @@ describe("a custom check", () => {
     const checks = { mine: { always: (cluster) => (names(cluster).join() === first ? "alone" : undefined) } };
     const workloads = ["a", "b"].map((name) => web({ name, replicas: 1 }));
     const { expectations } = await prove(small({ nodes: workers(1), workloads, expect: custom() }), { checks });
-    expect(expectations).toMatchObject([{ verdict: "violated", always: false }]);
+    expect(expectations[0]).toMatchObject({ verdict: "violated", always: false });
   });
 });
 
@@ -326,6 +326,7 @@ variants:
     expect(message.replaceAll(`${folder}/`, "")).toMatchInlineSnapshot(`
       "s, variant base, seed 1: not ok (ending: stuck)
         runs (s.yaml:6:10) is violated: Deployment/default/web: 0 of 1 run; 1 not running
+        nothing-newly-stuck is violated: Deployment/default/web is stuck
         Deployment/default/web waits: The pod needs 2 free cpu, and no node offers that.
           because of spec.template.spec.containers[0].resources.requests.cpu (s.yaml:5:31)
         Replay: await run(scenario, { variant: "base", seed: 1 })

@@ -101,8 +101,8 @@ describe("merge", () => {
     await simsched(["run", "a.yaml", "b.yaml", "--shard", "1/1", "--out", "1.json"], place);
     const { code, stdout } = await simsched(["merge", "1.json", "-o", "junit"], place);
     expect(code).toBe(1);
-    expect(stdout).toContain('<testsuite name="shop (a.yaml)" tests="1" failures="0"');
-    expect(stdout).toContain('<testsuite name="shop (b.yaml)" tests="1" failures="1"');
+    expect(stdout).toContain('<testsuite name="shop (a.yaml)" tests="2" failures="0"');
+    expect(stdout).toContain('<testsuite name="shop (b.yaml)" tests="2" failures="1"');
   });
 });
 
@@ -144,7 +144,7 @@ describe("reports", () => {
     for (const text of [stdout, stderr, junit, markdown, json]) expect(text).not.toContain("\u001b");
     expect(stdout).toContain('<b>&"|*x*\\u001b[2J\\n::error::@all');
     expect(JSON.parse(json).runs[0].expectations[0].name).toBe(NASTY);
-    expect(junit).toContain('<testsuites name="simsched" tests="1" failures="1" errors="0">');
+    expect(junit).toContain('<testsuites name="simsched" tests="2" failures="1" errors="0">');
     expect(junit).toContain('name="&lt;b&gt;&amp;&quot;|*x*\\u001b[2J\\n::error::@all" file="s.yaml"');
     expect(markdown).toContain('| variant | \\<b\\>\\&"\\|\\*x\\*\\\\u001b\\[2J');
     expect(markdown).not.toContain("@all");

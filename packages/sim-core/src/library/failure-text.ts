@@ -6,7 +6,7 @@ import { counted } from "../objects/phrases.ts";
 import { idsOf } from "../simulation/doubts.ts";
 import type { ExpectationResult, RunResult } from "../simulation/result.ts";
 import { statusOf } from "../simulation/verdict.ts";
-import type { Wait } from "../simulation/waits.ts";
+import { type Wait, withoutSummaries } from "../simulation/waits.ts";
 
 interface Replaying {
   /** The command line cannot replay a run that has the caller's functions in it. */
@@ -54,8 +54,9 @@ function replayLines(variant: string, flag: string, value: string | number, how:
 export function runFailure(result: RunResult, replaying: Replaying): string {
   const { scenario, variant, seed, ending, expectations, loop } = result;
   const waits = result.waits.filter(({ inInput }) => !inInput);
+  const told = waits.slice(0, MOST_WAITS).map(({ summary }) => summary);
   const lines = [
-    ...expectations.filter(isAmiss).map(outcomeLine),
+    ...expectations.filter(isAmiss).map((one) => outcomeLine({ ...one, detail: withoutSummaries(one.detail, told) })),
     ...waits.slice(0, MOST_WAITS).flatMap(waitLines),
     ...(waits.length > MOST_WAITS ? [`and ${counted(waits.length - MOST_WAITS, "more wait")}`] : []),
     ...(loop ? [`${loop.writer} loops`, ...indented(loop.evidence)] : []),

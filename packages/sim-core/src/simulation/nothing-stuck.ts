@@ -1,5 +1,7 @@
 // `nothing-newly-stuck`, which every run is held to: whatever its expectations say, it breaks nothing for good.
+
 import { held, inconclusive, type Judgement, NOTHING_STUCK, violated } from "../expectations/check.ts";
+import { groupBy } from "../objects/collections.ts";
 import { counted } from "../objects/phrases.ts";
 import { nameOfRef, type Ref } from "../objects/ref.ts";
 import { BASE_VARIANT } from "../scenario/format/schema.ts";
@@ -14,13 +16,17 @@ type Qualified = ReturnType<Qualify>;
 
 const MOST_PROBLEMS_TOLD = 5;
 
-export const newProblemsOf = (simulation: Simulation): RunProblem[] =>
+const newProblemsOf = (simulation: Simulation): RunProblem[] =>
   problemsOf(simulation.world, simulation.ending()).filter((problem) => !simulation.prepared.input.has(problem));
 
 function describe(problems: readonly RunProblem[]): string {
-  const summaries = [...new Set(problems.map(({ summary }) => summary))];
-  const untold = summaries.splice(MOST_PROBLEMS_TOLD).length;
-  return [...summaries, ...(untold > 0 ? [`And ${counted(untold, "more problem")}.`] : [])].join(" ");
+  const headingOf = ({ kind, workloads: [workload] }: RunProblem) =>
+    ({ blocked: `${workload} is stuck. `, loss: `${workload}: `, loop: "" })[kind];
+  const parts = [...groupBy(problems, headingOf)].map(
+    ([heading, own]) => heading + [...new Set(own.map(({ summary }) => summary))].join(" "),
+  );
+  const untold = parts.splice(MOST_PROBLEMS_TOLD).length;
+  return [...parts, ...(untold > 0 ? [`And ${counted(untold, "more problem")}.`] : [])].join(" ");
 }
 
 function judgeProblems(problems: readonly RunProblem[], { kind }: { kind: string }): Judgement {
@@ -28,7 +34,7 @@ function judgeProblems(problems: readonly RunProblem[], { kind }: { kind: string
   const certain = problems.filter(({ isCertain }) => isCertain);
   return certain.length > 0
     ? violated(describe(certain))
-    : inconclusive(`the run ended while this still waited. ${describe(problems)}`);
+    : inconclusive(`the run ended before it was clear whether this lasts: ${describe(problems)}`);
 }
 
 /** One problem that nothing unknown could cure is enough for a violation. */

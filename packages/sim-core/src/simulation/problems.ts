@@ -25,13 +25,13 @@ export function problemsOf(world: World, ending: Ending): RunProblem[] {
   const blocked = lastingBlockers(ending).map((blocker): RunProblem => {
     const { workload, summary } = blocker;
     const isCertain = outlook?.isFinal !== false;
-    return { kind: "blocked", workloads: [workload], summary: `${workload}: ${summary}`, blocker, isCertain };
+    return { kind: "blocked", workloads: [workload], summary, blocker, isCertain };
   });
   const refused = new Set(blocked.flatMap(({ blocker }) => (blocker!.problem === "refused" ? blocker!.workload : [])));
   const lost = lossesIn(world)
     .filter(({ workload }) => !refused.has(workload))
     .map(({ workload, summary }): RunProblem => {
-      return { kind: "loss", workloads: [workload], summary: `${workload}: ${summary}`, isCertain: true };
+      return { kind: "loss", workloads: [workload], summary, isCertain: true };
     });
   const looping: RunProblem[] = loop
     ? [{ kind: "loop", workloads: loop.workloads, summary: `${loop.writer} loops.`, isCertain: true }]

@@ -57,3 +57,10 @@ function locateField(field: WaitField, locate: Locate): WaitField {
 
 export const locateWaits = (waits: readonly Wait[], locate: Locate): Wait[] =>
   waits.map((wait) => ({ ...wait, fields: wait.fields.map((field) => locateField(field, locate)) }));
+
+/** A verdict's detail ends with what blocks the run, which a report that lists the waits need not say twice. */
+export function withoutSummaries(detail: string, summaries: Iterable<string>): string {
+  let text = detail;
+  for (const summary of summaries) text = text.replaceAll(`. ${summary}`, ".");
+  return text === detail ? detail : text.replace(/\.$/, "");
+}

@@ -1,8 +1,10 @@
 // The story of a scenario in a screenful.
+
 import { counted } from "@simsched/core/objects/phrases";
 import type { RunResult } from "@simsched/core/simulation/result";
 import { abridged, type Beat } from "@simsched/core/simulation/story";
 import { statusOf } from "@simsched/core/simulation/verdict";
+import { withoutSummaries } from "@simsched/core/simulation/waits";
 import type { ScenarioReport, VariantReport } from "../run-report.ts";
 import { detailOf, runSheet } from "../run-sheet.ts";
 import { closingLine } from "./closing.ts";
@@ -28,7 +30,7 @@ function storyLines(story: readonly Beat[], verbose: boolean): string[] {
 function expectationLines({ expectations, waits }: RunResult, waitsAreShown: boolean, verbose: boolean): string[] {
   const said = new Set(waitsAreShown ? waits.map(({ summary }) => summary) : []);
   const fresh = (detail: string) => {
-    const shortened = [...said].reduce((text, summary) => text.replace(`. ${summary}`, ""), detail);
+    const shortened = withoutSummaries(detail, said);
     for (const { summary } of waits) if (detail.includes(summary)) said.add(summary);
     return shortened;
   };

@@ -1,4 +1,5 @@
 // From the aftermath of a move to the problems that it caused.
+
 import { servingPods } from "../../controllers/nodes/serving.ts";
 import { desiredPods } from "../../controllers/rollout-state.ts";
 import type { Blocker } from "../../engine/blocker.ts";
@@ -9,6 +10,7 @@ import { formatDuration } from "../../objects/duration.ts";
 import { counted } from "../../objects/phrases.ts";
 import { kindOfRef, type Ref } from "../../objects/ref.ts";
 import { isWorkload } from "../../objects/workload.ts";
+import { lossesIn } from "../../simulation/losses.ts";
 import { secondsOf } from "../../simulation/result.ts";
 import { waitOf } from "../../simulation/waits.ts";
 import type { Move } from "./plan.ts";
@@ -43,6 +45,25 @@ function whyAllAtOnce(before: World, ref: Ref, { nodes, rollouts, kind }: Move):
   return `All ${pods} of its pods are ${kind === "fail zone" ? "in that zone" : "on that node"}${unguarded}.`;
 }
 
+/** A Job that has failed waits for nothing, so no blocker tells of it. */
+function failedJobs(before: World, world: World): Harm[] {
+  const earlier = new Set(lossesIn(before).map(({ workload }) => workload));
+  return lossesIn(world)
+    .filter(({ workload }) => runsToCompletion(workload) && world.store.get(workload) && !earlier.has(workload))
+    .map(({ workload, summary: detail }) => {
+      return {
+        workload,
+        problem: "rolloutStalled",
+        detail,
+        lasting: true,
+        desired: 1,
+        ready: 0,
+        rules: [],
+        causes: [],
+      };
+    });
+}
+
 export function harmsOf(origin: Stage, move: Move, aftermath: Aftermath): Harm[] {
   const [before, { world }] = [origin.simulation.world, aftermath.simulation];
   const fresh = groupBy(newBlockers(origin, aftermath), ({ workload }) => workload);
@@ -56,7 +77,9 @@ export function harmsOf(origin: Stage, move: Move, aftermath: Aftermath): Harm[]
     ),
   );
 
-  return [...new Set([...fresh.keys(), ...outages.keys()])].flatMap((workload) => {
+  const failed = move.kind === "apply" ? failedJobs(before, world).filter(({ workload }) => !fresh.has(workload)) : [];
+
+  const others = [...new Set([...fresh.keys(), ...outages.keys()])].flatMap((workload): Harm[] => {
     const blockers = fresh.get(workload) ?? [];
     const causes = blockers.map((blocker) => waitOf(world, blocker, false));
     const rules = [...new Set(blockers.flatMap((blocker) => blocker.rules.slice(0, 1)))].sort();
@@ -84,4 +107,5 @@ export function harmsOf(origin: Stage, move: Move, aftermath: Aftermath): Harm[]
     const detail = `No pod is Ready for ${formatDuration(downtimeMs)}, then it recovers. ${whyAllAtOnce(before, workload, move)}`;
     return [...harms, { ...down, detail, lasting: false, downtime: secondsOf(downtimeMs), rules: [], causes: [] }];
   });
+  return [...failed, ...others];
 }

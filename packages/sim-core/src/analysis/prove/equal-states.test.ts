@@ -2,7 +2,7 @@
 import { expect, test } from "vitest";
 import { Fingerprinter } from "../../engine/fingerprint.ts";
 import { generatedName, generateName } from "../../engine/names.ts";
-import { markUnscheduled } from "../../scheduler/outcomes.ts";
+import { refOf } from "../../objects/ref.ts";
 import { play } from "../../testing/play.ts";
 
 const PENDING_POD = {
@@ -13,10 +13,10 @@ const PENDING_POD = {
 
 test("a Pending pod's message counts as far as an expectation's pattern tells it from another", async () => {
   const event = { reason: "FailedScheduling", matches: "Insufficient cpu", atMost: 5 };
-  const { world } = await play({ ...PENDING_POD, expect: [{ name: "it", event }] });
+  const { world } = await play({ ...PENDING_POD, expect: [{ name: "it", from: "2m", event }] });
   function printWith(message) {
     const copy = world.fork(world.chooser);
-    markUnscheduled(copy, copy.store.list("Pod")[0], "Unschedulable", message);
+    copy.report({ type: "Warning", reason: "FailedScheduling", object: refOf(copy.store.list("Pod")[0]), message });
     return new Fingerprinter().of(copy);
   }
   expect(printWith("1 Insufficient cpu")).toBe(printWith("2 Insufficient cpu"));
