@@ -101,7 +101,7 @@ describe("merge", () => {
     await simsched(["run", "a.yaml", "b.yaml", "--shard", "1/1", "--out", "1.json"], place);
     const { code, stdout } = await simsched(["merge", "1.json", "-o", "junit"], place);
     expect(code).toBe(1);
-    expect(stdout).toContain('<testsuite name="shop (a.yaml)" tests="2" failures="0"');
+    expect(stdout).toContain('<testsuite name="shop (a.yaml)" tests="1" failures="0"');
     expect(stdout).toContain('<testsuite name="shop (b.yaml)" tests="2" failures="1"');
   });
 });

@@ -54,8 +54,12 @@ function shortfallIn(outcome: Outcome, { bad, outcomes }: Baseline): Prevention 
     ? `it leaves ${stranded.workload} stuck: ${stranded.summary}`
     : unmet && describeVerdict(unmet);
   if (detail === undefined) return undefined;
+  // A rule that holds back the incident's own pods may lack only the room for them.
+  const needsRoom = podsWaitingIn(bad) === 0 && podsWaitingIn(outcome) > 0;
   const helps =
-    violatedIn(bad).some((name) => !violatedIn(outcome).includes(name)) || podsWaitingIn(outcome) < podsWaitingIn(bad);
+    needsRoom ||
+    violatedIn(bad).some((name) => !violatedIn(outcome).includes(name)) ||
+    podsWaitingIn(outcome) < podsWaitingIn(bad);
   return { prevents: false, detail, strands: stranded !== undefined, partly: helps ? outcome : undefined };
 }
 
