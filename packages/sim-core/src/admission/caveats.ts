@@ -1,4 +1,5 @@
 // What must be said about an admitted request: what a real API server would also do to it, and traps.
+
 import type { AdmissionRequest } from "../engine/api.ts";
 import type { Notice } from "../engine/notices.ts";
 import type { StoreReader } from "../engine/store.ts";
@@ -10,6 +11,7 @@ import type { Pod } from "../objects/shapes/pod.ts";
 import { isPod, isWorkload } from "../objects/workload.ts";
 import { containerDefaultsOf, limitRanger, limitRangesIn } from "./builtin/limit-ranger.ts";
 import type { Draft, Write } from "./draft.ts";
+import { namespaceCaveats } from "./namespace-placement.ts";
 import { subjectOf } from "./refusal.ts";
 
 type Operation = AdmissionRequest["operation"];
@@ -94,6 +96,7 @@ export function caveatsOf(operation: Operation, { object, writes }: Draft, store
   return [
     ...notices,
     ...priorityCaveats(object, writes),
+    ...(operation === "CREATE" ? namespaceCaveats(object, store) : []),
     ...(wasSized ? limitRangeCaveats(object.metadata.namespace, store) : []),
   ];
 }

@@ -49,3 +49,5 @@ export const NODE_COST_ANNOTATION = "simsched/cost-per-hour";
 export const STARTUP_ANNOTATION = "simsched/startup";
 export const SHUTDOWN_ANNOTATION = "simsched/shutdown";
 export const RUN_FOR_ANNOTATION = "simsched/run-for";
+/** On a hook: how long a release waits for it, as `helm --timeout` says. */
+export const HOOK_TIMEOUT_ANNOTATION = "simsched/hook-timeout";

@@ -16,6 +16,7 @@ import { type Layer, refOfWorkload } from "./layer.ts";
 import { MOST_NODES } from "./limits.ts";
 import { checkDeschedulerPolicy } from "./manifests/descheduler-policy.ts";
 import { isLive } from "./manifests/live.ts";
+import { mayOwnPods } from "./manifests/pod-owners.ts";
 import { originOf, problemIn, withProvenance } from "./manifests/provenance.ts";
 import { strayFields } from "./manifests/stray-fields.ts";
 import { expandNodeGroup, type NodeGroupEntry } from "./shorthands/node-groups.ts";
@@ -100,7 +101,7 @@ export class Inventory {
   /** After all layers. What only a cluster can make, such as a Node with its status, was there from the start. */
   adoptLiveApplied(): void {
     for (const [ref, object] of this.applied) {
-      if (this.objects.has(ref) || !isLive(object) || isWorkload(object)) continue;
+      if (this.objects.has(ref) || !isLive(object) || isWorkload(object) || mayOwnPods(object)) continue;
       this.applied.delete(ref);
       this.objects.set(ref, object);
     }

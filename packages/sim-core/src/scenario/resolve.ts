@@ -2,6 +2,7 @@
 
 import { keyOfNotice, type Notice } from "../engine/notices.ts";
 import { deepFreeze, valueAt } from "../objects/json.ts";
+import { isKnownKind } from "../objects/kinds.ts";
 import { mergePatch } from "../objects/patches/merge-patch.ts";
 import { refOf } from "../objects/ref.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
@@ -12,10 +13,14 @@ import { BASE_VARIANT } from "./format/schema.ts";
 import type { Entry } from "./format/section.ts";
 import { Inventory } from "./inventory.ts";
 import type { Layer } from "./layer.ts";
+import { noticesOnChange } from "./manifests/changes.ts";
 import { coverageOf } from "./manifests/coverage.ts";
+import { isLive } from "./manifests/live.ts";
+import { noticesOnNodeAutoscalers } from "./manifests/node-autoscalers.ts";
+import { mayOwnPods } from "./manifests/pod-owners.ts";
 import { originOf } from "./manifests/provenance.ts";
 import { noticesOnLeftOut, relevanceAmong, withoutStrays } from "./manifests/relevance.ts";
-import { noticesOnUpdates, UNCONFIRMED_GROUPS } from "./manifests/snapshot.ts";
+import { narrowedGap, noticesOnUpdates, UNCONFIRMED_GROUPS } from "./manifests/snapshot.ts";
 import { unmodelledAmong } from "./manifests/unmodelled.ts";
 import type { Resolved, Scenario, TimelineEntry } from "./scenario.ts";
 import { type Settings, settingsSchema } from "./settings.ts";
@@ -97,7 +102,17 @@ function sift(inventory: Inventory, entries: Layer["timeline"], expect: Layer["e
     [...inventory.objects.values(), ...inventory.applied.values(), ...later],
     [steps, expect.map(({ value }) => value.args)],
   );
-  const isKept = (object: KubeObject) => isRelevant(object) || !leftOut.add(object);
+  const requested = [
+    ...[...inventory.objects.values()].filter((object) => !isKnownKind(object) && !isLive(object)),
+    ...inventory.updates.values(),
+    ...inventory.applied.values(),
+    ...withoutStrays(later, new Set()),
+  ];
+  // The run compares these with what they replace, and doubts a change.
+  const podOwners = new Set(
+    requested.filter((object) => [object, inventory.objects.get(refOf(object)) ?? object].some(mayOwnPods)).map(refOf),
+  );
+  const isKept = (object: KubeObject) => isRelevant(object) || podOwners.has(refOf(object)) || !leftOut.add(object);
   for (const map of [inventory.objects, inventory.updates, inventory.applied]) {
     for (const [ref, object] of map) if (!isKept(object)) map.delete(ref);
   }
@@ -106,6 +121,17 @@ function sift(inventory: Inventory, entries: Layer["timeline"], expect: Layer["e
     const objects = withoutStrays(objectsAppliedBy(entry), leftOut).filter(isKept);
     return { ...entry, args: deepFreeze(objects.filter((object) => inventory.isReadable(object))) };
   });
+}
+
+/** On dumped objects that a patch, a removal or a later layer has changed before time 0. */
+function noticesOnEdits(layers: readonly Layer[], { objects }: Inventory): Notice[] {
+  const given = layers.flatMap((layer) => withoutStrays([...layer.include, ...layer.objects], new Set()));
+  const dumped = given.filter((object) => object.kind !== "Pod" && isLive(object));
+  const removed = new Set(layers.flatMap(({ remove }) => remove.map(({ value }) => value)));
+  const firsts = new Map(dumped.toReversed().map((object) => [refOf(object), object]));
+  return [...firsts].flatMap(([ref, before]) =>
+    objects.has(ref) || removed.has(ref) ? noticesOnChange(before, objects.get(ref), () => given) : [],
+  );
 }
 
 const shorthandsOf = <Value>(entries: Iterable<Entry<Value>>) =>
@@ -119,11 +145,14 @@ function noticesAbout(
   found: readonly Notice[],
 ): Notice[] {
   const kept = [...inventory.objects.values()];
-  const unmodelled = unmodelledAmong([...kept, ...inventory.updates.values(), ...later, ...leftOut]);
+  const given = [...kept, ...inventory.updates.values(), ...later];
   const notices = [
-    ...found.filter(({ id }) => !hasGroups || id !== UNCONFIRMED_GROUPS),
+    ...found
+      .filter(({ id }) => !hasGroups || id !== UNCONFIRMED_GROUPS)
+      .flatMap((notice) => narrowedGap(notice, given)),
     ...noticesOnUpdates([...inventory.updates.keys(), ...inventory.applied.keys()], inventory.objects),
-    ...unmodelled,
+    ...noticesOnNodeAutoscalers(kept, hasGroups),
+    ...unmodelledAmong([...given, ...leftOut]),
     ...coverageOf([...kept, ...inventory.applied.values()], hasGroups),
     ...noticesOnLeftOut([...leftOut]),
   ];
@@ -145,6 +174,7 @@ export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | un
   const entries = timelineOf(layers);
   const expectations = byName(layers.flatMap(({ expect }) => expect));
   const settings = settingsOf(layers, findings);
+  const edits = noticesOnEdits(layers, inventory);
   const timeline = sift(inventory, entries, expectations, leftOut);
   const ownGroups = [...inventory.groups.values()].map(({ group }) => group);
   const nodeGroups = settings?.autopilot && ownGroups.length === 0 ? autopilotGroups(settings.autopilot) : ownGroups;
@@ -178,7 +208,7 @@ export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | un
     violates: top.violates.map(({ value }) => value),
     sometimesViolates: top.sometimesViolates.map(({ value }) => value),
     assume: [...layers.flatMap(({ assume }) => assume.map(({ value }) => value)), ...recipe.assume],
-    notices: noticesAbout(inventory, later, hasGroups, leftOut, findings.notices),
+    notices: noticesAbout(inventory, later, hasGroups, leftOut, [...findings.notices, ...edits]),
     unpatched: unpatchedInventory && timeZero(unpatchedInventory, later, epochMs),
     base: isExcusable ? resolveRecipe(baseRecipe, new Findings())?.scenario : undefined,
   };

@@ -9,6 +9,7 @@ import { policyIn } from "../autoscaling/descheduler/source.ts";
 import { podAutoscaling } from "../autoscaling/pods.ts";
 import { adoptWorkloads } from "../controllers/adoption/adopt.ts";
 import { clusterComponents } from "../controllers/cluster.ts";
+import { queueWatchers } from "../controllers/queued-workloads.ts";
 import { workloadComponents } from "../controllers/workloads.ts";
 import type { Budget } from "../engine/budget.ts";
 import { seededChooser } from "../engine/chooser.ts";
@@ -113,6 +114,7 @@ export async function prepareUnapplied(scenario: Scenario, extensions: Extension
     ...admission.components,
     ...schedulerComponents(settings.scheduler, scheduler),
     ...workloadComponents(),
+    ...queueWatchers(objects),
     ...clusterComponents(settings, existing),
     ...clusterAutoscalerComponents(nodeGroups, settings.autoscaler, settings.scheduler),
     ...pods.components,

@@ -1,10 +1,12 @@
 // One run of a scenario: a world, a time limit and the budgets that make every run end.
+
 import type { Chooser } from "../engine/chooser.ts";
 import { Fingerprinter } from "../engine/fingerprint.ts";
 import { type Notice, noticesOf } from "../engine/notices.ts";
 import { World } from "../engine/world.ts";
 import { HOUR_MS } from "../objects/duration.ts";
 import { InputError } from "../objects/input-error.ts";
+import { noticesOnUnfinishedReleases } from "../scenario/timeline/release.ts";
 import { type Ending, endingOf, runawayEnding } from "./ending.ts";
 import { type ExpectationJudgement, judgementsOf } from "./judgements.ts";
 import type { Prepared } from "./prepare.ts";
@@ -105,7 +107,7 @@ export class Simulation {
 
   /** An id may come several times, once for each workload that it concerns. */
   notices(): Notice[] {
-    return [...this.prepared.scenario.notices, ...noticesOf(this.world)];
+    return [...this.prepared.scenario.notices, ...noticesOf(this.world), ...noticesOnUnfinishedReleases(this.world)];
   }
 
   /** One for each of the scenario's expectations, in their order, and then `nothing-newly-stuck`. */

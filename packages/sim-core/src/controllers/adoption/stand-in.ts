@@ -2,7 +2,7 @@
 // a pod of theirs that is deleted, evicted or lost comes back as it was.
 import { createObject } from "../../engine/api.ts";
 import type { Change, Component } from "../../engine/component.ts";
-import { giveNotice } from "../../engine/notices.ts";
+import { giveNotice, type Notice } from "../../engine/notices.ts";
 import { Table } from "../../engine/table.ts";
 import type { World } from "../../engine/world.ts";
 import { isActive } from "../../objects/pod-state.ts";
@@ -48,14 +48,21 @@ function onPodChange({ ref, before, after, object }: Change<Pod>, world: World):
   } else if (pending?.some((pod) => refOf(pod) === ref)) world.wake(NAME, owner);
 }
 
-function recreate(world: World, owner: Ref, pod: Pod): RefusedRequest | undefined {
+/** What runs to completion may be tried again, given up, or take its siblings with it. */
+function noticeOn(owner: Ref, { spec: { restartPolicy = "Always" } }: Pod): Notice {
   const kind = kindOfRef(owner);
-  giveNotice(world, {
-    kind: "assumption",
-    id: `owner/${kind}`,
-    object: owner,
-    message: `${owner} is not simulated, or not in the input. A ${kind}'s pod that is evicted or lost is assumed to be recreated as it was.`,
-  });
+  const unknown = `${owner} is not simulated, or not in the input.`;
+  if (restartPolicy === "Always") {
+    const message = `${unknown} A ${kind}'s pod that is evicted or lost is assumed to be recreated as it was.`;
+    return { kind: "assumption", id: `owner/${kind}`, object: owner, message };
+  }
+  const message = `${unknown} It lost a pod that runs to completion, which is recreated here, but it may fail instead.`;
+  const impact = { effect: "change", workload: owner } as const;
+  return { kind: "unmodelled", id: `retry/${kind}`, object: owner, message, impact };
+}
+
+function recreate(world: World, owner: Ref, pod: Pod): RefusedRequest | undefined {
+  giveNotice(world, noticeOn(owner, pod));
   const answer = createObject(world, pod, NAME);
   if (!answer.admitted) {
     reportFailedCreate(world, owner, answer, `Error creating: ${answer.message}`);

@@ -1,6 +1,7 @@
 // How a pod's containers behave in time, from its annotations, its manifest and the settings.
 
 import { parseDuration, SECOND_MS } from "../../objects/duration.ts";
+import { runsAsHook } from "../../objects/hooks.ts";
 import { controllerOf } from "../../objects/ref.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import {
@@ -61,7 +62,9 @@ export function shutdownMs(pod: Pod, settings: ClusterSettings): number {
 export const statedRunMs = (pod: Pod, settings: ClusterSettings): number | undefined =>
   annotatedMs(pod, RUN_FOR_ANNOTATION) ?? (isJobPod(pod) ? settings.jobRunTime : undefined);
 
-export const isJobPod = (pod: Pod): boolean => pod.spec.restartPolicy !== "Always" && controllerOf(pod)?.kind === "Job";
+/** A pod that is a hook does the work of a Job. */
+export const isJobPod = (pod: Pod): boolean =>
+  pod.spec.restartPolicy !== "Always" && (controllerOf(pod)?.kind === "Job" || runsAsHook(pod));
 
 /** Whether the kubelet starts the containers again when they exit. */
 export const restartsOnExit = (pod: Pod): boolean =>

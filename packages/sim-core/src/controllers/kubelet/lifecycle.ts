@@ -147,7 +147,7 @@ export class PodLifecycle {
  * nearly all their time in back-off, so their pod is left not Ready.
  */
 const playsRestarts = (world: World, pod: Pod): boolean =>
-  isJobPod(pod) && restartsOnExit(pod) && world.store.get(controllerRefOf(pod)!) !== undefined;
+  isJobPod(pod) && restartsOnExit(pod) && world.store.get(controllerRefOf(pod) ?? "") !== undefined;
 
 /** The first container is the one that fails. */
 function restarted(pod: Pod): Pod {

@@ -1,4 +1,10 @@
-import { NODE_COST_ANNOTATION, RUN_FOR_ANNOTATION, SHUTDOWN_ANNOTATION, STARTUP_ANNOTATION } from "../well-known.ts";
+import {
+  HOOK_TIMEOUT_ANNOTATION,
+  NODE_COST_ANNOTATION,
+  RUN_FOR_ANNOTATION,
+  SHUTDOWN_ANNOTATION,
+  STARTUP_ANNOTATION,
+} from "../well-known.ts";
 import { HORIZONTAL_AUTOSCALER, SCALED_OBJECT, VERTICAL_AUTOSCALER } from "./autoscaler-shapes.ts";
 import {
   allOf,
@@ -27,6 +33,7 @@ const annotations = map(
     [STARTUP_ANNOTATION]: duration("never"),
     [SHUTDOWN_ANNOTATION]: duration(),
     [RUN_FOR_ANNOTATION]: duration(),
+    [HOOK_TIMEOUT_ANNOTATION]: duration(),
     "simsched/exit-code": exitCode,
     [NODE_COST_ANNOTATION]: amount,
   },

@@ -97,13 +97,15 @@ describe("manifests", () => {
 });
 
 describe("rendered output", () => {
-  it("takes the namespace option where it names none, and leaves hooks out", () => {
+  it("takes the namespace option where it names none, and leaves test hooks out", () => {
     const hook = thing("v1", "ConfigMap", "hook", { metadata: { annotations: { "helm.sh/hook": "test" } } });
     const scenario = load([thing("v1", "Service", "s"), web, hook, thing("v1", "Namespace", "shop")], {
       namespace: "shop",
     });
     expect(refsOf(scenario.created)).toEqual(["Namespace/shop", "Service/shop/s", "Deployment/default/web"]);
-    expect(noticeIn(scenario, "input/helm-hooks")).toContain("1 Helm hook: ConfigMap/shop/hook");
+    expect(noticeIn(scenario, "input/helm-hooks")).toContain(
+      "1 hook that no install or upgrade runs: ConfigMap/shop/hook",
+    );
   });
 
   it.each([

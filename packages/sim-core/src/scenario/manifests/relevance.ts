@@ -1,13 +1,21 @@
 // Which of the given objects take part in the simulation, and what to say about the others.
+
+import { isDefaultQueue } from "../../controllers/queued-workloads.ts";
 import type { Notice } from "../../engine/notices.ts";
 import { groupBy } from "../../objects/collections.ts";
+import { hookOf, isStagedHook, runsAsHook } from "../../objects/hooks.ts";
 import { groupOf, isKnownKind, kindNamed, pluralOf } from "../../objects/kinds.ts";
+import { memoByIdentity } from "../../objects/memo.ts";
 import { counted, listed } from "../../objects/phrases.ts";
 import { refOf } from "../../objects/ref.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
+import { isLive } from "./live.ts";
+import { originOf, withProvenance } from "./provenance.ts";
 
-const isHelmHook = ({ metadata }: KubeObject): boolean =>
-  metadata.annotations?.["helm.sh/hook"] !== undefined && metadata.uid === undefined;
+const isNewHook = (object: KubeObject) => object.metadata.uid === undefined && hookOf(object) !== undefined;
+
+/** That of a test, a rollback or a deletion. */
+const isIdleHook = (object: KubeObject) => isNewHook(object) && !isStagedHook(object);
 
 const isKyverno = ({ apiVersion }: KubeObject) => /(?:^|\.)kyverno\.io$/.test(groupOf(apiVersion));
 
@@ -27,10 +35,27 @@ const tally = (objects: readonly KubeObject[], nameOf: (object: KubeObject) => s
     6,
   );
 
-/** Leaves out Helm hooks, and custom resources that have a known kind's name. */
+const underFullKind = memoByIdentity((object: KubeObject) =>
+  withProvenance({ ...object, kind: `${object.kind}.${groupOf(object.apiVersion)}` }, (path) => originOf(object, path)),
+);
+
+/**
+ * Leaves out the hooks that no install or upgrade runs, and those whose name another manifest has. A custom resource
+ * with a known kind's name gets its group behind that, as in `Node.longhorn.io`.
+ */
 export function withoutStrays(objects: readonly KubeObject[], strays: Set<KubeObject>): KubeObject[] {
-  for (const object of objects) if (isHelmHook(object) || isNamesake(object)) strays.add(object);
-  return objects.filter((object) => !strays.has(object));
+  const hooks = objects.filter(isNewHook);
+  for (const hook of hooks.filter(isIdleHook)) strays.add(hook);
+  if (hooks.length > 0) {
+    const manifests = objects.filter((object) => !isLive(object) && !strays.has(object));
+    for (const twins of groupBy(manifests, refOf).values()) {
+      const kept = twins.findLast((twin) => !isNewHook(twin)) ?? twins.at(-1);
+      for (const twin of twins) if (twin !== kept && isNewHook(twin)) strays.add(twin);
+    }
+  }
+  return objects
+    .filter((object) => !strays.has(object))
+    .map((object) => (isNamesake(object) ? underFullKind(object) : object));
 }
 
 /** Tells whether an object of a kind that is not simulated can still matter: to a policy, as an owner, or to a step. */
@@ -49,24 +74,28 @@ export function relevanceAmong(objects: readonly KubeObject[], mentions: unknown
     return new Set([...(text.match(/\w+/g) ?? []), /"(?:kinds|resources)":\[[^\]]*"[^"]*\*/.test(text) ? "*" : ""]);
   };
   return (object) => {
-    if (isKnownKind(object) || isPolicy(object)) return true;
+    if (isKnownKind(object) || isPolicy(object) || isDefaultQueue(object)) return true;
     words ??= wordsUsed();
     return words.has(object.kind) || words.has(pluralOf(object.kind)) || (words.has("*") && !object.metadata.uid);
   };
 }
 
 export function noticesOnLeftOut(leftOut: readonly KubeObject[]): Notice[] {
-  const hooks = leftOut.filter(isHelmHook);
-  const others = leftOut.filter((object) => !isHelmHook(object));
-  const kindOf = (object: KubeObject) =>
-    isNamesake(object) ? `${object.kind}.${groupOf(object.apiVersion)}` : object.kind;
-  const notices: Notice[] = [];
+  const hooks = leftOut.filter(isIdleHook);
+  const others = leftOut.filter((object) => !isNewHook(object));
+  const notices = leftOut
+    .filter((object) => runsAsHook(object) && !isIdleHook(object))
+    .map(refOf)
+    .map((ref): Notice => {
+      const message = `The hook ${ref} shares its name with another manifest, and only one of them is played.`;
+      return { kind: "unmodelled", id: `hook/${ref}`, object: ref, message, impact: { effect: "add" } };
+    });
   if (hooks.length > 0) {
-    const message = `Left out ${counted(hooks.length, "Helm hook")}: ${listed(hooks.map(refOf))}.`;
+    const message = `Left out ${counted(hooks.length, "hook")} that no install or upgrade runs: ${listed(hooks.map(refOf))}.`;
     notices.push({ kind: "assumption", id: "input/helm-hooks", message });
   }
   if (others.length > 0) {
-    const message = `Ignored ${counted(others.length, "object")} of unknown kinds: ${tally(others, kindOf)}.`;
+    const message = `Ignored ${counted(others.length, "object")} of unknown kinds: ${tally(others, ({ kind }) => kind)}.`;
     notices.push({ kind: "assumption", id: "input/ignored-kinds", message });
   }
   return notices;

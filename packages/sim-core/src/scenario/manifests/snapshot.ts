@@ -1,10 +1,12 @@
 // What a file from `simsched snapshot` says about itself. Its `items` are ordinary manifests.
+
 import * as z from "zod";
-import type { Notice } from "../../engine/notices.ts";
+import type { Impact, Notice } from "../../engine/notices.ts";
 import { counted, listed } from "../../objects/phrases.ts";
-import type { Ref } from "../../objects/ref.ts";
+import { controllerRefOf, type Ref, refOf } from "../../objects/ref.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
-import { isWorkload, templateOf } from "../../objects/workload.ts";
+import type { StatefulSet } from "../../objects/shapes/workloads.ts";
+import { isWorkload, podSpecOf, templateOf } from "../../objects/workload.ts";
 import type { Findings } from "../findings.ts";
 import { parseWith } from "../format/parse.ts";
 import type { Written } from "../text/origin.ts";
@@ -40,11 +42,45 @@ function describeGap({ subject, reason }: Gap): string {
   return `The snapshot lacks ${subject} (${reason}).`;
 }
 
+/** By the kind, API group or object that is missing. Without the pods, nodes or workloads, anything can happen. */
+const EFFECTS: [subject: RegExp, effect: Impact["effect"]][] = [
+  [/^(?:ResourceQuota|PodDisruptionBudget|Validating\w+|constraints\.gatekeeper\.sh)(?:\/|$)/, "delay"],
+  [
+    /^(?:NodePool|NodeClaim|Provisioner|CapacityBuffer|ProvisioningRequest|karpenter\.sh|autoscaling\.x-k8s\.io)$/,
+    "nodes",
+  ],
+  [/^(?:Pod|Node|Namespace|Deployment|ReplicaSet|StatefulSet|DaemonSet|Job|CronJob)$/, "any"],
+];
+const OF_VOLUMES = /^snapshot\/(?:PersistentVolume(?:Claim)?|StorageClass|VolumeAttachment|CSI\w+)$/;
+/** Their pods are in the snapshot, and what waits in a queue says so itself. */
+const OF_NO_EFFECT = /^(?:ReplicationController|ScaledJob|ClusterQueue|kueue\.x-k8s\.io)$/;
+
+function noticeOnGap(gap: Gap): Notice {
+  const notice = { id: `snapshot/${gap.subject}`, message: describeGap(gap) };
+  if (OF_NO_EFFECT.test(gap.subject)) return { kind: "assumption", ...notice };
+  const effect = EFFECTS.find(([subject]) => subject.test(gap.subject))?.[1] ?? "change";
+  return { kind: "unmodelled", ...notice, impact: { effect, preexisting: effect !== "any" } };
+}
+
+function usesClaims(object: KubeObject): boolean {
+  const templates = object.kind === "StatefulSet" ? (object as StatefulSet).spec.volumeClaimTemplates : undefined;
+  const volumes = podSpecOf(object)?.volumes ?? [];
+  return Boolean(templates?.length) || volumes.some((volume) => volume.persistentVolumeClaim || volume.ephemeral);
+}
+
+/** Narrows a gap in the storage kinds to the workloads that have claims. Other notices stay as they are. */
+export function narrowedGap(notice: Notice, objects: readonly KubeObject[]): Notice[] {
+  if (!OF_VOLUMES.test(notice.id)) return [notice];
+  const users = objects
+    .filter(usesClaims)
+    .map((user) => (isWorkload(user) ? refOf(user) : (controllerRefOf(user) ?? refOf(user))));
+  if (users.length === 0) return [{ kind: "assumption", id: notice.id, message: notice.message }];
+  return users.map((workload) => ({ ...notice, impact: { effect: "change", workload, preexisting: true } }));
+}
+
 export function noticesOnGaps(gaps: readonly Gap[]): Notice[] {
   const absent = gaps.filter(({ reason }) => reason === "absent").map(({ subject }) => subject);
-  const notices = gaps
-    .filter(({ reason }) => reason !== "absent")
-    .map((gap): Notice => ({ kind: "unmodelled", id: `snapshot/${gap.subject}`, message: describeGap(gap) }));
+  const notices = gaps.filter(({ reason }) => reason !== "absent").map(noticeOnGap);
   const message = `The cluster did not serve ${listed(absent, absent.length)}, so the snapshot has nothing of those.`;
   return absent.length > 0 ? [...notices, { kind: "assumption", id: "snapshot/absent", message }] : notices;
 }

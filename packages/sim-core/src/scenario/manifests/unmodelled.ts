@@ -1,11 +1,12 @@
 // Objects that steer placement through a controller or a plugin that is not simulated.
 
 import type { Notice } from "../../engine/notices.ts";
-import { valueAt } from "../../objects/json.ts";
+import { own, valueAt } from "../../objects/json.ts";
 import { groupOf, SIMULATED_KINDS } from "../../objects/kinds.ts";
 import { refOf } from "../../objects/ref.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import { isWorkload } from "../../objects/workload.ts";
+import { isLive } from "./live.ts";
 
 /** By API group. */
 export const UNMODELLED: Record<string, { kinds: RegExp; topic: string; effect: string }> = {
@@ -25,73 +26,67 @@ export const UNMODELLED: Record<string, { kinds: RegExp; topic: string; effect: 
   },
 };
 
-/** Read by admission plugins that some providers turn on. */
-export const NAMESPACE_PLACEMENT = [
-  "scheduler.alpha.kubernetes.io/node-selector",
-  "scheduler.alpha.kubernetes.io/defaultTolerations",
-  "openshift.io/node-selector",
-];
+const MOVES_NODES = new Set(["karpenter", "autoscaler"]);
 
-/** One that was dumped has its pods beside it. */
-const isNewPodMaker = (object: KubeObject): boolean =>
-  !isWorkload(object) &&
-  !object.metadata.uid &&
-  !object.status &&
-  Array.isArray(valueAt(object, ["spec", "template", "spec", "containers"]));
-
-function gapIn(object: KubeObject): { id: string; message: string } | undefined {
-  const {
-    kind,
-    metadata: { name, annotations },
-  } = object;
-  const group = groupOf(object.apiVersion);
-  const entry = Object.hasOwn(UNMODELLED, group) ? UNMODELLED[group] : undefined;
-  if (entry?.kinds.test(kind)) {
-    const id = `${entry.topic}/${kind === "NodeClaim" ? "node-claims" : name}`;
-    return { id, message: `${entry.effect} for ${kind} ${name}, which is not simulated.` };
-  }
-  if (kind === "KubeSchedulerConfiguration") {
-    return {
-      id: "scheduler/configuration",
-      message: "A KubeSchedulerConfiguration among the objects is not read. Put its fields under settings.scheduler.",
-    };
-  }
-  const annotation = kind === "Namespace" && NAMESPACE_PLACEMENT.find((key) => annotations?.[key]);
-  if (annotation) {
-    return {
-      id: `namespace/${name}`,
-      message: `The annotation ${annotation} would steer the pods of namespace ${name}, which is not simulated.`,
-    };
-  }
-  if (!isNewPodMaker(object)) return undefined;
-  return {
-    id: `workload/${name}`,
-    message: `${kind} ${name} would create pods, which is not simulated. Stand a Deployment in for it.`,
-  };
+/** For an object of one of those kinds. It has no impact yet. */
+export function addOnGap(object: KubeObject): Notice | undefined {
+  const { kind, metadata } = object;
+  const entry = own(UNMODELLED, groupOf(object.apiVersion));
+  if (!entry?.kinds.test(kind)) return undefined;
+  const pool = metadata.labels?.["karpenter.sh/nodepool"] ?? "node-claims";
+  const id = `${entry.topic}/${kind === "NodeClaim" ? pool : metadata.name}`;
+  const message = `${entry.effect} for ${kind} ${metadata.name}, which is not simulated.`;
+  return { kind: "unmodelled", id, object: refOf(object), message };
 }
 
-/** Only one that names a simulated kind of which the input has objects, or will have pods. */
-function cleanupGap(policy: KubeObject, objects: readonly KubeObject[]): ReturnType<typeof gapIn> {
+/** A change to one that is already there gets its notice when it is made. */
+function noticesOnAddOn(gap: Notice, object: KubeObject, objects: readonly KubeObject[]): Notice[] {
+  const preexisting = isLive(object);
+  const isUpdate = () => objects.some((other) => isLive(other) && refOf(other) === gap.object);
+  if (!preexisting && isUpdate()) return [];
+  if (MOVES_NODES.has(gap.id.split("/")[0]!)) {
+    const isPoolGiven = object.kind === "NodeClaim" && objects.some(({ kind }) => kind === "NodePool");
+    return isPoolGiven ? [] : [{ ...gap, impact: { effect: "nodes", preexisting } }];
+  }
+  // A queue acts only on what is sent to it, which has a notice of its own.
+  if (object.kind === "ClusterQueue") return [];
+  if (object.kind !== "ScaledJob") return [gap];
+  const message = `${gap.object} is taken to start no new Jobs.`;
+  return [preexisting ? { ...gap, kind: "assumption", message } : { ...gap, impact: { effect: "add" } }];
+}
+
+/** What is in a dump beside the policy has outlived it, so a dumped policy threatens only what is new. */
+function noticesOnCleanup(policy: KubeObject, objects: readonly KubeObject[]): Notice[] {
   const { name, namespace } = policy.metadata;
   const kindLists = JSON.stringify(valueAt(policy, ["spec", "match"]) ?? {}).match(/"kinds":\[[^\]]*/g);
   const named: string[] = kindLists?.join().match(/[A-Z]\w*|(?<=")\*(?=")/g) ?? [];
   const isInReach = (object: KubeObject) =>
     (policy.kind !== "CleanupPolicy" || object.metadata.namespace === namespace) &&
     SIMULATED_KINDS.has(object.kind) &&
-    ["*", object.kind, ...(isWorkload(object) ? ["Pod"] : [])].some((kind) => named.includes(kind));
-  if (!objects.some(isInReach)) return undefined;
+    ["*", object.kind, ...(isWorkload(object) ? ["Pod"] : [])].some((kind) => named.includes(kind)) &&
+    !(isLive(policy) && isLive(object));
   const id = ["policy", namespace, name].filter(Boolean).join("/");
-  return { id, message: `${policy.kind} ${name} could delete objects on its schedule, which is not simulated.` };
+  const message = `${policy.kind} ${name} could delete objects on its schedule, which is not simulated.`;
+  return objects.filter(isInReach).map((object) => ({
+    kind: "unmodelled",
+    id,
+    object: refOf(policy),
+    message,
+    impact: isWorkload(object) ? { effect: "change", workload: refOf(object) } : { effect: "any" },
+  }));
 }
 
 const isCleanupPolicy = ({ apiVersion, kind }: KubeObject) =>
   kind.endsWith("CleanupPolicy") && groupOf(apiVersion) === "kyverno.io";
 
-export function unmodelledAmong(objects: readonly KubeObject[]): Notice[] {
-  const hasPool = objects.some(({ kind }) => kind === "NodePool");
-  return objects.flatMap((object): Notice[] => {
-    if (object.kind === "NodeClaim" && hasPool) return [];
-    const gap = isCleanupPolicy(object) ? cleanupGap(object, objects) : gapIn(object);
-    return gap ? [{ kind: "unmodelled", ...gap, object: refOf(object) }] : [];
+export const unmodelledAmong = (objects: readonly KubeObject[]): Notice[] =>
+  objects.flatMap((object): Notice[] => {
+    if (isCleanupPolicy(object)) return noticesOnCleanup(object, objects);
+    if (object.kind === "KubeSchedulerConfiguration") {
+      const message =
+        "A KubeSchedulerConfiguration among the objects is not read. Put its fields under settings.scheduler.";
+      return [{ kind: "unmodelled", id: "scheduler/configuration", object: refOf(object), message }];
+    }
+    const gap = addOnGap(object);
+    return gap ? noticesOnAddOn(gap, object, objects) : [];
   });
-}

@@ -1,11 +1,14 @@
 // Create or update, as `kubectl apply`.
+import { deleteObject } from "../../engine/api.ts";
 import { Table } from "../../engine/table.ts";
 import type { World } from "../../engine/world.ts";
+import { runsAsHook } from "../../objects/hooks.ts";
 import { isMap, type JsonMap } from "../../objects/json.ts";
 import { mergePatch } from "../../objects/patches/merge-patch.ts";
-import { refOf } from "../../objects/ref.ts";
+import { type Ref, refOf } from "../../objects/ref.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import { Findings } from "../findings.ts";
+import { withDoubts } from "./request-doubts.ts";
 import { threeWayMerge } from "./three-way-merge.ts";
 import { submit } from "./user-request.ts";
 
@@ -43,6 +46,12 @@ function merged(live: KubeObject, last: unknown, manifest: KubeObject): KubeObje
   );
 }
 
+/** Its pods go at once, so that a Job of the same name does not take them for its own. */
+function removeEarlierRun(world: World, hook: Ref): void {
+  const pods = world.store.childrenOf(hook).map(refOf);
+  for (const ref of [hook, ...pods]) deleteObject(world, ref, { gracePeriodSeconds: 0 });
+}
+
 /** Only a manifest that `willBeReapplied` is remembered, since each one adds to the state. */
 export function applyObjects(
   world: World,
@@ -52,9 +61,10 @@ export function applyObjects(
   const findings = new Findings();
   for (const manifest of manifests) {
     const ref = refOf(manifest);
+    if (runsAsHook(manifest)) removeEarlierRun(world, ref);
     const live = world.store.get(ref);
     const object = live ? merged(live, lastApplied.get(world, ref) ?? likelyManifest(live), manifest) : manifest;
-    const answer = findings.attempt(() => submit(world, object, manifest));
+    const answer = findings.attempt(() => withDoubts(world, ref, () => submit(world, object, manifest)));
     if (answer?.admitted && willBeReapplied(manifest)) lastApplied.set(world, ref, manifest);
   }
   findings.throwIfAny();

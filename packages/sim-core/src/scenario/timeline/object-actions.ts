@@ -18,8 +18,9 @@ import type { PodTemplate } from "../../objects/shapes/pod.ts";
 import type { Deployment } from "../../objects/shapes/workloads.ts";
 import { shapeProblems } from "../../objects/validation/shape.ts";
 import { MOST_REPLICAS } from "../limits.ts";
-import { applyObjects, RESTARTED_AT_ANNOTATION } from "./apply.ts";
+import { RESTARTED_AT_ANNOTATION } from "./apply.ts";
 import { patched, patchSchema } from "./patch.ts";
+import { applyRelease } from "./release.ts";
 import { forgetRefusal, recordRefusal, submit, wasRefused } from "./user-request.ts";
 
 const refOfKinds = (verb: string, ...kinds: string[]) =>
@@ -36,7 +37,7 @@ function liveTarget<T extends KubeObject>(world: World, ref: Ref): T | undefined
 const apply = defineAction<readonly KubeObject[]>({
   schema: z.array(z.custom<KubeObject>()),
   describe: (objects) => `apply ${listed(objects.map(refOf)) || "nothing"}`,
-  perform: (objects, world) => applyObjects(world, objects),
+  perform: (objects, world) => applyRelease(world, objects),
 });
 
 const remove = defineAction({

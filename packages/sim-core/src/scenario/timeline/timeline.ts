@@ -1,15 +1,21 @@
 // The user, as a component: creates the new objects, then does what the timeline says.
+
 import type { Component } from "../../engine/component.ts";
 import type { World } from "../../engine/world.ts";
+import { runsAsHook } from "../../objects/hooks.ts";
 import { InputError } from "../../objects/input-error.ts";
 import { makeRef, refOf } from "../../objects/ref.ts";
 import type { Scenario, TimelineEntry } from "../scenario.ts";
 import { ACTIONS, objectsAppliedBy, targetOf } from "./actions.ts";
 import { applyObjects } from "./apply.ts";
+import { releaseComponent } from "./release.ts";
+import { withDoubts } from "./request-doubts.ts";
 import { refusedRequests } from "./user-request.ts";
 
 const NAME = "timeline";
 const SET_UP = "set-up";
+/** An apply gives its own notices, and no operator minds a restart. */
+const EDITS = new Set(["patch", "scale", "delete"]);
 
 function perform(entry: TimelineEntry, world: World, scenarioName: string): void {
   const action = ACTIONS[entry.action]!;
@@ -23,7 +29,8 @@ function perform(entry: TimelineEntry, world: World, scenarioName: string): void
     detail: entry,
   });
   try {
-    action.perform(entry.args, world);
+    if (EDITS.has(entry.action)) withDoubts(world, object, () => action.perform(entry.args, world));
+    else action.perform(entry.args, world);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     throw new InputError(
@@ -34,7 +41,8 @@ function perform(entry: TimelineEntry, world: World, scenarioName: string): void
 
 /** The tasks of the timeline are `entry N` for all that are first due at that entry's time, and `repeat N`. */
 export function timelineComponents({ name, created, applied, timeline }: Scenario): Component[] {
-  const reapplied = new Set([...applied, ...timeline.flatMap(objectsAppliedBy)].map(refOf));
+  const later = [...applied, ...timeline.flatMap(objectsAppliedBy)];
+  const reapplied = new Set(later.map(refOf));
 
   function awaitEntry(index: number, world: World): void {
     world.cause = undefined;
@@ -68,5 +76,5 @@ export function timelineComponents({ name, created, applied, timeline }: Scenari
     },
     blockers: refusedRequests,
   };
-  return [setUp, player];
+  return [setUp, player, ...(later.some(runsAsHook) ? [releaseComponent] : [])];
 }

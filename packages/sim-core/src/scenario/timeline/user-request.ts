@@ -13,6 +13,9 @@ import { problemIn } from "../manifests/provenance.ts";
 
 type Refused = Pick<Refusal, "message" | "rule" | "fields">;
 
+/** The rule behind what a failed hook leaves undone. */
+export const STOPPED_RELEASE = "hook";
+
 /** By object, until a later request for it succeeds. */
 const refusals = new Table<Refused>("refused-requests");
 
@@ -52,7 +55,10 @@ export const refusedRequests = (world: World): Blocker[] =>
   refusals.rows(world).map(([ref, { message, rule, fields }]) => ({
     workload: ref,
     problem: "refused",
-    summary: `The request to ${world.store.get(ref) ? "change" : "create"} it was refused: ${oneLine(message)}`,
+    summary:
+      rule === STOPPED_RELEASE
+        ? message
+        : `The request to ${world.store.get(ref) ? "change" : "create"} it was refused: ${oneLine(message)}`,
     rules: [rule],
     fields,
   }));

@@ -1,0 +1,95 @@
+// The doubts that come from creating, changing or deleting an object on which an unsimulated controller acts.
+import { targetRefOf } from "../../autoscaling/targets.ts";
+import { noticesOnQueued } from "../../controllers/queued-workloads.ts";
+import type { Notice } from "../../engine/notices.ts";
+import { canonicalJson, isMap, valueAt } from "../../objects/json.ts";
+import { isKnownKind, SIMULATED_KINDS } from "../../objects/kinds.ts";
+import { kindOfRef, makeRef, refOf } from "../../objects/ref.ts";
+import { SCALABLE_KINDS } from "../../objects/scale.ts";
+import type { HorizontalPodAutoscaler } from "../../objects/shapes/autoscalers.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import { isPod, isWorkload } from "../../objects/workload.ts";
+import { contentOf, mayOwnPods, ownsPodsAmong } from "./pod-owners.ts";
+import { addOnGap } from "./unmodelled.ts";
+
+/** Operators take orders through these, such as `cnpg.io/hibernation`. */
+const ORDER_ANNOTATION = /hibernat|fenc|restart|rolling|pause|suspend|stop/i;
+
+/** A dump may give as `"1"` a quantity that its manifest gives as `1`. */
+function withNumbersAsText(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withNumbersAsText);
+  if (!isMap(value)) return typeof value === "number" ? String(value) : value;
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, withNumbersAsText(inner)]));
+}
+
+function meaningOf(object: KubeObject): string {
+  const orders = Object.entries(object.metadata.annotations ?? {}).filter(([key]) => ORDER_ANNOTATION.test(key));
+  return canonicalJson([withNumbersAsText(contentOf(object)), Object.fromEntries(orders)]);
+}
+
+interface Edit {
+  object: KubeObject;
+  how: "new" | "changed" | "deleted";
+}
+
+function onResource({ object, how }: Edit, others: () => readonly KubeObject[]): Notice[] {
+  const gap = addOnGap(object);
+  // A new one has had its notice since the input was read.
+  if (gap) return how === "new" ? [] : [{ ...gap, impact: { effect: "any" } }];
+  const hasPods = !isKnownKind(object) && ownsPodsAmong(object, others());
+  if (!hasPods && !mayOwnPods(object)) return [];
+  const ref = refOf(object);
+  const hasTemplate = Array.isArray(valueAt(object, ["spec", "template", "spec", "containers"]));
+  const effect = how === "new" && !hasPods ? "add" : "any";
+  const message =
+    effect === "add"
+      ? `${ref} is new, and its controller is not simulated. It may run pods, which may not fit or may take others' room.`
+      : `${ref} is ${how === "deleted" ? how : "changed"}, and its controller is not simulated. It may start, replace or stop pods.`;
+  const id = hasTemplate ? `workload/${object.metadata.name}` : `resource/${ref}`;
+  return [{ kind: "unmodelled", id, object: ref, message, impact: { effect } }];
+}
+
+function onOperatorsObject({ object, how }: Edit): Notice[] {
+  if (how === "new" || !SIMULATED_KINDS.has(object.kind) || isPod(object) || object.kind === "Node") return [];
+  const owner = object.metadata.ownerReferences?.find(
+    ({ apiVersion, kind }) => apiVersion && !isKnownKind({ apiVersion, kind }),
+  );
+  if (!owner) return [];
+  const [ref, ownerRef] = [refOf(object), makeRef(owner.kind, object.metadata.namespace, owner.name)];
+  return [
+    {
+      kind: "unmodelled",
+      id: `operator/${ownerRef}`,
+      object: ref,
+      message: `${ref} is ${how}, but ${ownerRef} owns it. That operator is not simulated, and may undo this.`,
+      impact: { effect: "change", workload: isWorkload(object) ? ref : undefined },
+    },
+  ];
+}
+
+function onAutoscaler({ object, how }: Edit): Notice[] {
+  if (how === "deleted" || !/^(?:HorizontalPodAutoscaler|ScaledObject)$/.test(object.kind)) return [];
+  const [ref, target] = [refOf(object), targetRefOf(object as HorizontalPodAutoscaler)];
+  const apiVersion = String(valueAt(object, ["spec", "scaleTargetRef", "apiVersion"]) ?? "");
+  // Only a custom group has a dot in it.
+  if (SCALABLE_KINDS.includes(kindOfRef(target)) && !apiVersion.includes(".")) return [];
+  const message = `${ref} is ${how}, and scales ${target}, whose controller is not simulated. It may start or stop pods.`;
+  return [{ kind: "unmodelled", id: `resource/${ref}`, object: ref, message, impact: { effect: "any" } }];
+}
+
+/** `others` gives the rest of the cluster. A change to mere labels is none. */
+export function noticesOnChange(
+  before: KubeObject | undefined,
+  after: KubeObject | undefined,
+  others: () => readonly KubeObject[],
+): Notice[] {
+  if (before === after || (before && after && meaningOf(before) === meaningOf(after))) return [];
+  const edit: Edit = { object: (after ?? before)!, how: !before ? "new" : after ? "changed" : "deleted" };
+  if (isKnownKind(edit.object) && !mayOwnPods(edit.object)) {
+    const queued = before && after && isWorkload(after) ? noticesOnQueued(after) : [];
+    return [...onOperatorsObject({ ...edit, object: before ?? edit.object }), ...onAutoscaler(edit), ...queued];
+  }
+  // The change may have taken away the fields that tell of pods.
+  const notices = onResource(edit, others);
+  return notices.length === 0 && before && after ? onResource({ ...edit, object: before }, others) : notices;
+}

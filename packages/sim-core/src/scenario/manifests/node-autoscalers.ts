@@ -1,0 +1,58 @@
+// The traces of a node autoscaler whose configuration is not in the input. A managed node group's label is none.
+import type { Notice } from "../../engine/notices.ts";
+import { refOf } from "../../objects/ref.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import type { Node } from "../../objects/shapes/node.ts";
+import { NODE_GROUP_ANNOTATION } from "../../objects/well-known.ts";
+import { podSpecOf } from "../../objects/workload.ts";
+
+interface Autoscaler {
+  id: string;
+  name: string;
+}
+
+const CLUSTER_AUTOSCALER: Autoscaler = { id: "autoscaler/node-groups", name: "the Cluster Autoscaler" };
+
+function provisionerOf({ metadata: { name, labels = {}, ownerReferences } }: Node): Autoscaler | undefined {
+  const pool = labels["karpenter.sh/nodepool"] ?? labels["karpenter.sh/provisioner-name"];
+  const computeType = labels["eks.amazonaws.com/compute-type"];
+  const id = `karpenter/${pool ?? "node-claims"}`;
+  if (computeType === "auto") return { id, name: "EKS Auto Mode" };
+  if (computeType === "fargate") return { id: "autoscaler/fargate", name: "Fargate" };
+  if (pool || labels["karpenter.sh/capacity-type"] || ownerReferences?.some(({ kind }) => kind === "NodeClaim"))
+    return { id, name: "Karpenter" };
+  if (name.startsWith("gk3-")) return { id: "autoscaler/autopilot", name: "GKE Autopilot" };
+  if (labels["cloud.google.com/gke-nodepool"]?.startsWith("nap-"))
+    return { id: "autoscaler/auto-provisioning", name: "GKE's node auto-provisioning" };
+  return undefined;
+}
+
+function showsClusterAutoscaler(object: KubeObject): boolean {
+  const { name, annotations } = object.metadata;
+  if (object.kind === "ConfigMap") return /^cluster-autoscaler-(?:status|priority-expander)$/.test(name);
+  if (object.kind === "Deployment")
+    return [name, ...podSpecOf(object)!.containers.map(({ image = "" }) => image)].some((text) =>
+      /cluster-autoscaler(?:$|[:@])/.test(text),
+    );
+  return (
+    object.kind === "Node" &&
+    (Object.keys(annotations ?? {}).some((key) => key.startsWith("cluster-autoscaler.kubernetes.io/")) ||
+      ((object as Node).spec?.taints ?? []).some(({ key }) => key.endsWith("ClusterAutoscaler")))
+  );
+}
+
+function autoscalerBehind(object: KubeObject, hasNodeGroups: boolean): Autoscaler | undefined {
+  const isUngrouped = object.kind === "Node" && !object.metadata.annotations?.[NODE_GROUP_ANNOTATION];
+  const provisioner = isUngrouped ? provisionerOf(object as Node) : undefined;
+  return provisioner ?? (!hasNodeGroups && showsClusterAutoscaler(object) ? CLUSTER_AUTOSCALER : undefined);
+}
+
+export const noticesOnNodeAutoscalers = (objects: readonly KubeObject[], hasNodeGroups: boolean): Notice[] =>
+  objects.flatMap((object): Notice[] => {
+    const autoscaler = autoscalerBehind(object, hasNodeGroups);
+    if (!autoscaler) return [];
+    const ref = refOf(object);
+    const message = `${ref} shows that ${autoscaler.name} adds and removes nodes here, which is not simulated. Describe its nodes under nodeGroups.`;
+    const impact = { effect: "nodes", preexisting: true } as const;
+    return [{ kind: "unmodelled", id: autoscaler.id, object: ref, message, impact }];
+  });

@@ -1,0 +1,16 @@
+import { giveNotice } from "../../engine/notices.ts";
+import type { World } from "../../engine/world.ts";
+import { joined } from "../../objects/collections.ts";
+import type { Ref } from "../../objects/ref.ts";
+import { noticesOnChange } from "../manifests/changes.ts";
+
+/** Makes a user's request, and gives notice of what unsimulated controllers could make of the change to `ref`. */
+export function withDoubts<Result>(world: World, ref: Ref, request: () => Result): Result {
+  const { store } = world;
+  const stored = () => world.untraced(() => store.get(ref));
+  const others = () => world.untraced(() => joined(store.kinds().map((kind) => store.list(kind))));
+  const before = stored();
+  const result = request();
+  for (const notice of noticesOnChange(before, stored(), others)) giveNotice(world, notice);
+  return result;
+}
