@@ -184,7 +184,7 @@ describe("a node autoscaler that is not in the input", () => {
 
   test("is not shown by a managed group's label, and is replaced by nodeGroups", async () => {
     expect(await doubtsIn(nodesWith({ "eks.amazonaws.com/nodegroup": "main" }))).toEqual([]);
-    const nodeGroups = [{ name: "main", min: 1, max: 2, cpu: 4, memory: "8Gi" }];
+    const nodeGroups = [{ name: "main", min: 1, max: 2, node: { cpu: 4, memory: "8Gi" } }];
     expect(await doubtsIn({ objects: [status], nodeGroups })).toEqual([]);
   });
 });

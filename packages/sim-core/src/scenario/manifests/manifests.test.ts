@@ -142,7 +142,7 @@ describe("other kinds", () => {
     const { created } = load([
       policy,
       owned,
-      ...["Limit", "Database", "Widget"].map((kind) => thing("example.com/v1", kind, "d")),
+      ...["Limit", "Database", "Widget"].map((kind) => thing("example.com/v1", kind, "d", { spec: { enabled: true } })),
     ]);
     expect(created.map(({ kind }) => kind)).toEqual(["ValidatingAdmissionPolicy", "Limit", "Database"]);
   });

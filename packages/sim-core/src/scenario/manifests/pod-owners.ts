@@ -33,6 +33,7 @@ const KNOWN_HARMLESS: [group: RegExp, kinds: RegExp][] = [
   [/^keda\.sh$/, /TriggerAuthentication$/],
   [/^kueue\.x-k8s\.io$/, /^(?:LocalQueue|ResourceFlavor|WorkloadPriorityClass)$/],
   [/^cloud\.google\.com$/, /^BackendConfig$/],
+  [/^longhorn\.io$/, /^Node$/],
   [/^route\.openshift\.io$/, /^Route$/],
   [/./, /NetworkPolicy$|^(?:SealedSecret|SecretProviderClass|GrafanaDashboard|DNSEndpoint)$/],
 ];

@@ -53,7 +53,9 @@ test.each([
   const { world, result } = await release([web, job("migrate", helm("pre-upgrade"), behaviour)]);
   expect(world.store.get("Deployment/default/web")).toBeUndefined();
   expect(stuckIn(result).verdict).toBe("violated");
-  expect(stuckIn(result).detail).toContain(`Job/default/migrate: This Helm hook ${reason}, which stops the release.`);
+  expect(stuckIn(result).detail).toContain(
+    `Job/default/migrate is stuck. This Helm hook ${reason}, which stops the release.`,
+  );
 });
 
 test.each([{ ...helm("pre-upgrade"), "simsched/hook-timeout": "10m" }, { "argocd.argoproj.io/hook": "PreSync" }])(
