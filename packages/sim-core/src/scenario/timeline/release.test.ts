@@ -53,8 +53,9 @@ test.each([
   const { world, result } = await release([web, job("migrate", helm("pre-upgrade"), behaviour)]);
   expect(world.store.get("Deployment/default/web")).toBeUndefined();
   expect(stuckIn(result).verdict).toBe("violated");
+  expect(stuckIn(result).detail).toMatch(/^Job\/default\/migrate is stuck/);
   expect(stuckIn(result).detail).toContain(
-    `Job/default/migrate is stuck. This Helm hook ${reason}, which stops the release.`,
+    `This Helm hook ${reason}, which stops the release.`,
   );
 });
 
