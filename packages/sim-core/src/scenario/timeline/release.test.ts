@@ -54,9 +54,7 @@ test.each([
   expect(world.store.get("Deployment/default/web")).toBeUndefined();
   expect(stuckIn(result).verdict).toBe("violated");
   expect(stuckIn(result).detail).toMatch(/^Job\/default\/migrate is stuck/);
-  expect(stuckIn(result).detail).toContain(
-    `This Helm hook ${reason}, which stops the release.`,
-  );
+  expect(stuckIn(result).detail).toContain(`This Helm hook ${reason}, which stops the release.`);
 });
 
 test.each([{ ...helm("pre-upgrade"), "simsched/hook-timeout": "10m" }, { "argocd.argoproj.io/hook": "PreSync" }])(
