@@ -1,12 +1,13 @@
 // From a file's text to its documents, with lists opened up into their items.
 import { formatLocation, InputError } from "../../objects/input-error.ts";
-import { isMap, type JsonMap } from "../../objects/json.ts";
+import { isMap, type JsonMap, valueAt } from "../../objects/json.ts";
 import { Findings } from "../findings.ts";
 import { mayRepeatKey, parseJson } from "./json-text.ts";
 import type { Written } from "./origin.ts";
 import { type Passage, SourceText, textOf } from "./source-text.ts";
 import { mistakenText } from "./syntax-problem.ts";
 import { splitList } from "./yaml-list.ts";
+import { SCENARIO_SCHEMA } from "./yaml-schemas.ts";
 import { type ParsedDocument, parseYaml } from "./yaml-text.ts";
 
 const DOCUMENT_MARKER = /(?<=^|\n)(?:---|\.\.\.)(?=\s|$)/g;
@@ -35,15 +36,28 @@ function* passagesOf(source: SourceText): Generator<Passage> {
   }
 }
 
+/** What kubectl never reads. A Node that was written, not dumped, only stands in for a machine. */
+function isOwnFormat(value: unknown): boolean {
+  if (!isMap(value)) return Array.isArray(value) && value.some(isOwnFormat);
+  const { kind, items } = value;
+  const isStandIn = kind === "Node" && valueAt(value, ["metadata", "uid"]) === undefined;
+  return isScenario(value) || isSnapshot(value) || isStandIn || isOwnFormat(items);
+}
+
+function parseDocument(passage: Passage): ParsedDocument {
+  const document = parseYaml(passage);
+  return isOwnFormat(document.value) ? parseYaml(passage, SCENARIO_SCHEMA) : document;
+}
+
 function parse(passage: Passage): ParsedDocument[] {
   const indent = textOf(passage).search(/\S/);
   const start = passage.start + indent;
-  if (!/[[{]/.test(passage.source.text[start] ?? "")) return [parseYaml(passage)];
+  if (!/[[{]/.test(passage.source.text[start] ?? "")) return [parseDocument(passage)];
   const values = parseJson({ ...passage, start });
   if (values?.length === 1 && mayRepeatKey(passage, values[0]!.value)) {
-    return [{ ...values[0]!, repeatedKey: new Findings().attempt(() => parseYaml(passage))?.repeatedKey }];
+    return [{ ...values[0]!, repeatedKey: new Findings().attempt(() => parseDocument(passage))?.repeatedKey }];
   }
-  if (values || passage.end - start <= LONGEST_FLOW_YAML) return values ?? [parseYaml(passage)];
+  if (values || passage.end - start <= LONGEST_FLOW_YAML) return values ?? [parseDocument(passage)];
   const location = passage.source.locationAt(start);
   throw new InputError({ message: "this is not valid JSON", mend: "Is the file cut off? Save it again.", location });
 }

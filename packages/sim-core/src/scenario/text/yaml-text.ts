@@ -1,10 +1,11 @@
-import { CORE_SCHEMA, loadAll, mergeTag, YAMLException } from "js-yaml";
+import { loadAll, type Schema, YAMLException } from "js-yaml";
 import { InputError, type Problem } from "../../objects/input-error.ts";
 import { DEEPEST_NESTING, MOST_ALIASED_VALUES } from "../limits.ts";
 import { originIn, type Written } from "./origin.ts";
 import { type Passage, textOf } from "./source-text.ts";
 import { syntaxProblem } from "./syntax-problem.ts";
 import { outlineOfYaml } from "./yaml-outline.ts";
+import { MANIFEST_SCHEMA } from "./yaml-schemas.ts";
 
 export interface ParsedDocument extends Written {
   /** The first key that is given twice. The later value was taken, as kubectl and Helm take it. */
@@ -12,7 +13,6 @@ export interface ParsedDocument extends Written {
 }
 
 const OPTIONS = {
-  schema: CORE_SCHEMA.withTags(mergeTag),
   maxDepth: DEEPEST_NESTING,
   maxTotalMergeKeys: MOST_ALIASED_VALUES,
 };
@@ -28,11 +28,14 @@ function isWithinLimits(document: unknown, mostValues: number): boolean {
   return fits(document, 0);
 }
 
-function load(passage: Passage): { value: unknown; repeatedKey?: Problem } {
+function load(passage: Passage, schema: Schema): { value: unknown; repeatedKey?: Problem } {
   let repeatedKey: Problem | undefined;
   for (;;) {
     try {
-      return { value: loadAll(textOf(passage), { ...OPTIONS, json: repeatedKey !== undefined })[0], repeatedKey };
+      return {
+        value: loadAll(textOf(passage), { ...OPTIONS, schema, json: repeatedKey !== undefined })[0],
+        repeatedKey,
+      };
     } catch (error) {
       if (!(error instanceof YAMLException)) throw error;
       const problem = syntaxProblem(passage, error.reason, error.mark?.position);
@@ -43,9 +46,9 @@ function load(passage: Passage): { value: unknown; repeatedKey?: Problem } {
 }
 
 /** The passage holds at most one document. */
-export function parseYaml(passage: Passage): ParsedDocument {
+export function parseYaml(passage: Passage, schema = MANIFEST_SCHEMA): ParsedDocument {
   const { source, start, end } = passage;
-  const { value, repeatedKey } = load(passage);
+  const { value, repeatedKey } = load(passage, schema);
   if (ALIAS.test(textOf(passage)) && !isWithinLimits(value, end - start + MOST_ALIASED_VALUES)) {
     throw new InputError({
       message: `aliases expand this document past the limit of ${MOST_ALIASED_VALUES} values and ${DEEPEST_NESTING} levels`,
