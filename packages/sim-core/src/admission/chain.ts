@@ -9,6 +9,7 @@ import { isKnownKind } from "../objects/kinds.ts";
 import { nameOfRef } from "../objects/ref.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
 import { isPod } from "../objects/workload.ts";
+import { claimResize } from "./builtin/claim-resize.ts";
 import { defaultStorageClass } from "./builtin/default-storage-class.ts";
 import { defaultTolerations } from "./builtin/default-tolerations.ts";
 import { limitRanger } from "./builtin/limit-ranger.ts";
@@ -57,6 +58,7 @@ const BUILTINS = [
   priority,
   defaultTolerations,
   defaultStorageClass,
+  claimResize,
   runtimeClass,
 ];
 const NO_SETTINGS: AdmissionSettings = { sites: {}, links: {}, installs: {}, policyCost: {} };

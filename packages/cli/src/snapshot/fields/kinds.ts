@@ -128,7 +128,11 @@ const BODIES: Record<string, Record<string, Rule>> = {
   },
   PersistentVolumeClaim: { spec: claimSpec, status: claimStatus },
   PersistentVolume: { spec: volumeSpec, status: fields("phase") },
-  StorageClass: { ...allOf(asIs, "volumeBindingMode reclaimPolicy"), provisioner: name, allowedTopologies },
+  StorageClass: {
+    ...allOf(asIs, "volumeBindingMode reclaimPolicy allowVolumeExpansion"),
+    provisioner: name,
+    allowedTopologies,
+  },
   CSINode: { spec: fields("", { drivers: fields("allocatable", { name, topologyKeys: key }) }) },
   CSIDriver: { spec: fields("attachRequired storageCapacity") },
   CSIStorageCapacity: { ...allOf(asIs, "capacity maximumVolumeSize"), storageClassName: name, nodeTopology: selector },

@@ -11,6 +11,7 @@ import type { PersistentVolumeClaim, StorageClass } from "../shapes/storage.ts";
 import { TAINT_EFFECTS } from "../taints.ts";
 import { HIGHEST_USER_PRIORITY } from "../well-known.ts";
 import { type Errors, eachOf, type FieldError, invalid, notAllowed, oneOf, required } from "./field-errors.ts";
+import { IMMUTABLE, UPDATE_RULES } from "./immutable.ts";
 import { DNS_LABEL, DNS_SUBDOMAIN, inSyntax, LABEL_VALUE, labelErrors, labelKey, selectorErrors } from "./names.ts";
 import { podSpecErrors, podUpdateErrors } from "./pod.ts";
 import { boundErrors, WORKLOAD_RULES } from "./workloads.ts";
@@ -38,7 +39,7 @@ function* priorityClassErrors(
   yield* oneOf(["preemptionPolicy"], preemptionPolicy, ["PreemptLowerPriority", "Never"]);
   if (old && value !== old.value) yield notAllowed(["value"], "may not be changed in an update.");
   if (old && preemptionPolicy !== old.preemptionPolicy)
-    yield invalid(["preemptionPolicy"], preemptionPolicy, "field is immutable");
+    yield invalid(["preemptionPolicy"], preemptionPolicy, IMMUTABLE);
 }
 
 function* budgetErrors({ spec }: PodDisruptionBudget): Errors {
@@ -93,11 +94,9 @@ function* claimErrors({ spec }: PersistentVolumeClaim): Errors {
   if (spec.resources?.requests?.storage === undefined) yield required(["spec", "resources[storage]"]);
 }
 
-function* storageClassErrors({ provisioner, volumeBindingMode }: StorageClass, old?: StorageClass): Errors {
+function* storageClassErrors({ provisioner, volumeBindingMode }: StorageClass): Errors {
   if (!provisioner) yield required(["provisioner"]);
   yield* oneOf(["volumeBindingMode"], volumeBindingMode, ["Immediate", "WaitForFirstConsumer"]);
-  if (old && volumeBindingMode !== old.volumeBindingMode)
-    yield invalid(["volumeBindingMode"], volumeBindingMode, "field is immutable");
 }
 
 function nodeErrors({ spec }: Node, old?: Node): Errors {
@@ -130,6 +129,8 @@ function* metadataErrors({ kind, metadata: { name, labels } }: KubeObject, old?:
 /** For an object that has its defaults and a sound shape. With `oldObject` it is checked as an update. */
 export function validationErrors(object: KubeObject, oldObject?: KubeObject): FieldError[] {
   const rules = own(RULES_BY_KIND, object.kind);
-  if (!rules || !isKnownKind(object)) return [];
-  return [...metadataErrors(object, oldObject), ...rules(object as never, oldObject as never)];
+  if (!isKnownKind(object)) return [];
+  const onUpdate = (oldObject && own(UPDATE_RULES, object.kind)?.(object, oldObject)) ?? [];
+  if (!rules) return [...onUpdate];
+  return [...metadataErrors(object, oldObject), ...rules(object as never, oldObject as never), ...onUpdate];
 }

@@ -6,10 +6,9 @@ import type { IntOrPercent, LabelSelector } from "../shapes/meta.ts";
 import type { PodTemplate } from "../shapes/pod.ts";
 import type { CronJob, DaemonSet, Deployment, Job, JobSpec, ReplicaSet, StatefulSet } from "../shapes/workloads.ts";
 import { type Errors, type FieldError, invalid, notAllowed, notNegative, oneOf, required } from "./field-errors.ts";
+import { changedAmong, IMMUTABLE } from "./immutable.ts";
 import { labelErrors, selectorErrors } from "./names.ts";
 import { podSpecErrors } from "./pod.ts";
-
-const IMMUTABLE = "field is immutable";
 
 /** Scaling, the commonest update by far, keeps the template, which was sound when it was stored. */
 function* templateErrors(
@@ -156,6 +155,16 @@ function* jobSpecErrors(path: FieldPath, spec: JobSpec, old?: JobSpec): Errors {
 /** The server prints the whole template here, which could hold secrets. */
 const changedTemplate = (): FieldError => invalid(["spec", "template"], {}, IMMUTABLE);
 
+const JOB_FIXED = "selector completionMode podFailurePolicy backoffLimitPerIndex managedBy successPolicy"
+  .split(" ")
+  .map((field) => `spec.${field}`);
+
+/** A Job that has never started may still be told where to run. */
+function withoutSteering({ spec }: PodTemplate): JsonMap {
+  const { nodeSelector: _selector, tolerations: _tolerations, schedulingGates: _gates, affinity, ...rest } = spec;
+  return { ...rest, podAffinity: affinity?.podAffinity, podAntiAffinity: affinity?.podAntiAffinity };
+}
+
 function* jobErrors({ spec }: Job, old?: Job): Errors {
   yield* jobSpecErrors(["spec"], spec, old?.spec);
   if (!old) return;
@@ -163,7 +172,9 @@ function* jobErrors({ spec }: Job, old?: Job): Errors {
     yield invalid(["spec", "completions"], spec.completions, IMMUTABLE);
   }
   const mayBeSteered = old.spec.suspend && !old.status?.startTime;
-  if (!mayBeSteered && !deepEqual(spec.template.spec, old.spec.template.spec)) yield changedTemplate();
+  const fixedPart = (template: PodTemplate) => (mayBeSteered ? withoutSteering(template) : template);
+  if (!deepEqual(fixedPart(spec.template), fixedPart(old.spec.template))) yield changedTemplate();
+  yield* changedAmong(JOB_FIXED, { spec }, old);
 }
 
 function* cronJobErrors({ spec }: CronJob, old?: CronJob): Errors {

@@ -1,0 +1,23 @@
+import { storageClassNameOf } from "../../objects/claims.ts";
+import { valueAt } from "../../objects/json.ts";
+import type { PersistentVolumeClaim } from "../../objects/shapes/storage.ts";
+import { bytesAskedBy } from "../../objects/volume-matching.ts";
+import { forbidden } from "../refusal.ts";
+import type { AdmissionStep } from "../step.ts";
+
+const NAME = "PersistentVolumeClaimResize";
+const REASON =
+  "only dynamically provisioned pvc can be resized and the storageclass that provisions the pvc must support resize";
+
+export const claimResize: AdmissionStep = {
+  name: NAME,
+  kinds: ["PersistentVolumeClaim"],
+  reads: ["StorageClass"],
+  validate({ object, oldObject }, { store }) {
+    const claim = object as PersistentVolumeClaim;
+    if (!oldObject || bytesAskedBy(claim) <= bytesAskedBy(oldObject as PersistentVolumeClaim)) return undefined;
+    const storageClass = store.find("StorageClass", undefined, storageClassNameOf(claim) ?? "");
+    if (valueAt(storageClass, ["allowVolumeExpansion"]) === true) return undefined;
+    return forbidden(object, REASON, { rule: NAME, waitsOn: ["StorageClass"], fields: [] });
+  },
+};
