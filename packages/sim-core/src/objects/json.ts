@@ -80,3 +80,12 @@ export function canonicalJson(value: unknown): string {
 
 /** By code unit, as Go orders strings; the same in every locale. */
 export const compareText = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
+
+/** Undefined when it is no JSON text. */
+export function parsedJson(text: unknown): unknown {
+  try {
+    return typeof text === "string" ? JSON.parse(text) : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -15,12 +15,15 @@ import { Inventory } from "./inventory.ts";
 import type { Layer } from "./layer.ts";
 import { noticesOnChange } from "./manifests/changes.ts";
 import { coverageOf } from "./manifests/coverage.ts";
+import { noticesOnKyvernoConfig, withKyvernoConfig } from "./manifests/kyverno-config.ts";
+import { lastAppliedAmong } from "./manifests/last-applied.ts";
 import { isLive } from "./manifests/live.ts";
 import { noticesOnNodeAutoscalers } from "./manifests/node-autoscalers.ts";
 import { mayOwnPods } from "./manifests/pod-owners.ts";
 import { originOf } from "./manifests/provenance.ts";
 import { noticesOnLeftOut, relevanceAmong, withoutStrays } from "./manifests/relevance.ts";
 import { narrowedGap, noticesOnUpdates, UNCONFIRMED_GROUPS } from "./manifests/snapshot.ts";
+import { noticesOnUnchecked } from "./manifests/unchecked.ts";
 import { unmodelledAmong } from "./manifests/unmodelled.ts";
 import type { Resolved, Scenario, TimelineEntry } from "./scenario.ts";
 import { type Settings, settingsSchema } from "./settings.ts";
@@ -145,7 +148,8 @@ function noticesAbout(
   found: readonly Notice[],
 ): Notice[] {
   const kept = [...inventory.objects.values()];
-  const given = [...kept, ...inventory.updates.values(), ...later];
+  const applied = [...inventory.updates.values(), ...later];
+  const given = [...kept, ...applied];
   const notices = [
     ...found
       .filter(({ id }) => !hasGroups || id !== UNCONFIRMED_GROUPS)
@@ -153,6 +157,8 @@ function noticesAbout(
     ...noticesOnUpdates([...inventory.updates.keys(), ...inventory.applied.keys()], inventory.objects),
     ...noticesOnNodeAutoscalers(kept, hasGroups),
     ...unmodelledAmong([...given, ...leftOut]),
+    ...noticesOnKyvernoConfig(kept, applied),
+    ...noticesOnUnchecked(kept, applied),
     ...coverageOf([...kept, ...inventory.applied.values()], hasGroups),
     ...noticesOnLeftOut([...leftOut]),
   ];
@@ -200,8 +206,12 @@ export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | un
     untilMs: latest("untilMs"),
     ...timeZero(inventory, later, epochMs),
     applied: deepFreeze(inCreationOrder([...inventory.applied.values()])),
+    lastApplied: lastAppliedAmong(
+      layers.flatMap(({ include, objects }) => [...include, ...objects]),
+      [...inventory.updates.values(), ...later],
+    ),
     nodeGroups: deepFreeze(nodeGroups),
-    settings,
+    settings: { ...settings, admission: withKyvernoConfig(settings.admission, [...inventory.objects.values()]) },
     timeline,
     windowOpensAtMs: windowOpensAtMs([stack.slice(0, baseDepth), stack]),
     expect: expectations.map(({ value }) => value),

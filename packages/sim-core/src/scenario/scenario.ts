@@ -7,6 +7,7 @@ import type { FieldPath, SourceLocation } from "../objects/input-error.ts";
 import type { JsonMap } from "../objects/json.ts";
 import type { Ref } from "../objects/ref.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
+import type { LastApplied } from "./manifests/last-applied.ts";
 import type { InferredGroup } from "./manifests/snapshot.ts";
 import type { Settings } from "./settings.ts";
 import type { NodeGroupEntry } from "./shorthands/node-groups.ts";
@@ -40,6 +41,8 @@ export interface Scenario {
   created: readonly KubeObject[];
   /** Applied, in this order, once the rest has settled. The times of the scenario count from then. */
   applied: readonly KubeObject[];
+  /** Of the dumped objects that a manifest updates. */
+  lastApplied: Readonly<Record<Ref, LastApplied>>;
   nodeGroups: readonly NodeGroup[];
   settings: Settings;
   /** In order of time. */

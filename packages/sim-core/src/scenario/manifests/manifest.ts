@@ -8,6 +8,7 @@ import type { KubeObject } from "../../objects/shapes/meta.ts";
 import { DNS_LABEL, faultsOf } from "../../objects/validation/names.ts";
 import type { Findings } from "../findings.ts";
 import type { Written } from "../text/origin.ts";
+import { rememberLastApplied } from "./last-applied.ts";
 import { withProvenance } from "./provenance.ts";
 import { tidied } from "./tidy.ts";
 
@@ -135,5 +136,6 @@ export function readManifest(
   const named = value.kind === "DeschedulerPolicy" ? { metadata: { name: "default" }, ...value } : value;
   const object = tidied(named as JsonMap & KubeObject);
   const wrongName = nameFault(object);
-  return wrongName ? refuse(wrongName) : withProvenance(identified(object, ordinal, namespace), origin);
+  if (wrongName) return refuse(wrongName);
+  return withProvenance(rememberLastApplied(identified(object, ordinal, namespace), value), origin);
 }

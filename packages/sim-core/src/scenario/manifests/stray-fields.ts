@@ -2,7 +2,7 @@
 // every unknown field; this refuses those that could have been about placement.
 
 import type { FieldPath, Problem } from "../../objects/input-error.ts";
-import { isMap, valueAt } from "../../objects/json.ts";
+import { isMap, own, valueAt } from "../../objects/json.ts";
 import { nearest } from "../../objects/nearest.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import { isPod, isWorkload, templatePathOf } from "../../objects/workload.ts";
@@ -85,6 +85,8 @@ const HOMES = [POD_SPEC, affinity, resources, strategy.fields.get("rollingUpdate
 function mendFor(key: string, at: Level): string | undefined {
   const meant = nearest(key, at.fields.keys(), key.length < 6 ? 1 : 2);
   if (meant) return `Did you mean ${meant}?`;
+  const whole = [...at.fields.keys()].find((field) => field === `${key}Name`);
+  if (whole) return `Did you mean ${whole}?`;
   const home = MOVABLE.test(key) && (key === "resources" ? container : HOMES.find(({ fields }) => fields.has(key)));
   if (home) return `It belongs in ${home.name}; check the indentation.`;
   return OPEN.has(at) ? undefined : `The fields of ${at.name} are: ${[...at.fields.keys()].join(", ")}.`;
@@ -105,6 +107,10 @@ export function strayFields(object: KubeObject): Problem[] {
   const problems: Problem[] = [];
   if (Object.hasOwn(WORKLOAD_SPECS, object.kind))
     collect(object.spec, WORKLOAD_SPECS[object.kind]!, ["spec"], problems);
+  for (const key of own(WORKLOAD_SPECS, object.kind)?.fields.keys() ?? []) {
+    const mend = "It belongs under spec; check the indentation.";
+    if (key in object) problems.push({ path: [key], message: "unknown field", mend });
+  }
   if (isPod(object) || isWorkload(object)) {
     const path = [...templatePathOf(object.kind), "spec"];
     collect(valueAt(object, path), POD_SPEC, path, problems);

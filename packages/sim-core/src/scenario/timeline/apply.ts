@@ -1,13 +1,15 @@
 // Create or update, as `kubectl apply`.
-import { deleteObject } from "../../engine/api.ts";
+import { type Answer, deleteObject } from "../../engine/api.ts";
 import { Table } from "../../engine/table.ts";
 import type { World } from "../../engine/world.ts";
 import { runsAsHook } from "../../objects/hooks.ts";
-import { isMap, type JsonMap } from "../../objects/json.ts";
+import { isMap, type JsonMap, valueAt } from "../../objects/json.ts";
 import { mergePatch } from "../../objects/patches/merge-patch.ts";
 import { type Ref, refOf } from "../../objects/ref.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import { Findings } from "../findings.ts";
+import type { LastApplied } from "../manifests/last-applied.ts";
+import { noticeDroppedFields, noticeKeptReplicas, noticeUncompared } from "./apply-guesses.ts";
 import { withDoubts } from "./request-doubts.ts";
 import { threeWayMerge } from "./three-way-merge.ts";
 import { submit } from "./user-request.ts";
@@ -18,14 +20,19 @@ export const RESTARTED_AT_ANNOTATION = "kubectl.kubernetes.io/restartedAt";
 const FILLED_IN = new Set(["Pod", "Node", "Service", "Job", "PersistentVolume", "PersistentVolumeClaim", "Namespace"]);
 
 /** What kubectl keeps in its last-applied annotation. */
-const lastApplied = new Table<KubeObject>("last-applied", { followsObject: true });
+const lastApplied = new Table<LastApplied>("last-applied", { followsObject: true });
 
-/** For an object that was already there: all its content is taken to be its manifest's, but for a restart. */
+export function recallLastApplied(world: World, dumped: Readonly<Record<Ref, LastApplied>>): void {
+  for (const [ref, last] of Object.entries(dumped)) if (world.store.get(ref)) lastApplied.set(world, ref, last);
+}
+
+/** Where the last manifest is unknown: all the content is taken to be its, but for the count and a restart. */
 function likelyManifest({ metadata: _, status: _status, ...content }: KubeObject): JsonMap {
   if (FILLED_IN.has(content.kind)) return {};
-  if (!isMap(content.spec) || !content.spec.template) return content;
+  if (!isMap(content.spec)) return content;
+  if (!content.spec.template) return mergePatch(content, { spec: { replicas: null } });
   return mergePatch(content, {
-    spec: { template: { metadata: { annotations: { [RESTARTED_AT_ANNOTATION]: null } } } },
+    spec: { replicas: null, template: { metadata: { annotations: { [RESTARTED_AT_ANNOTATION]: null } } } },
   });
 }
 
@@ -36,14 +43,29 @@ function withTemplateAnnotations(manifest: KubeObject, live: KubeObject): KubeOb
 }
 
 function merged(live: KubeObject, last: unknown, manifest: KubeObject): KubeObject {
-  const withoutCount = mergePatch(last, { spec: { replicas: null } });
   const metadata = { ...manifest.metadata };
   for (const map of ["labels", "annotations"] as const) if (live.metadata[map]) metadata[map] ??= {};
-  return threeWayMerge(
-    live,
-    isMap(live.spec) ? withoutCount : last,
-    withTemplateAnnotations({ ...manifest, metadata }, live),
-  );
+  return threeWayMerge(live, last, withTemplateAnnotations({ ...manifest, metadata }, live));
+}
+
+/** The values of a Secret are never read, and a snapshot leaves out a StorageClass's parameters. */
+function comparable(world: World, live: KubeObject, manifest: KubeObject, last: LastApplied | undefined): KubeObject {
+  if (live.kind === "Secret" && valueAt(live, ["immutable"]) === true) noticeUncompared(world, live, "data");
+  const parameters = valueAt(manifest, ["parameters"]);
+  if (live.kind !== "StorageClass" || !last?.isTrimmed || !parameters || "parameters" in live) return live;
+  noticeUncompared(world, live, "parameters");
+  return world.write(mergePatch(live, { parameters }));
+}
+
+function update(world: World, stored: KubeObject, manifest: KubeObject): Answer {
+  const last = lastApplied.get(world, refOf(stored));
+  const live = comparable(world, stored, manifest, last);
+  const answer = submit(world, merged(live, last?.fields ?? likelyManifest(live), manifest), manifest);
+  if (!answer.admitted) return answer;
+  const isCountKept = valueAt(last?.fields, ["spec", "replicas"]) === undefined;
+  if (!last?.fields || (last.mayLackReplicas && isCountKept)) noticeKeptReplicas(world, live, manifest);
+  if (last && !last.fields) noticeDroppedFields(world, live, answer.object);
+  return answer;
 }
 
 /** Its pods go at once, so that a Job of the same name does not take them for its own. */
@@ -63,9 +85,9 @@ export function applyObjects(
     const ref = refOf(manifest);
     if (runsAsHook(manifest)) removeEarlierRun(world, ref);
     const live = world.store.get(ref);
-    const object = live ? merged(live, lastApplied.get(world, ref) ?? likelyManifest(live), manifest) : manifest;
-    const answer = findings.attempt(() => withDoubts(world, ref, () => submit(world, object, manifest)));
-    if (answer?.admitted && willBeReapplied(manifest)) lastApplied.set(world, ref, manifest);
+    const request = () => (live ? update(world, live, manifest) : submit(world, manifest));
+    const answer = findings.attempt(() => withDoubts(world, ref, request));
+    if (answer?.admitted && willBeReapplied(manifest)) lastApplied.set(world, ref, { fields: { ...manifest } });
   }
   findings.throwIfAny();
 }

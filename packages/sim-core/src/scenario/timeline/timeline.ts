@@ -7,7 +7,7 @@ import { InputError } from "../../objects/input-error.ts";
 import { makeRef, refOf } from "../../objects/ref.ts";
 import type { Scenario, TimelineEntry } from "../scenario.ts";
 import { ACTIONS, objectsAppliedBy, targetOf } from "./actions.ts";
-import { applyObjects } from "./apply.ts";
+import { applyObjects, recallLastApplied } from "./apply.ts";
 import { releaseComponent } from "./release.ts";
 import { withDoubts } from "./request-doubts.ts";
 import { refusedRequests } from "./user-request.ts";
@@ -40,7 +40,7 @@ function perform(entry: TimelineEntry, world: World, scenarioName: string): void
 }
 
 /** The tasks of the timeline are `entry N` for all that are first due at that entry's time, and `repeat N`. */
-export function timelineComponents({ name, created, applied, timeline }: Scenario): Component[] {
+export function timelineComponents({ name, created, applied, lastApplied, timeline }: Scenario): Component[] {
   const later = [...applied, ...timeline.flatMap(objectsAppliedBy)];
   const reapplied = new Set(later.map(refOf));
 
@@ -61,6 +61,7 @@ export function timelineComponents({ name, created, applied, timeline }: Scenari
     immediate: true,
     start: (world) => world.wake(SET_UP, ""),
     step(_, world) {
+      recallLastApplied(world, lastApplied);
       applyObjects(world, created, (object) => reapplied.has(refOf(object)));
       awaitEntry(0, world);
     },

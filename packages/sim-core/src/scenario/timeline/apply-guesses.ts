@@ -1,0 +1,65 @@
+// Where the outcome of an apply rests on something that the input does not tell.
+import { HPA } from "../../autoscaling/horizontal/metrics.ts";
+import { autoscalersOf } from "../../autoscaling/targets.ts";
+import { giveNotice } from "../../engine/notices.ts";
+import type { World } from "../../engine/world.ts";
+import { isMap, valueAt } from "../../objects/json.ts";
+import { listed } from "../../objects/phrases.ts";
+import { refOf } from "../../objects/ref.ts";
+import { isScalable } from "../../objects/scale.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import type { PodSpec } from "../../objects/shapes/pod.ts";
+import { podSpecOf } from "../../objects/workload.ts";
+
+const PLACEMENT_FIELDS = [
+  "affinity",
+  "tolerations",
+  "topologySpreadConstraints",
+  "priorityClassName",
+  "runtimeClassName",
+] as const;
+
+/** A failure stands: it is what one of the two possible histories gives. */
+function doubt(world: World, live: KubeObject, message: string): void {
+  const object = refOf(live);
+  const impact = { effect: "delay", workload: object, preexisting: false } as const;
+  giveNotice(world, { kind: "unmodelled", id: `apply/${live.metadata.name}`, message, object, impact });
+}
+
+/** A manifest that drops `replicas` resets it to 1, and one that never had it leaves the count alone. */
+export function noticeKeptReplicas(world: World, live: KubeObject, manifest: KubeObject): void {
+  if (!isScalable(live) || live.spec.replicas === 1 || valueAt(manifest, ["spec", "replicas"]) !== undefined) return;
+  const object = refOf(live);
+  const message = `The manifest of ${object} has no replicas, and the input does not tell whether the last one had. If it had, the count drops to 1; here it stays at ${live.spec.replicas}.`;
+  const isAutoscaled = ([HPA, "ScaledObject"] as const).some((kind) => autoscalersOf(world, kind, object).length > 0);
+  if (isAutoscaled) giveNotice(world, { kind: "assumption", id: "apply/autoscaled-replicas", message, object });
+  else doubt(world, live, message);
+}
+
+function placementFieldsOf(spec: PodSpec | undefined): string[] {
+  if (!spec) return [];
+  const keysOf = (map: object | undefined, prefix: string) => Object.keys(map ?? {}).map((key) => prefix + key);
+  const isSet = (value: unknown) => (isMap(value) || Array.isArray(value) ? Object.keys(value).length > 0 : value);
+  return [
+    ...PLACEMENT_FIELDS.filter((field) => isSet(spec[field])),
+    ...keysOf(spec.nodeSelector, "nodeSelector "),
+    ...[...spec.containers, ...(spec.initContainers ?? [])].flatMap(({ name, resources }) => [
+      `container ${name}`,
+      ...keysOf(resources?.requests, `${name}'s request for `),
+    ]),
+  ];
+}
+
+/** What the last manifest had goes, but what a patch added stays. */
+export function noticeDroppedFields(world: World, before: KubeObject, after: KubeObject): void {
+  const kept = new Set(placementFieldsOf(podSpecOf(after)));
+  const dropped = placementFieldsOf(podSpecOf(before)).filter((field) => !kept.has(field));
+  if (dropped.length === 0) return;
+  const message = `The manifest of ${refOf(before)} lacks ${listed(dropped)}, and the input does not tell whether the last one had that or a patch added it. Here it is removed; after a patch it would stay.`;
+  doubt(world, before, message);
+}
+
+export function noticeUncompared(world: World, live: KubeObject, field: string): void {
+  const message = `The ${field} of ${refOf(live)} cannot be changed, and the live values are not at hand to compare. If the manifest's differ, it is refused.`;
+  doubt(world, live, message);
+}
