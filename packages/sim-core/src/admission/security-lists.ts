@@ -10,6 +10,17 @@ export const SAFE_SYSCTLS = words(`kernel.shm_rmid_forced net.ipv4.ip_local_port
   net.ipv4.tcp_keepalive_time net.ipv4.tcp_fin_timeout net.ipv4.tcp_keepalive_intvl net.ipv4.tcp_keepalive_probes
   net.ipv4.tcp_rmem net.ipv4.tcp_wmem`);
 export const SELINUX_TYPES = words("container_t container_init_t container_kvm_t container_engine_t");
+/** The minor version from which a sysctl or an SELinux type is allowed, if it was not from the start. */
+export const ALLOWED_SINCE: Readonly<Record<string, number>> = {
+  "net.ipv4.ip_local_reserved_ports": 27,
+  "net.ipv4.tcp_keepalive_time": 29,
+  "net.ipv4.tcp_fin_timeout": 29,
+  "net.ipv4.tcp_keepalive_intvl": 29,
+  "net.ipv4.tcp_keepalive_probes": 29,
+  container_engine_t: 31,
+  "net.ipv4.tcp_rmem": 32,
+  "net.ipv4.tcp_wmem": 32,
+};
 /** Of seccomp and AppArmor. */
 export const CONFINED_PROFILES = words("RuntimeDefault Localhost");
 /** The fields of a container that must be empty, since the kubelet would connect to what they name. */

@@ -3,6 +3,7 @@
 import type { AdmissionStep } from "../admission/step.ts";
 import type { Action } from "../engine/action.ts";
 import type { Component } from "../engine/component.ts";
+import type { Ref } from "../objects/ref.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
 import { autopilotAdmission } from "./autopilot/admission.ts";
 import { autopilotNotices } from "./autopilot/notices.ts";
@@ -23,10 +24,14 @@ export const podAutoscalingActions: Record<string, Action> = { load: loadAction,
 export function podAutoscaling(
   { vpa, hpa, descheduler, autopilot }: PodAutoscalingSettings,
   objects: readonly KubeObject[],
+  timeline: readonly { action: string; args: unknown }[] = [],
 ): { components: Component[]; admissionSteps: AdmissionStep[] } {
+  const recommended = timeline.flatMap(({ action, args }) =>
+    action === "recommend" ? (args as { target: Ref }).target : [],
+  );
   return {
     components: [
-      vpaNotices,
+      vpaNotices(new Set(recommended)),
       ...(vpa.updater ? [vpaUpdater(vpa), deferredResizes] : []),
       horizontalAutoscaler(hpa),
       ...kedaComponents,

@@ -15,6 +15,7 @@ import { DEFAULT_SCHEDULER } from "./config.ts";
 import type { Failure } from "./failure.ts";
 import type { Subject } from "./plugin.ts";
 import { reserveVolumes } from "./plugins/volume-binding.ts";
+import { noticeUnknownAttachLimit } from "./unknown-attach-limits.ts";
 import type { Candidate } from "./victims.ts";
 
 /** Replicas that are bound within one second share it. */
@@ -35,6 +36,7 @@ export function bind(world: World, ref: Ref, pod: Pod, node: Node): void {
     message: assignment,
     detail: { node: nodeName },
   });
+  if (pod.spec.volumes) world.untraced(() => noticeUnknownAttachLimit(world, pod, nodeName));
   reserveVolumes(world, pod, node);
   const status = scheduledStatus(pod.status, world.timestamp);
   // Its other fields are frozen already, so the store need not go through them.

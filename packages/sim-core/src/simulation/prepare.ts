@@ -98,7 +98,7 @@ function followersOf(scenario: Scenario, { checks }: Extensions): Follower[] {
 export async function prepareUnapplied(scenario: Scenario, extensions: Extensions = {}): Promise<Prepared> {
   const { settings, nodeGroups, expect, epochMs } = scenario;
   const objects = [...scenario.existing, ...requestedObjects(scenario)];
-  const pods = podAutoscaling(settings, objects);
+  const pods = podAutoscaling(settings, objects, scenario.timeline);
   const admission = await loadAdmission({
     settings: settings.admission,
     objects,

@@ -15,7 +15,7 @@ const PLAIN_ANNOTATION = new RegExp(
     String.raw`controller\.kubernetes\.io/pod-deletion-cost|pv\.kubernetes\.io/bind-completed`,
     String.raw`storageclass\.(?:beta\.)?kubernetes\.io/is-default-class`,
     String.raw`cluster-autoscaler\.kubernetes\.io/(?!safe-to-evict-local-volumes).*`,
-    String.raw`descheduler\.alpha\.kubernetes\.io/.*|autoscaling\.keda\.sh/paused.*`,
+    String.raw`descheduler\.alpha\.kubernetes\.io/.*|autoscaling\.keda\.sh/(?:paused.*|force-activation)`,
     String.raw`pod-policies\.kyverno\.io/autogen-controllers`,
     String.raw`helm\.sh/hook(?:-weight|-delete-policy)?`,
     // What turns a sidecar injector on or off, and sizes its sidecar.

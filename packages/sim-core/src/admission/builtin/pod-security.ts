@@ -8,6 +8,10 @@ import { violationsOf } from "./security-standards.ts";
 const NAME = "PodSecurity";
 const ENFORCE_LABEL = "pod-security.kubernetes.io/enforce";
 
+/** An update is checked only if it changes these. */
+const imagesOf = ({ spec }: Pod) =>
+  [...(spec.initContainers ?? []), ...spec.containers].map(({ image }) => image).join();
+
 export const podSecurity: AdmissionStep = {
   name: NAME,
   kinds: ["Pod"],
@@ -16,7 +20,8 @@ export const podSecurity: AdmissionStep = {
     const namespace = store.find("Namespace", undefined, object.metadata.namespace ?? "");
     const labels = namespace?.metadata.labels;
     const level = labels?.[ENFORCE_LABEL];
-    if (oldObject || !namespace || (level !== "baseline" && level !== "restricted")) return undefined;
+    if (oldObject && imagesOf(object as Pod) === imagesOf(oldObject as Pod)) return undefined;
+    if (!namespace || (level !== "baseline" && level !== "restricted")) return undefined;
     const version = labels?.[`${ENFORCE_LABEL}-version`] ?? "latest";
     const violations = violationsOf(object as Pod, level, version);
     if (violations.length === 0) return undefined;

@@ -1,8 +1,10 @@
 // The controls of the baseline and restricted standards, each with the API server's words for a breach.
 
-import { valueAt } from "../../objects/json.ts";
+import { own, valueAt } from "../../objects/json.ts";
 import type { Container, Pod, PodSpec } from "../../objects/shapes/pod.ts";
+import { APP_ARMOR_ANNOTATION } from "../../objects/well-known.ts";
 import {
+  ALLOWED_SINCE,
   BASELINE_CAPABILITIES,
   CONFINED_PROFILES,
   HOST_FIELDS,
@@ -30,6 +32,9 @@ type Secured = Container & { securityContext?: SecurityContext };
 interface Subject {
   spec: PodSpec & { securityContext?: SecurityContext; hostPID?: boolean; hostIPC?: boolean; os?: { name?: string } };
   containers: Secured[];
+  annotations: Readonly<Record<string, string>>;
+  /** Of the standard's version. */
+  minor: number;
 }
 
 /** Gives the details of a breach. */
@@ -94,13 +99,36 @@ function unsetAnywhere(subject: Subject, field: keyof SecurityContext, must: str
   return unset && `pod or ${unset}`;
 }
 
+const isAllowedIn = (allowed: readonly string[], name: string, { minor }: Subject) =>
+  allowed.includes(name) && (own(ALLOWED_SINCE, name) ?? 0) <= minor;
+
+/** The control's name depends on how many values it quotes. */
+function appArmorBreach({ spec, containers, annotations }: Subject, isCount: (count: number) => boolean) {
+  const annotated = Object.entries(annotations)
+    .filter(
+      ([key, value]) => key.startsWith(APP_ARMOR_ANNOTATION) && !/^(?:runtime\/default$|localhost\/|$)/.test(value),
+    )
+    .map(([key, value]) => `${key}="${value}"`)
+    .sort();
+  // The API server copies a container's annotation to its field.
+  const typeOf = ({ name, securityContext }: Secured) =>
+    unconfined(securityContext?.appArmorProfile) ??
+    (annotations[APP_ARMOR_ANNOTATION + name] === "unconfined" && !ofPod ? "Unconfined" : undefined);
+  const ofPod = unconfined(spec.securityContext?.appArmorProfile);
+  const wrong = containers.filter(typeOf);
+  const values = [...sortedSet([ofPod, ...wrong.map(typeOf)].filter(Boolean)), ...annotated];
+  const setters = [
+    ofPod && "pod",
+    unless(wrong, named("container", wrong)),
+    unless(annotated, plural("annotation", annotated)),
+  ];
+  if (!isCount(values.length)) return undefined;
+  return `${either(setters, " and ")} must not set AppArmor profile type to ${quoted(values)}`;
+}
+
 const BASELINE: Record<string, Control> = {
-  "forbidden AppArmor profile": (subject) =>
-    settersOf(
-      subject,
-      ({ appArmorProfile }) => unconfined(appArmorProfile),
-      (types) => `must not set AppArmor profile type to ${quoted(types)}`,
-    ),
+  "forbidden AppArmor profile": (subject) => appArmorBreach(subject, (count) => count === 1),
+  "forbidden AppArmor profiles": (subject) => appArmorBreach(subject, (count) => count > 1),
   "non-default capabilities": (subject) =>
     addedCapabilities(subject, (capability) => BASELINE_CAPABILITIES.includes(capability)),
   "host namespaces": ({ spec }) =>
@@ -147,7 +175,7 @@ const BASELINE: Record<string, Control> = {
       ({ seLinuxOptions: { type, user, role } = {} }) =>
         either(
           [
-            type && !SELINUX_TYPES.includes(type) ? `type "${type}"` : undefined,
+            type && !isAllowedIn(SELINUX_TYPES, type, subject) ? `type "${type}"` : undefined,
             user && "user may not be set",
             role && "role may not be set",
           ],
@@ -156,9 +184,11 @@ const BASELINE: Record<string, Control> = {
       (faults) => `set forbidden securityContext.seLinuxOptions: ${faults.join("; ")}`,
     ),
   seccompProfile: seccompSetters,
-  "forbidden sysctls": ({ spec }) =>
+  "forbidden sysctls": (subject) =>
     either(
-      spec.securityContext?.sysctls?.map(({ name }) => (SAFE_SYSCTLS.includes(name) ? undefined : name)) ?? [],
+      subject.spec.securityContext?.sysctls?.map(({ name }) =>
+        isAllowedIn(SAFE_SYSCTLS, name, subject) ? undefined : name,
+      ) ?? [],
       ", ",
     ),
   hostProcess: (subject) =>
@@ -232,9 +262,10 @@ const SUPERSEDED_BY: Record<string, string> = {
 };
 const LINUX_ONLY = ["allowPrivilegeEscalation != false", "unrestricted capabilities", "seccompProfile"];
 
-export function violationsOf({ spec }: Pod, level: "baseline" | "restricted", version: string): string[] {
-  const subject: Subject = { spec, containers: [...(spec.initContainers ?? []), ...spec.containers] };
+export function violationsOf({ metadata, spec }: Pod, level: "baseline" | "restricted", version: string): string[] {
   const minor = minorOf(version);
+  const containers = [...(spec.initContainers ?? []), ...spec.containers];
+  const subject: Subject = { spec, containers, annotations: metadata.annotations ?? {}, minor };
   const inForce = (controls: Record<string, Control>) =>
     Object.entries(controls).filter(([name]) => (SINCE[name] ?? 0) <= minor);
   const stricter = level === "restricted" ? inForce(RESTRICTED) : [];

@@ -1,5 +1,6 @@
 // What an object counts for under a ResourceQuota, and whether it falls within the quota's scopes.
 import { storageClassNameOf } from "../../objects/claims.ts";
+import { countOf } from "../../objects/collections.ts";
 import { memoByIdentity } from "../../objects/memo.ts";
 import { podLimits, podRequests, qosClassOf } from "../../objects/pod-resources.ts";
 import { isFinished } from "../../objects/pod-state.ts";
@@ -22,7 +23,10 @@ export const unitOf = (name: string): string => name.replace(/^(?:requests|limit
 export const POD_OBJECT_ONLY: Charges = new Map([["count/pods", 1]]);
 const COMPUTE = new Set(["cpu", "memory", "ephemeral-storage"]);
 /** These can also be limited without `count/`. */
-export const PLAIN_COUNTS = new Set(["configmaps", "secrets", "services", "resourcequotas", "replicationcontrollers"]);
+const PLAIN_COUNTS = new Set(["configmaps", "secrets", "services", "resourcequotas", "replicationcontrollers"]);
+
+/** Whether a name in `spec.hard` counts objects, or the load balancers and node ports of Services. */
+export const isCount = (name: string): boolean => /^(?:count\/|services\.)/.test(name) || PLAIN_COUNTS.has(name);
 
 const podCharges = memoByIdentity((spec: PodSpec): Charges => {
   const charges = new Map([...POD_OBJECT_ONLY, ["pods", 1]]);
@@ -46,10 +50,29 @@ function claimCharges(claim: PersistentVolumeClaim): Charges {
   return charges;
 }
 
+interface ServiceSpec {
+  type?: string;
+  ports?: { nodePort?: number }[];
+  allocateLoadBalancerNodePorts?: boolean;
+}
+
+function serviceCharges({ type, ports, allocateLoadBalancerNodePorts }: ServiceSpec = {}): Charges {
+  const isBalancer = type === "LoadBalancer";
+  const takesNodePort = (port: { nodePort?: number }) =>
+    type === "NodePort" || (isBalancer && (allocateLoadBalancerNodePorts !== false || Boolean(port.nodePort)));
+  return new Map([
+    ["count/services", 1],
+    ["services", 1],
+    ["services.loadbalancers", Number(isBalancer)],
+    ["services.nodeports", Array.isArray(ports) ? countOf(ports, takesNodePort) : 0],
+  ]);
+}
+
 export function chargesOf(object: KubeObject): Charges {
   if (isPod(object)) return isFinished(object) ? POD_OBJECT_ONLY : podCharges(object.spec);
   if (object.kind === "PersistentVolumeClaim") return claimCharges(object as PersistentVolumeClaim);
   const resource = resourceOf(object);
+  if (resource === "services") return serviceCharges(object.spec as ServiceSpec | undefined);
   return new Map([`count/${resource}`, ...(PLAIN_COUNTS.has(resource) ? [resource] : [])].map((name) => [name, 1]));
 }
 

@@ -1,5 +1,6 @@
 // The last step of admission. It is the only one that a replica cannot take over from the one before it.
 import type { Refusal } from "../../engine/api.ts";
+import { giveNotice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
 import { own } from "../../objects/json.ts";
 import { amountOf } from "../../objects/quantity.ts";
@@ -8,9 +9,9 @@ import type { ResourceQuota } from "../../objects/shapes/cluster.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { PodSpec } from "../../objects/shapes/pod.ts";
 import { isPod } from "../../objects/workload.ts";
-import { forbidden, spelledAmount, withStandInName } from "../refusal.ts";
+import { forbidden, spelledAmount, subjectOf, withStandInName } from "../refusal.ts";
 import { chargesOf, isCoveredBy, unitOf } from "./charges.ts";
-import { quotaRefsIn, usedOf } from "./usage.ts";
+import { quotaRefsIn, unseenUsage, usedOf } from "./usage.ts";
 
 const MUST_BE_STATED = ["cpu", "limits.cpu", "limits.memory", "memory", "requests.cpu", "requests.memory"];
 
@@ -37,6 +38,17 @@ function unstated(object: KubeObject, quota: ResourceQuota): Refusal | undefined
   return refusal(object, quota, names, `failed quota: ${quota.metadata.name}: must specify ${parts.join("; ")}`);
 }
 
+function noticeUnseenUsage(world: World, object: KubeObject, quota: ResourceQuota, name: string): void {
+  const workload = subjectOf(object);
+  giveNotice(world, {
+    kind: "unmodelled",
+    id: `quota/${quota.metadata.name}`,
+    message: `The status of ${refOf(quota)} counts ${name} that the input lacks, and with those it would refuse ${workload}. Dump that kind too.`,
+    object: refOf(quota),
+    impact: { effect: "delay", workload },
+  });
+}
+
 function exceeded(
   object: KubeObject,
   oldObject: KubeObject | undefined,
@@ -50,10 +62,17 @@ function exceeded(
   ];
   const requested = (name: string) => (wanted.get(name) ?? 0) - (held?.get(name) ?? 0);
   const used = (name: string) => usedOf(world, quota, name);
-  const names = Object.keys(hard ?? {})
-    .filter((name) => requested(name) > 0 && used(name) + requested(name) > amountOf(unitOf(name), own(hard, name)!))
-    .sort();
-  if (names.length === 0) return undefined;
+  const namesOver = (extra?: Record<string, number>) =>
+    Object.keys(hard ?? {})
+      .filter((name) => requested(name) > 0)
+      .filter((name) => used(name) + (own(extra, name) ?? 0) + requested(name) > amountOf(unitOf(name), hard![name]!))
+      .sort();
+  const names = namesOver();
+  if (names.length === 0) {
+    const unseen = unseenUsage.get(world, refOf(quota));
+    for (const name of unseen ? namesOver(unseen) : []) noticeUnseenUsage(world, object, quota, name);
+    return undefined;
+  }
   const spelled = (amount: (name: string) => number) =>
     names.map((name) => `${name}=${spelledAmount(unitOf(name), amount(name))}`).join(",");
   const limited = names.map((name) => `${name}=${own(hard, name)}`).join(",");

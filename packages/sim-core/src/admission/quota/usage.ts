@@ -1,22 +1,25 @@
 // How much of each quota is used. Pods and claims are summed as they change, so that each create of a burst sees
 // the ones before it; other kinds are counted when asked for.
 import type { Change, Component, Index } from "../../engine/component.ts";
+import { Table } from "../../engine/table.ts";
 import type { World } from "../../engine/world.ts";
-import { entryOf } from "../../objects/collections.ts";
+import { entryOf, sumOf } from "../../objects/collections.ts";
 import { SECOND_MS } from "../../objects/duration.ts";
 import { deepEqual } from "../../objects/json.ts";
 import { pluralOf } from "../../objects/kinds.ts";
 import { isFinished, isTerminating } from "../../objects/pod-state.ts";
+import { wholeValue } from "../../objects/quantity.ts";
 import { type Ref, refOf } from "../../objects/ref.ts";
 import type { ResourceQuota } from "../../objects/shapes/cluster.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import { isPod } from "../../objects/workload.ts";
 import { spelledAmount } from "../refusal.ts";
-import { chargesOf, isCoveredBy, PLAIN_COUNTS, POD_OBJECT_ONLY, unitOf } from "./charges.ts";
+import { chargesOf, isCount, isCoveredBy, POD_OBJECT_ONLY, unitOf } from "./charges.ts";
 
 const NAME = "resource-quota";
 const SUMMED_KINDS = ["Pod", "PersistentVolumeClaim"];
+const CHARGED_BY_SPEC = ["PersistentVolumeClaim", "Service"];
 
 interface Ledger {
   quota: ResourceQuota;
@@ -39,7 +42,7 @@ function book(ledger: Ledger, object: KubeObject | undefined, sign: 1 | -1): voi
 /** Binding and starting, which every pod goes through, change nothing here. */
 function changesCharges({ before, after }: Change<KubeObject>): boolean {
   if (!before || !after) return true;
-  if (!isPod(before) || !isPod(after)) return before.spec !== after.spec && SUMMED_KINDS.includes(after.kind);
+  if (!isPod(before) || !isPod(after)) return before.spec !== after.spec && CHARGED_BY_SPEC.includes(after.kind);
   return (
     isFinished(before) !== isFinished(after) ||
     isTerminating(before) !== isTerminating(after) ||
@@ -103,19 +106,29 @@ function objectCount(world: World, quota: ResourceQuota, name: string): number {
   const plural = name.replace(/^count\//, "").split(".")[0];
   const kind = world.store.kinds().find((kind) => pluralOf(kind) === plural);
   const objects = kind ? world.store.listIn(kind, quota.metadata.namespace) : [];
-  return objects.filter((object) => isCoveredBy(quota, object) && chargesOf(object).has(name)).length;
+  return sumOf(objects, (object) => (isCoveredBy(quota, object) ? (chargesOf(object).get(name) ?? 0) : 0));
 }
 
 /** For one name in the quota's `spec.hard`. */
 export function usedOf(world: World, quota: ResourceQuota, name: string): number {
   const { totals, terminating } = ledgerOf(world, quota);
   let used = totals!.get(name);
-  if (used === undefined)
-    return name.startsWith("count/") || PLAIN_COUNTS.has(name) ? objectCount(world, quota, name) : 0;
+  if (used === undefined) return isCount(name) ? objectCount(world, quota, name) : 0;
   for (const pod of POD_OBJECT_ONLY.has(name) ? [] : terminating.values()) {
     if (forgivenAtMs(world, pod) <= world.nowMs) used -= chargesOf(pod).get(name) ?? 0;
   }
   return used;
+}
+
+/** By quota and name: how much more its dumped status counts than the input has objects for. */
+export const unseenUsage = new Table<Record<string, number>>("quota-unseen", { followsObject: true });
+
+function recordUnseen(world: World, quota: ResourceQuota): void {
+  const unseen = Object.entries(quota.status?.used ?? {})
+    .filter(([name]) => isCount(name))
+    .map(([name, used]) => [name, wholeValue(used) - usedOf(world, quota, name)] as const)
+    .filter(([, count]) => count > 0);
+  if (unseen.length > 0) unseenUsage.set(world, refOf(quota), Object.fromEntries(unseen));
 }
 
 /** Keeps `status.used` current, which is what a refused controller waits on. */
@@ -123,6 +136,9 @@ export const quotaStatus: Component = {
   name: NAME,
   immediate: true,
   sleepsUntil: "ResourceQuota",
+  start(world) {
+    for (const quota of world.store.list<ResourceQuota>("ResourceQuota")) recordUnseen(world, quota);
+  },
   watches: {
     "*"(change: Change<KubeObject>, world) {
       const { ref, before, after, object } = change;

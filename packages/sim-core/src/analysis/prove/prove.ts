@@ -4,11 +4,8 @@ import { OutOfBudget } from "../../engine/budget.ts";
 import { type ChoiceKind, replayChooser } from "../../engine/chooser.ts";
 import type { Verdict } from "../../expectations/check.ts";
 import { NOTHING_STUCK } from "../../expectations/check.ts";
-import { countOf } from "../../objects/collections.ts";
 import type { SourceLocation } from "../../objects/input-error.ts";
 import { counted } from "../../objects/phrases.ts";
-import { isUnscheduled } from "../../objects/pod-state.ts";
-import { isPod } from "../../objects/workload.ts";
 import { type Doubts, joinDoubts } from "../../simulation/doubts.ts";
 import { fixedTimings } from "../../simulation/fixed-timings.ts";
 import type { Prepared } from "../../simulation/prepare.ts";
@@ -17,6 +14,7 @@ import { Simulation } from "../../simulation/simulation.ts";
 import { conclusionOf, type Declared, declaredFor, type Status } from "../../simulation/verdict.ts";
 import { CounterexampleShrinker, type DecisiveChoice } from "./counterexample.ts";
 import { type DistinctEnding, endingFrom, endingKey } from "./endings.ts";
+import { FixedOrders } from "./fixed-orders.ts";
 import { formatReplayToken } from "./replay-token.ts";
 import { search } from "./search.ts";
 import { symmetryOf } from "./symmetry.ts";
@@ -81,6 +79,7 @@ export async function prove(prepared: Prepared, options: ProveOptions = {}): Pro
   const subjects = [...scenario.expect, { name: NOTHING_STUCK, location: undefined }];
   const witnesses = subjects.map((): Witnesses => ({}));
   const endings = new Map<string, DistinctEnding>();
+  const fixedOrders = new FixedOrders(prepared);
   let doubts = joinDoubts([]);
   const isTimeToExplain = () =>
     prepared.wiring.budget.used() >= SHARE_FOR_SEARCH && witnesses.some(({ violated }) => violated);
@@ -95,6 +94,7 @@ export async function prove(prepared: Prepared, options: ProveOptions = {}): Pro
         witnesses[index]![witnessKey(outcome)] ??= { choices: choices(), detail: outcome.detail };
       }
       doubts = joinDoubts([doubts, result]);
+      fixedOrders.see(simulation);
       const ending = endingFrom(result, "");
       const key = endingKey(ending, symmetry);
       if (!endings.has(key)) endings.set(key, { ...ending, replay: formatReplayToken(choices()) });
@@ -137,14 +137,9 @@ export async function prove(prepared: Prepared, options: ProveOptions = {}): Pro
     endings: [...endings.values()].slice(0, MOST_ENDINGS_LISTED),
     endingCount: endings.size,
     varied: [...varied].sort(),
-    heldFixed: [...fixedTimings(scenario), ...fixedOrders(prepared)],
+    heldFixed: [...fixedTimings(scenario), ...fixedOrders.texts],
     ...doubts,
   };
-}
-
-function fixedOrders({ existing }: Prepared): string[] {
-  const pending = countOf(existing, (object) => isPod(object) && isUnscheduled(object));
-  return pending > 1 ? ["pods that are Pending in the input queue in the order in which it lists them"] : [];
 }
 
 const asFound = ({ choices, detail }: Witness) =>

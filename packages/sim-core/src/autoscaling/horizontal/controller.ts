@@ -7,13 +7,14 @@ import type { World } from "../../engine/world.ts";
 import { isActive } from "../../objects/pod-state.ts";
 import { type Ref, refOf } from "../../objects/ref.ts";
 import { isScalable, type Scalable, scaledTo } from "../../objects/scale.ts";
+import { matchesSelector } from "../../objects/selector.ts";
 import type { HorizontalPodAutoscaler } from "../../objects/shapes/autoscalers.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import type { HpaSettings } from "../settings.ts";
 import { autoscalersOf, hasAny, targetRefOf } from "../targets.ts";
 import { requestTurn } from "../turns.ts";
 import { type History, nextExpiryMs, paced, type Rules, rulesOf, stillRelevant } from "./behavior.ts";
-import { HPA_LOOP, hasLoad, type LoadReader, loadOf, noticeNoLoad, replicaWatches } from "./load.ts";
+import { HPA_LOOP, hasLoad, type LoadReader, loadedTargets, loadOf, noticeNoLoad, replicaWatches } from "./load.ts";
 import { HPA, metricsOf, replicasFor } from "./metrics.ts";
 
 interface Memory extends History {
@@ -28,9 +29,27 @@ interface Proposal {
   title: string;
 }
 
-function isAmbiguous(world: World, target: Ref): boolean {
-  if (autoscalersOf(world, HPA, target).length < 2) return false;
-  const message = `${target} has more than one HorizontalPodAutoscaler, so none of them follows its metrics.`;
+function selects(world: World, target: Ref, { metadata }: Pod): boolean {
+  const workload = world.store.get(target);
+  if (!workload || !isScalable(workload) || workload.metadata.namespace !== metadata.namespace) return false;
+  return matchesSelector(workload.spec.selector, metadata.labels);
+}
+
+/** Without a load no metric is read, so the namespace need not be searched. */
+function selectedPods(world: World, workload: Scalable): Pod[] {
+  if (!hasLoad(world, refOf(workload))) return [];
+  const pods = world.store.listIn<Pod>("Pod", workload.metadata.namespace);
+  return pods.filter(({ metadata }) => matchesSelector(workload.spec.selector, metadata.labels));
+}
+
+function isAmbiguous(world: World, workload: Scalable, selected: readonly Pod[]): boolean {
+  const target = refOf(workload);
+  const hpas = selected.length > 0 ? world.store.listIn<HorizontalPodAutoscaler>(HPA, workload.metadata.namespace) : [];
+  const isShared = hpas
+    .map(targetRefOf)
+    .some((other) => other !== target && selected.some((pod) => selects(world, other, pod)));
+  if (!isShared && autoscalersOf(world, HPA, target).length < 2) return false;
+  const message = `The pods of ${target} have more than one HorizontalPodAutoscaler, so none of them follows its metrics.`;
   giveNotice(world, { kind: "warning", id: `hpa/${target}`, message, object: target });
   return true;
 }
@@ -38,8 +57,10 @@ function isAmbiguous(world: World, target: Ref): boolean {
 /** The largest that any metric asks for. While one cannot be read, no fall is proposed. */
 function proposalOf(world: World, hpa: HorizontalPodAutoscaler, workload: Scalable, tolerance: number) {
   const target = refOf(workload);
-  if (isAmbiguous(world, target)) return undefined;
-  const situation = { replicas: workload.spec.replicas, pods: world.store.podsOf(target).filter(isActive), tolerance };
+  const selected = selectedPods(world, workload);
+  if (isAmbiguous(world, workload, selected)) return undefined;
+  const pods = world.store.podsOf(target).filter(isActive);
+  const situation = { replicas: workload.spec.replicas, pods, selected, tolerance };
   let [largest, isComplete]: [Proposal | undefined, boolean] = [undefined, true];
   for (const metric of metricsOf(hpa)) {
     const totalMilli = loadOf(world, target, metric.name);
@@ -143,10 +164,14 @@ export function horizontalAutoscaler(flags: HpaSettings): LoadReader {
     watches: {
       ...replicaWatches(reconsider),
       [HPA]: ({ object }: Change<HorizontalPodAutoscaler>, world: World) => reconsider(world, targetRefOf(object)),
-      Pod({ object }: Change<Pod>, world: World) {
+      Pod({ after, object }: Change<Pod>, world: World) {
         if (!hasAny(world, HPA)) return;
         const target = world.untraced(() => workloadOf(world.store, object));
         if (hasLoad(world, target)) reconsider(world, target);
+        if (after) return;
+        // Another owner's pod may have made a metric unusable.
+        const others = world.untraced(() => loadedTargets(world).filter((other) => selects(world, other, object)));
+        for (const other of others) reconsider(world, other);
       },
     },
     step(ref, world) {

@@ -12,7 +12,7 @@ import { autoscalersOf, hasAny, targetRefOf } from "../targets.ts";
 import { requestTurn } from "../turns.ts";
 import { KEDA_LOOP, type LoadReader, loadOf, noticeNoLoad, replicaWatches } from "./load.ts";
 import { HPA } from "./metrics.ts";
-import { activationMilli, hpaOf, isResourceTrigger, metricNameOf, thresholdOf } from "./triggers.ts";
+import { activationMilli, hpaOf, isAnnotated, isResourceTrigger, metricNameOf, thresholdOf } from "./triggers.ts";
 
 const SCALED_OBJECT = "ScaledObject";
 const HPA_MAKER = "keda-hpa";
@@ -23,10 +23,10 @@ const activity = new Table<"active" | { lastActiveAtMs: number }>("keda-activity
 
 const pollingMs = ({ spec }: ScaledObject) => (spec.pollingInterval || DEFAULT_SECONDS.polling) * SECOND_MS;
 
-function pauseOf({ metadata: { annotations } }: ScaledObject): { replicas?: number } | undefined {
-  const replicas = annotations?.["autoscaling.keda.sh/paused-replicas"] ?? "";
+function pauseOf(scaled: ScaledObject): { replicas?: number } | undefined {
+  const replicas = scaled.metadata.annotations?.["autoscaling.keda.sh/paused-replicas"] ?? "";
   if (/^\d+$/.test(replicas)) return { replicas: Number(replicas) };
-  return annotations?.["autoscaling.keda.sh/paused"] === "true" ? {} : undefined;
+  return isAnnotated(scaled, "paused") ? {} : undefined;
 }
 
 function noticeUnsimulated(world: World, scaled: ScaledObject): void {
@@ -90,10 +90,11 @@ function poll(world: World, scaled: ScaledObject, workload: Scalable): Move | un
   if (pause) return { replicas: pause.replicas ?? current, reason: "Paused" };
 
   const triggers = activeTriggers(world, scaled, target);
-  if (triggers?.length) {
+  if (triggers?.length || isAnnotated(scaled, "force-activation")) {
     activity.set(world, ref, "active");
     const isAsleep = current === 0 || (idle !== undefined && current < min);
-    return isAsleep ? { replicas: Math.max(1, min), reason: "KEDAScaleTargetActivated", triggers } : undefined;
+    if (!isAsleep || isAnnotated(scaled, "paused-scale-out")) return undefined;
+    return { replicas: Math.max(1, min), reason: "KEDAScaleTargetActivated", triggers };
   }
   if (idle === undefined && current < min) return { replicas: min, reason: "BelowMinimum" };
   if (!triggers) {
@@ -103,6 +104,7 @@ function poll(world: World, scaled: ScaledObject, workload: Scalable): Move | un
   }
   const dueAtMs = cooledAtMs(world, scaled);
   if (current <= (idle ?? 0) || (idle === undefined && min > 0)) return undefined;
+  if (isAnnotated(scaled, "paused-scale-in")) return undefined;
   if (dueAtMs <= world.nowMs) return { replicas: idle ?? 0, reason: "KEDAScaleTargetDeactivated" };
   requestTurn(world, KEDA_LOOP, ref, pollingMs(scaled), dueAtMs);
   return undefined;
@@ -111,7 +113,7 @@ function poll(world: World, scaled: ScaledObject, workload: Scalable): Move | un
 function carryOut(world: World, object: Ref, workload: Scalable, { replicas, reason, triggers }: Move): void {
   const { apiVersion, kind, metadata, spec } = workload;
   const verb = reason === "KEDAScaleTargetDeactivated" ? "Deactivated" : "Scaled";
-  const tail = triggers ? `, triggered by ${triggers.map(metricNameOf).join(";")}` : "";
+  const tail = triggers?.length ? `, triggered by ${triggers.map(metricNameOf).join(";")}` : "";
   const message = `${verb} ${apiVersion}.${kind} ${metadata.namespace}/${metadata.name} from ${spec.replicas} to ${replicas}${tail}`;
   const isNote = reason === "Paused" || reason === "BelowMinimum";
   const event: EventKind = isNote ? { type: "Note", reason } : { type: "Normal", reason };

@@ -41,6 +41,12 @@ const loads = new Table<{ name: string; totalMilli: number }[]>("loads");
 
 export const hasLoad = (world: World, target: Ref): boolean => loads.get(world, target) !== undefined;
 
+export const loadedTargets = (world: World): Ref[] =>
+  loads
+    .rows(world)
+    .map(([target]) => target)
+    .sort();
+
 export const loadOf = (world: World, target: Ref, metric: string): number | undefined =>
   loads.get(world, target)?.find(({ name }) => name === metric)?.totalMilli;
 

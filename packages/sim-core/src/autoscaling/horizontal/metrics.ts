@@ -46,6 +46,8 @@ export interface Situation {
   replicas: number;
   /** Neither terminating nor finished. */
   pods: readonly Pod[];
+  /** All that the selector matches, whoever owns them and finished ones too. */
+  selected: readonly Pod[];
   tolerance: number;
 }
 
@@ -60,10 +62,12 @@ function amountMilli({ spec }: Pod, { name, container }: Metric, side: "requests
 
 const isTolerable = (ratio: number, tolerance: number) => ratio >= 1 - tolerance && ratio <= 1 + tolerance;
 
-function fromPodShares(metric: Metric, totalMilli: number, { replicas, pods, tolerance }: Situation): number | string {
+function fromPodShares(metric: Metric, totalMilli: number, situation: Situation): number | string {
+  const { replicas, pods, selected, tolerance } = situation;
   const { averageUtilization, averageValue = 0 } = metric.target;
   const requestOf = (pod: Pod) => amountMilli(pod, metric, "requests");
-  if (averageUtilization !== undefined && !pods.every(requestOf)) return `missing request for ${metric.name}`;
+  if (averageUtilization !== undefined && ![...pods, ...selected].every(requestOf))
+    return `missing request for ${metric.name}`;
   const ready = pods.filter(isReady);
   if (ready.length === 0) return "did not receive metrics for targeted pods (pods might be unready)";
 

@@ -1,7 +1,13 @@
 // A ScaledObject's triggers, and the HorizontalPodAutoscaler that KEDA makes of them.
 import { milliValue, parseQuantity } from "../../objects/quantity.ts";
 import { ownedBy } from "../../objects/ref.ts";
-import type { HorizontalPodAutoscaler, MetricSpec, ScaledObject, Trigger } from "../../objects/shapes/autoscalers.ts";
+import type {
+  HorizontalPodAutoscaler,
+  MetricSpec,
+  ScaledObject,
+  ScalingBehavior,
+  Trigger,
+} from "../../objects/shapes/autoscalers.ts";
 
 const DEFAULT_MAX_REPLICAS = 100;
 /** Each scaler has its own name for the value that one replica can take. */
@@ -11,6 +17,19 @@ export const isResourceTrigger = ({ type }: Trigger): boolean => type === "cpu" 
 
 /** What a load calls it. */
 export const metricNameOf = ({ name, type }: Trigger): string => name ?? type;
+
+/** KEDA takes any value that does not spell false for true. */
+export function isAnnotated({ metadata }: ScaledObject, name: string): boolean {
+  const value = metadata.annotations?.[`autoscaling.keda.sh/${name}`];
+  return value !== undefined && !/^(?:0|f|F|false|False|FALSE)$/.test(value);
+}
+
+function behaviorOf(scaled: ScaledObject): ScalingBehavior | undefined {
+  let behavior = scaled.spec.advanced?.horizontalPodAutoscalerConfig?.behavior;
+  if (isAnnotated(scaled, "paused-scale-in")) behavior = { ...behavior, scaleDown: { selectPolicy: "Disabled" } };
+  if (isAnnotated(scaled, "paused-scale-out")) behavior = { ...behavior, scaleUp: { selectPolicy: "Disabled" } };
+  return behavior;
+}
 
 function parameter({ metadata = {} }: Trigger, isWanted: (key: string) => boolean): string | undefined {
   const values = Object.entries(metadata).flatMap(([key, value]) => (isWanted(key) ? [String(value)] : []));
@@ -51,7 +70,7 @@ export function hpaOf(scaled: ScaledObject): HorizontalPodAutoscaler {
       minReplicas: minReplicaCount || 1,
       maxReplicas: maxReplicaCount,
       metrics: triggers.map(metricSpecOf),
-      behavior: config?.behavior,
+      behavior: behaviorOf(scaled),
     },
   };
 }

@@ -3,9 +3,12 @@
 import type { Change, Component } from "../../engine/component.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
+import { type Ref, refOf } from "../../objects/ref.ts";
 import type { VerticalPodAutoscaler } from "../../objects/shapes/autoscalers.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
 import { targetRefOf } from "../targets.ts";
-import { hasRecommendation, modeOf, VPA } from "./selection.ts";
+import { hasRecommendation, modeOf, VPA, vpaInCharge } from "./selection.ts";
+import { SIZING_MODES } from "./sizing.ts";
 
 function noticeGaps({ ref: object, after: vpa }: Change<VerticalPodAutoscaler>, world: World): void {
   if (!vpa) return;
@@ -24,4 +27,27 @@ function noticeGaps({ ref: object, after: vpa }: Change<VerticalPodAutoscaler>, 
   giveNotice(world, { kind: "assumption", id: "vpa/no-recommendation", message, object });
 }
 
-export const vpaNotices: Component = { name: "vpa", watches: { [VPA]: noticeGaps } };
+function noticeUnsizedPod(world: World, pod: Pod, recommended: ReadonlySet<Ref>): void {
+  const vpa = world.untraced(() => vpaInCharge(world, pod, SIZING_MODES));
+  if (!vpa || hasRecommendation(vpa) || recommended.has(refOf(vpa))) return;
+  const [object, workload] = [refOf(vpa), targetRefOf(vpa)];
+  giveNotice(world, {
+    kind: "unmodelled",
+    id: `vpa/${vpa.metadata.name}`,
+    message: `${object} has no recommendation yet, so the new pods of ${workload} keep their requests here. A real VPA will resize them: say to what with a recommend action.`,
+    object,
+    impact: { effect: "change", workload },
+  });
+}
+
+/** `recommended` are the VPAs for which the timeline stands in for the recommender. */
+export const vpaNotices = (recommended: ReadonlySet<Ref>): Component => ({
+  name: "vpa",
+  sleepsUntil: VPA,
+  watches: {
+    [VPA]: noticeGaps,
+    Pod({ before, after }: Change<Pod>, world: World) {
+      if (after && !before && !world.isLoading) noticeUnsizedPod(world, after, recommended);
+    },
+  },
+});

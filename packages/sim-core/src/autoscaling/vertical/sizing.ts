@@ -10,7 +10,7 @@ import { limitFor, type Range, rangeIn } from "./limits.ts";
 import { VPA, vpaInCharge } from "./selection.ts";
 
 export const OBSERVED_ANNOTATION = "vpaObservedContainers";
-const SIZING_MODES: readonly UpdateMode[] = ["Initial", "Recreate", "InPlaceOrRecreate", "InPlace", "Auto"];
+export const SIZING_MODES: readonly UpdateMode[] = ["Initial", "Recreate", "InPlaceOrRecreate", "InPlace", "Auto"];
 
 function resized({ container, policy, size, target }: Advice, range: Range): Container {
   let { resources } = container;

@@ -11,6 +11,7 @@ import type { CSINode, PersistentVolume, PersistentVolumeClaim, StorageClass } f
 import { driverOf } from "../../objects/storage-drivers.ts";
 import { SELECTED_NODE_ANNOTATION } from "../../objects/well-known.ts";
 import { newVolume, volumeNameFor } from "./bound-volume.ts";
+import { noticeAbsentDriver, noticeUsedUpCapacity } from "./provisioning-doubts.ts";
 import { listedPlaces, placeOf, topologyKeysOf } from "./topology.ts";
 
 const describePlace = (place: Labels) => formatSelector({ matchLabels: place }) || "anywhere";
@@ -46,12 +47,6 @@ function anyPlaces(world: World, storageClass: StorageClass): Labels[] {
   return [...distinct.keys()].sort().map((key) => distinct.get(key)!);
 }
 
-function placesFor(world: World, claim: PersistentVolumeClaim, storageClass: StorageClass): Labels[] {
-  const nodeName = claim.metadata.annotations?.[SELECTED_NODE_ANNOTATION];
-  if (nodeName === undefined) return anyPlaces(world, storageClass);
-  return [placeFor(world, storageClass, world.store.get<Node>(nodeRef(nodeName))!)];
-}
-
 /** The volume is not stored yet. Undefined, with a warning, when there is nowhere to put one. */
 export function provision(
   world: World,
@@ -59,13 +54,17 @@ export function provision(
   storageClass: StorageClass,
 ): PersistentVolume | undefined {
   const object = refOf(claim);
-  const places = placesFor(world, claim, storageClass);
+  const nodeName = claim.metadata.annotations?.[SELECTED_NODE_ANNOTATION];
+  const node = nodeName === undefined ? undefined : world.store.get<Node>(nodeRef(nodeName));
+  const places = node ? [placeFor(world, storageClass, node)] : anyPlaces(world, storageClass);
   if (places.length === 0) {
     const why = "error generating accessibility requirements: no available topology found";
     const message = `failed to provision volume with StorageClass "${storageClass.metadata.name}": ${why}`;
     world.report({ type: "Warning", reason: "ProvisioningFailed", object, message });
     return undefined;
   }
+  noticeAbsentDriver(world, claim, storageClass, node);
+  noticeUsedUpCapacity(world, claim, storageClass, node);
   const place = world.choose("tie", object, places, describePlace);
   let name = volumeNameFor(claim);
   // A retained volume of an earlier claim with this name may still be there.

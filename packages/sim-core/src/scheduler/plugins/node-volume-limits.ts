@@ -42,7 +42,7 @@ function diskOfClaim(claim: PersistentVolumeClaim, store: StoreReader): Disk | u
   return disk(driverOf(provisioner), `claim ${claim.metadata.namespace}/${claim.metadata.name}`);
 }
 
-function disksOf(pod: Pod, store: StoreReader): Disk[] {
+export function disksOf(pod: Pod, store: StoreReader): Disk[] {
   if (!pod.spec.volumes) return [];
   const claimed = claimsOf(pod, store).map(({ claim }) => claim && diskOfClaim(claim, store));
   return [...claimed, ...pod.spec.volumes.map(inTreeDisk)].filter((found) => found !== undefined);

@@ -1,0 +1,43 @@
+// Orders that the real programs leave to chance, and that a proof does not vary.
+import type { LoggedEvent } from "../../engine/event-log.ts";
+import { countOf } from "../../objects/collections.ts";
+import { isUnscheduled } from "../../objects/pod-state.ts";
+import { kindOfRef } from "../../objects/ref.ts";
+import { isPod } from "../../objects/workload.ts";
+import type { Prepared } from "../../simulation/prepare.ts";
+import type { Simulation } from "../../simulation/simulation.ts";
+
+const ORDERS: [text: string, isMetAt: (event: LoggedEvent) => boolean][] = [
+  [
+    "the autoscaler fits waiting pods of equal priority largest first, on nodes in one order",
+    ({ reason }) => reason === "TriggeredScaleUp",
+  ],
+  [
+    "the autoscaler moves a node's pods, and tries nodes that have been unneeded equally long, in order of name",
+    ({ reason }) => reason === "ScaleDown",
+  ],
+  [
+    "a DaemonSet that is refused some of its pods fills nodes in order of name",
+    ({ reason, object }) => reason === "FailedCreate" && kindOfRef(object) === "DaemonSet",
+  ],
+  ["a tie between equally important victims is drawn on the chosen node only", ({ reason }) => reason === "Preempted"],
+];
+
+/** Collects those that the runs of a search have met. */
+export class FixedOrders {
+  readonly #met = new Set<string>();
+
+  constructor({ existing }: Prepared) {
+    if (countOf(existing, (object) => isPod(object) && isUnscheduled(object)) > 1)
+      this.#met.add("pods that are Pending in the input queue in the order in which it lists them");
+  }
+
+  see({ world }: Simulation): void {
+    const events = world.log.all();
+    for (const [text, isMetAt] of ORDERS) if (!this.#met.has(text) && events.some(isMetAt)) this.#met.add(text);
+  }
+
+  get texts(): string[] {
+    return [...this.#met].sort();
+  }
+}
