@@ -10,6 +10,7 @@ import { nameOfRef } from "../objects/ref.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
 import { isPod } from "../objects/workload.ts";
 import { claimResize } from "./builtin/claim-resize.ts";
+import { criticalPodCheck } from "./builtin/critical-pods.ts";
 import { defaultStorageClass } from "./builtin/default-storage-class.ts";
 import { defaultTolerations } from "./builtin/default-tolerations.ts";
 import { limitRanger } from "./builtin/limit-ranger.ts";
@@ -89,6 +90,7 @@ export async function loadAdmission(options: AdmissionOptions): Promise<Admissio
   const isTimed = Object.keys(settings.installs).length + Object.keys(settings.policyCost).length > 0;
   const stepsByKind = new Map<string, KindSteps>();
   const precedents = new Precedents();
+  const criticalPodRefusal = criticalPodCheck(objects);
 
   function stepsFor(object: KubeObject): KindSteps {
     const mayBeBuiltIn = !policiesOnly && isKnownKind(object);
@@ -123,7 +125,9 @@ export async function loadAdmission(options: AdmissionOptions): Promise<Admissio
     if (isTimed) noteCalls(world, outcome, calls);
     noteMutations(world, outcome);
     const refusal =
-      outcome.refusal ?? (policiesOnly ? undefined : quotaRefusal(outcome.object, request.oldObject, world));
+      outcome.refusal ??
+      (policiesOnly || request.oldObject ? undefined : criticalPodRefusal(outcome.object, world)) ??
+      (policiesOnly ? undefined : quotaRefusal(outcome.object, request.oldObject, world));
     if (!refusal) return outcome;
     // Whatever shaped the object, or could let it past a policy, may be what ends the refusal.
     const waitsOn = [

@@ -1,11 +1,11 @@
-import type * as z from "zod";
+import * as z from "zod";
 import { SECOND_MS } from "../objects/duration.ts";
 import { durationField } from "../objects/field-schemas.ts";
 
 /** For a pod of which neither the settings nor a dump say more. */
 export const DEFAULT_STARTUP_MS = 5 * SECOND_MS;
 
-/** Timings that no manifest holds. Each is read as a duration and kept in milliseconds. */
+/** What no manifest holds. Each timing is read as a duration and kept in milliseconds. */
 export const clusterSettingsShape = {
   podStartup: durationField
     .optional()
@@ -17,6 +17,7 @@ export const clusterSettingsShape = {
     .describe("From the end of the preStop sleep to gone, within the grace period."),
   jobRunTime: durationField.optional().describe("How long a Job's pod runs if it has no simsched/run-for."),
   nodeMonitorGracePeriod: durationField.prefault("50s").describe("From a node's failure until it is NotReady."),
+  stuckFinalizers: z.array(z.string()).optional().describe("Finalizers that no controller removes."),
 };
 
 export type ClusterSettings = z.output<z.ZodObject<typeof clusterSettingsShape>>;

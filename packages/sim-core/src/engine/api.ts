@@ -4,15 +4,16 @@ import { withCondition } from "../objects/conditions.ts";
 import { SECOND_MS } from "../objects/duration.ts";
 import { deepEqual, deepFreeze } from "../objects/json.ts";
 import { groupOf, pluralOf } from "../objects/kinds.ts";
-import { type DisruptionReason, holdsNode } from "../objects/pod-state.ts";
-import { type Ref, refOf } from "../objects/ref.ts";
+import { type DisruptionReason, holdsNode, isFinished, isTerminating } from "../objects/pod-state.ts";
+import { makeRef, type Ref, refOf } from "../objects/ref.ts";
 import { revised } from "../objects/revised.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
 import type { Pod } from "../objects/shapes/pod.ts";
-import { DEFAULT_GRACE_SECONDS } from "../objects/well-known.ts";
+import { DEFAULT_GRACE_SECONDS, FOREGROUND_FINALIZER, ORPHAN_FINALIZER } from "../objects/well-known.ts";
 import { isPod } from "../objects/workload.ts";
 import type { FieldOfObject } from "./blocker.ts";
 import { generateName } from "./names.ts";
+import { isRemoved } from "./removals.ts";
 import type { World } from "./world.ts";
 
 export interface AdmissionRequest {
@@ -42,14 +43,30 @@ export type Answer<T = KubeObject> = { admitted: true; object: T } | Refusal;
 /** The admission chain. It decides; the caller stores. */
 export type Admit = (request: AdmissionRequest, world: World) => Answer;
 
+const storedNameOf = ({ apiVersion, kind, metadata }: KubeObject) =>
+  `${[pluralOf(kind), groupOf(apiVersion)].filter(Boolean).join(".")} "${metadata.name || metadata.generateName}"`;
+
+/** The API server's first admission step. */
+function namespaceRefusal(world: World, object: KubeObject): Refusal | undefined {
+  const name = object.metadata.namespace;
+  if (name === undefined) return undefined;
+  const ref = makeRef("Namespace", undefined, name);
+  const namespace = world.store.get(ref);
+  if (namespace ? !isTerminating(namespace) : !isRemoved(world, ref)) return undefined;
+  const message = namespace
+    ? `${storedNameOf(object)} is forbidden: unable to create new content in namespace ${name} because it is being terminated`
+    : `namespaces "${name}" not found`;
+  return { admitted: false, message, rule: "NamespaceLifecycle", waitsOn: [ref] };
+}
+
 function storageRefusal(object: KubeObject, fault: "already exists" | "not found"): Refusal {
-  const resource = [pluralOf(object.kind), groupOf(object.apiVersion)].filter(Boolean).join(".");
-  const message = `${resource} "${object.metadata.name}" ${fault}`;
+  const message = `${storedNameOf(object)} ${fault}`;
   return { admitted: false, message, rule: "storage", waitsOn: [refOf(object)] };
 }
 
 export function createObject<T extends KubeObject>(world: World, object: T, requester?: string): Answer<T> {
-  const answer = world.wiring.admit({ operation: "CREATE", object, requester }, world);
+  const answer =
+    namespaceRefusal(world, object) ?? world.wiring.admit({ operation: "CREATE", object, requester }, world);
   if (!answer.admitted) return answer;
   // V8 gives each frozen copy of an unfrozen object a hidden class of its own, which slows all code that reads pods.
   const admitted = deepFreeze(answer.object);
@@ -93,18 +110,53 @@ export interface DeleteOptions {
   gracePeriodSeconds?: number;
   /** Marks the pod as preempted or evicted. */
   disruption?: { reason: DisruptionReason; message: string };
+  /** Overrides the object's own `orphan` or `foregroundDeletion` finalizer. kubectl asks for `Background`. */
+  propagation?: "Background" | "Foreground";
 }
 
-/** A pod on a node is only marked, and its kubelet removes it later. Anything else goes at once. */
-export function deleteObject(world: World, ref: Ref, { gracePeriodSeconds, disruption }: DeleteOptions = {}): void {
-  const object = world.store.get(ref);
-  if (!object) return;
+function withPropagation(world: World, object: KubeObject, propagation: DeleteOptions["propagation"]): KubeObject {
+  if (!propagation) return object;
+  const given = object.metadata.finalizers ?? [];
+  const finalizers = given.filter((name) => name !== ORPHAN_FINALIZER && name !== FOREGROUND_FINALIZER);
+  if (propagation === "Foreground" && !isPod(object)) finalizers.push(FOREGROUND_FINALIZER);
+  if (deepEqual(finalizers, given)) return object;
+  return world.write({ ...object, metadata: { ...object.metadata, finalizers } });
+}
+
+/** A pod on a node is only marked, and its kubelet stops it later. Anything else waits only for its finalizers. */
+export function deleteObject(world: World, ref: Ref, options: DeleteOptions = {}): void {
+  const { gracePeriodSeconds, disruption, propagation } = options;
+  const stored = world.store.get(ref);
+  if (!stored) return;
+  const object = withPropagation(world, stored, propagation);
   if (isPod(object) && (disruption || holdsNode(object))) {
     const graceSeconds = gracePeriodSeconds ?? object.spec.terminationGracePeriodSeconds ?? DEFAULT_GRACE_SECONDS;
     if (!object.metadata.deletionTimestamp) world.write(terminating(world, object, graceSeconds, disruption), ref);
     if (holdsNode(object) && graceSeconds > 0) return;
   }
-  world.erase(ref);
+  finishDeletion(world, ref);
+}
+
+/** Takes the object out, unless finalizers hold it. Then it stays Terminating, and a pod no longer takes up room. */
+export function finishDeletion(world: World, ref: Ref): void {
+  const object = world.store.get(ref);
+  if (!object) return;
+  const finalizers = world.wiring.finalizersHolding(object, world);
+  if (finalizers.length === 0) world.erase(ref);
+  else hold(world, object, finalizers);
+}
+
+function hold(world: World, object: KubeObject, finalizers: string[]): void {
+  const { deletionTimestamp = world.timestamp } = object.metadata;
+  const metadata = { ...object.metadata, finalizers, deletionTimestamp, deletionGracePeriodSeconds: 0 };
+  const held = revised(object, metadata, object.spec, isPod(object) ? stoppedStatus(world, object) : object.status);
+  if (!deepEqual(held, object)) world.write(held);
+}
+
+function stoppedStatus(world: World, pod: Pod): Pod["status"] {
+  if (isFinished(pod)) return pod.status;
+  const ready = { type: "Ready", status: "False", reason: "PodFailed", lastTransitionTime: world.timestamp } as const;
+  return { ...pod.status, phase: "Failed", conditions: withCondition(pod.status.conditions, ready) };
 }
 
 function terminating(world: World, pod: Pod, graceSeconds: number, disruption: DeleteOptions["disruption"]): Pod {

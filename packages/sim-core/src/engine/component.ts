@@ -1,5 +1,7 @@
 // How a part of the cluster plugs into the engine. A component holds settings, never state: forks share it.
+
 import type { Ref } from "../objects/ref.ts";
+import type { KubeObject } from "../objects/shapes/meta.ts";
 import type { Blocker } from "./blocker.ts";
 import type { LoggedEvent } from "./event-log.ts";
 import type { World } from "./world.ts";
@@ -38,6 +40,8 @@ export interface Component {
   readonly passive?: boolean;
   /** Its timers follow a calendar that never ends, so they do not keep a run from being called stuck. */
   readonly recurring?: boolean;
+  /** Which finalizers keep a deleted object that could otherwise go now. One component at most answers this. */
+  finalizersHolding?(object: KubeObject, world: World): string[];
   /** Why not settled: what it still wants and cannot get. Must not change the world. */
   blockers?(world: World): Blocker[];
 }

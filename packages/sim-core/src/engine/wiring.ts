@@ -51,6 +51,7 @@ export class Wiring {
   readonly listeners: readonly Component[];
   readonly instantEnders: readonly Component[];
   readonly blockable: readonly Component[];
+  readonly finalizersHolding: NonNullable<Component["finalizersHolding"]>;
   readonly everyone: Audience;
   readonly firstAudience: Audience;
   readonly #byName: Map<string, Component>;
@@ -63,6 +64,9 @@ export class Wiring {
     this.listeners = components.filter(({ hears }) => hears);
     this.instantEnders = components.filter(({ endInstant }) => endInstant);
     this.blockable = components.filter(({ blockers }) => blockers);
+    this.finalizersHolding =
+      components.find(({ finalizersHolding }) => finalizersHolding)?.finalizersHolding ??
+      (({ metadata }) => metadata.finalizers ?? []);
     this.everyone = new Audience(components, new Set());
     this.firstAudience = new Audience(components, new Set(components.flatMap(({ sleepsUntil }) => sleepsUntil ?? [])));
     this.#byName = new Map(components.map((component) => [component.name, component]));

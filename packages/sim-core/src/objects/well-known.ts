@@ -51,3 +51,6 @@ export const SHUTDOWN_ANNOTATION = "simsched/shutdown";
 export const RUN_FOR_ANNOTATION = "simsched/run-for";
 /** On a hook: how long a release waits for it, as `helm --timeout` says. */
 export const HOOK_TIMEOUT_ANNOTATION = "simsched/hook-timeout";
+
+export const FOREGROUND_FINALIZER = "foregroundDeletion";
+export const ORPHAN_FINALIZER = "orphan";

@@ -14,6 +14,7 @@ import { workloadComponents } from "../controllers/workloads.ts";
 import type { Budget } from "../engine/budget.ts";
 import { seededChooser } from "../engine/chooser.ts";
 import type { Component } from "../engine/component.ts";
+import { removalTracker } from "../engine/removals.ts";
 import { retries } from "../engine/retry.ts";
 import { Wiring } from "../engine/wiring.ts";
 import type { Check } from "../expectations/check.ts";
@@ -106,6 +107,8 @@ export async function prepareUnapplied(scenario: Scenario, extensions: Extension
   });
   const existing = completeExisting(scenario);
   const followers = followersOf(scenario, extensions);
+  const unpatched = () => (scenario.unpatched ? completeExisting({ ...scenario, ...scenario.unpatched }) : existing);
+  const atTimeZero = ({ existing, created }: Pick<Scenario, "existing" | "created">) => [...existing, ...created];
 
   const clusterWith = (scheduler?: SchedulerExtensions) => [
     podLimit,
@@ -115,7 +118,7 @@ export async function prepareUnapplied(scenario: Scenario, extensions: Extension
     ...schedulerComponents(settings.scheduler, scheduler),
     ...workloadComponents(),
     ...queueWatchers(objects),
-    ...clusterComponents(settings, existing),
+    ...clusterComponents(settings, existing, { unpatched, assume: scenario.assume }),
     ...clusterAutoscalerComponents(nodeGroups, settings.autoscaler, settings.scheduler),
     ...pods.components,
   ];
@@ -145,7 +148,7 @@ export async function prepareUnapplied(scenario: Scenario, extensions: Extension
     const prepared = {
       ...shared,
       scenario: alone,
-      existing: scenario.unpatched ? completeExisting(found) : existing,
+      existing: unpatched(),
       wiring,
       followers: [],
       input,
@@ -156,7 +159,8 @@ export async function prepareUnapplied(scenario: Scenario, extensions: Extension
     return { unwell, ending, problems: problemsOf(simulation.world, ending) };
   });
 
-  const wiring = wire([...clusterWith(scheduler), ...observers, ...timelineComponents(scenario)]);
+  const removals = removalTracker(atTimeZero(scenario), scenario.unpatched ? atTimeZero(scenario.unpatched) : []);
+  const wiring = wire([removals, ...clusterWith(scheduler), ...observers, ...timelineComponents(scenario)]);
   return { ...shared, scenario, wiring, followers, input };
 }
 

@@ -82,7 +82,7 @@ export const reference = fields("kind controller blockOwnerDeletion", {
   ...allOf(name, "name namespace uid"),
 });
 
-export const templateMetadata = fields("", { name, labels, annotations });
+export const templateMetadata = fields("", { name, labels, annotations, finalizers: key });
 export const metadata = fields("generation creationTimestamp deletionTimestamp deletionGracePeriodSeconds", {
   ...allOf(name, "name generateName namespace uid"),
   labels,

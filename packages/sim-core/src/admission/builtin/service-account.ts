@@ -1,15 +1,26 @@
-import type { JsonMap } from "../../objects/json.ts";
+import { isRemoved } from "../../engine/removals.ts";
+import { makeRef } from "../../objects/ref.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import { forbidden } from "../refusal.ts";
 import type { AdmissionStep } from "../step.ts";
 
-/** Only the name, which policies look at. The account is taken to exist, and no token is mounted. */
+const NAME = "ServiceAccount";
+
+/** Sets the name, which policies look at. The account is taken to exist unless it was removed. No token is mounted. */
 export const serviceAccount: AdmissionStep = {
-  name: "ServiceAccount",
+  name: NAME,
   kinds: ["Pod"],
-  reads: [],
-  mutate({ object, oldObject }) {
-    const spec = object.spec as JsonMap;
-    const name = oldObject ? (oldObject.spec as JsonMap).serviceAccountName : "default";
-    if (spec.serviceAccountName || !name) return object;
-    return { ...object, spec: { ...spec, serviceAccountName: name, serviceAccount: name } };
+  reads: [NAME],
+  mutate({ object, oldObject }, world) {
+    const { metadata, spec } = object as Pod;
+    const given = spec.serviceAccountName;
+    if (!given) {
+      const name = oldObject ? (oldObject as Pod).spec.serviceAccountName : "default";
+      return name ? { ...object, spec: { ...spec, serviceAccountName: name, serviceAccount: name } } : object;
+    }
+    const account = makeRef(NAME, metadata.namespace, given);
+    if (oldObject || !isRemoved(world, account)) return object;
+    const reason = `error looking up service account ${metadata.namespace}/${given}: serviceaccount "${given}" not found`;
+    return forbidden(object, reason, { rule: NAME, waitsOn: [account] });
   },
 };

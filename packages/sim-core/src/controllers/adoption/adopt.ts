@@ -1,5 +1,7 @@
 // Completes what is already there at time 0, so that the controllers find nothing to do that a real cluster's would not.
+
 import { entryOf, groupBy } from "../../objects/collections.ts";
+import { conditionOf, isReady, withCondition } from "../../objects/conditions.ts";
 import { isActive } from "../../objects/pod-state.ts";
 import { controllerOf, controllerRefOf, ownedBy, refOf } from "../../objects/ref.ts";
 import { matchesSelector } from "../../objects/selector.ts";
@@ -7,6 +9,7 @@ import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import type { DaemonSet, Deployment, ReplicaSet, StatefulSet, Workload } from "../../objects/shapes/workloads.ts";
 import { isPod } from "../../objects/workload.ts";
+import { unpassedGatesOf } from "../kubelet/readiness-gates.ts";
 import { claims, withController } from "../owned/orphans.ts";
 import { giveDeploymentStatus, rebuildReplicaSets } from "./deployments.ts";
 import { completeHistory } from "./histories.ts";
@@ -17,11 +20,18 @@ import type { RunningWorkload } from "./running-workload.ts";
 const selects = ({ metadata, spec }: Deployment, object: KubeObject) =>
   metadata.namespace === object.metadata.namespace && matchesSelector(spec.selector, object.metadata.labels);
 
+/** The kubelet has yet to notice that a gate's condition is False. */
+function withGatesHeeded(pod: Pod): Pod {
+  if (!isReady(pod) || !unpassedGatesOf(pod).some((gate) => conditionOf(pod, gate))) return pod;
+  const ready = { ...conditionOf(pod, "Ready")!, status: "False", reason: "ReadinessGatesNotReady" } as const;
+  return { ...pod, status: { ...pod.status, conditions: withCondition(pod.status.conditions, ready) } };
+}
+
 function withGivenStatus(inventory: Inventory, object: KubeObject): KubeObject {
   if (!isPod(object)) return object;
   // A real pod always has conditions, so a Running one without them was written by hand, and meant to be well.
   const isSketched = object.status?.phase === "Running" && !object.status.conditions && object.spec.nodeName;
-  if (object.status?.phase && !isSketched) return object;
+  if (object.status?.phase && !isSketched) return withGatesHeeded(object);
   const assumed = object.spec.nodeName ? runningSince(inventory.birthOf(object)) : { phase: "Pending" };
   return { ...object, status: { ...assumed, ...object.status } };
 }

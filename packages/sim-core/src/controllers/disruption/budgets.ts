@@ -1,23 +1,25 @@
 // The disruption controller: keeps each PodDisruptionBudget's status true to its pods.
+
 import type { Change, Component } from "../../engine/component.ts";
 import { giveNotice } from "../../engine/notices.ts";
+import { Table } from "../../engine/table.ts";
 import type { World } from "../../engine/world.ts";
 import { sumOf } from "../../objects/collections.ts";
+import { conditionOf } from "../../objects/conditions.ts";
 import { scaledValue } from "../../objects/int-or-percent.ts";
+import { pluralOf } from "../../objects/kinds.ts";
 import { controllerRefOf, kindOfRef, type Ref, refOf } from "../../objects/ref.ts";
 import type { PodDisruptionBudget } from "../../objects/shapes/cluster.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import { budgetsCovering, concernsBudgets, SELECTORS_KEY, type Tally, tallyOf } from "./budget-index.ts";
+import { replicasOf, scalabilityOf } from "./scale-subresource.ts";
 
 const NAME = "disruption";
-const UNSCALABLE: Record<string, string> = { DaemonSet: "daemonsets.apps", Job: "jobs.batch", Node: "nodes" };
 
-export type BudgetStatus = Required<NonNullable<PodDisruptionBudget["status"]>>;
+/** By budget: whether its status in a dump shows that the controllers of its pods have a scale subresource. */
+const scalesInDump = new Table<boolean>("budget-scales-in-dump", { followsObject: true });
 
-interface MaybeScalable extends KubeObject {
-  spec?: { replicas?: unknown };
-}
+export type BudgetStatus = Required<Omit<NonNullable<PodDisruptionBudget["status"]>, "conditions">>;
 
 /** Only a whole-number `minAvailable` can be checked without knowing how many pods there should be. */
 export const needsScale = ({ spec }: PodDisruptionBudget): boolean =>
@@ -26,18 +28,42 @@ export const needsScale = ({ spec }: PodDisruptionBudget): boolean =>
 /** The controller of covered pods that leaves the budget with no total to work from, if there is one. */
 export function unscalableOwner(world: World, budget: PodDisruptionBudget): Ref | undefined {
   if (!needsScale(budget)) return undefined;
-  return [...tallyOf(world, refOf(budget)).owners.keys()].find((owner) => Object.hasOwn(UNSCALABLE, kindOfRef(owner)));
+  const ref = refOf(budget);
+  return [...tallyOf(world, ref).owners.keys()].find((owner) => {
+    const known = scalabilityOf(world.store, owner);
+    return known ? known.replicasPath === undefined : scalesInDump.get(world, ref) === false;
+  });
+}
+
+function noteScalesInDump(world: World, ref: Ref, budget: PodDisruptionBudget): void {
+  if (!needsScale(budget)) return;
+  if (conditionOf(budget, "DisruptionAllowed")?.reason === "SyncFailed") scalesInDump.set(world, ref, false);
+  else if (budget.status?.expectedPods) scalesInDump.set(world, ref, true);
+}
+
+/** The budget lets the pod go, but would not if some controller of its pods had no scale subresource. */
+export function doubtUnknownScales(world: World, ref: Ref, pod: Ref): void {
+  if (!needsScale(world.store.get<PodDisruptionBudget>(ref)!) || scalesInDump.get(world, ref)) return;
+  for (const owner of tallyOf(world, ref).owners.keys()) {
+    if (scalabilityOf(world.store, owner)) continue;
+    const kind = kindOfRef(owner);
+    giveNotice(world, {
+      kind: "unmodelled",
+      id: `scale-subresource/${kind}`,
+      object: ref,
+      impact: { effect: "delay", workload: pod },
+      message: `${ref} allows no eviction unless a ${kind} has a scale subresource. Here it has one; include its CustomResourceDefinition to be sure.`,
+    });
+  }
 }
 
 function expectedScale(world: World, { owners }: Tally): number {
   const scales = new Map<Ref, number>();
   for (const [ref, { active }] of owners) {
-    const owner = world.store.get<MaybeScalable>(ref);
+    const owner = world.store.get(ref);
     const above = owner?.kind === "ReplicaSet" ? controllerRefOf(owner) : undefined;
-    const scaled = (above?.startsWith("Deployment/") && world.store.get<MaybeScalable>(above)) || owner;
-    const replicas = scaled?.spec?.replicas;
-    if (scaled && typeof replicas === "number") scales.set(refOf(scaled), replicas);
-    else scales.set(ref, active);
+    const scaled = above?.startsWith("Deployment/") && world.store.get(above) ? above : ref;
+    scales.set(scaled, replicasOf(world.store, scaled) ?? active);
   }
   return sumOf(scales.values(), (replicas) => replicas);
 }
@@ -75,7 +101,8 @@ export function syncBudget(world: World, ref: Ref): (PodDisruptionBudget & { sta
 function warnIfUnscalable(world: World, ref: Ref, budget: PodDisruptionBudget): void {
   const unscalable = unscalableOwner(world, budget);
   if (unscalable) {
-    const why = `${UNSCALABLE[kindOfRef(unscalable)]} does not implement the scale subresource`;
+    const resource = scalabilityOf(world.store, unscalable)?.resource ?? pluralOf(kindOfRef(unscalable));
+    const why = `${resource} does not implement the scale subresource`;
     const message = `Failed to calculate the number of expected pods: ${why}`;
     world.report({ type: "Warning", reason: "CalculateExpectedPodCountFailed", object: ref, message });
   }
@@ -83,7 +110,7 @@ function warnIfUnscalable(world: World, ref: Ref, budget: PodDisruptionBudget): 
 
 function noteGuessedScales(world: World, ref: Ref): void {
   for (const [owner, { active }] of tallyOf(world, ref).owners) {
-    if (active === 0 || typeof world.store.get<MaybeScalable>(owner)?.spec?.replicas === "number") continue;
+    if (active === 0 || replicasOf(world.store, owner) !== undefined) continue;
 
     const message = `The budget needs the scale of ${owner}, which the input does not give. It is taken to be the number of its pods.`;
     giveNotice(world, { kind: "assumption", id: `budget-scale/${owner}`, object: ref, message });
@@ -98,6 +125,7 @@ export const budgets: Component = {
     PodDisruptionBudget({ ref, before, after }: Change<PodDisruptionBudget>, world) {
       if (before?.spec === after?.spec) return;
       world.footprint?.writes.add(SELECTORS_KEY);
+      if (after && world.isLoading) noteScalesInDump(world, ref, after);
       if (after) world.wake(NAME, ref);
     },
     Pod(change: Change<Pod>, world) {

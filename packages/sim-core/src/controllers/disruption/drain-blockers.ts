@@ -1,4 +1,5 @@
 // Why a drain does not finish.
+
 import type { Blocker } from "../../engine/blocker.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
@@ -9,6 +10,7 @@ import { isTerminating } from "../../objects/pod-state.ts";
 import { nameOfRef, type Ref, refOf } from "../../objects/ref.ts";
 import type { PodDisruptionBudget } from "../../objects/shapes/cluster.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
+import { isHeldByFinalizers } from "../finalizers/finalizers.ts";
 import { hasKubelet } from "../nodes/liveness.ts";
 import { type BudgetStatus, needsScale, unscalableOwner } from "./budgets.ts";
 import { drains, podsLeftOn } from "./drain-state.ts";
@@ -18,6 +20,7 @@ type Explanation = Pick<Blocker, "summary" | "details" | "rules" | "fields">;
 
 const KIND = "PodDisruptionBudget";
 const NODE_DOWN = "node down";
+const FINALIZERS = "finalizers";
 
 function arithmeticOf(world: World, budget: PodDisruptionBudget, field: "minAvailable" | "maxUnavailable"): string {
   const { expectedPods, desiredHealthy, currentHealthy } = budget.status as BudgetStatus;
@@ -51,6 +54,10 @@ function explain(world: World, node: Ref, obstacle: string, pods: readonly Pod[]
   if (obstacle === NODE_DOWN) {
     return { summary: `${lead} The node is down, so no kubelet confirms a deletion.`, rules: ["NodeNotReady"] };
   }
+  if (obstacle === FINALIZERS) {
+    const names = [...new Set(pods.flatMap(({ metadata }) => metadata.finalizers!))];
+    return { summary: `${lead} Nothing removes the finalizer ${listed(names)}.`, rules: [FINALIZERS] };
+  }
   const budgets = obstacle.split(" ");
   if (budgets.length === 1) return explainBudget(world, obstacle, pods, lead);
   return {
@@ -60,8 +67,9 @@ function explain(world: World, node: Ref, obstacle: string, pods: readonly Pod[]
   };
 }
 
-/** The budgets in the pod's way, or its dead node; undefined while it is on its way out. */
+/** The budgets in the pod's way, its finalizers or its dead node; undefined while it is on its way out. */
 function obstacleOf(world: World, pod: Pod): string | undefined {
+  if (isHeldByFinalizers(pod)) return FINALIZERS;
   if (isTerminating(pod)) return hasKubelet(world, refOf(pod), pod.spec.nodeName!) ? undefined : NODE_DOWN;
   return evictionRefusal(world, pod) && budgetsGuarding(world, pod).toSorted().join(" ");
 }

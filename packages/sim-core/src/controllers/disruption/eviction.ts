@@ -8,7 +8,7 @@ import type { Ref } from "../../objects/ref.ts";
 import type { PodDisruptionBudget } from "../../objects/shapes/cluster.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import { budgetsCovering } from "./budget-index.ts";
-import { syncBudget } from "./budgets.ts";
+import { doubtUnknownScales, syncBudget } from "./budgets.ts";
 
 export type Eviction = { evicted: true } | ({ evicted: false; message: string } & Failure);
 
@@ -47,6 +47,7 @@ export function evictPod(
   // Whatever happens to a Ready pod shows in its budget's status.
   if (message) return { evicted: false, message, waitsOn: isReady(pod) ? guards : [...guards, ref] };
 
+  for (const budget of guards) doubtUnknownScales(world, budget, ref);
   const disruption = { reason: "EvictionByEvictionAPI", message: "Eviction API: evicting" } as const;
   deleteObject(world, ref, isActive(pod) ? { disruption, gracePeriodSeconds } : {});
   for (const budget of budgetsCovering(world, pod)) syncBudget(world, budget);

@@ -1,4 +1,5 @@
 // The kubelet's own checks, which are all that stands between a node and a pod that names it.
+// A pod that the scheduler placed can fail only the one for node pressure.
 
 import type { WarningReason } from "../../engine/event-reasons.ts";
 import { sumOf } from "../../objects/collections.ts";
@@ -10,6 +11,7 @@ import { allowsNode } from "../../objects/selector.ts";
 import type { Node } from "../../objects/shapes/node.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
 import { isTolerated } from "../../objects/taints.ts";
+import { isRefusedUnder } from "./pressure.ts";
 
 export interface Rejection {
   reason: WarningReason;
@@ -44,8 +46,16 @@ const failed = (reason: WarningReason, why: string): Rejection => ({
   message: `Predicate ${reason} failed: ${why}`,
 });
 
-/** The first check that fails, given the pods that the node already runs. */
-export function rejectionOf(pod: Pod, node: Node, admitted: readonly Pod[]): Rejection | undefined {
+/** The first check that fails, given the pods that the node already runs and the pressures that bear on this one. */
+export function rejectionOf(
+  pod: Pod,
+  node: Node,
+  admitted: readonly Pod[],
+  pressures: readonly string[],
+): Rejection | undefined {
+  if (isRefusedUnder(pressures, pod)) {
+    return { reason: "Evicted", message: `The node had condition: [${pressures.join(" ")}]. ` };
+  }
   const tooBig = shortage(pod, node, admitted);
   if (tooBig) return tooBig;
   if (!allowsNode(pod.spec, node)) return failed("NodeAffinity", "node(s) didn't match Pod's node affinity/selector");

@@ -1,4 +1,5 @@
 // Why pods that have a node do not become Ready.
+
 import type { Blocker } from "../../engine/blocker.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
@@ -6,17 +7,22 @@ import { groupBy } from "../../objects/collections.ts";
 import { isReady } from "../../objects/conditions.ts";
 import { counted, foldedNames } from "../../objects/phrases.ts";
 import { holdsNode, isTerminating } from "../../objects/pod-state.ts";
-import { controllerOf, kindOfRef, nodeRef, refOf } from "../../objects/ref.ts";
+import { controllerOf, controllerRefOf, kindOfRef, nodeRef, refOf } from "../../objects/ref.ts";
 import type { Node } from "../../objects/shapes/node.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
+import type { StatefulSet } from "../../objects/shapes/workloads.ts";
 import { RUN_FOR_ANNOTATION, STARTUP_ANNOTATION } from "../../objects/well-known.ts";
 import { templatePathOf } from "../../objects/workload.ts";
+import { isHeldByFinalizers } from "../finalizers/finalizers.ts";
 import { hasKubelet } from "../nodes/liveness.ts";
 import { evictionHold } from "../nodes/outage-taints.ts";
 import { TAINT_EVICTION } from "../nodes/taint-eviction.ts";
+import { membersOf } from "../stateful-set/members.ts";
 import { isNeverReady, restartsOnExit } from "./behaviour.ts";
-import { KUBELET } from "./lifecycle.ts";
+import { isHeldByGate, KUBELET } from "./lifecycle.ts";
 import { earliestStartupOf } from "./manifest-timings.ts";
+import { isAwaitingObjects } from "./missing-objects.ts";
+import { unpassedGatesOf } from "./readiness-gates.ts";
 
 interface Fault {
   rule: string;
@@ -43,6 +49,16 @@ const STUCK_TERMINATING: Fault = {
     `${pods} cannot finish terminating while ${areDown(nodes)}, and the name is not free for a replacement until then.`,
   details: () => ["Deleting the node, or tainting it node.kubernetes.io/out-of-service:NoExecute, frees the name."],
 };
+const HELD: Fault = {
+  rule: "finalizers",
+  explain: (pods) => `${pods} cannot finish terminating, and the name is not free for a replacement until then.`,
+  details: (_, pod) => pod.metadata.finalizers!.map((name) => `Nothing removes the finalizer ${name}.`),
+};
+const GATED: Fault = {
+  rule: "ReadinessGatesNotReady",
+  explain: (pods) => `The input shows ${pods} waiting for a readiness gate, and nothing says when that ends.`,
+  details: (_, pod) => unpassedGatesOf(pod).map((gate) => `The condition ${gate} is not True.`),
+};
 const NEVER_READY: Fault = {
   rule: STARTUP_ANNOTATION,
   annotation: STARTUP_ANNOTATION,
@@ -62,7 +78,13 @@ const UNREADY_IN_INPUT: Fault = {
   explain: (pods) => `The input shows ${pods} running but not Ready, and nothing says when that ends.`,
 };
 
+function isAwaitedByStatefulSet({ store }: World, pod: Pod): boolean {
+  const set = controllerOf(pod)?.kind === "StatefulSet" ? store.get<StatefulSet>(controllerRefOf(pod)!) : undefined;
+  return set !== undefined && !isTerminating(set) && membersOf(store, set).wanted.includes(pod);
+}
+
 function faultOf(world: World, pod: Pod): Fault | undefined {
+  if (isHeldByFinalizers(pod)) return isAwaitedByStatefulSet(world, pod) ? HELD : undefined;
   if (!holdsNode(pod) || (isReady(pod) && !isTerminating(pod))) return undefined;
   const ref = refOf(pod);
   const isDown = !hasKubelet(world, ref, pod.spec.nodeName!);
@@ -73,6 +95,8 @@ function faultOf(world: World, pod: Pod): Fault | undefined {
   if (isDown) return controllerOf(pod)?.kind === "DaemonSet" ? undefined : DOWN;
   if (!Number.isFinite(earliestStartupOf(pod.spec).runningMs)) return NEVER_STARTS;
   if (pod.status.phase === "Pending" || world.timerOf(KUBELET, ref) !== undefined) return undefined;
+  if (isAwaitingObjects(world, ref)) return undefined;
+  if (isHeldByGate(pod)) return GATED;
   if (isNeverReady(pod)) return NEVER_READY;
   return pod.metadata.annotations?.[RUN_FOR_ANNOTATION] && restartsOnExit(pod) ? CRASHING : UNREADY_IN_INPUT;
 }

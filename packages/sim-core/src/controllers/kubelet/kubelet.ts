@@ -1,5 +1,6 @@
 // Every node's kubelet: it admits, starts and stops the pods that are bound to it.
 
+import { SECOND_MS } from "../../objects/duration.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import { workloadOf } from "../../engine/ownership.ts";
@@ -17,10 +18,14 @@ import { awaitVolumes } from "../volumes/attacher.ts";
 import { rejectionOf } from "./admission.ts";
 import { notReadyBlockers } from "./blockers.ts";
 import { KUBELET, POD_DEADLINE, type PodLifecycle } from "./lifecycle.ts";
+import { isAwaitingObjects, missingObjectBlockers, START_RETRY, stopAwaitingObjects } from "./missing-objects.ts";
 import { failPod } from "./pod-status.ts";
+import { doubtEviction, isRefusedUnder, pressureBlockers, pressuresOn } from "./pressure.ts";
 import { readinessProbes, stopProbing } from "./probes.ts";
 
 const ADMISSION = "kubelet-admission";
+/** The scheduler may send each replacement to the same node, and the clock must move on meanwhile. */
+const REFUSAL_TAKES_MS = SECOND_MS;
 
 const awaitingAdmission = new Table<true>("awaiting-kubelet-admission", { followsObject: true });
 /** Has a row once the objects that were already there are in; only later pods face admission. */
@@ -31,6 +36,11 @@ export function kubeletComponents(lifecycle: PodLifecycle): Component[] {
     lifecycle.watchDeadline(world, ref, pod);
     if (usesClaims(pod)) awaitVolumes(world, ref);
     else lifecycle.start(world, ref, pod);
+  }
+
+  function acceptNew(world: World, ref: Ref, pod: Pod): void {
+    doubtEviction(world, pod, false);
+    accept(world, ref, pod);
   }
 
   function resume(world: World, pod: Pod, isAfterOutage: boolean): void {
@@ -49,11 +59,11 @@ export function kubeletComponents(lifecycle: PodLifecycle): Component[] {
     if (object.spec.nodeName === undefined) return;
     if (!after) forget(world, ref);
     else if (!before) {
-      if (!loaded.get(world, "")) return;
-      awaitingAdmission.set(world, ref, true);
-      world.wake(ADMISSION, ref);
-    } else if (before.spec.nodeName === undefined) accept(world, ref, after);
-    else if (isActive(before) && !isActive(after)) {
+      if (loaded.get(world, "")) awaitAdmission(world, ref);
+    } else if (before.spec.nodeName === undefined) {
+      if (isRefusedUnder(pressuresOn(world, after), after)) awaitAdmission(world, ref, REFUSAL_TAKES_MS);
+      else acceptNew(world, ref, after);
+    } else if (isActive(before) && !isActive(after)) {
       forget(world, ref);
       if (isTerminating(after)) lifecycle.stop(world, ref, after);
     } else if (before.spec.activeDeadlineSeconds !== after.spec.activeDeadlineSeconds) {
@@ -69,6 +79,7 @@ export function kubeletComponents(lifecycle: PodLifecycle): Component[] {
       for (const pod of world.store.list<Pod>("Pod")) {
         if (pod.spec.nodeName === undefined) continue;
         if (holdsNode(pod) && !world.store.get(nodeRef(pod.spec.nodeName))) noteMissingNode(world, pod.spec.nodeName);
+        if (isActive(pod)) doubtEviction(world, pod, true);
         resume(world, pod, false);
       }
     },
@@ -86,8 +97,9 @@ export function kubeletComponents(lifecycle: PodLifecycle): Component[] {
     immediate: true,
     step(ref, world) {
       const pod = tendedPod(world, ref);
-      if (pod && isActive(pod) && admit(world, ref, pod)) accept(world, ref, pod);
+      if (pod && isActive(pod) && admit(world, ref, pod)) acceptNew(world, ref, pod);
     },
+    blockers: (world) => pressureBlockers(world, awaitingAdmission.rows(world).map(([ref]) => world.store.get<Pod>(ref)!)),
   };
 
   const restart: Component = {
@@ -98,7 +110,18 @@ export function kubeletComponents(lifecycle: PodLifecycle): Component[] {
     },
   };
 
-  return [kubelet, admission, restart, deadlines, readinessProbes];
+  const startRetry: Component = {
+    name: START_RETRY,
+    step(ref, world) {
+      const pod = tendedPod(world, ref);
+      if (!pod || !isAwaitingObjects(world, ref)) return;
+      if (pod.status.phase === "Pending") lifecycle.start(world, ref, pod);
+      else lifecycle.restart(world, ref, pod);
+    },
+    blockers: missingObjectBlockers,
+  };
+
+  return [kubelet, admission, restart, startRetry, deadlines, readinessProbes];
 }
 
 const deadlines: Component = {
@@ -120,6 +143,14 @@ function forget(world: World, ref: Ref): void {
   world.cancelTimer(KUBELET, ref);
   world.cancelTimer(POD_DEADLINE, ref);
   stopProbing(world, ref);
+  stopAwaitingObjects(world, ref);
+  if (awaitingAdmission.get(world, ref)) world.cancelTimer(ADMISSION, ref);
+}
+
+function awaitAdmission(world: World, ref: Ref, delayMs = 0): void {
+  awaitingAdmission.set(world, ref, true);
+  if (delayMs > 0) world.wakeAt(ADMISSION, ref, world.nowMs + delayMs);
+  else world.wake(ADMISSION, ref);
 }
 
 function admit(world: World, ref: Ref, pod: Pod): boolean {
@@ -133,7 +164,7 @@ function admit(world: World, ref: Ref, pod: Pod): boolean {
     .podsOn(nodeName)
     .filter((other) => holdsNode(other) && !awaitingAdmission.get(world, refOf(other)));
   awaitingAdmission.delete(world, ref);
-  const rejection = rejectionOf(pod, node, admitted);
+  const rejection = rejectionOf(pod, node, admitted, pressuresOn(world, pod));
   if (!rejection) return true;
   if (rejection.reason.startsWith("OutOf") && (pod.spec.priority ?? 0) >= CRITICAL_PRIORITY) {
     giveNotice(world, {

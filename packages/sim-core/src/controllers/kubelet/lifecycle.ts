@@ -1,5 +1,6 @@
 // A pod's life on its node. It has one timer, and the state that the pod is in says what is due when that fires.
 
+import { finishDeletion } from "../../engine/api.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import { Table } from "../../engine/table.ts";
@@ -23,8 +24,10 @@ import {
   startupOf,
   statedRunMs,
 } from "./behaviour.ts";
+import { awaitMissingObjects } from "./missing-objects.ts";
 import { writePodStatus, writeRunningAndReady } from "./pod-status.ts";
 import { startProbing } from "./probes.ts";
+import { type ReadinessGates, unpassedGatesOf } from "./readiness-gates.ts";
 
 export const KUBELET = "kubelet";
 export const POD_DEADLINE = "pod-deadline";
@@ -40,16 +43,25 @@ const BACKOFF_RESET_MS = 10 * MINUTE_MS;
 export class PodLifecycle {
   readonly #settings: ClusterSettings;
   readonly #observedStartups: ReadonlyMap<Ref, number>;
+  readonly #gates: ReadinessGates;
 
-  constructor(settings: ClusterSettings, observedStartups: ReadonlyMap<Ref, number>) {
+  constructor(settings: ClusterSettings, observedStartups: ReadonlyMap<Ref, number>, gates: ReadinessGates) {
+    this.#gates = gates;
     this.#settings = settings;
     this.#observedStartups = observedStartups;
   }
 
   /** The pod is admitted and has its volumes. */
   start(world: World, ref: Ref, pod: Pod): void {
+    if (awaitMissingObjects(world, ref, pod)) return;
+    this.#gates.doubt(world, pod);
     const { runningMs } = this.#startupOf(world, pod);
     if (Number.isFinite(runningMs)) world.wakeAt(KUBELET, ref, world.nowMs + runningMs);
+  }
+
+  /** The containers of a Running pod start anew, since its node was down. */
+  restart(world: World, ref: Ref, pod: Pod): void {
+    if (!awaitMissingObjects(world, ref, pod)) this.#warmUp(world, ref, this.#startupOf(world, pod).readyMs);
   }
 
   /** A pod in a dump may have been deleted some time ago. */
@@ -66,8 +78,11 @@ export class PodLifecycle {
     if (ready?.status === "True") {
       const since = ready.lastTransitionTime ?? pod.status.startTime;
       this.#scheduleExit(world, ref, pod, since);
-    } else if (isAfterOutage && (ready?.reason !== "ContainersNotReady" || warmingUp.get(world, ref))) {
-      this.#warmUp(world, ref, this.#startupOf(world, pod).readyMs);
+    } else if (
+      isAfterOutage &&
+      (warmingUp.get(world, ref) || (ready?.reason !== "ContainersNotReady" && !isHeldByGate(pod)))
+    ) {
+      this.restart(world, ref, pod);
     } else if (isAfterOutage && playsRestarts(world, pod)) world.wakeAt(KUBELET, ref, world.nowMs);
   }
 
@@ -79,7 +94,7 @@ export class PodLifecycle {
 
   /** The pod's timer has fired. */
   advance(world: World, ref: Ref, pod: Pod): void {
-    if (isTerminating(pod)) world.erase(ref);
+    if (isTerminating(pod)) finishDeletion(world, ref);
     else if (isFinished(pod)) return;
     else if (pod.status.phase === "Pending") this.#run(world, ref, pod);
     else if (isReady(pod)) this.#exit(world, ref, pod);
@@ -148,6 +163,14 @@ export class PodLifecycle {
  */
 const playsRestarts = (world: World, pod: Pod): boolean =>
   isJobPod(pod) && restartsOnExit(pod) && world.store.get(controllerRefOf(pod) ?? "") !== undefined;
+
+/** Only a dump shows this, since the pods that a run starts pass their gates. */
+export function isHeldByGate(pod: Pod): boolean {
+  const { status, reason } = conditionOf(pod, "Ready") ?? {};
+  return (
+    status !== "True" && reason !== "NodeNotReady" && reason !== "ContainersNotReady" && unpassedGatesOf(pod).length > 0
+  );
+}
 
 /** The first container is the one that fails. */
 function restarted(pod: Pod): Pod {

@@ -8,7 +8,7 @@ import type { KubeObject } from "../../objects/shapes/meta.ts";
 
 const NAME = "garbage-collector";
 
-function dependentsOf({ store }: World, ref: Ref): KubeObject[] {
+export function dependentsOf({ store }: World, ref: Ref): KubeObject[] {
   if (kindOfRef(ref) !== "Namespace") return store.childrenOf(ref);
   return store.kinds().flatMap((kind) => store.listIn(kind, nameOfRef(ref)));
 }

@@ -22,12 +22,12 @@ export function blankPod(owner: KubeObject, template: PodTemplate): Pod {
   if (last && last.metadata.namespace === namespace && deepEqual(last.metadata.ownerReferences, ownerReferences)) {
     return last;
   }
-  const { labels, annotations } = template.metadata ?? {};
+  const { labels, annotations, finalizers } = template.metadata ?? {};
   const metadata = { name: "", generateName: `${name}-`, namespace, labels, annotations, ownerReferences };
   const blank = deepFreeze<Pod>({
     apiVersion: "v1",
     kind: "Pod",
-    metadata,
+    metadata: finalizers ? { ...metadata, finalizers } : metadata,
     spec: template.spec,
     status: { phase: "Pending" },
   });

@@ -40,7 +40,7 @@ const meaningOfMetadata = memoByIdentity(({ metadata }: PodTemplate) => {
       .filter((key) => key !== TEMPLATE_HASH_LABEL)
       .sort()
       .map((key) => [key, own(map, key)]);
-  return JSON.stringify([pairs(metadata?.labels), pairs(metadata?.annotations)]);
+  return JSON.stringify([pairs(metadata?.labels), pairs(metadata?.annotations), ...(metadata?.finalizers ?? [])]);
 });
 
 /** Apart from the label that a Deployment adds to its ReplicaSets. */

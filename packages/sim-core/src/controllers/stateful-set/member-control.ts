@@ -1,7 +1,9 @@
 // Creating and deleting one member of a StatefulSet, with its claims.
+
 import { createObject, type Refusal } from "../../engine/api.ts";
 import type { World } from "../../engine/world.ts";
 import { deepEqual } from "../../objects/json.ts";
+import { isTerminating } from "../../objects/pod-state.ts";
 import { ownedBy, refOf } from "../../objects/ref.ts";
 import type { OwnerReference } from "../../objects/shapes/meta.ts";
 import type { Pod } from "../../objects/shapes/pod.ts";
@@ -35,8 +37,19 @@ export function createMissingClaims(world: World, set: StatefulSet, pod: Pod): R
   return undefined;
 }
 
+/** The controller waits for such a claim to go, and then makes a new one. */
+function refuseTerminatingClaim(world: World, set: StatefulSet, pod: Pod): RefusedRequest | undefined {
+  const claim = claimsFor(set, pod.metadata.name)
+    .map((wanted) => world.store.get(refOf(wanted)))
+    .find((stored) => stored && isTerminating(stored));
+  if (!claim) return undefined;
+  const message = `pvc ${claim.metadata.name} is being deleted`;
+  const refusal: Refusal = { admitted: false, message, rule: claim.kind, waitsOn: [refOf(claim)] };
+  return refused(world, set, `Its pod ${pod.metadata.name}`, memberText(set, pod), refusal);
+}
+
 export function createMember(world: World, set: StatefulSet, pod: Pod): RefusedRequest | undefined {
-  const refusedClaim = createMissingClaims(world, set, pod);
+  const refusedClaim = createMissingClaims(world, set, pod) ?? refuseTerminatingClaim(world, set, pod);
   if (refusedClaim) return refusedClaim;
   const answer = createObject(world, pod, STATEFUL_SET_CONTROLLER);
   if (!answer.admitted) return refused(world, set, `Its pod ${pod.metadata.name}`, memberText(set, pod), answer);

@@ -80,8 +80,9 @@ function manage(world: World, set: StatefulSet, revisions: Revisions): RefusedRe
     let refused: RefusedRequest | undefined;
     if (!pod)
       refused = createMember(world, set, podFor(set, revisionAt(set, index, revisions), firstOrdinalOf(set) + index));
-    else if (isFinished(pod)) deleteMember(world, set, pod);
-    else if (pod.status.phase === "Pending") refused = createMissingClaims(world, set, pod);
+    else if (isFinished(pod)) {
+      if (!isTerminating(pod)) deleteMember(world, set, pod);
+    } else if (pod.status.phase === "Pending") refused = createMissingClaims(world, set, pod);
     if (pod) applyRetention(world, set, pod, false);
     if (refused || (ordered && !isHealthy(world, set, pod))) return refused;
   }

@@ -1,5 +1,5 @@
 // Objects that set the rules which pods live under.
-import type { IntOrPercent, KubeObject, LabelSelector, Labels, Requirement, ResourceList } from "./meta.ts";
+import type { Condition, IntOrPercent, KubeObject, LabelSelector, Labels, Requirement, ResourceList } from "./meta.ts";
 import type { Toleration } from "./node.ts";
 import type { PreemptionPolicy } from "./pod.ts";
 
@@ -38,7 +38,13 @@ export interface PodDisruptionBudget extends KubeObject {
     maxUnavailable?: IntOrPercent;
     unhealthyPodEvictionPolicy?: "IfHealthyBudget" | "AlwaysAllow";
   };
-  status?: { expectedPods?: number; currentHealthy?: number; desiredHealthy?: number; disruptionsAllowed?: number };
+  status?: {
+    expectedPods?: number;
+    currentHealthy?: number;
+    desiredHealthy?: number;
+    disruptionsAllowed?: number;
+    conditions?: Condition[];
+  };
 }
 
 export interface LimitRangeItem {

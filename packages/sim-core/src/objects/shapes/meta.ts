@@ -31,6 +31,7 @@ export interface ObjectMeta {
   labels?: Labels;
   annotations?: Labels;
   ownerReferences?: OwnerReference[];
+  finalizers?: string[];
   creationTimestamp?: Timestamp;
   deletionTimestamp?: Timestamp;
   deletionGracePeriodSeconds?: number;

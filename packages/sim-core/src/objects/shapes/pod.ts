@@ -33,12 +33,20 @@ export interface Lifecycle {
   preStop?: LifecycleHandler;
 }
 
+/** Of a ConfigMap or Secret in the pod's namespace. */
+export interface ObjectUse {
+  name?: string;
+  optional?: boolean;
+}
+
 export interface Container {
   name: string;
   image?: string;
   command?: Words;
   args?: Words;
-  env?: { name: string; value?: string }[];
+  env?: { name: string; value?: string; valueFrom?: { configMapKeyRef?: ObjectUse; secretKeyRef?: ObjectUse } }[];
+  envFrom?: { configMapRef?: ObjectUse; secretRef?: ObjectUse }[];
+  volumeMounts?: { name: string }[];
   resources?: ResourceRequirements;
   ports?: ContainerPort[];
   /** `Always` makes an init container a sidecar. */
@@ -54,6 +62,9 @@ export interface Volume extends VolumeSources {
   ephemeral?: { volumeClaimTemplate?: { metadata?: TemplateMeta; spec: ClaimSpec } };
   emptyDir?: { medium?: string };
   image?: { reference?: string };
+  configMap?: ObjectUse;
+  secret?: { secretName?: string; optional?: boolean };
+  projected?: { sources?: { configMap?: ObjectUse; secret?: ObjectUse }[] };
 }
 
 export interface NodeAffinity {
@@ -108,6 +119,10 @@ export interface PodSpec {
   topologySpreadConstraints?: TopologySpreadConstraint[];
   schedulerName?: string;
   schedulingGates?: { name: string }[];
+  readinessGates?: { conditionType: string }[];
+  serviceAccountName?: string;
+  automountServiceAccountToken?: boolean;
+  imagePullSecrets?: { name?: string }[];
   priorityClassName?: string;
   priority?: number;
   preemptionPolicy?: PreemptionPolicy;
@@ -146,6 +161,7 @@ export interface TemplateMeta {
   name?: string;
   labels?: Labels;
   annotations?: Labels;
+  finalizers?: string[];
 }
 
 export interface PodTemplate {

@@ -43,6 +43,7 @@ const metadata = map({
   ...allOf(text, "name generateName namespace"),
   ...allOf(timestamp, "creationTimestamp deletionTimestamp"),
   deletionGracePeriodSeconds: integer,
+  finalizers: texts,
   labels,
   annotations,
   ownerReferences: list(map({ ...allOf(text, "apiVersion kind! name!"), controller: flag })),
@@ -77,6 +78,7 @@ const affinity = map({
 const words = list((word) => (typeof word === "object" ? text(word) : undefined));
 const probe = map(allOf(integer, "initialDelaySeconds periodSeconds successThreshold"));
 const hook = map({ exec: map({ command: words }), sleep: map({ seconds: integer }) });
+const objectUse = map({ name: text, optional: flag });
 const containers = remembered(
   list(
     map({
@@ -86,7 +88,10 @@ const containers = remembered(
       ...allOf(words, "command args"),
       ...allOf(probe, "startupProbe readinessProbe"),
       lifecycle: map(allOf(hook, "postStart preStop")),
-      env: list(map(allOf(text, "name value"))),
+      env: list(
+        map({ ...allOf(text, "name value"), valueFrom: map(allOf(objectUse, "configMapKeyRef secretKeyRef")) }),
+      ),
+      envFrom: list(map(allOf(objectUse, "configMapRef secretRef"))),
       volumeMounts: list(map(allOf(text, "name mountPath"))),
       securityContext: map({ capabilities: map(allOf(texts, "add drop")) }),
     }),
@@ -112,6 +117,9 @@ const volume = map({
   ephemeral: map({ volumeClaimTemplate: claimTemplate }),
   emptyDir: map({}),
   image: map({ reference: text }),
+  configMap: objectUse,
+  secret: map({ secretName: text, optional: flag }),
+  projected: map({ sources: list(map(allOf(objectUse, "configMap secret"))) }),
 });
 
 const podSpec = remembered(
@@ -119,7 +127,9 @@ const podSpec = remembered(
     ...allOf(containers, "containers! initContainers"),
     ...allOf(text, "nodeName schedulerName priorityClassName preemptionPolicy runtimeClassName restartPolicy"),
     ...allOf(integer, "priority terminationGracePeriodSeconds activeDeadlineSeconds"),
-    ...allOf(list(map({ name: text })), "schedulingGates resourceClaims"),
+    ...allOf(list(map({ name: text })), "schedulingGates resourceClaims imagePullSecrets"),
+    readinessGates: list(map({ "conditionType!": text })),
+    serviceAccountName: text,
     hostNetwork: flag,
     securityContext: map({ sysctls: list(map({ name: text })) }),
     resources,

@@ -48,9 +48,9 @@ const remove = defineAction({
     forgetRefusal(world, ref);
     if (object?.kind === "Namespace") {
       const contents = world.store.kinds().flatMap((kind) => world.store.listIn(kind, object.metadata.name));
-      for (const content of contents) deleteObject(world, refOf(content));
+      for (const content of contents) deleteObject(world, refOf(content), { propagation: "Background" });
     }
-    deleteObject(world, ref);
+    deleteObject(world, ref, { propagation: "Background" });
   },
 });
 

@@ -1,0 +1,87 @@
+// The finalizers whose controllers are simulated: when each one lets go of an object that is being deleted.
+import { deleteObject } from "../../engine/api.ts";
+import { Table } from "../../engine/table.ts";
+import type { World } from "../../engine/world.ts";
+import { CLAIM, claimNameOf, isClaimed, VOLUME } from "../../objects/claims.ts";
+import { isTerminating } from "../../objects/pod-state.ts";
+import { controllerOf, controllerRefOf, refOf } from "../../objects/ref.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import type { Pod } from "../../objects/shapes/pod.ts";
+import type { PersistentVolume } from "../../objects/shapes/storage.ts";
+import { FOREGROUND_FINALIZER, ORPHAN_FINALIZER } from "../../objects/well-known.ts";
+import { startDrain } from "../disruption/drain.ts";
+import { drains } from "../disruption/drain-state.ts";
+import { silentNodes } from "../nodes/liveness.ts";
+import { dependentsOf } from "../owned/garbage-collector.ts";
+
+export interface Finalizer {
+  /** Every object of this kind has it, whether or not its manifest says so. */
+  impliedOn?: string;
+  /** Whether its controller still has work to do, or something to wait for. */
+  holds(world: World, object: KubeObject): boolean;
+  /** That work. It may be asked for more than once. */
+  act?(world: World, object: KubeObject): void;
+}
+
+/** A pod with a node counts until it is gone, even if it has finished. Its own ephemeral claims do not wait for that. */
+function isInUse({ store }: World, claim: KubeObject): boolean {
+  const { name, namespace } = claim.metadata;
+  const uses = (pod: Pod | undefined) =>
+    pod?.spec.nodeName !== undefined &&
+    pod.spec.volumes?.some((volume) => isClaimed(volume) && claimNameOf(pod, volume) === name) === true;
+  if (controllerOf(claim)?.kind === "Pod") return uses(store.get<Pod>(controllerRefOf(claim)!));
+  return store.listIn<Pod>("Pod", namespace).some(uses);
+}
+
+const waitsForDependents = (propagation?: "Foreground"): Finalizer => ({
+  holds: (world, object) => dependentsOf(world, refOf(object)).length > 0,
+  act(world, object) {
+    for (const dependent of dependentsOf(world, refOf(object))) {
+      if (!isTerminating(dependent)) deleteObject(world, refOf(dependent), { propagation });
+    }
+  },
+});
+
+const orphansDependents: Finalizer = {
+  holds: ({ store }, object) => store.countChildren(refOf(object)) > 0,
+  act(world, object) {
+    for (const child of world.store.childrenOf(refOf(object))) {
+      const others = child.metadata.ownerReferences!.filter(({ controller }) => !controller);
+      const ownerReferences = others.length > 0 ? others : undefined;
+      world.write({ ...child, metadata: { ...child.metadata, ownerReferences } });
+    }
+  },
+};
+
+const drainedOnce = new Table<true>("nodes-drained-for-deletion", { followsObject: true });
+
+/** A node that is down is not waited for. */
+const drainsNode: Finalizer = {
+  holds(world, node) {
+    const ref = refOf(node);
+    if (node.kind !== "Node" || silentNodes.get(world, ref)) return false;
+    return !drainedOnce.get(world, ref) || drains.get(world, ref) !== undefined;
+  },
+  act(world, node) {
+    const ref = refOf(node);
+    if (drainedOnce.get(world, ref)) return;
+    drainedOnce.set(world, ref, true);
+    startDrain(world, ref);
+  },
+};
+
+export const KARPENTER_FINALIZER = "karpenter.sh/termination";
+
+export const SIMULATED_FINALIZERS: ReadonlyMap<string, Finalizer> = new Map([
+  ["kubernetes.io/pvc-protection", { impliedOn: CLAIM, holds: isInUse }],
+  [
+    "kubernetes.io/pv-protection",
+    { impliedOn: VOLUME, holds: (_, volume) => (volume as PersistentVolume).status?.phase === "Bound" },
+  ],
+  ["kubernetes", { impliedOn: "Namespace", ...waitsForDependents() }],
+  [FOREGROUND_FINALIZER, waitsForDependents("Foreground")],
+  [ORPHAN_FINALIZER, orphansDependents],
+  [KARPENTER_FINALIZER, drainsNode],
+  // A Job's pods are counted as they end.
+  ["batch.kubernetes.io/job-tracking", { holds: () => false }],
+]);

@@ -1,0 +1,128 @@
+// A pod's containers do not start while a ConfigMap, Secret or service account that they need is gone.
+import type { Blocker } from "../../engine/blocker.ts";
+import { giveNotice } from "../../engine/notices.ts";
+import { workloadOf } from "../../engine/ownership.ts";
+import { isRemoved } from "../../engine/removals.ts";
+import { forgetRetry, type RetrySchedule, retryLater } from "../../engine/retry.ts";
+import { Table } from "../../engine/table.ts";
+import type { World } from "../../engine/world.ts";
+import { groupBy } from "../../objects/collections.ts";
+import { SECOND_MS } from "../../objects/duration.ts";
+import { memoByIdentity } from "../../objects/memo.ts";
+import { counted } from "../../objects/phrases.ts";
+import { makeRef, type Ref } from "../../objects/ref.ts";
+import type { Container, ObjectUse, Pod, PodSpec, Volume } from "../../objects/shapes/pod.ts";
+
+/** Its step tries again to start the pod. */
+export const START_RETRY = "kubelet-start-retry";
+
+const MOUNT_RETRY: RetrySchedule = { firstDelayMs: 500, longestDelayMs: 122 * SECOND_MS };
+const CONTAINER_RETRY: RetrySchedule = { firstDelayMs: 10 * SECOND_MS, longestDelayMs: 10 * SECOND_MS };
+
+interface Need {
+  kind: "ConfigMap" | "Secret" | "ServiceAccount";
+  name: string;
+  /** Absent when it is needed for the environment. */
+  volume?: string;
+}
+
+const waiting = new Table<{ missing: Ref; rule: string; message: string }>("pods-missing-objects", {
+  followsObject: true,
+});
+
+const required = (kind: Need["kind"], use: ObjectUse | undefined, volume?: string): Need[] =>
+  use?.name && !use.optional ? [{ kind, name: use.name, volume }] : [];
+
+const volumeNeeds = ({ name, configMap, secret, projected }: Volume): Need[] => [
+  ...required("ConfigMap", configMap, name),
+  ...required("Secret", { name: secret?.secretName, optional: secret?.optional }, name),
+  ...(projected?.sources ?? []).flatMap((source) => [
+    ...required("ConfigMap", source.configMap, name),
+    ...required("Secret", source.secret, name),
+  ]),
+];
+
+const environmentNeeds = ({ envFrom = [], env = [] }: Container): Need[] => [
+  ...envFrom.flatMap((from) => [...required("ConfigMap", from.configMapRef), ...required("Secret", from.secretRef)]),
+  ...env.flatMap(({ valueFrom }) => [
+    ...required("ConfigMap", valueFrom?.configMapKeyRef),
+    ...required("Secret", valueFrom?.secretKeyRef),
+  ]),
+];
+
+/** In the order in which the kubelet comes to them. */
+const needsOf = memoByIdentity((spec: PodSpec): Need[] => {
+  const containers = [...(spec.initContainers ?? []), ...spec.containers];
+  const mounts = new Set(containers.flatMap(({ volumeMounts = [] }) => volumeMounts.map(({ name }) => name)));
+  // The kubelet skips a volume that no container mounts. A pod with no mounts at all is a sketch, or was trimmed.
+  const volumes = (spec.volumes ?? []).filter(({ name }) => mounts.size === 0 || mounts.has(name));
+  const hasToken = spec.automountServiceAccountToken !== false && spec.serviceAccountName !== "default";
+  return [
+    ...volumes.flatMap(volumeNeeds),
+    ...(hasToken ? required("ServiceAccount", { name: spec.serviceAccountName }, "kube-api-access") : []),
+    ...containers.flatMap(environmentNeeds),
+  ];
+});
+
+function failureOf({ kind, name, volume }: Need) {
+  const what = kind === "ServiceAccount" ? "failed to fetch token: serviceaccounts" : kind.toLowerCase();
+  const why = `${what} "${name}" not found`;
+  if (volume === undefined)
+    return { reason: "Failed", rule: "CreateContainerConfigError", message: `Error: ${why}` } as const;
+  const message = `MountVolume.SetUp failed for volume "${volume}" : ${why}`;
+  return { reason: "FailedMount", rule: "FailedMount", message } as const;
+}
+
+function doubtImagePulls(world: World, ref: Ref, { metadata, spec }: Pod): void {
+  for (const { name } of spec.imagePullSecrets ?? []) {
+    const secret = makeRef("Secret", metadata.namespace, name ?? "");
+    if (!isRemoved(world, secret)) continue;
+    giveNotice(world, {
+      kind: "unmodelled",
+      id: `image-pull/${secret}`,
+      object: secret,
+      impact: { effect: "delay", workload: ref },
+      message: `${secret} is gone, and new pods name it in imagePullSecrets. They cannot start if their node needs it to pull their images.`,
+    });
+  }
+}
+
+/** True if the pod must wait. It is then tried again when what it lacks is back. */
+export function awaitMissingObjects(world: World, ref: Ref, pod: Pod): boolean {
+  doubtImagePulls(world, ref, pod);
+  const refOfNeed = ({ kind, name }: Need) => makeRef(kind, pod.metadata.namespace, name);
+  const need = needsOf(pod.spec).find((one) => isRemoved(world, refOfNeed(one)));
+  if (!need) {
+    stopAwaitingObjects(world, ref);
+    return false;
+  }
+  const [missing, { reason, rule, message }] = [refOfNeed(need), failureOf(need)];
+  world.report({ type: "Warning", reason, object: ref, message });
+  waiting.set(world, ref, { missing, rule, message });
+  retryLater(world, START_RETRY, ref, need.volume ? MOUNT_RETRY : CONTAINER_RETRY, { waitsOn: [missing] });
+  return true;
+}
+
+export const isAwaitingObjects = (world: World, pod: Ref): boolean => waiting.get(world, pod) !== undefined;
+
+export function stopAwaitingObjects(world: World, pod: Ref): void {
+  if (!isAwaitingObjects(world, pod)) return;
+  waiting.delete(world, pod);
+  forgetRetry(world, START_RETRY, pod);
+}
+
+export function missingObjectBlockers(world: World): Blocker[] {
+  const { store } = world;
+  const rows = waiting.rows(world).map(([pod, row]) => ({ pod, workload: workloadOf(store, store.get(pod)!), ...row }));
+  return [...groupBy(rows, ({ workload, missing }) => `${workload} ${missing}`).values()].map((alike) => {
+    const { workload, missing, rule, message } = alike[0]!;
+    return {
+      workload,
+      problem: "notReady",
+      summary: `${counted(alike.length, "pod")} cannot start: ${missing} is gone (${rule}).`,
+      details: [[message]],
+      rules: [rule],
+      pods: alike.map(({ pod }) => pod),
+    };
+  });
+}

@@ -1,0 +1,74 @@
+// Readiness gates are set by controllers that are not simulated. A dump shows which ones a workload's pods get past.
+import { giveNotice } from "../../engine/notices.ts";
+import { workloadOf } from "../../engine/ownership.ts";
+import { Store, type StoreReader } from "../../engine/store.ts";
+import type { World } from "../../engine/world.ts";
+import { hasCondition } from "../../objects/conditions.ts";
+import { canonicalJson } from "../../objects/json.ts";
+import { isActive } from "../../objects/pod-state.ts";
+import { controllerRefOf, refOf } from "../../objects/ref.ts";
+import type { KubeObject, Labels } from "../../objects/shapes/meta.ts";
+import type { Pod, PodTemplate, TemplateMeta } from "../../objects/shapes/pod.ts";
+import { isPod, isWorkload } from "../../objects/workload.ts";
+import { type ControllerRevision, labelOf, revisionOfPod } from "../owned/revisions.ts";
+
+/** These differ between revisions or runs, and mean nothing to whoever sets a gate. */
+const INCIDENTAL =
+  /^(?:pod-template-hash|kubectl\.kubernetes\.io\/restartedAt|simsched\/.*|(?:batch\.kubernetes\.io\/)?(?:job-name|controller-uid))$/;
+
+const gatesOf = ({ spec }: Pod): string[] => spec.readinessGates?.map(({ conditionType }) => conditionType) ?? [];
+
+export const unpassedGatesOf = (pod: Pod): string[] => gatesOf(pod).filter((gate) => !hasCondition(pod, gate));
+
+/** Without what admission added to the pod, where its template is known. */
+function templateMetaOf(store: StoreReader, pod: Pod): TemplateMeta {
+  const ownerRef = controllerRefOf(pod);
+  const owner = ownerRef && store.get(ownerRef);
+  if (!owner || !isWorkload(owner)) return pod.metadata;
+  const revisions = revisionOfPod(pod) ? store.childrenOf<ControllerRevision>(ownerRef, "ControllerRevision") : [];
+  const revision = revisions.find((one) => labelOf(one) === revisionOfPod(pod));
+  return (revision?.data.spec ?? (owner.spec as { template?: PodTemplate })).template?.metadata ?? {};
+}
+
+/** Equal for pods of one workload that a gate's controller cannot tell apart. */
+function keyOf(store: StoreReader, pod: Pod, gate: string): string {
+  const { labels, annotations } = templateMetaOf(store, pod);
+  const meaningful = (map: Labels = {}) =>
+    Object.fromEntries(Object.entries(map).filter(([key]) => !INCIDENTAL.test(key)));
+  return canonicalJson([workloadOf(store, pod), gate, meaningful(labels), meaningful(annotations)]);
+}
+
+function passedIn(objects: readonly KubeObject[]): Set<string> {
+  const store = new Store();
+  for (const object of objects) store.replace(object.kind, refOf(object), object);
+  const passedBy = (pod: Pod) => gatesOf(pod).filter((gate) => hasCondition(pod, gate));
+  const live = objects.filter(isPod).filter(isActive);
+  return new Set(live.flatMap((pod) => passedBy(pod).map((gate) => keyOf(store, pod, gate))));
+}
+
+export class ReadinessGates {
+  readonly #dump: () => readonly KubeObject[];
+  #passed: Set<string> | undefined;
+
+  /** `dump` gives the cluster as it was found, before any patch. */
+  constructor(dump: () => readonly KubeObject[]) {
+    this.#dump = dump;
+  }
+
+  /** A pod that the run starts passes its gates at once. That is doubted unless the dump shows its like passing them. */
+  doubt(world: World, pod: Pod): void {
+    for (const gate of gatesOf(pod)) {
+      this.#passed ??= passedIn(this.#dump());
+      const { store } = world;
+      const [key, workload] = world.untraced(() => [keyOf(store, pod, gate), workloadOf(store, pod)] as const);
+      if (this.#passed.has(key)) continue;
+      giveNotice(world, {
+        kind: "unmodelled",
+        id: `gate/${gate}`,
+        object: workload,
+        impact: { effect: "delay", workload },
+        message: `The pods of ${workload} are not Ready until a controller sets their readiness gate ${gate}, and no live pod with the same labels and annotations shows that one does. Here the gate passes at once.`,
+      });
+    }
+  }
+}
