@@ -57,7 +57,8 @@ export function endingOf(world: World): Ending {
   if (loop) return { ...running, kind: "looping", loop };
   const isFinal = !hasWorkAhead(ahead);
   if (isFinal && !hasSchedules && isUnmoved(ahead, world)) return atRest;
-  const later = blockers.length > 0 ? blockersOf(ahead) : [];
+  // A copy that was stopped for growing without end is in mid-instant, and does not show that anything has cleared.
+  const later = blockers.length === 0 || (!isFinal && hasOvergrownWorkload(ahead)) ? blockers : blockersOf(ahead);
   const lasting = blockers.filter((blocker) => later.some((other) => isSameBlock(blocker, other)));
   // A CronJob never lets a run come to rest, but it frees nothing either.
   if (isFinal && hasSchedules && lasting.length > 0)

@@ -7,7 +7,10 @@ const quota = (namespace, values = [priorityClassName]) => ({
   apiVersion: "v1",
   kind: "ResourceQuota",
   metadata: { name: "critical", namespace },
-  spec: { hard: { pods: 100 }, scopeSelector: { matchExpressions: [{ scopeName: "PriorityClass", operator: "In", values }] } },
+  spec: {
+    hard: { pods: 100 },
+    scopeSelector: { matchExpressions: [{ scopeName: "PriorityClass", operator: "In", values }] },
+  },
 });
 const live = {
   apiVersion: "v1",

@@ -5,7 +5,12 @@ import { doubtsIn, messagesOf, nodes, object } from "../testing/lifecycle.ts";
 const labels = { app: "db" };
 const ownerReferences = [{ apiVersion: "example.com/v1", kind: "Database", name: "db", controller: true }];
 const pods = [1, 2].map((n) =>
-  object("Pod", `db-${n}`, { labels, ownerReferences }, { spec: { nodeName: `worker-${n}`, containers: [{ name: "c", image: "c" }] } }),
+  object(
+    "Pod",
+    `db-${n}`,
+    { labels, ownerReferences },
+    { spec: { nodeName: `worker-${n}`, containers: [{ name: "c", image: "c" }] } },
+  ),
 );
 const budget = (limit, status) => ({
   ...object("PodDisruptionBudget", "db", {}, { spec: { selector: { matchLabels: labels }, ...limit }, status }),
@@ -14,13 +19,21 @@ const budget = (limit, status) => ({
 const definition = (subresources) => ({
   ...object("CustomResourceDefinition", "databases.example.com"),
   apiVersion: "apiextensions.k8s.io/v1",
-  spec: { group: "example.com", names: { kind: "Database", plural: "databases" }, versions: [{ name: "v1", subresources }] },
+  spec: {
+    group: "example.com",
+    names: { kind: "Database", plural: "databases" },
+    versions: [{ name: "v1", subresources }],
+  },
 });
 const scaled = definition({ scale: { specReplicasPath: ".spec.instances" } });
-const database = (instances) => ({ ...object("Database", "db", { uid: "1" }, { spec: { instances } }), apiVersion: "example.com/v1" });
+const database = (instances) => ({
+  ...object("Database", "db", { uid: "1", namespace: "default" }, { spec: { instances } }),
+  apiVersion: "example.com/v1",
+});
 const one = { maxUnavailable: 1 };
 const syncFailed = { conditions: [{ type: "DisruptionAllowed", status: "False", reason: "SyncFailed" }] };
-const drain = (...objects) => play({ nodes, objects: [...pods, ...objects], timeline: [{ at: "1m", drain: "node/worker-1" }] });
+const drain = (...objects) =>
+  play({ nodes, objects: [...pods, ...objects], timeline: [{ at: "1m", drain: "node/worker-1" }] });
 
 it.each([
   ["nothing says whether the owner has a scale", [budget(one)], true, true],

@@ -26,7 +26,7 @@ describe("an unknown finalizer", () => {
   });
 
   it("leaves a drill open", async () => {
-    expect(doubtsIn(await drill(await prepared({ nodes, workloads: [runner()] })))).toEqual([ID]);
+    expect(doubtsIn(await drill((await prepared({ nodes, workloads: [runner()] })).scenario))).toEqual([ID]);
   });
 
   it("costs no pass on what is not deleted", async () => {
@@ -77,7 +77,11 @@ it.each([
 
 describe("a claim that is in use", () => {
   const spec = { accessModes: ["ReadWriteMany"], resources: { requests: { storage: "1Gi" } }, storageClassName: "nfs" };
-  const storageClass = { ...object("StorageClass", "nfs"), apiVersion: "storage.k8s.io/v1", provisioner: "nfs.csi.k8s.io" };
+  const storageClass = {
+    ...object("StorageClass", "nfs"),
+    apiVersion: "storage.k8s.io/v1",
+    provisioner: "nfs.csi.k8s.io",
+  };
   const pod = { volumes: [{ name: "data", persistentVolumeClaim: { claimName: "data" } }] };
   const run = (...later) =>
     play({
@@ -112,7 +116,10 @@ describe("a claim that is in use", () => {
       nodes,
       objects: [storageClass],
       workloads: [{ name: "db", kind: "StatefulSet", runningOn: ["worker-1"], spec: { volumeClaimTemplates } }],
-      timeline: [{ at: "1m", delete: "pvc/data-db-0" }, { at: "2m", delete: "pod/db-0" }],
+      timeline: [
+        { at: "1m", delete: "pvc/data-db-0" },
+        { at: "2m", delete: "pod/db-0" },
+      ],
     });
     expect(result.status).toBe("ok");
     expect(world.store.list("PersistentVolumeClaim")[0].metadata.creationTimestamp).toBe("2025-01-01T00:02:02Z");
@@ -151,20 +158,29 @@ it("drains a Karpenter node before it goes", async () => {
   const { world } = await play({
     nodes,
     workloads: [{ name: "web", runningOn: ["worker-1"] }],
-    timeline: [{ at: "1m", patch }, { at: "2m", delete: "node/worker-1" }],
+    timeline: [
+      { at: "1m", patch },
+      { at: "2m", delete: "node/worker-1" },
+    ],
   });
   expect(messagesOf(world, "Evicted")).toEqual(["by the drain of Node/worker-1"]);
   expect(world.store.count("Node")).toBe(1);
 });
 
 it.each([
-  ["61s", 'configmaps "late" is forbidden: unable to create new content in namespace shop because it is being terminated'],
+  [
+    "61s",
+    'configmaps "late" is forbidden: unable to create new content in namespace shop because it is being terminated',
+  ],
   ["2m", 'namespaces "shop" not found'],
 ])("refuses at %s to create in a namespace that was deleted at 1m", async (at, message) => {
   const { world } = await play({
     nodes,
     workloads: [{ name: "web", namespace: "shop", runningOn: ["worker-1"] }],
-    timeline: [{ at: "1m", delete: "namespace/shop" }, { at, apply: [object("ConfigMap", "late", { namespace: "shop" })] }],
+    timeline: [
+      { at: "1m", delete: "namespace/shop" },
+      { at, apply: [object("ConfigMap", "late", { namespace: "shop" })] },
+    ],
   });
   expect(messagesOf(world, "Refused")).toEqual([message]);
 });

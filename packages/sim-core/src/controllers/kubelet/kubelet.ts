@@ -1,12 +1,12 @@
 // Every node's kubelet: it admits, starts and stops the pods that are bound to it.
 
-import { SECOND_MS } from "../../objects/duration.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import { Table } from "../../engine/table.ts";
 import type { World } from "../../engine/world.ts";
 import { usesClaims } from "../../objects/claims.ts";
+import { SECOND_MS } from "../../objects/duration.ts";
 import { holdsNode, isActive, isFinished, isTerminating } from "../../objects/pod-state.ts";
 import { CRITICAL_PRIORITY } from "../../objects/pod-traits.ts";
 import { nameOfRef, nodeRef, type Ref, refOf } from "../../objects/ref.ts";
@@ -99,7 +99,11 @@ export function kubeletComponents(lifecycle: PodLifecycle): Component[] {
       const pod = tendedPod(world, ref);
       if (pod && isActive(pod) && admit(world, ref, pod)) acceptNew(world, ref, pod);
     },
-    blockers: (world) => pressureBlockers(world, awaitingAdmission.rows(world).map(([ref]) => world.store.get<Pod>(ref)!)),
+    blockers: (world) =>
+      pressureBlockers(
+        world,
+        awaitingAdmission.rows(world).map(([ref]) => world.store.get<Pod>(ref)!),
+      ),
   };
 
   const restart: Component = {

@@ -16,11 +16,21 @@ const unmounted = (kind) => `MountVolume.SetUp failed for volume "v" : ${kind} "
 
 describe.each([
   ["ConfigMap", container({ envFrom: [{ configMapRef: { name: "x" } }] }), "Failed", 'Error: configmap "x" not found'],
-  ["Secret", container({ env: [{ name: "A", valueFrom: { secretKeyRef: { name: "x", key: "a" } } }] }), "Failed", 'Error: secret "x" not found'],
+  [
+    "Secret",
+    container({ env: [{ name: "A", valueFrom: { secretKeyRef: { name: "x", key: "a" } } }] }),
+    "Failed",
+    'Error: secret "x" not found',
+  ],
   ["ConfigMap", volume({ configMap: { name: "x" } }), "FailedMount", unmounted("configmap")],
   ["Secret", volume({ secret: { secretName: "x" } }), "FailedMount", unmounted("secret")],
   ["Secret", volume({ projected: { sources: [{ secret: { name: "x" } }] } }), "FailedMount", unmounted("secret")],
-  ["ServiceAccount", { serviceAccountName: "x" }, "FailedCreate", 'error looking up service account default/x: serviceaccount "x" not found'],
+  [
+    "ServiceAccount",
+    { serviceAccountName: "x" },
+    "FailedCreate",
+    'error looking up service account default/x: serviceaccount "x" not found',
+  ],
 ])("a %s needed as %j", (kind, pod, reason, message) => {
   const scenario = scenarioOf(kind, pod);
 
@@ -59,7 +69,11 @@ it.each([
 });
 
 it("keeps a pod from starting again after its node was down", async () => {
-  const timeline = [{ at: "1m", delete: "cm/x" }, { at: "2m", fail: "node/worker-1" }, { at: "4m", recover: "node/worker-1" }];
+  const timeline = [
+    { at: "1m", delete: "cm/x" },
+    { at: "2m", fail: "node/worker-1" },
+    { at: "4m", recover: "node/worker-1" },
+  ];
   const { simulation } = await play({ ...scenarioOf("ConfigMap", volume({ configMap: { name: "x" } })), timeline });
   expect(simulation.ending().stuck).toMatchObject([{ rules: ["FailedMount"] }]);
 });

@@ -30,7 +30,11 @@ it.each([
   ["DaemonSet", undefined],
   ["DaemonSet", "2m"],
 ])("a %s whose pods keep being refused does not pass, until %s", async (kind, until) => {
-  const { result } = await play({ objects: [pressed("DiskPressure")], workloads: [{ name: "a", kind, pod: tolerant }], until });
+  const { result } = await play({
+    objects: [pressed("DiskPressure")],
+    workloads: [{ name: "a", kind, pod: tolerant }],
+    until,
+  });
   expect(result.status).not.toBe("ok");
 });
 
@@ -41,7 +45,10 @@ it.each([
   const { result } = await play({
     nodes,
     objects: [pressed("MemoryPressure")],
-    workloads: [{ name: "there", runningOn: ["pressed"] }, { name: "elsewhere", runningOn: ["worker-1"] }],
+    workloads: [
+      { name: "there", runningOn: ["pressed"] },
+      { name: "elsewhere", runningOn: ["worker-1"] },
+    ],
     timeline: [{ at: "1m", restart: "deployment/elsewhere" }],
     expect: [{ name: "up", available: { target: `deployment/${name}`, atLeast: 1 } }],
   });

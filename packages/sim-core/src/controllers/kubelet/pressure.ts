@@ -1,13 +1,13 @@
 // What a kubelet does while its node is short of memory, disk or process ids. No run changes these conditions.
 import type { Blocker } from "../../engine/blocker.ts";
-import { workloadOf } from "../../engine/ownership.ts";
-import { groupBy } from "../../objects/collections.ts";
-import { isActive } from "../../objects/pod-state.ts";
 import { giveNotice } from "../../engine/notices.ts";
+import { workloadOf } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
+import { groupBy } from "../../objects/collections.ts";
 import { hasCondition } from "../../objects/conditions.ts";
 import { memoByIdentity } from "../../objects/memo.ts";
 import { qosClassOf } from "../../objects/pod-resources.ts";
+import { isActive } from "../../objects/pod-state.ts";
 import { CRITICAL_PRIORITY, isMirrorPod } from "../../objects/pod-traits.ts";
 import { nodeRef, refOf } from "../../objects/ref.ts";
 import type { Node } from "../../objects/shapes/node.ts";

@@ -12,19 +12,28 @@ const restart = { at: "1m", restart: "deployment/web" };
 const change = (template) => ({ target: "deployment/web", merge: { spec: { template } } });
 
 function dump(status) {
-  const conditions = [{ type: "Ready", status: "True" }, { type: GATE, status }];
-  const deployment = { spec: { selector: { matchLabels: metadata.labels }, template: { metadata, spec } }, status: { replicas: 1 } };
+  const conditions = [
+    { type: "Ready", status: "True" },
+    { type: GATE, status },
+  ];
+  const deployment = {
+    spec: { selector: { matchLabels: metadata.labels }, template: { metadata, spec } },
+    status: { replicas: 1 },
+  };
   const pod = { spec: { ...spec, nodeName: "worker-1" }, status: { phase: "Running", conditions } };
   return {
     nodes,
-    objects: [{ ...object("Deployment", "web", {}, deployment), apiVersion: "apps/v1" }, object("Pod", "web-1", metadata, pod)],
+    objects: [
+      { ...object("Deployment", "web", {}, deployment), apiVersion: "apps/v1" },
+      object("Pod", "web-1", metadata, pod),
+    ],
   };
 }
 
 it("doubts a gate that nothing shows being set, once a pod starts", async () => {
   const scenario = { nodes, workloads: [{ name: "web", runningOn: ["worker-1"], pod: spec }] };
   expect((await play(scenario)).result).toMatchObject({ status: "ok", unmodelled: [] });
-  expect(doubtsIn(await drill(await prepared(scenario)))).toEqual([ID]);
+  expect(doubtsIn(await drill((await prepared(scenario)).scenario))).toEqual([ID]);
   const restarted = { ...scenario, timeline: [restart] };
   expect(doubtsIn((await play(restarted)).result)).toEqual([ID]);
   expect(doubtsIn(await prove(await prepared(restarted)))).toEqual([ID]);
@@ -48,7 +57,10 @@ it("takes no evidence from a template that a variant has relabelled", async () =
 });
 
 it("leaves a dumped pod that has not passed its gate unready, through an outage too", async () => {
-  const timeline = [{ at: "1m", fail: "node/worker-1" }, { at: "3m", recover: "node/worker-1" }];
+  const timeline = [
+    { at: "1m", fail: "node/worker-1" },
+    { at: "3m", recover: "node/worker-1" },
+  ];
   const { simulation } = await play({ ...dump("False"), timeline });
   expect(simulation.ending().stuck.flatMap(({ rules }) => rules)).toContain("ReadinessGatesNotReady");
 });
