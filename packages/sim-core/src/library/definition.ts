@@ -82,6 +82,8 @@ interface SettingsDefinition {
   podShutdown?: Duration;
   jobRunTime?: Duration;
   nodeMonitorGracePeriod?: Duration;
+  /** Finalizers that no controller removes. */
+  stuckFinalizers?: readonly string[];
   /** The fields of a KubeSchedulerConfiguration. */
   scheduler?: Fields;
   /** The cluster autoscaler's flags, by name. */

@@ -27,7 +27,7 @@ const NEVER_LOGGED = {
   "Use the `available` or `rolledOut` check.": ["Pulling", "Pulled", "Created", "Started", "SuccessfulAttachVolume"],
   "Use the reason BackOff.": ["CrashLoopBackOff"],
   "Use the reason FailedScheduling.": ["Unschedulable", "Pending"],
-  "Use the reason FailedAttachVolume, or the `available` check.": ["FailedMount", "FailedMapVolume"],
+  "Use the reason FailedAttachVolume, or the `available` check.": ["FailedMapVolume"],
   "Use the `nodes` check.": ["RegisteredNode", "RemovingNode", "DeletingNode"],
   "Use the `admitted` check, or the reason Refused or FailedCreate.": ["PolicyViolation", "PolicyApplied"],
   "What a container uses is not simulated, so no run can rule this out.": [
@@ -87,7 +87,10 @@ const neverLogged = (reason: string) =>
   `${reason} occurs in real clusters, but simsched never logs such an event\n${ADVICE.get(reason)}`;
 
 function reasonFault(reason: string): string | undefined {
-  if (TYPES.some((type) => loggedOn(type, reason).length > 0)) return undefined;
+  if (TYPES.some((type) => loggedOn(type, reason).length > 0)) {
+    const advice = ADVICE.get(reason);
+    return advice && `simsched logs ${reason} for only some of the causes that it has in real clusters\n${advice}`;
+  }
   const unlogged = nearest(reason, LOGGED_REASONS, 2) ? undefined : nearest(reason, ADVICE.keys(), 1);
   if (unlogged) return neverLogged(unlogged);
   const meant = nearest(reason, LOGGED_REASONS, reason.length >> 1);
