@@ -1,4 +1,5 @@
 // Reads a cluster into a snapshot. Each object is trimmed as its page arrives, and held only as text.
+import { GATEKEEPER_GROUPS } from "@simsched/core/admission/external/kinds";
 import { policyIn } from "@simsched/core/autoscaling/descheduler/source";
 import { entryOf } from "@simsched/core/objects/collections";
 import type { JsonMap } from "@simsched/core/objects/json";
@@ -31,6 +32,7 @@ const POLICY_GROUPS = {
 const ADD_ON_GROUPS: [group: string, kinds: RegExp][] = [
   ["autoscaling.k8s.io", /^VerticalPodAutoscaler$/],
   ["keda.sh", /^ScaledObject$/],
+  ...GATEKEEPER_GROUPS.map((group): [string, RegExp] => [group, /./]),
   ...Object.entries(UNMODELLED).map(([group, { kinds }]): [string, RegExp] => [group, kinds]),
 ];
 /** Whatever a pod refers to is read after it, so that a pod made meanwhile never lacks its owner, claim or node. */

@@ -1,62 +1,14 @@
-// What must be said about an admitted request: what a real API server would also do to it, and traps.
-
+// What must be said about an admitted pod: an order that is not fixed, and traps.
 import type { AdmissionRequest } from "../engine/api.ts";
 import type { Notice } from "../engine/notices.ts";
 import type { StoreReader } from "../engine/store.ts";
-import { groupOf, pluralOf } from "../objects/kinds.ts";
-import { nameOfRef, refOf } from "../objects/ref.ts";
-import { matchesSelector } from "../objects/selector.ts";
-import type { KubeObject, LabelSelector } from "../objects/shapes/meta.ts";
+import { nameOfRef } from "../objects/ref.ts";
 import type { Pod } from "../objects/shapes/pod.ts";
-import { isPod, isWorkload } from "../objects/workload.ts";
+import { isPod } from "../objects/workload.ts";
 import { containerDefaultsOf, limitRanger, limitRangesIn } from "./builtin/limit-ranger.ts";
 import type { Draft, Write } from "./draft.ts";
 import { namespaceCaveats } from "./namespace-placement.ts";
 import { subjectOf } from "./refusal.ts";
-
-type Operation = AdmissionRequest["operation"];
-
-interface WebhookConfiguration extends KubeObject {
-  webhooks?: {
-    name: string;
-    namespaceSelector?: LabelSelector;
-    objectSelector?: LabelSelector;
-    rules?: { apiGroups?: string[]; operations?: string[]; resources?: string[] }[];
-  }[];
-}
-
-const WEBHOOK_KINDS = ["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"];
-export const CAVEAT_READS = [...WEBHOOK_KINDS, "Namespace"];
-
-/** Kyverno's and the vertical autoscaler's are simulated from their own objects. */
-const SIMULATED_WEBHOOK = /\.kyverno\.svc\b|^vpa\.k8s\.io$/;
-
-function* webhookCaveats(object: KubeObject, operation: Operation, store: StoreReader): Generator<Notice> {
-  const has = (listed: string[] | undefined, wanted: string) =>
-    listed?.some((item) => [wanted, "*", "*/*"].includes(item));
-  for (const configuration of WEBHOOK_KINDS.flatMap((kind) => store.list<WebhookConfiguration>(kind))) {
-    for (const { name, rules, namespaceSelector, objectSelector } of configuration.webhooks ?? []) {
-      const namespace = store.find("Namespace", undefined, object.metadata.namespace ?? "");
-      const isCalled =
-        rules?.some(
-          ({ apiGroups, operations, resources }) =>
-            has(apiGroups, groupOf(object.apiVersion)) &&
-            has(operations, operation) &&
-            has(resources, pluralOf(object.kind)),
-        ) &&
-        matchesSelector(namespaceSelector ?? {}, namespace?.metadata.labels) &&
-        matchesSelector(objectSelector ?? {}, object.metadata.labels);
-      if (!isCalled || SIMULATED_WEBHOOK.test(name)) continue;
-      const mutates = configuration.kind === "MutatingWebhookConfiguration";
-      yield {
-        kind: mutates ? "unmodelled" : "assumption",
-        id: `webhook/${configuration.metadata.name}`,
-        object: refOf(configuration),
-        message: `The webhook ${name} would get ${subjectOf(object)}. It is never called, and is taken to ${mutates ? "change nothing" : "admit it"}.`,
-      };
-    }
-  }
-}
 
 function* limitRangeCaveats(namespace: string | undefined, store: StoreReader): Generator<Notice> {
   const defaults = limitRangesIn(store, namespace).map(containerDefaultsOf);
@@ -87,14 +39,14 @@ function* priorityCaveats(object: Pod, writes: readonly Write[]): Generator<Noti
   };
 }
 
-export function caveatsOf(operation: Operation, { object, writes }: Draft, store: StoreReader): Notice[] {
-  if (!isPod(object) && !isWorkload(object)) return [];
-  const hasWebhooks = WEBHOOK_KINDS.some((kind) => store.count(kind) > 0);
-  const notices = hasWebhooks ? [...webhookCaveats(object, operation, store)] : [];
-  if (!isPod(object)) return notices;
+export function caveatsOf(
+  operation: AdmissionRequest["operation"],
+  { object, writes }: Draft,
+  store: StoreReader,
+): Notice[] {
+  if (!isPod(object)) return [];
   const wasSized = writes.some(({ rule }) => rule === limitRanger.name);
   return [
-    ...notices,
     ...priorityCaveats(object, writes),
     ...(operation === "CREATE" ? namespaceCaveats(object, store) : []),
     ...(wasSized ? limitRangeCaveats(object.metadata.namespace, store) : []),

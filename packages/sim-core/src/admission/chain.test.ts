@@ -228,9 +228,10 @@ describe("what is not simulated", () => {
 
   test.each([
     [[hooks("Mutating")], ["unmodelled webhook/mesh"]],
-    [[hooks("Validating")], ["assumption webhook/mesh"]],
+    [[hooks("Validating")], ["unmodelled webhook/mesh"]],
     [[hooks("Mutating", { objectSelector: { matchLabels: { mesh: "on" } } })], []],
-    [[hooks("Mutating", { name: "mutate.kyverno.svc-fail" })], []],
+    [[hooks("Mutating", { name: "mutate.kyverno.svc-fail" })], ["unmodelled webhook/mesh"]],
+    [[hooks("Mutating", { name: "mutate.kyverno.svc-fail" }), verifying(["Ingress"])], []],
     [[verifying(["Pod"])], ["unmodelled policy/signed/rule"]],
     [[verifying(["Ingress"])], []],
     [[other("1"), other("2")], ["unmodelled limit-ranges/default"]],

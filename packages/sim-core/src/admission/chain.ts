@@ -8,6 +8,7 @@ import { entryOf } from "../objects/collections.ts";
 import { isKnownKind } from "../objects/kinds.ts";
 import { nameOfRef } from "../objects/ref.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
+import type { Pod } from "../objects/shapes/pod.ts";
 import { isPod } from "../objects/workload.ts";
 import { claimResize } from "./builtin/claim-resize.ts";
 import { criticalPodCheck } from "./builtin/critical-pods.ts";
@@ -18,10 +19,11 @@ import { podSecurity } from "./builtin/pod-security.ts";
 import { priority } from "./builtin/priority.ts";
 import { runtimeClass } from "./builtin/runtime-class.ts";
 import { serviceAccount } from "./builtin/service-account.ts";
-import { CAVEAT_READS } from "./caveats.ts";
 import { decide } from "./decide.ts";
 import type { Draft } from "./draft.ts";
 import { loadEngines } from "./engines.ts";
+import type { ExternalOptions } from "./external/external.ts";
+import { declaresHooks } from "./external/kinds.ts";
 import { noteMutations } from "./mutations.ts";
 import { Precedents } from "./precedents.ts";
 import { quotaRefusal } from "./quota/check.ts";
@@ -30,12 +32,12 @@ import { subjectOf } from "./refusal.ts";
 import { type PolicyGroup, type Route, Router } from "./routes.ts";
 import type { AdmissionSettings } from "./settings.ts";
 import type { AdmissionStep } from "./step.ts";
-import { unseenRequests } from "./unseen-requests.ts";
+import { unseenByPolicies, unseenByWebhooks } from "./unseen-requests.ts";
 import { type Call, callOf, failsOpenWith, noteCalls } from "./webhooks/calls.ts";
 import { checkInstalls } from "./webhooks/installs.ts";
 import { linksComponent } from "./webhooks/link-actions.ts";
 
-export interface AdmissionOptions {
+export interface AdmissionOptions extends ExternalOptions {
   settings?: AdmissionSettings;
   /** Every object that may ever be applied. */
   objects: readonly KubeObject[];
@@ -83,10 +85,18 @@ const labelOf = ({ writes, refusal }: Draft) =>
 
 /** Throws `InputError` for a broken policy. */
 export async function loadAdmission(options: AdmissionOptions): Promise<Admission> {
-  const { settings = NO_SETTINGS, objects, steps = [], policiesOnly = false } = options;
-  const engines = await loadEngines(objects);
+  const { settings = NO_SETTINGS, objects, dump, policiesOnly = false } = options;
+  const input = dump ? [...new Set([...dump.given, ...objects])] : objects;
+  const engines = await loadEngines(input);
+  const hasHooks = !policiesOnly && input.some(declaresHooks);
+  const external =
+    hasHooks || dump?.given.some(isPod)
+      ? await (await import("./external/external.ts")).loadExternal(input, options, simulated)
+      : undefined;
+  const steps = [...(external ? [external.injection] : []), ...(options.steps ?? [])];
   checkInstalls(settings, objects);
   const router = new Router(engines, settings, policiesOnly);
+  const dumpRouter = new Router(engines, settings, policiesOnly);
   const isTimed = Object.keys(settings.installs).length + Object.keys(settings.policyCost).length > 0;
   const stepsByKind = new Map<string, KindSteps>();
   const precedents = new Precedents();
@@ -97,8 +107,16 @@ export async function loadAdmission(options: AdmissionOptions): Promise<Admissio
     return entryOf(stepsByKind, mayBeBuiltIn ? object.kind : `custom ${object.kind}`, () => {
       const builtins = mayBeBuiltIn ? BUILTINS.filter(({ kinds }) => kinds.includes(object.kind)) : [];
       const extras = steps.filter(({ kinds }) => kinds.includes(object.kind));
-      return { builtins, extras, reads: [...CAVEAT_READS, ...[...builtins, ...extras].flatMap(({ reads }) => reads)] };
+      return { builtins, extras, reads: ["Namespace", ...[...builtins, ...extras].flatMap(({ reads }) => reads)] };
     });
+  }
+
+  /** In the dump's own world, which has its policies as they were. */
+  function simulated(pod: Pod, world: World): Pod {
+    const { builtins } = stepsFor(pod);
+    const route = { ...dumpRouter.routeOf(pod, world.store), validate: [] };
+    const itinerary = { builtins, route, extras: [], calls: NO_CALLS, policiesOnly };
+    return decide({ operation: "CREATE", object: pod }, itinerary, world).outcomes[0]!.object as Pod;
   }
 
   function decisionOn(request: AdmissionRequest, route: Route, calls: ReadonlyMap<PolicyGroup, Call>, world: World) {
@@ -124,9 +142,12 @@ export async function loadAdmission(options: AdmissionOptions): Promise<Admissio
       outcomes.length > 1 ? world.choose("policy-order", subjectOf(object), outcomes, labelOf) : outcomes[0]!;
     if (isTimed) noteCalls(world, outcome, calls);
     noteMutations(world, outcome);
+    // Outside the decision, which is reused: this rests on the state of the webhooks' own pods.
+    const unanswered = external?.review({ ...request, object: outcome.object }, object, world);
     const refusal =
       outcome.refusal ??
       (policiesOnly || request.oldObject ? undefined : criticalPodRefusal(outcome.object, world)) ??
+      unanswered ??
       (policiesOnly ? undefined : quotaRefusal(outcome.object, request.oldObject, world));
     if (!refusal) return outcome;
     // Whatever shaped the object, or could let it past a policy, may be what ends the refusal.
@@ -136,9 +157,11 @@ export async function loadAdmission(options: AdmissionOptions): Promise<Admissio
       ...route.reads,
       ...route.webhookCalls.flatMap(failsOpenWith),
     ];
-    const isLuck = outcomes.some(
-      (other) => other !== outcome && !other.refusal && !quotaRefusal(other.object, request.oldObject, world),
-    );
+    const isLuck =
+      !unanswered &&
+      outcomes.some(
+        (other) => other !== outcome && !other.refusal && !quotaRefusal(other.object, request.oldObject, world),
+      );
     return { ...outcome, refusal: { ...refusal, waitsOn, transient: refusal.transient || isLuck } };
   }
 
@@ -153,7 +176,8 @@ export async function loadAdmission(options: AdmissionOptions): Promise<Admissio
       quotaStatus,
       linksComponent(Object.keys(settings.links)),
       ...engines.components((object) => router.reachesKyverno(object)),
-      ...(engines.kinds.length > 0 ? [unseenRequests(router)] : []),
+      ...(engines.kinds.length > 0 ? [unseenByPolicies(router)] : []),
+      ...(external && hasHooks ? [unseenByWebhooks(external)] : []),
     ],
   };
 }

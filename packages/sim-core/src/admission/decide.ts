@@ -122,8 +122,7 @@ export function decide(request: AdmissionRequest, itinerary: Itinerary, world: W
 function decideUnopposed(request: AdmissionRequest, world: World): Decision {
   const draft = defaulted(draftOf(request.object));
   const refusal = invalidity(draft, withStandInName(draft.object), request);
-  if (refusal) return { outcomes: [{ ...draft, refusal }], notices: [] };
-  return { outcomes: [draft], notices: firstOfEach(caveatsOf(request.operation, draft, world.store)) };
+  return { outcomes: [refusal ? { ...draft, refusal } : draft], notices: [] };
 }
 
 function decideInFull(request: AdmissionRequest, itinerary: Itinerary, world: World): Decision {

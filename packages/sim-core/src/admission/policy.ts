@@ -18,6 +18,8 @@ export const deletionOf = (object: KubeObject): PolicyRequest => ({ operation: "
 export const SUBRESOURCES = ["eviction", "scale", "binding"] as const;
 export type Subresource = (typeof SUBRESOURCES)[number];
 
+export const operationOn = (subresource: Subresource) => (subresource === "scale" ? "UPDATE" : "CREATE");
+
 /** What the simulation does to an object without admission. */
 export type UnseenRequest = Subresource | "deletion";
 

@@ -1,16 +1,19 @@
-// Deletions, evictions, bindings and scaling through the subresource meet no policy in the simulation. Where a policy
-// could have stopped one, the run says so.
+// Deletions, evictions, bindings, cordons and scaling through the subresource meet no admission in the simulation.
+// Where a policy or a webhook could have stopped one, the run says so.
 import type { Change, Component } from "../engine/component.ts";
 import { giveNotice } from "../engine/notices.ts";
 import type { World } from "../engine/world.ts";
 import { SIMULATED_KINDS } from "../objects/kinds.ts";
 import { disruptionOf, isTerminating } from "../objects/pod-state.ts";
-import { namespaceOfRef } from "../objects/ref.ts";
+import { controllerOf, namespaceOfRef } from "../objects/ref.ts";
 import { isScalable } from "../objects/scale.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
+import type { Node } from "../objects/shapes/node.ts";
 import type { Pod } from "../objects/shapes/pod.ts";
 import { isPod } from "../objects/workload.ts";
-import { contextOf, type UnseenRequest } from "./policy.ts";
+import type { External } from "./external/external.ts";
+import type { HookRequest } from "./external/hook.ts";
+import { contextOf, deletionOf, operationOn, type UnseenRequest } from "./policy.ts";
 import type { Router } from "./routes.ts";
 import { impactOnRequest, noticeOnRule } from "./unmodelled.ts";
 
@@ -20,10 +23,36 @@ function requestBehind({ before, after, object }: Change<KubeObject>): UnseenReq
     return isPod(object) && disruptionOf(object) === "EvictionByEvictionAPI" ? "eviction" : "deletion";
   }
   if (isPod(after)) return after.spec.nodeName === (before as Pod).spec.nodeName ? undefined : "binding";
-  return isScalable(after) && isScalable(before) && after.spec.replicas !== before.spec.replicas ? "scale" : undefined;
+  // A Deployment resizes its ReplicaSets with an update.
+  if (!isScalable(after) || !isScalable(before) || controllerOf(after)?.kind === "Deployment") return undefined;
+  return after.spec.replicas === before.spec.replicas ? undefined : "scale";
 }
 
-export function unseenRequests(router: Router): Component {
+const watching = (watch: (change: Change<KubeObject>, world: World) => void) =>
+  Object.fromEntries([...SIMULATED_KINDS].map((kind) => [kind, watch]));
+
+const isCordoned = (node: KubeObject) => (node as Node).spec?.unschedulable ?? false;
+
+function webhookRequestsBehind(change: Change<KubeObject>): HookRequest[] {
+  const { before, after, object } = change;
+  if (object.kind === "Node" && before && after && isCordoned(before) !== isCordoned(after))
+    return [{ operation: "UPDATE", object, oldObject: before }];
+  const request = requestBehind(change);
+  if (!request) return [];
+  if (request === "deletion") return [deletionOf(object)];
+  const onSubresource = { operation: operationOn(request), object, subresource: request } as const;
+  // The kubelet deletes an evicted pod once it has stopped.
+  return request === "eviction" ? [onSubresource, deletionOf(object)] : [onSubresource];
+}
+
+export const unseenByWebhooks = ({ review }: External): Component => ({
+  name: "unseen-by-webhooks",
+  watches: watching((change, world) => {
+    for (const request of webhookRequestsBehind(change)) review({ ...request, isUnseen: true }, change.object, world);
+  }),
+});
+
+export function unseenByPolicies(router: Router): Component {
   function watch(change: Change<KubeObject>, world: World): void {
     const request = requestBehind(change);
     if (!request) return;
@@ -47,5 +76,5 @@ export function unseenRequests(router: Router): Component {
       }
     }
   }
-  return { name: "unseen-requests", watches: Object.fromEntries([...SIMULATED_KINDS].map((kind) => [kind, watch])) };
+  return { name: "unseen-requests", watches: watching(watch) };
 }

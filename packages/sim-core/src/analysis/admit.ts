@@ -4,7 +4,9 @@ import { type Admission, loadAdmission } from "../admission/chain.ts";
 import { ruleNameOf } from "../admission/denials.ts";
 import type { Draft } from "../admission/draft.ts";
 import { settleExisting } from "../admission/existing.ts";
+import type { Dump } from "../admission/external/external.ts";
 import { vpaSizing } from "../autoscaling/vertical/sizing.ts";
+import { adoptWorkloads } from "../controllers/adoption/adopt.ts";
 import type { FieldOfObject } from "../engine/blocker.ts";
 import { replayChooser } from "../engine/chooser.ts";
 import { type Notice, noticesOf } from "../engine/notices.ts";
@@ -12,10 +14,11 @@ import { Wiring } from "../engine/wiring.ts";
 import { World } from "../engine/world.ts";
 import { changesBetween } from "../objects/changes.ts";
 import { type FieldPath, formatPath, type SourceLocation } from "../objects/input-error.ts";
-import { deepFreeze } from "../objects/json.ts";
+import { deepFreeze, valueAt } from "../objects/json.ts";
 import { type Ref, refOf } from "../objects/ref.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
 import { isPod, isWorkload } from "../objects/workload.ts";
+import { isLive } from "../scenario/manifests/live.ts";
 import type { Locate } from "../scenario/scenario.ts";
 import { DEFAULT_EPOCH_MS, undeclaredNamespaces } from "../scenario/time-zero.ts";
 import { type Doubts, doubtsOf, notAssumed } from "../simulation/doubts.ts";
@@ -90,6 +93,14 @@ function worldOf(objects: readonly KubeObject[], { admit }: Admission): World {
   return world;
 }
 
+const saysItIsReady = (object: KubeObject) =>
+  ["readyReplicas", "numberReady"].some((field) => valueAt(object, ["status", field]));
+
+function dumpIn(cluster: readonly KubeObject[], settled: readonly KubeObject[]): Dump {
+  const completed = () => adoptWorkloads(settled.filter(isLive), [], DEFAULT_EPOCH_MS);
+  return { given: cluster.filter(isLive), completed, epochMs: DEFAULT_EPOCH_MS };
+}
+
 function judge({ ref, admitted, pod }: AdmissionResult, unmodelled: readonly Notice[]) {
   const verdict = admitted && pod?.admitted !== false ? "held" : "violated";
   const activity = { moved: new Set([ref]), preemptible: new Set<Ref>(), hasNodeGroups: false, lackedRoom: false };
@@ -108,12 +119,15 @@ export async function admitManifests(
   cluster: readonly KubeObject[],
   { policiesOnly = false, locate = () => undefined, assume = [], notices: found = [] }: AdmitOptions = {},
 ): Promise<AdmissionReport> {
+  const existing = policiesOnly ? cluster : settleExisting([...cluster, ...undeclaredNamespaces(cluster, manifests)]);
   const admission = await loadAdmission({
     objects: [...cluster, ...manifests],
     policiesOnly,
     steps: policiesOnly ? [] : [vpaSizing],
+    dump: policiesOnly ? undefined : dumpIn(cluster, existing),
+    // No controller runs here, so only a dump can say that a webhook has no Ready pod.
+    servers: cluster.filter((object) => isLive(object) && !saysItIsReady(object)),
   });
-  const existing = policiesOnly ? cluster : settleExisting([...cluster, ...undeclaredNamespaces(cluster, manifests)]);
   const world = worldOf(existing, admission);
   const create = (ref: Ref, object: KubeObject, requester?: string) =>
     resultOf(ref, admission.trace({ operation: "CREATE", object: deepFreeze(object), requester }, world), locate);
@@ -124,7 +138,9 @@ export async function admitManifests(
   for (const { object } of admitted) if (!isPod(object) && !isWorkload(object)) world.write(object);
   for (const result of admitted) {
     if (!isWorkload(result.object)) continue;
-    const { pod, requester } = samplePodOf(result.object);
+    const { pod, owner, requester } = samplePodOf(result.object);
+    // Notices and evidence go by the workload, which is found through the pod's owner.
+    if (!world.store.get(refOf(owner))) world.write(owner);
     result.pod = create(result.ref, pod, requester);
   }
 

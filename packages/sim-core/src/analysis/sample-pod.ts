@@ -4,17 +4,25 @@ import { blankPod } from "../controllers/owned/pod-control.ts";
 import { newRevision, podTemplateOf } from "../controllers/owned/revisions.ts";
 import { templateHash } from "../controllers/owned/template.ts";
 import { podFor } from "../controllers/stateful-set/members.ts";
+import { ownedBy } from "../objects/ref.ts";
 import type { Pod } from "../objects/shapes/pod.ts";
 import type { Job, Workload } from "../objects/shapes/workloads.ts";
 
-/** The first pod that a workload's controller would ask for, and as whom. A DaemonSet's is tied to no node. */
-export function samplePodOf(workload: Workload): { pod: Pod; requester: string } {
-  const asked = (pod: Pod) => ({ pod, requester: `${workload.kind.toLowerCase()}-controller` });
+/** The first pod that a workload would lead to, its controller, and who asks. A DaemonSet's is tied to no node. */
+export function samplePodOf(workload: Workload): { pod: Pod; owner: Workload; requester: string } {
+  const asked = (pod: Pod) => ({ pod, owner: workload, requester: `${workload.kind.toLowerCase()}-controller` });
   switch (workload.kind) {
     case "Deployment":
       return samplePodOf(newReplicaSet(workload, templateHash(workload.spec.template), 1, 1));
-    case "CronJob":
-      return samplePodOf({ ...workload, kind: "Job", spec: workload.spec.jobTemplate.spec, status: undefined } as Job);
+    case "CronJob": {
+      const metadata = { ...workload.metadata, ownerReferences: [ownedBy(workload)] };
+      return samplePodOf({
+        apiVersion: "batch/v1",
+        kind: "Job",
+        metadata,
+        spec: workload.spec.jobTemplate.spec,
+      } as Job);
+    }
     case "ReplicaSet":
       return asked(blankPod(workload, workload.spec.template));
     case "Job":
@@ -25,7 +33,7 @@ export function samplePodOf(workload: Workload): { pod: Pod; requester: string }
       );
     case "DaemonSet": {
       const template = podTemplateOf(newRevision(workload, workload.spec.template, 1));
-      return { pod: blankPod(workload, template), requester: "daemon-set-controller" };
+      return { pod: blankPod(workload, template), owner: workload, requester: "daemon-set-controller" };
     }
   }
 }

@@ -22,7 +22,8 @@ import { type Follower, follow } from "../expectations/follower.ts";
 import { replacementTracker } from "../expectations/replacements.ts";
 import { InputError } from "../objects/input-error.ts";
 import { deepFreeze, own } from "../objects/json.ts";
-import type { Ref } from "../objects/ref.ts";
+import { once } from "../objects/memo.ts";
+import { type Ref, refOf } from "../objects/ref.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
 import { isPod, isWorkload } from "../objects/workload.ts";
 import { podLimit } from "../scenario/pod-limit.ts";
@@ -82,6 +83,13 @@ function completeExisting({ existing, running, created, epochMs }: Scenario): Ku
   return adopted.map((object) => deepFreeze(untouched.has(object) ? object : resettled.next().value!));
 }
 
+/** Those of `runningOn` never went through admission. */
+function withoutMadeUpPods(completed: KubeObject[], { existing, running }: Scenario): KubeObject[] {
+  if (running.length === 0) return completed;
+  const given = new Set(existing.filter(isPod).map(refOf));
+  return completed.filter((object) => !isPod(object) || given.has(refOf(object)));
+}
+
 function followersOf(scenario: Scenario, { checks }: Extensions): Follower[] {
   const { expect, windowOpensAtMs, nodeGroups } = scenario;
   const requested = requestedObjects(scenario);
@@ -100,14 +108,17 @@ export async function prepareUnapplied(scenario: Scenario, extensions: Extension
   const { settings, nodeGroups, expect, epochMs } = scenario;
   const objects = [...scenario.existing, ...requestedObjects(scenario)];
   const pods = podAutoscaling(settings, objects, scenario.timeline);
+  const found = { ...scenario, ...scenario.unpatched };
+  const foundExisting = once((): KubeObject[] => (scenario.unpatched ? completeExisting(found) : existing));
   const admission = await loadAdmission({
     settings: settings.admission,
     objects,
     steps: [...pods.admissionSteps, ...(extensions.admissionSteps ?? [])],
+    dump: { given: found.existing, completed: () => withoutMadeUpPods(foundExisting(), found), epochMs },
+    setUp: scenario.created,
   });
   const existing = completeExisting(scenario);
   const followers = followersOf(scenario, extensions);
-  const unpatched = () => (scenario.unpatched ? completeExisting({ ...scenario, ...scenario.unpatched }) : existing);
   const atTimeZero = ({ existing, created }: Pick<Scenario, "existing" | "created">) => [...existing, ...created];
 
   const clusterWith = (scheduler?: SchedulerExtensions) => [
@@ -118,7 +129,7 @@ export async function prepareUnapplied(scenario: Scenario, extensions: Extension
     ...schedulerComponents(settings.scheduler, scheduler),
     ...workloadComponents(),
     ...queueWatchers(objects),
-    ...clusterComponents(settings, existing, { unpatched, assume: scenario.assume }),
+    ...clusterComponents(settings, existing, { unpatched: foundExisting, assume: scenario.assume }),
     ...clusterAutoscalerComponents(nodeGroups, settings.autoscaler, settings.scheduler),
     ...pods.components,
   ];
@@ -140,7 +151,6 @@ export async function prepareUnapplied(scenario: Scenario, extensions: Extension
   const shared = { existing, given: objects, hasUserCode, stuckInBase: base ? stuckInBaseOf(base) : () => false };
 
   const input: InputState = new InputState(() => {
-    const found = { ...scenario, ...scenario.unpatched };
     if (!found.existing.some(runsPods)) return undefined;
     const created = found.created.filter((object) => !runsPods(object) && !movesPods(object));
     const alone = { ...found, created, timeline: [], expect: [] };
@@ -148,7 +158,7 @@ export async function prepareUnapplied(scenario: Scenario, extensions: Extension
     const prepared = {
       ...shared,
       scenario: alone,
-      existing: unpatched(),
+      existing: foundExisting(),
       wiring,
       followers: [],
       input,

@@ -1,4 +1,5 @@
 // What is kept of each kind, besides its metadata.
+import { isGatekeeperPolicy } from "@simsched/core/admission/external/kinds";
 import type { JsonMap } from "@simsched/core/objects/json";
 import { KNOWN_KINDS } from "@simsched/core/objects/kinds";
 import { controllerOf } from "@simsched/core/objects/ref";
@@ -153,6 +154,12 @@ const objectWith = (body: Record<string, Rule>) => fields("apiVersion kind", { m
 const RULES = new Map(Object.entries(BODIES).map(([kind, body]) => [kind, objectWith(body)]));
 const metadataOnly = objectWith({});
 const templatedPod = objectWith({ spec: leanPodSpec, status: podStatus });
+const gatekeeperPolicy = objectWith({
+  spec: fields("enforcementAction", {
+    scopedEnforcementActions: fields("action"),
+    ...allOf(unlessAnonymous, "match applyTo"),
+  }),
+});
 
 function isTemplatedPod(object: KubeObject): boolean {
   const { kind = "", apiVersion = "" } = (isPod(object) && controllerOf(object)) || {};
@@ -161,6 +168,7 @@ function isTemplatedPod(object: KubeObject): boolean {
 
 /** Of a kind that has no rules, only the metadata. */
 export function trimmed(object: KubeObject, trimming: Trimming): KubeObject & JsonMap {
+  if (isGatekeeperPolicy(object)) return gatekeeperPolicy(object, trimming) as KubeObject & JsonMap;
   const rule = isTemplatedPod(object) ? templatedPod : (RULES.get(object.kind) ?? metadataOnly);
   return rule(object, trimming) as KubeObject & JsonMap;
 }

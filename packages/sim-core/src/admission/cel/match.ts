@@ -15,10 +15,15 @@ export const selectsAll = (selector: LabelSelector | undefined): boolean =>
 
 export const allows = (list: readonly string[], value: string) => list.includes(value) || list.includes("*");
 
-/** `pods/*` covers pods themselves too. */
+/** `pods/*` covers pods themselves too, and `*` no subresource. */
+export const coversResource = (listed: readonly string[], resource: string, subresource = ""): boolean =>
+  listed.some((entry) => {
+    const [parent = "", part = ""] = entry.split("/");
+    return allows([parent], resource) && allows([part], subresource);
+  });
+
 const covers = ({ apiGroups, resources }: ResourceRule, group: string, resource: string) =>
-  allows(apiGroups, group) &&
-  (allows(resources, resource) || resources.includes(`${resource}/*`) || resources.includes("*/*"));
+  allows(apiGroups, group) && coversResource(resources, resource);
 
 function matchesRules(
   rules: ResourceRule[],
@@ -40,7 +45,11 @@ function matchesRules(
 }
 
 /** A cluster-scoped object is in no namespace that could be passed over. */
-export function selectsNamespaceOf(match: MatchResources | undefined, object: KubeObject, store: StoreReader): boolean {
+export function selectsNamespaceOf(
+  match: { namespaceSelector?: LabelSelector } | undefined,
+  object: KubeObject,
+  store: StoreReader,
+): boolean {
   if (selectsAll(match?.namespaceSelector)) return true;
   const { namespace } = object.metadata;
   const selected = object.kind === "Namespace" ? object : namespace && namespaceNamed(store, namespace);

@@ -11,7 +11,7 @@ const named = expressed.extend({ name: z.string() });
 const enabled = z.object({ enabled: z.boolean().optional() }).optional();
 const actions = z.array(z.enum(["Deny", "Warn", "Audit"]));
 
-const selector = z.object({
+export const selector = z.object({
   matchLabels: z.record(z.string(), z.string()).optional(),
   matchExpressions: listOf(
     z.object({

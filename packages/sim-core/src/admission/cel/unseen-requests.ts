@@ -4,6 +4,7 @@ import { groupOf, pluralOf } from "../../objects/kinds.ts";
 import type { KubeObject } from "../../objects/shapes/meta.ts";
 import {
   deletionOf,
+  operationOn,
   type Policy,
   type PolicyContext,
   type PolicyRequest,
@@ -11,7 +12,7 @@ import {
   SUBRESOURCES,
   type Subresource,
 } from "../policy.ts";
-import { allows, selectsNamespaceOf } from "./match.ts";
+import { allows, coversResource, selectsNamespaceOf } from "./match.ts";
 import type { MatchResources } from "./specs.ts";
 
 interface Guard {
@@ -22,18 +23,18 @@ interface Guard {
   actsOn(object: KubeObject, store: StoreReader): boolean;
 }
 
-/** A wildcard for the subresource does not count: a rule for everything is seldom meant for these. */
 const namesSubresource = ({ resourceRules }: MatchResources, { apiVersion, kind }: KubeObject, name: Subresource) =>
   resourceRules.some(
-    ({ apiGroups, resources }) =>
+    ({ apiGroups, operations, resources }) =>
       allows(apiGroups, groupOf(apiVersion)) &&
-      [pluralOf(kind), "*"].some((parent) => resources.includes(`${parent}/${name}`)),
+      allows(operations, operationOn(name)) &&
+      coversResource(resources, pluralOf(kind), name),
   );
 
 export function rulesAgainstOf({ match, validate, actsOn }: Guard): Policy["rulesAgainst"] {
   const onDeletion = validate && match.resourceRules.some(({ operations }) => allows(operations, "DELETE"));
   const named = match.resourceRules.flatMap(({ resources }) => resources.map((resource) => resource.split("/")[1]));
-  if (!onDeletion && !SUBRESOURCES.some((name) => named.includes(name))) return undefined;
+  if (!onDeletion && ![...SUBRESOURCES, "*"].some((name) => named.includes(name))) return undefined;
   return (request, object, context) => {
     const couldStop =
       request === "deletion"

@@ -8,9 +8,8 @@ import type { Rule } from "./rules.ts";
 const namesDeletion = ({ spec }: Rule) =>
   filtersOf(spec.match).some(({ resources }) => resources?.operations?.includes("DELETE"));
 
-/** A wildcard does not count: a rule for all kinds is seldom meant for these. */
 const subresourcesOf = ({ spec }: Rule) =>
-  kindSelectorsOf(spec.match).filter((selector) => /^[a-z]/.test(parseKindSelector(selector).subresource));
+  kindSelectorsOf(spec.match).filter((selector) => /^[a-z*]/.test(parseKindSelector(selector).subresource));
 
 function stopsDeletion(rule: Rule, object: KubeObject, context: PolicyContext): boolean {
   const [outcome] = runValidations([rule], deletionOf(object), context);

@@ -22,6 +22,9 @@ export interface Call {
 
 const TIMED_OUT = "context deadline exceeded";
 
+export const failedCallMessage = (name: string, url: string, error: string): string =>
+  `Internal error occurred: failed calling webhook "${name}": failed to call webhook: Post "${url}": ${error}`;
+
 function failed(
   webhook: Webhook,
   latencyMs: number,
@@ -31,7 +34,7 @@ function failed(
   why: Pick<Refusal, "transient" | "fields"> = {},
 ): Call {
   const { name, url } = webhook;
-  const message = `Internal error occurred: failed calling webhook "${name}": failed to call webhook: Post "${url}": ${error}`;
+  const message = failedCallMessage(name, url, error);
   return { latencyMs, failure: { cause, refusal: { admitted: false, message, rule: name, waitsOn, ...why } } };
 }
 

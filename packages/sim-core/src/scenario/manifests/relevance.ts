@@ -1,9 +1,11 @@
 // Which of the given objects take part in the simulation, and what to say about the others.
 
+import { isGatekeeperPolicy } from "../../admission/external/kinds.ts";
 import { isDefaultQueue } from "../../controllers/queued-workloads.ts";
 import type { Notice } from "../../engine/notices.ts";
 import { groupBy } from "../../objects/collections.ts";
 import { hookOf, isStagedHook, runsAsHook } from "../../objects/hooks.ts";
+import { valueAt } from "../../objects/json.ts";
 import { groupOf, isKnownKind, kindNamed, pluralOf } from "../../objects/kinds.ts";
 import { memoByIdentity } from "../../objects/memo.ts";
 import { counted, listed } from "../../objects/phrases.ts";
@@ -21,6 +23,7 @@ const isKyverno = ({ apiVersion }: KubeObject) => /(?:^|\.)kyverno\.io$/.test(gr
 
 export const isPolicy = (object: KubeObject): boolean =>
   (isKyverno(object) && object.kind.includes("Policy")) ||
+  isGatekeeperPolicy(object) ||
   (isKnownKind(object) && groupOf(object.apiVersion) === "admissionregistration.k8s.io");
 
 /** Longhorn's `Node` would take the place of the real one. */
@@ -58,6 +61,11 @@ export function withoutStrays(objects: readonly KubeObject[], strays: Set<KubeOb
     .map((object) => (isNamesake(object) ? underFullKind(object) : object));
 }
 
+function rulesOfWebhooks(configuration: KubeObject): unknown {
+  const webhooks = valueAt(configuration, ["webhooks"]);
+  return Array.isArray(webhooks) && webhooks.map((webhook) => webhook?.rules);
+}
+
 /** Tells whether an object of a kind that is not simulated can still matter: to a policy, as an owner, or to a step. */
 export function relevanceAmong(objects: readonly KubeObject[], mentions: unknown): (object: KubeObject) => boolean {
   let words: Set<string> | undefined;
@@ -67,7 +75,7 @@ export function relevanceAmong(objects: readonly KubeObject[], mentions: unknown
     );
     const readers = objects.filter((object) => isPolicy(object) || /Autoscaler$|^ScaledObject$/.test(object.kind));
     const text = JSON.stringify([
-      readers.map(({ spec }) => spec),
+      readers.map((reader) => reader.spec ?? rulesOfWebhooks(reader)),
       mentions,
       [...new Set(owners.map((owner) => owner?.kind))],
     ]);

@@ -17,8 +17,6 @@ export const UNMODELLED: Record<string, { kinds: RegExp; topic: string; effect: 
   },
   "keda.sh": { kinds: /^ScaledJob$/, topic: "keda", effect: "KEDA would start jobs" },
   "kueue.x-k8s.io": { kinds: /^ClusterQueue$/, topic: "kueue", effect: "Kueue would hold jobs back and preempt them" },
-  "mutations.gatekeeper.sh": { kinds: /./, topic: "gatekeeper", effect: "Gatekeeper would change pods" },
-  "constraints.gatekeeper.sh": { kinds: /./, topic: "gatekeeper", effect: "Gatekeeper could refuse pods" },
   "autoscaling.x-k8s.io": {
     kinds: /^(?:CapacityBuffer|ProvisioningRequest)$/,
     topic: "autoscaler",

@@ -1,0 +1,104 @@
+// Admission that is not simulated. A request that reaches it is doubted, unless its answer can be told: from a
+// backend that is down, from the table of known webhooks, or from the dump.
+import type { Refusal } from "../../engine/api.ts";
+import { giveNotice } from "../../engine/notices.ts";
+import type { World } from "../../engine/world.ts";
+import { memoByIdentity, once } from "../../objects/memo.ts";
+import { refOf } from "../../objects/ref.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import { isPod } from "../../objects/workload.ts";
+import { contextOf } from "../policy.ts";
+import type { AdmissionStep } from "../step.ts";
+import { isPartOf, type Outage, outagesAmong } from "./backends.ts";
+import { Evidence, type Simulate } from "./evidence.ts";
+import type { Hook, HookRequest } from "./hook.ts";
+import { withInjection } from "./injection.ts";
+import { declaresHooks } from "./kinds.ts";
+import { knownAs } from "./known-webhooks.ts";
+import { noticeOnCall, noticeOnEvidence, noticeOnOutage } from "./notices.ts";
+import { HookRegistry, hookReaderFor, type Reached } from "./registry.ts";
+
+/** The cluster as it was found, before any patch. */
+export interface Dump {
+  /** As the input has them. */
+  given: readonly KubeObject[];
+  /** With the ReplicaSets and revisions that the input leaves out. */
+  completed(): readonly KubeObject[];
+  epochMs: number;
+}
+
+export interface ExternalOptions {
+  dump?: Dump;
+  /** The objects that are created at time 0 to set the cluster up. */
+  setUp?: readonly KubeObject[];
+  /** Among which to look for a webhook's Service and its pods. Default: every object. */
+  servers?: readonly KubeObject[];
+}
+
+export interface External {
+  /** Gives new pods what the live ones have beyond their template. */
+  injection: AdmissionStep;
+  /** Gives the notices on a request. `asked` is its object before mutation. */
+  review(request: HookRequest, asked: KubeObject, world: World): Refusal | undefined;
+}
+
+/** Throws `InputError` for a broken webhook or constraint. */
+export async function loadExternal(
+  input: readonly KubeObject[],
+  { dump, setUp = [], servers = input }: ExternalOptions,
+  simulate: Simulate,
+): Promise<External> {
+  const reader = await hookReaderFor(input.filter(declaresHooks));
+  const registry = new HookRegistry(reader);
+  const evidence = once(() => new Evidence(dump?.completed() ?? [], dump?.epochMs ?? 0, reader, simulate));
+  const outageOf = outagesAmong(servers);
+  const knownOf = memoByIdentity(({ webhook }: Hook) => webhook && knownAs(webhook, input));
+  const clusterScopedSetUp = new Set(setUp.filter(({ metadata }) => metadata.namespace === undefined));
+
+  /** What is applied together with a webhook may get there before it, and its own pods must. */
+  function mayComeFirst({ source }: Hook, outage: Outage, { object, requester }: HookRequest, world: World): boolean {
+    const isNew = source.metadata.creationTimestamp === world.timestamp && !evidence().has(source);
+    return isNew && (requester === undefined || isPartOf(outage, object, world.store));
+  }
+
+  function reviewBy({ hook, isCertain }: Reached, request: HookRequest, asked: KubeObject, world: World) {
+    const { store } = world;
+    // A scenario that describes both a hook and a namespace or a class says that the two go together.
+    if (clusterScopedSetUp.has(asked) && !evidence().has(hook.source)) return undefined;
+    const outage = hook.webhook && outageOf(hook.webhook, store);
+    if (outage) {
+      const refuses = isCertain && !request.isUnseen && outage.owners.length > 0;
+      if (refuses && !mayComeFirst(hook, outage, request, world))
+        return { ...outage.refusal, waitsOn: [...outage.refusal.waitsOn, refOf(hook.source), "Namespace"] };
+      giveNotice(world, noticeOnOutage(hook, request, outage, store));
+      return undefined;
+    }
+    const known = knownOf(hook);
+    if (known && (request.isUnseen || !known.actsOn?.(request.object, store, input))) return undefined;
+    const notice = evidence().covers(hook, request, asked, world)
+      ? noticeOnEvidence(hook)
+      : noticeOnCall(hook, request, hook.mutates && !known?.onlyDelays, store);
+    giveNotice(world, notice);
+    return undefined;
+  }
+
+  function review(request: HookRequest, asked: KubeObject, world: World): Refusal | undefined {
+    const reached = registry.reachedBy(request, contextOf(world));
+    const isNewPod = isPod(asked) && request.operation === "CREATE" && !request.isUnseen;
+    const lapse = isNewPod && evidence().noticeOnLapse(asked, reached, world);
+    if (lapse) giveNotice(world, lapse);
+    return reached.map((one) => reviewBy(one, request, asked, world)).find(Boolean);
+  }
+
+  const injection: AdmissionStep = {
+    name: "Injection as in the live pods",
+    kinds: ["Pod"],
+    reads: [],
+    mutate({ object, oldObject }, world) {
+      if (oldObject || !isPod(object)) return object;
+      const found = evidence().injectionFor(object, world);
+      return found ? withInjection(object, found) : object;
+    },
+  };
+  return { injection, review };
+}

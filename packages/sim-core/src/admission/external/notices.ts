@@ -1,0 +1,57 @@
+// What is said about a request that reaches a hook.
+import type { Impact, Notice } from "../../engine/notices.ts";
+import { workloadOf } from "../../engine/ownership.ts";
+import type { StoreReader } from "../../engine/store.ts";
+import { SIMULATED_KINDS } from "../../objects/kinds.ts";
+import { refOf } from "../../objects/ref.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import { isPod, isWorkload } from "../../objects/workload.ts";
+import { withStandInName } from "../refusal.ts";
+import type { Outage } from "./backends.ts";
+import type { Hook, HookRequest } from "./hook.ts";
+
+const NOUNS = {
+  CREATE: "creation",
+  UPDATE: "update",
+  DELETE: "deletion",
+  eviction: "eviction",
+  binding: "binding",
+  scale: "scaling",
+};
+
+const ownerOf = (object: KubeObject, store: StoreReader) => workloadOf(store, withStandInName(object));
+
+function describe({ operation, subresource, object }: HookRequest, store: StoreReader): string {
+  const what = isPod(object) && !object.metadata.name ? `a pod of ${ownerOf(object, store)}` : refOf(object);
+  return `the ${NOUNS[subresource ?? operation]} of ${what}`;
+}
+
+/** Refusing a deletion or an eviction keeps a pod where it is, which can cure as well as harm. */
+function impactOf({ object, isUnseen }: HookRequest, mutates: boolean, store: StoreReader): Impact {
+  const effect = mutates || isUnseen ? "change" : "delay";
+  if (isPod(object) || isWorkload(object)) return { effect, workload: ownerOf(object, store) };
+  // A budget, a quota, a claim or a node bears on workloads that the request does not name.
+  return SIMULATED_KINDS.has(object.kind) ? { effect } : { effect: "delay", workload: refOf(object) };
+}
+
+export function noticeOnCall(hook: Hook, request: HookRequest, mutates: boolean, store: StoreReader): Notice {
+  return {
+    kind: "unmodelled",
+    id: hook.id,
+    object: refOf(hook.source),
+    message: `${hook.title} is not simulated, and could ${hook.mutates && !request.isUnseen ? "change or " : ""}refuse ${describe(request, store)}.`,
+    impact: impactOf(request, mutates, store),
+  };
+}
+
+export function noticeOnOutage(hook: Hook, request: HookRequest, { service }: Outage, store: StoreReader): Notice {
+  return {
+    ...noticeOnCall(hook, request, hook.mutates, store),
+    message: `${hook.title} fails closed and ${service} has no Ready pod here, so ${describe(request, store)} may be refused.`,
+  };
+}
+
+export function noticeOnEvidence({ id, title, source }: Hook): Notice {
+  const message = `${title} admitted live pods or their workloads, and is taken to treat their successors alike.`;
+  return { kind: "assumption", id: `evidence/${id}`, object: refOf(source), message };
+}

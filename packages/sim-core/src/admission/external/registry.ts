@@ -1,0 +1,73 @@
+// The hooks that a cluster has, and those of them that a request reaches.
+import { entryOf } from "../../objects/collections.ts";
+import { memoByIdentity } from "../../objects/memo.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import type { PolicyContext } from "../policy.ts";
+import { Versions } from "../versions.ts";
+import { hooksOfGatekeeperPolicy, isEntranceFor } from "./gatekeeper.ts";
+import type { Hook, HookRequest } from "./hook.ts";
+import { isGatekeeperPolicy, isWebhookConfiguration } from "./kinds.ts";
+import { hooksOfConfiguration } from "./webhook-match.ts";
+
+export interface Reached {
+  hook: Hook;
+  isCertain: boolean;
+}
+
+export interface HookReader {
+  kinds: readonly string[];
+  hooksOf(object: KubeObject): Hook[];
+}
+
+/** Reads them all now, so that a broken one is reported before the run. Throws `InputError`. */
+export async function hookReaderFor(sources: readonly KubeObject[]): Promise<HookReader> {
+  const hasConditions = sources.some((source) => JSON.stringify(source).includes('"expression"'));
+  const cel = hasConditions ? await import("../cel/webhook-conditions.ts") : undefined;
+  const hooksOf = memoByIdentity((object: KubeObject) => {
+    if (isWebhookConfiguration(object)) return hooksOfConfiguration(object, cel?.compileCondition);
+    return isGatekeeperPolicy(object) ? hooksOfGatekeeperPolicy(object) : [];
+  });
+  for (const source of sources) hooksOf(source);
+  return { kinds: [...new Set(sources.map(({ kind }) => kind))], hooksOf };
+}
+
+/** So that no webhook can stand in the way of its own repair. */
+const isExempt = ({ apiVersion }: KubeObject) => apiVersion.startsWith("admissionregistration.k8s.io/");
+
+export class HookRegistry {
+  readonly #reader: HookReader;
+  #versions: Versions | undefined;
+  #hooks: Hook[] = [];
+  #covering = new Map<string, Hook[]>();
+
+  constructor(reader: HookReader) {
+    this.#reader = reader;
+  }
+
+  reachedBy(request: HookRequest, context: PolicyContext): Reached[] {
+    const { kinds, hooksOf } = this.#reader;
+    const { store } = context;
+    if (!this.#versions?.areCurrentIn(store)) {
+      this.#versions = new Versions(kinds, store);
+      this.#hooks = kinds.flatMap((kind) => store.list(kind).flatMap(hooksOf));
+      this.#covering = new Map();
+    }
+    const { operation, object, subresource } = request;
+    const key = `${operation} ${object.apiVersion} ${object.kind} ${subresource} ${!object.metadata.namespace}`;
+    const covering = entryOf(this.#covering, key, () =>
+      isExempt(object) ? [] : this.#hooks.filter((hook) => hook.covers(request)),
+    );
+    const reached = covering.flatMap((hook) => {
+      const match = hook.match(request, context);
+      return match === "no" ? [] : { hook, isCertain: match === "yes" };
+    });
+    return reached.filter(({ hook }) => hook.webhook || this.#getsToGatekeeper(hook, request, reached));
+  }
+
+  /** Without its webhook in the input, Gatekeeper is taken to get what it does by default. */
+  #getsToGatekeeper(policy: Hook, { operation }: HookRequest, reached: readonly Reached[]): boolean {
+    return this.#hooks.some((hook) => isEntranceFor(policy, hook))
+      ? reached.some(({ hook }) => isEntranceFor(policy, hook))
+      : operation !== "DELETE";
+  }
+}

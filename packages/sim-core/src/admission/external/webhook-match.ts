@@ -1,0 +1,58 @@
+// Which requests the API server sends to a webhook.
+import { groupOf, isKnownKind, pluralOf, versionOf } from "../../objects/kinds.ts";
+import { matchesSelector } from "../../objects/selector.ts";
+import type { KubeObject } from "../../objects/shapes/meta.ts";
+import { allows, coversResource, selectsNamespaceOf } from "../cel/match.ts";
+import type { Condition } from "../cel/webhook-conditions.ts";
+import type { PolicyContext } from "../policy.ts";
+import type { Hook, HookRequest, Match } from "./hook.ts";
+import { type WebhookSpec, webhooksIn } from "./webhook-spec.ts";
+
+export type CompileCondition = (expression: string) => Condition | undefined;
+
+function covers({ rules, matchPolicy }: WebhookSpec, { operation, object, subresource }: HookRequest): boolean {
+  const { apiVersion, kind, metadata } = object;
+  const hasOtherVersions = !isKnownKind(object) || /Autoscaler$|Policy$/.test(kind);
+  // A custom resource that has a known kind's name has its group behind that.
+  const resource = pluralOf(kind.split(".")[0]!);
+  return rules.some(
+    (rule) =>
+      allows(rule.operations, operation) &&
+      allows(rule.apiGroups, groupOf(apiVersion)) &&
+      (allows(rule.apiVersions, versionOf(apiVersion)) || (matchPolicy === "Equivalent" && hasOtherVersions)) &&
+      allows([rule.scope], metadata.namespace ? "Namespaced" : "Cluster") &&
+      coversResource(rule.resources, resource, subresource),
+  );
+}
+
+function isSelected(webhook: WebhookSpec, request: HookRequest, { store }: PolicyContext): boolean {
+  const { object, oldObject = object, subresource } = request;
+  // An Eviction, a Binding or a Scale has no labels.
+  const labelled = subresource ? [undefined] : [object, oldObject];
+  return (
+    labelled.some((one) => matchesSelector(webhook.objectSelector, one?.metadata.labels)) &&
+    selectsNamespaceOf(webhook, object, store)
+  );
+}
+
+export function hooksOfConfiguration(source: KubeObject, compile: CompileCondition | undefined): Hook[] {
+  return webhooksIn(source).map((webhook) => {
+    const conditions = webhook.matchConditions.map(({ expression }) => expression && compile?.(expression));
+    function match(request: HookRequest, context: PolicyContext): Match {
+      if (!isSelected(webhook, request, context)) return "no";
+      const results = conditions.map((holds) => (holds && !request.subresource ? holds(request, context) : undefined));
+      if (results.includes(false)) return "no";
+      return results.includes(undefined) ? "maybe" : "yes";
+    }
+    return {
+      id: `webhook/${source.metadata.name}`,
+      title: `The webhook ${webhook.name}`,
+      source,
+      mutates: source.kind === "MutatingWebhookConfiguration",
+      content: webhook,
+      webhook,
+      covers: (request) => covers(webhook, request),
+      match,
+    };
+  });
+}
