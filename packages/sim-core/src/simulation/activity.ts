@@ -1,10 +1,13 @@
 // What a run did to each workload, found by comparing its pods with those at the start.
+
 import { workloadOf } from "../engine/ownership.ts";
 import type { World } from "../engine/world.ts";
+import { isNodeReady } from "../objects/node-state.ts";
 import { holdsNode, isActive } from "../objects/pod-state.ts";
 import { type Ref, refOf } from "../objects/ref.ts";
 import type { PriorityClass } from "../objects/shapes/cluster.ts";
 import type { KubeObject } from "../objects/shapes/meta.ts";
+import type { Node } from "../objects/shapes/node.ts";
 import type { Pod } from "../objects/shapes/pod.ts";
 import { isPod } from "../objects/workload.ts";
 import type { Activity } from "./impact.ts";
@@ -26,6 +29,7 @@ export function activityIn({ store, log }: World, before: readonly KubeObject[],
     if (holdsNode(pod) && (pod.spec.priority ?? 0) < highest) preemptible.add(workloadOf(store, pod));
   }
   for (const gone of earlier.values()) if (isActive(gone)) moved.add(workloadOf(store, gone));
-  const lackedRoom = log.all().some(({ reason }) => reason === "FailedScheduling");
+  const isAnyDown = !store.list<Node>("Node").every((node) => isNodeReady(node));
+  const lackedRoom = isAnyDown || log.all().some(({ reason }) => reason === "FailedScheduling");
   return { moved, preemptible, hasNodeGroups, lackedRoom };
 }

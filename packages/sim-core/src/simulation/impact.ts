@@ -21,7 +21,7 @@ export interface Activity {
   /** Those with a pod that a PriorityClass of the input outranks. */
   preemptible: ReadonlySet<Ref>;
   hasNodeGroups: boolean;
-  /** Some pod found no node, if only for a while. */
+  /** Some pod found no node, if only for a while, or a node is down. */
   lackedRoom: boolean;
 }
 
