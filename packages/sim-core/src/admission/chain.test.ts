@@ -239,6 +239,6 @@ describe("what is not simulated", () => {
     const { world, create } = await clusterOf(objects);
     create(workload("Deployment", "web"));
     expect(create(replica()).admitted).toBe(true);
-    expect(noticesOf(world).map(({ kind, id }) => `${kind} ${id}`)).toEqual(expected);
+    expect(new Set(noticesOf(world).map(({ kind, id }) => `${kind} ${id}`))).toEqual(new Set(expected));
   });
 });

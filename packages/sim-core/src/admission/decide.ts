@@ -114,12 +114,12 @@ export function decide(request: AdmissionRequest, itinerary: Itinerary, world: W
   const { builtins, route, extras, policiesOnly } = itinerary;
   const meetsNothing = builtins.length + route.mutate.length + route.validate.length + extras.length === 0;
   return meetsNothing && !policiesOnly && !isPod(request.object)
-    ? decideUnopposed(request, world)
+    ? decideUnopposed(request)
     : decideInFull(request, itinerary, world);
 }
 
 /** Most requests, such as each resize of a ReplicaSet, meet no plugin and no policy. */
-function decideUnopposed(request: AdmissionRequest, world: World): Decision {
+function decideUnopposed(request: AdmissionRequest): Decision {
   const draft = defaulted(draftOf(request.object));
   const refusal = invalidity(draft, withStandInName(draft.object), request);
   return { outcomes: [refusal ? { ...draft, refusal } : draft], notices: [] };

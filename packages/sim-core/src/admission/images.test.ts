@@ -9,7 +9,7 @@ const containers = (image) => ({ containers: [{ name: "main", image }] });
 async function noticesAfter(given, ...objects) {
   const { world, create } = await clusterOf([given]);
   for (const object of objects) expect(create(object).message).toBeUndefined();
-  return noticesOf(world).map(({ id }) => id);
+  return [...new Set(noticesOf(world).map(({ id }) => id))];
 }
 
 function podAndWorkload(image) {

@@ -42,7 +42,12 @@ describe("what admitted the live pods", () => {
     ["a restart, for a constraint", dumped(constraint({})), restart(), "ok"],
     ["a new label", injector, { apply: [relabelled] }, DOUBTED],
     ["a new annotation", injector, { apply: [web({ metadata: { annotations: { a: "b" } } })] }, DOUBTED],
-    ["a patched label", injector, { patch: [{ target: "deployment/web", merge: { spec: relabelled.spec } }] }, DOUBTED],
+    [
+      "a patched label",
+      injector,
+      { patch: [{ target: "deployment/web", merge: { spec: relabelled.spec } }], ...restart() },
+      DOUBTED,
+    ],
     ["another workload", injector, { workloads: [{ name: "api" }] }, DOUBTED],
     ["a label on the namespace", injector, { apply: [labelledNamespace], ...restart() }, DOUBTED],
     ["a webhook that is new", webhook("Mutating"), restart(), DOUBTED],

@@ -71,8 +71,9 @@ export function liveWeb(injected = {}, manifest = web()) {
 }
 
 /** The status, then the ids that decide it. */
-export async function outcomeOf(scenario, options?) {
-  const { result } = await play({ nodes, ...scenario }, options);
+export async function outcomeOf({ apply = [], timeline = [], ...scenario }, options?) {
+  const applies = apply.map((manifest) => ({ at: "30s", apply: manifest }));
+  const { result } = await play({ nodes, ...scenario, timeline: [...applies, ...timeline] }, options);
   return [result.status, ...result.unmodelled.filter(({ affects }) => affects.length > 0).map(({ id }) => id)].join(
     " ",
   );
