@@ -2,30 +2,18 @@
 import { replayChooser, seededChooser } from "@simsched/core/engine/chooser";
 import { Simulation } from "@simsched/core/simulation/simulation";
 import { play, prepared } from "@simsched/core/testing/play";
-import fc from "fast-check";
 import { expect, test } from "vitest";
 import { crowd, decision } from "./conformance/cases/decisions.ts";
-import { Dice } from "./conformance/cases/dice.ts";
 import { drain, noExecute, preemption } from "./conformance/cases/disruptions.ts";
 import { SCENARIO_FAMILIES } from "./conformance/cases/families.ts";
-import { scenarioOf } from "./conformance/cases/parts.ts";
 import { neighbours } from "./conformance/cases/rollouts.ts";
+import { forScenarios } from "./testing/for-scenarios.ts";
 import { auditor } from "./testing/invariants/auditor.ts";
 import { expectNoTraceOfShortcuts } from "./testing/shortcuts.ts";
 
 const EVERY_FAMILY = [crowd, ...Object.values(SCENARIO_FAMILIES)];
 /** Fewer than this, and the scenarios no longer put a rule to the test. */
 const LEAST_OCCASIONS = 15;
-
-function forScenarios(families, numRuns, check) {
-  const property = fc.asyncProperty(fc.gen(), fc.nat(), fc.context(), (draw, seed, context) => {
-    const dice = new Dice((count) => draw(fc.nat, { max: count - 1 }));
-    const scenario = scenarioOf("property", dice.pick(...families)(dice));
-    context.log(`--seed ${seed} of ${JSON.stringify(scenario)}`);
-    return check(scenario, seed);
-  });
-  return fc.assert(property, { seed: 1, numRuns, unbiased: true });
-}
 
 test.each([
   {
