@@ -65,9 +65,6 @@ importers:
       preact-render-to-string:
         specifier: ^6.8.4
         version: 6.8.4(preact@11.3.0)
-      tinyglobby:
-        specifier: ^0.2.17
-        version: 0.2.17
       yaml:
         specifier: ^2.9.1
         version: 2.9.1
@@ -98,6 +95,9 @@ importers:
       seedrandom:
         specifier: ^3.0.5
         version: 3.0.5
+      tinyglobby:
+        specifier: ^0.2.17
+        version: 0.2.17
       tinyqueue:
         specifier: ^3.0.0
         version: 3.0.0

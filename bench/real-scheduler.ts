@@ -1,6 +1,6 @@
 // Times the real kube-scheduler. Nodes and pods exist before it starts, so only scheduling and binding count.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { KubeObject } from "@simsched/core/objects/shapes/meta";
+import type { KubeObject } from "@simsched/core/api/shapes/meta";
 import { type ControlPlane, startControlPlane } from "../test/conformance/control-plane.ts";
 import { type Fill, objectsOf } from "./loads/fill.ts";
 import { numbered } from "./loads/load.ts";

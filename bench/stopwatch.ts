@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { sumOf } from "@simsched/core/objects/collections";
+import { sumOf } from "@simsched/core/support/collections";
 import type { Load } from "./loads/load.ts";
 
 export interface Timing {

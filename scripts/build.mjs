@@ -25,6 +25,8 @@ const pagePlugin = {
         bundle: true,
         minify: true,
         format: "esm",
+        // The page uses none of the core's file input, so these leave with it.
+        external: ["node:*", "tinyglobby"],
         conditions: ["simsched-source"],
         logLevel: "warning",
       });

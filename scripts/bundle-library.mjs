@@ -22,7 +22,7 @@ if (outdir === ownFolder) rmSync(outdir, { recursive: true, force: true });
 
 const { metafile } = await build({
   absWorkingDir: root,
-  entryPoints: { index: "packages/sim-core/src/library/index.ts", node: "packages/cli/src/input/library-entry.ts" },
+  entryPoints: { index: "packages/sim-core/src/library/index.ts", node: "packages/sim-core/src/node/index.ts" },
   outdir,
   bundle: true,
   splitting: true,

@@ -3,7 +3,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 
 const LAYERS = [
-  "objects",
+  "support",
+  "api",
   "engine",
   "admission",
   "scheduler",
@@ -14,6 +15,8 @@ const LAYERS = [
   "simulation",
   "analysis",
   "library",
+  "node",
+  "internal.ts",
 ];
 const IMPURE = /\b(?:Math\.random|Date\.now|new Date\(\))/;
 const RELATIVE_IMPORT = /(?:from|import)\s*\(?\s*"(\.[^"]*)"/g;

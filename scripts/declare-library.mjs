@@ -37,10 +37,10 @@ try {
   execFileSync(process.execPath, [tsc, "-p", join(core, "tsconfig.library.json"), "--outDir", declarations], {
     stdio: "inherit",
   });
-  rollUp(join(declarations, "sim-core/src/library/index.d.ts"), join(outdir, "index.d.ts"));
+  rollUp(join(declarations, "library/index.d.ts"), join(outdir, "index.d.ts"));
   // This entry has no types of its own, and must share the other's `Scenario`.
-  const forNode = readFileSync(join(declarations, "cli/src/input/library-entry.d.ts"), "utf8");
-  writeFileSync(join(outdir, "node.d.ts"), forNode.replace("@simsched/core/library/scenario", "./index.js"));
+  const forNode = readFileSync(join(declarations, "node/index.d.ts"), "utf8");
+  writeFileSync(join(outdir, "node.d.ts"), forNode.replace("../library/scenario.ts", "./index.js"));
 } finally {
   rmSync(declarations, { recursive: true });
 }

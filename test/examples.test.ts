@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { readScenarios } from "@simsched/core/node/read";
 import { expect, it } from "vitest";
-import { readScenarios } from "../packages/cli/src/input/read.ts";
 import { folderWith, ROOT, simsched, simschedJson } from "./testing/cli.ts";
 
 const NAMES = readdirSync(join(ROOT, "scenarios")).flatMap((file) => file.match(/.*(?=\.yaml$)/) ?? []);

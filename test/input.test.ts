@@ -1,8 +1,8 @@
 // validate, init and schema, and the ways in which manifests reach a command.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { node, workload } from "@simsched/core/testing/builders";
 import { describe, expect, it } from "vitest";
-import { node, workload } from "../packages/sim-core/src/testing/builders.ts";
 import { folderWith, simsched, simschedJson } from "./testing/cli.ts";
 
 const HEADER = "apiVersion: simsched/v1\nkind: Scenario\nname: test\n";

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import * as library from "@simsched/core";
 import { CHECKS } from "@simsched/core/expectations/expectation";
+import { readScenario } from "@simsched/core/node/index";
 import { variantSchema } from "@simsched/core/scenario/format/schema";
 import { settingsSchema } from "@simsched/core/scenario/settings";
 import { nodeGroupSchema } from "@simsched/core/scenario/shorthands/node-groups";
@@ -10,7 +11,6 @@ import { nodesSchema } from "@simsched/core/scenario/shorthands/nodes";
 import { workloadSchema } from "@simsched/core/scenario/shorthands/workloads";
 import { ACTIONS } from "@simsched/core/scenario/timeline/actions";
 import { describe, expect, it } from "vitest";
-import { readScenario } from "../packages/cli/src/input/library-entry.ts";
 import { folderWith, ROOT, simschedJson } from "./testing/cli.ts";
 
 const { assertScenario, buildScenario, capacity, drill, explain, InputError, parseScenario, prove, run } = library;

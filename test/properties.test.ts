@@ -1,5 +1,5 @@
 // What holds for every scenario and seed. The scenarios are those of the conformance command, drawn by fast-check.
-import { replayChooser, seededChooser } from "@simsched/core/engine/chooser";
+import { replayChooser, seededChooser } from "@simsched/core/engine/choices/chooser";
 import { Simulation } from "@simsched/core/simulation/simulation";
 import { play, prepared } from "@simsched/core/testing/play";
 import { expect, test } from "vitest";

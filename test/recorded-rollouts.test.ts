@@ -1,11 +1,11 @@
 // How rollouts, drains and preemptions ended on the Kubernetes 1.34.3 control plane, with a stand-in for the kubelet.
 import { readFileSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
+import { seededChooser } from "@simsched/core/engine/choices/chooser";
+import { Simulation } from "@simsched/core/simulation/simulation";
+import { groupBy, sumOf } from "@simsched/core/support/collections";
+import { prepared } from "@simsched/core/testing/play";
 import { expect, test } from "vitest";
-import { seededChooser } from "../packages/sim-core/src/engine/chooser.ts";
-import { groupBy, sumOf } from "../packages/sim-core/src/objects/collections.ts";
-import { Simulation } from "../packages/sim-core/src/simulation/simulation.ts";
-import { prepared } from "../packages/sim-core/src/testing/play.ts";
 
 const RECORDED_WITH = { podStartup: "200ms", podShutdown: "600ms", scheduler: { podMaxBackoffSeconds: 1 } };
 const SEEDS = { fewest: 8, most: 300 };

@@ -1,8 +1,8 @@
 import { join } from "node:path";
+import { readScenarios } from "@simsched/core/node/read";
 import { prepare } from "@simsched/core/simulation/prepare";
 import { prepared } from "@simsched/core/testing/play";
 import { describe, test } from "vitest";
-import { readScenarios } from "../packages/cli/src/input/read.ts";
 import { ROOT } from "./testing/cli.ts";
 import { expectNoTraceOfShortcuts } from "./testing/shortcuts.ts";
 

@@ -1,6 +1,6 @@
 // Loads that take a size, to show how time grows with it.
 import { equal, ok } from "node:assert/strict";
-import type { RunResult } from "@simsched/core/simulation/result";
+import type { RunResult } from "@simsched/core/simulation/result/result";
 import { apps, type Load, node, numbered, podsThatAre, type RunReport, scenario } from "./load.ts";
 
 function runOf(name: string, fields: object, check: (run: RunResult) => void): Load {

@@ -1,7 +1,8 @@
 // What a load is, and the objects that loads are made of.
-import { sumOf } from "@simsched/core/objects/collections";
-import type { KubeObject } from "@simsched/core/objects/shapes/meta";
-import type { RunResult } from "@simsched/core/simulation/result";
+
+import type { KubeObject } from "@simsched/core/api/shapes/meta";
+import type { RunResult } from "@simsched/core/simulation/result/result";
+import { sumOf } from "@simsched/core/support/collections";
 
 /** One command line to time. */
 export interface Load {

@@ -1,5 +1,5 @@
 // Requests under Kubernetes' own CEL policies. Each is played alone: create `cluster`, then create `object`.
-import type { KubeObject } from "../../packages/sim-core/src/objects/shapes/meta.ts";
+import type { KubeObject } from "@simsched/core/api/shapes/meta";
 
 export interface AdmissionCase {
   name: string;

@@ -1,9 +1,9 @@
 // What admission says to a request, in a form that is equal on both sides when they agree.
 import { admitManifests } from "@simsched/core/analysis/admit";
-import { changesBetween } from "@simsched/core/objects/changes";
-import { formatPath } from "@simsched/core/objects/input-error";
-import { mergePatch } from "@simsched/core/objects/patches/merge-patch";
-import type { KubeObject } from "@simsched/core/objects/shapes/meta";
+import { mergePatch } from "@simsched/core/api/patches/merge-patch";
+import type { KubeObject } from "@simsched/core/api/shapes/meta";
+import { changesBetween } from "@simsched/core/support/changes";
+import { formatPath } from "@simsched/core/support/input-error";
 import type { AdmissionCase } from "./admission-cases.ts";
 
 export type Answer = { refusal: string } | { labels?: unknown; annotations?: unknown; spec: unknown };

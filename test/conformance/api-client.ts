@@ -3,8 +3,8 @@ import type { IncomingMessage } from "node:http";
 import { Agent, request } from "node:https";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
-import { kindNamed } from "@simsched/core/objects/kinds";
-import type { KubeObject } from "@simsched/core/objects/shapes/meta";
+import { kindNamed } from "@simsched/core/api/kinds";
+import type { KubeObject } from "@simsched/core/api/shapes/meta";
 
 export type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
 

@@ -1,7 +1,7 @@
 // A real Kubernetes control plane on loopback, without kubelets.
 import { generateKeyPairSync, randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
-import type { KubeObject } from "@simsched/core/objects/shapes/meta";
+import type { KubeObject } from "@simsched/core/api/shapes/meta";
 import { type Api, ApiClient, collectionPath, objectPath, type WatchEvent } from "./api-client.ts";
 import { freePort, ProgramGroup, requirePrograms } from "./programs.ts";
 

@@ -1,18 +1,19 @@
 // How a scenario ended, in a form that is equal for two runs that differ only in names that nothing singles out.
-import { countOf, entryOf, sumOf } from "@simsched/core/objects/collections";
-import { hasCondition } from "@simsched/core/objects/conditions";
-import { compareText } from "@simsched/core/objects/json";
-import { isUnscheduled } from "@simsched/core/objects/pod-state";
-import { controllerOf, controllerRefOf, type Ref, refOf } from "@simsched/core/objects/ref";
-import type { KubeObject } from "@simsched/core/objects/shapes/meta";
-import type { Node } from "@simsched/core/objects/shapes/node";
-import type { Pod } from "@simsched/core/objects/shapes/pod";
-import type { PersistentVolumeClaim } from "@simsched/core/objects/shapes/storage";
-import type { Job, ReplicaSet, Workload } from "@simsched/core/objects/shapes/workloads";
-import { ZONE_LABEL } from "@simsched/core/objects/well-known";
+
+import { hasCondition } from "@simsched/core/api/conditions";
+import { isUnscheduled } from "@simsched/core/api/pod/state";
+import { controllerOf, controllerRefOf, type Ref, refOf } from "@simsched/core/api/ref";
+import type { KubeObject } from "@simsched/core/api/shapes/meta";
+import type { Node } from "@simsched/core/api/shapes/node";
+import type { Pod } from "@simsched/core/api/shapes/pod";
+import type { PersistentVolumeClaim } from "@simsched/core/api/shapes/storage";
+import type { Job, ReplicaSet, Workload } from "@simsched/core/api/shapes/workloads";
+import { ZONE_LABEL } from "@simsched/core/api/well-known";
 import type { Scenario } from "@simsched/core/scenario/scenario";
 import { targetOf } from "@simsched/core/scenario/timeline/actions";
-import type { WorkloadSummary } from "@simsched/core/simulation/workload-summary";
+import type { WorkloadSummary } from "@simsched/core/simulation/result/workload-summary";
+import { countOf, entryOf, sumOf } from "@simsched/core/support/collections";
+import { compareText } from "@simsched/core/support/json";
 
 export type PodCounts = Omit<WorkloadSummary, "desired">;
 

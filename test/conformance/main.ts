@@ -1,7 +1,7 @@
 // The conformance command: plays cases on a real control plane and in the simulator, and reports where they differ.
 import { appendFileSync } from "node:fs";
 import { parseArgs } from "node:util";
-import { InputError } from "@simsched/core/objects/input-error";
+import { InputError } from "@simsched/core/support/input-error";
 import { requirePrograms, SetupError } from "./programs.ts";
 import { FAMILIES, familyCases, fileCases } from "./selection.ts";
 import { type Result, summaryOf } from "./summary.ts";

@@ -1,7 +1,8 @@
 // A case with what the real control plane made of it: one JSON line, which can be checked again with Node alone.
-import type { JsonMap } from "@simsched/core/objects/json";
+
 import { scenarioFromText } from "@simsched/core/scenario/load";
 import type { Scenario } from "@simsched/core/scenario/scenario";
+import type { JsonMap } from "@simsched/core/support/json";
 import type { AdmissionCase } from "./admission-cases.ts";
 import { type Answer, compareAnswer } from "./answer.ts";
 import type { Ending } from "./ending.ts";

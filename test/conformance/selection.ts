@@ -1,5 +1,5 @@
 // The cases that a command line asks for.
-import { readScenarios } from "../../packages/cli/src/input/read.ts";
+import { readScenarios } from "@simsched/core/node/read";
 import { admissionCases } from "./admission-cases.ts";
 import { builtinAdmission } from "./cases/builtin-admission.ts";
 import { Dice } from "./cases/dice.ts";

@@ -2,15 +2,15 @@
 import { setImmediate as giveWay } from "node:timers/promises";
 import { search } from "@simsched/core/analysis/prove/search";
 import { symmetryOf } from "@simsched/core/analysis/prove/symmetry";
-import { seededChooser } from "@simsched/core/engine/chooser";
+import { refOf } from "@simsched/core/api/ref";
+import { seededChooser } from "@simsched/core/engine/choices/chooser";
 import { messageOf } from "@simsched/core/engine/event-log";
-import { countOf, sumOf } from "@simsched/core/objects/collections";
-import { canonicalJson } from "@simsched/core/objects/json";
-import { refOf } from "@simsched/core/objects/ref";
 import type { Scenario } from "@simsched/core/scenario/scenario";
 import { prepare } from "@simsched/core/simulation/prepare";
+import { summarizeWorkloads } from "@simsched/core/simulation/result/workload-summary";
 import { Simulation } from "@simsched/core/simulation/simulation";
-import { summarizeWorkloads } from "@simsched/core/simulation/workload-summary";
+import { countOf, sumOf } from "@simsched/core/support/collections";
+import { canonicalJson } from "@simsched/core/support/json";
 import { type Ending, endingOf, type FinalState } from "./ending.ts";
 
 export interface Effort {

@@ -10,8 +10,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
-import type { KubeObject } from "@simsched/core/objects/shapes/meta";
-import type { Pod } from "@simsched/core/objects/shapes/pod";
+import type { KubeObject } from "@simsched/core/api/shapes/meta";
+import type { Pod } from "@simsched/core/api/shapes/pod";
 import { type ControlPlane, startControlPlane } from "./control-plane.ts";
 
 const SECRET = "hunter2";

@@ -1,4 +1,4 @@
-import { countOf, groupBy, sumOf } from "@simsched/core/objects/collections";
+import { countOf, groupBy, sumOf } from "@simsched/core/support/collections";
 import type { Outcome } from "./trials.ts";
 
 export type Result = Omit<Outcome, "verdict"> & { family: string; verdict: Outcome["verdict"] | "failed" };

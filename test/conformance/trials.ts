@@ -1,6 +1,7 @@
 // Plays a case on both sides. A case that differs is played again, more patiently, on a new control plane.
-import { canonicalJson, isMap, type JsonMap } from "@simsched/core/objects/json";
+
 import type { Scenario } from "@simsched/core/scenario/scenario";
+import { canonicalJson, isMap, type JsonMap } from "@simsched/core/support/json";
 import type { AdmissionCase } from "./admission-cases.ts";
 import { compareAnswer } from "./answer.ts";
 import { Gate } from "./real/gate.ts";

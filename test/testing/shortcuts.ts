@@ -1,4 +1,4 @@
-import { seededChooser } from "@simsched/core/engine/chooser";
+import { seededChooser } from "@simsched/core/engine/choices/chooser";
 import { Wiring } from "@simsched/core/engine/wiring";
 import { runsOf } from "@simsched/core/simulation/beaten-paths";
 import { Simulation } from "@simsched/core/simulation/simulation";

@@ -1,4 +1,4 @@
-import { type Status, worstStatus } from "@simsched/core/simulation/verdict";
+import { type Status, worstStatus } from "@simsched/core/internal";
 
 export const ExitCode = { ok: 0, notOk: 1, badInput: 2, inconclusive: 3, bug: 70 } as const;
 

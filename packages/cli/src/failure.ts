@@ -1,7 +1,6 @@
 // The last stop for anything thrown: bad input gets its mend, and a bug gets what is needed to replay it.
 
-import { describeProblem, InputError } from "@simsched/core/objects/input-error";
-import { counted } from "@simsched/core/objects/phrases";
+import { counted, describeProblem, InputError } from "@simsched/core/internal";
 import { CommanderError } from "commander";
 import { commandLine } from "./command-line.ts";
 import { ExitCode } from "./exit-code.ts";

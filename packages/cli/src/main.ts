@@ -1,5 +1,4 @@
-import { InputError } from "@simsched/core/objects/input-error";
-import { own } from "@simsched/core/objects/json";
+import { InputError, own } from "@simsched/core/internal";
 import { Command } from "commander";
 import { withExamples } from "./commands/options.ts";
 import { reportFailure } from "./failure.ts";

@@ -1,5 +1,5 @@
 // Results go to standard output; progress and errors to standard error.
-import type { ReportKind } from "@simsched/core/scenario/text/own-output";
+import type { ReportKind } from "@simsched/core/internal";
 import { safeData, safeJson } from "./safe-text.ts";
 
 export const API_VERSION = "simsched/v1";

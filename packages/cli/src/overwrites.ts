@@ -1,8 +1,6 @@
 // Checks, before any work is done, that what a command will write loses nothing and spoils no input.
 import { sep } from "node:path";
-import { InputError, type Problem } from "@simsched/core/objects/input-error";
-import { readText, STDIN } from "./input/disk.ts";
-import { type Role, roleOf } from "./input/role.ts";
+import { InputError, type Problem, type Role, readText, roleOf, STDIN } from "@simsched/core/internal";
 import { identityOf, realPathOf, statsAt } from "./real-path.ts";
 
 export interface Output {

@@ -1,7 +1,7 @@
 // Sends one result to the terminal and to any number of files, each in its format.
 import { extname } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { InputError } from "@simsched/core/objects/input-error";
+import { InputError } from "@simsched/core/internal";
 import { Option } from "commander";
 import type { Output } from "./overwrites.ts";
 import { writeWhole } from "./write-whole.ts";

@@ -1,5 +1,5 @@
 // Names and messages come from users' files. Whatever could move a cursor or reorder a line is shown as an escape.
-import { isMap } from "@simsched/core/objects/json";
+import { isMap } from "@simsched/core/internal";
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
 const UNPRINTABLE = /[\u0000-\u001f\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;

@@ -1,7 +1,7 @@
 import { type FSWatcher, fstatSync, statSync, watch } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { InputError } from "@simsched/core/objects/input-error";
+import { InputError } from "@simsched/core/internal";
 import { reportFailure } from "./failure.ts";
 
 /** An editor saves in several steps. */

@@ -1,6 +1,6 @@
 import { mkdir, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { InputError } from "@simsched/core/objects/input-error";
+import { InputError } from "@simsched/core/internal";
 import { realPathOf } from "./real-path.ts";
 
 /**

@@ -1,5 +1,5 @@
 // Pods under the API server's built-in plugins: Priority, LimitRanger, RuntimeClass and ResourceQuota.
-import type { KubeObject } from "@simsched/core/objects/shapes/meta";
+import type { KubeObject } from "@simsched/core/api/shapes/meta";
 import type { AdmissionCase } from "../admission-cases.ts";
 import type { Dice } from "./dice.ts";
 import { manifest, priorityClass } from "./parts.ts";

@@ -1,5 +1,5 @@
 // Pods that wait while the nodes around them come, change and close: does the right change wake them?
-import { HOSTNAME_LABEL, ZONE_LABEL } from "@simsched/core/objects/well-known";
+import { HOSTNAME_LABEL, ZONE_LABEL } from "@simsched/core/api/well-known";
 import type { Dice } from "./dice.ts";
 import {
   anyKind,

@@ -1,6 +1,7 @@
 // One pod meets a cluster that stands still: where it goes, whom it displaces, or the exact words of why not.
-import type { JsonMap } from "@simsched/core/objects/json";
-import { HOSTNAME_LABEL, ZONE_LABEL } from "@simsched/core/objects/well-known";
+
+import { HOSTNAME_LABEL, ZONE_LABEL } from "@simsched/core/api/well-known";
+import type { JsonMap } from "@simsched/core/support/json";
 import type { Dice } from "./dice.ts";
 import { manifest, type Plot, priorityClass, required, selecting, workers } from "./parts.ts";
 

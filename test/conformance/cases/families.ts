@@ -1,4 +1,4 @@
-import type { JsonMap } from "@simsched/core/objects/json";
+import type { JsonMap } from "@simsched/core/support/json";
 import { churn } from "./churn.ts";
 import { decision, wakeUp } from "./decisions.ts";
 import { Dice } from "./dice.ts";

@@ -1,8 +1,9 @@
 // Pieces of random scenarios, written as a user would write them.
-import type { JsonMap } from "@simsched/core/objects/json";
-import { kindNamed } from "@simsched/core/objects/kinds";
-import type { KubeObject } from "@simsched/core/objects/shapes/meta";
-import { HOSTNAME_LABEL, ZONE_LABEL } from "@simsched/core/objects/well-known";
+
+import { kindNamed } from "@simsched/core/api/kinds";
+import type { KubeObject } from "@simsched/core/api/shapes/meta";
+import { HOSTNAME_LABEL, ZONE_LABEL } from "@simsched/core/api/well-known";
+import type { JsonMap } from "@simsched/core/support/json";
 import type { Dice } from "./dice.ts";
 
 export interface Workload extends JsonMap {

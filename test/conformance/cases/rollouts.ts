@@ -1,5 +1,5 @@
 // Workloads that are rolled, scaled and paused: alone, under a quota, in mid-rollout, and side by side.
-import { HOSTNAME_LABEL } from "@simsched/core/objects/well-known";
+import { HOSTNAME_LABEL } from "@simsched/core/api/well-known";
 import type { Dice } from "./dice.ts";
 import {
   anyKind,

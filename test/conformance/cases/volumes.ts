@@ -1,6 +1,6 @@
 // Workloads with disks: provisioned or made by hand, bound early or late, shared or one each.
-import type { KubeObject } from "@simsched/core/objects/shapes/meta";
-import { HOSTNAME_LABEL, ZONE_LABEL } from "@simsched/core/objects/well-known";
+import type { KubeObject } from "@simsched/core/api/shapes/meta";
+import { HOSTNAME_LABEL, ZONE_LABEL } from "@simsched/core/api/well-known";
 import type { Dice } from "./dice.ts";
 import { manifest, type Plot, refTo, required, scale, strategyFor, type Workload, workers } from "./parts.ts";
 

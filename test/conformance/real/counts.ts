@@ -1,10 +1,11 @@
 // What a real cluster holds at the end, counted without the simulator's help.
-import { countOf, groupBy } from "@simsched/core/objects/collections";
-import { conditionOf, isReady } from "@simsched/core/objects/conditions";
-import { holdsNode, isUnscheduled } from "@simsched/core/objects/pod-state";
-import { controllerRefOf, type Ref, refOf } from "@simsched/core/objects/ref";
-import type { Pod } from "@simsched/core/objects/shapes/pod";
-import type { Workload } from "@simsched/core/objects/shapes/workloads";
+
+import { conditionOf, isReady } from "@simsched/core/api/conditions";
+import { holdsNode, isUnscheduled } from "@simsched/core/api/pod/state";
+import { controllerRefOf, type Ref, refOf } from "@simsched/core/api/ref";
+import type { Pod } from "@simsched/core/api/shapes/pod";
+import type { Workload } from "@simsched/core/api/shapes/workloads";
+import { countOf, groupBy } from "@simsched/core/support/collections";
 import type { FinalState } from "../ending.ts";
 import type { Mirror } from "./mirror.ts";
 

@@ -1,16 +1,16 @@
 // A stand-in for every CSI driver's provisioner and attacher. Binding and attaching are left to the real controllers.
 import { randomInt } from "node:crypto";
-import type { KubeObject } from "@simsched/core/objects/shapes/meta";
-import type { Node } from "@simsched/core/objects/shapes/node";
-import type { Pod } from "@simsched/core/objects/shapes/pod";
+import type { KubeObject } from "@simsched/core/api/shapes/meta";
+import type { Node } from "@simsched/core/api/shapes/node";
+import type { Pod } from "@simsched/core/api/shapes/pod";
 import type {
   CSIDriver,
   CSINode,
   PersistentVolume,
   PersistentVolumeClaim,
   StorageClass,
-} from "@simsched/core/objects/shapes/storage";
-import { SELECTED_NODE_ANNOTATION, ZONE_LABEL } from "@simsched/core/objects/well-known";
+} from "@simsched/core/api/shapes/storage";
+import { SELECTED_NODE_ANNOTATION, ZONE_LABEL } from "@simsched/core/api/well-known";
 import { type Api, collectionPath, objectPath } from "../api-client.ts";
 import type { Chores } from "./chores.ts";
 import type { Mirror } from "./mirror.ts";

@@ -1,6 +1,6 @@
 // A control plane that is asked, case after case, what it would admit.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { KubeObject } from "@simsched/core/objects/shapes/meta";
+import type { KubeObject } from "@simsched/core/api/shapes/meta";
 import type { AdmissionCase } from "../admission-cases.ts";
 import { type Answer, admitted } from "../answer.ts";
 import { ApiError, collectionPath, objectPath } from "../api-client.ts";

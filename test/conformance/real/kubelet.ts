@@ -1,4 +1,8 @@
 // A stand-in for every node's kubelet: bound pods start, exit and stop, as their annotations and the settings say.
+
+import { isReady } from "@simsched/core/api/conditions";
+import { holdsNode, isFinished, isTerminating } from "@simsched/core/api/pod/state";
+import type { Pod } from "@simsched/core/api/shapes/pod";
 import {
   exitCodeOf,
   isNeverReady,
@@ -7,9 +11,6 @@ import {
   statedRunMs,
 } from "@simsched/core/controllers/kubelet/behaviour";
 import type { ClusterSettings } from "@simsched/core/controllers/settings";
-import { isReady } from "@simsched/core/objects/conditions";
-import { holdsNode, isFinished, isTerminating } from "@simsched/core/objects/pod-state";
-import type { Pod } from "@simsched/core/objects/shapes/pod";
 import { type Api, objectPath, STRATEGIC_MERGE } from "../api-client.ts";
 import type { Chores } from "./chores.ts";
 import { hasItsVolumes } from "./csi-driver.ts";

@@ -1,6 +1,6 @@
 // The control plane's objects, kept current by watches.
-import { type Ref, refOf } from "@simsched/core/objects/ref";
-import type { KubeObject } from "@simsched/core/objects/shapes/meta";
+import { type Ref, refOf } from "@simsched/core/api/ref";
+import type { KubeObject } from "@simsched/core/api/shapes/meta";
 import type { ControlPlane } from "../control-plane.ts";
 
 export class Mirror {

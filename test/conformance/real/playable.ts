@@ -1,6 +1,6 @@
-import { kindNamed } from "@simsched/core/objects/kinds";
-import { controllerOf, kindOfRef, refOf } from "@simsched/core/objects/ref";
-import type { KubeObject } from "@simsched/core/objects/shapes/meta";
+import { kindNamed } from "@simsched/core/api/kinds";
+import { controllerOf, kindOfRef, refOf } from "@simsched/core/api/ref";
+import type { KubeObject } from "@simsched/core/api/shapes/meta";
 import type { Scenario } from "@simsched/core/scenario/scenario";
 import { objectsAppliedBy } from "@simsched/core/scenario/timeline/actions";
 import { PLAYED_ACTIONS } from "./user.ts";

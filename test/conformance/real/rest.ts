@@ -1,12 +1,13 @@
 // When a real cluster may be called at rest. Silence alone would not do on a slow machine, nor with timers running.
+
+import { conditionOf, hasCondition } from "@simsched/core/api/conditions";
+import { isActive, isTerminating, isUnscheduled } from "@simsched/core/api/pod/state";
+import type { KubeObject } from "@simsched/core/api/shapes/meta";
+import type { Node } from "@simsched/core/api/shapes/node";
+import type { Pod } from "@simsched/core/api/shapes/pod";
+import type { Deployment } from "@simsched/core/api/shapes/workloads";
 import type { FullJob } from "@simsched/core/controllers/job/job-state";
-import { conditionOf, hasCondition } from "@simsched/core/objects/conditions";
-import { SECOND_MS } from "@simsched/core/objects/duration";
-import { isActive, isTerminating, isUnscheduled } from "@simsched/core/objects/pod-state";
-import type { KubeObject } from "@simsched/core/objects/shapes/meta";
-import type { Node } from "@simsched/core/objects/shapes/node";
-import type { Pod } from "@simsched/core/objects/shapes/pod";
-import type { Deployment } from "@simsched/core/objects/shapes/workloads";
+import { SECOND_MS } from "@simsched/core/support/duration";
 import type { ControlPlane } from "../control-plane.ts";
 import type { Mirror } from "./mirror.ts";
 

@@ -1,11 +1,11 @@
 // A control plane on which scenarios are played one after another, in real time but with idle time left out.
 import { setTimeout as sleep } from "node:timers/promises";
-import { MINUTE_MS } from "@simsched/core/objects/duration";
-import { isTerminating } from "@simsched/core/objects/pod-state";
-import type { KubeObject } from "@simsched/core/objects/shapes/meta";
-import { isPod, isWorkload } from "@simsched/core/objects/workload";
+import { isTerminating } from "@simsched/core/api/pod/state";
+import type { KubeObject } from "@simsched/core/api/shapes/meta";
+import { isPod, isWorkload } from "@simsched/core/api/workload";
 import type { Scenario } from "@simsched/core/scenario/scenario";
 import { objectsAppliedBy } from "@simsched/core/scenario/timeline/actions";
+import { MINUTE_MS } from "@simsched/core/support/duration";
 import { ignoreMissing, objectPath } from "../api-client.ts";
 import { type ControlPlane, startControlPlane } from "../control-plane.ts";
 import { type Ending, endingOf } from "../ending.ts";

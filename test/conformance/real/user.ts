@@ -1,8 +1,8 @@
 // Timeline actions, as the requests that kubectl would make.
 import { setTimeout as sleep } from "node:timers/promises";
-import { controllerOf, kindOfRef, nameOfRef, namespaceOfRef, type Ref } from "@simsched/core/objects/ref";
-import type { KubeObject } from "@simsched/core/objects/shapes/meta";
-import type { Pod } from "@simsched/core/objects/shapes/pod";
+import { controllerOf, kindOfRef, nameOfRef, namespaceOfRef, type Ref } from "@simsched/core/api/ref";
+import type { KubeObject } from "@simsched/core/api/shapes/meta";
+import type { Pod } from "@simsched/core/api/shapes/pod";
 import type { TimelineEntry } from "@simsched/core/scenario/scenario";
 import type { Patch } from "@simsched/core/scenario/timeline/patch";
 import { ApiError, collectionPath, objectPath, STRATEGIC_MERGE } from "../api-client.ts";

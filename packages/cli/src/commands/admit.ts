@@ -1,9 +1,6 @@
-import { InputError } from "@simsched/core/objects/input-error";
-import { locating } from "@simsched/core/scenario/locating";
-import type { Locate } from "@simsched/core/scenario/scenario";
+import { admitManifests, InputError, type Locate, locating, readManifests } from "@simsched/core/internal";
 import { Command } from "commander";
 import { exitCodeOf } from "../exit-code.ts";
-import { readManifests } from "../input/read.ts";
 import { printJson, printText } from "../output.ts";
 import { maskedReport } from "../reports/masking.ts";
 import { admissionText } from "../reports/text/admission.ts";
@@ -19,7 +16,6 @@ interface AdmitFlags {
 }
 
 async function admit(paths: string[], flags: AdmitFlags): Promise<void> {
-  const { admitManifests } = await import("@simsched/core/analysis/admit");
   const { namespace, policiesOnly, verbose = false } = flags;
   const manifests = await readManifests(paths, { namespace, anyVersion: policiesOnly });
   const cluster = flags.with && (await readManifests(flags.with, { namespace, anyVersion: policiesOnly }));

@@ -1,10 +1,15 @@
 // What run, prove and drill share: inputs with variants, threads and shards, several reports, and watching.
 import { relative } from "node:path";
-import { lintNotices } from "@simsched/core/analysis/lint/lint";
-import { groupBy } from "@simsched/core/objects/collections";
-import type { Locate, Scenario, ScenarioSource } from "@simsched/core/scenario/scenario";
+import {
+  groupBy,
+  type Locate,
+  lintNotices,
+  type ReadOptions,
+  readInput,
+  type Scenario,
+  type ScenarioSource,
+} from "@simsched/core/internal";
 import { type Command, Option } from "commander";
-import { type ReadOptions, readInput } from "../input/read.ts";
 import { parseShard, type Shard } from "../jobs/shard.ts";
 import { type Output, refuseOverwrites } from "../overwrites.ts";
 import { type Destinations, destinationsOf, outputsOf, type PublishOptions, publishOptions } from "../publish.ts";

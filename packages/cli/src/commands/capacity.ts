@@ -1,9 +1,14 @@
-import { capacity } from "@simsched/core/analysis/capacity/capacity";
-import type { CapacityQuestion, NodeShape } from "@simsched/core/analysis/capacity/result";
-import { locating } from "@simsched/core/scenario/locating";
+import {
+  type CapacityQuestion,
+  capacity,
+  locating,
+  type NodeShape,
+  type ReadOptions,
+  readScenarios,
+  soleSource,
+} from "@simsched/core/internal";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { exitCodeOf } from "../exit-code.ts";
-import { type ReadOptions, readScenarios } from "../input/read.ts";
 import { printJson, printText } from "../output.ts";
 import { capacityText } from "../reports/text/capacity.ts";
 import {
@@ -17,7 +22,6 @@ import {
   variantsOf,
   withExamples,
 } from "./options.ts";
-import { soleSource } from "./sole-source.ts";
 
 interface CapacityOptions extends Omit<CapacityQuestion, "shapes">, ReadOptions {
   shape?: NodeShape[];

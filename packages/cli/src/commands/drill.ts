@@ -1,14 +1,19 @@
 import { existsSync } from "node:fs";
-import { type Baseline, parseBaseline, updatedBaseline } from "@simsched/core/analysis/drill/baseline";
-import { conclude } from "@simsched/core/analysis/drill/drill";
-import { InputError } from "@simsched/core/objects/input-error";
-import { counted } from "@simsched/core/objects/phrases";
-import { locating } from "@simsched/core/scenario/locating";
-import type { ScenarioSource } from "@simsched/core/scenario/scenario";
+import {
+  type Baseline,
+  conclude,
+  counted,
+  InputError,
+  locating,
+  parseBaseline,
+  readText,
+  type ScenarioSource,
+  soleSource,
+  updatedBaseline,
+} from "@simsched/core/internal";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { stringify } from "yaml";
 import { exitCodeOf } from "../exit-code.ts";
-import { readText } from "../input/disk.ts";
 import { rehearsalFor } from "../jobs/drill-job.ts";
 import { runInPool } from "../jobs/pool.ts";
 import { itemsOfShard, stampOf } from "../jobs/shard.ts";
@@ -20,7 +25,6 @@ import { safeJson, safeText } from "../safe-text.ts";
 import { writeWhole } from "../write-whole.ts";
 import { type BatchOptions, batchAction, resolveVariants, withBatchOptions } from "./batch.ts";
 import { duration, seedOption, withExamples } from "./options.ts";
-import { soleSource } from "./sole-source.ts";
 
 interface DrillOptions extends BatchOptions {
   seed?: number;

@@ -1,14 +1,18 @@
 import { constants, copyFileSync, lstatSync, mkdirSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
-import { InputError } from "@simsched/core/objects/input-error";
-import { suggestionFor } from "@simsched/core/objects/nearest";
-import { counted, listed, oneLine } from "@simsched/core/objects/phrases";
-import { BASE_VARIANT } from "@simsched/core/scenario/format/schema";
-import type { ScenarioSource } from "@simsched/core/scenario/scenario";
+import {
+  BASE_VARIANT,
+  counted,
+  filesAt,
+  InputError,
+  listed,
+  oneLine,
+  readScenarios,
+  type ScenarioSource,
+  suggestionFor,
+} from "@simsched/core/internal";
 import { Command } from "commander";
 import { shellWord } from "../command-line.ts";
-import { filesAt } from "../input/disk.ts";
-import { readScenarios } from "../input/read.ts";
 import { printJson, printText } from "../output.ts";
 import { columns } from "../reports/text/layout.ts";
 import { type OutputFormat, outputOption, withExamples } from "./options.ts";

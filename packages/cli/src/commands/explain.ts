@@ -1,7 +1,5 @@
-import { explain } from "@simsched/core/analysis/explain/explain";
-import { locating } from "@simsched/core/scenario/locating";
+import { explain, locating, type ReadOptions, readScenarios, soleSource } from "@simsched/core/internal";
 import { Command, Option } from "commander";
-import { type ReadOptions, readScenarios } from "../input/read.ts";
 import { printJson, printText } from "../output.ts";
 import { explanationText } from "../reports/text/explanation.ts";
 import {
@@ -16,7 +14,6 @@ import {
   variantsOf,
   withExamples,
 } from "./options.ts";
-import { soleSource } from "./sole-source.ts";
 
 interface ExplainOptions extends ReadOptions {
   output: OutputFormat;

@@ -1,10 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, relative, sep } from "node:path";
-import { InputError } from "@simsched/core/objects/input-error";
-import { blankStarter, starterFor } from "@simsched/core/scenario/starter";
+import { blankStarter, InputError, readScenarios, starterFor } from "@simsched/core/internal";
 import { Command } from "commander";
 import { shellWord } from "../command-line.ts";
-import { readScenarios } from "../input/read.ts";
 import { printJson, printText } from "../output.ts";
 import { type OutputFormat, outputOption, withExamples } from "./options.ts";
 

@@ -1,14 +1,18 @@
 import { readFile } from "node:fs/promises";
-import { joinDrills } from "@simsched/core/analysis/drill/drill";
-import type { DrillResult } from "@simsched/core/analysis/drill/result";
-import type { ProofResult } from "@simsched/core/analysis/prove/prove";
-import { groupBy } from "@simsched/core/objects/collections";
-import { InputError } from "@simsched/core/objects/input-error";
-import { isMap, type JsonMap, own } from "@simsched/core/objects/json";
-import type { RunResult } from "@simsched/core/simulation/result";
+import {
+  type DrillResult,
+  decode,
+  groupBy,
+  InputError,
+  isMap,
+  type JsonMap,
+  joinDrills,
+  own,
+  type ProofResult,
+  type RunResult,
+} from "@simsched/core/internal";
 import { Command } from "commander";
 import { type ExitCode, exitCodeOf } from "../exit-code.ts";
-import { decode } from "../input/decode.ts";
 import { checksumOf, interleaved, type ShardStamp, wholeSet } from "../jobs/shard.ts";
 import { API_VERSION } from "../output.ts";
 import { refuseOverwrites } from "../overwrites.ts";

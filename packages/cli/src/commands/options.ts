@@ -1,7 +1,5 @@
 // Flags that several commands share.
-import { parseDuration } from "@simsched/core/objects/duration";
-import { InputError } from "@simsched/core/objects/input-error";
-import type { ScenarioSource } from "@simsched/core/scenario/scenario";
+import { InputError, parseDuration, type ScenarioSource } from "@simsched/core/internal";
 import { type Command, InvalidArgumentError, Option } from "commander";
 
 export type OutputFormat = "text" | "json";

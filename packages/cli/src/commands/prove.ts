@@ -1,7 +1,6 @@
-import { MINUTE_MS } from "@simsched/core/objects/duration";
-import type { ScenarioSource } from "@simsched/core/scenario/scenario";
+import { inputWords, MINUTE_MS, type ScenarioSource } from "@simsched/core/internal";
 import { Command, Option } from "commander";
-import { commandLine, inputWords } from "../command-line.ts";
+import { commandLine } from "../command-line.ts";
 import { exitCodeOf } from "../exit-code.ts";
 import { runInPool } from "../jobs/pool.ts";
 import { itemsOfShard, stampOf } from "../jobs/shard.ts";

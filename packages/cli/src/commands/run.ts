@@ -1,14 +1,18 @@
-import { parseReplayToken } from "@simsched/core/analysis/prove/replay-token";
-import { groupBy, sumOf } from "@simsched/core/objects/collections";
-import { valueAt } from "@simsched/core/objects/json";
-import type { Scenario, ScenarioSource } from "@simsched/core/scenario/scenario";
-import { chronicle } from "@simsched/core/simulation/chronicle";
-import { fixedTimings } from "@simsched/core/simulation/fixed-timings";
-import { prepare } from "@simsched/core/simulation/prepare";
-import type { RunResult } from "@simsched/core/simulation/result";
-import { Simulation } from "@simsched/core/simulation/simulation";
-import { storyOf } from "@simsched/core/simulation/story";
-import { locateWaits } from "@simsched/core/simulation/waits";
+import {
+  chronicle,
+  fixedTimings,
+  groupBy,
+  locateWaits,
+  parseReplayToken,
+  prepare,
+  type RunResult,
+  type Scenario,
+  type ScenarioSource,
+  Simulation,
+  storyOf,
+  sumOf,
+  valueAt,
+} from "@simsched/core/internal";
 import { Command, Option } from "commander";
 import { exitCodeOf } from "../exit-code.ts";
 import { runInPool } from "../jobs/pool.ts";

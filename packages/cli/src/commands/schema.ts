@@ -1,4 +1,4 @@
-import { scenarioJsonSchema } from "@simsched/core/scenario/format/json-schema";
+import { scenarioJsonSchema } from "@simsched/core/internal";
 import { Command } from "commander";
 import { safeJson } from "../safe-text.ts";
 import { outputOption, withExamples } from "./options.ts";

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
-import { SECOND_MS } from "@simsched/core/objects/duration";
+import { SECOND_MS } from "@simsched/core/internal";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { ExitCode } from "../exit-code.ts";
 import { printJson, printText } from "../output.ts";

@@ -1,9 +1,14 @@
-import { timeBudget } from "@simsched/core/library/stopwatch";
-import { MINUTE_MS } from "@simsched/core/objects/duration";
-import { locating } from "@simsched/core/scenario/locating";
+import {
+  locating,
+  MINUTE_MS,
+  type ReadOptions,
+  readScenarios,
+  soleSource,
+  suggest,
+  timeBudget,
+} from "@simsched/core/internal";
 import { Command, Option } from "commander";
 import { exitCodeOf } from "../exit-code.ts";
-import { type ReadOptions, readScenarios } from "../input/read.ts";
 import { printJson, printText } from "../output.ts";
 import {
   applyOption,
@@ -17,7 +22,6 @@ import {
   wholeNumber,
   withExamples,
 } from "./options.ts";
-import { soleSource } from "./sole-source.ts";
 
 interface SuggestOptions extends ReadOptions {
   output: OutputFormat;
@@ -27,7 +31,6 @@ interface SuggestOptions extends ReadOptions {
 }
 
 async function answer(path: string, options: SuggestOptions): Promise<void> {
-  const { suggest } = await import("@simsched/core/analysis/suggest/suggest");
   const { suggestionsText } = await import("../reports/text/suggestions.ts");
   const source = soleSource(await readScenarios([path], options), "suggest");
   const variant = variantsOf(source, options.variant)[0]!;

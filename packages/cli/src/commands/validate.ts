@@ -1,7 +1,13 @@
-import { type Validation, validate } from "@simsched/core/analysis/lint/validate";
-import { formatPath, InputError, type Problem } from "@simsched/core/objects/input-error";
+import {
+  formatPath,
+  InputError,
+  type Problem,
+  type ReadOptions,
+  readEachScenario,
+  type Validation,
+  validate,
+} from "@simsched/core/internal";
 import { Command } from "commander";
-import { type ReadOptions, readEachScenario } from "../input/read.ts";
 import { printJson, printText } from "../output.ts";
 import { validationText } from "../reports/text/validation.ts";
 import {

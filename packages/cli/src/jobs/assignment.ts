@@ -1,6 +1,6 @@
 // One thread's share of a job. Threads take items from a shared counter, so none waits for another.
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { InputError, type Problem } from "@simsched/core/objects/input-error";
+import { InputError, type Problem } from "@simsched/core/internal";
 import type { Control, Job } from "./job.ts";
 import { JOBS, type JobName } from "./registry.ts";
 

@@ -1,6 +1,4 @@
-import type { PlanOptions, Trial } from "@simsched/core/analysis/drill/plan";
-import { Rehearsal, type TrialResult } from "@simsched/core/analysis/drill/rehearsal";
-import type { Scenario } from "@simsched/core/scenario/scenario";
+import { type PlanOptions, Rehearsal, type Scenario, type Trial, type TrialResult } from "@simsched/core/internal";
 import type { Job } from "./job.ts";
 
 export interface DrillSetup {

@@ -1,9 +1,7 @@
 // Runs a job on this thread and, if it turns out long enough to be worth their start-up, on further ones.
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
-import { InputError } from "@simsched/core/objects/input-error";
-import { locatedProblem } from "@simsched/core/scenario/locating";
-import type { Locate } from "@simsched/core/scenario/scenario";
+import { InputError, type Locate, locatedProblem } from "@simsched/core/internal";
 import { type Assignment, Counter, type Outcome, workOn } from "./assignment.ts";
 import { inlineLess, optimiseSooner } from "./compiler.ts";
 import type { Job } from "./job.ts";

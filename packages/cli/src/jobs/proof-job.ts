@@ -1,7 +1,4 @@
-import { type ProofResult, prove } from "@simsched/core/analysis/prove/prove";
-import { timeBudget } from "@simsched/core/library/stopwatch";
-import type { Scenario } from "@simsched/core/scenario/scenario";
-import { prepare } from "@simsched/core/simulation/prepare";
+import { type ProofResult, prepare, prove, type Scenario, timeBudget } from "@simsched/core/internal";
 import type { Job } from "./job.ts";
 
 export interface ProofSetup {

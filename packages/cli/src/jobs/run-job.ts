@@ -1,11 +1,16 @@
-import { replayChooser, seededChooser } from "@simsched/core/engine/chooser";
-import type { Scenario } from "@simsched/core/scenario/scenario";
-import { runsOf } from "@simsched/core/simulation/beaten-paths";
-import { chronicle } from "@simsched/core/simulation/chronicle";
-import { type Prepared, prepare } from "@simsched/core/simulation/prepare";
-import type { RunResult } from "@simsched/core/simulation/result";
-import { Simulation } from "@simsched/core/simulation/simulation";
-import { type Beat, storyOf } from "@simsched/core/simulation/story";
+import {
+  type Beat,
+  chronicle,
+  type Prepared,
+  prepare,
+  type RunResult,
+  replayChooser,
+  runsOf,
+  type Scenario,
+  Simulation,
+  seededChooser,
+  storyOf,
+} from "@simsched/core/internal";
 import type { Job } from "./job.ts";
 
 export interface RunSetup {

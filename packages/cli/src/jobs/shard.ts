@@ -1,7 +1,6 @@
 // Splits a job over machines: item 1 goes to shard 1, item 2 to shard 2, and so on round.
 
-import { InputError } from "@simsched/core/objects/input-error";
-import { listed } from "@simsched/core/objects/phrases";
+import { InputError, listed } from "@simsched/core/internal";
 import { InvalidArgumentError } from "commander";
 import { VERSION } from "../version.ts";
 

@@ -1,19 +1,23 @@
 // Writes each finding as a scenario file.
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
-import type { Played } from "@simsched/core/analysis/drill/drill";
-import { nameOfTrial } from "@simsched/core/analysis/drill/plan";
-import type { Rehearsal } from "@simsched/core/analysis/drill/rehearsal";
-import { reproductionOf } from "@simsched/core/analysis/drill/reproduction";
-import type { Finding } from "@simsched/core/analysis/drill/result";
-import { hashText } from "@simsched/core/objects/hash";
-import { nameOfRef } from "@simsched/core/objects/ref";
-import type { ScenarioSource } from "@simsched/core/scenario/scenario";
+import {
+  type Finding,
+  hashText,
+  inputWords,
+  isUneditedExport,
+  nameOfRef,
+  nameOfTrial,
+  type Played,
+  type ReadOptions,
+  type Rehearsal,
+  readText,
+  reproductionOf,
+  type ScenarioSource,
+  withExportHeader,
+} from "@simsched/core/internal";
 import { Document } from "yaml";
-import { commandLine, inputWords } from "../command-line.ts";
-import { readText } from "../input/disk.ts";
-import { isUneditedExport, withExportHeader } from "../input/export-header.ts";
-import type { ReadOptions } from "../input/read.ts";
+import { commandLine } from "../command-line.ts";
 import { API_VERSION } from "../output.ts";
 import { identityOf } from "../real-path.ts";
 import { safeText } from "../safe-text.ts";

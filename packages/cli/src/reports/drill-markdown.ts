@@ -1,6 +1,5 @@
 // A drill for a pull-request comment: a line for each group of findings.
-import { groupFindings, trialPhrases } from "@simsched/core/analysis/drill/groups";
-import type { DrillResult } from "@simsched/core/analysis/drill/result";
+import { type DrillResult, groupFindings, trialPhrases } from "@simsched/core/internal";
 import { drillClosing, drillNotes, groupLabel } from "./drill-words.ts";
 import { markdownDetails, markdownTable, markdownText } from "./markdown.ts";
 import { INTERRUPTED, STATUS_WORDS } from "./sheet.ts";

@@ -1,7 +1,4 @@
-import type { DrillResult, Finding } from "@simsched/core/analysis/drill/result";
-import { groupBy } from "@simsched/core/objects/collections";
-import { notModelled } from "@simsched/core/simulation/doubts";
-import { statusOf, worstStatus } from "@simsched/core/simulation/verdict";
+import { type DrillResult, type Finding, groupBy, notModelled, statusOf, worstStatus } from "@simsched/core/internal";
 import { plainText } from "../output.ts";
 import type { Renderers } from "../publish.ts";
 import { drillMarkdown } from "./drill-markdown.ts";

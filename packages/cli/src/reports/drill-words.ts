@@ -1,14 +1,16 @@
 // What every format says of a drill.
-import { type FindingGroup, groupFindings } from "@simsched/core/analysis/drill/groups";
 import {
+  counted,
+  countOf,
   type DrillProblem,
   type DrillResult,
   type Finding,
+  type FindingGroup,
+  groupFindings,
   hasNodes,
+  listed,
   type Signature,
-} from "@simsched/core/analysis/drill/result";
-import { countOf } from "@simsched/core/objects/collections";
-import { counted, listed } from "@simsched/core/objects/phrases";
+} from "@simsched/core/internal";
 import { noticeNotes } from "./notice-words.ts";
 import { formatSeconds } from "./text/time.ts";
 

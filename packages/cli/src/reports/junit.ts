@@ -1,5 +1,5 @@
 // A suite per scenario and a case per variant and expectation. Inconclusive is an error, never a skip: it is not ok.
-import { countOf } from "@simsched/core/objects/collections";
+import { countOf } from "@simsched/core/internal";
 import { safeText } from "../safe-text.ts";
 import { type Cell, INTERRUPTED, type Sheet } from "./sheet.ts";
 

@@ -1,5 +1,5 @@
 // For a pull-request comment or a job summary.
-import { worstStatus } from "@simsched/core/simulation/verdict";
+import { worstStatus } from "@simsched/core/internal";
 import { safeText } from "../safe-text.ts";
 import { type Cell, expectationNames, INTERRUPTED, type Row, type Sheet, STATUS_WORDS } from "./sheet.ts";
 

@@ -1,9 +1,12 @@
 // Hides what may be a credential in what admission reports.
-import type { AdmissionReport, AdmissionResult } from "@simsched/core/analysis/admit";
-import { groupBy } from "@simsched/core/objects/collections";
-import type { FieldPath } from "@simsched/core/objects/input-error";
-import { isMap } from "@simsched/core/objects/json";
-import type { KubeObject } from "@simsched/core/objects/shapes/meta";
+import {
+  type AdmissionReport,
+  type AdmissionResult,
+  type FieldPath,
+  groupBy,
+  isMap,
+  type KubeObject,
+} from "@simsched/core/internal";
 
 export const HIDDEN = "(hidden)";
 

@@ -1,6 +1,5 @@
 // What every format says of things that are not modelled.
-import { listed } from "@simsched/core/objects/phrases";
-import { type Doubts, idsToAssume, joinDoubts, type UnmodelledEntry } from "@simsched/core/simulation/doubts";
+import { type Doubts, idsToAssume, joinDoubts, listed, type UnmodelledEntry } from "@simsched/core/internal";
 import { commandLine } from "../command-line.ts";
 
 export const labelOf = ({ assumed, affects }: UnmodelledEntry): string =>

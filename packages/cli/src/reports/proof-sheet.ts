@@ -1,7 +1,10 @@
-import type { DecisiveChoice } from "@simsched/core/analysis/prove/counterexample";
-import type { ExpectationProof, ProofResult } from "@simsched/core/analysis/prove/prove";
-import type { ChoiceKind } from "@simsched/core/engine/chooser";
-import { statusOf } from "@simsched/core/simulation/verdict";
+import {
+  type ChoiceKind,
+  type DecisiveChoice,
+  type ExpectationProof,
+  type ProofResult,
+  statusOf,
+} from "@simsched/core/internal";
 import { noticeNotes } from "./notice-words.ts";
 import type { Cell, Sheet } from "./sheet.ts";
 import { formatSeconds } from "./text/time.ts";

@@ -1,9 +1,6 @@
 // Each format of a run's or a proof's result. `merge` uses them too, so they need nothing but the results.
 
-import type { ProofResult } from "@simsched/core/analysis/prove/prove";
-import { groupBy } from "@simsched/core/objects/collections";
-import type { ReportKind } from "@simsched/core/scenario/text/own-output";
-import { type Status, worstStatus } from "@simsched/core/simulation/verdict";
+import { groupBy, type ProofResult, type ReportKind, type Status, worstStatus } from "@simsched/core/internal";
 import { checksumOf, type ShardStamp } from "../jobs/shard.ts";
 import { jsonText, plainText } from "../output.ts";
 import type { Renderers } from "../publish.ts";

@@ -1,8 +1,5 @@
 // What every format of the run report is drawn from.
-import { groupBy } from "@simsched/core/objects/collections";
-import { counted, oneLine } from "@simsched/core/objects/phrases";
-import type { RunResult } from "@simsched/core/simulation/result";
-import type { Beat } from "@simsched/core/simulation/story";
+import { type Beat, counted, groupBy, oneLine, type RunResult } from "@simsched/core/internal";
 
 export interface VariantReport {
   name: string;

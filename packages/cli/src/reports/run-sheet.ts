@@ -1,6 +1,4 @@
-import { countOf } from "@simsched/core/objects/collections";
-import type { ExpectationResult, RunResult } from "@simsched/core/simulation/result";
-import { statusOf, worstStatus } from "@simsched/core/simulation/verdict";
+import { countOf, type ExpectationResult, type RunResult, statusOf, worstStatus } from "@simsched/core/internal";
 import { noticeNotes } from "./notice-words.ts";
 import type { ScenarioReport } from "./run-report.ts";
 import type { Cell, Sheet } from "./sheet.ts";

@@ -1,7 +1,5 @@
 // Variants against expectations, in the one form that the terminal, JUnit, Markdown and annotations are drawn from.
-import { NOTHING_STUCK } from "@simsched/core/expectations/check";
-import type { SourceLocation } from "@simsched/core/objects/input-error";
-import type { Status } from "@simsched/core/simulation/verdict";
+import { NOTHING_STUCK, type SourceLocation, type Status } from "@simsched/core/internal";
 
 export interface Cell {
   /** The expectation. */

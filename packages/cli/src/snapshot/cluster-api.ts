@@ -1,7 +1,5 @@
 // Discovery and paged lists, over any way to GET a path.
-import { isMap, type JsonMap } from "@simsched/core/objects/json";
-import type { KindInfo } from "@simsched/core/objects/kinds";
-import type { KubeObject } from "@simsched/core/objects/shapes/meta";
+import { isMap, type JsonMap, type KindInfo, type KubeObject } from "@simsched/core/internal";
 import * as z from "zod";
 import { RequestFailure } from "./backoff.ts";
 

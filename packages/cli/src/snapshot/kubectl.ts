@@ -3,8 +3,7 @@ import { execFile, spawn } from "node:child_process";
 import { STATUS_CODES } from "node:http";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
-import { formatDuration } from "@simsched/core/objects/duration";
-import { InputError } from "@simsched/core/objects/input-error";
+import { formatDuration, InputError } from "@simsched/core/internal";
 import { RequestFailure } from "./backoff.ts";
 
 export interface Connection {

@@ -1,10 +1,6 @@
 // The pools that cloud providers' labels show. Their limits are in no Kubernetes object, so the user confirms them.
 
-import { entryOf } from "@simsched/core/objects/collections";
-import { compareText } from "@simsched/core/objects/json";
-import type { Labels } from "@simsched/core/objects/shapes/meta";
-import { PROVIDER_POOL_LABELS } from "@simsched/core/objects/well-known";
-import type { InferredGroup } from "@simsched/core/scenario/manifests/snapshot";
+import { compareText, entryOf, type InferredGroup, type Labels, PROVIDER_POOL_LABELS } from "@simsched/core/internal";
 import type { Naming } from "./pseudonyms.ts";
 
 export function inferNodeGroups(labelsOfNodes: readonly Labels[], naming: Naming): InferredGroup[] {

@@ -1,7 +1,5 @@
 // Policies are kept nearly whole. What they say decides which other objects and annotations are needed.
-import { hasWildcard, matchesWildcard } from "@simsched/core/admission/kyverno/wildcard";
-import { isMap, type JsonMap } from "@simsched/core/objects/json";
-import type { KubeObject } from "@simsched/core/objects/shapes/meta";
+import { hasWildcard, isMap, type JsonMap, type KubeObject, matchesWildcard } from "@simsched/core/internal";
 import { produce } from "immer";
 
 function* mapsIn(value: unknown): Generator<JsonMap> {

@@ -1,7 +1,6 @@
 // Renames a word at a time, so that what Kubernetes derives from a name still fits: `db` has `db-0` and `data-db-0`.
 
-import { NAME_ALPHABET } from "@simsched/core/objects/hash";
-import { driverTraits } from "@simsched/core/objects/storage-drivers";
+import { driverTraits, NAME_ALPHABET } from "@simsched/core/internal";
 
 export interface Naming {
   isAnonymous: boolean;

@@ -1,7 +1,4 @@
-import { sumOf } from "@simsched/core/objects/collections";
-import { counted, listed } from "@simsched/core/objects/phrases";
-import { formatSelector } from "@simsched/core/objects/selector-text";
-import { noticesOnGaps, type SnapshotFacts } from "@simsched/core/scenario/manifests/snapshot";
+import { counted, formatSelector, listed, noticesOnGaps, type SnapshotFacts, sumOf } from "@simsched/core/internal";
 import { shellWord } from "../command-line.ts";
 import { joined } from "../reports/text/layout.ts";
 

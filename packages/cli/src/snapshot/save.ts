@@ -1,8 +1,5 @@
 // Takes a snapshot at a terminal: progress, retries, Ctrl-C and the file.
-import { formatDuration } from "@simsched/core/objects/duration";
-import { InputError } from "@simsched/core/objects/input-error";
-import { counted } from "@simsched/core/objects/phrases";
-import { MOST_FILE_BYTES } from "@simsched/core/scenario/limits";
+import { counted, formatDuration, InputError, MOST_FILE_BYTES } from "@simsched/core/internal";
 import { safeText } from "../safe-text.ts";
 import { writeWhole } from "../write-whole.ts";
 import { type RequestFailure, withRetries } from "./backoff.ts";

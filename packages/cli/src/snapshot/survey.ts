@@ -1,8 +1,5 @@
 // Lists kinds from a cluster, and keeps account of those that it could not.
-import { InputError } from "@simsched/core/objects/input-error";
-import { kindNamed } from "@simsched/core/objects/kinds";
-import type { KubeObject } from "@simsched/core/objects/shapes/meta";
-import type { Gap } from "@simsched/core/scenario/manifests/snapshot";
+import { type Gap, InputError, type KubeObject, kindNamed } from "@simsched/core/internal";
 import { RequestFailure } from "./backoff.ts";
 import { type Get, listAll, type Resource, servedGroups, servedResources } from "./cluster-api.ts";
 

@@ -1,14 +1,18 @@
 // Reads a cluster into a snapshot. Each object is trimmed as its page arrives, and held only as text.
-import { GATEKEEPER_GROUPS } from "@simsched/core/admission/external/kinds";
-import { policyIn } from "@simsched/core/autoscaling/descheduler/source";
-import { entryOf } from "@simsched/core/objects/collections";
-import type { JsonMap } from "@simsched/core/objects/json";
-import { groupOf, isKnownKind } from "@simsched/core/objects/kinds";
-import { refOf } from "@simsched/core/objects/ref";
-import type { ConfigMap } from "@simsched/core/objects/shapes/cluster";
-import type { KubeObject, Labels } from "@simsched/core/objects/shapes/meta";
-import type { SnapshotFacts } from "@simsched/core/scenario/manifests/snapshot";
-import { UNMODELLED } from "@simsched/core/scenario/manifests/unmodelled";
+import {
+  type ConfigMap,
+  entryOf,
+  GATEKEEPER_GROUPS,
+  groupOf,
+  isKnownKind,
+  type JsonMap,
+  type KubeObject,
+  type Labels,
+  policyIn,
+  refOf,
+  type SnapshotFacts,
+  UNMODELLED,
+} from "@simsched/core/internal";
 import { API_VERSION } from "../output.ts";
 import type { Get } from "./cluster-api.ts";
 import { trimmed } from "./fields/kinds.ts";

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { ownedBy } from "../api/ref.ts";
 import { updateObject } from "../engine/api.ts";
 import { noticesOf } from "../engine/notices.ts";
-import { ownedBy } from "../objects/ref.ts";
 import { pod, workload } from "../testing/builders.ts";
 import { messagesOf } from "../testing/world.ts";
 import { settleExisting } from "./existing.ts";

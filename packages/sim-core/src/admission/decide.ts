@@ -1,26 +1,26 @@
 // A request's way through the chain, in the API server's order, up to the quota. It reads the cluster and leaves no
 // trace in it, so that a decision can be kept and given again to the next replica.
 
+import { withDefaults } from "../api/defaults/defaults.ts";
+import { withLabelKeysMerged } from "../api/defaults/label-keys.ts";
+import { groupOf } from "../api/kinds.ts";
+import type { KubeObject } from "../api/shapes/meta.ts";
+import type { Pod } from "../api/shapes/pod.ts";
+import { validationErrors } from "../api/validation/validate.ts";
+import { isPod } from "../api/workload.ts";
 import type { AdmissionRequest } from "../engine/api.ts";
 import type { Notice } from "../engine/notices.ts";
 import type { World } from "../engine/world.ts";
-import { changesBetween } from "../objects/changes.ts";
-import { withDefaults } from "../objects/defaults/defaults.ts";
-import { withLabelKeysMerged } from "../objects/defaults/label-keys.ts";
-import { formatPath } from "../objects/input-error.ts";
-import { groupOf } from "../objects/kinds.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
-import type { Pod } from "../objects/shapes/pod.ts";
-import { validationErrors } from "../objects/validation/validate.ts";
-import { isPod } from "../objects/workload.ts";
-import { caveatsOf } from "./caveats.ts";
+import { changesBetween } from "../support/changes.ts";
+import { formatPath } from "../support/input-error.ts";
 import { API_DEFAULTS, type Draft, LABEL_KEYS, written } from "./draft.ts";
 import { isSameOutcome } from "./order/edits.ts";
 import { coverageNotice, raceNotice } from "./order/notices.ts";
-import { contextOf, type Policy } from "./policy.ts";
-import { PolicyRun } from "./policy-run.ts";
+import { caveatsOf } from "./pod-notices.ts";
+import { contextOf, type Policy } from "./policies/policy.ts";
+import { PolicyRun } from "./policies/policy-run.ts";
+import type { PolicyGroup, Route } from "./policies/routes.ts";
 import { aggregated, isRefusal, subjectOf, withStandInName } from "./refusal.ts";
-import type { PolicyGroup, Route } from "./routes.ts";
 import type { AdmissionStep } from "./step.ts";
 import type { Call } from "./webhooks/calls.ts";
 

@@ -1,8 +1,8 @@
+import type { KubeObject } from "../api/shapes/meta.ts";
 import type { Refusal } from "../engine/api.ts";
 import type { FieldOfObject } from "../engine/blocker.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
-import type { Finding } from "./denials.ts";
-import type { PolicyGroup } from "./routes.ts";
+import type { Finding } from "./policies/denials.ts";
+import type { PolicyGroup } from "./policies/routes.ts";
 
 /** The writers that are neither a plugin nor a policy. */
 export const API_DEFAULTS = "API defaults";

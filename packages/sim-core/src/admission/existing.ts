@@ -1,11 +1,11 @@
 // Objects that are already there skip admission, and get only what no stored object can be without.
-import { withDefaults } from "../objects/defaults/defaults.ts";
-import { withLabelKeysMerged } from "../objects/defaults/label-keys.ts";
-import { memoByIdentity } from "../objects/memo.ts";
-import type { PriorityClass } from "../objects/shapes/cluster.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
-import type { PodSpec } from "../objects/shapes/pod.ts";
-import { isPod } from "../objects/workload.ts";
+import { withDefaults } from "../api/defaults/defaults.ts";
+import { withLabelKeysMerged } from "../api/defaults/label-keys.ts";
+import type { PriorityClass } from "../api/shapes/cluster.ts";
+import type { KubeObject } from "../api/shapes/meta.ts";
+import type { PodSpec } from "../api/shapes/pod.ts";
+import { isPod } from "../api/workload.ts";
+import { memoByIdentity } from "../support/memo.ts";
 import { resolvePriority } from "./builtin/priority.ts";
 
 /**

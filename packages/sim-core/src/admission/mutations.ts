@@ -1,16 +1,17 @@
 // The record of which rule wrote which field.
+
+import { controllerRefOf, type Ref, refOf } from "../api/ref.ts";
+import type { KubeObject } from "../api/shapes/meta.ts";
+import { isPod, templatePathOf } from "../api/workload.ts";
 import type { EventLog, LoggedEvent } from "../engine/event-log.ts";
-import { Table } from "../engine/table.ts";
+import { Table } from "../engine/state/table.ts";
 import type { World } from "../engine/world.ts";
-import { changesBetween, correspondingValue } from "../objects/changes.ts";
-import { groupBy } from "../objects/collections.ts";
-import { type FieldPath, formatPath } from "../objects/input-error.ts";
-import { deepEqual } from "../objects/json.ts";
-import { memoByIdentity } from "../objects/memo.ts";
-import { listed } from "../objects/phrases.ts";
-import { controllerRefOf, type Ref, refOf } from "../objects/ref.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
-import { isPod, templatePathOf } from "../objects/workload.ts";
+import { changesBetween, correspondingValue } from "../support/changes.ts";
+import { groupBy } from "../support/collections.ts";
+import { type FieldPath, formatPath } from "../support/input-error.ts";
+import { deepEqual } from "../support/json.ts";
+import { memoByIdentity } from "../support/memo.ts";
+import { listed } from "../support/phrases.ts";
 import { type Draft, ROUTINE_RULES, type Write } from "./draft.ts";
 import { subjectOf } from "./refusal.ts";
 

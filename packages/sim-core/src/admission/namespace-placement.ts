@@ -1,9 +1,10 @@
 // Namespace annotations that are read by admission plugins which some providers turn on.
+
+import { refOf } from "../api/ref.ts";
+import type { Pod } from "../api/shapes/pod.ts";
 import type { Notice } from "../engine/notices.ts";
-import type { StoreReader } from "../engine/store.ts";
-import { refOf } from "../objects/ref.ts";
-import type { Pod } from "../objects/shapes/pod.ts";
-import { impactOnRequest } from "./unmodelled.ts";
+import type { StoreReader } from "../engine/state/store.ts";
+import { impactOnRequest } from "./policies/unmodelled.ts";
 
 export const NAMESPACE_PLACEMENT = [
   "scheduler.alpha.kubernetes.io/node-selector",

@@ -1,6 +1,6 @@
-import type { StoreReader } from "../engine/store.ts";
-import { withDefaults } from "../objects/defaults/defaults.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
+import { withDefaults } from "../api/defaults/defaults.ts";
+import type { KubeObject } from "../api/shapes/meta.ts";
+import type { StoreReader } from "../engine/state/store.ts";
 
 /** A scenario need not declare its namespaces. One that it leaves out has only the label with its name. */
 export const namespaceNamed = (store: StoreReader, name: string): KubeObject =>

@@ -1,10 +1,10 @@
+import { groupOf, pluralOf } from "../api/kinds.ts";
+import { formatQuantity, parseQuantity, quantityOf } from "../api/quantity.ts";
+import { controllerRefOf, type Ref, refOf } from "../api/ref.ts";
+import type { KubeObject } from "../api/shapes/meta.ts";
+import { isPod } from "../api/workload.ts";
 import type { Refusal } from "../engine/api.ts";
 import { generatedName } from "../engine/names.ts";
-import { groupOf, pluralOf } from "../objects/kinds.ts";
-import { formatQuantity, parseQuantity, quantityOf } from "../objects/quantity.ts";
-import { controllerRefOf, type Ref, refOf } from "../objects/ref.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
-import { isPod } from "../objects/workload.ts";
 
 export const isRefusal = (result: KubeObject | Refusal): result is Refusal => !("metadata" in result);
 

@@ -1,7 +1,7 @@
 // `settings.admission`: where Kyverno runs and what a call to it costs. Entries are keyed by name, so that a variant
 // can change one field of one of them.
 import * as z from "zod";
-import { durationField, refField } from "../objects/field-schemas.ts";
+import { durationField, refField } from "../api/field-schemas.ts";
 
 const patterns = z.array(z.string());
 

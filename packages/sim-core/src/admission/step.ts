@@ -1,6 +1,6 @@
+import type { KubeObject } from "../api/shapes/meta.ts";
 import type { AdmissionRequest, Refusal } from "../engine/api.ts";
 import type { World } from "../engine/world.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
 
 /**
  * A built-in plugin, or a webhook that another component brings: the VPA's, Autopilot's, a library user's.

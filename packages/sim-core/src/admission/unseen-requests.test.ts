@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { scaledTo } from "../api/scale.ts";
 import { deleteObject } from "../engine/api.ts";
 import { noticesOf } from "../engine/notices.ts";
-import { scaledTo } from "../objects/scale.ts";
 import { pod, workload } from "../testing/builders.ts";
 import { checks, kyverno, native } from "./cel/testing/policies.ts";
 import { clusterOf, policy } from "./testing/cluster.ts";

@@ -1,21 +1,22 @@
 // Deletions, evictions, bindings, cordons and scaling through the subresource meet no admission in the simulation.
 // Where a policy or a webhook could have stopped one, the run says so.
+
+import { SIMULATED_KINDS } from "../api/kinds.ts";
+import { disruptionOf, isTerminating } from "../api/pod/state.ts";
+import { controllerOf, namespaceOfRef } from "../api/ref.ts";
+import { isScalable } from "../api/scale.ts";
+import type { KubeObject } from "../api/shapes/meta.ts";
+import type { Node } from "../api/shapes/node.ts";
+import type { Pod } from "../api/shapes/pod.ts";
+import { isPod } from "../api/workload.ts";
 import type { Change, Component } from "../engine/component.ts";
 import { giveNotice } from "../engine/notices.ts";
 import type { World } from "../engine/world.ts";
-import { SIMULATED_KINDS } from "../objects/kinds.ts";
-import { disruptionOf, isTerminating } from "../objects/pod-state.ts";
-import { controllerOf, namespaceOfRef } from "../objects/ref.ts";
-import { isScalable } from "../objects/scale.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
-import type { Node } from "../objects/shapes/node.ts";
-import type { Pod } from "../objects/shapes/pod.ts";
-import { isPod } from "../objects/workload.ts";
 import type { External } from "./external/external.ts";
 import type { HookRequest } from "./external/hook.ts";
-import { contextOf, deletionOf, operationOn, type UnseenRequest } from "./policy.ts";
-import type { Router } from "./routes.ts";
-import { impactOnRequest, noticeOnRule } from "./unmodelled.ts";
+import { contextOf, deletionOf, operationOn, type UnseenRequest } from "./policies/policy.ts";
+import type { Router } from "./policies/routes.ts";
+import { impactOnRequest, noticeOnRule } from "./policies/unmodelled.ts";
 
 function requestBehind({ before, after, object }: Change<KubeObject>): UnseenRequest | undefined {
   if (!before || isTerminating(before)) return undefined;

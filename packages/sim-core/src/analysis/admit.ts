@@ -1,29 +1,29 @@
 // What admission does to objects, each as a CREATE against a cluster that stands still.
 
 import { type Admission, loadAdmission } from "../admission/chain.ts";
-import { ruleNameOf } from "../admission/denials.ts";
 import type { Draft } from "../admission/draft.ts";
 import { settleExisting } from "../admission/existing.ts";
 import type { Dump } from "../admission/external/external.ts";
+import { ruleNameOf } from "../admission/policies/denials.ts";
+import { type Ref, refOf } from "../api/ref.ts";
+import type { KubeObject } from "../api/shapes/meta.ts";
+import { isPod, isWorkload } from "../api/workload.ts";
 import { vpaSizing } from "../autoscaling/vertical/sizing.ts";
-import { adoptWorkloads } from "../controllers/adoption/adopt.ts";
+import { adoptWorkloads } from "../controllers/bootstrap/bootstrap.ts";
 import type { FieldOfObject } from "../engine/blocker.ts";
-import { replayChooser } from "../engine/chooser.ts";
+import { replayChooser } from "../engine/choices/chooser.ts";
 import { type Notice, noticesOf } from "../engine/notices.ts";
 import { Wiring } from "../engine/wiring.ts";
 import { World } from "../engine/world.ts";
-import { changesBetween } from "../objects/changes.ts";
-import { type FieldPath, formatPath, type SourceLocation } from "../objects/input-error.ts";
-import { deepFreeze, valueAt } from "../objects/json.ts";
-import { type Ref, refOf } from "../objects/ref.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
-import { isPod, isWorkload } from "../objects/workload.ts";
 import { isLive } from "../scenario/manifests/live.ts";
 import type { Locate } from "../scenario/scenario.ts";
 import { DEFAULT_EPOCH_MS, undeclaredNamespaces } from "../scenario/time-zero.ts";
-import { type Doubts, doubtsOf, notAssumed } from "../simulation/doubts.ts";
-import { noticesAgainst } from "../simulation/impact.ts";
+import { type Doubts, doubtsOf, notAssumed } from "../simulation/judgement/doubts.ts";
+import { noticesAgainst } from "../simulation/judgement/impact.ts";
 import { conclusionOf, type Status } from "../simulation/verdict.ts";
+import { changesBetween } from "../support/changes.ts";
+import { type FieldPath, formatPath, type SourceLocation } from "../support/input-error.ts";
+import { deepFreeze, valueAt } from "../support/json.ts";
 import { samplePodOf } from "./sample-pod.ts";
 
 export interface AdmitOptions {

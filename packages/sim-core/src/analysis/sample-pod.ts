@@ -1,12 +1,12 @@
+import { ownedBy } from "../api/ref.ts";
+import type { Pod } from "../api/shapes/pod.ts";
+import type { Job, Workload } from "../api/shapes/workloads.ts";
 import { newReplicaSet } from "../controllers/deployment/replica-sets.ts";
 import { jobTemplateOf } from "../controllers/job/job-pods.ts";
 import { blankPod } from "../controllers/owned/pod-control.ts";
 import { newRevision, podTemplateOf } from "../controllers/owned/revisions.ts";
 import { templateHash } from "../controllers/owned/template.ts";
 import { podFor } from "../controllers/stateful-set/members.ts";
-import { ownedBy } from "../objects/ref.ts";
-import type { Pod } from "../objects/shapes/pod.ts";
-import type { Job, Workload } from "../objects/shapes/workloads.ts";
 
 /** The first pod that a workload would lead to, its controller, and who asks. A DaemonSet's is tied to no node. */
 export function samplePodOf(workload: Workload): { pod: Pod; owner: Workload; requester: string } {

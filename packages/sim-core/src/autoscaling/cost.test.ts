@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { Fingerprinter } from "../engine/fingerprint.ts";
-import { HOUR_MS } from "../objects/duration.ts";
-import { NODE_COST_ANNOTATION } from "../objects/well-known.ts";
+import { NODE_COST_ANNOTATION } from "../api/well-known.ts";
+import { Fingerprinter } from "../engine/state/fingerprint.ts";
+import { HOUR_MS } from "../support/duration.ts";
 import { node, pod } from "../testing/builders.ts";
 import { testWorld } from "../testing/world.ts";
 import { costMeter, costSoFar } from "./cost.ts";

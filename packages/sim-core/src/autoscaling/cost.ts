@@ -1,15 +1,15 @@
 // What a run costs. Each meter is a straight line in time, so it is touched only when its slope changes.
 
+import { holdsNode } from "../api/pod/state.ts";
+import { requestsOf } from "../api/pod/traits.ts";
+import type { KubeObject } from "../api/shapes/meta.ts";
+import type { Node } from "../api/shapes/node.ts";
+import type { Pod } from "../api/shapes/pod.ts";
+import { NODE_COST_ANNOTATION } from "../api/well-known.ts";
 import type { Change, Component } from "../engine/component.ts";
-import { Table } from "../engine/table.ts";
+import { Table } from "../engine/state/table.ts";
 import type { World } from "../engine/world.ts";
-import { HOUR_MS } from "../objects/duration.ts";
-import { holdsNode } from "../objects/pod-state.ts";
-import { requestsOf } from "../objects/pod-traits.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
-import type { Node } from "../objects/shapes/node.ts";
-import type { Pod } from "../objects/shapes/pod.ts";
-import { NODE_COST_ANNOTATION } from "../objects/well-known.ts";
+import { HOUR_MS } from "../support/duration.ts";
 
 /** Prices for a cluster that bills what pods request, and not its nodes. */
 export interface Billing {

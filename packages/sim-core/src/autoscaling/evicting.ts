@@ -1,16 +1,16 @@
 // What the VPA's updater and the descheduler share: going through pods in upstream's order, and evicting one.
 
+import { isReady } from "../api/conditions.ts";
+import type { NormalReason } from "../api/events.ts";
+import { refOf } from "../api/ref.ts";
+import type { KubeObject } from "../api/shapes/meta.ts";
+import type { Pod } from "../api/shapes/pod.ts";
+import { isPod } from "../api/workload.ts";
 import { evictionRefusal, evictPod } from "../controllers/disruption/eviction.ts";
-import { inAnyOrder } from "../engine/any-order.ts";
-import type { NormalReason } from "../engine/event-reasons.ts";
+import { inAnyOrder } from "../engine/choices/any-order.ts";
 import type { World } from "../engine/world.ts";
-import { groupBy } from "../objects/collections.ts";
-import { isReady } from "../objects/conditions.ts";
-import { refOf } from "../objects/ref.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
-import type { Pod } from "../objects/shapes/pod.ts";
-import { isPod } from "../objects/workload.ts";
 import { kinOf } from "../scheduler/likeness.ts";
+import { groupBy } from "../support/collections.ts";
 
 /** Compared item by item; the lowest goes first. */
 export type Rank = readonly number[];

@@ -1,10 +1,10 @@
 // What sizes, counts and moves pods after their owners have written them.
 
 import type { AdmissionStep } from "../admission/step.ts";
+import type { Ref } from "../api/ref.ts";
+import type { KubeObject } from "../api/shapes/meta.ts";
 import type { Action } from "../engine/action.ts";
 import type { Component } from "../engine/component.ts";
-import type { Ref } from "../objects/ref.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
 import { autopilotAdmission } from "./autopilot/admission.ts";
 import { autopilotNotices } from "./autopilot/notices.ts";
 import { deschedulerComponents } from "./descheduler/descheduler.ts";

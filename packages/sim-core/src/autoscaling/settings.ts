@@ -1,6 +1,6 @@
 // The flags of the controllers that size, count and move pods.
 import * as z from "zod";
-import { durationField } from "../objects/field-schemas.ts";
+import { durationField } from "../api/field-schemas.ts";
 import { autopilotSettingsSchema } from "./autopilot/settings.ts";
 
 const periodField = durationField.refine((periodMs) => periodMs > 0, "this period is zero\nWrite one such as 30s.");

@@ -1,9 +1,10 @@
 // From a pod autoscaler to the workload that it acts on, and back.
+
+import { makeRef, type Ref, refOf } from "../api/ref.ts";
+import type { HorizontalPodAutoscaler, ScaledObject, VerticalPodAutoscaler } from "../api/shapes/autoscalers.ts";
 import type { Change, Index } from "../engine/component.ts";
-import { Groups } from "../engine/groups.ts";
+import { Groups } from "../engine/state/groups.ts";
 import type { World } from "../engine/world.ts";
-import { makeRef, type Ref, refOf } from "../objects/ref.ts";
-import type { HorizontalPodAutoscaler, ScaledObject, VerticalPodAutoscaler } from "../objects/shapes/autoscalers.ts";
 
 export type PodAutoscaler = VerticalPodAutoscaler | HorizontalPodAutoscaler | ScaledObject;
 

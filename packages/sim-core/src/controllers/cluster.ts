@@ -1,7 +1,7 @@
 // Everything that stands between a bound pod and a running one, and all that can take a node away from it.
 
+import type { KubeObject } from "../api/shapes/meta.ts";
 import type { Component } from "../engine/component.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
 import { budgets } from "./disruption/budgets.ts";
 import { drainComponents } from "./disruption/drain.ts";
 import { finalizerController } from "./finalizers/finalizers.ts";

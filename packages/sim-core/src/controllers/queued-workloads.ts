@@ -1,12 +1,13 @@
 // Kueue is not simulated, so it is not known whether, or when, what waits in one of its queues gets to run.
+
+import { controllerOf, refOf } from "../api/ref.ts";
+import type { KubeObject } from "../api/shapes/meta.ts";
+import type { Pod } from "../api/shapes/pod.ts";
+import type { Job } from "../api/shapes/workloads.ts";
+import { isWorkload, templateOf } from "../api/workload.ts";
 import type { Change, Component } from "../engine/component.ts";
 import { giveNotice, type Notice } from "../engine/notices.ts";
 import { workloadOf } from "../engine/ownership.ts";
-import { controllerOf, refOf } from "../objects/ref.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
-import type { Pod } from "../objects/shapes/pod.ts";
-import type { Job } from "../objects/shapes/workloads.ts";
-import { isWorkload, templateOf } from "../objects/workload.ts";
 import { isJobFinished } from "./job/job-state.ts";
 
 const QUEUE_LABEL = "kueue.x-k8s.io/queue-name";

@@ -1,11 +1,12 @@
 // How far a workload is from what it should be, as its status and `kubectl rollout status` tell it.
-import type { StoreReader } from "../engine/store.ts";
-import { countOf } from "../objects/collections.ts";
-import { hasCondition } from "../objects/conditions.ts";
-import { isActive } from "../objects/pod-state.ts";
-import { refOf } from "../objects/ref.ts";
-import type { Node } from "../objects/shapes/node.ts";
-import type { DaemonSet, Deployment, Job, StatefulSet, Workload } from "../objects/shapes/workloads.ts";
+
+import { hasCondition } from "../api/conditions.ts";
+import { isActive } from "../api/pod/state.ts";
+import { refOf } from "../api/ref.ts";
+import type { Node } from "../api/shapes/node.ts";
+import type { DaemonSet, Deployment, Job, StatefulSet, Workload } from "../api/shapes/workloads.ts";
+import type { StoreReader } from "../engine/state/store.ts";
+import { countOf } from "../support/collections.ts";
 import { placementOn } from "./daemon-set/placement.ts";
 import { generationsOf } from "./deployment/replica-sets.ts";
 import { countsOf, isComplete } from "./deployment/status.ts";

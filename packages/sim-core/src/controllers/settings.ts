@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { SECOND_MS } from "../objects/duration.ts";
-import { durationField } from "../objects/field-schemas.ts";
+import { durationField } from "../api/field-schemas.ts";
+import { SECOND_MS } from "../support/duration.ts";
 
 /** For a pod of which neither the settings nor a dump say more. */
 export const DEFAULT_STARTUP_MS = 5 * SECOND_MS;

@@ -1,5 +1,5 @@
 import type { Component } from "../engine/component.ts";
-import { standInController } from "./adoption/stand-in.ts";
+import { standInController } from "./bootstrap/stand-in.ts";
 import { daemonSetController } from "./daemon-set/daemon-set.ts";
 import { deploymentController } from "./deployment/deployment.ts";
 import { progressDeadline } from "./deployment/status.ts";

@@ -1,8 +1,8 @@
 // What is to be done: tasks that are ready now, and timers. Both are data, so an agenda forks and hashes.
 import TinyQueue from "tinyqueue";
-import { sortedInPlace } from "../objects/collections.ts";
+import { sortedInPlace } from "../support/collections.ts";
 import type { EventId } from "./event-log.ts";
-import { Groups } from "./groups.ts";
+import { Groups } from "./state/groups.ts";
 
 /** One call of a component's `step`. */
 export interface Task {

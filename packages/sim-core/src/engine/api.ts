@@ -1,16 +1,16 @@
 // The verbs of the API server. Components create, update and delete through these, as real ones do.
 
-import { withCondition } from "../objects/conditions.ts";
-import { SECOND_MS } from "../objects/duration.ts";
-import { deepEqual, deepFreeze } from "../objects/json.ts";
-import { groupOf, pluralOf } from "../objects/kinds.ts";
-import { type DisruptionReason, holdsNode, isFinished, isTerminating } from "../objects/pod-state.ts";
-import { makeRef, type Ref, refOf } from "../objects/ref.ts";
-import { revised } from "../objects/revised.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
-import type { Pod } from "../objects/shapes/pod.ts";
-import { DEFAULT_GRACE_SECONDS, FOREGROUND_FINALIZER, ORPHAN_FINALIZER } from "../objects/well-known.ts";
-import { isPod } from "../objects/workload.ts";
+import { withCondition } from "../api/conditions.ts";
+import { groupOf, pluralOf } from "../api/kinds.ts";
+import { type DisruptionReason, holdsNode, isFinished, isTerminating } from "../api/pod/state.ts";
+import { makeRef, type Ref, refOf } from "../api/ref.ts";
+import { revised } from "../api/revised.ts";
+import type { KubeObject } from "../api/shapes/meta.ts";
+import type { Pod } from "../api/shapes/pod.ts";
+import { DEFAULT_GRACE_SECONDS, FOREGROUND_FINALIZER, ORPHAN_FINALIZER } from "../api/well-known.ts";
+import { isPod } from "../api/workload.ts";
+import { SECOND_MS } from "../support/duration.ts";
+import { deepEqual, deepFreeze } from "../support/json.ts";
 import type { FieldOfObject } from "./blocker.ts";
 import { generateName } from "./names.ts";
 import { isRemoved } from "./removals.ts";

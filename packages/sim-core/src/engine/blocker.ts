@@ -1,5 +1,5 @@
-import type { FieldPath } from "../objects/input-error.ts";
-import type { Ref } from "../objects/ref.ts";
+import type { Ref } from "../api/ref.ts";
+import type { FieldPath } from "../support/input-error.ts";
 
 export type BlockedAs =
   /** Its pods exist and no node takes them. */

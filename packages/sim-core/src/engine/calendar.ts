@@ -1,6 +1,6 @@
-import { SECOND_MS } from "../objects/duration.ts";
-import { memoByValue } from "../objects/memo.ts";
-import type { Timestamp } from "../objects/shapes/meta.ts";
+import type { Timestamp } from "../api/shapes/meta.ts";
+import { SECOND_MS } from "../support/duration.ts";
+import { memoByValue } from "../support/memo.ts";
 
 /** Every run and every fork goes through much the same seconds. */
 const timestampOfSecond = memoByValue((unixSecond: number) =>

@@ -1,7 +1,7 @@
 // How a part of the cluster plugs into the engine. A component holds settings, never state: forks share it.
 
-import type { Ref } from "../objects/ref.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
+import type { Ref } from "../api/ref.ts";
+import type { KubeObject } from "../api/shapes/meta.ts";
 import type { Blocker } from "./blocker.ts";
 import type { LoggedEvent } from "./event-log.ts";
 import type { World } from "./world.ts";

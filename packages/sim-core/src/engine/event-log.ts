@@ -1,7 +1,8 @@
 // The record of a run: what happened, when, and because of what. It is not state: nothing decides by it.
-import { joined } from "../objects/collections.ts";
-import type { Ref } from "../objects/ref.ts";
-import type { EventKind } from "./event-reasons.ts";
+
+import type { EventKind } from "../api/events.ts";
+import type { Ref } from "../api/ref.ts";
+import { joined } from "../support/collections.ts";
 
 export type EventId = number;
 

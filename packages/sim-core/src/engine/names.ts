@@ -1,7 +1,7 @@
-import { hashText, mixHash, NAME_ALPHABET } from "../objects/hash.ts";
-import { makeRef, type Ref } from "../objects/ref.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
-import { Table } from "./table.ts";
+import { makeRef, type Ref } from "../api/ref.ts";
+import type { KubeObject } from "../api/shapes/meta.ts";
+import { hashText, mixHash, NAME_ALPHABET } from "../support/hash.ts";
+import { Table } from "./state/table.ts";
 import type { World } from "./world.ts";
 
 const SUFFIX_LENGTH = 5;

@@ -1,9 +1,9 @@
 // What a run says about its own reliability.
 
-import { compareText } from "../objects/json.ts";
-import type { Ref } from "../objects/ref.ts";
+import type { Ref } from "../api/ref.ts";
+import { compareText } from "../support/json.ts";
 import { workloadOf } from "./ownership.ts";
-import { Table } from "./table.ts";
+import { Table } from "./state/table.ts";
 import type { World } from "./world.ts";
 
 export interface Notice {

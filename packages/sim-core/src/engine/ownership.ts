@@ -1,9 +1,9 @@
-import { joined } from "../objects/collections.ts";
-import { controllerRefOf, type Ref, refOf } from "../objects/ref.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
-import type { Workload } from "../objects/shapes/workloads.ts";
-import { isWorkload, WORKLOAD_KINDS } from "../objects/workload.ts";
-import type { StoreReader } from "./store.ts";
+import { controllerRefOf, type Ref, refOf } from "../api/ref.ts";
+import type { KubeObject } from "../api/shapes/meta.ts";
+import type { Workload } from "../api/shapes/workloads.ts";
+import { isWorkload, WORKLOAD_KINDS } from "../api/workload.ts";
+import { joined } from "../support/collections.ts";
+import type { StoreReader } from "./state/store.ts";
 
 /**
  * What a user calls the thing that this object is part of: a pod's Deployment, StatefulSet or CronJob.

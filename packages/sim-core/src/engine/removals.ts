@@ -1,8 +1,8 @@
 // What the input shows to be gone. An object that it merely does not cover is taken to be in the cluster.
-import { type Ref, refOf } from "../objects/ref.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
+import { type Ref, refOf } from "../api/ref.ts";
+import type { KubeObject } from "../api/shapes/meta.ts";
 import type { Change, Component } from "./component.ts";
-import { Table } from "./table.ts";
+import { Table } from "./state/table.ts";
 import type { World } from "./world.ts";
 
 const KINDS = ["Namespace", "ServiceAccount", "ConfigMap", "Secret", "ResourceQuota"];

@@ -1,9 +1,9 @@
 // A real client retries a failed request on a schedule, for ever. Here the retry is parked until something that
 // could change the answer changes, and only then is its next turn worked out. So waiting costs nothing, and a
 // run in which every retry is parked is known to be stuck.
-import type { KubeObject } from "../objects/shapes/meta.ts";
+import type { KubeObject } from "../api/shapes/meta.ts";
 import type { Change, Component } from "./component.ts";
-import { Table } from "./table.ts";
+import { Table } from "./state/table.ts";
 import type { World } from "./world.ts";
 
 /** The delay doubles from the first to the longest; make them equal for a fixed period. */

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { pod } from "../testing/builders.ts";
 import { testWorld } from "../testing/world.ts";
-import { Footprint } from "./footprint.ts";
+import { Footprint } from "./state/footprint.ts";
 
 const job = { apiVersion: "batch/v1", kind: "Job", metadata: { name: "backup", namespace: "default" } };
 

@@ -2,10 +2,10 @@ import { describe, expect, test } from "vitest";
 import { node, pod } from "../testing/builders.ts";
 import { runWorld, testWorld } from "../testing/world.ts";
 import { createObject, deleteObject, updateObject } from "./api.ts";
-import { replayChooser } from "./chooser.ts";
-import { Fingerprinter } from "./fingerprint.ts";
+import { replayChooser } from "./choices/chooser.ts";
 import { CONTROLLER_BACKOFF, forgetRetry, retryLater } from "./retry.ts";
-import { Table } from "./table.ts";
+import { Fingerprinter } from "./state/fingerprint.ts";
+import { Table } from "./state/table.ts";
 
 const inOrder = () => replayChooser([], 1);
 const generated = (name, nodeName) => {

@@ -1,17 +1,18 @@
 // The whole state of a simulated cluster, and the one way in which it moves: a step at a time.
-import { deepFreeze } from "../objects/json.ts";
-import { memoByIdentity, memoByValue } from "../objects/memo.ts";
-import { controllerOf, kindOfRef, type Ref, refOf } from "../objects/ref.ts";
-import type { KubeObject, Timestamp } from "../objects/shapes/meta.ts";
+
+import { controllerOf, kindOfRef, type Ref, refOf } from "../api/ref.ts";
+import type { KubeObject, Timestamp } from "../api/shapes/meta.ts";
+import { deepFreeze } from "../support/json.ts";
+import { memoByIdentity, memoByValue } from "../support/memo.ts";
 import { type Task, TaskQueue, Timers } from "./agenda.ts";
 import { OutOfBudget } from "./budget.ts";
-import type { ChoiceKind, Chooser } from "./chooser.ts";
+import type { ChoiceKind, Chooser } from "./choices/chooser.ts";
 import type { Change, Index, Watches } from "./component.ts";
 import { type EventId, EventLog, type Report } from "./event-log.ts";
-import { type Footprint, taskKey } from "./footprint.ts";
-import { Groups } from "./groups.ts";
-import { Store, type StoreReader } from "./store.ts";
-import type { AnyTable } from "./table.ts";
+import { type Footprint, taskKey } from "./state/footprint.ts";
+import { Groups } from "./state/groups.ts";
+import { Store, type StoreReader } from "./state/store.ts";
+import type { AnyTable } from "./state/table.ts";
 import type { Audience, Wiring } from "./wiring.ts";
 
 interface BuiltIndex {

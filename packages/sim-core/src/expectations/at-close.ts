@@ -1,5 +1,5 @@
 import type { World } from "../engine/world.ts";
-import { counted } from "../objects/phrases.ts";
+import { counted } from "../support/phrases.ts";
 import { held, inconclusive, type Judgement, type Monitor, violated } from "./check.ts";
 import { firstAndMore } from "./faults.ts";
 import { type Members, membersOf, subjectsOf, succeededPods } from "./members.ts";

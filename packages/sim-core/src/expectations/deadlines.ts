@@ -1,7 +1,7 @@
-import type { Table } from "../engine/table.ts";
+import type { Ref } from "../api/ref.ts";
+import type { Table } from "../engine/state/table.ts";
 import type { World } from "../engine/world.ts";
-import { formatDuration } from "../objects/duration.ts";
-import type { Ref } from "../objects/ref.ts";
+import { formatDuration } from "../support/duration.ts";
 import { held, inconclusive, type Judgement, type RunEnd, violatedForGood } from "./check.ts";
 import { Faults, firstAndMore } from "./faults.ts";
 import type { Window } from "./window.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { durationField } from "../objects/field-schemas.ts";
-import type { SourceLocation } from "../objects/input-error.ts";
+import { durationField } from "../api/field-schemas.ts";
+import type { SourceLocation } from "../support/input-error.ts";
 import { type Check, NOTHING_STUCK } from "./check.ts";
 import { admissionLatency } from "./checks/admission-latency.ts";
 import { admitted } from "./checks/admitted.ts";

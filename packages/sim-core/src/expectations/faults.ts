@@ -1,6 +1,6 @@
-import type { Table } from "../engine/table.ts";
+import type { Table } from "../engine/state/table.ts";
 import type { World } from "../engine/world.ts";
-import { counted } from "../objects/phrases.ts";
+import { counted } from "../support/phrases.ts";
 import { type Judgement, violatedForGood } from "./check.ts";
 import type { Window } from "./window.ts";
 

@@ -1,9 +1,10 @@
 // Follows one expectation through a run: opens and closes its window, and guards against a target that names nothing.
+
+import type { KubeObject } from "../api/shapes/meta.ts";
 import type { Component } from "../engine/component.ts";
 import type { World } from "../engine/world.ts";
-import { formatDuration } from "../objects/duration.ts";
-import { InputError, type Problem } from "../objects/input-error.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
+import { formatDuration } from "../support/duration.ts";
+import { InputError, type Problem } from "../support/input-error.ts";
 import { type Check, inconclusive, type Judgement, type RunEnd } from "./check.ts";
 import { CHECKS, type CheckName, type Expectation } from "./expectation.ts";
 import { noteLostPod } from "./lost-pods.ts";

@@ -1,12 +1,13 @@
 // Bare pods that were evicted or failed. Nothing replaces them, so without a record they would simply stop being wanted.
+
+import { disruptionOf, isActive } from "../api/pod/state.ts";
+import { isMirrorPod } from "../api/pod/traits.ts";
+import { controllerOf, type Ref } from "../api/ref.ts";
+import type { ObjectMeta } from "../api/shapes/meta.ts";
+import type { Pod } from "../api/shapes/pod.ts";
 import type { Change } from "../engine/component.ts";
-import { Table } from "../engine/table.ts";
+import { Table } from "../engine/state/table.ts";
 import type { World } from "../engine/world.ts";
-import { disruptionOf, isActive } from "../objects/pod-state.ts";
-import { isMirrorPod } from "../objects/pod-traits.ts";
-import { controllerOf, type Ref } from "../objects/ref.ts";
-import type { ObjectMeta } from "../objects/shapes/meta.ts";
-import type { Pod } from "../objects/shapes/pod.ts";
 
 type LostPod = Pick<ObjectMeta, "namespace" | "labels">;
 

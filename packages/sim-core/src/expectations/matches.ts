@@ -1,12 +1,13 @@
 // Whether a target has named anything so far. One that never does, as with a misspelt name, could not have failed.
+
+import { controllerRefOf, type Ref, refOf } from "../api/ref.ts";
+import type { KubeObject } from "../api/shapes/meta.ts";
+import { isPod, isWorkload } from "../api/workload.ts";
 import type { Change } from "../engine/component.ts";
 import { workloadOf } from "../engine/ownership.ts";
-import type { Table } from "../engine/table.ts";
+import type { Table } from "../engine/state/table.ts";
 import type { World } from "../engine/world.ts";
-import { InputError } from "../objects/input-error.ts";
-import { controllerRefOf, type Ref, refOf } from "../objects/ref.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
-import { isPod, isWorkload } from "../objects/workload.ts";
+import { InputError } from "../support/input-error.ts";
 import { type Judgement, type RunEnd, violatedForGood } from "./check.ts";
 import { covers, describeTarget, names, type Target } from "./target.ts";
 import type { Window } from "./window.ts";

@@ -1,19 +1,19 @@
 // The pods that a target has now, and how many it should have.
 
+import { isActive } from "../api/pod/state.ts";
+import { isMirrorPod } from "../api/pod/traits.ts";
+import { kindOfRef, type Ref, refOf } from "../api/ref.ts";
+import { matchesSelector } from "../api/selector.ts";
+import type { Pod } from "../api/shapes/pod.ts";
+import type { Workload } from "../api/shapes/workloads.ts";
+import { isPod, isWorkload, WORKLOAD_KINDS } from "../api/workload.ts";
 import { hasKubelet } from "../controllers/nodes/liveness.ts";
 import { desiredPods } from "../controllers/rollout-state.ts";
 import type { Blocker } from "../engine/blocker.ts";
 import type { Change } from "../engine/component.ts";
 import { topWorkloads, workloadOf } from "../engine/ownership.ts";
 import type { World } from "../engine/world.ts";
-import { countOf, sumOf } from "../objects/collections.ts";
-import { isActive } from "../objects/pod-state.ts";
-import { isMirrorPod } from "../objects/pod-traits.ts";
-import { kindOfRef, type Ref, refOf } from "../objects/ref.ts";
-import { matchesSelector } from "../objects/selector.ts";
-import type { Pod } from "../objects/shapes/pod.ts";
-import type { Workload } from "../objects/shapes/workloads.ts";
-import { isPod, isWorkload, WORKLOAD_KINDS } from "../objects/workload.ts";
+import { countOf, sumOf } from "../support/collections.ts";
 import { lostPods } from "./lost-pods.ts";
 import { owedReplacements } from "./replacements.ts";
 import { covers, describeTarget, names, type Target } from "./target.ts";

@@ -1,10 +1,11 @@
 // The user's own requests that admission refused. An object that never got in has no pods for a check to look at.
+
+import { type Ref, refOf } from "../api/ref.ts";
+import type { KubeObject } from "../api/shapes/meta.ts";
+import { isPod, isWorkload } from "../api/workload.ts";
 import { type LoggedEvent, messageOf } from "../engine/event-log.ts";
-import type { Table } from "../engine/table.ts";
+import type { Table } from "../engine/state/table.ts";
 import type { World } from "../engine/world.ts";
-import { type Ref, refOf } from "../objects/ref.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
-import { isPod, isWorkload } from "../objects/workload.ts";
 import { type Judgement, violatedForGood } from "./check.ts";
 import { firstAndMore } from "./faults.ts";
 import { names, type Target } from "./target.ts";

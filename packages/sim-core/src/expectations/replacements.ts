@@ -1,11 +1,12 @@
 // Which pods took the place of ones that were preempted or evicted: the target `{ evicted: true }`.
+
+import { disruptionOf } from "../api/pod/state.ts";
+import { controllerOf, type Ref } from "../api/ref.ts";
+import type { Pod } from "../api/shapes/pod.ts";
 import type { Change, Component } from "../engine/component.ts";
 import { workloadOf } from "../engine/ownership.ts";
-import { Table } from "../engine/table.ts";
+import { Table } from "../engine/state/table.ts";
 import type { World } from "../engine/world.ts";
-import { disruptionOf } from "../objects/pod-state.ts";
-import { controllerOf, type Ref } from "../objects/ref.ts";
-import type { Pod } from "../objects/shapes/pod.ts";
 
 /** How many replacements are still to come: by pod for a StatefulSet, which reuses the name, else by workload. */
 const owed = new Table<{ workload: Ref; count: number }>("replacements-owed");

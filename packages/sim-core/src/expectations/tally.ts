@@ -1,4 +1,4 @@
-import type { Table } from "../engine/table.ts";
+import type { Table } from "../engine/state/table.ts";
 import type { World } from "../engine/world.ts";
 import { held, type Judgement, violated, violatedForGood } from "./check.ts";
 import { firstAndMore } from "./faults.ts";

@@ -1,14 +1,14 @@
 // What an expectation is about.
 import * as z from "zod";
+import { refField, selectorField } from "../api/field-schemas.ts";
+import { controllerRefOf, type Ref, refOf } from "../api/ref.ts";
+import { matchesSelector } from "../api/selector.ts";
+import { formatSelector } from "../api/selector-text.ts";
+import type { KubeObject, LabelSelector } from "../api/shapes/meta.ts";
+import { isPod, isWorkload, templateOf } from "../api/workload.ts";
 import { workloadOf } from "../engine/ownership.ts";
 import type { World } from "../engine/world.ts";
-import { refField, selectorField } from "../objects/field-schemas.ts";
-import { listed } from "../objects/phrases.ts";
-import { controllerRefOf, type Ref, refOf } from "../objects/ref.ts";
-import { matchesSelector } from "../objects/selector.ts";
-import { formatSelector } from "../objects/selector-text.ts";
-import type { KubeObject, LabelSelector } from "../objects/shapes/meta.ts";
-import { isPod, isWorkload, templateOf } from "../objects/workload.ts";
+import { listed } from "../support/phrases.ts";
 import { isReplacement, owedReplacements } from "./replacements.ts";
 
 export type Target =

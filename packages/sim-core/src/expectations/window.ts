@@ -1,4 +1,4 @@
-import { Table, type TableOptions } from "../engine/table.ts";
+import { Table, type TableOptions } from "../engine/state/table.ts";
 import type { World } from "../engine/world.ts";
 
 /** The span of time that one expectation covers, and that expectation's own corner of the world. */

@@ -1,10 +1,10 @@
 // For a caller's own test suite, in any framework that takes a thrown error as a failure.
 import * as z from "zod";
-import { seededChooser } from "../engine/chooser.ts";
-import { InputError } from "../objects/input-error.ts";
+import { seededChooser } from "../engine/choices/chooser.ts";
 import { prepare } from "../simulation/prepare.ts";
+import { locateWaits } from "../simulation/result/waits.ts";
 import { Simulation } from "../simulation/simulation.ts";
-import { locateWaits } from "../simulation/waits.ts";
+import { InputError } from "../support/input-error.ts";
 import { proofFailure, runFailure } from "./failure-text.ts";
 import { checked, seedsField } from "./options.ts";
 import { plain } from "./present.ts";

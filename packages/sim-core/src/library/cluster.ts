@@ -1,13 +1,14 @@
 // What a caller may see of a cluster.
+
+import { kindNamed } from "../api/kinds.ts";
+import { parseRef, type Ref, refOf } from "../api/ref.ts";
+import type { KubeObject as StoredObject } from "../api/shapes/meta.ts";
+import type { Node as StoredNode } from "../api/shapes/node.ts";
+import type { Pod as StoredPod } from "../api/shapes/pod.ts";
 import type { World } from "../engine/world.ts";
-import { InputError } from "../objects/input-error.ts";
-import { compareText } from "../objects/json.ts";
-import { kindNamed } from "../objects/kinds.ts";
-import { parseRef, type Ref, refOf } from "../objects/ref.ts";
-import type { KubeObject as StoredObject } from "../objects/shapes/meta.ts";
-import type { Node as StoredNode } from "../objects/shapes/node.ts";
-import type { Pod as StoredPod } from "../objects/shapes/pod.ts";
-import { secondsOf } from "../simulation/result.ts";
+import { secondsOf } from "../simulation/result/result.ts";
+import { InputError } from "../support/input-error.ts";
+import { compareText } from "../support/json.ts";
 
 type Frozen<Value> = Value extends object ? { readonly [Key in keyof Value]: Frozen<Value[Key]> } : Value;
 

@@ -1,12 +1,12 @@
 // The message of a failed assertion: what is not as declared, why, and how to see it again.
 
 import type { ExpectationProof, ProofResult } from "../analysis/prove/prove.ts";
-import { formatLocation, formatPath, type SourceLocation } from "../objects/input-error.ts";
-import { counted } from "../objects/phrases.ts";
-import { idsOf } from "../simulation/doubts.ts";
-import type { ExpectationResult, RunResult } from "../simulation/result.ts";
+import { idsOf } from "../simulation/judgement/doubts.ts";
+import type { ExpectationResult, RunResult } from "../simulation/result/result.ts";
+import { type Wait, withoutSummaries } from "../simulation/result/waits.ts";
 import { statusOf } from "../simulation/verdict.ts";
-import { type Wait, withoutSummaries } from "../simulation/waits.ts";
+import { formatLocation, formatPath, type SourceLocation } from "../support/input-error.ts";
+import { counted } from "../support/phrases.ts";
 
 interface Replaying {
   /** The command line cannot replay a run that has the caller's functions in it. */

@@ -1,8 +1,9 @@
 // What crosses to the caller: fresh JSON data, and errors with their file and line.
-import { InputError } from "../objects/input-error.ts";
-import { isMap } from "../objects/json.ts";
+
 import { locatedProblem } from "../scenario/locating.ts";
 import type { Locate } from "../scenario/scenario.ts";
+import { InputError } from "../support/input-error.ts";
+import { isMap } from "../support/json.ts";
 
 /** A scenario that was given as an object is read under this name. Its lines would mean nothing to the caller. */
 export const BUILT_FILE = "<object>";

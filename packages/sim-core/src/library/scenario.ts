@@ -1,10 +1,10 @@
 // A scenario as a caller holds it: a small handle, with all that was read kept behind it.
 import * as z from "zod";
-import { InputError } from "../objects/input-error.ts";
-import { isMap } from "../objects/json.ts";
 import { filesInMemory } from "../scenario/files.ts";
 import { loadScenario } from "../scenario/load.ts";
 import type { ScenarioSource } from "../scenario/scenario.ts";
+import { InputError } from "../support/input-error.ts";
+import { isMap } from "../support/json.ts";
 import type { ScenarioDefinition } from "./definition.ts";
 import { checked } from "./options.ts";
 import { BUILT_FILE, presentable } from "./present.ts";

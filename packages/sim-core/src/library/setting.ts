@@ -2,11 +2,11 @@
 import * as z from "zod";
 import { lintNotices } from "../analysis/lint/lint.ts";
 import { parseReplayToken } from "../analysis/prove/replay-token.ts";
-import { type Chooser, replayChooser, seededChooser } from "../engine/chooser.ts";
-import { InputError } from "../objects/input-error.ts";
+import { type Chooser, replayChooser, seededChooser } from "../engine/choices/chooser.ts";
 import { BASE_VARIANT } from "../scenario/format/schema.ts";
 import type { Locate, Scenario as ResolvedScenario, ScenarioSource } from "../scenario/scenario.ts";
 import type { Extensions as EngineExtensions } from "../simulation/prepare.ts";
+import { InputError } from "../support/input-error.ts";
 import { engineStep } from "./adapters/admission-step.ts";
 import { engineCheck } from "./adapters/check.ts";
 import { pinnedNames } from "./adapters/pinned-names.ts";

@@ -1,13 +1,13 @@
 // A run that the caller moves.
 import * as z from "zod";
 import { asRunEvents } from "../analysis/explain/inquiry.ts";
-import { type Chooser, seededChooser } from "../engine/chooser.ts";
-import { durationField } from "../objects/field-schemas.ts";
+import { durationField } from "../api/field-schemas.ts";
+import { type Chooser, seededChooser } from "../engine/choices/chooser.ts";
 import type { Locate } from "../scenario/scenario.ts";
 import { prepare } from "../simulation/prepare.ts";
-import type { RunEvent, RunResult } from "../simulation/result.ts";
+import type { RunEvent, RunResult } from "../simulation/result/result.ts";
+import { locateWaits } from "../simulation/result/waits.ts";
 import { Simulation as Engine } from "../simulation/simulation.ts";
-import { locateWaits } from "../simulation/waits.ts";
 import { type Cluster, clusterOf } from "./cluster.ts";
 import type { Duration } from "./definition.ts";
 import { checked, seedField } from "./options.ts";

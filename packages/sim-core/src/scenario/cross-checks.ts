@@ -1,12 +1,12 @@
 // Mistakes that show only once a variant is put together: names that lead nowhere.
 
+import { controllerRefOf, kindOfRef, nameOfRef, nodeRef, type Ref, refOf } from "../api/ref.ts";
+import { shapeProblems } from "../api/validation/shape.ts";
+import { isPod } from "../api/workload.ts";
 import { NOTHING_STUCK } from "../expectations/check.ts";
-import { formatDuration } from "../objects/duration.ts";
-import { valueAt } from "../objects/json.ts";
-import { suggestionFor } from "../objects/nearest.ts";
-import { controllerRefOf, kindOfRef, nameOfRef, nodeRef, type Ref, refOf } from "../objects/ref.ts";
-import { shapeProblems } from "../objects/validation/shape.ts";
-import { isPod } from "../objects/workload.ts";
+import { formatDuration } from "../support/duration.ts";
+import { valueAt } from "../support/json.ts";
+import { suggestionFor } from "../support/nearest.ts";
 import type { Findings } from "./findings.ts";
 import type { Inventory } from "./inventory.ts";
 import type { Layer } from "./layer.ts";

@@ -1,4 +1,4 @@
-import { InputError } from "../objects/input-error.ts";
+import { InputError } from "../support/input-error.ts";
 
 /** How the core, which has no file system, reads includes. Both methods throw `InputError`. */
 export interface Files {

@@ -1,6 +1,6 @@
 import type { Notice } from "../engine/notices.ts";
-import { describeProblem, InputError, type Problem } from "../objects/input-error.ts";
-import { compareText } from "../objects/json.ts";
+import { describeProblem, InputError, type Problem } from "../support/input-error.ts";
+import { compareText } from "../support/json.ts";
 import { MOST_PROBLEMS } from "./limits.ts";
 import type { Origin } from "./text/origin.ts";
 

@@ -1,15 +1,15 @@
 // The objects of one variant, built up a layer at a time.
 
+import { isKnownKind } from "../api/kinds.ts";
+import { controllerRefOf, kindOfRef, nodeRef, type Ref, refOf } from "../api/ref.ts";
+import type { KubeObject } from "../api/shapes/meta.ts";
+import type { Node } from "../api/shapes/node.ts";
+import { shapeProblems } from "../api/validation/shape.ts";
+import { isWorkload, WORKLOAD_KINDS } from "../api/workload.ts";
 import type { NodeGroup } from "../autoscaling/cluster/node-group.ts";
-import { formatLocation, InputError } from "../objects/input-error.ts";
-import { deepEqual, valueAt } from "../objects/json.ts";
-import { isKnownKind } from "../objects/kinds.ts";
-import { suggestionFor } from "../objects/nearest.ts";
-import { controllerRefOf, kindOfRef, nodeRef, type Ref, refOf } from "../objects/ref.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
-import type { Node } from "../objects/shapes/node.ts";
-import { shapeProblems } from "../objects/validation/shape.ts";
-import { isWorkload, WORKLOAD_KINDS } from "../objects/workload.ts";
+import { formatLocation, InputError } from "../support/input-error.ts";
+import { deepEqual, valueAt } from "../support/json.ts";
+import { suggestionFor } from "../support/nearest.ts";
 import type { Findings } from "./findings.ts";
 import type { Entry } from "./format/section.ts";
 import { type Layer, refOfWorkload } from "./layer.ts";

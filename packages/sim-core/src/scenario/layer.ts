@@ -1,10 +1,10 @@
 // The base of a scenario, or one variant: read and checked by itself, but not yet laid over the others.
 
+import { makeRef, type Ref } from "../api/ref.ts";
+import type { KubeObject } from "../api/shapes/meta.ts";
 import type { Expectation } from "../expectations/expectation.ts";
-import { countOf } from "../objects/collections.ts";
-import { isMap, type JsonMap, valueAt } from "../objects/json.ts";
-import { makeRef, type Ref } from "../objects/ref.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
+import { countOf } from "../support/collections.ts";
+import { isMap, type JsonMap, valueAt } from "../support/json.ts";
 import { mapField } from "./format/fields.ts";
 import { type Inherited, layerSchema } from "./format/schema.ts";
 import type { Entry, Section } from "./format/section.ts";

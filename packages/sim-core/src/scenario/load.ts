@@ -1,10 +1,11 @@
 // From files to scenarios.
+
+import { refOf } from "../api/ref.ts";
+import type { KubeObject } from "../api/shapes/meta.ts";
 import type { Notice } from "../engine/notices.ts";
-import { InputError } from "../objects/input-error.ts";
-import type { JsonMap } from "../objects/json.ts";
-import { listed } from "../objects/phrases.ts";
-import { refOf } from "../objects/ref.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
+import { InputError } from "../support/input-error.ts";
+import type { JsonMap } from "../support/json.ts";
+import { listed } from "../support/phrases.ts";
 import { type Files, filesInMemory } from "./files.ts";
 import { BASE_VARIANT, variantSchema } from "./format/schema.ts";
 import { Section } from "./format/section.ts";

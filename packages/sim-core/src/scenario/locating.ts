@@ -1,5 +1,5 @@
 // The engine knows objects and fields, not files. This adds file and line to the mistakes that it finds.
-import { InputError, type Problem } from "../objects/input-error.ts";
+import { InputError, type Problem } from "../support/input-error.ts";
 import type { Locate } from "./scenario.ts";
 
 export const locatedProblem = (problem: Problem, locate: Locate): Problem => ({

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
-import { InputError } from "../objects/input-error.ts";
+import { InputError } from "../support/input-error.ts";
 import { play } from "../testing/play.ts";
 import { scenarioFromText } from "./load.ts";
 import { blankStarter } from "./starter.ts";

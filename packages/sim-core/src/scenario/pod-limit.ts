@@ -1,15 +1,16 @@
 // Holds a run to the limit on pods. It watches the store, so it does not matter who wrote a count.
+
+import { controllerOf } from "../api/ref.ts";
+import type { KubeObject } from "../api/shapes/meta.ts";
+import type { Job } from "../api/shapes/workloads.ts";
 import { isJobFinished } from "../controllers/job/job-state.ts";
 import type { Change, Component, Index } from "../engine/component.ts";
 import { workloadOf } from "../engine/ownership.ts";
 import type { World } from "../engine/world.ts";
-import { sumOf } from "../objects/collections.ts";
-import { formatDuration } from "../objects/duration.ts";
-import { type FieldPath, InputError } from "../objects/input-error.ts";
-import { valueAt } from "../objects/json.ts";
-import { controllerOf } from "../objects/ref.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
-import type { Job } from "../objects/shapes/workloads.ts";
+import { sumOf } from "../support/collections.ts";
+import { formatDuration } from "../support/duration.ts";
+import { type FieldPath, InputError } from "../support/input-error.ts";
+import { valueAt } from "../support/json.ts";
 import { MOST_REPLICAS } from "./limits.ts";
 
 const COUNTED_KINDS = ["Deployment", "ReplicaSet", "StatefulSet", "Job"];

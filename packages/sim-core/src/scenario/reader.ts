@@ -1,10 +1,10 @@
 // Reads files, each once, into manifests and scenario documents, and follows includes.
 
-import { entryOf } from "../objects/collections.ts";
-import { InputError } from "../objects/input-error.ts";
-import { isMap } from "../objects/json.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
-import { DNS_LABEL, faultsOf } from "../objects/validation/names.ts";
+import type { KubeObject } from "../api/shapes/meta.ts";
+import { DNS_LABEL, faultsOf } from "../api/validation/names.ts";
+import { entryOf } from "../support/collections.ts";
+import { InputError } from "../support/input-error.ts";
+import { isMap } from "../support/json.ts";
 import type { Files } from "./files.ts";
 import { Findings } from "./findings.ts";
 import { BASE_VARIANT } from "./format/schema.ts";

@@ -1,11 +1,11 @@
 // Lays a variant's layers over each other to make the scenario that is simulated.
 
+import { isKnownKind } from "../api/kinds.ts";
+import { mergePatch } from "../api/patches/merge-patch.ts";
+import { refOf } from "../api/ref.ts";
+import type { KubeObject } from "../api/shapes/meta.ts";
 import { keyOfNotice, type Notice } from "../engine/notices.ts";
-import { deepFreeze, valueAt } from "../objects/json.ts";
-import { isKnownKind } from "../objects/kinds.ts";
-import { mergePatch } from "../objects/patches/merge-patch.ts";
-import { refOf } from "../objects/ref.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
+import { deepFreeze, valueAt } from "../support/json.ts";
 import { crossCheck } from "./cross-checks.ts";
 import { Findings } from "./findings.ts";
 import { parseWith } from "./format/parse.ts";

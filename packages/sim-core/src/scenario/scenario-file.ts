@@ -1,7 +1,7 @@
 // A scenario document: its base, its variants, and which builds on which.
-import { InputError } from "../objects/input-error.ts";
-import { isMap } from "../objects/json.ts";
-import { suggestionFor } from "../objects/nearest.ts";
+import { InputError } from "../support/input-error.ts";
+import { isMap } from "../support/json.ts";
+import { suggestionFor } from "../support/nearest.ts";
 import { BASE_VARIANT, scenarioSchema, variantSchema } from "./format/schema.ts";
 import { Section } from "./format/section.ts";
 import { type Layer, readLayer } from "./layer.ts";

@@ -1,12 +1,13 @@
 // A scenario as the simulation takes it: one variant, with includes read and shorthands expanded. It is plain data.
+
+import type { Ref } from "../api/ref.ts";
+import type { KubeObject } from "../api/shapes/meta.ts";
 import type { NodeGroup } from "../autoscaling/cluster/node-group.ts";
-import type { RunningWorkload } from "../controllers/adoption/running-workload.ts";
+import type { RunningWorkload } from "../controllers/bootstrap/running-workload.ts";
 import type { Notice } from "../engine/notices.ts";
 import type { Expectation } from "../expectations/expectation.ts";
-import type { FieldPath, SourceLocation } from "../objects/input-error.ts";
-import type { JsonMap } from "../objects/json.ts";
-import type { Ref } from "../objects/ref.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
+import type { FieldPath, SourceLocation } from "../support/input-error.ts";
+import type { JsonMap } from "../support/json.ts";
 import type { LastApplied } from "./manifests/last-applied.ts";
 import type { InferredGroup } from "./manifests/snapshot.ts";
 import type { Settings } from "./settings.ts";

@@ -1,9 +1,9 @@
 // The scenarios that `simsched init` writes.
-import { controllerOf, refOf } from "../objects/ref.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
-import type { Node } from "../objects/shapes/node.ts";
-import type { Deployment } from "../objects/shapes/workloads.ts";
-import { blockingTaint } from "../objects/taints.ts";
+import { controllerOf, refOf } from "../api/ref.ts";
+import type { KubeObject } from "../api/shapes/meta.ts";
+import type { Node } from "../api/shapes/node.ts";
+import type { Deployment } from "../api/shapes/workloads.ts";
+import { blockingTaint } from "../api/taints.ts";
 import type { InferredGroup } from "./manifests/snapshot.ts";
 import type { Scenario } from "./scenario.ts";
 

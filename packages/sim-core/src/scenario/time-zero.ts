@@ -1,14 +1,14 @@
 // The cluster at time 0: what is already there, what is created and in which order, and what date it is.
 
-import type { RunningWorkload } from "../controllers/adoption/running-workload.ts";
+import { makeRef, type Ref } from "../api/ref.ts";
+import type { KubeObject } from "../api/shapes/meta.ts";
+import type { StatefulSet } from "../api/shapes/workloads.ts";
+import { NAMESPACE_NAME_LABEL } from "../api/well-known.ts";
+import { isPod, isWorkload, podSpecOf } from "../api/workload.ts";
+import type { RunningWorkload } from "../controllers/bootstrap/running-workload.ts";
 import { Calendar } from "../engine/calendar.ts";
-import { SECOND_MS } from "../objects/duration.ts";
-import { deepFreeze, isMap, valueAt } from "../objects/json.ts";
-import { makeRef, type Ref } from "../objects/ref.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
-import type { StatefulSet } from "../objects/shapes/workloads.ts";
-import { NAMESPACE_NAME_LABEL } from "../objects/well-known.ts";
-import { isPod, isWorkload, podSpecOf } from "../objects/workload.ts";
+import { SECOND_MS } from "../support/duration.ts";
+import { deepFreeze, isMap, valueAt } from "../support/json.ts";
 import type { Inventory } from "./inventory.ts";
 import { isLive } from "./manifests/live.ts";
 import { withMetadata } from "./manifests/provenance.ts";

@@ -1,6 +1,6 @@
 // One scheduling attempt in full, as plain data. The cycle itself keeps none of this.
-import { type Ref, refOf } from "../objects/ref.ts";
-import type { Pod } from "../objects/shapes/pod.ts";
+import { type Ref, refOf } from "../api/ref.ts";
+import type { Pod } from "../api/shapes/pod.ts";
 import type { Decision } from "./cycle.ts";
 import type { Fitting } from "./fitting.ts";
 import type { Obstacle } from "./plugin.ts";

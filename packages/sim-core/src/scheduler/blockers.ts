@@ -1,16 +1,17 @@
 // The pods that no node takes, by workload and cause.
+
+import { conditionOf } from "../api/conditions.ts";
+import { isUnscheduled } from "../api/pod/state.ts";
+import { refOf } from "../api/ref.ts";
+import type { Pod } from "../api/shapes/pod.ts";
+import { isWorkload, templatePathOf } from "../api/workload.ts";
 import type { Blocker, FieldOfObject } from "../engine/blocker.ts";
 import { workloadOf } from "../engine/ownership.ts";
-import type { StoreReader } from "../engine/store.ts";
+import type { StoreReader } from "../engine/state/store.ts";
 import type { World } from "../engine/world.ts";
-import { groupBy } from "../objects/collections.ts";
-import { conditionOf } from "../objects/conditions.ts";
-import type { FieldPath } from "../objects/input-error.ts";
-import { compareText } from "../objects/json.ts";
-import { isUnscheduled } from "../objects/pod-state.ts";
-import { refOf } from "../objects/ref.ts";
-import type { Pod } from "../objects/shapes/pod.ts";
-import { isWorkload, templatePathOf } from "../objects/workload.ts";
+import { groupBy } from "../support/collections.ts";
+import type { FieldPath } from "../support/input-error.ts";
+import { compareText } from "../support/json.ts";
 import { rejectionsOf } from "./attempt.ts";
 import { clusterIndex, nominatedNodeOf } from "./cluster/cluster-index.ts";
 import { Fitting } from "./fitting.ts";

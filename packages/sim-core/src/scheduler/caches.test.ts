@@ -1,10 +1,10 @@
 // Everything that the scheduler remembers must give what it would work out afresh.
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { HOSTNAME_LABEL, ZONE_LABEL } from "../api/well-known.ts";
 import { deleteObject } from "../engine/api.ts";
-import { seededChooser } from "../engine/chooser.ts";
+import { seededChooser } from "../engine/choices/chooser.ts";
 import { messageOf } from "../engine/event-log.ts";
-import { HOSTNAME_LABEL, ZONE_LABEL } from "../objects/well-known.ts";
 import { node, pod } from "../testing/builders.ts";
 import { runWorld, testWorld } from "../testing/world.ts";
 import { clusterIndex } from "./cluster/cluster-index.ts";

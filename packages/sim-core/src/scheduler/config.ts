@@ -1,6 +1,6 @@
 // `settings.scheduler`: the fields of a KubeSchedulerConfiguration.
 import * as z from "zod";
-import type { NodeAffinity, TopologySpreadConstraint } from "../objects/shapes/pod.ts";
+import type { NodeAffinity, TopologySpreadConstraint } from "../api/shapes/pod.ts";
 
 const percentage = z.int().min(0).max(100);
 const typeFields = { apiVersion: z.string().optional(), kind: z.string().optional() };

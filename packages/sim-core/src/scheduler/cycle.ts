@@ -1,8 +1,9 @@
 // One scheduling cycle's decision: filter, score and pick, or else find out why not and whom to preempt.
-import { type Footprint, tableKey } from "../engine/footprint.ts";
-import { Table } from "../engine/table.ts";
+
+import type { Ref } from "../api/ref.ts";
+import { type Footprint, tableKey } from "../engine/state/footprint.ts";
+import { Table } from "../engine/state/table.ts";
 import type { World } from "../engine/world.ts";
-import type { Ref } from "../objects/ref.ts";
 import { nominatedNodeOf } from "./cluster/cluster-index.ts";
 import { type Failure, failureOf } from "./failure.ts";
 import type { Fitting } from "./fitting.ts";

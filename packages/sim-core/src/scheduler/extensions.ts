@@ -1,7 +1,8 @@
 // What a program that embeds the simulator can add to the scheduler.
+
+import type { Node } from "../api/shapes/node.ts";
+import type { Pod } from "../api/shapes/pod.ts";
 import type { World } from "../engine/world.ts";
-import type { Node } from "../objects/shapes/node.ts";
-import type { Pod } from "../objects/shapes/pod.ts";
 import type { Attempt } from "./attempt.ts";
 import { MAX_SCORE, obstacle, resolvable, type Subject } from "./plugin.ts";
 import type { WeightedPlugin } from "./plugins/default-plugins.ts";

@@ -1,6 +1,7 @@
 // One pod's filters, ready to be asked about any node.
-import type { StoreReader } from "../engine/store.ts";
-import type { Pod } from "../objects/shapes/pod.ts";
+
+import type { Pod } from "../api/shapes/pod.ts";
+import type { StoreReader } from "../engine/state/store.ts";
 import type { Cluster, PodInfo } from "./cluster/cluster.ts";
 import {
   type Filter,

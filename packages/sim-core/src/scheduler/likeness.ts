@@ -1,8 +1,8 @@
-import { canonicalJson } from "../objects/json.ts";
-import { memoByIdentity } from "../objects/memo.ts";
-import { controllerRefOf, refOf } from "../objects/ref.ts";
-import type { Labels } from "../objects/shapes/meta.ts";
-import type { Pod } from "../objects/shapes/pod.ts";
+import { controllerRefOf, refOf } from "../api/ref.ts";
+import type { Labels } from "../api/shapes/meta.ts";
+import type { Pod } from "../api/shapes/pod.ts";
+import { canonicalJson } from "../support/json.ts";
+import { memoByIdentity } from "../support/memo.ts";
 import { contentId } from "./cluster/content-id.ts";
 import { demandOf } from "./cluster/demand.ts";
 

@@ -1,5 +1,5 @@
 // The scores that depend on a node's load alone are kept, and worked out again only when that node has changed.
-import { memoByIdentity } from "../objects/memo.ts";
+import { memoByIdentity } from "../support/memo.ts";
 import type { Catalog } from "./cluster/catalog.ts";
 import { contentId } from "./cluster/content-id.ts";
 import type { Fitting } from "./fitting.ts";

@@ -1,7 +1,8 @@
 // The nodes that reject a pod, as people want to read them: like nodes together, and those that almost fit first.
-import { countOf, groupBy, sumOf } from "../objects/collections.ts";
-import { foldedNames } from "../objects/phrases.ts";
-import { UNSCHEDULABLE_TAINT } from "../objects/well-known.ts";
+
+import { UNSCHEDULABLE_TAINT } from "../api/well-known.ts";
+import { countOf, groupBy, sumOf } from "../support/collections.ts";
+import { foldedNames } from "../support/phrases.ts";
 import type { Obstacle } from "./plugin.ts";
 import { DEFAULT_PLUGINS } from "./plugins/default-plugins.ts";
 

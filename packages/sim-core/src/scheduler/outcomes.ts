@@ -1,16 +1,16 @@
 // What the scheduler writes once it has decided.
 
+import { conditionOf, withCondition } from "../api/conditions.ts";
+import { isTerminating } from "../api/pod/state.ts";
+import { type Ref, refOf } from "../api/ref.ts";
+import { revised } from "../api/revised.ts";
+import type { Condition, Timestamp } from "../api/shapes/meta.ts";
+import type { Node } from "../api/shapes/node.ts";
+import type { Pod, PodStatus } from "../api/shapes/pod.ts";
 import { deleteObject } from "../engine/api.ts";
 import type { Report } from "../engine/event-log.ts";
 import type { World } from "../engine/world.ts";
-import { conditionOf, withCondition } from "../objects/conditions.ts";
-import { memoOfLast } from "../objects/memo.ts";
-import { isTerminating } from "../objects/pod-state.ts";
-import { type Ref, refOf } from "../objects/ref.ts";
-import { revised } from "../objects/revised.ts";
-import type { Condition, Timestamp } from "../objects/shapes/meta.ts";
-import type { Node } from "../objects/shapes/node.ts";
-import type { Pod, PodStatus } from "../objects/shapes/pod.ts";
+import { memoOfLast } from "../support/memo.ts";
 import { DEFAULT_SCHEDULER } from "./config.ts";
 import type { Failure } from "./failure.ts";
 import type { Subject } from "./plugin.ts";

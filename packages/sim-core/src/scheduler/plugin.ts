@@ -1,10 +1,11 @@
 // What a scheduler plugin is. Each works out what it can once per pod, and then answers per node with numbers alone.
-import type { StoreReader } from "../engine/store.ts";
-import type { FieldPath } from "../objects/input-error.ts";
-import { deepEqual } from "../objects/json.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
-import type { Node } from "../objects/shapes/node.ts";
-import type { Pod } from "../objects/shapes/pod.ts";
+
+import type { KubeObject } from "../api/shapes/meta.ts";
+import type { Node } from "../api/shapes/node.ts";
+import type { Pod } from "../api/shapes/pod.ts";
+import type { StoreReader } from "../engine/state/store.ts";
+import type { FieldPath } from "../support/input-error.ts";
+import { deepEqual } from "../support/json.ts";
 import type { Cluster, PodInfo } from "./cluster/cluster.ts";
 import type { PluginArgs } from "./config.ts";
 

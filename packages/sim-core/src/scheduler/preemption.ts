@@ -1,11 +1,11 @@
 // DefaultPreemption: where evicting pods of lower priority would make room, and which of those nodes loses least.
 
+import { disruptionOf, isTerminating } from "../api/pod/state.ts";
+import { refOf } from "../api/ref.ts";
+import type { PodDisruptionBudget } from "../api/shapes/cluster.ts";
 import type { World } from "../engine/world.ts";
-import { groupBy } from "../objects/collections.ts";
-import { compareText } from "../objects/json.ts";
-import { disruptionOf, isTerminating } from "../objects/pod-state.ts";
-import { refOf } from "../objects/ref.ts";
-import type { PodDisruptionBudget } from "../objects/shapes/cluster.ts";
+import { groupBy } from "../support/collections.ts";
+import { compareText } from "../support/json.ts";
 import type { PodInfo } from "./cluster/cluster.ts";
 import { nominatedNodeOf } from "./cluster/cluster-index.ts";
 import type { Fitting } from "./fitting.ts";

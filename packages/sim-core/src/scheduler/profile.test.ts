@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ZONE_LABEL } from "../objects/well-known.ts";
+import { ZONE_LABEL } from "../api/well-known.ts";
 import { node, pod } from "../testing/builders.ts";
 import { schedulerSettingsSchema } from "./config.ts";
 import { profilesOf } from "./profile.ts";

@@ -1,6 +1,7 @@
 // Which plugins run for a schedulerName, in what order and with what weight.
-import { memoByIdentity } from "../objects/memo.ts";
-import type { Pod } from "../objects/shapes/pod.ts";
+
+import type { Pod } from "../api/shapes/pod.ts";
+import { memoByIdentity } from "../support/memo.ts";
 import {
   DEFAULT_SCHEDULER,
   type ExtensionPoint,

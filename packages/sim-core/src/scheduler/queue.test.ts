@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
+import { HOSTNAME_LABEL, ZONE_LABEL } from "../api/well-known.ts";
 import { deleteObject } from "../engine/api.ts";
-import { Fingerprinter } from "../engine/fingerprint.ts";
-import { Footprint } from "../engine/footprint.ts";
 import { noticesOf } from "../engine/notices.ts";
-import { HOSTNAME_LABEL, ZONE_LABEL } from "../objects/well-known.ts";
+import { Fingerprinter } from "../engine/state/fingerprint.ts";
+import { Footprint } from "../engine/state/footprint.ts";
 import { node, pod } from "../testing/builders.ts";
 import { runWorld, testWorld } from "../testing/world.ts";
 import { queuedPods } from "./queue.ts";

@@ -1,13 +1,14 @@
 // The pods that wait for a node. Each is active, backing off, or parked until something changes that could help it.
 // A cycle takes no time and an idle scheduler takes from those backing off, so backoff decides order and needs no timer.
+
+import type { Ref } from "../api/ref.ts";
+import type { Pod } from "../api/shapes/pod.ts";
 import type { Index } from "../engine/component.ts";
 import type { EventId } from "../engine/event-log.ts";
-import { Table } from "../engine/table.ts";
+import { Table } from "../engine/state/table.ts";
 import type { World } from "../engine/world.ts";
-import { copyOf, entryOf } from "../objects/collections.ts";
-import { SECOND_MS } from "../objects/duration.ts";
-import type { Ref } from "../objects/ref.ts";
-import type { Pod } from "../objects/shapes/pod.ts";
+import { copyOf, entryOf } from "../support/collections.ts";
+import { SECOND_MS } from "../support/duration.ts";
 import { likenessOf } from "./likeness.ts";
 import { Line } from "./line.ts";
 

@@ -1,8 +1,9 @@
 // What a scheduling cycle depends on, told finely enough that a search need not order cycles which cannot meet.
+
+import { type Ref, refOf } from "../api/ref.ts";
+import type { Pod, PodAffinityTerm } from "../api/shapes/pod.ts";
 import type { Change } from "../engine/component.ts";
-import { type Footprint, podsOnKey } from "../engine/footprint.ts";
-import { type Ref, refOf } from "../objects/ref.ts";
-import type { Pod, PodAffinityTerm } from "../objects/shapes/pod.ts";
+import { type Footprint, podsOnKey } from "../engine/state/footprint.ts";
 import { countsTheSame, heldNodeOf, nominatedNodeOf, STORAGE_KINDS } from "./cluster/cluster-index.ts";
 import type { Fitting } from "./fitting.ts";
 import { claimsOf } from "./plugins/claims.ts";

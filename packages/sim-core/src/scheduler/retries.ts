@@ -1,12 +1,13 @@
 // Which parked pods a change could help, by the plugins that rejected them.
+
+import type { Ref } from "../api/ref.ts";
+import type { KubeObject } from "../api/shapes/meta.ts";
+import type { Node } from "../api/shapes/node.ts";
+import type { Pod } from "../api/shapes/pod.ts";
 import type { Change, Component } from "../engine/component.ts";
-import type { Footprint } from "../engine/footprint.ts";
+import type { Footprint } from "../engine/state/footprint.ts";
 import type { World } from "../engine/world.ts";
-import { SECOND_MS } from "../objects/duration.ts";
-import type { Ref } from "../objects/ref.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
-import type { Node } from "../objects/shapes/node.ts";
-import type { Pod } from "../objects/shapes/pod.ts";
+import { SECOND_MS } from "../support/duration.ts";
 import { countsTheSame, heldNodeOf, nominatedNodeOf } from "./cluster/cluster-index.ts";
 import type { Plugin, RetryHints } from "./plugin.ts";
 import { entryFor, parkedLots, requeue } from "./queue.ts";

@@ -1,15 +1,15 @@
 // kube-scheduler as a component: it queues pods as they appear, and makes one attempt per step.
 
+import { isUnscheduled } from "../api/pod/state.ts";
+import type { Ref } from "../api/ref.ts";
+import type { KubeObject } from "../api/shapes/meta.ts";
+import type { Node } from "../api/shapes/node.ts";
+import type { Pod } from "../api/shapes/pod.ts";
 import type { Change, Component } from "../engine/component.ts";
 import { giveNotice } from "../engine/notices.ts";
 import type { World } from "../engine/world.ts";
-import { SECOND_MS } from "../objects/duration.ts";
-import { deepEqual } from "../objects/json.ts";
-import { isUnscheduled } from "../objects/pod-state.ts";
-import type { Ref } from "../objects/ref.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
-import type { Node } from "../objects/shapes/node.ts";
-import type { Pod } from "../objects/shapes/pod.ts";
+import { SECOND_MS } from "../support/duration.ts";
+import { deepEqual } from "../support/json.ts";
 import { describeAttempt } from "./attempt.ts";
 import { strandedPods } from "./blockers.ts";
 import { CONSULTED_KINDS, clusterIndex } from "./cluster/cluster-index.ts";

@@ -1,7 +1,7 @@
 // The shortcuts in scoring must give what the general code does.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { HOSTNAME_LABEL, ZONE_LABEL } from "../objects/well-known.ts";
+import { HOSTNAME_LABEL, ZONE_LABEL } from "../api/well-known.ts";
 import { node, pod } from "../testing/builders.ts";
 import { messagesOf, runWorld, testWorld } from "../testing/world.ts";
 import { schedulerComponents } from "./scheduler.ts";

@@ -1,5 +1,5 @@
 // Weighs the plugins' scores and finds the best nodes.
-import { memoByIdentity } from "../objects/memo.ts";
+import { memoByIdentity } from "../support/memo.ts";
 import type { Fitting } from "./fitting.ts";
 import { loadScoresOn } from "./load-scores.ts";
 import type { Subject } from "./plugin.ts";

@@ -1,8 +1,9 @@
 // "Am I really spread?": each domain of a spread constraint, what it holds, and whether it counts.
-import { groupBy } from "../objects/collections.ts";
-import { compareText, own } from "../objects/json.ts";
-import { counted, foldedNames } from "../objects/phrases.ts";
-import { formatSelector } from "../objects/selector-text.ts";
+
+import { formatSelector } from "../api/selector-text.ts";
+import { groupBy } from "../support/collections.ts";
+import { compareText, own } from "../support/json.ts";
+import { counted, foldedNames } from "../support/phrases.ts";
 import type { Fitting } from "./fitting.ts";
 import { Skew } from "./plugins/skew.ts";
 import { countedPods, exclusionOf, type SpreadRule, spreadRulesOf } from "./plugins/spread-rules.ts";

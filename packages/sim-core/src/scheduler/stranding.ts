@@ -1,9 +1,10 @@
 // Why a pod that fits nowhere is Pending, in a sentence and a few lines.
-import { countOf } from "../objects/collections.ts";
-import { counted, listed } from "../objects/phrases.ts";
-import { describeAmount } from "../objects/quantity.ts";
-import type { Pod } from "../objects/shapes/pod.ts";
-import { HOSTNAME_LABEL, ZONE_LABEL } from "../objects/well-known.ts";
+
+import { describeAmount } from "../api/quantity.ts";
+import type { Pod } from "../api/shapes/pod.ts";
+import { HOSTNAME_LABEL, ZONE_LABEL } from "../api/well-known.ts";
+import { countOf } from "../support/collections.ts";
+import { counted, listed } from "../support/phrases.ts";
 import { groupRows, type NodeGrouping } from "./near-misses.ts";
 import type { Obstacle } from "./plugin.ts";
 import { SKEWED } from "./plugins/pod-topology-spread.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { HOSTNAME_LABEL } from "../objects/well-known.ts";
+import { HOSTNAME_LABEL } from "../api/well-known.ts";
 import { node, pod } from "../testing/builders.ts";
 import { testWorld } from "../testing/world.ts";
 import { required } from "./testing/scheduling.ts";

@@ -1,7 +1,8 @@
 // A private copy of the scheduler's view, in which autoscalers try out nodes and placements.
+
+import type { Node } from "../api/shapes/node.ts";
+import type { Pod } from "../api/shapes/pod.ts";
 import type { World } from "../engine/world.ts";
-import type { Node } from "../objects/shapes/node.ts";
-import type { Pod } from "../objects/shapes/pod.ts";
 import { Cluster } from "./cluster/cluster.ts";
 import { clusterIndex, STORAGE_KINDS } from "./cluster/cluster-index.ts";
 import type { SchedulerSettings } from "./config.ts";

@@ -1,12 +1,13 @@
 // A node's CSINode says how many disks it can attach. One that the run adds has none, and the input may have none at all.
+
+import { holdsNode } from "../api/pod/state.ts";
+import { refOf } from "../api/ref.ts";
+import type { Pod } from "../api/shapes/pod.ts";
+import type { CSINode } from "../api/shapes/storage.ts";
+import { driverTraits } from "../api/storage/drivers.ts";
 import { giveNotice } from "../engine/notices.ts";
 import type { World } from "../engine/world.ts";
-import { countOf } from "../objects/collections.ts";
-import { holdsNode } from "../objects/pod-state.ts";
-import { refOf } from "../objects/ref.ts";
-import type { Pod } from "../objects/shapes/pod.ts";
-import type { CSINode } from "../objects/shapes/storage.ts";
-import { driverTraits } from "../objects/storage-drivers.ts";
+import { countOf } from "../support/collections.ts";
 import { disksOf } from "./plugins/node-volume-limits.ts";
 
 /** About what is left for EBS disks on most AWS machines. */

@@ -1,9 +1,10 @@
 // What each node says to a pod that fits nowhere, remembered for the pod's replicas while that node stays as it is.
 // So a wave of preemptors examines each node once, and again only after one of them has changed it.
-import { usesClaims } from "../objects/claims.ts";
-import { entryOf } from "../objects/collections.ts";
-import { memoByIdentity } from "../objects/memo.ts";
-import type { PodDisruptionBudget } from "../objects/shapes/cluster.ts";
+
+import type { PodDisruptionBudget } from "../api/shapes/cluster.ts";
+import { usesClaims } from "../api/storage/claims.ts";
+import { entryOf } from "../support/collections.ts";
+import { memoByIdentity } from "../support/memo.ts";
 import type { Catalog } from "./cluster/catalog.ts";
 import { nominatedNodeOf } from "./cluster/cluster-index.ts";
 import { contentId } from "./cluster/content-id.ts";

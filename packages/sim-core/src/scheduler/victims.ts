@@ -1,8 +1,9 @@
 // Which pods of one node must go for a more important pod to fit there.
-import { sumOf } from "../objects/collections.ts";
-import { compareText } from "../objects/json.ts";
-import { matchesSelector } from "../objects/selector.ts";
-import type { PodDisruptionBudget } from "../objects/shapes/cluster.ts";
+
+import { matchesSelector } from "../api/selector.ts";
+import type { PodDisruptionBudget } from "../api/shapes/cluster.ts";
+import { sumOf } from "../support/collections.ts";
+import { compareText } from "../support/json.ts";
 import type { PodInfo } from "./cluster/cluster.ts";
 import type { Fitting } from "./fitting.ts";
 import { type Rejection, unresolvable } from "./plugin.ts";

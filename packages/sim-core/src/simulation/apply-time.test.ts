@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { capacity } from "../analysis/capacity/capacity.ts";
 import { drill } from "../analysis/drill/drill.ts";
-import { seededChooser } from "../engine/chooser.ts";
+import { seededChooser } from "../engine/choices/chooser.ts";
 import { scenarioFromText } from "../scenario/load.ts";
 import { workload } from "../testing/builders.ts";
 import { prepare } from "./prepare.ts";

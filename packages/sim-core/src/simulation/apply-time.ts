@@ -1,7 +1,8 @@
 // What is applied is a change to a running cluster, so it waits until the rest has settled.
-import { formatDuration } from "../objects/duration.ts";
+
 import type { Scenario } from "../scenario/scenario.ts";
-import { nextMinuteMs, settle } from "./rest.ts";
+import { formatDuration } from "../support/duration.ts";
+import { nextMinuteMs, settle } from "./ending/rest.ts";
 import type { Simulation } from "./simulation.ts";
 
 /** 0 when nothing is under way, as in most dumps. */

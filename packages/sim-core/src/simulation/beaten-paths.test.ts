@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { seededChooser } from "../engine/chooser.ts";
+import { seededChooser } from "../engine/choices/chooser.ts";
 import { prepared } from "../testing/play.ts";
 import { runsOf } from "./beaten-paths.ts";
 import { Simulation } from "./simulation.ts";

@@ -1,8 +1,8 @@
 // Runs of one scenario are alike for as long as their choices are. Each run marks a little more of a tree of
 // choices, and a later one that comes the same way starts from a copy that an earlier one left there.
-import type { Choice, Chooser } from "../engine/chooser.ts";
+import type { Choice, Chooser } from "../engine/choices/chooser.ts";
 import type { World } from "../engine/world.ts";
-import { sumOf } from "../objects/collections.ts";
+import { sumOf } from "../support/collections.ts";
 import { NO_CHANCE, simulationsOf } from "./opening.ts";
 import type { Prepared } from "./prepare.ts";
 import type { Simulation } from "./simulation.ts";

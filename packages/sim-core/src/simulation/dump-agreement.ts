@@ -1,16 +1,16 @@
 // A dump says why each Pending pod is Pending. Where we find otherwise, something is missing from the input or from us.
 
+import { conditionOf } from "../api/conditions.ts";
+import { isUnschedulable } from "../api/pod/state.ts";
+import { refOf } from "../api/ref.ts";
+import type { KubeObject } from "../api/shapes/meta.ts";
+import { isPod } from "../api/workload.ts";
 import type { Component } from "../engine/component.ts";
 import { messageOf } from "../engine/event-log.ts";
 import { giveNotice } from "../engine/notices.ts";
-import { Table } from "../engine/table.ts";
-import { conditionOf } from "../objects/conditions.ts";
-import { deepEqual } from "../objects/json.ts";
-import { isUnschedulable } from "../objects/pod-state.ts";
-import { refOf } from "../objects/ref.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
-import { isPod } from "../objects/workload.ts";
+import { Table } from "../engine/state/table.ts";
 import { reasonsIn } from "../scheduler/failure.ts";
+import { deepEqual } from "../support/json.ts";
 
 const compared = new Table<true>("compared-with-dump", { fingerprint: false });
 

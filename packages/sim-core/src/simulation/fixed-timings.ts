@@ -1,12 +1,12 @@
+import { hookSleepMs } from "../api/pod/sleeps.ts";
+import type { KubeObject } from "../api/shapes/meta.ts";
+import type { Container } from "../api/shapes/pod.ts";
+import { podSpecOf } from "../api/workload.ts";
 import { observedStartups } from "../controllers/kubelet/observed-startups.ts";
 import { DEFAULT_STARTUP_MS } from "../controllers/settings.ts";
-import { formatDuration } from "../objects/duration.ts";
-import type { KubeObject } from "../objects/shapes/meta.ts";
-import type { Container } from "../objects/shapes/pod.ts";
-import { hookSleepMs } from "../objects/sleeps.ts";
-import { podSpecOf } from "../objects/workload.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import { objectsAppliedBy } from "../scenario/timeline/actions.ts";
+import { formatDuration } from "../support/duration.ts";
 
 function startupTime({ settings: { podStartup }, existing }: Scenario): string {
   const time = formatDuration(podStartup ?? DEFAULT_STARTUP_MS);

@@ -1,5 +1,5 @@
 // Many runs of one scenario are all alike until the first thing that is left to chance, so that part is played once.
-import type { Chooser } from "../engine/chooser.ts";
+import type { Chooser } from "../engine/choices/chooser.ts";
 import { clusterIndex } from "../scheduler/cluster/cluster-index.ts";
 import type { Prepared } from "./prepare.ts";
 import { Simulation } from "./simulation.ts";

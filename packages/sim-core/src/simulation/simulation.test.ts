@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { seededChooser } from "../engine/chooser.ts";
+import { seededChooser } from "../engine/choices/chooser.ts";
 import { pod } from "../testing/builders.ts";
 import { play, prepared } from "../testing/play.ts";
 import { Simulation } from "./simulation.ts";

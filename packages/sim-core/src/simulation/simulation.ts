@@ -1,17 +1,17 @@
 // One run of a scenario: a world, a time limit and the budgets that make every run end.
 
-import type { Chooser } from "../engine/chooser.ts";
-import { Fingerprinter } from "../engine/fingerprint.ts";
+import type { Chooser } from "../engine/choices/chooser.ts";
 import { type Notice, noticesOf } from "../engine/notices.ts";
+import { Fingerprinter } from "../engine/state/fingerprint.ts";
 import { World } from "../engine/world.ts";
-import { HOUR_MS } from "../objects/duration.ts";
-import { InputError } from "../objects/input-error.ts";
 import { noticesOnUnfinishedReleases } from "../scenario/timeline/release.ts";
-import { type Ending, endingOf, runawayEnding } from "./ending.ts";
-import { type ExpectationJudgement, judgementsOf } from "./judgements.ts";
+import { HOUR_MS } from "../support/duration.ts";
+import { InputError } from "../support/input-error.ts";
+import { type Ending, endingOf, runawayEnding } from "./ending/ending.ts";
+import { isCheckDue, isRunaway } from "./ending/runaway.ts";
+import { type ExpectationJudgement, judgementsOf } from "./judgement/judgements.ts";
 import type { Prepared } from "./prepare.ts";
-import { type ResultOptions, type RunResult, resultOf } from "./result.ts";
-import { isCheckDue, isRunaway } from "./runaway.ts";
+import { type ResultOptions, type RunResult, resultOf } from "./result/result.ts";
 
 const DAY_MS = 24 * HOUR_MS;
 const MOST_EVENTS = 5_000_000;

@@ -1,5 +1,5 @@
 // Small objects for tests.
-import { HOSTNAME_LABEL } from "../objects/well-known.ts";
+import { HOSTNAME_LABEL } from "../api/well-known.ts";
 
 export function node(name, { cpu = "4", memory = "8Gi", pods = "110", labels = {}, taints, ...more } = {}) {
   const size = { cpu, memory, pods, ...more };

@@ -1,5 +1,5 @@
 // Whole scenarios, for tests.
-import { seededChooser } from "../engine/chooser.ts";
+import { seededChooser } from "../engine/choices/chooser.ts";
 import { scenarioFromText } from "../scenario/load.ts";
 import { prepare } from "../simulation/prepare.ts";
 import { Simulation } from "../simulation/simulation.ts";

@@ -1,5 +1,5 @@
 // A bare world, for testing components without a scenario.
-import { seededChooser } from "../engine/chooser.ts";
+import { seededChooser } from "../engine/choices/chooser.ts";
 import { messageOf } from "../engine/event-log.ts";
 import { retries } from "../engine/retry.ts";
 import { Wiring } from "../engine/wiring.ts";

@@ -1,8 +1,5 @@
 // What the pages of `run` and `prove` share.
-import { countOf } from "@simsched/core/objects/collections";
-import { counted } from "@simsched/core/objects/phrases";
-import type { RunResult } from "@simsched/core/simulation/result";
-import { worstStatus } from "@simsched/core/simulation/verdict";
+import { counted, countOf, type RunResult, worstStatus } from "@simsched/core/internal";
 import { htmlDocument } from "./document.tsx";
 import type { ScenarioPart } from "./page-data.ts";
 

@@ -3,8 +3,7 @@
 import { createHash } from "node:crypto";
 import { gzipSync } from "node:zlib";
 import { script, style } from "simsched:page";
-import { idsToAssume } from "@simsched/core/simulation/doubts";
-import type { RunResult } from "@simsched/core/simulation/result";
+import { idsToAssume, type RunResult } from "@simsched/core/internal";
 import { renderToString } from "preact-render-to-string";
 import { safeData } from "../../safe-text.ts";
 import { VERSION } from "../../version.ts";

@@ -1,6 +1,4 @@
-import { type FindingGroup, groupFindings, trialPhrases } from "@simsched/core/analysis/drill/groups";
-import type { DrillResult } from "@simsched/core/analysis/drill/result";
-import { worstStatus } from "@simsched/core/simulation/verdict";
+import { type DrillResult, type FindingGroup, groupFindings, trialPhrases, worstStatus } from "@simsched/core/internal";
 import { downtimeRange, drillClosing, drillNotes, groupLabel } from "../drill-words.ts";
 import { htmlDocument } from "./document.tsx";
 import type { DrillGroup } from "./page-data.ts";

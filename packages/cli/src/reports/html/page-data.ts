@@ -1,8 +1,5 @@
 // All that the page is drawn from. It is plain data, and holds nothing that the page does not show.
-import type { Playback } from "@simsched/core/analysis/playback/playback";
-import type { RunResult } from "@simsched/core/simulation/result";
-import type { Status } from "@simsched/core/simulation/verdict";
-import type { Wait } from "@simsched/core/simulation/waits";
+import type { Playback, RunResult, Status, Wait } from "@simsched/core/internal";
 import type { Sheet } from "../sheet.ts";
 
 export const ROOT_ID = "report";

@@ -1,7 +1,11 @@
-import type { DistinctEnding } from "@simsched/core/analysis/prove/endings";
-import type { ExpectationProof, ProofResult } from "@simsched/core/analysis/prove/prove";
-import { groupBy } from "@simsched/core/objects/collections";
-import { counted, listed } from "@simsched/core/objects/phrases";
+import {
+  counted,
+  type DistinctEnding,
+  type ExpectationProof,
+  groupBy,
+  listed,
+  type ProofResult,
+} from "@simsched/core/internal";
 import { describeChoice, proofSheet } from "../proof-sheet.ts";
 import { batchPage } from "./batch-page.ts";
 import type { Outcome } from "./page-data.ts";

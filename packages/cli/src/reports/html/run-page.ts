@@ -1,13 +1,14 @@
-import type { Playback } from "@simsched/core/analysis/playback/playback";
 import {
+  counted,
+  groupBy,
+  listed,
   PLAYBACK_LIMITS,
+  type Playback,
   type PlaybackOptions,
+  type RunResult,
   recordPlayback,
-} from "@simsched/core/analysis/playback/record-playback";
-import { groupBy } from "@simsched/core/objects/collections";
-import { counted, listed } from "@simsched/core/objects/phrases";
-import type { Scenario } from "@simsched/core/scenario/scenario";
-import type { RunResult } from "@simsched/core/simulation/result";
+  type Scenario,
+} from "@simsched/core/internal";
 import type { ScenarioReport, VariantReport } from "../run-report.ts";
 import { runSheet } from "../run-sheet.ts";
 import { formatSeconds } from "../text/time.ts";

@@ -1,11 +1,15 @@
 // What admission did to each object, rule by rule.
 
-import { ROUTINE_RULES } from "@simsched/core/admission/draft";
-import type { AdmissionReport, AdmissionResult, RuleChanges } from "@simsched/core/analysis/admit";
-import { countOf } from "@simsched/core/objects/collections";
-import { formatLocation } from "@simsched/core/objects/input-error";
-import { counted } from "@simsched/core/objects/phrases";
-import { idsToAssume } from "@simsched/core/simulation/doubts";
+import {
+  type AdmissionReport,
+  type AdmissionResult,
+  counted,
+  countOf,
+  formatLocation,
+  idsToAssume,
+  ROUTINE_RULES,
+  type RuleChanges,
+} from "@simsched/core/internal";
 import { stringify } from "yaml";
 import { HIDDEN, masked } from "../masking.ts";
 import { indented, joined, paragraph } from "./layout.ts";

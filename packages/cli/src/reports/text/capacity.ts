@@ -1,7 +1,13 @@
 // The answer first, then what stands in the way of a better one, then what was tried.
-import type { Attempt, CapacityResult, Sizing } from "@simsched/core/analysis/capacity/result";
-import { groupBy } from "@simsched/core/objects/collections";
-import { counted, foldedNames, listed } from "@simsched/core/objects/phrases";
+import {
+  type Attempt,
+  type CapacityResult,
+  counted,
+  foldedNames,
+  groupBy,
+  listed,
+  type Sizing,
+} from "@simsched/core/internal";
 import { stuckSection } from "./drill.ts";
 import { headroomSections } from "./headroom.ts";
 import { columns, joined, paragraph, table } from "./layout.ts";

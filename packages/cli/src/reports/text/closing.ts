@@ -1,6 +1,4 @@
-import { countOf } from "@simsched/core/objects/collections";
-import { counted } from "@simsched/core/objects/phrases";
-import { type Status, worstStatus } from "@simsched/core/simulation/verdict";
+import { counted, countOf, type Status, worstStatus } from "@simsched/core/internal";
 import { INTERRUPTED } from "../sheet.ts";
 import { statusWord } from "./verdict-table.ts";
 

@@ -1,11 +1,15 @@
 // A drill for someone on call: what stays broken comes first and in full, what mends itself takes a line.
 
-import { type FindingGroup, groupFindings, trialPhrases } from "@simsched/core/analysis/drill/groups";
-import type { DrillResult } from "@simsched/core/analysis/drill/result";
-import { groupBy } from "@simsched/core/objects/collections";
-import { counted } from "@simsched/core/objects/phrases";
-import { notModelled } from "@simsched/core/simulation/doubts";
-import type { Wait } from "@simsched/core/simulation/waits";
+import {
+  counted,
+  type DrillResult,
+  type FindingGroup,
+  groupBy,
+  groupFindings,
+  notModelled,
+  trialPhrases,
+  type Wait,
+} from "@simsched/core/internal";
 import { downtimeRange, drillBasis, drillCaveats, drillClosing, PROBLEM_WORDS, triedPhrase } from "../drill-words.ts";
 import { INTERRUPTED } from "../sheet.ts";
 import { columns, joined, paragraph } from "./layout.ts";

@@ -1,10 +1,17 @@
-import { totalOf } from "@simsched/core/analysis/explain/attempt-fields";
-import type { Explanation, NodeExplanation, PodExplanation } from "@simsched/core/analysis/explain/explanation";
-import { groupBy } from "@simsched/core/objects/collections";
-import { formatLocation } from "@simsched/core/objects/input-error";
-import { counted, foldedNames, listed } from "@simsched/core/objects/phrases";
-import { type SpreadReport, spreadRows } from "@simsched/core/scheduler/spread-report";
-import type { RunEvent } from "@simsched/core/simulation/result";
+import {
+  counted,
+  type Explanation,
+  foldedNames,
+  formatLocation,
+  groupBy,
+  listed,
+  type NodeExplanation,
+  type PodExplanation,
+  type RunEvent,
+  type SpreadReport,
+  spreadRows,
+  totalOf,
+} from "@simsched/core/internal";
 import { columns, joined, paragraph, table } from "./layout.ts";
 import { noticeLines } from "./notices.ts";
 import { bold, dim, green, red, yellow } from "./style.ts";

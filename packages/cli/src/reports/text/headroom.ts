@@ -1,9 +1,14 @@
 // The room that is left, by pool and by node.
-import type { CapacityResult, NodeRoom, PoolRoom, Room } from "@simsched/core/analysis/capacity/result";
-import { groupBy } from "@simsched/core/objects/collections";
-import { own } from "@simsched/core/objects/json";
-import { foldedNames } from "@simsched/core/objects/phrases";
-import { describeAmount } from "@simsched/core/objects/quantity";
+import {
+  type CapacityResult,
+  describeAmount,
+  foldedNames,
+  groupBy,
+  type NodeRoom,
+  own,
+  type PoolRoom,
+  type Room,
+} from "@simsched/core/internal";
 import { table } from "./layout.ts";
 import { bold, dim } from "./style.ts";
 

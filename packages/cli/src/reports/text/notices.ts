@@ -1,5 +1,5 @@
 // Can I believe this? What was left out, assumed or found odd.
-import { type Doubts, joinDoubts } from "@simsched/core/simulation/doubts";
+import { type Doubts, joinDoubts } from "@simsched/core/internal";
 import { assumeLines, describeUnmodelled, labelOf } from "../notice-words.ts";
 import { columns, indented } from "./layout.ts";
 import { dim, yellow } from "./style.ts";

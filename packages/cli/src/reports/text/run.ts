@@ -1,10 +1,6 @@
 // The story of a scenario in a screenful.
 
-import { counted } from "@simsched/core/objects/phrases";
-import type { RunResult } from "@simsched/core/simulation/result";
-import { abridged, type Beat } from "@simsched/core/simulation/story";
-import { statusOf } from "@simsched/core/simulation/verdict";
-import { withoutSummaries } from "@simsched/core/simulation/waits";
+import { abridged, type Beat, counted, type RunResult, statusOf, withoutSummaries } from "@simsched/core/internal";
 import type { ScenarioReport, VariantReport } from "../run-report.ts";
 import { detailOf, runSheet } from "../run-sheet.ts";
 import { closingLine } from "./closing.ts";

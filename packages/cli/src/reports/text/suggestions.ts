@@ -1,6 +1,4 @@
-import type { Fix } from "@simsched/core/analysis/suggest/fix";
-import type { Suggestions } from "@simsched/core/analysis/suggest/suggest";
-import { counted, listed } from "@simsched/core/objects/phrases";
+import { counted, type Fix, listed, type Suggestions } from "@simsched/core/internal";
 import { Document, isCollection, visit } from "yaml";
 import { figuresFor } from "../run-sheet.ts";
 import { columns, indented, joined, paragraph, table } from "./layout.ts";

@@ -1,6 +1,4 @@
-import type { Remark, Validation } from "@simsched/core/analysis/lint/validate";
-import { describeProblem } from "@simsched/core/objects/input-error";
-import { counted } from "@simsched/core/objects/phrases";
+import { counted, describeProblem, type Remark, type Validation } from "@simsched/core/internal";
 import { dim, green, red, yellow } from "./style.ts";
 
 function remarkLine(remark: Remark): string {

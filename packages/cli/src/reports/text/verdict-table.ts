@@ -1,4 +1,4 @@
-import type { Status } from "@simsched/core/simulation/verdict";
+import type { Status } from "@simsched/core/internal";
 import { type Cell, expectationNames, type Row, STATUS_WORDS } from "../sheet.ts";
 import { hasFixedWidth, paragraph, screenWidth, table, tableWidth } from "./layout.ts";
 import { dim, green, red, yellow } from "./style.ts";

@@ -1,8 +1,12 @@
 // What waits for what at the end of a run.
-import { groupBy } from "@simsched/core/objects/collections";
-import { formatLocation, formatPath } from "@simsched/core/objects/input-error";
-import type { RunResult } from "@simsched/core/simulation/result";
-import type { Wait, WaitField } from "@simsched/core/simulation/waits";
+import {
+  formatLocation,
+  formatPath,
+  groupBy,
+  type RunResult,
+  type Wait,
+  type WaitField,
+} from "@simsched/core/internal";
 import { columns, paragraph } from "./layout.ts";
 import { bold, dim, red, yellow } from "./style.ts";
 import { formatSeconds } from "./time.ts";

@@ -1,4 +1,4 @@
-import { parseQuantity } from "@simsched/core/objects/quantity";
+import { parseQuantity } from "@simsched/core/internal";
 import { quantities, reference, resourceName } from "./common.ts";
 import { allOf, asIs, entries, fields, name } from "./rules.ts";
 

@@ -1,8 +1,12 @@
 // Metadata, selectors and quantities.
 
-import { NAMESPACE_PLACEMENT } from "@simsched/core/admission/namespace-placement";
-import { groupOf, KNOWN_KINDS } from "@simsched/core/objects/kinds";
-import { APP_ARMOR_ANNOTATION, LAST_APPLIED_ANNOTATION } from "@simsched/core/objects/well-known";
+import {
+  APP_ARMOR_ANNOTATION,
+  groupOf,
+  KNOWN_KINDS,
+  LAST_APPLIED_ANNOTATION,
+  NAMESPACE_PLACEMENT,
+} from "@simsched/core/internal";
 import { allOf, entries, fields, key, name, type Rule, type Trimming, text } from "./rules.ts";
 
 /** Those that the simulation reads, and whose values are numbers, times or fixed words. */

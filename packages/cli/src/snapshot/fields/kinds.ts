@@ -1,10 +1,13 @@
 // What is kept of each kind, besides its metadata.
-import { isGatekeeperPolicy } from "@simsched/core/admission/external/kinds";
-import type { JsonMap } from "@simsched/core/objects/json";
-import { KNOWN_KINDS } from "@simsched/core/objects/kinds";
-import { controllerOf } from "@simsched/core/objects/ref";
-import type { KubeObject } from "@simsched/core/objects/shapes/meta";
-import { isPod, WORKLOAD_KINDS } from "@simsched/core/objects/workload";
+import {
+  controllerOf,
+  isGatekeeperPolicy,
+  isPod,
+  type JsonMap,
+  KNOWN_KINDS,
+  type KubeObject,
+  WORKLOAD_KINDS,
+} from "@simsched/core/internal";
 import { horizontalSpec, scaledObjectSpec, verticalSpec, verticalStatus } from "./autoscalers.ts";
 import {
   apiGroup,

@@ -1,14 +1,20 @@
 // Pods and their templates. Env values, commands, arguments and whatever else is free text have no rule here.
 // A command that takes a known time is written anew, as `sleep` and a number.
 
-import { isSameTemplate, templateHash } from "@simsched/core/controllers/owned/template";
-import { SECOND_MS } from "@simsched/core/objects/duration";
-import { isMap } from "@simsched/core/objects/json";
-import { isSidecar } from "@simsched/core/objects/pod-traits";
-import type { Container, PodTemplate } from "@simsched/core/objects/shapes/pod";
-import { commandSleepMs, hookSleepMs } from "@simsched/core/objects/sleeps";
-import { PREFERRED, REQUIRED } from "@simsched/core/objects/well-known";
-import { TRIMMED_ANNOTATION } from "@simsched/core/scenario/manifests/snapshot";
+import {
+  type Container,
+  commandSleepMs,
+  hookSleepMs,
+  isMap,
+  isSameTemplate,
+  isSidecar,
+  type PodTemplate,
+  PREFERRED,
+  REQUIRED,
+  SECOND_MS,
+  TRIMMED_ANNOTATION,
+  templateHash,
+} from "@simsched/core/internal";
 import {
   conditions,
   labels,

@@ -1,5 +1,5 @@
 // A rule says what is kept of a value, and how it is renamed. A field without a rule is not kept.
-import { isMap, type JsonMap, setOwn } from "@simsched/core/objects/json";
+import { isMap, type JsonMap, setOwn } from "@simsched/core/internal";
 import type { Naming } from "../pseudonyms.ts";
 
 export interface Trimming extends Naming {

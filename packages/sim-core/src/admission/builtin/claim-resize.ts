@@ -1,7 +1,7 @@
-import { storageClassNameOf } from "../../objects/claims.ts";
-import { valueAt } from "../../objects/json.ts";
-import type { PersistentVolumeClaim } from "../../objects/shapes/storage.ts";
-import { bytesAskedBy } from "../../objects/volume-matching.ts";
+import type { PersistentVolumeClaim } from "../../api/shapes/storage.ts";
+import { storageClassNameOf } from "../../api/storage/claims.ts";
+import { bytesAskedBy } from "../../api/storage/volume-matching.ts";
+import { valueAt } from "../../support/json.ts";
 import { forbidden } from "../refusal.ts";
 import type { AdmissionStep } from "../step.ts";
 

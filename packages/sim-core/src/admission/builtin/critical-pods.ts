@@ -1,14 +1,15 @@
 // GKE's API servers admit a pod of a system-critical class only where a ResourceQuota of its namespace names the class.
+
+import { isActive } from "../../api/pod/state.ts";
+import { makeRef } from "../../api/ref.ts";
+import type { ResourceQuota } from "../../api/shapes/cluster.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import { isPod } from "../../api/workload.ts";
 import type { Refusal } from "../../engine/api.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import { removedRefs } from "../../engine/removals.ts";
 import type { World } from "../../engine/world.ts";
-import { isActive } from "../../objects/pod-state.ts";
-import { makeRef } from "../../objects/ref.ts";
-import type { ResourceQuota } from "../../objects/shapes/cluster.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import { isPod } from "../../objects/workload.ts";
 import { isCoveredBy } from "../quota/charges.ts";
 import { subjectOf } from "../refusal.ts";
 

@@ -1,5 +1,5 @@
-import { defaultClassAmong, storageClassNameOf } from "../../objects/claims.ts";
-import type { PersistentVolumeClaim } from "../../objects/shapes/storage.ts";
+import type { PersistentVolumeClaim } from "../../api/shapes/storage.ts";
+import { defaultClassAmong, storageClassNameOf } from "../../api/storage/claims.ts";
 import type { AdmissionStep } from "../step.ts";
 
 export const defaultStorageClass: AdmissionStep = {

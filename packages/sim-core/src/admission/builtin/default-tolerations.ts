@@ -1,7 +1,7 @@
-import { memoByIdentity } from "../../objects/memo.ts";
-import type { Toleration } from "../../objects/shapes/node.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import { NOT_READY_TAINT, UNREACHABLE_TAINT } from "../../objects/well-known.ts";
+import type { Toleration } from "../../api/shapes/node.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import { NOT_READY_TAINT, UNREACHABLE_TAINT } from "../../api/well-known.ts";
+import { memoByIdentity } from "../../support/memo.ts";
 import type { AdmissionStep } from "../step.ts";
 
 const DEFAULTS: Toleration[] = [NOT_READY_TAINT, UNREACHABLE_TAINT].map((key) => ({

@@ -1,14 +1,14 @@
+import { type Amounts, podLimits, podRequests } from "../../api/pod/resources.ts";
+import { exactMillis } from "../../api/quantity.ts";
+import { refOf } from "../../api/ref.ts";
+import type { LimitRange, LimitRangeItem } from "../../api/shapes/cluster.ts";
+import type { KubeObject, Quantity, ResourceList } from "../../api/shapes/meta.ts";
+import type { Container, Pod, ResourceRequirements } from "../../api/shapes/pod.ts";
+import type { PersistentVolumeClaim } from "../../api/shapes/storage.ts";
+import { isPod } from "../../api/workload.ts";
 import type { FieldOfObject } from "../../engine/blocker.ts";
-import type { StoreReader } from "../../engine/store.ts";
-import { compareText, own } from "../../objects/json.ts";
-import { type Amounts, podLimits, podRequests } from "../../objects/pod-resources.ts";
-import { exactMillis } from "../../objects/quantity.ts";
-import { refOf } from "../../objects/ref.ts";
-import type { LimitRange, LimitRangeItem } from "../../objects/shapes/cluster.ts";
-import type { KubeObject, Quantity, ResourceList } from "../../objects/shapes/meta.ts";
-import type { Container, Pod, ResourceRequirements } from "../../objects/shapes/pod.ts";
-import type { PersistentVolumeClaim } from "../../objects/shapes/storage.ts";
-import { isPod } from "../../objects/workload.ts";
+import type { StoreReader } from "../../engine/state/store.ts";
+import { compareText, own } from "../../support/json.ts";
 import { aggregated, forbidden, spelledAmount } from "../refusal.ts";
 import type { AdmissionStep } from "../step.ts";
 

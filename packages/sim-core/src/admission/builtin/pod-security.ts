@@ -1,6 +1,6 @@
 // The Pod Security Standards of Kubernetes 1.34, enforced on pods by their namespace's label.
-import { refOf } from "../../objects/ref.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
+import { refOf } from "../../api/ref.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import { forbidden } from "../refusal.ts";
 import type { AdmissionStep } from "../step.ts";
 import { violationsOf } from "./security-standards.ts";

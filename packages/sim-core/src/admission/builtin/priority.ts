@@ -1,9 +1,9 @@
+import { makeRef, refOf } from "../../api/ref.ts";
+import type { PriorityClass } from "../../api/shapes/cluster.ts";
+import type { Pod, PodSpec } from "../../api/shapes/pod.ts";
+import { isPod } from "../../api/workload.ts";
 import type { Refusal } from "../../engine/api.ts";
-import { own } from "../../objects/json.ts";
-import { makeRef, refOf } from "../../objects/ref.ts";
-import type { PriorityClass } from "../../objects/shapes/cluster.ts";
-import type { Pod, PodSpec } from "../../objects/shapes/pod.ts";
-import { isPod } from "../../objects/workload.ts";
+import { own } from "../../support/json.ts";
 import { forbidden } from "../refusal.ts";
 import type { AdmissionStep } from "../step.ts";
 

@@ -1,8 +1,8 @@
-import { deepEqual, own } from "../../objects/json.ts";
-import { makeRef } from "../../objects/ref.ts";
-import type { RuntimeClass } from "../../objects/shapes/cluster.ts";
-import type { Toleration } from "../../objects/shapes/node.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
+import { makeRef } from "../../api/ref.ts";
+import type { RuntimeClass } from "../../api/shapes/cluster.ts";
+import type { Toleration } from "../../api/shapes/node.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import { deepEqual, own } from "../../support/json.ts";
 import { forbidden } from "../refusal.ts";
 import type { AdmissionStep } from "../step.ts";
 

@@ -1,8 +1,8 @@
 // The controls of the baseline and restricted standards, each with the API server's words for a breach.
 
-import { own, valueAt } from "../../objects/json.ts";
-import type { Container, Pod, PodSpec } from "../../objects/shapes/pod.ts";
-import { APP_ARMOR_ANNOTATION } from "../../objects/well-known.ts";
+import type { Container, Pod, PodSpec } from "../../api/shapes/pod.ts";
+import { APP_ARMOR_ANNOTATION } from "../../api/well-known.ts";
+import { own, valueAt } from "../../support/json.ts";
 import {
   ALLOWED_SINCE,
   BASELINE_CAPABILITIES,

@@ -1,6 +1,6 @@
+import { makeRef } from "../../api/ref.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import { isRemoved } from "../../engine/removals.ts";
-import { makeRef } from "../../objects/ref.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
 import { forbidden } from "../refusal.ts";
 import type { AdmissionStep } from "../step.ts";
 

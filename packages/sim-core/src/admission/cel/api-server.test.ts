@@ -1,7 +1,7 @@
 // The fixture holds the answers of kube-apiserver 1.34.3.
 import { describe, expect, test } from "vitest";
 import { admissionCases } from "../../../../../test/conformance/admission-cases.ts";
-import { withDefaults } from "../../objects/defaults/defaults.ts";
+import { withDefaults } from "../../api/defaults/defaults.ts";
 import recorded from "./fixtures/api-server.json";
 import { admit } from "./testing/admit.ts";
 import { evaluated } from "./testing/policies.ts";

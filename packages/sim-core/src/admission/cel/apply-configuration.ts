@@ -1,12 +1,12 @@
 // The merge of server-side apply, with no field managers: it adds and overwrites, and removes nothing.
 
-import type { FieldPath } from "../../objects/input-error.ts";
-import { isMap, type JsonMap, own, setOwn, valueAt } from "../../objects/json.ts";
-import { isKnownKind } from "../../objects/kinds.ts";
-import { mergeKeysOf } from "../../objects/patches/merge-keys.ts";
-import { PatchError } from "../../objects/patches/patch-error.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import { Unmodelled } from "../unmodelled.ts";
+import { isKnownKind } from "../../api/kinds.ts";
+import { mergeKeysOf } from "../../api/patches/merge-keys.ts";
+import { PatchError } from "../../api/patches/patch-error.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { FieldPath } from "../../support/input-error.ts";
+import { isMap, type JsonMap, own, setOwn, valueAt } from "../../support/json.ts";
+import { Unmodelled } from "../policies/unmodelled.ts";
 import { unknownFields } from "./unknown-fields.ts";
 
 /** Maps and structs that the built-in kinds treat as one value. A list's name stands for its entries. */

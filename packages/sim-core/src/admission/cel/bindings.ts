@@ -1,7 +1,7 @@
-import type { StoreReader } from "../../engine/store.ts";
-import { memoByIdentity } from "../../objects/memo.ts";
-import { refOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
+import { refOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { StoreReader } from "../../engine/state/store.ts";
+import { memoByIdentity } from "../../support/memo.ts";
 import { byName } from "./params.ts";
 import { bindingSpec, readSpec, validatingBindingSpec } from "./specs.ts";
 

@@ -1,7 +1,8 @@
 // Compiles the expressions of one policy, and learns from them what its outcome depends on.
-import { type FieldPath, InputError } from "../../objects/input-error.ts";
-import { kindNamed } from "../../objects/kinds.ts";
-import type { Ref } from "../../objects/ref.ts";
+
+import { kindNamed } from "../../api/kinds.ts";
+import type { Ref } from "../../api/ref.ts";
+import { type FieldPath, InputError } from "../../support/input-error.ts";
 import { compileProgram } from "./language/compile.ts";
 import { CompileError } from "./language/errors.ts";
 import type { Dialect, Program } from "./language/program.ts";

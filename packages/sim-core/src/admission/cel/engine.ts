@@ -1,9 +1,9 @@
-import { groupOf } from "../../objects/kinds.ts";
-import type { PolicyEngine } from "../policy.ts";
+import { groupOf } from "../../api/kinds.ts";
+import type { PolicyEngine } from "../policies/policy.ts";
 import { readBinding } from "./bindings.ts";
-import { KYVERNO_CEL_GROUP, readException } from "./exceptions.ts";
 import { compileKubernetesPolicy } from "./kubernetes-policy.ts";
-import { compileKyvernoPolicy } from "./kyverno-policy.ts";
+import { KYVERNO_CEL_GROUP, readException } from "./kyverno/exceptions.ts";
+import { compileKyvernoPolicy } from "./kyverno/policy.ts";
 
 const KYVERNO_KIND = /^(Namespaced)?(Validating|Mutating|ImageValidating|Generating|Deleting)Policy$/;
 

@@ -1,12 +1,12 @@
 // ValidatingAdmissionPolicy and MutatingAdmissionPolicy, which the API server runs itself.
 
-import { withDefaults } from "../../objects/defaults/defaults.ts";
-import { type FieldPath, formatPath, InputError } from "../../objects/input-error.ts";
-import { deepEqual } from "../../objects/json.ts";
-import { refOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import { isPod, isWorkload } from "../../objects/workload.ts";
-import type { Policy, PolicyContext, PolicyRequest, RuleOutcome } from "../policy.ts";
+import { withDefaults } from "../../api/defaults/defaults.ts";
+import { refOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import { isPod, isWorkload } from "../../api/workload.ts";
+import { type FieldPath, formatPath, InputError } from "../../support/input-error.ts";
+import { deepEqual } from "../../support/json.ts";
+import type { Policy, PolicyContext, PolicyRequest, RuleOutcome } from "../policies/policy.ts";
 import { aggregated } from "../refusal.ts";
 import { type Binding, bindingsOf } from "./bindings.ts";
 import { Compiler, Dependencies } from "./compiler.ts";

@@ -1,12 +1,12 @@
 // `matchConstraints` and `matchResources`.
 
-import type { StoreReader } from "../../engine/store.ts";
-import { groupOf, isKnownKind, KNOWN_KINDS, pluralOf, versionOf } from "../../objects/kinds.ts";
-import { matchesSelector } from "../../objects/selector.ts";
-import type { KubeObject, LabelSelector } from "../../objects/shapes/meta.ts";
+import { groupOf, isKnownKind, KNOWN_KINDS, pluralOf, versionOf } from "../../api/kinds.ts";
+import { matchesSelector } from "../../api/selector.ts";
+import type { KubeObject, LabelSelector } from "../../api/shapes/meta.ts";
+import type { StoreReader } from "../../engine/state/store.ts";
 import { namespaceNamed } from "../namespace.ts";
-import type { PolicyRequest } from "../policy.ts";
-import { Unmodelled } from "../unmodelled.ts";
+import type { PolicyRequest } from "../policies/policy.ts";
+import { Unmodelled } from "../policies/unmodelled.ts";
 import type { Dependencies } from "./compiler.ts";
 import type { MatchResources, ResourceRule } from "./specs.ts";
 

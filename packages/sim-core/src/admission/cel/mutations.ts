@@ -1,9 +1,9 @@
-import { type FieldPath, formatPath } from "../../objects/input-error.ts";
-import { deepEqual, isMap, type JsonMap } from "../../objects/json.ts";
-import { jsonPatch } from "../../objects/patches/json-patch.ts";
-import { PatchError } from "../../objects/patches/patch-error.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import { shapeProblems } from "../../objects/validation/shape.ts";
+import { jsonPatch } from "../../api/patches/json-patch.ts";
+import { PatchError } from "../../api/patches/patch-error.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import { shapeProblems } from "../../api/validation/shape.ts";
+import { type FieldPath, formatPath } from "../../support/input-error.ts";
+import { deepEqual, isMap, type JsonMap } from "../../support/json.ts";
 import { applyConfiguration } from "./apply-configuration.ts";
 import type { Compiler, Expression } from "./compiler.ts";
 import { CelError } from "./language/errors.ts";

@@ -1,8 +1,8 @@
-import type { StoreReader } from "../../engine/store.ts";
-import { compareText } from "../../objects/json.ts";
-import { kindNamed } from "../../objects/kinds.ts";
-import { matchesSelector } from "../../objects/selector.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
+import { kindNamed } from "../../api/kinds.ts";
+import { matchesSelector } from "../../api/selector.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { StoreReader } from "../../engine/state/store.ts";
+import { compareText } from "../../support/json.ts";
 import { CelError } from "./language/errors.ts";
 import type { ParamKind, ParamRef } from "./specs.ts";
 

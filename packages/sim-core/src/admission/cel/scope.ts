@@ -1,11 +1,11 @@
 // One evaluation of a policy: what its expressions see, and the budget that they share.
 
-import { memoByIdentity } from "../../objects/memo.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import { memoByIdentity } from "../../support/memo.ts";
 import { namespaceNamed } from "../namespace.ts";
-import type { PolicyContext, PolicyRequest, RuleOutcome } from "../policy.ts";
-import { asSent, requestFieldsOf } from "../request-view.ts";
-import { Unmodelled } from "../unmodelled.ts";
+import type { PolicyContext, PolicyRequest, RuleOutcome } from "../policies/policy.ts";
+import { asSent, requestFieldsOf } from "../policies/request-view.ts";
+import { Unmodelled } from "../policies/unmodelled.ts";
 import type { Expression, Variables } from "./compiler.ts";
 import { attempt, CelError, fail, OverBudget } from "./language/errors.ts";
 import { Meter } from "./language/meter.ts";

@@ -1,8 +1,8 @@
 // The parts of policies, bindings and exceptions that decide an outcome.
 import * as z from "zod";
-import { type FieldPath, InputError } from "../../objects/input-error.ts";
-import { isMap } from "../../objects/json.ts";
-import type { Ref } from "../../objects/ref.ts";
+import type { Ref } from "../../api/ref.ts";
+import { type FieldPath, InputError } from "../../support/input-error.ts";
+import { isMap } from "../../support/json.ts";
 
 const texts = z.array(z.string());
 const listOf = <Item extends z.ZodType>(item: Item) => z.array(item).default([]);

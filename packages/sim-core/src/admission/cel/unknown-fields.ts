@@ -1,9 +1,10 @@
 // A CEL mutation is read as a typed object, so a field that the API lacks is an error and is not just dropped.
-import type { FieldPath } from "../../objects/input-error.ts";
-import { isMap, own } from "../../objects/json.ts";
-import { isKnownKind } from "../../objects/kinds.ts";
-import { memoByValue } from "../../objects/memo.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
+
+import { isKnownKind } from "../../api/kinds.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { FieldPath } from "../../support/input-error.ts";
+import { isMap, own } from "../../support/json.ts";
+import { memoByValue } from "../../support/memo.ts";
 import { FIELDS_BY_TYPE } from "./api-fields.ts";
 
 const fieldsOf = memoByValue(

@@ -1,7 +1,8 @@
 // Whether a CEL policy could stop a request that the simulation does not admit.
-import type { StoreReader } from "../../engine/store.ts";
-import { groupOf, pluralOf } from "../../objects/kinds.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
+
+import { groupOf, pluralOf } from "../../api/kinds.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { StoreReader } from "../../engine/state/store.ts";
 import {
   deletionOf,
   operationOn,
@@ -11,7 +12,7 @@ import {
   type RuleOutcome,
   SUBRESOURCES,
   type Subresource,
-} from "../policy.ts";
+} from "../policies/policy.ts";
 import { allows, coversResource, selectsNamespaceOf } from "./match.ts";
 import type { MatchResources } from "./specs.ts";
 

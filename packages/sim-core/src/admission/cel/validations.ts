@@ -1,4 +1,4 @@
-import type { FieldPath } from "../../objects/input-error.ts";
+import type { FieldPath } from "../../support/input-error.ts";
 import type { Compiler, Expression } from "./compiler.ts";
 import { CelError } from "./language/errors.ts";
 import type { Scope } from "./scope.ts";

@@ -1,7 +1,7 @@
 // A webhook's `matchConditions`.
-import { InputError } from "../../objects/input-error.ts";
-import type { PolicyContext, PolicyRequest } from "../policy.ts";
-import { Unmodelled } from "../unmodelled.ts";
+import { InputError } from "../../support/input-error.ts";
+import type { PolicyContext, PolicyRequest } from "../policies/policy.ts";
+import { Unmodelled } from "../policies/unmodelled.ts";
 import { Compiler, Dependencies, type Expression } from "./compiler.ts";
 import { KUBERNETES } from "./libraries/dialects.ts";
 import { Scope } from "./scope.ts";

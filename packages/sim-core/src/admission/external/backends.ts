@@ -1,16 +1,17 @@
 // Whether the pods behind a webhook's Service could answer right now.
+
+import { kindNamed } from "../../api/kinds.ts";
+import { isServing } from "../../api/pod/state.ts";
+import { controllerOf, controllerRefOf, kindOfRef, makeRef, type Ref, refOf } from "../../api/ref.ts";
+import { hasLabels } from "../../api/selector.ts";
+import type { Service } from "../../api/shapes/cluster.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import { isPod, isWorkload, templateOf } from "../../api/workload.ts";
 import type { Refusal } from "../../engine/api.ts";
 import { workloadOf } from "../../engine/ownership.ts";
-import type { StoreReader } from "../../engine/store.ts";
-import { kindNamed } from "../../objects/kinds.ts";
-import { memoByIdentity } from "../../objects/memo.ts";
-import { isServing } from "../../objects/pod-state.ts";
-import { controllerOf, controllerRefOf, kindOfRef, makeRef, type Ref, refOf } from "../../objects/ref.ts";
-import { hasLabels } from "../../objects/selector.ts";
-import type { Service } from "../../objects/shapes/cluster.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import { isPod, isWorkload, templateOf } from "../../objects/workload.ts";
+import type { StoreReader } from "../../engine/state/store.ts";
+import { memoByIdentity } from "../../support/memo.ts";
 import { failedCallMessage } from "../webhooks/calls.ts";
 import type { WebhookSpec } from "./webhook-spec.ts";
 

@@ -1,20 +1,21 @@
 // A dump as evidence: what admitted a workload's live pods will admit its new ones, and add the same to them.
-import { replayChooser } from "../../engine/chooser.ts";
+
+import { controllerOf, type Ref, refOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import type { StatefulSet } from "../../api/shapes/workloads.ts";
+import { isPod, isWorkload, templateOf } from "../../api/workload.ts";
+import { replayChooser } from "../../engine/choices/chooser.ts";
 import type { Notice } from "../../engine/notices.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import { Wiring } from "../../engine/wiring.ts";
 import { World } from "../../engine/world.ts";
-import { entryOf } from "../../objects/collections.ts";
-import { deepEqual, deepFreeze } from "../../objects/json.ts";
-import { memoByIdentity } from "../../objects/memo.ts";
-import { listed } from "../../objects/phrases.ts";
-import { controllerOf, type Ref, refOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import type { StatefulSet } from "../../objects/shapes/workloads.ts";
-import { isPod, isWorkload, templateOf } from "../../objects/workload.ts";
+import { entryOf } from "../../support/collections.ts";
+import { deepEqual, deepFreeze } from "../../support/json.ts";
+import { memoByIdentity } from "../../support/memo.ts";
+import { listed } from "../../support/phrases.ts";
 import { namespaceNamed } from "../namespace.ts";
-import { contextOf } from "../policy.ts";
+import { contextOf } from "../policies/policy.ts";
 import type { Hook, HookRequest } from "./hook.ts";
 import { differsOtherwise, type Injection, injectionIn, weightyPartsOf } from "./injection.ts";
 import {

@@ -1,13 +1,14 @@
 // Admission that is not simulated. A request that reaches it is doubted, unless its answer can be told: from a
 // backend that is down, from the table of known webhooks, or from the dump.
+
+import { refOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import { isPod } from "../../api/workload.ts";
 import type { Refusal } from "../../engine/api.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
-import { memoByIdentity, once } from "../../objects/memo.ts";
-import { refOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import { isPod } from "../../objects/workload.ts";
-import { contextOf } from "../policy.ts";
+import { memoByIdentity, once } from "../../support/memo.ts";
+import { contextOf } from "../policies/policy.ts";
 import type { AdmissionStep } from "../step.ts";
 import { isPartOf, type Outage, outagesAmong } from "./backends.ts";
 import { Evidence, type Simulate } from "./evidence.ts";

@@ -1,12 +1,12 @@
 // Which requests a Gatekeeper constraint or mutator acts on.
 import * as z from "zod";
-import { groupOf } from "../../objects/kinds.ts";
-import { refOf } from "../../objects/ref.ts";
-import { matchesSelector } from "../../objects/selector.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
+import { groupOf } from "../../api/kinds.ts";
+import { refOf } from "../../api/ref.ts";
+import { matchesSelector } from "../../api/selector.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
 import { allows, selectsNamespaceOf } from "../cel/match.ts";
 import { readSpec, selector } from "../cel/specs.ts";
-import type { PolicyContext } from "../policy.ts";
+import type { PolicyContext } from "../policies/policy.ts";
 import type { Hook, HookRequest } from "./hook.ts";
 import { GATEKEEPER_CONSTRAINTS } from "./kinds.ts";
 

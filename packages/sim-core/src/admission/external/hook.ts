@@ -1,5 +1,5 @@
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { PolicyContext, PolicyRequest, Subresource } from "../policy.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { PolicyContext, PolicyRequest, Subresource } from "../policies/policy.ts";
 import type { WebhookSpec } from "./webhook-spec.ts";
 
 /** With a subresource, `object` is its parent. */

@@ -1,8 +1,9 @@
 // What admission that is not simulated added to a live pod, found by comparing it with what its template would give.
-import { deepEqual, own } from "../../objects/json.ts";
-import type { Labels } from "../../objects/shapes/meta.ts";
-import type { Toleration } from "../../objects/shapes/node.ts";
-import type { Container, Pod, PodSpec, Volume } from "../../objects/shapes/pod.ts";
+
+import type { Labels } from "../../api/shapes/meta.ts";
+import type { Toleration } from "../../api/shapes/node.ts";
+import type { Container, Pod, PodSpec, Volume } from "../../api/shapes/pod.ts";
+import { deepEqual, own } from "../../support/json.ts";
 
 type GatedSpec = PodSpec & { readinessGates?: { conditionType: string }[] };
 

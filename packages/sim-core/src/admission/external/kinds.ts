@@ -1,6 +1,6 @@
 // The objects that send requests to a program which is not simulated.
-import { groupOf } from "../../objects/kinds.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
+import { groupOf } from "../../api/kinds.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
 
 export const GATEKEEPER_CONSTRAINTS = "constraints.gatekeeper.sh";
 export const GATEKEEPER_GROUPS = [GATEKEEPER_CONSTRAINTS, "mutations.gatekeeper.sh"];

@@ -1,14 +1,15 @@
 // Common webhooks whose effect is known: they are taken to admit a request as it is, except as their entry says.
-import type { StoreReader } from "../../engine/store.ts";
-import { valueAt } from "../../objects/json.ts";
-import { groupOf } from "../../objects/kinds.ts";
-import { memoByIdentity } from "../../objects/memo.ts";
-import { controllerOf } from "../../objects/ref.ts";
-import { hasLabels } from "../../objects/selector.ts";
-import type { Service } from "../../objects/shapes/cluster.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import { isPod } from "../../objects/workload.ts";
+
+import { groupOf } from "../../api/kinds.ts";
+import { controllerOf } from "../../api/ref.ts";
+import { hasLabels } from "../../api/selector.ts";
+import type { Service } from "../../api/shapes/cluster.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import { isPod } from "../../api/workload.ts";
+import type { StoreReader } from "../../engine/state/store.ts";
+import { valueAt } from "../../support/json.ts";
+import { memoByIdentity } from "../../support/memo.ts";
 import { namespaceNamed } from "../namespace.ts";
 import { isGatekeeperPolicy } from "./kinds.ts";
 import type { WebhookSpec } from "./webhook-spec.ts";

@@ -1,12 +1,13 @@
 // The pods of a dump, each beside the template that it was made from.
+
+import { controllerRefOf, type Ref, refOf } from "../../api/ref.ts";
+import type { KubeObject, Labels } from "../../api/shapes/meta.ts";
+import type { Pod, PodTemplate, TemplateMeta } from "../../api/shapes/pod.ts";
+import { isWorkload, templateOf } from "../../api/workload.ts";
 import { workloadOf } from "../../engine/ownership.ts";
-import type { StoreReader } from "../../engine/store.ts";
-import { groupBy } from "../../objects/collections.ts";
-import { compareText, valueAt } from "../../objects/json.ts";
-import { controllerRefOf, type Ref, refOf } from "../../objects/ref.ts";
-import type { KubeObject, Labels } from "../../objects/shapes/meta.ts";
-import type { Pod, PodTemplate, TemplateMeta } from "../../objects/shapes/pod.ts";
-import { isWorkload, templateOf } from "../../objects/workload.ts";
+import type { StoreReader } from "../../engine/state/store.ts";
+import { groupBy } from "../../support/collections.ts";
+import { compareText, valueAt } from "../../support/json.ts";
 
 /** The newest pod of one template. */
 export interface LivePod {

@@ -1,11 +1,12 @@
 // What is said about a request that reaches a hook.
+
+import { SIMULATED_KINDS } from "../../api/kinds.ts";
+import { refOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import { isPod, isWorkload } from "../../api/workload.ts";
 import type { Impact, Notice } from "../../engine/notices.ts";
 import { workloadOf } from "../../engine/ownership.ts";
-import type { StoreReader } from "../../engine/store.ts";
-import { SIMULATED_KINDS } from "../../objects/kinds.ts";
-import { refOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import { isPod, isWorkload } from "../../objects/workload.ts";
+import type { StoreReader } from "../../engine/state/store.ts";
 import { withStandInName } from "../refusal.ts";
 import type { Outage } from "./backends.ts";
 import type { Hook, HookRequest } from "./hook.ts";

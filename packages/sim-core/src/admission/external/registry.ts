@@ -1,9 +1,10 @@
 // The hooks that a cluster has, and those of them that a request reaches.
-import { entryOf } from "../../objects/collections.ts";
-import { memoByIdentity } from "../../objects/memo.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { PolicyContext } from "../policy.ts";
-import { Versions } from "../versions.ts";
+
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import { entryOf } from "../../support/collections.ts";
+import { memoByIdentity } from "../../support/memo.ts";
+import type { PolicyContext } from "../policies/policy.ts";
+import { Versions } from "../policies/versions.ts";
 import { hooksOfGatekeeperPolicy, isEntranceFor } from "./gatekeeper.ts";
 import type { Hook, HookRequest } from "./hook.ts";
 import { isGatekeeperPolicy, isWebhookConfiguration } from "./kinds.ts";

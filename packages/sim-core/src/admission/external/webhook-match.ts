@@ -1,10 +1,10 @@
 // Which requests the API server sends to a webhook.
-import { groupOf, isKnownKind, pluralOf, versionOf } from "../../objects/kinds.ts";
-import { matchesSelector } from "../../objects/selector.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
+import { groupOf, isKnownKind, pluralOf, versionOf } from "../../api/kinds.ts";
+import { matchesSelector } from "../../api/selector.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
 import { allows, coversResource, selectsNamespaceOf } from "../cel/match.ts";
 import type { Condition } from "../cel/webhook-conditions.ts";
-import type { PolicyContext } from "../policy.ts";
+import type { PolicyContext } from "../policies/policy.ts";
 import type { Hook, HookRequest, Match } from "./hook.ts";
 import { type WebhookSpec, webhooksIn } from "./webhook-spec.ts";
 

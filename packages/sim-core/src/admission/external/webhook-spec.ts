@@ -1,8 +1,8 @@
 // The entries of a webhook configuration, with the API's defaults.
 import * as z from "zod";
-import { valueAt } from "../../objects/json.ts";
-import { refOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
+import { refOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import { valueAt } from "../../support/json.ts";
 import { readSpec, selector } from "../cel/specs.ts";
 
 const listOrAll = z.array(z.string()).default(["*"]);

@@ -1,20 +1,20 @@
 // The two phases of admission, for the rules of one policy.
 
-import type { StoreReader } from "../../engine/store.ts";
-import type { PolicyContext, PolicyRequest, RuleOutcome } from "../policy.ts";
-import { Unmodelled } from "../unmodelled.ts";
+import type { StoreReader } from "../../engine/state/store.ts";
+import type { PolicyContext, PolicyRequest, RuleOutcome } from "../policies/policy.ts";
+import { Unmodelled } from "../policies/unmodelled.ts";
+import { imagesToVerify } from "./context/images.ts";
+import type { Scope } from "./context/scope.ts";
+import { substitute } from "./context/variables.ts";
 import { explaining } from "./faults.ts";
-import { imagesToVerify } from "./images.ts";
 import { selectsNamespace } from "./match.ts";
 import { applyMutation } from "./mutate.ts";
+import { matchesAnyWildcard } from "./patterns/wildcard.ts";
 import { checkPodSecurity } from "./pod-security/check.ts";
 import { coversKind, type Rule } from "./rules.ts";
 import { type Ending, runRule } from "./run-rule.ts";
 import type { PolicySpec } from "./schema.ts";
-import type { Scope } from "./scope.ts";
 import { checkRule } from "./validate.ts";
-import { substitute } from "./variables.ts";
-import { matchesAnyWildcard } from "./wildcard.ts";
 
 export const failurePolicyOf = ({ webhookConfiguration, failurePolicy }: PolicySpec): "Fail" | "Ignore" =>
   webhookConfiguration?.failurePolicy ?? failurePolicy ?? "Fail";

@@ -1,7 +1,7 @@
 // The copies of a Pod rule that Kyverno makes for the templates of workloads.
 
-import { isMap } from "../../objects/json.ts";
-import type { TemplatePath } from "../policy.ts";
+import { isMap } from "../../support/json.ts";
+import type { TemplatePath } from "../policies/policy.ts";
 import { filtersOf, kindSelectorsOf, parseKindSelector } from "./match.ts";
 import type { Filter, Match, Mutation, RuleSpec, Validation } from "./schema.ts";
 import { textOf } from "./values.ts";

@@ -1,8 +1,9 @@
 // What a rule's outcome depends on besides the request, read from its text.
-import { isMap } from "../../objects/json.ts";
-import { kindNamed } from "../../objects/kinds.ts";
-import { parseApiPath } from "./api-call.ts";
-import { BINDING_KINDS } from "./roles.ts";
+
+import { kindNamed } from "../../api/kinds.ts";
+import { isMap } from "../../support/json.ts";
+import { parseApiPath } from "./context/api-call.ts";
+import { BINDING_KINDS } from "./context/roles.ts";
 import type { Rule } from "./rules.ts";
 import { entriesOf, fieldOf, textOf } from "./values.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { InputError } from "../../objects/input-error.ts";
+import { InputError } from "../../support/input-error.ts";
 import { kyvernoEngine } from "./engine.ts";
 import { clusterPolicy, matching } from "./testing/policies.ts";
 

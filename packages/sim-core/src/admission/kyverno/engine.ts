@@ -1,15 +1,15 @@
 // Kyverno's ClusterPolicy and Policy.
 
-import { SECOND_MS } from "../../objects/duration.ts";
-import { memoByIdentity } from "../../objects/memo.ts";
-import { refOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { Policy, PolicyEngine } from "../policy.ts";
+import { refOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import { SECOND_MS } from "../../support/duration.ts";
+import { memoByIdentity } from "../../support/memo.ts";
+import type { Policy, PolicyEngine } from "../policies/policy.ts";
 import { failurePolicyOf, runMutations, runValidations } from "./admit.ts";
 import { backgroundComponents } from "./background/controller.ts";
+import { BINDING_KINDS } from "./context/roles.ts";
 import { dependenciesOf } from "./dependencies.ts";
 import { EXCEPTION_KIND, exceptionOf } from "./exceptions.ts";
-import { BINDING_KINDS } from "./roles.ts";
 import { coversKind, isBackgroundRule, isKyvernoPolicy, loadCelFor, type Rule, rulesOf } from "./rules.ts";
 import { rulesAgainstAmong } from "./unseen-requests.ts";
 

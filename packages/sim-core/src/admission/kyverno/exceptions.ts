@@ -1,15 +1,15 @@
-import { groupOf } from "../../objects/kinds.ts";
-import { memoByIdentity } from "../../objects/memo.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { PolicyRequest } from "../policy.ts";
-import { conditionsMet } from "./conditions.ts";
+import { groupOf } from "../../api/kinds.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import { memoByIdentity } from "../../support/memo.ts";
+import type { PolicyRequest } from "../policies/policy.ts";
+import { conditionsMet } from "./conditions/conditions.ts";
+import type { Scope } from "./context/scope.ts";
 import { attempt } from "./faults.ts";
 import { fitsMatch } from "./match.ts";
+import { matchesAnyWildcard } from "./patterns/wildcard.ts";
 import { readException } from "./read.ts";
 import type { Rule } from "./rules.ts";
 import type { ExceptionSpec } from "./schema.ts";
-import type { Scope } from "./scope.ts";
-import { matchesAnyWildcard } from "./wildcard.ts";
 
 export const EXCEPTION_KIND = "PolicyException";
 

@@ -1,5 +1,5 @@
+import type { Scope } from "./context/scope.ts";
 import { explaining } from "./faults.ts";
-import type { Scope } from "./scope.ts";
 
 export interface Turn {
   element: unknown;

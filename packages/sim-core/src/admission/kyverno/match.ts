@@ -1,18 +1,18 @@
 // `match` and `exclude`.
 
-import type { StoreReader } from "../../engine/store.ts";
-import { own } from "../../objects/json.ts";
-import { groupOf, versionOf } from "../../objects/kinds.ts";
-import { memoByValue } from "../../objects/memo.ts";
-import { meetsRequirement } from "../../objects/selector.ts";
-import type { KubeObject, LabelSelector, Labels } from "../../objects/shapes/meta.ts";
+import { groupOf, versionOf } from "../../api/kinds.ts";
+import { meetsRequirement } from "../../api/selector.ts";
+import type { KubeObject, LabelSelector, Labels } from "../../api/shapes/meta.ts";
+import type { StoreReader } from "../../engine/state/store.ts";
+import { own } from "../../support/json.ts";
+import { memoByValue } from "../../support/memo.ts";
 import { namespaceNamed } from "../namespace.ts";
-import type { PolicyRequest } from "../policy.ts";
-import { userInfoOf } from "../request-view.ts";
-import { isSubject, rolesOf } from "./roles.ts";
+import type { PolicyRequest } from "../policies/policy.ts";
+import { userInfoOf } from "../policies/request-view.ts";
+import { isSubject, rolesOf } from "./context/roles.ts";
+import { hasWildcard, matchesAnyWildcard, matchesWildcard } from "./patterns/wildcard.ts";
 import type { Filter, Match } from "./schema.ts";
 import { textOf } from "./values.ts";
-import { hasWildcard, matchesAnyWildcard, matchesWildcard } from "./wildcard.ts";
 
 export interface KindSelector {
   group: string;

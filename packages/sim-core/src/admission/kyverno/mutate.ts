@@ -1,17 +1,17 @@
-import { deepEqual, isMap } from "../../objects/json.ts";
-import { jsonPatch } from "../../objects/patches/json-patch.ts";
-import { PatchError } from "../../objects/patches/patch-error.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import { preconditionsHold } from "./conditions.ts";
-import { withContext } from "./context.ts";
+import { jsonPatch } from "../../api/patches/json-patch.ts";
+import { PatchError } from "../../api/patches/patch-error.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import { deepEqual, isMap } from "../../support/json.ts";
+import { preconditionsHold } from "./conditions/conditions.ts";
+import { withContext } from "./context/context.ts";
+import { withRequestObject } from "./context/request.ts";
+import type { Scope } from "./context/scope.ts";
+import { substitute, substituteText } from "./context/variables.ts";
 import { explaining, RuleError } from "./faults.ts";
 import { turnsOf } from "./loops.ts";
-import { applyOverlay } from "./overlay.ts";
-import { withRequestObject } from "./request.ts";
+import { applyOverlay } from "./patterns/overlay.ts";
 import type { Mutation, MutationLoop } from "./schema.ts";
-import type { Scope } from "./scope.ts";
 import { parseYaml } from "./values.ts";
-import { substitute, substituteText } from "./variables.ts";
 
 /** Returns the object itself when nothing changes. */
 export function applyMutation(mutation: Mutation, object: KubeObject, scope: Scope): KubeObject {

@@ -1,16 +1,16 @@
 // Reads a policy or an exception, and says what is wrong with a broken one.
 import type * as z from "zod";
-import { type FieldPath, InputError, type Problem } from "../../objects/input-error.ts";
-import { isMap } from "../../objects/json.ts";
-import { refOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
+import { refOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import { type FieldPath, InputError, type Problem } from "../../support/input-error.ts";
+import { isMap } from "../../support/json.ts";
 import { Budget } from "./budget.ts";
+import { variablesIn } from "./context/variables.ts";
 import { attempt, OverBudget, RuleError } from "./faults.ts";
 import { parseExpression } from "./jmespath/parse.ts";
 import { filtersOf } from "./match.ts";
 import { type ExceptionSpec, exceptionSchema, type PolicySpec, policySchema, type RuleSpec } from "./schema.ts";
 import { entriesOf, fieldOf, parseYaml } from "./values.ts";
-import { variablesIn } from "./variables.ts";
 
 /** Fields that hold the user's own data, where a null means something and no key is Kyverno's. */
 const OPAQUE = new Set(["pattern", "anyPattern", "patchStrategicMerge", "data", "key", "value", "default"]);

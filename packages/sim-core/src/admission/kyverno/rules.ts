@@ -1,18 +1,18 @@
 // A policy's rules, ready to run: those written, and then the copies that autogen makes.
 
-import { type FieldPath, InputError } from "../../objects/input-error.ts";
-import { groupOf } from "../../objects/kinds.ts";
-import { memoByIdentity } from "../../objects/memo.ts";
-import { refOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { CelRule, compileCelRule } from "../cel/kyverno-rule.ts";
-import type { TemplatePath } from "../policy.ts";
+import { groupOf } from "../../api/kinds.ts";
+import { refOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import { type FieldPath, InputError } from "../../support/input-error.ts";
+import { memoByIdentity } from "../../support/memo.ts";
+import type { CelRule, compileCelRule } from "../cel/kyverno/rule.ts";
+import type { TemplatePath } from "../policies/policy.ts";
 import { autogenCopies, autogenKinds } from "./autogen.ts";
 import { kindSelectorsOf, parseKindSelector } from "./match.ts";
+import { hasWildcard } from "./patterns/wildcard.ts";
 import { brokenPolicy, readPolicy } from "./read.ts";
 import type { PolicySpec, RuleSpec } from "./schema.ts";
 import { fieldOf } from "./values.ts";
-import { hasWildcard } from "./wildcard.ts";
 
 export interface Rule {
   policy: KubeObject;
@@ -56,7 +56,7 @@ const usesCel = (policy: KubeObject) =>
 
 export async function loadCelFor(objects: readonly KubeObject[]): Promise<void> {
   if (objects.filter(isKyvernoPolicy).some(usesCel))
-    compileCel = (await import("../cel/kyverno-rule.ts")).compileCelRule;
+    compileCel = (await import("../cel/kyverno/rule.ts")).compileCelRule;
 }
 
 function kindsOf({ match }: RuleSpec): Set<string> {

@@ -1,17 +1,17 @@
 // What every kind of rule goes through: match, context, preconditions, exceptions, and then its body.
 
-import type { StoreReader } from "../../engine/store.ts";
-import type { PolicyContext, PolicyRequest, RuleOutcome } from "../policy.ts";
-import { Unmodelled } from "../unmodelled.ts";
-import { preconditionsHold } from "./conditions.ts";
-import { withContext } from "./context.ts";
+import type { StoreReader } from "../../engine/state/store.ts";
+import type { PolicyContext, PolicyRequest, RuleOutcome } from "../policies/policy.ts";
+import { Unmodelled } from "../policies/unmodelled.ts";
+import { preconditionsHold } from "./conditions/conditions.ts";
+import { withContext } from "./context/context.ts";
+import { scopeOf } from "./context/request.ts";
+import type { Scope } from "./context/scope.ts";
 import { exceptionsFor } from "./exceptions.ts";
 import { OverBudget, RuleError } from "./faults.ts";
 import { fitsMatch } from "./match.ts";
-import { scopeOf } from "./request.ts";
 import type { Rule } from "./rules.ts";
 import type { Exemption } from "./schema.ts";
-import type { Scope } from "./scope.ts";
 
 export type Ending = Pick<RuleOutcome, "result" | "message" | "patched">;
 

@@ -1,6 +1,6 @@
 // The shape of Kyverno's ClusterPolicy, Policy and PolicyException, as far as it is simulated.
 import * as z from "zod";
-import { OPERATOR_NAMES, operatorNamed } from "./operators.ts";
+import { OPERATOR_NAMES, operatorNamed } from "./conditions/operators.ts";
 
 const text = z.string().optional();
 const texts = z.array(z.string()).optional();

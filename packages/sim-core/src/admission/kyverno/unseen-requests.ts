@@ -1,6 +1,6 @@
 // Which rules could stop or act on a request that the simulation does not admit.
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import { deletionOf, type Policy, type PolicyContext } from "../policy.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import { deletionOf, type Policy, type PolicyContext } from "../policies/policy.ts";
 import { isEnforced, runValidations } from "./admit.ts";
 import { filtersOf, isOfKind, kindSelectorsOf, parseKindSelector } from "./match.ts";
 import type { Rule } from "./rules.ts";

@@ -1,15 +1,15 @@
 // Validation by pattern, `anyPattern`, `deny` and `foreach`, with Kyverno's messages.
 
-import { isMap } from "../../objects/json.ts";
-import type { Verdict } from "../policy.ts";
-import { conditionsMet, preconditionsHold } from "./conditions.ts";
-import { withContext } from "./context.ts";
+import { isMap } from "../../support/json.ts";
+import type { Verdict } from "../policies/policy.ts";
+import { conditionsMet, preconditionsHold } from "./conditions/conditions.ts";
+import { withContext } from "./context/context.ts";
+import type { Scope } from "./context/scope.ts";
+import { substitute } from "./context/variables.ts";
 import { attempt, explaining, MissingKey, RuleError } from "./faults.ts";
 import { turnsOf } from "./loops.ts";
-import { matchPattern } from "./pattern.ts";
+import { matchPattern } from "./patterns/pattern.ts";
 import type { Conditions, RuleSpec, Validation, ValidationLoop } from "./schema.ts";
-import type { Scope } from "./scope.ts";
-import { substitute } from "./variables.ts";
 
 type Check = Pick<Validation, "pattern" | "anyPattern" | "deny" | "foreach">;
 

@@ -1,9 +1,9 @@
 // Reading and comparing the loosely typed values that policies handle.
 
 import { parse, type Tags } from "yaml";
-import { canonicalJson, isMap, type JsonMap, own } from "../../objects/json.ts";
-import { memoByValue } from "../../objects/memo.ts";
-import { parseQuantity } from "../../objects/quantity.ts";
+import { parseQuantity } from "../../api/quantity.ts";
+import { canonicalJson, isMap, type JsonMap, own } from "../../support/json.ts";
+import { memoByValue } from "../../support/memo.ts";
 import type { Budget } from "./budget.ts";
 import { RuleError } from "./faults.ts";
 

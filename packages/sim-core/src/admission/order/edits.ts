@@ -1,4 +1,4 @@
-import { canonicalJson, deepEqual, isMap, own } from "../../objects/json.ts";
+import { canonicalJson, deepEqual, isMap, own } from "../../support/json.ts";
 
 /** Nothing depends on the order of these lists, so it is no reason to tell two outcomes apart. */
 const UNORDERED = new Set(["tolerations", "volumes", "volumeMounts", "imagePullSecrets"]);

@@ -1,10 +1,10 @@
+import { nameOfRef, type Ref } from "../../api/ref.ts";
 import type { Notice } from "../../engine/notices.ts";
-import { changesBetween } from "../../objects/changes.ts";
-import { formatPath } from "../../objects/input-error.ts";
-import { counted, listed } from "../../objects/phrases.ts";
-import { nameOfRef, type Ref } from "../../objects/ref.ts";
+import { changesBetween } from "../../support/changes.ts";
+import { formatPath } from "../../support/input-error.ts";
+import { counted, listed } from "../../support/phrases.ts";
 import type { Draft } from "../draft.ts";
-import type { Policy } from "../policy.ts";
+import type { Policy } from "../policies/policy.ts";
 import type { Orders } from "./search.ts";
 
 export function coverageNotice(coverage: Orders["coverage"], subject: Ref): Notice | undefined {

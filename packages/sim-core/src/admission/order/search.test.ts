@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { noticesOf } from "../../engine/notices.ts";
-import { canonicalJson } from "../../objects/json.ts";
+import { canonicalJson } from "../../support/json.ts";
 import { clusterOf, merging, policy, replica, requiring } from "../testing/cluster.ts";
 import { coverageNotice } from "./notices.ts";
 import { searchOrders } from "./search.ts";

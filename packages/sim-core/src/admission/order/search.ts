@@ -1,10 +1,11 @@
 // Mutating policies run in no fixed order. This finds what all the orders can come to, by a search over the objects
 // in between: orders that meet in the same object are followed once, and a policy that changes nothing is no step.
-import { entryOf } from "../../objects/collections.ts";
-import { memoByIdentity } from "../../objects/memo.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { Finding } from "../denials.ts";
-import type { Policy } from "../policy.ts";
+
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import { entryOf } from "../../support/collections.ts";
+import { memoByIdentity } from "../../support/memo.ts";
+import type { Finding } from "../policies/denials.ts";
+import type { Policy } from "../policies/policy.ts";
 import { editBetween, isSameOutcome } from "./edits.ts";
 
 /** One policy applied to one object. */

@@ -1,16 +1,17 @@
 // What an object counts for under a ResourceQuota, and whether it falls within the quota's scopes.
-import { storageClassNameOf } from "../../objects/claims.ts";
-import { countOf } from "../../objects/collections.ts";
-import { memoByIdentity } from "../../objects/memo.ts";
-import { podLimits, podRequests, qosClassOf } from "../../objects/pod-resources.ts";
-import { isFinished } from "../../objects/pod-state.ts";
-import { wholeValue } from "../../objects/quantity.ts";
-import { meetsRequirement } from "../../objects/selector.ts";
-import type { ResourceQuota } from "../../objects/shapes/cluster.ts";
-import type { KubeObject, Requirement } from "../../objects/shapes/meta.ts";
-import type { PodSpec } from "../../objects/shapes/pod.ts";
-import type { PersistentVolumeClaim } from "../../objects/shapes/storage.ts";
-import { isPod } from "../../objects/workload.ts";
+
+import { podLimits, podRequests, qosClassOf } from "../../api/pod/resources.ts";
+import { isFinished } from "../../api/pod/state.ts";
+import { wholeValue } from "../../api/quantity.ts";
+import { meetsRequirement } from "../../api/selector.ts";
+import type { ResourceQuota } from "../../api/shapes/cluster.ts";
+import type { KubeObject, Requirement } from "../../api/shapes/meta.ts";
+import type { PodSpec } from "../../api/shapes/pod.ts";
+import type { PersistentVolumeClaim } from "../../api/shapes/storage.ts";
+import { storageClassNameOf } from "../../api/storage/claims.ts";
+import { isPod } from "../../api/workload.ts";
+import { countOf } from "../../support/collections.ts";
+import { memoByIdentity } from "../../support/memo.ts";
 import { resourceOf } from "../refusal.ts";
 
 /** By the names that `spec.hard` uses: millicores for CPU, whole units for the rest. */

@@ -1,14 +1,15 @@
 // The last step of admission. It is the only one that a replica cannot take over from the one before it.
+
+import { amountOf } from "../../api/quantity.ts";
+import { refOf } from "../../api/ref.ts";
+import type { ResourceQuota } from "../../api/shapes/cluster.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { PodSpec } from "../../api/shapes/pod.ts";
+import { isPod } from "../../api/workload.ts";
 import type { Refusal } from "../../engine/api.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
-import { own } from "../../objects/json.ts";
-import { amountOf } from "../../objects/quantity.ts";
-import { refOf } from "../../objects/ref.ts";
-import type { ResourceQuota } from "../../objects/shapes/cluster.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { PodSpec } from "../../objects/shapes/pod.ts";
-import { isPod } from "../../objects/workload.ts";
+import { own } from "../../support/json.ts";
 import { forbidden, spelledAmount, subjectOf, withStandInName } from "../refusal.ts";
 import { chargesOf, isCoveredBy, unitOf } from "./charges.ts";
 import { quotaRefsIn, unseenUsage, usedOf } from "./usage.ts";

@@ -1,19 +1,20 @@
 // How much of each quota is used. Pods and claims are summed as they change, so that each create of a burst sees
 // the ones before it; other kinds are counted when asked for.
+
+import { pluralOf } from "../../api/kinds.ts";
+import { isFinished, isTerminating } from "../../api/pod/state.ts";
+import { wholeValue } from "../../api/quantity.ts";
+import { type Ref, refOf } from "../../api/ref.ts";
+import type { ResourceQuota } from "../../api/shapes/cluster.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import { isPod } from "../../api/workload.ts";
 import type { Change, Component, Index } from "../../engine/component.ts";
-import { Table } from "../../engine/table.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { entryOf, sumOf } from "../../objects/collections.ts";
-import { SECOND_MS } from "../../objects/duration.ts";
-import { deepEqual } from "../../objects/json.ts";
-import { pluralOf } from "../../objects/kinds.ts";
-import { isFinished, isTerminating } from "../../objects/pod-state.ts";
-import { wholeValue } from "../../objects/quantity.ts";
-import { type Ref, refOf } from "../../objects/ref.ts";
-import type { ResourceQuota } from "../../objects/shapes/cluster.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import { isPod } from "../../objects/workload.ts";
+import { entryOf, sumOf } from "../../support/collections.ts";
+import { SECOND_MS } from "../../support/duration.ts";
+import { deepEqual } from "../../support/json.ts";
 import { spelledAmount } from "../refusal.ts";
 import { chargesOf, isCount, isCoveredBy, POD_OBJECT_ONLY, unitOf } from "./charges.ts";
 

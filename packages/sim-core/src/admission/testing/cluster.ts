@@ -1,6 +1,6 @@
 // A cluster with nothing in it but admission, and small policies to put there.
 import { createObject } from "../../engine/api.ts";
-import { deepFreeze } from "../../objects/json.ts";
+import { deepFreeze } from "../../support/json.ts";
 import { podSpec } from "../../testing/builders.ts";
 import { testWorld } from "../../testing/world.ts";
 import { loadAdmission } from "../chain.ts";

@@ -1,15 +1,16 @@
 // How a call to a webhook would go right now: how long it takes, and whether it is answered. None is ever made.
+
+import { isServing } from "../../api/pod/state.ts";
+import { kindOfRef, makeRef, type Ref } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import type { Refusal } from "../../engine/api.ts";
 import type { World } from "../../engine/world.ts";
-import { formatDuration, SECOND_MS } from "../../objects/duration.ts";
-import { hashText, mixHash } from "../../objects/hash.ts";
-import { isServing } from "../../objects/pod-state.ts";
-import { kindOfRef, makeRef, type Ref } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
+import { formatDuration, SECOND_MS } from "../../support/duration.ts";
+import { hashText, mixHash } from "../../support/hash.ts";
 import type { Draft } from "../draft.ts";
+import type { PolicyGroup } from "../policies/routes.ts";
 import { subjectOf } from "../refusal.ts";
-import type { PolicyGroup } from "../routes.ts";
 import { isFilteredBy } from "./installs.ts";
 import type { Link } from "./link-actions.ts";
 import { KYVERNO_SERVICE, type Webhook } from "./webhook.ts";

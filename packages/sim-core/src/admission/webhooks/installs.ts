@@ -1,11 +1,12 @@
 // Kyverno installs: which requests each gets, and which policies it holds.
-import { sumOf } from "../../objects/collections.ts";
-import { type FieldPath, InputError, type Problem } from "../../objects/input-error.ts";
-import { own } from "../../objects/json.ts";
-import { nameOfRef, namespaceOfRef, refOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import { hasWildcard, matchesAnyWildcard, matchesWildcard } from "../kyverno/wildcard.ts";
-import type { Policy } from "../policy.ts";
+
+import { nameOfRef, namespaceOfRef, refOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import { sumOf } from "../../support/collections.ts";
+import { type FieldPath, InputError, type Problem } from "../../support/input-error.ts";
+import { own } from "../../support/json.ts";
+import { hasWildcard, matchesAnyWildcard, matchesWildcard } from "../kyverno/patterns/wildcard.ts";
+import type { Policy } from "../policies/policy.ts";
 import type { AdmissionSettings, InstallSettings } from "../settings.ts";
 
 type Filter = Record<"kinds" | "namespaces" | "names", string>;

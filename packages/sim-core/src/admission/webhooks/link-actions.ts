@@ -1,9 +1,9 @@
 // A link's state is an object in the store, so that a request which it fails can wait for it to change.
 import * as z from "zod";
+import type { KubeObject } from "../../api/shapes/meta.ts";
 import { type Action, defineAction } from "../../engine/action.ts";
 import type { Component } from "../../engine/component.ts";
-import { InputError } from "../../objects/input-error.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
+import { InputError } from "../../support/input-error.ts";
 
 export interface Link extends KubeObject {
   kind: "Link";

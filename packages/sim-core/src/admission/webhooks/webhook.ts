@@ -1,7 +1,8 @@
 // One of the webhooks that Kyverno registers, as the API server knows it.
-import { SECOND_MS } from "../../objects/duration.ts";
-import { nameOfRef } from "../../objects/ref.ts";
-import type { Policy } from "../policy.ts";
+
+import { nameOfRef } from "../../api/ref.ts";
+import { SECOND_MS } from "../../support/duration.ts";
+import type { Policy } from "../policies/policy.ts";
 import { type AdmissionSettings, type LinkSettings, linkBetween } from "../settings.ts";
 import type { Install } from "./installs.ts";
 

@@ -1,20 +1,20 @@
 // Plays the cluster at one count, and says whether that works.
 
+import { conditionOf } from "../../api/conditions.ts";
+import { controllerOf, type Ref, refOf } from "../../api/ref.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import { isPod } from "../../api/workload.ts";
 import type { Blocker } from "../../engine/blocker.ts";
-import { seededChooser } from "../../engine/chooser.ts";
+import { seededChooser } from "../../engine/choices/chooser.ts";
 import type { World } from "../../engine/world.ts";
-import { groupBy } from "../../objects/collections.ts";
-import { conditionOf } from "../../objects/conditions.ts";
-import { controllerOf, type Ref, refOf } from "../../objects/ref.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import { isPod } from "../../objects/workload.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
 import { reasonsIn } from "../../scheduler/failure.ts";
+import { leftAlone } from "../../simulation/ending/rest.ts";
 import { type Extensions, prepare } from "../../simulation/prepare.ts";
-import { leftAlone } from "../../simulation/rest.ts";
+import { waitOf } from "../../simulation/result/waits.ts";
 import { Simulation } from "../../simulation/simulation.ts";
-import { waitOf } from "../../simulation/waits.ts";
+import { groupBy } from "../../support/collections.ts";
 import { liveNodes, type Move, placeMove, zonesOf } from "../drill/plan.ts";
 
 import { serviceRecord } from "../drill/service-record.ts";

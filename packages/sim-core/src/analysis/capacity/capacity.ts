@@ -1,16 +1,17 @@
 // How much fits, and how little suffices.
+
+import { parseQuantity } from "../../api/quantity.ts";
+import { NODE_COST_ANNOTATION } from "../../api/well-known.ts";
 import type { Blocker } from "../../engine/blocker.ts";
 import type { World } from "../../engine/world.ts";
-import { InputError } from "../../objects/input-error.ts";
-import { parseQuantity } from "../../objects/quantity.ts";
-import { NODE_COST_ANNOTATION } from "../../objects/well-known.ts";
 import type { Locate, Resolved, Scenario, ScenarioSource } from "../../scenario/scenario.ts";
-import { idsToAssume } from "../../simulation/doubts.ts";
+import { leftAlone } from "../../simulation/ending/rest.ts";
 import { fixedTimings } from "../../simulation/fixed-timings.ts";
+import { idsToAssume } from "../../simulation/judgement/doubts.ts";
 import type { Extensions } from "../../simulation/prepare.ts";
-import { leftAlone } from "../../simulation/rest.ts";
+import { locateWaits, waitOf } from "../../simulation/result/waits.ts";
 import { conclusionOf, type Outcome, UNKNOWN } from "../../simulation/verdict.ts";
-import { locateWaits, waitOf } from "../../simulation/waits.ts";
+import { InputError } from "../../support/input-error.ts";
 import { liveNodes, zonesOf } from "../drill/plan.ts";
 import { newBlockers, type Stage } from "../drill/stage.ts";
 import { headroomOf } from "./headroom.ts";

@@ -1,17 +1,17 @@
 // What is not yet requested, node by node and pool by pool.
 
+import { isNodeReady } from "../../api/node-state.ts";
+import { type Amounts, amountsOf, podRequests } from "../../api/pod/resources.ts";
+import { holdsNode } from "../../api/pod/state.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import { formatTaint } from "../../api/taints.ts";
+import { NODE_GROUP_ANNOTATION, PROVIDER_POOL_LABELS } from "../../api/well-known.ts";
 import type { World } from "../../engine/world.ts";
-import { groupBy } from "../../objects/collections.ts";
-import { compareText, own, setOwn } from "../../objects/json.ts";
-import { isNodeReady } from "../../objects/node-state.ts";
-import { type Amounts, amountsOf, podRequests } from "../../objects/pod-resources.ts";
-import { holdsNode } from "../../objects/pod-state.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import { formatTaint } from "../../objects/taints.ts";
-import { NODE_GROUP_ANNOTATION, PROVIDER_POOL_LABELS } from "../../objects/well-known.ts";
 import type { Resolved } from "../../scenario/scenario.ts";
 import { namesOfNodes } from "../../scenario/shorthands/nodes.ts";
+import { groupBy } from "../../support/collections.ts";
+import { compareText, own, setOwn } from "../../support/json.ts";
 import type { NodeRoom, PoolRoom } from "./result.ts";
 
 /** How providers name a node's pool, and failing those, what else sets nodes apart. */

@@ -1,14 +1,14 @@
 // The counts that one search has tried, and the answer that they add up to.
 
-import { countOf, sumOf } from "../../objects/collections.ts";
-import { once } from "../../objects/memo.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import { NODE_COST_ANNOTATION, NODE_GROUP_ANNOTATION } from "../../objects/well-known.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import { NODE_COST_ANNOTATION, NODE_GROUP_ANNOTATION } from "../../api/well-known.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
-import { activityIn } from "../../simulation/activity.ts";
-import { type Doubts, doubtsOf, joinDoubts, notAssumed } from "../../simulation/doubts.ts";
-import { noticesAgainst } from "../../simulation/impact.ts";
+import { activityIn } from "../../simulation/judgement/activity.ts";
+import { type Doubts, doubtsOf, joinDoubts, notAssumed } from "../../simulation/judgement/doubts.ts";
+import { noticesAgainst } from "../../simulation/judgement/impact.ts";
 import type { Extensions } from "../../simulation/prepare.ts";
+import { countOf, sumOf } from "../../support/collections.ts";
+import { once } from "../../support/memo.ts";
 import type { Stage } from "../drill/stage.ts";
 import { type Candidate, playCandidate } from "./candidate.ts";
 import type { Limit, Loss, Sizing } from "./result.ts";

@@ -1,19 +1,20 @@
 // The fewest nodes of a pool with which every pod runs.
+
+import { amountsOf } from "../../api/pod/resources.ts";
+import { holdsNode, isActive, isUnscheduled } from "../../api/pod/state.ts";
+import { refOf } from "../../api/ref.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import { NODE_GROUP_ANNOTATION, ZONE_LABEL } from "../../api/well-known.ts";
 import { servingPods } from "../../controllers/nodes/serving.ts";
 import type { Blocker } from "../../engine/blocker.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
 import { runsToCompletion } from "../../expectations/members.ts";
-import { countOf, groupBy, sumOf } from "../../objects/collections.ts";
-import { InputError } from "../../objects/input-error.ts";
-import { amountsOf } from "../../objects/pod-resources.ts";
-import { holdsNode, isActive, isUnscheduled } from "../../objects/pod-state.ts";
-import { refOf } from "../../objects/ref.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import { NODE_GROUP_ANNOTATION, ZONE_LABEL } from "../../objects/well-known.ts";
 import { MOST_NODES } from "../../scenario/limits.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
+import { countOf, groupBy, sumOf } from "../../support/collections.ts";
+import { InputError } from "../../support/input-error.ts";
 import { liveNodes } from "../drill/plan.ts";
 import type { Stage } from "../drill/stage.ts";
 import { type Failure, failureAfterLoss, failureOf } from "./candidate.ts";

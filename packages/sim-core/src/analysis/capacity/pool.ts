@@ -1,24 +1,24 @@
 // A set of like nodes, and the scenario as it would be with more of them, fewer, or other machines.
 
+import { zoneOf } from "../../api/node-state.ts";
+import { isActive } from "../../api/pod/state.ts";
+import { isMirrorPod } from "../../api/pod/traits.ts";
+import { controllerOf, refOf } from "../../api/ref.ts";
+import { matchesSelector } from "../../api/selector.ts";
+import { parseSelector } from "../../api/selector-text.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import { NODE_COST_ANNOTATION } from "../../api/well-known.ts";
+import { isPod } from "../../api/workload.ts";
 import { groupOfNode, type NodeGroup, nodeOfGroup, renamedNode } from "../../autoscaling/cluster/node-group.ts";
-import { groupBy } from "../../objects/collections.ts";
-import { InputError } from "../../objects/input-error.ts";
-import { deepFreeze, isMap } from "../../objects/json.ts";
-import { suggestionFor } from "../../objects/nearest.ts";
-import { zoneOf } from "../../objects/node-state.ts";
-import { isActive } from "../../objects/pod-state.ts";
-import { isMirrorPod } from "../../objects/pod-traits.ts";
-import { controllerOf, refOf } from "../../objects/ref.ts";
-import { matchesSelector } from "../../objects/selector.ts";
-import { parseSelector } from "../../objects/selector-text.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import { NODE_COST_ANNOTATION } from "../../objects/well-known.ts";
-import { isPod } from "../../objects/workload.ts";
 import type { Resolved, Scenario } from "../../scenario/scenario.ts";
 import { expandNodes, namesOfNodes } from "../../scenario/shorthands/nodes.ts";
 import { Origin } from "../../scenario/text/origin.ts";
+import { groupBy } from "../../support/collections.ts";
+import { InputError } from "../../support/input-error.ts";
+import { deepFreeze, isMap } from "../../support/json.ts";
+import { suggestionFor } from "../../support/nearest.ts";
 import type { NodeShape } from "./result.ts";
 
 export interface Pool {

@@ -1,19 +1,19 @@
 // The most replicas of a workload that all run. It is scaled once the rest of the cluster has its place.
 
+import { holdsNode, isActive } from "../../api/pod/state.ts";
+import { kindOfRef, nameOfRef, parseRef, type Ref, refOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { Deployment } from "../../api/shapes/workloads.ts";
 import { type PodAutoscaler, targetRefOf } from "../../autoscaling/targets.ts";
 import { topWorkloads } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
-import { countOf, groupBy, sumOf } from "../../objects/collections.ts";
-import { InputError } from "../../objects/input-error.ts";
-import { suggestionFor } from "../../objects/nearest.ts";
-import { listed } from "../../objects/phrases.ts";
-import { holdsNode, isActive } from "../../objects/pod-state.ts";
-import { kindOfRef, nameOfRef, parseRef, type Ref, refOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { Deployment } from "../../objects/shapes/workloads.ts";
 import { podsLeftIn } from "../../scenario/pod-limit.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
-import { leftAlone } from "../../simulation/rest.ts";
+import { leftAlone } from "../../simulation/ending/rest.ts";
+import { countOf, groupBy, sumOf } from "../../support/collections.ts";
+import { InputError } from "../../support/input-error.ts";
+import { suggestionFor } from "../../support/nearest.ts";
+import { listed } from "../../support/phrases.ts";
 import { newBlockers, type Stage } from "../drill/stage.ts";
 import { candidateAfterScaling, failureAfterLoss, failureOf, isScripted, lossesOf } from "./candidate.ts";
 import { type Inquiry, Sizer, type Verdict } from "./inquiry.ts";

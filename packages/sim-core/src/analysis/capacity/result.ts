@@ -1,9 +1,9 @@
 // The question that `capacity` takes and the answer that it gives, as plain data.
-import type { Amounts } from "../../objects/pod-resources.ts";
-import type { Quantity } from "../../objects/shapes/meta.ts";
-import type { Doubts } from "../../simulation/doubts.ts";
+import type { Amounts } from "../../api/pod/resources.ts";
+import type { Quantity } from "../../api/shapes/meta.ts";
+import type { Doubts } from "../../simulation/judgement/doubts.ts";
+import type { Wait } from "../../simulation/result/waits.ts";
 import type { Status } from "../../simulation/verdict.ts";
-import type { Wait } from "../../simulation/waits.ts";
 
 export interface NodeShape {
   name: string;

@@ -1,18 +1,18 @@
 // From the aftermath of a move to the problems that it caused.
 
+import { kindOfRef, type Ref } from "../../api/ref.ts";
+import { isWorkload } from "../../api/workload.ts";
 import { servingPods } from "../../controllers/nodes/serving.ts";
 import { desiredPods } from "../../controllers/rollout-state.ts";
 import type { Blocker } from "../../engine/blocker.ts";
 import type { World } from "../../engine/world.ts";
 import { runsToCompletion } from "../../expectations/members.ts";
-import { groupBy } from "../../objects/collections.ts";
-import { formatDuration } from "../../objects/duration.ts";
-import { counted } from "../../objects/phrases.ts";
-import { kindOfRef, type Ref } from "../../objects/ref.ts";
-import { isWorkload } from "../../objects/workload.ts";
-import { lossesIn } from "../../simulation/losses.ts";
-import { secondsOf } from "../../simulation/result.ts";
-import { waitOf } from "../../simulation/waits.ts";
+import { lossesIn } from "../../simulation/judgement/losses.ts";
+import { secondsOf } from "../../simulation/result/result.ts";
+import { waitOf } from "../../simulation/result/waits.ts";
+import { groupBy } from "../../support/collections.ts";
+import { formatDuration } from "../../support/duration.ts";
+import { counted } from "../../support/phrases.ts";
 import type { Move } from "./plan.ts";
 import type { DrillProblem, Finding } from "./result.ts";
 import { type Aftermath, newBlockers, type Stage } from "./stage.ts";

@@ -1,10 +1,10 @@
 // Findings that a team has accepted, so that only new ones fail a build.
 import * as z from "zod";
-import { InputError } from "../../objects/input-error.ts";
-import { compareText } from "../../objects/json.ts";
 import { Findings } from "../../scenario/findings.ts";
 import { parseWith } from "../../scenario/format/parse.ts";
 import { documentsIn } from "../../scenario/text/documents.ts";
+import { InputError } from "../../support/input-error.ts";
+import { compareText } from "../../support/json.ts";
 import { type DrillResult, PROBLEMS, type Signature } from "./result.ts";
 
 const baselineSchema = z.strictObject({

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { seededChooser } from "../../engine/chooser.ts";
+import { seededChooser } from "../../engine/choices/chooser.ts";
 import { prepare } from "../../simulation/prepare.ts";
 import { Simulation } from "../../simulation/simulation.ts";
 import { sourceOf } from "../../testing/play.ts";

@@ -1,14 +1,14 @@
 // Tries each disruption on a cluster, to find the incident that nobody has written down.
 
-import { groupBy, sumOf } from "../../objects/collections.ts";
-import { compareText } from "../../objects/json.ts";
 import type { Locate, Scenario } from "../../scenario/scenario.ts";
-import { type Doubts, doubtsOf, idsToAssume, joinDoubts } from "../../simulation/doubts.ts";
 import { fixedTimings } from "../../simulation/fixed-timings.ts";
+import { type Doubts, doubtsOf, idsToAssume, joinDoubts } from "../../simulation/judgement/doubts.ts";
 import type { Extensions } from "../../simulation/prepare.ts";
-import { secondsOf } from "../../simulation/result.ts";
+import { secondsOf } from "../../simulation/result/result.ts";
+import { locateWaits, waitOf } from "../../simulation/result/waits.ts";
 import { conclusionOf, type Outcome, UNKNOWN } from "../../simulation/verdict.ts";
-import { locateWaits, waitOf } from "../../simulation/waits.ts";
+import { groupBy, sumOf } from "../../support/collections.ts";
+import { compareText } from "../../support/json.ts";
 import { type Baseline, keysAccepting, signatureKey } from "./baseline.ts";
 import { kindOfTrial, nameOfTrial, type PlanOptions, type Trial } from "./plan.ts";
 import { Rehearsal, type TrialResult } from "./rehearsal.ts";

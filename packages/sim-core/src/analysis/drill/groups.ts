@@ -1,7 +1,8 @@
 // Like findings, gathered for people to read.
-import { groupBy } from "../../objects/collections.ts";
-import { foldedNames } from "../../objects/phrases.ts";
-import { nameOfRef, type Ref } from "../../objects/ref.ts";
+
+import { nameOfRef, type Ref } from "../../api/ref.ts";
+import { groupBy } from "../../support/collections.ts";
+import { foldedNames } from "../../support/phrases.ts";
 import type { DrillProblem, Finding } from "./result.ts";
 
 /** The trials that hurt one workload in the same way. */

@@ -1,9 +1,9 @@
-import type { JsonMap } from "../../objects/json.ts";
-import { amountOf, quantityOf } from "../../objects/quantity.ts";
-import type { ResourceList } from "../../objects/shapes/meta.ts";
-import type { Container } from "../../objects/shapes/pod.ts";
-import type { Workload } from "../../objects/shapes/workloads.ts";
-import { templateOf } from "../../objects/workload.ts";
+import { amountOf, quantityOf } from "../../api/quantity.ts";
+import type { ResourceList } from "../../api/shapes/meta.ts";
+import type { Container } from "../../api/shapes/pod.ts";
+import type { Workload } from "../../api/shapes/workloads.ts";
+import { templateOf } from "../../api/workload.ts";
+import type { JsonMap } from "../../support/json.ts";
 
 /** Grown amounts are rounded up to these, so that a patch reads as a person would write it. */
 const STEPS = { cpu: 1, memory: 1024 * 1024 };

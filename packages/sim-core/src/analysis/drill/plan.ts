@@ -1,15 +1,15 @@
 // Which disruptions a drill tries.
 
+import { isNodeReady, zoneOf } from "../../api/node-state.ts";
+import { type Ref, refOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { Workload } from "../../api/shapes/workloads.ts";
 import { topWorkloads } from "../../engine/ownership.ts";
-import type { StoreReader } from "../../engine/store.ts";
-import { groupBy } from "../../objects/collections.ts";
-import { compareText } from "../../objects/json.ts";
-import { isNodeReady, zoneOf } from "../../objects/node-state.ts";
-import { foldedNames, listed } from "../../objects/phrases.ts";
-import { type Ref, refOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { Workload } from "../../objects/shapes/workloads.ts";
+import type { StoreReader } from "../../engine/state/store.ts";
+import { groupBy } from "../../support/collections.ts";
+import { compareText } from "../../support/json.ts";
+import { foldedNames, listed } from "../../support/phrases.ts";
 import { growthPatch } from "./growth.ts";
 import type { Disruption } from "./result.ts";
 

@@ -1,15 +1,15 @@
 // A settled cluster, and the trials that can be played on copies of it, in any order and on any thread.
 
-import { seededChooser } from "../../engine/chooser.ts";
+import { makeRef, namespaceOfRef, type Ref } from "../../api/ref.ts";
+import { seededChooser } from "../../engine/choices/chooser.ts";
 import { noticesOf } from "../../engine/notices.ts";
-import { entryOf } from "../../objects/collections.ts";
-import { makeRef, namespaceOfRef, type Ref } from "../../objects/ref.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
 import { wasRefused } from "../../scenario/timeline/user-request.ts";
-import { type Doubts, doubtsOf, idsOf } from "../../simulation/doubts.ts";
+import { leftAlone } from "../../simulation/ending/rest.ts";
+import { type Doubts, doubtsOf, idsOf } from "../../simulation/judgement/doubts.ts";
 import { type Extensions, prepareUnapplied } from "../../simulation/prepare.ts";
-import { leftAlone } from "../../simulation/rest.ts";
 import { Simulation } from "../../simulation/simulation.ts";
+import { entryOf } from "../../support/collections.ts";
 import { type Harm, harmsOf } from "./assess.ts";
 import {
   applyMove,

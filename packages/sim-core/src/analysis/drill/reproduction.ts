@@ -1,13 +1,14 @@
 // A finding as the fields of a scenario that includes the drilled one, checked by running it.
-import { seededChooser } from "../../engine/chooser.ts";
-import { formatDuration, MINUTE_MS } from "../../objects/duration.ts";
-import { InputError } from "../../objects/input-error.ts";
-import type { JsonMap } from "../../objects/json.ts";
-import { refOf } from "../../objects/ref.ts";
+
+import { refOf } from "../../api/ref.ts";
+import { seededChooser } from "../../engine/choices/chooser.ts";
 import type { ScenarioSource } from "../../scenario/scenario.ts";
+import { SUSPENSION } from "../../simulation/ending/rest.ts";
 import { prepare } from "../../simulation/prepare.ts";
-import { SUSPENSION } from "../../simulation/rest.ts";
 import { Simulation } from "../../simulation/simulation.ts";
+import { formatDuration, MINUTE_MS } from "../../support/duration.ts";
+import { InputError } from "../../support/input-error.ts";
+import type { JsonMap } from "../../support/json.ts";
 import type { Played } from "./drill.ts";
 import type { Rehearsal } from "./rehearsal.ts";
 import type { DrillProblem, Finding } from "./result.ts";

@@ -1,9 +1,10 @@
 // What a drill found, as plain data. Times are seconds.
-import { compareText, type JsonMap } from "../../objects/json.ts";
-import type { Ref } from "../../objects/ref.ts";
-import type { Doubts } from "../../simulation/doubts.ts";
+
+import type { Ref } from "../../api/ref.ts";
+import type { Doubts } from "../../simulation/judgement/doubts.ts";
+import type { Wait } from "../../simulation/result/waits.ts";
 import type { Status } from "../../simulation/verdict.ts";
-import type { Wait } from "../../simulation/waits.ts";
+import { compareText, type JsonMap } from "../../support/json.ts";
 
 /** A timeline action as a user writes it: `{ drain: "Node/worker-1" }`. That of `--apply` lists references. */
 export type Disruption = JsonMap;

@@ -1,13 +1,13 @@
 // Records which workloads a trial touches and their outages, so that it is not judged by the whole cluster.
 
+import { isMirrorPod } from "../../api/pod/traits.ts";
+import { type Ref, refOf } from "../../api/ref.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import { serves, servingPods, watchServing } from "../../controllers/nodes/serving.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import { workloadOf } from "../../engine/ownership.ts";
-import { Table } from "../../engine/table.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { isMirrorPod } from "../../objects/pod-traits.ts";
-import { type Ref, refOf } from "../../objects/ref.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
 
 export interface Service {
   /** Set while it has no pod that serves, having had one. */

@@ -1,17 +1,18 @@
 // A cluster that has come to rest, and what one move does to a copy of it.
+
+import type { Ref } from "../../api/ref.ts";
+import { isWorkload } from "../../api/workload.ts";
 import { drains } from "../../controllers/disruption/drain-state.ts";
 import { servingPods } from "../../controllers/nodes/serving.ts";
 import { isRolledOut } from "../../controllers/rollout-state.ts";
 import type { Blocker } from "../../engine/blocker.ts";
-import { seededChooser } from "../../engine/chooser.ts";
+import { seededChooser } from "../../engine/choices/chooser.ts";
 import type { World } from "../../engine/world.ts";
-import { hashText, mixHash } from "../../objects/hash.ts";
-import type { Ref } from "../../objects/ref.ts";
-import { isWorkload } from "../../objects/workload.ts";
 import { ACTIONS } from "../../scenario/timeline/actions.ts";
 import { wasRefused } from "../../scenario/timeline/user-request.ts";
-import { nextMinuteMs, playOut, settle } from "../../simulation/rest.ts";
+import { nextMinuteMs, playOut, settle } from "../../simulation/ending/rest.ts";
 import type { Simulation } from "../../simulation/simulation.ts";
+import { hashText, mixHash } from "../../support/hash.ts";
 import type { Move } from "./plan.ts";
 import type { Disruption } from "./result.ts";
 import { clearRecord, type Service, touchedWorkloads } from "./service-record.ts";

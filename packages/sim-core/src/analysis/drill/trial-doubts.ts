@@ -1,10 +1,11 @@
 // What is not modelled and could change the outcome of one trial.
+
+import type { Ref } from "../../api/ref.ts";
 import type { Notice } from "../../engine/notices.ts";
-import { once } from "../../objects/memo.ts";
-import type { Ref } from "../../objects/ref.ts";
-import { activityIn } from "../../simulation/activity.ts";
-import { notAssumed } from "../../simulation/doubts.ts";
-import { noticesAgainst } from "../../simulation/impact.ts";
+import { activityIn } from "../../simulation/judgement/activity.ts";
+import { notAssumed } from "../../simulation/judgement/doubts.ts";
+import { noticesAgainst } from "../../simulation/judgement/impact.ts";
+import { once } from "../../support/memo.ts";
 import type { Stage } from "./stage.ts";
 
 export interface TrialDoubts {

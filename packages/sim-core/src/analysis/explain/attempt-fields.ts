@@ -1,10 +1,11 @@
 // A scheduling attempt as an explanation gives it.
-import { countOf, sumOf } from "../../objects/collections.ts";
-import { formatPath } from "../../objects/input-error.ts";
-import { counted, listed } from "../../objects/phrases.ts";
+
 import type { Attempt } from "../../scheduler/attempt.ts";
 import { groupRows, type NodeGrouping } from "../../scheduler/near-misses.ts";
 import { describeStranding } from "../../scheduler/stranding.ts";
+import { countOf, sumOf } from "../../support/collections.ts";
+import { formatPath } from "../../support/input-error.ts";
+import { counted, listed } from "../../support/phrases.ts";
 
 const MOST_GROUPS = 12;
 

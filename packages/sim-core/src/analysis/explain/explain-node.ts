@@ -1,8 +1,8 @@
+import { nameOfRef } from "../../api/ref.ts";
+import type { Node } from "../../api/shapes/node.ts";
 import { whyNodeStays } from "../../autoscaling/cluster/explain.ts";
-import { formatDuration } from "../../objects/duration.ts";
-import { nameOfRef } from "../../objects/ref.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import { secondsOf } from "../../simulation/result.ts";
+import { secondsOf } from "../../simulation/result/result.ts";
+import { formatDuration } from "../../support/duration.ts";
 import type { NodeExplanation } from "./explanation.ts";
 import { asRunEvents, headingOf, type Inquiry } from "./inquiry.ts";
 import { members } from "./roll-call.ts";

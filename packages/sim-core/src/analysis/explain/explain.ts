@@ -1,9 +1,10 @@
 // Why a pod is Pending, why it is on its node, why there is no pod, and why a node is still there.
-import { InputError } from "../../objects/input-error.ts";
-import { nearest } from "../../objects/nearest.ts";
-import { listed } from "../../objects/phrases.ts";
-import { kindOfRef, nameOfRef, parseRef, type Ref } from "../../objects/ref.ts";
+
+import { kindOfRef, nameOfRef, parseRef, type Ref } from "../../api/ref.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
+import { InputError } from "../../support/input-error.ts";
+import { nearest } from "../../support/nearest.ts";
+import { listed } from "../../support/phrases.ts";
 import { explainNode } from "./explain-node.ts";
 import { explainPod } from "./explain-pod.ts";
 import type { Explanation } from "./explanation.ts";

@@ -1,10 +1,11 @@
 // What `explain` answers with. Times are seconds.
-import type { SourceLocation } from "../../objects/input-error.ts";
-import type { Ref } from "../../objects/ref.ts";
+
+import type { Ref } from "../../api/ref.ts";
 import type { Obstacle } from "../../scheduler/plugin.ts";
 import type { SpreadReport } from "../../scheduler/spread-report.ts";
-import type { RunEvent, RunResult } from "../../simulation/result.ts";
-import type { Wait } from "../../simulation/waits.ts";
+import type { RunEvent, RunResult } from "../../simulation/result/result.ts";
+import type { Wait } from "../../simulation/result/waits.ts";
+import type { SourceLocation } from "../../support/input-error.ts";
 
 interface Answer extends Pick<RunResult, "scenario" | "variant" | "seed" | "ending" | "unmodelled" | "notices"> {
   /** What was asked about. */

@@ -1,11 +1,11 @@
 // Where the fields that place a pod came from: a line that the user wrote, or an admission rule.
 import { ROUTINE_RULES } from "../../admission/draft.ts";
 import { ruleBehind } from "../../admission/mutations.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import type { World } from "../../engine/world.ts";
-import { type FieldPath, formatPath } from "../../objects/input-error.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
 import type { Locate } from "../../scenario/scenario.ts";
 import { fieldBehind } from "../../scheduler/blockers.ts";
+import { type FieldPath, formatPath } from "../../support/input-error.ts";
 import type { SourcedField } from "./explanation.ts";
 
 const SPEC_FIELDS = [

@@ -1,13 +1,14 @@
 // A finished run, and the means to play it again up to any point.
-import { seededChooser } from "../../engine/chooser.ts";
+
+import type { Ref } from "../../api/ref.ts";
+import { seededChooser } from "../../engine/choices/chooser.ts";
 import type { LoggedEvent } from "../../engine/event-log.ts";
-import type { Ref } from "../../objects/ref.ts";
 import type { Locate, Scenario } from "../../scenario/scenario.ts";
 import type { SchedulerObserver } from "../../scheduler/extensions.ts";
 import { type Extensions, prepare } from "../../simulation/prepare.ts";
-import { type RunEvent, type RunResult, runEventsOf } from "../../simulation/result.ts";
+import { type RunEvent, type RunResult, runEventsOf } from "../../simulation/result/result.ts";
+import { locateWaits } from "../../simulation/result/waits.ts";
 import { Simulation } from "../../simulation/simulation.ts";
-import { locateWaits } from "../../simulation/waits.ts";
 import { rollCall } from "./roll-call.ts";
 
 export interface ExplainOptions {

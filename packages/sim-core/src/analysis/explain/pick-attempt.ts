@@ -1,9 +1,10 @@
 // Which of a run's scheduling attempts answers the question.
+
+import { isUnscheduled } from "../../api/pod/state.ts";
+import { kindOfRef, type Ref } from "../../api/ref.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import type { LoggedEvent } from "../../engine/event-log.ts";
 import type { World } from "../../engine/world.ts";
-import { isUnscheduled } from "../../objects/pod-state.ts";
-import { kindOfRef, type Ref } from "../../objects/ref.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
 import { members } from "./roll-call.ts";
 
 export function isPartOf(world: World, object: Ref, subject: Ref): boolean {

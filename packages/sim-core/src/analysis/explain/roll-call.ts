@@ -1,9 +1,9 @@
+import { controllerRefOf, type Ref } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import { WORKLOAD_KINDS } from "../../api/workload.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import { workloadOf } from "../../engine/ownership.ts";
-import { Table } from "../../engine/table.ts";
-import { controllerRefOf, type Ref } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import { WORKLOAD_KINDS } from "../../objects/workload.ts";
+import { Table } from "../../engine/state/table.ts";
 
 export interface Member {
   workload: Ref;

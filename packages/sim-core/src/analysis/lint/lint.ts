@@ -1,7 +1,8 @@
 // Finds what is valid, and probably not what was meant.
+
+import { controllerRefOf, refOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Notice } from "../../engine/notices.ts";
-import { controllerRefOf, refOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
 import { overfullNodes } from "./overfull.ts";
 import { unmetNodeSelectors, uselessTerms } from "./placement.ts";

@@ -1,17 +1,18 @@
 // `runningOn` places pods unchecked, so it can describe a node that no scheduler would have filled so far.
-import { entryOf, groupBy } from "../../objects/collections.ts";
-import { own } from "../../objects/json.ts";
-import { memoByIdentity } from "../../objects/memo.ts";
-import { counted } from "../../objects/phrases.ts";
-import { type Amounts, amountsOf } from "../../objects/pod-resources.ts";
-import { isFinished } from "../../objects/pod-state.ts";
-import { requestsOf } from "../../objects/pod-traits.ts";
-import { describeAmount } from "../../objects/quantity.ts";
-import { nodeRef, type Ref, refOf } from "../../objects/ref.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { PodSpec } from "../../objects/shapes/pod.ts";
-import { isPod, podSpecOf } from "../../objects/workload.ts";
+
+import { type Amounts, amountsOf } from "../../api/pod/resources.ts";
+import { isFinished } from "../../api/pod/state.ts";
+import { requestsOf } from "../../api/pod/traits.ts";
+import { describeAmount } from "../../api/quantity.ts";
+import { nodeRef, type Ref, refOf } from "../../api/ref.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { PodSpec } from "../../api/shapes/pod.ts";
+import { isPod, podSpecOf } from "../../api/workload.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
+import { entryOf, groupBy } from "../../support/collections.ts";
+import { own } from "../../support/json.ts";
+import { memoByIdentity } from "../../support/memo.ts";
+import { counted } from "../../support/phrases.ts";
 import type { LintWarning } from "./survey.ts";
 
 const RESOURCES = ["cpu", "memory", "pods"];

@@ -1,13 +1,13 @@
 // Placement rules that are valid and do nothing, or that no node can meet.
 
-import type { FieldPath } from "../../objects/input-error.ts";
-import { nearest } from "../../objects/nearest.ts";
-import { allowsNode } from "../../objects/selector.ts";
-import { formatSelector } from "../../objects/selector-text.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { PodAffinityTerm, PodSpec } from "../../objects/shapes/pod.ts";
-import { PREFERRED, REQUIRED } from "../../objects/well-known.ts";
-import { podSpecOf, templatePathOf } from "../../objects/workload.ts";
+import { allowsNode } from "../../api/selector.ts";
+import { formatSelector } from "../../api/selector-text.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { PodAffinityTerm, PodSpec } from "../../api/shapes/pod.ts";
+import { PREFERRED, REQUIRED } from "../../api/well-known.ts";
+import { podSpecOf, templatePathOf } from "../../api/workload.ts";
+import type { FieldPath } from "../../support/input-error.ts";
+import { nearest } from "../../support/nearest.ts";
 import type { Finding, Survey } from "./survey.ts";
 
 function* termsOf(spec: PodSpec): Generator<[what: string, FieldPath, PodAffinityTerm]> {

@@ -1,9 +1,10 @@
 // Valid quantities that are almost surely in the wrong unit.
-import type { FieldPath } from "../../objects/input-error.ts";
-import { milliValue, wholeValue } from "../../objects/quantity.ts";
-import type { KubeObject, Quantity, ResourceList } from "../../objects/shapes/meta.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import { podSpecOf, templatePathOf } from "../../objects/workload.ts";
+
+import { milliValue, wholeValue } from "../../api/quantity.ts";
+import type { KubeObject, Quantity, ResourceList } from "../../api/shapes/meta.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import { podSpecOf, templatePathOf } from "../../api/workload.ts";
+import type { FieldPath } from "../../support/input-error.ts";
 import type { Finding } from "./survey.ts";
 
 const SMALLEST_LIKELY_BYTES = 100_000;

@@ -1,13 +1,13 @@
 // Names and selectors that lead nowhere.
 
-import { valueAt } from "../../objects/json.ts";
-import { nearest } from "../../objects/nearest.ts";
-import { makeRef } from "../../objects/ref.ts";
-import { formatSelector } from "../../objects/selector-text.ts";
-import type { PodDisruptionBudget, Service } from "../../objects/shapes/cluster.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import { RUN_FOR_ANNOTATION, SHUTDOWN_ANNOTATION, STARTUP_ANNOTATION } from "../../objects/well-known.ts";
-import { podSpecOf, templatePathOf } from "../../objects/workload.ts";
+import { makeRef } from "../../api/ref.ts";
+import { formatSelector } from "../../api/selector-text.ts";
+import type { PodDisruptionBudget, Service } from "../../api/shapes/cluster.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import { RUN_FOR_ANNOTATION, SHUTDOWN_ANNOTATION, STARTUP_ANNOTATION } from "../../api/well-known.ts";
+import { podSpecOf, templatePathOf } from "../../api/workload.ts";
+import { valueAt } from "../../support/json.ts";
+import { nearest } from "../../support/nearest.ts";
 import type { Finding, Survey } from "./survey.ts";
 
 const POD_ANNOTATIONS = [STARTUP_ANNOTATION, SHUTDOWN_ANNOTATION, RUN_FOR_ANNOTATION];

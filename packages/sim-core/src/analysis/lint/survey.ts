@@ -1,14 +1,15 @@
 // What the lint rules ask about a scenario: all that is in it, or that its timeline or node groups may add.
-import { entryOf } from "../../objects/collections.ts";
-import type { FieldPath } from "../../objects/input-error.ts";
-import { type Ref, refOf } from "../../objects/ref.ts";
-import { matchesSelector } from "../../objects/selector.ts";
-import type { KubeObject, LabelSelector, Labels } from "../../objects/shapes/meta.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import { HOSTNAME_LABEL } from "../../objects/well-known.ts";
-import { isPod, isWorkload, templateOf } from "../../objects/workload.ts";
+
+import { type Ref, refOf } from "../../api/ref.ts";
+import { matchesSelector } from "../../api/selector.ts";
+import type { KubeObject, LabelSelector, Labels } from "../../api/shapes/meta.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import { HOSTNAME_LABEL } from "../../api/well-known.ts";
+import { isPod, isWorkload, templateOf } from "../../api/workload.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
 import { requestedObjects } from "../../scenario/timeline/actions.ts";
+import { entryOf } from "../../support/collections.ts";
+import type { FieldPath } from "../../support/input-error.ts";
 
 export interface Finding {
   rule: string;

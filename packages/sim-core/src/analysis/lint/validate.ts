@@ -1,10 +1,10 @@
 // Every mistake and warning in a scenario, over all its variants.
-import { seededChooser } from "../../engine/chooser.ts";
-import { describeProblem, InputError, type Problem } from "../../objects/input-error.ts";
+import { seededChooser } from "../../engine/choices/chooser.ts";
 import { locating } from "../../scenario/locating.ts";
 import type { Resolved, ScenarioSource } from "../../scenario/scenario.ts";
 import { prepare } from "../../simulation/prepare.ts";
 import { Simulation } from "../../simulation/simulation.ts";
+import { describeProblem, InputError, type Problem } from "../../support/input-error.ts";
 import { lint } from "./lint.ts";
 
 export interface Remark extends Problem {

@@ -1,5 +1,5 @@
 // The scheduler's reasons. Seeing an attempt in full is costly, so the run is played again for the chosen ones.
-import { refOf } from "../../objects/ref.ts";
+import { refOf } from "../../api/ref.ts";
 import type { Attempt } from "../../scheduler/attempt.ts";
 import type { SchedulerObserver } from "../../scheduler/extensions.ts";
 import { groupRejections } from "../../scheduler/near-misses.ts";

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { seededChooser } from "../../engine/chooser.ts";
+import { seededChooser } from "../../engine/choices/chooser.ts";
 import { play, sourceOf } from "../../testing/play.ts";
 import { explain } from "../explain/explain.ts";
 import { recordPlayback } from "./record-playback.ts";
-import { INPUT_MS, latest, valueAt } from "./series.ts";
+import { INPUT_MS, latest, valueAtTime } from "./series.ts";
 
 function playbackOf(written, limits) {
   const { scenario, locate } = sourceOf(written).resolve("base");
@@ -65,9 +65,9 @@ test("each life of a pod has its phases, and the moments are those at which some
 test("a terminating pod holds its room, but does not count as Ready", async () => {
   const playback = await playbackOf(freedLater);
   const { requested } = playback.nodes.find(({ name }) => name === livesOf(playback, "db-0")[0].node);
-  expect([61_000, 62_000].map((atMs) => valueAt(requested, atMs).memory)).toEqual([3 * GI, 2 * GI]);
+  expect([61_000, 62_000].map((atMs) => valueAtTime(requested, atMs).memory)).toEqual([3 * GI, 2 * GI]);
   const { replicas } = playback.workloads.find(({ ref }) => ref.endsWith("/db"));
-  expect([299_000, 300_000, 307_000].map((atMs) => valueAt(replicas, atMs).ready)).toEqual([1, 0, 1]);
+  expect([299_000, 300_000, 307_000].map((atMs) => valueAtTime(replicas, atMs).ready)).toEqual([1, 0, 1]);
 });
 
 test("it ends as the run's result does, and gives the reasons that `explain` gives", async () => {

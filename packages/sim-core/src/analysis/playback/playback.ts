@@ -1,8 +1,9 @@
 // One run as a report draws it: plain data of bounded size, with no env values or annotations.
-import type { SourceLocation } from "../../objects/input-error.ts";
-import type { Amounts } from "../../objects/pod-resources.ts";
-import type { Ref } from "../../objects/ref.ts";
-import type { Beat } from "../../simulation/story.ts";
+
+import type { Amounts } from "../../api/pod/resources.ts";
+import type { Ref } from "../../api/ref.ts";
+import type { Beat } from "../../simulation/result/timeline-lines.ts";
+import type { SourceLocation } from "../../support/input-error.ts";
 import type { Series } from "./series.ts";
 
 export type PodPhase = "pending" | "unready" | "ready" | "terminating" | "finished" | "gone";

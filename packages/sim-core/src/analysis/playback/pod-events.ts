@@ -1,7 +1,8 @@
 // What happened to one pod, from its creation to its deletion.
+
+import { nameOfRef, type Ref } from "../../api/ref.ts";
 import { type EventLog, type LoggedEvent, messageOf } from "../../engine/event-log.ts";
-import { nameOfRef, type Ref } from "../../objects/ref.ts";
-import { changeIn } from "../../simulation/chronicle.ts";
+import { changeIn } from "../../simulation/result/change-recorder.ts";
 import type { PodEvent, PodTrack } from "./playback.ts";
 import type { Life } from "./tracker.ts";
 

@@ -2,15 +2,15 @@
 import { ROUTINE_RULES, type Write } from "../../admission/draft.ts";
 import type { MutatedDetail } from "../../admission/mutations.ts";
 import { subjectOf } from "../../admission/refusal.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import { isWorkload, templateOf } from "../../api/workload.ts";
 import type { LoggedEvent } from "../../engine/event-log.ts";
-import { changesBetween, correspondingValue, type FieldChange } from "../../objects/changes.ts";
-import { groupBy } from "../../objects/collections.ts";
-import { type FieldPath, formatPath } from "../../objects/input-error.ts";
-import { deepEqual } from "../../objects/json.ts";
-import { memoByIdentity } from "../../objects/memo.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import { isWorkload, templateOf } from "../../objects/workload.ts";
 import type { Locate } from "../../scenario/scenario.ts";
+import { changesBetween, correspondingValue, type FieldChange } from "../../support/changes.ts";
+import { groupBy } from "../../support/collections.ts";
+import { type FieldPath, formatPath } from "../../support/input-error.ts";
+import { deepEqual } from "../../support/json.ts";
+import { memoByIdentity } from "../../support/memo.ts";
 import type { PolicyChange } from "./playback.ts";
 import type { Life } from "./tracker.ts";
 

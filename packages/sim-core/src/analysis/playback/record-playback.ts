@@ -1,22 +1,22 @@
 // Plays a run again with the chronicle, and keeps what a report can draw.
 
 import { subjectOf } from "../../admission/refusal.ts";
+import { isUnscheduled } from "../../api/pod/state.ts";
+import type { Ref } from "../../api/ref.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import { whyNoNewNode } from "../../autoscaling/cluster/explain.ts";
-import type { Chooser } from "../../engine/chooser.ts";
+import type { Chooser } from "../../engine/choices/chooser.ts";
 import { type LoggedEvent, messageOf } from "../../engine/event-log.ts";
 import type { World } from "../../engine/world.ts";
-import { entryOf } from "../../objects/collections.ts";
-import { formatDuration, SECOND_MS } from "../../objects/duration.ts";
-import { counted } from "../../objects/phrases.ts";
-import { isUnscheduled } from "../../objects/pod-state.ts";
-import type { Ref } from "../../objects/ref.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
 import type { Locate, Scenario } from "../../scenario/scenario.ts";
 import type { SchedulerObserver } from "../../scheduler/extensions.ts";
-import { chronicle } from "../../simulation/chronicle.ts";
 import { prepare } from "../../simulation/prepare.ts";
+import { chronicle } from "../../simulation/result/change-recorder.ts";
+import { abridged, type Beat, storyOf } from "../../simulation/result/timeline-lines.ts";
 import { Simulation } from "../../simulation/simulation.ts";
-import { abridged, type Beat, storyOf } from "../../simulation/story.ts";
+import { entryOf } from "../../support/collections.ts";
+import { formatDuration, SECOND_MS } from "../../support/duration.ts";
+import { counted } from "../../support/phrases.ts";
 import { attemptsOf } from "./attempts.ts";
 import type { Playback, PodTrack } from "./playback.ts";
 import { podEventsOf } from "./pod-events.ts";

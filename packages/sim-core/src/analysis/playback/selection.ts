@@ -1,6 +1,6 @@
 // Which pods, nodes and workloads a playback keeps when there are too many: those in trouble first.
-import { entryOf, groupBy } from "../../objects/collections.ts";
-import { counted } from "../../objects/phrases.ts";
+import { entryOf, groupBy } from "../../support/collections.ts";
+import { counted } from "../../support/phrases.ts";
 import type { NodeTrack, WorkloadTrack } from "./playback.ts";
 import { latest, varies } from "./series.ts";
 import type { Life, Tracker } from "./tracker.ts";

@@ -1,5 +1,5 @@
 // A value over time, as the instants at which it changes.
-import { deepEqual } from "../../objects/json.ts";
+import { deepEqual } from "../../support/json.ts";
 
 export type Series<Value> = [atMs: number, value: Value][];
 
@@ -14,7 +14,7 @@ export function record<Value>(series: Series<Value>, atMs: number, value: Value)
 
 export const latest = <Value>(series: Series<Value>): Value | undefined => series.at(-1)?.[1];
 
-export const valueAt = <Value>(series: Series<Value>, atMs: number): Value | undefined =>
+export const valueAtTime = <Value>(series: Series<Value>, atMs: number): Value | undefined =>
   series.findLast(([fromMs]) => fromMs <= atMs)?.[1];
 
 /** Whether it is ever other than the input has it. */

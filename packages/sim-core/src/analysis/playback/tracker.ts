@@ -1,18 +1,18 @@
 // Follows every pod, node and workload through the chronicle.
 
+import { isReady } from "../../api/conditions.ts";
+import { isNodeReady } from "../../api/node-state.ts";
+import { type Amounts, amountsOf, podRequests } from "../../api/pod/resources.ts";
+import { holdsNode, isActive, isFinished, isServing, isTerminating } from "../../api/pod/state.ts";
+import type { Ref } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import type { Workload } from "../../api/shapes/workloads.ts";
+import { ZONE_LABEL } from "../../api/well-known.ts";
 import type { LoggedEvent } from "../../engine/event-log.ts";
-import { entryOf } from "../../objects/collections.ts";
-import { isReady } from "../../objects/conditions.ts";
-import { isNodeReady } from "../../objects/node-state.ts";
-import { type Amounts, amountsOf, podRequests } from "../../objects/pod-resources.ts";
-import { holdsNode, isActive, isFinished, isServing, isTerminating } from "../../objects/pod-state.ts";
-import type { Ref } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import type { Workload } from "../../objects/shapes/workloads.ts";
-import { ZONE_LABEL } from "../../objects/well-known.ts";
-import { type ChronicledChange, changeIn } from "../../simulation/chronicle.ts";
+import { type ChronicledChange, changeIn } from "../../simulation/result/change-recorder.ts";
+import { entryOf } from "../../support/collections.ts";
 import type { NodePhase, NodeTrack, PodPhase, PodTrack, WorkloadTrack } from "./playback.ts";
 import { INPUT_MS, latest, record } from "./series.ts";
 

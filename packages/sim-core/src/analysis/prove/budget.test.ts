@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { replayChooser } from "../../engine/chooser.ts";
+import { replayChooser } from "../../engine/choices/chooser.ts";
 import { Simulation } from "../../simulation/simulation.ts";
 import { prepared } from "../../testing/play.ts";
 import { prove } from "./prove.ts";

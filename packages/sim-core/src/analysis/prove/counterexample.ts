@@ -1,7 +1,7 @@
 // Makes a counterexample short, and finds the choice that it turns on. Both work by replaying.
-import type { ChoiceKind, Chooser } from "../../engine/chooser.ts";
+import type { ChoiceKind, Chooser } from "../../engine/choices/chooser.ts";
 import type { Prepared } from "../../simulation/prepare.ts";
-import { secondsOf } from "../../simulation/result.ts";
+import { secondsOf } from "../../simulation/result/result.ts";
 import { Simulation } from "../../simulation/simulation.ts";
 
 export interface DecisiveChoice {

@@ -1,9 +1,10 @@
 // The distinct ways in which a scenario can end. Endings that differ only in the names of twins are one.
-import { compareText } from "../../objects/json.ts";
-import type { Ref } from "../../objects/ref.ts";
-import type { EndingKind } from "../../simulation/ending.ts";
-import type { RunResult } from "../../simulation/result.ts";
-import type { WorkloadSummary } from "../../simulation/workload-summary.ts";
+
+import type { Ref } from "../../api/ref.ts";
+import type { EndingKind } from "../../simulation/ending/ending.ts";
+import type { RunResult } from "../../simulation/result/result.ts";
+import type { WorkloadSummary } from "../../simulation/result/workload-summary.ts";
+import { compareText } from "../../support/json.ts";
 import type { Symmetry } from "./symmetry.ts";
 
 export interface DistinctEnding {

@@ -1,8 +1,8 @@
 // A search merges states that hash alike, so whatever an expectation or the timeline can tell apart must not.
 import { expect, test } from "vitest";
-import { Fingerprinter } from "../../engine/fingerprint.ts";
+import { refOf } from "../../api/ref.ts";
 import { generatedName, generateName } from "../../engine/names.ts";
-import { refOf } from "../../objects/ref.ts";
+import { Fingerprinter } from "../../engine/state/fingerprint.ts";
 import { play } from "../../testing/play.ts";
 
 const PENDING_POD = {

@@ -1,11 +1,12 @@
 // Orders that the real programs leave to chance, and that a proof does not vary.
+
+import { isUnscheduled } from "../../api/pod/state.ts";
+import { kindOfRef } from "../../api/ref.ts";
+import { isPod } from "../../api/workload.ts";
 import type { LoggedEvent } from "../../engine/event-log.ts";
-import { countOf } from "../../objects/collections.ts";
-import { isUnscheduled } from "../../objects/pod-state.ts";
-import { kindOfRef } from "../../objects/ref.ts";
-import { isPod } from "../../objects/workload.ts";
 import type { Prepared } from "../../simulation/prepare.ts";
 import type { Simulation } from "../../simulation/simulation.ts";
+import { countOf } from "../../support/collections.ts";
 
 const ORDERS: [text: string, isMetAt: (event: LoggedEvent) => boolean][] = [
   [

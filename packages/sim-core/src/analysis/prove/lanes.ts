@@ -4,14 +4,15 @@
 //
 // A pass that joins nothing is complete. In any interleaving, the steps before the first conflict commute, so the
 // two steps of that conflict are each reached by their own lane alone, and the pass would have seen them both.
+
+import { isPod, isWorkload } from "../../api/workload.ts";
 import type { Task } from "../../engine/agenda.ts";
-import type { Footprint } from "../../engine/footprint.ts";
 import { workloadOf } from "../../engine/ownership.ts";
+import type { Footprint } from "../../engine/state/footprint.ts";
 import type { World } from "../../engine/world.ts";
-import { entryOf } from "../../objects/collections.ts";
-import { NAME_ALPHABET } from "../../objects/hash.ts";
-import { isPod, isWorkload } from "../../objects/workload.ts";
 import { queuedPods } from "../../scheduler/queue.ts";
+import { entryOf } from "../../support/collections.ts";
+import { NAME_ALPHABET } from "../../support/hash.ts";
 import type { Symmetry } from "./symmetry.ts";
 
 const GENERATED_SUFFIX = new RegExp(`(?<=Pod/.*)[${NAME_ALPHABET}]{5}$`);

@@ -1,4 +1,4 @@
-import type { Choice, ChoiceKind, Chooser } from "../../engine/chooser.ts";
+import type { Choice, ChoiceKind, Chooser } from "../../engine/choices/chooser.ts";
 
 /** Goes through every sequence of choices that a piece of code can make, by being run through it again and again. */
 export class Odometer implements Chooser {

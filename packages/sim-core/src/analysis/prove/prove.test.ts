@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { replayChooser, seededChooser } from "../../engine/chooser.ts";
+import { replayChooser, seededChooser } from "../../engine/choices/chooser.ts";
 import { Simulation } from "../../simulation/simulation.ts";
 import { prepared } from "../../testing/play.ts";
 import { endingFrom, endingKey } from "./endings.ts";

@@ -1,17 +1,17 @@
 // What holds however chance falls: each expectation proved, violated with a counterexample, or left open.
 
 import { OutOfBudget } from "../../engine/budget.ts";
-import { type ChoiceKind, replayChooser } from "../../engine/chooser.ts";
+import { type ChoiceKind, replayChooser } from "../../engine/choices/chooser.ts";
 import type { Verdict } from "../../expectations/check.ts";
 import { NOTHING_STUCK } from "../../expectations/check.ts";
-import type { SourceLocation } from "../../objects/input-error.ts";
-import { counted } from "../../objects/phrases.ts";
-import { type Doubts, joinDoubts } from "../../simulation/doubts.ts";
 import { fixedTimings } from "../../simulation/fixed-timings.ts";
+import { type Doubts, joinDoubts } from "../../simulation/judgement/doubts.ts";
 import type { Prepared } from "../../simulation/prepare.ts";
-import type { ExpectationResult } from "../../simulation/result.ts";
+import type { ExpectationResult } from "../../simulation/result/result.ts";
 import { Simulation } from "../../simulation/simulation.ts";
 import { conclusionOf, type Declared, declaredFor, type Status } from "../../simulation/verdict.ts";
+import type { SourceLocation } from "../../support/input-error.ts";
+import { counted } from "../../support/phrases.ts";
 import { CounterexampleShrinker, type DecisiveChoice } from "./counterexample.ts";
 import { type DistinctEnding, endingFrom, endingKey } from "./endings.ts";
 import { FixedOrders } from "./fixed-orders.ts";

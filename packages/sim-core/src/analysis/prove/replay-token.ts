@@ -1,5 +1,5 @@
 // A run's choices as a word that can be pasted: `2.0.1`, with `0x12` for twelve zeros.
-import { InputError } from "../../objects/input-error.ts";
+import { InputError } from "../../support/input-error.ts";
 
 const SHORTEST_FOLDED_RUN = 3;
 const PART = /^(\d{1,9})(?:x(\d{1,6}))?$/;

@@ -1,8 +1,8 @@
 // Depth-first search of every choice that a scenario leaves open.
 import { withinBudget } from "../../engine/budget.ts";
-import { type ChoiceKind, replayChooser } from "../../engine/chooser.ts";
-import { Fingerprinter } from "../../engine/fingerprint.ts";
-import { Footprint } from "../../engine/footprint.ts";
+import { type ChoiceKind, replayChooser } from "../../engine/choices/chooser.ts";
+import { Fingerprinter } from "../../engine/state/fingerprint.ts";
+import { Footprint } from "../../engine/state/footprint.ts";
 import type { Prepared } from "../../simulation/prepare.ts";
 import { Simulation } from "../../simulation/simulation.ts";
 import { Lanes } from "./lanes.ts";

@@ -1,10 +1,10 @@
 // Which nodes and pods a search may swap for one another.
 
-import { groupBy } from "../../objects/collections.ts";
-import { canonicalJson } from "../../objects/json.ts";
-import type { Node } from "../../objects/shapes/node.ts";
+import type { Node } from "../../api/shapes/node.ts";
 import { objectsAppliedBy } from "../../scenario/timeline/actions.ts";
 import type { Prepared } from "../../simulation/prepare.ts";
+import { groupBy } from "../../support/collections.ts";
+import { canonicalJson } from "../../support/json.ts";
 
 export interface Symmetry {
   /** For each node that has a twin, the name of the first of its twins. */

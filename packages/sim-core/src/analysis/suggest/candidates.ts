@@ -1,5 +1,5 @@
 // Which changes are tried, and in what order: each alone, then what one that helped still needs, then pairs.
-import { compareText } from "../../objects/json.ts";
+import { compareText } from "../../support/json.ts";
 import { type Change, overwriteEachOther, together } from "./change.ts";
 import { Incident } from "./incident.ts";
 import { type Baseline, type Prevention, tryPrevention } from "./prevention.ts";

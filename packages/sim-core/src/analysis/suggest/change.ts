@@ -1,6 +1,7 @@
 // A candidate fix, written as a user would write it, in its two forms: in place from the start, and applied later.
-import { isMap, type JsonMap } from "../../objects/json.ts";
-import type { Ref } from "../../objects/ref.ts";
+
+import type { Ref } from "../../api/ref.ts";
+import { isMap, type JsonMap } from "../../support/json.ts";
 
 export type Patch = { target: Ref } & ({ merge: JsonMap } | { json: JsonMap[] });
 

@@ -1,7 +1,8 @@
 // A change that works, as reports give it, and the order of such changes.
-import { sumOf } from "../../objects/collections.ts";
-import type { JsonMap } from "../../objects/json.ts";
-import type { RunResult } from "../../simulation/result.ts";
+
+import type { RunResult } from "../../simulation/result/result.ts";
+import { sumOf } from "../../support/collections.ts";
+import type { JsonMap } from "../../support/json.ts";
 import type { Edits } from "./change.ts";
 import type { AddedHarm } from "./trade-offs.ts";
 

@@ -1,18 +1,19 @@
 // What went wrong in a run, gathered from its record, for the rules to derive changes from.
+
+import { type Ref, refOf } from "../../api/ref.ts";
+import type { Workload } from "../../api/shapes/workloads.ts";
+import { isWorkload } from "../../api/workload.ts";
 import type { Blocker } from "../../engine/blocker.ts";
-import type { Chooser } from "../../engine/chooser.ts";
+import type { Chooser } from "../../engine/choices/chooser.ts";
 import { topWorkloads } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
 import type { CheckName, Expectation } from "../../expectations/expectation.ts";
 import { covers, type Target } from "../../expectations/target.ts";
-import { groupBy } from "../../objects/collections.ts";
-import { type Ref, refOf } from "../../objects/ref.ts";
-import type { Workload } from "../../objects/shapes/workloads.ts";
-import { isWorkload } from "../../objects/workload.ts";
 import type { Resolved } from "../../scenario/scenario.ts";
-import { blockersOf, isSameBlock } from "../../simulation/ending.ts";
+import { blockersOf, isSameBlock } from "../../simulation/ending/ending.ts";
 import type { Prepared } from "../../simulation/prepare.ts";
 import { Simulation } from "../../simulation/simulation.ts";
+import { groupBy } from "../../support/collections.ts";
 import { playOut } from "../prove/play-out.ts";
 import { lastingBlockers } from "./outcome.ts";
 

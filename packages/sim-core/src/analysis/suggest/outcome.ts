@@ -1,14 +1,14 @@
 // What `suggest` keeps of one run.
 
+import type { Ref } from "../../api/ref.ts";
 import type { Blocker } from "../../engine/blocker.ts";
-import type { Chooser } from "../../engine/chooser.ts";
+import type { Chooser } from "../../engine/choices/chooser.ts";
 import { NOTHING_STUCK } from "../../expectations/check.ts";
-import type { Ref } from "../../objects/ref.ts";
-import { idsOf } from "../../simulation/doubts.ts";
-import type { Ending } from "../../simulation/ending.ts";
-import { type Harm, harmByWorkload } from "../../simulation/harm.ts";
+import type { Ending } from "../../simulation/ending/ending.ts";
+import { idsOf } from "../../simulation/judgement/doubts.ts";
 import type { Prepared } from "../../simulation/prepare.ts";
-import type { ExpectationResult, RunResult } from "../../simulation/result.ts";
+import { type Harm, harmByWorkload } from "../../simulation/result/harm.ts";
+import type { ExpectationResult, RunResult } from "../../simulation/result/result.ts";
 import { Simulation } from "../../simulation/simulation.ts";
 import { playOut } from "../prove/play-out.ts";
 

@@ -1,8 +1,8 @@
 // Does a change prevent the incident when it is in place from the start?
 
 import { NOTHING_STUCK } from "../../expectations/check.ts";
-import { countOf, sumOf } from "../../objects/collections.ts";
-import { InputError } from "../../objects/input-error.ts";
+import { countOf, sumOf } from "../../support/collections.ts";
+import { InputError } from "../../support/input-error.ts";
 import type { Edits } from "./change.ts";
 import { describeVerdict, doubtIn, type Outcome, violationIn } from "./outcome.ts";
 import type { Trials } from "./trial.ts";

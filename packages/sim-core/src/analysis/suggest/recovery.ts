@@ -1,8 +1,9 @@
 // Does a change end the incident once it has happened? Existing pods keep their priority and their revision.
-import { HOUR_MS, MINUTE_MS } from "../../objects/duration.ts";
-import { InputError } from "../../objects/input-error.ts";
-import type { JsonMap } from "../../objects/json.ts";
+
 import type { Scenario } from "../../scenario/scenario.ts";
+import { HOUR_MS, MINUTE_MS } from "../../support/duration.ts";
+import { InputError } from "../../support/input-error.ts";
+import type { JsonMap } from "../../support/json.ts";
 import { asTimelineActions, type Edits } from "./change.ts";
 import type { Incident } from "./incident.ts";
 import { doubtIn, type Outcome, outcomeOf } from "./outcome.ts";

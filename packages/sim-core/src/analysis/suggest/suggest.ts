@@ -1,13 +1,14 @@
 // From a violated scenario to the changes that fix it, each one tried and none taken on trust.
+
+import type { Ref } from "../../api/ref.ts";
 import { withinBudget } from "../../engine/budget.ts";
 import type { Verdict } from "../../expectations/check.ts";
-import { HOUR_MS } from "../../objects/duration.ts";
-import type { Ref } from "../../objects/ref.ts";
 import type { ScenarioSource } from "../../scenario/scenario.ts";
-import { joinDoubts } from "../../simulation/doubts.ts";
+import { joinDoubts } from "../../simulation/judgement/doubts.ts";
 import type { Extensions } from "../../simulation/prepare.ts";
-import { type RunResult, secondsOf } from "../../simulation/result.ts";
+import { type RunResult, secondsOf } from "../../simulation/result/result.ts";
 import { conclusionOf, type Status } from "../../simulation/verdict.ts";
+import { HOUR_MS } from "../../support/duration.ts";
 import { type Candidate, tryCandidates } from "./candidates.ts";
 import type { Edits } from "./change.ts";
 import { byRank, type Fix } from "./fix.ts";

@@ -1,11 +1,12 @@
 // What a change gives up, measured against the scenario as it stands.
-import { groupBy } from "../../objects/collections.ts";
-import { formatDuration, SECOND_MS } from "../../objects/duration.ts";
-import { compareText } from "../../objects/json.ts";
-import { counted, listed } from "../../objects/phrases.ts";
-import { kindOfRef, type Ref } from "../../objects/ref.ts";
-import type { Harm } from "../../simulation/harm.ts";
-import { type RunResult, secondsOf } from "../../simulation/result.ts";
+
+import { kindOfRef, type Ref } from "../../api/ref.ts";
+import type { Harm } from "../../simulation/result/harm.ts";
+import { type RunResult, secondsOf } from "../../simulation/result/result.ts";
+import { groupBy } from "../../support/collections.ts";
+import { formatDuration, SECOND_MS } from "../../support/duration.ts";
+import { compareText } from "../../support/json.ts";
+import { counted, listed } from "../../support/phrases.ts";
 import { type Outcome, worstOf } from "./outcome.ts";
 
 /** How much worse a workload fares with a change than without it. Times are seconds. */

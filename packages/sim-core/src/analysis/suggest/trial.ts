@@ -1,10 +1,10 @@
 // Plays the scenario with edits, within one budget: on seeds, and in a short search.
 import { type Budget, OutOfBudget, UNLIMITED } from "../../engine/budget.ts";
-import { replayChooser, seededChooser } from "../../engine/chooser.ts";
-import type { JsonMap } from "../../objects/json.ts";
+import { replayChooser, seededChooser } from "../../engine/choices/chooser.ts";
 import type { Resolved, Scenario, ScenarioSource } from "../../scenario/scenario.ts";
-import { InputState } from "../../simulation/input-state.ts";
+import { InputState } from "../../simulation/judgement/input-state.ts";
 import { type Extensions, type Prepared, prepare } from "../../simulation/prepare.ts";
+import type { JsonMap } from "../../support/json.ts";
 import { prove } from "../prove/prove.ts";
 import { parseReplayToken } from "../prove/replay-token.ts";
 import { type Outcome, outcomeOf } from "./outcome.ts";

@@ -1,12 +1,12 @@
 // Autopilot at admission: it raises what is too small, and refuses what is too large or too small for anti-affinity.
 import { subjectOf } from "../../admission/refusal.ts";
 import type { AdmissionStep } from "../../admission/step.ts";
-import { amountsOf, podRequests } from "../../objects/pod-resources.ts";
-import { milliValue, quantityOf } from "../../objects/quantity.ts";
-import { controllerOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { PodSpec } from "../../objects/shapes/pod.ts";
-import { isPod, podSpecOf, templatePathOf, WORKLOAD_KINDS } from "../../objects/workload.ts";
+import { amountsOf, podRequests } from "../../api/pod/resources.ts";
+import { milliValue, quantityOf } from "../../api/quantity.ts";
+import { controllerOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { PodSpec } from "../../api/shapes/pod.ts";
+import { isPod, podSpecOf, templatePathOf, WORKLOAD_KINDS } from "../../api/workload.ts";
 import { isInSystemNamespace } from "../cost.ts";
 import { adjustedSpec, BILLED_RESOURCES, usesAntiAffinity } from "./requests.ts";
 import type { AutopilotSettings } from "./settings.ts";

@@ -1,8 +1,9 @@
 // Where the model of Autopilot ends.
+
+import type { Pod, PodSpec } from "../../api/shapes/pod.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import { workloadOf } from "../../engine/ownership.ts";
-import type { Pod, PodSpec } from "../../objects/shapes/pod.ts";
 
 /** Any other label asks for a compute class, an accelerator, Spot or a node pool of the pod's own. */
 const ORDINARY_LABEL = /^(?:topology\.)?kubernetes\.io\//;

@@ -1,9 +1,9 @@
 // The requests that Autopilot gives a pod: defaults for each container, then minimums and the ratio for the whole.
 
-import { type Amounts, amountsOf, podRequests } from "../../objects/pod-resources.ts";
-import { isSidecar } from "../../objects/pod-traits.ts";
-import { milliValue, quantityOf, wholeValue } from "../../objects/quantity.ts";
-import type { Container, PodSpec } from "../../objects/shapes/pod.ts";
+import { type Amounts, amountsOf, podRequests } from "../../api/pod/resources.ts";
+import { isSidecar } from "../../api/pod/traits.ts";
+import { milliValue, quantityOf, wholeValue } from "../../api/quantity.ts";
+import type { Container, PodSpec } from "../../api/shapes/pod.ts";
 import type { AutopilotSettings } from "./settings.ts";
 
 export const BILLED_RESOURCES = ["cpu", "memory", "ephemeral-storage"] as const;

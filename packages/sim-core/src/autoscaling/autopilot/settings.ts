@@ -1,7 +1,7 @@
 // Autopilot is closed source and its figures change, so each of them is a setting.
 import * as z from "zod";
-import { countField, durationField, quantityField } from "../../objects/field-schemas.ts";
-import { wholeValue } from "../../objects/quantity.ts";
+import { countField, durationField, quantityField } from "../../api/field-schemas.ts";
+import { wholeValue } from "../../api/quantity.ts";
 
 const size = (cpu: string, memory: string, storage: string) =>
   z

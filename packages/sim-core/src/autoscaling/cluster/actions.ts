@@ -1,10 +1,10 @@
 // What a timeline can do to a node group.
 import * as z from "zod";
+import { countField } from "../../api/field-schemas.ts";
 import { type Action, defineAction } from "../../engine/action.ts";
 import type { World } from "../../engine/world.ts";
-import { countField } from "../../objects/field-schemas.ts";
-import { InputError } from "../../objects/input-error.ts";
-import { listed } from "../../objects/phrases.ts";
+import { InputError } from "../../support/input-error.ts";
+import { listed } from "../../support/phrases.ts";
 import { endStockOut, nodeGroupsOf, setLimits, startStockOut, withCurrentLimits } from "./cloud.ts";
 import type { NodeGroup } from "./node-group.ts";
 import { noteChange } from "./pacing.ts";

@@ -2,8 +2,8 @@
 import type { Component } from "../../engine/component.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
-import { own } from "../../objects/json.ts";
 import type { SchedulerSettings } from "../../scheduler/config.ts";
+import { own } from "../../support/json.ts";
 import { strandedForWantOfNodes } from "./blockers.ts";
 import { Cloud, resumeOrders } from "./cloud.ts";
 import { AUTOSCALER, type Autoscaler } from "./config.ts";

@@ -1,5 +1,5 @@
 // After a failed scale-up a group is left alone for a while, and for longer each time.
-import { Table } from "../../engine/table.ts";
+import { Table } from "../../engine/state/table.ts";
 import { stockOutOf } from "./cloud.ts";
 import type { NodeGroup } from "./node-group.ts";
 import { scanAfter } from "./pacing.ts";

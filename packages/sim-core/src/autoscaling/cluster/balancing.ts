@@ -1,10 +1,10 @@
 // Sharing a scale-up between groups that differ in little but their zone.
 
-import { sumOf } from "../../objects/collections.ts";
-import { own } from "../../objects/json.ts";
-import { type Amounts, amountsOf } from "../../objects/pod-resources.ts";
-import { requestsOf } from "../../objects/pod-traits.ts";
-import { HOSTNAME_LABEL, REGION_LABEL, ZONE_LABEL } from "../../objects/well-known.ts";
+import { type Amounts, amountsOf } from "../../api/pod/resources.ts";
+import { requestsOf } from "../../api/pod/traits.ts";
+import { HOSTNAME_LABEL, REGION_LABEL, ZONE_LABEL } from "../../api/well-known.ts";
+import { sumOf } from "../../support/collections.ts";
+import { own } from "../../support/json.ts";
 import type { GroupCensus } from "./census.ts";
 import type { AutoscalerSettings } from "./settings.ts";
 import type { Template } from "./templates.ts";

@@ -1,10 +1,10 @@
+import { isUnschedulable } from "../../api/pod/state.ts";
+import { refOf } from "../../api/ref.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import type { Blocker } from "../../engine/blocker.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
-import { groupBy } from "../../objects/collections.ts";
-import { isUnschedulable } from "../../objects/pod-state.ts";
-import { refOf } from "../../objects/ref.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
+import { groupBy } from "../../support/collections.ts";
 import { configOf } from "./config.ts";
 import { hasReason, scaleUpExplainer } from "./why-no-node.ts";
 

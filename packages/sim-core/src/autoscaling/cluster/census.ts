@@ -1,8 +1,9 @@
 // The autoscaler's count of each group's machines, and its judgement of their health.
-import { Table } from "../../engine/table.ts";
-import { sumOf } from "../../objects/collections.ts";
-import { formatDuration, MINUTE_MS } from "../../objects/duration.ts";
-import type { Node } from "../../objects/shapes/node.ts";
+
+import type { Node } from "../../api/shapes/node.ts";
+import { Table } from "../../engine/state/table.ts";
+import { sumOf } from "../../support/collections.ts";
+import { formatDuration, MINUTE_MS } from "../../support/duration.ts";
 import { backOff } from "./backoff.ts";
 import { type Order, ordersOf, setOrders, withCurrentLimits } from "./cloud.ts";
 import { countsAsReady } from "./marks.ts";

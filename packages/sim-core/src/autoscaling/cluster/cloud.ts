@@ -1,13 +1,14 @@
 // The provider behind the node groups: it takes orders for machines, which boot and register as nodes, or fail to.
 // It knows nothing of who orders them.
+
+import { nodeRef, refOf } from "../../api/ref.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { PersistentVolume } from "../../api/shapes/storage.ts";
 import type { Component } from "../../engine/component.ts";
 import type { EventId } from "../../engine/event-log.ts";
-import { Table } from "../../engine/table.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { formatDuration } from "../../objects/duration.ts";
-import { nodeRef, refOf } from "../../objects/ref.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { PersistentVolume } from "../../objects/shapes/storage.ts";
+import { formatDuration } from "../../support/duration.ts";
 import { type NodeGroup, nodeOfGroup } from "./node-group.ts";
 import { isCutOff, learnZones, nextZones } from "./zones.ts";
 

@@ -1,5 +1,5 @@
 // The pauses in scale-down that follow a change of size: for the whole cluster, or for each group by itself.
-import { Table } from "../../engine/table.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
 import type { NodeGroup } from "./node-group.ts";
 import type { AutoscalerSettings } from "./settings.ts";

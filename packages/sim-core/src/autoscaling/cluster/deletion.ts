@@ -1,16 +1,16 @@
 // Removing one node, beside the loop: taint it, wait, look again, evict its pods, wait for them to go, delete it.
 
+import { nameOfRef, type Ref, refOf } from "../../api/ref.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import { DEFAULT_GRACE_SECONDS } from "../../api/well-known.ts";
 import { evictPod } from "../../controllers/disruption/eviction.ts";
 import { deleteObject } from "../../engine/api.ts";
 import type { Change, Component } from "../../engine/component.ts";
-import { Table } from "../../engine/table.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { countOf } from "../../objects/collections.ts";
-import { SECOND_MS } from "../../objects/duration.ts";
-import { nameOfRef, type Ref, refOf } from "../../objects/ref.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import { DEFAULT_GRACE_SECONDS } from "../../objects/well-known.ts";
+import { countOf } from "../../support/collections.ts";
+import { SECOND_MS } from "../../support/duration.ts";
 import type { AutoscalerConfig } from "./config.ts";
 import { startCooldown } from "./cooldown.ts";
 import { Budgets, judgeDrain } from "./drain-rules.ts";

@@ -1,16 +1,16 @@
 // Which pods keep a node from being removed. The first rule that speaks of a pod decides.
 
+import { isMirrorPod } from "../../api/pod/traits.ts";
+import { controllerOf, controllerRefOf, type Ref, refOf } from "../../api/ref.ts";
+import type { PodDisruptionBudget } from "../../api/shapes/cluster.ts";
+import type { Pod, Volume } from "../../api/shapes/pod.ts";
+import type { ReplicaSet } from "../../api/shapes/workloads.ts";
+import { DEFAULT_GRACE_SECONDS } from "../../api/well-known.ts";
 import { budgetsCovering } from "../../controllers/disruption/budget-index.ts";
 import type { World } from "../../engine/world.ts";
-import { entryOf } from "../../objects/collections.ts";
-import { formatDuration, SECOND_MS } from "../../objects/duration.ts";
-import { compareText } from "../../objects/json.ts";
-import { isMirrorPod } from "../../objects/pod-traits.ts";
-import { controllerOf, controllerRefOf, type Ref, refOf } from "../../objects/ref.ts";
-import type { PodDisruptionBudget } from "../../objects/shapes/cluster.ts";
-import type { Pod, Volume } from "../../objects/shapes/pod.ts";
-import type { ReplicaSet } from "../../objects/shapes/workloads.ts";
-import { DEFAULT_GRACE_SECONDS } from "../../objects/well-known.ts";
+import { entryOf } from "../../support/collections.ts";
+import { formatDuration, SECOND_MS } from "../../support/duration.ts";
+import { compareText } from "../../support/json.ts";
 import { annotationFor, isDaemonPod, markOf } from "./marks.ts";
 import type { Scan } from "./scan.ts";
 

@@ -1,15 +1,15 @@
 // How many nodes of one template some pods need: first fit, largest pods first.
 
-import { groupBy } from "../../objects/collections.ts";
-import { hostPortsOf } from "../../objects/host-ports.ts";
-import { canonicalJson } from "../../objects/json.ts";
-import { amountsOf } from "../../objects/pod-resources.ts";
-import { requestsOf } from "../../objects/pod-traits.ts";
-import { controllerRefOf, refOf } from "../../objects/ref.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import { HOSTNAME_LABEL } from "../../objects/well-known.ts";
+import { hostPortsOf } from "../../api/pod/host-ports.ts";
+import { amountsOf } from "../../api/pod/resources.ts";
+import { requestsOf } from "../../api/pod/traits.ts";
+import { controllerRefOf, refOf } from "../../api/ref.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import { HOSTNAME_LABEL } from "../../api/well-known.ts";
 import type { Rejection } from "../../scheduler/plugin.ts";
 import { SKEWED } from "../../scheduler/plugins/pod-topology-spread.ts";
+import { groupBy } from "../../support/collections.ts";
+import { canonicalJson } from "../../support/json.ts";
 import type { AlikePods } from "./pending.ts";
 import type { Scan } from "./scan.ts";
 import type { Template } from "./templates.ts";

@@ -1,14 +1,14 @@
 // Which group grows when several could. Each expander of the chain keeps the options that it likes best.
 
 import { parseDocument } from "yaml";
-import { RegexError, regexMatches } from "../../admission/regex.ts";
+import { amountsOf } from "../../api/pod/resources.ts";
+import { requestsOf } from "../../api/pod/traits.ts";
+import { makeRef } from "../../api/ref.ts";
+import type { ConfigMap } from "../../api/shapes/cluster.ts";
 import { giveNotice } from "../../engine/notices.ts";
-import { sumOf } from "../../objects/collections.ts";
-import { isMap } from "../../objects/json.ts";
-import { amountsOf } from "../../objects/pod-resources.ts";
-import { requestsOf } from "../../objects/pod-traits.ts";
-import { makeRef } from "../../objects/ref.ts";
-import type { ConfigMap } from "../../objects/shapes/cluster.ts";
+import { sumOf } from "../../support/collections.ts";
+import { isMap } from "../../support/json.ts";
+import { RegexError, regexMatches } from "../../support/regex.ts";
 import type { Estimate } from "./estimator.ts";
 import type { NodeGroup } from "./node-group.ts";
 import type { Scan } from "./scan.ts";

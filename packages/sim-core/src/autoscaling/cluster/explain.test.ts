@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { blockersOf } from "../../simulation/ending.ts";
+import { blockersOf } from "../../simulation/ending/ending.ts";
 import { whyNodeStays, whyNoNewNode } from "./explain.ts";
 import { app, autoscale, group, priorityClass } from "./testing/scenarios.ts";
 

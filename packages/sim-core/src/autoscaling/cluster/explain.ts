@@ -1,7 +1,8 @@
 // The two questions that people ask of an autoscaler. Both are pure, and undefined when the cluster has none.
+
+import type { Node } from "../../api/shapes/node.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import type { World } from "../../engine/world.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
 import { configOf } from "./config.ts";
 import { type NoNewNode, scaleUpExplainer } from "./why-no-node.ts";
 import { explainStay, type NodeStays } from "./why-node-stays.ts";

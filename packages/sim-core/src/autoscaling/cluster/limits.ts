@@ -1,7 +1,8 @@
 // The bounds on the whole cluster: `max-nodes-total`, `cores-total` and `memory-total`.
-import { sumOf } from "../../objects/collections.ts";
-import { wholeValue } from "../../objects/quantity.ts";
-import type { Node } from "../../objects/shapes/node.ts";
+
+import { wholeValue } from "../../api/quantity.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import { sumOf } from "../../support/collections.ts";
 import { type Census, upcomingCount } from "./census.ts";
 import type { AutoscalerSettings } from "./settings.ts";
 

@@ -1,7 +1,8 @@
 // One scan, in upstream's order.
+
+import { refOf } from "../../api/ref.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import type { World } from "../../engine/world.ts";
-import { refOf } from "../../objects/ref.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
 import { type Census, cancelOverdueMachines, followScaleUp, isClusterHealthy, takeCensus } from "./census.ts";
 import type { AutoscalerConfig } from "./config.ts";
 import { forgetPastCooldowns } from "./cooldown.ts";

@@ -1,12 +1,12 @@
 // The taints and annotations that the autoscaler writes or obeys, and how it sorts pods and nodes by them.
 
-import { isNodeReady } from "../../objects/node-state.ts";
-import { isMirrorPod } from "../../objects/pod-traits.ts";
-import { controllerOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { Node, Taint } from "../../objects/shapes/node.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import { NOT_READY_TAINT } from "../../objects/well-known.ts";
+import { isNodeReady } from "../../api/node-state.ts";
+import { isMirrorPod } from "../../api/pod/traits.ts";
+import { controllerOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { Node, Taint } from "../../api/shapes/node.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import { NOT_READY_TAINT } from "../../api/well-known.ts";
 import type { AutoscalerSettings } from "./settings.ts";
 
 export const TO_BE_DELETED = { key: "ToBeDeletedByClusterAutoscaler", effect: "NoSchedule" } as const;

@@ -1,7 +1,7 @@
-import { matchesSelector } from "../../objects/selector.ts";
-import type { LabelSelector } from "../../objects/shapes/meta.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import { HOSTNAME_LABEL, NODE_COST_ANNOTATION, NODE_GROUP_ANNOTATION } from "../../objects/well-known.ts";
+import { matchesSelector } from "../../api/selector.ts";
+import type { LabelSelector } from "../../api/shapes/meta.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import { HOSTNAME_LABEL, NODE_COST_ANNOTATION, NODE_GROUP_ANNOTATION } from "../../api/well-known.ts";
 
 export interface NodeGroup {
   name: string;

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { replayChooser } from "../../engine/chooser.ts";
+import { replayChooser } from "../../engine/choices/chooser.ts";
 import { messageOf } from "../../engine/event-log.ts";
 import { Simulation } from "../../simulation/simulation.ts";
 import { prepared } from "../../testing/play.ts";

@@ -1,13 +1,13 @@
 // The real loop runs every scan interval, for ever. Here it keeps those boundaries but skips each scan that would only
 // repeat the last one: it runs after a change that can matter, and when a deadline that it met last time has come.
 
+import { holdsNode, isUnschedulable } from "../../api/pod/state.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import type { ReplicaSet } from "../../api/shapes/workloads.ts";
 import type { Change, Component, Watches } from "../../engine/component.ts";
-import { Table } from "../../engine/table.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { holdsNode, isUnschedulable } from "../../objects/pod-state.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import type { ReplicaSet } from "../../objects/shapes/workloads.ts";
 import { CONSULTED_KINDS } from "../../scheduler/cluster/cluster-index.ts";
 import { AUTOSCALER, configOf } from "./config.ts";
 import { belongsToNode } from "./marks.ts";

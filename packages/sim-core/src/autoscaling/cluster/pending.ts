@@ -1,14 +1,14 @@
 // Which pods the autoscaler tries to help.
 
-import { entryOf, groupBy } from "../../objects/collections.ts";
-import { parseDuration, SECOND_MS } from "../../objects/duration.ts";
-import { canonicalJson, compareText } from "../../objects/json.ts";
-import { memoByIdentity } from "../../objects/memo.ts";
-import { isTerminating, isUnschedulable } from "../../objects/pod-state.ts";
-import { requestsOf } from "../../objects/pod-traits.ts";
-import { controllerRefOf, nodeRef, refOf } from "../../objects/ref.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
+import { isTerminating, isUnschedulable } from "../../api/pod/state.ts";
+import { requestsOf } from "../../api/pod/traits.ts";
+import { controllerRefOf, nodeRef, refOf } from "../../api/ref.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import { nominatedNodeOf } from "../../scheduler/cluster/cluster-index.ts";
+import { entryOf, groupBy } from "../../support/collections.ts";
+import { parseDuration, SECOND_MS } from "../../support/duration.ts";
+import { canonicalJson, compareText } from "../../support/json.ts";
+import { memoByIdentity } from "../../support/memo.ts";
 import { nodesBeingDrained } from "./deletion.ts";
 import { belongsToNode, GPU, isDaemonPod, isExpendable, markOf } from "./marks.ts";
 import type { Scan } from "./scan.ts";

@@ -1,6 +1,7 @@
 // Each group as a scale-up sees it: its next node, and what keeps it from growing.
-import { sumOf } from "../../objects/collections.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
+
+import type { Pod } from "../../api/shapes/pod.ts";
+import { sumOf } from "../../support/collections.ts";
 import { backoffEndOf } from "./backoff.ts";
 import { type Census, type GroupCensus, isGroupHealthy, upcomingCount } from "./census.ts";
 import { capacityOf, LIMITED_RESOURCES, type LimitedResource, limitOf } from "./limits.ts";

@@ -1,7 +1,8 @@
 // A node whose removal trial failed is tried again every `unremovable-node-recheck-timeout`, and not in between.
 // Only the rhythm of those tries is kept; a scan is booked for one when its answer could be another.
-import { Table } from "../../engine/table.ts";
-import type { Ref } from "../../objects/ref.ts";
+
+import type { Ref } from "../../api/ref.ts";
+import { Table } from "../../engine/state/table.ts";
 import { scanAfter } from "./pacing.ts";
 import type { Scan } from "./scan.ts";
 

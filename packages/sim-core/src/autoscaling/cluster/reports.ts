@@ -1,10 +1,11 @@
 // Events that upstream repeats for as long as they hold. Here each is logged when it begins or its text changes.
+
+import type { NormalReason, WarningReason } from "../../api/events.ts";
+import { refOf } from "../../api/ref.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import type { EventId, LoggedEvent } from "../../engine/event-log.ts";
-import type { NormalReason, WarningReason } from "../../engine/event-reasons.ts";
-import { Table } from "../../engine/table.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { refOf } from "../../objects/ref.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
 import { type Scan, statusRefOf } from "./scan.ts";
 
 const RECORD = { fingerprint: false, followsObject: true } as const;

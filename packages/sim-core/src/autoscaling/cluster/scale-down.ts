@@ -1,7 +1,8 @@
 // Choosing which of the unneeded nodes go now, and marking the others.
-import { countOf, sumOf } from "../../objects/collections.ts";
-import { refOf } from "../../objects/ref.ts";
-import type { Node } from "../../objects/shapes/node.ts";
+
+import { refOf } from "../../api/ref.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import { countOf, sumOf } from "../../support/collections.ts";
 import type { Census, GroupCensus } from "./census.ts";
 import { cooldownsOf, startCooldown } from "./cooldown.ts";
 import { deletionsUnderWay, isBeingDeleted, startDeletion } from "./deletion.ts";

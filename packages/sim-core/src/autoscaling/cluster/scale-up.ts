@@ -1,7 +1,8 @@
 // At most one scale-up a scan: which groups could help, how many nodes each would take, and ordering them.
-import { groupBy, sumOf } from "../../objects/collections.ts";
-import { compareText } from "../../objects/json.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
+
+import type { Pod } from "../../api/shapes/pod.ts";
+import { groupBy, sumOf } from "../../support/collections.ts";
+import { compareText } from "../../support/json.ts";
 import { backOff } from "./backoff.ts";
 import { areSimilar, type Increase, shareOut } from "./balancing.ts";
 import { awaitScaleUp, type Census } from "./census.ts";

@@ -1,10 +1,11 @@
 // One turn of the loop: what it sees, and when it must look again.
-import { inAnyOrder } from "../../engine/any-order.ts";
-import type { ChoiceKind } from "../../engine/chooser.ts";
+
+import { makeRef, type Ref } from "../../api/ref.ts";
+import type { Timestamp } from "../../api/shapes/meta.ts";
+import { inAnyOrder } from "../../engine/choices/any-order.ts";
+import type { ChoiceKind } from "../../engine/choices/chooser.ts";
 import type { World } from "../../engine/world.ts";
-import { groupBy } from "../../objects/collections.ts";
-import { makeRef, type Ref } from "../../objects/ref.ts";
-import type { Timestamp } from "../../objects/shapes/meta.ts";
+import { groupBy } from "../../support/collections.ts";
 import type { AutoscalerConfig } from "./config.ts";
 import type { NodeGroup } from "./node-group.ts";
 import { type Outlook, scanAfter } from "./pacing.ts";

@@ -1,6 +1,6 @@
 // `settings.autoscaler`: the flags of cluster-autoscaler 1.34, under their own names. Durations become milliseconds.
 import * as z from "zod";
-import { durationField } from "../../objects/field-schemas.ts";
+import { durationField } from "../../api/field-schemas.ts";
 
 /** Helm values often hold a flag's value as text. */
 const fromText = (input: unknown) => {

@@ -1,9 +1,10 @@
 // The autoscaler's picture of the cluster for one scan, which it fills with supposed nodes and placements.
 // Expendable pods are not in it. Most scans run no filter, so the scheduler's view is copied only on demand.
+
+import { holdsNode } from "../../api/pod/state.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import type { World } from "../../engine/world.ts";
-import { holdsNode } from "../../objects/pod-state.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
 import type { SchedulerSettings } from "../../scheduler/config.ts";
 import type { Obstacle, Rejection } from "../../scheduler/plugin.ts";
 import { Trial } from "../../scheduler/trial.ts";

@@ -1,18 +1,19 @@
 // What the autoscaler believes that a group's next node will be, which need not be what it gets.
+
+import { conditionOf } from "../../api/conditions.ts";
+import { isTerminating } from "../../api/pod/state.ts";
+import { controllerOf, controllerRefOf, refOf } from "../../api/ref.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import type { DaemonSet } from "../../api/shapes/workloads.ts";
+import { HOSTNAME_LABEL } from "../../api/well-known.ts";
 import { daemonPodFor } from "../../controllers/daemon-set/placement.ts";
 import { giveNotice } from "../../engine/notices.ts";
-import { Table } from "../../engine/table.ts";
-import { groupBy } from "../../objects/collections.ts";
-import { conditionOf } from "../../objects/conditions.ts";
-import { MINUTE_MS } from "../../objects/duration.ts";
-import { canonicalJson, compareText, deepEqual, deepFreeze } from "../../objects/json.ts";
-import { memoByIdentity } from "../../objects/memo.ts";
-import { isTerminating } from "../../objects/pod-state.ts";
-import { controllerOf, controllerRefOf, refOf } from "../../objects/ref.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import type { DaemonSet } from "../../objects/shapes/workloads.ts";
-import { HOSTNAME_LABEL } from "../../objects/well-known.ts";
+import { Table } from "../../engine/state/table.ts";
+import { groupBy } from "../../support/collections.ts";
+import { MINUTE_MS } from "../../support/duration.ts";
+import { canonicalJson, compareText, deepEqual, deepFreeze } from "../../support/json.ts";
+import { memoByIdentity } from "../../support/memo.ts";
 import type { GroupCensus } from "./census.ts";
 import { belongsToNode, hasTaint, isPassingTaint, TO_BE_DELETED } from "./marks.ts";
 import { type NodeGroup, renamedNode } from "./node-group.ts";

@@ -1,12 +1,12 @@
 // Finding the nodes that the cluster could do without, all at the same time.
 
-import { Table } from "../../engine/table.ts";
+import { type Ref, refOf } from "../../api/ref.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { compareText } from "../../objects/json.ts";
-import { type Ref, refOf } from "../../objects/ref.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
 import { kinOf } from "../../scheduler/likeness.ts";
+import { compareText } from "../../support/json.ts";
 import type { Census, GroupCensus } from "./census.ts";
 import { cooldownsOf } from "./cooldown.ts";
 import { isBeingDeleted } from "./deletion.ts";

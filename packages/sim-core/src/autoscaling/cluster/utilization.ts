@@ -1,10 +1,10 @@
 // How full a node is, by what its pods request.
 
-import { sumOf } from "../../objects/collections.ts";
-import { isMirrorPod, requestsOf } from "../../objects/pod-traits.ts";
-import { amountOf } from "../../objects/quantity.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
+import { isMirrorPod, requestsOf } from "../../api/pod/traits.ts";
+import { amountOf } from "../../api/quantity.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import { sumOf } from "../../support/collections.ts";
 import { isLongTerminating } from "./drain-rules.ts";
 import { GPU, isDaemonPod } from "./marks.ts";
 import type { Scan } from "./scan.ts";

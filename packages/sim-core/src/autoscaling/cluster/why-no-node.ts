@@ -1,10 +1,11 @@
 // Why the autoscaler adds no node for a pod: every reason, where upstream gives only each group's first.
+
+import { isUnschedulable } from "../../api/pod/state.ts";
+import { type Ref, refOf } from "../../api/ref.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import type { World } from "../../engine/world.ts";
-import { formatDuration } from "../../objects/duration.ts";
-import { counted, listed } from "../../objects/phrases.ts";
-import { isUnschedulable } from "../../objects/pod-state.ts";
-import { type Ref, refOf } from "../../objects/ref.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
+import { formatDuration } from "../../support/duration.ts";
+import { counted, listed } from "../../support/phrases.ts";
 import { bootsTooSlowly } from "./backoff.ts";
 import { type Census, isClusterHealthy, takeCensus, upcomingCount } from "./census.ts";
 import { ordersOf, stockOutOf } from "./cloud.ts";

@@ -1,9 +1,10 @@
 // Why the autoscaler does not remove a node: every reason, where upstream stops at the first.
+
+import { type Ref, refOf } from "../../api/ref.ts";
+import type { Node } from "../../api/shapes/node.ts";
 import type { World } from "../../engine/world.ts";
-import { formatDuration } from "../../objects/duration.ts";
-import { counted } from "../../objects/phrases.ts";
-import { type Ref, refOf } from "../../objects/ref.ts";
-import type { Node } from "../../objects/shapes/node.ts";
+import { formatDuration } from "../../support/duration.ts";
+import { counted } from "../../support/phrases.ts";
 import { type Census, type GroupCensus, isClusterHealthy, takeCensus } from "./census.ts";
 import type { AutoscalerConfig } from "./config.ts";
 import { cooldownsOf } from "./cooldown.ts";

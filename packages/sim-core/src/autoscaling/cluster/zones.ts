@@ -1,14 +1,14 @@
 // A group whose nodes start out in several zones spans those zones, and its provider keeps it even between them.
 
+import { zoneOf } from "../../api/node-state.ts";
+import type { Labels } from "../../api/shapes/meta.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import { ZONE_LABEL } from "../../api/well-known.ts";
 import { failedZones } from "../../controllers/nodes/liveness.ts";
-import { Table } from "../../engine/table.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { countOf, groupBy } from "../../objects/collections.ts";
-import { compareText } from "../../objects/json.ts";
-import { zoneOf } from "../../objects/node-state.ts";
-import type { Labels } from "../../objects/shapes/meta.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import { ZONE_LABEL } from "../../objects/well-known.ts";
+import { countOf, groupBy } from "../../support/collections.ts";
+import { compareText } from "../../support/json.ts";
 import { groupOfNode, type NodeGroup } from "./node-group.ts";
 
 /** Storage drivers have zone labels of their own. */

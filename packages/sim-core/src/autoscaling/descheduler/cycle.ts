@@ -1,14 +1,15 @@
 // What a plugin works with during one cycle.
+
+import type { NormalReason } from "../../api/events.ts";
+import { qosClassOf } from "../../api/pod/resources.ts";
+import { nodeRef, type Ref } from "../../api/ref.ts";
+import { matchesSelector } from "../../api/selector.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import { budgetsGuarding } from "../../controllers/disruption/eviction.ts";
-import type { NormalReason } from "../../engine/event-reasons.ts";
 import type { World } from "../../engine/world.ts";
-import { groupBy } from "../../objects/collections.ts";
-import { qosClassOf } from "../../objects/pod-resources.ts";
-import { nodeRef, type Ref } from "../../objects/ref.ts";
-import { matchesSelector } from "../../objects/selector.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
+import { groupBy } from "../../support/collections.ts";
 import { inRankOrder, type Rank, tryEviction } from "../evicting.ts";
 import type { ArgsOf, Policy, Scope } from "./policy.ts";
 import { evictableFromMs, prefersToStay } from "./protections.ts";

@@ -1,12 +1,13 @@
 // The descheduler only evicts. Where a pod goes next is up to the scheduler, which may put it straight back.
+
+import type { NormalReason } from "../../api/events.ts";
+import { type Ref, refOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Change, Component } from "../../engine/component.ts";
-import type { NormalReason } from "../../engine/event-reasons.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
-import { InputError } from "../../objects/input-error.ts";
-import { own } from "../../objects/json.ts";
-import { type Ref, refOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
+import { InputError } from "../../support/input-error.ts";
+import { own } from "../../support/json.ts";
 import { requestTurn } from "../turns.ts";
 import { Cycle } from "./cycle.ts";
 import { removePodsViolatingInterPodAntiAffinity } from "./plugins/anti-affinity.ts";

@@ -1,7 +1,7 @@
 // The descheduler's own policy format, with the checks that it makes when it starts.
 import * as z from "zod";
-import { countField, durationField, labelsField, selectorField } from "../../objects/field-schemas.ts";
-import { own } from "../../objects/json.ts";
+import { countField, durationField, labelsField, selectorField } from "../../api/field-schemas.ts";
+import { own } from "../../support/json.ts";
 
 const names = z.array(z.string());
 const flag = z.boolean().optional();

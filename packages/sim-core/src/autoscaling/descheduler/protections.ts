@@ -1,15 +1,15 @@
 // The DefaultEvictor: which pods no plugin may touch.
 
+import { isActive } from "../../api/pod/state.ts";
+import { CRITICAL_PRIORITY, isMirrorPod } from "../../api/pod/traits.ts";
+import { controllerRefOf } from "../../api/ref.ts";
+import { matchesSelector } from "../../api/selector.ts";
+import type { PriorityClass } from "../../api/shapes/cluster.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import type { PersistentVolumeClaim } from "../../api/shapes/storage.ts";
 import { budgetsCovering } from "../../controllers/disruption/budget-index.ts";
 import type { World } from "../../engine/world.ts";
-import { InputError } from "../../objects/input-error.ts";
-import { isActive } from "../../objects/pod-state.ts";
-import { CRITICAL_PRIORITY, isMirrorPod } from "../../objects/pod-traits.ts";
-import { controllerRefOf } from "../../objects/ref.ts";
-import { matchesSelector } from "../../objects/selector.ts";
-import type { PriorityClass } from "../../objects/shapes/cluster.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import type { PersistentVolumeClaim } from "../../objects/shapes/storage.ts";
+import { InputError } from "../../support/input-error.ts";
 import type { ArgsOf } from "./policy.ts";
 
 type Args = ArgsOf<"DefaultEvictor">;

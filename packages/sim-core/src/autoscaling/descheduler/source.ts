@@ -1,10 +1,10 @@
 // A policy comes as a file of its own, or as text in the ConfigMap that the descheduler's chart makes.
 import { parseDocument } from "yaml";
-import type { FieldPath } from "../../objects/input-error.ts";
-import { isMap } from "../../objects/json.ts";
-import { memoByIdentity } from "../../objects/memo.ts";
-import type { ConfigMap } from "../../objects/shapes/cluster.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
+import type { ConfigMap } from "../../api/shapes/cluster.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { FieldPath } from "../../support/input-error.ts";
+import { isMap } from "../../support/json.ts";
+import { memoByIdentity } from "../../support/memo.ts";
 import { policySchema } from "./policy.ts";
 
 export const POLICY_KIND = "DeschedulerPolicy";

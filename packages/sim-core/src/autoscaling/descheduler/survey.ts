@@ -1,18 +1,18 @@
 // The cluster as one cycle sees it, and the descheduler's own test of whether a pod fits a node.
 
+import { isNodeReady } from "../../api/node-state.ts";
+import { type Amounts, amountsOf, podRequests } from "../../api/pod/resources.ts";
+import { holdsNode } from "../../api/pod/state.ts";
+import { refOf } from "../../api/ref.ts";
+import { allowsNode, matchesSelector } from "../../api/selector.ts";
+import type { LabelSelector } from "../../api/shapes/meta.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { Pod, PodAffinityTerm, PodSpec } from "../../api/shapes/pod.ts";
+import { blockingTaint } from "../../api/taints.ts";
 import type { World } from "../../engine/world.ts";
-import { entryOf } from "../../objects/collections.ts";
-import { own } from "../../objects/json.ts";
-import { memoByIdentity } from "../../objects/memo.ts";
-import { isNodeReady } from "../../objects/node-state.ts";
-import { type Amounts, amountsOf, podRequests } from "../../objects/pod-resources.ts";
-import { holdsNode } from "../../objects/pod-state.ts";
-import { refOf } from "../../objects/ref.ts";
-import { allowsNode, matchesSelector } from "../../objects/selector.ts";
-import type { LabelSelector } from "../../objects/shapes/meta.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { Pod, PodAffinityTerm, PodSpec } from "../../objects/shapes/pod.ts";
-import { blockingTaint } from "../../objects/taints.ts";
+import { entryOf } from "../../support/collections.ts";
+import { own } from "../../support/json.ts";
+import { memoByIdentity } from "../../support/memo.ts";
 
 /** With the pod itself, as one of `pods`. */
 export const usageOfSpec = memoByIdentity((spec: PodSpec): Amounts => ({ ...podRequests(spec), pods: 1 }));

@@ -1,7 +1,8 @@
 // From the count that the metrics ask for to the count that is set: stabilisation windows, then rate limits.
-import { sumOf } from "../../objects/collections.ts";
-import { SECOND_MS } from "../../objects/duration.ts";
-import type { ScalingBehavior, ScalingPolicy, ScalingRules } from "../../objects/shapes/autoscalers.ts";
+
+import type { ScalingBehavior, ScalingPolicy, ScalingRules } from "../../api/shapes/autoscalers.ts";
+import { sumOf } from "../../support/collections.ts";
+import { SECOND_MS } from "../../support/duration.ts";
 
 export interface History {
   /** The last time at which each count was recommended. */

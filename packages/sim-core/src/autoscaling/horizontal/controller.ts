@@ -1,15 +1,16 @@
 // The HorizontalPodAutoscaler controller.
+
+import { isActive } from "../../api/pod/state.ts";
+import { type Ref, refOf } from "../../api/ref.ts";
+import { isScalable, type Scalable, scaledTo } from "../../api/scale.ts";
+import { matchesSelector } from "../../api/selector.ts";
+import type { HorizontalPodAutoscaler } from "../../api/shapes/autoscalers.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import type { Change } from "../../engine/component.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import { workloadOf } from "../../engine/ownership.ts";
-import { Table } from "../../engine/table.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { isActive } from "../../objects/pod-state.ts";
-import { type Ref, refOf } from "../../objects/ref.ts";
-import { isScalable, type Scalable, scaledTo } from "../../objects/scale.ts";
-import { matchesSelector } from "../../objects/selector.ts";
-import type { HorizontalPodAutoscaler } from "../../objects/shapes/autoscalers.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
 import type { HpaSettings } from "../settings.ts";
 import { autoscalersOf, hasAny, targetRefOf } from "../targets.ts";
 import { requestTurn } from "../turns.ts";

@@ -1,13 +1,14 @@
 // KEDA's operator: it takes a workload to and from zero, and leaves the counts above that to an autoscaler that it makes.
+
+import type { EventKind } from "../../api/events.ts";
+import { type Ref, refOf } from "../../api/ref.ts";
+import { isScalable, type Scalable, scaledTo } from "../../api/scale.ts";
+import type { ScaledObject, Trigger } from "../../api/shapes/autoscalers.ts";
 import type { Change, Component } from "../../engine/component.ts";
-import type { EventKind } from "../../engine/event-reasons.ts";
 import { giveNotice } from "../../engine/notices.ts";
-import { Table } from "../../engine/table.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { SECOND_MS } from "../../objects/duration.ts";
-import { type Ref, refOf } from "../../objects/ref.ts";
-import { isScalable, type Scalable, scaledTo } from "../../objects/scale.ts";
-import type { ScaledObject, Trigger } from "../../objects/shapes/autoscalers.ts";
+import { SECOND_MS } from "../../support/duration.ts";
 import { autoscalersOf, hasAny, targetRefOf } from "../targets.ts";
 import { requestTurn } from "../turns.ts";
 import { KEDA_LOOP, type LoadReader, loadOf, noticeNoLoad, replicaWatches } from "./load.ts";

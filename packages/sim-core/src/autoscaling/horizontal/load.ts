@@ -1,17 +1,17 @@
 // Nothing runs in a simulated pod, so the timeline says how busy a workload is.
 import * as z from "zod";
+import { quantityField, refField } from "../../api/field-schemas.ts";
+import { milliValue } from "../../api/quantity.ts";
+import { kindOfRef, type Ref } from "../../api/ref.ts";
+import { SCALABLE_KINDS, type Scalable } from "../../api/scale.ts";
+import type { HorizontalPodAutoscaler } from "../../api/shapes/autoscalers.ts";
 import { defineAction } from "../../engine/action.ts";
 import type { Change, Component, Watches } from "../../engine/component.ts";
 import { giveNotice } from "../../engine/notices.ts";
-import { Table } from "../../engine/table.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { quantityField, refField } from "../../objects/field-schemas.ts";
-import { compareText, own } from "../../objects/json.ts";
-import { listed } from "../../objects/phrases.ts";
-import { milliValue } from "../../objects/quantity.ts";
-import { kindOfRef, type Ref } from "../../objects/ref.ts";
-import { SCALABLE_KINDS, type Scalable } from "../../objects/scale.ts";
-import type { HorizontalPodAutoscaler } from "../../objects/shapes/autoscalers.ts";
+import { compareText, own } from "../../support/json.ts";
+import { listed } from "../../support/phrases.ts";
 import { autoscalersOf } from "../targets.ts";
 import { HPA, metricsOf } from "./metrics.ts";
 

@@ -1,12 +1,12 @@
 // The replica count that one metric asks for. A load is shared equally by the pods that are Ready.
 
-import { sumOf } from "../../objects/collections.ts";
-import { isReady } from "../../objects/conditions.ts";
-import { own } from "../../objects/json.ts";
-import { isSidecar } from "../../objects/pod-traits.ts";
-import { milliValue } from "../../objects/quantity.ts";
-import type { HorizontalPodAutoscaler, MetricSpec, MetricTarget } from "../../objects/shapes/autoscalers.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
+import { isReady } from "../../api/conditions.ts";
+import { isSidecar } from "../../api/pod/traits.ts";
+import { milliValue } from "../../api/quantity.ts";
+import type { HorizontalPodAutoscaler, MetricSpec, MetricTarget } from "../../api/shapes/autoscalers.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import { sumOf } from "../../support/collections.ts";
+import { own } from "../../support/json.ts";
 
 export const HPA = "HorizontalPodAutoscaler";
 const DEFAULT_CPU_PERCENT = 80;

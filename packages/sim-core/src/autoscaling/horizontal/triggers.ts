@@ -1,13 +1,13 @@
 // A ScaledObject's triggers, and the HorizontalPodAutoscaler that KEDA makes of them.
-import { milliValue, parseQuantity } from "../../objects/quantity.ts";
-import { ownedBy } from "../../objects/ref.ts";
+import { milliValue, parseQuantity } from "../../api/quantity.ts";
+import { ownedBy } from "../../api/ref.ts";
 import type {
   HorizontalPodAutoscaler,
   MetricSpec,
   ScaledObject,
   ScalingBehavior,
   Trigger,
-} from "../../objects/shapes/autoscalers.ts";
+} from "../../api/shapes/autoscalers.ts";
 
 const DEFAULT_MAX_REPLICAS = 100;
 /** Each scaler has its own name for the value that one replica can take. */

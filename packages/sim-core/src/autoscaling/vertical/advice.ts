@@ -1,9 +1,10 @@
 // A VPA's recommendation as it applies to one pod, with every cap in upstream's order.
-import type { StoreReader } from "../../engine/store.ts";
-import { sumOf } from "../../objects/collections.ts";
-import { type Amounts, amountsOf } from "../../objects/pod-resources.ts";
-import type { ContainerPolicy, VerticalPodAutoscaler } from "../../objects/shapes/autoscalers.ts";
-import type { Container, Pod } from "../../objects/shapes/pod.ts";
+
+import { type Amounts, amountsOf } from "../../api/pod/resources.ts";
+import type { ContainerPolicy, VerticalPodAutoscaler } from "../../api/shapes/autoscalers.ts";
+import type { Container, Pod } from "../../api/shapes/pod.ts";
+import type { StoreReader } from "../../engine/state/store.ts";
+import { sumOf } from "../../support/collections.ts";
 import { limitFor, type Range, rangeIn, requestFor, SIZED_RESOURCES, type Size, scaled, sizeOf } from "./limits.ts";
 
 const FIGURES = ["target", "lowerBound", "upperBound"] as const;

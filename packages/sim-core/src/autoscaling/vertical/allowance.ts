@@ -1,10 +1,11 @@
 // How many of one controller's pods the updater may disturb in a turn.
-import type { StoreReader } from "../../engine/store.ts";
-import { countOf } from "../../objects/collections.ts";
-import type { Ref } from "../../objects/ref.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import type { Workload } from "../../objects/shapes/workloads.ts";
-import { isWorkload } from "../../objects/workload.ts";
+
+import type { Ref } from "../../api/ref.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import type { Workload } from "../../api/shapes/workloads.ts";
+import { isWorkload } from "../../api/workload.ts";
+import type { StoreReader } from "../../engine/state/store.ts";
+import { countOf } from "../../support/collections.ts";
 
 export const isStarting = (pod: Pod): boolean => pod.status.phase === "Pending";
 

@@ -1,8 +1,8 @@
 // How the VPA keeps a container's limit in proportion to its request, and what LimitRanges it sees.
 import { limitRangesIn } from "../../admission/builtin/limit-ranger.ts";
-import type { StoreReader } from "../../engine/store.ts";
-import { type Amounts, amountsOf } from "../../objects/pod-resources.ts";
-import type { Container } from "../../objects/shapes/pod.ts";
+import { type Amounts, amountsOf } from "../../api/pod/resources.ts";
+import type { Container } from "../../api/shapes/pod.ts";
+import type { StoreReader } from "../../engine/state/store.ts";
 
 export const SIZED_RESOURCES = ["cpu", "memory"] as const;
 

@@ -1,11 +1,11 @@
 // Where the model of the VPA ends.
 
+import { type Ref, refOf } from "../../api/ref.ts";
+import type { VerticalPodAutoscaler } from "../../api/shapes/autoscalers.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
-import { type Ref, refOf } from "../../objects/ref.ts";
-import type { VerticalPodAutoscaler } from "../../objects/shapes/autoscalers.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
 import { targetRefOf } from "../targets.ts";
 import { hasRecommendation, modeOf, VPA, vpaInCharge } from "./selection.ts";
 import { SIZING_MODES } from "./sizing.ts";

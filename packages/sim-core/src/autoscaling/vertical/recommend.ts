@@ -1,15 +1,15 @@
 // The recommender is not simulated: a timeline says what it would publish.
 import * as z from "zod";
+import { quantityField, refField } from "../../api/field-schemas.ts";
+import { kindOfRef, refOf } from "../../api/ref.ts";
+import type { VerticalPodAutoscaler } from "../../api/shapes/autoscalers.ts";
+import type { ResourceList } from "../../api/shapes/meta.ts";
+import { podSpecOf } from "../../api/workload.ts";
 import { defineAction } from "../../engine/action.ts";
 import type { World } from "../../engine/world.ts";
-import { quantityField, refField } from "../../objects/field-schemas.ts";
-import { InputError } from "../../objects/input-error.ts";
-import { suggestionFor } from "../../objects/nearest.ts";
-import { listed } from "../../objects/phrases.ts";
-import { kindOfRef, refOf } from "../../objects/ref.ts";
-import type { VerticalPodAutoscaler } from "../../objects/shapes/autoscalers.ts";
-import type { ResourceList } from "../../objects/shapes/meta.ts";
-import { podSpecOf } from "../../objects/workload.ts";
+import { InputError } from "../../support/input-error.ts";
+import { suggestionFor } from "../../support/nearest.ts";
+import { listed } from "../../support/phrases.ts";
 import { targetRefOf } from "../targets.ts";
 import { VPA } from "./selection.ts";
 

@@ -2,19 +2,19 @@
 
 import { limitRanger } from "../../admission/builtin/limit-ranger.ts";
 import { quotaRefusal } from "../../admission/quota/check.ts";
+import { conditionOf, withCondition } from "../../api/conditions.ts";
+import { amountsOf, qosClassOf } from "../../api/pod/resources.ts";
+import { holdsNode, isActive } from "../../api/pod/state.ts";
+import { requestsOf } from "../../api/pod/traits.ts";
+import { describeAmount } from "../../api/quantity.ts";
+import { nameOfRef, nodeRef, refOf } from "../../api/ref.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { Container, Pod } from "../../api/shapes/pod.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import { giveNotice } from "../../engine/notices.ts";
-import { Table } from "../../engine/table.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { sumOf } from "../../objects/collections.ts";
-import { conditionOf, withCondition } from "../../objects/conditions.ts";
-import { amountsOf, qosClassOf } from "../../objects/pod-resources.ts";
-import { holdsNode, isActive } from "../../objects/pod-state.ts";
-import { requestsOf } from "../../objects/pod-traits.ts";
-import { describeAmount } from "../../objects/quantity.ts";
-import { nameOfRef, nodeRef, refOf } from "../../objects/ref.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { Container, Pod } from "../../objects/shapes/pod.ts";
+import { sumOf } from "../../support/collections.ts";
 import { inRankOrder } from "../evicting.ts";
 import { SIZED_RESOURCES } from "./limits.ts";
 

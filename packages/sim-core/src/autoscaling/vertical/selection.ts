@@ -1,11 +1,12 @@
 // Which VerticalPodAutoscaler is in charge of a pod.
+
+import { controllerRefOf, type Ref } from "../../api/ref.ts";
+import type { UpdateMode, VerticalPodAutoscaler } from "../../api/shapes/autoscalers.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import { workloadOf } from "../../engine/ownership.ts";
-import type { StoreReader } from "../../engine/store.ts";
+import type { StoreReader } from "../../engine/state/store.ts";
 import type { World } from "../../engine/world.ts";
-import { compareText } from "../../objects/json.ts";
-import { controllerRefOf, type Ref } from "../../objects/ref.ts";
-import type { UpdateMode, VerticalPodAutoscaler } from "../../objects/shapes/autoscalers.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
+import { compareText } from "../../support/json.ts";
 import { autoscalersOf } from "../targets.ts";
 
 export const VPA = "VerticalPodAutoscaler";

@@ -1,10 +1,10 @@
 // The VPA's admission controller: it sizes each new pod, and never asks whether the result fits a node.
 import type { AdmissionStep } from "../../admission/step.ts";
-import type { StoreReader } from "../../engine/store.ts";
-import { quantityOf } from "../../objects/quantity.ts";
-import type { UpdateMode, VerticalPodAutoscaler } from "../../objects/shapes/autoscalers.ts";
-import type { Container, Pod } from "../../objects/shapes/pod.ts";
-import { isPod } from "../../objects/workload.ts";
+import { quantityOf } from "../../api/quantity.ts";
+import type { UpdateMode, VerticalPodAutoscaler } from "../../api/shapes/autoscalers.ts";
+import type { Container, Pod } from "../../api/shapes/pod.ts";
+import { isPod } from "../../api/workload.ts";
+import type { StoreReader } from "../../engine/state/store.ts";
 import { type Advice, adviceFor } from "./advice.ts";
 import { limitFor, type Range, rangeIn } from "./limits.ts";
 import { VPA, vpaInCharge } from "./selection.ts";

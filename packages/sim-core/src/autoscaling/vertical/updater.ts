@@ -1,17 +1,17 @@
 // The VPA's updater: it resizes or evicts running pods whose requests are far from the recommendation.
 
+import { conditionOf } from "../../api/conditions.ts";
+import { holdsNode, isActive } from "../../api/pod/state.ts";
+import { controllerRefOf, type Ref, refOf } from "../../api/ref.ts";
+import type { UpdateMode, VerticalPodAutoscaler } from "../../api/shapes/autoscalers.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import type { Change, Component } from "../../engine/component.ts";
-import { Table } from "../../engine/table.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { groupBy } from "../../objects/collections.ts";
-import { conditionOf } from "../../objects/conditions.ts";
-import { HOUR_MS, MINUTE_MS } from "../../objects/duration.ts";
-import { deepEqual } from "../../objects/json.ts";
-import { holdsNode, isActive } from "../../objects/pod-state.ts";
-import { controllerRefOf, type Ref, refOf } from "../../objects/ref.ts";
-import type { UpdateMode, VerticalPodAutoscaler } from "../../objects/shapes/autoscalers.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
+import { groupBy } from "../../support/collections.ts";
+import { HOUR_MS, MINUTE_MS } from "../../support/duration.ts";
+import { deepEqual } from "../../support/json.ts";
 import { inRankOrder, tryEviction } from "../evicting.ts";
 import type { VpaSettings } from "../settings.ts";
 import { autoscalersOf, hasAny, targetRefOf } from "../targets.ts";

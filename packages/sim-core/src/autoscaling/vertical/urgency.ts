@@ -1,10 +1,11 @@
 // Whether the updater wants a pod changed, from when, and how badly.
+
+import { describeAmount } from "../../api/quantity.ts";
+import type { EvictionRequirement, VerticalPodAutoscaler } from "../../api/shapes/autoscalers.ts";
+import type { ContainerStatus, Pod } from "../../api/shapes/pod.ts";
 import type { World } from "../../engine/world.ts";
-import { sumOf } from "../../objects/collections.ts";
-import { MINUTE_MS } from "../../objects/duration.ts";
-import { describeAmount } from "../../objects/quantity.ts";
-import type { EvictionRequirement, VerticalPodAutoscaler } from "../../objects/shapes/autoscalers.ts";
-import type { ContainerStatus, Pod } from "../../objects/shapes/pod.ts";
+import { sumOf } from "../../support/collections.ts";
+import { MINUTE_MS } from "../../support/duration.ts";
 import type { Rank } from "../evicting.ts";
 import type { VpaSettings } from "../settings.ts";
 import { type Advice, adviceFor } from "./advice.ts";

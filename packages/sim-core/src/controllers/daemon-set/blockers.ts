@@ -1,7 +1,8 @@
 // Why a DaemonSet's rollout does not move on.
+
+import type { DaemonSet } from "../../api/shapes/workloads.ts";
 import type { World } from "../../engine/world.ts";
-import { counted, foldedNames } from "../../objects/phrases.ts";
-import type { DaemonSet } from "../../objects/shapes/workloads.ts";
+import { counted, foldedNames } from "../../support/phrases.ts";
 import { historyOf, labelOf, revisionFor } from "../owned/revisions.ts";
 import type { Stall } from "../owned/stall.ts";
 import { allowanceOf, rollsItself } from "./bounds.ts";

@@ -1,5 +1,5 @@
-import { scaledValue } from "../../objects/int-or-percent.ts";
-import type { DaemonSet } from "../../objects/shapes/workloads.ts";
+import { scaledValue } from "../../api/int-or-percent.ts";
+import type { DaemonSet } from "../../api/shapes/workloads.ts";
 
 export const rollsItself = ({ spec }: DaemonSet): boolean => spec.updateStrategy?.type !== "OnDelete";
 

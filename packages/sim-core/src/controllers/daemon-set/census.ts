@@ -1,13 +1,14 @@
 // The state of every node for each DaemonSet, worked out again only for the nodes that have changed. A rollout
 // takes several reconciles for each node, so looking at all nodes in each would be quadratic.
+
+import { nodeRef, type Ref, refOf } from "../../api/ref.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import type { DaemonSet } from "../../api/shapes/workloads.ts";
 import type { Change, Index } from "../../engine/component.ts";
-import { childrenKey } from "../../engine/footprint.ts";
+import { childrenKey } from "../../engine/state/footprint.ts";
 import type { World } from "../../engine/world.ts";
-import { entryOf } from "../../objects/collections.ts";
-import { nodeRef, type Ref, refOf } from "../../objects/ref.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import type { DaemonSet } from "../../objects/shapes/workloads.ts";
+import { entryOf } from "../../support/collections.ts";
 import { NEVER } from "../owned/availability.ts";
 import { ownerOfKind } from "../owned/watching.ts";
 import { type Mark, type NodeState, stateOf } from "./node-state.ts";

@@ -1,11 +1,12 @@
 // What a DaemonSet makes of one node and its pods there.
+
+import { isReady } from "../../api/conditions.ts";
+import { isActive, isFinished, isTerminating } from "../../api/pod/state.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import type { DaemonSet } from "../../api/shapes/workloads.ts";
 import type { World } from "../../engine/world.ts";
-import { isReady } from "../../objects/conditions.ts";
-import { compareText } from "../../objects/json.ts";
-import { isActive, isFinished, isTerminating } from "../../objects/pod-state.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import type { DaemonSet } from "../../objects/shapes/workloads.ts";
+import { compareText } from "../../support/json.ts";
 import { availabilityOf, isAvailable } from "../owned/availability.ts";
 import { revisionOfPod } from "../owned/revisions.ts";
 import { allowsSurge } from "./bounds.ts";

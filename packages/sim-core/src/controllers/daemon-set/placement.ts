@@ -1,13 +1,14 @@
 // Where a DaemonSet wants a pod, and what that pod looks like.
-import { deepFreeze } from "../../objects/json.ts";
-import { memoByIdentity } from "../../objects/memo.ts";
-import { controllerOf } from "../../objects/ref.ts";
-import { allowsNode } from "../../objects/selector.ts";
-import type { Node, NodeSelector, Toleration } from "../../objects/shapes/node.ts";
-import type { Pod, PodSpec, PodTemplate } from "../../objects/shapes/pod.ts";
-import type { DaemonSet } from "../../objects/shapes/workloads.ts";
-import { blockingTaint, isTolerated } from "../../objects/taints.ts";
-import { NOT_READY_TAINT, UNREACHABLE_TAINT, UNSCHEDULABLE_TAINT } from "../../objects/well-known.ts";
+
+import { controllerOf } from "../../api/ref.ts";
+import { allowsNode } from "../../api/selector.ts";
+import type { Node, NodeSelector, Toleration } from "../../api/shapes/node.ts";
+import type { Pod, PodSpec, PodTemplate } from "../../api/shapes/pod.ts";
+import type { DaemonSet } from "../../api/shapes/workloads.ts";
+import { blockingTaint, isTolerated } from "../../api/taints.ts";
+import { NOT_READY_TAINT, UNREACHABLE_TAINT, UNSCHEDULABLE_TAINT } from "../../api/well-known.ts";
+import { deepFreeze } from "../../support/json.ts";
+import { memoByIdentity } from "../../support/memo.ts";
 import { blankPod } from "../owned/pod-control.ts";
 
 const NODE_NAME_FIELD = "metadata.name";

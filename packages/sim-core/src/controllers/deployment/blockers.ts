@@ -1,11 +1,11 @@
 // Why a Deployment's rollout does not move on.
 
+import { isActive, isFinished } from "../../api/pod/state.ts";
+import { refOf } from "../../api/ref.ts";
+import type { Deployment } from "../../api/shapes/workloads.ts";
 import type { World } from "../../engine/world.ts";
-import { sumOf } from "../../objects/collections.ts";
-import { counted } from "../../objects/phrases.ts";
-import { isActive, isFinished } from "../../objects/pod-state.ts";
-import { refOf } from "../../objects/ref.ts";
-import type { Deployment } from "../../objects/shapes/workloads.ts";
+import { sumOf } from "../../support/collections.ts";
+import { counted } from "../../support/phrases.ts";
 import type { Stall } from "../owned/stall.ts";
 import { fewestAvailableOf, givenBounds, isRolling, maxUnavailableOf } from "./bounds.ts";
 import { availableIn, type Generations, generationsOf, sizeOf, totalSize } from "./replica-sets.ts";

@@ -1,6 +1,6 @@
 // How far above and below its size a rolling Deployment may go.
-import { scaledValue } from "../../objects/int-or-percent.ts";
-import type { Deployment } from "../../objects/shapes/workloads.ts";
+import { scaledValue } from "../../api/int-or-percent.ts";
+import type { Deployment } from "../../api/shapes/workloads.ts";
 
 const DEFAULT_BOUND = "25%";
 

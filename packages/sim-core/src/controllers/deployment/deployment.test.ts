@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { conditionOf } from "../../objects/conditions.ts";
+import { conditionOf } from "../../api/conditions.ts";
 import { messagesOf } from "../../testing/world.ts";
 import { isRolledOut } from "../rollout-state.ts";
 import { badRelease, blockedAs, patchSpec, playWeb, podsIn, rollBack, secondsOf } from "../testing/workloads.ts";

@@ -1,7 +1,7 @@
+import { isFinished, isTerminating } from "../../api/pod/state.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import type { Deployment, ReplicaSet } from "../../api/shapes/workloads.ts";
 import type { Change, Component } from "../../engine/component.ts";
-import { isFinished, isTerminating } from "../../objects/pod-state.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import type { Deployment, ReplicaSet } from "../../objects/shapes/workloads.ts";
 import { stalledRollouts } from "../owned/stall.ts";
 import { onOwnedPodChange, ownerOfKind, reconciler, wakeOnSpecChange } from "../owned/watching.ts";
 import { stallOf } from "./blockers.ts";

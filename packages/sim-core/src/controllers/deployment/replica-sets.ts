@@ -1,14 +1,14 @@
 // A Deployment's ReplicaSets, and what it records on them.
 
-import type { StoreReader } from "../../engine/store.ts";
-import { sortedInPlace, sumOf } from "../../objects/collections.ts";
-import { compareText } from "../../objects/json.ts";
-import { memoByIdentityAndText } from "../../objects/memo.ts";
-import { ownedBy, refOf } from "../../objects/ref.ts";
-import type { KubeObject, LabelSelector, Labels } from "../../objects/shapes/meta.ts";
-import type { PodTemplate } from "../../objects/shapes/pod.ts";
-import type { Deployment, ReplicaSet } from "../../objects/shapes/workloads.ts";
-import { LAST_APPLIED_ANNOTATION } from "../../objects/well-known.ts";
+import { ownedBy, refOf } from "../../api/ref.ts";
+import type { KubeObject, LabelSelector, Labels } from "../../api/shapes/meta.ts";
+import type { PodTemplate } from "../../api/shapes/pod.ts";
+import type { Deployment, ReplicaSet } from "../../api/shapes/workloads.ts";
+import { LAST_APPLIED_ANNOTATION } from "../../api/well-known.ts";
+import type { StoreReader } from "../../engine/state/store.ts";
+import { sortedInPlace, sumOf } from "../../support/collections.ts";
+import { compareText } from "../../support/json.ts";
+import { memoByIdentityAndText } from "../../support/memo.ts";
 import { isSameTemplate, TEMPLATE_HASH_LABEL, withTemplateLabels } from "../owned/template.ts";
 import { mostPodsOf } from "./bounds.ts";
 

@@ -1,6 +1,7 @@
 // The arithmetic of a Deployment: which ReplicaSet should have which size next. Nothing here writes.
-import { sumOf } from "../../objects/collections.ts";
-import type { Deployment, ReplicaSet } from "../../objects/shapes/workloads.ts";
+
+import type { Deployment, ReplicaSet } from "../../api/shapes/workloads.ts";
+import { sumOf } from "../../support/collections.ts";
 import { fewestAvailableOf, isRolling, mostPodsOf } from "./bounds.ts";
 import {
   availableIn,

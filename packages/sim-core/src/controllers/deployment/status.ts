@@ -1,14 +1,15 @@
 // A Deployment's status, and the progress deadline that hangs on it.
+
+import { conditionOf, withCondition } from "../../api/conditions.ts";
+import { refOf } from "../../api/ref.ts";
+import { withStatus } from "../../api/revised.ts";
+import type { Condition } from "../../api/shapes/meta.ts";
+import type { Deployment, ReplicaSet } from "../../api/shapes/workloads.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import type { World } from "../../engine/world.ts";
-import { conditionOf, withCondition } from "../../objects/conditions.ts";
-import { SECOND_MS } from "../../objects/duration.ts";
-import { deepFreeze } from "../../objects/json.ts";
-import { memoByValue } from "../../objects/memo.ts";
-import { refOf } from "../../objects/ref.ts";
-import { withStatus } from "../../objects/revised.ts";
-import type { Condition } from "../../objects/shapes/meta.ts";
-import type { Deployment, ReplicaSet } from "../../objects/shapes/workloads.ts";
+import { SECOND_MS } from "../../support/duration.ts";
+import { deepFreeze } from "../../support/json.ts";
+import { memoByValue } from "../../support/memo.ts";
 import { writeStatus } from "../owned/pod-control.ts";
 import { fewestAvailableOf } from "./bounds.ts";
 import { availableIn, type Generations, generationsOf, sizeOf } from "./replica-sets.ts";

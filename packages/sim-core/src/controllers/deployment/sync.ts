@@ -1,13 +1,14 @@
 // One reconcile of a Deployment. Like Kubernetes', it makes one move and leaves the next to the next reconcile,
 // so that ReplicaSets and the scheduler can act in between.
+
+import { isTerminating } from "../../api/pod/state.ts";
+import { type Ref, refOf } from "../../api/ref.ts";
+import { revised } from "../../api/revised.ts";
+import { hasLabels } from "../../api/selector.ts";
+import type { Labels } from "../../api/shapes/meta.ts";
+import type { Deployment, ReplicaSet } from "../../api/shapes/workloads.ts";
 import { createObject, deleteObject, updateObject } from "../../engine/api.ts";
 import type { World } from "../../engine/world.ts";
-import { isTerminating } from "../../objects/pod-state.ts";
-import { type Ref, refOf } from "../../objects/ref.ts";
-import { revised } from "../../objects/revised.ts";
-import { hasLabels } from "../../objects/selector.ts";
-import type { Labels } from "../../objects/shapes/meta.ts";
-import type { Deployment, ReplicaSet } from "../../objects/shapes/workloads.ts";
 import type { RefusedRequest } from "../owned/refusals.ts";
 import { tallyOf } from "../owned/tally.ts";
 import { templateHash } from "../owned/template.ts";

@@ -1,13 +1,14 @@
 // Which budgets cover a pod, and running counts of each budget's pods, so that no change rescans a namespace.
+
+import { isActive, isServing } from "../../api/pod/state.ts";
+import { controllerRefOf, type Ref, refOf } from "../../api/ref.ts";
+import { matchesSelector } from "../../api/selector.ts";
+import type { PodDisruptionBudget } from "../../api/shapes/cluster.ts";
+import type { LabelSelector } from "../../api/shapes/meta.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import type { Change, Index } from "../../engine/component.ts";
 import type { World } from "../../engine/world.ts";
-import { entryOf } from "../../objects/collections.ts";
-import { isActive, isServing } from "../../objects/pod-state.ts";
-import { controllerRefOf, type Ref, refOf } from "../../objects/ref.ts";
-import { matchesSelector } from "../../objects/selector.ts";
-import type { PodDisruptionBudget } from "../../objects/shapes/cluster.ts";
-import type { LabelSelector } from "../../objects/shapes/meta.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
+import { entryOf } from "../../support/collections.ts";
 
 /** Stands in a footprint for all selectors, which change far less often than the budgets' status does. */
 export const SELECTORS_KEY = "budget-selectors";

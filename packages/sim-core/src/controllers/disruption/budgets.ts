@@ -1,16 +1,16 @@
 // The disruption controller: keeps each PodDisruptionBudget's status true to its pods.
 
+import { conditionOf } from "../../api/conditions.ts";
+import { scaledValue } from "../../api/int-or-percent.ts";
+import { pluralOf } from "../../api/kinds.ts";
+import { controllerRefOf, kindOfRef, type Ref, refOf } from "../../api/ref.ts";
+import type { PodDisruptionBudget } from "../../api/shapes/cluster.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import { giveNotice } from "../../engine/notices.ts";
-import { Table } from "../../engine/table.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { sumOf } from "../../objects/collections.ts";
-import { conditionOf } from "../../objects/conditions.ts";
-import { scaledValue } from "../../objects/int-or-percent.ts";
-import { pluralOf } from "../../objects/kinds.ts";
-import { controllerRefOf, kindOfRef, type Ref, refOf } from "../../objects/ref.ts";
-import type { PodDisruptionBudget } from "../../objects/shapes/cluster.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
+import { sumOf } from "../../support/collections.ts";
 import { budgetsCovering, concernsBudgets, SELECTORS_KEY, type Tally, tallyOf } from "./budget-index.ts";
 import { replicasOf, scalabilityOf } from "./scale-subresource.ts";
 

@@ -1,15 +1,15 @@
 // Why a drain does not finish.
 
+import { isReady } from "../../api/conditions.ts";
+import { isTerminating } from "../../api/pod/state.ts";
+import { nameOfRef, type Ref, refOf } from "../../api/ref.ts";
+import type { PodDisruptionBudget } from "../../api/shapes/cluster.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import type { Blocker } from "../../engine/blocker.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
-import { groupBy } from "../../objects/collections.ts";
-import { isReady } from "../../objects/conditions.ts";
-import { counted, listed } from "../../objects/phrases.ts";
-import { isTerminating } from "../../objects/pod-state.ts";
-import { nameOfRef, type Ref, refOf } from "../../objects/ref.ts";
-import type { PodDisruptionBudget } from "../../objects/shapes/cluster.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
+import { groupBy } from "../../support/collections.ts";
+import { counted, listed } from "../../support/phrases.ts";
 import { isHeldByFinalizers } from "../finalizers/finalizers.ts";
 import { hasKubelet } from "../nodes/liveness.ts";
 import { type BudgetStatus, needsScale, unscalableOwner } from "./budgets.ts";

@@ -1,8 +1,8 @@
+import { nameOfRef, type Ref, refOf } from "../../api/ref.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import type { EventId } from "../../engine/event-log.ts";
-import { Table } from "../../engine/table.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { nameOfRef, type Ref, refOf } from "../../objects/ref.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
 
 /** The drains under way, by node. */
 export const drains = new Table<{ cause: EventId }>("drains");

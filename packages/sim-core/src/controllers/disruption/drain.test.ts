@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { replayChooser } from "../../engine/chooser.ts";
+import { replayChooser } from "../../engine/choices/chooser.ts";
 import { node, pod } from "../../testing/builders.ts";
 import { budget, cluster, notReady, outcomes, ownedBy, pending } from "../kubelet/testing/cluster.ts";
 

@@ -1,23 +1,23 @@
 // `kubectl drain --ignore-daemonsets --delete-emptydir-data --force`: it lists the node's pods once, evicts them all
 // at the same time, asks again for those that are refused, and is done when they are gone.
 
-import { inAnyOrder, take } from "../../engine/any-order.ts";
+import { isReady } from "../../api/conditions.ts";
+import { isFinished, isTerminating } from "../../api/pod/state.ts";
+import { isMirrorPod } from "../../api/pod/traits.ts";
+import { controllerOf, nameOfRef, nodeRef, type Ref, refOf } from "../../api/ref.ts";
+import type { PodDisruptionBudget } from "../../api/shapes/cluster.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import { inAnyOrder, take } from "../../engine/choices/any-order.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import type { EventId } from "../../engine/event-log.ts";
 import { forgetRetry, retryLater } from "../../engine/retry.ts";
-import { Table } from "../../engine/table.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { groupBy } from "../../objects/collections.ts";
-import { isReady } from "../../objects/conditions.ts";
-import { SECOND_MS } from "../../objects/duration.ts";
-import { counted } from "../../objects/phrases.ts";
-import { isFinished, isTerminating } from "../../objects/pod-state.ts";
-import { isMirrorPod } from "../../objects/pod-traits.ts";
-import { controllerOf, nameOfRef, nodeRef, type Ref, refOf } from "../../objects/ref.ts";
-import type { PodDisruptionBudget } from "../../objects/shapes/cluster.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
 import { kinOf } from "../../scheduler/likeness.ts";
+import { groupBy } from "../../support/collections.ts";
+import { SECOND_MS } from "../../support/duration.ts";
+import { counted } from "../../support/phrases.ts";
 import { withConditionTaints } from "../nodes/condition-taints.ts";
 import { drainBlockers } from "./drain-blockers.ts";
 import { drains, podsLeftOn, podsToDrain } from "./drain-state.ts";

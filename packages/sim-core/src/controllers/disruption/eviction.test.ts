@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
+import { disruptionOf } from "../../api/pod/state.ts";
 import { deleteObject } from "../../engine/api.ts";
-import { seededChooser } from "../../engine/chooser.ts";
+import { seededChooser } from "../../engine/choices/chooser.ts";
 import { noticesOf } from "../../engine/notices.ts";
-import { disruptionOf } from "../../objects/pod-state.ts";
 import { node, pod, workload } from "../../testing/builders.ts";
 import { budget, cluster, notReady, ownedBy, pending } from "../kubelet/testing/cluster.ts";
 import { evictPod } from "./eviction.ts";

@@ -1,12 +1,13 @@
 // The eviction API: a delete that asks the pod's disruption budget first.
+
+import { isReady } from "../../api/conditions.ts";
+import { isActive } from "../../api/pod/state.ts";
+import type { Ref } from "../../api/ref.ts";
+import type { PodDisruptionBudget } from "../../api/shapes/cluster.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import { type DeleteOptions, deleteObject } from "../../engine/api.ts";
 import type { Failure } from "../../engine/retry.ts";
 import type { World } from "../../engine/world.ts";
-import { isReady } from "../../objects/conditions.ts";
-import { isActive } from "../../objects/pod-state.ts";
-import type { Ref } from "../../objects/ref.ts";
-import type { PodDisruptionBudget } from "../../objects/shapes/cluster.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
 import { budgetsCovering } from "./budget-index.ts";
 import { doubtUnknownScales, syncBudget } from "./budgets.ts";
 

@@ -1,9 +1,10 @@
 // Whether a budget can ask its pods' controller how many pods it wants, and what the answer is.
-import type { StoreReader } from "../../engine/store.ts";
-import { own, valueAt } from "../../objects/json.ts";
-import { groupOf, pluralOf } from "../../objects/kinds.ts";
-import { kindOfRef, type Ref } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
+
+import { groupOf, pluralOf } from "../../api/kinds.ts";
+import { kindOfRef, type Ref } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { StoreReader } from "../../engine/state/store.ts";
+import { own, valueAt } from "../../support/json.ts";
 
 interface Definition extends KubeObject {
   spec?: {

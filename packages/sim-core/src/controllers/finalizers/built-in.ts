@@ -1,14 +1,15 @@
 // The finalizers whose controllers are simulated: when each one lets go of an object that is being deleted.
+
+import { isTerminating } from "../../api/pod/state.ts";
+import { controllerOf, controllerRefOf, refOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import type { PersistentVolume } from "../../api/shapes/storage.ts";
+import { CLAIM, claimNameOf, isClaimed, VOLUME } from "../../api/storage/claims.ts";
+import { FOREGROUND_FINALIZER, ORPHAN_FINALIZER } from "../../api/well-known.ts";
 import { deleteObject } from "../../engine/api.ts";
-import { Table } from "../../engine/table.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { CLAIM, claimNameOf, isClaimed, VOLUME } from "../../objects/claims.ts";
-import { isTerminating } from "../../objects/pod-state.ts";
-import { controllerOf, controllerRefOf, refOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import type { PersistentVolume } from "../../objects/shapes/storage.ts";
-import { FOREGROUND_FINALIZER, ORPHAN_FINALIZER } from "../../objects/well-known.ts";
 import { startDrain } from "../disruption/drain.ts";
 import { drains } from "../disruption/drain-state.ts";
 import { silentNodes } from "../nodes/liveness.ts";

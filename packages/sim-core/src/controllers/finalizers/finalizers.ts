@@ -1,15 +1,16 @@
 // Stands for every controller that removes a finalizer from an object that is being deleted.
+
+import { holdsNode, isActive, isTerminating } from "../../api/pod/state.ts";
+import { controllerRefOf, makeRef, type Ref, refOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import { claimRefsOf } from "../../api/storage/claims.ts";
+import { isPod, isWorkload } from "../../api/workload.ts";
 import { finishDeletion } from "../../engine/api.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import { giveNotice, type Impact } from "../../engine/notices.ts";
 import { workloadOf } from "../../engine/ownership.ts";
-import { Table } from "../../engine/table.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { claimRefsOf } from "../../objects/claims.ts";
-import { holdsNode, isActive, isTerminating } from "../../objects/pod-state.ts";
-import { controllerRefOf, makeRef, type Ref, refOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import { isPod, isWorkload } from "../../objects/workload.ts";
 import { hasKubelet } from "../nodes/liveness.ts";
 import { KARPENTER_FINALIZER, SIMULATED_FINALIZERS } from "./built-in.ts";
 import { isWellKnownFinalizer } from "./well-known.ts";

@@ -1,5 +1,5 @@
 // Completion indexes of an Indexed Job. The status lists the finished ones as ranges: `0-3,7`.
-import type { Pod } from "../../objects/shapes/pod.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 
 const INDEX_KEY = "batch.kubernetes.io/job-completion-index";
 

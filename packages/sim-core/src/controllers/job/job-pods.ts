@@ -1,12 +1,13 @@
 // Brings the number of a Job's running pods to what it wants.
-import { Table } from "../../engine/table.ts";
+
+import { isActive, isFinished } from "../../api/pod/state.ts";
+import { type Ref, refOf } from "../../api/ref.ts";
+import type { Pod, PodTemplate } from "../../api/shapes/pod.ts";
+import type { Job } from "../../api/shapes/workloads.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { hashText } from "../../objects/hash.ts";
-import { memoByIdentity } from "../../objects/memo.ts";
-import { isActive, isFinished } from "../../objects/pod-state.ts";
-import { type Ref, refOf } from "../../objects/ref.ts";
-import type { Pod, PodTemplate } from "../../objects/shapes/pod.ts";
-import type { Job } from "../../objects/shapes/workloads.ts";
+import { hashText } from "../../support/hash.ts";
+import { memoByIdentity } from "../../support/memo.ts";
 import { firstToDelete, JOB_ORDER } from "../owned/deletion-order.ts";
 import { blankPod, createPod, deletePod } from "../owned/pod-control.ts";
 import type { RefusedRequest } from "../owned/refusals.ts";

@@ -1,6 +1,6 @@
 // What a Job's spec and status say about it.
-import { hasCondition } from "../../objects/conditions.ts";
-import type { Job } from "../../objects/shapes/workloads.ts";
+import { hasCondition } from "../../api/conditions.ts";
+import type { Job } from "../../api/shapes/workloads.ts";
 
 export interface FailureRule {
   action: "FailJob" | "FailIndex" | "Ignore" | "Count";

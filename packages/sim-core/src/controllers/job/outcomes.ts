@@ -1,10 +1,11 @@
 // Each pod of a Job is counted once as it ends, whether or not it is still there later. Kubernetes uses finalizers for that.
-import { Table } from "../../engine/table.ts";
+
+import { conditionOf } from "../../api/conditions.ts";
+import { type Ref, refOf } from "../../api/ref.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { conditionOf } from "../../objects/conditions.ts";
-import { MINUTE_MS, SECOND_MS } from "../../objects/duration.ts";
-import { type Ref, refOf } from "../../objects/ref.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
+import { MINUTE_MS, SECOND_MS } from "../../support/duration.ts";
 import { exitCodeOf } from "../kubelet/behaviour.ts";
 import { addIndex, indexOf } from "./indexes.ts";
 import type { FailureRule, FullJob } from "./job-state.ts";

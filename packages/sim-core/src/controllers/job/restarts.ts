@@ -1,11 +1,12 @@
 // With `restartPolicy: OnFailure` a pod never fails, so the restarts of those that run count towards `backoffLimit`.
+
+import { isActive } from "../../api/pod/state.ts";
+import type { Ref } from "../../api/ref.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import type { Change } from "../../engine/component.ts";
-import { Table } from "../../engine/table.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { sumOf } from "../../objects/collections.ts";
-import { isActive } from "../../objects/pod-state.ts";
-import type { Ref } from "../../objects/ref.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
+import { sumOf } from "../../support/collections.ts";
 import { ownerOfKind } from "../owned/watching.ts";
 import { JOB_CONTROLLER } from "./job-pods.ts";
 

@@ -1,8 +1,8 @@
 // When a CronJob is due. Times here are Unix milliseconds.
 import { Cron } from "croner";
-import { MINUTE_MS, parseDuration, SECOND_MS } from "../../objects/duration.ts";
-import { memoByIdentity } from "../../objects/memo.ts";
-import type { CronJob } from "../../objects/shapes/workloads.ts";
+import type { CronJob } from "../../api/shapes/workloads.ts";
+import { MINUTE_MS, parseDuration, SECOND_MS } from "../../support/duration.ts";
+import { memoByIdentity } from "../../support/memo.ts";
 
 export interface Schedule {
   /** The first time after that one; infinite if there is none. */

@@ -1,16 +1,16 @@
 // The kubelet's own checks, which are all that stands between a node and a pod that names it.
 // A pod that the scheduler placed can fail only the one for node pressure.
 
-import type { WarningReason } from "../../engine/event-reasons.ts";
-import { sumOf } from "../../objects/collections.ts";
-import { holdsPort, hostPortsOf } from "../../objects/host-ports.ts";
-import { own } from "../../objects/json.ts";
-import { amountsOf } from "../../objects/pod-resources.ts";
-import { requestsOf } from "../../objects/pod-traits.ts";
-import { allowsNode } from "../../objects/selector.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import { isTolerated } from "../../objects/taints.ts";
+import type { WarningReason } from "../../api/events.ts";
+import { holdsPort, hostPortsOf } from "../../api/pod/host-ports.ts";
+import { amountsOf } from "../../api/pod/resources.ts";
+import { requestsOf } from "../../api/pod/traits.ts";
+import { allowsNode } from "../../api/selector.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import { isTolerated } from "../../api/taints.ts";
+import { sumOf } from "../../support/collections.ts";
+import { own } from "../../support/json.ts";
 import { isRefusedUnder } from "./pressure.ts";
 
 export interface Rejection {

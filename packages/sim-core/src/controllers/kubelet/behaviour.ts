@@ -1,15 +1,15 @@
 // How a pod's containers behave in time, from its annotations, its manifest and the settings.
 
-import { parseDuration, SECOND_MS } from "../../objects/duration.ts";
-import { runsAsHook } from "../../objects/hooks.ts";
-import { controllerOf } from "../../objects/ref.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
+import { runsAsHook } from "../../api/hooks.ts";
+import { controllerOf } from "../../api/ref.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import {
   DEFAULT_GRACE_SECONDS,
   RUN_FOR_ANNOTATION,
   SHUTDOWN_ANNOTATION,
   STARTUP_ANNOTATION,
-} from "../../objects/well-known.ts";
+} from "../../api/well-known.ts";
+import { parseDuration, SECOND_MS } from "../../support/duration.ts";
 import { type ClusterSettings, DEFAULT_STARTUP_MS } from "../settings.ts";
 import { earliestStartupOf, preStopMs } from "./manifest-timings.ts";
 

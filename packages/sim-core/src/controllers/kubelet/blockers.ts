@@ -1,18 +1,18 @@
 // Why pods that have a node do not become Ready.
 
+import { isReady } from "../../api/conditions.ts";
+import { holdsNode, isTerminating } from "../../api/pod/state.ts";
+import { controllerOf, controllerRefOf, kindOfRef, nodeRef, refOf } from "../../api/ref.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import type { StatefulSet } from "../../api/shapes/workloads.ts";
+import { RUN_FOR_ANNOTATION, STARTUP_ANNOTATION } from "../../api/well-known.ts";
+import { templatePathOf } from "../../api/workload.ts";
 import type { Blocker } from "../../engine/blocker.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
-import { groupBy } from "../../objects/collections.ts";
-import { isReady } from "../../objects/conditions.ts";
-import { counted, foldedNames } from "../../objects/phrases.ts";
-import { holdsNode, isTerminating } from "../../objects/pod-state.ts";
-import { controllerOf, controllerRefOf, kindOfRef, nodeRef, refOf } from "../../objects/ref.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import type { StatefulSet } from "../../objects/shapes/workloads.ts";
-import { RUN_FOR_ANNOTATION, STARTUP_ANNOTATION } from "../../objects/well-known.ts";
-import { templatePathOf } from "../../objects/workload.ts";
+import { groupBy } from "../../support/collections.ts";
+import { counted, foldedNames } from "../../support/phrases.ts";
 import { isHeldByFinalizers } from "../finalizers/finalizers.ts";
 import { hasKubelet } from "../nodes/liveness.ts";
 import { evictionHold } from "../nodes/outage-taints.ts";

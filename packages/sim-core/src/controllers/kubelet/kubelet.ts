@@ -1,17 +1,17 @@
 // Every node's kubelet: it admits, starts and stops the pods that are bound to it.
 
+import { holdsNode, isActive, isFinished, isTerminating } from "../../api/pod/state.ts";
+import { CRITICAL_PRIORITY } from "../../api/pod/traits.ts";
+import { nameOfRef, nodeRef, type Ref, refOf } from "../../api/ref.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import { usesClaims } from "../../api/storage/claims.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import { workloadOf } from "../../engine/ownership.ts";
-import { Table } from "../../engine/table.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { usesClaims } from "../../objects/claims.ts";
-import { SECOND_MS } from "../../objects/duration.ts";
-import { holdsNode, isActive, isFinished, isTerminating } from "../../objects/pod-state.ts";
-import { CRITICAL_PRIORITY } from "../../objects/pod-traits.ts";
-import { nameOfRef, nodeRef, type Ref, refOf } from "../../objects/ref.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
+import { SECOND_MS } from "../../support/duration.ts";
 import { hasKubelet, KUBELET_RESTART } from "../nodes/liveness.ts";
 import { orphan } from "../nodes/pod-collector.ts";
 import { awaitVolumes } from "../volumes/attacher.ts";

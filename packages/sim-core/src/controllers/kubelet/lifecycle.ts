@@ -1,17 +1,17 @@
 // A pod's life on its node. It has one timer, and the state that the pod is in says what is due when that fires.
 
+import { conditionOf, isReady } from "../../api/conditions.ts";
+import { isFinished, isTerminating } from "../../api/pod/state.ts";
+import type { Ref } from "../../api/ref.ts";
+import { controllerRefOf } from "../../api/ref.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import { RUN_FOR_ANNOTATION } from "../../api/well-known.ts";
 import { finishDeletion } from "../../engine/api.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import { workloadOf } from "../../engine/ownership.ts";
-import { Table } from "../../engine/table.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { conditionOf, isReady } from "../../objects/conditions.ts";
-import { formatDuration, MINUTE_MS, SECOND_MS } from "../../objects/duration.ts";
-import { isFinished, isTerminating } from "../../objects/pod-state.ts";
-import type { Ref } from "../../objects/ref.ts";
-import { controllerRefOf } from "../../objects/ref.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import { RUN_FOR_ANNOTATION } from "../../objects/well-known.ts";
+import { formatDuration, MINUTE_MS, SECOND_MS } from "../../support/duration.ts";
 import type { ClusterSettings } from "../settings.ts";
 import {
   ASSUMED_JOB_RUN_MS,

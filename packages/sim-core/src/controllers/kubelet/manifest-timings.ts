@@ -1,10 +1,10 @@
 // The least time that a pod's probes, init containers and hooks make it take to start and to stop.
 
-import { HOUR_MS, SECOND_MS } from "../../objects/duration.ts";
-import { memoByIdentity } from "../../objects/memo.ts";
-import { isSidecar } from "../../objects/pod-traits.ts";
-import type { Container, PodSpec, Probe } from "../../objects/shapes/pod.ts";
-import { commandSleepMs, hookSleepMs } from "../../objects/sleeps.ts";
+import { commandSleepMs, hookSleepMs } from "../../api/pod/sleeps.ts";
+import { isSidecar } from "../../api/pod/traits.ts";
+import type { Container, PodSpec, Probe } from "../../api/shapes/pod.ts";
+import { HOUR_MS, SECOND_MS } from "../../support/duration.ts";
+import { memoByIdentity } from "../../support/memo.ts";
 
 const DEFAULT_PERIOD_SECONDS = 10;
 /** A manifest can ask for more time than a date can hold. */

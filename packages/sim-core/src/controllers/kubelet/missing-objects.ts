@@ -1,17 +1,18 @@
 // A pod's containers do not start while a ConfigMap, Secret or service account that they need is gone.
+
+import { makeRef, type Ref } from "../../api/ref.ts";
+import type { Container, ObjectUse, Pod, PodSpec, Volume } from "../../api/shapes/pod.ts";
 import type { Blocker } from "../../engine/blocker.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import { isRemoved } from "../../engine/removals.ts";
 import { forgetRetry, type RetrySchedule, retryLater } from "../../engine/retry.ts";
-import { Table } from "../../engine/table.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { groupBy } from "../../objects/collections.ts";
-import { SECOND_MS } from "../../objects/duration.ts";
-import { memoByIdentity } from "../../objects/memo.ts";
-import { counted } from "../../objects/phrases.ts";
-import { makeRef, type Ref } from "../../objects/ref.ts";
-import type { Container, ObjectUse, Pod, PodSpec, Volume } from "../../objects/shapes/pod.ts";
+import { groupBy } from "../../support/collections.ts";
+import { SECOND_MS } from "../../support/duration.ts";
+import { memoByIdentity } from "../../support/memo.ts";
+import { counted } from "../../support/phrases.ts";
 
 /** Its step tries again to start the pod. */
 export const START_RETRY = "kubelet-start-retry";

@@ -1,16 +1,16 @@
 // How long each workload's pods took from their start to Ready, as a dump shows it.
 
+import { conditionOf } from "../../api/conditions.ts";
+import { type Ref, refOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { ContainerStatus, Pod } from "../../api/shapes/pod.ts";
+import type { Deployment } from "../../api/shapes/workloads.ts";
+import { isPod, isWorkload } from "../../api/workload.ts";
 import { workloadOf } from "../../engine/ownership.ts";
-import { Store } from "../../engine/store.ts";
-import { entryOf } from "../../objects/collections.ts";
-import { conditionOf } from "../../objects/conditions.ts";
-import { SECOND_MS } from "../../objects/duration.ts";
-import { memoByIdentity } from "../../objects/memo.ts";
-import { type Ref, refOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { ContainerStatus, Pod } from "../../objects/shapes/pod.ts";
-import type { Deployment } from "../../objects/shapes/workloads.ts";
-import { isPod, isWorkload } from "../../objects/workload.ts";
+import { Store } from "../../engine/state/store.ts";
+import { entryOf } from "../../support/collections.ts";
+import { SECOND_MS } from "../../support/duration.ts";
+import { memoByIdentity } from "../../support/memo.ts";
 import { DEFAULT_DEADLINE_SECONDS, NO_DEADLINE_SECONDS } from "../deployment/status.ts";
 
 const hasRestarts = (statuses: ContainerStatus[] = []) => statuses.some(({ restartCount }) => restartCount);

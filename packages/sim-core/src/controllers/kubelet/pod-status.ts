@@ -1,11 +1,11 @@
-import type { EventKind, WarningReason } from "../../engine/event-reasons.ts";
+import { withCondition } from "../../api/conditions.ts";
+import type { EventKind, WarningReason } from "../../api/events.ts";
+import type { Ref } from "../../api/ref.ts";
+import { withStatus } from "../../api/revised.ts";
+import type { Timestamp } from "../../api/shapes/meta.ts";
+import type { Pod, PodStatus } from "../../api/shapes/pod.ts";
 import type { World } from "../../engine/world.ts";
-import { withCondition } from "../../objects/conditions.ts";
-import { memoOfLast } from "../../objects/memo.ts";
-import type { Ref } from "../../objects/ref.ts";
-import { withStatus } from "../../objects/revised.ts";
-import type { Timestamp } from "../../objects/shapes/meta.ts";
-import type { Pod, PodStatus } from "../../objects/shapes/pod.ts";
+import { memoOfLast } from "../../support/memo.ts";
 
 /** The last is ours: it marks a pod that was well until its node stopped reporting. */
 type NotReadyReason = "ContainersNotReady" | "PodCompleted" | "PodFailed" | "NodeNotReady";

@@ -1,18 +1,19 @@
 // What a kubelet does while its node is short of memory, disk or process ids. No run changes these conditions.
+
+import { hasCondition } from "../../api/conditions.ts";
+import { qosClassOf } from "../../api/pod/resources.ts";
+import { isActive } from "../../api/pod/state.ts";
+import { CRITICAL_PRIORITY, isMirrorPod } from "../../api/pod/traits.ts";
+import { nodeRef, refOf } from "../../api/ref.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import { isTolerated } from "../../api/taints.ts";
 import type { Blocker } from "../../engine/blocker.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
-import { groupBy } from "../../objects/collections.ts";
-import { hasCondition } from "../../objects/conditions.ts";
-import { memoByIdentity } from "../../objects/memo.ts";
-import { qosClassOf } from "../../objects/pod-resources.ts";
-import { isActive } from "../../objects/pod-state.ts";
-import { CRITICAL_PRIORITY, isMirrorPod } from "../../objects/pod-traits.ts";
-import { nodeRef, refOf } from "../../objects/ref.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import { isTolerated } from "../../objects/taints.ts";
+import { groupBy } from "../../support/collections.ts";
+import { memoByIdentity } from "../../support/memo.ts";
 import { nodeOf } from "../nodes/liveness.ts";
 
 const PRESSURES = ["MemoryPressure", "DiskPressure", "PIDPressure"];

@@ -1,10 +1,11 @@
 // The warnings of a readiness probe that fails while a pod warms up. They report, and change nothing.
+
+import { isActive } from "../../api/pod/state.ts";
+import type { Ref } from "../../api/ref.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import type { Component } from "../../engine/component.ts";
-import { Table } from "../../engine/table.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { isActive } from "../../objects/pod-state.ts";
-import type { Ref } from "../../objects/ref.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
 import { hasKubelet } from "../nodes/liveness.ts";
 import type { Startup } from "./behaviour.ts";
 import { earliestStartupOf, furtherSuccessesMs, initialDelayMs, probePeriodMs } from "./manifest-timings.ts";

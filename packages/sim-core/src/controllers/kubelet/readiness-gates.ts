@@ -1,15 +1,16 @@
 // Readiness gates are set by controllers that are not simulated. A dump shows which ones a workload's pods get past.
+
+import { hasCondition } from "../../api/conditions.ts";
+import { isActive } from "../../api/pod/state.ts";
+import { controllerRefOf, refOf } from "../../api/ref.ts";
+import type { KubeObject, Labels } from "../../api/shapes/meta.ts";
+import type { Pod, PodTemplate, TemplateMeta } from "../../api/shapes/pod.ts";
+import { isPod, isWorkload } from "../../api/workload.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import { workloadOf } from "../../engine/ownership.ts";
-import { Store, type StoreReader } from "../../engine/store.ts";
+import { Store, type StoreReader } from "../../engine/state/store.ts";
 import type { World } from "../../engine/world.ts";
-import { hasCondition } from "../../objects/conditions.ts";
-import { canonicalJson } from "../../objects/json.ts";
-import { isActive } from "../../objects/pod-state.ts";
-import { controllerRefOf, refOf } from "../../objects/ref.ts";
-import type { KubeObject, Labels } from "../../objects/shapes/meta.ts";
-import type { Pod, PodTemplate, TemplateMeta } from "../../objects/shapes/pod.ts";
-import { isPod, isWorkload } from "../../objects/workload.ts";
+import { canonicalJson } from "../../support/json.ts";
 import { type ControllerRevision, labelOf, revisionOfPod } from "../owned/revisions.ts";
 
 /** These differ between revisions or runs, and mean nothing to whoever sets a gate. */

@@ -1,17 +1,17 @@
 // What a timeline can do to nodes.
 
 import * as z from "zod";
+import { countOrPercentField, durationField, selectorField } from "../../api/field-schemas.ts";
+import { scaledValue } from "../../api/int-or-percent.ts";
+import { zoneOf } from "../../api/node-state.ts";
+import { kindOfRef, nameOfRef, parseRef, type Ref, refOf } from "../../api/ref.ts";
+import { matchesSelector } from "../../api/selector.ts";
+import { formatSelector } from "../../api/selector-text.ts";
+import type { Node } from "../../api/shapes/node.ts";
 import { type Action, defineAction } from "../../engine/action.ts";
 import type { World } from "../../engine/world.ts";
-import { countOrPercentField, durationField, selectorField } from "../../objects/field-schemas.ts";
-import { InputError } from "../../objects/input-error.ts";
-import { scaledValue } from "../../objects/int-or-percent.ts";
-import { zoneOf } from "../../objects/node-state.ts";
-import { foldedNames } from "../../objects/phrases.ts";
-import { kindOfRef, nameOfRef, parseRef, type Ref, refOf } from "../../objects/ref.ts";
-import { matchesSelector } from "../../objects/selector.ts";
-import { formatSelector } from "../../objects/selector-text.ts";
-import type { Node } from "../../objects/shapes/node.ts";
+import { InputError } from "../../support/input-error.ts";
+import { foldedNames } from "../../support/phrases.ts";
 import { setCordon, startDrain } from "../disruption/drain.ts";
 import { failNode, recoverNode } from "./health.ts";
 import { failedZones } from "./liveness.ts";

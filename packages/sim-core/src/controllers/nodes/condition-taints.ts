@@ -1,8 +1,9 @@
 // The NoSchedule taints that mirror a node's conditions and its cordon.
+
+import { conditionOf } from "../../api/conditions.ts";
+import type { Node, Taint } from "../../api/shapes/node.ts";
+import { NOT_READY_TAINT, UNREACHABLE_TAINT, UNSCHEDULABLE_TAINT } from "../../api/well-known.ts";
 import type { Change, Component } from "../../engine/component.ts";
-import { conditionOf } from "../../objects/conditions.ts";
-import type { Node, Taint } from "../../objects/shapes/node.ts";
-import { NOT_READY_TAINT, UNREACHABLE_TAINT, UNSCHEDULABLE_TAINT } from "../../objects/well-known.ts";
 
 const NAME = "taint-by-condition";
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
+import { ZONE_LABEL } from "../../api/well-known.ts";
 import { deleteObject } from "../../engine/api.ts";
-import { InputError } from "../../objects/input-error.ts";
-import { ZONE_LABEL } from "../../objects/well-known.ts";
+import { InputError } from "../../support/input-error.ts";
 import { node, pod } from "../../testing/builders.ts";
 import { messagesOf } from "../../testing/world.ts";
 import { cluster, ownedBy, pending } from "../kubelet/testing/cluster.ts";

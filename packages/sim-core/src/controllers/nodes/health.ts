@@ -1,14 +1,14 @@
 // Nodes that stop and resume reporting, and what the node lifecycle controller makes of it.
 
+import { isReady, withCondition } from "../../api/conditions.ts";
+import type { NormalReason } from "../../api/events.ts";
+import { isNodeReady } from "../../api/node-state.ts";
+import { holdsNode } from "../../api/pod/state.ts";
+import { type Ref, refOf } from "../../api/ref.ts";
+import type { Condition } from "../../api/shapes/meta.ts";
+import type { Node } from "../../api/shapes/node.ts";
 import type { Component } from "../../engine/component.ts";
-import type { NormalReason } from "../../engine/event-reasons.ts";
 import type { World } from "../../engine/world.ts";
-import { isReady, withCondition } from "../../objects/conditions.ts";
-import { isNodeReady } from "../../objects/node-state.ts";
-import { holdsNode } from "../../objects/pod-state.ts";
-import { type Ref, refOf } from "../../objects/ref.ts";
-import type { Condition } from "../../objects/shapes/meta.ts";
-import type { Node } from "../../objects/shapes/node.ts";
 import { writePodStatus } from "../kubelet/pod-status.ts";
 import type { ClusterSettings } from "../settings.ts";
 import { withConditionTaints } from "./condition-taints.ts";

@@ -1,11 +1,11 @@
 // Whether anything still runs on a node. The API learns of a failure only later, so this is not in the Node object.
 
-import { Table } from "../../engine/table.ts";
+import { isNodeReady } from "../../api/node-state.ts";
+import { nodeRef, type Ref } from "../../api/ref.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { isNodeReady } from "../../objects/node-state.ts";
-import { nodeRef, type Ref } from "../../objects/ref.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
 
 /** Woken with a node's reference when its kubelet is back. */
 export const KUBELET_RESTART = "kubelet-restart";

@@ -1,16 +1,16 @@
 // The NoExecute taints on nodes that are down. They are handed out slowly, and not at all when so much is down
 // that the fault is more likely the control plane's own.
 
+import { conditionOf } from "../../api/conditions.ts";
+import { isNodeReady, readinessOf } from "../../api/node-state.ts";
+import { refOf } from "../../api/ref.ts";
+import type { Node, Taint } from "../../api/shapes/node.ts";
+import { NOT_READY_TAINT, UNREACHABLE_TAINT } from "../../api/well-known.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import type { World } from "../../engine/world.ts";
-import { groupBy } from "../../objects/collections.ts";
-import { conditionOf } from "../../objects/conditions.ts";
-import { SECOND_MS } from "../../objects/duration.ts";
-import { isNodeReady, readinessOf } from "../../objects/node-state.ts";
-import { refOf } from "../../objects/ref.ts";
-import type { Node, Taint } from "../../objects/shapes/node.ts";
-import { NOT_READY_TAINT, UNREACHABLE_TAINT } from "../../objects/well-known.ts";
 import { zoneKeyOf } from "../../scheduler/cluster/node-order.ts";
+import { groupBy } from "../../support/collections.ts";
+import { SECOND_MS } from "../../support/duration.ts";
 import { silentNodes } from "./liveness.ts";
 
 const NAME = "node-lifecycle";

@@ -1,13 +1,13 @@
 // Removes pods that no kubelet will ever remove: those of a deleted node, and those terminating on one that is out of service.
 
+import { isFinished, isTerminating } from "../../api/pod/state.ts";
+import { type Ref, refOf } from "../../api/ref.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import { deleteObject } from "../../engine/api.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import type { World } from "../../engine/world.ts";
-import { SECOND_MS } from "../../objects/duration.ts";
-import { isFinished, isTerminating } from "../../objects/pod-state.ts";
-import { type Ref, refOf } from "../../objects/ref.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
+import { SECOND_MS } from "../../support/duration.ts";
 import { isOutOfService, KUBELET_RESTART, nodeOf, orphanedPods } from "./liveness.ts";
 import { changeLiveness } from "./serving.ts";
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { harmSoFar } from "../../simulation/harm.ts";
+import { harmSoFar } from "../../simulation/result/harm.ts";
 import { play } from "../../testing/play.ts";
 
 const cluster = {

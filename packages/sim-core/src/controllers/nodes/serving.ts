@@ -1,14 +1,15 @@
 // Which pods answer traffic. The API calls a pod Ready until it learns that its node is down; its users notice at once.
+
+import { isServing } from "../../api/pod/state.ts";
+import { isMirrorPod } from "../../api/pod/traits.ts";
+import { controllerRefOf, nameOfRef, type Ref, refOf } from "../../api/ref.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import { isPod } from "../../api/workload.ts";
 import type { Change, Component } from "../../engine/component.ts";
-import { Table } from "../../engine/table.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { sumOf } from "../../objects/collections.ts";
-import { counted } from "../../objects/phrases.ts";
-import { isServing } from "../../objects/pod-state.ts";
-import { isMirrorPod } from "../../objects/pod-traits.ts";
-import { controllerRefOf, nameOfRef, type Ref, refOf } from "../../objects/ref.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import { isPod } from "../../objects/workload.ts";
+import { sumOf } from "../../support/collections.ts";
+import { counted } from "../../support/phrases.ts";
 import { hasKubelet } from "./liveness.ts";
 
 const STOPPED = "ServingStopped";

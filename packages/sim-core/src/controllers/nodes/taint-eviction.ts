@@ -1,16 +1,16 @@
 // Deletes pods from nodes with NoExecute taints, at once or when their tolerations run out. Budgets have no say.
 
+import { isFinished, isTerminating } from "../../api/pod/state.ts";
+import { isMirrorPod } from "../../api/pod/traits.ts";
+import { type Ref, refOf } from "../../api/ref.ts";
+import type { Node, Taint } from "../../api/shapes/node.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import { tolerates } from "../../api/taints.ts";
 import { deleteObject } from "../../engine/api.ts";
 import type { Change, Component, Index } from "../../engine/component.ts";
 import type { World } from "../../engine/world.ts";
-import { countOf } from "../../objects/collections.ts";
-import { SECOND_MS } from "../../objects/duration.ts";
-import { isFinished, isTerminating } from "../../objects/pod-state.ts";
-import { isMirrorPod } from "../../objects/pod-traits.ts";
-import { type Ref, refOf } from "../../objects/ref.ts";
-import type { Node, Taint } from "../../objects/shapes/node.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import { tolerates } from "../../objects/taints.ts";
+import { countOf } from "../../support/collections.ts";
+import { SECOND_MS } from "../../support/duration.ts";
 import { nodeOf } from "./liveness.ts";
 import { isOutageTaint } from "./outage-taints.ts";
 

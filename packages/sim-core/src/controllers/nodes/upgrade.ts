@@ -1,16 +1,16 @@
 // A rolling upgrade. With surge, a new node comes up before the old one is drained and deleted; without, the node
 // is drained, goes down, and comes back under its own name.
 
+import { isPoolTaint } from "../../api/node-state.ts";
+import { nameOfRef, nodeRef, type Ref, refOf } from "../../api/ref.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import { HOSTNAME_LABEL } from "../../api/well-known.ts";
 import { deleteObject } from "../../engine/api.ts";
 import type { Change, Component } from "../../engine/component.ts";
-import { Table } from "../../engine/table.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { countOf, groupBy } from "../../objects/collections.ts";
-import { formatDuration } from "../../objects/duration.ts";
-import { isPoolTaint } from "../../objects/node-state.ts";
-import { nameOfRef, nodeRef, type Ref, refOf } from "../../objects/ref.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import { HOSTNAME_LABEL } from "../../objects/well-known.ts";
+import { countOf, groupBy } from "../../support/collections.ts";
+import { formatDuration } from "../../support/duration.ts";
 import { abandonDrain, setCordon, startDrain } from "../disruption/drain.ts";
 import { drains, podsLeftOn } from "../disruption/drain-state.ts";
 import { failNode, recoverNode } from "./health.ts";

@@ -1,9 +1,10 @@
 // A pod is available once it has been Ready for its workload's `minReadySeconds`.
+
+import { conditionOf } from "../../api/conditions.ts";
+import type { Ref } from "../../api/ref.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import type { World } from "../../engine/world.ts";
-import { conditionOf } from "../../objects/conditions.ts";
-import { SECOND_MS } from "../../objects/duration.ts";
-import type { Ref } from "../../objects/ref.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
+import { SECOND_MS } from "../../support/duration.ts";
 
 export const NEVER = Number.POSITIVE_INFINITY;
 const ALWAYS = Number.NEGATIVE_INFINITY;

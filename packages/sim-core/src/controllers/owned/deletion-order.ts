@@ -1,14 +1,14 @@
 // Which pods a controller gives up first.
 
-import { inAnyOrder, take } from "../../engine/any-order.ts";
+import { conditionOf, isReady } from "../../api/conditions.ts";
+import { isSidecar } from "../../api/pod/traits.ts";
+import { type Ref, refOf } from "../../api/ref.ts";
+import type { Timestamp } from "../../api/shapes/meta.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import { inAnyOrder, take } from "../../engine/choices/any-order.ts";
 import type { World } from "../../engine/world.ts";
-import { groupBy, sortedInPlace } from "../../objects/collections.ts";
-import { conditionOf, isReady } from "../../objects/conditions.ts";
-import { isSidecar } from "../../objects/pod-traits.ts";
-import { type Ref, refOf } from "../../objects/ref.ts";
-import type { Timestamp } from "../../objects/shapes/meta.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
 import { kinOf } from "../../scheduler/likeness.ts";
+import { groupBy, sortedInPlace } from "../../support/collections.ts";
 
 /** Pods with a lower value go first. A criterion that gives `undefined` for a group ends its ranking in a tie. */
 export type Criterion = (group: readonly Pod[], world: World) => ((pod: Pod) => number) | undefined;

@@ -1,10 +1,11 @@
 // Deleting an object deletes what it controls. It acts on deletions only, so an owner that a dump leaves out orphans nothing.
+
+import { isTerminating } from "../../api/pod/state.ts";
+import { kindOfRef, nameOfRef, type Ref, refOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
 import { deleteObject } from "../../engine/api.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import type { World } from "../../engine/world.ts";
-import { isTerminating } from "../../objects/pod-state.ts";
-import { kindOfRef, nameOfRef, type Ref, refOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
 
 const NAME = "garbage-collector";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { controllerOf } from "../../objects/ref.ts";
+import { controllerOf } from "../../api/ref.ts";
 import { pod } from "../../testing/builders.ts";
 import { playWeb, podNames, podsIn } from "../testing/workloads.ts";
 

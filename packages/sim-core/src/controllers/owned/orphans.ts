@@ -1,13 +1,14 @@
 // A controller lets go of a pod that its selector no longer matches, and takes in an ownerless one that it does.
+
+import { isActive } from "../../api/pod/state.ts";
+import { controllerOf, controllerRefOf, ownedBy, type Ref, refOf } from "../../api/ref.ts";
+import { matchesSelector } from "../../api/selector.ts";
+import type { KubeObject, OwnerReference } from "../../api/shapes/meta.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import type { DaemonSet, ReplicaSet, StatefulSet } from "../../api/shapes/workloads.ts";
 import type { Change, Component } from "../../engine/component.ts";
-import { Table } from "../../engine/table.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { isActive } from "../../objects/pod-state.ts";
-import { controllerOf, controllerRefOf, ownedBy, type Ref, refOf } from "../../objects/ref.ts";
-import { matchesSelector } from "../../objects/selector.ts";
-import type { KubeObject, OwnerReference } from "../../objects/shapes/meta.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import type { DaemonSet, ReplicaSet, StatefulSet } from "../../objects/shapes/workloads.ts";
 import { ordinalOf } from "../stateful-set/members.ts";
 
 const NAME = "orphans";

@@ -1,12 +1,13 @@
 // Creating and deleting a controller's pods, with the events that Kubernetes gives for it.
+
+import { ownedBy, type Ref, refOf } from "../../api/ref.ts";
+import { withStatus } from "../../api/revised.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { Pod, PodTemplate } from "../../api/shapes/pod.ts";
 import { createObject, deleteObject } from "../../engine/api.ts";
 import type { Report } from "../../engine/event-log.ts";
 import type { World } from "../../engine/world.ts";
-import { deepEqual, deepFreeze, type JsonMap } from "../../objects/json.ts";
-import { ownedBy, type Ref, refOf } from "../../objects/ref.ts";
-import { withStatus } from "../../objects/revised.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { Pod, PodTemplate } from "../../objects/shapes/pod.ts";
+import { deepEqual, deepFreeze, type JsonMap } from "../../support/json.ts";
 import { type RefusedRequest, reportFailedCreate } from "./refusals.ts";
 
 /** The most pods that a ReplicaSet or Job creates or deletes in one reconcile. */

@@ -1,13 +1,14 @@
 // What a controller does when the API server refuses it: say so, retry, and remember why for the report.
+
+import { kindOfRef, type Ref } from "../../api/ref.ts";
 import type { Refusal } from "../../engine/api.ts";
 import type { Blocker } from "../../engine/blocker.ts";
 import type { Component } from "../../engine/component.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import { CONTROLLER_BACKOFF, forgetRetry, retryLater } from "../../engine/retry.ts";
-import { Table } from "../../engine/table.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { oneLine } from "../../objects/phrases.ts";
-import { kindOfRef, type Ref } from "../../objects/ref.ts";
+import { oneLine } from "../../support/phrases.ts";
 
 export interface RefusedRequest {
   /** Completes "... is refused": `Its pod`. */

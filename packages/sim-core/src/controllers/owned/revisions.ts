@@ -1,12 +1,13 @@
 // ControllerRevisions: the templates that a StatefulSet or DaemonSet has had.
+
+import { controllerRefOf, ownedBy, refOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { Pod, PodTemplate } from "../../api/shapes/pod.ts";
+import type { DaemonSet, StatefulSet } from "../../api/shapes/workloads.ts";
 import { deleteObject } from "../../engine/api.ts";
-import type { StoreReader } from "../../engine/store.ts";
+import type { StoreReader } from "../../engine/state/store.ts";
 import type { World } from "../../engine/world.ts";
-import { memoByIdentity } from "../../objects/memo.ts";
-import { controllerRefOf, ownedBy, refOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { Pod, PodTemplate } from "../../objects/shapes/pod.ts";
-import type { DaemonSet, StatefulSet } from "../../objects/shapes/workloads.ts";
+import { memoByIdentity } from "../../support/memo.ts";
 import { isSameTemplate, templateHash, withLabel, withTemplateLabels } from "./template.ts";
 
 export const REVISION_LABEL = "controller-revision-hash";

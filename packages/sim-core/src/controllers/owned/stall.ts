@@ -1,7 +1,7 @@
+import { refOf } from "../../api/ref.ts";
+import type { Workload } from "../../api/shapes/workloads.ts";
 import type { Blocker } from "../../engine/blocker.ts";
 import type { World } from "../../engine/world.ts";
-import { refOf } from "../../objects/ref.ts";
-import type { Workload } from "../../objects/shapes/workloads.ts";
 
 /** The rule of a workload's own that keeps its rollout from moving on. */
 export interface Stall extends Pick<Blocker, "summary" | "details" | "pods"> {

@@ -1,13 +1,14 @@
 // Running counts of each controller's pods, so that a reconcile does not have to list them.
+
+import { isReady } from "../../api/conditions.ts";
+import { isFinished, isTerminating } from "../../api/pod/state.ts";
+import { controllerRefOf, type Ref } from "../../api/ref.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import type { Change, Index } from "../../engine/component.ts";
-import { childrenKey } from "../../engine/footprint.ts";
+import { childrenKey } from "../../engine/state/footprint.ts";
 import type { World } from "../../engine/world.ts";
-import { copyOf } from "../../objects/collections.ts";
-import { isReady } from "../../objects/conditions.ts";
-import { memoOfLast } from "../../objects/memo.ts";
-import { isFinished, isTerminating } from "../../objects/pod-state.ts";
-import { controllerRefOf, type Ref } from "../../objects/ref.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
+import { copyOf } from "../../support/collections.ts";
+import { memoOfLast } from "../../support/memo.ts";
 
 export interface Tally {
   readonly active: number;

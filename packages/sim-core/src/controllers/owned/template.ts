@@ -1,10 +1,11 @@
 // When two pod templates are the same revision, and what that revision is called.
-import { hashText, mixHash, NAME_ALPHABET } from "../../objects/hash.ts";
-import { isMap, own } from "../../objects/json.ts";
-import { memoByIdentity, memoByValue } from "../../objects/memo.ts";
-import { exactMillis } from "../../objects/quantity.ts";
-import type { Labels, Quantity } from "../../objects/shapes/meta.ts";
-import type { Pod, PodSpec, PodTemplate } from "../../objects/shapes/pod.ts";
+
+import { exactMillis } from "../../api/quantity.ts";
+import type { Labels, Quantity } from "../../api/shapes/meta.ts";
+import type { Pod, PodSpec, PodTemplate } from "../../api/shapes/pod.ts";
+import { hashText, mixHash, NAME_ALPHABET } from "../../support/hash.ts";
+import { isMap, own } from "../../support/json.ts";
+import { memoByIdentity, memoByValue } from "../../support/memo.ts";
 
 export const TEMPLATE_HASH_LABEL = "pod-template-hash";
 

@@ -1,10 +1,11 @@
 // Which changes wake a workload's controller.
+
+import { controllerOf, controllerRefOf, type Ref } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import type { Change } from "../../engine/component.ts";
 import { forgetRetry } from "../../engine/retry.ts";
 import type { World } from "../../engine/world.ts";
-import { controllerOf, controllerRefOf, type Ref } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
 import { concludeSync, type RefusedRequest } from "./refusals.ts";
 import { changesStanding } from "./tally.ts";
 

@@ -1,10 +1,10 @@
+import { isActive, isTerminating } from "../../api/pod/state.ts";
+import { controllerRefOf, type Ref } from "../../api/ref.ts";
+import type { Condition } from "../../api/shapes/meta.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import type { ReplicaSet } from "../../api/shapes/workloads.ts";
 import type { Component } from "../../engine/component.ts";
 import type { World } from "../../engine/world.ts";
-import { isActive, isTerminating } from "../../objects/pod-state.ts";
-import { controllerRefOf, type Ref } from "../../objects/ref.ts";
-import type { Condition } from "../../objects/shapes/meta.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import type { ReplicaSet } from "../../objects/shapes/workloads.ts";
 import { availabilityOf, NEVER, wakeAtOrNever } from "../owned/availability.ts";
 import { firstToDelete, replicaSetOrder } from "../owned/deletion-order.ts";
 import { BURST_PODS, blankPod, createPod, deletePod, writeStatus } from "../owned/pod-control.ts";

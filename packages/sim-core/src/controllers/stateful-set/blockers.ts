@@ -1,11 +1,12 @@
 // Why a StatefulSet does not move on: it waits for one pod at a time.
+
+import { isTerminating } from "../../api/pod/state.ts";
+import { refOf } from "../../api/ref.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import type { StatefulSet } from "../../api/shapes/workloads.ts";
 import type { World } from "../../engine/world.ts";
-import { countOf } from "../../objects/collections.ts";
-import { counted } from "../../objects/phrases.ts";
-import { isTerminating } from "../../objects/pod-state.ts";
-import { refOf } from "../../objects/ref.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import type { StatefulSet } from "../../objects/shapes/workloads.ts";
+import { countOf } from "../../support/collections.ts";
+import { counted } from "../../support/phrases.ts";
 import { revisionOfPod } from "../owned/revisions.ts";
 import type { Stall } from "../owned/stall.ts";
 import { isHealthy, isOrdered, membersOf, partitionOf, updatesItself } from "./members.ts";

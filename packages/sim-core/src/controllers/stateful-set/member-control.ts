@@ -1,13 +1,13 @@
 // Creating and deleting one member of a StatefulSet, with its claims.
 
+import { isTerminating } from "../../api/pod/state.ts";
+import { ownedBy, refOf } from "../../api/ref.ts";
+import type { OwnerReference } from "../../api/shapes/meta.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import type { StatefulSet } from "../../api/shapes/workloads.ts";
 import { createObject, type Refusal } from "../../engine/api.ts";
 import type { World } from "../../engine/world.ts";
-import { deepEqual } from "../../objects/json.ts";
-import { isTerminating } from "../../objects/pod-state.ts";
-import { ownedBy, refOf } from "../../objects/ref.ts";
-import type { OwnerReference } from "../../objects/shapes/meta.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import type { StatefulSet } from "../../objects/shapes/workloads.ts";
+import { deepEqual } from "../../support/json.ts";
 import { deletePod } from "../owned/pod-control.ts";
 import { type RefusedRequest, reportFailedCreate } from "../owned/refusals.ts";
 import { claimsFor } from "./members.ts";

@@ -1,11 +1,12 @@
 // A StatefulSet's pods and claims, which are known by their ordinal.
-import type { StoreReader } from "../../engine/store.ts";
+
+import { isTerminating } from "../../api/pod/state.ts";
+import { ownedBy, refOf } from "../../api/ref.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import type { PersistentVolumeClaim } from "../../api/shapes/storage.ts";
+import type { StatefulSet } from "../../api/shapes/workloads.ts";
+import type { StoreReader } from "../../engine/state/store.ts";
 import type { World } from "../../engine/world.ts";
-import { isTerminating } from "../../objects/pod-state.ts";
-import { ownedBy, refOf } from "../../objects/ref.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import type { PersistentVolumeClaim } from "../../objects/shapes/storage.ts";
-import type { StatefulSet } from "../../objects/shapes/workloads.ts";
 import { isAvailable } from "../owned/availability.ts";
 import { blankPod } from "../owned/pod-control.ts";
 import { type ControllerRevision, podTemplateOf } from "../owned/revisions.ts";

@@ -1,18 +1,18 @@
 // The attach/detach controller. The scheduler knows nothing of attachments, so a pod can be bound and never start.
 
+import { isNodeReady } from "../../api/node-state.ts";
+import { holdsNode, isActive } from "../../api/pod/state.ts";
+import { makeRef, nameOfRef, nodeRef, type Ref, refOf } from "../../api/ref.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import type { PersistentVolumeClaim } from "../../api/shapes/storage.ts";
+import { CLAIM, claimRefsOf, isBound, usesClaims } from "../../api/storage/claims.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
-import { CLAIM, claimRefsOf, isBound, usesClaims } from "../../objects/claims.ts";
-import { groupBy } from "../../objects/collections.ts";
-import { MINUTE_MS } from "../../objects/duration.ts";
-import { isNodeReady } from "../../objects/node-state.ts";
-import { holdsNode, isActive } from "../../objects/pod-state.ts";
-import { makeRef, nameOfRef, nodeRef, type Ref, refOf } from "../../objects/ref.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import type { PersistentVolumeClaim } from "../../objects/shapes/storage.ts";
 import { claimsOf } from "../../scheduler/plugins/claims.ts";
+import { groupBy } from "../../support/collections.ts";
+import { MINUTE_MS } from "../../support/duration.ts";
 import { hasKubelet, isOutOfService } from "../nodes/liveness.ts";
 import { attachedNodes, isExclusive, podsAwaitingVolumes, rivalNodes, usersOn } from "./attachments.ts";
 import { volumeBlockers } from "./blockers.ts";

@@ -1,13 +1,13 @@
 // Which nodes hold the volumes that only one node can hold at a time.
 
-import { Table } from "../../engine/table.ts";
+import { holdsNode } from "../../api/pod/state.ts";
+import type { Ref } from "../../api/ref.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import type { CSIDriver, PersistentVolume, PersistentVolumeClaim } from "../../api/shapes/storage.ts";
+import { claimRefsOf } from "../../api/storage/claims.ts";
+import { driverTraits } from "../../api/storage/drivers.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { claimRefsOf } from "../../objects/claims.ts";
-import { holdsNode } from "../../objects/pod-state.ts";
-import type { Ref } from "../../objects/ref.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import type { CSIDriver, PersistentVolume, PersistentVolumeClaim } from "../../objects/shapes/storage.ts";
-import { driverTraits } from "../../objects/storage-drivers.ts";
 
 const IN_TREE_DISKS = [
   "awsElasticBlockStore",

@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
+import { isBound } from "../../api/storage/claims.ts";
+import { SELECTED_NODE_ANNOTATION, ZONE_LABEL } from "../../api/well-known.ts";
 import { deleteObject } from "../../engine/api.ts";
 import { noticesOf } from "../../engine/notices.ts";
-import { isBound } from "../../objects/claims.ts";
-import { SELECTED_NODE_ANNOTATION, ZONE_LABEL } from "../../objects/well-known.ts";
 import { node, pod } from "../../testing/builders.ts";
 import { cluster, outcomes } from "../kubelet/testing/cluster.ts";
 import { boundVolumeFor } from "./bound-volume.ts";

@@ -1,18 +1,18 @@
 // The persistent volume controller: finds or has made a volume for each claim.
 
+import type { WarningReason } from "../../api/events.ts";
+import { nodeRef, type Ref, refOf } from "../../api/ref.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { PersistentVolume, PersistentVolumeClaim, StorageClass } from "../../api/shapes/storage.ts";
+import { CLAIM, defaultClassAmong, isBound, isOpen, storageClassNameOf, VOLUME } from "../../api/storage/claims.ts";
+import { NO_PROVISIONER } from "../../api/storage/drivers.ts";
+import { isFreeFor, isReservedFor, mismatchOf, reservedFor, tightestFits } from "../../api/storage/volume-matching.ts";
+import { SELECTED_NODE_ANNOTATION } from "../../api/well-known.ts";
 import type { Change, Component } from "../../engine/component.ts";
-import type { WarningReason } from "../../engine/event-reasons.ts";
 import { giveNotice } from "../../engine/notices.ts";
-import { Table } from "../../engine/table.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { CLAIM, defaultClassAmong, isBound, isOpen, storageClassNameOf, VOLUME } from "../../objects/claims.ts";
-import { canonicalJson } from "../../objects/json.ts";
-import { nodeRef, type Ref, refOf } from "../../objects/ref.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { PersistentVolume, PersistentVolumeClaim, StorageClass } from "../../objects/shapes/storage.ts";
-import { NO_PROVISIONER } from "../../objects/storage-drivers.ts";
-import { isFreeFor, isReservedFor, mismatchOf, reservedFor, tightestFits } from "../../objects/volume-matching.ts";
-import { SELECTED_NODE_ANNOTATION } from "../../objects/well-known.ts";
+import { canonicalJson } from "../../support/json.ts";
 import { bind, boundTo } from "./bound-volume.ts";
 import { provision } from "./provisioner.ts";
 

@@ -1,14 +1,14 @@
 // Why bound pods wait for their volumes.
 
+import { isTerminating } from "../../api/pod/state.ts";
+import { nameOfRef, type Ref, refOf } from "../../api/ref.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import type { PersistentVolumeClaim } from "../../api/shapes/storage.ts";
+import { claimRefsOf, isBound } from "../../api/storage/claims.ts";
 import type { Blocker } from "../../engine/blocker.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
-import { claimRefsOf, isBound } from "../../objects/claims.ts";
-import { entryOf } from "../../objects/collections.ts";
-import { isTerminating } from "../../objects/pod-state.ts";
-import { nameOfRef, type Ref, refOf } from "../../objects/ref.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import type { PersistentVolumeClaim } from "../../objects/shapes/storage.ts";
+import { entryOf } from "../../support/collections.ts";
 import { hasKubelet } from "../nodes/liveness.ts";
 import { podsAwaitingVolumes, rivalNodes, usersOn } from "./attachments.ts";
 

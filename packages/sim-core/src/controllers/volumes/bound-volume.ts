@@ -1,16 +1,17 @@
 // A claim and a volume as they are once bound to each other.
-import { defaultClassAmong, storageClassNameOf, VOLUME } from "../../objects/claims.ts";
-import { groupBy } from "../../objects/collections.ts";
-import { hashText } from "../../objects/hash.ts";
-import { memoByIdentity } from "../../objects/memo.ts";
-import { makeRef, refOf } from "../../objects/ref.ts";
-import { matchesNodeSelector } from "../../objects/selector.ts";
-import type { KubeObject, Labels, Requirement } from "../../objects/shapes/meta.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { CSINode, PersistentVolume, PersistentVolumeClaim, StorageClass } from "../../objects/shapes/storage.ts";
-import { driverOf, NO_PROVISIONER } from "../../objects/storage-drivers.ts";
-import { reservedFor, tightestFits } from "../../objects/volume-matching.ts";
-import { BIND_COMPLETED_ANNOTATION, HOSTNAME_LABEL } from "../../objects/well-known.ts";
+
+import { makeRef, refOf } from "../../api/ref.ts";
+import { matchesNodeSelector } from "../../api/selector.ts";
+import type { KubeObject, Labels, Requirement } from "../../api/shapes/meta.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { CSINode, PersistentVolume, PersistentVolumeClaim, StorageClass } from "../../api/shapes/storage.ts";
+import { defaultClassAmong, storageClassNameOf, VOLUME } from "../../api/storage/claims.ts";
+import { driverOf, NO_PROVISIONER } from "../../api/storage/drivers.ts";
+import { reservedFor, tightestFits } from "../../api/storage/volume-matching.ts";
+import { BIND_COMPLETED_ANNOTATION, HOSTNAME_LABEL } from "../../api/well-known.ts";
+import { groupBy } from "../../support/collections.ts";
+import { hashText } from "../../support/hash.ts";
+import { memoByIdentity } from "../../support/memo.ts";
 import { placeOf, topologyKeysOf } from "./topology.ts";
 
 export interface Binding {

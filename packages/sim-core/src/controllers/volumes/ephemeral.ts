@@ -1,13 +1,13 @@
 // Generic ephemeral volumes: each gets a claim that its pod owns, and that therefore goes when the pod does.
 
+import { isActive } from "../../api/pod/state.ts";
+import { controllerRefOf, ownedBy, type Ref } from "../../api/ref.ts";
+import type { Pod, Volume } from "../../api/shapes/pod.ts";
+import type { PersistentVolumeClaim } from "../../api/shapes/storage.ts";
+import { CLAIM, claimNameOf } from "../../api/storage/claims.ts";
 import { createObject } from "../../engine/api.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import type { World } from "../../engine/world.ts";
-import { CLAIM, claimNameOf } from "../../objects/claims.ts";
-import { isActive } from "../../objects/pod-state.ts";
-import { controllerRefOf, ownedBy, type Ref } from "../../objects/ref.ts";
-import type { Pod, Volume } from "../../objects/shapes/pod.ts";
-import type { PersistentVolumeClaim } from "../../objects/shapes/storage.ts";
 import { concludeSync, type RefusedRequest } from "../owned/refusals.ts";
 
 const NAME = "ephemeral-volume";

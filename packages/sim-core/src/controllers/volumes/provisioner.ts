@@ -1,15 +1,15 @@
 // A storage class's provisioner. It takes no time, and never runs out of space.
 
+import { nodeRef, refOf } from "../../api/ref.ts";
+import { formatSelector } from "../../api/selector-text.ts";
+import type { Labels } from "../../api/shapes/meta.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { CSINode, PersistentVolume, PersistentVolumeClaim, StorageClass } from "../../api/shapes/storage.ts";
+import { driverOf } from "../../api/storage/drivers.ts";
+import { SELECTED_NODE_ANNOTATION } from "../../api/well-known.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
-import { canonicalJson } from "../../objects/json.ts";
-import { nodeRef, refOf } from "../../objects/ref.ts";
-import { formatSelector } from "../../objects/selector-text.ts";
-import type { Labels } from "../../objects/shapes/meta.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { CSINode, PersistentVolume, PersistentVolumeClaim, StorageClass } from "../../objects/shapes/storage.ts";
-import { driverOf } from "../../objects/storage-drivers.ts";
-import { SELECTED_NODE_ANNOTATION } from "../../objects/well-known.ts";
+import { canonicalJson } from "../../support/json.ts";
 import { newVolume, volumeNameFor } from "./bound-volume.ts";
 import { noticeAbsentDriver, noticeUsedUpCapacity } from "./provisioning-doubts.ts";
 import { listedPlaces, placeOf, topologyKeysOf } from "./topology.ts";

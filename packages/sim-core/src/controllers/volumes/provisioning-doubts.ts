@@ -1,16 +1,17 @@
 // Every volume is provisioned here. These are the signs in the input that a real one might not be.
+
+import { wholeValue } from "../../api/quantity.ts";
+import { refOf } from "../../api/ref.ts";
+import { matchesSelector } from "../../api/selector.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import type { CSINode, CSIStorageCapacity, PersistentVolumeClaim, StorageClass } from "../../api/shapes/storage.ts";
+import { claimRefsOf } from "../../api/storage/claims.ts";
+import { driverOf } from "../../api/storage/drivers.ts";
+import { bytesAskedBy } from "../../api/storage/volume-matching.ts";
 import { giveNotice, type Impact } from "../../engine/notices.ts";
-import { Table } from "../../engine/table.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { claimRefsOf } from "../../objects/claims.ts";
-import { wholeValue } from "../../objects/quantity.ts";
-import { refOf } from "../../objects/ref.ts";
-import { matchesSelector } from "../../objects/selector.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import type { CSINode, CSIStorageCapacity, PersistentVolumeClaim, StorageClass } from "../../objects/shapes/storage.ts";
-import { driverOf } from "../../objects/storage-drivers.ts";
-import { bytesAskedBy } from "../../objects/volume-matching.ts";
 
 /** By CSIStorageCapacity: the bytes of the volumes that the run has made there. */
 const provisionedBytes = new Table<number>("provisioned-bytes", { followsObject: true });

@@ -1,9 +1,9 @@
 // What becomes of a volume that no claim holds.
 
+import { makeRef } from "../../api/ref.ts";
+import type { PersistentVolume, PersistentVolumeClaim } from "../../api/shapes/storage.ts";
+import { isBound, isOpen, VOLUME } from "../../api/storage/claims.ts";
 import type { Change, Component } from "../../engine/component.ts";
-import { isBound, isOpen, VOLUME } from "../../objects/claims.ts";
-import { makeRef } from "../../objects/ref.ts";
-import type { PersistentVolume, PersistentVolumeClaim } from "../../objects/shapes/storage.ts";
 
 const RECLAIMER = "volume-reclaimer";
 const AVAILABILITY = "volume-availability";

@@ -1,11 +1,11 @@
 // Where a new volume may be placed, and from which nodes it can then be reached.
 
-import { own } from "../../objects/json.ts";
-import type { Labels } from "../../objects/shapes/meta.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { CSINode, StorageClass } from "../../objects/shapes/storage.ts";
-import { driverOf, driverTraits } from "../../objects/storage-drivers.ts";
-import { HOSTNAME_LABEL, ZONE_LABEL } from "../../objects/well-known.ts";
+import type { Labels } from "../../api/shapes/meta.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { CSINode, StorageClass } from "../../api/shapes/storage.ts";
+import { driverOf, driverTraits } from "../../api/storage/drivers.ts";
+import { HOSTNAME_LABEL, ZONE_LABEL } from "../../api/well-known.ts";
+import { own } from "../../support/json.ts";
 
 const KEYS_BY_REACH = { node: [HOSTNAME_LABEL], zone: [ZONE_LABEL], cluster: [] };
 

@@ -1,10 +1,10 @@
 import * as z from "zod";
+import { durationField } from "../../api/field-schemas.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Change } from "../../engine/component.ts";
 import type { World } from "../../engine/world.ts";
-import { formatDuration } from "../../objects/duration.ts";
-import { durationField } from "../../objects/field-schemas.ts";
-import { counted } from "../../objects/phrases.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
+import { formatDuration } from "../../support/duration.ts";
+import { counted } from "../../support/phrases.ts";
 import { defineCheck, held, inconclusive, violated } from "../check.ts";
 
 /** Over the requests that call a webhook, by the nearest-rank method. */

@@ -1,17 +1,17 @@
 import * as z from "zod";
+import { countOrPercentField } from "../../api/field-schemas.ts";
+import { scaledValue } from "../../api/int-or-percent.ts";
+import { isMirrorPod } from "../../api/pod/traits.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import type { Workload } from "../../api/shapes/workloads.ts";
 import { serves, watchServing } from "../../controllers/nodes/serving.ts";
 import type { Change } from "../../engine/component.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
-import { countOf } from "../../objects/collections.ts";
-import { formatDuration } from "../../objects/duration.ts";
-import { countOrPercentField } from "../../objects/field-schemas.ts";
-import { scaledValue } from "../../objects/int-or-percent.ts";
-import { counted } from "../../objects/phrases.ts";
-import { isMirrorPod } from "../../objects/pod-traits.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import type { Workload } from "../../objects/shapes/workloads.ts";
+import { countOf } from "../../support/collections.ts";
+import { formatDuration } from "../../support/duration.ts";
+import { counted } from "../../support/phrases.ts";
 import { defineCheck, held, inconclusive, violated } from "../check.ts";
 import { Faults, firstAndMore } from "../faults.ts";
 import {

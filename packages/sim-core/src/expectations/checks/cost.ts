@@ -1,11 +1,11 @@
 import * as z from "zod";
+import { refOf } from "../../api/ref.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import { NODE_COST_ANNOTATION, NODE_GROUP_ANNOTATION } from "../../api/well-known.ts";
 import { costSoFar } from "../../autoscaling/cost.ts";
 import type { Change } from "../../engine/component.ts";
 import type { World } from "../../engine/world.ts";
-import { formatDuration } from "../../objects/duration.ts";
-import { refOf } from "../../objects/ref.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import { NODE_COST_ANNOTATION, NODE_GROUP_ANNOTATION } from "../../objects/well-known.ts";
+import { formatDuration } from "../../support/duration.ts";
 import { defineCheck, held, inconclusive, violatedForGood } from "../check.ts";
 
 /** Sums of prices carry floating-point dust, which must not decide a verdict. */

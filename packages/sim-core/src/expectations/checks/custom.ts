@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { InputError } from "../../objects/input-error.ts";
+import { InputError } from "../../support/input-error.ts";
 import { defineCheck } from "../check.ts";
 
 /** Names a check that a program supplies through the library. This stands in where none was supplied. */

@@ -1,7 +1,7 @@
 import * as z from "zod";
+import { durationField, refField } from "../../api/field-schemas.ts";
 import { awaitsUpgrade } from "../../controllers/nodes/upgrade.ts";
-import { durationField, refField } from "../../objects/field-schemas.ts";
-import { InputError } from "../../objects/input-error.ts";
+import { InputError } from "../../support/input-error.ts";
 import { defineCheck, inconclusive, violatedForGood } from "../check.ts";
 import { Deadlines } from "../deadlines.ts";
 

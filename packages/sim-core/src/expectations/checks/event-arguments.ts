@@ -1,11 +1,11 @@
 // The arguments of `event`. It is mostly used to forbid something, so a filter that nothing can meet would always pass.
 import * as z from "zod";
-import { RegexError, regexMatches } from "../../admission/regex.ts";
-import { EVENT_REASONS, type EventSubject } from "../../engine/event-reasons.ts";
-import { countField } from "../../objects/field-schemas.ts";
-import { own } from "../../objects/json.ts";
-import { nearest, suggestionFor } from "../../objects/nearest.ts";
-import { kindOfRef } from "../../objects/ref.ts";
+import { EVENT_REASONS, type EventSubject } from "../../api/events.ts";
+import { countField } from "../../api/field-schemas.ts";
+import { kindOfRef } from "../../api/ref.ts";
+import { own } from "../../support/json.ts";
+import { nearest, suggestionFor } from "../../support/nearest.ts";
+import { RegexError, regexMatches } from "../../support/regex.ts";
 import { type Target, targetField } from "../target.ts";
 
 /** Kubernetes gives this reason in a condition, and simsched in a note, but whoever names it means that. */

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { EVENT_REASONS } from "../../engine/event-reasons.ts";
+import { EVENT_REASONS } from "../../api/events.ts";
 import { play, sourceOf } from "../../testing/play.ts";
 
 const nodes = [{ name: "worker", count: 2, cpu: 4, memory: "4Gi" }];

@@ -1,10 +1,10 @@
 import * as z from "zod";
+import { countField } from "../../api/field-schemas.ts";
+import { disruptionOf } from "../../api/pod/state.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import type { Change } from "../../engine/component.ts";
-import { formatDuration } from "../../objects/duration.ts";
-import { countField } from "../../objects/field-schemas.ts";
-import { counted } from "../../objects/phrases.ts";
-import { disruptionOf } from "../../objects/pod-state.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
+import { formatDuration } from "../../support/duration.ts";
+import { counted } from "../../support/phrases.ts";
 import { defineCheck, inconclusive } from "../check.ts";
 import { membersOf } from "../members.ts";
 import { isNewlyDisrupted } from "../replacements.ts";

@@ -1,10 +1,10 @@
 import * as z from "zod";
+import { countField } from "../../api/field-schemas.ts";
+import { refOf } from "../../api/ref.ts";
+import { NODE_GROUP_ANNOTATION } from "../../api/well-known.ts";
 import { silentNodes } from "../../controllers/nodes/liveness.ts";
-import { countOf } from "../../objects/collections.ts";
-import { countField } from "../../objects/field-schemas.ts";
-import { counted } from "../../objects/phrases.ts";
-import { refOf } from "../../objects/ref.ts";
-import { NODE_GROUP_ANNOTATION } from "../../objects/well-known.ts";
+import { countOf } from "../../support/collections.ts";
+import { counted } from "../../support/phrases.ts";
 import { defineCheck, held, violated } from "../check.ts";
 
 /** Without a group, it counts every node. One that is down still costs, so it counts towards `atMost` only. */

@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { countOrPercentField, selectorField } from "../../objects/field-schemas.ts";
-import { scaledValue } from "../../objects/int-or-percent.ts";
-import { foldedNames } from "../../objects/phrases.ts";
-import { nodeRef } from "../../objects/ref.ts";
-import { matchesSelector } from "../../objects/selector.ts";
-import { formatSelector } from "../../objects/selector-text.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
+import { countOrPercentField, selectorField } from "../../api/field-schemas.ts";
+import { scaledValue } from "../../api/int-or-percent.ts";
+import { nodeRef } from "../../api/ref.ts";
+import { matchesSelector } from "../../api/selector.ts";
+import { formatSelector } from "../../api/selector-text.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import { foldedNames } from "../../support/phrases.ts";
 import { judgeMembersAtClose } from "../at-close.ts";
 import { defineCheck, held, violated } from "../check.ts";
 import { isOnLiveNode } from "../members.ts";

@@ -1,13 +1,13 @@
 import * as z from "zod";
+import { durationField } from "../../api/field-schemas.ts";
+import type { DaemonSet, Deployment, StatefulSet } from "../../api/shapes/workloads.ts";
+import { isWorkload } from "../../api/workload.ts";
 import { isRolledOut, updatedPods } from "../../controllers/rollout-state.ts";
 import type { Change } from "../../engine/component.ts";
 import { messageOf } from "../../engine/event-log.ts";
 import type { World } from "../../engine/world.ts";
-import { durationField } from "../../objects/field-schemas.ts";
-import { InputError } from "../../objects/input-error.ts";
-import { deepEqual } from "../../objects/json.ts";
-import type { DaemonSet, Deployment, StatefulSet } from "../../objects/shapes/workloads.ts";
-import { isWorkload } from "../../objects/workload.ts";
+import { InputError } from "../../support/input-error.ts";
+import { deepEqual } from "../../support/json.ts";
 import { defineCheck, inconclusive, violatedForGood } from "../check.ts";
 import { Deadlines } from "../deadlines.ts";
 import { firstAndMore } from "../faults.ts";

@@ -1,12 +1,12 @@
 import type { AdmissionStep as EngineStep } from "../../admission/step.ts";
+import { refOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import { shapeProblems } from "../../api/validation/shape.ts";
 import type { AdmissionRequest, Refusal } from "../../engine/api.ts";
-import { describeProblem } from "../../objects/input-error.ts";
-import { deepEqual, deepFreeze } from "../../objects/json.ts";
-import { refOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import { shapeProblems } from "../../objects/validation/shape.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
 import { requestedObjects } from "../../scenario/timeline/actions.ts";
+import { describeProblem } from "../../support/input-error.ts";
+import { deepEqual, deepFreeze } from "../../support/json.ts";
 import type { AdmissionStep } from "../extensions.ts";
 import { plain } from "../present.ts";
 import { complaintFrom } from "./complaint.ts";

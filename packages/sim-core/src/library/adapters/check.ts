@@ -1,8 +1,8 @@
 import type { World } from "../../engine/world.ts";
 import { type Check, defineCheck, held, violated, violatedForGood } from "../../expectations/check.ts";
 import { custom } from "../../expectations/checks/custom.ts";
-import { formatDuration } from "../../objects/duration.ts";
-import { deepFreeze } from "../../objects/json.ts";
+import { formatDuration } from "../../support/duration.ts";
+import { deepFreeze } from "../../support/json.ts";
 import { clusterOf } from "../cluster.ts";
 import type { CustomCheck } from "../extensions.ts";
 import { complaintFrom } from "./complaint.ts";

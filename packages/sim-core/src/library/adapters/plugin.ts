@@ -1,8 +1,8 @@
-import { deepFreeze } from "../../objects/json.ts";
-import { memoByIdentity } from "../../objects/memo.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import type { CustomPlugin } from "../../scheduler/extensions.ts";
+import { deepFreeze } from "../../support/json.ts";
+import { memoByIdentity } from "../../support/memo.ts";
 import { inOrder } from "../cluster.ts";
 import type { PodToPlace, SchedulerPlugin } from "../extensions.ts";
 import { complaintFrom } from "./complaint.ts";

@@ -1,6 +1,6 @@
 // Value types that only the scenario file uses.
 import * as z from "zod";
-import { isMap, type JsonMap } from "../../objects/json.ts";
+import { isMap, type JsonMap } from "../../support/json.ts";
 
 export const nameField = z.string().min(1, "this is empty\nGive it a name.");
 

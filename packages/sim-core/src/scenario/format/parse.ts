@@ -1,8 +1,8 @@
 // Runs a zod schema and words its issues as problems, each at its own line.
 import type * as z from "zod";
-import type { FieldPath, Problem } from "../../objects/input-error.ts";
-import { isMap } from "../../objects/json.ts";
-import { suggestionFor } from "../../objects/nearest.ts";
+import type { FieldPath, Problem } from "../../support/input-error.ts";
+import { isMap } from "../../support/json.ts";
+import { suggestionFor } from "../../support/nearest.ts";
 import type { Findings } from "../findings.ts";
 import type { Origin, Written } from "../text/origin.ts";
 

@@ -1,7 +1,7 @@
 // The scenario file. It is read a key and a list item at a time, so that one mistake hides no other.
 import * as z from "zod";
+import { durationField, refField } from "../../api/field-schemas.ts";
 import { expectationSchema } from "../../expectations/expectation.ts";
-import { durationField, refField } from "../../objects/field-schemas.ts";
 import { settingsSchema } from "../settings.ts";
 import { nodeGroupSchema } from "../shorthands/node-groups.ts";
 import { nodesSchema } from "../shorthands/nodes.ts";

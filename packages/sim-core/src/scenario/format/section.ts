@@ -1,6 +1,6 @@
 import type * as z from "zod";
-import { isMap, type JsonMap } from "../../objects/json.ts";
-import { nearest } from "../../objects/nearest.ts";
+import { isMap, type JsonMap } from "../../support/json.ts";
+import { nearest } from "../../support/nearest.ts";
 import type { Findings } from "../findings.ts";
 import type { Origin, Written } from "../text/origin.ts";
 import { parseWith, unknownKey, withoutEmptyKeys } from "./parse.ts";

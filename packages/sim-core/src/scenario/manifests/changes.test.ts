@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { seededChooser } from "../../engine/chooser.ts";
-import { idsToAssume } from "../../simulation/doubts.ts";
+import { seededChooser } from "../../engine/choices/chooser.ts";
+import { idsToAssume } from "../../simulation/judgement/doubts.ts";
 import { prepare } from "../../simulation/prepare.ts";
 import { Simulation } from "../../simulation/simulation.ts";
 import { scenarioFromText } from "../load.ts";

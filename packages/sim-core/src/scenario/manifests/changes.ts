@@ -1,14 +1,15 @@
 // The doubts that come from creating, changing or deleting an object on which an unsimulated controller acts.
+
+import { isKnownKind, SIMULATED_KINDS } from "../../api/kinds.ts";
+import { kindOfRef, makeRef, refOf } from "../../api/ref.ts";
+import { SCALABLE_KINDS } from "../../api/scale.ts";
+import type { HorizontalPodAutoscaler } from "../../api/shapes/autoscalers.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import { isPod, isWorkload } from "../../api/workload.ts";
 import { targetRefOf } from "../../autoscaling/targets.ts";
 import { noticesOnQueued } from "../../controllers/queued-workloads.ts";
 import type { Notice } from "../../engine/notices.ts";
-import { canonicalJson, isMap, valueAt } from "../../objects/json.ts";
-import { isKnownKind, SIMULATED_KINDS } from "../../objects/kinds.ts";
-import { kindOfRef, makeRef, refOf } from "../../objects/ref.ts";
-import { SCALABLE_KINDS } from "../../objects/scale.ts";
-import type { HorizontalPodAutoscaler } from "../../objects/shapes/autoscalers.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import { isPod, isWorkload } from "../../objects/workload.ts";
+import { canonicalJson, isMap, valueAt } from "../../support/json.ts";
 import { contentOf, mayOwnPods, ownsPodsAmong } from "./pod-owners.ts";
 import { addOnGap } from "./unmodelled.ts";
 

@@ -1,10 +1,11 @@
 // What a dump leaves out, and what that hides.
+
+import { holdsNode } from "../../api/pod/state.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import { isPod, isWorkload, podSpecOf } from "../../api/workload.ts";
 import type { Notice } from "../../engine/notices.ts";
-import { counted, foldedNames, listed } from "../../objects/phrases.ts";
-import { holdsNode } from "../../objects/pod-state.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import { isPod, isWorkload, podSpecOf } from "../../objects/workload.ts";
+import { counted, foldedNames, listed } from "../../support/phrases.ts";
 
 const usesClaim = (object: KubeObject) => podSpecOf(object)?.volumes?.some((volume) => volume.persistentVolumeClaim);
 const usesOwnClass = (object: KubeObject) => /^(?!system-)./.test(podSpecOf(object)?.priorityClassName ?? "");

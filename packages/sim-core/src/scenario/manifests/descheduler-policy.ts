@@ -1,6 +1,6 @@
+import type { KubeObject } from "../../api/shapes/meta.ts";
 import { policySchema } from "../../autoscaling/descheduler/policy.ts";
 import { policyIn } from "../../autoscaling/descheduler/source.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
 import type { Findings } from "../findings.ts";
 import { parseWith } from "../format/parse.ts";
 import { originOf, problemIn } from "./provenance.ts";

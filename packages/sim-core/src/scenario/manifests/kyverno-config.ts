@@ -1,12 +1,12 @@
 // Kyverno's own ConfigMap says which requests its policies never see.
 import * as z from "zod";
 import { type AdmissionSettings, admissionSettingsSchema, type InstallSettings } from "../../admission/settings.ts";
+import { namespaceOfRef, refOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import { NAMESPACE_NAME_LABEL } from "../../api/well-known.ts";
 import type { Notice } from "../../engine/notices.ts";
-import { deepEqual, isMap, type JsonMap, parsedJson, valueAt } from "../../objects/json.ts";
-import { listed } from "../../objects/phrases.ts";
-import { namespaceOfRef, refOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import { NAMESPACE_NAME_LABEL } from "../../objects/well-known.ts";
+import { deepEqual, isMap, type JsonMap, parsedJson, valueAt } from "../../support/json.ts";
+import { listed } from "../../support/phrases.ts";
 
 const FILTER = /\[[^[\],]+,[^[\],]*,[^[\],]*\]/g;
 

@@ -1,10 +1,11 @@
 // Which fields a dumped object's last manifest had. That is kept beside the object and without values, which may be
 // secret, and is only decoded for the few objects that are applied again.
-import { isMap, type JsonMap, own, parsedJson } from "../../objects/json.ts";
-import { mergeKeysOf } from "../../objects/patches/merge-keys.ts";
-import { type Ref, refOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import { LAST_APPLIED_ANNOTATION } from "../../objects/well-known.ts";
+
+import { mergeKeysOf } from "../../api/patches/merge-keys.ts";
+import { type Ref, refOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import { LAST_APPLIED_ANNOTATION } from "../../api/well-known.ts";
+import { isMap, type JsonMap, own, parsedJson } from "../../support/json.ts";
 
 export interface LastApplied {
   /** The manifest's outline: its keys, and the names of its list entries. Absent where the dump does not tell. */

@@ -1,7 +1,7 @@
-import { isMap } from "../../objects/json.ts";
-import { controllerOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import { isPod, isWorkload } from "../../objects/workload.ts";
+import { controllerOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import { isPod, isWorkload } from "../../api/workload.ts";
+import { isMap } from "../../support/json.ts";
 
 /** Whether the manifest shows by itself that the object is already in the cluster. */
 export function isLive(object: KubeObject): boolean {

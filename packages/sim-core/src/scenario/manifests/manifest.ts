@@ -1,11 +1,12 @@
 // From a parsed document to a Kubernetes object that has its identity: kind, name and namespace.
+
+import { groupOf, isKnownKind, KNOWN_KINDS, kindNamed } from "../../api/kinds.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import { DNS_LABEL, faultsOf } from "../../api/validation/names.ts";
 import { generatedName } from "../../engine/names.ts";
-import type { FieldPath } from "../../objects/input-error.ts";
-import { isMap, type JsonMap } from "../../objects/json.ts";
-import { groupOf, isKnownKind, KNOWN_KINDS, kindNamed } from "../../objects/kinds.ts";
-import { nearest } from "../../objects/nearest.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import { DNS_LABEL, faultsOf } from "../../objects/validation/names.ts";
+import type { FieldPath } from "../../support/input-error.ts";
+import { isMap, type JsonMap } from "../../support/json.ts";
+import { nearest } from "../../support/nearest.ts";
 import type { Findings } from "../findings.ts";
 import type { Written } from "../text/origin.ts";
 import { rememberLastApplied } from "./last-applied.ts";

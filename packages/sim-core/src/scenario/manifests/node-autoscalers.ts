@@ -1,10 +1,11 @@
 // The traces of a node autoscaler whose configuration is not in the input. A managed node group's label is none.
+
+import { refOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import { NODE_GROUP_ANNOTATION } from "../../api/well-known.ts";
+import { podSpecOf } from "../../api/workload.ts";
 import type { Notice } from "../../engine/notices.ts";
-import { refOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import { NODE_GROUP_ANNOTATION } from "../../objects/well-known.ts";
-import { podSpecOf } from "../../objects/workload.ts";
 
 interface Autoscaler {
   id: string;

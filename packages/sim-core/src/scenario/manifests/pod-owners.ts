@@ -1,8 +1,9 @@
 // Which objects of kinds that are not simulated may own pods. An unlisted kind passes only if it is plainly harmless.
-import { isMap, type JsonMap } from "../../objects/json.ts";
-import { groupOf, isKnownKind } from "../../objects/kinds.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import { isPod, isWorkload } from "../../objects/workload.ts";
+
+import { groupOf, isKnownKind } from "../../api/kinds.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import { isPod, isWorkload } from "../../api/workload.ts";
+import { isMap, type JsonMap } from "../../support/json.ts";
 
 const EVERY_KIND = /./;
 

@@ -1,7 +1,8 @@
 // Objects stay plain data; where each was written is kept beside it.
-import type { FieldPath, Problem } from "../../objects/input-error.ts";
-import { refOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
+
+import { refOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { FieldPath, Problem } from "../../support/input-error.ts";
 import { Origin } from "../text/origin.ts";
 
 /** The manifest itself, or for a shorthand or a patch, what wrote each field. */

@@ -1,16 +1,16 @@
 // Which of the given objects take part in the simulation, and what to say about the others.
 
 import { isGatekeeperPolicy } from "../../admission/external/kinds.ts";
+import { hookOf, isStagedHook, runsAsHook } from "../../api/hooks.ts";
+import { groupOf, isKnownKind, kindNamed, pluralOf } from "../../api/kinds.ts";
+import { refOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
 import { isDefaultQueue } from "../../controllers/queued-workloads.ts";
 import type { Notice } from "../../engine/notices.ts";
-import { groupBy } from "../../objects/collections.ts";
-import { hookOf, isStagedHook, runsAsHook } from "../../objects/hooks.ts";
-import { valueAt } from "../../objects/json.ts";
-import { groupOf, isKnownKind, kindNamed, pluralOf } from "../../objects/kinds.ts";
-import { memoByIdentity } from "../../objects/memo.ts";
-import { counted, listed } from "../../objects/phrases.ts";
-import { refOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
+import { groupBy } from "../../support/collections.ts";
+import { valueAt } from "../../support/json.ts";
+import { memoByIdentity } from "../../support/memo.ts";
+import { counted, listed } from "../../support/phrases.ts";
 import { isLive } from "./live.ts";
 import { originOf, withProvenance } from "./provenance.ts";
 

@@ -1,12 +1,12 @@
 // What a file from `simsched snapshot` says about itself. Its `items` are ordinary manifests.
 
 import * as z from "zod";
+import { controllerRefOf, type Ref, refOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { StatefulSet } from "../../api/shapes/workloads.ts";
+import { isWorkload, podSpecOf, templateOf } from "../../api/workload.ts";
 import type { Impact, Notice } from "../../engine/notices.ts";
-import { counted, listed } from "../../objects/phrases.ts";
-import { controllerRefOf, type Ref, refOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { StatefulSet } from "../../objects/shapes/workloads.ts";
-import { isWorkload, podSpecOf, templateOf } from "../../objects/workload.ts";
+import { counted, listed } from "../../support/phrases.ts";
 import type { Findings } from "../findings.ts";
 import { parseWith } from "../format/parse.ts";
 import type { Written } from "../text/origin.ts";

@@ -1,11 +1,11 @@
 // A misspelt or misplaced field would be passed over, and the pod placed as if it were not there. kubectl refuses
 // every unknown field; this refuses those that could have been about placement.
 
-import type { FieldPath, Problem } from "../../objects/input-error.ts";
-import { isMap, own, valueAt } from "../../objects/json.ts";
-import { nearest } from "../../objects/nearest.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import { isPod, isWorkload, templatePathOf } from "../../objects/workload.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import { isPod, isWorkload, templatePathOf } from "../../api/workload.ts";
+import type { FieldPath, Problem } from "../../support/input-error.ts";
+import { isMap, own, valueAt } from "../../support/json.ts";
+import { nearest } from "../../support/nearest.ts";
 
 interface Level {
   /** Where its fields go, for a mend. */

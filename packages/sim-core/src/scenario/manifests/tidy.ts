@@ -1,9 +1,9 @@
 // Takes out of a manifest what the simulation must never hold or has no use for.
 
-import { hasNull, isMap, type JsonMap, setOwn } from "../../objects/json.ts";
-import { groupOf, isKnownKind } from "../../objects/kinds.ts";
-import type { KubeObject, ObjectMeta } from "../../objects/shapes/meta.ts";
-import { LAST_APPLIED_ANNOTATION } from "../../objects/well-known.ts";
+import { groupOf, isKnownKind } from "../../api/kinds.ts";
+import type { KubeObject, ObjectMeta } from "../../api/shapes/meta.ts";
+import { LAST_APPLIED_ANNOTATION } from "../../api/well-known.ts";
+import { hasNull, isMap, type JsonMap, setOwn } from "../../support/json.ts";
 
 /** To the API server a null is an absent field. Parts without one are returned as they are. */
 export function withoutNulls<T>(value: T): T {

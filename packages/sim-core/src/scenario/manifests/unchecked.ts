@@ -1,11 +1,11 @@
 // What kubectl or the API server checks in a new manifest, and the simulation does not.
 import { unknownFields } from "../../admission/cel/unknown-fields.ts";
+import { isKnownKind } from "../../api/kinds.ts";
+import { refOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Notice } from "../../engine/notices.ts";
-import { formatPath } from "../../objects/input-error.ts";
-import { isKnownKind } from "../../objects/kinds.ts";
-import { listed } from "../../objects/phrases.ts";
-import { refOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
+import { formatPath } from "../../support/input-error.ts";
+import { listed } from "../../support/phrases.ts";
 import { isLive } from "./live.ts";
 
 const CEL_POLICY = /^(?:Namespaced)?(?:Validating|Mutating)(?:Admission)?Policy$/;

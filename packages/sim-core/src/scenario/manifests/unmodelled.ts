@@ -1,11 +1,11 @@
 // Objects that steer placement through a controller or a plugin that is not simulated.
 
+import { groupOf, SIMULATED_KINDS } from "../../api/kinds.ts";
+import { refOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import { isWorkload } from "../../api/workload.ts";
 import type { Notice } from "../../engine/notices.ts";
-import { own, valueAt } from "../../objects/json.ts";
-import { groupOf, SIMULATED_KINDS } from "../../objects/kinds.ts";
-import { refOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import { isWorkload } from "../../objects/workload.ts";
+import { own, valueAt } from "../../support/json.ts";
 import { isLive } from "./live.ts";
 
 /** By API group. */

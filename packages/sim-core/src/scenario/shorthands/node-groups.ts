@@ -1,11 +1,11 @@
 import * as z from "zod";
+import { countField, durationField, selectorField } from "../../api/field-schemas.ts";
+import { isPoolTaint } from "../../api/node-state.ts";
+import { matchesSelector } from "../../api/selector.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import { HOSTNAME_LABEL, NODE_COST_ANNOTATION, NODE_GROUP_ANNOTATION } from "../../api/well-known.ts";
 import { type NodeGroup, nodeOfGroup } from "../../autoscaling/cluster/node-group.ts";
-import { countField, durationField, selectorField } from "../../objects/field-schemas.ts";
-import { InputError } from "../../objects/input-error.ts";
-import { isPoolTaint } from "../../objects/node-state.ts";
-import { matchesSelector } from "../../objects/selector.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import { HOSTNAME_LABEL, NODE_COST_ANNOTATION, NODE_GROUP_ANNOTATION } from "../../objects/well-known.ts";
+import { InputError } from "../../support/input-error.ts";
 import { objectNameField } from "../format/fields.ts";
 import { MOST_NODES } from "../limits.ts";
 import { withMetadata, withProvenance } from "../manifests/provenance.ts";

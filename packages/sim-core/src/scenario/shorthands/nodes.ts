@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { countField, labelsField, quantityField } from "../../objects/field-schemas.ts";
-import type { FieldPath } from "../../objects/input-error.ts";
-import type { Node, Taint } from "../../objects/shapes/node.ts";
-import { TAINT_EFFECTS } from "../../objects/taints.ts";
-import { HOSTNAME_LABEL, NODE_COST_ANNOTATION, ZONE_LABEL } from "../../objects/well-known.ts";
+import { countField, labelsField, quantityField } from "../../api/field-schemas.ts";
+import type { Node, Taint } from "../../api/shapes/node.ts";
+import { TAINT_EFFECTS } from "../../api/taints.ts";
+import { HOSTNAME_LABEL, NODE_COST_ANNOTATION, ZONE_LABEL } from "../../api/well-known.ts";
+import type { FieldPath } from "../../support/input-error.ts";
 import { objectNameField } from "../format/fields.ts";
 import { MOST_NODES } from "../limits.ts";
 import { withProvenance } from "../manifests/provenance.ts";

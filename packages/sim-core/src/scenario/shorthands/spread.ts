@@ -1,7 +1,7 @@
 // Topology spread constraints in short form: the fields that the API demands have defaults here.
 import * as z from "zod";
-import { selectorField } from "../../objects/field-schemas.ts";
-import { HOSTNAME_LABEL } from "../../objects/well-known.ts";
+import { selectorField } from "../../api/field-schemas.ts";
+import { HOSTNAME_LABEL } from "../../api/well-known.ts";
 import { mapField } from "../format/fields.ts";
 
 const policyField = z.enum(["Honor", "Ignore"]).optional();

@@ -1,6 +1,7 @@
 // Scenarios from a few lines of YAML.
-import { describeProblem, InputError } from "../../objects/input-error.ts";
-import { refOf } from "../../objects/ref.ts";
+
+import { refOf } from "../../api/ref.ts";
+import { describeProblem, InputError } from "../../support/input-error.ts";
 import { scenarioFromText } from "../load.ts";
 
 const HEADER = "apiVersion: simsched/v1\nkind: Scenario\nname: test";

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { describeProblem } from "../../objects/input-error.ts";
+import { describeProblem } from "../../support/input-error.ts";
 import { Findings } from "../findings.ts";
 import { documentsIn } from "./documents.ts";
 

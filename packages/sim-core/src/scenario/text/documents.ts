@@ -1,6 +1,6 @@
 // From a file's text to its documents, with lists opened up into their items.
-import { formatLocation, InputError } from "../../objects/input-error.ts";
-import { isMap, type JsonMap, valueAt } from "../../objects/json.ts";
+import { formatLocation, InputError } from "../../support/input-error.ts";
+import { isMap, type JsonMap, valueAt } from "../../support/json.ts";
 import { Findings } from "../findings.ts";
 import { mayRepeatKey, parseJson } from "./json-text.ts";
 import type { Written } from "./origin.ts";

@@ -1,5 +1,5 @@
 // JSON goes to the native parser. Places in it are found afterwards, by skipping over the values in between.
-import { InputError } from "../../objects/input-error.ts";
+import { InputError } from "../../support/input-error.ts";
 import { DEEPEST_NESTING } from "../limits.ts";
 import { originIn, type Written } from "./origin.ts";
 import { type Outline, type Passage, textOf } from "./source-text.ts";

@@ -1,4 +1,4 @@
-import type { FieldPath, Problem, SourceLocation } from "../../objects/input-error.ts";
+import type { FieldPath, Problem, SourceLocation } from "../../support/input-error.ts";
 import type { Outline, SourceText } from "./source-text.ts";
 
 const LONGEST_SPELLING = 64;

@@ -1,5 +1,5 @@
 // What simsched writes and never reads as a cluster or a scenario.
-import { isMap } from "../../objects/json.ts";
+import { isMap } from "../../support/json.ts";
 
 /** The `kind` of each command's JSON. */
 const REPORT_KINDS = [

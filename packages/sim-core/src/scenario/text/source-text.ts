@@ -1,4 +1,4 @@
-import type { SourceLocation } from "../../objects/input-error.ts";
+import type { SourceLocation } from "../../support/input-error.ts";
 
 /** A file's text. Lines are counted only when a place in it is asked for. */
 export class SourceText {

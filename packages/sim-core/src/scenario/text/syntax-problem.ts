@@ -1,5 +1,5 @@
 // Names the cause of a syntax error. It never quotes the file, which may hold secrets.
-import type { Problem } from "../../objects/input-error.ts";
+import type { Problem } from "../../support/input-error.ts";
 import { DEEPEST_NESTING } from "../limits.ts";
 import { type Passage, textOf } from "./source-text.ts";
 

@@ -1,5 +1,5 @@
 // A cluster dump is one huge document. Parsed item by item, it needs no more memory than what is kept of it.
-import { isMap, type JsonMap } from "../../objects/json.ts";
+import { isMap, type JsonMap } from "../../support/json.ts";
 import { type Passage, SourceText, textOf } from "./source-text.ts";
 import { parseYaml } from "./yaml-text.ts";
 

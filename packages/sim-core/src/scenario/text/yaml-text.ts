@@ -1,5 +1,5 @@
 import { loadAll, type Schema, YAMLException } from "js-yaml";
-import { InputError, type Problem } from "../../objects/input-error.ts";
+import { InputError, type Problem } from "../../support/input-error.ts";
 import { DEEPEST_NESTING, MOST_ALIASED_VALUES } from "../limits.ts";
 import { originIn, type Written } from "./origin.ts";
 import { type Passage, textOf } from "./source-text.ts";

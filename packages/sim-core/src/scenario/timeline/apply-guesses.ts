@@ -1,15 +1,16 @@
 // Where the outcome of an apply rests on something that the input does not tell.
+
+import { refOf } from "../../api/ref.ts";
+import { isScalable } from "../../api/scale.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { PodSpec } from "../../api/shapes/pod.ts";
+import { podSpecOf } from "../../api/workload.ts";
 import { HPA } from "../../autoscaling/horizontal/metrics.ts";
 import { autoscalersOf } from "../../autoscaling/targets.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
-import { isMap, valueAt } from "../../objects/json.ts";
-import { listed } from "../../objects/phrases.ts";
-import { refOf } from "../../objects/ref.ts";
-import { isScalable } from "../../objects/scale.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { PodSpec } from "../../objects/shapes/pod.ts";
-import { podSpecOf } from "../../objects/workload.ts";
+import { isMap, valueAt } from "../../support/json.ts";
+import { listed } from "../../support/phrases.ts";
 
 const PLACEMENT_FIELDS = [
   "affinity",

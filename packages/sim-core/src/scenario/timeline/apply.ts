@@ -1,12 +1,13 @@
 // Create or update, as `kubectl apply`.
+
+import { runsAsHook } from "../../api/hooks.ts";
+import { mergePatch } from "../../api/patches/merge-patch.ts";
+import { type Ref, refOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
 import { type Answer, deleteObject } from "../../engine/api.ts";
-import { Table } from "../../engine/table.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { runsAsHook } from "../../objects/hooks.ts";
-import { isMap, type JsonMap, valueAt } from "../../objects/json.ts";
-import { mergePatch } from "../../objects/patches/merge-patch.ts";
-import { type Ref, refOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
+import { isMap, type JsonMap, valueAt } from "../../support/json.ts";
 import { Findings } from "../findings.ts";
 import type { LastApplied } from "../manifests/last-applied.ts";
 import { noticeDroppedFields, noticeKeptReplicas, noticeUncompared } from "./apply-guesses.ts";

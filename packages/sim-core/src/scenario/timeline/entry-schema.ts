@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { durationField } from "../../objects/field-schemas.ts";
+import { durationField } from "../../api/field-schemas.ts";
 import { mapField, nameField } from "../format/fields.ts";
 import { ACTIONS } from "./actions.ts";
 

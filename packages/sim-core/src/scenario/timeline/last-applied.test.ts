@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { LAST_APPLIED_ANNOTATION } from "../../objects/well-known.ts";
+import { LAST_APPLIED_ANNOTATION } from "../../api/well-known.ts";
 import { node, workload } from "../../testing/builders.ts";
 import { play, sourceOf } from "../../testing/play.ts";
 

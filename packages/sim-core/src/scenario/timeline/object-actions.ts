@@ -1,22 +1,22 @@
 // What a user does to objects with kubectl.
 
 import * as z from "zod";
+import { countField, refField } from "../../api/field-schemas.ts";
+import { mergePatch } from "../../api/patches/merge-patch.ts";
+import { kindOfRef, type Ref, refOf } from "../../api/ref.ts";
+import { SCALABLE_KINDS, scaledTo } from "../../api/scale.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { PodTemplate } from "../../api/shapes/pod.ts";
+import type { Deployment } from "../../api/shapes/workloads.ts";
+import { shapeProblems } from "../../api/validation/shape.ts";
 import { type Action, defineAction } from "../../engine/action.ts";
 import { deleteObject } from "../../engine/api.ts";
 import type { World } from "../../engine/world.ts";
-import { countField, refField } from "../../objects/field-schemas.ts";
-import { InputError } from "../../objects/input-error.ts";
-import { deepEqual } from "../../objects/json.ts";
-import { memoByIdentityAndText } from "../../objects/memo.ts";
-import { suggestionFor } from "../../objects/nearest.ts";
-import { mergePatch } from "../../objects/patches/merge-patch.ts";
-import { listed } from "../../objects/phrases.ts";
-import { kindOfRef, type Ref, refOf } from "../../objects/ref.ts";
-import { SCALABLE_KINDS, scaledTo } from "../../objects/scale.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { PodTemplate } from "../../objects/shapes/pod.ts";
-import type { Deployment } from "../../objects/shapes/workloads.ts";
-import { shapeProblems } from "../../objects/validation/shape.ts";
+import { InputError } from "../../support/input-error.ts";
+import { deepEqual } from "../../support/json.ts";
+import { memoByIdentityAndText } from "../../support/memo.ts";
+import { suggestionFor } from "../../support/nearest.ts";
+import { listed } from "../../support/phrases.ts";
 import { MOST_REPLICAS } from "../limits.ts";
 import { RESTARTED_AT_ANNOTATION } from "./apply.ts";
 import { patched, patchSchema } from "./patch.ts";

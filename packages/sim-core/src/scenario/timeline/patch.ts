@@ -1,14 +1,14 @@
 // A patch, as the timeline and variants both write it.
 import * as z from "zod";
-import { refField } from "../../objects/field-schemas.ts";
-import { InputError } from "../../objects/input-error.ts";
-import { isMap } from "../../objects/json.ts";
-import { jsonPatch } from "../../objects/patches/json-patch.ts";
-import { mergePatch } from "../../objects/patches/merge-patch.ts";
-import { PatchError } from "../../objects/patches/patch-error.ts";
-import { strategicMerge } from "../../objects/patches/strategic-merge.ts";
-import { refOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
+import { refField } from "../../api/field-schemas.ts";
+import { jsonPatch } from "../../api/patches/json-patch.ts";
+import { mergePatch } from "../../api/patches/merge-patch.ts";
+import { PatchError } from "../../api/patches/patch-error.ts";
+import { strategicMerge } from "../../api/patches/strategic-merge.ts";
+import { refOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import { InputError } from "../../support/input-error.ts";
+import { isMap } from "../../support/json.ts";
 import { mapField } from "../format/fields.ts";
 import { tidied } from "../manifests/tidy.ts";
 

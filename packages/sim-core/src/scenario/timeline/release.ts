@@ -1,17 +1,18 @@
 // An apply that has hooks goes in stages, as `helm upgrade --install` does without `--wait`.
+
+import { conditionOf, hasCondition } from "../../api/conditions.ts";
+import { hookOf, isStagedHook, runsAsHook } from "../../api/hooks.ts";
+import { type Ref, refOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { Job } from "../../api/shapes/workloads.ts";
+import { HOOK_TIMEOUT_ANNOTATION } from "../../api/well-known.ts";
+import { isPod, isWorkload } from "../../api/workload.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import type { Notice } from "../../engine/notices.ts";
-import { Table } from "../../engine/table.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { conditionOf, hasCondition } from "../../objects/conditions.ts";
-import { formatDuration, MINUTE_MS, parseDuration } from "../../objects/duration.ts";
-import { hookOf, isStagedHook, runsAsHook } from "../../objects/hooks.ts";
-import { compareText } from "../../objects/json.ts";
-import { type Ref, refOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { Job } from "../../objects/shapes/workloads.ts";
-import { HOOK_TIMEOUT_ANNOTATION } from "../../objects/well-known.ts";
-import { isPod, isWorkload } from "../../objects/workload.ts";
+import { formatDuration, MINUTE_MS, parseDuration } from "../../support/duration.ts";
+import { compareText } from "../../support/json.ts";
 import { applyObjects } from "./apply.ts";
 import { recordRefusal, STOPPED_RELEASE, wasRefused } from "./user-request.ts";
 

@@ -1,7 +1,7 @@
+import type { Ref } from "../../api/ref.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
-import { joined } from "../../objects/collections.ts";
-import type { Ref } from "../../objects/ref.ts";
+import { joined } from "../../support/collections.ts";
 import { noticesOnChange } from "../manifests/changes.ts";
 
 /** Makes a user's request, and gives notice of what unsimulated controllers could make of the change to `ref`. */

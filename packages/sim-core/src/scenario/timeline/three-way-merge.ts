@@ -1,7 +1,8 @@
 // The merge of `kubectl apply`: what the manifest says is set, what it used to say and no longer does is removed, and
 // what others wrote into the live object stays.
-import { isMap, type JsonMap, own, setOwn } from "../../objects/json.ts";
-import { mergeKeysOf } from "../../objects/patches/merge-keys.ts";
+
+import { mergeKeysOf } from "../../api/patches/merge-keys.ts";
+import { isMap, type JsonMap, own, setOwn } from "../../support/json.ts";
 
 /** Unions, in which the manifest's choice clears the other members: the API's `retainKeys` strategy. */
 const UNIONS = new Set(["strategy", "volumes"]);

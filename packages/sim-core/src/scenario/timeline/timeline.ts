@@ -1,10 +1,10 @@
 // The user, as a component: creates the new objects, then does what the timeline says.
 
+import { runsAsHook } from "../../api/hooks.ts";
+import { makeRef, refOf } from "../../api/ref.ts";
 import type { Component } from "../../engine/component.ts";
 import type { World } from "../../engine/world.ts";
-import { runsAsHook } from "../../objects/hooks.ts";
-import { InputError } from "../../objects/input-error.ts";
-import { makeRef, refOf } from "../../objects/ref.ts";
+import { InputError } from "../../support/input-error.ts";
 import type { Scenario, TimelineEntry } from "../scenario.ts";
 import { ACTIONS, objectsAppliedBy, targetOf } from "./actions.ts";
 import { applyObjects, recallLastApplied } from "./apply.ts";

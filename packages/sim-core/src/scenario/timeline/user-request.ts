@@ -1,14 +1,15 @@
 // What the user asks of the API server. A refusal is an outcome, unless the object is invalid as it was written.
+
+import { withDefaults } from "../../api/defaults/defaults.ts";
+import { type Ref, refOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import { validationErrors } from "../../api/validation/validate.ts";
 import { type Answer, createObject, type Refusal, updateObject } from "../../engine/api.ts";
 import type { Blocker } from "../../engine/blocker.ts";
-import { Table } from "../../engine/table.ts";
+import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { withDefaults } from "../../objects/defaults/defaults.ts";
-import { InputError, type Problem } from "../../objects/input-error.ts";
-import { oneLine } from "../../objects/phrases.ts";
-import { type Ref, refOf } from "../../objects/ref.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import { validationErrors } from "../../objects/validation/validate.ts";
+import { InputError, type Problem } from "../../support/input-error.ts";
+import { oneLine } from "../../support/phrases.ts";
 import { problemIn } from "../manifests/provenance.ts";
 
 type Refused = Pick<Refusal, "message" | "rule" | "fields">;

@@ -1,10 +1,11 @@
 // Pods are counted by what selectors can tell apart, so a selector is matched once per label set, not once per pod.
 // The catalog only grows and says nothing of where pods are, so all forks of a cluster share one.
-import { entryOf } from "../../objects/collections.ts";
-import { isTerminating } from "../../objects/pod-state.ts";
-import { matchesSelector } from "../../objects/selector.ts";
-import type { LabelSelector, Labels } from "../../objects/shapes/meta.ts";
-import type { Affinity, Pod, PodAffinityTerm } from "../../objects/shapes/pod.ts";
+
+import { isTerminating } from "../../api/pod/state.ts";
+import { matchesSelector } from "../../api/selector.ts";
+import type { LabelSelector, Labels } from "../../api/shapes/meta.ts";
+import type { Affinity, Pod, PodAffinityTerm } from "../../api/shapes/pod.ts";
+import { entryOf } from "../../support/collections.ts";
 import { contentId } from "./content-id.ts";
 
 export interface PodGroup {

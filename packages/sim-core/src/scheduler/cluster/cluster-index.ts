@@ -1,8 +1,9 @@
 // Keeps a `Cluster` current with the store.
+
+import { holdsNode, isUnscheduled } from "../../api/pod/state.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import type { Change, Index } from "../../engine/component.ts";
-import { holdsNode, isUnscheduled } from "../../objects/pod-state.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
 import { Cluster } from "./cluster.ts";
 import { visitingOrder } from "./node-order.ts";
 

@@ -1,11 +1,12 @@
 // The scheduler's view of nodes and the pods on them. A node is a slot: an index into flat arrays.
-import { Groups } from "../../engine/groups.ts";
-import { entryOf } from "../../objects/collections.ts";
-import { own } from "../../objects/json.ts";
-import type { Amounts } from "../../objects/pod-resources.ts";
-import { amountOf } from "../../objects/quantity.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { Pod, Volume } from "../../objects/shapes/pod.ts";
+
+import type { Amounts } from "../../api/pod/resources.ts";
+import { amountOf } from "../../api/quantity.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { Pod, Volume } from "../../api/shapes/pod.ts";
+import { Groups } from "../../engine/state/groups.ts";
+import { entryOf } from "../../support/collections.ts";
+import { own } from "../../support/json.ts";
 import { type CarriedTerm, Catalog, type PodGroup } from "./catalog.ts";
 import { Column, type NodesVersion, nextVersion } from "./column.ts";
 import { type Demand, demandOf } from "./demand.ts";

@@ -1,4 +1,4 @@
-import type { Node } from "../../objects/shapes/node.ts";
+import type { Node } from "../../api/shapes/node.ts";
 
 /** A state of all nodes, and how it came from the one before. */
 export interface NodesVersion {

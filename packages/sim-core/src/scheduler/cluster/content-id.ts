@@ -1,5 +1,5 @@
-import { canonicalJson } from "../../objects/json.ts";
-import { memoByIdentity } from "../../objects/memo.ts";
+import { canonicalJson } from "../../support/json.ts";
+import { memoByIdentity } from "../../support/memo.ts";
 
 const MOST_REMEMBERED = 50_000;
 const idsByText = new Map<string, number>();

@@ -1,12 +1,12 @@
 // What a pod takes of a node's resources.
 
-import { conditionOf } from "../../objects/conditions.ts";
-import { own } from "../../objects/json.ts";
-import { type Amounts, podRequests } from "../../objects/pod-resources.ts";
-import { isSidecar } from "../../objects/pod-traits.ts";
-import { exactMillis } from "../../objects/quantity.ts";
-import type { ResourceList } from "../../objects/shapes/meta.ts";
-import type { Container, ContainerStatus, Pod, PodSpec } from "../../objects/shapes/pod.ts";
+import { conditionOf } from "../../api/conditions.ts";
+import { type Amounts, podRequests } from "../../api/pod/resources.ts";
+import { isSidecar } from "../../api/pod/traits.ts";
+import { exactMillis } from "../../api/quantity.ts";
+import type { ResourceList } from "../../api/shapes/meta.ts";
+import type { Container, ContainerStatus, Pod, PodSpec } from "../../api/shapes/pod.ts";
+import { own } from "../../support/json.ts";
 
 export interface Demand {
   cpuMilli: number;

@@ -1,5 +1,5 @@
 // How many pods of one kind each topology domain holds, kept current so that the next replica need not count again.
-import { entryOf } from "../../objects/collections.ts";
+import { entryOf } from "../../support/collections.ts";
 import type { Presence } from "./cluster.ts";
 import type { Column } from "./column.ts";
 

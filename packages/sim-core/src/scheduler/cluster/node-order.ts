@@ -1,7 +1,7 @@
-import { groupBy } from "../../objects/collections.ts";
-import { compareText } from "../../objects/json.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import { REGION_LABEL, ZONE_LABEL } from "../../objects/well-known.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import { REGION_LABEL, ZONE_LABEL } from "../../api/well-known.ts";
+import { groupBy } from "../../support/collections.ts";
+import { compareText } from "../../support/json.ts";
 
 export function zoneKeyOf({ metadata: { labels = {} } }: Node): string {
   const region = labels["failure-domain.beta.kubernetes.io/region"] ?? labels[REGION_LABEL] ?? "";

@@ -1,7 +1,7 @@
 // What inter-pod affinity's filter and score share: which pods a term means, and counts per topology domain.
 
-import { matchesSelector } from "../../objects/selector.ts";
-import { NAMESPACE_NAME_LABEL } from "../../objects/well-known.ts";
+import { matchesSelector } from "../../api/selector.ts";
+import { NAMESPACE_NAME_LABEL } from "../../api/well-known.ts";
 import type { CarriedTerm, PodGroup } from "../cluster/catalog.ts";
 import type { Cluster, Presence } from "../cluster/cluster.ts";
 import type { Column } from "../cluster/column.ts";

@@ -1,11 +1,11 @@
 // A pod's persistent volume claims, as the volume plugins see them.
 
-import type { StoreReader } from "../../engine/store.ts";
-import { CLAIM, claimNameOf, claimRefsOf, isClaimed, storageClassNameOf } from "../../objects/claims.ts";
-import type { FieldPath } from "../../objects/input-error.ts";
-import { refOf } from "../../objects/ref.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import type { PersistentVolume, PersistentVolumeClaim, StorageClass } from "../../objects/shapes/storage.ts";
+import { refOf } from "../../api/ref.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import type { PersistentVolume, PersistentVolumeClaim, StorageClass } from "../../api/shapes/storage.ts";
+import { CLAIM, claimNameOf, claimRefsOf, isClaimed, storageClassNameOf } from "../../api/storage/claims.ts";
+import type { StoreReader } from "../../engine/state/store.ts";
+import type { FieldPath } from "../../support/input-error.ts";
 import { isNewOrRelabelled, type RetryHints } from "../plugin.ts";
 
 export interface ClaimUse {

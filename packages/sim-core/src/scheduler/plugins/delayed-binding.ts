@@ -1,22 +1,22 @@
 // Claims that wait for their first consumer: which volume each would get on a node, or whether one can be made there.
 
-import type { StoreReader } from "../../engine/store.ts";
-import { storageClassNameOf } from "../../objects/claims.ts";
-import { compareText, own } from "../../objects/json.ts";
-import { isTerminating } from "../../objects/pod-state.ts";
-import { wholeValue } from "../../objects/quantity.ts";
-import { matchesNodeSelector, matchesSelector } from "../../objects/selector.ts";
-import type { Node } from "../../objects/shapes/node.ts";
+import { isTerminating } from "../../api/pod/state.ts";
+import { wholeValue } from "../../api/quantity.ts";
+import { matchesNodeSelector, matchesSelector } from "../../api/selector.ts";
+import type { Node } from "../../api/shapes/node.ts";
 import type {
   CSIDriver,
   CSIStorageCapacity,
   PersistentVolume,
   PersistentVolumeClaim,
   StorageClass,
-} from "../../objects/shapes/storage.ts";
-import { NO_PROVISIONER } from "../../objects/storage-drivers.ts";
-import { bytesAskedBy, bytesOf, freeVolumesFor, isReservedFor } from "../../objects/volume-matching.ts";
-import { SELECTED_NODE_ANNOTATION } from "../../objects/well-known.ts";
+} from "../../api/shapes/storage.ts";
+import { storageClassNameOf } from "../../api/storage/claims.ts";
+import { NO_PROVISIONER } from "../../api/storage/drivers.ts";
+import { bytesAskedBy, bytesOf, freeVolumesFor, isReservedFor } from "../../api/storage/volume-matching.ts";
+import { SELECTED_NODE_ANNOTATION } from "../../api/well-known.ts";
+import type { StoreReader } from "../../engine/state/store.ts";
+import { compareText, own } from "../../support/json.ts";
 import { classOf } from "./claims.ts";
 
 export interface Binding {

@@ -1,5 +1,5 @@
-import { memoByIdentity } from "../../objects/memo.ts";
-import type { Node } from "../../objects/shapes/node.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import { memoByIdentity } from "../../support/memo.ts";
 import type { Column } from "../cluster/column.ts";
 import { MAX_SCORE, type Plugin } from "../plugin.ts";
 

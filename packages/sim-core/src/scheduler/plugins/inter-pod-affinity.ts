@@ -1,9 +1,9 @@
-import { deepEqual } from "../../objects/json.ts";
-import { refOf } from "../../objects/ref.ts";
-import { matchesSelector } from "../../objects/selector.ts";
-import { formatSelector } from "../../objects/selector-text.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import { HOSTNAME_LABEL, REQUIRED } from "../../objects/well-known.ts";
+import { refOf } from "../../api/ref.ts";
+import { matchesSelector } from "../../api/selector.ts";
+import { formatSelector } from "../../api/selector-text.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import { HOSTNAME_LABEL, REQUIRED } from "../../api/well-known.ts";
+import { deepEqual } from "../../support/json.ts";
 import type { CarriedTerm, PodGroup } from "../cluster/catalog.ts";
 import type { PodInfo } from "../cluster/cluster.ts";
 import {

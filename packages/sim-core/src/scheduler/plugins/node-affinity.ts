@@ -1,10 +1,10 @@
-import { sumOf } from "../../objects/collections.ts";
-import { own } from "../../objects/json.ts";
-import { allowsNode, matchesNodeSelector, matchesNodeTerm, meetsRequirement } from "../../objects/selector.ts";
-import { formatRequirement } from "../../objects/selector-text.ts";
-import type { Node, NodeSelector, NodeSelectorTerm } from "../../objects/shapes/node.ts";
-import type { NodeAffinity, PodSpec } from "../../objects/shapes/pod.ts";
-import { REQUIRED } from "../../objects/well-known.ts";
+import { allowsNode, matchesNodeSelector, matchesNodeTerm, meetsRequirement } from "../../api/selector.ts";
+import { formatRequirement } from "../../api/selector-text.ts";
+import type { Node, NodeSelector, NodeSelectorTerm } from "../../api/shapes/node.ts";
+import type { NodeAffinity, PodSpec } from "../../api/shapes/pod.ts";
+import { REQUIRED } from "../../api/well-known.ts";
+import { sumOf } from "../../support/collections.ts";
+import { own } from "../../support/json.ts";
 import { contentId } from "../cluster/content-id.ts";
 import {
   isNewOrRelabelled,

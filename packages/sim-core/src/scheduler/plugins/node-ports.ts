@@ -1,6 +1,6 @@
-import { holdsPort, hostPortsOf } from "../../objects/host-ports.ts";
-import { refOf } from "../../objects/ref.ts";
-import type { ContainerPort } from "../../objects/shapes/pod.ts";
+import { holdsPort, hostPortsOf } from "../../api/pod/host-ports.ts";
+import { refOf } from "../../api/ref.ts";
+import type { ContainerPort } from "../../api/shapes/pod.ts";
 import { obstacle, type Plugin, resolvable } from "../plugin.ts";
 
 const NAME = "NodePorts";

@@ -1,4 +1,4 @@
-import { sumOf } from "../../objects/collections.ts";
+import { sumOf } from "../../support/collections.ts";
 import { CPU, MEMORY, ROW, USED_CPU, USED_MEMORY } from "../cluster/rows.ts";
 import { MAX_SCORE, type Plugin, type Subject } from "../plugin.ts";
 import { type Usage, usageOf } from "./resource-usage.ts";

@@ -1,6 +1,6 @@
-import { entryOf } from "../../objects/collections.ts";
-import { deepEqual } from "../../objects/json.ts";
-import { describeAmount } from "../../objects/quantity.ts";
+import { describeAmount } from "../../api/quantity.ts";
+import { entryOf } from "../../support/collections.ts";
+import { deepEqual } from "../../support/json.ts";
 import { amountIn, demandOf } from "../cluster/demand.ts";
 import { CPU, MEMORY, PODS, ROW, USED_CPU, USED_MEMORY, USED_PODS } from "../cluster/rows.ts";
 import { type Filter, keepWhere, type Obstacle, type Plugin, type Rejection, type Subject } from "../plugin.ts";

@@ -1,6 +1,6 @@
-import type { Node } from "../../objects/shapes/node.ts";
-import { isTolerated } from "../../objects/taints.ts";
-import { UNSCHEDULABLE_TAINT } from "../../objects/well-known.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import { isTolerated } from "../../api/taints.ts";
+import { UNSCHEDULABLE_TAINT } from "../../api/well-known.ts";
 import { keepZeros, obstacle, type Plugin, unresolvable } from "../plugin.ts";
 
 const NAME = "NodeUnschedulable";

@@ -1,10 +1,10 @@
-import type { StoreReader } from "../../engine/store.ts";
-import { isClaimed } from "../../objects/claims.ts";
-import { countOf, groupBy } from "../../objects/collections.ts";
-import type { KubeObject } from "../../objects/shapes/meta.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
-import type { CSINode, PersistentVolume, PersistentVolumeClaim, VolumeSources } from "../../objects/shapes/storage.ts";
-import { driverOf } from "../../objects/storage-drivers.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import type { CSINode, PersistentVolume, PersistentVolumeClaim, VolumeSources } from "../../api/shapes/storage.ts";
+import { isClaimed } from "../../api/storage/claims.ts";
+import { driverOf } from "../../api/storage/drivers.ts";
+import type { StoreReader } from "../../engine/state/store.ts";
+import { countOf, groupBy } from "../../support/collections.ts";
 import { obstacle, type Plugin, resolvable } from "../plugin.ts";
 import { claimsOf, classOf, storageHints, volumeOf } from "./claims.ts";
 

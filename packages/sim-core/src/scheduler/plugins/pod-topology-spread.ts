@@ -1,8 +1,8 @@
-import { deepEqual } from "../../objects/json.ts";
-import { counted } from "../../objects/phrases.ts";
-import { isTerminating } from "../../objects/pod-state.ts";
-import { matchesSelector } from "../../objects/selector.ts";
-import type { Pod } from "../../objects/shapes/pod.ts";
+import { isTerminating } from "../../api/pod/state.ts";
+import { matchesSelector } from "../../api/selector.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import { deepEqual } from "../../support/json.ts";
+import { counted } from "../../support/phrases.ts";
 import { type Obstacle, obstacle, type Plugin, type Rejection, resolvable, unresolvable } from "../plugin.ts";
 import { Skew } from "./skew.ts";
 import { spreadRulesOf } from "./spread-rules.ts";

@@ -1,4 +1,4 @@
-import { matchesSelector } from "../../objects/selector.ts";
+import { matchesSelector } from "../../api/selector.ts";
 import type { PodInfo } from "../cluster/cluster.ts";
 import type { Column } from "../cluster/column.ts";
 import { addTo, type DomainCounts } from "../cluster/domain-counts.ts";

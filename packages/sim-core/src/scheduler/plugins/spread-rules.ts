@@ -1,14 +1,15 @@
 // The spread constraints that apply to a pod, its own or the scheduler's defaults, and the nodes that count for each.
-import { own } from "../../objects/json.ts";
-import { memoByIdentity, memoOfLast } from "../../objects/memo.ts";
-import { controllerRefOf } from "../../objects/ref.ts";
-import { allowsNode, hasLabels } from "../../objects/selector.ts";
-import type { Service } from "../../objects/shapes/cluster.ts";
-import type { KubeObject, LabelSelector, Labels } from "../../objects/shapes/meta.ts";
-import type { Node } from "../../objects/shapes/node.ts";
-import type { PodSpec, TopologySpreadConstraint } from "../../objects/shapes/pod.ts";
-import { blockingTaint } from "../../objects/taints.ts";
-import { HOSTNAME_LABEL, ZONE_LABEL } from "../../objects/well-known.ts";
+
+import { controllerRefOf } from "../../api/ref.ts";
+import { allowsNode, hasLabels } from "../../api/selector.ts";
+import type { Service } from "../../api/shapes/cluster.ts";
+import type { KubeObject, LabelSelector, Labels } from "../../api/shapes/meta.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { PodSpec, TopologySpreadConstraint } from "../../api/shapes/pod.ts";
+import { blockingTaint } from "../../api/taints.ts";
+import { HOSTNAME_LABEL, ZONE_LABEL } from "../../api/well-known.ts";
+import { own } from "../../support/json.ts";
+import { memoByIdentity, memoOfLast } from "../../support/memo.ts";
 import type { PodGroup } from "../cluster/catalog.ts";
 import type { Presence } from "../cluster/cluster.ts";
 import type { Column } from "../cluster/column.ts";

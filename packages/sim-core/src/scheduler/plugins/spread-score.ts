@@ -1,6 +1,7 @@
 // PodTopologySpread's score: the fewer matching pods in a node's domains, the better.
-import { memoByIdentity } from "../../objects/memo.ts";
-import { HOSTNAME_LABEL } from "../../objects/well-known.ts";
+
+import { HOSTNAME_LABEL } from "../../api/well-known.ts";
+import { memoByIdentity } from "../../support/memo.ts";
 import type { Column } from "../cluster/column.ts";
 import { MAX_SCORE, type Subject } from "../plugin.ts";
 import { scratch } from "../scratch.ts";

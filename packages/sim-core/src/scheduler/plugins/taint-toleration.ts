@@ -1,5 +1,5 @@
-import type { Node, Taint, Toleration } from "../../objects/shapes/node.ts";
-import { blockingTaint, formatTaint, isTolerated } from "../../objects/taints.ts";
+import type { Node, Taint, Toleration } from "../../api/shapes/node.ts";
+import { blockingTaint, formatTaint, isTolerated } from "../../api/taints.ts";
 import { contentId } from "../cluster/content-id.ts";
 import { keepZeros, MAX_SCORE, obstacle, type Plugin, unresolvable } from "../plugin.ts";
 import { sharesOfLargest } from "./normalize.ts";

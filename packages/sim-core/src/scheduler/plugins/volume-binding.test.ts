@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { SELECTED_NODE_ANNOTATION, ZONE_LABEL } from "../../objects/well-known.ts";
+import { SELECTED_NODE_ANNOTATION, ZONE_LABEL } from "../../api/well-known.ts";
 import { node, pod } from "../../testing/builders.ts";
 import { runWorld } from "../../testing/world.ts";
 import { nodeOf, object, schedule } from "../testing/scheduling.ts";

@@ -1,5 +1,5 @@
-import { countOf, sumOf } from "../../objects/collections.ts";
-import type { Pod, Volume } from "../../objects/shapes/pod.ts";
+import type { Pod, Volume } from "../../api/shapes/pod.ts";
+import { countOf, sumOf } from "../../support/collections.ts";
 import { obstacle, type Plugin, resolvable, unresolvable, vetoing } from "../plugin.ts";
 import { claimsOf, storageHints } from "./claims.ts";
 

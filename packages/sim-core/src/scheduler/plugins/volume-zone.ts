@@ -1,5 +1,5 @@
-import type { Node } from "../../objects/shapes/node.ts";
-import { REGION_LABEL, ZONE_LABEL } from "../../objects/well-known.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import { REGION_LABEL, ZONE_LABEL } from "../../api/well-known.ts";
 import { obstacle, type Plugin, unresolvable, vetoing } from "../plugin.ts";
 import { claimsOf, storageHints, volumeOf } from "./claims.ts";
 

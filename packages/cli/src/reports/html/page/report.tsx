@@ -1,7 +1,5 @@
 // The whole page, answer first. It is drawn twice: into the file, and again in the browser with a `Player`.
-import type { Playback } from "@simsched/core/analysis/playback/playback";
-import { listed } from "@simsched/core/objects/phrases";
-import { worstStatus } from "@simsched/core/simulation/verdict";
+import { listed, type Playback, worstStatus } from "@simsched/core/internal";
 import type { ComponentType } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { INTERRUPTED } from "../../sheet.ts";

@@ -2,7 +2,7 @@
 // words its errors unlike the API server, so it is not used.
 
 import type { ASTNode } from "@marcbachmann/cel-js";
-import { Unmodelled } from "../../unmodelled.ts";
+import { Unmodelled } from "../../policies/unmodelled.ts";
 import { CompileError } from "./errors.ts";
 import { dispatch } from "./library.ts";
 import { compileList, compileMap } from "./literals.ts";

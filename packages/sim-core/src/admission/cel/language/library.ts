@@ -1,5 +1,5 @@
 // Functions, chosen by the types of their arguments.
-import { groupBy } from "../../../objects/collections.ts";
+import { groupBy } from "../../../support/collections.ts";
 import { noOverload } from "./errors.ts";
 import type { Activation } from "./program.ts";
 import { type CelMap, Opaque, type Payloads, typeOf, type Value } from "./values.ts";

@@ -1,6 +1,6 @@
 // What a compiled expression is, and what it runs in.
 import type { ASTNode } from "@marcbachmann/cel-js";
-import type { PolicyContext } from "../../policy.ts";
+import type { PolicyContext } from "../../policies/policy.ts";
 import type { Library } from "./library.ts";
 import type { Meter } from "./meter.ts";
 import type { Value } from "./values.ts";

@@ -1,9 +1,9 @@
 // CEL's values. An int is a bigint and a double a number. Maps are Maps, so that no key can reach a prototype.
 
-import { compareText, type JsonMap, setOwn } from "../../../objects/json.ts";
-import { memoByIdentity } from "../../../objects/memo.ts";
-import type { ExactQuantity } from "../../../objects/quantity.ts";
-import type { Version } from "../../semver.ts";
+import type { ExactQuantity } from "../../../api/quantity.ts";
+import { compareText, type JsonMap, setOwn } from "../../../support/json.ts";
+import { memoByIdentity } from "../../../support/memo.ts";
+import type { Version } from "../../../support/semver.ts";
 import { fail, noOverload } from "./errors.ts";
 import type { Meter } from "./meter.ts";
 

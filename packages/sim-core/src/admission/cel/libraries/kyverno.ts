@@ -1,13 +1,13 @@
 // Those of Kyverno's own functions that need nothing but the simulated cluster.
 
-import { compareText } from "../../../objects/json.ts";
-import { groupOf, kindNamed, pluralOf } from "../../../objects/kinds.ts";
-import { refOf } from "../../../objects/ref.ts";
-import { hasLabels } from "../../../objects/selector.ts";
-import type { KubeObject, Labels } from "../../../objects/shapes/meta.ts";
+import { groupOf, kindNamed, pluralOf } from "../../../api/kinds.ts";
+import { refOf } from "../../../api/ref.ts";
+import { hasLabels } from "../../../api/selector.ts";
+import type { KubeObject, Labels } from "../../../api/shapes/meta.ts";
+import { compareText } from "../../../support/json.ts";
+import { regexReplaceAll } from "../../../support/regex.ts";
 import { namespaceNamed } from "../../namespace.ts";
-import { regexReplaceAll } from "../../regex.ts";
-import { Unmodelled } from "../../unmodelled.ts";
+import { Unmodelled } from "../../policies/unmodelled.ts";
 import { fail } from "../language/errors.ts";
 import { define } from "../language/library.ts";
 import type { Activation } from "../language/program.ts";

@@ -1,5 +1,5 @@
 // URLs, IP addresses and CIDRs, as strict as Go's parsers.
-import { groupBy } from "../../../objects/collections.ts";
+import { groupBy } from "../../../support/collections.ts";
 import { fail } from "../language/errors.ts";
 import { define } from "../language/library.ts";
 import { Opaque, type Payloads } from "../language/values.ts";

@@ -1,7 +1,7 @@
 // Quantities and semantic versions.
 
-import { NANOS_PER_UNIT, parseQuantity } from "../../../objects/quantity.ts";
-import { compareVersions, LONGEST_VERSION, parseVersion } from "../../semver.ts";
+import { NANOS_PER_UNIT, parseQuantity } from "../../../api/quantity.ts";
+import { compareVersions, LONGEST_VERSION, parseVersion } from "../../../support/semver.ts";
 import { fail } from "../language/errors.ts";
 import { define } from "../language/library.ts";
 import { Opaque, order, type Payloads } from "../language/values.ts";

@@ -1,5 +1,5 @@
 // Conversions, optionals, math and time.
-import { parseExactDuration } from "../../../objects/duration.ts";
+import { parseExactDuration } from "../../../support/duration.ts";
 import { fail, noOverload } from "../language/errors.ts";
 import { define } from "../language/library.ts";
 import {

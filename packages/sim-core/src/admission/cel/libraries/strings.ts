@@ -1,8 +1,8 @@
 // Strings and regular expressions. Positions count code points.
 
-import { compareText } from "../../../objects/json.ts";
-import { compileSteps, RegexError, regexFindAll, regexMatches, regexSteps } from "../../regex.ts";
-import { Unmodelled } from "../../unmodelled.ts";
+import { compareText } from "../../../support/json.ts";
+import { compileSteps, RegexError, regexFindAll, regexMatches, regexSteps } from "../../../support/regex.ts";
+import { Unmodelled } from "../../policies/unmodelled.ts";
 import { fail, noOverload } from "../language/errors.ts";
 import { define } from "../language/library.ts";
 import type { Meter } from "../language/meter.ts";

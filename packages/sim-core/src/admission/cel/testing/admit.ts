@@ -1,7 +1,8 @@
 // Runs the CEL policies of a small cluster on one request, with no chain around them.
-import { Store } from "../../../engine/store.ts";
-import { withDefaults } from "../../../objects/defaults/defaults.ts";
-import { refOf } from "../../../objects/ref.ts";
+
+import { withDefaults } from "../../../api/defaults/defaults.ts";
+import { refOf } from "../../../api/ref.ts";
+import { Store } from "../../../engine/state/store.ts";
 import { celEngine } from "../engine.ts";
 
 export function contextOf(objects = []) {

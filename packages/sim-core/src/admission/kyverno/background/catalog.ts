@@ -1,10 +1,11 @@
 // The generate and mutate-existing rules of the policies in the cluster.
+
+import type { Ref } from "../../../api/ref.ts";
+import { refOf } from "../../../api/ref.ts";
+import type { KubeObject } from "../../../api/shapes/meta.ts";
 import type { Change, Index } from "../../../engine/component.ts";
 import type { World } from "../../../engine/world.ts";
-import { compareText } from "../../../objects/json.ts";
-import type { Ref } from "../../../objects/ref.ts";
-import { refOf } from "../../../objects/ref.ts";
-import type { KubeObject } from "../../../objects/shapes/meta.ts";
+import { compareText } from "../../../support/json.ts";
 import { isBackgroundRule, isKyvernoPolicy, POLICY_KINDS, type Rule, rulesOf } from "../rules.ts";
 
 interface Catalog {

@@ -1,13 +1,13 @@
 // Decides when generate and mutate-existing rules act. As in Kyverno, that is after the trigger has been admitted.
 
+import { controllerOf, type Ref, refOf } from "../../../api/ref.ts";
+import type { KubeObject } from "../../../api/shapes/meta.ts";
 import type { Change, Component } from "../../../engine/component.ts";
-import { Table } from "../../../engine/table.ts";
+import { Table } from "../../../engine/state/table.ts";
 import type { World } from "../../../engine/world.ts";
-import { deepEqual } from "../../../objects/json.ts";
-import { memoByIdentity } from "../../../objects/memo.ts";
-import { controllerOf, type Ref, refOf } from "../../../objects/ref.ts";
-import type { KubeObject } from "../../../objects/shapes/meta.ts";
-import type { PolicyRequest } from "../../policy.ts";
+import { deepEqual } from "../../../support/json.ts";
+import { memoByIdentity } from "../../../support/memo.ts";
+import type { PolicyRequest } from "../../policies/policy.ts";
 import { OverBudget } from "../faults.ts";
 import { filtersOf } from "../match.ts";
 import { coversKind, isKyvernoPolicy, type Rule } from "../rules.ts";

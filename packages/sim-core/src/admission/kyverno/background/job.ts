@@ -1,19 +1,19 @@
 // One turn of Kyverno's background controller: a generate or mutate-existing rule, for one trigger.
 
+import { withDefaults } from "../../../api/defaults/defaults.ts";
+import { SIMULATED_KINDS } from "../../../api/kinds.ts";
+import { type Ref, refOf } from "../../../api/ref.ts";
+import type { KubeObject } from "../../../api/shapes/meta.ts";
+import { shapeProblems } from "../../../api/validation/shape.ts";
+import { isPod } from "../../../api/workload.ts";
 import { createObject, deleteObject, updateObject } from "../../../engine/api.ts";
 import { giveNotice } from "../../../engine/notices.ts";
 import type { World } from "../../../engine/world.ts";
-import { withDefaults } from "../../../objects/defaults/defaults.ts";
-import { describeProblem } from "../../../objects/input-error.ts";
-import { deepEqual } from "../../../objects/json.ts";
-import { SIMULATED_KINDS } from "../../../objects/kinds.ts";
-import { memoByIdentity } from "../../../objects/memo.ts";
-import { type Ref, refOf } from "../../../objects/ref.ts";
-import type { KubeObject } from "../../../objects/shapes/meta.ts";
-import { shapeProblems } from "../../../objects/validation/shape.ts";
-import { isPod } from "../../../objects/workload.ts";
-import { contextOf, type PolicyRequest } from "../../policy.ts";
-import { noticeOnUnevaluated } from "../../unmodelled.ts";
+import { describeProblem } from "../../../support/input-error.ts";
+import { deepEqual } from "../../../support/json.ts";
+import { memoByIdentity } from "../../../support/memo.ts";
+import { contextOf, type PolicyRequest } from "../../policies/policy.ts";
+import { noticeOnUnevaluated } from "../../policies/unmodelled.ts";
 import { parseKindSelector } from "../match.ts";
 import type { Rule } from "../rules.ts";
 import { runRule } from "../run-rule.ts";

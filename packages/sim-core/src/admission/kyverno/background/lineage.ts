@@ -1,7 +1,8 @@
 // Which synchronized objects were generated for which job, so that they can be kept in step and removed.
-import { Table } from "../../../engine/table.ts";
+
+import type { Ref } from "../../../api/ref.ts";
+import { Table } from "../../../engine/state/table.ts";
 import type { World } from "../../../engine/world.ts";
-import type { Ref } from "../../../objects/ref.ts";
 
 /** One rule and one trigger. */
 export interface Job {

@@ -1,24 +1,24 @@
 // What a generate or mutate-existing rule wants written. Nothing is written here.
 
-import type { StoreReader } from "../../../engine/store.ts";
-import { isMap, type JsonMap } from "../../../objects/json.ts";
-import { groupOf, isKnownKind, kindNamed, versionOf } from "../../../objects/kinds.ts";
-import { makeRef, type Ref, refOf } from "../../../objects/ref.ts";
-import type { KubeObject } from "../../../objects/shapes/meta.ts";
-import { Unmodelled } from "../../unmodelled.ts";
-import { inListOrder } from "../api-call.ts";
-import { preconditionsHold } from "../conditions.ts";
-import { withContext } from "../context.ts";
+import { groupOf, isKnownKind, kindNamed, versionOf } from "../../../api/kinds.ts";
+import { makeRef, type Ref, refOf } from "../../../api/ref.ts";
+import type { KubeObject } from "../../../api/shapes/meta.ts";
+import type { StoreReader } from "../../../engine/state/store.ts";
+import { isMap, type JsonMap } from "../../../support/json.ts";
+import { Unmodelled } from "../../policies/unmodelled.ts";
+import { preconditionsHold } from "../conditions/conditions.ts";
+import { inListOrder } from "../context/api-call.ts";
+import { withContext } from "../context/context.ts";
+import type { Scope } from "../context/scope.ts";
+import { substitute, substituteText } from "../context/variables.ts";
 import { attempt, explaining, RuleError } from "../faults.ts";
 import { turnsOf } from "../loops.ts";
 import { isOfKind, parseKindSelector, selects } from "../match.ts";
 import { applyMutation } from "../mutate.ts";
+import { hasWildcard, matchesWildcard } from "../patterns/wildcard.ts";
 import type { Rule } from "../rules.ts";
 import { type Blueprint, selectorSchema } from "../schema.ts";
-import type { Scope } from "../scope.ts";
 import { fieldOf } from "../values.ts";
-import { substitute, substituteText } from "../variables.ts";
-import { hasWildcard, matchesWildcard } from "../wildcard.ts";
 
 export interface Wanted {
   object: KubeObject;

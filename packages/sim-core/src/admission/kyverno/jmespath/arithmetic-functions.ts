@@ -1,7 +1,7 @@
 // Kyverno's arithmetic, on numbers, quantities and durations. Text is a quantity if it can be: `5m` is not minutes.
 
-import { parseExactDuration } from "../../../objects/duration.ts";
-import { type ExactQuantity, formatQuantity, NANOS_PER_UNIT, parseQuantity } from "../../../objects/quantity.ts";
+import { type ExactQuantity, formatQuantity, NANOS_PER_UNIT, parseQuantity } from "../../../api/quantity.ts";
+import { parseExactDuration } from "../../../support/duration.ts";
 import { RuleError } from "../faults.ts";
 import { type JmesFunction, takes } from "./signature.ts";
 import { formatGoDuration } from "./time-functions.ts";

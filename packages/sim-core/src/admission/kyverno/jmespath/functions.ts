@@ -1,6 +1,6 @@
-import { deepEqual, isMap, own } from "../../../objects/json.ts";
-import { RegexError } from "../../regex.ts";
-import { Unmodelled } from "../../unmodelled.ts";
+import { deepEqual, isMap, own } from "../../../support/json.ts";
+import { RegexError } from "../../../support/regex.ts";
+import { Unmodelled } from "../../policies/unmodelled.ts";
 import type { Budget } from "../budget.ts";
 import { RuleError } from "../faults.ts";
 import { entriesOf, isScalar, parseJson, parseYaml } from "../values.ts";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { Unmodelled } from "../../unmodelled.ts";
+import { Unmodelled } from "../../policies/unmodelled.ts";
 import { MissingKey, OverBudget, RuleError } from "../faults.ts";
 import { scopeWith } from "../testing/policies.ts";
 

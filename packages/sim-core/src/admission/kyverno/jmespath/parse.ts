@@ -1,7 +1,7 @@
 // The library parses; evaluation is ours, because Kyverno's dialect treats missing keys differently.
 
 import { compile } from "@jmespath-community/jmespath";
-import { memoByValue } from "../../../objects/memo.ts";
+import { memoByValue } from "../../../support/memo.ts";
 import { DEEPEST_NESTING } from "../budget.ts";
 import { RuleError } from "../faults.ts";
 

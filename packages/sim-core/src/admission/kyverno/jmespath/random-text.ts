@@ -1,6 +1,6 @@
-import { hashText, mixHash } from "../../../objects/hash.ts";
-import { regexMatches } from "../../regex.ts";
-import { Unmodelled } from "../../unmodelled.ts";
+import { hashText, mixHash } from "../../../support/hash.ts";
+import { regexMatches } from "../../../support/regex.ts";
+import { Unmodelled } from "../../policies/unmodelled.ts";
 import type { Environment } from "./signature.ts";
 
 /** A class, an escape or a plain character, and how often it repeats. */

@@ -1,5 +1,5 @@
 // JMESPath as Kyverno evaluates it: a key that a plain path misses is an error, and anywhere else it is null.
-import { deepEqual, isMap, own } from "../../../objects/json.ts";
+import { deepEqual, isMap, own } from "../../../support/json.ts";
 import { attempt, MissingKey, RuleError } from "../faults.ts";
 import { entriesOf } from "../values.ts";
 import { callFunction } from "./functions.ts";

@@ -1,5 +1,5 @@
 // How a JMESPath function declares its parameters, so that its body gets checked and typed arguments.
-import { isMap, type JsonMap } from "../../../objects/json.ts";
+import { isMap, type JsonMap } from "../../../support/json.ts";
 import type { Budget } from "../budget.ts";
 import { RuleError } from "../faults.ts";
 import { isScalar } from "../values.ts";

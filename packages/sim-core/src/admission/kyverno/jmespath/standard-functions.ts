@@ -1,6 +1,6 @@
 // The functions of the JMESPath specification, but for `sum`, which Kyverno replaces.
-import { sumOf } from "../../../objects/collections.ts";
-import { canonicalJson, compareText, isMap, type JsonMap } from "../../../objects/json.ts";
+import { sumOf } from "../../../support/collections.ts";
+import { canonicalJson, compareText, isMap, type JsonMap } from "../../../support/json.ts";
 import type { Budget } from "../budget.ts";
 import { entriesOf, parseNumber } from "../values.ts";
 import { type JmesFunction, takes, takesMany, typeOf, wrongType } from "./signature.ts";

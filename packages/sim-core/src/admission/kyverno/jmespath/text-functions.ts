@@ -3,14 +3,14 @@
 import { md5, sha1 } from "@noble/hashes/legacy.js";
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
-import { compareText } from "../../../objects/json.ts";
-import { regexFindAll, regexMatches, regexReplaceAll, regexSteps } from "../../regex.ts";
-import { Unmodelled } from "../../unmodelled.ts";
+import { compareText } from "../../../support/json.ts";
+import { regexFindAll, regexMatches, regexReplaceAll, regexSteps } from "../../../support/regex.ts";
+import { Unmodelled } from "../../policies/unmodelled.ts";
 import type { Budget } from "../budget.ts";
+import { isInRange } from "../conditions/version-range.ts";
+import { parseImage } from "../context/images.ts";
 import { RuleError } from "../faults.ts";
-import { parseImage } from "../images.ts";
-import { isInRange } from "../version-range.ts";
-import { matchesWildcard } from "../wildcard.ts";
+import { matchesWildcard } from "../patterns/wildcard.ts";
 import { randomText } from "./random-text.ts";
 import { type JmesFunction, takes } from "./signature.ts";
 

@@ -1,5 +1,5 @@
 // Kyverno's functions of time. "Now" is the simulation's clock, in UTC.
-import { HOUR_MS, MINUTE_MS, parseExactDuration, SECOND_MS } from "../../../objects/duration.ts";
+import { HOUR_MS, MINUTE_MS, parseExactDuration, SECOND_MS } from "../../../support/duration.ts";
 import { RuleError } from "../faults.ts";
 import { type JmesFunction, takes } from "./signature.ts";
 import { type Moment, parseMoment } from "./time-layout.ts";

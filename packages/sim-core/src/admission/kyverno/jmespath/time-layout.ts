@@ -1,5 +1,5 @@
 // Go's time layouts, which spell a format as the moment Mon Jan 2 15:04:05 MST 2006.
-import { HOUR_MS, MINUTE_MS } from "../../../objects/duration.ts";
+import { HOUR_MS, MINUTE_MS } from "../../../support/duration.ts";
 import { RuleError } from "../faults.ts";
 
 export interface Moment {

@@ -1,15 +1,15 @@
 // `validate.podSecurity`.
 
-import { groupBy } from "../../../objects/collections.ts";
-import { isMap } from "../../../objects/json.ts";
-import type { KubeObject } from "../../../objects/shapes/meta.ts";
-import { APP_ARMOR_ANNOTATION } from "../../../objects/well-known.ts";
-import type { Verdict } from "../../policy.ts";
+import type { KubeObject } from "../../../api/shapes/meta.ts";
+import { APP_ARMOR_ANNOTATION } from "../../../api/well-known.ts";
+import { groupBy } from "../../../support/collections.ts";
+import { isMap } from "../../../support/json.ts";
+import type { Verdict } from "../../policies/policy.ts";
 import { minorOf } from "../../security-lists.ts";
-import { CONTAINER_LISTS, podPartOf } from "../images.ts";
+import { CONTAINER_LISTS, podPartOf } from "../context/images.ts";
+import { matchesAnyWildcard } from "../patterns/wildcard.ts";
 import type { Exemption, Validation } from "../schema.ts";
 import { entriesOf, fieldOf, textOf } from "../values.ts";
-import { matchesAnyWildcard } from "../wildcard.ts";
 import { BASELINE, RESTRICTED, type Restriction } from "./controls.ts";
 
 interface Found {

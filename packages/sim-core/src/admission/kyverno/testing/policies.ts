@@ -1,9 +1,9 @@
 // Small policies and requests for tests.
 import { parse } from "yaml";
-import { deepFreeze } from "../../../objects/json.ts";
+import { deepFreeze } from "../../../support/json.ts";
 import { testWorld } from "../../../testing/world.ts";
+import { scopeOf } from "../context/request.ts";
 import { kyvernoEngine } from "../engine.ts";
-import { scopeOf } from "../request.ts";
 
 export const NOW_MS = Date.UTC(2025, 5, 1, 12);
 

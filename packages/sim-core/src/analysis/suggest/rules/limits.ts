@@ -1,11 +1,11 @@
 // Changes to the objects that ration: quotas and disruption budgets.
 import { unitOf } from "../../../admission/quota/charges.ts";
+import { amountOf, quantityOf } from "../../../api/quantity.ts";
+import { kindOfRef, nameOfRef, type Ref, refOf } from "../../../api/ref.ts";
+import type { ResourceQuota } from "../../../api/shapes/cluster.ts";
 import type { FieldOfObject } from "../../../engine/blocker.ts";
-import { groupBy } from "../../../objects/collections.ts";
-import { listed } from "../../../objects/phrases.ts";
-import { amountOf, quantityOf } from "../../../objects/quantity.ts";
-import { kindOfRef, nameOfRef, type Ref, refOf } from "../../../objects/ref.ts";
-import type { ResourceQuota } from "../../../objects/shapes/cluster.ts";
+import { groupBy } from "../../../support/collections.ts";
+import { listed } from "../../../support/phrases.ts";
 import { type Change, patching } from "../change.ts";
 import type { Cause, Incident } from "../incident.ts";
 import { namesOf } from "./rollout.ts";

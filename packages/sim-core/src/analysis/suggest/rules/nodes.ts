@@ -1,22 +1,18 @@
 // Changes that add nodes like those that the cluster has.
-import { groupBy, sumOf } from "../../../objects/collections.ts";
-import { canonicalJson, type JsonMap } from "../../../objects/json.ts";
-import { counted, listed } from "../../../objects/phrases.ts";
-import { requestsOf } from "../../../objects/pod-traits.ts";
-import { amountOf, quantityOf } from "../../../objects/quantity.ts";
-import { nodeRef, refOf } from "../../../objects/ref.ts";
-import { allowsNode } from "../../../objects/selector.ts";
-import type { ResourceList } from "../../../objects/shapes/meta.ts";
-import type { Node } from "../../../objects/shapes/node.ts";
-import type { Pod } from "../../../objects/shapes/pod.ts";
-import { blockingTaint } from "../../../objects/taints.ts";
-import {
-  HOSTNAME_LABEL,
-  NODE_COST_ANNOTATION,
-  NODE_GROUP_ANNOTATION,
-  ZONE_LABEL,
-} from "../../../objects/well-known.ts";
+
+import { requestsOf } from "../../../api/pod/traits.ts";
+import { amountOf, quantityOf } from "../../../api/quantity.ts";
+import { nodeRef, refOf } from "../../../api/ref.ts";
+import { allowsNode } from "../../../api/selector.ts";
+import type { ResourceList } from "../../../api/shapes/meta.ts";
+import type { Node } from "../../../api/shapes/node.ts";
+import type { Pod } from "../../../api/shapes/pod.ts";
+import { blockingTaint } from "../../../api/taints.ts";
+import { HOSTNAME_LABEL, NODE_COST_ANNOTATION, NODE_GROUP_ANNOTATION, ZONE_LABEL } from "../../../api/well-known.ts";
 import { likenessOf } from "../../../scenario/shorthands/node-groups.ts";
+import { groupBy, sumOf } from "../../../support/collections.ts";
+import { canonicalJson, type JsonMap } from "../../../support/json.ts";
+import { counted, listed } from "../../../support/phrases.ts";
 import { type Change, escalating } from "../change.ts";
 import type { Cause, Incident } from "../incident.ts";
 

@@ -1,8 +1,9 @@
 // A change to CronJobs whose Jobs overlap, and so use up the room or the quota.
+
+import { refOf } from "../../../api/ref.ts";
+import type { CronJob, Job } from "../../../api/shapes/workloads.ts";
 import { isJobFinished } from "../../../controllers/job/job-state.ts";
-import { countOf } from "../../../objects/collections.ts";
-import { refOf } from "../../../objects/ref.ts";
-import type { CronJob, Job } from "../../../objects/shapes/workloads.ts";
+import { countOf } from "../../../support/collections.ts";
 import { type Change, patching } from "../change.ts";
 import { distinct, type Incident } from "../incident.ts";
 import { namesOf } from "./rollout.ts";

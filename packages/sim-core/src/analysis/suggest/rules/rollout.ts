@@ -1,8 +1,8 @@
 // Changes to how workloads roll out, and how many replicas they have.
 
-import { listed } from "../../../objects/phrases.ts";
-import { nameOfRef, refOf } from "../../../objects/ref.ts";
-import type { RollingBounds, Workload } from "../../../objects/shapes/workloads.ts";
+import { nameOfRef, refOf } from "../../../api/ref.ts";
+import type { RollingBounds, Workload } from "../../../api/shapes/workloads.ts";
+import { listed } from "../../../support/phrases.ts";
 import { type Change, type Patch, patching } from "../change.ts";
 import { distinct, type Incident } from "../incident.ts";
 

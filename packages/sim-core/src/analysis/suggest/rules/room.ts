@@ -1,12 +1,12 @@
 // Changes that make room for pods: priority, another node, a larger node group.
 
-import { groupBy, sumOf } from "../../../objects/collections.ts";
-import type { JsonMap } from "../../../objects/json.ts";
-import { refOf } from "../../../objects/ref.ts";
-import type { Pod } from "../../../objects/shapes/pod.ts";
-import type { Workload } from "../../../objects/shapes/workloads.ts";
-import { HIGHEST_USER_PRIORITY } from "../../../objects/well-known.ts";
-import { templatePathOf } from "../../../objects/workload.ts";
+import { refOf } from "../../../api/ref.ts";
+import type { Pod } from "../../../api/shapes/pod.ts";
+import type { Workload } from "../../../api/shapes/workloads.ts";
+import { HIGHEST_USER_PRIORITY } from "../../../api/well-known.ts";
+import { templatePathOf } from "../../../api/workload.ts";
+import { groupBy, sumOf } from "../../../support/collections.ts";
+import type { JsonMap } from "../../../support/json.ts";
 import { type Change, type Edits, escalating } from "../change.ts";
 import { distinct, type Incident } from "../incident.ts";
 import { countsUpTo, nodeChanges, pendingPods } from "./nodes.ts";

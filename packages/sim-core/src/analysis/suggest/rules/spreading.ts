@@ -1,14 +1,14 @@
 // Changes to topology spread and anti-affinity, made where the rule is written: in the workload, or in a policy.
 
 import { ruleBehind } from "../../../admission/mutations.ts";
+import { type Ref, refOf } from "../../../api/ref.ts";
+import type { KubeObject } from "../../../api/shapes/meta.ts";
+import type { Workload } from "../../../api/shapes/workloads.ts";
+import { HOSTNAME_LABEL, PREFERRED, REQUIRED } from "../../../api/well-known.ts";
+import { templateOf, templatePathOf } from "../../../api/workload.ts";
 import type { World } from "../../../engine/world.ts";
-import type { FieldPath } from "../../../objects/input-error.ts";
-import { isMap, type JsonMap, valueAt } from "../../../objects/json.ts";
-import { type Ref, refOf } from "../../../objects/ref.ts";
-import type { KubeObject } from "../../../objects/shapes/meta.ts";
-import type { Workload } from "../../../objects/shapes/workloads.ts";
-import { HOSTNAME_LABEL, PREFERRED, REQUIRED } from "../../../objects/well-known.ts";
-import { templateOf, templatePathOf } from "../../../objects/workload.ts";
+import type { FieldPath } from "../../../support/input-error.ts";
+import { isMap, type JsonMap, valueAt } from "../../../support/json.ts";
 import { type Change, type Patch, patching } from "../change.ts";
 import { distinct, type Incident } from "../incident.ts";
 import { namesOf } from "./rollout.ts";

@@ -1,7 +1,7 @@
-import { entryOf, groupBy } from "../../../objects/collections.ts";
-import { own } from "../../../objects/json.ts";
-import { refOf } from "../../../objects/ref.ts";
-import type { Pod } from "../../../objects/shapes/pod.ts";
+import { refOf } from "../../../api/ref.ts";
+import type { Pod } from "../../../api/shapes/pod.ts";
+import { entryOf, groupBy } from "../../../support/collections.ts";
+import { own } from "../../../support/json.ts";
 import { type Cycle, isInScope, leastImportantFirst } from "../cycle.ts";
 import type { Scope } from "../policy.ts";
 import { antiAffinityOf, repels } from "../survey.ts";

@@ -1,8 +1,8 @@
-import { take } from "../../../engine/any-order.ts";
-import { groupBy } from "../../../objects/collections.ts";
-import { allowsNode } from "../../../objects/selector.ts";
-import type { Pod } from "../../../objects/shapes/pod.ts";
-import { blockingTaint } from "../../../objects/taints.ts";
+import { allowsNode } from "../../../api/selector.ts";
+import type { Pod } from "../../../api/shapes/pod.ts";
+import { blockingTaint } from "../../../api/taints.ts";
+import { take } from "../../../engine/choices/any-order.ts";
+import { groupBy } from "../../../support/collections.ts";
 import { type Cycle, isInScope } from "../cycle.ts";
 import type { ArgsOf } from "../policy.ts";
 

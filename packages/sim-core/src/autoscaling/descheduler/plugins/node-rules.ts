@@ -1,9 +1,10 @@
 // The plugins that evict a pod which its node no longer suits.
-import { sumOf } from "../../../objects/collections.ts";
-import { allowsNode, matchesNodeTerm } from "../../../objects/selector.ts";
-import type { Node, Taint } from "../../../objects/shapes/node.ts";
-import type { Pod } from "../../../objects/shapes/pod.ts";
-import { formatTaint, isTolerated } from "../../../objects/taints.ts";
+
+import { allowsNode, matchesNodeTerm } from "../../../api/selector.ts";
+import type { Node, Taint } from "../../../api/shapes/node.ts";
+import type { Pod } from "../../../api/shapes/pod.ts";
+import { formatTaint, isTolerated } from "../../../api/taints.ts";
+import { sumOf } from "../../../support/collections.ts";
 import { type Cycle, isInScope } from "../cycle.ts";
 import type { ArgsOf, Scope } from "../policy.ts";
 

@@ -1,12 +1,13 @@
 // It counts only the pods that it may evict and ignores `minDomains`, so its skew can differ from the scheduler's.
-import { take } from "../../../engine/any-order.ts";
-import { entryOf, groupBy, sumOf } from "../../../objects/collections.ts";
-import { canonicalJson, own } from "../../../objects/json.ts";
-import { allowsNode, matchesSelector } from "../../../objects/selector.ts";
-import type { Node } from "../../../objects/shapes/node.ts";
-import type { Pod, TopologySpreadConstraint } from "../../../objects/shapes/pod.ts";
-import { blockingTaint } from "../../../objects/taints.ts";
+
+import { allowsNode, matchesSelector } from "../../../api/selector.ts";
+import type { Node } from "../../../api/shapes/node.ts";
+import type { Pod, TopologySpreadConstraint } from "../../../api/shapes/pod.ts";
+import { blockingTaint } from "../../../api/taints.ts";
+import { take } from "../../../engine/choices/any-order.ts";
 import { contentId } from "../../../scheduler/cluster/content-id.ts";
+import { entryOf, groupBy, sumOf } from "../../../support/collections.ts";
+import { canonicalJson, own } from "../../../support/json.ts";
 import { type Cycle, isInScope } from "../cycle.ts";
 import type { ArgsOf } from "../policy.ts";
 

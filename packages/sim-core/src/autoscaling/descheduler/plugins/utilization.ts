@@ -1,11 +1,12 @@
 // The two plugins that move pods by how much of each node is requested: one evens the nodes out, the other packs them.
-import { sumOf } from "../../../objects/collections.ts";
-import { own } from "../../../objects/json.ts";
-import { listed } from "../../../objects/phrases.ts";
-import type { Amounts } from "../../../objects/pod-resources.ts";
-import type { Node } from "../../../objects/shapes/node.ts";
-import type { Pod } from "../../../objects/shapes/pod.ts";
-import { isTolerated } from "../../../objects/taints.ts";
+
+import type { Amounts } from "../../../api/pod/resources.ts";
+import type { Node } from "../../../api/shapes/node.ts";
+import type { Pod } from "../../../api/shapes/pod.ts";
+import { isTolerated } from "../../../api/taints.ts";
+import { sumOf } from "../../../support/collections.ts";
+import { own } from "../../../support/json.ts";
+import { listed } from "../../../support/phrases.ts";
 import { type Cycle, isInScope, leastImportantFirst } from "../cycle.ts";
 import type { ArgsOf } from "../policy.ts";
 import { capacityOf, usageOfSpec } from "../survey.ts";

@@ -1,7 +1,7 @@
 // A world with the cluster's own components and no scheduler or workload controllers.
 import * as z from "zod";
+import { isReady } from "../../../api/conditions.ts";
 import { createObject } from "../../../engine/api.ts";
-import { isReady } from "../../../objects/conditions.ts";
 import { pod } from "../../../testing/builders.ts";
 import { runWorld, testWorld } from "../../../testing/world.ts";
 import { clusterComponents } from "../../cluster.ts";

@@ -1,6 +1,4 @@
-import type { AttemptSummary } from "@simsched/core/analysis/playback/playback";
-import { sumOf } from "@simsched/core/objects/collections";
-import { listed } from "@simsched/core/objects/phrases";
+import { type AttemptSummary, listed, sumOf } from "@simsched/core/internal";
 import { Pairs } from "../summary/parts.tsx";
 import { momentLabel } from "./axis.ts";
 

@@ -1,6 +1,5 @@
 // The time axis. Incidents are seconds inside idle hours, so a long stretch is little wider than a short one.
-import { INPUT_MS, type Series } from "@simsched/core/analysis/playback/series";
-import { formatDuration, SECOND_MS } from "@simsched/core/objects/duration";
+import { formatDuration, INPUT_MS, SECOND_MS, type Series } from "@simsched/core/internal";
 
 export interface Span<Value> {
   value: Value;

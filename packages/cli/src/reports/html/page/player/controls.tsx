@@ -1,4 +1,4 @@
-import type { Playback } from "@simsched/core/analysis/playback/playback";
+import type { Playback } from "@simsched/core/internal";
 import { momentLabel } from "./axis.ts";
 
 interface SliderProps {

@@ -1,9 +1,13 @@
 // One pod's explanation, in a panel beside the charts.
-import type { Playback, PodTrack } from "@simsched/core/analysis/playback/playback";
-import { INPUT_MS, valueAt } from "@simsched/core/analysis/playback/series";
-import { formatLocation } from "@simsched/core/objects/input-error";
-import { describeAmount } from "@simsched/core/objects/quantity";
-import { nameOfRef } from "@simsched/core/objects/ref";
+import {
+  describeAmount,
+  formatLocation,
+  INPUT_MS,
+  nameOfRef,
+  type Playback,
+  type PodTrack,
+  valueAtTime,
+} from "@simsched/core/internal";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Pairs } from "../summary/parts.tsx";
 import { Attempt } from "./attempt.tsx";
@@ -16,8 +20,8 @@ export interface Selection {
 }
 
 function factsOf({ playback, pod }: Selection, atMs: number): string[][] {
-  const phase = valueAt(pod.phases, atMs);
-  const requests = Object.entries(valueAt(pod.requests, atMs) ?? pod.requests[0]![1]);
+  const phase = valueAtTime(pod.phases, atMs);
+  const requests = Object.entries(valueAtTime(pod.requests, atMs) ?? pod.requests[0]![1]);
   return [
     [`at ${momentLabel(atMs)}`, phase ? POD_WORDS[phase] : "not created yet"],
     ["variant", playback.variant],

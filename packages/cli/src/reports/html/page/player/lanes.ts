@@ -1,7 +1,13 @@
 // Lays pods out over time: a row for each node and one for those with none, in lanes so that no two overlap.
-import type { NodeTrack, Playback, PodPhase, PodTrack } from "@simsched/core/analysis/playback/playback";
-import { varies } from "@simsched/core/analysis/playback/series";
-import { countOf, groupBy } from "@simsched/core/objects/collections";
+import {
+  countOf,
+  groupBy,
+  type NodeTrack,
+  type Playback,
+  type PodPhase,
+  type PodTrack,
+  varies,
+} from "@simsched/core/internal";
 import type { Axis, Span } from "./axis.ts";
 import { matches, podMatches } from "./view.ts";
 

@@ -1,12 +1,17 @@
 // Each node at one moment, as bars of what its pods request.
-import type { NodeTrack, Playback, PodTrack } from "@simsched/core/analysis/playback/playback";
-import { type Series, valueAt } from "@simsched/core/analysis/playback/series";
-import { groupBy } from "@simsched/core/objects/collections";
-import { own } from "@simsched/core/objects/json";
-import { counted } from "@simsched/core/objects/phrases";
-import type { Amounts } from "@simsched/core/objects/pod-resources";
-import { describeAmount } from "@simsched/core/objects/quantity";
-import { nameOfRef } from "@simsched/core/objects/ref";
+import {
+  type Amounts,
+  counted,
+  describeAmount,
+  groupBy,
+  type NodeTrack,
+  nameOfRef,
+  own,
+  type Playback,
+  type PodTrack,
+  type Series,
+  valueAtTime,
+} from "@simsched/core/internal";
 import { useMemo } from "preact/hooks";
 import { usePaging } from "./use-paging.tsx";
 import { useRovingFocus } from "./use-roving-focus.ts";
@@ -15,7 +20,8 @@ import { byName, matches, NODE_WORDS, POD_WORDS, podMatches, type View } from ".
 const PAGE_SIZE = 16;
 const MOST_WAITING_NAMED = 12;
 
-const amountAt = (series: Series<Amounts>, atMs: number, resource: string) => own(valueAt(series, atMs), resource) ?? 0;
+const amountAt = (series: Series<Amounts>, atMs: number, resource: string) =>
+  own(valueAtTime(series, atMs), resource) ?? 0;
 
 function shareOf({ requested, allocatable }: NodeTrack, atMs: number, resource: string): number {
   const room = own(allocatable, resource);
@@ -43,7 +49,7 @@ function Gauge({ node, resource, pods, view }: { node: NodeTrack; resource: stri
         <i class="used" style={widthOf(used)} />
         {pods.flatMap((pod) => {
           const amount = amountAt(pod.requests, atMs, resource);
-          const phase = valueAt(pod.phases, atMs)!;
+          const phase = valueAtTime(pod.phases, atMs)!;
           const label = `${nameOfRef(pod.ref)}: ${describeAmount(resource, amount)} ${resource}, ${POD_WORDS[phase]}`;
           return amount === 0 ? (
             []
@@ -125,7 +131,7 @@ export function NodeBars({ view }: { view: View }) {
       ),
     [playback],
   );
-  const phaseOf = <Phase,>({ phases }: { phases: Series<Phase> }) => valueAt(phases, atMs) ?? "gone";
+  const phaseOf = <Phase,>({ phases }: { phases: Series<Phase> }) => valueAtTime(phases, atMs) ?? "gone";
   const residentsOf = ({ name }: NodeTrack) =>
     (byNode.get(name) ?? []).filter((pod) => !["pending", "finished", "gone"].includes(phaseOf(pod)));
   const present = playback.nodes.filter((node) => phaseOf(node) !== "gone");

@@ -1,5 +1,5 @@
 // One variant, or two side by side on one time axis.
-import type { Playback } from "@simsched/core/analysis/playback/playback";
+import type { Playback } from "@simsched/core/internal";
 import type { ComponentType } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { Axis, momentAt, momentLabel } from "./axis.ts";

@@ -1,7 +1,5 @@
 // Pods across nodes, over time.
-import type { NodePhase, NodeTrack } from "@simsched/core/analysis/playback/playback";
-import { INPUT_MS } from "@simsched/core/analysis/playback/series";
-import { nameOfRef } from "@simsched/core/objects/ref";
+import { INPUT_MS, type NodePhase, type NodeTrack, nameOfRef } from "@simsched/core/internal";
 import { useMemo } from "preact/hooks";
 import { type Axis, momentLabel, placed } from "./axis.ts";
 import { type Bar, type LaneRow, laneRows } from "./lanes.ts";

@@ -1,8 +1,13 @@
 // Ready replicas over time, a strip for each workload.
-import type { WorkloadTrack } from "@simsched/core/analysis/playback/playback";
-import { latest, valueAt, varies } from "@simsched/core/analysis/playback/series";
-import { countOf } from "@simsched/core/objects/collections";
-import { kindOfRef, nameOfRef } from "@simsched/core/objects/ref";
+import {
+  countOf,
+  kindOfRef,
+  latest,
+  nameOfRef,
+  valueAtTime,
+  varies,
+  type WorkloadTrack,
+} from "@simsched/core/internal";
 import { useMemo } from "preact/hooks";
 import type { Axis } from "./axis.ts";
 import { TimeChart } from "./time-chart.tsx";
@@ -25,7 +30,7 @@ function outlinesOf({ replicas }: WorkloadTrack, axis: Axis) {
 
 function Strip({ workload, view: { axis, atMs } }: { workload: WorkloadTrack; view: View }) {
   const outlines = useMemo(() => outlinesOf(workload, axis), [workload, axis]);
-  const { ready, desired } = valueAt(workload.replicas, atMs) ?? { ready: 0, desired: 0 };
+  const { ready, desired } = valueAtTime(workload.replicas, atMs) ?? { ready: 0, desired: 0 };
   return (
     <div class="row strip">
       <div class="label" title={workload.ref}>

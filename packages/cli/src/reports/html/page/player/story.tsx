@@ -1,4 +1,4 @@
-import { SECOND_MS } from "@simsched/core/objects/duration";
+import { SECOND_MS } from "@simsched/core/internal";
 import { momentLabel } from "./axis.ts";
 import { usePaging } from "./use-paging.tsx";
 import type { View } from "./view.ts";

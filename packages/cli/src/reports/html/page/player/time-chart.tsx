@@ -1,5 +1,5 @@
 // The frame of a chart over time: labelled moments, the timeline's actions, and the cursor.
-import { groupBy } from "@simsched/core/objects/collections";
+import { groupBy } from "@simsched/core/internal";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { momentLabel } from "./axis.ts";

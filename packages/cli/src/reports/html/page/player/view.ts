@@ -1,5 +1,5 @@
 // What every chart is told.
-import type { NodePhase, Playback, PodPhase, PodTrack } from "@simsched/core/analysis/playback/playback";
+import type { NodePhase, Playback, PodPhase, PodTrack } from "@simsched/core/internal";
 import type { Axis } from "./axis.ts";
 
 export interface View {

@@ -1,5 +1,5 @@
 // What a reviewer came for: which variants work or, of a single one, which expectations it meets.
-import { groupBy } from "@simsched/core/objects/collections";
+import { groupBy } from "@simsched/core/internal";
 import type { Row } from "../../../sheet.ts";
 import { Mark, type Tone, toneOf } from "./parts.tsx";
 

@@ -1,5 +1,5 @@
 // A drill's findings: what stays broken comes first.
-import { groupBy } from "@simsched/core/objects/collections";
+import { groupBy } from "@simsched/core/internal";
 import type { DrillGroup, DrillPart } from "../../page-data.ts";
 import { Notes, Pairs, type Tone } from "./parts.tsx";
 import { WaitList } from "./wait-list.tsx";

@@ -1,5 +1,5 @@
 // Small pieces that several sections use.
-import type { Status } from "@simsched/core/simulation/verdict";
+import type { Status } from "@simsched/core/internal";
 import { type Cell, STATUS_WORDS } from "../../../sheet.ts";
 
 export type Tone = "good" | "bad" | "unsure";

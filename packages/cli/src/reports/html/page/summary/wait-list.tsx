@@ -1,7 +1,4 @@
-import { formatLocation, formatPath } from "@simsched/core/objects/input-error";
-import { kindOfRef } from "@simsched/core/objects/ref";
-import { templatePathOf } from "@simsched/core/objects/workload";
-import type { Wait } from "@simsched/core/simulation/waits";
+import { formatLocation, formatPath, kindOfRef, templatePathOf, type Wait } from "@simsched/core/internal";
 import { Pairs } from "./parts.tsx";
 
 function sourcesOf({ fields }: Wait): string[][] {

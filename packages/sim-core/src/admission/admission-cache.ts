@@ -1,0 +1,102 @@
+// Decisions on pods, kept for their siblings. The replicas of a ReplicaSet or a Job are equal requests; those of a
+// DaemonSet differ only in the node that their affinity names.
+
+import type { KubeObject } from "../api/shapes/meta.ts";
+import type { NodeSelector } from "../api/shapes/node.ts";
+import type { Container, Pod, PodSpec } from "../api/shapes/pod.ts";
+import type { AdmissionRequest } from "../engine/api.ts";
+import type { StoreReader } from "../engine/state/store.ts";
+import { deepEqual } from "../support/json.ts";
+import { memoByIdentity } from "../support/memo.ts";
+import type { Decision } from "./decide.ts";
+import type { Route } from "./policies/routes.ts";
+import { Versions } from "./policies/versions.ts";
+
+interface Precedent {
+  pod: Pod;
+  requester: string | undefined;
+  route: Route;
+  versions: Versions;
+  decision: Decision;
+}
+
+/** Enough for the revisions of a workload that share their containers, or for a small StatefulSet. */
+const MOST_PER_TEMPLATE = 8;
+
+const requiredNodesOf = ({ affinity }: PodSpec) =>
+  affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution;
+
+function withRequiredNodes(spec: PodSpec, required: NodeSelector | undefined): PodSpec {
+  const nodeAffinity = { ...spec.affinity?.nodeAffinity, requiredDuringSchedulingIgnoredDuringExecution: required };
+  return { ...spec, affinity: { ...spec.affinity, nodeAffinity } };
+}
+
+/** Defined when the affinity is a DaemonSet's: it says which node, and nothing else. */
+function pinnedNodeOf(spec: PodSpec): string | undefined {
+  const terms = requiredNodesOf(spec)?.nodeSelectorTerms;
+  const name = terms?.[0]?.matchFields?.[0]?.values?.[0];
+  const pin = [{ matchFields: [{ key: "metadata.name", operator: "In", values: [name] }] }];
+  return name !== undefined && deepEqual(terms, pin) ? name : undefined;
+}
+
+/** No policy asks for the node's name, and none changed the affinity that holds it or copied it elsewhere. */
+const holdsOnAnyNode = memoByIdentity(({ pod, route, decision }: Precedent): boolean => {
+  const name = pinnedNodeOf(pod.spec);
+  if (name === undefined || route.seesPinnedNode) return false;
+  const mentions = (object: KubeObject) => JSON.stringify(object).split(name).length;
+  return decision.outcomes.every(
+    ({ object, refusal }) =>
+      !refusal && pinnedNodeOf((object as Pod).spec) === name && mentions(object) === mentions(pod),
+  );
+});
+
+function decisionAfter(precedent: Precedent, { spec }: Pod): Decision | undefined {
+  const { pod, decision } = precedent;
+  if (deepEqual(pod.spec, spec)) return decision;
+  if (pinnedNodeOf(spec) === undefined || !holdsOnAnyNode(precedent)) return undefined;
+  const required = requiredNodesOf(spec);
+  if (!deepEqual(withRequiredNodes(pod.spec, required), spec)) return undefined;
+  const outcomes = decision.outcomes.map((outcome) => {
+    const object = { ...outcome.object, spec: withRequiredNodes((outcome.object as Pod).spec, required) };
+    return { ...outcome, object };
+  });
+  return { ...decision, outcomes };
+}
+
+export class Precedents {
+  readonly #byContainers = new WeakMap<Container[], Precedent[]>();
+
+  find({ object, requester }: AdmissionRequest, route: Route, store: StoreReader): Decision | undefined {
+    const pod = object as Pod;
+    for (const precedent of this.#byContainers.get(pod.spec.containers) ?? []) {
+      if (precedent.route !== route || precedent.requester !== requester) continue;
+      if (!deepEqual(precedent.pod.metadata, pod.metadata) || !precedent.versions.areCurrentIn(store)) continue;
+      const decision = decisionAfter(precedent, pod);
+      if (decision) return decision;
+    }
+    return undefined;
+  }
+
+  /**
+   * `reads` are the kinds that the decision rests on. It is given back with the very spec of a sibling where the two
+   * are equal, since the scheduler's caches go by identity.
+   */
+  keep(
+    request: AdmissionRequest,
+    route: Route,
+    reads: readonly string[],
+    fresh: Decision,
+    store: StoreReader,
+  ): Decision {
+    const pod = request.object as Pod;
+    const earlier = this.#byContainers.get(pod.spec.containers) ?? [];
+    const outcomes = fresh.outcomes.map((outcome) => {
+      const twin = earlier[0]?.decision.outcomes.find(({ object }) => deepEqual(object.spec, outcome.object.spec));
+      return twin ? { ...outcome, object: { ...outcome.object, spec: twin.object.spec } } : outcome;
+    });
+    const decision = { ...fresh, outcomes };
+    const precedent = { pod, requester: request.requester, route, versions: new Versions(reads, store), decision };
+    this.#byContainers.set(pod.spec.containers, [precedent, ...earlier.slice(0, MOST_PER_TEMPLATE - 1)]);
+    return decision;
+  }
+}

@@ -1,0 +1,33 @@
+import type { KubeObject } from "../../../api/shapes/meta.ts";
+import type { AdmissionRequest } from "../../../engine/api.ts";
+import type { StoreReader } from "../../../engine/state/store.ts";
+import { type UserInfo, userInfoOf } from "../../policies/request-view.ts";
+import { matchesWildcard } from "../patterns/wildcard.ts";
+import { fieldOf, textOf } from "../values.ts";
+
+export const BINDING_KINDS = ["RoleBinding", "ClusterRoleBinding"];
+
+export function isSubject(subject: unknown, { username, groups }: UserInfo, defaultNamespace = ""): boolean {
+  const [kind, name] = [fieldOf(subject, "kind"), textOf(fieldOf(subject, "name"))];
+  if (kind === "Group") return groups.some((group) => matchesWildcard(name, group));
+  if (kind === "User") return matchesWildcard(name, username);
+  return matchesWildcard(
+    `system:serviceaccount:${textOf(fieldOf(subject, "namespace") ?? defaultNamespace)}:${name}`,
+    username,
+  );
+}
+
+/** What the bindings in the input grant, and a controller's own role. Roles are spelled `namespace:name`. */
+export function rolesOf(request: Pick<AdmissionRequest, "requester">, store: StoreReader) {
+  const user = userInfoOf(request);
+  const roles: string[] = [];
+  const clusterRoles = request.requester ? [`system:controller:${request.requester}`] : [];
+  for (const binding of BINDING_KINDS.flatMap((kind) => store.list<KubeObject>(kind))) {
+    const [subjects, role] = [fieldOf(binding, "subjects"), fieldOf(binding, "roleRef")];
+    const { namespace } = binding.metadata;
+    if (!Array.isArray(subjects) || !subjects.some((subject) => isSubject(subject, user, namespace))) continue;
+    if (fieldOf(role, "kind") === "Role") roles.push(`${namespace}:${textOf(fieldOf(role, "name"))}`);
+    else clusterRoles.push(textOf(fieldOf(role, "name")));
+  }
+  return { roles: roles.sort(), clusterRoles: clusterRoles.sort() };
+}

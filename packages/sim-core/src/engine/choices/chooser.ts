@@ -1,0 +1,122 @@
+// Whatever the real system leaves to chance is decided here, and nowhere else.
+import alea from "seedrandom/lib/alea.js";
+import { entryOf } from "../../support/collections.ts";
+import { InputError } from "../../support/input-error.ts";
+
+export type ChoiceKind =
+  /** Which of the ready components acts next. The first option is the one that came first. */
+  | "race"
+  /** Whether a periodic retry fires just as its blocker changes. The first option is that it does not. */
+  | "retry"
+  /** Among nodes with the same score. */
+  | "node"
+  | "preemption"
+  /** Among pods that a controller ranks the same. */
+  | "deletion"
+  | "policy-order"
+  | "expander"
+  /** Any other place where upstream depends on map order, an unstable sort or a random draw. */
+  | "tie";
+
+export interface Choice {
+  kind: ChoiceKind;
+  /** What the choice is about, as a reference where there is one. */
+  subject: string;
+  /** Always two or more. */
+  count: number;
+  /** The option's stable identity: a node's name, a pod's reference. */
+  label(option: number): string;
+}
+
+export interface Chooser {
+  choose(choice: Choice): number;
+  /** Seeds timings that vary but are not choices, such as latency spikes. A search holds it fixed. */
+  readonly noiseSeed: number;
+}
+
+type Random = () => number;
+
+/** In a longer line, as when thousands of pods start at once, tasks only ever overtake their neighbours. */
+const LONGEST_OPEN_RACE = 24;
+/** How many times faster the quickest component can be than the slowest, and likewise one of its tasks. */
+const SPREAD_OF_PACE = { component: 200, task: 10 };
+
+/** First come, first served, but for the odd task that overtakes. */
+const inOrder =
+  (random: Random, overtaking: number) =>
+  ({ count }: Choice): number => {
+    let option = 0;
+    while (option < count - 1 && random() < overtaking) option++;
+    return option;
+  };
+
+const isOpenRace = ({ kind, count }: Choice) => kind === "race" && count <= LONGEST_OPEN_RACE;
+
+/** Pods that start together are really milliseconds apart: controllers may react in full to one before the next. */
+function newestFirst(random: Random) {
+  const nearlyInOrder = inOrder(random, 0.2);
+  return (choice: Choice): number =>
+    isOpenRace(choice) ? choice.count - 1 - nearlyInOrder(choice) : nearlyInOrder(choice);
+}
+
+/** Each component keeps a pace of its own for the whole run, which finds the orders that need one to lag far behind. */
+function atOwnPace(random: Random) {
+  const [componentPaces, taskPaces] = [new Map<string, number>(), new Map<string, number>()];
+  const componentPace = (name: string) => entryOf(componentPaces, name, () => SPREAD_OF_PACE.component ** random());
+  const newPace = (task: string) =>
+    entryOf(taskPaces, task, () => componentPace(task.split(" ", 1)[0]!) * SPREAD_OF_PACE.task ** random());
+  const paceOf = (task: string) => taskPaces.get(task) ?? newPace(task);
+  const nearlyInOrder = inOrder(random, 0.2);
+  return (choice: Choice): number => {
+    if (!isOpenRace(choice)) return nearlyInOrder(choice);
+    const weights: number[] = [];
+    for (let option = 0; option < choice.count; option++) weights.push(paceOf(choice.label(option)));
+    return drawWeighted(random, weights);
+  };
+}
+
+function drawWeighted(random: Random, weights: readonly number[]): number {
+  let left = random() * weights.reduce((sum, weight) => sum + weight, 0);
+  let option = 0;
+  for (; option < weights.length - 1 && left >= weights[option]!; option++) left -= weights[option]!;
+  return option;
+}
+
+/** Most real runs are orderly; some have a component that lags. Each seed is of one temper throughout. */
+const TEMPERS = [
+  { share: 0.55, racer: (random: Random) => inOrder(random, 0.02) },
+  { share: 0.2, racer: newestFirst },
+  { share: 0.25, racer: atOwnPace },
+];
+
+export function seededChooser(seed: number): Chooser {
+  const random = alea(String(seed));
+  const race =
+    TEMPERS[
+      drawWeighted(
+        random,
+        TEMPERS.map(({ share }) => share),
+      )
+    ]!.racer(random);
+  return {
+    noiseSeed: seed,
+    choose: (choice) =>
+      choice.kind === "race" || choice.kind === "retry" ? race(choice) : Math.floor(random() * choice.count),
+  };
+}
+
+/** Makes the given choices in turn, and takes the first option from then on. */
+export function replayChooser(options: readonly number[], noiseSeed: number): Chooser {
+  let position = 0;
+  return {
+    noiseSeed,
+    choose({ count, subject }) {
+      const option = options[position++] ?? 0;
+      if (option < count) return option;
+      throw new InputError({
+        message: `the replay does not fit this scenario: choice ${position} (${subject}) has only ${count} options`,
+        mend: "Use the scenario and variant that the token was printed for, or prove again for a new token.",
+      });
+    },
+  };
+}

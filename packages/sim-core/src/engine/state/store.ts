@@ -1,0 +1,156 @@
+import { controllerRefOf, kindOfRef, makeRef, type Ref } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import { isPod } from "../../api/workload.ts";
+import { copyOf } from "../../support/collections.ts";
+import { childrenKey, type Footprint, podsOnKey } from "./footprint.ts";
+import { Groups } from "./groups.ts";
+
+/** What components may ask of the store. Lists are fresh arrays, and nothing may depend on their order. */
+export type StoreReader = Omit<Store, "replace" | "footprint">;
+
+const DEEPEST_OWNERSHIP = 8;
+
+let lastVersion = 0;
+
+/** Holds an object for all the lists that it is in, so that most writes touch none of them. */
+interface Cell {
+  object: KubeObject;
+  /** The only copy of the store that may change it. */
+  readonly writer: object;
+}
+
+const nodeNameOf = (object: KubeObject | undefined) => (object && isPod(object) ? object.spec.nodeName : undefined);
+
+function objectsIn<T extends KubeObject>(cells: ReadonlyMap<string, Cell>, kind?: string): T[] {
+  const objects: T[] = [];
+  if (cells.size === 0) return objects;
+  for (const { object } of cells.values()) if (kind === undefined || object.kind === kind) objects.push(object as T);
+  return objects;
+}
+
+function relist(
+  lists: Groups<string, Cell>,
+  ref: Ref,
+  cell: Cell | undefined,
+  from: string | undefined,
+  to: string | undefined,
+): void {
+  if (from !== undefined && from !== to) lists.delete(from, ref);
+  if (to !== undefined) lists.set(to, ref, cell!);
+}
+
+/** The cluster's objects: mutable maps of frozen values. */
+export class Store {
+  footprint: Footprint | undefined;
+  #byKind = new Groups<string, Cell>();
+  #byOwner = new Groups<Ref, Cell>();
+  #byNode = new Groups<string, Cell>();
+  #versions = new Map<string, number>();
+  #writer = {};
+
+  /** Empty, or an independent copy. */
+  constructor(origin?: Store) {
+    if (!origin) return;
+    this.#byKind = new Groups(origin.#byKind);
+    this.#byOwner = new Groups(origin.#byOwner);
+    this.#byNode = new Groups(origin.#byNode);
+    this.#versions = copyOf(origin.#versions);
+    origin.#writer = {};
+  }
+
+  get<T extends KubeObject = KubeObject>(ref: Ref): T | undefined {
+    this.footprint?.reads.add(ref);
+    return this.#byKind.get(kindOfRef(ref), ref)?.object as T | undefined;
+  }
+
+  find<T extends KubeObject>(kind: T["kind"], namespace: string | undefined, name: string): T | undefined {
+    return this.get<T>(makeRef(kind, namespace, name));
+  }
+
+  list<T extends KubeObject>(kind: T["kind"]): T[] {
+    this.footprint?.reads.add(kind);
+    return objectsIn(this.#byKind.of(kind));
+  }
+
+  listIn<T extends KubeObject>(kind: T["kind"], namespace: string | undefined): T[] {
+    return this.list<T>(kind).filter(({ metadata }) => metadata.namespace === namespace);
+  }
+
+  count(kind: string): number {
+    this.footprint?.reads.add(kind);
+    return this.#byKind.of(kind).size;
+  }
+
+  kinds(): string[] {
+    return [...this.#byKind.names()];
+  }
+
+  /** The objects of that kind whose controller this is. */
+  childrenOf<T extends KubeObject>(owner: Ref, kind?: T["kind"]): T[] {
+    this.footprint?.reads.add(childrenKey(owner));
+    return objectsIn(this.#byOwner.of(owner), kind);
+  }
+
+  countChildren(owner: Ref): number {
+    this.footprint?.reads.add(childrenKey(owner));
+    return this.#byOwner.of(owner).size;
+  }
+
+  /** The pods that a workload controls, through its ReplicaSets or Jobs too. */
+  podsOf(workload: Ref): Pod[] {
+    const pods: Pod[] = [];
+    this.#gatherPods(workload, pods, 0);
+    return pods;
+  }
+
+  /** Every pod bound to the node, finished ones included. */
+  podsOn(nodeName: string): Pod[] {
+    this.footprint?.reads.add(podsOnKey(nodeName));
+    return objectsIn(this.#byNode.of(nodeName));
+  }
+
+  /**
+   * A number that changes at each write to the kind, for caches. It is the same in two forks only while
+   * they hold the same objects of that kind, so a cache may be shared between them.
+   */
+  versionOf(kind: string): number | undefined {
+    this.footprint?.reads.add(kind);
+    return this.#versions.get(kind);
+  }
+
+  /** Puts `after` in place of what is at `ref`, or removes that. Returns what was there. */
+  replace(kind: string, ref: Ref, after: KubeObject | undefined): KubeObject | undefined {
+    const held = this.#byKind.get(kind, ref);
+    const before = held?.object;
+    const owner = after && controllerRefOf(after);
+    const sameOwners = before?.metadata.ownerReferences === after?.metadata.ownerReferences;
+    const ownerBefore = sameOwners ? owner : before && controllerRefOf(before);
+    const node = nodeNameOf(after);
+    const nodeBefore = nodeNameOf(before);
+
+    const cell = after && (held?.writer === this.#writer ? held : { object: after, writer: this.#writer });
+    if (cell) cell.object = after;
+    if (cell !== held) relist(this.#byKind, ref, cell, kind, after && kind);
+    if (cell !== held || owner !== ownerBefore) relist(this.#byOwner, ref, cell, ownerBefore, owner);
+    if (cell !== held || node !== nodeBefore) relist(this.#byNode, ref, cell, nodeBefore, node);
+    this.#versions.set(kind, ++lastVersion);
+
+    const { footprint } = this;
+    if (footprint) {
+      footprint.overwrite(ref);
+      footprint.writes.add(kind);
+      for (const name of [ownerBefore, owner]) if (name !== undefined) footprint.writes.add(childrenKey(name));
+      for (const name of [nodeBefore, node]) if (name !== undefined) footprint.writes.add(podsOnKey(name));
+    }
+    return before;
+  }
+
+  #gatherPods(owner: Ref, pods: Pod[], depth: number): void {
+    this.footprint?.reads.add(childrenKey(owner));
+    this.#byOwner.of(owner).forEach(({ object }, ref) => {
+      if (isPod(object)) pods.push(object);
+      else if (depth < DEEPEST_OWNERSHIP) this.#gatherPods(ref, pods, depth + 1);
+    });
+  }
+}

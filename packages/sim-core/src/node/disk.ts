@@ -1,0 +1,172 @@
+// The files of this machine, for the core to read through.
+import { closeSync, existsSync, fstatSync, openSync, readSync, type Stats, statSync } from "node:fs";
+import { dirname, isAbsolute, join, normalize } from "node:path";
+import { globSync, isDynamicPattern } from "tinyglobby";
+import type { Files } from "../scenario/files.ts";
+import { MOST_FILE_BYTES, MOST_FILES, MOST_GLOB_STARS } from "../scenario/limits.ts";
+import { NOT_AN_INPUT } from "../scenario/text/own-output.ts";
+import { entryOf } from "../support/collections.ts";
+import { InputError } from "../support/input-error.ts";
+import { compareText } from "../support/json.ts";
+import { decode } from "./decode.ts";
+import { type Role, roleOf } from "./role.ts";
+
+export const STDIN = "<stdin>";
+
+const MANIFESTS = "**/*.{yaml,yml,json,YAML,YML,JSON}";
+const REPEATED_GROUP = /[*+]\(|\)\+/;
+const PIECE_BYTES = 1 << 20;
+const REASONS: Record<string, string> = {
+  ENOENT: "there is no such file or folder",
+  ENOTDIR: "there is no such file or folder",
+  EACCES: "permission to read it is denied",
+  ELOOP: "its symbolic links go round in a circle",
+  ENAMETOOLONG: "the name is too long",
+};
+const UNRENDERED: [marker: RegExp, what: string, command: (folder: string) => string][] = [
+  [/^Chart\.yaml$/, "a Helm chart", (folder) => `helm template NAME ${folder}`],
+  [/^kustomization\.ya?ml$/, "a kustomization", (folder) => `kubectl kustomize ${folder}`],
+];
+
+function refusal(path: string, error: unknown): InputError {
+  const { code = "" } = error as NodeJS.ErrnoException;
+  const mend = code === "ENOENT" ? "Check the path; one in a scenario is relative to that scenario's file." : undefined;
+  return new InputError({ message: `cannot read ${path}: ${REASONS[code] ?? code}`, mend });
+}
+
+export function tooLarge(file: string): InputError {
+  const message = `${file} is larger than ${MOST_FILE_BYTES >> 20} MiB, which is the limit for one file`;
+  return new InputError({ message, mend: "Split it by kind or namespace, or leave out managedFields and Events." });
+}
+
+/** A pipe, as from `<(kubectl get ...)`, does not know its size. */
+function readBytes(file: string): Buffer {
+  const descriptor = openSync(file, "r");
+  try {
+    const { size } = fstatSync(descriptor);
+    const pieces: Buffer[] = [];
+    for (let total = 0; Math.max(total, size) <= MOST_FILE_BYTES; ) {
+      const piece = Buffer.allocUnsafe(total === 0 && size > 0 ? size : PIECE_BYTES);
+      const length = readSync(descriptor, piece);
+      if (length === 0) return pieces.length === 1 ? pieces[0]! : Buffer.concat(pieces);
+      pieces.push(length === size ? piece : Buffer.from(piece.subarray(0, length)));
+      total += length;
+    }
+    throw tooLarge(file);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function statsOf(path: string): Stats {
+  try {
+    return statSync(path);
+  } catch (error) {
+    throw refusal(path, error);
+  }
+}
+
+/** A glob becomes a regular expression that backtracks, so its time is exponential in these. */
+function refuseSlowGlob(pattern: string): void {
+  if ((pattern.match(/\*+/g) ?? []).length <= MOST_GLOB_STARS && !REPEATED_GROUP.test(pattern)) return;
+  throw new InputError({
+    message: `${pattern}: a glob may have at most ${MOST_GLOB_STARS} of * and **, and no repeated group such as +(a|b)`,
+    mend: "Write {a,b} for alternatives, or give several simpler globs.",
+  });
+}
+
+function matching(pattern: string, folder: string, described: string): string[] {
+  const found = globSync(pattern, {
+    cwd: folder,
+    absolute: isAbsolute(pattern),
+    ignore: ["**/node_modules/**"],
+    expandDirectories: false,
+  });
+  if (found.length === 0)
+    throw new InputError({ message: `${described}: no YAML or JSON file is there`, mend: "Check the path." });
+  if (found.length > MOST_FILES)
+    throw new InputError({ message: `${described}: this has more than ${MOST_FILES} files, which is the limit` });
+  return found.sort(compareText).map((file) => (isAbsolute(file) ? file : join(folder, file)));
+}
+
+/** Their files are ingredients: read as they are, they would give a cluster that nobody runs. */
+export function refuseUnrendered(files: readonly string[]): void {
+  for (const [marker, what, command] of UNRENDERED) {
+    const folders = files.filter((file) => marker.test(file.split(/[\\/]/).at(-1)!)).map((file) => dirname(file));
+    const [folder] = folders.sort((a, b) => a.length - b.length);
+    if (folder === undefined) continue;
+    throw new InputError({
+      message: `${folder} is ${what}, not its output`,
+      mend: `Render it first: ${command(folder)} > rendered.yaml`,
+    });
+  }
+}
+
+/** `folders` are those in which a new file could be found too: none, if the pattern names one file. */
+function search(pattern: string, folder: string): { found: string[]; folders: string[] } {
+  const path = isAbsolute(pattern) ? normalize(pattern) : join(folder, pattern);
+  if (!existsSync(path) && isDynamicPattern(pattern)) {
+    refuseSlowGlob(pattern);
+    const found = matching(pattern, folder, path);
+    return { found, folders: found.map((file) => dirname(file)) };
+  }
+  if (!statsOf(path).isDirectory()) return { found: [path], folders: [] };
+  return { found: matching(MANIFESTS, path, path), folders: [path] };
+}
+
+export const filesAt = (pattern: string, folder = "."): string[] => search(pattern, folder).found;
+
+export interface InputFile {
+  file: string;
+  role: Role;
+}
+
+/** Each file is read once, since a pipe can be read only once. */
+export class DiskFiles implements Files {
+  /** Every file that was listed, even if nothing came of it. */
+  readonly inputs = new Set<string>();
+  readonly folders = new Set<string>();
+  readonly #texts = new Map<string, string>();
+  readonly #roles = new Map<string, Role>();
+
+  constructor(stdin?: string) {
+    if (stdin !== undefined) this.#texts.set(STDIN, stdin);
+  }
+
+  /** A folder or glob is listed without simsched's own reports and baselines. To name one of those is a mistake. */
+  list(pattern: string, folder = "."): InputFile[] {
+    const { found, folders } = pattern === STDIN ? { found: [STDIN], folders: [] } : search(pattern, folder);
+    const isNamed = folders.length === 0;
+    const listed: InputFile[] = [];
+    for (const file of found) {
+      const role = entryOf(this.#roles, file, () => roleOf(file, this.read(file)));
+      if (role !== "report" && role !== "baseline") listed.push({ file, role });
+      else if (isNamed) throw new InputError({ ...NOT_AN_INPUT[role], location: { file, line: 1, column: 1 } });
+    }
+    if (listed.length === 0) {
+      const message = `${pattern}: only reports or baselines of simsched are there, and no scenario or manifests`;
+      throw new InputError({ message, mend: "Check the path." });
+    }
+    for (const { file } of listed) this.inputs.add(file);
+    for (const searched of folders) this.folders.add(searched);
+    return listed;
+  }
+
+  find(pattern: string, mentionedIn: string): string[] {
+    const files = this.list(pattern, dirname(mentionedIn)).map(({ file }) => file);
+    refuseUnrendered(files);
+    return files;
+  }
+
+  read(file: string): string {
+    return entryOf(this.#texts, file, () => readText(file));
+  }
+}
+
+export function readText(file: string): string {
+  try {
+    return decode(readBytes(file), file);
+  } catch (error) {
+    throw error instanceof InputError ? error : refusal(file, error);
+  }
+}

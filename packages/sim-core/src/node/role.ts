@@ -1,0 +1,30 @@
+// Sorts files by what they hold, mostly without parsing them.
+import { Findings } from "../scenario/findings.ts";
+import { documentsIn, isSnapshot } from "../scenario/text/documents.ts";
+import { type OwnOutput, ownOutputOf } from "../scenario/text/own-output.ts";
+import { isExport } from "./export-header.ts";
+
+export type Role = "manifests" | "snapshot" | "scenario" | "export" | OwnOutput;
+
+/** A file that says so wrongly is still read as what it is. */
+const OWN_MARK = /(?:^|[{,]\s*)["']?(?:apiVersion["']?\s*:\s*["']?simsched\/|kind["']?\s*:\s*["']?Scenario\b)/m;
+/** How simsched starts a document. It spares parsing a large one, and still holds for one that was cut short. */
+const OWN_START = /^[\s{]*["']?apiVersion["']?\s*:\s*["']?(simsched\/v1)["']?[\s,]*["']?kind["']?\s*:\s*["']?(\w+)/;
+const SCHEMA_START = /^\s*\{\s*"title"\s*:\s*"simsched scenario"/;
+
+function firstDocument(file: string, text: string): unknown {
+  const [, apiVersion, kind] = OWN_START.exec(text) ?? [];
+  if (kind) return { apiVersion, kind };
+  const [first] = documentsIn(file, text, new Findings());
+  return first?.value;
+}
+
+export function roleOf(file: string, given: string): Role {
+  const text = given.replace(/^\uFEFF/, "");
+  if (SCHEMA_START.test(text)) return "report";
+  if (!text.includes("simsched/v") && !text.includes("Scenario")) return "manifests";
+  if (!OWN_START.test(text) && !OWN_MARK.test(text)) return "manifests";
+  const document = firstDocument(file, text);
+  if (isSnapshot(document)) return "snapshot";
+  return ownOutputOf(document) ?? (isExport(text) ? "export" : "scenario");
+}

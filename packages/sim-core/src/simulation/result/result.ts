@@ -1,0 +1,125 @@
+// A finished run as plain data: one entry of a report's `runs`. Times are seconds.
+
+import type { Ref } from "../../api/ref.ts";
+import { NODE_GROUP_ANNOTATION } from "../../api/well-known.ts";
+import { costSoFar } from "../../autoscaling/cost.ts";
+import { type LoggedEvent, messageOf } from "../../engine/event-log.ts";
+import type { Verdict } from "../../expectations/check.ts";
+import { SECOND_MS } from "../../support/duration.ts";
+import type { SourceLocation } from "../../support/input-error.ts";
+import type { EndingKind } from "../ending/ending.ts";
+import { type Doubts, doubtsOf } from "../judgement/doubts.ts";
+import type { Simulation } from "../simulation.ts";
+import { conclusionOf, type Declared, type Status } from "../verdict.ts";
+import { harmSoFar } from "./harm.ts";
+import { type Wait, waitOf } from "./waits.ts";
+import { summarizeWorkloads, type WorkloadSummary } from "./workload-summary.ts";
+
+export interface ExpectationResult {
+  name: string;
+  verdict: Verdict;
+  detail: string;
+  declared: Declared;
+  /** Of `nothing-newly-stuck`: what it finds is part of a declared violation, and so decides nothing. */
+  excused?: true;
+  location?: SourceLocation;
+}
+
+export interface RunEvent {
+  at: number;
+  type: "Normal" | "Warning";
+  reason: string;
+  object: Ref;
+  message: string;
+}
+
+export interface RunResult extends Doubts {
+  scenario: string;
+  variant: string;
+  seed: number;
+  ok: boolean;
+  status: Status;
+  ending: EndingKind;
+  endedAt: number;
+  expectations: ExpectationResult[];
+  waits: Wait[];
+  /** `period` is 0 for a loop that takes no time, or grows with each round. */
+  loop?: { period: number; writer: string; workloads: Ref[]; evidence: string[] };
+  /** Cost covers the whole run; the rest counts from the first timeline entry. */
+  totals: {
+    cost: number;
+    nodeHours: number;
+    cpuHours: number;
+    memoryGibHours: number;
+    evictions: number;
+    downtime: number;
+    missingReplicaTime: number;
+  };
+  workloads: Record<Ref, WorkloadSummary>;
+  nodes: { name: string; group: string | null }[];
+  events: RunEvent[];
+}
+
+export interface ResultOptions {
+  /** Default true. */
+  events?: boolean;
+}
+
+export const secondsOf = (spanMs: number): number => spanMs / SECOND_MS;
+
+/** Kubernetes' own, without simsched's notes. */
+export function runEventsOf(events: readonly LoggedEvent[]): RunEvent[] {
+  return events.flatMap((event) => {
+    const { atMs, type, reason, object } = event;
+    return type === "Note" ? [] : { at: secondsOf(atMs), type, reason, object, message: messageOf(event) };
+  });
+}
+
+export function resultOf(simulation: Simulation, { events = true }: ResultOptions): RunResult {
+  const { world, prepared } = simulation;
+  const { scenario } = prepared;
+  const { kind, blockers, loop } = simulation.ending();
+
+  const judgements = simulation.judgements();
+  const expectations = judgements.map(({ name, verdict, detail, declared, excused, location }) => {
+    return { name, verdict, detail, declared, excused, location };
+  });
+  const waits = blockers.map((blocker) => waitOf(world, blocker, prepared.input.isAsBlocked(blocker)));
+  const { evictions, downtimeMs, missingReplicaMs } = harmSoFar(world, scenario.windowOpensAtMs);
+  const { cost, nodeHours, cpuHours, memoryGibHours } = costSoFar(world);
+  const affected = new Map(judgements.map(({ name, against }) => [name, against]));
+  const { unmodelled, notices } = doubtsOf(simulation.notices(), scenario.assume, affected);
+
+  return {
+    scenario: scenario.name,
+    variant: scenario.variant,
+    seed: world.chooser.noiseSeed,
+    ...conclusionOf(expectations),
+    ending: kind,
+    endedAt: secondsOf(world.nowMs),
+    expectations,
+    waits,
+    loop: loop && {
+      period: secondsOf(loop.periodMs),
+      writer: loop.writer,
+      workloads: loop.workloads,
+      evidence: loop.evidence,
+    },
+    totals: {
+      cost,
+      nodeHours,
+      cpuHours,
+      memoryGibHours,
+      evictions,
+      downtime: secondsOf(downtimeMs),
+      missingReplicaTime: secondsOf(missingReplicaMs),
+    },
+    workloads: summarizeWorkloads(world),
+    nodes: world.store
+      .list("Node")
+      .map(({ metadata }) => ({ name: metadata.name, group: metadata.annotations?.[NODE_GROUP_ANNOTATION] ?? null })),
+    events: events ? runEventsOf(world.log.all()) : [],
+    unmodelled,
+    notices,
+  };
+}

@@ -1,0 +1,114 @@
+// A run retold in a few lines: what was done, what went wrong, and where pods went. It needs the chronicle.
+
+import { kindOfRef, nameOfRef, type Ref } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { Deployment } from "../../api/shapes/workloads.ts";
+import { type LoggedEvent, messageOf } from "../../engine/event-log.ts";
+import type { World } from "../../engine/world.ts";
+import { formatDuration } from "../../support/duration.ts";
+import { counted, foldedNames, oneLine } from "../../support/phrases.ts";
+import { changeIn } from "./change-recorder.ts";
+import { secondsOf } from "./result.ts";
+
+/** From the most to the least worth telling. */
+const BEAT_KINDS = ["action", "warning", "change", "recovery", "placement"] as const;
+
+export interface Beat {
+  at: number;
+  kind: (typeof BEAT_KINDS)[number];
+  text: string;
+}
+
+/** What controllers say of their every move, and notes that are data for other reports. */
+const ROUTINE =
+  /^(?:Successful(?:Create|Delete|AttachVolume)|ScalingReplicaSet|Killing|Pull|Created|Started|Provisioning|ExternalProvisioning|WaitFor|SawCompletedJob|Mutated|AdmissionLatency|ZoneRecovered|Node(?:Not)?Schedulable)/;
+
+const ALARMING_NOTES = new Set(["ProgressDeadlineExceeded", "WebhookFailed", "EvictionRefused", "ReplicaSetRefused"]);
+
+interface Thread {
+  kind: Beat["kind"];
+  subject: string;
+  events: LoggedEvent[];
+}
+
+/** What preemption could not do is left to `explain`. */
+const gist = (message: string) => oneLine(message).replace(/ (?:no new claims to deallocate, )?preemption: .*$/s, "");
+
+const shortName = (ref: Ref) => (kindOfRef(ref) === "Pod" ? nameOfRef(ref) : ref);
+
+function isWhole(object: KubeObject | undefined): boolean {
+  if (object?.kind !== "Deployment" && object?.kind !== "StatefulSet") return false;
+  const { spec, status } = object as Deployment;
+  const counts = [status?.replicas, status?.readyReplicas, status?.updatedReplicas];
+  return spec.replicas > 0 && counts.every((count) => count === spec.replicas);
+}
+
+function kindOf(event: LoggedEvent): Beat["kind"] | undefined {
+  const change = changeIn(event);
+  if (change) return change.before && !isWhole(change.before) && isWhole(change.after) ? "recovery" : undefined;
+  if (event.reason === "Action") return "action";
+  // The autoscaler says of its status ConfigMap what it says of the pod or node too.
+  if (event.type === "Normal" && kindOfRef(event.object) === "ConfigMap") return undefined;
+  if (event.type === "Warning" || ALARMING_NOTES.has(event.reason)) return "warning";
+  if (event.reason === "Scheduled") return "placement";
+  return ROUTINE.test(event.reason) ? undefined : "change";
+}
+
+function tell({ kind, subject, events }: Thread): string {
+  const [first, last] = [events[0]!, events.at(-1)!];
+  const lasting = last.atMs > first.atMs ? `, the last at ${formatDuration(last.atMs)}` : "";
+  const repeats = events.length > 1 ? ` (${events.length} times${lasting})` : "";
+  if (kind === "action") return messageOf(first) + repeats;
+  if (kind === "recovery") {
+    return `${subject} has all ${(changeIn(first)!.object as Deployment).spec.replicas} Ready and up to date${repeats}`;
+  }
+  if (first.reason === "Preempted") {
+    // Kubernetes names the preemptor by its uid.
+    const { preemptor, node } = first.detail as { preemptor: Ref; node: string };
+    return `${shortName(preemptor)} preempts ${shortName(first.object)} on ${node}${repeats}`;
+  }
+  if (kind !== "placement") return `${first.reason} ${shortName(first.object)}: ${gist(messageOf(first))}${repeats}`;
+  const nodes = foldedNames(new Set(events.map(({ detail }) => (detail as { node: string }).node)));
+  if (events.length === 1) return `${shortName(first.object)} goes to ${nodes}`;
+  return `${counted(events.length, "pod")}${subject && ` of ${subject}`} go to ${nodes}${lasting}`;
+}
+
+/** Like events between two timeline entries are told once. Before the first entry, all placements are. */
+export function storyOf(world: World, firstEntryAtMs: number | undefined): Beat[] {
+  const workloads = new Map<Ref, Ref>();
+  const threads = new Map<string, Thread>();
+  const told = new Set<string>();
+  let chapter = 0;
+
+  for (const event of world.log.all()) {
+    const change = changeIn(event);
+    if (change) workloads.set(change.ref, change.workload);
+    const kind = kindOf(event);
+    const isSetUp = firstEntryAtMs !== undefined && event.atMs < firstEntryAtMs;
+    if (kind === undefined || (kind === "recovery" && isSetUp)) continue;
+
+    let subject = kind === "placement" && isSetUp ? "" : (workloads.get(event.object) ?? event.object);
+    if (kind === "action") {
+      subject = messageOf(event);
+      // An entry that repeats opens no new chapter.
+      if (!told.has(subject)) chapter++;
+      told.add(subject);
+    }
+    const key = `${chapter} ${kind} ${event.reason} ${subject}`;
+    const thread = threads.get(key) ?? { kind, subject, events: [] };
+    threads.set(key, thread);
+    thread.events.push(event);
+  }
+  return [...threads.values()].map((thread) => ({
+    at: secondsOf(thread.events[0]!.atMs),
+    kind: thread.kind,
+    text: tell(thread),
+  }));
+}
+
+/** That many of its beats, those most worth telling, in their order. */
+export function abridged(story: readonly Beat[], most: number): Beat[] {
+  const worthiest = story.toSorted((a, b) => BEAT_KINDS.indexOf(a.kind) - BEAT_KINDS.indexOf(b.kind));
+  const kept = new Set(worthiest.slice(0, most));
+  return story.filter((beat) => kept.has(beat));
+}
