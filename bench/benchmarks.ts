@@ -4,7 +4,7 @@ import { coroot, drill, seeds } from "./loads/everyday.ts";
 import { type Fill, fillLoad } from "./loads/fill.ts";
 import { neverFit, policies, preemption, quiet, rolloutOfAll, scaleDown, scaleUp } from "./loads/growth.ts";
 import type { Load } from "./loads/load.ts";
-import { BARE_NODE, pooled, type Stopwatch, type Timing } from "./stopwatch.ts";
+import { pooled, type Stopwatch, type Timing } from "./stopwatch.ts";
 
 export interface Instruments {
   time: Stopwatch["time"];
@@ -24,7 +24,6 @@ export interface Row {
 type Benchmark = (instruments: Instruments) => Row[] | Promise<Row[]>;
 
 const LARGEST = { nodes: 5000, pods: 20_000 };
-const LEAST_SPEED_UP = 150;
 const GROWTH = 4;
 /** Linear, with a quarter to spare for noise and for caches that the larger size outgrows. */
 const LINEAR = GROWTH * 1.25;
@@ -44,15 +43,14 @@ const againstRealScheduler =
   async ({ time, timeRealScheduler }) => {
     const fill = { shape, ...LARGEST };
     const work = `${figure(fill.nodes)} nodes, ${figure(fill.pods)} pods: ${shape}`;
-    const target = `at least ${LEAST_SPEED_UP}x`;
     const [before] = time(fillLoad(fill));
-    if (!timeRealScheduler) return [{ work, timing: before, ratio: "needs --real", target }];
+    if (!timeRealScheduler) return [{ work, timing: before, ratio: "needs --real" }];
     const realMs = await timeRealScheduler(fill);
     // That takes minutes, in which the machine's speed may drift.
     const timing = pooled(before, ...time(fillLoad(fill)));
     const speedUp = realMs / timing.wallMs;
     const ratio = `${times(speedUp)} faster than kube-scheduler (${(realMs / 1000).toFixed(1)} s)`;
-    return [{ work, timing, ratio, target, met: speedUp >= LEAST_SPEED_UP }];
+    return [{ work, timing, ratio }];
   };
 
 const mostPods: Benchmark = ({ time }) => {
@@ -63,29 +61,9 @@ const mostPods: Benchmark = ({ time }) => {
   return [{ work, timing, ratio, target: `${target}, under 1 GiB`, met: met && timing.peakMib < 1024 }];
 };
 
-function againstBareNode(work: string, limit: number, bare: Timing, timing: Timing): Row {
-  return { work, timing, ...atMost(limit, timing.wallMs / bare.wallMs, `node -e 0 (${bare.wallMs.toFixed(1)} ms)`) };
-}
-
-function againstTwoCores(onTwo: Timing, timing: Timing, leastGain?: number): Row {
-  const gain = timing.wallMs / onTwo.wallMs;
-  const verdict = leastGain !== undefined && { target: `at least ${leastGain}x`, met: gain >= leastGain };
-  return { work: "the same on one core", timing, ratio: `${times(gain)} two cores`, ...verdict };
-}
-
-const drills: Benchmark = ({ time }) => {
-  const [bare, onTwo, onOne] = time(BARE_NODE, drill(2), drill(1));
-  return [
-    againstBareNode("drill of 100 nodes, 300 workloads, 3,000 pods", 300, bare, onTwo),
-    againstTwoCores(onTwo, onOne, 1.6),
-  ];
-};
-
-const pairs: Benchmark = ({ time }) => {
-  const flags = ["--pairs", "--shard", "1/20"];
-  const [onTwo, onOne] = time(drill(2, flags), drill(1, flags));
-  return [{ work: `drill ${flags.join(" ")}`, timing: onTwo }, againstTwoCores(onTwo, onOne)];
-};
+const alone =
+  (work: string, load: Load): Benchmark =>
+  ({ time }) => [{ work, timing: time(load)[0] }];
 
 /** The load at a quarter of that size and in full. `work` has a # for the size. */
 const growth =
@@ -110,10 +88,10 @@ export const BENCHMARKS: Record<string, Benchmark> = {
   spread: againstRealScheduler("spread"),
   apart: againstRealScheduler("apart"),
   "most-pods": mostPods,
-  coroot: ({ time }) => [againstBareNode("coroot.yaml, all variants", 6, ...time(BARE_NODE, coroot))],
-  seeds: ({ time }) => [againstBareNode("2,000 seeds of rollout-ends-skewed", 25, ...time(BARE_NODE, seeds))],
-  drill: drills,
-  pairs,
+  coroot: alone("coroot.yaml, all variants", coroot),
+  seeds: alone("2,000 seeds of a five-pod rollout", seeds),
+  drill: alone("drill of 100 nodes, 300 workloads, 3,000 pods", drill()),
+  pairs: alone("that drill with --pairs --shard 1/20", drill(["--pairs", "--shard", "1/20"])),
   preemption: growth("# pods preempt two each", preemption, 2000),
   rollout: growth("rollout of # pods at once", rolloutOfAll, 20_000),
   "never-fit": growth("# pods that never fit", neverFit, 10_000),

@@ -1,6 +1,6 @@
 // Times whole processes, from spawn to exit.
 import { spawnSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { sumOf } from "@simsched/core/support/collections";
 import type { Load } from "./loads/load.ts";
@@ -35,18 +35,10 @@ function timeProcess([program, ...args]: readonly string[]) {
   return { wallMs, stdout: stdout!, peakMib: Number(peakKib) / 1024 };
 }
 
-/** The first core that this process may use. */
-const someCore = (): string => /Cpus_allowed_list:\s*(\d+)/.exec(readFileSync("/proc/self/status", "utf8"))![1]!;
-
 interface Run {
   wallMs: number;
   peakMib: number;
 }
-
-/** `node -e 0`. */
-export const BARE_NODE = "bare node";
-
-export type Timed = Load | typeof BARE_NODE;
 
 const timingOf = (runs: readonly Run[]): Timing => ({
   wallMs: median(runs.map(({ wallMs }) => wallMs)),
@@ -68,7 +60,7 @@ export class Stopwatch {
   }
 
   /** The loads take turns, since a machine's speed drifts and they are to be compared. */
-  time<Loads extends Timed[]>(...loads: Loads): { [At in keyof Loads]: Timing } {
+  time<Loads extends Load[]>(...loads: Loads): { [At in keyof Loads]: Timing } {
     const starters = loads.map((load) => this.#starterOf(load));
     const rounds: Run[][] = [];
     const isDone = () => rounds.length >= ROUNDS.most || sumOf(rounds.flat(), ({ wallMs }) => wallMs) > ROUNDS.withinMs;
@@ -77,11 +69,9 @@ export class Stopwatch {
     return loads.map((_, at) => timingOf(rounds.map((round) => round[at]!))) as { [At in keyof Loads]: Timing };
   }
 
-  #starterOf(load: Timed): () => Run {
-    if (load === BARE_NODE) return () => timeProcess([process.execPath, "-e", "0"]);
-    const { name, command, input, flags = [], oneCore, check } = load;
+  #starterOf(load: Load): () => Run {
+    const { name, command, input, flags = [], check } = load;
     const line = [
-      ...(oneCore && process.platform === "linux" ? ["taskset", "--cpu-list", someCore()] : []),
       ...[process.execPath, "--require", this.#write("memory-probe.cjs", MEMORY_PROBE), this.#cli, command],
       "path" in input ? input.path : this.#write(`${name}.${input.extension}`, input.text()),
       ...["--output", "json", ...(command === "run" ? ["--no-events"] : []), ...flags],

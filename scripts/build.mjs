@@ -1,12 +1,12 @@
 // Bundles the command line. Usage: build.mjs [OUTPUT_FOLDER]
-import { spawnSync } from "node:child_process";
-import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { basename, parse, resolve } from "node:path";
+import { rmSync } from "node:fs";
+import { parse, resolve } from "node:path";
 import { build } from "esbuild";
 import { writeLicenceNotices } from "./licence-notices.mjs";
 
 const root = resolve(import.meta.dirname, "..");
-const outdir = resolve(process.argv[2] ?? resolve(root, "dist"));
+const ownFolder = resolve(root, "dist");
+const outdir = resolve(process.argv[2] ?? ownFolder);
 const pageFolder = resolve(root, "packages/cli/src/reports/html/page");
 const builds = [];
 
@@ -37,53 +37,23 @@ const pagePlugin = {
   },
 };
 
-const forNode = {
+// Chunks are named by their content, so those of earlier builds would pile up.
+if (outdir === ownFolder) rmSync(outdir, { recursive: true, force: true });
+
+const { metafile } = await build({
   absWorkingDir: root,
+  entryPoints: { simsched: "packages/cli/src/simsched.ts", worker: "packages/cli/src/jobs/worker.ts" },
   outdir,
   bundle: true,
+  splitting: true,
+  format: "esm",
   platform: "node",
   target: "node20.19",
   conditions: ["simsched-source"],
-  logLevel: "warning",
-};
-
-// The program is one function, which packages/cli/src/launcher.ts compiles and calls.
-const { outputFiles, metafile } = await build({
-  ...forNode,
-  entryPoints: ["packages/cli/src/program.ts"],
-  entryNames: "[name]-[hash]",
-  format: "cjs",
-  // Also inlines constants, which the scheduler's loops would otherwise load at each turn.
-  minifySyntax: true,
-  banner: { js: '(function (require, launcher) {\n"use strict";' },
-  footer: { js: "})" },
-  define: { "import.meta": "launcher" },
-  supported: { "dynamic-import": false },
+  // For the dependencies that are CommonJS.
+  banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
   plugins: [pagePlugin],
-  write: false,
   metafile: true,
+  logLevel: "warning",
 });
-const [program] = outputFiles;
-const programFile = basename(program.path);
-// esbuild leaves regular expressions as they are, and a single "µ" would double the size of the text in memory.
-const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-mkdirSync(outdir, { recursive: true });
-writeFileSync(program.path, program.text.replace(/[\u0080-\uffff]/g, escaped));
 writeLicenceNotices(outdir, [...builds, { metafile, workingDir: root }]);
-
-await build({
-  ...forNode,
-  entryPoints: { simsched: "packages/cli/src/launcher.ts" },
-  format: "esm",
-  define: { PROGRAM_FILE: JSON.stringify(programFile) },
-});
-
-// Programs are named by their content, so those of earlier builds would pile up.
-for (const file of readdirSync(outdir)) {
-  if (/-[A-Z0-9]{8}\.js/.test(file) && !file.startsWith(programFile)) rmSync(resolve(outdir, file));
-}
-
-// This scenario goes through policies, controllers, the scheduler and the autoscaler. The program works without a
-// cache too, so a failure here is left for the tests to report.
-const typicalUse = [resolve(outdir, "simsched.js"), "run", "scenarios/coroot.yaml"];
-spawnSync(process.execPath, ["scripts/write-code-cache.mjs", ...typicalUse], { cwd: root, stdio: "ignore" });

@@ -20,8 +20,8 @@ const tooSlow = { settings: { podStartup: "5m" } };
 const inFolder = (content) => ({ cwd: folderWith({ "s.yaml": content }) });
 
 /** Starts the program, and gives a way to wait for what it prints. */
-function start(args, { cwd }) {
-  const child = spawn(process.execPath, [PROGRAM, ...args], { cwd, env: ENVIRONMENT });
+function start(args, { cwd, env }) {
+  const child = spawn(process.execPath, [PROGRAM, ...args], { cwd, env: { ...ENVIRONMENT, ...env } });
   onTestFinished(() => child.kill("SIGKILL"));
   const output = { stdout: "", stderr: "" };
   for (const stream of ["stdout", "stderr"]) child[stream].on("data", (chunk) => (output[stream] += chunk));
@@ -189,18 +189,21 @@ test("--watch runs again after each change, and outlives a mistake", async () =>
   await expect.poll(() => output.stdout, { timeout: 60_000 }).toMatch(/\nok: .*\nNOT OK: /s);
 });
 
-test.skipIf(process.platform !== "linux")("Ctrl-C prints what is known so far, as inconclusive", async () => {
+test.skipIf(process.platform === "win32")("Ctrl-C prints what is known so far, as inconclusive", async () => {
   const workloads = [..."abcdefgh"].map((name) => ({ name, replicas: 4, memory: "100Mi" }));
   const endless = scenario({ workloads, timeline: [], expect: [{ name: "up", placed: { target: "all" } }] });
   const place = inFolder({ ...endless, variants: [{ name: "again" }] });
-  const { child, output } = start(["prove", "s.yaml", "--budget", "1h", "--workers", "2", "-o", "json"], place);
-  // The second thread starts after the handler is in place; the main thread and Node's own helpers make 11 at most.
-  const threads = () => Number(/Threads:\s+(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))[1]);
-  await expect.poll(threads, { timeout: 60_000 }).toBeGreaterThan(11);
+  // Until the command listens for the signal, it would just end.
+  const probe = 'process.on("newListener", (name) => name === "SIGINT" && setImmediate(console.error, "listening"));';
+  const env = { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(probe)}` };
+  const args = ["prove", "s.yaml", "--budget", "1h", "--workers", "2", "-o", "json"];
+  const { child, output } = start(args, { ...place, env });
+  await expect.poll(() => output.stderr, { timeout: 60_000 }).toContain("listening");
   child.kill("SIGINT");
   const [code] = await once(child, "close");
   const proof = JSON.parse(output.stdout);
   expect({ code, ...proof }).toMatchObject({ code: 3, ok: false, interrupted: true });
+  expect(proof.runs).not.toEqual([]);
   expect(
     proof.runs.flatMap(({ expectations }) => expectations).filter(({ verdict }) => verdict !== "inconclusive"),
   ).toEqual([]);

@@ -66,11 +66,10 @@ function drilledWorkload(number: number): object[] {
   return number % 5 === 0 ? [deployment, budget] : [deployment];
 }
 
-export const drill = (cores: 1 | 2, moreFlags: readonly string[] = []): Load => ({
-  name: `drill-on-${cores}`,
+export const drill = (flags: string[] = []): Load => ({
+  name: "drill",
   command: "drill",
-  flags: ["--workers", String(cores), ...moreFlags],
-  oneCore: cores === 1,
+  flags,
   input: scenario("drill", {
     objects: [...numbered(DRILL.nodes, node), ...numbered(DRILL.workloads, drilledWorkload).flat()],
   }),

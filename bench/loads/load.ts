@@ -10,8 +10,6 @@ export interface Load {
   command: "run" | "drill";
   input: { path: string } | { extension: "json" | "yaml"; text(): string };
   flags?: string[];
-  /** Pins the process to one core. */
-  oneCore?: boolean;
   /** Throws unless the command's JSON shows that all of the work was done. */
   check(report: never): void;
 }

@@ -1,6 +1,5 @@
 import { seededChooser } from "@simsched/core/engine/choices/chooser";
 import { Wiring } from "@simsched/core/engine/wiring";
-import { runsOf } from "@simsched/core/simulation/beaten-paths";
 import { Simulation } from "@simsched/core/simulation/simulation";
 import { expect } from "vitest";
 
@@ -23,12 +22,10 @@ function outcomeOf(simulation) {
   return { result: simulation.result(), objects: store.kinds().flatMap((kind) => store.list(kind)) };
 }
 
-/** Forks, shared runs and sleeping components must change no event and no object. */
+/** Forks and sleeping components must change no event and no object. */
 export function expectNoTraceOfShortcuts(prepared, firstSeed, seeds) {
-  const playInBatch = runsOf(prepared);
   for (let seed = firstSeed; seed < firstSeed + seeds; seed++) {
     const plain = outcomeOf(new Simulation(withNoneAsleep(prepared), seededChooser(seed)).run());
     expect(outcomeOf(forkedAtEveryStep(prepared, seededChooser(seed)))).toEqual(plain);
-    expect(outcomeOf(playInBatch(seededChooser(seed)))).toEqual(plain);
   }
 }

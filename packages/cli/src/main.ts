@@ -1,24 +1,37 @@
-import { InputError, own } from "@simsched/core/internal";
+import { InputError } from "@simsched/core/internal";
 import { Command } from "commander";
+import { admitCommand } from "./commands/admit.ts";
+import { capacityCommand } from "./commands/capacity.ts";
+import { drillCommand } from "./commands/drill.ts";
+import { examplesCommand } from "./commands/examples.ts";
+import { explainCommand } from "./commands/explain.ts";
+import { initCommand } from "./commands/init.ts";
+import { mergeCommand } from "./commands/merge.ts";
 import { withExamples } from "./commands/options.ts";
+import { proveCommand } from "./commands/prove.ts";
+import { runCommand } from "./commands/run.ts";
+import { schemaCommand } from "./commands/schema.ts";
+import { snapshotCommand } from "./commands/snapshot.ts";
+import { suggestCommand } from "./commands/suggest.ts";
+import { validateCommand } from "./commands/validate.ts";
 import { reportFailure } from "./failure.ts";
 import { VERSION } from "./version.ts";
 
-const COMMANDS: Record<string, () => Promise<Command>> = {
-  run: async () => (await import("./commands/run.ts")).runCommand(),
-  explain: async () => (await import("./commands/explain.ts")).explainCommand(),
-  prove: async () => (await import("./commands/prove.ts")).proveCommand(),
-  drill: async () => (await import("./commands/drill.ts")).drillCommand(),
-  capacity: async () => (await import("./commands/capacity.ts")).capacityCommand(),
-  suggest: async () => (await import("./commands/suggest.ts")).suggestCommand(),
-  admit: async () => (await import("./commands/admit.ts")).admitCommand(),
-  snapshot: async () => (await import("./commands/snapshot.ts")).snapshotCommand(),
-  validate: async () => (await import("./commands/validate.ts")).validateCommand(),
-  init: async () => (await import("./commands/init.ts")).initCommand(),
-  examples: async () => (await import("./commands/examples.ts")).examplesCommand(),
-  schema: async () => (await import("./commands/schema.ts")).schemaCommand(),
-  merge: async () => (await import("./commands/merge.ts")).mergeCommand(),
-};
+const COMMANDS = [
+  runCommand,
+  explainCommand,
+  proveCommand,
+  drillCommand,
+  capacityCommand,
+  suggestCommand,
+  admitCommand,
+  snapshotCommand,
+  validateCommand,
+  initCommand,
+  examplesCommand,
+  schemaCommand,
+  mergeCommand,
+];
 
 const program = new Command("simsched")
   .description("Replays a Kubernetes incident in virtual time, and tells whether a fix meets its acceptance criteria.")
@@ -36,18 +49,9 @@ process.stdout.on("error", ({ code }: NodeJS.ErrnoException) => {
   process.exit(reportFailure(new InputError({ message: `cannot write to standard output (${code})` })));
 });
 
-// By then all output is written, and Node would go on to free the heap page by page.
-process.once("beforeExit", () => process.exit());
-
-async function main(): Promise<void> {
-  // Only help and a mistyped name need every command to be loaded.
-  const named = own(COMMANDS, process.argv[2] ?? "");
-  for (const load of named ? [named] : Object.values(COMMANDS)) {
-    program.addCommand((await load()).copyInheritedSettings(program));
-  }
+try {
+  for (const command of COMMANDS) program.addCommand(command().copyInheritedSettings(program));
   await program.parseAsync();
-}
-
-main().catch((error) => {
+} catch (error) {
   process.exitCode = reportFailure(error);
-});
+}

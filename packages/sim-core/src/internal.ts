@@ -103,7 +103,6 @@ export type { Locate, Scenario, ScenarioSource } from "./scenario/scenario.ts";
 export { blankStarter, starterFor } from "./scenario/starter.ts";
 export type { ReportKind } from "./scenario/text/own-output.ts";
 export { type SpreadReport, spreadRows } from "./scheduler/spread-report.ts";
-export { runsOf } from "./simulation/beaten-paths.ts";
 export { fixedTimings } from "./simulation/fixed-timings.ts";
 export {
   type Doubts,

@@ -38,7 +38,6 @@ interface DrillOptions extends BatchOptions {
 }
 
 const MOST_GROWTH_PERCENT = 10_000;
-const OBJECTS_OF_A_LONG_DRILL = 400;
 
 function percent(text: string): number {
   const value = Number(/^(\d+(?:\.\d+)?)%?$/.exec(text)?.[1]);
@@ -84,15 +83,13 @@ async function drill(sources: ScenarioSource[], destinations: Destinations, opti
     scenario: { ...scenario, seed: options.seed ?? scenario.seed },
     options: { upgrade: options.upgrade, pairs: options.pairs, growPercent: options.grow },
   };
-  const listTrials = async () =>
-    itemsOfShard((await locating(locate, () => rehearsalFor(setup))).plan.trials, options.shard);
-  const { finished, interrupted } = await runInPool("drill", setup, listTrials, {
+  const rehearsal = await locating(locate, () => rehearsalFor(setup));
+  const trials = itemsOfShard(rehearsal.plan.trials, options.shard);
+  const { finished, interrupted } = await runInPool("drill", setup, trials, {
     workers: options.workers,
-    isLong: scenario.existing.length + scenario.created.length + scenario.applied.length >= OBJECTS_OF_A_LONG_DRILL,
     units: { items: "trials" },
     locateFor: () => locate,
   });
-  const rehearsal = await rehearsalFor(setup);
 
   const toleratedOutageMs = options.tolerateOutage;
   const concluded = () => conclude(rehearsal, finished, { toleratedOutageMs, baseline, locate }, interrupted);

@@ -6,12 +6,9 @@ import {
   parseReplayToken,
   prepare,
   type RunResult,
-  type Scenario,
   type ScenarioSource,
   Simulation,
   storyOf,
-  sumOf,
-  valueAt,
 } from "@simsched/core/internal";
 import { Command, Option } from "commander";
 import { exitCodeOf } from "../exit-code.ts";
@@ -33,11 +30,6 @@ interface RunOptions extends BatchOptions {
 }
 
 const MOST_SEEDS = 100_000;
-const SIZE_OF_A_HEAVY_RUN = 4000;
-
-/** Roughly, in objects and the pods that they ask for. */
-const sizeOf = ({ existing, created, applied }: Scenario) =>
-  sumOf([...existing, ...created, ...applied], ({ spec }) => Number(valueAt(spec, ["replicas"])) || 1);
 
 async function run(sources: ScenarioSource[], destinations: Destinations, options: RunOptions): Promise<void> {
   const replay = options.replay === undefined ? undefined : parseReplayToken(options.replay);
@@ -51,7 +43,6 @@ async function run(sources: ScenarioSource[], destinations: Destinations, option
   const setup = { scenarios, replay, events, stories: isTold && items.length === 1 };
   const { finished, interrupted } = await runInPool("run", setup, itemsOfShard(items, options.shard), {
     workers: options.workers,
-    isHeavy: scenarios.some((scenario) => sizeOf(scenario) >= SIZE_OF_A_HEAVY_RUN),
     units: { items: "runs" },
     locateFor: ({ scenario }) => variants[scenario]!.locate,
   });

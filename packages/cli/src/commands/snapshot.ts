@@ -5,7 +5,9 @@ import { Command, InvalidArgumentError, Option } from "commander";
 import { ExitCode } from "../exit-code.ts";
 import { printJson, printText } from "../output.ts";
 import { refuseOverwrites } from "../overwrites.ts";
+import { renderSummary } from "../snapshot/report.ts";
 import type { SnapshotOptions } from "../snapshot/save.ts";
+import { saveSnapshot } from "../snapshot/save.ts";
 import { duration, type OutputFormat, outputOption, wholeNumber, withExamples } from "./options.ts";
 
 const LONGEST_TIMEOUT_MS = 3600 * SECOND_MS;
@@ -35,8 +37,6 @@ function kubeconfigsOf({ kubeconfig }: SnapshotOptions): string[] {
 
 async function snapshot(options: SnapshotOptions & { output: OutputFormat }): Promise<void> {
   refuseOverwrites([{ flag: "--file", path: options.file, role: "snapshot" }], kubeconfigsOf(options));
-  const { saveSnapshot } = await import("../snapshot/save.ts");
-  const { renderSummary } = await import("../snapshot/report.ts");
   const saved = await saveSnapshot(options);
   if (!saved) {
     console.error("Interrupted. Nothing was written.");

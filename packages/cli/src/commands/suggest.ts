@@ -10,6 +10,7 @@ import {
 import { Command, Option } from "commander";
 import { exitCodeOf } from "../exit-code.ts";
 import { printJson, printText } from "../output.ts";
+import { suggestionsText } from "../reports/text/suggestions.ts";
 import {
   applyOption,
   assumeOption,
@@ -31,7 +32,6 @@ interface SuggestOptions extends ReadOptions {
 }
 
 async function answer(path: string, options: SuggestOptions): Promise<void> {
-  const { suggestionsText } = await import("../reports/text/suggestions.ts");
   const source = soleSource(await readScenarios([path], options), "suggest");
   const variant = variantsOf(source, options.variant)[0]!;
   const suggestions = await locating(source.resolve(variant).locate, () =>

@@ -1,8 +1,15 @@
 // One thread's share of a job. Threads take items from a shared counter, so none waits for another.
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { InputError, type Problem } from "@simsched/core/internal";
+import { drillJob } from "./drill-job.ts";
 import type { Control, Job } from "./job.ts";
-import { JOBS, type JobName } from "./registry.ts";
+import { proofJob } from "./proof-job.ts";
+import { runJob } from "./run-job.ts";
+
+/** By name, since a function cannot be sent to a thread. */
+export const JOBS = { run: runJob, prove: proofJob, drill: drillJob };
+
+export type JobName = keyof typeof JOBS;
 
 /** Positions in the shared counters. */
 export const Counter = { nextItem: 0, stop: 1, steps: 2 } as const;
@@ -10,6 +17,7 @@ export const Counter = { nextItem: 0, stop: 1, steps: 2 } as const;
 export interface Assignment {
   job: JobName;
   setup: unknown;
+  items: readonly unknown[];
   counters: Int32Array;
 }
 
@@ -24,12 +32,10 @@ const LONGEST_TURN_MS = 40;
 
 /** Works until the items run out, and hands over what it has finished at the end of each turn. */
 export async function workOn(
-  { job, setup, counters }: Assignment,
-  comingItems: readonly unknown[] | Promise<readonly unknown[]>,
+  { job, setup, items, counters }: Assignment,
   deliver: (done: Outcome[]) => void,
 ): Promise<void> {
-  const perform = ((await JOBS[job]()) as Job<unknown, unknown, unknown>)(setup);
-  const items = await comingItems;
+  const perform = (JOBS[job] as Job<unknown, unknown, unknown>)(setup);
   const done: Outcome[] = [];
   const isStopped = () => Atomics.load(counters, Counter.stop) !== 0;
   let turnEndsAt = performance.now() + LONGEST_TURN_MS;

@@ -5,7 +5,6 @@ import {
   prepare,
   type RunResult,
   replayChooser,
-  runsOf,
   type Scenario,
   Simulation,
   seededChooser,
@@ -37,14 +36,12 @@ export const runJob: Job<RunSetup, RunItem, { run: RunResult; story?: Beat[] }> 
   stories,
 }) => {
   // Items come in order of scenario, so only the latest is worth keeping.
-  let latest: { prepared: Prepared; play?: ReturnType<typeof runsOf> } | undefined;
-  return async ({ scenario, seed }) => {
-    // Keeping what runs have in common pays from the second seed on.
-    if (latest && latest.prepared.scenario === scenarios[scenario]) latest.play ??= runsOf(latest.prepared);
-    else latest = { prepared: await prepare(scenarios[scenario]!, { components: stories ? [chronicle] : [] }) };
-    const chooser = chooserFor(seed, replay);
-    const simulation = latest.play?.(chooser) ?? new Simulation(latest.prepared, chooser).run();
+  let prepared: Prepared | undefined;
+  return async ({ scenario: position, seed }) => {
+    const scenario = scenarios[position]!;
+    if (prepared?.scenario !== scenario) prepared = await prepare(scenario, { components: stories ? [chronicle] : [] });
+    const simulation = new Simulation(prepared, chooserFor(seed, replay)).run();
     const run = simulation.result({ events });
-    return stories ? { run, story: storyOf(simulation.world, latest.prepared.scenario.timeline[0]?.atMs) } : { run };
+    return stories ? { run, story: storyOf(simulation.world, scenario.timeline[0]?.atMs) } : { run };
   };
 };

@@ -1,5 +1,6 @@
 // Splits a job over machines: item 1 goes to shard 1, item 2 to shard 2, and so on round.
 
+import { createHash } from "node:crypto";
 import { InputError, listed } from "@simsched/core/internal";
 import { InvalidArgumentError } from "commander";
 import { VERSION } from "../version.ts";
@@ -18,9 +19,7 @@ export interface ShardStamp extends Shard {
 
 const MOST_SHARDS = 100_000;
 
-/** Loads `node:crypto` on demand, since most runs have no shard. */
-const hashOf = (text: string) =>
-  process.getBuiltinModule("node:crypto").createHash("sha256").update(text).digest("hex").slice(0, 16);
+const hashOf = (text: string) => createHash("sha256").update(text).digest("hex").slice(0, 16);
 
 export function parseShard(text: string): Shard {
   const [index = 0, count = 0] = /^(\d+)\/(\d+)$/.exec(text)?.slice(1).map(Number) ?? [];

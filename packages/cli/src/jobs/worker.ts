@@ -1,9 +1,4 @@
 import { parentPort, workerData } from "node:worker_threads";
-import { type Assignment, workOn } from "./assignment.ts";
-import { inlineLess } from "./compiler.ts";
+import { workOn } from "./assignment.ts";
 
-inlineLess();
-
-const items = new Promise<unknown[]>((resolve) => parentPort!.once("message", resolve));
-
-void workOn(workerData as Assignment, items, (done) => parentPort!.postMessage(done));
+await workOn(workerData, (done) => parentPort!.postMessage(done));
