@@ -35,6 +35,7 @@ const isPrivateInDump: IsHidden = (path, kind) =>
   (kind === "ConfigMap" && DATA_FIELDS.has(path[0])) ||
   path.slice(0, -1).some((key) => PRIVATE_FIELDS.has(key)) ||
   (path.at(-1) === "value" && path.at(-3) === "httpHeaders") ||
+  (path.at(-1) === "path" && path.at(-2) === "httpGet") ||
   (path.at(-2) === "options" && path.at(-3) === "flexVolume") ||
   // A container's last words, and a custom resource's env or command where that is a map or a line.
   (path.at(-1) === "message" && path.at(-2) === "terminated") ||
@@ -71,7 +72,7 @@ function privateValuesOf(input: readonly KubeObject[]): string[] {
   for (const text of [...open]) for (const word of [...text.split(/[\s"'`,]+/), ...text.split(/\W+/)]) open.add(word);
   const values = [...hidden].filter((value) => value.length >= SHORTEST_QUOTED && !open.has(value));
   const escaped = (value: string) => JSON.stringify(value).slice(1, -1);
-  return [...new Set(values.flatMap((value) => [value, escaped(value)]))];
+  return [...new Set(values.flatMap((value) => [value, escaped(value), Buffer.from(value).toString("base64")]))];
 }
 
 /** A policy can quote a value in its message, or copy it to another field. */

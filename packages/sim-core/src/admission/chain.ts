@@ -23,6 +23,7 @@ import { serviceAccount } from "./builtin/service-account.ts";
 import { decide } from "./decide.ts";
 import type { Draft } from "./draft.ts";
 import type { ExternalOptions } from "./external/external.ts";
+import { loadExternal } from "./external/external.ts";
 import { declaresHooks } from "./external/kinds.ts";
 import { noteMutations } from "./mutations.ts";
 import { loadEngines } from "./policies/engines.ts";
@@ -89,10 +90,7 @@ export async function loadAdmission(options: AdmissionOptions): Promise<Admissio
   const input = dump ? [...new Set([...dump.given, ...objects])] : objects;
   const engines = await loadEngines(input);
   const hasHooks = !policiesOnly && input.some(declaresHooks);
-  const external =
-    hasHooks || dump?.given.some(isPod)
-      ? await (await import("./external/external.ts")).loadExternal(input, options, simulated)
-      : undefined;
+  const external = policiesOnly ? undefined : await loadExternal(input, options, simulated);
   const steps = [...(external ? [external.injection] : []), ...(options.steps ?? [])];
   checkInstalls(settings, objects);
   const router = new Router(engines, settings, policiesOnly);

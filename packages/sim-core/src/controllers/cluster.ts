@@ -5,6 +5,7 @@ import type { Component } from "../engine/component.ts";
 import { budgets } from "./disruption/budgets.ts";
 import { drainComponents } from "./disruption/drain.ts";
 import { finalizerController } from "./finalizers/finalizers.ts";
+import { FailingStarts } from "./kubelet/failing-starts.ts";
 import { kubeletComponents } from "./kubelet/kubelet.ts";
 import { PodLifecycle } from "./kubelet/lifecycle.ts";
 import { observedStartups } from "./kubelet/observed-startups.ts";
@@ -33,7 +34,11 @@ export function clusterComponents(
   existing: readonly KubeObject[] = [],
   { unpatched = () => existing, assume = [] }: ClusterInput = {},
 ): Component[] {
-  const lifecycle = new PodLifecycle(settings, observedStartups(existing), new ReadinessGates(unpatched));
+  const lifecycle = new PodLifecycle(settings, {
+    observedStartups: observedStartups(existing),
+    gates: new ReadinessGates(unpatched),
+    failingStarts: new FailingStarts(unpatched),
+  });
   return [
     ...kubeletComponents(lifecycle),
     ...nodeHealthComponents(settings),

@@ -28,7 +28,7 @@ const CLOSE = ":close";
 const NEEDS_ACTIVITY = new Set<CheckName>(["scheduled", "available", "evictions", "event"]);
 
 /** When the timeline's next entry is due. One that repeats has been played once, and does not count. */
-const nextEntryAtMs = ({ timers }: World): number | undefined =>
+export const nextEntryAtMs = ({ timers }: World): number | undefined =>
   timers.all().find(({ kind, key }) => kind === "timeline" && key.startsWith("entry "))?.atMs;
 
 /** `requested` is every object that the scenario creates or applies. */

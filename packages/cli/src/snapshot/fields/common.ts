@@ -22,6 +22,7 @@ const PLAIN_ANNOTATION = new RegExp(
     String.raw`descheduler\.alpha\.kubernetes\.io/.*|autoscaling\.keda\.sh/(?:paused.*|force-activation)`,
     String.raw`pod-policies\.kyverno\.io/autogen-controllers`,
     String.raw`helm\.sh/hook(?:-weight|-delete-policy)?`,
+    String.raw`(?:configmap\.|secret\.)?reloader\.stakater\.com/(?:auto|search|match)`,
     // What turns a sidecar injector on or off, and sizes its sidecar.
     String.raw`sidecar\.istio\.io/(?:inject|nativeSidecar|proxy(?:CPU|Memory)(?:Limit)?)`,
     String.raw`linkerd\.io/inject|config\.linkerd\.io/proxy-(?:cpu|memory)-(?:request|limit)`,
@@ -36,6 +37,7 @@ const NAMING_ANNOTATION = new RegExp(
     String.raw`simsched/node-group|vpaObservedContainers|kubernetes\.io/config\.mirror`,
     String.raw`volume\.kubernetes\.io/selected-node|volume\.beta\.kubernetes\.io/storage-class`,
     String.raw`cluster-autoscaler\.kubernetes\.io/safe-to-evict-local-volumes`,
+    String.raw`(?:configmap|secret)\.reloader\.stakater\.com/reload`,
     String.raw`(?:sidecar|instrumentation)\.opentelemetry\.io/inject(?:-[a-z-]+)?|inject\.istio\.io/templates`,
   ].join("|")})$`,
 );

@@ -4,7 +4,7 @@ import { controllerOf, type Ref, refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import type { StatefulSet } from "../../api/shapes/workloads.ts";
-import { isPod, isWorkload, templateOf } from "../../api/workload.ts";
+import { isPod, isWorkload, podSpecOf, templateOf } from "../../api/workload.ts";
 import { replayChooser } from "../../engine/choices/chooser.ts";
 import type { Notice } from "../../engine/notices.ts";
 import { workloadOf } from "../../engine/ownership.ts";
@@ -18,6 +18,7 @@ import { namespaceNamed } from "../namespace.ts";
 import { contextOf } from "../policies/policy.ts";
 import type { Hook, HookRequest } from "./hook.ts";
 import { differsOtherwise, type Injection, injectionIn, weightyPartsOf } from "./injection.ts";
+import { hasSameGuardedParts, isReconfigured } from "./lapses.ts";
 import {
   hasSameLabels,
   hasSameMetadata,
@@ -101,6 +102,8 @@ export class Evidence {
     if (isUnseen || !(isWorkload(asked) || (isPod(asked) && operation === "CREATE"))) return false;
     const witness = this.#witnessFor(asked, world);
     if (!witness || (hook.mutates && isPod(asked) && !witness.isExplained)) return false;
+    if (!hasSameGuardedParts(witness.template.spec, podSpecOf(asked)!)) return false;
+    if (isReconfigured(hook, asked, this.#world.store, world.store)) return false;
     const dumped = this.#counterpartOf(asked, witness);
     if (!dumped || !(isPod(asked) || hasSameLabels(dumped.metadata, asked.metadata))) return false;
     const podsMadeAt = witness.pod.metadata.creationTimestamp;

@@ -3,8 +3,10 @@
 
 import { refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import { isPod } from "../../api/workload.ts";
 import type { Refusal } from "../../engine/api.ts";
+import type { Notice } from "../../engine/notices.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
 import { memoByIdentity, once } from "../../support/memo.ts";
@@ -18,6 +20,7 @@ import { declaresHooks } from "./kinds.ts";
 import { knownAs } from "./known-webhooks.ts";
 import { noticeOnCall, noticeOnEvidence, noticeOnOutage } from "./notices.ts";
 import { HookRegistry, hookReaderFor, type Reached } from "./registry.ts";
+import { noticeOnUnseenInjector } from "./unseen-injector.ts";
 
 /** The cluster as it was found, before any patch. */
 export interface Dump {
@@ -83,10 +86,19 @@ export async function loadExternal(
     return undefined;
   }
 
+  /** An unknown mutating webhook may be the injector, and has a notice of its own. */
+  function noticeOnInjector(pod: Pod, reached: readonly Reached[], { store }: World): Notice | undefined {
+    const mayInject = ({ hook }: Reached) =>
+      hook.mutates && (!knownOf(hook) || knownOf(hook)!.actsOn?.(pod, store, input));
+    return reached.some(mayInject) ? undefined : noticeOnUnseenInjector(pod, store);
+  }
+
   function review(request: HookRequest, asked: KubeObject, world: World): Refusal | undefined {
     const reached = registry.reachedBy(request, contextOf(world));
     const isNewPod = isPod(asked) && request.operation === "CREATE" && !request.isUnseen;
-    const lapse = isNewPod && evidence().noticeOnLapse(asked, reached, world);
+    const lapse =
+      isNewPod &&
+      (evidence().noticeOnLapse(asked, reached, world) ?? noticeOnInjector(request.object as Pod, reached, world));
     if (lapse) giveNotice(world, lapse);
     return reached.map((one) => reviewBy(one, request, asked, world)).find(Boolean);
   }

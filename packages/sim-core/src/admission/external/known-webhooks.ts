@@ -12,6 +12,7 @@ import { valueAt } from "../../support/json.ts";
 import { memoByIdentity } from "../../support/memo.ts";
 import { namespaceNamed } from "../namespace.ts";
 import { isGatekeeperPolicy } from "./kinds.ts";
+import { isTurnedOff } from "./unseen-injector.ts";
 import type { WebhookSpec } from "./webhook-spec.ts";
 
 /** Every object of the input. */
@@ -38,7 +39,7 @@ const askedBy =
     if (!isPod(object)) return false;
     const inherited = orNamespace ? namespaceOf(object, store).metadata.annotations : undefined;
     return Object.entries({ ...inherited, ...object.metadata.annotations }).some(
-      ([key, value]) => annotation.test(key) && !/^(?:false|disabled)$/i.test(value),
+      ([key, value]) => annotation.test(key) && !isTurnedOff(value),
     );
   };
 

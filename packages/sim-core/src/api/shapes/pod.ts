@@ -136,6 +136,7 @@ export interface PodSpec {
 export interface ContainerStatus {
   name: string;
   restartCount?: number;
+  state?: { waiting?: { reason?: string } };
   resources?: ResourceRequirements;
   allocatedResources?: ResourceList;
 }

@@ -1,9 +1,11 @@
 // Stands in for controllers that are not simulated (an operator's own kind, or an owner that the input leaves out):
 // a pod of theirs that is deleted, evicted or lost comes back as it was.
 
+import { kindNamed } from "../../api/kinds.ts";
 import { isActive } from "../../api/pod/state.ts";
 import { controllerRefOf, kindOfRef, makeRef, nodeRef, type Ref, refOf } from "../../api/ref.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
+import type { Deployment } from "../../api/shapes/workloads.ts";
 import { isWorkload } from "../../api/workload.ts";
 import { createObject } from "../../engine/api.ts";
 import type { Change, Component } from "../../engine/component.ts";
@@ -18,6 +20,14 @@ const NAME = "stand-in-controller";
 
 /** The replacements that each such owner still owes. Deleting the owner ends its duty. */
 const owed = new Table<Pod[]>("owed-pods", { followsObject: true });
+
+/** The last Deployment that the run has stopped. Nothing tells which one is an owner's operator. */
+const stopped = new Table<Ref>("stopped-deployment");
+
+function onDeploymentChange({ ref, before, after }: Change<Deployment>, world: World): void {
+  const hasOwners = () => world.untraced(() => owed.rows(world).length > 0);
+  if (before?.spec.replicas && !after?.spec.replicas && hasOwners()) stopped.set(world, "", ref);
+}
 
 function replacementOf(pod: Pod, owner: Ref): Pod {
   const { name, generateName, namespace, ownerReferences } = pod.metadata;
@@ -50,9 +60,19 @@ function onPodChange({ ref, before, after, object }: Change<Pod>, world: World):
 }
 
 /** What runs to completion may be tried again, given up, or take its siblings with it. */
-function noticeOn(owner: Ref, { spec: { restartPolicy = "Always" } }: Pod): Notice {
+function noticeOn(owner: Ref, { spec: { restartPolicy = "Always" } }: Pod, stoppedDeployment: Ref | undefined): Notice {
   const kind = kindOfRef(owner);
   const unknown = `${owner} is not simulated, or not in the input.`;
+  if (stoppedDeployment && !kindNamed(kind)) {
+    const message = `${unknown} Its lost pod is recreated here, but the run has stopped ${stoppedDeployment}, which may be its operator.`;
+    return {
+      kind: "unmodelled",
+      id: `operator/${owner}`,
+      object: owner,
+      message,
+      impact: { effect: "delay", workload: owner },
+    };
+  }
   if (restartPolicy === "Always") {
     const message = `${unknown} A ${kind}'s pod that is evicted or lost is assumed to be recreated as it was.`;
     return { kind: "assumption", id: `owner/${kind}`, object: owner, message };
@@ -63,7 +83,7 @@ function noticeOn(owner: Ref, { spec: { restartPolicy = "Always" } }: Pod): Noti
 }
 
 function recreate(world: World, owner: Ref, pod: Pod): RefusedRequest | undefined {
-  giveNotice(world, noticeOn(owner, pod));
+  giveNotice(world, noticeOn(owner, pod, stopped.get(world, "")));
   const answer = createObject(world, pod, NAME);
   if (!answer.admitted) {
     reportFailedCreate(world, owner, answer, `Error creating: ${answer.message}`);
@@ -95,4 +115,8 @@ function step(owner: Ref, world: World): void {
   concludeSync(world, NAME, owner, refused);
 }
 
-export const standInController: Component = { name: NAME, watches: { Pod: onPodChange }, step };
+export const standInController: Component = {
+  name: NAME,
+  watches: { Pod: onPodChange, Deployment: onDeploymentChange },
+  step,
+};

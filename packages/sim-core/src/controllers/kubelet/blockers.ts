@@ -19,6 +19,7 @@ import { evictionHold } from "../nodes/outage-taints.ts";
 import { TAINT_EVICTION } from "../nodes/taint-eviction.ts";
 import { membersOf } from "../stateful-set/members.ts";
 import { isNeverReady, restartsOnExit } from "./behaviour.ts";
+import { startFailureOf } from "./failing-starts.ts";
 import { isHeldByGate, KUBELET } from "./lifecycle.ts";
 import { earliestStartupOf } from "./manifest-timings.ts";
 import { isAwaitingObjects } from "./missing-objects.ts";
@@ -73,6 +74,12 @@ const CRASHING: Fault = {
   annotation: RUN_FOR_ANNOTATION,
   explain: (pods) => `${pods} will keep restarting: the containers exit, and restartPolicy starts them again.`,
 };
+const FAILING_IN_INPUT: Fault = {
+  rule: "ContainersNotReady",
+  explain: (pods) => `The input shows ${pods} failing to start, and nothing says when that ends.`,
+  details: (_, pod) => [`A container is in ${startFailureOf(pod)}.`],
+};
+
 const UNREADY_IN_INPUT: Fault = {
   rule: "ContainersNotReady",
   explain: (pods) => `The input shows ${pods} running but not Ready, and nothing says when that ends.`,
@@ -94,7 +101,8 @@ function faultOf(world: World, pod: Pod): Fault | undefined {
   // A daemon is wanted only for the sake of its node.
   if (isDown) return controllerOf(pod)?.kind === "DaemonSet" ? undefined : DOWN;
   if (!Number.isFinite(earliestStartupOf(pod.spec).runningMs)) return NEVER_STARTS;
-  if (pod.status.phase === "Pending" || world.timerOf(KUBELET, ref) !== undefined) return undefined;
+  if (pod.status.phase === "Pending") return startFailureOf(pod) ? FAILING_IN_INPUT : undefined;
+  if (world.timerOf(KUBELET, ref) !== undefined) return undefined;
   if (isAwaitingObjects(world, ref)) return undefined;
   if (isHeldByGate(pod)) return GATED;
   if (isNeverReady(pod)) return NEVER_READY;

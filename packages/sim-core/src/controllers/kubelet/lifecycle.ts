@@ -24,6 +24,7 @@ import {
   startupOf,
   statedRunMs,
 } from "./behaviour.ts";
+import { type FailingStarts, startFailureOf } from "./failing-starts.ts";
 import { awaitMissingObjects } from "./missing-objects.ts";
 import { writePodStatus, writeRunningAndReady } from "./pod-status.ts";
 import { startProbing } from "./probes.ts";
@@ -40,21 +41,26 @@ const LONGEST_BACKOFF_MS = 5 * MINUTE_MS;
 /** A container that has run for longer starts again at once. */
 const BACKOFF_RESET_MS = 10 * MINUTE_MS;
 
+/** What a dump shows of how each workload's pods start. */
+export interface StartEvidence {
+  observedStartups: ReadonlyMap<Ref, number>;
+  gates: ReadinessGates;
+  failingStarts: FailingStarts;
+}
+
 export class PodLifecycle {
   readonly #settings: ClusterSettings;
-  readonly #observedStartups: ReadonlyMap<Ref, number>;
-  readonly #gates: ReadinessGates;
+  readonly #evidence: StartEvidence;
 
-  constructor(settings: ClusterSettings, observedStartups: ReadonlyMap<Ref, number>, gates: ReadinessGates) {
-    this.#gates = gates;
+  constructor(settings: ClusterSettings, evidence: StartEvidence) {
     this.#settings = settings;
-    this.#observedStartups = observedStartups;
+    this.#evidence = evidence;
   }
 
   /** The pod is admitted and has its volumes. */
   start(world: World, ref: Ref, pod: Pod): void {
-    if (awaitMissingObjects(world, ref, pod)) return;
-    this.#gates.doubt(world, pod);
+    if (startFailureOf(pod) || awaitMissingObjects(world, ref, pod)) return;
+    this.#evidence.gates.doubt(world, pod);
     const { runningMs } = this.#startupOf(world, pod);
     if (Number.isFinite(runningMs)) world.wakeAt(KUBELET, ref, world.nowMs + runningMs);
   }
@@ -106,10 +112,11 @@ export class PodLifecycle {
   }
 
   #startupOf(world: World, pod: Pod): Startup {
-    if (this.#observedStartups.size === 0) return startupOf(pod, this.#settings);
+    const { observedStartups, failingStarts } = this.#evidence;
     // No step moves a pod to another workload, so reading its owners is no conflict.
-    const workload = world.untraced(() => workloadOf(world.store, pod));
-    return startupOf(pod, this.#settings, this.#observedStartups.get(workload));
+    const workload = observedStartups.size > 0 ? world.untraced(() => workloadOf(world.store, pod)) : "";
+    const startup = startupOf(pod, this.#settings, observedStartups.get(workload));
+    return failingStarts.applyTo(world, pod) ? { ...startup, readyMs: Number.POSITIVE_INFINITY } : startup;
   }
 
   #run(world: World, ref: Ref, pod: Pod): void {

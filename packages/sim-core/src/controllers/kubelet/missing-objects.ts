@@ -1,7 +1,9 @@
 // A pod's containers do not start while a ConfigMap, Secret or service account that they need is gone.
 
 import { makeRef, type Ref } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Container, ObjectUse, Pod, PodSpec, Volume } from "../../api/shapes/pod.ts";
+import { podSpecOf } from "../../api/workload.ts";
 import type { Blocker } from "../../engine/blocker.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import { workloadOf } from "../../engine/ownership.ts";
@@ -64,6 +66,12 @@ const needsOf = memoByIdentity((spec: PodSpec): Need[] => {
     ...containers.flatMap(environmentNeeds),
   ];
 });
+
+/** The ConfigMaps, Secrets and service accounts without which the pods of that object do not start. */
+export function objectsNeededBy(object: KubeObject): Ref[] {
+  const spec = podSpecOf(object);
+  return spec ? needsOf(spec).map(({ kind, name }) => makeRef(kind, object.metadata.namespace, name)) : [];
+}
 
 function failureOf({ kind, name, volume }: Need) {
   const what = kind === "ServiceAccount" ? "failed to fetch token: serviceaccounts" : kind.toLowerCase();

@@ -1,13 +1,13 @@
 // How long each workload's pods took from their start to Ready, as a dump shows it.
 
 import { conditionOf } from "../../api/conditions.ts";
-import { type Ref, refOf } from "../../api/ref.ts";
+import type { Ref } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { ContainerStatus, Pod } from "../../api/shapes/pod.ts";
 import type { Deployment } from "../../api/shapes/workloads.ts";
 import { isPod, isWorkload } from "../../api/workload.ts";
 import { workloadOf } from "../../engine/ownership.ts";
-import { Store } from "../../engine/state/store.ts";
+import { storeOf } from "../../engine/state/store.ts";
 import { entryOf } from "../../support/collections.ts";
 import { SECOND_MS } from "../../support/duration.ts";
 import { memoByIdentity } from "../../support/memo.ts";
@@ -39,8 +39,7 @@ function median(values: number[]): number {
 
 /** The median in milliseconds, for the workloads that have a pod to go by. */
 export const observedStartups = memoByIdentity((objects: readonly KubeObject[]): ReadonlyMap<Ref, number> => {
-  const workloads = new Store();
-  for (const object of objects) if (isWorkload(object)) workloads.replace(object.kind, refOf(object), object);
+  const workloads = storeOf(objects.filter(isWorkload));
   const times = new Map<Ref, number[]>();
   for (const object of objects) {
     const tookMs = isPod(object) ? startToReadyMs(object) : undefined;

@@ -50,6 +50,19 @@ it.each([
   expect(doubtsIn((await play({ ...dump("True"), timeline: [entry] })).result)).toEqual(ids);
 });
 
+it("takes no evidence once the pods' Service is gone", async () => {
+  const { objects } = dump("True");
+  const scenario = {
+    nodes,
+    objects: [...objects, object("Service", "web", { uid: "u" }, { spec: { selector: metadata.labels } })],
+  };
+  const doubtsAfter = async (...timeline) => doubtsIn((await play({ ...scenario, timeline })).result);
+  expect([await doubtsAfter(restart), await doubtsAfter({ at: "30s", delete: "service/web" }, restart)]).toEqual([
+    [],
+    [ID],
+  ]);
+});
+
 it("takes no evidence from a template that a variant has relabelled", async () => {
   const variants = [{ name: "b", patch: [change({ metadata: { labels: { tier: "b" } } })] }];
   const { result } = await play({ ...dump("True"), timeline: [restart], variants }, { variant: "b" });

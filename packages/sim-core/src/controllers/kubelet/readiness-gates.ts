@@ -2,14 +2,18 @@
 
 import { hasCondition } from "../../api/conditions.ts";
 import { isActive } from "../../api/pod/state.ts";
-import { controllerRefOf, refOf } from "../../api/ref.ts";
+import type { Ref } from "../../api/ref.ts";
+import { controllerRefOf, kindOfRef, refOf } from "../../api/ref.ts";
+import { hasLabels } from "../../api/selector.ts";
+import type { Service } from "../../api/shapes/cluster.ts";
 import type { KubeObject, Labels } from "../../api/shapes/meta.ts";
 import type { Pod, PodTemplate, TemplateMeta } from "../../api/shapes/pod.ts";
 import { isPod, isWorkload } from "../../api/workload.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import { workloadOf } from "../../engine/ownership.ts";
-import { Store, type StoreReader } from "../../engine/state/store.ts";
+import { type StoreReader, storeOf } from "../../engine/state/store.ts";
 import type { World } from "../../engine/world.ts";
+import { entryOf } from "../../support/collections.ts";
 import { canonicalJson } from "../../support/json.ts";
 import { type ControllerRevision, labelOf, revisionOfPod } from "../owned/revisions.ts";
 
@@ -39,17 +43,29 @@ function keyOf(store: StoreReader, pod: Pod, gate: string): string {
   return canonicalJson([workloadOf(store, pod), gate, meaningful(labels), meaningful(annotations)]);
 }
 
-function passedIn(objects: readonly KubeObject[]): Set<string> {
-  const store = new Store();
-  for (const object of objects) store.replace(object.kind, refOf(object), object);
-  const passedBy = (pod: Pod) => gatesOf(pod).filter((gate) => hasCondition(pod, gate));
-  const live = objects.filter(isPod).filter(isActive);
-  return new Set(live.flatMap((pod) => passedBy(pod).map((gate) => keyOf(store, pod, gate))));
+const selects = (service: Service | undefined, pod: Pod) =>
+  service?.spec?.selector !== undefined && hasLabels(service.spec.selector, pod.metadata.labels);
+
+/** What has a controller set a gate: the pod's Services, and an object that the gate names, as a TargetGroupBinding. */
+function sourcesOf(store: StoreReader, pod: Pod, gate: string): Ref[] {
+  const { namespace } = pod.metadata;
+  const services = store.listIn<Service>("Service", namespace).filter((service) => selects(service, pod));
+  return [...services, store.find("TargetGroupBinding", namespace, gate.split("/").at(-1)!) ?? []].flat().map(refOf);
+}
+
+function passedIn(objects: readonly KubeObject[]): Map<string, Ref[]> {
+  const store = storeOf(objects);
+  const passed = new Map<string, Ref[]>();
+  for (const pod of objects.filter(isPod).filter(isActive)) {
+    for (const gate of gatesOf(pod).filter((one) => hasCondition(pod, one)))
+      entryOf(passed, keyOf(store, pod, gate), () => sourcesOf(store, pod, gate));
+  }
+  return passed;
 }
 
 export class ReadinessGates {
   readonly #dump: () => readonly KubeObject[];
-  #passed: Set<string> | undefined;
+  #passed: Map<string, Ref[]> | undefined;
 
   /** `dump` gives the cluster as it was found, before any patch. */
   constructor(dump: () => readonly KubeObject[]) {
@@ -62,13 +78,14 @@ export class ReadinessGates {
       this.#passed ??= passedIn(this.#dump());
       const { store } = world;
       const [key, workload] = world.untraced(() => [keyOf(store, pod, gate), workloadOf(store, pod)] as const);
-      if (this.#passed.has(key)) continue;
+      const remains = (ref: Ref) => (kindOfRef(ref) === "Service" ? selects(store.get(ref), pod) : store.get(ref));
+      if (this.#passed.get(key)?.every(remains)) continue;
       giveNotice(world, {
         kind: "unmodelled",
         id: `gate/${gate}`,
         object: workload,
         impact: { effect: "delay", workload },
-        message: `The pods of ${workload} are not Ready until a controller sets their readiness gate ${gate}, and no live pod with the same labels and annotations shows that one does. Here the gate passes at once.`,
+        message: `The pods of ${workload} are not Ready until a controller sets their readiness gate ${gate}, and no live pod with the same labels, annotations and Services shows that one does. Here the gate passes at once.`,
       });
     }
   }

@@ -1,4 +1,4 @@
-import { controllerRefOf, kindOfRef, makeRef, type Ref } from "../../api/ref.ts";
+import { controllerRefOf, kindOfRef, makeRef, type Ref, refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import { isPod } from "../../api/workload.ts";
@@ -153,4 +153,11 @@ export class Store {
       else if (depth < DEEPEST_OWNERSHIP) this.#gatherPods(ref, pods, depth + 1);
     });
   }
+}
+
+/** For looking things up among objects that are in no world. */
+export function storeOf(objects: readonly KubeObject[]): StoreReader {
+  const store = new Store();
+  for (const object of objects) store.replace(object.kind, refOf(object), object);
+  return store;
 }

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { conditionOf } from "../../api/conditions.ts";
 import { durationField } from "../../api/field-schemas.ts";
 import type { DaemonSet, Deployment, StatefulSet } from "../../api/shapes/workloads.ts";
 import { isWorkload } from "../../api/workload.ts";
@@ -6,6 +7,7 @@ import { isRolledOut, updatedPods } from "../../controllers/rollout-state.ts";
 import type { Change } from "../../engine/component.ts";
 import { messageOf } from "../../engine/event-log.ts";
 import type { World } from "../../engine/world.ts";
+import { formatDuration } from "../../support/duration.ts";
 import { InputError } from "../../support/input-error.ts";
 import { deepEqual } from "../../support/json.ts";
 import { defineCheck, inconclusive, violatedForGood } from "../check.ts";
@@ -18,12 +20,17 @@ type Rolling = Deployment | StatefulSet | DaemonSet;
 
 const rolloutKey = (workload: string) => `the rollout of ${workload}`;
 
+/** `kubectl rollout status` fails then, even if the rollout goes on to finish. */
+const hasTimedOut = (workload: Rolling) =>
+  workload.kind === "Deployment" && conditionOf(workload, "Progressing")?.reason === "ProgressDeadlineExceeded";
+
 /** A rollout begins when a workload is created or its template changes. One that is overtaken ends with the last. */
 export const rolledOut = defineCheck({
   schema: z.strictObject({ target: targetField, within: durationField }),
   monitor({ target, within }, window) {
     const deadlines = new Deadlines(window, { withinMs: within, goal: "finish" });
     const refusedChanges = window.table<{ message: string }>("refused-changes");
+    const timedOut = window.table<{ message: string }>("timed-out");
     /** What each unfinished rollout set out to replace, if it began in the window. */
     const replaced = window.table<Rolling["spec"]["template"]>("replaced-templates", { followsObject: true });
 
@@ -46,6 +53,16 @@ export const rolledOut = defineCheck({
         after && (before ? !deepEqual(before.spec.template, after.spec.template) : !isRolledOut(world.store, after));
       if (begins && covers(target, after, world)) begin(change, world);
       if (!deadlines.get(world, rolloutKey(ref))) return;
+      if (
+        after &&
+        hasTimedOut(after) &&
+        !(before && hasTimedOut(before)) &&
+        window.isOpen(world) &&
+        !timedOut.get(world, ref)
+      )
+        timedOut.set(world, ref, {
+          message: `${ref} exceeded its progress deadline at ${formatDuration(world.nowMs)}`,
+        });
       if (!after) fail(ref, "was deleted", world);
       else if (isEmptied(change, world)) fail(ref, "stopped wanting pods", world);
       else window.review(world, ref);
@@ -72,6 +89,8 @@ export const rolledOut = defineCheck({
         if (refusals.length > 0) return violatedForGood(firstAndMore(refusals));
         if (deadlines.sawAny(world)) {
           const judgement = deadlines.judge(world, end, "");
+          const timeOuts = timedOut.rows(world).map(([, { message }]) => message);
+          if (judgement.verdict !== "violated" && timeOuts.length > 0) return violatedForGood(firstAndMore(timeOuts));
           if (judgement.verdict !== "held" || deadlines.reachedAny(world)) return judgement;
           return inconclusive("no rollout in the window started a pod");
         }

@@ -10,6 +10,7 @@ import { targetRefOf } from "../../autoscaling/targets.ts";
 import { noticesOnQueued } from "../../controllers/queued-workloads.ts";
 import type { Notice } from "../../engine/notices.ts";
 import { canonicalJson, isMap, valueAt } from "../../support/json.ts";
+import { noticesOnReleaseInput } from "./gitops.ts";
 import { contentOf, mayOwnPods, ownsPodsAmong } from "./pod-owners.ts";
 import { addOnGap } from "./unmodelled.ts";
 
@@ -78,6 +79,13 @@ function onAutoscaler({ object, how }: Edit): Notice[] {
   return [{ kind: "unmodelled", id: `resource/${ref}`, object: ref, message, impact: { effect: "any" } }];
 }
 
+function onDefinition({ object, how }: Edit): Notice[] {
+  if (how !== "deleted" || object.kind !== "CustomResourceDefinition") return [];
+  const ref = refOf(object);
+  const message = `${ref} is deleted. That deletes every resource of its kind and the pods that they own, which is not simulated.`;
+  return [{ kind: "unmodelled", id: `resource/${ref}`, object: ref, message, impact: { effect: "any" } }];
+}
+
 /** `others` gives the rest of the cluster. A change to mere labels is none. */
 export function noticesOnChange(
   before: KubeObject | undefined,
@@ -86,9 +94,16 @@ export function noticesOnChange(
 ): Notice[] {
   if (before === after || (before && after && meaningOf(before) === meaningOf(after))) return [];
   const edit: Edit = { object: (after ?? before)!, how: !before ? "new" : after ? "changed" : "deleted" };
+  const onReaders = noticesOnReleaseInput(edit.object, others);
+  if (onReaders.length > 0) return onReaders;
   if (isKnownKind(edit.object) && !mayOwnPods(edit.object)) {
     const queued = before && after && isWorkload(after) ? noticesOnQueued(after) : [];
-    return [...onOperatorsObject({ ...edit, object: before ?? edit.object }), ...onAutoscaler(edit), ...queued];
+    return [
+      ...onOperatorsObject({ ...edit, object: before ?? edit.object }),
+      ...onAutoscaler(edit),
+      ...onDefinition(edit),
+      ...queued,
+    ];
   }
   // The change may have taken away the fields that tell of pods.
   const notices = onResource(edit, others);

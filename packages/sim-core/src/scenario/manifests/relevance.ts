@@ -11,6 +11,7 @@ import { groupBy } from "../../support/collections.ts";
 import { valueAt } from "../../support/json.ts";
 import { memoByIdentity } from "../../support/memo.ts";
 import { counted, listed } from "../../support/phrases.ts";
+import { isGitOpsObject } from "./gitops.ts";
 import { isLive } from "./live.ts";
 import { originOf, withProvenance } from "./provenance.ts";
 
@@ -82,7 +83,7 @@ export function relevanceAmong(objects: readonly KubeObject[], mentions: unknown
     return new Set([...(text.match(/\w+/g) ?? []), /"(?:kinds|resources)":\[[^\]]*"[^"]*\*/.test(text) ? "*" : ""]);
   };
   return (object) => {
-    if (isKnownKind(object) || isPolicy(object) || isDefaultQueue(object)) return true;
+    if (isKnownKind(object) || isPolicy(object) || isDefaultQueue(object) || isGitOpsObject(object)) return true;
     words ??= wordsUsed();
     return words.has(object.kind) || words.has(pluralOf(object.kind)) || (words.has("*") && !object.metadata.uid);
   };

@@ -12,10 +12,9 @@ import { Findings } from "../findings.ts";
 import type { LastApplied } from "../manifests/last-applied.ts";
 import { noticeDroppedFields, noticeKeptReplicas, noticeUncompared } from "./apply-guesses.ts";
 import { withDoubts } from "./request-doubts.ts";
+import { RESTARTED_AT_ANNOTATION } from "./restart.ts";
 import { threeWayMerge } from "./three-way-merge.ts";
 import { submit } from "./user-request.ts";
-
-export const RESTARTED_AT_ANNOTATION = "kubectl.kubernetes.io/restartedAt";
 
 /** Kinds whose spec the cluster fills in, so that a live one says little about its manifest. */
 const FILLED_IN = new Set(["Pod", "Node", "Service", "Job", "PersistentVolume", "PersistentVolumeClaim", "Namespace"]);

@@ -2,11 +2,9 @@
 
 import * as z from "zod";
 import { countField, refField } from "../../api/field-schemas.ts";
-import { mergePatch } from "../../api/patches/merge-patch.ts";
 import { kindOfRef, type Ref, refOf } from "../../api/ref.ts";
 import { SCALABLE_KINDS, scaledTo } from "../../api/scale.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
-import type { PodTemplate } from "../../api/shapes/pod.ts";
 import type { Deployment } from "../../api/shapes/workloads.ts";
 import { shapeProblems } from "../../api/validation/shape.ts";
 import { type Action, defineAction } from "../../engine/action.ts";
@@ -14,13 +12,12 @@ import { deleteObject } from "../../engine/api.ts";
 import type { World } from "../../engine/world.ts";
 import { InputError } from "../../support/input-error.ts";
 import { deepEqual } from "../../support/json.ts";
-import { memoByIdentityAndText } from "../../support/memo.ts";
 import { suggestionFor } from "../../support/nearest.ts";
 import { listed } from "../../support/phrases.ts";
 import { MOST_REPLICAS } from "../limits.ts";
-import { RESTARTED_AT_ANNOTATION } from "./apply.ts";
 import { patched, patchSchema } from "./patch.ts";
 import { applyRelease } from "./release.ts";
+import { RESTARTABLE_KINDS, restartWorkload } from "./restart.ts";
 import { forgetRefusal, recordRefusal, submit, wasRefused } from "./user-request.ts";
 
 const refOfKinds = (verb: string, ...kinds: string[]) =>
@@ -54,12 +51,8 @@ const remove = defineAction({
   },
 });
 
-const restartedAt = memoByIdentityAndText((template: PodTemplate, timestamp) =>
-  mergePatch(template, { metadata: { annotations: { [RESTARTED_AT_ANNOTATION]: timestamp } } }),
-);
-
 const restart = defineAction({
-  schema: refOfKinds("restarted", "Deployment", "StatefulSet", "DaemonSet").describe("As kubectl rollout restart."),
+  schema: refOfKinds("restarted", ...RESTARTABLE_KINDS).describe("As kubectl rollout restart."),
   describe: (ref) => `restart ${ref}`,
   perform(ref, world) {
     const workload = liveTarget<Deployment>(world, ref);
@@ -68,10 +61,7 @@ const restart = defineAction({
         rule: "paused",
         message: "can't restart paused deployment (run rollout resume first)",
       });
-    } else if (workload) {
-      const spec = { ...workload.spec, template: restartedAt(workload.spec.template, world.timestamp) };
-      submit(world, { ...workload, spec });
-    }
+    } else if (workload) restartWorkload(world, workload);
   },
 });
 

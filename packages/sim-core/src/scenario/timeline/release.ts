@@ -1,14 +1,17 @@
 // An apply that has hooks goes in stages, as `helm upgrade --install` does without `--wait`.
 
-import { conditionOf, hasCondition } from "../../api/conditions.ts";
+import { conditionOf, hasCondition, isReady } from "../../api/conditions.ts";
 import { hookOf, isStagedHook, runsAsHook } from "../../api/hooks.ts";
 import { type Ref, refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import type { Job } from "../../api/shapes/workloads.ts";
 import { HOOK_TIMEOUT_ANNOTATION } from "../../api/well-known.ts";
 import { isPod, isWorkload } from "../../api/workload.ts";
+import { objectsNeededBy } from "../../controllers/kubelet/missing-objects.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import type { Notice } from "../../engine/notices.ts";
+import { giveNotice } from "../../engine/notices.ts";
 import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
 import { formatDuration, MINUTE_MS, parseDuration } from "../../support/duration.ts";
@@ -64,6 +67,22 @@ function leaveUnapplied(world: World, stages: readonly Stage[], culprit: Ref): v
   }
 }
 
+/** The input may lack what an earlier release made, but then a pod that uses it shows that it is there. */
+function doubtEarlyHook(world: World, hook: KubeObject, laterStages: readonly Stage[]): void {
+  const { store } = world;
+  const later = new Set(laterStages.flat().map(refOf));
+  const inUse = () => store.listIn<Pod>("Pod", hook.metadata.namespace).filter(isReady).flatMap(objectsNeededBy);
+  const lacking = objectsNeededBy(hook).find((ref) => later.has(ref) && !store.get(ref) && !inUse().includes(ref));
+  if (!lacking) return;
+  giveNotice(world, {
+    kind: "unmodelled",
+    id: `hook/${refOf(hook)}`,
+    object: refOf(hook),
+    message: `The hook ${refOf(hook)} needs ${lacking}, which the release creates only after it. Unless the cluster has that already, the hook cannot start.`,
+    impact: { effect: "delay" },
+  });
+}
+
 function awaitHook(world: World, hook: KubeObject, stages: readonly Stage[]): void {
   const ref = refOf(hook);
   // An earlier release that waited for a hook of this name goes on first.
@@ -74,9 +93,10 @@ function awaitHook(world: World, hook: KubeObject, stages: readonly Stage[]): vo
 
 function proceed(world: World, stages: readonly Stage[]): void {
   for (const [index, stage] of stages.entries()) {
+    const hook = stage.find(runsAsHook);
+    if (hook) doubtEarlyHook(world, hook, stages.slice(index + 1));
     applyObjects(world, stage);
     const refused = stage.map(refOf).find((ref) => wasRefused(world, ref));
-    const hook = stage.find(runsAsHook);
     if (refused) leaveUnapplied(world, stages.slice(index + 1), refused);
     else if (hook) awaitHook(world, hook, stages.slice(index + 1));
     if (refused || hook) return;

@@ -3,6 +3,8 @@ import { giveNotice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
 import { joined } from "../../support/collections.ts";
 import { noticesOnChange } from "../manifests/changes.ts";
+import { noticesOnDrift } from "../manifests/gitops.ts";
+import { reloadOnChange } from "./restart.ts";
 
 /** Makes a user's request, and gives notice of what unsimulated controllers could make of the change to `ref`. */
 export function withDoubts<Result>(world: World, ref: Ref, request: () => Result): Result {
@@ -12,5 +14,12 @@ export function withDoubts<Result>(world: World, ref: Ref, request: () => Result
   const before = stored();
   const result = request();
   for (const notice of noticesOnChange(before, stored(), others)) giveNotice(world, notice);
+  reloadOnChange(world, before, stored());
   return result;
+}
+
+/** For a request that is made by hand, unlike an apply. */
+export function doubtDrift(world: World, ref: Ref): void {
+  const object = world.store.get(ref);
+  for (const notice of object ? noticesOnDrift(object, world.store.list("Application")) : []) giveNotice(world, notice);
 }

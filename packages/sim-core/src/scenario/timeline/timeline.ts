@@ -9,7 +9,7 @@ import type { Scenario, TimelineEntry } from "../scenario.ts";
 import { ACTIONS, objectsAppliedBy, targetOf } from "./actions.ts";
 import { applyObjects, recallLastApplied } from "./apply.ts";
 import { releaseComponent } from "./release.ts";
-import { withDoubts } from "./request-doubts.ts";
+import { doubtDrift, withDoubts } from "./request-doubts.ts";
 import { refusedRequests } from "./user-request.ts";
 
 const NAME = "timeline";
@@ -28,6 +28,8 @@ function perform(entry: TimelineEntry, world: World, scenarioName: string): void
     message: action.describe(entry.args),
     detail: entry,
   });
+  // An analysis's own trial has no location, and stands for a change however it is made.
+  if (EDITS.has(entry.action) && entry.location) doubtDrift(world, object);
   try {
     if (EDITS.has(entry.action)) withDoubts(world, object, () => action.perform(entry.args, world));
     else action.perform(entry.args, world);

@@ -2,8 +2,10 @@
 
 import { nameOfRef, type Ref } from "../../api/ref.ts";
 import { held, inconclusive, type Judgement, NOTHING_STUCK, violated } from "../../expectations/check.ts";
+import { nextEntryAtMs } from "../../expectations/follower.ts";
 import { BASE_VARIANT } from "../../scenario/format/schema.ts";
 import { groupBy } from "../../support/collections.ts";
+import { formatDuration } from "../../support/duration.ts";
 import { counted } from "../../support/phrases.ts";
 import type { Simulation } from "../simulation.ts";
 import { declaredFor } from "../verdict.ts";
@@ -29,8 +31,15 @@ function describe(problems: readonly RunProblem[]): string {
   return [...parts, ...(untold > 0 ? [`And ${counted(untold, "more problem")}.`] : [])].join(" ");
 }
 
-function judgeProblems(problems: readonly RunProblem[], { kind }: { kind: string }): Judgement {
-  if (problems.length === 0) return held(`the run ends ${kind}, with nothing newly stuck or lost`);
+function judgeProblems(problems: readonly RunProblem[], simulation: Simulation): Judgement {
+  if (problems.length === 0) {
+    const dueMs = nextEntryAtMs(simulation.world);
+    return dueMs === undefined
+      ? held(`the run ends ${simulation.ending().kind}, with nothing newly stuck or lost`)
+      : inconclusive(
+          `the run ended before the timeline entry at ${formatDuration(dueMs)}; raise the scenario's \`until\``,
+        );
+  }
   const certain = problems.filter(({ isCertain }) => isCertain);
   return certain.length > 0
     ? violated(describe(certain))
@@ -43,7 +52,7 @@ function judge(problems: readonly RunProblem[], simulation: Simulation, qualify:
     check: "stuck",
     isAbout: some.length > 0 ? (ref) => some.some(({ workloads }) => workloads.includes(ref)) : undefined,
   });
-  const judged = (some: readonly RunProblem[]) => qualify(judgeProblems(some, simulation.ending()), about(some));
+  const judged = (some: readonly RunProblem[]) => qualify(judgeProblems(some, simulation), about(some));
   const incurable = problems.filter((problem) => judged([problem]).verdict === "violated");
   return judged(incurable.length > 0 ? incurable : problems);
 }
@@ -78,5 +87,5 @@ export function judgeNothingStuck(simulation: Simulation, qualify: Qualify): Exp
     );
     if (others.verdict !== "held") return { name, declared, ...others };
   }
-  return { name, declared: "either", excused: true, ...judgeProblems(problems, simulation.ending()), against: [] };
+  return { name, declared: "either", excused: true, ...judgeProblems(problems, simulation), against: [] };
 }
