@@ -9,3 +9,8 @@ loglevel: warn
 linkWorkspacePackages: true
 onlyBuiltDependencies:
   - esbuild
+# It parses with TypeScript's JavaScript API, which version 7 no longer has.
+packageExtensions:
+  dependency-cruiser:
+    dependencies:
+      typescript: ^5.9.3
