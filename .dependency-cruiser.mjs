@@ -36,7 +36,11 @@ const rules = [
     from: {},
     module: { path: CORE, pathNot: [within(LAYERS), TEST], numberOfDependentsLessThan: 100 },
   },
-  { name: "no-circle", from: { pathNot: [TEST, within(["scheduler", "autoscaling/cluster"])] }, to: { circular: true } },
+  {
+    name: "no-circle",
+    from: { pathNot: [TEST, within(["scheduler", "autoscaling/cluster"])] },
+    to: { circular: true },
+  },
   { name: "no-test-in-source", from: { pathNot: TEST }, to: { path: TEST } },
   {
     name: "cli-uses-entry-points",
@@ -53,6 +57,9 @@ export default {
   options: {
     tsPreCompilationDeps: true,
     doNotFollow: { path: "node_modules" },
-    enhancedResolveOptions: { exportsFields: ["exports"], conditionNames: ["simsched-source", "import", "node", "default"] },
+    enhancedResolveOptions: {
+      exportsFields: ["exports"],
+      conditionNames: ["simsched-source", "import", "node", "default"],
+    },
   },
 };

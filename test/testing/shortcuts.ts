@@ -1,5 +1,6 @@
 import { seededChooser } from "@simsched/core/engine/choices/chooser";
 import { Wiring } from "@simsched/core/engine/wiring";
+import { simulationsOf } from "@simsched/core/simulation/shared-start";
 import { Simulation } from "@simsched/core/simulation/simulation";
 import { expect } from "vitest";
 
@@ -22,10 +23,12 @@ function outcomeOf(simulation) {
   return { result: simulation.result(), objects: store.kinds().flatMap((kind) => store.list(kind)) };
 }
 
-/** Forks and sleeping components must change no event and no object. */
+/** Forks, a shared start and sleeping components must change no event and no object. */
 export function expectNoTraceOfShortcuts(prepared, firstSeed, seeds) {
+  const start = simulationsOf(prepared);
   for (let seed = firstSeed; seed < firstSeed + seeds; seed++) {
     const plain = outcomeOf(new Simulation(withNoneAsleep(prepared), seededChooser(seed)).run());
     expect(outcomeOf(forkedAtEveryStep(prepared, seededChooser(seed)))).toEqual(plain);
+    expect(outcomeOf(start(seededChooser(seed)).run())).toEqual(plain);
   }
 }

@@ -111,11 +111,13 @@ export {
   notModelled,
   type UnmodelledEntry,
 } from "./simulation/judgement/doubts.ts";
-export { type Prepared, prepare } from "./simulation/prepare.ts";
+export { prepare } from "./simulation/prepare.ts";
+export type { Prepared } from "./simulation/prepared.ts";
 export { chronicle } from "./simulation/result/change-recorder.ts";
 export type { ExpectationResult, RunEvent, RunResult } from "./simulation/result/result.ts";
 export { abridged, type Beat, storyOf } from "./simulation/result/timeline-lines.ts";
 export { locateWaits, type Wait, type WaitField, withoutSummaries } from "./simulation/result/waits.ts";
+export { simulationsOf } from "./simulation/shared-start.ts";
 export { Simulation } from "./simulation/simulation.ts";
 export { type Status, statusOf, worstStatus } from "./simulation/verdict.ts";
 export { countOf, entryOf, groupBy, sumOf } from "./support/collections.ts";

@@ -8,6 +8,7 @@ import {
   type Scenario,
   Simulation,
   seededChooser,
+  simulationsOf,
   storyOf,
 } from "@simsched/core/internal";
 import type { Job } from "./job.ts";
@@ -36,11 +37,14 @@ export const runJob: Job<RunSetup, RunItem, { run: RunResult; story?: Beat[] }> 
   stories,
 }) => {
   // Items come in order of scenario, so only the latest is worth keeping.
-  let prepared: Prepared | undefined;
+  let latest: { prepared: Prepared; start?: ReturnType<typeof simulationsOf> } | undefined;
   return async ({ scenario: position, seed }) => {
     const scenario = scenarios[position]!;
-    if (prepared?.scenario !== scenario) prepared = await prepare(scenario, { components: stories ? [chronicle] : [] });
-    const simulation = new Simulation(prepared, chooserFor(seed, replay)).run();
+    // A shared start pays from the second seed on.
+    if (latest?.prepared.scenario === scenario) latest.start ??= simulationsOf(latest.prepared);
+    else latest = { prepared: await prepare(scenario, { components: stories ? [chronicle] : [] }) };
+    const chooser = chooserFor(seed, replay);
+    const simulation = (latest.start?.(chooser) ?? new Simulation(latest.prepared, chooser)).run();
     const run = simulation.result({ events });
     return stories ? { run, story: storyOf(simulation.world, scenario.timeline[0]?.atMs) } : { run };
   };

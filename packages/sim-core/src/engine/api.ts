@@ -11,34 +11,12 @@ import { DEFAULT_GRACE_SECONDS, FOREGROUND_FINALIZER, ORPHAN_FINALIZER } from ".
 import { isPod } from "../api/workload.ts";
 import { SECOND_MS } from "../support/duration.ts";
 import { deepEqual, deepFreeze } from "../support/json.ts";
-import type { FieldOfObject } from "./blocker.ts";
+import type { AdmissionRequest, Answer, Refusal } from "./admission-request.ts";
 import { generateName } from "./names.ts";
 import { isRemoved } from "./removals.ts";
 import type { World } from "./world.ts";
 
-export interface AdmissionRequest {
-  operation: "CREATE" | "UPDATE";
-  /** With `generateName`, its `name` is empty until mutation is over. */
-  object: KubeObject;
-  oldObject?: KubeObject;
-  /** A controller's service account in `kube-system`, such as `replicaset-controller`; absent for the user. */
-  requester?: string;
-}
-
-export interface Refusal {
-  admitted: false;
-  /** The API server's own text. */
-  message: string;
-  /** The admission step or policy rule that refused. */
-  rule: string;
-  /** Kinds and references whose change could change the answer. */
-  waitsOn: string[];
-  /** The same request may pass with nothing changed, as after a latency spike. */
-  transient?: boolean;
-  fields?: FieldOfObject[];
-}
-
-export type Answer<T = KubeObject> = { admitted: true; object: T } | Refusal;
+export type { AdmissionRequest, Answer, Refusal };
 
 /** The admission chain. It decides; the caller stores. */
 export type Admit = (request: AdmissionRequest, world: World) => Answer;

@@ -1,24 +1,24 @@
-import type { Admit } from "./api.ts";
+import type { AdmissionRequest, Answer } from "./admission-request.ts";
 import { type Budget, UNLIMITED } from "./budget.ts";
 import { Calendar } from "./calendar.ts";
-import type { Change, Component } from "./component.ts";
-import type { World } from "./world.ts";
+import type { Change, ComponentIn } from "./hooks.ts";
 
-type Watcher = (change: Change<never>, world: World) => void;
+type Admit<World> = (request: AdmissionRequest, world: World) => Answer;
+type Watcher<World> = (change: Change<never>, world: World) => void;
 
 /** The components that are watching, given which kinds a world has met so far. */
-export class Audience {
-  readonly #components: readonly Component[];
+export class Audience<World> {
+  readonly #components: readonly ComponentIn<World>[];
   readonly #asleep: ReadonlySet<string | undefined>;
-  readonly #watchers = new Map<string, Watcher[]>();
-  readonly #wider = new Map<string, Audience>();
+  readonly #watchers = new Map<string, Watcher<World>[]>();
+  readonly #wider = new Map<string, Audience<World>>();
 
-  constructor(components: readonly Component[], asleep: ReadonlySet<string | undefined>) {
+  constructor(components: readonly ComponentIn<World>[], asleep: ReadonlySet<string | undefined>) {
     this.#components = components;
     this.#asleep = asleep;
   }
 
-  meeting(kind: string): Audience {
+  meeting(kind: string): Audience<World> {
     if (!this.#asleep.has(kind)) return this;
     if (!this.#wider.has(kind)) {
       const asleep = [...this.#asleep].filter((other) => other !== kind);
@@ -27,11 +27,11 @@ export class Audience {
     return this.#wider.get(kind)!;
   }
 
-  watchersOf(kind: string): readonly Watcher[] {
+  watchersOf(kind: string): readonly Watcher<World>[] {
     return this.#watchers.get(kind) ?? this.#gather(kind);
   }
 
-  #gather(kind: string): Watcher[] {
+  #gather(kind: string): Watcher<World>[] {
     const watchers = this.#components
       .filter(({ sleepsUntil }) => !this.#asleep.has(sleepsUntil))
       .flatMap(({ watches = {} }) =>
@@ -43,20 +43,20 @@ export class Audience {
 }
 
 /** What never changes during a run, and so is shared by all forks. */
-export class Wiring {
-  readonly components: readonly Component[];
-  readonly admit: Admit;
+export class Wiring<World> {
+  readonly components: readonly ComponentIn<World>[];
+  readonly admit: Admit<World>;
   readonly calendar: Calendar;
   readonly budget: Budget;
-  readonly listeners: readonly Component[];
-  readonly instantEnders: readonly Component[];
-  readonly blockable: readonly Component[];
-  readonly finalizersHolding: NonNullable<Component["finalizersHolding"]>;
-  readonly everyone: Audience;
-  readonly firstAudience: Audience;
-  readonly #byName: Map<string, Component>;
+  readonly listeners: readonly ComponentIn<World>[];
+  readonly instantEnders: readonly ComponentIn<World>[];
+  readonly blockable: readonly ComponentIn<World>[];
+  readonly finalizersHolding: NonNullable<ComponentIn<World>["finalizersHolding"]>;
+  readonly everyone: Audience<World>;
+  readonly firstAudience: Audience<World>;
+  readonly #byName: Map<string, ComponentIn<World>>;
 
-  constructor(components: readonly Component[], admit: Admit, epochMs: number, budget = UNLIMITED) {
+  constructor(components: readonly ComponentIn<World>[], admit: Admit<World>, epochMs: number, budget = UNLIMITED) {
     this.components = components;
     this.admit = admit;
     this.calendar = new Calendar(epochMs);
@@ -73,7 +73,7 @@ export class Wiring {
     if (this.#byName.size < components.length) throw new Error("two components have the same name");
   }
 
-  component(name: string): Component {
+  component(name: string): ComponentIn<World> {
     const component = this.#byName.get(name);
     if (!component) throw new Error(`no component is named ${name}`);
     return component;

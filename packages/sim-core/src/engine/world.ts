@@ -7,13 +7,21 @@ import { memoByIdentity, memoByValue } from "../support/memo.ts";
 import { type Task, TaskQueue, Timers } from "./agenda.ts";
 import { OutOfBudget } from "./budget.ts";
 import type { ChoiceKind, Chooser } from "./choices/chooser.ts";
-import type { Change, Index, Watches } from "./component.ts";
 import { type EventId, EventLog, type Report } from "./event-log.ts";
+import type { Change, IndexIn, Watches } from "./hooks.ts";
 import { type Footprint, taskKey } from "./state/footprint.ts";
 import { Groups } from "./state/groups.ts";
 import { Store, type StoreReader } from "./state/store.ts";
-import type { AnyTable } from "./state/table.ts";
 import type { Audience, Wiring } from "./wiring.ts";
+
+type Index<Value> = IndexIn<World, Value>;
+
+/** A `Table` of any row type. */
+interface AnyTable {
+  readonly name: string;
+  readonly options: { followsObject?: boolean; fingerprint?: false | ((rows: never) => unknown) };
+  delete(world: World, key: string): void;
+}
 
 interface BuiltIndex {
   index: Index<unknown>;
@@ -26,7 +34,7 @@ const watchersOfIndex = memoByIdentity(({ watches }: Index<unknown>) => new Map(
 const MOST_IMMEDIATE_STEPS = 10_000_000;
 
 export class World {
-  readonly wiring: Wiring;
+  readonly wiring: Wiring<World>;
   readonly log: EventLog;
   readonly ready: TaskQueue;
   readonly timers: Timers;
@@ -39,12 +47,12 @@ export class World {
   readonly #store: Store;
   readonly #immediate = new TaskQueue();
   readonly #indexes: BuiltIndex[] = [];
-  #audience: Audience;
+  #audience: Audience<World>;
   #uidsGiven: number;
   #notifying = false;
   #isLoading = false;
 
-  constructor(wiring: Wiring, chooser: Chooser, origin?: World) {
+  constructor(wiring: Wiring<World>, chooser: Chooser, origin?: World) {
     this.wiring = wiring;
     this.chooser = chooser;
     this.log = origin?.log.fork() ?? new EventLog();

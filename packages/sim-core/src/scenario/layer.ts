@@ -5,10 +5,10 @@ import type { KubeObject } from "../api/shapes/meta.ts";
 import type { Expectation } from "../expectations/expectation.ts";
 import { countOf } from "../support/collections.ts";
 import { isMap, type JsonMap, valueAt } from "../support/json.ts";
+import type { Findings } from "./findings.ts";
 import { mapField } from "./format/fields.ts";
 import { type Inherited, layerSchema } from "./format/schema.ts";
 import type { Entry, Section } from "./format/section.ts";
-import type { Reader } from "./reader.ts";
 import type { TimelineEntry } from "./scenario.ts";
 import type { NodeGroupEntry } from "./shorthands/node-groups.ts";
 import type { NodesEntry } from "./shorthands/nodes.ts";
@@ -45,15 +45,23 @@ export interface Layer {
   replace: Inherited[];
 }
 
+/** Reads the manifests and the other scenarios that a layer names. */
+export interface IncludeReader {
+  readonly findings: Findings;
+  inline(written: Written): KubeObject[];
+  manifestsAt(path: Written<string>): KubeObject[];
+  include(path: Written<string>): { objects: KubeObject[]; layers: Layer[] };
+}
+
 export const refOfWorkload = ({ kind, namespace, name }: WorkloadEntry): Ref => makeRef(kind, namespace, name);
 
-function appliedObjects({ value, origin }: Written, reader: Reader): KubeObject[] {
+function appliedObjects({ value, origin }: Written, reader: IncludeReader): KubeObject[] {
   if (Array.isArray(value))
     return value.flatMap((item, at) => appliedObjects({ value: item, origin: origin.at(at) }, reader));
   return isMap(value) ? reader.inline({ value, origin }) : reader.manifestsAt({ value: String(value), origin });
 }
 
-function readTimeline(section: Section, reader: Reader): Layer["timeline"] {
+function readTimeline(section: Section, reader: IncludeReader): Layer["timeline"] {
   const entries = section.distinct(section.list("timeline", layerSchema.shape.timeline), ({ name }) => name);
   const applying = section.items("timeline").filter(({ value }) => valueAt(value, ["apply"]));
   if (applying.length > countOf(entries, ({ value }) => value.action === "apply")) section.spoiled.add("apply");
@@ -64,7 +72,7 @@ function readTimeline(section: Section, reader: Reader): Layer["timeline"] {
   });
 }
 
-export function readLayer(section: Section, reader: Reader, isVariant = true): Layer {
+export function readLayer(section: Section, reader: IncludeReader, isVariant = true): Layer {
   const { shape } = layerSchema;
   const byName = ({ name }: { name: string }) => name;
   const included = section.guarding("include", () =>

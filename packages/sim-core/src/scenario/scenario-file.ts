@@ -4,8 +4,7 @@ import { isMap } from "../support/json.ts";
 import { suggestionFor } from "../support/nearest.ts";
 import { BASE_VARIANT, scenarioSchema, variantSchema } from "./format/schema.ts";
 import { Section } from "./format/section.ts";
-import { type Layer, readLayer } from "./layer.ts";
-import type { Reader } from "./reader.ts";
+import { type IncludeReader, type Layer, readLayer } from "./layer.ts";
 import type { Written } from "./text/origin.ts";
 
 export interface ScenarioFile {
@@ -30,7 +29,7 @@ export function stackNamed({ name, stacks }: ScenarioFile, variant: string): Lay
   });
 }
 
-function readVariants(base: Section, reader: Reader): Map<string, Variant> {
+function readVariants(base: Section, reader: IncludeReader): Map<string, Variant> {
   const { findings } = reader;
   const variants = new Map<string, Variant>();
   for (const written of base.items("variants")) {
@@ -73,7 +72,7 @@ function lineageOf(name: string, variants: ReadonlyMap<string, Variant>): Layer[
   return names.reverse().flatMap((ancestor) => stackOf(variants.get(ancestor)!.layer));
 }
 
-export function readScenarioFile(document: Written, reader: Reader): ScenarioFile {
+export function readScenarioFile(document: Written, reader: IncludeReader): ScenarioFile {
   const section = new Section(document, scenarioSchema, reader.findings);
   section.field("apiVersion", scenarioSchema.shape.apiVersion);
   section.field("kind", scenarioSchema.shape.kind);

@@ -3,7 +3,7 @@
 import { loadAdmission } from "../admission/chain.ts";
 import { settleExisting } from "../admission/existing.ts";
 import type { AdmissionStep } from "../admission/step.ts";
-import { type Ref, refOf } from "../api/ref.ts";
+import { refOf } from "../api/ref.ts";
 import type { KubeObject } from "../api/shapes/meta.ts";
 import { isPod, isWorkload } from "../api/workload.ts";
 import { clusterAutoscalerComponents } from "../autoscaling/cluster/autoscaler.ts";
@@ -39,6 +39,7 @@ import { InputState, unwellWorkloads } from "./judgement/input-state.ts";
 import { lossRecorder } from "./judgement/losses.ts";
 import { problemsOf } from "./judgement/problems.ts";
 import { stuckInBaseOf } from "./judgement/stuck-in-base.ts";
+import type { Prepared } from "./prepared.ts";
 import { harmMeter } from "./result/harm.ts";
 import { originalPodsRecorder } from "./result/workload-summary.ts";
 import { Simulation } from "./simulation.ts";
@@ -52,20 +53,6 @@ export interface Extensions {
   components?: readonly Component[];
   /** Bounds every run, with its look-ahead and the run of the input alone. They throw `OutOfBudget`. */
   budget?: Budget;
-}
-
-export interface Prepared {
-  readonly scenario: Scenario;
-  readonly wiring: Wiring;
-  /** What the world is loaded with: the scenario's existing objects, completed. */
-  readonly existing: readonly KubeObject[];
-  /** Every object that is there at the start, or that the scenario creates or applies. */
-  readonly given: readonly KubeObject[];
-  readonly followers: readonly Follower[];
-  readonly input: InputState;
-  stuckInBase(workload: Ref): boolean;
-  /** A program has added plugins, admission steps or checks, of which nothing can be assumed. */
-  readonly hasUserCode: boolean;
 }
 
 const runsPods = (object: KubeObject) => isPod(object) || isWorkload(object);

@@ -9,8 +9,9 @@ import { HOUR_MS } from "../support/duration.ts";
 import { InputError } from "../support/input-error.ts";
 import { type Ending, endingOf, runawayEnding } from "./ending/ending.ts";
 import { isCheckDue, isRunaway } from "./ending/runaway.ts";
-import { type ExpectationJudgement, judgementsOf } from "./judgement/judgements.ts";
-import type { Prepared } from "./prepare.ts";
+import { judgementsOf } from "./judgement/judgements.ts";
+import type { ExpectationJudgement } from "./judgement/run.ts";
+import type { Prepared } from "./prepared.ts";
 import { type ResultOptions, type RunResult, resultOf } from "./result/result.ts";
 
 const DAY_MS = 24 * HOUR_MS;

@@ -8,8 +8,8 @@ import { asSent, requestFieldsOf } from "../policies/request-view.ts";
 import { Unmodelled } from "../policies/unmodelled.ts";
 import type { Expression, Variables } from "./compiler.ts";
 import { attempt, CelError, fail, OverBudget } from "./language/errors.ts";
+import type { Activation } from "./language/library.ts";
 import { Meter } from "./language/meter.ts";
-import type { Activation } from "./language/program.ts";
 import { fromJson, type Value } from "./language/values.ts";
 
 const OPTIONS_KINDS = { CREATE: "CreateOptions", UPDATE: "UpdateOptions", DELETE: "DeleteOptions" };

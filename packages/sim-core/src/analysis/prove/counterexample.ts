@@ -1,6 +1,6 @@
 // Makes a counterexample short, and finds the choice that it turns on. Both work by replaying.
 import type { ChoiceKind, Chooser } from "../../engine/choices/chooser.ts";
-import type { Prepared } from "../../simulation/prepare.ts";
+import type { Prepared } from "../../simulation/prepared.ts";
 import { secondsOf } from "../../simulation/result/result.ts";
 import { Simulation } from "../../simulation/simulation.ts";
 

@@ -4,7 +4,7 @@ import { isUnscheduled } from "../../api/pod/state.ts";
 import { kindOfRef } from "../../api/ref.ts";
 import { isPod } from "../../api/workload.ts";
 import type { LoggedEvent } from "../../engine/event-log.ts";
-import type { Prepared } from "../../simulation/prepare.ts";
+import type { Prepared } from "../../simulation/prepared.ts";
 import type { Simulation } from "../../simulation/simulation.ts";
 import { countOf } from "../../support/collections.ts";
 

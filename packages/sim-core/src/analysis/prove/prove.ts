@@ -6,7 +6,7 @@ import type { Verdict } from "../../expectations/check.ts";
 import { NOTHING_STUCK } from "../../expectations/check.ts";
 import { fixedTimings } from "../../simulation/fixed-timings.ts";
 import { type Doubts, joinDoubts } from "../../simulation/judgement/doubts.ts";
-import type { Prepared } from "../../simulation/prepare.ts";
+import type { Prepared } from "../../simulation/prepared.ts";
 import type { ExpectationResult } from "../../simulation/result/result.ts";
 import { Simulation } from "../../simulation/simulation.ts";
 import { conclusionOf, type Declared, declaredFor, type Status } from "../../simulation/verdict.ts";

@@ -3,7 +3,7 @@ import { withinBudget } from "../../engine/budget.ts";
 import { type ChoiceKind, replayChooser } from "../../engine/choices/chooser.ts";
 import { Fingerprinter } from "../../engine/state/fingerprint.ts";
 import { Footprint } from "../../engine/state/footprint.ts";
-import type { Prepared } from "../../simulation/prepare.ts";
+import type { Prepared } from "../../simulation/prepared.ts";
 import { Simulation } from "../../simulation/simulation.ts";
 import { Lanes } from "./lanes.ts";
 import { Odometer } from "./odometer.ts";

@@ -2,7 +2,7 @@
 
 import type { Node } from "../../api/shapes/node.ts";
 import { objectsAppliedBy } from "../../scenario/timeline/actions.ts";
-import type { Prepared } from "../../simulation/prepare.ts";
+import type { Prepared } from "../../simulation/prepared.ts";
 import { groupBy } from "../../support/collections.ts";
 import { canonicalJson } from "../../support/json.ts";
 

@@ -11,7 +11,7 @@ import type { CheckName, Expectation } from "../../expectations/expectation.ts";
 import { covers, type Target } from "../../expectations/target.ts";
 import type { Resolved } from "../../scenario/scenario.ts";
 import { blockersOf, isSameBlock } from "../../simulation/ending/ending.ts";
-import type { Prepared } from "../../simulation/prepare.ts";
+import type { Prepared } from "../../simulation/prepared.ts";
 import { Simulation } from "../../simulation/simulation.ts";
 import { groupBy } from "../../support/collections.ts";
 import { playOut } from "../prove/play-out.ts";

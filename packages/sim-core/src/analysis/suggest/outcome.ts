@@ -6,7 +6,7 @@ import type { Chooser } from "../../engine/choices/chooser.ts";
 import { NOTHING_STUCK } from "../../expectations/check.ts";
 import type { Ending } from "../../simulation/ending/ending.ts";
 import { idsOf } from "../../simulation/judgement/doubts.ts";
-import type { Prepared } from "../../simulation/prepare.ts";
+import type { Prepared } from "../../simulation/prepared.ts";
 import { type Harm, harmByWorkload } from "../../simulation/result/harm.ts";
 import type { ExpectationResult, RunResult } from "../../simulation/result/result.ts";
 import { Simulation } from "../../simulation/simulation.ts";

@@ -10,7 +10,7 @@ import { workloadOf } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
 import { groupBy } from "../../support/collections.ts";
 import { counted, listed } from "../../support/phrases.ts";
-import { isHeldByFinalizers } from "../finalizers/finalizers.ts";
+import { isHeldByFinalizers } from "../finalizers/held.ts";
 import { hasKubelet } from "../nodes/liveness.ts";
 import { type BudgetStatus, needsScale, unscalableOwner } from "./budgets.ts";
 import { drains, podsLeftOn } from "./drain-state.ts";

@@ -13,6 +13,7 @@ import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
 import { hasKubelet } from "../nodes/liveness.ts";
 import { KARPENTER_FINALIZER, SIMULATED_FINALIZERS } from "./built-in.ts";
+import { isHeldByFinalizers } from "./held.ts";
 import { isWellKnownFinalizer } from "./well-known.ts";
 
 const NAME = "finalizers";
@@ -21,12 +22,6 @@ const NAME = "finalizers";
 const held = new Table<true>("held-by-finalizers", { followsObject: true });
 /** The input shows these past their deadline, so whoever should remove their finalizers does not. */
 const overdue = new Table<true>("overdue-deletions", { followsObject: true });
-
-/** A pod first waits for its kubelet, which then sets the grace period to 0. */
-export const isHeldByFinalizers = (object: KubeObject): boolean =>
-  isTerminating(object) &&
-  Boolean(object.metadata.finalizers?.length) &&
-  !(isPod(object) && (holdsNode(object) || object.metadata.deletionGracePeriodSeconds));
 
 function finalizersOf(object: KubeObject): string[] {
   const given = object.metadata.finalizers ?? [];

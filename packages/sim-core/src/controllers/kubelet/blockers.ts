@@ -13,7 +13,7 @@ import { workloadOf } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
 import { groupBy } from "../../support/collections.ts";
 import { counted, foldedNames } from "../../support/phrases.ts";
-import { isHeldByFinalizers } from "../finalizers/finalizers.ts";
+import { isHeldByFinalizers } from "../finalizers/held.ts";
 import { hasKubelet } from "../nodes/liveness.ts";
 import { evictionHold } from "../nodes/outage-taints.ts";
 import { TAINT_EVICTION } from "../nodes/taint-eviction.ts";

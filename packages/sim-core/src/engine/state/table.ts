@@ -62,10 +62,3 @@ export class Table<Row> {
     return this.options.fingerprint === false ? undefined : footprint;
   }
 }
-
-/** A table of any row type, as the world keeps them. */
-export interface AnyTable {
-  readonly name: string;
-  readonly options: { followsObject?: boolean; fingerprint?: false | ((rows: never) => unknown) };
-  delete(world: World, key: string): void;
-}

@@ -7,18 +7,17 @@ import { BASE_VARIANT } from "../../scenario/format/schema.ts";
 import { groupBy } from "../../support/collections.ts";
 import { formatDuration } from "../../support/duration.ts";
 import { counted } from "../../support/phrases.ts";
-import type { Simulation } from "../simulation.ts";
 import { declaredFor } from "../verdict.ts";
 import type { Question } from "./impact.ts";
-import type { ExpectationJudgement, Qualify } from "./judgements.ts";
 import { problemsOf, type RunProblem } from "./problems.ts";
 import { isTargeted } from "./questions.ts";
+import type { ExpectationJudgement, Qualify, Run } from "./run.ts";
 
 type Qualified = ReturnType<Qualify>;
 
 const MOST_PROBLEMS_TOLD = 5;
 
-const newProblemsOf = (simulation: Simulation): RunProblem[] =>
+const newProblemsOf = (simulation: Run): RunProblem[] =>
   problemsOf(simulation.world, simulation.ending()).filter((problem) => !simulation.prepared.input.has(problem));
 
 function describe(problems: readonly RunProblem[]): string {
@@ -47,7 +46,7 @@ function judgeProblems(problems: readonly RunProblem[], simulation: Simulation):
 }
 
 /** One problem that nothing unknown could cure is enough for a violation. */
-function judge(problems: readonly RunProblem[], simulation: Simulation, qualify: Qualify): Qualified {
+function judge(problems: readonly RunProblem[], simulation: Run, qualify: Qualify): Qualified {
   const about = (some: readonly RunProblem[]): Question => ({
     check: "stuck",
     isAbout: some.length > 0 ? (ref) => some.some(({ workloads }) => workloads.includes(ref)) : undefined,
@@ -58,7 +57,7 @@ function judge(problems: readonly RunProblem[], simulation: Simulation, qualify:
 }
 
 /** What a variant's declared violations are about, and what is stuck in the base too. */
-function isExcused({ workloads, blocker }: RunProblem, simulation: Simulation): boolean {
+function isExcused({ workloads, blocker }: RunProblem, simulation: Run): boolean {
   const { scenario, stuckInBase } = simulation.prepared;
   const declared = scenario.expect.filter(({ name }) => declaredFor(scenario, name) !== "held");
   const isDeclared = (workload: Ref) =>
@@ -70,7 +69,7 @@ function isExcused({ workloads, blocker }: RunProblem, simulation: Simulation): 
   return workloads.length > 0 && workloads.every((workload) => isDeclared(workload) || stuckInBase(workload));
 }
 
-export function judgeNothingStuck(simulation: Simulation, qualify: Qualify): ExpectationJudgement {
+export function judgeNothingStuck(simulation: Run, qualify: Qualify): ExpectationJudgement {
   const { scenario } = simulation.prepared;
   const name = NOTHING_STUCK;
   const problems = newProblemsOf(simulation);

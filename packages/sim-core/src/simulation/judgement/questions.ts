@@ -4,12 +4,12 @@ import { kindOfRef, type Ref, refOf } from "../../api/ref.ts";
 import { WORKLOAD_KINDS } from "../../api/workload.ts";
 import type { Expectation } from "../../expectations/expectation.ts";
 import { covers, type Target } from "../../expectations/target.ts";
-import type { Simulation } from "../simulation.ts";
 import type { Question } from "./impact.ts";
+import type { Run } from "./run.ts";
 
 const RUNS_PODS = new Set<string>(["Pod", ...WORKLOAD_KINDS]);
 
-export function isTargeted(target: Target, workload: Ref, { world, prepared }: Simulation): boolean {
+export function isTargeted(target: Target, workload: Ref, { world, prepared }: Run): boolean {
   if (target.by === "ref" && target.ref === workload) return true;
   const { store } = world;
   // What was lost or refused is no longer in the store.
@@ -17,7 +17,7 @@ export function isTargeted(target: Target, workload: Ref, { world, prepared }: S
   return [...(object ? [object] : []), ...store.podsOf(workload)].some((part) => covers(target, part, world));
 }
 
-export function questionOf({ check, args, untilMs }: Expectation, simulation: Simulation): Question {
+export function questionOf({ check, args, untilMs }: Expectation, simulation: Run): Question {
   const { target, within = 0 } = args;
   // Any workload's pods may come to be evicted, or be behind an event about a node or an autoscaler.
   const isNarrow = target && target.by !== "evicted" && (target.by !== "ref" || RUNS_PODS.has(kindOfRef(target.ref)));

@@ -1,7 +1,7 @@
 import type { Ref } from "../../api/ref.ts";
 import { seededChooser } from "../../engine/choices/chooser.ts";
 import { InputError } from "../../support/input-error.ts";
-import type { Prepared } from "../prepare.ts";
+import type { Prepared } from "../prepared.ts";
 import { Simulation } from "../simulation.ts";
 import { problemsOf } from "./problems.ts";
 

@@ -9,7 +9,8 @@ import { SECOND_MS } from "../../support/duration.ts";
 import type { SourceLocation } from "../../support/input-error.ts";
 import type { EndingKind } from "../ending/ending.ts";
 import { type Doubts, doubtsOf } from "../judgement/doubts.ts";
-import type { Simulation } from "../simulation.ts";
+import { judgementsOf } from "../judgement/judgements.ts";
+import type { Run } from "../judgement/run.ts";
 import { conclusionOf, type Declared, type Status } from "../verdict.ts";
 import { harmSoFar } from "./harm.ts";
 import { type Wait, waitOf } from "./waits.ts";
@@ -75,12 +76,12 @@ export function runEventsOf(events: readonly LoggedEvent[]): RunEvent[] {
   });
 }
 
-export function resultOf(simulation: Simulation, { events = true }: ResultOptions): RunResult {
+export function resultOf(simulation: Run, { events = true }: ResultOptions): RunResult {
   const { world, prepared } = simulation;
   const { scenario } = prepared;
   const { kind, blockers, loop } = simulation.ending();
 
-  const judgements = simulation.judgements();
+  const judgements = judgementsOf(simulation);
   const expectations = judgements.map(({ name, verdict, detail, declared, excused, location }) => {
     return { name, verdict, detail, declared, excused, location };
   });

@@ -1,8 +1,16 @@
 // Functions, chosen by the types of their arguments.
 import { groupBy } from "../../../support/collections.ts";
+import type { PolicyContext } from "../../policies/policy.ts";
 import { noOverload } from "./errors.ts";
-import type { Activation } from "./program.ts";
+import type { Meter } from "./meter.ts";
 import { type CelMap, Opaque, type Payloads, typeOf, type Value } from "./values.ts";
+
+export interface Activation {
+  readonly meter: Meter;
+  readonly context: PolicyContext;
+  /** `object`, `params`, `variables.replicas` and the like. */
+  global(name: string): Value;
+}
 
 interface Parameters extends Payloads {
   any: Value;

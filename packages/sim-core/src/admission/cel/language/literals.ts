@@ -1,7 +1,8 @@
 // List, map and struct literals, with the marks that `syntax.ts` leaves in them.
 import type { ASTNode } from "@marcbachmann/cel-js";
 import { CompileError, noOverload } from "./errors.ts";
-import type { Activation, CompilePart, Program } from "./program.ts";
+import type { Activation } from "./library.ts";
+import type { CompilePart, Program } from "./program.ts";
 import { OPTIONAL_MARK, TYPE_MARK, textOf } from "./syntax.ts";
 import { asKey, isOpaque, Struct, type Value } from "./values.ts";
 

@@ -1,16 +1,7 @@
 // What a compiled expression is, and what it runs in.
 import type { ASTNode } from "@marcbachmann/cel-js";
-import type { PolicyContext } from "../../policies/policy.ts";
-import type { Library } from "./library.ts";
-import type { Meter } from "./meter.ts";
+import type { Activation, Library } from "./library.ts";
 import type { Value } from "./values.ts";
-
-export interface Activation {
-  readonly meter: Meter;
-  readonly context: PolicyContext;
-  /** `object`, `params`, `variables.replicas` and the like. */
-  global(name: string): Value;
-}
 
 /** `locals` holds the variables of the enclosing macros, outermost first. */
 export type Program = (activation: Activation, locals: Value[]) => Value;

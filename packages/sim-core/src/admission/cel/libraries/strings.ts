@@ -4,9 +4,9 @@ import { compareText } from "../../../support/json.ts";
 import { compileSteps, RegexError, regexFindAll, regexMatches, regexSteps } from "../../../support/regex.ts";
 import { Unmodelled } from "../../policies/unmodelled.ts";
 import { fail, noOverload } from "../language/errors.ts";
+import type { Activation } from "../language/library.ts";
 import { define } from "../language/library.ts";
 import type { Meter } from "../language/meter.ts";
-import type { Activation } from "../language/program.ts";
 import { numberIn, type Value } from "../language/values.ts";
 import { stringOf } from "./standard.ts";
 

@@ -1,36 +1,12 @@
 import type { KubeObject } from "../../../api/shapes/meta.ts";
 import { isPod, isWorkload, templatePathOf } from "../../../api/workload.ts";
 import { isMap, type JsonMap, own, setOwn } from "../../../support/json.ts";
-import { memoByValue } from "../../../support/memo.ts";
-import { RuleError } from "../faults.ts";
 import type { RuleSpec } from "../schema.ts";
 import { fieldOf, textOf } from "../values.ts";
+import { type ImageInfo, parseImage } from "./image-reference.ts";
 import type { Scope } from "./scope.ts";
 
-export interface ImageInfo {
-  registry: string;
-  name: string;
-  path: string;
-  tag?: string;
-  digest?: string;
-  reference: string;
-  referenceWithTag: string;
-}
-
 export const CONTAINER_LISTS = ["initContainers", "containers", "ephemeralContainers"] as const;
-
-const REFERENCE = /^([^/\s]+)\/([a-z0-9][a-z0-9._/-]*)(?::(\w[\w.-]{0,127}))?(?:@([\w+.-]+:[0-9a-fA-F]{32,}))?$/;
-
-export const parseImage = memoByValue((image): ImageInfo => {
-  const host = image.slice(0, Math.max(0, image.indexOf("/")));
-  const hasRegistry = /[.:A-Z]/.test(host) || host === "localhost";
-  const [, registry, path, givenTag, digest] = REFERENCE.exec(hasRegistry ? image : `docker.io/${image}`) ?? [];
-  if (!registry || !path) throw new RuleError(`bad image: ${image}: invalid reference format`);
-  const tag = givenTag ?? (digest ? undefined : "latest");
-  const referenceWithTag = `${registry}/${path}:${tag ?? ""}`;
-  const reference = digest ? `${registry}/${path}@${digest}` : referenceWithTag;
-  return { registry, name: path.slice(path.lastIndexOf("/") + 1), path, tag, digest, reference, referenceWithTag };
-});
 
 /** The pod, or the pod template, of an object that has one. */
 export function podPartOf(object: KubeObject): unknown {

@@ -8,7 +8,7 @@ import { regexFindAll, regexMatches, regexReplaceAll, regexSteps } from "../../.
 import { Unmodelled } from "../../policies/unmodelled.ts";
 import type { Budget } from "../budget.ts";
 import { isInRange } from "../conditions/version-range.ts";
-import { parseImage } from "../context/images.ts";
+import { parseImage } from "../context/image-reference.ts";
 import { RuleError } from "../faults.ts";
 import { matchesWildcard } from "../patterns/wildcard.ts";
 import { randomText } from "./random-text.ts";
