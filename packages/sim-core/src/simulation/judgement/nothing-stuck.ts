@@ -30,7 +30,7 @@ function describe(problems: readonly RunProblem[]): string {
   return [...parts, ...(untold > 0 ? [`And ${counted(untold, "more problem")}.`] : [])].join(" ");
 }
 
-function judgeProblems(problems: readonly RunProblem[], simulation: Simulation): Judgement {
+function judgeProblems(problems: readonly RunProblem[], simulation: Run): Judgement {
   if (problems.length === 0) {
     const dueMs = nextEntryAtMs(simulation.world);
     return dueMs === undefined
