@@ -102,7 +102,7 @@ export { UNMODELLED } from "./scenario/manifests/unmodelled.ts";
 export type { Locate, Scenario, ScenarioSource } from "./scenario/scenario.ts";
 export { blankStarter, starterFor } from "./scenario/starter.ts";
 export type { ReportKind } from "./scenario/text/own-output.ts";
-export { type SpreadReport, spreadRows } from "./scheduler/spread-report.ts";
+export { type SpreadReport, spreadRows } from "./scheduler/explain/spread-report.ts";
 export { fixedTimings } from "./simulation/fixed-timings.ts";
 export {
   type Doubts,
@@ -135,3 +135,4 @@ export {
 export { compareText, isMap, type JsonMap, own, setOwn, valueAt } from "./support/json.ts";
 export { suggestionFor } from "./support/nearest.ts";
 export { counted, foldedNames, listed, oneLine } from "./support/phrases.ts";
+export { hasText, mapsIn, textsIn } from "./support/walk.ts";

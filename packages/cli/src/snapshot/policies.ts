@@ -1,11 +1,15 @@
 // Policies are kept nearly whole. What they say decides which other objects and annotations are needed.
-import { hasWildcard, isMap, type JsonMap, type KubeObject, matchesWildcard } from "@simsched/core/internal";
+import {
+  hasText,
+  hasWildcard,
+  isMap,
+  type JsonMap,
+  type KubeObject,
+  mapsIn,
+  matchesWildcard,
+  textsIn,
+} from "@simsched/core/internal";
 import { produce } from "immer";
-
-function* mapsIn(value: unknown): Generator<JsonMap> {
-  if (isMap(value)) yield value;
-  if (typeof value === "object" && value !== null) for (const item of Object.values(value)) yield* mapsIn(item);
-}
 
 const isWritten = (value: unknown) => typeof value === "string" && !/^\{\{[^{}]*\}\}$/.test(value);
 
@@ -73,15 +77,22 @@ const fits = ({ namespace, name }: ConfigMapPattern, { metadata }: KubeObject) =
   matchesWildcard(name, metadata.name) && matchesWildcard(namespace, metadata.namespace ?? "");
 
 /** Reading these, a policy would see less in the snapshot than in the cluster. */
-const READS_WHAT_IS_DROPPED = [
-  /\b(?:args|command)\b/,
-  /\benv\b.*\bvalue\b/s,
-  /\b(?:httpHeaders|hostAliases|dnsConfig|volumeAttributes)\b/,
-  /"kind":"Secret".*"clone(?:List)?"|"clone(?:List)?".*"kind":"Secret"/,
-  /\/secrets\b|\\"secrets\\"|'secrets'/,
-];
-const withoutProse = (key: string, value: unknown) => (key === "message" || key === "description" ? undefined : value);
-const textOf = ({ spec }: KubeObject) => JSON.stringify(spec ?? {}, withoutProse);
+const DROPPED_FIELD =
+  /\b(?:args|command|httpHeaders|hostAliases|dnsConfig|volumeAttributes)\b|\/secrets\b|["']secrets["']/;
+
+/** Its fields and expressions, without what it says to people. */
+const logicOf = ({ spec }: KubeObject) =>
+  produce(spec, (draft) => {
+    for (const map of mapsIn(draft)) for (const field of ["message", "description"]) delete map[field];
+  });
+
+function readsDroppedFields(policy: KubeObject): boolean {
+  const logic = logicOf(policy);
+  const clonesSecret = [...mapsIn(logic)].some(
+    ({ kind, clone, cloneList }) => (kind === "Secret" && clone) || hasText(cloneList, /\bSecret$/),
+  );
+  return clonesSecret || hasText(logic, DROPPED_FIELD) || (hasText(logic, /\benv\b/) && hasText(logic, /\bvalue\b/));
+}
 
 export class PolicyNeeds {
   readonly parameters: readonly Parameters[];
@@ -95,8 +106,9 @@ export class PolicyNeeds {
   constructor(policies: readonly KubeObject[]) {
     const configMapsOf = ({ spec }: KubeObject) => [...mapsIn(spec)].flatMap((map) => [...configMapsReadBy(map)]);
     const words = policies
-      .map(textOf)
-      .filter((text) => text.includes("annotations"))
+      .map(logicOf)
+      .filter((logic) => hasText(logic, /annotations/))
+      .flatMap((logic) => [...textsIn(logic)])
       .flatMap((text) => text.replaceAll("~1", "/").match(/[\w*?./-]+/g) ?? [])
       .flatMap((word) => [word, word.replace(/^.*annotations[./]\??/, "")]);
     this.parameters = [...parametersOf(policies)];
@@ -107,10 +119,10 @@ export class PolicyNeeds {
     this.#configMaps = configMaps.filter((pattern) => !isAny(pattern));
     this.#annotations = new Set(words);
     this.#annotationPatterns = [...this.#annotations].filter((word) => hasWildcard(word) && /^\w[\w.-]+\//.test(word));
-    this.readsRoles = policies.some((policy) => /\b(?:roles|clusterRoles)\b/.test(textOf(policy)));
+    this.readsRoles = policies.some((policy) => hasText(logicOf(policy), /\b(?:roles|clusterRoles)\b/));
     this.halfBlind = policies.filter(
       (policy) =>
-        READS_WHAT_IS_DROPPED.some((words) => words.test(textOf(policy))) ||
+        readsDroppedFields(policy) ||
         configMapsOf(policy).some(isAny) ||
         [...parametersOf([policy, ...policies.filter(({ kind }) => kind.endsWith("Binding"))])].some(
           (parameters) => parameters.kind === "Secret" || (parameters.kind === "ConfigMap" && isAny(parameters)),

@@ -4,10 +4,12 @@
 import type { KubeObject } from "../api/shapes/meta.ts";
 import type { NodeSelector } from "../api/shapes/node.ts";
 import type { Container, Pod, PodSpec } from "../api/shapes/pod.ts";
-import type { AdmissionRequest } from "../engine/api.ts";
+import type { AdmissionRequest } from "../engine/admission-request.ts";
 import type { StoreReader } from "../engine/state/store.ts";
+import { countOf } from "../support/collections.ts";
 import { deepEqual } from "../support/json.ts";
 import { memoByIdentity } from "../support/memo.ts";
+import { textsIn } from "../support/walk.ts";
 import type { Decision } from "./decide.ts";
 import type { Route } from "./policies/routes.ts";
 import { Versions } from "./policies/versions.ts";
@@ -43,7 +45,7 @@ function pinnedNodeOf(spec: PodSpec): string | undefined {
 const holdsOnAnyNode = memoByIdentity(({ pod, route, decision }: Precedent): boolean => {
   const name = pinnedNodeOf(pod.spec);
   if (name === undefined || route.seesPinnedNode) return false;
-  const mentions = (object: KubeObject) => JSON.stringify(object).split(name).length;
+  const mentions = (object: KubeObject) => countOf(textsIn(object), (text) => text.includes(name));
   return decision.outcomes.every(
     ({ object, refusal }) =>
       !refusal && pinnedNodeOf((object as Pod).spec) === name && mentions(object) === mentions(pod),

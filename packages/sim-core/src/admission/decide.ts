@@ -8,7 +8,7 @@ import type { KubeObject } from "../api/shapes/meta.ts";
 import type { Pod } from "../api/shapes/pod.ts";
 import { validationErrors } from "../api/validation/validate.ts";
 import { isPod } from "../api/workload.ts";
-import type { AdmissionRequest } from "../engine/api.ts";
+import type { AdmissionRequest } from "../engine/admission-request.ts";
 import type { Notice } from "../engine/notices.ts";
 import type { World } from "../engine/world.ts";
 import { changesBetween } from "../support/changes.ts";

@@ -1,6 +1,5 @@
+import type { FieldOfObject, Refusal, Write } from "../api/admission.ts";
 import type { KubeObject } from "../api/shapes/meta.ts";
-import type { Refusal } from "../engine/api.ts";
-import type { FieldOfObject } from "../engine/blocker.ts";
 import type { Finding } from "./policies/denials.ts";
 import type { PolicyGroup } from "./policies/routes.ts";
 
@@ -16,16 +15,6 @@ export const ROUTINE_RULES = new Set([
   "DefaultTolerationSeconds",
   "ServiceAccount",
 ]);
-
-/** What one rule did to an object. Its fields are diffed only when someone asks. */
-export interface Write {
-  /** A plugin's name, or a policy's reference with its rule. */
-  rule: string;
-  /** Where the rule is, if the user wrote it. */
-  source?: FieldOfObject;
-  before: KubeObject;
-  after: KubeObject;
-}
 
 /** A request on its way through the chain, under one order of its policies. */
 export interface Draft {

@@ -1,9 +1,11 @@
 // The record of which rule wrote which field.
 
+import type { Write } from "../api/admission.ts";
 import { controllerRefOf, type Ref, refOf } from "../api/ref.ts";
 import type { KubeObject } from "../api/shapes/meta.ts";
 import { isPod, templatePathOf } from "../api/workload.ts";
 import type { EventLog, LoggedEvent } from "../engine/event-log.ts";
+import { detailOf } from "../engine/event-log.ts";
 import { Table } from "../engine/state/table.ts";
 import type { World } from "../engine/world.ts";
 import { changesBetween, correspondingValue } from "../support/changes.ts";
@@ -12,13 +14,8 @@ import { type FieldPath, formatPath } from "../support/input-error.ts";
 import { deepEqual } from "../support/json.ts";
 import { memoByIdentity } from "../support/memo.ts";
 import { listed } from "../support/phrases.ts";
-import { type Draft, ROUTINE_RULES, type Write } from "./draft.ts";
+import { type Draft, ROUTINE_RULES } from "./draft.ts";
 import { subjectOf } from "./refusal.ts";
-
-/** The `detail` of a `Mutated` note. */
-export interface MutatedDetail {
-  writes: readonly Write[];
-}
 
 const notedTemplates = new Table<true>("noted-mutations", { fingerprint: false });
 
@@ -43,7 +40,7 @@ export function noteMutations(world: World, outcome: Draft): void {
   const { notable, subject, template } = found;
   if (template && notedTemplates.get(world, template)) return;
   if (template) notedTemplates.set(world, template, true);
-  const detail: MutatedDetail = { writes: outcome.writes };
+  const detail = { writes: outcome.writes };
   const message = () => (template ? "In its pods, " : "") + notable.map(describeWrite).join("; ");
   world.report({ type: "Note", reason: "Mutated", object: subject, message, detail });
 }
@@ -61,8 +58,8 @@ function notesOn({ log }: World, subject: Ref): LoggedEvent[] {
 
 function lastWriteOf(world: World, subject: Ref, object: KubeObject, path: FieldPath): Write | undefined {
   const valueIn = (version: KubeObject) => correspondingValue(version, object, path);
-  for (const { detail } of notesOn(world, subject)) {
-    const write = (detail as MutatedDetail).writes.findLast(
+  for (const note of notesOn(world, subject)) {
+    const write = detailOf(note, "Mutated")!.writes.findLast(
       ({ before, after }) => after.kind === object.kind && !deepEqual(valueIn(before), valueIn(after)),
     );
     if (write && deepEqual(valueIn(write.after), valueIn(object))) return write;

@@ -1,13 +1,14 @@
 // What must be said about an admitted pod: an order that is not fixed, and traps.
 
+import type { Write } from "../api/admission.ts";
 import { nameOfRef } from "../api/ref.ts";
 import type { Pod } from "../api/shapes/pod.ts";
 import { isPod } from "../api/workload.ts";
-import type { AdmissionRequest } from "../engine/api.ts";
+import type { AdmissionRequest } from "../engine/admission-request.ts";
 import type { Notice } from "../engine/notices.ts";
 import type { StoreReader } from "../engine/state/store.ts";
 import { containerDefaultsOf, limitRanger, limitRangesIn } from "./builtin/limit-ranger.ts";
-import type { Draft, Write } from "./draft.ts";
+import type { Draft } from "./draft.ts";
 import { namespaceCaveats } from "./namespace-placement.ts";
 import { subjectOf } from "./refusal.ts";
 

@@ -1,9 +1,9 @@
+import type { Refusal } from "../api/admission.ts";
 import { groupOf, pluralOf } from "../api/kinds.ts";
 import { formatQuantity, parseQuantity, quantityOf } from "../api/quantity.ts";
 import { controllerRefOf, type Ref, refOf } from "../api/ref.ts";
 import type { KubeObject } from "../api/shapes/meta.ts";
 import { isPod } from "../api/workload.ts";
-import type { Refusal } from "../engine/api.ts";
 import { generatedName } from "../engine/names.ts";
 
 export const isRefusal = (result: KubeObject | Refusal): result is Refusal => !("metadata" in result);

@@ -1,5 +1,6 @@
+import type { Refusal } from "../api/admission.ts";
 import type { KubeObject } from "../api/shapes/meta.ts";
-import type { AdmissionRequest, Refusal } from "../engine/api.ts";
+import type { AdmissionRequest } from "../engine/admission-request.ts";
 import type { World } from "../engine/world.ts";
 
 /**

@@ -1,4 +1,7 @@
-// Every Kubernetes event that a run can log, with what it is logged on. `Report` takes no other.
+// Every event that a run can log, what it is logged on, and the data that goes with it. `Report` takes no other.
+import type { Refusal, Write } from "./admission.ts";
+import type { Ref } from "./ref.ts";
+import type { KubeObject } from "./shapes/meta.ts";
 
 /** A `Workload` is a Deployment, ReplicaSet, StatefulSet, DaemonSet, Job or CronJob. */
 export type EventSubject =
@@ -105,8 +108,65 @@ export type NormalReason = keyof typeof EVENT_REASONS.Normal;
 /** The kubelet names whichever resource a node is out of. */
 export type WarningReason = keyof typeof EVENT_REASONS.Warning | `OutOf${string}`;
 
+export type NoteReason =
+  // The timeline and the record of changes.
+  | "Action"
+  | "Changed"
+  // Admission and workloads.
+  | "AdmissionLatency"
+  | "Mutated"
+  | "PolicyApplied"
+  | "WebhookFailed"
+  | "ProgressDeadlineExceeded"
+  | "Recreated"
+  | "ReplicaSetRefused"
+  // Nodes.
+  | `Drain${"Started" | "Finished" | "Abandoned"}`
+  | "Evicted"
+  | "EvictionRefused"
+  | "NodeAdded"
+  | "NodeUpgraded"
+  | "SurgeNodeReady"
+  | "UpgradeSkipped"
+  | "ZoneRecovered"
+  | "PodCollected"
+  | "ServingResumed"
+  | "ServingStopped"
+  // Pod autoscalers and the descheduler.
+  | "BelowMinimum"
+  | "Paused"
+  | "MetricUnusable"
+  | "ChosenForEviction"
+  | "ChosenForResize"
+  | `Resize${string}`;
+
 /** A `Note` is simsched's own; the other two are Kubernetes events, with Kubernetes' reasons and messages. */
 export type EventKind =
   | { type: "Normal"; reason: NormalReason }
   | { type: "Warning"; reason: WarningReason }
-  | { type: "Note"; reason: string };
+  | { type: "Note"; reason: NoteReason };
+
+type RefusalDetail = Pick<Refusal, "rule" | "message">;
+
+/** By reason: what programs read of an event. Nothing reads its message. */
+export interface EventDetails {
+  Scheduled: { node: string };
+  /** `summary` is the message without what PostFilter adds, and `reasons` has the commonest first. */
+  FailedScheduling: { summary: string; reasons: readonly { plugin: string; reason: string }[] };
+  Preempted: { preemptor: Ref; node: string };
+  FailedCreate: RefusalDetail;
+  ReplicaSetCreateError: RefusalDetail;
+  Refused: RefusalDetail;
+  Mutated: { writes: readonly Write[] };
+  AdmissionLatency: { latencyMs: number };
+  ServingStopped: { pods: Ref[] };
+  ServingResumed: { pods: Ref[] };
+  TriggeredScaleUp: { groups: readonly string[] };
+  /** A write to a pod, a node or a workload. `object` is `after`, or else `before`. */
+  Changed: { ref: Ref; before?: KubeObject; after?: KubeObject; object: KubeObject; workload: Ref };
+}
+
+/** What an event of that reason must have. */
+export type WithDetail<Reason> = [Reason] extends [keyof EventDetails]
+  ? { detail: EventDetails[Reason] }
+  : { detail?: never };

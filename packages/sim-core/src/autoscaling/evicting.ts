@@ -9,7 +9,7 @@ import { isPod } from "../api/workload.ts";
 import { evictionRefusal, evictPod } from "../controllers/disruption/eviction.ts";
 import { inAnyOrder } from "../engine/choices/any-order.ts";
 import type { World } from "../engine/world.ts";
-import { kinOf } from "../scheduler/likeness.ts";
+import { replicaKey } from "../scheduler/cache/pod-signature.ts";
 import { groupBy } from "../support/collections.ts";
 
 /** Compared item by item; the lowest goes first. */
@@ -19,7 +19,7 @@ const compareRanks = (a: Rank, b: Rank) => a.reduce((order, value, at) => order 
 
 const likenessOf = (object: KubeObject) =>
   isPod(object)
-    ? `${kinOf(object)} ${object.spec.nodeName} ${isReady(object)} ${object.metadata.creationTimestamp}`
+    ? `${replicaKey(object)} ${object.spec.nodeName} ${isReady(object)} ${object.metadata.creationTimestamp}`
     : refOf(object);
 
 /** By rank, with ties left to the chooser. It is lazy, so that what is never reached costs no choice. */

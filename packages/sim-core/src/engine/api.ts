@@ -1,5 +1,6 @@
 // The verbs of the API server. Components create, update and delete through these, as real ones do.
 
+import type { Refusal } from "../api/admission.ts";
 import { withCondition } from "../api/conditions.ts";
 import { groupOf, pluralOf } from "../api/kinds.ts";
 import { type DisruptionReason, holdsNode, isFinished, isTerminating } from "../api/pod/state.ts";
@@ -11,12 +12,10 @@ import { DEFAULT_GRACE_SECONDS, FOREGROUND_FINALIZER, ORPHAN_FINALIZER } from ".
 import { isPod } from "../api/workload.ts";
 import { SECOND_MS } from "../support/duration.ts";
 import { deepEqual, deepFreeze } from "../support/json.ts";
-import type { AdmissionRequest, Answer, Refusal } from "./admission-request.ts";
+import type { AdmissionRequest, Answer } from "./admission-request.ts";
 import { generateName } from "./names.ts";
 import { isRemoved } from "./removals.ts";
 import type { World } from "./world.ts";
-
-export type { AdmissionRequest, Answer, Refusal };
 
 /** The admission chain. It decides; the caller stores. */
 export type Admit = (request: AdmissionRequest, world: World) => Answer;

@@ -1,5 +1,6 @@
+import type { FieldOfObject } from "../api/admission.ts";
 import type { Ref } from "../api/ref.ts";
-import type { FieldPath } from "../support/input-error.ts";
+import type { ResourceList } from "../api/shapes/meta.ts";
 
 export type BlockedAs =
   /** Its pods exist and no node takes them. */
@@ -10,11 +11,6 @@ export type BlockedAs =
   | "notReady"
   | "rolloutStalled"
   | "drainBlocked";
-
-export interface FieldOfObject {
-  object: Ref;
-  path: FieldPath;
-}
 
 /** One link of what waits for what. */
 export interface Blocker {
@@ -32,6 +28,8 @@ export interface Blocker {
   rules: string[];
   /** The fields behind it; reports add their file and line. */
   fields?: FieldOfObject[];
+  /** What one pod asks of the quota that refuses it. */
+  requested?: ResourceList;
   /** The pods that it holds up. */
   pods?: Ref[];
   /** The node being drained. */

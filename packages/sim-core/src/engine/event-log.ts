@@ -1,6 +1,6 @@
 // The record of a run: what happened, when, and because of what. It is not state: nothing decides by it.
 
-import type { EventKind } from "../api/events.ts";
+import type { EventDetails, EventKind } from "../api/events.ts";
 import type { Ref } from "../api/ref.ts";
 import { joined } from "../support/collections.ts";
 
@@ -10,7 +10,7 @@ export type Report = EventKind & {
   object: Ref;
   /** A function where the text is costly to make or to keep; it must not read anything that can change. */
   message: string | ((report: Report) => string);
-  /** Data for explanations. Its shape goes with the reason, and belongs to the component that reports it. */
+  /** Read through `detailOf`. */
   detail?: unknown;
   /** Defaults to the cause of the current step. */
   cause?: EventId;
@@ -20,6 +20,13 @@ export type LoggedEvent = Report & { id: EventId; atMs: number };
 
 export const messageOf = (report: Report): string =>
   typeof report.message === "string" ? report.message : report.message(report);
+
+/** Undefined for an event of any other reason. */
+export const detailOf = <Reason extends keyof EventDetails>(
+  { reason, detail }: Report,
+  ...reasons: Reason[]
+): EventDetails[Reason] | undefined =>
+  reasons.includes(reason as Reason) ? (detail as EventDetails[Reason]) : undefined;
 
 /** Append-only, so a fork shares the past with its origin. */
 export class EventLog {

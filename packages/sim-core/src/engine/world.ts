@@ -1,5 +1,6 @@
 // The whole state of a simulated cluster, and the one way in which it moves: a step at a time.
 
+import type { WithDetail } from "../api/events.ts";
 import { controllerOf, kindOfRef, type Ref, refOf } from "../api/ref.ts";
 import type { KubeObject, Timestamp } from "../api/shapes/meta.ts";
 import { deepFreeze } from "../support/json.ts";
@@ -140,7 +141,7 @@ export class World {
     return this.#build(index as Index<unknown>) as Value;
   }
 
-  report(report: Report): EventId {
+  report<Reason extends Report["reason"]>(report: Report & { reason: Reason } & WithDetail<NoInfer<Reason>>): EventId {
     const event = this.log.append(report, this.nowMs, report.cause ?? this.cause);
     for (const listener of this.wiring.listeners) listener.hears!(event, this);
     return event.id;

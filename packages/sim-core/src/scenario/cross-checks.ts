@@ -7,6 +7,7 @@ import { NOTHING_STUCK } from "../expectations/check.ts";
 import { formatDuration } from "../support/duration.ts";
 import { valueAt } from "../support/json.ts";
 import { suggestionFor } from "../support/nearest.ts";
+import { valuesOfField } from "../support/walk.ts";
 import type { Findings } from "./findings.ts";
 import type { Inventory } from "./inventory.ts";
 import type { Layer } from "./layer.ts";
@@ -73,7 +74,7 @@ function checkTargets({ layers, hasGroups, timeline, expect, inventory }: Varian
   const nodesAreFixed = !hasGroups && !timeline.some(({ value }) => value.action === "upgrade");
   const applied = [...inventory.applied.values(), ...timeline.flatMap(({ value }) => objectsAppliedBy(value))];
   const mayGenerate = [...inventory.objects.values(), ...applied].some(
-    (object) => isPolicy(object) && /"generate"/.test(JSON.stringify(object.spec)),
+    (object) => isPolicy(object) && valuesOfField(object.spec, "generate").length > 0,
   );
   const appliedRefs = new Set(applied.map(refOf));
   const check = (target: Ref | undefined, origin: Origin) => {

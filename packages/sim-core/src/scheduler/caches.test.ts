@@ -7,7 +7,7 @@ import { seededChooser } from "../engine/choices/chooser.ts";
 import { messageOf } from "../engine/event-log.ts";
 import { node, pod } from "../testing/builders.ts";
 import { runWorld, testWorld } from "../testing/world.ts";
-import { clusterIndex } from "./cluster/cluster-index.ts";
+import { schedulerCache } from "./cache-index.ts";
 import { schedulerComponents } from "./scheduler.ts";
 import { required, spreadBy } from "./testing/scheduling.ts";
 
@@ -68,7 +68,7 @@ const story = fc.record({
 /** Throws the index away, and with it all that is remembered, before each attempt. */
 function forgetful(world) {
   const index = world.index.bind(world);
-  world.index = (wanted) => (wanted === clusterIndex ? clusterIndex.build(world) : index(wanted));
+  world.index = (wanted) => (wanted === schedulerCache ? schedulerCache.build(world) : index(wanted));
   return world;
 }
 
@@ -84,7 +84,7 @@ const auditor = {
 
 function playOut({ shapes, nodeCount, isFull, templates, actions }, treat, observer) {
   const nodes = Array.from({ length: nodeCount }, (_, at) => node(`node-${at}`, shapes[at % shapes.length]));
-  const residents = nodes.map(({ metadata: { name } }, at) =>
+  const podsOnNode = nodes.map(({ metadata: { name } }, at) =>
     pod(`on-${name}`, {
       nodeName: name,
       cpu: isFull ? "900m" : "200m",
@@ -92,7 +92,7 @@ function playOut({ shapes, nodeCount, isFull, templates, actions }, treat, obser
     }),
   );
   const models = templates.map(({ app, rules, ...spec }) => pod("", { labels: { app }, ...rules, ...spec }));
-  let world = treat(testWorld(schedulerComponents({}, { observer }), [...nodes, ...residents]));
+  let world = treat(testWorld(schedulerComponents({}, { observer }), [...nodes, ...podsOnNode]));
   for (const [turn, step] of actions.entries()) {
     const pods = world.store.list("Pod");
     for (let made = 0; made < (step.count ?? 0); made++) {

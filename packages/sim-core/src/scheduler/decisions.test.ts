@@ -6,7 +6,7 @@ import { play } from "../testing/play.ts";
 const cases = readFileSync(new URL("./fixtures/decisions.jsonl", import.meta.url), "utf8")
   .trim()
   .split("\n")
-  .map((line) => JSON.parse(line));
+  .map((queue) => JSON.parse(queue));
 
 test.each(cases)("decides $id as kube-scheduler did", async ({ scenario, expect: recorded }) => {
   const attempts = [];

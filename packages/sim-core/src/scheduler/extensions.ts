@@ -3,9 +3,11 @@
 import type { Node } from "../api/shapes/node.ts";
 import type { Pod } from "../api/shapes/pod.ts";
 import type { World } from "../engine/world.ts";
-import type { Attempt } from "./attempt.ts";
-import { MAX_SCORE, obstacle, resolvable, type Subject } from "./plugin.ts";
-import type { WeightedPlugin } from "./plugins/default-plugins.ts";
+import type { Attempt } from "./explain/attempt.ts";
+import { obstacle, resolvable } from "./framework/filter.ts";
+import type { WeightedPlugin } from "./framework/plugin.ts";
+import { MAX_SCORE, type SchedulingContext } from "./framework/plugin.ts";
+import { podsOnOpenNodes } from "./framework/read-keys.ts";
 
 /** Its functions must depend on their arguments alone. It runs after the built-in plugins, in every profile. */
 export interface CustomPlugin {
@@ -30,33 +32,40 @@ export interface SchedulerExtensions {
   observer?: SchedulerObserver;
 }
 
-const argumentsFor = ({ pod, cluster }: Subject, slot: number): [Pod, Node, Pod[]] => [
+const argumentsFor = ({ pod, cache }: SchedulingContext, slot: number): [Pod, Node, Pod[]] => [
   pod,
-  cluster.nodes[slot]!,
-  cluster.residents[slot]!.map((other) => other.pod),
+  cache.nodes[slot]!,
+  cache.podsOnNode[slot]!.map((other) => other.pod),
 ];
 
 export function adaptPlugin(custom: CustomPlugin): WeightedPlugin {
   const { name, weight } = custom;
-  const filter = (subject: Subject) => {
+  const filter = (context: SchedulingContext) => {
     const check = (slot: number) => {
-      const reason = custom.filter!(...argumentsFor(subject, slot));
+      const reason = custom.filter!(...argumentsFor(context, slot));
       return reason === undefined ? undefined : resolvable(name, reason);
     };
     return { check, explain: (slot: number) => [obstacle(check(slot)!, check(slot)!.reasons[0]!)] };
   };
-  const score = (subject: Subject, slots: Int32Array, scores: Int32Array) => {
+  const score = (context: SchedulingContext, slots: Int32Array, scores: Int32Array) => {
     for (const [at, slot] of slots.entries()) {
-      const value = custom.score!(...argumentsFor(subject, slot));
+      const value = custom.score!(...argumentsFor(context, slot));
       if (!(value >= 0 && value <= MAX_SCORE)) throw new RangeError(`plugin ${name} scored ${value}, not 0 to 100`);
       scores[at] = value;
     }
     return scores;
   };
   const always = () => true;
-  const retryWhen = { podArrived: always, podLeft: always, podChanged: always, nodeChanged: always };
+  const queueingHints = { podArrived: always, podLeft: always, podChanged: always, nodeChanged: always };
   return {
     weight,
-    plugin: { name, readsWholePod: true, filter: custom.filter && filter, score: custom.score && score, retryWhen },
+    plugin: {
+      name,
+      readsWholePod: true,
+      preFilter: custom.filter && filter,
+      score: custom.score && score,
+      reads: podsOnOpenNodes,
+      queueingHints,
+    },
   };
 }

@@ -2,8 +2,8 @@ import { expect, test } from "vitest";
 import { ZONE_LABEL } from "../api/well-known.ts";
 import { node, pod } from "../testing/builders.ts";
 import { schedulerSettingsSchema } from "./config.ts";
+import { sampleSize } from "./framework/search.ts";
 import { profilesOf } from "./profile.ts";
-import { sampleSize } from "./search.ts";
 import { detailsOf, schedule } from "./testing/scheduling.ts";
 
 const profileWith = (profile) => profilesOf({ profiles: [profile] }).get("default-scheduler");

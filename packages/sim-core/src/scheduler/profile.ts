@@ -2,30 +2,9 @@
 
 import type { Pod } from "../api/shapes/pod.ts";
 import { memoByIdentity } from "../support/memo.ts";
-import {
-  DEFAULT_SCHEDULER,
-  type ExtensionPoint,
-  type PluginArgs,
-  type ProfileSettings,
-  type SchedulerSettings,
-} from "./config.ts";
-import type { Plugin } from "./plugin.ts";
-import { DEFAULT_PLUGINS, type WeightedPlugin } from "./plugins/default-plugins.ts";
-
-export interface Profile {
-  name: string;
-  filters: readonly Plugin[];
-  scorers: readonly Required<WeightedPlugin>[];
-  args: PluginArgs;
-  honoursGates: boolean;
-  preempts: boolean;
-  /** DynamicResources runs after a failure, which shows in the message. */
-  freesClaims: boolean;
-  /** 0 lets the size of the cluster decide. */
-  percentageOfNodesToScore: number;
-  /** What the settings ask for that is not simulated. */
-  unmodelled: string[];
-}
+import { DEFAULT_SCHEDULER, type ExtensionPoint, type ProfileSettings, type SchedulerSettings } from "./config.ts";
+import type { Plugin, Profile, WeightedPlugin } from "./framework/plugin.ts";
+import { DEFAULT_PLUGINS } from "./plugins/default-plugins.ts";
 
 /** By schedulerName. */
 export type Profiles = ReadonlyMap<string, Profile>;
@@ -33,8 +12,8 @@ export type Profiles = ReadonlyMap<string, Profile>;
 export const profileFor = ({ spec }: Pod, profiles: Profiles): Profile | undefined =>
   profiles.get(spec.schedulerName ?? DEFAULT_SCHEDULER);
 
-export const isGated = ({ spec }: Pod, profile: Profile): boolean =>
-  profile.honoursGates && !!spec.schedulingGates?.length;
+export const isGated = (pod: Pod, { preEnqueue }: Profile): boolean =>
+  preEnqueue.some((plugin) => !plugin.preEnqueue!(pod));
 
 interface Entry {
   name: string;
@@ -74,12 +53,13 @@ function buildProfile(settings: ProfileSettings, all: SchedulerSettings, extra: 
   const defaults = available.map(({ plugin, weight }) => ({ name: plugin.name, weight }));
   const everywhere = entriesAt("multiPoint", defaults, settings);
   const at = (point: ExtensionPoint) =>
-    entriesAt(point, everywhere, settings).flatMap(({ name, weight }) => {
+    (point === "multiPoint" ? everywhere : entriesAt(point, everywhere, settings)).flatMap(({ name, weight }) => {
       const plugin = known.get(name);
       return plugin ? [{ plugin, weight: weight || 1 }] : [];
     });
-  const runs = (point: ExtensionPoint, name: string) => at(point).some(({ plugin }) => plugin.name === name);
-  const filters = at("filter").flatMap(({ plugin }) => (plugin.filter ? [plugin] : []));
+  const pluginsAt = (point: ExtensionPoint, method: keyof Plugin) =>
+    at(point).flatMap(({ plugin }) => (plugin[method] ? [plugin] : []));
+  const filters = pluginsAt("filter", "preFilter");
   const scorers = at("score").filter(({ plugin }) => plugin.score);
   const running = new Set([
     ...filters.flatMap(({ name }) => ["preFilter", `preFilter ${name}`]),
@@ -91,9 +71,10 @@ function buildProfile(settings: ProfileSettings, all: SchedulerSettings, extra: 
     filters,
     scorers,
     args: Object.fromEntries(settings.pluginConfig?.map(({ name, args }) => [name, args]) ?? []),
-    honoursGates: runs("preEnqueue", "SchedulingGates"),
-    freesClaims: runs("postFilter", "DynamicResources"),
-    preempts: runs("postFilter", "DefaultPreemption"),
+    preEnqueue: pluginsAt("preEnqueue", "preEnqueue"),
+    postFilters: pluginsAt("postFilter", "postFilter"),
+    // To disable a plugin at this point alone is reported, and ignored.
+    reserve: pluginsAt("multiPoint", "reserve"),
     percentageOfNodesToScore: settings.percentageOfNodesToScore ?? all.percentageOfNodesToScore ?? 0,
     unmodelled: unmodelledIn(settings, known, running),
   };

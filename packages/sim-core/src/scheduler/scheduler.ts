@@ -10,31 +10,43 @@ import { giveNotice } from "../engine/notices.ts";
 import type { World } from "../engine/world.ts";
 import { SECOND_MS } from "../support/duration.ts";
 import { deepEqual } from "../support/json.ts";
-import { describeAttempt } from "./attempt.ts";
-import { strandedPods } from "./blockers.ts";
-import { CONSULTED_KINDS, clusterIndex } from "./cluster/cluster-index.ts";
+import { schedulerCache } from "./cache-index.ts";
 import { DEFAULT_SCHEDULER, type SchedulerSettings } from "./config.ts";
-import { decide } from "./cycle.ts";
+import { describeAttempt } from "./explain/attempt.ts";
+import { strandedPods } from "./explain/pending-pods.ts";
 import { adaptPlugin, type SchedulerExtensions, type SchedulerObserver } from "./extensions.ts";
-import type { Failure } from "./failure.ts";
-import { Fitting } from "./fitting.ts";
-import { bind, fail, markUnscheduled } from "./outcomes.ts";
-import { DEFAULT_PLUGINS } from "./plugins/default-plugins.ts";
-import { buildProfiles, isGated, type Profile, type Profiles, profileFor, profilesOf } from "./profile.ts";
-import { dequeue, type Entry, enqueue, entryFor, nextEntry, park, SCHEDULER } from "./queue.ts";
-import { declareCycleReads, declarePodWrites } from "./reads.ts";
-import { FLUSH, flush, Retries, retry, retryRelabelled } from "./retries.ts";
+import { decide } from "./framework/cycle.ts";
+import { CycleState } from "./framework/cycle-state.ts";
+import type { Failure } from "./framework/failure.ts";
+import { bind, fail, markUnscheduled } from "./framework/outcomes.ts";
+import type { Profile } from "./framework/plugin.ts";
+import { declarePodWrites } from "./framework/read-keys.ts";
+import { declareCycleReads } from "./framework/reads.ts";
+import { CONSULTED_KINDS, DEFAULT_PLUGINS } from "./plugins/default-plugins.ts";
+import { buildProfiles, isGated, type Profiles, profileFor, profilesOf } from "./profile.ts";
+import { FLUSH, flush, Requeuer, retry } from "./queue/queueing-hints.ts";
+import {
+  addUnschedulable,
+  dequeue,
+  type Entry,
+  enqueue,
+  entryFor,
+  nextEntry,
+  SCHEDULER,
+} from "./queue/scheduling-queue.ts";
 
 const GATE = "scheduler-gate";
 
 class Scheduler {
   readonly #profiles: Profiles;
   readonly #settings: SchedulerSettings;
+  readonly #requeuer: Requeuer;
   readonly #observer: SchedulerObserver | undefined;
 
-  constructor(settings: SchedulerSettings, profiles: Profiles, observer?: SchedulerObserver) {
+  constructor(settings: SchedulerSettings, profiles: Profiles, requeuer: Requeuer, observer?: SchedulerObserver) {
     this.#profiles = profiles;
     this.#settings = settings;
+    this.#requeuer = requeuer;
     this.#observer = observer;
   }
 
@@ -58,7 +70,8 @@ class Scheduler {
     world.untraced(() => {
       if (!before || !entryFor(world, ref)) enqueue(world, ref, after.spec.priority ?? 0);
       else if (!deepEqual(before.spec, after.spec)) retry(world, ref, footprint);
-      else if (!deepEqual(before.metadata.labels, after.metadata.labels)) retryRelabelled(world, ref, footprint);
+      else if (!deepEqual(before.metadata.labels, after.metadata.labels))
+        this.#requeuer.podRelabelled(world, ref, footprint);
     });
   }
 
@@ -69,26 +82,32 @@ class Scheduler {
     const { ref } = entry;
     const pod = world.store.get<Pod>(ref)!;
     world.cause = entry.cause;
-    const { fitting, decision } = world.untraced(() => {
-      const fitting = new Fitting(pod, profileFor(pod, this.#profiles)!, world.index(clusterIndex), world.store);
+    const { state, decision } = world.untraced(() => {
+      const state = new CycleState(pod, profileFor(pod, this.#profiles)!, world.index(schedulerCache), world.store);
       const isWatched = this.#observer?.wants(pod, world);
-      const decision = decide(world, ref, fitting, footprint, isWatched ? new Map() : undefined);
-      if (isWatched) this.#observer!.sees(describeAttempt(fitting, decision), world);
-      if (footprint) declareCycleReads(fitting, !decision.failure, footprint);
-      // Parked first, so that what its own preemption sets off can wake it.
-      if (decision.failure) this.#park(world, entry, decision.failure);
-      return { fitting, decision };
+      const decision = decide(world, ref, state, footprint, isWatched ? new Map() : undefined);
+      if (isWatched) this.#observer!.sees(describeAttempt(state, decision), world);
+      if (footprint) declareCycleReads(state, !decision.failure, footprint);
+      // Marked unschedulable first, so that what its own preemption sets off can wake it.
+      if (decision.failure) this.#addUnschedulable(world, entry, decision.failure);
+      return { state, decision };
     });
-    if (decision.failure) fail(world, ref, fitting.subject, decision.failure);
-    else bind(world, ref, pod, fitting.subject.cluster.nodes[decision.slot!]!);
+    if (decision.failure) fail(world, ref, state.context, decision.failure);
+    else bind(world, ref, pod, state.context.cache.nodes[decision.slot!]!, state.profile);
     world.untraced(() => nextEntry(world) && world.wake(SCHEDULER, ""));
   }
 
-  #park(world: World, entry: Entry, { rejectedBy, alsoRejectedBy, isCrowdedOut }: Failure): void {
+  #addUnschedulable(world: World, entry: Entry, { rejectedBy, alsoRejectedBy, mayFitIfPodsLeave }: Failure): void {
     const { podInitialBackoffSeconds = 1, podMaxBackoffSeconds = 10 } = this.#settings;
-    const doubledMs = entry.setback ? entry.setback.backoffMs * 2 : podInitialBackoffSeconds * SECOND_MS;
+    const doubledMs = entry.lastFailure ? entry.lastFailure.backoffMs * 2 : podInitialBackoffSeconds * SECOND_MS;
     const backoffMs = Math.min(doubledMs, podMaxBackoffSeconds * SECOND_MS);
-    park(world, entry, { backoffMs, failedAtMs: world.nowMs, rejectedBy, alsoRejectedBy, isCrowdedOut });
+    addUnschedulable(world, entry, {
+      backoffMs,
+      failedAtMs: world.nowMs,
+      rejectedBy,
+      alsoRejectedBy,
+      mayFitIfPodsLeave,
+    });
   }
 }
 
@@ -150,18 +169,18 @@ const gate: Component = {
 export function schedulerComponents(settings: SchedulerSettings, extensions: SchedulerExtensions = {}): Component[] {
   const extra = extensions.plugins?.map(adaptPlugin) ?? [];
   const profiles = extra.length > 0 ? buildProfiles(settings, extra) : profilesOf(settings);
-  const scheduler = new Scheduler(settings, profiles, extensions.observer);
-  const retries = new Retries([...DEFAULT_PLUGINS, ...extra].map(({ plugin }) => plugin));
-  const objectChanged = (change: Change<KubeObject>, world: World) => retries.objectChanged(change, world);
+  const requeuer = new Requeuer([...DEFAULT_PLUGINS, ...extra].map(({ plugin }) => plugin));
+  const scheduler = new Scheduler(settings, profiles, requeuer, extensions.observer);
+  const objectChanged = (change: Change<KubeObject>, world: World) => requeuer.objectChanged(change, world);
   const component: Component = {
     name: SCHEDULER,
     watches: {
       ...Object.fromEntries(CONSULTED_KINDS.map((kind) => [kind, objectChanged])),
-      Node: (change: Change<Node>, world) => retries.nodeChanged(change, world),
+      Node: (change: Change<Node>, world) => requeuer.nodeChanged(change, world),
       Pod(change: Change<Pod>, world) {
         if (world.footprint) declarePodWrites(change, world.footprint);
         scheduler.podChanged(change, world);
-        retries.podChanged(change, world);
+        requeuer.podChanged(change, world);
       },
     },
     start: (world) => noticeSettings(world, settings, profiles.values()),

@@ -9,8 +9,15 @@ import type { Component } from "../engine/component.ts";
 import { messageOf } from "../engine/event-log.ts";
 import { giveNotice } from "../engine/notices.ts";
 import { Table } from "../engine/state/table.ts";
-import { reasonsIn } from "../scheduler/failure.ts";
 import { deepEqual } from "../support/json.ts";
+
+/** The reasons in kube-scheduler's message, which is all that a dump has of them. Undefined for any other text. */
+function reasonsIn(message: string): string[] | undefined {
+  return /^0\/\d+ nodes are available: (.*?)\.(?: (?:no new claims|preemption:).*)?$/s
+    .exec(message)?.[1]
+    ?.split(/, (?=\d+ )/)
+    .map((reason) => reason.replace(/^\d+ /, ""));
+}
 
 const compared = new Table<true>("compared-with-dump", { fingerprint: false });
 

@@ -1,6 +1,6 @@
 // The seeds of a batch start from forks of one loaded cluster, which saves about a third of their time.
 import type { Chooser } from "../engine/choices/chooser.ts";
-import { clusterIndex } from "../scheduler/cluster/cluster-index.ts";
+import { schedulerCache } from "../scheduler/cache-index.ts";
 import type { Prepared } from "./prepared.ts";
 import { Simulation } from "./simulation.ts";
 
@@ -22,7 +22,7 @@ function loadedOnce(prepared: Prepared): Simulation | undefined {
   try {
     const loaded = new Simulation(prepared, NO_CHANCE);
     // Built now, it is forked along, and all runs share what it learns about nodes and selectors.
-    loaded.world.index(clusterIndex);
+    loaded.world.index(schedulerCache);
     return loaded;
   } catch (thrown) {
     if (thrown === CHANCE) return undefined;

@@ -37,20 +37,17 @@ const labelOf = ({ problems }: FindingGroup) => {
 };
 
 function inFull(group: FindingGroup, verbose: boolean): string[] {
-  const { trial, workload, problem, desired, ready, causes, detail, doubts } = group.findings[0]!;
+  const { trial, workload, problem, desired, ready, causes, detail, why, doubts } = group.findings[0]!;
   const standing = `${ready} of ${desired} Ready${problem === "outage" ? ", and it does not recover" : ""}`;
   const triggers = triggersOf(group, verbose).map((phrase, at) => [dim(at === 0 ? "on" : "or"), bold(phrase)]);
   return [
     ...paragraph(`${labelOf(group)}  `, `${bold(workload)}: ${standing}`),
     ...columns(triggers, 2),
     ...(group.findings.length > 1 && causes.length > 0 ? paragraph("  ", dim(`After ${trial}:`)) : []),
-    ...(causes.length > 0 ? causes.flatMap((cause) => waitLines(cause, 2)) : paragraph("  ", reasonIn(detail))),
+    ...(causes.length > 0 ? causes.flatMap((cause) => waitLines(cause, 2)) : paragraph("  ", why ?? detail)),
     ...(doubts ? paragraph("  ", yellow(`But ${notModelled(doubts)}, and might prevent it.`)) : []),
   ];
 }
-
-/** The detail of an outage, without its first sentence, which the heading has said. */
-const reasonIn = (detail: string) => detail.replace(/^No pod is Ready.*?\.(?: |$)/, "");
 
 function lastingSections(groups: readonly FindingGroup[], verbose: boolean): string[][] {
   const told = verbose ? groups : groups.slice(0, MOST_IN_FULL);
@@ -66,7 +63,7 @@ function passingSections(groups: readonly FindingGroup[], verbose: boolean): str
   const isLone = ({ findings }: FindingGroup) => findings[0]!.desired <= 1;
   const section = (own: readonly FindingGroup[], heading: string, tellsWhy: boolean) => {
     const rows = own.map((group) => {
-      const why = tellsWhy ? ` ${dim(reasonIn(group.findings[0]!.detail))}` : "";
+      const why = tellsWhy ? ` ${dim(group.findings[0]!.why ?? "")}` : "";
       return [group.workload, downtimeRange(group.findings), `on ${triggersOf(group, verbose).join("; ")}.${why}`];
     });
     return own.length > 0

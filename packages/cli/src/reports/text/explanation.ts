@@ -70,17 +70,16 @@ function scoreLines({ scores, node }: PodExplanation): string[] {
   ];
 }
 
-function preemptionLines({ preemption, priority, message }: PodExplanation): string[] {
+function preemptionLines({ preemption, priority, nodesWithoutVictims }: PodExplanation): string[] {
   if (preemption) {
     const { node, victims, budgetViolations } = preemption;
     const despite = budgetViolations > 0 ? `, ${budgetViolations} of them against a disruption budget` : "";
     return paragraph("  ", `With priority ${priority} it evicts ${listed(victims, MOST_ROWS)} from ${node}${despite}.`);
   }
-  const [, count] = /(\d+) No preemption victims found/.exec(message ?? "") ?? [];
-  if (!count) return [];
+  if (!nodesWithoutVictims) return [];
   return paragraph(
     "  ",
-    `Eviction could help on ${counted(Number(count), "node")}, but no pod there has a priority below ${priority}.`,
+    `Eviction could help on ${counted(nodesWithoutVictims, "node")}, but no pod there has a priority below ${priority}.`,
   );
 }
 

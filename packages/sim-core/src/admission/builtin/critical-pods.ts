@@ -1,12 +1,12 @@
 // GKE's API servers admit a pod of a system-critical class only where a ResourceQuota of its namespace names the class.
 
+import type { Refusal } from "../../api/admission.ts";
 import { isActive } from "../../api/pod/state.ts";
 import { makeRef } from "../../api/ref.ts";
 import type { ResourceQuota } from "../../api/shapes/cluster.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import { isPod } from "../../api/workload.ts";
-import type { Refusal } from "../../engine/api.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import { removedRefs } from "../../engine/removals.ts";
 import type { World } from "../../engine/world.ts";

@@ -1,3 +1,4 @@
+import type { FieldOfObject } from "../../api/admission.ts";
 import { type Amounts, podLimits, podRequests } from "../../api/pod/resources.ts";
 import { exactMillis } from "../../api/quantity.ts";
 import { refOf } from "../../api/ref.ts";
@@ -6,7 +7,6 @@ import type { KubeObject, Quantity, ResourceList } from "../../api/shapes/meta.t
 import type { Container, Pod, ResourceRequirements } from "../../api/shapes/pod.ts";
 import type { PersistentVolumeClaim } from "../../api/shapes/storage.ts";
 import { isPod } from "../../api/workload.ts";
-import type { FieldOfObject } from "../../engine/blocker.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
 import { compareText, own } from "../../support/json.ts";
 import { aggregated, forbidden, spelledAmount } from "../refusal.ts";

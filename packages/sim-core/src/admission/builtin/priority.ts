@@ -1,8 +1,8 @@
+import type { Refusal } from "../../api/admission.ts";
 import { makeRef, refOf } from "../../api/ref.ts";
 import type { PriorityClass } from "../../api/shapes/cluster.ts";
 import type { Pod, PodSpec } from "../../api/shapes/pod.ts";
 import { isPod } from "../../api/workload.ts";
-import type { Refusal } from "../../engine/api.ts";
 import { own } from "../../support/json.ts";
 import { forbidden } from "../refusal.ts";
 import type { AdmissionStep } from "../step.ts";

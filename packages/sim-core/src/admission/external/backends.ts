@@ -1,5 +1,6 @@
 // Whether the pods behind a webhook's Service could answer right now.
 
+import type { Refusal } from "../../api/admission.ts";
 import { kindNamed } from "../../api/kinds.ts";
 import { isServing } from "../../api/pod/state.ts";
 import { controllerOf, controllerRefOf, kindOfRef, makeRef, type Ref, refOf } from "../../api/ref.ts";
@@ -8,7 +9,6 @@ import type { Service } from "../../api/shapes/cluster.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import { isPod, isWorkload, templateOf } from "../../api/workload.ts";
-import type { Refusal } from "../../engine/api.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
 import { memoByIdentity } from "../../support/memo.ts";

@@ -1,11 +1,11 @@
 // Admission that is not simulated. A request that reaches it is doubted, unless its answer can be told: from a
 // backend that is down, from the table of known webhooks, or from the dump.
 
+import type { Refusal } from "../../api/admission.ts";
 import { refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import { isPod } from "../../api/workload.ts";
-import type { Refusal } from "../../engine/api.ts";
 import type { Notice } from "../../engine/notices.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";

@@ -3,6 +3,7 @@
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import { entryOf } from "../../support/collections.ts";
 import { memoByIdentity } from "../../support/memo.ts";
+import { valuesOfField } from "../../support/walk.ts";
 import type { PolicyContext } from "../policies/policy.ts";
 import { Versions } from "../policies/versions.ts";
 import { hooksOfGatekeeperPolicy, isEntranceFor } from "./gatekeeper.ts";
@@ -22,7 +23,7 @@ export interface HookReader {
 
 /** Reads them all now, so that a broken one is reported before the run. Throws `InputError`. */
 export async function hookReaderFor(sources: readonly KubeObject[]): Promise<HookReader> {
-  const hasConditions = sources.some((source) => JSON.stringify(source).includes('"expression"'));
+  const hasConditions = valuesOfField(sources, "expression").length > 0;
   const cel = hasConditions ? await import("../cel/webhook-conditions.ts") : undefined;
   const hooksOf = memoByIdentity((object: KubeObject) => {
     if (isWebhookConfiguration(object)) return hooksOfConfiguration(object, cel?.compileCondition);

@@ -1,7 +1,7 @@
 // What a rule's outcome depends on besides the request, read from its text.
 
 import { kindNamed } from "../../api/kinds.ts";
-import { isMap } from "../../support/json.ts";
+import { hasText, mapsIn } from "../../support/walk.ts";
 import { parseApiPath } from "./context/api-call.ts";
 import { BINDING_KINDS } from "./context/roles.ts";
 import type { Rule } from "./rules.ts";
@@ -21,14 +21,6 @@ const READ_BY_FIELD = new Map([
   ["clusterRoles", BINDING_KINDS],
 ]);
 
-function* fieldsOf(node: unknown): Generator<[key: string, value: unknown]> {
-  if (Array.isArray(node)) for (const item of node) yield* fieldsOf(item);
-  for (const entry of isMap(node) ? entriesOf(node) : []) {
-    yield entry;
-    yield* fieldsOf(entry[1]);
-  }
-}
-
 function kindCalledBy(apiCall: unknown): string | undefined {
   const path = textOf(fieldOf(apiCall, "urlPath")).replace(/\{\{[^{}]*\}\}/g, "*");
   return kindNamed(parseApiPath(path)?.plural ?? "")?.kind;
@@ -36,8 +28,8 @@ function kindCalledBy(apiCall: unknown): string | undefined {
 
 function dependenciesIn(spec: unknown): Dependencies {
   const reads: string[] = [];
-  let volatile = VARYING_CALL.test(JSON.stringify(spec));
-  for (const [key, value] of fieldsOf(spec)) {
+  let volatile = hasText(spec, VARYING_CALL);
+  for (const [key, value] of [...mapsIn(spec)].flatMap(entriesOf)) {
     reads.push(...(READ_BY_FIELD.get(key) ?? []));
     if (key !== "apiCall") continue;
     const kind = kindCalledBy(value);

@@ -5,6 +5,7 @@ import { refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import { type FieldPath, InputError } from "../../support/input-error.ts";
 import { memoByIdentity } from "../../support/memo.ts";
+import { hasText } from "../../support/walk.ts";
 import type { CelRule, compileCelRule } from "../cel/kyverno/rule.ts";
 import type { TemplatePath } from "../policies/policy.ts";
 import { autogenCopies, autogenKinds } from "./autogen.ts";
@@ -84,7 +85,7 @@ export const rulesOf = memoByIdentity((policy: KubeObject): { settings: PolicySp
   const ruleOf = (spec: RuleSpec, at: number, template?: TemplatePath): Rule => {
     const path = ["spec", "rules", at];
     const cel = spec.validate?.cel ? celOf(policy, writtenRules(policy)[at], path, template) : undefined;
-    const mentionsRoles = /\."?(?:roles|clusterRoles)\b/.test(JSON.stringify(spec).replaceAll("\\", ""));
+    const mentionsRoles = hasText(spec, /\.\\?"?(?:roles|clusterRoles)\b/);
     const writtenName = settings.rules[at]!.name;
     return {
       policy,

@@ -1,8 +1,8 @@
 // How each host words the denial of a request by its policies.
 
+import type { Refusal } from "../../api/admission.ts";
 import { nameOfRef } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
-import type { Refusal } from "../../engine/api.ts";
 import { groupBy } from "../../support/collections.ts";
 import { compareText } from "../../support/json.ts";
 import { forbidden } from "../refusal.ts";

@@ -1,9 +1,10 @@
 // The part that policies play in one request.
 
+import type { Refusal } from "../../api/admission.ts";
 import { namespaceOfRef } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import { shapeProblems } from "../../api/validation/shape.ts";
-import type { AdmissionRequest, Refusal } from "../../engine/api.ts";
+import type { AdmissionRequest } from "../../engine/admission-request.ts";
 import type { Notice } from "../../engine/notices.ts";
 import { describeProblem } from "../../support/input-error.ts";
 import { deepEqual } from "../../support/json.ts";

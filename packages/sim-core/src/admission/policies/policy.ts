@@ -2,7 +2,7 @@
 
 import type { Ref } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
-import type { AdmissionRequest } from "../../engine/api.ts";
+import type { AdmissionRequest } from "../../engine/admission-request.ts";
 import type { Component } from "../../engine/component.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
 import type { World } from "../../engine/world.ts";

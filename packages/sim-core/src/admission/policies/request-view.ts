@@ -2,7 +2,7 @@
 
 import { groupOf, pluralOf, versionOf } from "../../api/kinds.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
-import type { AdmissionRequest } from "../../engine/api.ts";
+import type { AdmissionRequest } from "../../engine/admission-request.ts";
 import type { JsonMap } from "../../support/json.ts";
 import type { PolicyRequest } from "./policy.ts";
 

@@ -6,6 +6,7 @@ import type { StoreReader } from "../../engine/state/store.ts";
 import { entryOf, groupBy } from "../../support/collections.ts";
 import { compareText } from "../../support/json.ts";
 import { memoByIdentity } from "../../support/memo.ts";
+import { hasText } from "../../support/walk.ts";
 import type { AdmissionSettings } from "../settings.ts";
 import { costOf, type Install, installsOf, isFilteredBy, isHeldBy, isServedBy, siteOf } from "../webhooks/installs.ts";
 import { type Webhook, webhookFor } from "../webhooks/webhook.ts";
@@ -38,9 +39,7 @@ export interface Route {
 
 const namespaceOf = ({ kind, metadata }: KubeObject) => (kind === "Namespace" ? metadata.name : metadata.namespace);
 
-const mentionsNodeFields = memoByIdentity((policy: KubeObject) =>
-  JSON.stringify(policy.spec ?? {}).includes("matchFields"),
-);
+const mentionsNodeFields = memoByIdentity((policy: KubeObject) => hasText(policy.spec, /matchFields/));
 
 const covers = (kinds: ReadonlySet<string>, kind: string) => kinds.has(kind) || kinds.has("*");
 

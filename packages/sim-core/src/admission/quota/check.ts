@@ -1,12 +1,12 @@
 // The last step of admission. It is the only one that a replica cannot take over from the one before it.
 
+import type { Refusal } from "../../api/admission.ts";
 import { amountOf } from "../../api/quantity.ts";
 import { refOf } from "../../api/ref.ts";
 import type { ResourceQuota } from "../../api/shapes/cluster.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { PodSpec } from "../../api/shapes/pod.ts";
 import { isPod } from "../../api/workload.ts";
-import type { Refusal } from "../../engine/api.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
 import { own } from "../../support/json.ts";
@@ -78,7 +78,10 @@ function exceeded(
     names.map((name) => `${name}=${spelledAmount(unitOf(name), amount(name))}`).join(",");
   const limited = names.map((name) => `${name}=${own(hard, name)}`).join(",");
   const sums = `requested: ${spelled(requested)}, used: ${spelled(used)}, limited: ${limited}`;
-  return refusal(object, quota, names, `exceeded quota: ${quota.metadata.name}, ${sums}`);
+  return {
+    ...refusal(object, quota, names, `exceeded quota: ${quota.metadata.name}, ${sums}`),
+    requested: Object.fromEntries(names.map((name) => [name, spelledAmount(unitOf(name), requested(name))])),
+  };
 }
 
 export function quotaRefusal(object: KubeObject, oldObject: KubeObject | undefined, world: World): Refusal | undefined {

@@ -1,10 +1,10 @@
 // How a call to a webhook would go right now: how long it takes, and whether it is answered. None is ever made.
 
+import type { Refusal } from "../../api/admission.ts";
 import { isServing } from "../../api/pod/state.ts";
 import { kindOfRef, makeRef, type Ref } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
-import type { Refusal } from "../../engine/api.ts";
 import type { World } from "../../engine/world.ts";
 import { formatDuration, SECOND_MS } from "../../support/duration.ts";
 import { hashText, mixHash } from "../../support/hash.ts";

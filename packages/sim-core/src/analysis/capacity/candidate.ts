@@ -7,16 +7,15 @@ import type { Pod } from "../../api/shapes/pod.ts";
 import { isPod } from "../../api/workload.ts";
 import type { Blocker } from "../../engine/blocker.ts";
 import { seededChooser } from "../../engine/choices/chooser.ts";
+import { detailOf } from "../../engine/event-log.ts";
 import type { World } from "../../engine/world.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
-import { reasonsIn } from "../../scheduler/failure.ts";
 import { leftAlone } from "../../simulation/ending/rest.ts";
 import { type Extensions, prepare } from "../../simulation/prepare.ts";
 import { waitOf } from "../../simulation/result/waits.ts";
 import { Simulation } from "../../simulation/simulation.ts";
 import { groupBy } from "../../support/collections.ts";
 import { liveNodes, type Move, placeMove, zonesOf } from "../drill/plan.ts";
-
 import { serviceRecord } from "../drill/service-record.ts";
 import { aftermathOf, newBlockers, type Stage, settled, staged } from "../drill/stage.ts";
 import type { Limit, Loss } from "./result.ts";
@@ -36,7 +35,7 @@ export interface Failure {
 }
 
 /** Reasons for which a pod was never meant for a node, and so are no shortage. */
-const NOT_MEANT_FOR_IT = /untolerated taint|node affinity\/selector|were unschedulable|didn't satisfy plugin/;
+const NOT_MEANT_FOR_IT = new Set(["TaintToleration", "NodeAffinity", "NodeUnschedulable"]);
 
 export const isScripted = ({ timeline, expect }: Scenario): boolean => timeline.length > 0 || expect.length > 0;
 
@@ -81,12 +80,13 @@ export function candidateAfterScaling(origin: Stage, target: Ref, replicas: numb
 }
 
 /** The scheduler's own reasons, less those that are no shortage. */
-function schedulerReasons(pod: Pod | undefined): string | undefined {
-  const message = (pod && conditionOf(pod, "PodScheduled")?.message) ?? "";
-  const reasons = reasonsIn(message);
-  if (!reasons) return message || undefined;
-  const shortages = reasons.filter((reason) => !NOT_MEANT_FOR_IT.test(reason));
-  return (shortages.length > 0 ? shortages : reasons).join(", ");
+function schedulerReasons({ log }: World, pod: Pod | undefined): string | undefined {
+  const message = pod && conditionOf(pod, "PodScheduled")?.message;
+  const failure =
+    pod && log.all().findLast(({ reason, object }) => reason === "FailedScheduling" && object === refOf(pod));
+  const reasons = failure ? detailOf(failure, "FailedScheduling")!.reasons : [];
+  const shortages = reasons.filter(({ plugin }) => !NOT_MEANT_FOR_IT.has(plugin));
+  return (shortages.length > 0 ? shortages : reasons).map(({ reason }) => reason).join(", ") || message;
 }
 
 /** `subject` is the workload that the question is about; its own troubles are told first. */
@@ -97,7 +97,7 @@ export function failureOf(world: World, given: readonly Blocker[], subject?: Ref
   const [first] = blockers;
   if (!first) return undefined;
   const pod = first.problem === "stranded" && first.pods?.[0] ? world.store.get<Pod>(first.pods[0]) : undefined;
-  const reason = schedulerReasons(pod) ?? first.summary;
+  const reason = schedulerReasons(world, pod) ?? first.summary;
   return { world, blockers, limit: { reason, waits: blockers.map((blocker) => waitOf(world, blocker, false)) } };
 }
 

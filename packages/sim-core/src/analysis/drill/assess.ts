@@ -99,13 +99,21 @@ export function harmsOf(origin: Stage, move: Move, aftermath: Aftermath): Harm[]
     if (downAtMs !== undefined && (aftermath.isAtRest || blockers.length > 0 || !world.store.get(workload))) {
       const why = tell(blockers) || (kindOfRef(workload) === "Pod" ? NOT_REPLACED : "");
       return [
-        { ...down, detail: `No pod is Ready, and it does not recover. ${why}`.trim(), lasting: true, rules, causes },
+        {
+          ...down,
+          detail: `No pod is Ready, and it does not recover. ${why}`.trim(),
+          why,
+          lasting: true,
+          rules,
+          causes,
+        },
         ...harms,
       ];
     }
     const downtimeMs = outage.downtimeMs + world.nowMs - (downAtMs ?? world.nowMs);
-    const detail = `No pod is Ready for ${formatDuration(downtimeMs)}, then it recovers. ${whyAllAtOnce(before, workload, move)}`;
-    return [...harms, { ...down, detail, lasting: false, downtime: secondsOf(downtimeMs), rules: [], causes: [] }];
+    const why = whyAllAtOnce(before, workload, move);
+    const detail = `No pod is Ready for ${formatDuration(downtimeMs)}, then it recovers. ${why}`;
+    return [...harms, { ...down, detail, lasting: false, downtime: secondsOf(downtimeMs), why, rules: [], causes: [] }];
   });
   return [...failed, ...others];
 }

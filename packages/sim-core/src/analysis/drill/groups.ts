@@ -37,11 +37,13 @@ export function groupFindings(findings: readonly Finding[]): FindingGroup[] {
   });
 }
 
+const placeOf = ({ disruption }: Finding) => nameOfRef(String(Object.values(disruption)[0]));
+
 /** `drain node worker-1..3`, `restart Deployment/default/web`: a phrase for each kind of trial. */
 export function trialPhrases(findings: readonly Finding[], most = MOST_TRIALS_NAMED): string[] {
   return [...groupBy(findings, ({ signature }) => signature.on)].map(([kind, own]) => {
     const trials = own.map(({ trial }) => trial);
-    if (/^\w+ (?:node|zone)$/.test(kind)) return `${kind} ${foldedNames(trials.map(nameOfRef), most)}`;
+    if (/^\w+ (?:node|zone)$/.test(kind)) return `${kind} ${foldedNames(own.map(placeOf), most)}`;
     const hidden = trials.length - most;
     return trials.slice(0, most).join("; ") + (hidden > 0 ? ` and ${hidden} more` : "");
   });

@@ -37,6 +37,8 @@ export interface Finding {
   lasting: boolean;
   /** For an outage that ends: the time with no Ready pod. */
   downtime?: number;
+  /** For an outage: its cause, as `detail` ends with it. */
+  why?: string;
   /** Pods at the end of the trial. */
   desired: number;
   ready: number;

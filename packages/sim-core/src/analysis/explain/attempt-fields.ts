@@ -1,8 +1,8 @@
 // A scheduling attempt as an explanation gives it.
 
-import type { Attempt } from "../../scheduler/attempt.ts";
-import { groupRows, type NodeGrouping } from "../../scheduler/near-misses.ts";
-import { describeStranding } from "../../scheduler/stranding.ts";
+import type { Attempt } from "../../scheduler/explain/attempt.ts";
+import { groupRows, type NodesAlike } from "../../scheduler/explain/near-misses.ts";
+import { describeUnschedulable } from "../../scheduler/explain/unschedulable.ts";
 import { countOf, sumOf } from "../../support/collections.ts";
 import { formatPath } from "../../support/input-error.ts";
 import { counted, listed } from "../../support/phrases.ts";
@@ -30,13 +30,19 @@ function whyThatNode({ node, scores, pod }: Attempt): string {
   return `${node} scores best of ${among}: ${totalOf(own)} against ${totalOf(theirs)} for ${rival}, through ${through}.`;
 }
 
-export function attemptFields(attempt: Attempt, groups: readonly NodeGrouping[]) {
+export function attemptFields(attempt: Attempt, groups: readonly NodesAlike[]) {
   const { node, feasible, scores, rejected, message, preemption, spread } = attempt;
   const rules = [...rejected].map(([name, obstacles]) => {
-    return [name, obstacles.map(({ field, ...rule }) => ({ ...rule, field: field && formatPath(field) }))] as const;
+    return [
+      name,
+      obstacles.map(({ field, taint: _, namesOtherNodes: __, ...rule }) => ({
+        ...rule,
+        field: field && formatPath(field),
+      })),
+    ] as const;
   });
   return {
-    summary: node ? whyThatNode(attempt) : describeStranding(groups, spread).summary,
+    summary: node ? whyThatNode(attempt) : describeUnschedulable(groups, spread).summary,
     node: node ?? null,
     feasible,
     scores: Object.fromEntries(scores),
@@ -46,6 +52,7 @@ export function attemptFields(attempt: Attempt, groups: readonly NodeGrouping[])
     preemption: preemption
       ? { ...preemption, victims: preemption.victims.map((ref) => ref.slice("Pod/".length)) }
       : null,
+    nodesWithoutVictims: attempt.nodesWithoutVictims,
     spread,
   };
 }
@@ -59,5 +66,6 @@ export const withoutAttempt = (summary: string): ReturnType<typeof attemptFields
   details: [],
   message: null,
   preemption: null,
+  nodesWithoutVictims: undefined,
   spread: [],
 });

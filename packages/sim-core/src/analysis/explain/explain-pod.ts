@@ -2,16 +2,15 @@ import { isActive, isUnscheduled } from "../../api/pod/state.ts";
 import { kindOfRef, type Ref, refOf } from "../../api/ref.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import { whyNoNewNode } from "../../autoscaling/cluster/explain.ts";
-import type { Refusal } from "../../engine/api.ts";
-import { type LoggedEvent, messageOf } from "../../engine/event-log.ts";
+import { detailOf, type LoggedEvent } from "../../engine/event-log.ts";
 import type { World } from "../../engine/world.ts";
-import type { Attempt } from "../../scheduler/attempt.ts";
-import { fieldsIn } from "../../scheduler/blockers.ts";
-import { clusterIndex } from "../../scheduler/cluster/cluster-index.ts";
-import { Fitting } from "../../scheduler/fitting.ts";
-import { groupRejections } from "../../scheduler/near-misses.ts";
+import { schedulerCache } from "../../scheduler/cache-index.ts";
+import type { Attempt } from "../../scheduler/explain/attempt.ts";
+import { groupRejections } from "../../scheduler/explain/near-misses.ts";
+import { fieldsIn } from "../../scheduler/explain/pending-pods.ts";
+import { type SpreadReport, spreadReports } from "../../scheduler/explain/spread-report.ts";
+import { CycleState } from "../../scheduler/framework/cycle-state.ts";
 import { profileFor, profilesOf } from "../../scheduler/profile.ts";
-import { type SpreadReport, spreadReports } from "../../scheduler/spread-report.ts";
 import { secondsOf } from "../../simulation/result/result.ts";
 import type { Wait } from "../../simulation/result/waits.ts";
 import { groupBy } from "../../support/collections.ts";
@@ -19,7 +18,7 @@ import { attemptFields, withoutAttempt } from "./attempt-fields.ts";
 import type { AutoscalerAnswer, PodExplanation, RefusedCreate } from "./explanation.ts";
 import { sourcedFields } from "./fields.ts";
 import { asRunEvents, headingOf, type Inquiry } from "./inquiry.ts";
-import { isPartOf, isRefusal, pickAttempt } from "./pick-attempt.ts";
+import { isPartOf, pickAttempt } from "./pick-attempt.ts";
 import { members } from "./roll-call.ts";
 
 /** Plays the run again as far as the step that logged this event, and looks on. */
@@ -37,13 +36,11 @@ async function witness(inquiry: Inquiry, event: LoggedEvent): Promise<{ attempt:
 }
 
 function refusalsOf({ finished: { world }, subject }: Inquiry): RefusedCreate[] {
-  const refusals = world.log
-    .all()
-    .filter(({ reason, object }) => isRefusal(reason) && isPartOf(world, object, subject))
-    .map((event) => {
-      const { rule, message = messageOf(event) } = event.detail as Refusal;
-      return { at: secondsOf(event.atMs), object: event.object, rule, message };
-    });
+  const refusals = world.log.all().flatMap((event) => {
+    const refusal = detailOf(event, "FailedCreate", "Refused");
+    if (!refusal || !isPartOf(world, event.object, subject)) return [];
+    return { at: secondsOf(event.atMs), object: event.object, rule: refusal.rule, message: refusal.message };
+  });
   return [...groupBy(refusals, ({ rule }) => rule).values()].map((same) => same[0]!);
 }
 
@@ -60,7 +57,7 @@ function autoscalerOn(world: World, ref: Ref): AutoscalerAnswer | undefined {
 
 function finalSpreadOf({ finished: { world, prepared } }: Inquiry, pod: Pod | undefined): SpreadReport[] {
   const profile = pod && profileFor(pod, profilesOf(prepared.scenario.settings.scheduler));
-  return profile ? spreadReports(new Fitting(pod, profile, world.index(clusterIndex), world.store)) : [];
+  return profile ? spreadReports(new CycleState(pod, profile, world.index(schedulerCache), world.store)) : [];
 }
 
 function whyNoAttempt(pod: Pod | undefined, refusals: RefusedCreate[], waits: Wait[], hadPods: boolean): string {

@@ -1,8 +1,8 @@
 // What `explain` answers with. Times are seconds.
 
 import type { Ref } from "../../api/ref.ts";
-import type { Obstacle } from "../../scheduler/plugin.ts";
-import type { SpreadReport } from "../../scheduler/spread-report.ts";
+import type { SpreadReport } from "../../scheduler/explain/spread-report.ts";
+import type { Obstacle } from "../../scheduler/framework/filter.ts";
 import type { RunEvent, RunResult } from "../../simulation/result/result.ts";
 import type { Wait } from "../../simulation/result/waits.ts";
 import type { SourceLocation } from "../../support/input-error.ts";
@@ -55,6 +55,8 @@ export interface PodExplanation extends Answer {
   details: string[][];
   message: string | null;
   preemption: { node: string; victims: string[]; budgetViolations: number } | null;
+  /** On how many nodes evicting pods could have helped, but none has a lower priority. */
+  nodesWithoutVictims?: number;
   /** As the attempt saw it, and as the run leaves it. */
   spread: SpreadReport[];
   finalSpread: SpreadReport[];

@@ -4,7 +4,7 @@ import { ruleBehind } from "../../admission/mutations.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import type { World } from "../../engine/world.ts";
 import type { Locate } from "../../scenario/scenario.ts";
-import { fieldBehind } from "../../scheduler/blockers.ts";
+import { fieldBehind } from "../../scheduler/explain/pending-pods.ts";
 import { type FieldPath, formatPath } from "../../support/input-error.ts";
 import type { SourcedField } from "./explanation.ts";
 

@@ -1,8 +1,8 @@
 // The scheduler's reasons. Seeing an attempt in full is costly, so the run is played again for the chosen ones.
 import { refOf } from "../../api/ref.ts";
-import type { Attempt } from "../../scheduler/attempt.ts";
+import type { Attempt } from "../../scheduler/explain/attempt.ts";
+import { groupRejections } from "../../scheduler/explain/near-misses.ts";
 import type { SchedulerObserver } from "../../scheduler/extensions.ts";
-import { groupRejections } from "../../scheduler/near-misses.ts";
 import type { Simulation } from "../../simulation/simulation.ts";
 import { attemptFields, totalOf } from "../explain/attempt-fields.ts";
 import type { AttemptSummary } from "./playback.ts";

@@ -1,7 +1,7 @@
 // What happened to one pod, from its creation to its deletion.
 
-import { nameOfRef, type Ref } from "../../api/ref.ts";
-import { type EventLog, type LoggedEvent, messageOf } from "../../engine/event-log.ts";
+import { nameOfRef } from "../../api/ref.ts";
+import { detailOf, type EventLog, type LoggedEvent, messageOf } from "../../engine/event-log.ts";
 import { changeIn } from "../../simulation/result/change-recorder.ts";
 import type { PodEvent, PodTrack } from "./playback.ts";
 import type { Life } from "./tracker.ts";
@@ -11,10 +11,9 @@ const EVENTS_AT_EACH_END = 8;
 const UNTOLD = new Set(["Mutated", "AdmissionLatency"]);
 
 function textOf(event: LoggedEvent): string {
-  if (event.reason !== "Preempted") return messageOf(event);
+  const preemption = detailOf(event, "Preempted");
   // Kubernetes names the preemptor by its uid.
-  const { preemptor, node } = event.detail as { preemptor: Ref; node: string };
-  return `Preempted by ${nameOfRef(preemptor)} on ${node}`;
+  return preemption ? `Preempted by ${nameOfRef(preemption.preemptor)} on ${preemption.node}` : messageOf(event);
 }
 
 export function podEventsOf(

@@ -1,10 +1,11 @@
 // The admission rules that shaped a pod. The log has them once for all like replicas, so each is held against the pod.
-import { ROUTINE_RULES, type Write } from "../../admission/draft.ts";
-import type { MutatedDetail } from "../../admission/mutations.ts";
+import { ROUTINE_RULES } from "../../admission/draft.ts";
 import { subjectOf } from "../../admission/refusal.ts";
+import type { Write } from "../../api/admission.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import { isWorkload, templateOf } from "../../api/workload.ts";
 import type { LoggedEvent } from "../../engine/event-log.ts";
+import { detailOf } from "../../engine/event-log.ts";
 import type { Locate } from "../../scenario/scenario.ts";
 import { changesBetween, correspondingValue, type FieldChange } from "../../support/changes.ts";
 import { groupBy } from "../../support/collections.ts";
@@ -22,8 +23,8 @@ const LONGEST_VALUE = 400;
 
 const podPartOf = (object: Write["after"]) => (isWorkload(object) ? templateOf(object) : object);
 const changesOf = memoByIdentity(({ before, after }: Write) => changesBetween(podPartOf(before), podPartOf(after)));
-const notableIn = ({ detail }: LoggedEvent) =>
-  (detail as MutatedDetail).writes.filter((write) => !ROUTINE_RULES.has(write.rule) && changesOf(write).length > 0);
+const notableIn = (note: LoggedEvent) =>
+  detailOf(note, "Mutated")!.writes.filter((write) => !ROUTINE_RULES.has(write.rule) && changesOf(write).length > 0);
 const revisionOf = ({ metadata }: Write["after"]) => metadata.labels?.["controller-revision-hash"];
 
 const valueIn = (pod: Pod, write: Write, path: FieldPath) => correspondingValue(pod, podPartOf(write.after), path);

@@ -11,7 +11,7 @@ import type { Pod } from "../../api/shapes/pod.ts";
 import type { Workload } from "../../api/shapes/workloads.ts";
 import { ZONE_LABEL } from "../../api/well-known.ts";
 import type { LoggedEvent } from "../../engine/event-log.ts";
-import { type ChronicledChange, changeIn } from "../../simulation/result/change-recorder.ts";
+import { changeIn, type RecordedChange } from "../../simulation/result/change-recorder.ts";
 import { entryOf } from "../../support/collections.ts";
 import type { NodePhase, NodeTrack, PodPhase, PodTrack, WorkloadTrack } from "./playback.ts";
 import { INPUT_MS, latest, record } from "./series.ts";
@@ -82,7 +82,7 @@ export class Tracker {
     return entryOf(this.nodes, name, () => ({ name, allocatable: {}, phases: [], requested: [] }));
   }
 
-  #nodeChanged({ object, after }: ChronicledChange, atMs: number): void {
+  #nodeChanged({ object, after }: RecordedChange, atMs: number): void {
     const { metadata, status } = object as Node;
     const track = this.#node(metadata.name);
     track.zone = metadata.labels?.[ZONE_LABEL];
@@ -90,7 +90,7 @@ export class Tracker {
     record(track.phases, atMs, nodePhaseOf(after as Node | undefined));
   }
 
-  #podChanged(change: ChronicledChange, event: LoggedEvent, atMs: number): void {
+  #podChanged(change: RecordedChange, event: LoggedEvent, atMs: number): void {
     const { ref, workload } = change;
     const [before, after] = [change.before, change.after] as (Pod | undefined)[];
     if (!before) {

@@ -10,7 +10,7 @@ import type { Task } from "../../engine/agenda.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import type { Footprint } from "../../engine/state/footprint.ts";
 import type { World } from "../../engine/world.ts";
-import { queuedPods } from "../../scheduler/queue.ts";
+import { queuedPods } from "../../scheduler/queue/scheduling-queue.ts";
 import { entryOf } from "../../support/collections.ts";
 import { NAME_ALPHABET } from "../../support/hash.ts";
 import type { Symmetry } from "./symmetry.ts";

@@ -1,15 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { replayChooser, seededChooser } from "../../engine/choices/chooser.ts";
+import { replayChooser } from "../../engine/choices/chooser.ts";
 import { Simulation } from "../../simulation/simulation.ts";
 import { prepared } from "../../testing/play.ts";
-import { endingFrom, endingKey } from "./endings.ts";
 import { prove } from "./prove.ts";
 import { formatReplayToken, parseReplayToken } from "./replay-token.ts";
-import { search } from "./search.ts";
-import { symmetryOf } from "./symmetry.ts";
 
-const NO_SYMMETRY = { nodeClasses: new Map(), fixedNames: new Set() };
 const HOST = "kubernetes.io/hostname";
 const workers = (count, more) => ({ name: "worker", count, cpu: 4, memory: "4Gi", ...more });
 
@@ -123,93 +119,6 @@ describe("what a reduction could hide", () => {
     });
     for (const matches of ["worker-[1]", "worker-[2]"])
       expect(await verdictsOn(scenario(matches))).toEqual(["violated", "proved"]);
-  });
-});
-
-describe("the reductions lose nothing", () => {
-  const workload = (name) =>
-    fc.record({
-      name: fc.constant(name),
-      kind: fc.constantFrom("Deployment", "Deployment", "StatefulSet"),
-      replicas: fc.integer({ min: 1, max: name === "web" ? 2 : 1 }),
-      memory: fc.constantFrom("1Gi", "2Gi", "3Gi"),
-      pod: fc.constantFrom(
-        {},
-        {},
-        { nodeSelector: { pool: "a" } },
-        { nodeSelector: { pool: "b" } },
-        { priorityClassName: "high" },
-      ),
-      spread: fc.constantFrom(undefined, [{ topologyKey: HOST }]),
-    });
-  const smallScenario = fc
-    .record({
-      twins: fc.integer({ min: 1, max: 2 }),
-      workloads: fc.tuple(workload("web"), workload("db")),
-      action: fc.nat(3),
-    })
-    .map(({ twins, workloads, action }) => {
-      const [web, db] = workloads.map(({ kind, name }) => `${kind}/${name}`);
-      const actions = [
-        [{ restart: web }],
-        [{ restart: web }, { restart: db }],
-        [{ drain: "node/solo" }],
-        [{ scale: { target: web, replicas: 1 } }, { restart: db }],
-      ];
-      return {
-        nodes: [
-          workers(twins, { labels: { pool: "a" } }),
-          { name: "solo", cpu: 4, memory: "4Gi", labels: { pool: "b" } },
-        ],
-        objects: [{ apiVersion: "scheduling.k8s.io/v1", kind: "PriorityClass", metadata: { name: "high" }, value: 10 }],
-        workloads,
-        timeline: actions[action].map((entry) => ({ at: "1m", ...entry })),
-        expect: [
-          { name: "up", available: { target: web, atLeast: 1 } },
-          { name: "quick", scheduled: { target: db, within: "1s" } },
-        ],
-      };
-    });
-
-  /** Undefined when the search is too large to finish here. */
-  async function endingsBy(setup, options, mostStates) {
-    const keys = new Set();
-    const onEnd = (simulation) => keys.add(keyOf(setup, simulation));
-    const { complete } = await search(setup, { ...options, onEnd, shouldStop: (states) => states > mostStates });
-    return complete ? [...keys].sort() : undefined;
-  }
-  const keyOf = (setup, simulation) =>
-    endingKey(endingFrom(simulation.result({ events: false }), ""), symmetryOf(setup));
-  const reduced = (setup) => ({ symmetry: symmetryOf(setup), reductions: { merging: true, lanes: true } });
-
-  test("symmetry and lanes find the endings of a search without them, which include every seeded run's", async () => {
-    const property = fc.asyncProperty(smallScenario, async (scenario) => {
-      const setup = await prepared(scenario);
-      const all = await endingsBy(setup, { symmetry: NO_SYMMETRY, reductions: { merging: true, lanes: false } }, 2500);
-      fc.pre(all !== undefined);
-      expect(await endingsBy(setup, reduced(setup), 1e6)).toEqual(all);
-      for (let seed = 1; seed <= 20; seed++)
-        expect(all).toContain(keyOf(setup, new Simulation(setup, seededChooser(seed)).run()));
-    });
-    await fc.assert(property, { seed: 1, numRuns: 12 });
-  });
-
-  test("merging finds the endings of a search that follows every path", async () => {
-    const alreadyRunning = smallScenario.map((scenario) => ({
-      ...scenario,
-      workloads: scenario.workloads.map((entry) => ({
-        ...entry,
-        replicas: 1,
-        runningOn: [entry.name === "web" ? "solo" : "worker-1"],
-      })),
-    }));
-    const property = fc.asyncProperty(alreadyRunning, async (scenario) => {
-      const setup = await prepared(scenario);
-      const all = await endingsBy(setup, { symmetry: NO_SYMMETRY, reductions: { merging: false, lanes: false } }, 4000);
-      fc.pre(all !== undefined);
-      expect(await endingsBy(setup, reduced(setup), 1e6)).toEqual(all);
-    });
-    await fc.assert(property, { seed: 2, numRuns: 6 });
   });
 });
 

@@ -5,6 +5,7 @@ import { objectsAppliedBy } from "../../scenario/timeline/actions.ts";
 import type { Prepared } from "../../simulation/prepared.ts";
 import { groupBy } from "../../support/collections.ts";
 import { canonicalJson } from "../../support/json.ts";
+import { hasText, textsIn } from "../../support/walk.ts";
 
 export interface Symmetry {
   /** For each node that has a twin, the name of the first of its twins. */
@@ -17,9 +18,9 @@ export interface Symmetry {
 const SAMPLING_STARTS_AT = 100;
 const RENAMED_WITH_THEIR_NODE = new Set(["Node", "Pod", "CSINode"]);
 
-const wordsOf = (data: unknown): string[] => JSON.stringify(data).split(/[^\w.-]+/);
+const wordsOf = (data: unknown): string[] => [...textsIn(data)].flatMap((text) => text.split(/[^\w.-]+/));
 
-const ABOUT_NODES = /nodeName|["/](?:Node|nodes)\b/;
+const ABOUT_NODES = /nodeName|(?:^|["'/])(?:Node|nodes)\b/;
 
 /** The autoscaler goes through nodes in order; patterns, policies and users' code can pick one without naming it. */
 function mayTellNodesApart({ scenario: { nodeGroups, expect, created, timeline }, existing, hasUserCode }: Prepared) {
@@ -30,7 +31,7 @@ function mayTellNodesApart({ scenario: { nodeGroups, expect, created, timeline }
     hasUserCode ||
     nodeGroups.length > 0 ||
     expect.some(({ args }) => "matches" in args) ||
-    policies.some(({ spec }) => ABOUT_NODES.test(JSON.stringify(spec ?? {})))
+    policies.some(({ spec }) => hasText(spec, ABOUT_NODES))
   );
 }
 

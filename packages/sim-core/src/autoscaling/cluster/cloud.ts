@@ -108,10 +108,9 @@ function* freshNodes(world: World, group: NodeGroup): Generator<Node, never> {
 function register(world: World, group: NodeGroup, { count, orderedAtMs, cause }: Order): void {
   const nodes = freshNodes(world, group);
   const message = `joined node group ${group.name}, ${formatDuration(world.nowMs - orderedAtMs)} after it was asked for`;
-  const detail = { group: group.name };
   for (let registered = 0; registered < count; registered++) {
     const node = nodes.next().value;
-    world.cause = world.report({ type: "Note", reason: "NodeAdded", object: refOf(node), message, detail, cause });
+    world.cause = world.report({ type: "Note", reason: "NodeAdded", object: refOf(node), message, cause });
     world.write(node);
   }
 }

@@ -8,7 +8,7 @@ import type { ReplicaSet } from "../../api/shapes/workloads.ts";
 import type { Change, Component, Watches } from "../../engine/component.ts";
 import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { CONSULTED_KINDS } from "../../scheduler/cluster/cluster-index.ts";
+import { CONSULTED_KINDS } from "../../scheduler/plugins/default-plugins.ts";
 import { AUTOSCALER, configOf } from "./config.ts";
 import { belongsToNode } from "./marks.ts";
 import type { AutoscalerSettings } from "./settings.ts";

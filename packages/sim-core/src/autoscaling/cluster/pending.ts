@@ -4,7 +4,7 @@ import { isTerminating, isUnschedulable } from "../../api/pod/state.ts";
 import { requestsOf } from "../../api/pod/traits.ts";
 import { controllerRefOf, nodeRef, refOf } from "../../api/ref.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
-import { nominatedNodeOf } from "../../scheduler/cluster/cluster-index.ts";
+import { nominatedNodeOf } from "../../scheduler/cache/assignment.ts";
 import { entryOf, groupBy } from "../../support/collections.ts";
 import { parseDuration, SECOND_MS } from "../../support/duration.ts";
 import { canonicalJson, compareText } from "../../support/json.ts";

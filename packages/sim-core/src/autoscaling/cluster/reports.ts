@@ -1,6 +1,6 @@
 // Events that upstream repeats for as long as they hold. Here each is logged when it begins or its text changes.
 
-import type { NormalReason, WarningReason } from "../../api/events.ts";
+import type { WarningReason } from "../../api/events.ts";
 import { refOf } from "../../api/ref.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import type { EventId, LoggedEvent } from "../../engine/event-log.ts";
@@ -16,28 +16,25 @@ export function hearSchedulingFailure({ reason, object, id }: LoggedEvent, world
   if (reason === "FailedScheduling") lastRefusals.set(world, object, id);
 }
 
-/** Its cause is the scheduler's last refusal of the pod. */
-function reportOnPod(
-  world: World,
-  pod: Pod,
-  event: { reason: NormalReason; message: string; detail?: unknown },
-): EventId {
+/** The cause is the scheduler's last refusal of the pod. */
+function aboutPod(world: World, pod: Pod, message: string) {
   const object = refOf(pod);
-  lastWords.set(world, object, event.message);
-  return world.report({ ...event, type: "Normal", object, cause: lastRefusals.get(world, object) });
+  lastWords.set(world, object, message);
+  return { type: "Normal", object, message, cause: lastRefusals.get(world, object) } as const;
 }
 
 export const reportTrigger = (world: World, pod: Pod, increases: string, groups: readonly string[]): EventId =>
-  reportOnPod(world, pod, {
+  world.report({
+    ...aboutPod(world, pod, `pod triggered scale-up: [${increases}]`),
     reason: "TriggeredScaleUp",
-    message: `pod triggered scale-up: [${increases}]`,
     detail: { groups },
   });
 
 export function reportNoTrigger(world: World, pods: readonly Pod[], why: string): void {
   const message = `pod didn't trigger scale-up: ${why}`;
   for (const pod of pods) {
-    if (lastWords.get(world, refOf(pod)) !== message) reportOnPod(world, pod, { reason: "NotTriggerScaleUp", message });
+    if (lastWords.get(world, refOf(pod)) !== message)
+      world.report({ ...aboutPod(world, pod, message), reason: "NotTriggerScaleUp" });
   }
 }
 

@@ -5,9 +5,9 @@ import { holdsNode } from "../../api/pod/state.ts";
 import type { Node } from "../../api/shapes/node.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import type { World } from "../../engine/world.ts";
+import { ClusterSnapshot } from "../../scheduler/cluster-snapshot.ts";
 import type { SchedulerSettings } from "../../scheduler/config.ts";
-import type { Obstacle, Rejection } from "../../scheduler/plugin.ts";
-import { Trial } from "../../scheduler/trial.ts";
+import type { Obstacle, Rejection } from "../../scheduler/framework/filter.ts";
 import { isExpendable } from "./marks.ts";
 import { renamedNode } from "./node-group.ts";
 import type { AutoscalerSettings } from "./settings.ts";
@@ -18,7 +18,7 @@ export class Snapshot {
   readonly #flags: AutoscalerSettings;
   readonly #scheduler: SchedulerSettings;
   readonly #removedEarly: string[] = [];
-  #made: { trial: Trial; names: string[] } | undefined;
+  #made: { trial: ClusterSnapshot; names: string[] } | undefined;
   #nextStart = 0;
 
   constructor(world: World, flags: AutoscalerSettings, scheduler: SchedulerSettings) {
@@ -27,7 +27,7 @@ export class Snapshot {
     this.#scheduler = scheduler;
   }
 
-  get #trial(): Trial {
+  get #trial(): ClusterSnapshot {
     return (this.#made ?? this.#make()).trial;
   }
 
@@ -37,7 +37,7 @@ export class Snapshot {
   }
 
   #make() {
-    const trial = new Trial(this.#world, this.#scheduler);
+    const trial = new ClusterSnapshot(this.#world, this.#scheduler);
     for (const pod of this.#world.store.list<Pod>("Pod")) if (isExpendable(pod, this.#flags)) trial.removePod(pod);
     const names = trial.nodes().map(({ metadata }) => metadata.name);
     for (const name of this.#removedEarly) trial.removeNode(name);

@@ -5,7 +5,7 @@ import type { Node } from "../../api/shapes/node.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { kinOf } from "../../scheduler/likeness.ts";
+import { replicaKey } from "../../scheduler/cache/pod-signature.ts";
 import { compareText } from "../../support/json.ts";
 import type { Census, GroupCensus } from "./census.ts";
 import { cooldownsOf } from "./cooldown.ts";
@@ -46,7 +46,7 @@ export function keepUnneeded(world: World, unneeded: readonly Unneeded[]): void 
 
 /** Equal for nodes of which it cannot matter which one goes. */
 export function candidateLikeness({ node, own, tenants }: Candidate): string {
-  return own.group.name + nodeLikeness(node) + tenants.map(kinOf).sort(compareText).join();
+  return own.group.name + nodeLikeness(node) + tenants.map(replicaKey).sort(compareText).join();
 }
 
 export const candidateName = ({ node }: Candidate): string => node.metadata.name;

@@ -2,6 +2,7 @@
 // at the same time, asks again for those that are refused, and is done when they are gone.
 
 import { isReady } from "../../api/conditions.ts";
+import type { NoteReason } from "../../api/events.ts";
 import { isFinished, isTerminating } from "../../api/pod/state.ts";
 import { isMirrorPod } from "../../api/pod/traits.ts";
 import { controllerOf, nameOfRef, nodeRef, type Ref, refOf } from "../../api/ref.ts";
@@ -14,7 +15,7 @@ import type { EventId } from "../../engine/event-log.ts";
 import { forgetRetry, retryLater } from "../../engine/retry.ts";
 import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { kinOf } from "../../scheduler/likeness.ts";
+import { replicaKey } from "../../scheduler/cache/pod-signature.ts";
 import { groupBy } from "../../support/collections.ts";
 import { SECOND_MS } from "../../support/duration.ts";
 import { counted } from "../../support/phrases.ts";
@@ -58,7 +59,7 @@ export function startDrain(world: World, node: Ref): void {
   world.cause = outerCause;
 }
 
-function endDrain(world: World, node: Ref, reason: string, message: string): EventId {
+function endDrain(world: World, node: Ref, reason: NoteReason, message: string): EventId {
   const { cause } = drains.get(world, node)!;
   for (const pod of podsLeftOn(world, node)) podsToDrain.delete(world, refOf(pod));
   drains.delete(world, node);
@@ -71,7 +72,7 @@ export const abandonDrain = (world: World, node: Ref, why: string): EventId =>
   endDrain(world, node, "DrainAbandoned", `${why}, with ${counted(podsLeftOn(world, node).length, "pod")} left`);
 
 /** Pods with the same likeness can stand in for each other, so which of them goes first is no choice. */
-const likenessOf = (pod: Pod): string => `${kinOf(pod)} ${pod.metadata.creationTimestamp}`;
+const likenessOf = (pod: Pod): string => `${replicaKey(pod)} ${pod.metadata.creationTimestamp}`;
 
 /** The requests race, but the order shows only where more Ready pods want a budget than it has room for. */
 function inOrderOfArrival(world: World, budget: Ref, rivals: Pod[]): Pod[] {

@@ -8,7 +8,7 @@ import type { Node, Taint } from "../../api/shapes/node.ts";
 import { NOT_READY_TAINT, UNREACHABLE_TAINT } from "../../api/well-known.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import type { World } from "../../engine/world.ts";
-import { zoneKeyOf } from "../../scheduler/cluster/node-order.ts";
+import { zoneKeyOf } from "../../scheduler/cache/node-order.ts";
 import { groupBy } from "../../support/collections.ts";
 import { SECOND_MS } from "../../support/duration.ts";
 import { silentNodes } from "./liveness.ts";

@@ -6,6 +6,7 @@ import { controllerRefOf, nameOfRef, type Ref, refOf } from "../../api/ref.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import { isPod } from "../../api/workload.ts";
 import type { Change, Component } from "../../engine/component.ts";
+import { detailOf } from "../../engine/event-log.ts";
 import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
 import { sumOf } from "../../support/collections.ts";
@@ -50,10 +51,9 @@ export function watchServing(onChange: (pod: Pod, gained: 1 | -1, world: World) 
       if (is && serves(world, after)) onChange(after!, 1, world);
       if (was && serves(world, before)) onChange(before!, -1, world);
     },
-    hears({ reason, detail }, world) {
-      if (reason !== STOPPED && reason !== RESUMED) return;
-      for (const ref of (detail as { pods: Ref[] }).pods)
-        onChange(world.store.get<Pod>(ref)!, reason === RESUMED ? 1 : -1, world);
+    hears(event, world) {
+      for (const ref of detailOf(event, STOPPED, RESUMED)?.pods ?? [])
+        onChange(world.store.get<Pod>(ref)!, event.reason === RESUMED ? 1 : -1, world);
     },
   };
 }

@@ -1,6 +1,7 @@
 // A rolling upgrade. With surge, a new node comes up before the old one is drained and deleted; without, the node
 // is drained, goes down, and comes back under its own name.
 
+import type { NoteReason } from "../../api/events.ts";
 import { isPoolTaint } from "../../api/node-state.ts";
 import { nameOfRef, nodeRef, type Ref, refOf } from "../../api/ref.ts";
 import type { Node } from "../../api/shapes/node.ts";
@@ -119,7 +120,7 @@ function cutShort(world: World, ref: Ref, turn: Turn): void {
   }
 }
 
-function finish(world: World, ref: Ref, { plan }: Turn, reason: string, message: string): void {
+function finish(world: World, ref: Ref, { plan }: Turn, reason: NoteReason, message: string): void {
   world.cause = world.report({ type: "Note", reason, object: ref, message });
   turns.delete(world, ref);
   world.wake(NAME, plan.selector);

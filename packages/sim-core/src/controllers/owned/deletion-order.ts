@@ -7,7 +7,7 @@ import type { Timestamp } from "../../api/shapes/meta.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import { inAnyOrder, take } from "../../engine/choices/any-order.ts";
 import type { World } from "../../engine/world.ts";
-import { kinOf } from "../../scheduler/likeness.ts";
+import { replicaKey } from "../../scheduler/cache/pod-signature.ts";
 import { groupBy, sortedInPlace } from "../../support/collections.ts";
 
 /** Pods with a lower value go first. A criterion that gives `undefined` for a group ends its ranking in a tie. */
@@ -104,7 +104,7 @@ export function firstToDelete(world: World, owner: Ref, pods: Pod[], count: numb
 function anyOf(world: World, owner: Ref, pods: Pod[], count: number): Pod[] {
   if (count >= pods.length) return pods;
   const places = [
-    ...groupBy(pods, (pod) => `${pod.spec.nodeName ?? pod.status.nominatedNodeName} ${kinOf(pod)}`).values(),
+    ...groupBy(pods, (pod) => `${pod.spec.nodeName ?? pod.status.nominatedNodeName} ${replicaKey(pod)}`).values(),
   ];
   return take(inAnyOrder(world, "deletion", owner, places, refOf), count);
 }

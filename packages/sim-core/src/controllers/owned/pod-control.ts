@@ -48,7 +48,7 @@ export function createPod(world: World, owner: Ref, pod: Pod, requester: string)
 }
 
 /** Logs the event, and puts down to it whatever `act` does. */
-export function because<Result>(world: World, report: Report, act: () => Result): Result {
+export function because<Result>(world: World, report: Report & { detail?: never }, act: () => Result): Result {
   const { cause } = world;
   world.cause = world.report(report);
   const result = act();

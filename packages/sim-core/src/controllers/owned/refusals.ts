@@ -1,7 +1,7 @@
 // What a controller does when the API server refuses it: say so, retry, and remember why for the report.
 
+import type { Refusal } from "../../api/admission.ts";
 import { kindOfRef, type Ref } from "../../api/ref.ts";
-import type { Refusal } from "../../engine/api.ts";
 import type { Blocker } from "../../engine/blocker.ts";
 import type { Component } from "../../engine/component.ts";
 import { workloadOf } from "../../engine/ownership.ts";
@@ -47,6 +47,7 @@ function blockerOf(world: World, ref: Ref, { what, refusal }: RefusedRequest): B
     summary: `${what} is refused by ${refusal.rule}: ${oneLine(refusal.message)}`,
     rules: [refusal.rule],
     fields: refusal.fields,
+    requested: refusal.requested,
   };
 }
 

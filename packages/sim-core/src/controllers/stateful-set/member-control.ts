@@ -1,11 +1,12 @@
 // Creating and deleting one member of a StatefulSet, with its claims.
 
+import type { Refusal } from "../../api/admission.ts";
 import { isTerminating } from "../../api/pod/state.ts";
 import { ownedBy, refOf } from "../../api/ref.ts";
 import type { OwnerReference } from "../../api/shapes/meta.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import type { StatefulSet } from "../../api/shapes/workloads.ts";
-import { createObject, type Refusal } from "../../engine/api.ts";
+import { createObject } from "../../engine/api.ts";
 import type { World } from "../../engine/world.ts";
 import { deepEqual } from "../../support/json.ts";
 import { deletePod } from "../owned/pod-control.ts";

@@ -10,7 +10,7 @@ import { CLAIM, claimRefsOf, isBound, usesClaims } from "../../api/storage/claim
 import type { Change, Component } from "../../engine/component.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
-import { claimsOf } from "../../scheduler/plugins/claims.ts";
+import { claimsOf } from "../../scheduler/plugins/volumes/claims.ts";
 import { groupBy } from "../../support/collections.ts";
 import { MINUTE_MS } from "../../support/duration.ts";
 import { hasKubelet, isOutOfService } from "../nodes/liveness.ts";

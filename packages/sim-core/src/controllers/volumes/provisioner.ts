@@ -71,6 +71,6 @@ export function provision(
   for (let copy = 2; world.store.find("PersistentVolume", undefined, name); copy++)
     name = `${volumeNameFor(claim)}-${copy}`;
   const message = `Successfully provisioned volume ${name}`;
-  world.cause = world.report({ type: "Normal", reason: "ProvisioningSucceeded", object, message, detail: { place } });
+  world.cause = world.report({ type: "Normal", reason: "ProvisioningSucceeded", object, message });
   return newVolume(name, claim, storageClass, place);
 }

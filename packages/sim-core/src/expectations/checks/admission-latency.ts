@@ -2,6 +2,7 @@ import * as z from "zod";
 import { durationField } from "../../api/field-schemas.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Change } from "../../engine/component.ts";
+import { detailOf } from "../../engine/event-log.ts";
 import type { World } from "../../engine/world.ts";
 import { formatDuration } from "../../support/duration.ts";
 import { counted } from "../../support/phrases.ts";
@@ -24,10 +25,11 @@ export const admissionLatency = defineCheck({
           if (!before || before.spec !== after?.spec) noteRequest(world);
         },
       },
-      hears({ reason, detail }, world) {
+      hears(event, world) {
+        const { reason } = event;
         if (reason === "FailedCreate" || reason === "Refused") noteRequest(world);
         if (reason !== "AdmissionLatency" || !window.isOpen(world)) return;
-        const key = String((detail as { latencyMs: number }).latencyMs);
+        const key = String(detailOf(event, reason)!.latencyMs);
         histogram.set(world, key, (histogram.get(world, key) ?? 0) + 1);
       },
       judge(world) {

@@ -1,8 +1,9 @@
 import type { AdmissionStep as EngineStep } from "../../admission/step.ts";
+import type { Refusal } from "../../api/admission.ts";
 import { refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import { shapeProblems } from "../../api/validation/shape.ts";
-import type { AdmissionRequest, Refusal } from "../../engine/api.ts";
+import type { AdmissionRequest } from "../../engine/admission-request.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
 import { requestedObjects } from "../../scenario/timeline/actions.ts";
 import { describeProblem } from "../../support/input-error.ts";

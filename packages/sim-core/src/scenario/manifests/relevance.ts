@@ -8,9 +8,10 @@ import type { KubeObject } from "../../api/shapes/meta.ts";
 import { isDefaultQueue } from "../../controllers/queued-workloads.ts";
 import type { Notice } from "../../engine/notices.ts";
 import { groupBy } from "../../support/collections.ts";
-import { valueAt } from "../../support/json.ts";
+import { isMap, valueAt } from "../../support/json.ts";
 import { memoByIdentity } from "../../support/memo.ts";
 import { counted, listed } from "../../support/phrases.ts";
+import { hasText, textsIn, valuesOfField } from "../../support/walk.ts";
 import { isGitOpsObject } from "./gitops.ts";
 import { isLive } from "./live.ts";
 import { originOf, withProvenance } from "./provenance.ts";
@@ -75,12 +76,19 @@ export function relevanceAmong(objects: readonly KubeObject[], mentions: unknown
       Array.isArray(metadata.ownerReferences) ? metadata.ownerReferences : [],
     );
     const readers = objects.filter((object) => isPolicy(object) || /Autoscaler$|^ScaledObject$/.test(object.kind));
-    const text = JSON.stringify([
+    const parts = [
       readers.map((reader) => reader.spec ?? rulesOfWebhooks(reader)),
       mentions,
-      [...new Set(owners.map((owner) => owner?.kind))],
+      owners.map((owner) => owner?.kind),
+    ];
+    const matchesAnyKind = hasText(
+      [valuesOfField(parts, "kinds"), valuesOfField(parts, "resources").filter((one) => !isMap(one))],
+      /\*/,
+    );
+    return new Set([
+      ...[...new Set(textsIn(parts))].flatMap((text) => text.match(/\w+/g) ?? []),
+      matchesAnyKind ? "*" : "",
     ]);
-    return new Set([...(text.match(/\w+/g) ?? []), /"(?:kinds|resources)":\[[^\]]*"[^"]*\*/.test(text) ? "*" : ""]);
   };
   return (object) => {
     if (isKnownKind(object) || isPolicy(object) || isDefaultQueue(object) || isGitOpsObject(object)) return true;

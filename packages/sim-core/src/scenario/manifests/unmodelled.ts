@@ -6,6 +6,7 @@ import type { KubeObject } from "../../api/shapes/meta.ts";
 import { isWorkload } from "../../api/workload.ts";
 import type { Notice } from "../../engine/notices.ts";
 import { own, valueAt } from "../../support/json.ts";
+import { valuesOfField } from "../../support/walk.ts";
 import { isLive } from "./live.ts";
 
 /** By API group. */
@@ -56,8 +57,7 @@ function noticesOnAddOn(gap: Notice, object: KubeObject, objects: readonly KubeO
 /** What is in a dump beside the policy has outlived it, so a dumped policy threatens only what is new. */
 function noticesOnCleanup(policy: KubeObject, objects: readonly KubeObject[]): Notice[] {
   const { name, namespace } = policy.metadata;
-  const kindLists = JSON.stringify(valueAt(policy, ["spec", "match"]) ?? {}).match(/"kinds":\[[^\]]*/g);
-  const named: string[] = kindLists?.join().match(/[A-Z]\w*|(?<=")\*(?=")/g) ?? [];
+  const named = valuesOfField(valueAt(policy, ["spec", "match"]), "kinds").flatMap((kind) => String(kind).split("/"));
   const isInReach = (object: KubeObject) =>
     (policy.kind !== "CleanupPolicy" || object.metadata.namespace === namespace) &&
     SIMULATED_KINDS.has(object.kind) &&

@@ -26,7 +26,6 @@ function perform(entry: TimelineEntry, world: World, scenarioName: string): void
     reason: "Action",
     object,
     message: action.describe(entry.args),
-    detail: entry,
   });
   // An analysis's own trial has no location, and stands for a change however it is made.
   if (EDITS.has(entry.action) && entry.location) doubtDrift(world, object);

@@ -1,10 +1,12 @@
 // What the user asks of the API server. A refusal is an outcome, unless the object is invalid as it was written.
 
+import type { Refusal } from "../../api/admission.ts";
 import { withDefaults } from "../../api/defaults/defaults.ts";
 import { type Ref, refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import { validationErrors } from "../../api/validation/validate.ts";
-import { type Answer, createObject, type Refusal, updateObject } from "../../engine/api.ts";
+import type { Answer } from "../../engine/admission-request.ts";
+import { createObject, updateObject } from "../../engine/api.ts";
 import type { Blocker } from "../../engine/blocker.ts";
 import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
@@ -12,7 +14,7 @@ import { InputError, type Problem } from "../../support/input-error.ts";
 import { oneLine } from "../../support/phrases.ts";
 import { problemIn } from "../manifests/provenance.ts";
 
-type Refused = Pick<Refusal, "message" | "rule" | "fields">;
+type Refused = Pick<Refusal, "message" | "rule" | "fields" | "requested">;
 
 /** The rule behind what a failed hook leaves undone. */
 export const STOPPED_RELEASE = "hook";
@@ -30,9 +32,9 @@ export const invalidAsWritten = (object: KubeObject): Problem[] =>
   );
 
 export function recordRefusal(world: World, ref: Ref, refusal: Refused): void {
-  const { message, rule, fields } = refusal;
-  refusals.set(world, ref, { message, rule, fields });
-  world.report({ type: "Warning", reason: "Refused", object: ref, message, detail: refusal });
+  const { message, rule, fields, requested } = refusal;
+  refusals.set(world, ref, { message, rule, fields, requested });
+  world.report({ type: "Warning", reason: "Refused", object: ref, message, detail: { rule, message } });
 }
 
 export const forgetRefusal = (world: World, ref: Ref): void => refusals.delete(world, ref);
@@ -53,7 +55,7 @@ export function submit(world: World, object: KubeObject, written = object): Answ
 }
 
 export const refusedRequests = (world: World): Blocker[] =>
-  refusals.rows(world).map(([ref, { message, rule, fields }]) => ({
+  refusals.rows(world).map(([ref, { message, rule, fields, requested }]) => ({
     workload: ref,
     problem: "refused",
     summary:
@@ -62,4 +64,5 @@ export const refusedRequests = (world: World): Blocker[] =>
         : `The request to ${world.store.get(ref) ? "change" : "create"} it was refused: ${oneLine(message)}`,
     rules: [rule],
     fields,
+    requested,
   }));

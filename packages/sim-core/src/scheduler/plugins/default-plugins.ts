@@ -1,30 +1,42 @@
-import type { Plugin } from "../plugin.ts";
+import type { Plugin, WeightedPlugin } from "../framework/plugin.ts";
+import { defaultPreemption } from "./default-preemption/default-preemption.ts";
 import { imageLocality } from "./image-locality.ts";
-import { interPodAffinity } from "./inter-pod-affinity.ts";
+import { interPodAffinity } from "./inter-pod-affinity/inter-pod-affinity.ts";
 import { nodeAffinity } from "./node-affinity.ts";
 import { nodePorts } from "./node-ports.ts";
-import { nodeResourcesBalancedAllocation } from "./node-resources-balanced-allocation.ts";
-import { nodeResourcesFit } from "./node-resources-fit.ts";
+import { nodeResourcesBalancedAllocation } from "./node-resources/node-resources-balanced-allocation.ts";
+import { nodeResourcesFit } from "./node-resources/node-resources-fit.ts";
 import { nodeUnschedulable } from "./node-unschedulable.ts";
-import { nodeVolumeLimits } from "./node-volume-limits.ts";
-import { podTopologySpread } from "./pod-topology-spread.ts";
+import { podTopologySpread } from "./pod-topology-spread/pod-topology-spread.ts";
 import { taintToleration } from "./taint-toleration.ts";
-import { volumeBinding } from "./volume-binding.ts";
-import { volumeRestrictions } from "./volume-restrictions.ts";
-import { volumeZone } from "./volume-zone.ts";
+import { nodeVolumeLimits } from "./volumes/node-volume-limits.ts";
+import { volumeBinding } from "./volumes/volume-binding.ts";
+import { volumeRestrictions } from "./volumes/volume-restrictions.ts";
+import { volumeZone } from "./volumes/volume-zone.ts";
 
-export interface WeightedPlugin {
-  plugin: Plugin;
-  weight?: number;
-}
+/** For a plugin whose work the framework does here. */
+const named = (name: string): Plugin => ({ name, reads: () => [] });
 
-/** The default profile of Kubernetes 1.34. Those that are only a name here neither filter nor score. */
+const schedulingGates: Plugin = {
+  ...named("SchedulingGates"),
+  preEnqueue: ({ spec }) => !spec.schedulingGates?.length,
+};
+
+/** Resource claims are not simulated, but this shows in every failure's message. */
+const dynamicResources: Plugin = {
+  ...named("DynamicResources"),
+  // After a rejection in PreFilter, upstream finds none of its state.
+  postFilter: ({ filters }) =>
+    filters.preFilterRejection ? { message: "not found", isError: true } : { message: "no new claims to deallocate" },
+};
+
+/** The default profile of Kubernetes 1.34. */
 export const DEFAULT_PLUGINS: readonly WeightedPlugin[] = [
-  { plugin: { name: "SchedulingGates" } },
-  { plugin: { name: "PrioritySort" } },
+  { plugin: schedulingGates },
+  { plugin: named("PrioritySort") },
   { plugin: nodeUnschedulable },
   // A pod that names its node never enters the queue, so this filter has nothing to reject.
-  { plugin: { name: "NodeName" } },
+  { plugin: named("NodeName") },
   { plugin: taintToleration, weight: 3 },
   { plugin: nodeAffinity, weight: 2 },
   { plugin: nodePorts },
@@ -35,9 +47,15 @@ export const DEFAULT_PLUGINS: readonly WeightedPlugin[] = [
   { plugin: volumeZone },
   { plugin: podTopologySpread, weight: 2 },
   { plugin: interPodAffinity, weight: 2 },
-  { plugin: { name: "DynamicResources" } },
-  { plugin: { name: "DefaultPreemption" } },
+  { plugin: dynamicResources },
+  { plugin: defaultPreemption },
   { plugin: nodeResourcesBalancedAllocation, weight: 1 },
   { plugin: imageLocality, weight: 1 },
-  { plugin: { name: "DefaultBinder" } },
+  { plugin: named("DefaultBinder") },
 ];
+
+/** What the plugins look up in the store. */
+export const CONSULTED_KINDS = [...new Set(DEFAULT_PLUGINS.flatMap(({ plugin }) => plugin.kinds ?? []))];
+
+export const defaultPluginNamed = (name: string): Plugin | undefined =>
+  DEFAULT_PLUGINS.find(({ plugin }) => plugin.name === name)?.plugin;

@@ -1,7 +1,7 @@
 import type { Node } from "../../api/shapes/node.ts";
 import { memoByIdentity } from "../../support/memo.ts";
-import type { Column } from "../cluster/column.ts";
-import { MAX_SCORE, type Plugin } from "../plugin.ts";
+import type { Column } from "../cache/column.ts";
+import { MAX_SCORE, type Plugin } from "../framework/plugin.ts";
 
 const MEBIBYTE = 1024 * 1024;
 const SMALLEST_BYTES = 23 * MEBIBYTE;
@@ -16,15 +16,15 @@ const holdersIn = memoByIdentity((values: Column["values"]) => values.reduce((su
 
 export const imageLocality: Plugin = {
   name: "ImageLocality",
-  score({ pod: { spec }, cluster }, slots, scores) {
-    if (cluster.column("image count", imageCountOf).largest === 0) return 0;
+  score({ pod: { spec }, cache }, slots, scores) {
+    if (cache.column("image count", imageCountOf).largest === 0) return 0;
     const images = [...(spec.initContainers ?? []), ...spec.containers].map(({ image = "" }) => {
       const name = withTag(image);
       const positionOn = (node: Node) =>
         (node.status.images?.findIndex(({ names }) => names?.includes(name)) ?? -1) + 1;
-      const positions = cluster.column(`image ${name}`, positionOn).values;
+      const positions = cache.column(`image ${name}`, positionOn).values;
       // An image that few nodes have counts for less, so that pods do not all pile onto those.
-      return { positions, share: holdersIn(positions) / cluster.order.length };
+      return { positions, share: holdersIn(positions) / cache.order.length };
     });
     const largestBytes = LARGEST_BYTES_PER_CONTAINER * images.length;
     for (let at = 0; at < slots.length; at++) {
@@ -32,11 +32,12 @@ export const imageLocality: Plugin = {
       let bytes = 0;
       for (const { positions, share } of images) {
         if (positions[slot] === 0) continue;
-        bytes += Math.trunc((cluster.nodes[slot]!.status.images![positions[slot]! - 1]!.sizeBytes ?? 0) * share);
+        bytes += Math.trunc((cache.nodes[slot]!.status.images![positions[slot]! - 1]!.sizeBytes ?? 0) * share);
       }
       const clamped = Math.min(Math.max(bytes, SMALLEST_BYTES), largestBytes);
       scores[at] = (MAX_SCORE * (clamped - SMALLEST_BYTES)) / (largestBytes - SMALLEST_BYTES);
     }
     return scores;
   },
+  reads: () => [],
 };

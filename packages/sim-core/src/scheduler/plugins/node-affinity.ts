@@ -5,16 +5,10 @@ import type { NodeAffinity, PodSpec } from "../../api/shapes/pod.ts";
 import { REQUIRED } from "../../api/well-known.ts";
 import { sumOf } from "../../support/collections.ts";
 import { own } from "../../support/json.ts";
-import { contentId } from "../cluster/content-id.ts";
-import {
-  isNewOrRelabelled,
-  keepZeros,
-  type Obstacle,
-  obstacle,
-  type Plugin,
-  unresolvable,
-  vetoing,
-} from "../plugin.ts";
+import { contentId } from "../cache/content-id.ts";
+import type { Obstacle } from "../framework/filter.ts";
+import { keepZeros, obstacle, rejectingInPreFilter, unresolvable } from "../framework/filter.ts";
+import { isNewOrRelabelled, type Plugin } from "../framework/plugin.ts";
 import { sharesOfLargest } from "./normalize.ts";
 
 const NAME = "NodeAffinity";
@@ -62,7 +56,9 @@ function obstaclesOn(node: Node, { nodeSelector = {}, affinity }: PodSpec, enfor
   }
   const required = affinity?.nodeAffinity?.[REQUIRED];
   if (!matchesNodeSelector(required, node)) {
-    obstacles.push(obstacle(MISMATCH, `node affinity requires ${describeUnmet(required!, node)}`, REQUIRED_FIELD));
+    const namesOtherNodes = namedNodes(required)?.has(node.metadata.name) === false;
+    const detail = `node affinity requires ${describeUnmet(required!, node)}`;
+    obstacles.push({ ...obstacle(MISMATCH, detail, REQUIRED_FIELD), namesOtherNodes });
   }
   return obstacles;
 }
@@ -71,36 +67,39 @@ const preferencesIn = (affinity: NodeAffinity | undefined) => affinity?.preferre
 
 export const nodeAffinity: Plugin = {
   name: NAME,
+  needs: "a node that its node selector and affinity allow",
   ignoresPods: true,
-  filter({ pod: { spec }, cluster, args }) {
+  preFilter({ pod: { spec }, cache, args }) {
     const enforced = args.NodeAffinity?.addedAffinity?.[REQUIRED];
     const required = spec.affinity?.nodeAffinity?.[REQUIRED];
     if (!enforced && !required && !spec.nodeSelector) return undefined;
     const onlyNodes = namedNodes(required);
-    if (onlyNodes?.size === 0) return vetoing(CONFLICT, "its node affinity names two nodes at once", REQUIRED_FIELD);
-    const verdicts = [undefined, ENFORCED, MISMATCH];
+    if (onlyNodes?.size === 0)
+      return rejectingInPreFilter(CONFLICT, "its node affinity names two nodes at once", REQUIRED_FIELD);
+    const statuses = [undefined, ENFORCED, MISMATCH];
     const verdictOf = (node: Node) => (!matchesNodeSelector(enforced, node) ? 1 : allowsNode(spec, node) ? 0 : 2);
-    const explain = (slot: number) => obstaclesOn(cluster.nodes[slot]!, spec, enforced);
-    if (onlyNodes) return { onlyNodes, explain, check: (slot) => verdicts[verdictOf(cluster.nodes[slot]!)] };
-    const { values } = cluster.column(`node rules ${nodeRulesKey(spec)} ${contentId(enforced)}`, verdictOf);
+    const explain = (slot: number) => obstaclesOn(cache.nodes[slot]!, spec, enforced);
+    if (onlyNodes) return { onlyNodes, explain, check: (slot) => statuses[verdictOf(cache.nodes[slot]!)] };
+    const { values } = cache.column(`node rules ${nodeRulesKey(spec)} ${contentId(enforced)}`, verdictOf);
     return {
       explain,
-      check: (slot) => verdicts[values[slot]!],
-      sift: (slots, from, to) => keepZeros(values, slots, from, to),
+      check: (slot) => statuses[values[slot]!],
+      filterBatch: (slots, from, to) => keepZeros(values, slots, from, to),
     };
   },
-  score({ pod, cluster, args }, slots, scores) {
+  score({ pod, cache, args }, slots, scores) {
     const wanted = preferencesIn(pod.spec.affinity?.nodeAffinity);
     const added = preferencesIn(args.NodeAffinity?.addedAffinity);
     if (!wanted?.length && !added?.length) return undefined;
-    const { values } = cluster.column(`node preferences ${contentId(wanted)} ${contentId(added)}`, (node) =>
+    const { values } = cache.column(`node preferences ${contentId(wanted)} ${contentId(added)}`, (node) =>
       sumOf([...(wanted ?? []), ...(added ?? [])], ({ weight, preference }) =>
         matchesNodeTerm(preference, node) ? weight : 0,
       ),
     );
     return sharesOfLargest(values, slots, scores);
   },
-  retryWhen: {
+  reads: () => [],
+  queueingHints: {
     nodeChanged: (pod, before, after) => isNewOrRelabelled(pod, before, after) && allowsNode(pod.spec, after!),
   },
 };

@@ -1,18 +1,21 @@
 import { holdsPort, hostPortsOf } from "../../api/pod/host-ports.ts";
 import { refOf } from "../../api/ref.ts";
 import type { ContainerPort } from "../../api/shapes/pod.ts";
-import { obstacle, type Plugin, resolvable } from "../plugin.ts";
+import { obstacle, resolvable } from "../framework/filter.ts";
+import type { Plugin } from "../framework/plugin.ts";
+import { podsOnOpenNodes } from "../framework/read-keys.ts";
 
 const NAME = "NodePorts";
 const TAKEN = resolvable(NAME, "node(s) didn't have free ports for the requested pod ports");
 
 export const nodePorts: Plugin = {
   name: NAME,
-  filter({ pod, cluster }) {
+  needs: "a node where its host ports are free",
+  preFilter({ pod, cache }) {
     const wanted = hostPortsOf(pod);
     if (wanted.length === 0) return undefined;
     const holderOf = (port: ContainerPort, slot: number) =>
-      cluster.residents[slot]!.find(({ pod }) => holdsPort(pod, port));
+      cache.podsOnNode[slot]!.find(({ pod }) => holdsPort(pod, port));
     return {
       check: (slot) => (wanted.some((port) => holderOf(port, slot)) ? TAKEN : undefined),
       explain: (slot) =>
@@ -24,7 +27,8 @@ export const nodePorts: Plugin = {
         }),
     };
   },
-  retryWhen: {
+  reads: (scope) => (scope.filter ? podsOnOpenNodes(scope) : []),
+  queueingHints: {
     podLeft: (pod, other) => hostPortsOf(pod).some((port) => holdsPort(other, port)),
     nodeChanged: (_pod, before) => !before,
   },

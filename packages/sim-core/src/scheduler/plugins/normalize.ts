@@ -1,4 +1,4 @@
-import { MAX_SCORE } from "../plugin.ts";
+import { MAX_SCORE } from "../framework/plugin.ts";
 
 /** Each node's value as a share of the largest among these nodes; one number when all have 0. */
 export function sharesOfLargest(values: Int32Array, slots: Int32Array, scores: Int32Array): Int32Array | number {

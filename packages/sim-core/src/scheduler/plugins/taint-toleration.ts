@@ -1,7 +1,8 @@
 import type { Node, Taint, Toleration } from "../../api/shapes/node.ts";
 import { blockingTaint, formatTaint, isTolerated } from "../../api/taints.ts";
-import { contentId } from "../cluster/content-id.ts";
-import { keepZeros, MAX_SCORE, obstacle, type Plugin, unresolvable } from "../plugin.ts";
+import { contentId } from "../cache/content-id.ts";
+import { keepZeros, obstacle, unresolvable } from "../framework/filter.ts";
+import { MAX_SCORE, type Plugin } from "../framework/plugin.ts";
 import { sharesOfLargest } from "./normalize.ts";
 
 const NAME = "TaintToleration";
@@ -15,26 +16,30 @@ const untolerated = (node: Node, tolerations: Toleration[] | undefined): Taint[]
 
 export const taintToleration: Plugin = {
   name: NAME,
+  needs: "a node whose taints it tolerates",
   ignoresPods: true,
-  filter({ pod, cluster }) {
-    if (cluster.column("taint count", taintCountOf).largest === 0) return undefined;
+  preFilter({ pod, cache }) {
+    if (cache.column("taint count", taintCountOf).largest === 0) return undefined;
     const { tolerations } = pod.spec;
-    const { values } = cluster.column(`taints block ${contentId(tolerations)}`, (node) =>
+    const { values } = cache.column(`taints block ${contentId(tolerations)}`, (node) =>
       blockingTaint(node, tolerations) ? 1 : 0,
     );
     return {
       check: (slot) => (values[slot] ? TAINTED : undefined),
-      sift: (slots, from, to) => keepZeros(values, slots, from, to),
+      filterBatch: (slots, from, to) => keepZeros(values, slots, from, to),
       explain: (slot) =>
-        untolerated(cluster.nodes[slot]!, tolerations)
+        untolerated(cache.nodes[slot]!, tolerations)
           .filter((taint) => !isSoft(taint))
-          .map((taint) => obstacle(TAINTED, `taint ${formatTaint(taint)} is not tolerated`, ["spec", "tolerations"])),
+          .map((taint) => ({
+            ...obstacle(TAINTED, `taint ${formatTaint(taint)} is not tolerated`, ["spec", "tolerations"]),
+            taint: taint.key,
+          })),
     };
   },
-  score({ pod, cluster }, slots, scores) {
-    if (cluster.column("taint count", taintCountOf).largest === 0) return MAX_SCORE;
+  score({ pod, cache }, slots, scores) {
+    if (cache.column("taint count", taintCountOf).largest === 0) return MAX_SCORE;
     const { tolerations } = pod.spec;
-    const { values } = cluster.column(
+    const { values } = cache.column(
       `taints deter ${contentId(tolerations)}`,
       (node) => untolerated(node, tolerations).filter(isSoft).length,
     );
@@ -42,7 +47,8 @@ export const taintToleration: Plugin = {
     for (let at = 0; at < slots.length; at++) scores[at] = MAX_SCORE - scores[at]!;
     return scores;
   },
-  retryWhen: {
+  reads: () => [],
+  queueingHints: {
     nodeChanged: ({ spec: { tolerations } }, before, after) =>
       !!after && !blockingTaint(after, tolerations) && (!before || !!blockingTaint(before, tolerations)),
   },

@@ -1,23 +1,19 @@
 // Logs what Kubernetes has no event for, so that a report can draw the whole run from the log alone.
 
-import type { Ref } from "../../api/ref.ts";
+import type { EventDetails } from "../../api/events.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import { WORKLOAD_KINDS } from "../../api/workload.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import type { LoggedEvent } from "../../engine/event-log.ts";
+import { detailOf } from "../../engine/event-log.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
 
-/** A write to a pod, a node or a workload. */
-export interface ChronicledChange extends Change<KubeObject> {
-  workload: Ref;
-}
-
-const REASON = "Changed";
+export type RecordedChange = EventDetails["Changed"];
 
 function note({ ref, before, after, object }: Change<KubeObject>, world: World): void {
-  const detail: ChronicledChange = { ref, before, after, object, workload: workloadOf(world.store, object) };
-  world.report({ type: "Note", reason: REASON, object: ref, message: "", detail });
+  const detail = { ref, before, after, object, workload: workloadOf(world.store, object) };
+  world.report({ type: "Note", reason: "Changed", object: ref, message: "", detail });
 }
 
 export const chronicle: Component = {
@@ -25,5 +21,4 @@ export const chronicle: Component = {
   watches: Object.fromEntries(["Pod", "Node", ...WORKLOAD_KINDS].map((kind) => [kind, note])),
 };
 
-export const changeIn = (event: LoggedEvent): ChronicledChange | undefined =>
-  event.type === "Note" && event.reason === REASON ? (event.detail as ChronicledChange) : undefined;
+export const changeIn = (event: LoggedEvent): RecordedChange | undefined => detailOf(event, "Changed");

@@ -3,7 +3,7 @@
 import { kindOfRef, nameOfRef, type Ref } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Deployment } from "../../api/shapes/workloads.ts";
-import { type LoggedEvent, messageOf } from "../../engine/event-log.ts";
+import { detailOf, type LoggedEvent, messageOf } from "../../engine/event-log.ts";
 import type { World } from "../../engine/world.ts";
 import { formatDuration } from "../../support/duration.ts";
 import { counted, foldedNames, oneLine } from "../../support/phrases.ts";
@@ -32,7 +32,7 @@ interface Thread {
 }
 
 /** What preemption could not do is left to `explain`. */
-const gist = (message: string) => oneLine(message).replace(/ (?:no new claims to deallocate, )?preemption: .*$/s, "");
+const gist = (event: LoggedEvent) => oneLine(detailOf(event, "FailedScheduling")?.summary ?? messageOf(event));
 
 const shortName = (ref: Ref) => (kindOfRef(ref) === "Pod" ? nameOfRef(ref) : ref);
 
@@ -64,11 +64,11 @@ function tell({ kind, subject, events }: Thread): string {
   }
   if (first.reason === "Preempted") {
     // Kubernetes names the preemptor by its uid.
-    const { preemptor, node } = first.detail as { preemptor: Ref; node: string };
+    const { preemptor, node } = detailOf(first, "Preempted")!;
     return `${shortName(preemptor)} preempts ${shortName(first.object)} on ${node}${repeats}`;
   }
-  if (kind !== "placement") return `${first.reason} ${shortName(first.object)}: ${gist(messageOf(first))}${repeats}`;
-  const nodes = foldedNames(new Set(events.map(({ detail }) => (detail as { node: string }).node)));
+  if (kind !== "placement") return `${first.reason} ${shortName(first.object)}: ${gist(first)}${repeats}`;
+  const nodes = foldedNames(new Set(events.map((event) => detailOf(event, "Scheduled")!.node)));
   if (events.length === 1) return `${shortName(first.object)} goes to ${nodes}`;
   return `${counted(events.length, "pod")}${subject && ` of ${subject}`} go to ${nodes}${lasting}`;
 }

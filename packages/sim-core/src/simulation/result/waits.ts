@@ -1,8 +1,9 @@
 // Blockers as reports give them.
 import { ruleBehind } from "../../admission/mutations.ts";
+import type { FieldOfObject } from "../../api/admission.ts";
 import { kindOfRef, type Ref } from "../../api/ref.ts";
 import { templatePathOf } from "../../api/workload.ts";
-import type { BlockedAs, Blocker, FieldOfObject } from "../../engine/blocker.ts";
+import type { BlockedAs, Blocker } from "../../engine/blocker.ts";
 import type { World } from "../../engine/world.ts";
 import type { Locate } from "../../scenario/scenario.ts";
 import type { FieldPath, SourceLocation } from "../../support/input-error.ts";

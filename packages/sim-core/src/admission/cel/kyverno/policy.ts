@@ -5,6 +5,7 @@ import type { KubeObject } from "../../../api/shapes/meta.ts";
 import { SECOND_MS } from "../../../support/duration.ts";
 import type { FieldPath } from "../../../support/input-error.ts";
 import { isMap } from "../../../support/json.ts";
+import { hasText, valuesOfField } from "../../../support/walk.ts";
 import type { Policy, PolicyContext, PolicyRequest, RuleOutcome } from "../../policies/policy.ts";
 import { Unmodelled } from "../../policies/unmodelled.ts";
 import { Compiler, Dependencies } from "../compiler.ts";
@@ -121,7 +122,7 @@ function compileVariant(policy: KubeObject, spec: KyvernoPolicySpec, mutates: bo
 function specOf({ kind, spec }: KubeObject): unknown {
   if (!NOT_SIMULATED[kind.replace("Namespaced", "")] || !isMap(spec)) return spec;
   const { matchConstraints, matchConditions, failurePolicy, webhookConfiguration } = spec;
-  const needsVariables = JSON.stringify(matchConditions ?? []).includes("variables");
+  const needsVariables = hasText(valuesOfField(matchConditions, "expression"), /\bvariables\b/);
 
   return {
     matchConstraints,

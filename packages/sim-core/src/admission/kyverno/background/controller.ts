@@ -5,8 +5,10 @@ import type { KubeObject } from "../../../api/shapes/meta.ts";
 import type { Change, Component } from "../../../engine/component.ts";
 import { Table } from "../../../engine/state/table.ts";
 import type { World } from "../../../engine/world.ts";
+import type { JsonMap } from "../../../support/json.ts";
 import { deepEqual } from "../../../support/json.ts";
 import { memoByIdentity } from "../../../support/memo.ts";
+import { hasText, mapsIn } from "../../../support/walk.ts";
 import type { PolicyRequest } from "../../policies/policy.ts";
 import { OverBudget } from "../faults.ts";
 import { filtersOf } from "../match.ts";
@@ -33,14 +35,17 @@ const writing = new WeakSet<World>();
 
 const keyFor = (rule: Rule, trigger: Ref) => keyOfJob({ trigger, policy: refOf(rule.policy), rule: rule.spec.name });
 const laneOf = (rule: Rule) => (canMovePods(rule) || rule.spec.skipBackgroundRequests === false ? RACING : BOOKKEEPING);
-const readsOldObject = memoByIdentity(({ spec }: Rule) => JSON.stringify(spec).includes("oldObject"));
+const readsOldObject = memoByIdentity(({ spec }: Rule) => hasText(spec, /\boldObject\b/));
+
+const asksForDeletion = ({ operator, value }: JsonMap) =>
+  /^(?:Equals|AnyIn|AllIn|In)$/.test(String(operator)) && [value].flat().includes("DELETE");
 
 /** A generate rule acts on a deletion only if it asks for that. */
 const actsOnDeletion = memoByIdentity(
   ({ spec }: Rule) =>
     !spec.generate ||
     filtersOf(spec.match).some(({ resources }) => resources?.operations?.includes("DELETE")) ||
-    /"(?:Equals|AnyIn|AllIn|In)","value":(?:\[[^\]]*)?"DELETE"/.test(JSON.stringify(spec.preconditions ?? [])),
+    [...mapsIn(spec.preconditions)].some(asksForDeletion),
 );
 
 function enqueue(world: World, lane: string, key: string, cause: Cause): void {

@@ -61,9 +61,7 @@ function write(world: World, rule: Rule, object: KubeObject, trigger: Ref): void
   if (existing && rule.spec.generate && !isEdit(existing, withDefaults(object))) return;
   const verb = rule.spec.generate ? (existing ? "synchronizes" : "generates") : "updates";
   const message = `The rule ${rule.spec.name} of ${refOf(rule.policy)} ${verb} it for ${trigger}.`;
-  const detail = { object: refOf(rule.policy), path: rule.path };
-  if (canMovePods(rule))
-    world.cause = world.report({ type: "Note", reason: "PolicyApplied", object: ref, message, detail });
+  if (canMovePods(rule)) world.cause = world.report({ type: "Note", reason: "PolicyApplied", object: ref, message });
   const answer = (existing ? updateObject : createObject)(world, object, REQUESTER);
   if (!answer.admitted) reportFailure(world, rule, ref, answer.message);
   world.cause = cause;

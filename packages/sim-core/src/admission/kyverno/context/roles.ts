@@ -1,5 +1,5 @@
 import type { KubeObject } from "../../../api/shapes/meta.ts";
-import type { AdmissionRequest } from "../../../engine/api.ts";
+import type { AdmissionRequest } from "../../../engine/admission-request.ts";
 import type { StoreReader } from "../../../engine/state/store.ts";
 import { type UserInfo, userInfoOf } from "../../policies/request-view.ts";
 import { matchesWildcard } from "../patterns/wildcard.ts";

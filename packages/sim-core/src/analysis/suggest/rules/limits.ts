@@ -1,9 +1,9 @@
 // Changes to the objects that ration: quotas and disruption budgets.
 import { unitOf } from "../../../admission/quota/charges.ts";
+import type { FieldOfObject } from "../../../api/admission.ts";
 import { amountOf, quantityOf } from "../../../api/quantity.ts";
 import { kindOfRef, nameOfRef, type Ref, refOf } from "../../../api/ref.ts";
 import type { ResourceQuota } from "../../../api/shapes/cluster.ts";
-import type { FieldOfObject } from "../../../engine/blocker.ts";
 import { groupBy } from "../../../support/collections.ts";
 import { listed } from "../../../support/phrases.ts";
 import { type Change, patching } from "../change.ts";
@@ -13,17 +13,13 @@ import { namesOf } from "./rollout.ts";
 const fieldsOfKind = ({ fields = [] }: Cause, kind: string): FieldOfObject[] =>
   fields.filter(({ object }) => kindOfRef(object) === kind);
 
-/** From the API server's own words: `requested: pods=1,requests.cpu=100m, used: ...`. */
-const requestedIn = ({ summary }: Cause): [resource: string, quantity: string][] =>
-  (/requested: (\S+), used:/.exec(summary)?.[1]?.split(",") ?? []).map((pair) => pair.split("=") as [string, string]);
-
 function quotaChanges(incident: Incident): Change[] {
-  const causes = incident.causes("ResourceQuota").filter((cause) => requestedIn(cause).length > 0);
+  const causes = incident.causes("ResourceQuota").filter(({ requested }) => requested);
   const replicas = incident.workloadsOf(causes).map(({ spec }) => ("replicas" in spec ? spec.replicas : 1));
   const raised = (target: Ref, refused: readonly Cause[], pods: number) => {
     const given = refused[0]!.world.store.get<ResourceQuota>(target)!.spec.hard!;
     const hard: Record<string, string> = {};
-    for (const [resource, quantity] of refused.flatMap(requestedIn)) {
+    for (const [resource, quantity] of refused.flatMap(({ requested }) => Object.entries(requested!))) {
       const unit = unitOf(resource);
       hard[resource] = quantityOf(
         unit,

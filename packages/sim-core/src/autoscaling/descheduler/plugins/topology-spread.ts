@@ -5,7 +5,7 @@ import type { Node } from "../../../api/shapes/node.ts";
 import type { Pod, TopologySpreadConstraint } from "../../../api/shapes/pod.ts";
 import { blockingTaint } from "../../../api/taints.ts";
 import { take } from "../../../engine/choices/any-order.ts";
-import { contentId } from "../../../scheduler/cluster/content-id.ts";
+import { contentId } from "../../../scheduler/cache/content-id.ts";
 import { entryOf, groupBy, sumOf } from "../../../support/collections.ts";
 import { canonicalJson, own } from "../../../support/json.ts";
 import { type Cycle, isInScope } from "../cycle.ts";

@@ -1,0 +1,65 @@
+// An attempt that found no node, and Kubernetes' text for it.
+import type { EventDetails } from "../../api/events.ts";
+import type { World } from "../../engine/world.ts";
+import type { CycleState } from "./cycle-state.ts";
+import { diagnose } from "./diagnosis.ts";
+import type { Diagnosis, Nomination, PostFilterResult, Profile } from "./plugin.ts";
+import type { Tally } from "./tally.ts";
+import { describeTally, pluginsIn, reasonsOf } from "./tally.ts";
+
+export interface Failure {
+  message: string;
+  detail: EventDetails["FailedScheduling"];
+  /** The plugins that rejected a node. */
+  rejectedBy: string[];
+  /** Those that rejected one only once the pods of lower priority were taken away. */
+  alsoRejectedBy: string[];
+  mayFitIfPodsLeave: boolean;
+  postFilterTally?: Tally;
+  /** `null` takes back an earlier one. */
+  nomination?: Nomination | null;
+}
+
+const NO_NODES = "no nodes available to schedule pods";
+
+function runPostFilters(world: World, { postFilters }: Profile, diagnosis: Diagnosis): PostFilterResult[] {
+  const results: PostFilterResult[] = [];
+  for (const plugin of postFilters) {
+    const result = plugin.postFilter!(diagnosis, world);
+    if (result.nomination) return [result];
+    results.push(result);
+    if (result.isError) break;
+  }
+  return results;
+}
+
+export function failureOf(world: World, state: CycleState): Failure {
+  const nodeCount = state.context.cache.order.length;
+  if (nodeCount === 0)
+    return {
+      message: NO_NODES,
+      detail: { summary: NO_NODES, reasons: [] },
+      rejectedBy: [],
+      alsoRejectedBy: [],
+      mayFitIfPodsLeave: false,
+    };
+  const diagnosis = diagnose(state);
+  const { tally, potentialNodes } = diagnosis;
+  const results = runPostFilters(world, state.profile, diagnosis);
+  const postscript = results.flatMap(({ message }) => message ?? []).join(", ");
+  const rejectedBy = pluginsIn(tally);
+  const summary = describeTally(tally, nodeCount, state.preFilterRejection);
+  const postFilterTally = results.find((result) => result.tally)?.tally;
+  const isFilter = (name: string) => state.plugins.some((plugin) => plugin.name === name);
+  return {
+    message: `${summary} ${postscript}`.trimEnd(),
+    detail: { summary, reasons: reasonsOf(tally) },
+    rejectedBy,
+    alsoRejectedBy: pluginsIn(postFilterTally ?? new Map()).filter(
+      (name) => isFilter(name) && !rejectedBy.includes(name),
+    ),
+    postFilterTally,
+    mayFitIfPodsLeave: potentialNodes.length > 0,
+    nomination: results.findLast(({ nomination }) => nomination !== undefined)?.nomination,
+  };
+}

@@ -1,0 +1,86 @@
+// What the scheduler writes once it has decided.
+
+import { conditionOf, withCondition } from "../../api/conditions.ts";
+import { isTerminating } from "../../api/pod/state.ts";
+import { type Ref, refOf } from "../../api/ref.ts";
+import { revised } from "../../api/revised.ts";
+import type { Condition, Timestamp } from "../../api/shapes/meta.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { Pod, PodStatus } from "../../api/shapes/pod.ts";
+import { deleteObject } from "../../engine/api.ts";
+import type { Report } from "../../engine/event-log.ts";
+import { detailOf } from "../../engine/event-log.ts";
+import type { World } from "../../engine/world.ts";
+import { memoOfLast } from "../../support/memo.ts";
+import { DEFAULT_SCHEDULER } from "../config.ts";
+import type { Failure } from "./failure.ts";
+import type { Nomination, Profile, SchedulingContext } from "./plugin.ts";
+
+/** Replicas that are bound within one second share it. */
+const scheduledStatus = memoOfLast((before: PodStatus, lastTransitionTime: Timestamp): PodStatus => {
+  const conditions = withCondition(before.conditions, { type: "PodScheduled", status: "True", lastTransitionTime });
+  return before.nominatedNodeName ? { ...before, conditions, nominatedNodeName: undefined } : { ...before, conditions };
+});
+
+const assignment = (report: Report) =>
+  `Successfully assigned ${report.object.slice("Pod/".length)} to ${detailOf(report, "Scheduled")!.node}`;
+
+export function bind(world: World, ref: Ref, pod: Pod, node: Node, { reserve }: Profile): void {
+  const nodeName = node.metadata.name;
+  world.cause = world.report({
+    type: "Normal",
+    reason: "Scheduled",
+    object: ref,
+    message: assignment,
+    detail: { node: nodeName },
+  });
+  for (const plugin of reserve) plugin.reserve!(pod, node, world);
+  const status = scheduledStatus(pod.status, world.timestamp);
+  // Its other fields are frozen already, so the store need not go through them.
+  world.write(revised(pod, pod.metadata, Object.freeze({ ...pod.spec, nodeName }), status), ref);
+}
+
+export function markUnscheduled(world: World, pod: Pod, reason: string, message: string, nominated?: string): void {
+  const before = conditionOf(pod, "PodScheduled");
+  if (before?.reason === reason && before.message === message && pod.status.nominatedNodeName === nominated) return;
+  const lastTransitionTime = before?.lastTransitionTime ?? world.timestamp;
+  const condition: Condition = { type: "PodScheduled", status: "False", reason, message, lastTransitionTime };
+  const conditions = withCondition(pod.status.conditions, condition);
+  world.write({ ...pod, status: { ...pod.status, conditions, nominatedNodeName: nominated } });
+}
+
+function preempt(world: World, { pod, cache, priority }: SchedulingContext, { slot, victims }: Nomination): void {
+  const { cause } = world;
+  const node = cache.nameOf(slot);
+  const outranked = cache.nominatedPods[slot]!.filter((other) => other.priority < priority);
+  for (const { pod: victim } of victims) {
+    if (isTerminating(victim)) continue;
+    world.cause = world.report({
+      type: "Normal",
+      reason: "Preempted",
+      object: refOf(victim),
+      message: `Preempted by pod ${pod.metadata.uid ?? pod.metadata.name} on node ${node}`,
+      detail: { preemptor: refOf(pod), node },
+      cause,
+    });
+    const message = `${pod.spec.schedulerName ?? DEFAULT_SCHEDULER}: preempting to accommodate a higher priority pod`;
+    deleteObject(world, refOf(victim), { disruption: { reason: "PreemptionByScheduler", message } });
+  }
+  world.cause = cause;
+  for (const { pod: other } of outranked) {
+    world.write({ ...other, status: { ...other.status, nominatedNodeName: undefined } });
+  }
+}
+
+export function fail(
+  world: World,
+  ref: Ref,
+  context: SchedulingContext,
+  { message, detail, nomination }: Failure,
+): void {
+  const { pod, cache } = context;
+  world.cause = world.report({ type: "Warning", reason: "FailedScheduling", object: ref, message, detail });
+  const kept = nomination === null ? undefined : pod.status.nominatedNodeName;
+  markUnscheduled(world, pod, "Unschedulable", message, nomination ? cache.nameOf(nomination.slot) : kept);
+  if (nomination) preempt(world, context, nomination);
+}

@@ -1,0 +1,127 @@
+// DefaultPreemption: where evicting pods of lower priority would make room, and which of those nodes loses least.
+
+import { disruptionOf, isTerminating } from "../../../api/pod/state.ts";
+import { refOf } from "../../../api/ref.ts";
+import type { PodDisruptionBudget } from "../../../api/shapes/cluster.ts";
+import type { World } from "../../../engine/world.ts";
+import { groupBy } from "../../../support/collections.ts";
+import { compareText } from "../../../support/json.ts";
+import { nominatedNodeOf } from "../../cache/assignment.ts";
+import { replicaKey } from "../../cache/pod-signature.ts";
+import type { PodInfo } from "../../cache/scheduler-cache.ts";
+import type { Rejection } from "../../framework/filter.ts";
+import { unresolvable } from "../../framework/filter.ts";
+import type { Diagnosis, Filters, Plugin, PostFilterResult } from "../../framework/plugin.ts";
+import { podsOnOpenNodes } from "../../framework/read-keys.ts";
+import type { Tally } from "../../framework/tally.ts";
+import { addTo, describeTally } from "../../framework/tally.ts";
+import type { DryRunner } from "./dry-runs.ts";
+import { dryRunner } from "./dry-runs.ts";
+import { byImportance, type Candidate, lowerPriorityPodsOn, NO_VICTIMS, selectVictims, startOf } from "./victims.ts";
+
+const NAME = "DefaultPreemption";
+const NOT_HELPFUL = unresolvable(NAME, "Preemption is not helpful for scheduling");
+
+function whyIneligible(filters: Filters): string | undefined {
+  const { pod, priority, cache } = filters.context;
+  if (pod.spec.preemptionPolicy === "Never") return "not eligible due to preemptionPolicy=Never.";
+  const slot = cache.slotOf(nominatedNodeOf(pod) ?? "");
+  if (slot === undefined || filters.preFilterRejection || !filters.check(slot)?.preemptionMayHelp) return undefined;
+  const isMakingWay = (other: PodInfo) =>
+    other.priority < priority && isTerminating(other.pod) && disruptionOf(other.pod) === "PreemptionByScheduler";
+  return cache.podsOnNode[slot]!.some(isMakingWay)
+    ? "not eligible due to a terminating pod on the nominated node."
+    : undefined;
+}
+
+const bestCandidateFirst = (a: Candidate, b: Candidate) =>
+  a.violations - b.violations ||
+  a.victims[0]!.priority - b.victims[0]!.priority ||
+  a.prioritySum - b.prioritySum ||
+  a.victims.length - b.victims.length ||
+  compareText(startOf(b.victims[0]!), startOf(a.victims[0]!));
+
+function candidatesWanted({ context: { args } }: Filters, nodeCount: number): number {
+  const { minCandidateNodesPercentage = 10, minCandidateNodesAbsolute = 100 } = args.DefaultPreemption ?? {};
+  return Math.max(Math.floor((nodeCount * minCandidateNodesPercentage) / 100), minCandidateNodesAbsolute);
+}
+
+/** Upstream leaves the order of equally important pods to chance, so any of them may be the last, and be evicted. */
+function withTiesDrawn(world: World, filters: Filters, found: Candidate): Candidate {
+  let remaining = lowerPriorityPodsOn(filters, found.slot);
+  const drawn: PodInfo[] = [];
+  while (remaining.length > 0) {
+    const equals = remaining.filter((other) => byImportance(other, remaining[0]!) === 0);
+    remaining = remaining.slice(equals.length);
+    const victimCount = equals.filter((other) => found.victims.includes(other)).length;
+    const last: PodInfo[] = [];
+    while (last.length < victimCount && victimCount < equals.length + last.length) {
+      const kinds = groupBy(equals, ({ pod }) => replicaKey(pod));
+      const options = [...kinds.values()].map((alike) => alike.at(-1)!).reverse();
+      const next = world.choose("preemption", refOf(filters.context.pod), options, ({ pod }) => refOf(pod));
+      last.unshift(...equals.splice(equals.indexOf(next), 1));
+    }
+    drawn.push(...equals, ...last);
+  }
+  const budgets = world.store.list<PodDisruptionBudget>("PodDisruptionBudget");
+  const redone = selectVictims(filters, found.slot, drawn, budgets);
+  return "victims" in redone && redone.victims.length > 0 ? redone : found;
+}
+
+const isCandidate = (result: Candidate | Rejection): result is Candidate =>
+  "victims" in result && result.victims.length > 0;
+
+/** On a large cluster, only so many from a random node on, though one of them must keep every budget if any can. */
+function sampleCandidates(world: World, { filters, potentialNodes }: Diagnosis, dryRunOn: DryRunner): Candidate[] {
+  const { cache, pod } = filters.context;
+  const wanted = candidatesWanted(filters, potentialNodes.length);
+  const drawFirst = () => world.choose("preemption", refOf(pod), potentialNodes, (slot) => cache.nameOf(slot));
+  const start = wanted < potentialNodes.length ? potentialNodes.indexOf(drawFirst()) : 0;
+  const candidates: Candidate[] = [];
+  let oneKeepsBudgets = false;
+  for (
+    let visited = 0;
+    visited < potentialNodes.length && !(oneKeepsBudgets && candidates.length >= wanted);
+    visited++
+  ) {
+    const result = dryRunOn(potentialNodes[(start + visited) % potentialNodes.length]!);
+    if (!isCandidate(result)) continue;
+    candidates.push(result);
+    oneKeepsBudgets ||= result.violations === 0;
+  }
+  return candidates;
+}
+
+function postFilter(diagnosis: Diagnosis, world: World): PostFilterResult {
+  const { filters, potentialNodes } = diagnosis;
+  const why = whyIneligible(filters);
+  if (why) return { message: `preemption: ${why}` };
+
+  const { cache, priority, pod } = filters.context;
+  const dryRunOn = cache.hasPodBelow(priority) ? dryRunner(diagnosis) : () => NO_VICTIMS;
+  if (!potentialNodes.some((slot) => isCandidate(dryRunOn(slot)))) {
+    const tally: Tally = new Map();
+    addTo(tally, NOT_HELPFUL, cache.order.length - potentialNodes.length);
+    for (const slot of potentialNodes) {
+      const result = dryRunOn(slot);
+      if ("reasons" in result) addTo(tally, result);
+    }
+    return { nomination: null, message: `preemption: ${describeTally(tally, cache.order.length)}`, tally };
+  }
+
+  const candidates = sampleCandidates(world, diagnosis, dryRunOn);
+  const best = candidates.reduce((one, other) => (bestCandidateFirst(other, one) < 0 ? other : one));
+  const equals = candidates.filter((candidate) => bestCandidateFirst(candidate, best) === 0);
+  const chosen = world.choose("preemption", refOf(pod), equals, ({ slot }) => cache.nameOf(slot));
+  return { nomination: withTiesDrawn(world, filters, chosen) };
+}
+
+export const defaultPreemption: Plugin = {
+  name: NAME,
+  postFilter,
+  reads(scope) {
+    if (!scope.isPostFiltered) return [];
+    const { cache, priority } = scope.context;
+    return [...podsOnOpenNodes(scope), ...(cache.hasPodBelow(priority) ? ["PodDisruptionBudget"] : [])];
+  },
+};

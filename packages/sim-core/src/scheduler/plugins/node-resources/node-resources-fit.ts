@@ -1,0 +1,164 @@
+import { describeAmount } from "../../../api/quantity.ts";
+import type { Pod } from "../../../api/shapes/pod.ts";
+import { entryOf } from "../../../support/collections.ts";
+import { deepEqual } from "../../../support/json.ts";
+import { amountIn, schedulingRequestsOf } from "../../cache/pod-requests.ts";
+import { CPU, MEMORY, PODS, ROW, USED_CPU, USED_MEMORY, USED_PODS } from "../../cache/rows.ts";
+import type { Filter, Obstacle, Rejection } from "../../framework/filter.ts";
+import { keepWhere } from "../../framework/filter.ts";
+import type { Plugin, ReadScope, SchedulingContext } from "../../framework/plugin.ts";
+import { podsOnOpenNodes, roomFreedKey } from "../../framework/read-keys.ts";
+import { allocationScore } from "./allocation-score.ts";
+
+const NAME = "NodeResourcesFit";
+
+const reasonFor = (resource: string) => (resource === "pods" ? "Too many pods" : `Insufficient ${resource}`);
+
+function otherResourcesOf({ requests: { others = {} }, args }: SchedulingContext): string[] {
+  const { ignoredResources = [], ignoredResourceGroups = [] } = args.NodeResourcesFit ?? {};
+  const isExtended = (resource: string) => resource.includes("/") && !resource.includes("kubernetes.io/");
+  const isIgnored = (resource: string) =>
+    ignoredResources.includes(resource) || ignoredResourceGroups.includes(resource.split("/")[0]!);
+  return Object.keys(others).filter((resource) => !(isExtended(resource) && isIgnored(resource)));
+}
+
+function describeShortage({ cache, requests, pod }: SchedulingContext, slot: number, resource: string): Obstacle {
+  const allocatable = cache.allocatable(slot, resource);
+  const need = resource === "pods" ? 1 : amountIn(requests, resource);
+  const free = allocatable - cache.used(slot, resource);
+  const shown = (amount: number) => describeAmount(resource, amount);
+  const supply =
+    need > allocatable
+      ? `the whole node has ${shown(allocatable)}`
+      : `${shown(free)} free, ${shown(need - free)} short`;
+  return {
+    plugin: NAME,
+    reason: reasonFor(resource),
+    detail:
+      resource === "pods" ? `all ${allocatable} pod places are taken` : `needs ${shown(need)} ${resource}, ${supply}`,
+    field: resource === "pods" ? undefined : requestField(pod.spec, resource),
+    shortage: { resource, need, free, shortfall: need - free },
+  };
+}
+
+function requestField(spec: SchedulingContext["pod"]["spec"], resource: string) {
+  if (spec.resources?.requests?.[resource] !== undefined) return ["spec", "resources", "requests", resource];
+  const position = spec.containers.findIndex(({ resources }) => resources?.requests?.[resource] !== undefined);
+  return position < 0 ? ["spec", "containers"] : ["spec", "containers", position, "resources", "requests", resource];
+}
+
+/** A verdict is a set of bits: this one, and above it one for each resource that is short. */
+const LARGER_THAN_NODE = 1;
+const shortOf = (position: number) => 2 << position;
+
+const BASIC_RESOURCES = ["pods", "cpu", "memory"];
+/** By verdict. Pods that ask for nothing else share them, which keeps the tally of a failure short. */
+const basicRejections = new Map<number, Rejection>();
+
+function filterByRows({ cache, requests }: SchedulingContext, slots: Int32Array, from: number, to: number): number {
+  const { rows, leastFree } = cache;
+  if (leastFree.pods > 0 && leastFree.cpuMilli >= requests.cpuMilli && leastFree.memoryBytes >= requests.memoryBytes)
+    return to;
+  // A pod that asks for none of a resource fits even a node that is overcommitted.
+  const cpuMilli = requests.cpuMilli || Number.NEGATIVE_INFINITY;
+  const memoryBytes = requests.memoryBytes || Number.NEGATIVE_INFINITY;
+  let end = from;
+  for (let at = from; at < to; at++) {
+    const slot = slots[at]!;
+    const row = slot * ROW;
+    const fits =
+      rows[row + USED_PODS]! < rows[row + PODS]! &&
+      rows[row + USED_CPU]! + cpuMilli <= rows[row + CPU]! &&
+      rows[row + USED_MEMORY]! + memoryBytes <= rows[row + MEMORY]!;
+    if (fits) slots[end++] = slot;
+  }
+  return end;
+}
+
+class FitFilter implements Filter {
+  readonly #context: SchedulingContext;
+  readonly #resources: readonly string[];
+  readonly #rejections: Map<number, Rejection>;
+
+  constructor(context: SchedulingContext) {
+    const { others } = context.requests;
+    this.#context = context;
+    this.#resources = others ? [...BASIC_RESOURCES, ...otherResourcesOf(context)] : BASIC_RESOURCES;
+    this.#rejections = others ? new Map() : basicRejections;
+  }
+
+  check(slot: number): Rejection | undefined {
+    const verdict = this.#verdictOn(slot);
+    return verdict === 0 ? undefined : this.#rejectionFor(verdict);
+  }
+
+  filterBatch(slots: Int32Array, from: number, to: number): number {
+    const end = filterByRows(this.#context, slots, from, to);
+    return this.#context.requests.others ? keepWhere(slots, from, end, (slot) => this.#verdictOn(slot) === 0) : end;
+  }
+
+  explain(slot: number): Obstacle[] {
+    return this.#shortIn(this.#verdictOn(slot)).map((resource) => describeShortage(this.#context, slot, resource));
+  }
+
+  #verdictOn(slot: number): number {
+    const { cache, requests } = this.#context;
+    const { rows } = cache;
+    const { cpuMilli, memoryBytes } = requests;
+    const row = slot * ROW;
+    let verdict = rows[row + USED_PODS]! >= rows[row + PODS]! ? shortOf(0) : 0;
+    if (cpuMilli > 0 && cpuMilli > rows[row + CPU]! - rows[row + USED_CPU]!) {
+      verdict |= shortOf(1) | (cpuMilli > rows[row + CPU]! ? LARGER_THAN_NODE : 0);
+    }
+    if (memoryBytes > 0 && memoryBytes > rows[row + MEMORY]! - rows[row + USED_MEMORY]!) {
+      verdict |= shortOf(2) | (memoryBytes > rows[row + MEMORY]! ? LARGER_THAN_NODE : 0);
+    }
+    for (let position = BASIC_RESOURCES.length; position < this.#resources.length; position++) {
+      const resource = this.#resources[position]!;
+      const beyondNode = amountIn(requests, resource) - cache.allocatable(slot, resource);
+      if (beyondNode + cache.used(slot, resource) <= 0) continue;
+      verdict |= shortOf(position) | (beyondNode > 0 ? LARGER_THAN_NODE : 0);
+    }
+    return verdict;
+  }
+
+  #shortIn(verdict: number): string[] {
+    return this.#resources.filter((_, position) => verdict & shortOf(position));
+  }
+
+  #rejectionFor(verdict: number): Rejection {
+    return entryOf(this.#rejections, verdict, () => ({
+      plugin: NAME,
+      reasons: this.#shortIn(verdict).map(reasonFor),
+      preemptionMayHelp: !(verdict & LARGER_THAN_NODE),
+    }));
+  }
+}
+
+/** Whether the node has room for this pod and for every other that is pending, in whatever order they come. */
+function hasRoomForAll({ context: { cache, store, pod }, filter, withPods }: ReadScope, slot: number): boolean {
+  const pending = store.list<Pod>("Pod").filter((other) => !other.spec.nodeName && other !== pod);
+  return withPods(
+    pending.map((other) => cache.infoOf(other)),
+    slot,
+    1,
+    () => !filter?.check(slot),
+  );
+}
+
+export const nodeResourcesFit: Plugin = {
+  name: NAME,
+  preFilter: (context) => new FitFilter(context),
+  score: allocationScore,
+  scoresByLoad: true,
+  reads(scope) {
+    const { context, openNodes, isScored } = scope;
+    const isSettled = openNodes.length === 1 && !isScored && hasRoomForAll(scope, openNodes[0]!);
+    return isSettled ? [roomFreedKey(context.cache.nameOf(openNodes[0]!))] : podsOnOpenNodes(scope);
+  },
+  queueingHints: {
+    podLeft: () => true,
+    podChanged: (_pod, before, after) => !deepEqual(schedulingRequestsOf(before), schedulingRequestsOf(after)),
+    nodeChanged: (_pod, before, after) => !!after && !deepEqual(before?.status.allocatable, after.status.allocatable),
+  },
+};
