@@ -1,5 +1,6 @@
 // The kinds that simsched knows, with the names that kubectl has for them.
 
+import { BUILT_IN_KINDS } from "./generated/kinds.ts";
 import type { KubeObject } from "./shapes/meta.ts";
 import { WORKLOAD_KINDS } from "./workload.ts";
 
@@ -13,21 +14,7 @@ export interface KindInfo {
 }
 
 /** Per API version, `Kind` or `Kind:shortName`. A `*` marks a cluster-scoped kind. */
-const CATALOG: Record<string, string> = {
-  v1: `Pod:po *Node:no *Namespace:ns Service:svc ConfigMap:cm LimitRange:limits ResourceQuota:quota
-    PersistentVolumeClaim:pvc *PersistentVolume:pv ServiceAccount:sa Secret ReplicationController:rc`,
-  "apps/v1": "Deployment:deploy ReplicaSet:rs StatefulSet:sts DaemonSet:ds ControllerRevision",
-  "batch/v1": "Job CronJob:cj",
-  "policy/v1": "PodDisruptionBudget:pdb",
-  "scheduling.k8s.io/v1": "*PriorityClass:pc",
-  "node.k8s.io/v1": "*RuntimeClass",
-  "storage.k8s.io/v1": "*StorageClass:sc *CSINode *CSIDriver CSIStorageCapacity *VolumeAttachment",
-  "rbac.authorization.k8s.io/v1": "Role RoleBinding *ClusterRole *ClusterRoleBinding",
-  "apiextensions.k8s.io/v1": "*CustomResourceDefinition:crd",
-  "admissionregistration.k8s.io/v1": `*MutatingWebhookConfiguration *ValidatingWebhookConfiguration
-    *ValidatingAdmissionPolicy *ValidatingAdmissionPolicyBinding`,
-  "admissionregistration.k8s.io/v1beta1": "*MutatingAdmissionPolicy *MutatingAdmissionPolicyBinding",
-  "autoscaling/v2": "HorizontalPodAutoscaler:hpa",
+const ADD_ON_KINDS: Record<string, string> = {
   "autoscaling.k8s.io/v1": "VerticalPodAutoscaler:vpa",
   "keda.sh/v1alpha1": "ScaledObject:so",
   "descheduler/v1alpha2": "*DeschedulerPolicy",
@@ -56,14 +43,17 @@ export function pluralOf(kind: string): string {
   return lower.endsWith("s") ? `${lower}es` : `${lower.replace(/([^aeiou])y$/, "$1ie")}s`;
 }
 
+const addOnKinds = Object.entries(ADD_ON_KINDS).flatMap(([apiVersion, entries]) =>
+  entries.split(/\s+/).map((entry) => {
+    const [kind = "", ...shortNames] = entry.replace("*", "").split(":");
+    return { kind, apiVersion, plural: pluralOf(kind), namespaced: !entry.startsWith("*"), shortNames };
+  }),
+);
+
 const byName = new Map<string, KindInfo>();
-for (const [apiVersion, entries] of Object.entries(CATALOG)) {
-  for (const entry of entries.split(/\s+/)) {
-    const [kind = "", shortName] = entry.replace("*", "").split(":");
-    const namespaced = !entry.startsWith("*");
-    const info = { kind, apiVersion, group: groupOf(apiVersion), plural: pluralOf(kind), namespaced };
-    for (const name of [kind, kind.toLowerCase(), info.plural, shortName ?? kind]) byName.set(name, info);
-  }
+for (const { kind, apiVersion, plural, namespaced, shortNames } of [...BUILT_IN_KINDS, ...addOnKinds]) {
+  const info = { kind, apiVersion, group: groupOf(apiVersion), plural, namespaced };
+  for (const name of [kind, kind.toLowerCase(), plural, ...shortNames]) byName.set(name, info);
 }
 
 export const KNOWN_KINDS: readonly KindInfo[] = [...new Set(byName.values())];

@@ -1,33 +1,19 @@
 // The merge of server-side apply, with no field managers: it adds and overwrites, and removes nothing.
 
-import { isKnownKind } from "../../api/kinds.ts";
-import { mergeKeysOf } from "../../api/patches/merge-keys.ts";
 import { PatchError } from "../../api/patches/patch-error.ts";
+import { type Schema, schemaAt, schemaOf, unknownFields } from "../../api/schema.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { FieldPath } from "../../support/input-error.ts";
 import { isMap, type JsonMap, own, setOwn, valueAt } from "../../support/json.ts";
 import { Unmodelled } from "../policies/unmodelled.ts";
-import { unknownFields } from "./unknown-fields.ts";
-
-/** Maps and structs that the built-in kinds treat as one value. A list's name stands for its entries. */
-const ATOMIC = new Set(
-  `nodeSelector selector labelSelector namespaceSelector objectSelector requiredDuringSchedulingIgnoredDuringExecution
-  secretKeyRef configMapKeyRef fieldRef resourceFieldRef fileKeyRef secretRef nodePublishSecretRef dataSource claimRef roleRef
-  imagePullSecrets ownerReferences secrets`.split(/\s+/),
-);
-/** Their keys are the user's, and mean nothing to the merge. */
-const FREE_FORM = new Set(["labels", "annotations", "data"]);
 
 const UNTYPABLE = "failed to convert patch object to typed object";
 
 interface Place {
-  field: string;
-  parent: string;
+  schema: Schema | undefined;
   /** As the API server prints it. */
   path: string;
 }
-
-const keysOf = ({ field, parent }: Place) => (field === "claims" ? ["name"] : mergeKeysOf(field, parent));
 
 /** An entry of a list goes by its name where it has one: `.spec.containers[name="web"].image`. */
 function spelled(path: FieldPath, root: JsonMap): string {
@@ -45,21 +31,21 @@ export function applyConfiguration(object: KubeObject, configuration: JsonMap, r
 
   function merge(live: unknown, patch: unknown, place: Place): unknown {
     if (typeof patch !== "object" || patch === null) return patch;
-    if (Array.isArray(patch) && !isKnownKind(object) && place.parent !== "metadata") {
+    if (Array.isArray(patch) && !place.schema) {
       throw new Unmodelled(`how ${place.path} merges depends on the schema of ${object.kind}`);
     }
-    const keys = keysOf(place);
+    const keys = place.schema?.listKeys;
     if (Array.isArray(patch) && keys) return mergeList(Array.isArray(live) ? live : [], patch, keys, place);
-    if (isMap(patch) && !(ATOMIC.has(place.field) && isKnownKind(object))) return mergeMap(live, patch, place);
+    if (isMap(patch) && !place.schema?.atomic) return mergeMap(live, patch, place);
     atomicPaths.push(place.path);
     return patch;
   }
 
-  function mergeMap(live: unknown, patch: JsonMap, { field, path }: Place): JsonMap {
+  function mergeMap(live: unknown, patch: JsonMap, { schema, path }: Place): JsonMap {
     const merged: JsonMap = isMap(live) ? { ...live } : {};
     for (const [key, value] of Object.entries(patch)) {
-      const place = { field: key, parent: field, path: `${path}.${key}` };
-      setOwn(merged, key, FREE_FORM.has(field) ? value : merge(own(merged, key), value, place));
+      const place = { schema: schemaAt(schema, key), path: `${path}.${key}` };
+      setOwn(merged, key, merge(own(merged, key), value, place));
     }
     return merged;
   }
@@ -83,7 +69,12 @@ export function applyConfiguration(object: KubeObject, configuration: JsonMap, r
     for (const [index, [id, entry]] of [...patched].entries()) {
       keepUpTo(shared.at(-1));
       if (id === shared.at(-1)) shared.pop();
-      merged.push(merge(live[positions.get(id) ?? live.length], entry, { ...place, path: `${place.path}[${index}]` }));
+      merged.push(
+        merge(live[positions.get(id) ?? live.length], entry, {
+          schema: place.schema?.items,
+          path: `${place.path}[${index}]`,
+        }),
+      );
     }
     keepUpTo(undefined);
     return merged;
@@ -91,8 +82,8 @@ export function applyConfiguration(object: KubeObject, configuration: JsonMap, r
 
   const typed = { ...configuration, apiVersion: object.apiVersion, kind: object.kind };
   const [unknown] = unknownFields(typed as KubeObject);
-  if (unknown) throw new PatchError(`${UNTYPABLE}: ${spelled(unknown, typed)}: field not declared in schema`);
-  const merged = mergeMap(object, typed, { field: "", parent: "", path: "" });
+  if (unknown) throw new PatchError(`${UNTYPABLE}: ${spelled(unknown.path, typed)}: field not declared in schema`);
+  const merged = mergeMap(object, typed, { schema: schemaOf(object), path: "" });
   if (atomicPaths.length > 0 && !replacesAtomic) {
     throw new PatchError(
       `invalid ApplyConfiguration: may not mutate atomic arrays, maps or structs: ${atomicPaths.join(", ")}`,

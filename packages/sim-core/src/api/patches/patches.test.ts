@@ -15,40 +15,50 @@ test.each([
   expect(mergePatch(deepFreeze(target), patch)).toEqual(expected);
 });
 
+const podOf = (spec) => ({ apiVersion: "v1", kind: "Pod", spec });
+
 describe("a strategic merge", () => {
   test.each([
-    ["puts a new entry first", { env: named("c") }, { env: named("c", "a", "b") }],
+    ["puts a new entry first", { volumes: named("c") }, { volumes: named("c", "a", "b") }],
     [
       "leaves an entry in its place",
-      { env: [{ name: "b", value: "1" }] },
-      { env: [{ name: "a" }, { name: "b", value: "1" }] },
+      { volumes: [{ name: "b", emptyDir: {} }] },
+      { volumes: [{ name: "a" }, { name: "b", emptyDir: {} }] },
     ],
-    ["follows the patch's order", { env: named("b", "a") }, { env: named("b", "a") }],
-    ["deletes an entry", { env: [{ name: "a", $patch: "delete" }] }, { env: named("b") }],
-    ["replaces a list on request", { env: [{ $patch: "replace" }, { name: "c" }] }, { env: named("c") }],
+    ["follows the patch's order", { volumes: named("b", "a") }, { volumes: named("b", "a") }],
+    ["deletes an entry", { volumes: [{ name: "a", $patch: "delete" }] }, { volumes: named("b") }],
+    ["replaces a list on request", { volumes: [{ $patch: "replace" }, { name: "c" }] }, { volumes: named("c") }],
     [
       "orders a list on request",
-      { env: named("c"), "$setElementOrder/env": named("a", "b", "c") },
-      { env: named("a", "b", "c") },
+      { volumes: named("c"), "$setElementOrder/volumes": named("a", "b", "c") },
+      { volumes: named("a", "b", "c") },
     ],
     ["replaces a list that has no key", { tolerations: [{ key: "y" }] }, { tolerations: [{ key: "y" }] }],
-    ["unites sets", { finalizers: ["g", "f"] }, { finalizers: ["g", "f"] }],
-    ["deletes from sets", { "$deleteFromPrimitiveList/finalizers": ["f"] }, { finalizers: [] }],
-    ["replaces a map on request", { strategy: { $patch: "replace", c: 1 } }, { strategy: { c: 1 } }],
-    ["retains keys", { strategy: { $retainKeys: ["a"] } }, { strategy: { a: 1 } }],
-    ["deletes by null", { strategy: null }, { strategy: undefined }],
+    ["replaces a map on request", { nodeSelector: { $patch: "replace", c: "1" } }, { nodeSelector: { c: "1" } }],
+    ["retains keys", { nodeSelector: { $retainKeys: ["a"] } }, { nodeSelector: { a: "1" } }],
+    ["deletes by null", { nodeSelector: null }, { nodeSelector: undefined }],
   ])("%s", (_, patch, changed) => {
-    const target = deepFreeze({
-      env: named("a", "b"),
-      tolerations: [{ key: "x" }],
-      finalizers: ["f"],
-      strategy: { a: 1, b: 2 },
-    });
-    expect(strategicMerge(target, patch)).toEqual({ ...target, ...changed });
+    const spec = { volumes: named("a", "b"), tolerations: [{ key: "x" }], nodeSelector: { a: "1", b: "2" } };
+    expect(strategicMerge(deepFreeze(podOf(spec)), { spec: patch })).toEqual(podOf({ ...spec, ...changed }));
+  });
+
+  test.each([
+    ["unites sets", { finalizers: ["g"] }, ["g", "f"]],
+    ["keeps an entry of a set once", { finalizers: ["g", "f"] }, ["g", "f"]],
+    ["deletes from sets", { "$deleteFromPrimitiveList/finalizers": ["f"] }, []],
+  ])("%s, in any kind's metadata", (_, metadata, finalizers) => {
+    const target = deepFreeze({ apiVersion: "example.com/v1", kind: "Widget", metadata: { finalizers: ["f"] } });
+    expect(strategicMerge(target, { metadata }).metadata).toEqual({ finalizers });
+  });
+
+  test("goes by the field's type and not by its name", () => {
+    const widget = { apiVersion: "example.com/v1", kind: "Widget", spec: { volumes: named("a") } };
+    expect(strategicMerge(widget, { spec: { volumes: named("b") } }).spec.volumes).toEqual(named("b"));
   });
 
   test("refuses an entry without its key", () => {
-    expect(() => strategicMerge({}, { containers: [{ image: "x" }] })).toThrow("declared merge key: name");
+    const patch = { spec: { containers: [{ image: "x" }] } };
+    expect(() => strategicMerge(podOf({}), patch)).toThrow("declared merge key: name");
   });
 });
 

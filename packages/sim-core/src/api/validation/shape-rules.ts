@@ -4,6 +4,7 @@ import { parseDuration } from "../../support/duration.ts";
 import type { Problem } from "../../support/input-error.ts";
 import { isMap, own } from "../../support/json.ts";
 import { memoByIdentity } from "../../support/memo.ts";
+import { suggestionFor } from "../../support/nearest.ts";
 import { isQuantity } from "../quantity.ts";
 
 /** Never gets null or undefined. */
@@ -42,6 +43,23 @@ export const flag: Shape = (value) =>
 
 export const integer: Shape = (value) =>
   Number.isSafeInteger(value) ? undefined : wrongValue("a whole number", value, "Write digits, without quotes.");
+
+export const intOrText: Shape = (value) => (typeof value === "string" ? undefined : integer(value));
+
+export const oneOf =
+  (...allowed: string[]): Shape =>
+  (value) => {
+    if (typeof value !== "string" || allowed.includes(value)) return text(value);
+    return [{ message: `this is not one of ${allowed.join(", ")}`, mend: suggestionFor(value, allowed), path: [] }];
+  };
+
+export const atLeast =
+  (least: number): Shape =>
+  (value) =>
+    integer(value) ??
+    (Number(value) < least
+      ? [{ message: `${value} is too small`, mend: `Write at least ${least}.`, path: [] }]
+      : undefined);
 
 export const intOrPercent: Shape = (value) =>
   Number.isSafeInteger(value) || (typeof value === "string" && /^\d+%$/.test(value))
@@ -87,10 +105,12 @@ export const list =
     return found;
   };
 
-/** A key that ends in `!` must be there. Keys that are not named have the shape `others`, or any. */
-export function map(shapes: Record<string, Shape>, others?: Shape): Shape {
+/** A key that ends in `!` or is in `needed` must be there. Keys that are not named have the shape `others`, or any. */
+export function map(shapes: Record<string, Shape>, others?: Shape, needed: readonly string[] = []): Shape {
   const byKey = new Map(Object.entries(shapes).map(([key, shape]) => [key.replace(/!$/, ""), shape]));
-  const required = Object.keys(shapes).flatMap((key) => (key.endsWith("!") ? [key.slice(0, -1)] : []));
+  const required = Object.keys(shapes)
+    .flatMap((key) => (key.endsWith("!") ? [key.slice(0, -1)] : []))
+    .concat(needed);
   return (value) => {
     if (!isMap(value)) return wrongType("a map", value);
     let found: Problem[] | undefined;
@@ -106,8 +126,8 @@ export function map(shapes: Record<string, Shape>, others?: Shape): Shape {
   };
 }
 
-export const allOf = (shape: Shape, keys: string): Record<string, Shape> =>
-  Object.fromEntries(keys.split(/\s+/).map((key) => [key, shape]));
+export const allOf = <Value>(value: Value, keys: string): Record<string, Value> =>
+  Object.fromEntries(keys.split(/\s+/).map((key) => [key, value]));
 
 /** For the large parts that many objects share. */
 export function remembered(shape: Shape): Shape {

@@ -1,8 +1,8 @@
 // Which fields a dumped object's last manifest had. That is kept beside the object and without values, which may be
 // secret, and is only decoded for the few objects that are applied again.
 
-import { mergeKeysOf } from "../../api/patches/merge-keys.ts";
 import { type Ref, refOf } from "../../api/ref.ts";
+import { type Schema, schemaAt, schemaOf } from "../../api/schema.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import { LAST_APPLIED_ANNOTATION } from "../../api/well-known.ts";
 import { isMap, type JsonMap, own, parsedJson } from "../../support/json.ts";
@@ -37,15 +37,15 @@ export function rememberLastApplied(object: KubeObject, { metadata }: JsonMap): 
   return object;
 }
 
-function outlineOf(map: JsonMap, parent: string): JsonMap {
-  const outlined = (value: unknown, field: string): unknown => {
-    if (isMap(value)) return outlineOf(value, field);
-    const key = Array.isArray(value) ? mergeKeysOf(field, parent)?.[0] : undefined;
+function outlineOf(map: JsonMap, schema: Schema | undefined): JsonMap {
+  const outlined = (value: unknown, inner: Schema | undefined): unknown => {
+    if (isMap(value)) return outlineOf(value, inner);
+    const key = inner?.patchKeys?.[0];
     if (!key || !Array.isArray(value)) return true;
-    return value.filter(isMap).map((item) => ({ ...outlineOf(item, field), [key]: item[key] }));
+    return value.filter(isMap).map((item) => ({ ...outlineOf(item, inner?.items), [key]: item[key] }));
   };
   const given = Object.entries(map).filter(([, value]) => value !== null);
-  return Object.fromEntries(given.map(([field, value]) => [field, outlined(value, field)]));
+  return Object.fromEntries(given.map(([field, value]) => [field, outlined(value, schemaAt(schema, field))]));
 }
 
 /** The part of `live` that a `fieldsV1` set names. A field with no members is meant whole, unless `others` wrote in it. */
@@ -79,13 +79,15 @@ function fromManagers(live: KubeObject, managedFields: unknown): LastApplied | u
     .sort((a, b) => sizeOf(b) - sizeOf(a));
   const others = managers.filter((other) => other !== applier).map(({ fieldsV1 }) => fieldsV1);
   const part = applier && partNamedBy(applier.fieldsV1, live, others);
-  return isMap(part) ? { fields: outlineOf(part, ""), mayLackReplicas: applier?.operation !== "Apply" } : undefined;
+  return isMap(part)
+    ? { fields: outlineOf(part, schemaOf(live)), mayLackReplicas: applier?.operation !== "Apply" }
+    : undefined;
 }
 
 function lastAppliedOf(object: KubeObject): LastApplied {
   const { annotation, managedFields } = records.get(object) ?? {};
   const manifest = parsedJson(annotation);
-  if (isMap(manifest)) return { fields: outlineOf(manifest, "") };
+  if (isMap(manifest)) return { fields: outlineOf(manifest, schemaOf(object)) };
   return fromManagers(object, managedFields) ?? { isTrimmed: !("resourceVersion" in object.metadata) };
 }
 

@@ -1,7 +1,8 @@
 // What kubectl or the API server checks in a new manifest, and the simulation does not.
-import { unknownFields } from "../../admission/cel/unknown-fields.ts";
+
 import { isKnownKind } from "../../api/kinds.ts";
 import { refOf } from "../../api/ref.ts";
+import { unknownFields } from "../../api/schema.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Notice } from "../../engine/notices.ts";
 import { formatPath } from "../../support/input-error.ts";
@@ -11,7 +12,7 @@ import { isLive } from "./live.ts";
 const CEL_POLICY = /^(?:Namespaced)?(?:Validating|Mutating)(?:Admission)?Policy$/;
 
 function noticeOnUnknownFields(manifest: KubeObject): Notice[] {
-  const paths = isKnownKind(manifest) ? unknownFields(manifest).map(formatPath) : [];
+  const paths = isKnownKind(manifest) ? unknownFields(manifest).map(({ path }) => formatPath(path)) : [];
   if (paths.length === 0) return [];
   const object = refOf(manifest);
   const message = `${object} has ${listed(paths)}, which Kubernetes 1.34 does not know and which is passed over here. kubectl refuses such a manifest, and a newer cluster may act on it.`;

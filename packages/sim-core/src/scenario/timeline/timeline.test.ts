@@ -48,7 +48,7 @@ describe("apply", () => {
   });
 
   it("merges lists by key", () => {
-    const of = (...names) => ({ containers: names.map((name) => ({ name })) });
+    const of = (...names) => ({ apiVersion: "v1", kind: "Pod", spec: { containers: names.map((name) => ({ name })) } });
     expect(threeWayMerge(of("injected", "a", "b"), of("a", "b"), of("a", "c"))).toEqual(of("injected", "a", "c"));
   });
 });

@@ -1,16 +1,16 @@
 // Kyverno merges with Kustomize's library, which differs from the API server in the ways set out here.
 import { groupOf } from "../../../api/kinds.ts";
-import { mergeKeysOf } from "../../../api/patches/merge-keys.ts";
 import { isSameEntry, type MergeDialect, strategicMerge } from "../../../api/patches/strategic-merge.ts";
 import type { KubeObject } from "../../../api/shapes/meta.ts";
 import { fieldOf } from "../values.ts";
 
 const BUILT_IN_GROUP = /^(?:[a-z]*|admissionregistration\.k8s\.io)$/;
 /** Its schema is that of Kubernetes 1.21. */
-const NEWER_LISTS = ["schedulingGates", "resourceClaims", "matchConditions"];
+const NEWER_LISTS = ["schedulingGates", "resourceClaims", "matchConditions", "variables"];
 
 const BUILT_IN: MergeDialect = {
-  keysOf: (field, parent) => (NEWER_LISTS.includes(field) ? undefined : mergeKeysOf(field, parent)),
+  keysOf: (list, field) =>
+    list?.patchKeys && !NEWER_LISTS.includes(field) ? (list.listKeys ?? list.patchKeys) : undefined,
   // Passed over: a second entry for the same thing, and one that gives only half the key of an entry that is there.
   heeded: (entries, original, keys) =>
     entries.filter((entry, at) => {
