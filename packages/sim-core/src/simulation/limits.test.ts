@@ -233,6 +233,11 @@ describe("what the API server would check", () => {
     await expectDoubts({ objects: [{ ...odd, metadata: { name: "web", uid: "u" }, status: { replicas: 1 } }] });
   });
 
+  it("doubts an unknown field in a kind that holds no pods", async () => {
+    const service = { apiVersion: "v1", kind: "Service", metadata: { name: "web" }, spec: { selecter: {} } };
+    await expectDoubts({ timeline: [{ at: "0s", apply: [service] }] }, "unknown-fields/web");
+  });
+
   it.each([
     [workload("Deployment", "web", { pod: { priorityClass: "high" } }), "Did you mean priorityClassName?"],
     [{ ...workload("Deployment", "web"), replicas: 9 }, "It belongs under spec"],

@@ -10,7 +10,7 @@ import { explaining } from "./faults.ts";
 import { selectsNamespace } from "./match.ts";
 import { applyMutation } from "./mutate.ts";
 import { matchesAnyWildcard } from "./patterns/wildcard.ts";
-import { checkPodSecurity } from "./pod-security/check.ts";
+import { checkPodSecurity } from "./pod-security.ts";
 import { coversKind, type Rule } from "./rules.ts";
 import { type Ending, runRule } from "./run-rule.ts";
 import type { PolicySpec } from "./schema.ts";
