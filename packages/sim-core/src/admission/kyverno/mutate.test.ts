@@ -23,15 +23,15 @@ test.each([
   ],
   [
     "a patched entry goes first",
-    "env: [{name: b, value: x}]",
-    "env: [{name: a}, {name: b}]",
-    "env: [{name: b, value: x}, {name: a}]",
+    "initContainers: [{name: b, image: x}]",
+    "initContainers: [{name: a}, {name: b}]",
+    "initContainers: [{name: b, image: x}, {name: a}]",
   ],
   [
     "the first entry of a name wins",
-    "env: [{name: a, value: x}, {name: a, value: y}]",
+    "initContainers: [{name: a, image: x}, {name: a, image: y}]",
     "",
-    "env: [{name: a, value: x}]",
+    "initContainers: [{name: a, image: x}]",
   ],
   [
     "spread constraints have a two-part key",

@@ -112,7 +112,7 @@ describe("a JSON patch", () => {
 
 test.each([
   ["merge", () => mergePatch({}, JSON.parse('{"__proto__":{"leaked":1}}'))],
-  ["strategic", () => strategicMerge({}, JSON.parse('{"__proto__":{"leaked":1}}'))],
+  ["strategic", () => strategicMerge(podOf(), JSON.parse('{"__proto__":{"leaked":1},"apiVersion":null,"kind":null}'))],
   ["JSON", () => jsonPatch({}, [{ op: "add", path: "/__proto__/leaked", value: 1 }], { lenient: true })],
 ])("__proto__ in a %s patch is a key like any other", (_, apply) => {
   const patched = apply();
