@@ -38,7 +38,7 @@ const rules = [
   },
   {
     name: "no-circle",
-    from: { pathNot: [TEST, within(["scheduler", "autoscaling/cluster"])] },
+    from: { pathNot: [TEST] },
     to: { circular: true },
   },
   { name: "no-test-in-source", from: { pathNot: TEST }, to: { path: TEST } },

@@ -103,7 +103,7 @@ function dumpIn(cluster: readonly KubeObject[], settled: readonly KubeObject[]):
 
 function judge({ ref, admitted, pod }: AdmissionResult, unmodelled: readonly Notice[]) {
   const verdict = admitted && pod?.admitted !== false ? "held" : "violated";
-  const activity = { moved: new Set([ref]), preemptible: new Set<Ref>(), hasNodeGroups: false, lackedRoom: false };
+  const activity = { moved: new Set([ref]), preemptible: new Set<Ref>(), hasProvisioner: false, lackedRoom: false };
   const against = noticesAgainst(
     verdict,
     { check: "admitted", isAbout: (other) => other === ref },

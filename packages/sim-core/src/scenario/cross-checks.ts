@@ -27,7 +27,7 @@ const SELECTING = new Set(["Deployment", "ReplicaSet", "StatefulSet", "DaemonSet
 interface Variant {
   layers: readonly Layer[];
   inventory: Inventory;
-  hasGroups: boolean;
+  hasProvisioner: boolean;
   timeline: Layer["timeline"];
   expect: Layer["expect"];
   untilMs: number | undefined;
@@ -69,9 +69,9 @@ function checkRunningOn({ inventory }: Variant, findings: Findings): void {
   }
 }
 
-function checkTargets({ layers, hasGroups, timeline, expect, inventory }: Variant, findings: Findings): void {
+function checkTargets({ layers, hasProvisioner, timeline, expect, inventory }: Variant, findings: Findings): void {
   if (isSpoiled(layers, "apply")) return;
-  const nodesAreFixed = !hasGroups && !timeline.some(({ value }) => value.action === "upgrade");
+  const nodesAreFixed = !hasProvisioner && !timeline.some(({ value }) => value.action === "upgrade");
   const applied = [...inventory.applied.values(), ...timeline.flatMap(({ value }) => objectsAppliedBy(value))];
   const mayGenerate = [...inventory.objects.values(), ...applied].some(
     (object) => isPolicy(object) && valuesOfField(object.spec, "generate").length > 0,

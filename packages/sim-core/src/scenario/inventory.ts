@@ -6,7 +6,7 @@ import type { KubeObject } from "../api/shapes/meta.ts";
 import type { Node } from "../api/shapes/node.ts";
 import { shapeProblems } from "../api/validation/shape.ts";
 import { isWorkload, WORKLOAD_KINDS } from "../api/workload.ts";
-import type { NodeGroup } from "../autoscaling/cluster/node-group.ts";
+import type { NodeGroup } from "../provisioning/cloud/node-group.ts";
 import { formatLocation, InputError } from "../support/input-error.ts";
 import { deepEqual, valueAt } from "../support/json.ts";
 import { suggestionFor } from "../support/nearest.ts";

@@ -5,6 +5,7 @@ import { mergePatch } from "../api/patches/merge-patch.ts";
 import { refOf } from "../api/ref.ts";
 import type { KubeObject } from "../api/shapes/meta.ts";
 import { keyOfNotice, type Notice } from "../engine/notices.ts";
+import { canAddNodes } from "../provisioning/provisioners.ts";
 import { deepFreeze, valueAt } from "../support/json.ts";
 import { crossCheck } from "./cross-checks.ts";
 import { Findings } from "./findings.ts";
@@ -143,7 +144,7 @@ const shorthandsOf = <Value>(entries: Iterable<Entry<Value>>) =>
 function noticesAbout(
   inventory: Inventory,
   later: readonly KubeObject[],
-  hasGroups: boolean,
+  hasProvisioner: boolean,
   leftOut: ReadonlySet<KubeObject>,
   found: readonly Notice[],
 ): Notice[] {
@@ -152,14 +153,14 @@ function noticesAbout(
   const given = [...kept, ...applied];
   const notices = [
     ...found
-      .filter(({ id }) => !hasGroups || id !== UNCONFIRMED_GROUPS)
+      .filter(({ id }) => !hasProvisioner || id !== UNCONFIRMED_GROUPS)
       .flatMap((notice) => narrowedGap(notice, given)),
     ...noticesOnUpdates([...inventory.updates.keys(), ...inventory.applied.keys()], inventory.objects),
-    ...noticesOnNodeAutoscalers(kept, hasGroups),
+    ...noticesOnNodeAutoscalers(kept, hasProvisioner),
     ...unmodelledAmong([...given, ...leftOut]),
     ...noticesOnKyvernoConfig(kept, applied),
     ...noticesOnUnchecked(kept, applied),
-    ...coverageOf([...kept, ...inventory.applied.values()], hasGroups),
+    ...coverageOf([...kept, ...inventory.applied.values()], hasProvisioner),
     ...noticesOnLeftOut([...leftOut]),
   ];
   return [...new Map(notices.map((notice) => [keyOfNotice(notice), notice])).values()];
@@ -184,9 +185,9 @@ export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | un
   const timeline = sift(inventory, entries, expectations, leftOut);
   const ownGroups = [...inventory.groups.values()].map(({ group }) => group);
   const nodeGroups = settings?.autopilot && ownGroups.length === 0 ? autopilotGroups(settings.autopilot) : ownGroups;
-  const hasGroups = nodeGroups.length > 0;
+  const hasProvisioner = canAddNodes({ nodeGroups });
   crossCheck(
-    { layers, inventory, hasGroups, timeline: entries, expect: expectations, untilMs: latest("untilMs") },
+    { layers, inventory, hasProvisioner, timeline: entries, expect: expectations, untilMs: latest("untilMs") },
     findings,
   );
   if (!settings || findings.problemCount > 0) return undefined;
@@ -218,7 +219,7 @@ export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | un
     violates: top.violates.map(({ value }) => value),
     sometimesViolates: top.sometimesViolates.map(({ value }) => value),
     assume: [...layers.flatMap(({ assume }) => assume.map(({ value }) => value)), ...recipe.assume],
-    notices: noticesAbout(inventory, later, hasGroups, leftOut, [...findings.notices, ...edits]),
+    notices: noticesAbout(inventory, later, hasProvisioner, leftOut, [...findings.notices, ...edits]),
     unpatched: unpatchedInventory && timeZero(unpatchedInventory, later, epochMs),
     base: isExcusable ? resolveRecipe(baseRecipe, new Findings())?.scenario : undefined,
   };

@@ -2,10 +2,10 @@
 
 import type { Ref } from "../api/ref.ts";
 import type { KubeObject } from "../api/shapes/meta.ts";
-import type { NodeGroup } from "../autoscaling/cluster/node-group.ts";
 import type { RunningWorkload } from "../controllers/bootstrap/running-workload.ts";
 import type { Notice } from "../engine/notices.ts";
 import type { Expectation } from "../expectations/expectation.ts";
+import type { NodeGroup } from "../provisioning/cloud/node-group.ts";
 import type { FieldPath, SourceLocation } from "../support/input-error.ts";
 import type { JsonMap } from "../support/json.ts";
 import type { LastApplied } from "./manifests/last-applied.ts";

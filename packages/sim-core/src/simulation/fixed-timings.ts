@@ -4,6 +4,7 @@ import type { Container } from "../api/shapes/pod.ts";
 import { podSpecOf } from "../api/workload.ts";
 import { observedStartups } from "../controllers/kubelet/observed-startups.ts";
 import { DEFAULT_STARTUP_MS } from "../controllers/settings.ts";
+import { offeredGroupsOf } from "../provisioning/provisioners.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import { objectsAppliedBy } from "../scenario/timeline/actions.ts";
 import { formatDuration } from "../support/duration.ts";
@@ -26,13 +27,13 @@ function runsUntimedPreStop(object: KubeObject): boolean {
 
 /** What a real cluster would vary and a simulation takes as given, for reports to state. */
 export function fixedTimings(scenario: Scenario): string[] {
-  const { settings, nodeGroups, existing, created, timeline } = scenario;
+  const { settings, existing, created, timeline } = scenario;
   const objects = [...existing, ...created, ...timeline.flatMap(objectsAppliedBy)];
   const usualTimes = `pods start in ${startupTime(scenario)} and stop in ${formatDuration(settings.podShutdown)}`;
   return [
     `${usualTimes}, unless their probes, sleeps or annotations say otherwise`,
     ...(objects.some(runsUntimedPreStop) ? ["preStop hooks without a plain sleep take no time"] : []),
-    ...nodeGroups.map(({ name, bootTimeMs }) => `${name} nodes boot in ${formatDuration(bootTimeMs)}`),
+    ...offeredGroupsOf(scenario).map(({ name, bootTimeMs }) => `${name} nodes boot in ${formatDuration(bootTimeMs)}`),
     "controllers take no time",
   ];
 }

@@ -6,7 +6,6 @@ import type { AdmissionStep } from "../admission/step.ts";
 import { refOf } from "../api/ref.ts";
 import type { KubeObject } from "../api/shapes/meta.ts";
 import { isPod, isWorkload } from "../api/workload.ts";
-import { clusterAutoscalerComponents } from "../autoscaling/cluster/autoscaler.ts";
 import { costMeter } from "../autoscaling/cost.ts";
 import { policyIn } from "../autoscaling/descheduler/source.ts";
 import { podAutoscaling } from "../autoscaling/pods.ts";
@@ -23,6 +22,7 @@ import { Wiring } from "../engine/wiring.ts";
 import type { Check } from "../expectations/check.ts";
 import { type Follower, follow } from "../expectations/follower.ts";
 import { replacementTracker } from "../expectations/replacements.ts";
+import { offeredGroupsOf, provisioningComponents } from "../provisioning/provisioners.ts";
 import { podLimit } from "../scenario/pod-limit.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import { requestedObjects } from "../scenario/timeline/actions.ts";
@@ -78,7 +78,8 @@ function withoutMadeUpPods(completed: KubeObject[], { existing, running }: Scena
 }
 
 function followersOf(scenario: Scenario, { checks }: Extensions): Follower[] {
-  const { expect, windowOpensAtMs, nodeGroups } = scenario;
+  const { expect, windowOpensAtMs } = scenario;
+  const nodeGroups = offeredGroupsOf(scenario);
   const requested = requestedObjects(scenario);
   return expect.map((expectation) => {
     const { name, check, args, location } = expectation;
@@ -92,7 +93,7 @@ function followersOf(scenario: Scenario, { checks }: Extensions): Follower[] {
 
 /** As `prepare`, but `scenario.applied` is left for the caller to apply. */
 export async function prepareUnapplied(scenario: Scenario, extensions: Extensions = {}): Promise<Prepared> {
-  const { settings, nodeGroups, expect, epochMs } = scenario;
+  const { settings, expect, epochMs } = scenario;
   const objects = [...scenario.existing, ...requestedObjects(scenario)];
   const pods = podAutoscaling(settings, objects, scenario.timeline);
   const found = { ...scenario, ...scenario.unpatched };
@@ -117,7 +118,7 @@ export async function prepareUnapplied(scenario: Scenario, extensions: Extension
     ...workloadComponents(),
     ...queueWatchers(objects),
     ...clusterComponents(settings, existing, { unpatched: foundExisting, assume: scenario.assume }),
-    ...clusterAutoscalerComponents(nodeGroups, settings.autoscaler, settings.scheduler),
+    ...provisioningComponents(scenario, settings),
     ...pods.components,
   ];
   const observers = [

@@ -4,6 +4,7 @@ import { parseQuantity } from "../../api/quantity.ts";
 import { NODE_COST_ANNOTATION } from "../../api/well-known.ts";
 import type { Blocker } from "../../engine/blocker.ts";
 import type { World } from "../../engine/world.ts";
+import { offeredGroupsOf } from "../../provisioning/provisioners.ts";
 import type { Locate, Resolved, Scenario, ScenarioSource } from "../../scenario/scenario.ts";
 import { leftAlone } from "../../simulation/ending/rest.ts";
 import { fixedTimings } from "../../simulation/fixed-timings.ts";
@@ -87,7 +88,7 @@ async function answerTo(
   stage: Stage,
 ): Promise<Answer> {
   const { world } = stage.simulation;
-  const groupNodes = resolved.scenario.nodeGroups.map(({ node }) => node);
+  const groupNodes = offeredGroupsOf(resolved.scenario).map(({ node }) => node);
   if (question.survive === "zone" && zonesOf([...liveNodes(world.store), ...groupNodes]).length === 0)
     throw new InputError({ message: "no node is in a zone", mend: "Give the nodes a zone, or use --survive node." });
   if (question.replicasOf !== undefined) return mostReplicas(resolved.scenario, question.replicasOf, inquiry, stage);

@@ -8,6 +8,7 @@ import type { Pod } from "../../api/shapes/pod.ts";
 import { formatTaint } from "../../api/taints.ts";
 import { NODE_GROUP_ANNOTATION, PROVIDER_POOL_LABELS } from "../../api/well-known.ts";
 import type { World } from "../../engine/world.ts";
+import { offeredGroupsOf } from "../../provisioning/provisioners.ts";
 import type { Resolved } from "../../scenario/scenario.ts";
 import { namesOfNodes } from "../../scenario/shorthands/nodes.ts";
 import { groupBy } from "../../support/collections.ts";
@@ -75,14 +76,14 @@ export function headroomOf(world: World, { scenario, shorthands }: Resolved): { 
     .map((node) => roomOn(world, node, poolNameOf(node, entries)))
     .sort((a, b) => compareText(a.pool, b.pool) || a.name.length - b.name.length || compareText(a.name, b.name));
   const members = groupBy(nodes, ({ pool }) => pool);
-  const names = new Set([...members.keys(), ...scenario.nodeGroups.map(({ name }) => name)]);
+  const names = new Set([...members.keys(), ...offeredGroupsOf(scenario).map(({ name }) => name)]);
   const pools = [...names].map((name): PoolRoom => {
     const all = members.get(name) ?? [];
     const open = all.filter(({ schedulable }) => schedulable);
     return {
       name,
       nodes: all.length,
-      maxNodes: scenario.nodeGroups.find((group) => group.name === name)?.max,
+      maxNodes: offeredGroupsOf(scenario).find((group) => group.name === name)?.max,
       allocatable: total(all.map(({ allocatable }) => allocatable)),
       free: total(open.map(({ free }) => free)),
       largestPods: largestPods(open),

@@ -2,6 +2,7 @@
 
 import type { Node } from "../../api/shapes/node.ts";
 import { NODE_COST_ANNOTATION, NODE_GROUP_ANNOTATION } from "../../api/well-known.ts";
+import { canAddNodes, offeredGroupsOf } from "../../provisioning/provisioners.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
 import { activityIn } from "../../simulation/judgement/activity.ts";
 import { type Doubts, doubtsOf, joinDoubts, notAssumed } from "../../simulation/judgement/doubts.ts";
@@ -38,7 +39,7 @@ export class Inquiry {
     const { existing, scenario } = simulation.prepared;
     // Warnings are about the input, and only the first run is of the input as it stands.
     const notices = simulation.notices().filter(({ kind }) => kind !== "warning" || this.#runs === 0);
-    const activity = once(() => activityIn(simulation.world, existing, scenario.nodeGroups.length > 0));
+    const activity = once(() => activityIn(simulation.world, existing, canAddNodes(scenario)));
     const against = noticesAgainst("held", { check: "stuck" }, notAssumed(notices, scenario.assume), activity);
     this.doubts = joinDoubts([this.doubts, doubtsOf(notices, scenario.assume, new Map([["answer", against]]))]);
     this.anyRanAway ||= candidate.stage.simulation.ranAway;
@@ -55,7 +56,7 @@ const FEWEST_IN_TURN = 16;
 
 function footprintOf({ simulation: { world, prepared } }: Stage): Pick<Sizing, "autoscaled" | "costPerHour"> {
   const marks = world.store.list<Node>("Node").map(({ metadata }) => metadata.annotations ?? {});
-  const groups = prepared.scenario.nodeGroups.filter(({ min, max }) => min < max);
+  const groups = offeredGroupsOf(prepared.scenario).filter(({ min, max }) => min < max);
   const sizes = groups.map(({ name }) => [name, countOf(marks, (own) => own[NODE_GROUP_ANNOTATION] === name)]);
   const cost = sumOf(marks, (own) => Number(own[NODE_COST_ANNOTATION] ?? 0));
   return {

@@ -11,6 +11,7 @@ import type { Blocker } from "../../engine/blocker.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
 import { runsToCompletion } from "../../expectations/members.ts";
+import { offeredGroupsOf } from "../../provisioning/provisioners.ts";
 import { MOST_NODES } from "../../scenario/limits.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
 import { countOf, groupBy, sumOf } from "../../support/collections.ts";
@@ -37,7 +38,7 @@ function lowerBound({ simulation, blockers }: Stage, pool: readonly Node[]): num
   const inPool = new Set(pool.map(refOf));
   const others = store.list<Node>("Node").filter((node) => !inPool.has(refOf(node)));
   const ownGroup = pool[0]?.metadata.annotations?.[NODE_GROUP_ANNOTATION];
-  const groups = simulation.prepared.scenario.nodeGroups.filter(({ name }) => name !== ownGroup);
+  const groups = offeredGroupsOf(simulation.prepared.scenario).filter(({ name }) => name !== ownGroup);
   const bounds = Object.entries(requestedBy(pods)).map(([resource, requested]) => {
     const sizeOf = (node: Node) => amountsOf(node.status.allocatable)[resource] ?? 0;
     const elsewhere = sumOf(others, sizeOf) + sumOf(groups, ({ max, node }) => max * sizeOf(node));

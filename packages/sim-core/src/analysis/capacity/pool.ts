@@ -11,7 +11,7 @@ import type { Node } from "../../api/shapes/node.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import { NODE_COST_ANNOTATION } from "../../api/well-known.ts";
 import { isPod } from "../../api/workload.ts";
-import { groupOfNode, type NodeGroup, nodeOfGroup, renamedNode } from "../../autoscaling/cluster/node-group.ts";
+import { groupOfNode, type NodeGroup, nodeOfGroup, renamedNode } from "../../provisioning/cloud/node-group.ts";
 import type { Resolved, Scenario } from "../../scenario/scenario.ts";
 import { expandNodes, namesOfNodes } from "../../scenario/shorthands/nodes.ts";
 import { Origin } from "../../scenario/text/origin.ts";

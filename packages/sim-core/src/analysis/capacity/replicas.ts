@@ -7,6 +7,7 @@ import type { Deployment } from "../../api/shapes/workloads.ts";
 import { type PodAutoscaler, targetRefOf } from "../../autoscaling/targets.ts";
 import { topWorkloads } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
+import { canAddNodes } from "../../provisioning/provisioners.ts";
 import { podsLeftIn } from "../../scenario/pod-limit.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
 import { leftAlone } from "../../simulation/ending/rest.ts";
@@ -17,7 +18,6 @@ import { listed } from "../../support/phrases.ts";
 import { newBlockers, type Stage } from "../drill/stage.ts";
 import { candidateAfterScaling, failureAfterLoss, failureOf, isScripted, lossesOf } from "./candidate.ts";
 import { type Inquiry, Sizer, type Verdict } from "./inquiry.ts";
-
 import type { Loss } from "./result.ts";
 
 const SCALABLE = new Set(["Deployment", "StatefulSet", "ReplicaSet"]);
@@ -57,7 +57,7 @@ const OF_ONE_NODE = new Set(["NodeResourcesFit", "NodePorts", "NodeAffinity", "T
 /** In a cluster that is full of the workload, the places that the worst loss surely takes away. */
 function roomLost({ simulation: { world, prepared }, blockers }: Stage, target: Ref, loss: Loss): number {
   const rules = blockers.filter(({ workload }) => workload === target).flatMap((blocker) => blocker.rules);
-  if (prepared.scenario.nodeGroups.length > 0 || !rules.every((rule) => OF_ONE_NODE.has(rule))) return 0;
+  if (canAddNodes(prepared.scenario) || !rules.every((rule) => OF_ONE_NODE.has(rule))) return 0;
   const onNode = groupBy(world.store.podsOf(target).filter(isActive), ({ spec }) => spec.nodeName);
   const places = lossesOf(world, loss).map(({ nodes }) =>
     sumOf(nodes, (node) => onNode.get(nameOfRef(node))?.length ?? 0),

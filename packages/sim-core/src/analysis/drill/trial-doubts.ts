@@ -2,6 +2,7 @@
 
 import type { Ref } from "../../api/ref.ts";
 import type { Notice } from "../../engine/notices.ts";
+import { canAddNodes } from "../../provisioning/provisioners.ts";
 import { activityIn } from "../../simulation/judgement/activity.ts";
 import { notAssumed } from "../../simulation/judgement/doubts.ts";
 import { noticesAgainst } from "../../simulation/judgement/impact.ts";
@@ -16,10 +17,10 @@ export interface TrialDoubts {
 }
 
 export function trialDoubts(origin: Stage, { simulation }: Stage): TrialDoubts {
-  const { assume, nodeGroups } = simulation.prepared.scenario;
-  const unmodelled = notAssumed(simulation.notices(), assume);
+  const { scenario } = simulation.prepared;
+  const unmodelled = notAssumed(simulation.notices(), scenario.assume);
   const activity = once(() =>
-    activityIn(simulation.world, origin.simulation.world.store.list("Pod"), nodeGroups.length > 0),
+    activityIn(simulation.world, origin.simulation.world.store.list("Pod"), canAddNodes(scenario)),
   );
   return {
     breaking: noticesAgainst("held", { check: "stuck" }, unmodelled, activity),

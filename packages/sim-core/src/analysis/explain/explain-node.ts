@@ -1,6 +1,6 @@
 import { nameOfRef } from "../../api/ref.ts";
 import type { Node } from "../../api/shapes/node.ts";
-import { whyNodeStays } from "../../autoscaling/cluster/explain.ts";
+import { whyNodeStays } from "../../provisioning/provisioners.ts";
 import { secondsOf } from "../../simulation/result/result.ts";
 import { formatDuration } from "../../support/duration.ts";
 import type { NodeExplanation } from "./explanation.ts";

@@ -1,9 +1,9 @@
 import { isActive, isUnscheduled } from "../../api/pod/state.ts";
 import { kindOfRef, type Ref, refOf } from "../../api/ref.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
-import { whyNoNewNode } from "../../autoscaling/cluster/explain.ts";
 import { detailOf, type LoggedEvent } from "../../engine/event-log.ts";
 import type { World } from "../../engine/world.ts";
+import { whyNoNewNode } from "../../provisioning/provisioners.ts";
 import { schedulerCache } from "../../scheduler/cache-index.ts";
 import type { Attempt } from "../../scheduler/explain/attempt.ts";
 import { groupRejections } from "../../scheduler/explain/near-misses.ts";

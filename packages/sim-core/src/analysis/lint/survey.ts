@@ -6,6 +6,7 @@ import type { KubeObject, LabelSelector, Labels } from "../../api/shapes/meta.ts
 import type { Node } from "../../api/shapes/node.ts";
 import { HOSTNAME_LABEL } from "../../api/well-known.ts";
 import { isPod, isWorkload, templateOf } from "../../api/workload.ts";
+import { canAddNodes, offeredGroupsOf } from "../../provisioning/provisioners.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
 import { requestedObjects } from "../../scenario/timeline/actions.ts";
 import { entryOf } from "../../support/collections.ts";
@@ -33,14 +34,14 @@ export class Survey {
   readonly #pods = new Map<string, { namespace?: string; labels: Labels }[]>();
 
   constructor(scenario: Scenario) {
-    const { existing, nodeGroups } = scenario;
+    const { existing } = scenario;
     this.objects = [...existing, ...requestedObjects(scenario)];
     this.#refs = new Set(this.objects.map(refOf));
     this.nodes = [
       ...this.objects.filter((object): object is Node => object.kind === "Node"),
-      ...nodeGroups.map(({ node }) => node),
+      ...offeredGroupsOf(scenario).map(({ node }) => node),
     ];
-    if (nodeGroups.length > 0) this.nodeLabelKeys.add(HOSTNAME_LABEL);
+    if (canAddNodes(scenario)) this.nodeLabelKeys.add(HOSTNAME_LABEL);
     for (const { metadata } of this.nodes) for (const key in metadata.labels) this.nodeLabelKeys.add(key);
     for (const object of this.objects) {
       if (!isPod(object) && !isWorkload(object)) continue;

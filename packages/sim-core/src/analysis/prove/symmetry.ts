@@ -1,6 +1,7 @@
 // Which nodes and pods a search may swap for one another.
 
 import type { Node } from "../../api/shapes/node.ts";
+import { canAddNodes } from "../../provisioning/provisioners.ts";
 import { objectsAppliedBy } from "../../scenario/timeline/actions.ts";
 import type { Prepared } from "../../simulation/prepared.ts";
 import { groupBy } from "../../support/collections.ts";
@@ -22,14 +23,15 @@ const wordsOf = (data: unknown): string[] => [...textsIn(data)].flatMap((text) =
 
 const ABOUT_NODES = /nodeName|(?:^|["'/])(?:Node|nodes)\b/;
 
-/** The autoscaler goes through nodes in order; patterns, policies and users' code can pick one without naming it. */
-function mayTellNodesApart({ scenario: { nodeGroups, expect, created, timeline }, existing, hasUserCode }: Prepared) {
+/** A provisioner goes through nodes in order; patterns, policies and users' code can pick one without naming it. */
+function mayTellNodesApart({ scenario, existing, hasUserCode }: Prepared) {
+  const { expect, created, timeline } = scenario;
   const policies = [...existing, ...created, ...timeline.flatMap(objectsAppliedBy)].filter(({ kind }) =>
     kind.endsWith("Policy"),
   );
   return (
     hasUserCode ||
-    nodeGroups.length > 0 ||
+    canAddNodes(scenario) ||
     expect.some(({ args }) => "matches" in args) ||
     policies.some(({ spec }) => hasText(spec, ABOUT_NODES))
   );

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
+import { apart, app } from "../../provisioning/cluster-autoscaler/testing/scenarios.ts";
 import { play } from "../../testing/play.ts";
-import { apart, app } from "../cluster/testing/scenarios.ts";
 import { costSoFar } from "../cost.ts";
 import { containers, eventsOf, noticeIds, podsOf } from "../testing/pods.ts";
 

@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { stringify } from "yaml";
+import { apart, budget, nodeManifest, priorityClass } from "../../provisioning/cluster-autoscaler/testing/scenarios.ts";
 import { pod } from "../../testing/builders.ts";
 import { play } from "../../testing/play.ts";
-import { apart, budget, nodeManifest, priorityClass } from "../cluster/testing/scenarios.ts";
 import { eventsOf, noticeIds, timesOf } from "../testing/pods.ts";
 import { evictedIn, firstCycle, node, on, policy } from "./testing/cycles.ts";
 

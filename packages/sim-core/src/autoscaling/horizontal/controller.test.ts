@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
+import { app, scale } from "../../provisioning/cluster-autoscaler/testing/scenarios.ts";
 import { play } from "../../testing/play.ts";
-import { app, scale } from "../cluster/testing/scenarios.ts";
 import { containers, eventsOf, noticeIds, vpa } from "../testing/pods.ts";
 
 const utilization = (name, averageUtilization) => ({ resource: { name, target: { averageUtilization } } });

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
+import { app } from "../../provisioning/cluster-autoscaler/testing/scenarios.ts";
 import { play } from "../../testing/play.ts";
-import { app } from "../cluster/testing/scenarios.ts";
 import { eventsOf, noticeIds } from "../testing/pods.ts";
 
 const trigger = (metadata) => ({ type: "prometheus", metadata: { threshold: "10", ...metadata } });

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
+import { app, budget, scale } from "../../provisioning/cluster-autoscaler/testing/scenarios.ts";
 import { play } from "../../testing/play.ts";
-import { app, budget, scale } from "../cluster/testing/scenarios.ts";
 import { containers, eventsOf, limitRange, noticeIds, podsOf, timesOf, vpa } from "../testing/pods.ts";
 
 const exactly = (cpu) => ({ target: { cpu }, lowerBound: { cpu }, upperBound: { cpu } });

@@ -49,10 +49,10 @@ function partialView(pods: readonly Pod[], nodes: ReadonlySet<string>): Notice[]
   ];
 }
 
-export function coverageOf(objects: readonly KubeObject[], hasNodeGroups: boolean): Notice[] {
+export function coverageOf(objects: readonly KubeObject[], hasProvisioner: boolean): Notice[] {
   const kinds = new Set(objects.map(({ kind }) => kind));
   const wantsNodes =
-    !kinds.has("Node") && !hasNodeGroups && objects.some((object) => isPod(object) || isWorkload(object));
+    !kinds.has("Node") && !hasProvisioner && objects.some((object) => isPod(object) || isWorkload(object));
   const noNodes =
     "The input has no nodes, so no pod can be placed. Add kubectl get nodes -o yaml (get all omits them), or a nodes: list.";
   const dumped = objects.filter(({ metadata }) => metadata.uid !== undefined && "resourceVersion" in metadata);

@@ -42,15 +42,15 @@ function showsClusterAutoscaler(object: KubeObject): boolean {
   );
 }
 
-function autoscalerBehind(object: KubeObject, hasNodeGroups: boolean): Autoscaler | undefined {
+function autoscalerBehind(object: KubeObject, hasProvisioner: boolean): Autoscaler | undefined {
   const isUngrouped = object.kind === "Node" && !object.metadata.annotations?.[NODE_GROUP_ANNOTATION];
   const provisioner = isUngrouped ? provisionerOf(object as Node) : undefined;
-  return provisioner ?? (!hasNodeGroups && showsClusterAutoscaler(object) ? CLUSTER_AUTOSCALER : undefined);
+  return provisioner ?? (!hasProvisioner && showsClusterAutoscaler(object) ? CLUSTER_AUTOSCALER : undefined);
 }
 
-export const noticesOnNodeAutoscalers = (objects: readonly KubeObject[], hasNodeGroups: boolean): Notice[] =>
+export const noticesOnNodeAutoscalers = (objects: readonly KubeObject[], hasProvisioner: boolean): Notice[] =>
   objects.flatMap((object): Notice[] => {
-    const autoscaler = autoscalerBehind(object, hasNodeGroups);
+    const autoscaler = autoscalerBehind(object, hasProvisioner);
     if (!autoscaler) return [];
     const ref = refOf(object);
     const message = `${ref} shows that ${autoscaler.name} adds and removes nodes here, which is not simulated. Describe its nodes under nodeGroups.`;

@@ -1,6 +1,6 @@
 // Autopilot's nodes on demand: a node group for each machine size in each zone.
 import type { AutopilotSettings } from "../../autoscaling/autopilot/settings.ts";
-import type { NodeGroup } from "../../autoscaling/cluster/node-group.ts";
+import type { NodeGroup } from "../../provisioning/cloud/node-group.ts";
 import { nodeOfMachine } from "./nodes.ts";
 
 const COMMON = { resources: { "ephemeral-storage": "200Gi" }, labels: { "kubernetes.io/arch": "amd64" } };

@@ -4,7 +4,7 @@ import { isPoolTaint } from "../../api/node-state.ts";
 import { matchesSelector } from "../../api/selector.ts";
 import type { Node } from "../../api/shapes/node.ts";
 import { HOSTNAME_LABEL, NODE_COST_ANNOTATION, NODE_GROUP_ANNOTATION } from "../../api/well-known.ts";
-import { type NodeGroup, nodeOfGroup } from "../../autoscaling/cluster/node-group.ts";
+import { type NodeGroup, nodeOfGroup } from "../../provisioning/cloud/node-group.ts";
 import { InputError } from "../../support/input-error.ts";
 import { objectNameField } from "../format/fields.ts";
 import { MOST_NODES } from "../limits.ts";

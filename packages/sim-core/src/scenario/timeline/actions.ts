@@ -1,10 +1,10 @@
 import { linkActions } from "../../admission/webhooks/link-actions.ts";
 import { type Ref, refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
-import { nodeGroupActions } from "../../autoscaling/cluster/actions.ts";
 import { podAutoscalingActions } from "../../autoscaling/pods.ts";
 import { nodeActions } from "../../controllers/nodes/actions.ts";
 import type { Action } from "../../engine/action.ts";
+import { nodeGroupActions } from "../../provisioning/cloud/actions.ts";
 import { isMap } from "../../support/json.ts";
 import type { Scenario, TimelineEntry } from "../scenario.ts";
 import { objectActions } from "./object-actions.ts";

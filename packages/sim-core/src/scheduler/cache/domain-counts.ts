@@ -1,7 +1,11 @@
 // How many pods of one kind each topology domain holds, kept current so that the next replica need not count again.
 import { entryOf } from "../../support/collections.ts";
 import type { Column } from "./column.ts";
-import type { Presence } from "./scheduler-cache.ts";
+
+export interface Presence {
+  slot: number;
+  count: number;
+}
 
 export interface DomainCounts {
   /** By slot, as the column had them when counting began. */

@@ -8,6 +8,7 @@ import { Groups } from "../../engine/state/groups.ts";
 import { entryOf } from "../../support/collections.ts";
 import { own } from "../../support/json.ts";
 import { Column, type NodesVersion, nextVersion } from "./column.ts";
+import type { Presence } from "./domain-counts.ts";
 import { DomainCounter, type DomainCounts } from "./domain-counts.ts";
 import { visitingOrder, zoneKeyOf } from "./node-order.ts";
 import { type AffinityTerm, type PodGroup, PodGroups } from "./pod-groups.ts";
@@ -21,11 +22,6 @@ export interface PodInfo {
   readonly requests: PodRequests;
   readonly group: PodGroup;
   readonly terms: readonly AffinityTerm[];
-}
-
-export interface Presence {
-  slot: number;
-  count: number;
 }
 
 const NO_PODS: readonly PodInfo[] = [];

@@ -13,7 +13,7 @@ import type { World } from "../../engine/world.ts";
 import type { Activity } from "./impact.ts";
 
 /** `before` are the objects at the start. A pod that waited then, and still does, has not moved. */
-export function activityIn({ store, log }: World, before: readonly KubeObject[], hasNodeGroups: boolean): Activity {
+export function activityIn({ store, log }: World, before: readonly KubeObject[], hasProvisioner: boolean): Activity {
   const earlier = new Map(before.filter(isPod).map((pod) => [refOf(pod), pod]));
   const classes = store
     .list<PriorityClass>("PriorityClass")
@@ -31,5 +31,5 @@ export function activityIn({ store, log }: World, before: readonly KubeObject[],
   for (const gone of earlier.values()) if (isActive(gone)) moved.add(workloadOf(store, gone));
   const isAnyDown = !store.list<Node>("Node").every((node) => isNodeReady(node));
   const lackedRoom = isAnyDown || log.all().some(({ reason }) => reason === "FailedScheduling");
-  return { moved, preemptible, hasNodeGroups, lackedRoom };
+  return { moved, preemptible, hasProvisioner, lackedRoom };
 }

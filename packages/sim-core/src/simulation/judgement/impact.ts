@@ -21,7 +21,7 @@ export interface Activity {
   moved: ReadonlySet<Ref>;
   /** Those with a pod that a PriorityClass of the input outranks. */
   preemptible: ReadonlySet<Ref>;
-  hasNodeGroups: boolean;
+  hasProvisioner: boolean;
   /** Some pod found no node, if only for a while, or a node is down. */
   lackedRoom: boolean;
 }
@@ -37,13 +37,13 @@ const isAboutAny = ({ isAbout }: Question, workloads: ReadonlySet<Ref>): boolean
 const isAboutIt = ({ isAbout }: Question, { workload }: Impact): boolean =>
   workload === undefined || !isAbout || isAbout(workload);
 
-function couldBreak(impact: Impact, question: Question, { moved, preemptible, hasNodeGroups }: Activity): boolean {
+function couldBreak(impact: Impact, question: Question, { moved, preemptible, hasProvisioner }: Activity): boolean {
   const { effect, workload, preexisting } = impact;
   const { check } = question;
   const isLeftAlone = preexisting && (workload === undefined ? moved.size === 0 : !moved.has(workload));
   if (check === "stuck") return !isLeftAlone;
   if (effect === "any" || check === "custom") return true;
-  if (OF_NODES.has(check)) return effect === "nodes" || hasNodeGroups;
+  if (OF_NODES.has(check)) return effect === "nodes" || hasProvisioner;
   if (OF_ADMISSION.has(check)) return effect !== "nodes" && effect !== "add" && isAboutIt(question, impact);
   if (effect === "add") return true;
   if (effect === "nodes") return !isLeftAlone && isAboutAny(question, moved);
@@ -52,11 +52,11 @@ function couldBreak(impact: Impact, question: Question, { moved, preemptible, ha
   return !isLeftAlone && (isAboutAny(question, moved) || (effect === "change" && isAboutAny(question, preemptible)));
 }
 
-function couldCure(impact: Impact, question: Question, { hasNodeGroups, lackedRoom }: Activity): boolean {
+function couldCure(impact: Impact, question: Question, { hasProvisioner, lackedRoom }: Activity): boolean {
   const { effect } = impact;
   const { check } = question;
   if (effect === "any") return true;
-  if (OF_NODES.has(check)) return effect === "nodes" || hasNodeGroups;
+  if (OF_NODES.has(check)) return effect === "nodes" || hasProvisioner;
   if (effect === "nodes") return lackedRoom && !OF_ADMISSION.has(check);
   return effect === "change" && isAboutIt(question, impact);
 }

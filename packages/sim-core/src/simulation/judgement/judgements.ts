@@ -1,4 +1,5 @@
 import type { Expectation } from "../../expectations/expectation.ts";
+import { canAddNodes } from "../../provisioning/provisioners.ts";
 import { once } from "../../support/memo.ts";
 import { declaredFor } from "../verdict.ts";
 import { activityIn } from "./activity.ts";
@@ -12,7 +13,7 @@ function qualifierOf(simulation: Run): Qualify {
   const { world, prepared, ranAway } = simulation;
   const { scenario, existing } = prepared;
   const unmodelled = notAssumed(simulation.notices(), scenario.assume);
-  const activity = once(() => activityIn(world, existing, scenario.nodeGroups.length > 0));
+  const activity = once(() => activityIn(world, existing, canAddNodes(scenario)));
   return (judgement, question) => {
     const { verdict } = judgement;
     if (verdict === "inconclusive")

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
+import { apart, priorityClass } from "../../../provisioning/cluster-autoscaler/testing/scenarios.ts";
 import { pod } from "../../../testing/builders.ts";
-import { apart, priorityClass } from "../../cluster/testing/scenarios.ts";
 import { firstCycle, node, on, policy } from "../testing/cycles.ts";
 
 const [a, b, c] = ["a", "b", "c"].map((name) => node(name));

@@ -1,6 +1,7 @@
 // Policies, and what their first cycle evicts.
+
+import { app } from "../../../provisioning/cluster-autoscaler/testing/scenarios.ts";
 import { play } from "../../../testing/play.ts";
-import { app } from "../../cluster/testing/scenarios.ts";
 
 const BALANCES = /Duplicates|Spread|Utilization/;
 

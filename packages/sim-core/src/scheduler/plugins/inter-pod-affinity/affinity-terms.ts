@@ -3,8 +3,9 @@
 import { matchesSelector } from "../../../api/selector.ts";
 import { NAMESPACE_NAME_LABEL } from "../../../api/well-known.ts";
 import type { Column } from "../../cache/column.ts";
+import type { Presence } from "../../cache/domain-counts.ts";
 import type { AffinityTerm, PodGroup } from "../../cache/pod-groups.ts";
-import type { Presence, SchedulerCache } from "../../cache/scheduler-cache.ts";
+import type { SchedulerCache } from "../../cache/scheduler-cache.ts";
 import type { SchedulingContext } from "../../framework/plugin.ts";
 
 function coversNamespace(

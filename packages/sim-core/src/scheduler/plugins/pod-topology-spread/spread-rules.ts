@@ -12,8 +12,8 @@ import { own } from "../../../support/json.ts";
 import { memoByIdentity, memoOfLast } from "../../../support/memo.ts";
 import type { Column } from "../../cache/column.ts";
 import { contentId } from "../../cache/content-id.ts";
+import type { Presence } from "../../cache/domain-counts.ts";
 import type { PodGroup } from "../../cache/pod-groups.ts";
-import type { Presence } from "../../cache/scheduler-cache.ts";
 import type { SchedulingContext } from "../../framework/plugin.ts";
 import { nodeRulesKey } from "../node-affinity.ts";
 

@@ -1,0 +1,159 @@
+// The provider behind the node groups: it takes orders for machines, which boot and register as nodes, or fail to.
+// It knows nothing of who orders them.
+
+import { nodeRef, refOf } from "../../api/ref.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { PersistentVolume } from "../../api/shapes/storage.ts";
+import type { Component } from "../../engine/component.ts";
+import type { EventId, LoggedEvent } from "../../engine/event-log.ts";
+import { Table } from "../../engine/state/table.ts";
+import type { World } from "../../engine/world.ts";
+import { formatDuration } from "../../support/duration.ts";
+import type { Provisioner } from "../provisioner.ts";
+import { type NodeGroup, nodeOfGroup } from "./node-group.ts";
+import { isCutOff, learnZones, nextZones } from "./zones.ts";
+
+const NAME = "cloud";
+
+/** `error`: an order is refused at once. `timeout`: it is accepted, and no machine comes. */
+export type StockOut = "error" | "timeout";
+
+/** Machines that were ordered together and are not nodes yet. */
+export interface Order {
+  count: number;
+  orderedAtMs: number;
+  /** Absent while no machine is to be had. */
+  registersAtMs?: number;
+  cause?: EventId;
+}
+
+const orders = new Table<Order[]>("cloud-orders");
+const stockOuts = new Table<StockOut>("cloud-stock-outs");
+
+type Limits = Pick<NodeGroup, "min" | "max">;
+const changedLimits = new Table<Limits>("cloud-limits");
+
+/** The group with the limits that it has now. */
+export function withCurrentLimits(world: World, group: NodeGroup): NodeGroup {
+  const limits = changedLimits.get(world, group.name);
+  return limits ? { ...group, ...limits } : group;
+}
+
+export const setLimits = (world: World, group: NodeGroup, limits: Limits): void =>
+  changedLimits.set(world, group.name, limits);
+
+/** Oldest first. */
+export const ordersOf = (world: World, group: NodeGroup): readonly Order[] => orders.get(world, group.name) ?? [];
+
+export const stockOutOf = (world: World, group: NodeGroup): StockOut | undefined =>
+  stockOuts.get(world, group.name) ?? (isCutOff(world, group) ? "timeout" : undefined);
+
+export function setOrders(world: World, { name }: NodeGroup, open: Order[]): void {
+  if (open.length > 0) orders.set(world, name, open);
+  else orders.delete(world, name);
+  const nextAtMs = Math.min(...open.flatMap(({ registersAtMs }) => registersAtMs ?? []));
+  if (Number.isFinite(nextAtMs)) world.wakeAt(NAME, name, nextAtMs);
+  else world.cancelTimer(NAME, name);
+}
+
+export function orderMachines(world: World, group: NodeGroup, count: number, cause: EventId): void {
+  const registersAtMs = stockOutOf(world, group) ? undefined : world.nowMs + group.bootTimeMs;
+  const order = { count, orderedAtMs: world.nowMs, registersAtMs, cause };
+  setOrders(world, group, [...ordersOf(world, group), order]);
+}
+
+/** Machines that are booting already still come. */
+export const startStockOut = (world: World, group: NodeGroup, failure: StockOut): void =>
+  stockOuts.set(world, group.name, failure);
+
+export function endStockOut(world: World, group: NodeGroup): void {
+  stockOuts.delete(world, group.name);
+  resumeOrders(world, group);
+}
+
+/** Orders that were left open are filled from now, if machines are to be had. */
+function resumeOrders(world: World, group: NodeGroup): void {
+  if (stockOutOf(world, group)) return;
+  const booting = (order: Order) => ({
+    ...order,
+    registersAtMs: order.registersAtMs ?? world.nowMs + group.bootTimeMs,
+  });
+  setOrders(world, group, ordersOf(world, group).map(booting));
+}
+
+/**
+ * Each takes the lowest number that is free, so that a cluster which grows and shrinks for ever repeats itself.
+ * A name that a pod or volume is still tied to is not free.
+ */
+function* freshNodes(world: World, group: NodeGroup): Generator<Node, never> {
+  const { store } = world;
+  const pinnedTo = new Set(
+    store
+      .list<PersistentVolume>("PersistentVolume")
+      .flatMap(({ spec }) => spec.nodeAffinity?.required?.nodeSelectorTerms ?? [])
+      .flatMap(({ matchExpressions = [], matchFields = [] }) => [...matchExpressions, ...matchFields])
+      .flatMap(({ values = [] }) => values),
+  );
+  const zones = nextZones(world, group);
+  for (let ordinal = 1; ; ordinal++) {
+    const name = `${group.name}-${ordinal}`;
+    if (store.get(nodeRef(name)) || store.podsOn(name).length > 0 || pinnedTo.has(name)) continue;
+    const node = nodeOfGroup(group, ordinal);
+    const ready = { type: "Ready", status: "True", lastTransitionTime: world.timestamp } as const;
+    const labels = { ...node.metadata.labels, ...zones.next().value };
+    const metadata = { ...node.metadata, labels, uid: world.nextUid(), creationTimestamp: world.timestamp };
+    yield { ...node, metadata, status: { ...node.status, conditions: [ready] } };
+  }
+}
+
+function register(world: World, group: NodeGroup, { count, orderedAtMs, cause }: Order): void {
+  const nodes = freshNodes(world, group);
+  const message = `joined node group ${group.name}, ${formatDuration(world.nowMs - orderedAtMs)} after it was asked for`;
+  for (let registered = 0; registered < count; registered++) {
+    const node = nodes.next().value;
+    world.cause = world.report({ type: "Note", reason: "NodeAdded", object: refOf(node), message, cause });
+    world.write(node);
+  }
+}
+
+export class Cloud implements Component {
+  readonly name = NAME;
+  readonly provisioners: readonly Provisioner[];
+  readonly groups: readonly NodeGroup[];
+
+  constructor(provisioners: readonly Provisioner[], groups: readonly NodeGroup[]) {
+    this.provisioners = provisioners;
+    this.groups = groups;
+  }
+
+  hears({ reason }: LoggedEvent, world: World): void {
+    if (reason !== "ZoneRecovered") return;
+    for (const group of this.groups) resumeOrders(world, group);
+    notifyProvisioners(world);
+  }
+
+  start(world: World): void {
+    for (const group of this.groups) learnZones(world, group);
+  }
+
+  step(groupName: string, world: World): void {
+    const group = this.groups.find(({ name }) => name === groupName)!;
+    const open: Order[] = [];
+    for (const order of ordersOf(world, group)) {
+      if (order.registersAtMs !== world.nowMs) open.push(order);
+      else if (isCutOff(world, group)) open.push({ ...order, registersAtMs: undefined });
+      else register(world, group, order);
+    }
+    setOrders(world, group, open);
+  }
+}
+
+const cloudOf = ({ wiring }: World) => wiring.components.find((component) => component instanceof Cloud);
+
+export const nodeGroupsOf = (world: World): readonly NodeGroup[] => cloudOf(world)?.groups ?? [];
+
+export const provisionersIn = (world: World): readonly Provisioner[] => cloudOf(world)?.provisioners ?? [];
+
+export function notifyProvisioners(world: World): void {
+  for (const provisioner of provisionersIn(world)) provisioner.onCloudChange(world);
+}

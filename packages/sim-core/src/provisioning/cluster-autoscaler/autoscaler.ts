@@ -1,0 +1,50 @@
+// The Cluster Autoscaler, as a provisioner.
+import type { Component } from "../../engine/component.ts";
+import { giveNotice } from "../../engine/notices.ts";
+import type { World } from "../../engine/world.ts";
+import type { SchedulerSettings } from "../../scheduler/config.ts";
+import { own } from "../../support/json.ts";
+import type { NodeGroup } from "../cloud/node-group.ts";
+import type { Provisioner } from "../provisioner.ts";
+import { podsWaitingForNodes } from "./blockers.ts";
+import { AUTOSCALER } from "./config.ts";
+import { noteSchedulingFailure } from "./events.ts";
+import { runScan } from "./loop.ts";
+import { nodeDeleter } from "./scale-down/deletion.ts";
+import { explainStay } from "./scale-down/why-node-stays.ts";
+import { scaleUpExplainer } from "./scale-up/why-no-node.ts";
+import { idleScans, inputWatches, noteChange } from "./scan-timer.ts";
+import { type AutoscalerSettings, UNSIMULATED_FLAGS } from "./settings.ts";
+
+function noticeUnsimulatedFlags(world: World, flags: AutoscalerSettings): void {
+  for (const [flag, harmless] of Object.entries(UNSIMULATED_FLAGS)) {
+    const value = own<unknown>(flags, flag);
+    if (value === undefined || harmless.includes(String(value))) continue;
+    const message = `The autoscaler flag ${flag} is not simulated; the run goes as if it were not set.`;
+    giveNotice(world, { kind: "unmodelled", id: `autoscaler/${flag}`, message, impact: { effect: "nodes" } });
+  }
+}
+
+export function clusterAutoscaler(
+  groups: readonly NodeGroup[],
+  { autoscaler: flags, scheduler }: { autoscaler: AutoscalerSettings; scheduler: SchedulerSettings },
+): Provisioner {
+  const config = { groups, flags, scheduler };
+  const loop: Component = {
+    name: AUTOSCALER,
+    watches: inputWatches(flags),
+    hears: noteSchedulingFailure,
+    start(world) {
+      noticeUnsimulatedFlags(world, flags);
+      noteChange(world, flags);
+    },
+    step: (_key, world) => runScan(world, config),
+    blockers: (world) => podsWaitingForNodes(world, config),
+  };
+  return {
+    components: [loop, idleScans, nodeDeleter(config)],
+    onCloudChange: (world) => noteChange(world, flags),
+    whyNoNewNode: (world, pod) => scaleUpExplainer(world, config)(pod),
+    whyNodeStays: (world, node) => explainStay(world, config, node),
+  };
+}

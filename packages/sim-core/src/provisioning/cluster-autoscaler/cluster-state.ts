@@ -1,0 +1,128 @@
+// The autoscaler's count of each group's machines, and its judgement of their health.
+
+import type { Node } from "../../api/shapes/node.ts";
+import { Table } from "../../engine/state/table.ts";
+import { sumOf } from "../../support/collections.ts";
+import { formatDuration, MINUTE_MS } from "../../support/duration.ts";
+import { type Order, ordersOf, setOrders, withCurrentLimits } from "../cloud/cloud.ts";
+import { groupOfNode, type NodeGroup } from "../cloud/node-group.ts";
+import { backOff } from "./scale-up/backoff.ts";
+import { type Scan, statusRefOf } from "./scan.ts";
+import { countsAsReady } from "./taints-and-annotations.ts";
+
+const LONGEST_NODE_STARTUP_MS = 15 * MINUTE_MS;
+
+export interface NodeGroupState {
+  group: NodeGroup;
+  /** Registered, in whatever state. */
+  nodes: Node[];
+  ready: Node[];
+  /** Not ready, but too young to be given up on. */
+  starting: Node[];
+  /** Nodes and ordered machines together. */
+  target: number;
+  /** Machines that have not registered within the provision time. */
+  overdue: number;
+}
+
+export interface ClusterState {
+  groups: NodeGroupState[];
+  nodes: Node[];
+  /** Ready and not cordoned. */
+  usable: Node[];
+  /** Ready, uncordoned and of no group. */
+  usableUnmanaged: Node[];
+  unreadyCount: number;
+}
+
+/** A group's scale-up that is under way; a further one adds to it and starts its clock again. */
+const awaited = new Table<{ increase: number; askedAtMs: number }>("autoscaler-scale-ups");
+
+/** The loop first sees a machine one scan after it ordered it. */
+const isOverdue = (scan: Scan, { orderedAtMs }: Order) =>
+  scan.isAfter(orderedAtMs + scan.flags["scan-interval"] + scan.flags["max-node-provision-time"]);
+
+function isStarting(scan: Scan, node: Node): boolean {
+  const createdAtMs = scan.instantOf(node.metadata.creationTimestamp);
+  // Time 0 is the default date of whatever was there before the run.
+  return createdAtMs !== 0 && !scan.hasReached(createdAtMs + LONGEST_NODE_STARTUP_MS);
+}
+
+export function clusterStateOf(scan: Scan): ClusterState {
+  const { world, flags } = scan;
+  const groups = scan.groups.map((declared): NodeGroupState => {
+    const group = withCurrentLimits(world, declared);
+    const orders = ordersOf(world, group);
+    const overdue = sumOf(orders, (order) => (isOverdue(scan, order) ? order.count : 0));
+    return { group, nodes: [], ready: [], starting: [], target: sumOf(orders, ({ count }) => count), overdue };
+  });
+  const byGroup = new Map<NodeGroup | undefined, NodeGroupState>(groups.map((own, at) => [scan.groups[at], own]));
+  const nodes = world.store.list<Node>("Node");
+  const clusterState: ClusterState = { groups, nodes, usable: [], usableUnmanaged: [], unreadyCount: 0 };
+  for (const node of nodes) {
+    const own = byGroup.get(groupOfNode(scan.groups, node));
+    const isReady = countsAsReady(node, flags);
+    if (isReady) own?.ready.push(node);
+    else if (isStarting(scan, node)) own?.starting.push(node);
+    else clusterState.unreadyCount++;
+    if (own) own.nodes.push(node);
+    if (!isReady || node.spec.unschedulable) continue;
+    clusterState.usable.push(node);
+    if (!own) clusterState.usableUnmanaged.push(node);
+  }
+  for (const own of groups) own.target += own.nodes.length;
+  return clusterState;
+}
+
+export const upcomingCount = ({ target, nodes, starting, overdue }: NodeGroupState): number =>
+  target - nodes.length + starting.length - overdue;
+
+const areTooMany = ({ flags }: Scan, unready: number, total: number) =>
+  unready > flags["ok-total-unready-count"] && unready > (flags["max-total-unready-percentage"] / 100) * total;
+
+export const isClusterHealthy = (scan: Scan, { unreadyCount, nodes }: ClusterState): boolean =>
+  !areTooMany(scan, unreadyCount, nodes.length);
+
+export function isGroupHealthy(scan: Scan, { group, target, overdue, ready, nodes }: NodeGroupState): boolean {
+  const expected = target - overdue - (awaited.get(scan.world, group.name)?.increase ?? 0);
+  return !areTooMany(scan, expected - ready.length, nodes.length);
+}
+
+export function awaitScaleUp({ world }: Scan, group: NodeGroup, count: number): void {
+  const increase = count + (awaited.get(world, group.name)?.increase ?? 0);
+  awaited.set(world, group.name, { increase, askedAtMs: world.nowMs });
+}
+
+/** Ends the group's scale-up if it is complete, or has taken too long. */
+export function followScaleUp(scan: Scan, { group, target, nodes, starting }: NodeGroupState): void {
+  const { world, flags } = scan;
+  const scaleUp = awaited.get(world, group.name);
+  if (!scaleUp) return;
+  if (target > nodes.length - starting.length) {
+    if (!scan.isAfter(scaleUp.askedAtMs + flags["max-node-provision-time"])) return;
+    const waited = formatDuration(world.nowMs - scaleUp.askedAtMs);
+    const message = `Nodes added to group ${group.name} failed to register within ${waited}`;
+    const cause = ordersOf(world, group).at(-1)?.cause;
+    world.report({ type: "Warning", reason: "ScaleUpTimedOut", object: statusRefOf(flags), message, cause });
+    backOff(scan, group);
+  }
+  awaited.delete(world, group.name);
+}
+
+export function cancelOverdueMachines({ world, flags }: Scan, own: NodeGroupState): void {
+  const { group } = own;
+  const spare = flags["force-delete-unregistered-nodes"] ? own.overdue : own.target - group.min;
+  let left = Math.min(own.overdue, spare);
+  if (left <= 0) return;
+  own.target -= left;
+  own.overdue -= left;
+  const open = ordersOf(world, group).flatMap((order) => {
+    let { count, cause } = order;
+    for (; count > 0 && left > 0; count--, left--) {
+      const message = `Removed unregistered node ${group.name}/instance-${count}`;
+      world.report({ type: "Normal", reason: "DeleteUnregistered", object: statusRefOf(flags), message, cause });
+    }
+    return count > 0 ? [{ ...order, count }] : [];
+  });
+  setOrders(world, group, open);
+}

@@ -1,0 +1,58 @@
+// What adds and removes nodes, such as the Cluster Autoscaler. Machines come from the cloud, which all of them share.
+
+import type { Ref } from "../api/ref.ts";
+import type { Node } from "../api/shapes/node.ts";
+import type { Pod } from "../api/shapes/pod.ts";
+import type { Component } from "../engine/component.ts";
+import type { World } from "../engine/world.ts";
+
+export interface RuleReason {
+  /** A scheduler plugin, or a rule of the autoscaler such as `NodeGroupMax`. */
+  rule: string;
+  text: string;
+}
+
+export interface GroupReasons {
+  group: string;
+  /** None when the group can grow for the pod. */
+  reasons: RuleReason[];
+}
+
+export interface NoNewNode<Group = GroupReasons> {
+  pod: Ref;
+  /** Those that hold whatever the group. */
+  reasons: RuleReason[];
+  groups: Group[];
+  /** One sentence. */
+  summary: string;
+  /** To go under the summary: a group's name (or nothing) and a text. */
+  details: string[][];
+  /** The summary and the details as plain text. */
+  lines: string[];
+}
+
+export interface StayReason extends RuleReason {
+  /** The pod that holds the node, where one does. */
+  pod?: Ref;
+}
+
+export interface NodeStays {
+  node: Ref;
+  group?: string;
+  /** Under upstream's names. None when the node is being removed, or will be judged unneeded at the next scan. */
+  reasons: StayReason[];
+  /** One sentence. */
+  summary: string;
+  /** The summary and the reasons as plain text. */
+  lines: string[];
+}
+
+export interface Provisioner {
+  readonly components: readonly Component[];
+  /** A group's limits have changed, or machines can be had again. */
+  onCloudChange(world: World): void;
+  /** Changes nothing. */
+  whyNoNewNode(world: World, pod: Pod): NoNewNode;
+  /** Changes nothing. Undefined for a node that it leaves to others. */
+  whyNodeStays(world: World, node: Node): NodeStays | undefined;
+}
