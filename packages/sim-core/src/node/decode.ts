@@ -1,19 +1,24 @@
 import { isUtf8 } from "node:buffer";
+import { MOST_FILE_BYTES } from "../scenario/limits.ts";
 import { InputError } from "../support/input-error.ts";
 
-const startsWith = (bytes: Buffer, ...prefix: number[]) => prefix.every((byte, index) => bytes[index] === byte);
+/** YAML tells UTF-16, which PowerShell's `>` writes, by its first two bytes. Older Windows editors save Latin-1. */
+function encodingOf(bytes: Buffer): string {
+  if (bytes[0] === 0xff || bytes[1] === 0) return "utf-16le";
+  if (bytes[0] === 0xfe || bytes[0] === 0) return "utf-16be";
+  return isUtf8(bytes) ? "utf-8" : "latin1";
+}
 
-/** UTF-8, or UTF-16 as PowerShell's `>` writes it, with or without a byte-order mark. */
+export function tooLarge(file: string): InputError {
+  const message = `${file} is larger than ${MOST_FILE_BYTES >> 20} MiB, which is the limit for one file`;
+  return new InputError({ message, mend: "Split it by kind or namespace, or leave out managedFields and Events." });
+}
+
 export function decode(bytes: Buffer, file: string): string {
-  const refuse = (what: string, mend: string) => new InputError({ message: `${file}: this is ${what}`, mend });
-  if (startsWith(bytes, 0x1f, 0x8b) || startsWith(bytes, 0x50, 0x4b, 3, 4))
-    throw refuse("a compressed file", "Unpack it first.");
-  if (startsWith(bytes, 0xff, 0xfe, 0, 0) || startsWith(bytes, 0, 0))
-    throw refuse("UTF-32 or not text", "Save it as UTF-8.");
-  const even = bytes.subarray(0, bytes.length & ~1);
-  if (startsWith(bytes, 0xff, 0xfe) || (bytes[1] === 0 && bytes[3] === 0)) return even.toString("utf16le");
-  if (startsWith(bytes, 0xfe, 0xff) || (bytes[0] === 0 && bytes[2] === 0)) return even.swap16().toString("utf16le");
-  if (bytes.subarray(0, 8192).includes(0)) throw refuse("a binary file, not text", "Give YAML or JSON.");
-  // Older Windows editors save a Western code page, which differs from UTF-8 only outside of names and numbers.
-  return bytes.toString(isUtf8(bytes) ? "utf8" : "latin1");
+  // A pipe shows its size only once it is read.
+  if (bytes.length > MOST_FILE_BYTES) throw tooLarge(file);
+  const text = new TextDecoder(encodingOf(bytes)).decode(bytes);
+  if (!text.slice(0, 8192).includes("\0")) return text;
+  const message = `${file}: this is a compressed or binary file, or UTF-32`;
+  throw new InputError({ message, mend: "Unpack it first, or save it as YAML or JSON in UTF-8." });
 }

@@ -1,5 +1,6 @@
 // The files of this machine, for the core to read through.
-import { closeSync, existsSync, fstatSync, openSync, readSync, type Stats, statSync } from "node:fs";
+import { existsSync, readFileSync, type Stats, statSync } from "node:fs";
+import { devNull } from "node:os";
 import { dirname, isAbsolute, join, normalize } from "node:path";
 import { globSync, isDynamicPattern } from "tinyglobby";
 import type { Files } from "../scenario/files.ts";
@@ -8,14 +9,13 @@ import { NOT_AN_INPUT } from "../scenario/text/own-output.ts";
 import { entryOf } from "../support/collections.ts";
 import { InputError } from "../support/input-error.ts";
 import { compareText } from "../support/json.ts";
-import { decode } from "./decode.ts";
+import { decode, tooLarge } from "./decode.ts";
 import { type Role, roleOf } from "./role.ts";
 
 export const STDIN = "<stdin>";
 
 const MANIFESTS = "**/*.{yaml,yml,json,YAML,YML,JSON}";
 const REPEATED_GROUP = /[*+]\(|\)\+/;
-const PIECE_BYTES = 1 << 20;
 const REASONS: Record<string, string> = {
   ENOENT: "there is no such file or folder",
   ENOTDIR: "there is no such file or folder",
@@ -32,30 +32,6 @@ function refusal(path: string, error: unknown): InputError {
   const { code = "" } = error as NodeJS.ErrnoException;
   const mend = code === "ENOENT" ? "Check the path; one in a scenario is relative to that scenario's file." : undefined;
   return new InputError({ message: `cannot read ${path}: ${REASONS[code] ?? code}`, mend });
-}
-
-export function tooLarge(file: string): InputError {
-  const message = `${file} is larger than ${MOST_FILE_BYTES >> 20} MiB, which is the limit for one file`;
-  return new InputError({ message, mend: "Split it by kind or namespace, or leave out managedFields and Events." });
-}
-
-/** A pipe, as from `<(kubectl get ...)`, does not know its size. */
-function readBytes(file: string): Buffer {
-  const descriptor = openSync(file, "r");
-  try {
-    const { size } = fstatSync(descriptor);
-    const pieces: Buffer[] = [];
-    for (let total = 0; Math.max(total, size) <= MOST_FILE_BYTES; ) {
-      const piece = Buffer.allocUnsafe(total === 0 && size > 0 ? size : PIECE_BYTES);
-      const length = readSync(descriptor, piece);
-      if (length === 0) return pieces.length === 1 ? pieces[0]! : Buffer.concat(pieces);
-      pieces.push(length === size ? piece : Buffer.from(piece.subarray(0, length)));
-      total += length;
-    }
-    throw tooLarge(file);
-  } finally {
-    closeSync(descriptor);
-  }
 }
 
 function statsOf(path: string): Stats {
@@ -164,8 +140,16 @@ export class DiskFiles implements Files {
 }
 
 export function readText(file: string): string {
+  const stats = statsOf(file);
+  // One such as /dev/zero never ends.
+  if (stats.isCharacterDevice() && file !== devNull)
+    throw new InputError({
+      message: `cannot read ${file}: it is a device`,
+      mend: "Name a file, or pipe manifests in.",
+    });
+  if (stats.size > MOST_FILE_BYTES) throw tooLarge(file);
   try {
-    return decode(readBytes(file), file);
+    return decode(readFileSync(file), file);
   } catch (error) {
     throw error instanceof InputError ? error : refusal(file, error);
   }

@@ -93,6 +93,20 @@ describe("a file", () => {
     await expect(readScenarios([folderWith({ f: gzipSync(service("a")) })("f")])).rejects.toThrow("compressed");
   });
 
+  it.each([
+    ["UTF-8", "utf8"],
+    ["Latin-1", "latin1"],
+    ["UTF-16", "utf16le"],
+  ])("in %s keeps its accents", async (_, encoding) => {
+    const content = Buffer.from(service("a, annotations: { note: café }"), encoding);
+    const { objects } = await readManifests([folderWith({ f: content })("f")]);
+    expect(objects[0].metadata.annotations).toEqual({ note: "café" });
+  });
+
+  it.skipIf(process.platform === "win32")("that is a device is refused", async () => {
+    await expect(readScenarios(["/dev/zero"])).rejects.toThrow("it is a device");
+  });
+
   it("past the size limit is refused unread", async () => {
     const file = folderWith({ f: "" })("f");
     truncateSync(file, 501 << 20);

@@ -6,8 +6,8 @@ import { loadManifests, loadScenario } from "../scenario/load.ts";
 import type { ManifestOptions } from "../scenario/manifests/manifest.ts";
 import type { ScenarioSource } from "../scenario/scenario.ts";
 import { InputError, type Problem } from "../support/input-error.ts";
-import { decode } from "./decode.ts";
-import { DiskFiles, type InputFile, refuseUnrendered, STDIN, tooLarge } from "./disk.ts";
+import { decode, tooLarge } from "./decode.ts";
+import { DiskFiles, type InputFile, refuseUnrendered, STDIN } from "./disk.ts";
 import { isUneditedExport } from "./export-header.ts";
 import type { Role } from "./role.ts";
 

@@ -19,8 +19,7 @@ function firstDocument(file: string, text: string): unknown {
   return first?.value;
 }
 
-export function roleOf(file: string, given: string): Role {
-  const text = given.replace(/^\uFEFF/, "");
+export function roleOf(file: string, text: string): Role {
   if (SCHEMA_START.test(text)) return "report";
   if (!text.includes("simsched/v") && !text.includes("Scenario")) return "manifests";
   if (!OWN_START.test(text) && !OWN_MARK.test(text)) return "manifests";

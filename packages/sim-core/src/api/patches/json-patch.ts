@@ -1,14 +1,12 @@
 // RFC 6902. Untouched parts are shared with the target.
-import { deepEqual, isMap, type JsonMap, own, setOwn } from "../../support/json.ts";
+import { edited } from "../../support/edit.ts";
+import { deepEqual, isMap, type JsonMap, own } from "../../support/json.ts";
 import { PatchError } from "./patch-error.ts";
 
 export interface JsonPatchOptions {
   /** As Kyverno applies patches: `add` makes missing parents, and `remove` of what is not there does nothing. */
   lenient?: boolean;
 }
-
-type Container = JsonMap | unknown[];
-type Edit = (copyOfParent: Container, key: string) => void;
 
 const INDEX = /^-?\d+$/;
 /** Each copy of a part into itself doubles the object. */
@@ -30,40 +28,46 @@ function applyOperation(document: unknown, operation: unknown, lenient: boolean)
     if (found === undefined) throw failure(keys === path ? "doc is missing path" : "doc is missing from path");
     return found;
   };
-  const edit = (root: unknown, keys: string[], change: Edit) => {
-    const edited = editAt(root, keys, change, lenient && op === "add");
-    if (edited === undefined) throw failure("doc is missing path");
-    return edited;
+  function add(root: unknown, keys: string[], added: unknown): unknown {
+    const [way, key] = [keys.slice(0, -1), keys.at(-1)];
+    if (key === undefined) return added;
+    const parent = valueAt(root, way);
+    if (isMap(parent)) return replaced(root, way, { ...parent, [key]: added });
+    if (Array.isArray(parent)) {
+      const index = key === "-" ? parent.length : indexIn(parent.length + 1, key);
+      if (index === undefined) throw failure(keys === path ? "invalid index referenced" : "doc is missing path");
+      return replaced(root, way, parent.toSpliced(index, 0, added));
+    }
+    if (!lenient || op !== "add" || way.length === 0 || (parent ?? null) !== null) throw failure("doc is missing path");
+    const empty = key === "-" || INDEX.test(key) ? [] : {};
+    return add(parent === null ? replaced(root, way, empty) : add(root, way, empty), keys, added);
+  }
+  const remove = (keys: string[]) => {
+    if (keys.length === 0) throw failure("doc is missing path");
+    return editedAt(document, keys, (parent, key) =>
+      Array.isArray(parent) ? parent.splice(Number(key), 1) : delete parent[key],
+    );
   };
-  const add = (root: unknown, added: unknown) =>
-    path.length === 0
-      ? added
-      : edit(root, path, (parent, key) => {
-          if (!Array.isArray(parent)) return setOwn(parent, key, added);
-          const index = key === "-" ? parent.length : indexIn(parent.length + 1, key);
-          if (index === undefined) throw failure("invalid index referenced");
-          parent.splice(index, 0, added);
-        });
   if ((op === "add" || op === "replace") && value === undefined) throw failure("it has no value");
   switch (op) {
     case "add":
-      return add(document, value);
+      return add(document, path, value);
     case "remove":
       if (lenient && valueAt(document, path) === undefined) return document;
       existing(path);
-      return edit(document, path, removeChild);
+      return remove(path);
     case "replace":
       existing(path);
-      return path.length === 0 ? value : edit(document, path, (parent, key) => setChild(parent, key, value));
+      return replaced(document, path, value);
     case "copy": {
       const copied = existing(parsePointer(operation, "from"));
       if (roomAfter(copied, LARGEST_COPY) < 0) throw failure(`it copies more than ${LARGEST_COPY} values`);
-      return add(document, copied);
+      return add(document, path, copied);
     }
     case "move": {
       const from = parsePointer(operation, "from");
       const moved = existing(from);
-      return add(edit(document, from, removeChild), moved);
+      return add(remove(from), path, moved);
     }
     case "test":
       if (deepEqual(valueAt(document, path) ?? null, value ?? null)) return document;
@@ -103,31 +107,12 @@ function childOf(parent: unknown, key: string): unknown {
 
 const valueAt = (document: unknown, keys: string[]): unknown => keys.reduce(childOf, document);
 
-function setChild(parent: Container, key: string, value: unknown): void {
-  if (Array.isArray(parent)) parent[indexIn(parent.length, key) ?? parent.length] = value;
-  else setOwn(parent, key, value);
-}
+/** The path must exist. `change` gets a draft of its last map or list, and the key or index in that. */
+const editedAt = (document: unknown, keys: string[], change: (parent: JsonMap, key: string) => void): unknown =>
+  edited(document, (draft: unknown) => {
+    const [parent, key] = [valueAt(draft, keys.slice(0, -1)) as JsonMap, keys.at(-1)!];
+    change(parent, Array.isArray(parent) ? String(indexIn(parent.length, key)) : key);
+  });
 
-function removeChild(parent: Container, key: string): void {
-  if (Array.isArray(parent)) parent.splice(indexIn(parent.length, key)!, 1);
-  else delete parent[key];
-}
-
-/** Undefined when the way is blocked. */
-function editAt(node: unknown, [key, ...rest]: string[], change: Edit, makesParents: boolean): unknown {
-  if (key === undefined || typeof node !== "object" || node === null) return undefined;
-  const copy = Array.isArray(node) ? [...node] : { ...node };
-  if (rest.length === 0) {
-    change(copy, key);
-    return copy;
-  }
-  let child = childOf(node, key);
-  if (makesParents && (child === undefined || child === null)) {
-    if (Array.isArray(node) && ![String(node.length), "-", "-1"].includes(key)) return undefined;
-    child = rest[0] === "-" || INDEX.test(rest[0]!) ? [] : {};
-  }
-  const edited = editAt(child, rest, change, makesParents);
-  if (edited === undefined) return undefined;
-  setChild(copy, key, edited);
-  return copy;
-}
+const replaced = (document: unknown, keys: string[], value: unknown): unknown =>
+  keys.length === 0 ? value : editedAt(document, keys, (parent, key) => Reflect.set(parent, key, value));

@@ -3,9 +3,15 @@ import { describeProblem } from "../../support/input-error.ts";
 import { Findings } from "../findings.ts";
 import { documentsIn } from "./documents.ts";
 
-function read(text) {
+/** Large files go to another parser. */
+const SIZES = [
+  ["small", ""],
+  ["large", `\n---\n${"# padding\n".repeat(110_000)}`],
+];
+
+function read(text, padding = "") {
   const findings = new Findings();
-  const documents = [...documentsIn("f", text, findings)];
+  const documents = [...documentsIn("f", text + padding, findings)];
   return {
     documents,
     values: documents.map(({ value }) => value),
@@ -19,7 +25,7 @@ const [JSON_A, JSON_B] = [A, B].map((pod) => JSON.stringify(pod));
 const yamlOf = (name) => `apiVersion: v1\nkind: Pod\nmetadata:\n  name: ${name}\n`;
 const CLEAN = `${yamlOf("a")}---\n${yamlOf("b")}`;
 
-describe("the same two pods are read from", () => {
+describe.each(SIZES)("in a %s file, the same two pods are read from", (_, padding) => {
   it.each(
     Object.entries({
       YAML: CLEAN,
@@ -35,7 +41,7 @@ describe("the same two pods are read from", () => {
       "a List": JSON.stringify({ apiVersion: "v1", kind: "List", items: [A, B] }),
       "a typed list": "apiVersion: v1\nkind: PodList\nitems:\n- metadata: { name: a }\n- metadata: { name: b }",
     }),
-  )("%s", (_, text) => expect(read(text)).toMatchObject({ values: [A, B], problems: [] }));
+  )("%s", (_, text) => expect(read(text, padding)).toMatchObject({ values: [A, B], problems: [] }));
 });
 
 describe("a long list", () => {
@@ -71,7 +77,49 @@ describe("a long list", () => {
   });
 });
 
-describe("the cause is named for", () => {
+describe.each(SIZES)("in a %s file", (_, padding) => {
+  const placeIn = (text, path, of) => {
+    const { line, column } = read(text, padding)
+      .documents[0].origin.at(...path)
+      .location(of);
+    return `${line}:${column}`;
+  };
+
+  it("a place is found through aliases and merge keys, or else is the nearest around it", () => {
+    const text = "a: &a { x: 1, z: 2 }\nb:\n  <<: *a\n  z: '3'\nc: [*a]";
+    const paths = [
+      ["b", "x"],
+      ["b", "z"],
+      ["c", 0, "z"],
+      ["b", "none", 1],
+    ];
+    expect(paths.map((path) => placeIn(text, path))).toEqual(["1:12", "4:6", "1:18", "2:1"]);
+    expect(placeIn(text, ["b", "z"], "key")).toBe("4:3");
+  });
+
+  it("a place in JSON is found", () => {
+    const text = `{"note": ${JSON.stringify(padding)},\n\t"a": [{"b\\"": 1}, {"c": true}]}`;
+    expect([placeIn(text, ["a", 1, "c"]), placeIn(text, ["a", 1, "c"], "key")]).toEqual(["2:26", "2:21"]);
+  });
+
+  it("a key that is indented too far is reported on its own line", () => {
+    expect(read("a: 1\n b: 2", padding).problems).toEqual([expect.stringMatching(/^f:2:3: /)]);
+  });
+
+  it("__proto__ is a key like any other", () => {
+    const { values } = read("a: &a { __proto__: { x: 1 } }\nb: { <<: *a }", padding);
+    expect(JSON.stringify(values)).toBe('[{"a":{"__proto__":{"x":1}},"b":{"__proto__":{"x":1}}}]');
+  });
+});
+
+it("merge keys that multiply are stopped", () => {
+  const levels = Array.from({ length: 40 }, (_, at) => `a${at + 1}: &a${at + 1} { <<: [*a${at}, *a${at}] }`);
+  expect(read(["a0: &a0 { x: 1 }", ...levels].join("\n")).problems).toEqual([
+    expect.stringContaining("aliases expand"),
+  ]);
+});
+
+describe.each(SIZES)("in a %s file, the cause is named for", (_, padding) => {
   const bomb = Array.from({ length: 12 }, (_, at) => `a${at + 1}: &a${at + 1} [${`*a${at}, `.repeat(9)}]`).join("\n");
 
   it.each([
@@ -83,15 +131,16 @@ describe("the cause is named for", () => {
     ["conflict marker", "a: 1\n<<<<<<< HEAD\nb: 1\n"],
     ["non-breaking space", "a: 1\nb:\u00a02\nc: 3"],
     ["cut off", '{"kind": "List", "items": [{"a": 1}'],
+    ["control character", "a: \u0001"],
     ["no anchor", "a: *nothing"],
     ["aliases expand", `a0: &a0 [x]\n${bomb}`],
     ["aliases expand", "a: &a [*a]"],
     ["levels deep", "[".repeat(50_000) + "]".repeat(50_000)],
     ["levels deep", `a: ${"[".repeat(50_000)}`],
-  ])("%s", (cause, text) => expect(read(text).problems).toEqual([expect.stringContaining(cause)]));
+  ])("%s", (cause, text) => expect(read(text, padding).problems).toEqual([expect.stringContaining(cause)]));
 
   it.each(["a: 1\na: 2", '{"a": 1,\n"a": 2}'])("a repeated key in %j, where the later value counts", (text) => {
-    const { values, findings } = read(text);
+    const { values, findings } = read(text, padding);
     expect(values).toEqual([{ a: 2 }]);
     expect(findings.notices[0].message).toMatch(/^f:2:\d: duplicate key a/);
   });
@@ -99,7 +148,7 @@ describe("the cause is named for", () => {
   it.each(['a: "hunter2', "a: *hunter2", "a: !hunter2 x", '{"a": hunter2"]', "a: !!int hunter2"])(
     "%j, without quoting it",
     (text) => {
-      expect(read(text).problems).toEqual([expect.not.stringContaining("hunter2")]);
+      expect(read(text, padding).problems).toEqual([expect.not.stringContaining("hunter2")]);
     },
   );
 });

@@ -7,7 +7,6 @@ import type { Written } from "./origin.ts";
 import { type Passage, SourceText, textOf } from "./source-text.ts";
 import { mistakenText } from "./syntax-problem.ts";
 import { splitList } from "./yaml-list.ts";
-import { SCENARIO_SCHEMA } from "./yaml-schemas.ts";
 import { type ParsedDocument, parseYaml } from "./yaml-text.ts";
 
 const DOCUMENT_MARKER = /(?<=^|\n)(?:---|\.\.\.)(?=\s|$)/g;
@@ -46,7 +45,7 @@ function isOwnFormat(value: unknown): boolean {
 
 function parseDocument(passage: Passage): ParsedDocument {
   const document = parseYaml(passage);
-  return isOwnFormat(document.value) ? parseYaml(passage, SCENARIO_SCHEMA) : document;
+  return isOwnFormat(document.value) ? parseYaml(passage, "scenario") : document;
 }
 
 function parse(passage: Passage): ParsedDocument[] {

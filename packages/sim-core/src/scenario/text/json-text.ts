@@ -1,9 +1,13 @@
-// JSON goes to the native parser. Places in it are found afterwards, by skipping over the values in between.
+// JSON goes to the native parser, which is a hundred times as fast as `yaml`. For the same reason, places in long JSON
+// are found by skipping over the values in between.
 import { InputError } from "../../support/input-error.ts";
 import { DEEPEST_NESTING } from "../limits.ts";
 import { originIn, type Written } from "./origin.ts";
 import { type Outline, type Passage, textOf } from "./source-text.ts";
+import { outlineOfYaml } from "./yaml-text.ts";
 
+/** Longer JSON is written by programs, which do not repeat keys. */
+const LONGEST_BY_HAND = 100_000;
 const QUOTE_OR_BRACKET = /["[\]{}]/g;
 const END_OF_SCALAR = /[\s,\]}]/g;
 const NEXT_TOKEN = /[^\s,:]/g;
@@ -68,7 +72,7 @@ function isTooDeep(value: unknown, room: number): boolean {
 }
 
 function parseOne(passage: Passage): Written | undefined {
-  const { source, start } = passage;
+  const { source, start, end } = passage;
   let value: unknown;
   try {
     value = JSON.parse(textOf(passage));
@@ -79,7 +83,8 @@ function parseOne(passage: Passage): Written | undefined {
     const message = `this is nested more than ${DEEPEST_NESTING} levels deep, which is the limit`;
     throw new InputError({ message, location: source.locationAt(start) });
   }
-  return { value, origin: originIn(source, () => outlineAt(source.text, start, start)) };
+  const outline = () => (end - start > LONGEST_BY_HAND ? outlineAt(source.text, start, start) : outlineOfYaml(passage));
+  return { value, origin: originIn(source, outline) };
 }
 
 /** One value, or several in a row as `jq` prints them. Undefined when the passage, which opens a bracket, is not JSON. */
@@ -98,8 +103,6 @@ export function parseJson(passage: Passage): Written[] | undefined {
   return values;
 }
 
-/** Longer JSON is written by programs, which do not repeat keys. */
-const LONGEST_BY_HAND = 100_000;
 const END_OF_KEY = /"\s*:/g;
 
 /** The native parser drops a repeated key in silence, which leaves the value with fewer keys than the text. */

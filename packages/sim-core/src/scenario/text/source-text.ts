@@ -10,7 +10,7 @@ export class SourceText {
     this.file = file;
     // Files that were joined with `cat` have a byte-order mark each.
     const unmarked = text.includes("\uFEFF") ? text.replace(/^\uFEFF/gm, "") : text;
-    this.text = unmarked.includes("\n") ? unmarked : unmarked.replaceAll("\r", "\n");
+    this.text = unmarked.replace(/\r(?!\n)/g, "\n");
   }
 
   locationAt(offset: number): SourceLocation {

@@ -1,6 +1,6 @@
 // Names the cause of a syntax error. It never quotes the file, which may hold secrets.
 import type { Problem } from "../../support/input-error.ts";
-import { DEEPEST_NESTING } from "../limits.ts";
+import { DEEPEST_NESTING, MOST_ALIASED_VALUES } from "../limits.ts";
 import { type Passage, textOf } from "./source-text.ts";
 
 const DESCRIBE_TEXT = /^Name:\s{2,}\S+\r?\n(?:.*\r?\n){0,40}?(?:Labels|Annotations):\s{2,}/m;
@@ -48,6 +48,11 @@ function explain(reason: string, line: string, atEnd: boolean): [message: string
     return [`duplicate key${key ? ` ${key}` : ""}`, "Keep one of the two."];
   }
   if (/\btabs?\b/i.test(reason)) return ["a tab is used for indentation", "YAML takes only spaces there."];
+  if (reason === "key in value")
+    return [
+      "this key is inside the value before it",
+      "Line it up with the other keys, or quote a value that has a colon.",
+    ];
   if (/depth/i.test(reason)) return [`this is nested more than ${DEEPEST_NESTING} levels deep, which is the limit`];
   if (/merge/i.test(reason) && /exceed/i.test(reason)) return ["merge keys (<<) expand this document past the limit"];
   if (/unidentified alias/.test(reason)) {
@@ -59,6 +64,12 @@ function explain(reason: string, line: string, atEnd: boolean): [message: string
   if (atEnd) return [message, "Is the file cut off, or a quote or bracket left open?"];
   return [message, "Check the indentation, quotes and brackets here and just above."];
 }
+
+export const aliasProblem = ({ source, start }: Passage): Problem => ({
+  message: `aliases expand this document past the limit of ${MOST_ALIASED_VALUES} values and ${DEEPEST_NESTING} levels`,
+  mend: "Look for an alias inside its own anchor, or aliases of aliases that multiply.",
+  location: source.locationAt(start),
+});
 
 export function syntaxProblem(passage: Passage, reason: string, position = 0): Problem {
   const { source, start, end } = passage;

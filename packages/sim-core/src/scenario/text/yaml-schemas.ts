@@ -1,19 +1,23 @@
 // Scenarios are YAML 1.2. Manifests are read as kubectl reads them: YAML 1.1, without its dates and base-60 numbers.
-import { boolYaml11Tag, CORE_SCHEMA, defineScalarTag, mergeTag, NOT_RESOLVED } from "js-yaml";
+import type { ScalarTag } from "yaml";
 
-const INTEGER = /^([-+]?)(0x[\da-f]+|0b[01]+|0o?[0-7]+|\d+)$/i;
+export type Dialect = "scenario" | "manifest";
 
-const kubectlIntTag = defineScalarTag("tag:yaml.org,2002:int", {
-  implicit: true,
-  implicitFirstChars: [..."+-0123456789"],
-  resolve(source) {
-    const [, sign, digits] = INTEGER.exec(source.replaceAll("_", "")) ?? [];
-    if (digits === undefined) return NOT_RESOLVED;
-    const size = Number(/^0[0-7]+$/.test(digits) ? `0o${digits}` : digits);
-    return sign === "-" ? -size : size;
+/** What a manifest's plain scalars mean beyond YAML 1.2. Both parsers use these. */
+export const KUBECTL_SCALARS = [
+  {
+    tag: "tag:yaml.org,2002:bool",
+    default: true,
+    test: /^(?:[yYnN]|[Yy]es|YES|[Nn]o|NO|[Oo]n|ON|[Oo]ff|OFF|[Tt]rue|TRUE|[Ff]alse|FALSE)$/,
+    resolve: (text: string) => /^(?:y|t|on)/i.test(text),
   },
-  identify: Number.isInteger,
-});
-
-export const SCENARIO_SCHEMA = CORE_SCHEMA.withTags(mergeTag);
-export const MANIFEST_SCHEMA = SCENARIO_SCHEMA.withTags(boolYaml11Tag, kubectlIntTag);
+  {
+    tag: "tag:yaml.org,2002:int",
+    default: true,
+    test: /^(?:[-+]_*)?(?:0x_*[\da-f][\da-f_]*|0b_*[01][01_]*|0o_*[0-7][0-7_]*|\d[\d_]*)$/i,
+    resolve(text: string) {
+      const size = Number(text.replace(/[-+_]/g, "").replace(/^0(?=[0-7]+$)/, "0o"));
+      return text.startsWith("-") ? -size : size;
+    },
+  },
+] satisfies ScalarTag[];
