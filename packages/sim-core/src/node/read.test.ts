@@ -36,6 +36,16 @@ describe("arguments", () => {
     expect((await readScenarios([at("a.yaml"), at("more")])).map(createdIn)).toEqual([["a", "b"]]);
   });
 
+  it("may have an extension in capitals", async () => {
+    const at = folderWith({
+      "a.YAML": service("a"),
+      "base.YML": scenario("base", "variants: [{ name: more, include: [a.YAML] }]"),
+      "top.yaml": scenario("top", "include: ['base.YML#more']"),
+    });
+    expect((await readScenarios([at("a.YAML")]))[0].name).toBe("a");
+    expect((await readScenarios([at("top.yaml")])).map(createdIn)).toEqual([["a"]]);
+  });
+
   it("that name a folder of scenarios give each, and not what they include", async () => {
     const at = folderWith({
       "one.yaml": scenario("one", "include: [policies/]"),

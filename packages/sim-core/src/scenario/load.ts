@@ -65,7 +65,7 @@ function scenarioIn(paths: readonly string[], reader: Reader): ScenarioFile & { 
     base.include = [...base.include, ...objects];
     return { ...scenario, file };
   }
-  const name = /([^\\/]+?)(?:\.(?:ya?ml|json))?$/.exec(file)?.[1] ?? "cluster";
+  const name = /([^\\/]+?)(?:\.(?:ya?ml|json))?$/i.exec(file)?.[1] ?? "cluster";
   return { name, stacks: new Map([[BASE_VARIANT, [{ ...layerOf({}, reader), include: manifestsIn(paths, reader) }]]]) };
 }
 

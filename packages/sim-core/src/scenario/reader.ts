@@ -86,7 +86,7 @@ export class Reader {
 
   /** `FILE#VARIANT` picks a variant of a scenario file. */
   include({ value, origin }: Written<string>): { objects: KubeObject[]; layers: Layer[] } {
-    const [, path = value, variant] = /^(.*\.(?:ya?ml|json))#(.+)$/.exec(value) ?? [];
+    const [, path = value, variant] = /^(.*\.(?:ya?ml|json))#(.+)$/i.exec(value) ?? [];
     const files = this.findings.attempt(() => this.#files.find(path, origin.file ?? ""), origin);
     if (!files) return { objects: [], layers: [] };
     const [file = ""] = files;

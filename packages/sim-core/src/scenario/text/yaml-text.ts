@@ -45,6 +45,9 @@ function expand(document: Document, passage: Passage): number | undefined {
       if (!anchors.has(alias.source)) throw refuse("unidentified alias", alias);
       return anchors.get(alias.source);
     },
+    Pair(_, { key, value }) {
+      if (isScalar(key) && isMergeKey(key) && isScalar(value)) throw refuse("<< takes a map, such as *name", key);
+    },
     Value(key, node, path) {
       const isTooDeep = path.length > DEEPEST_NESTING && countOf([...path, node], isCollection) > DEEPEST_NESTING;
       if (isTooDeep && anchors.size === 0) throw refuse("depth", node);
