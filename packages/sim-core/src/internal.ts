@@ -68,7 +68,8 @@ export {
   PROVIDER_POOL_LABELS,
   REQUIRED,
 } from "./api/well-known.ts";
-export { isPod, templatePathOf, WORKLOAD_KINDS } from "./api/workload.ts";
+export { isPod, templatePathOf } from "./api/workload.ts";
+export { WORKLOAD_KINDS } from "./api/workload-kind.ts";
 export { policyIn } from "./autoscaling/descheduler/source.ts";
 export { isSameTemplate, templateHash } from "./controllers/owned/template.ts";
 export { type ChoiceKind, replayChooser, seededChooser } from "./engine/choices/chooser.ts";

@@ -11,6 +11,7 @@ import type { KubeObject } from "../api/shapes/meta.ts";
 import { isPod, isWorkload } from "../api/workload.ts";
 import { vpaSizing } from "../autoscaling/vertical/sizing.ts";
 import { adoptWorkloads } from "../controllers/bootstrap/bootstrap.ts";
+import { samplePodOf } from "../controllers/workloads.ts";
 import { replayChooser } from "../engine/choices/chooser.ts";
 import { type Notice, noticesOf } from "../engine/notices.ts";
 import { Wiring } from "../engine/wiring.ts";
@@ -24,7 +25,6 @@ import { conclusionOf, type Status } from "../simulation/verdict.ts";
 import { changesBetween } from "../support/changes.ts";
 import { type FieldPath, formatPath, type SourceLocation } from "../support/input-error.ts";
 import { deepFreeze, valueAt } from "../support/json.ts";
-import { samplePodOf } from "./sample-pod.ts";
 
 export interface AdmitOptions {
   /** As `kyverno apply`: no defaults, validation, built-in plugins or filters, and no pods made from workloads. */

@@ -43,7 +43,7 @@ export const refField = z
   .string()
   .transform(
     parsedBy(
-      (input) => parseRef(input, input.match(/^[A-Z]\w*/) ?? []),
+      (input) => parseRef(input, input.match(/^[A-Z][\w.-]*/) ?? []),
       "a reference",
       "Write kind/name or kind/namespace/name, such as deployment/web. Spell a custom kind as its objects do.",
     ),

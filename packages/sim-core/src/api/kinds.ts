@@ -2,7 +2,7 @@
 
 import { BUILT_IN_KINDS } from "./generated/kinds.ts";
 import type { KubeObject } from "./shapes/meta.ts";
-import { WORKLOAD_KINDS } from "./workload.ts";
+import { WORKLOAD_KINDS } from "./workload-kind.ts";
 
 export interface KindInfo {
   kind: string;
@@ -66,3 +66,6 @@ export function isKnownKind({ apiVersion, kind }: Pick<KubeObject, "apiVersion" 
   const info = kindNamed(kind);
   return info?.kind === kind && (info.apiVersion === apiVersion || info.group === groupOf(apiVersion));
 }
+
+/** Without the group that tells it from another kind of its name. */
+export const bareKind = (kind: string): string => kind.split(".")[0]!;

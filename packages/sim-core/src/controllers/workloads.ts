@@ -1,28 +1,52 @@
+// The controller of each kind of workload.
+
+import type { Pod } from "../api/shapes/pod.ts";
+import type { Workload } from "../api/shapes/workloads.ts";
+import { isPod } from "../api/workload.ts";
 import type { Component } from "../engine/component.ts";
+import type { StoreReader } from "../engine/state/store.ts";
 import { standInController } from "./bootstrap/stand-in.ts";
-import { daemonSetController } from "./daemon-set/daemon-set.ts";
-import { deploymentController } from "./deployment/deployment.ts";
-import { progressDeadline } from "./deployment/status.ts";
-import { cronJobController } from "./job/cron-job.ts";
-import { jobController, jobExpiry } from "./job/job.ts";
+import { daemonSets } from "./daemon-set/controller.ts";
+import { deployments } from "./deployment/controller.ts";
+import { cronJobs, jobs } from "./job/controller.ts";
 import { garbageCollector } from "./owned/garbage-collector.ts";
 import { orphans } from "./owned/orphans.ts";
 import { refusals } from "./owned/refusals.ts";
-import { replicaSetController } from "./replica-set/replica-set.ts";
-import { statefulSetController } from "./stateful-set/stateful-set.ts";
+import { replicaSets } from "./replica-set/controller.ts";
+import { statefulSets } from "./stateful-set/controller.ts";
+import type { WorkloadController } from "./workload-controller.ts";
 
 /** A resized ReplicaSet wakes its own controller first, which is usually the quicker one in a real cluster too. */
+const CONTROLLERS: { [Name in Workload["kind"]]: WorkloadController<Extract<Workload, { kind: Name }>> } = {
+  ReplicaSet: replicaSets,
+  Deployment: deployments,
+  StatefulSet: statefulSets,
+  DaemonSet: daemonSets,
+  Job: jobs,
+  CronJob: cronJobs,
+};
+
+const controllerFor = ({ kind }: Workload): WorkloadController => CONTROLLERS[kind];
+
 export const workloadComponents = (): Component[] => [
-  replicaSetController,
-  deploymentController,
-  progressDeadline,
-  statefulSetController,
-  daemonSetController,
-  jobController,
-  jobExpiry,
-  cronJobController,
+  ...Object.values(CONTROLLERS).flatMap(({ components }) => components),
   standInController,
   orphans,
   garbageCollector,
   refusals,
 ];
+
+export const desiredPods = (store: StoreReader, workload: Workload): number =>
+  controllerFor(workload).desiredPods(store, workload);
+
+export const updatedPods = (workload: Workload): number => controllerFor(workload).updatedPods(workload);
+
+export const isRolledOut = (store: StoreReader, workload: Workload): boolean =>
+  controllerFor(workload).isRolledOut(store, workload);
+
+/** The first pod that a workload would lead to, its controller, and who asks. */
+export function samplePodOf(owner: Workload): { pod: Pod; owner: Workload; requester: string } {
+  const { firstChild, requester } = controllerFor(owner);
+  const child = firstChild(owner);
+  return isPod(child) ? { pod: child, owner, requester } : samplePodOf(child);
+}

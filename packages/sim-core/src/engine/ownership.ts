@@ -1,7 +1,8 @@
 import { controllerRefOf, type Ref, refOf } from "../api/ref.ts";
 import type { KubeObject } from "../api/shapes/meta.ts";
 import type { Workload } from "../api/shapes/workloads.ts";
-import { isWorkload, WORKLOAD_KINDS } from "../api/workload.ts";
+import { isWorkload, traitsOf } from "../api/workload.ts";
+import { WORKLOAD_KINDS } from "../api/workload-kind.ts";
 import { joined } from "../support/collections.ts";
 import type { StoreReader } from "./state/store.ts";
 
@@ -23,9 +24,5 @@ export const topWorkloads = (store: StoreReader): Workload[] =>
     (workload) => !isMadeByWorkload(workload.kind, controllerRefOf(workload)),
   );
 
-const MAKER_OF: Record<string, string> = { ReplicaSet: "Deployment/", Job: "CronJob/" };
-
-function isMadeByWorkload(kind: string, ownerRef: Ref | undefined): ownerRef is Ref {
-  const maker = MAKER_OF[kind];
-  return maker !== undefined && ownerRef?.startsWith(maker) === true;
-}
+const isMadeByWorkload = (kind: string, ownerRef: Ref | undefined): ownerRef is Ref =>
+  ownerRef !== undefined && traitsOf(ownerRef)?.makes === kind;

@@ -1,3 +1,4 @@
+import { traitsOf } from "../api/workload.ts";
 import type { World } from "../engine/world.ts";
 import { counted } from "../support/phrases.ts";
 import { held, inconclusive, type Judgement, type Monitor, violated } from "./check.ts";
@@ -26,7 +27,7 @@ export function judgeMembersAtClose(target: Target, judge: (members: Members, wo
     if (!runsToCompletion) return violated(`${subject} wants no pods`);
     const finished = succeededPods(target, world);
     if (finished.length > 0) return judge({ ...members, pods: finished, wanted: finished.length }, world);
-    return (subject.startsWith("CronJob/") ? inconclusive : violated)(`no pod of ${subject} runs, or has succeeded`);
+    return (traitsOf(subject)?.recurs ? inconclusive : violated)(`no pod of ${subject} runs, or has succeeded`);
   }
 
   return { judgedAtClose: true, needsPods: true, judge: target.by === "all" ? judgeEach : judgeWhole };

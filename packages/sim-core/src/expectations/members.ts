@@ -6,9 +6,9 @@ import { kindOfRef, type Ref, refOf } from "../api/ref.ts";
 import { matchesSelector } from "../api/selector.ts";
 import type { Pod } from "../api/shapes/pod.ts";
 import type { Workload } from "../api/shapes/workloads.ts";
-import { isPod, isWorkload, WORKLOAD_KINDS } from "../api/workload.ts";
+import { isPod, isWorkload, traitsOf } from "../api/workload.ts";
 import { hasKubelet } from "../controllers/nodes/liveness.ts";
-import { desiredPods } from "../controllers/rollout-state.ts";
+import { desiredPods } from "../controllers/workloads.ts";
 import type { Blocker } from "../engine/blocker.ts";
 import type { Change } from "../engine/component.ts";
 import { topWorkloads, workloadOf } from "../engine/ownership.ts";
@@ -29,7 +29,7 @@ export interface Members {
   runsToCompletion: boolean;
 }
 
-export const runsToCompletion = (workload: Ref): boolean => /^(?:Cron)?Job\//.test(workload);
+export const runsToCompletion = (workload: Ref): boolean => traitsOf(workload)?.runsToCompletion === true;
 
 export const keepsRunning = ({ spec }: Pod): boolean => spec.restartPolicy === "Always";
 
@@ -38,7 +38,7 @@ export const isOnLiveNode = (world: World, pod: Pod): boolean =>
   pod.spec.nodeName !== undefined &&
   (pod.status.phase === "Succeeded" || hasKubelet(world, refOf(pod), pod.spec.nodeName));
 
-const isBuiltIn = (workload: Ref): boolean => (WORKLOAD_KINDS as readonly string[]).includes(kindOfRef(workload));
+const isBuiltIn = (workload: Ref): boolean => traitsOf(workload) !== undefined;
 
 /** Its owner is an operator's kind, so only its pods tell how many there should be. */
 export const isCustomOwner = (workload: Ref): boolean => !isBuiltIn(workload) && kindOfRef(workload) !== "Pod";

@@ -3,6 +3,8 @@
 import { disruptionOf } from "../api/pod/state.ts";
 import { controllerOf, type Ref } from "../api/ref.ts";
 import type { Pod } from "../api/shapes/pod.ts";
+import { isDaemonSetPod } from "../api/workload.ts";
+import { workloadKindOf } from "../api/workload-kind.ts";
 import type { Change, Component } from "../engine/component.ts";
 import { workloadOf } from "../engine/ownership.ts";
 import { Table } from "../engine/state/table.ts";
@@ -16,7 +18,7 @@ const replacing = new Table<true>("replacements", { followsObject: true });
 export function isNewlyDisrupted({ before, after }: Change<Pod>): boolean {
   const reason = before && after && disruptionOf(after);
   if (!reason || disruptionOf(before!)) return false;
-  return reason !== "DeletionByPodGC" || controllerOf(before!)?.kind !== "DaemonSet";
+  return reason !== "DeletionByPodGC" || !isDaemonSetPod(before!);
 }
 
 export const isReplacement = (world: World, pod: Ref): boolean => replacing.get(world, pod) === true;
@@ -33,7 +35,7 @@ export const replacementTracker: Component = {
       const owner = controllerOf(pod);
       if (!owner || (before && !disrupted)) return;
       const workload = workloadOf(world.store, pod);
-      const key = owner.kind === "StatefulSet" ? ref : workload;
+      const key = workloadKindOf(owner.kind)?.hasStableNames ? ref : workload;
       const count = (owed.get(world, key)?.count ?? 0) + (disrupted ? 1 : -1);
       if (count < 0) return;
       if (!disrupted) replacing.set(world, ref, true);

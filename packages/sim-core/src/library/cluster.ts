@@ -37,7 +37,7 @@ export const inOrder = <Item extends StoredObject>(objects: readonly Item[]): It
   objects.toSorted((a, b) => compareText(refOf(a), refOf(b)));
 
 function referenceIn({ store }: World, text: string): Ref {
-  const ref = parseRef(text, [...store.kinds(), ...(text.match(/^[A-Z]\w*/) ?? [])]);
+  const ref = parseRef(text, [...store.kinds(), ...(text.match(/^[A-Z]\w*(?=\/)/) ?? [])]);
   if (ref !== undefined) return ref;
   const mend = "Write kind/name or kind/namespace/name, such as deployment/web. Spell a custom kind as its objects do.";
   throw new InputError({ message: `${JSON.stringify(text)} is not a reference`, mend });

@@ -3,6 +3,7 @@
 import { controllerRefOf, kindOfRef, nameOfRef, nodeRef, type Ref, refOf } from "../api/ref.ts";
 import { shapeProblems } from "../api/validation/shape.ts";
 import { isPod } from "../api/workload.ts";
+import { WORKLOAD_KINDS, workloadKindOf, workloadKindsWith } from "../api/workload-kind.ts";
 import { NOTHING_STUCK } from "../expectations/check.ts";
 import { formatDuration } from "../support/duration.ts";
 import { valueAt } from "../support/json.ts";
@@ -21,8 +22,10 @@ import { objectsAppliedBy, targetOf } from "./timeline/actions.ts";
 import { invalidAsWritten } from "./timeline/user-request.ts";
 
 /** No controller makes these, so one that the input lacks can never come to be. */
-const ONLY_DECLARED = new Set(["Deployment", "StatefulSet", "DaemonSet", "CronJob"]);
-const SELECTING = new Set(["Deployment", "ReplicaSet", "StatefulSet", "DaemonSet"]);
+const ONLY_DECLARED = new Set<string>(
+  WORKLOAD_KINDS.filter((kind) => !WORKLOAD_KINDS.some((maker) => workloadKindOf(maker)?.makes === kind)),
+);
+const SELECTING = new Set<string>(workloadKindsWith("statedPods"));
 
 interface Variant {
   layers: readonly Layer[];

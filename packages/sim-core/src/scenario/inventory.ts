@@ -5,7 +5,8 @@ import { controllerRefOf, kindOfRef, nodeRef, type Ref, refOf } from "../api/ref
 import type { KubeObject } from "../api/shapes/meta.ts";
 import type { Node } from "../api/shapes/node.ts";
 import { shapeProblems } from "../api/validation/shape.ts";
-import { isWorkload, WORKLOAD_KINDS } from "../api/workload.ts";
+import { isWorkload } from "../api/workload.ts";
+import { WORKLOAD_KINDS } from "../api/workload-kind.ts";
 import type { NodeGroup } from "../provisioning/cloud/node-group.ts";
 import { formatLocation, InputError } from "../support/input-error.ts";
 import { deepEqual, valueAt } from "../support/json.ts";

@@ -3,6 +3,7 @@
 import { controllerOf } from "../api/ref.ts";
 import type { KubeObject } from "../api/shapes/meta.ts";
 import type { Job } from "../api/shapes/workloads.ts";
+import { forKinds, workloadKindOf, workloadKindsWith } from "../api/workload-kind.ts";
 import { isJobFinished } from "../controllers/job/job-state.ts";
 import type { Change, Component, Index } from "../engine/component.ts";
 import { workloadOf } from "../engine/ownership.ts";
@@ -13,14 +14,11 @@ import { type FieldPath, InputError } from "../support/input-error.ts";
 import { valueAt } from "../support/json.ts";
 import { MOST_REPLICAS } from "./limits.ts";
 
-const COUNTED_KINDS = ["Deployment", "ReplicaSet", "StatefulSet", "Job"];
+const COUNTED_KINDS: string[] = workloadKindsWith("countPath").filter((kind) => !workloadKindOf(kind)?.recurs);
 
 export const USE_FEWER = "Kubernetes itself supports 5000 nodes and 150000 pods; use fewer.";
 
-export function countPathOf(kind: string): FieldPath | undefined {
-  if (kind === "CronJob") return ["spec", "jobTemplate", "spec", "parallelism"];
-  return COUNTED_KINDS.includes(kind) ? ["spec", kind === "Job" ? "parallelism" : "replicas"] : undefined;
-}
+export const countPathOf = (kind: string): FieldPath | undefined => workloadKindOf(kind)?.countPath;
 
 /** How many pods its spec asks for at once. */
 export function podsAskedBy(object: KubeObject | undefined): number {
@@ -35,11 +33,9 @@ export function podsAskedBy(object: KubeObject | undefined): number {
 export const podsAddedBy = (object: KubeObject | undefined): number =>
   object?.kind === "ReplicaSet" && controllerOf(object)?.kind === "Deployment" ? 0 : podsAskedBy(object);
 
-const forCountedKinds = <Watcher>(watcher: Watcher) => Object.fromEntries(COUNTED_KINDS.map((kind) => [kind, watcher]));
-
 const asked: Index<{ pods: number }> = {
   build: ({ store }) => ({ pods: sumOf(COUNTED_KINDS, (kind) => sumOf(store.list(kind), podsAddedBy)) }),
-  watches: forCountedKinds(({ before, after }: Change<KubeObject>, total: { pods: number }) => {
+  watches: forKinds(COUNTED_KINDS, ({ before, after }: Change<KubeObject>, total: { pods: number }) => {
     total.pods += podsAddedBy(after) - podsAddedBy(before);
   }),
   fork: (total) => ({ ...total }),
@@ -62,7 +58,7 @@ function pastLimit({ store, nowMs }: World, culprit: KubeObject, what: string): 
 export const podLimit: Component = {
   name: "pod-limit",
   watches: {
-    ...forCountedKinds(({ before, object, after }: Change<KubeObject>, world: World) => {
+    ...forKinds(COUNTED_KINDS, ({ before, object, after }: Change<KubeObject>, world: World) => {
       const count = podsAskedBy(after);
       if (count <= podsAskedBy(before) || Math.max(count, world.index(asked).pods) <= MOST_REPLICAS) return;
       throw pastLimit(world, object, `this becomes ${count}`);

@@ -14,6 +14,7 @@ import { BASE_VARIANT } from "./format/schema.ts";
 import type { Entry } from "./format/section.ts";
 import { Inventory } from "./inventory.ts";
 import type { Layer } from "./layer.ts";
+import { qualifierAmong } from "./manifests/api-groups.ts";
 import { noticesOnChange } from "./manifests/changes.ts";
 import { coverageOf } from "./manifests/coverage.ts";
 import { noticesOnKyvernoConfig, withKyvernoConfig } from "./manifests/kyverno-config.ts";
@@ -166,6 +167,28 @@ function noticesAbout(
   return [...new Map(notices.map((notice) => [keyOfNotice(notice), notice])).values()];
 }
 
+function withApiGroups(layers: readonly Layer[], applied: readonly KubeObject[]) {
+  const appliedIn = ({ timeline }: Layer) => timeline.flatMap(({ value }) => objectsAppliedBy(value));
+  const qualify = qualifierAmong([
+    ...applied,
+    ...layers.flatMap((layer) => [...layer.include, ...layer.objects, ...layer.apply, ...appliedIn(layer)]),
+  ]);
+  const inEntry = (entry: Layer["timeline"][number]) =>
+    entry.value.action === "apply"
+      ? { ...entry, value: { ...entry.value, args: objectsAppliedBy(entry.value).map(qualify) } }
+      : entry;
+  return {
+    applied: applied.map(qualify),
+    layers: layers.map((layer) => ({
+      ...layer,
+      include: layer.include.map(qualify),
+      objects: layer.objects.map(qualify),
+      apply: layer.apply.map(qualify),
+      timeline: layer.timeline.map(inEntry),
+    })),
+  };
+}
+
 function windowOpensAtMs(stacks: readonly (readonly Layer[])[]): number {
   const firsts = stacks.flatMap((stack) => timelineOf(afterReplacements(stack))[0]?.value.atMs ?? []);
   return firsts.length > 0 ? Math.min(...firsts) : 0;
@@ -173,8 +196,8 @@ function windowOpensAtMs(stacks: readonly (readonly Layer[])[]): number {
 
 /** Undefined when the findings have problems, from here or from before. */
 export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | undefined {
-  const { name, variant, stack, baseDepth, applied } = recipe;
-  const layers = afterReplacements(stack);
+  const { name, variant, stack, baseDepth } = recipe;
+  const { layers, applied } = withApiGroups(afterReplacements(stack), recipe.applied);
   const latest = <Key extends keyof Layer>(key: Key) => layers.findLast((layer) => layer[key] !== undefined)?.[key];
   const leftOut = new Set<KubeObject>();
   const inventory = takeInventory(layers, applied, leftOut, findings);

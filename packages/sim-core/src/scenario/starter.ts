@@ -1,5 +1,6 @@
 // The scenarios that `simsched init` writes.
 import { controllerOf, refOf } from "../api/ref.ts";
+import { scalesAndRollsOut } from "../api/scale.ts";
 import type { KubeObject } from "../api/shapes/meta.ts";
 import type { Node } from "../api/shapes/node.ts";
 import type { Deployment } from "../api/shapes/workloads.ts";
@@ -62,9 +63,7 @@ function workloadToRestart(objects: readonly KubeObject[]): Deployment | undefin
     (status?.readyReplicas === spec.replicas ? 1e6 : 0) +
     (spec.replicas ?? 1);
   return objects
-    .filter(
-      (object): object is Deployment => ["Deployment", "StatefulSet"].includes(object.kind) && !controllerOf(object),
-    )
+    .filter((object): object is Deployment => scalesAndRollsOut(object) && !controllerOf(object))
     .filter(({ spec }) => spec.replicas !== 0 && !spec.paused)
     .sort((a, b) => merit(b) - merit(a))[0];
 }

@@ -1,10 +1,10 @@
 // A dump as evidence: what admitted a workload's live pods will admit its new ones, and add the same to them.
 
-import { controllerOf, type Ref, refOf } from "../../api/ref.ts";
+import { type Ref, refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import type { StatefulSet } from "../../api/shapes/workloads.ts";
-import { isPod, isWorkload, podSpecOf, templateOf } from "../../api/workload.ts";
+import { isDaemonSetPod, isPod, isWorkload, podSpecOf, templateOf } from "../../api/workload.ts";
 import { replayChooser } from "../../engine/choices/chooser.ts";
 import type { Notice } from "../../engine/notices.ts";
 import { workloadOf } from "../../engine/ownership.ts";
@@ -158,7 +158,7 @@ export class Evidence {
       expected.spec,
       claims.map(({ metadata }) => metadata.name!),
     );
-    const isExplained = !differsOtherwise(pod, expected, { isDaemon: controllerOf(pod)?.kind === "DaemonSet" });
+    const isExplained = !differsOtherwise(pod, expected, { isDaemon: isDaemonSetPod(pod) });
     return { ...live, expected, injection, injected: weightyPartsOf(injection), isExplained, passed: new Map() };
   });
 

@@ -1,6 +1,6 @@
 // Which requests a Gatekeeper constraint or mutator acts on.
 import * as z from "zod";
-import { groupOf } from "../../api/kinds.ts";
+import { bareKind, groupOf } from "../../api/kinds.ts";
 import { refOf } from "../../api/ref.ts";
 import { matchesSelector } from "../../api/selector.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
@@ -47,7 +47,7 @@ function covers({ match: { kinds, scope }, applyTo }: PolicySpec, { object, subr
   // One for all kinds is not written with these in mind.
   if (subresource) return kinds.some((entry) => entry.kinds.includes(SUBRESOURCE_KINDS[subresource]));
   const isListed = (groups: string[], names: string[]) =>
-    allowsOrEmpty(groups, groupOf(object.apiVersion)) && allowsOrEmpty(names, object.kind.split(".")[0]!);
+    allowsOrEmpty(groups, groupOf(object.apiVersion)) && allowsOrEmpty(names, bareKind(object.kind));
   return (
     scope !== (object.metadata.namespace ? "Cluster" : "Namespaced") &&
     (kinds.length === 0 || kinds.some((entry) => isListed(entry.apiGroups, entry.kinds))) &&

@@ -1,5 +1,5 @@
 // Which requests the API server sends to a webhook.
-import { groupOf, isKnownKind, pluralOf, versionOf } from "../../api/kinds.ts";
+import { bareKind, groupOf, isKnownKind, pluralOf, versionOf } from "../../api/kinds.ts";
 import { matchesSelector } from "../../api/selector.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import { allows, coversResource, selectsNamespaceOf } from "../cel/match.ts";
@@ -13,8 +13,7 @@ export type CompileCondition = (expression: string) => Condition | undefined;
 function covers({ rules, matchPolicy }: WebhookSpec, { operation, object, subresource }: HookRequest): boolean {
   const { apiVersion, kind, metadata } = object;
   const hasOtherVersions = !isKnownKind(object) || /Autoscaler$|Policy$/.test(kind);
-  // A custom resource that has a known kind's name has its group behind that.
-  const resource = pluralOf(kind.split(".")[0]!);
+  const resource = pluralOf(bareKind(kind));
   return rules.some(
     (rule) =>
       allows(rule.operations, operation) &&

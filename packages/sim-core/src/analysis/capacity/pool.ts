@@ -3,14 +3,14 @@
 import { zoneOf } from "../../api/node-state.ts";
 import { isActive } from "../../api/pod/state.ts";
 import { isMirrorPod } from "../../api/pod/traits.ts";
-import { controllerOf, refOf } from "../../api/ref.ts";
+import { refOf } from "../../api/ref.ts";
 import { matchesSelector } from "../../api/selector.ts";
 import { parseSelector } from "../../api/selector-text.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Node } from "../../api/shapes/node.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import { NODE_COST_ANNOTATION } from "../../api/well-known.ts";
-import { isPod } from "../../api/workload.ts";
+import { isDaemonSetPod, isPod } from "../../api/workload.ts";
 import { groupOfNode, type NodeGroup, nodeOfGroup, renamedNode } from "../../provisioning/cloud/node-group.ts";
 import type { Resolved, Scenario } from "../../scenario/scenario.ts";
 import { expandNodes, namesOfNodes } from "../../scenario/shorthands/nodes.ts";
@@ -38,7 +38,7 @@ const nameOf = ({ metadata }: KubeObject) => metadata.name;
 const isNode = (object: KubeObject): object is Node => object.kind === "Node";
 
 /** Daemons and static pods come and go with their node. */
-export const belongsToNode = (pod: Pod): boolean => controllerOf(pod)?.kind === "DaemonSet" || isMirrorPod(pod);
+export const belongsToNode = (pod: Pod): boolean => isDaemonSetPod(pod) || isMirrorPod(pod);
 
 function freshCopy({ apiVersion, metadata: { name, labels, annotations }, spec, status }: Node): Node {
   return {

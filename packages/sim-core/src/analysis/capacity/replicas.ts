@@ -2,6 +2,7 @@
 
 import { holdsNode, isActive } from "../../api/pod/state.ts";
 import { kindOfRef, nameOfRef, parseRef, type Ref, refOf } from "../../api/ref.ts";
+import { SCALABLE_KINDS } from "../../api/scale.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Deployment } from "../../api/shapes/workloads.ts";
 import { type PodAutoscaler, targetRefOf } from "../../autoscaling/targets.ts";
@@ -20,20 +21,19 @@ import { candidateAfterScaling, failureAfterLoss, failureOf, isScripted, lossesO
 import { type Inquiry, Sizer, type Verdict } from "./inquiry.ts";
 import type { Loss } from "./result.ts";
 
-const SCALABLE = new Set(["Deployment", "StatefulSet", "ReplicaSet"]);
 const SCALERS = new Set(["HorizontalPodAutoscaler", "ScaledObject"]);
 
 function workloadNamed({ store }: World, text: string): Ref {
   const all = topWorkloads(store).map(refOf);
   const matches = all.filter((ref) => ref === parseRef(text) || nameOfRef(ref) === text);
-  const scalable = matches.filter((ref) => SCALABLE.has(kindOfRef(ref)));
+  const scalable = matches.filter((ref) => SCALABLE_KINDS.includes(kindOfRef(ref)));
   if (scalable.length === 1) return scalable[0]!;
   if (scalable.length > 1)
     throw new InputError({ message: `${text} could be ${listed(scalable)}`, mend: "Write kind/namespace/name." });
   if (matches.length > 0)
     throw new InputError({
       message: `${matches[0]} has no replicas`,
-      mend: `Name one of: ${[...SCALABLE].join(", ")}.`,
+      mend: `Name one of: ${SCALABLE_KINDS.join(", ")}.`,
     });
   const mend = suggestionFor(parseRef(text) ?? text, text.includes("/") ? all : all.map(nameOfRef));
   throw new InputError({ message: `there is no workload ${JSON.stringify(text)}`, mend });

@@ -1,9 +1,9 @@
 // From the aftermath of a move to the problems that it caused.
 
 import { kindOfRef, type Ref } from "../../api/ref.ts";
-import { isWorkload } from "../../api/workload.ts";
+import { isWorkload, traitsOf } from "../../api/workload.ts";
 import { servingPods } from "../../controllers/nodes/serving.ts";
-import { desiredPods } from "../../controllers/rollout-state.ts";
+import { desiredPods } from "../../controllers/workloads.ts";
 import type { Blocker } from "../../engine/blocker.ts";
 import type { World } from "../../engine/world.ts";
 import { runsToCompletion } from "../../expectations/members.ts";
@@ -69,7 +69,7 @@ export function harmsOf(origin: Stage, move: Move, aftermath: Aftermath): Harm[]
   const fresh = groupBy(newBlockers(origin, aftermath), ({ workload }) => workload);
   // A Job serves nobody, and a daemon only its own node.
   const canBeDown = (ref: Ref) =>
-    !runsToCompletion(ref) && (kindOfRef(ref) !== "DaemonSet" || move.rollouts.includes(ref));
+    !runsToCompletion(ref) && (!traitsOf(ref)?.runsOnEachNode || move.rollouts.includes(ref));
   const outages = new Map(
     [...aftermath.touched].filter(
       ([ref, { downAtMs, downtimeMs }]) =>

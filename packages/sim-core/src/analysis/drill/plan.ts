@@ -5,6 +5,7 @@ import { type Ref, refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Node } from "../../api/shapes/node.ts";
 import type { Workload } from "../../api/shapes/workloads.ts";
+import { workloadKindOf } from "../../api/workload-kind.ts";
 import { topWorkloads } from "../../engine/ownership.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
 import { groupBy } from "../../support/collections.ts";
@@ -42,8 +43,6 @@ export interface Plan {
   trials: Trial[];
   skipped: string[];
 }
-
-const RESTARTABLE = new Set(["Deployment", "StatefulSet", "DaemonSet"]);
 
 const byRef = (a: KubeObject, b: KubeObject) => compareText(refOf(a), refOf(b));
 const isPaused = (workload: Workload) => workload.kind === "Deployment" && workload.spec.paused === true;
@@ -115,7 +114,7 @@ function pairsOf(moves: readonly Move[]): Trial[] {
 
 export function planOf(store: StoreReader, { upgrade, pairs, growPercent }: PlanOptions, apply?: Move): Plan {
   const rolling = topWorkloads(store)
-    .filter(({ kind }) => RESTARTABLE.has(kind))
+    .filter(({ kind }) => workloadKindOf(kind)?.rollsOut)
     .sort(byRef);
   const workloads = rolling.filter((workload) => !isPaused(workload));
   const nodes = liveNodes(store);

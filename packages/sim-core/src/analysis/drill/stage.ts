@@ -2,9 +2,10 @@
 
 import type { Ref } from "../../api/ref.ts";
 import { isWorkload } from "../../api/workload.ts";
+import { workloadKindOf } from "../../api/workload-kind.ts";
 import { drains } from "../../controllers/disruption/drain-state.ts";
 import { servingPods } from "../../controllers/nodes/serving.ts";
-import { isRolledOut } from "../../controllers/rollout-state.ts";
+import { isRolledOut } from "../../controllers/workloads.ts";
 import type { Blocker } from "../../engine/blocker.ts";
 import { seededChooser } from "../../engine/choices/chooser.ts";
 import type { World } from "../../engine/world.ts";
@@ -50,7 +51,7 @@ function perform(world: World, disruption: Disruption): void {
 function isWhole(world: World, ref: Ref): boolean {
   const workload = world.store.get(ref);
   // A CronJob counts as rolled out whatever becomes of its Jobs.
-  if (!workload || !isWorkload(workload) || workload.kind === "CronJob") return false;
+  if (!workload || !isWorkload(workload) || workloadKindOf(workload.kind)?.recurs) return false;
   return isRolledOut(world.store, workload) && !wasRefused(world, ref);
 }
 

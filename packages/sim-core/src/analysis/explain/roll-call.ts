@@ -1,6 +1,6 @@
 import { controllerRefOf, type Ref } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
-import { WORKLOAD_KINDS } from "../../api/workload.ts";
+import { WORKLOAD_KINDS } from "../../api/workload-kind.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import { Table } from "../../engine/state/table.ts";

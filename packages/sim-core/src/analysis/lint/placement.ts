@@ -6,6 +6,7 @@ import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { PodAffinityTerm, PodSpec } from "../../api/shapes/pod.ts";
 import { PREFERRED, REQUIRED } from "../../api/well-known.ts";
 import { podSpecOf, templatePathOf } from "../../api/workload.ts";
+import { workloadKindOf } from "../../api/workload-kind.ts";
 import type { FieldPath } from "../../support/input-error.ts";
 import { nearest } from "../../support/nearest.ts";
 import type { Finding, Survey } from "./survey.ts";
@@ -59,7 +60,12 @@ export function* uselessTerms(object: KubeObject, survey: Survey): Generator<Fin
 /** A DaemonSet for hardware that the cluster lacks is common and harmless. */
 export function* unmetNodeSelectors(object: KubeObject, { nodes }: Survey): Generator<Finding> {
   const spec = podSpecOf(object);
-  if (!spec || object.kind === "DaemonSet" || nodes.length === 0 || nodes.some((node) => allowsNode(spec, node)))
+  if (
+    !spec ||
+    workloadKindOf(object.kind)?.runsOnEachNode ||
+    nodes.length === 0 ||
+    nodes.some((node) => allowsNode(spec, node))
+  )
     return;
   const field = spec.nodeSelector ? ["nodeSelector"] : ["affinity", "nodeAffinity", REQUIRED];
   const what = spec.nodeSelector

@@ -10,6 +10,7 @@ import type { Node } from "../../api/shapes/node.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import type { Workload } from "../../api/shapes/workloads.ts";
 import { ZONE_LABEL } from "../../api/well-known.ts";
+import { statedPodsOf } from "../../api/workload.ts";
 import type { LoggedEvent } from "../../engine/event-log.ts";
 import { changeIn, type RecordedChange } from "../../simulation/result/change-recorder.ts";
 import { entryOf } from "../../support/collections.ts";
@@ -44,10 +45,7 @@ function nodePhaseOf(node: Node | undefined): NodePhase {
   return !isNodeReady(node) ? "notReady" : node.spec.unschedulable ? "cordoned" : "ready";
 }
 
-function wantedBy(workload: Workload | undefined): number | undefined {
-  if (!workload || workload.kind === "Job" || workload.kind === "CronJob") return undefined;
-  return workload.kind === "DaemonSet" ? workload.status?.desiredNumberScheduled : workload.spec.replicas;
-}
+const wantedBy = (workload: Workload | undefined) => workload && statedPodsOf(workload);
 
 const countIf = (pod: Pod | undefined, matches: (pod: Pod) => boolean) => (pod && matches(pod) ? 1 : 0);
 

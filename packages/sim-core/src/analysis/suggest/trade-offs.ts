@@ -1,6 +1,7 @@
 // What a change gives up, measured against the scenario as it stands.
 
-import { kindOfRef, type Ref } from "../../api/ref.ts";
+import type { Ref } from "../../api/ref.ts";
+import { traitsOf } from "../../api/workload.ts";
 import type { Harm } from "../../simulation/result/harm.ts";
 import { type RunResult, secondsOf } from "../../simulation/result/result.ts";
 import { groupBy } from "../../support/collections.ts";
@@ -50,7 +51,7 @@ function excessIn({ changed, unchanged }: Comparison): [Ref, Harm][] {
 
 /** A DaemonSet lacks a replica while its pod starts on an added node, which is no loss. */
 const isHarmed = (workload: Ref, { evictions, downtimeMs, missingReplicaMs }: Harm): boolean =>
-  evictions > 0 || downtimeMs > 0 || (missingReplicaMs > 0 && kindOfRef(workload) !== "DaemonSet");
+  evictions > 0 || downtimeMs > 0 || (missingReplicaMs > 0 && !traitsOf(workload)?.runsOnEachNode);
 
 /** By workload, so that what one gains never hides what another loses. Other workloads come first. */
 export const addedHarm = (comparisons: readonly Comparison[], concerned: ReadonlySet<Ref>): AddedHarm[] =>

@@ -65,3 +65,6 @@ export interface LabelSelector {
   matchLabels?: Labels;
   matchExpressions?: Requirement[];
 }
+
+/** An object, or a reference to one that gives its type. */
+export type Typed = Pick<KubeObject, "apiVersion" | "kind">;

@@ -5,6 +5,7 @@ import { milliValue } from "../../api/quantity.ts";
 import { kindOfRef, type Ref } from "../../api/ref.ts";
 import { SCALABLE_KINDS, type Scalable } from "../../api/scale.ts";
 import type { HorizontalPodAutoscaler } from "../../api/shapes/autoscalers.ts";
+import { forKinds } from "../../api/workload-kind.ts";
 import { defineAction } from "../../engine/action.ts";
 import type { Change, Component, Watches } from "../../engine/component.ts";
 import { giveNotice } from "../../engine/notices.ts";
@@ -28,7 +29,7 @@ export function replicaWatches(reconsider: LoadReader["reconsider"]): Watches<Wo
   const watch = ({ ref, before, after }: Change<Scalable>, world: World) => {
     if (after && before?.spec.replicas !== after.spec.replicas) reconsider(world, ref);
   };
-  return Object.fromEntries(SCALABLE_KINDS.map((kind) => [kind, watch]));
+  return forKinds(SCALABLE_KINDS, watch);
 }
 
 export function noticeNoLoad(world: World, target: Ref): void {

@@ -3,7 +3,7 @@
 import type { Ref } from "../../api/ref.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import type { Workload } from "../../api/shapes/workloads.ts";
-import { isWorkload } from "../../api/workload.ts";
+import { isWorkload, statedPodsOf } from "../../api/workload.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
 import { countOf } from "../../support/collections.ts";
 
@@ -11,7 +11,7 @@ export const isStarting = (pod: Pod): boolean => pod.status.phase === "Pending";
 
 function configuredCount(controller: Workload, live: readonly Pod[]): number {
   if (controller.kind === "DaemonSet") return controller.status?.numberReady ?? 0;
-  return controller.kind === "Job" || controller.kind === "CronJob" ? live.length : controller.spec.replicas;
+  return statedPodsOf(controller) ?? live.length;
 }
 
 /** Of those that are running. Undefined when the updater must leave the starting ones alone too. */

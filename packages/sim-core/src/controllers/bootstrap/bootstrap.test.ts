@@ -94,7 +94,9 @@ test("ownerless pods without a status are the Running pods of the Deployment tha
 describe("a pod whose owner is not simulated", () => {
   const owned = (kind, metadata) => {
     const base = pod("db-1", { nodeName: "worker-1" });
-    const ownerReferences = [{ apiVersion: "example.com/v1", kind, name: "db", controller: true }];
+    const ownerReferences = [
+      { apiVersion: kind === "Cluster" ? "example.com/v1" : "apps/v1", kind, name: "db", controller: true },
+    ];
     return { ...base, metadata: { ...base.metadata, ownerReferences, ...metadata } };
   };
   const drain = { at: "1m", drain: "node/worker-1" };

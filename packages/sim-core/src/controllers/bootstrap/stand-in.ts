@@ -1,12 +1,13 @@
 // Stands in for controllers that are not simulated (an operator's own kind, or an owner that the input leaves out):
 // a pod of theirs that is deleted, evicted or lost comes back as it was.
 
-import { kindNamed } from "../../api/kinds.ts";
+import { bareKind, kindNamed } from "../../api/kinds.ts";
 import { isActive } from "../../api/pod/state.ts";
 import { controllerRefOf, kindOfRef, makeRef, nodeRef, type Ref, refOf } from "../../api/ref.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import type { Deployment } from "../../api/shapes/workloads.ts";
 import { isWorkload } from "../../api/workload.ts";
+import { workloadKindOf } from "../../api/workload-kind.ts";
 import { createObject } from "../../engine/api.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import { giveNotice, type Notice } from "../../engine/notices.ts";
@@ -32,7 +33,7 @@ function onDeploymentChange({ ref, before, after }: Change<Deployment>, world: W
 function replacementOf(pod: Pod, owner: Ref): Pod {
   const { name, generateName, namespace, ownerReferences } = pod.metadata;
   const { metadata, spec } = templateOfPod(pod);
-  const keepsName = generateName === undefined || kindOfRef(owner) === "StatefulSet";
+  const keepsName = generateName === undefined || workloadKindOf(bareKind(kindOfRef(owner)))?.hasStableNames;
   const identity = { name: keepsName ? name : "", generateName, namespace, ownerReferences };
   return { apiVersion: "v1", kind: "Pod", metadata: { ...metadata, ...identity }, spec, status: { phase: "Pending" } };
 }

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { conditionOf } from "../../api/conditions.ts";
 import { messagesOf } from "../../testing/world.ts";
-import { isRolledOut } from "../rollout-state.ts";
 import { badRelease, blockedAs, patchSpec, playWeb, podsIn, rollBack, secondsOf } from "../testing/workloads.ts";
+import { isRolledOut } from "../workloads.ts";
 import { maxSurgeOf, maxUnavailableOf } from "./bounds.ts";
 import { revisionOf } from "./replica-sets.ts";
 

@@ -5,10 +5,11 @@ import { isReady } from "../../api/conditions.ts";
 import type { NoteReason } from "../../api/events.ts";
 import { isFinished, isTerminating } from "../../api/pod/state.ts";
 import { isMirrorPod } from "../../api/pod/traits.ts";
-import { controllerOf, nameOfRef, nodeRef, type Ref, refOf } from "../../api/ref.ts";
+import { nameOfRef, nodeRef, type Ref, refOf } from "../../api/ref.ts";
 import type { PodDisruptionBudget } from "../../api/shapes/cluster.ts";
 import type { Node } from "../../api/shapes/node.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
+import { isDaemonSetPod } from "../../api/workload.ts";
 import { inAnyOrder, take } from "../../engine/choices/any-order.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import type { EventId } from "../../engine/event-log.ts";
@@ -43,7 +44,7 @@ export function setCordon(world: World, ref: Ref, isCordoned: boolean): void {
 
 function staysThroughDrain(pod: Pod): boolean {
   if (isMirrorPod(pod)) return true;
-  return controllerOf(pod)?.kind === "DaemonSet" && !isFinished(pod);
+  return isDaemonSetPod(pod) && !isFinished(pod);
 }
 
 export function startDrain(world: World, node: Ref): void {

@@ -1,10 +1,11 @@
 // Whether a budget can ask its pods' controller how many pods it wants, and what the answer is.
 
-import { groupOf, pluralOf } from "../../api/kinds.ts";
+import { groupOf, kindNamed, pluralOf } from "../../api/kinds.ts";
 import { kindOfRef, type Ref } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
+import { workloadKindOf } from "../../api/workload-kind.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
-import { own, valueAt } from "../../support/json.ts";
+import { valueAt } from "../../support/json.ts";
 
 interface Definition extends KubeObject {
   spec?: {
@@ -21,22 +22,18 @@ export interface Scalability {
 }
 
 const USUAL_PATH = ".spec.replicas";
-const scalable = (resource: string): Scalability => ({ resource, replicasPath: USUAL_PATH });
-
-const WELL_KNOWN: Record<string, Scalability> = {
-  Deployment: scalable("deployments.apps"),
-  ReplicaSet: scalable("replicasets.apps"),
-  StatefulSet: scalable("statefulsets.apps"),
-  ReplicationController: scalable("replicationcontrollers"),
-  DaemonSet: { resource: "daemonsets.apps" },
-  Job: { resource: "jobs.batch" },
-  Node: { resource: "nodes" },
-};
+/** Of an owner that needs no CustomResourceDefinition. */
+function builtInScalability(kind: string): Scalability | undefined {
+  const isScalable = workloadKindOf(kind)?.isScalable || kind === "ReplicationController";
+  if (!isScalable && !workloadKindOf(kind) && kind !== "Node") return undefined;
+  const { plural, group } = kindNamed(kind)!;
+  return { resource: group ? `${plural}.${group}` : plural, replicasPath: isScalable ? USUAL_PATH : undefined };
+}
 
 /** Undefined for a custom kind whose CustomResourceDefinition is not in the input. */
 export function scalabilityOf(store: StoreReader, owner: Ref): Scalability | undefined {
   const kind = kindOfRef(owner);
-  const builtIn = own(WELL_KNOWN, kind);
+  const builtIn = builtInScalability(kind);
   if (builtIn) return builtIn;
   const apiVersion = store.get(owner)?.apiVersion;
   const spec = store

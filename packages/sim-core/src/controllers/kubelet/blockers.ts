@@ -7,7 +7,7 @@ import type { Node } from "../../api/shapes/node.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import type { StatefulSet } from "../../api/shapes/workloads.ts";
 import { RUN_FOR_ANNOTATION, STARTUP_ANNOTATION } from "../../api/well-known.ts";
-import { templatePathOf } from "../../api/workload.ts";
+import { isDaemonSetPod, templatePathOf, traitsOf } from "../../api/workload.ts";
 import type { Blocker } from "../../engine/blocker.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
@@ -96,10 +96,9 @@ function faultOf(world: World, pod: Pod): Fault | undefined {
   const ref = refOf(pod);
   const isDown = !hasKubelet(world, ref, pod.spec.nodeName!);
   // Other controllers have replaced a terminating pod already.
-  if (isTerminating(pod))
-    return isDown && workloadOf(world.store, pod).startsWith("StatefulSet/") ? STUCK_TERMINATING : undefined;
+  if (isTerminating(pod)) return isDown && traitsOf(pod)?.hasStableNames ? STUCK_TERMINATING : undefined;
   // A daemon is wanted only for the sake of its node.
-  if (isDown) return controllerOf(pod)?.kind === "DaemonSet" ? undefined : DOWN;
+  if (isDown) return isDaemonSetPod(pod) ? undefined : DOWN;
   if (!Number.isFinite(earliestStartupOf(pod.spec).runningMs)) return NEVER_STARTS;
   if (pod.status.phase === "Pending") return startFailureOf(pod) ? FAILING_IN_INPUT : undefined;
   if (world.timerOf(KUBELET, ref) !== undefined) return undefined;

@@ -4,7 +4,7 @@ import { isServing } from "../../api/pod/state.ts";
 import { isMirrorPod } from "../../api/pod/traits.ts";
 import { controllerRefOf, nameOfRef, type Ref, refOf } from "../../api/ref.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
-import { isPod } from "../../api/workload.ts";
+import { isPod, traitsOf } from "../../api/workload.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import { detailOf } from "../../engine/event-log.ts";
 import { Table } from "../../engine/state/table.ts";
@@ -64,7 +64,7 @@ const counts = new Table<number>("serving-pods", { fingerprint: false });
 /** For records only: a search does not see who reads it. Static pods are a part of their node, and do not count. */
 export function servingPods(world: World, workload: Ref): number {
   const own = counts.get(world, workload) ?? 0;
-  if (!/^(?:Deployment|CronJob)\//.test(workload)) return own;
+  if (!traitsOf(workload)?.makes) return own;
   const children = world.untraced(() => world.store.childrenOf(workload));
   return own + sumOf(children, (child) => (isPod(child) ? 0 : (counts.get(world, refOf(child)) ?? 0)));
 }

@@ -2,8 +2,8 @@
 // has which name get the same one: names are ranked by the roles that they play, then hashed by rank. The ranking
 // is a heuristic, but any ranking is a true renaming, so a poor one can only miss a merge.
 
-import { controllerOf } from "../../api/ref.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
+import { traitsOf } from "../../api/workload.ts";
 import { mixHash } from "../../support/hash.ts";
 import { countsBehind } from "../names.ts";
 import type { World } from "../world.ts";
@@ -54,7 +54,7 @@ export class Fingerprinter {
     const digester = this.#digester;
     for (const pod of store.list<Pod>("Pod")) {
       const { name, generateName } = pod.metadata;
-      const isGenerated = generateName !== undefined && controllerOf(pod)?.kind !== "StatefulSet";
+      const isGenerated = generateName !== undefined && !traitsOf(pod)?.hasStableNames;
       if (isGenerated && !this.#options.fixedNames?.has(name)) digester.leaveOpen(name);
     }
 

@@ -5,6 +5,7 @@ import { isMirrorPod } from "../../api/pod/traits.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import type { Workload } from "../../api/shapes/workloads.ts";
+import { forKinds, workloadKindsWith } from "../../api/workload-kind.ts";
 import { serves, watchServing } from "../../controllers/nodes/serving.ts";
 import type { Change } from "../../engine/component.ts";
 import { workloadOf } from "../../engine/ownership.ts";
@@ -96,10 +97,7 @@ export const available = defineCheck({
           if (!change.before) podCreated(change.ref, change.object, world);
           serving.onPodChange(change, world);
         },
-        Deployment: workloadChanged,
-        ReplicaSet: workloadChanged,
-        StatefulSet: workloadChanged,
-        DaemonSet: workloadChanged,
+        ...forKinds(workloadKindsWith("statedPods"), workloadChanged),
       },
       open(world) {
         for (const subject of subjectsOf(target, world)) review(subject, world);

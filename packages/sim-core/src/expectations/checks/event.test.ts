@@ -50,7 +50,7 @@ describe("a filter that nothing can meet is a mistake", () => {
 
 test("every reason that may be named is one that the code gives", () => {
   const root = join(import.meta.dirname, "../..");
-  const code = ["admission", "autoscaling", "controllers", "scenario", "scheduler"]
+  const code = ["admission", "autoscaling", "provisioning", "controllers", "scenario", "scheduler"]
     .flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((file) => join(root, folder, file)))
     .filter((file) => /(?<!\.test)\.ts$/.test(file))
     .map((file) => readFileSync(file, "utf8"));

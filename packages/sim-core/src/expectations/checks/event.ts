@@ -3,7 +3,7 @@ import type { NormalReason, WarningReason } from "../../api/events.ts";
 import { isActive, isUnschedulable } from "../../api/pod/state.ts";
 import { kindOfRef, type Ref } from "../../api/ref.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
-import { WORKLOAD_KINDS } from "../../api/workload.ts";
+import { WORKLOAD_KINDS } from "../../api/workload-kind.ts";
 import { isRefused } from "../../controllers/owned/refusals.ts";
 import { messageOf, type Report } from "../../engine/event-log.ts";
 import type { World } from "../../engine/world.ts";

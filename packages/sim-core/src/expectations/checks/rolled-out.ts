@@ -3,7 +3,8 @@ import { conditionOf } from "../../api/conditions.ts";
 import { durationField } from "../../api/field-schemas.ts";
 import type { DaemonSet, Deployment, StatefulSet } from "../../api/shapes/workloads.ts";
 import { isWorkload } from "../../api/workload.ts";
-import { isRolledOut, updatedPods } from "../../controllers/rollout-state.ts";
+import { forKinds, workloadKindsWith } from "../../api/workload-kind.ts";
+import { isRolledOut, updatedPods } from "../../controllers/workloads.ts";
 import type { Change } from "../../engine/component.ts";
 import { messageOf } from "../../engine/event-log.ts";
 import type { World } from "../../engine/world.ts";
@@ -69,7 +70,7 @@ export const rolledOut = defineCheck({
     }
 
     return {
-      watches: { Deployment: follow, StatefulSet: follow, DaemonSet: follow },
+      watches: forKinds(workloadKindsWith("rollsOut"), follow),
       review(ref, world) {
         const workload = world.store.get<Rolling>(ref);
         if (!workload || !isRolledOut(world.store, workload)) return;

@@ -4,9 +4,10 @@ import { isActive, isUnscheduled } from "../../api/pod/state.ts";
 import { controllerRefOf, type Ref, refOf } from "../../api/ref.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import type { Job, Workload } from "../../api/shapes/workloads.ts";
-import { isWorkload } from "../../api/workload.ts";
+import { isWorkload, traitsOf } from "../../api/workload.ts";
+import { forKinds, WORKLOAD_KINDS, workloadKindOf } from "../../api/workload-kind.ts";
 import { generationsOf } from "../../controllers/deployment/replica-sets.ts";
-import { desiredPods, isRolledOut } from "../../controllers/rollout-state.ts";
+import { desiredPods, isRolledOut } from "../../controllers/workloads.ts";
 import type { Change } from "../../engine/component.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
@@ -122,7 +123,7 @@ export const scheduled = defineCheck({
         return violated(`${neverCreated.workload} lacks a pod that will never be created. ${neverCreated.summary}`);
       if (!isNamed(target) || deadlines.reachedAny(world)) return undefined;
       const { subject, pods, wanted, isGone } = membersOf(target, describeTarget(target), world);
-      if (subject.startsWith("CronJob/") && !atRest) return inconclusive(`${subject} started no Job in the window`);
+      if (traitsOf(subject)?.recurs && !atRest) return inconclusive(`${subject} started no Job in the window`);
       if (pods.length > 0 || !window.isOpen(world) || succeededPods(target, world).length > 0) return undefined;
       const isLost = isGone || (wanted > 0 && atRest);
       return isLost ? violated(`nothing is left of ${subject}`) : inconclusive(`${subject} has no pod to schedule`);
@@ -135,11 +136,10 @@ export const scheduled = defineCheck({
           else if (isUnscheduled(before) && !(after && isUnscheduled(after)))
             podStoppedWaiting(ref, before, after?.spec.nodeName !== undefined, world);
         },
-        Deployment: workloadChanged,
-        ReplicaSet: workloadChanged,
-        StatefulSet: workloadChanged,
-        DaemonSet: workloadChanged,
-        Job: workloadChanged,
+        ...forKinds(
+          WORKLOAD_KINDS.filter((kind) => !workloadKindOf(kind)?.recurs),
+          workloadChanged,
+        ),
       },
       hears({ reason, object }, world) {
         const controller =

@@ -2,11 +2,11 @@
 
 import { isNodeReady } from "../../api/node-state.ts";
 import { isMirrorPod } from "../../api/pod/traits.ts";
-import { controllerOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Node, Taint } from "../../api/shapes/node.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import { NOT_READY_TAINT } from "../../api/well-known.ts";
+import { isDaemonSetPod } from "../../api/workload.ts";
 import type { AutoscalerSettings } from "./settings.ts";
 
 export const TO_BE_DELETED = { key: "ToBeDeletedByClusterAutoscaler", effect: "NoSchedule" } as const;
@@ -31,8 +31,7 @@ export const annotationOf = (
   annotation: AnnotationName,
 ): string | undefined => annotations?.[annotationFor(annotation)];
 
-export const isDaemonPod = (pod: Pod): boolean =>
-  controllerOf(pod)?.kind === "DaemonSet" || annotationOf(pod, "daemonset-pod") === "true";
+export const isDaemonPod = (pod: Pod): boolean => isDaemonSetPod(pod) || annotationOf(pod, "daemonset-pod") === "true";
 
 /** It never moves to another node. */
 export const belongsToNode = (pod: Pod): boolean => isDaemonPod(pod) || isMirrorPod(pod);

@@ -1,5 +1,6 @@
 // Flux and Argo CD act on changes to other objects than their own.
 
+import { bareKind } from "../../api/kinds.ts";
 import { refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import { isWorkload } from "../../api/workload.ts";
@@ -9,12 +10,13 @@ import { valueAt } from "../../support/json.ts";
 
 const isFlux = ({ apiVersion }: KubeObject) => apiVersion.includes(".toolkit.fluxcd.io/");
 
-const isFluxRelease = (object: KubeObject) => isFlux(object) && /^(?:HelmRelease|Kustomization)$/.test(object.kind);
+const isFluxRelease = (object: KubeObject) =>
+  isFlux(object) && /^(?:HelmRelease|Kustomization)$/.test(bareKind(object.kind));
 
 const isFluxSource = (object: KubeObject) => isFlux(object) && object.apiVersion.startsWith("source.");
 
 const healsItself = (object: KubeObject) =>
-  object.kind === "Application" && valueAt(object, ["spec", "syncPolicy", "automated", "selfHeal"]) === true;
+  bareKind(object.kind) === "Application" && valueAt(object, ["spec", "syncPolicy", "automated", "selfHeal"]) === true;
 
 /** These stay in the cluster, for the notices below. */
 export const isGitOpsObject = (object: KubeObject): boolean =>

@@ -1,6 +1,6 @@
 // Which objects of kinds that are not simulated may own pods. An unlisted kind passes only if it is plainly harmless.
 
-import { groupOf, isKnownKind } from "../../api/kinds.ts";
+import { bareKind, groupOf, isKnownKind } from "../../api/kinds.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import { isPod, isWorkload } from "../../api/workload.ts";
 import { isMap, type JsonMap } from "../../support/json.ts";
@@ -70,9 +70,8 @@ function isPlain(value: unknown, field: string): boolean {
 /** Going by the object alone. */
 export function mayOwnPods(object: KubeObject): boolean {
   const { apiVersion, kind } = object;
-  // A namesake's kind has its group behind it.
   const isIn = (table: typeof KNOWN_OWNERS) =>
-    table.some(([group, kinds]) => group.test(groupOf(apiVersion)) && kinds.test(kind.split(".")[0]!));
+    table.some(([group, kinds]) => group.test(groupOf(apiVersion)) && kinds.test(bareKind(kind)));
   if (isIn(KNOWN_OWNERS)) return true;
   if (isKnownKind(object) || isIn(KNOWN_HARMLESS)) return false;
   return TELLING_KIND.test(kind) || !isPlain(contentOf(object), "");

@@ -2,35 +2,29 @@
 
 import { isGatekeeperPolicy } from "../../admission/external/kinds.ts";
 import { hookOf, isStagedHook, runsAsHook } from "../../api/hooks.ts";
-import { groupOf, isKnownKind, kindNamed, pluralOf } from "../../api/kinds.ts";
+import { bareKind, groupOf, isKnownKind, pluralOf } from "../../api/kinds.ts";
 import { refOf } from "../../api/ref.ts";
-import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { KubeObject, Typed } from "../../api/shapes/meta.ts";
 import { isDefaultQueue } from "../../controllers/queued-workloads.ts";
 import type { Notice } from "../../engine/notices.ts";
 import { groupBy } from "../../support/collections.ts";
 import { isMap, valueAt } from "../../support/json.ts";
-import { memoByIdentity } from "../../support/memo.ts";
 import { counted, listed } from "../../support/phrases.ts";
 import { hasText, textsIn, valuesOfField } from "../../support/walk.ts";
 import { isGitOpsObject } from "./gitops.ts";
 import { isLive } from "./live.ts";
-import { originOf, withProvenance } from "./provenance.ts";
 
 const isNewHook = (object: KubeObject) => object.metadata.uid === undefined && hookOf(object) !== undefined;
 
 /** That of a test, a rollback or a deletion. */
 const isIdleHook = (object: KubeObject) => isNewHook(object) && !isStagedHook(object);
 
-const isKyverno = ({ apiVersion }: KubeObject) => /(?:^|\.)kyverno\.io$/.test(groupOf(apiVersion));
+const isKyverno = ({ apiVersion }: Typed) => /(?:^|\.)kyverno\.io$/.test(groupOf(apiVersion));
 
-export const isPolicy = (object: KubeObject): boolean =>
+export const isPolicy = (object: Typed): boolean =>
   (isKyverno(object) && object.kind.includes("Policy")) ||
   isGatekeeperPolicy(object) ||
   (isKnownKind(object) && groupOf(object.apiVersion) === "admissionregistration.k8s.io");
-
-/** Longhorn's `Node` would take the place of the real one. */
-const isNamesake = (object: KubeObject) =>
-  !isKnownKind(object) && !isPolicy(object) && kindNamed(object.kind)?.kind === object.kind;
 
 const tally = (objects: readonly KubeObject[], nameOf: (object: KubeObject) => string) =>
   listed(
@@ -40,14 +34,7 @@ const tally = (objects: readonly KubeObject[], nameOf: (object: KubeObject) => s
     6,
   );
 
-const underFullKind = memoByIdentity((object: KubeObject) =>
-  withProvenance({ ...object, kind: `${object.kind}.${groupOf(object.apiVersion)}` }, (path) => originOf(object, path)),
-);
-
-/**
- * Leaves out the hooks that no install or upgrade runs, and those whose name another manifest has. A custom resource
- * with a known kind's name gets its group behind that, as in `Node.longhorn.io`.
- */
+/** Leaves out the hooks that no install or upgrade runs, and those whose name another manifest has. */
 export function withoutStrays(objects: readonly KubeObject[], strays: Set<KubeObject>): KubeObject[] {
   const hooks = objects.filter(isNewHook);
   for (const hook of hooks.filter(isIdleHook)) strays.add(hook);
@@ -58,9 +45,7 @@ export function withoutStrays(objects: readonly KubeObject[], strays: Set<KubeOb
       for (const twin of twins) if (twin !== kept && isNewHook(twin)) strays.add(twin);
     }
   }
-  return objects
-    .filter((object) => !strays.has(object))
-    .map((object) => (isNamesake(object) ? underFullKind(object) : object));
+  return objects.filter((object) => !strays.has(object));
 }
 
 function rulesOfWebhooks(configuration: KubeObject): unknown {
@@ -93,7 +78,11 @@ export function relevanceAmong(objects: readonly KubeObject[], mentions: unknown
   return (object) => {
     if (isKnownKind(object) || isPolicy(object) || isDefaultQueue(object) || isGitOpsObject(object)) return true;
     words ??= wordsUsed();
-    return words.has(object.kind) || words.has(pluralOf(object.kind)) || (words.has("*") && !object.metadata.uid);
+    return (
+      words.has(bareKind(object.kind)) ||
+      words.has(pluralOf(bareKind(object.kind))) ||
+      (words.has("*") && !object.metadata.uid)
+    );
   };
 }
 

@@ -5,6 +5,7 @@ import { controllerRefOf, type Ref, refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { StatefulSet } from "../../api/shapes/workloads.ts";
 import { isWorkload, podSpecOf, templateOf } from "../../api/workload.ts";
+import { WORKLOAD_KINDS } from "../../api/workload-kind.ts";
 import type { Impact, Notice } from "../../engine/notices.ts";
 import { counted, listed } from "../../support/phrases.ts";
 import type { Findings } from "../findings.ts";
@@ -49,7 +50,7 @@ const EFFECTS: [subject: RegExp, effect: Impact["effect"]][] = [
     /^(?:NodePool|NodeClaim|Provisioner|CapacityBuffer|ProvisioningRequest|karpenter\.sh|autoscaling\.x-k8s\.io)$/,
     "nodes",
   ],
-  [/^(?:Pod|Node|Namespace|Deployment|ReplicaSet|StatefulSet|DaemonSet|Job|CronJob)$/, "any"],
+  [new RegExp(`^(?:Pod|Node|Namespace|${WORKLOAD_KINDS.join("|")})$`), "any"],
 ];
 const OF_VOLUMES = /^snapshot\/(?:PersistentVolume(?:Claim)?|StorageClass|VolumeAttachment|CSI\w+)$/;
 /** Their pods are in the snapshot, and what waits in a queue says so itself. */

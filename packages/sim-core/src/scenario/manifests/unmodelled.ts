@@ -1,6 +1,6 @@
 // Objects that steer placement through a controller or a plugin that is not simulated.
 
-import { groupOf, SIMULATED_KINDS } from "../../api/kinds.ts";
+import { bareKind, groupOf, SIMULATED_KINDS } from "../../api/kinds.ts";
 import { refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import { isWorkload } from "../../api/workload.ts";
@@ -31,7 +31,7 @@ const MOVES_NODES = new Set(["karpenter", "autoscaler"]);
 export function addOnGap(object: KubeObject): Notice | undefined {
   const { kind, metadata } = object;
   const entry = own(UNMODELLED, groupOf(object.apiVersion));
-  if (!entry?.kinds.test(kind)) return undefined;
+  if (!entry?.kinds.test(bareKind(kind))) return undefined;
   const pool = metadata.labels?.["karpenter.sh/nodepool"] ?? "node-claims";
   const id = `${entry.topic}/${kind === "NodeClaim" ? pool : metadata.name}`;
   const message = `${entry.effect} for ${kind} ${metadata.name}, which is not simulated.`;

@@ -4,7 +4,8 @@ import { kindNamed } from "../../api/kinds.ts";
 import { PatchError } from "../../api/patches/patch-error.ts";
 import { strategicMerge } from "../../api/patches/strategic-merge.ts";
 import type { KubeObject, Labels } from "../../api/shapes/meta.ts";
-import { templatePathOf, WORKLOAD_KINDS } from "../../api/workload.ts";
+import { templatePathOf } from "../../api/workload.ts";
+import { WORKLOAD_KINDS, workloadKindOf } from "../../api/workload-kind.ts";
 import { type FieldPath, InputError } from "../../support/input-error.ts";
 import { type JsonMap, nested, valueAt } from "../../support/json.ts";
 import { memoByIdentity } from "../../support/memo.ts";
@@ -36,7 +37,7 @@ export const workloadSchema = z
   .superRefine(({ kind, replicas, runningOn, spec }, context) => {
     const refuse = (key: string, message: string) => context.addIssue({ code: "custom", path: [key], message });
     const most = kind === "Pod" ? 1 : replicas;
-    if (replicas !== undefined && kind === "DaemonSet")
+    if (replicas !== undefined && workloadKindOf(kind)?.runsOnEachNode)
       refuse("replicas", "a DaemonSet has a pod per node\nRemove it.");
     else if (replicas !== undefined && replicas !== most)
       refuse("replicas", "a Pod has no replicas\nUse a Deployment.");
@@ -58,7 +59,7 @@ function podSpecOf({ name, kind, cpu, memory, resources, spread, runningOn }: Wo
   const container = { name: name.replaceAll(".", "-"), image: `example.com/${name}:1` };
   return {
     containers: [{ ...container, resources: { requests, ...(resources && { limits: resources }) } }],
-    ...((kind === "Job" || kind === "CronJob") && { restartPolicy: "Never" }),
+    ...(workloadKindOf(kind)?.runsToCompletion && { restartPolicy: "Never" }),
     ...(spread && {
       topologySpreadConstraints: spread.map((constraint) => ({ labelSelector: selector, ...constraint })),
     }),

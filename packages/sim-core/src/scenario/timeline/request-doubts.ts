@@ -1,3 +1,4 @@
+import { bareKind } from "../../api/kinds.ts";
 import type { Ref } from "../../api/ref.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
@@ -20,6 +21,8 @@ export function withDoubts<Result>(world: World, ref: Ref, request: () => Result
 
 /** For a request that is made by hand, unlike an apply. */
 export function doubtDrift(world: World, ref: Ref): void {
-  const object = world.store.get(ref);
-  for (const notice of object ? noticesOnDrift(object, world.store.list("Application")) : []) giveNotice(world, notice);
+  const { store } = world;
+  const object = store.get(ref);
+  const applications = store.kinds().flatMap((kind) => (bareKind(kind) === "Application" ? store.list(kind) : []));
+  for (const notice of object ? noticesOnDrift(object, applications) : []) giveNotice(world, notice);
 }

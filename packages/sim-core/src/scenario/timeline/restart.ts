@@ -5,6 +5,7 @@ import { refOf } from "../../api/ref.ts";
 import type { KubeObject, Labels } from "../../api/shapes/meta.ts";
 import type { PodTemplate } from "../../api/shapes/pod.ts";
 import type { Deployment } from "../../api/shapes/workloads.ts";
+import { workloadKindsWith } from "../../api/workload-kind.ts";
 import { objectsNeededBy } from "../../controllers/kubelet/missing-objects.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
@@ -15,7 +16,7 @@ import { submit } from "./user-request.ts";
 
 export const RESTARTED_AT_ANNOTATION = "kubectl.kubernetes.io/restartedAt";
 
-export const RESTARTABLE_KINDS = ["Deployment", "StatefulSet", "DaemonSet"];
+export const RESTARTABLE_KINDS = workloadKindsWith("rollsOut");
 
 const restartedAt = memoByIdentityAndText((template: PodTemplate, timestamp) =>
   mergePatch(template, { metadata: { annotations: { [RESTARTED_AT_ANNOTATION]: timestamp } } }),

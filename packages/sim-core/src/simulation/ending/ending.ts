@@ -1,6 +1,6 @@
 // How a run ended. With no timer left that is plain; otherwise a copy of the world is run on, to see what it does.
 
-import { WORKLOAD_KINDS } from "../../api/workload.ts";
+import { WORKLOAD_KINDS } from "../../api/workload-kind.ts";
 import type { Blocker } from "../../engine/blocker.ts";
 import { seededChooser } from "../../engine/choices/chooser.ts";
 import { Fingerprinter } from "../../engine/state/fingerprint.ts";

@@ -4,7 +4,8 @@ import { refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Workload } from "../../api/shapes/workloads.ts";
 import { isPod } from "../../api/workload.ts";
-import { desiredPods } from "../../controllers/rollout-state.ts";
+import { workloadKindOf } from "../../api/workload-kind.ts";
+import { desiredPods } from "../../controllers/workloads.ts";
 import { topWorkloads } from "../../engine/ownership.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
 import type { World } from "../../engine/world.ts";
@@ -25,7 +26,7 @@ export function hasOvergrownWorkload({ store, wiring }: World, workloads = topWo
   const startedAt = wiring.calendar.timestampOf(0);
   const isNew = ({ metadata }: KubeObject) => (metadata.creationTimestamp ?? "") >= startedAt;
   return workloads.some((workload) => {
-    if (workload.kind === "CronJob") return false;
+    if (workloadKindOf(workload.kind)?.recurs) return false;
     const ref = refOf(workload);
     const most = OBJECTS_PER_WORKLOAD.base + OBJECTS_PER_WORKLOAD.perReplica * sizeOf(store, workload);
     const children = store.childrenOf(ref);

@@ -1,7 +1,7 @@
 // Which workloads an expectation is about.
 
 import { kindOfRef, type Ref, refOf } from "../../api/ref.ts";
-import { WORKLOAD_KINDS } from "../../api/workload.ts";
+import { WORKLOAD_KINDS } from "../../api/workload-kind.ts";
 import type { Expectation } from "../../expectations/expectation.ts";
 import { covers, type Target } from "../../expectations/target.ts";
 import type { Question } from "./impact.ts";

@@ -2,7 +2,7 @@
 
 import type { EventDetails } from "../../api/events.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
-import { WORKLOAD_KINDS } from "../../api/workload.ts";
+import { forKinds, WORKLOAD_KINDS } from "../../api/workload-kind.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import type { LoggedEvent } from "../../engine/event-log.ts";
 import { detailOf } from "../../engine/event-log.ts";
@@ -18,7 +18,7 @@ function note({ ref, before, after, object }: Change<KubeObject>, world: World):
 
 export const chronicle: Component = {
   name: "chronicle",
-  watches: Object.fromEntries(["Pod", "Node", ...WORKLOAD_KINDS].map((kind) => [kind, note])),
+  watches: forKinds(["Pod", "Node", ...WORKLOAD_KINDS], note),
 };
 
 export const changeIn = (event: LoggedEvent): RecordedChange | undefined => detailOf(event, "Changed");

@@ -2,7 +2,9 @@
 
 import type { Ref } from "../../api/ref.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
-import type { DaemonSet, Deployment, StatefulSet } from "../../api/shapes/workloads.ts";
+import type { Workload } from "../../api/shapes/workloads.ts";
+import { statedPodsOf, traitsOf } from "../../api/workload.ts";
+import { forKinds, workloadKindsWith } from "../../api/workload-kind.ts";
 import { servingPods, watchServing } from "../../controllers/nodes/serving.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import { workloadOf } from "../../engine/ownership.ts";
@@ -25,15 +27,11 @@ interface Shortage {
   isDown: boolean;
 }
 
-type Serving = Deployment | StatefulSet | DaemonSet;
-
-const METERED = /^(?:Deployment|StatefulSet|DaemonSet)\//;
 const NO_HARM: Harm = { evictions: 0, downtimeMs: 0, missingReplicaMs: 0 };
 const totals = new Table<Harm>("harm", { fingerprint: false });
 const shortages = new Table<Shortage>("shortages", { fingerprint: false, followsObject: true });
 
-const desiredOf = (workload: Serving): number =>
-  workload.kind === "DaemonSet" ? (workload.status?.desiredNumberScheduled ?? 0) : workload.spec.replicas;
+const desiredOf = (workload: Workload): number => statedPodsOf(workload) ?? 0;
 
 function plusShortage(harm: Harm, { sinceAtMs, missing, isDown }: Shortage, fromMs: number, nowMs: number): Harm {
   const spanMs = Math.max(0, nowMs - Math.max(sinceAtMs, fromMs));
@@ -46,7 +44,7 @@ function plusShortage(harm: Harm, { sinceAtMs, missing, isDown }: Shortage, from
 
 /** Counts from `fromMs`, so that a cluster's first start is no downtime. */
 export function harmMeter(fromMs: number): Component {
-  function meter(world: World, ref: Ref, workload: Serving | undefined): void {
+  function meter(world: World, ref: Ref, workload: Workload | undefined): void {
     const [desired, ready] = workload ? [desiredOf(workload), servingPods(world, ref)] : [0, 0];
     const previous = shortages.get(world, ref);
     const missing = Math.max(0, desired - ready);
@@ -57,13 +55,13 @@ export function harmMeter(fromMs: number): Component {
     shortages.set(world, ref, { sinceAtMs: world.nowMs, missing, isDown });
   }
 
-  function meterWorkload({ ref, before, after }: Change<Serving>, world: World): void {
+  function meterWorkload({ ref, before, after }: Change<Workload>, world: World): void {
     if (!before || !after || desiredOf(before) !== desiredOf(after)) meter(world, ref, after);
   }
 
   const serving = watchServing((pod, _, world) => {
     const ref = workloadOf(world.store, pod);
-    const workload = METERED.test(ref) ? world.store.get<Serving>(ref) : undefined;
+    const workload = traitsOf(ref)?.rollsOut ? world.store.get<Workload>(ref) : undefined;
     if (workload) meter(world, ref, workload);
   });
 
@@ -71,9 +69,7 @@ export function harmMeter(fromMs: number): Component {
     name: "harm",
     hears: (event, world) => world.untraced(() => serving.hears(event, world)),
     watches: {
-      Deployment: meterWorkload,
-      StatefulSet: meterWorkload,
-      DaemonSet: meterWorkload,
+      ...forKinds(workloadKindsWith("rollsOut"), meterWorkload),
       Pod(change: Change<Pod>, world) {
         world.untraced(() => serving.onPodChange(change, world));
         if (world.nowMs < fromMs || !isNewlyDisrupted(change)) return;

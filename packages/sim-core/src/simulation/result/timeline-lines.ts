@@ -1,6 +1,7 @@
 // A run retold in a few lines: what was done, what went wrong, and where pods went. It needs the chronicle.
 
 import { kindOfRef, nameOfRef, type Ref } from "../../api/ref.ts";
+import { scalesAndRollsOut } from "../../api/scale.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Deployment } from "../../api/shapes/workloads.ts";
 import { detailOf, type LoggedEvent, messageOf } from "../../engine/event-log.ts";
@@ -37,8 +38,8 @@ const gist = (event: LoggedEvent) => oneLine(detailOf(event, "FailedScheduling")
 const shortName = (ref: Ref) => (kindOfRef(ref) === "Pod" ? nameOfRef(ref) : ref);
 
 function isWhole(object: KubeObject | undefined): boolean {
-  if (object?.kind !== "Deployment" && object?.kind !== "StatefulSet") return false;
-  const { spec, status } = object as Deployment;
+  if (!object || !scalesAndRollsOut(object)) return false;
+  const { spec, status } = object;
   const counts = [status?.replicas, status?.readyReplicas, status?.updatedReplicas];
   return spec.replicas > 0 && counts.every((count) => count === spec.replicas);
 }

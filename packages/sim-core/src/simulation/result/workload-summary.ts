@@ -5,7 +5,7 @@ import { holdsNode, isActive, isUnscheduled } from "../../api/pod/state.ts";
 import { type Ref, refOf } from "../../api/ref.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import type { Workload } from "../../api/shapes/workloads.ts";
-import { desiredPods, updatedPods } from "../../controllers/rollout-state.ts";
+import { desiredPods, updatedPods } from "../../controllers/workloads.ts";
 import type { Component } from "../../engine/component.ts";
 import { topWorkloads, workloadOf } from "../../engine/ownership.ts";
 import { Table } from "../../engine/state/table.ts";

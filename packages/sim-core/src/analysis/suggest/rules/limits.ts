@@ -3,6 +3,7 @@ import { unitOf } from "../../../admission/quota/charges.ts";
 import type { FieldOfObject } from "../../../api/admission.ts";
 import { amountOf, quantityOf } from "../../../api/quantity.ts";
 import { kindOfRef, nameOfRef, type Ref, refOf } from "../../../api/ref.ts";
+import { scalesAndRollsOut } from "../../../api/scale.ts";
 import type { ResourceQuota } from "../../../api/shapes/cluster.ts";
 import { groupBy } from "../../../support/collections.ts";
 import { listed } from "../../../support/phrases.ts";
@@ -44,9 +45,7 @@ function budgetChanges(incident: Incident): Change[] {
     ),
   ];
   const [spent, holdingUnready] = [budgetsOf("PodDisruptionBudget"), budgetsOf("unhealthyPodEvictionPolicy")];
-  const unguarded = incident
-    .workloadsViolating("available")
-    .filter((workload) => workload.kind === "Deployment" || workload.kind === "StatefulSet");
+  const unguarded = incident.workloadsViolating("available").filter(scalesAndRollsOut);
   const newBudgets = unguarded.map(({ metadata: { name, namespace }, spec: { selector } }) => ({
     apiVersion: "policy/v1",
     kind: "PodDisruptionBudget",

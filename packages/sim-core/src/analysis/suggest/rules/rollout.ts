@@ -1,6 +1,7 @@
 // Changes to how workloads roll out, and how many replicas they have.
 
 import { nameOfRef, refOf } from "../../../api/ref.ts";
+import { scalesAndRollsOut } from "../../../api/scale.ts";
 import type { RollingBounds, Workload } from "../../../api/shapes/workloads.ts";
 import { listed } from "../../../support/phrases.ts";
 import { type Change, type Patch, patching } from "../change.ts";
@@ -23,9 +24,7 @@ export function rolloutChanges(incident: Incident): Change[] {
   const deployments = slow.filter(({ kind }) => kind === "Deployment");
   const dipping = incident.workloadsViolating("available");
   const pinned = incident.workloadsOf(incident.causes("PodDisruptionBudget"));
-  const scalable = distinct([...dipping, ...pinned]).filter(
-    (workload) => workload.kind === "Deployment" || workload.kind === "StatefulSet",
-  );
+  const scalable = distinct([...dipping, ...pinned]).filter(scalesAndRollsOut);
   return [
     ...patching(
       `Let ${namesOf(slow)} stop an old pod before starting a new one`,

@@ -6,6 +6,7 @@ import type { KubeObject } from "../../../api/shapes/meta.ts";
 import type { Workload } from "../../../api/shapes/workloads.ts";
 import { HOSTNAME_LABEL, PREFERRED, REQUIRED } from "../../../api/well-known.ts";
 import { templateOf, templatePathOf } from "../../../api/workload.ts";
+import { workloadKindOf } from "../../../api/workload-kind.ts";
 import type { World } from "../../../engine/world.ts";
 import type { FieldPath } from "../../../support/input-error.ts";
 import { isMap, type JsonMap, valueAt } from "../../../support/json.ts";
@@ -83,7 +84,8 @@ function spreadChanges(incident: Incident): Change[] {
     | undefined;
   const { topologyKey = HOSTNAME_LABEL, minDomains } = wanted ?? {};
   const unspread = uneven.filter(
-    (workload) => workload.kind !== "DaemonSet" && whereWritten(incident, [workload], SPREAD).length === 0,
+    (workload) =>
+      !workloadKindOf(workload.kind)?.runsOnEachNode && whereWritten(incident, [workload], SPREAD).length === 0,
   );
   const newConstraint = (workload: Workload) => ({
     op: "add",
