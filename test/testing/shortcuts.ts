@@ -7,7 +7,7 @@ import { expect } from "vitest";
 function withNoneAsleep(prepared) {
   const { components, admit, calendar } = prepared.wiring;
   const awake = components.map((component) =>
-    component.sleepsUntil ? { ...component, sleepsUntil: undefined } : component,
+    component.activatedBy ? { ...component, activatedBy: undefined } : component,
   );
   return { ...prepared, wiring: new Wiring(awake, admit, calendar.epochMs) };
 }

@@ -65,8 +65,8 @@ export function refuseOverwrites(
   const problems: Problem[] = [];
   for (const output of outputs.filter((one) => !isStream(one))) {
     const identity = identityOf(output.path);
-    const rival = earlier.get(identity);
-    const fault = rival ? `is also written by ${rival.flag} ${rival.path}` : faultOf(output, byIdentity, [...folders]);
+    const other = earlier.get(identity);
+    const fault = other ? `is also written by ${other.flag} ${other.path}` : faultOf(output, byIdentity, [...folders]);
     if (fault) problems.push({ message: `${output.flag} ${output.path} ${fault}`, mend: "Give it another name." });
     earlier.set(identity, output);
   }

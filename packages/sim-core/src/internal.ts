@@ -17,9 +17,9 @@ export type {
 } from "./analysis/capacity/result.ts";
 export { type Baseline, parseBaseline, updatedBaseline } from "./analysis/drill/baseline.ts";
 export { conclude, joinDrills, type Played } from "./analysis/drill/drill.ts";
+export { DrillRunner, type TrialResult } from "./analysis/drill/drill-runner.ts";
 export { type FindingGroup, groupFindings, trialPhrases } from "./analysis/drill/groups.ts";
 export { nameOfTrial, type PlanOptions, type Trial } from "./analysis/drill/plan.ts";
-export { Rehearsal, type TrialResult } from "./analysis/drill/rehearsal.ts";
 export { reproductionOf } from "./analysis/drill/reproduction.ts";
 export {
   type DrillProblem,
@@ -74,7 +74,7 @@ export { policyIn } from "./autoscaling/descheduler/source.ts";
 export { isSameTemplate, templateHash } from "./controllers/owned/template.ts";
 export { type ChoiceKind, replayChooser, seededChooser } from "./engine/choices/chooser.ts";
 export { NOTHING_STUCK } from "./expectations/check.ts";
-export { timeBudget } from "./library/stopwatch.ts";
+export { timeBudget } from "./library/time-budget.ts";
 export { decode } from "./node/decode.ts";
 export { filesAt, readText, STDIN } from "./node/disk.ts";
 export { isUneditedExport, withExportHeader } from "./node/export-header.ts";
@@ -114,9 +114,9 @@ export {
 } from "./simulation/judgement/doubts.ts";
 export { prepare } from "./simulation/prepare.ts";
 export type { Prepared } from "./simulation/prepared.ts";
-export { chronicle } from "./simulation/result/change-recorder.ts";
+export { changeRecorder } from "./simulation/result/change-recorder.ts";
 export type { ExpectationResult, RunEvent, RunResult } from "./simulation/result/result.ts";
-export { abridged, type Beat, storyOf } from "./simulation/result/timeline-lines.ts";
+export { shortened, type TimelineLine, timelineLinesOf } from "./simulation/result/timeline-lines.ts";
 export { locateWaits, type Wait, type WaitField, withoutSummaries } from "./simulation/result/waits.ts";
 export { simulationsOf } from "./simulation/shared-start.ts";
 export { Simulation } from "./simulation/simulation.ts";

@@ -37,12 +37,12 @@ export function auditor() {
     }
   }
 
-  function hears({ reason, object, detail }, world) {
+  function onEvent({ reason, object, detail }, world) {
     if (reason !== "Preempted") return;
     const priorityOf = (pod) =>
       world.store.list("PriorityClass").find(({ metadata }) => metadata.name === classNames.get(pod))?.value ?? 0;
     note("victim's priority", priorityOf(object) < priorityOf(detail.preemptor), object, world);
   }
 
-  return { findings, component: { name: "auditor", watches: { Pod: onPod }, hears } };
+  return { findings, component: { name: "auditor", watches: { Pod: onPod }, onEvent } };
 }

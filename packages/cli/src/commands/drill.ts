@@ -14,7 +14,7 @@ import {
 import { Command, InvalidArgumentError, Option } from "commander";
 import { stringify } from "yaml";
 import { exitCodeOf } from "../exit-code.ts";
-import { rehearsalFor } from "../jobs/drill-job.ts";
+import { runnerFor } from "../jobs/drill-job.ts";
 import { runInPool } from "../jobs/pool.ts";
 import { itemsOfShard, stampOf } from "../jobs/shard.ts";
 import type { Output } from "../overwrites.ts";
@@ -83,8 +83,8 @@ async function drill(sources: ScenarioSource[], destinations: Destinations, opti
     scenario: { ...scenario, seed: options.seed ?? scenario.seed },
     options: { upgrade: options.upgrade, pairs: options.pairs, growPercent: options.grow },
   };
-  const rehearsal = await locating(locate, () => rehearsalFor(setup));
-  const trials = itemsOfShard(rehearsal.plan.trials, options.shard);
+  const runner = await locating(locate, () => runnerFor(setup));
+  const trials = itemsOfShard(runner.plan.trials, options.shard);
   const { finished, interrupted } = await runInPool("drill", setup, trials, {
     workers: options.workers,
     units: { items: "trials" },
@@ -92,7 +92,7 @@ async function drill(sources: ScenarioSource[], destinations: Destinations, opti
   });
 
   const toleratedOutageMs = options.tolerateOutage;
-  const concluded = () => conclude(rehearsal, finished, { toleratedOutageMs, baseline, locate }, interrupted);
+  const concluded = () => conclude(runner, finished, { toleratedOutageMs, baseline, locate }, interrupted);
   if (options.updateBaseline && !interrupted) {
     baseline = updatedBaseline(concluded(), baseline);
     await writeBaseline(options.baseline!, baseline);
@@ -102,7 +102,7 @@ async function drill(sources: ScenarioSource[], destinations: Destinations, opti
   process.exitCode = exitCodeOf([result], interrupted);
   await publish(destinations, drillRenderers(result, extent, options.verbose));
   if (options.export === undefined || interrupted) return;
-  const kept = await exportFindings(options.export, result.findings, { source, rehearsal, finished, paths, options });
+  const kept = await exportFindings(options.export, result.findings, { source, runner, finished, paths, options });
   tell(`Wrote ${counted(result.findings.length - kept.length, "scenario")} to ${options.export}.`);
   for (const { file, why } of kept) tell(`Kept ${file}, which ${why}. Move it away to export that finding again.`);
 }

@@ -1,5 +1,5 @@
 import {
-  chronicle,
+  changeRecorder,
   fixedTimings,
   groupBy,
   locateWaits,
@@ -8,7 +8,7 @@ import {
   type RunResult,
   type ScenarioSource,
   Simulation,
-  storyOf,
+  timelineLinesOf,
 } from "@simsched/core/internal";
 import { Command, Option } from "commander";
 import { exitCodeOf } from "../exit-code.ts";
@@ -65,10 +65,10 @@ async function run(sources: ScenarioSource[], destinations: Destinations, option
       // A run repeats exactly, so of several only those that are told pay for a full record.
       const scenario = own.find(({ variant: name }) => name === variant.name)!;
       const told = new Simulation(
-        await prepare(scenario, { components: [chronicle] }),
+        await prepare(scenario, { components: [changeRecorder] }),
         chooserFor(variant.shown.seed, replay),
       );
-      variant.story = storyOf(told.run().world, told.prepared.scenario.timeline[0]?.atMs);
+      variant.story = timelineLinesOf(told.run().world, told.prepared.scenario.timeline[0]?.atMs);
     }
   }
 

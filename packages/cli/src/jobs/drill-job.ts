@@ -1,4 +1,4 @@
-import { type PlanOptions, Rehearsal, type Scenario, type Trial, type TrialResult } from "@simsched/core/internal";
+import { DrillRunner, type PlanOptions, type Scenario, type Trial, type TrialResult } from "@simsched/core/internal";
 import type { Job } from "./job.ts";
 
 export interface DrillSetup {
@@ -6,15 +6,15 @@ export interface DrillSetup {
   options: PlanOptions;
 }
 
-const rehearsals = new WeakMap<DrillSetup, Promise<Rehearsal>>();
+const runners = new WeakMap<DrillSetup, Promise<DrillRunner>>();
 
 /** Each thread settles the cluster once. The first also lists the trials from it. */
-export function rehearsalFor(setup: DrillSetup): Promise<Rehearsal> {
-  if (!rehearsals.has(setup)) rehearsals.set(setup, Rehearsal.of(setup.scenario, setup.options));
-  return rehearsals.get(setup)!;
+export function runnerFor(setup: DrillSetup): Promise<DrillRunner> {
+  if (!runners.has(setup)) runners.set(setup, DrillRunner.of(setup.scenario, setup.options));
+  return runners.get(setup)!;
 }
 
 export const drillJob: Job<DrillSetup, Trial, TrialResult> = (setup) => {
-  const rehearsal = rehearsalFor(setup);
-  return async (trial) => (await rehearsal).play(trial);
+  const runner = runnerFor(setup);
+  return async (trial) => (await runner).play(trial);
 };

@@ -1,6 +1,5 @@
 import {
-  type Beat,
-  chronicle,
+  changeRecorder,
   type Prepared,
   prepare,
   type RunResult,
@@ -9,7 +8,8 @@ import {
   Simulation,
   seededChooser,
   simulationsOf,
-  storyOf,
+  type TimelineLine,
+  timelineLinesOf,
 } from "@simsched/core/internal";
 import type { Job } from "./job.ts";
 
@@ -30,7 +30,7 @@ export interface RunItem {
 export const chooserFor = (seed: number, replay?: number[]) =>
   replay ? replayChooser(replay, seed) : seededChooser(seed);
 
-export const runJob: Job<RunSetup, RunItem, { run: RunResult; story?: Beat[] }> = ({
+export const runJob: Job<RunSetup, RunItem, { run: RunResult; story?: TimelineLine[] }> = ({
   scenarios,
   events,
   replay,
@@ -42,10 +42,10 @@ export const runJob: Job<RunSetup, RunItem, { run: RunResult; story?: Beat[] }> 
     const scenario = scenarios[position]!;
     // A shared start pays from the second seed on.
     if (latest?.prepared.scenario === scenario) latest.start ??= simulationsOf(latest.prepared);
-    else latest = { prepared: await prepare(scenario, { components: stories ? [chronicle] : [] }) };
+    else latest = { prepared: await prepare(scenario, { components: stories ? [changeRecorder] : [] }) };
     const chooser = chooserFor(seed, replay);
     const simulation = (latest.start?.(chooser) ?? new Simulation(latest.prepared, chooser)).run();
     const run = simulation.result({ events });
-    return stories ? { run, story: storyOf(simulation.world, scenario.timeline[0]?.atMs) } : { run };
+    return stories ? { run, story: timelineLinesOf(simulation.world, scenario.timeline[0]?.atMs) } : { run };
   };
 };

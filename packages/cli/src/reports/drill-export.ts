@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import {
+  type DrillRunner,
   type Finding,
   hashText,
   inputWords,
@@ -10,7 +11,6 @@ import {
   nameOfTrial,
   type Played,
   type ReadOptions,
-  type Rehearsal,
   readText,
   reproductionOf,
   type ScenarioSource,
@@ -25,7 +25,7 @@ import { writeWhole } from "../write-whole.ts";
 
 interface Drilled {
   source: ScenarioSource;
-  rehearsal: Rehearsal;
+  runner: DrillRunner;
   finished: readonly Played[];
   paths: readonly string[];
   options: ReadOptions;
@@ -50,9 +50,9 @@ function nameOf({ workload, problem, trial }: Finding): string {
 }
 
 /** The drill's own input, as fields of a scenario in the folder. */
-function inputFields(folder: string, { source, rehearsal, paths, options: { apply, assume } }: Drilled) {
+function inputFields(folder: string, { source, runner, paths, options: { apply, assume } }: Drilled) {
   const from = (path: string) => relative(folder, path).replaceAll("\\", "/") || ".";
-  const { variant } = rehearsal.scenario;
+  const { variant } = runner.scenario;
   const suffix = variant === "base" ? "" : `#${variant}`;
   return {
     include: source.file === undefined ? paths.map(from) : [from(source.file) + suffix],
@@ -69,8 +69,8 @@ function whyKept(file: string, inputs: ReadonlySet<string | undefined>): string 
 
 /** Returns the files that were in the way, and that it left as they are. */
 export async function exportFindings(folder: string, findings: readonly Finding[], drilled: Drilled): Promise<Kept[]> {
-  const { source, rehearsal, finished, options } = drilled;
-  const played = new Map(finished.map((outcome) => [nameOfTrial(rehearsal.plan, outcome.item), outcome]));
+  const { source, runner, finished, options } = drilled;
+  const played = new Map(finished.map((outcome) => [nameOfTrial(runner.plan, outcome.item), outcome]));
   const inputs = new Set(source.files.map(identityOf));
   const kept: Kept[] = [];
 
@@ -89,7 +89,7 @@ export async function exportFindings(folder: string, findings: readonly Finding[
         name,
         description: `${finding.workload}, on ${finding.trial}: ${finding.detail}`,
         ...inputFields(folder, drilled),
-        ...(await reproductionOf(source, rehearsal, played.get(finding.trial)!, finding)),
+        ...(await reproductionOf(source, runner, played.get(finding.trial)!, finding)),
       },
       { aliasDuplicateObjects: false },
     );

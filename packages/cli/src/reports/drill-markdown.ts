@@ -2,7 +2,7 @@
 import { type DrillResult, groupFindings, trialPhrases } from "@simsched/core/internal";
 import { drillClosing, drillNotes, groupLabel } from "./drill-words.ts";
 import { markdownDetails, markdownTable, markdownText } from "./markdown.ts";
-import { INTERRUPTED, STATUS_WORDS } from "./sheet.ts";
+import { INTERRUPTED, STATUS_WORDS } from "./result-table.ts";
 
 /** GitHub refuses a comment of more than 65,536 characters. */
 const MOST_ROWS = 50;

@@ -3,8 +3,8 @@ import { plainText } from "../output.ts";
 import type { Renderers } from "../publish.ts";
 import { drillMarkdown } from "./drill-markdown.ts";
 import { drillClosing, drillNotes } from "./drill-words.ts";
-import { batchJson, type Extent, sheetRenderers } from "./renderers.ts";
-import type { Cell, Row, Sheet } from "./sheet.ts";
+import { batchJson, type Extent, tableRenderers } from "./renderers.ts";
+import type { Cell, ResultTable, Row } from "./result-table.ts";
 import { drillText } from "./text/drill.ts";
 
 function cellOf({ workload, problem, detail, causes, doubts }: Finding, isAccepted: boolean): Cell {
@@ -19,7 +19,7 @@ function cellOf({ workload, problem, detail, causes, doubts }: Finding, isAccept
 }
 
 /** A row for each trial that found something, and one for the drill itself, which stands for all the others. */
-function drillSheet(result: DrillResult): Sheet {
+function drillTable(result: DrillResult): ResultTable {
   const accepted = new Set(result.accepted);
   const trials = [...groupBy([...result.findings, ...accepted], ({ trial }) => trial)].map(([variant, own]): Row => {
     const cells = own.map((finding) => cellOf(finding, accepted.has(finding)));
@@ -39,7 +39,7 @@ export function drillRenderers(result: DrillResult, extent: Extent, verbose = fa
   return {
     text: () => plainText(told, (safe) => drillText(safe, interrupted, verbose)),
     json: () => batchJson("Drill", result, extent),
-    ...sheetRenderers(() => [drillSheet(told)], extent),
+    ...tableRenderers(() => [drillTable(told)], extent),
     markdown: () => drillMarkdown(told, interrupted),
     html: async () => (await import("./html/drill-page.ts")).drillPage(told, interrupted),
   };

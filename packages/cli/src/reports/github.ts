@@ -1,12 +1,12 @@
 // GitHub Actions' workflow commands, which put each failure at its line in a pull request.
 import { relative, resolve } from "node:path";
 import { safeText } from "../safe-text.ts";
-import type { Sheet } from "./sheet.ts";
+import type { ResultTable } from "./result-table.ts";
 
 const message = (text: string) => safeText(text).replaceAll("%", "%25");
 const property = (text: string) => message(text).replaceAll(":", "%3A").replaceAll(",", "%2C");
 
-export function githubAnnotations(sheets: readonly Sheet[]): string {
+export function githubAnnotations(sheets: readonly ResultTable[]): string {
   const root = process.env.GITHUB_WORKSPACE ?? process.cwd();
   const lines = sheets.flatMap(({ scenario, rows }) =>
     rows.flatMap(({ variant, cells }) =>

@@ -1,7 +1,7 @@
 // A suite per scenario and a case per variant and expectation. Inconclusive is an error, never a skip: it is not ok.
 import { countOf } from "@simsched/core/internal";
 import { safeText } from "../safe-text.ts";
-import { type Cell, INTERRUPTED, type Sheet } from "./sheet.ts";
+import { type Cell, INTERRUPTED, type ResultTable } from "./result-table.ts";
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
 
@@ -35,7 +35,7 @@ function testCase(classname: string, { name, verdict, status, detail, location }
   ];
 }
 
-const INTERRUPTION: Sheet = {
+const INTERRUPTION: ResultTable = {
   scenario: "simsched",
   notes: [],
   rows: [
@@ -48,15 +48,15 @@ const INTERRUPTION: Sheet = {
   ],
 };
 
-export function junitReport(given: readonly Sheet[], interrupted: boolean): string {
+export function junitReport(given: readonly ResultTable[], interrupted: boolean): string {
   const sheets = interrupted ? [...given, INTERRUPTION] : given;
-  const cellsOf = ({ rows }: Sheet) => rows.flatMap(({ cells }) => cells);
-  const suite = (sheet: Sheet) => [
-    `  <testsuite${attributes({ name: sheet.scenario, ...counts(cellsOf(sheet)) })}>`,
-    ...sheet.rows.flatMap(({ variant, cells }) =>
-      cells.flatMap((cell) => testCase(`${sheet.scenario}.${variant}`, cell)),
+  const cellsOf = ({ rows }: ResultTable) => rows.flatMap(({ cells }) => cells);
+  const suite = (table: ResultTable) => [
+    `  <testsuite${attributes({ name: table.scenario, ...counts(cellsOf(table)) })}>`,
+    ...table.rows.flatMap(({ variant, cells }) =>
+      cells.flatMap((cell) => testCase(`${table.scenario}.${variant}`, cell)),
     ),
-    `    <system-out>${sheet.notes.map(xml).join("\n")}</system-out>`,
+    `    <system-out>${table.notes.map(xml).join("\n")}</system-out>`,
     "  </testsuite>",
   ];
   return [

@@ -1,7 +1,7 @@
 // For a pull-request comment or a job summary.
 import { worstStatus } from "@simsched/core/internal";
 import { safeText } from "../safe-text.ts";
-import { type Cell, expectationNames, INTERRUPTED, type Row, type Sheet, STATUS_WORDS } from "./sheet.ts";
+import { type Cell, expectationNames, INTERRUPTED, type ResultTable, type Row, STATUS_WORDS } from "./result-table.ts";
 
 const MARKS = { ok: "✅", failed: "❌", inconclusive: "❔" };
 const WORD_JOINER = "&#8288;";
@@ -21,7 +21,7 @@ export function markdownTable(head: readonly string[], rows: readonly (readonly 
 export const markdownDetails = (summary: string, items: readonly string[]): string[] =>
   items.length > 0 ? [`<details><summary>${summary}</summary>\n\n${items.join("\n")}\n\n</details>`] : [];
 
-function section({ scenario, description, rows, notes }: Sheet): string[] {
+function section({ scenario, description, rows, notes }: ResultTable): string[] {
   const names = expectationNames(rows);
   const figures = Object.keys(rows[0]!.figures);
   const verdict = (cell: Cell | undefined) =>
@@ -57,7 +57,7 @@ function section({ scenario, description, rows, notes }: Sheet): string[] {
   ];
 }
 
-export function markdownReport(sheets: readonly Sheet[], interrupted: boolean): string {
+export function markdownReport(sheets: readonly ResultTable[], interrupted: boolean): string {
   const blocks = [interrupted ? `**${INTERRUPTED}**` : "", ...sheets.flatMap(section)];
   return `${blocks.filter(Boolean).join("\n\n")}\n`;
 }

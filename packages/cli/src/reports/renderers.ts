@@ -8,10 +8,10 @@ import { githubAnnotations } from "./github.ts";
 import type { Rerun } from "./html/run-page.ts";
 import { junitReport } from "./junit.ts";
 import { markdownReport } from "./markdown.ts";
-import { proofSheet } from "./proof-sheet.ts";
+import { proofTable } from "./proof-table.ts";
+import type { ResultTable } from "./result-table.ts";
 import type { ScenarioReport } from "./run-report.ts";
-import { runSheet } from "./run-sheet.ts";
-import type { Sheet } from "./sheet.ts";
+import { runTable } from "./run-table.ts";
 import { proofText } from "./text/proof.ts";
 import { runText } from "./text/run.ts";
 
@@ -20,7 +20,7 @@ export interface Extent {
   shard?: ShardStamp;
 }
 
-export const sheetRenderers = (sheets: () => Sheet[], { interrupted }: Extent) => ({
+export const tableRenderers = (sheets: () => ResultTable[], { interrupted }: Extent) => ({
   junit: () => junitReport(sheets(), interrupted),
   markdown: () => markdownReport(sheets(), interrupted),
   github: () => githubAnnotations(sheets()),
@@ -47,7 +47,7 @@ export const runRenderers = (
       reports.flatMap(({ variants }) => variants.flatMap(({ runs }) => runs)),
       extent,
     ),
-  ...sheetRenderers(() => reports.map(runSheet), extent),
+  ...tableRenderers(() => reports.map(runTable), extent),
   html: async () => (await import("./html/run-page.ts")).runPage(reports, extent.interrupted, rerun),
 });
 
@@ -64,6 +64,6 @@ export const proofRenderers = (
       (safe) => proofText(safe, extent.interrupted, verbose),
     ),
   json: () => runsJson("Proof", proofs, extent),
-  ...sheetRenderers(() => [...groupBy(proofs, ({ scenario }) => scenario).values()].map(proofSheet), extent),
+  ...tableRenderers(() => [...groupBy(proofs, ({ scenario }) => scenario).values()].map(proofTable), extent),
   html: async () => (await import("./html/proof-page.ts")).proofPage(proofs, extent.interrupted),
 });

@@ -1,5 +1,5 @@
 // What every format of the run report is drawn from.
-import { type Beat, counted, groupBy, oneLine, type RunResult } from "@simsched/core/internal";
+import { counted, groupBy, oneLine, type RunResult, type TimelineLine } from "@simsched/core/internal";
 
 export interface VariantReport {
   name: string;
@@ -7,7 +7,7 @@ export interface VariantReport {
   runs: RunResult[];
   /** The run that is told: the first that is not ok, else the first. */
   shown: RunResult;
-  story?: Beat[];
+  story?: TimelineLine[];
 }
 
 export interface ScenarioReport {

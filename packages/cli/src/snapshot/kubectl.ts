@@ -11,7 +11,7 @@ export interface Connection {
   context?: string;
   timeoutMs: number;
   signal: AbortSignal;
-  /** Hears what an auth plugin says, such as where to log in. */
+  /** Gets what an auth plugin says, such as where to log in. */
   onPrompt?: (line: string) => void;
 }
 

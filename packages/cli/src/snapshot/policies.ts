@@ -97,7 +97,7 @@ function readsDroppedFields(policy: KubeObject): boolean {
 export class PolicyNeeds {
   readonly parameters: readonly Parameters[];
   /** The policies that read something which a snapshot never holds. */
-  readonly halfBlind: readonly KubeObject[];
+  readonly readingDroppedFields: readonly KubeObject[];
   readonly readsRoles: boolean;
   readonly #configMaps: readonly ConfigMapPattern[];
   readonly #annotations: ReadonlySet<string>;
@@ -120,7 +120,7 @@ export class PolicyNeeds {
     this.#annotations = new Set(words);
     this.#annotationPatterns = [...this.#annotations].filter((word) => hasWildcard(word) && /^\w[\w.-]+\//.test(word));
     this.readsRoles = policies.some((policy) => hasText(logicOf(policy), /\b(?:roles|clusterRoles)\b/));
-    this.halfBlind = policies.filter(
+    this.readingDroppedFields = policies.filter(
       (policy) =>
         readsDroppedFields(policy) ||
         configMapsOf(policy).some(isAny) ||

@@ -17,10 +17,10 @@ import { API_VERSION } from "../output.ts";
 import type { Get } from "./cluster-api.ts";
 import { trimmed } from "./fields/kinds.ts";
 import type { Trimming } from "./fields/rules.ts";
+import { KindLister, type OnProgress } from "./kind-lister.ts";
 import { inferNodeGroups } from "./node-groups.ts";
 import { PolicyNeeds, withoutCredentials } from "./policies.ts";
 import type { Naming } from "./pseudonyms.ts";
-import { type OnProgress, Survey } from "./survey.ts";
 
 export interface Snapshot {
   facts: SnapshotFacts;
@@ -54,20 +54,20 @@ function autoscalerSettingsIn(object: KubeObject): Labels | undefined {
   return key !== undefined && key in data ? { [key]: data[key]! } : undefined;
 }
 
-async function readPolicies(survey: Survey): Promise<KubeObject[]> {
+async function readPolicies(lister: KindLister): Promise<KubeObject[]> {
   const lists: KubeObject[][] = [];
   for (const [group, kinds] of Object.entries(POLICY_GROUPS)) {
-    for (const resource of await survey.resourcesIn(group, kinds))
-      lists.push(await survey.list(resource, (policy) => policy));
+    for (const resource of await lister.resourcesIn(group, kinds))
+      lists.push(await lister.list(resource, (policy) => policy));
   }
   return lists.flat();
 }
 
 export async function takeSnapshot(get: Get, naming: Naming, onProgress?: OnProgress): Promise<Snapshot> {
   const takenAt = new Date().toISOString().replace(/\.\d+/, "");
-  const survey = new Survey(get, onProgress);
-  await survey.discover();
-  const policies = await readPolicies(survey);
+  const lister = new KindLister(get, onProgress);
+  await lister.discover();
+  const policies = await readPolicies(lister);
   const needs = new PolicyNeeds(naming.isAnonymous ? [] : policies);
   const ordinals = new Map<string, number>();
   const trimming: Trimming = {
@@ -84,27 +84,27 @@ export async function takeSnapshot(get: Get, naming: Naming, onProgress?: OnProg
     for (const line of more) entryOf(lines, kind, () => []).push(line);
   };
   const withhold = (kinds: readonly string[]) => {
-    for (const subject of new Set(kinds)) survey.gaps.push({ subject, reason: "withheld" });
+    for (const subject of new Set(kinds)) lister.gaps.push({ subject, reason: "withheld" });
   };
 
   if (naming.isAnonymous) withhold(policies.map(({ kind }) => kind));
   else for (const policy of policies) add(policy.kind, [lineOf(policy, { spec: withoutCredentials(policy.spec) })]);
-  for (const policy of needs.halfBlind) survey.gaps.push({ subject: refOf(policy), reason: "trimmed" });
+  for (const policy of needs.readingDroppedFields) lister.gaps.push({ subject: refOf(policy), reason: "trimmed" });
 
   const nodeLabels = new Map<string, Labels>();
   for (const kind of [...BUILT_IN_KINDS, ...(needs.readsRoles ? ["RoleBinding", "ClusterRoleBinding"] : [])]) {
-    const kept = await survey.list(kind, (object) => {
+    const kept = await lister.list(kind, (object) => {
       if (kind === "Node") nodeLabels.set(object.metadata.name, object.metadata.labels ?? {});
       return lineOf(object);
     });
     add(kind, kept);
   }
   for (const [group, kinds] of ADD_ON_GROUPS) {
-    for (const resource of await survey.resourcesIn(group, kinds))
-      add(resource.kind, await survey.list(resource, (object) => lineOf(object)));
+    for (const resource of await lister.resourcesIn(group, kinds))
+      add(resource.kind, await lister.list(resource, (object) => lineOf(object)));
   }
 
-  const configMaps = await survey.list("ConfigMap", (object) => {
+  const configMaps = await lister.list("ConfigMap", (object) => {
     const data = needs.reads(object) ? ((object as ConfigMap).data ?? {}) : autoscalerSettingsIn(object);
     return data && lineOf(object, { data });
   });
@@ -113,9 +113,9 @@ export async function takeSnapshot(get: Get, naming: Naming, onProgress?: OnProg
 
   const customParameters = needs.parameters.filter((parameters) => !isKnownKind(parameters));
   for (const { kind, apiVersion } of new Map(customParameters.map((entry) => [entry.kind, entry])).values()) {
-    for (const resource of await survey.resourcesIn(groupOf(apiVersion), /./)) {
+    for (const resource of await lister.resourcesIn(groupOf(apiVersion), /./)) {
       if (resource.kind !== kind) continue;
-      const kept = await survey.list(resource, (object) => {
+      const kept = await lister.list(resource, (object) => {
         const { metadata: _, ...body } = object;
         return needs.reads(object) ? lineOf(object, body) : undefined;
       });
@@ -123,7 +123,7 @@ export async function takeSnapshot(get: Get, naming: Naming, onProgress?: OnProg
     }
   }
 
-  const gaps = [...new Map(survey.gaps.map((gap) => [`${gap.subject} ${gap.reason}`, gap])).values()];
+  const gaps = [...new Map(lister.gaps.map((gap) => [`${gap.subject} ${gap.reason}`, gap])).values()];
   const nodeGroups = inferNodeGroups([...nodeLabels.values()], naming);
   return { facts: { takenAt, anonymized: naming.isAnonymous, gaps, nodeGroups }, lines };
 }

@@ -10,16 +10,16 @@ import { countOf } from "../support/collections.ts";
 import { deepEqual } from "../support/json.ts";
 import { memoByIdentity } from "../support/memo.ts";
 import { textsIn } from "../support/walk.ts";
-import type { Decision } from "./decide.ts";
+import type { AdmissionDecision } from "./decide.ts";
 import type { Route } from "./policies/routes.ts";
-import { Versions } from "./policies/versions.ts";
+import { KindVersions } from "./policies/versions.ts";
 
-interface Precedent {
+interface CachedDecision {
   pod: Pod;
   requester: string | undefined;
   route: Route;
-  versions: Versions;
-  decision: Decision;
+  versions: KindVersions;
+  decision: AdmissionDecision;
 }
 
 /** Enough for the revisions of a workload that share their containers, or for a small StatefulSet. */
@@ -42,7 +42,7 @@ function pinnedNodeOf(spec: PodSpec): string | undefined {
 }
 
 /** No policy asks for the node's name, and none changed the affinity that holds it or copied it elsewhere. */
-const holdsOnAnyNode = memoByIdentity(({ pod, route, decision }: Precedent): boolean => {
+const holdsOnAnyNode = memoByIdentity(({ pod, route, decision }: CachedDecision): boolean => {
   const name = pinnedNodeOf(pod.spec);
   if (name === undefined || route.seesPinnedNode) return false;
   const mentions = (object: KubeObject) => countOf(textsIn(object), (text) => text.includes(name));
@@ -52,10 +52,10 @@ const holdsOnAnyNode = memoByIdentity(({ pod, route, decision }: Precedent): boo
   );
 });
 
-function decisionAfter(precedent: Precedent, { spec }: Pod): Decision | undefined {
-  const { pod, decision } = precedent;
+function decisionAfter(cached: CachedDecision, { spec }: Pod): AdmissionDecision | undefined {
+  const { pod, decision } = cached;
   if (deepEqual(pod.spec, spec)) return decision;
-  if (pinnedNodeOf(spec) === undefined || !holdsOnAnyNode(precedent)) return undefined;
+  if (pinnedNodeOf(spec) === undefined || !holdsOnAnyNode(cached)) return undefined;
   const required = requiredNodesOf(spec);
   if (!deepEqual(withRequiredNodes(pod.spec, required), spec)) return undefined;
   const outcomes = decision.outcomes.map((outcome) => {
@@ -65,15 +65,15 @@ function decisionAfter(precedent: Precedent, { spec }: Pod): Decision | undefine
   return { ...decision, outcomes };
 }
 
-export class Precedents {
-  readonly #byContainers = new WeakMap<Container[], Precedent[]>();
+export class AdmissionCache {
+  readonly #byContainers = new WeakMap<Container[], CachedDecision[]>();
 
-  find({ object, requester }: AdmissionRequest, route: Route, store: StoreReader): Decision | undefined {
+  find({ object, requester }: AdmissionRequest, route: Route, store: StoreReader): AdmissionDecision | undefined {
     const pod = object as Pod;
-    for (const precedent of this.#byContainers.get(pod.spec.containers) ?? []) {
-      if (precedent.route !== route || precedent.requester !== requester) continue;
-      if (!deepEqual(precedent.pod.metadata, pod.metadata) || !precedent.versions.areCurrentIn(store)) continue;
-      const decision = decisionAfter(precedent, pod);
+    for (const cached of this.#byContainers.get(pod.spec.containers) ?? []) {
+      if (cached.route !== route || cached.requester !== requester) continue;
+      if (!deepEqual(cached.pod.metadata, pod.metadata) || !cached.versions.areCurrentIn(store)) continue;
+      const decision = decisionAfter(cached, pod);
       if (decision) return decision;
     }
     return undefined;
@@ -87,9 +87,9 @@ export class Precedents {
     request: AdmissionRequest,
     route: Route,
     reads: readonly string[],
-    fresh: Decision,
+    fresh: AdmissionDecision,
     store: StoreReader,
-  ): Decision {
+  ): AdmissionDecision {
     const pod = request.object as Pod;
     const earlier = this.#byContainers.get(pod.spec.containers) ?? [];
     const outcomes = fresh.outcomes.map((outcome) => {
@@ -97,8 +97,8 @@ export class Precedents {
       return twin ? { ...outcome, object: { ...outcome.object, spec: twin.object.spec } } : outcome;
     });
     const decision = { ...fresh, outcomes };
-    const precedent = { pod, requester: request.requester, route, versions: new Versions(reads, store), decision };
-    this.#byContainers.set(pod.spec.containers, [precedent, ...earlier.slice(0, MOST_PER_TEMPLATE - 1)]);
+    const cached = { pod, requester: request.requester, route, versions: new KindVersions(reads, store), decision };
+    this.#byContainers.set(pod.spec.containers, [cached, ...earlier.slice(0, MOST_PER_TEMPLATE - 1)]);
     return decision;
   }
 }

@@ -11,7 +11,7 @@ import type { Component } from "../engine/component.ts";
 import { giveNotice } from "../engine/notices.ts";
 import type { World } from "../engine/world.ts";
 import { entryOf } from "../support/collections.ts";
-import { Precedents } from "./admission-cache.ts";
+import { AdmissionCache } from "./admission-cache.ts";
 import { claimResize } from "./builtin/claim-resize.ts";
 import { criticalPodCheck } from "./builtin/critical-pods.ts";
 import { defaultStorageClass } from "./builtin/default-storage-class.ts";
@@ -98,7 +98,7 @@ export async function loadAdmission(options: AdmissionOptions): Promise<Admissio
   const dumpRouter = new Router(engines, settings, policiesOnly);
   const isTimed = Object.keys(settings.installs).length + Object.keys(settings.policyCost).length > 0;
   const stepsByKind = new Map<string, KindSteps>();
-  const precedents = new Precedents();
+  const cache = new AdmissionCache();
   const criticalPodRefusal = criticalPodCheck(objects);
 
   function stepsFor(object: KubeObject): KindSteps {
@@ -114,19 +114,19 @@ export async function loadAdmission(options: AdmissionOptions): Promise<Admissio
   function simulated(pod: Pod, world: World): Pod {
     const { builtins } = stepsFor(pod);
     const route = { ...dumpRouter.routeOf(pod, world.store), validate: [] };
-    const itinerary = { builtins, route, extras: [], calls: NO_CALLS, policiesOnly };
-    return decide({ operation: "CREATE", object: pod }, itinerary, world).outcomes[0]!.object as Pod;
+    const plan = { builtins, route, extras: [], calls: NO_CALLS, policiesOnly };
+    return decide({ operation: "CREATE", object: pod }, plan, world).outcomes[0]!.object as Pod;
   }
 
   function decisionOn(request: AdmissionRequest, route: Route, calls: ReadonlyMap<PolicyGroup, Call>, world: World) {
     const { object, oldObject } = request;
     const isReusable = isPod(object) && !oldObject && !policiesOnly && !hasFailure(calls);
-    const known = isReusable && precedents.find(request, route, world.store);
+    const known = isReusable && cache.find(request, route, world.store);
     if (known) return known;
     const { builtins, extras, reads } = stepsFor(object);
     const decision = decide(request, { builtins, route, extras, calls, policiesOnly }, world);
     if (!isReusable || route.policies.some(({ volatile }) => volatile)) return decision;
-    return precedents.keep(request, route, [...reads, ...route.reads], decision, world.store);
+    return cache.keep(request, route, [...reads, ...route.reads], decision, world.store);
   }
 
   function trace(request: AdmissionRequest, world: World): Draft {

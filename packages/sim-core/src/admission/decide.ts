@@ -16,7 +16,7 @@ import { formatPath } from "../support/input-error.ts";
 import { API_DEFAULTS, type Draft, LABEL_KEYS, written } from "./draft.ts";
 import { isSameOutcome } from "./order/edits.ts";
 import { coverageNotice, raceNotice } from "./order/notices.ts";
-import { caveatsOf } from "./pod-notices.ts";
+import { noticesOnPod } from "./pod-notices.ts";
 import { contextOf, type Policy } from "./policies/policy.ts";
 import { PolicyRun } from "./policies/policy-run.ts";
 import type { PolicyGroup, Route } from "./policies/routes.ts";
@@ -28,7 +28,7 @@ const MOST_OUTCOMES = 64;
 const PENDING = { phase: "Pending" } as const;
 
 /** All that a request of one kind goes past. */
-export interface Itinerary {
+export interface AdmissionPlan {
   builtins: readonly AdmissionStep[];
   route: Route;
   /** Webhooks that other components bring. Their names sort after Kyverno's. */
@@ -38,7 +38,7 @@ export interface Itinerary {
   policiesOnly: boolean;
 }
 
-export interface Decision {
+export interface AdmissionDecision {
   /** Several when the order of policies matters. */
   outcomes: readonly Draft[];
   notices: readonly Notice[];
@@ -91,42 +91,41 @@ function invalidity(draft: Draft, named: KubeObject, { oldObject }: AdmissionReq
 }
 
 /** A refusal may be the doing of a policy that wrote the field in question. */
-function withCulprits(draft: Draft): Draft {
+function withResponsibleRules(draft: Draft): Draft {
   const { refusal, writes } = draft;
   if (!refusal) return draft;
   const refused = refusal.rule === "validation" ? refusal.fields!.map(({ path }) => formatPath(path)) : [];
   if (refusal.rule === "Priority") refused.push("spec.priority", "spec.preemptionPolicy");
   const overlaps = (path: string) => refused.some((other) => other.startsWith(path) || path.startsWith(other));
-  const culprits = writes.flatMap(({ source, before, after }) =>
+  const responsible = writes.flatMap(({ source, before, after }) =>
     source && changesBetween(before, after).some(({ path }) => overlaps(formatPath(path))) ? [source] : [],
   );
-  const fields = [...culprits, ...(refusal.fields ?? [])];
+  const fields = [...responsible, ...(refusal.fields ?? [])];
   return { ...draft, refusal: { ...refusal, fields } };
 }
 
-/** With every field from the start, all copies of a draft share one hidden class. */
-const draftOf = (object: KubeObject): Draft => ({ object, writes: [], called: [], audited: [], refusal: undefined });
+const draftOf = (object: KubeObject): Draft => ({ object, writes: [], called: [], audited: [] });
 
 const firstOfEach = (notices: Notice[]) =>
   notices.filter(({ id }, at) => notices.findIndex((other) => other.id === id) === at);
 
-export function decide(request: AdmissionRequest, itinerary: Itinerary, world: World): Decision {
-  const { builtins, route, extras, policiesOnly } = itinerary;
+export function decide(request: AdmissionRequest, plan: AdmissionPlan, world: World): AdmissionDecision {
+  const { builtins, route, extras, policiesOnly } = plan;
   const meetsNothing = builtins.length + route.mutate.length + route.validate.length + extras.length === 0;
   return meetsNothing && !policiesOnly && !isPod(request.object)
-    ? decideUnopposed(request)
-    : decideInFull(request, itinerary, world);
+    ? decideWithoutPlugins(request)
+    : decideInFull(request, plan, world);
 }
 
 /** Most requests, such as each resize of a ReplicaSet, meet no plugin and no policy. */
-function decideUnopposed(request: AdmissionRequest): Decision {
+function decideWithoutPlugins(request: AdmissionRequest): AdmissionDecision {
   const draft = defaulted(draftOf(request.object));
   const refusal = invalidity(draft, withStandInName(draft.object), request);
   return { outcomes: [refusal ? { ...draft, refusal } : draft], notices: [] };
 }
 
-function decideInFull(request: AdmissionRequest, itinerary: Itinerary, world: World): Decision {
-  const { builtins, route, extras, calls, policiesOnly } = itinerary;
+function decideInFull(request: AdmissionRequest, plan: AdmissionPlan, world: World): AdmissionDecision {
+  const { builtins, route, extras, calls, policiesOnly } = plan;
   const run = new PolicyRun(request, contextOf(world), calls, !policiesOnly);
   const settled = (draft: Draft) => (policiesOnly ? draft : defaulted(draft));
   const noted = (draft: Draft, group: PolicyGroup): Draft => ({
@@ -185,12 +184,14 @@ function decideInFull(request: AdmissionRequest, itinerary: Itinerary, world: Wo
   }
 
   const drafts = withinBudget(distinct(mutated(settled(draftOf(request.object)))));
-  const outcomes = distinct(drafts.map((draft) => (draft.refusal ? draft : validated(draft)))).map(withCulprits);
+  const outcomes = distinct(drafts.map((draft) => (draft.refusal ? draft : validated(draft)))).map(
+    withResponsibleRules,
+  );
   const admitted = outcomes.find(({ refusal }) => !refusal);
   const notices = [
     ...run.notices,
-    ...(admitted && !policiesOnly ? caveatsOf(request.operation, admitted, world.store) : []),
+    ...(admitted && !policiesOnly ? noticesOnPod(request.operation, admitted, world.store) : []),
   ];
-  if (outcomes.length > 1) notices.push(raceNotice(outcomes, run.rivals, subjectOf(request.object)));
+  if (outcomes.length > 1) notices.push(raceNotice(outcomes, run.racingPolicies, subjectOf(request.object)));
   return { outcomes, notices: firstOfEach(notices) };
 }

@@ -1,6 +1,6 @@
 import type { FieldOfObject, Refusal, Write } from "../api/admission.ts";
 import type { KubeObject } from "../api/shapes/meta.ts";
-import type { Finding } from "./policies/denials.ts";
+import type { RuleFailure } from "./policies/denials.ts";
 import type { PolicyGroup } from "./policies/routes.ts";
 
 /** The writers that are neither a plugin nor a policy. */
@@ -23,7 +23,7 @@ export interface Draft {
   /** The groups that were called, in turn, each with the object as it left it. */
   called: readonly { group: PolicyGroup; left: KubeObject }[];
   /** Rules that failed or broke without denying the request. */
-  audited: readonly Finding[];
+  audited: readonly RuleFailure[];
   refusal?: Refusal;
 }
 

@@ -13,7 +13,7 @@ export const NAMESPACE_PLACEMENT = [
   "openshift.io/node-selector",
 ];
 
-export function namespaceCaveats(pod: Pod, store: StoreReader): Notice[] {
+export function namespaceNotices(pod: Pod, store: StoreReader): Notice[] {
   const namespace = store.find("Namespace", undefined, pod.metadata.namespace ?? "");
   const annotation = NAMESPACE_PLACEMENT.find((key) => namespace?.metadata.annotations?.[key]);
   if (!namespace || !annotation) return [];

@@ -9,10 +9,10 @@ import type { Notice } from "../engine/notices.ts";
 import type { StoreReader } from "../engine/state/store.ts";
 import { containerDefaultsOf, limitRanger, limitRangesIn } from "./builtin/limit-ranger.ts";
 import type { Draft } from "./draft.ts";
-import { namespaceCaveats } from "./namespace-placement.ts";
+import { namespaceNotices } from "./namespace-placement.ts";
 import { subjectOf } from "./refusal.ts";
 
-function* limitRangeCaveats(namespace: string | undefined, store: StoreReader): Generator<Notice> {
+function* limitRangeNotices(namespace: string | undefined, store: StoreReader): Generator<Notice> {
   const defaults = limitRangesIn(store, namespace).map(containerDefaultsOf);
   const isContested = (["requests", "limits"] as const).some((side) => {
     const merged = Object.assign({}, ...defaults.map((given) => given[side]));
@@ -29,7 +29,7 @@ function* limitRangeCaveats(namespace: string | undefined, store: StoreReader): 
 }
 
 /** The Priority plugin fills the field in again, which has the webhook called again, and nothing runs after that. */
-function* priorityCaveats(object: Pod, writes: readonly Write[]): Generator<Notice> {
+function* priorityNotices(object: Pod, writes: readonly Write[]): Generator<Notice> {
   if (object.spec.priority !== undefined) return;
   const remover = writes.findLast(({ before }) => (before as Pod).spec.priority !== undefined);
   if (!remover?.source) return;
@@ -41,7 +41,7 @@ function* priorityCaveats(object: Pod, writes: readonly Write[]): Generator<Noti
   };
 }
 
-export function caveatsOf(
+export function noticesOnPod(
   operation: AdmissionRequest["operation"],
   { object, writes }: Draft,
   store: StoreReader,
@@ -49,8 +49,8 @@ export function caveatsOf(
   if (!isPod(object)) return [];
   const wasSized = writes.some(({ rule }) => rule === limitRanger.name);
   return [
-    ...priorityCaveats(object, writes),
-    ...(operation === "CREATE" ? namespaceCaveats(object, store) : []),
-    ...(wasSized ? limitRangeCaveats(object.metadata.namespace, store) : []),
+    ...priorityNotices(object, writes),
+    ...(operation === "CREATE" ? namespaceNotices(object, store) : []),
+    ...(wasSized ? limitRangeNotices(object.metadata.namespace, store) : []),
   ];
 }

@@ -1,4 +1,5 @@
 import type { Refusal } from "../api/admission.ts";
+import { withMetadata } from "../api/edits.ts";
 import { groupOf, pluralOf } from "../api/kinds.ts";
 import { formatQuantity, parseQuantity, quantityOf } from "../api/quantity.ts";
 import { controllerRefOf, type Ref, refOf } from "../api/ref.ts";
@@ -39,7 +40,7 @@ export function spelledAmount(resource: string, amount: number): string {
 export function withStandInName<T extends KubeObject>(object: T): T {
   const { name, generateName } = object.metadata;
   if (name || !generateName) return object;
-  return { ...object, metadata: { ...object.metadata, name: generatedName(generateName, -1) } };
+  return withMetadata(object, { name: generatedName(generateName, -1) });
 }
 
 /** What to call a request's object in the record. A pod that has no name yet goes by its controller. */

@@ -12,8 +12,8 @@ import { isPod } from "../api/workload.ts";
 import type { Change, Component } from "../engine/component.ts";
 import { giveNotice } from "../engine/notices.ts";
 import type { World } from "../engine/world.ts";
+import type { ExternalRequest } from "./external/admitter.ts";
 import type { External } from "./external/external.ts";
-import type { HookRequest } from "./external/hook.ts";
 import { contextOf, deletionOf, operationOn, type UnseenRequest } from "./policies/policy.ts";
 import type { Router } from "./policies/routes.ts";
 import { impactOnRequest, noticeOnRule } from "./policies/unmodelled.ts";
@@ -34,7 +34,7 @@ const watching = (watch: (change: Change<KubeObject>, world: World) => void) =>
 
 const isCordoned = (node: KubeObject) => (node as Node).spec?.unschedulable ?? false;
 
-function webhookRequestsBehind(change: Change<KubeObject>): HookRequest[] {
+function webhookRequestsBehind(change: Change<KubeObject>): ExternalRequest[] {
   const { before, after, object } = change;
   if (object.kind === "Node" && before && after && isCordoned(before) !== isCordoned(after))
     return [{ operation: "UPDATE", object, oldObject: before }];

@@ -10,7 +10,7 @@ import { type Ref, refOf } from "../api/ref.ts";
 import type { KubeObject } from "../api/shapes/meta.ts";
 import { isPod, isWorkload } from "../api/workload.ts";
 import { vpaSizing } from "../autoscaling/vertical/sizing.ts";
-import { adoptWorkloads } from "../controllers/bootstrap/bootstrap.ts";
+import { bootstrapWorkloads } from "../controllers/bootstrap/bootstrap.ts";
 import { samplePodOf } from "../controllers/workloads.ts";
 import { replayChooser } from "../engine/choices/chooser.ts";
 import { type Notice, noticesOf } from "../engine/notices.ts";
@@ -97,7 +97,7 @@ const saysItIsReady = (object: KubeObject) =>
   ["readyReplicas", "numberReady"].some((field) => valueAt(object, ["status", field]));
 
 function dumpIn(cluster: readonly KubeObject[], settled: readonly KubeObject[]): Dump {
-  const completed = () => adoptWorkloads(settled.filter(isLive), [], DEFAULT_EPOCH_MS);
+  const completed = () => bootstrapWorkloads(settled.filter(isLive), [], DEFAULT_EPOCH_MS);
   return { given: cluster.filter(isLive), completed, epochMs: DEFAULT_EPOCH_MS };
 }
 

@@ -1,7 +1,7 @@
 // What the annotations of Helm and Argo CD say about when an object is applied.
 import type { KubeObject } from "./shapes/meta.ts";
 
-export interface Hook {
+export interface ReleaseHook {
   tool: "Helm" | "Argo CD";
   /** Whether it runs before the rest of an install or upgrade, and after it. A test or a rollback's hook does neither. */
   isPre: boolean;
@@ -12,7 +12,7 @@ export interface Hook {
 
 const integerIn = (text = "") => (/^[-+]?\d+$/.test(text) ? Number(text) : 0);
 
-export function hookOf({ metadata: { annotations } }: KubeObject): Hook | undefined {
+export function hookOf({ metadata: { annotations } }: KubeObject): ReleaseHook | undefined {
   const [argo, helm] = [annotations?.["argocd.argoproj.io/hook"], annotations?.["helm.sh/hook"]];
   if (argo === undefined && helm === undefined) return undefined;
   const [isPre, isPost] = [/pre-(?:install|upgrade)/i.test(helm ?? ""), /post-(?:install|upgrade)/i.test(helm ?? "")];

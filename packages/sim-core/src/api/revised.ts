@@ -1,3 +1,4 @@
+// For the writes that every pod goes through. Elsewhere use `edits.ts`.
 import type { KubeObject } from "./shapes/meta.ts";
 
 /** A copy with those parts. */
@@ -10,5 +11,5 @@ export function revised<T extends KubeObject>(
   return { ...object, metadata, ...(spec !== undefined && { spec }), ...(status !== object.status && { status }) };
 }
 
-export const withStatus = <T extends KubeObject>(object: T, status: T["status"]): T =>
+export const withWholeStatus = <T extends KubeObject>(object: T, status: T["status"]): T =>
   revised(object, object.metadata, object.spec, status);

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { formatPath } from "../support/input-error.ts";
 import { pod } from "../testing/builders.ts";
 import { BUILT_IN_KINDS } from "./generated/kinds.ts";
-import { withStatus } from "./revised.ts";
+import { withWholeStatus } from "./revised.ts";
 import { fieldsOf, unknownFields } from "./schema.ts";
 import { NARROWED, REQUIRED } from "./validation/kind-shapes.ts";
 import { shapeProblems } from "./validation/shape.ts";
@@ -28,7 +28,7 @@ test.each([
 test("a newer cluster's fields are readable, and stay when the object changes", () => {
   const newer = { ...pod("p", { workloadRef: { name: "w" } }), future: [1] };
   expect(shapeProblems(newer)).toEqual([]);
-  expect(withStatus(newer, { phase: "Running" })).toEqual({ ...newer, status: { phase: "Running" } });
+  expect(withWholeStatus(newer, { phase: "Running" })).toEqual({ ...newer, status: { phase: "Running" } });
 });
 
 test("the hand-written rules name fields that the tables have", () => {

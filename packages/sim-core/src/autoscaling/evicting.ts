@@ -17,7 +17,7 @@ export type Rank = readonly number[];
 
 const compareRanks = (a: Rank, b: Rank) => a.reduce((order, value, at) => order || value - b[at]!, 0);
 
-const likenessOf = (object: KubeObject) =>
+const signatureOf = (object: KubeObject) =>
   isPod(object)
     ? `${replicaKey(object)} ${object.spec.nodeName} ${isReady(object)} ${object.metadata.creationTimestamp}`
     : refOf(object);
@@ -35,7 +35,7 @@ export function* inRankOrder<T extends KubeObject>(
   for (const tied of groupBy(ranked, ({ rank }) => rank.join()).values()) {
     const kins = groupBy(
       tied.map(({ object }) => object),
-      likenessOf,
+      signatureOf,
     );
     yield* inAnyOrder(world, "tie", subject, [...kins.values()], refOf);
   }

@@ -32,7 +32,7 @@ export const isDefaultQueue = ({ apiVersion, kind, metadata }: KubeObject): bool
 
 const queuedJobs: Component = {
   name: "queued-jobs",
-  sleepsUntil: "Job",
+  activatedBy: "Job",
   watches: {
     Job({ before, after }: Change<Job>, world) {
       if (before || !after || isJobFinished(after) || (world.isLoading && !after.spec.suspend)) return;

@@ -1,6 +1,6 @@
 // What is to be done: tasks that are ready now, and timers. Both are data, so an agenda forks and hashes.
 import TinyQueue from "tinyqueue";
-import { sortedInPlace } from "../support/collections.ts";
+import { entryOf } from "../support/collections.ts";
 import type { EventId } from "./event-log.ts";
 import { Groups } from "./state/groups.ts";
 
@@ -19,19 +19,17 @@ export interface Timer extends Task {
 }
 
 const COMPACT_AFTER = 1024;
-/** Up to this length, looking along the line is quicker than keeping track of who is in it. */
-const SHORT_LINE = 8;
 
 /** First come, first in line; a task that is waiting already keeps its place and its cause. */
 export class TaskQueue {
-  #line: Task[];
+  #line: Task[] = [];
   #head = 0;
-  /** The keys of each kind that has been looked for since the line grew long, until it is empty. */
-  #waiting: Map<string, Set<string>> | undefined;
+  /** The keys of each kind that are in line. */
+  readonly #waiting = new Map<string, Set<string>>();
 
   /** Empty, or an independent copy. */
   constructor(origin?: TaskQueue) {
-    this.#line = origin?.all() ?? [];
+    for (const task of origin?.all() ?? []) this.add(task);
   }
 
   get length(): number {
@@ -47,12 +45,9 @@ export class TaskQueue {
   }
 
   add(task: Task): void {
-    if (!this.#has(task)) this.addNew(task);
-  }
-
-  /** For a task that is known not to be waiting. */
-  addNew(task: Task): void {
-    this.#waiting?.get(task.kind)?.add(task.key);
+    const keys = entryOf(this.#waiting, task.kind, () => new Set());
+    if (keys.has(task.key)) return;
+    keys.add(task.key);
     this.#line.push(task);
   }
 
@@ -60,49 +55,22 @@ export class TaskQueue {
     const task = this.at(position);
     for (let index = this.#head + position; index > this.#head; index--) this.#line[index] = this.#line[index - 1]!;
     this.#head++;
-    if (this.length === 0) this.#waiting = undefined;
-    this.#waiting?.get(task.kind)?.delete(task.key);
+    this.#waiting.get(task.kind)!.delete(task.key);
     if (this.#head > COMPACT_AFTER && this.#head > this.length) {
       this.#line = this.all();
       this.#head = 0;
     }
     return task;
   }
-
-  #has({ kind, key }: Task): boolean {
-    if (this.length > SHORT_LINE) return (this.#waiting?.get(kind) ?? this.#keysOf(kind)).has(key);
-    for (let index = this.#head; index < this.#line.length; index++) {
-      if (this.#line[index]!.kind === kind && this.#line[index]!.key === key) return true;
-    }
-    return false;
-  }
-
-  #keysOf(kind: string): Set<string> {
-    const keys = new Set<string>();
-    for (const task of this.all()) if (task.kind === kind) keys.add(task.key);
-    this.#waiting ??= new Map();
-    this.#waiting.set(kind, keys);
-    return keys;
-  }
 }
 
-/** Timers of one instant that were set in a row, as those of pods that are bound together are. */
-interface Batch {
-  atMs: number;
-  order: number;
-  timers: Timer[];
-  /** Those before it have fired, or have been replaced or cancelled. */
-  first: number;
-}
-
-const soonerFirst = (a: Timer | Batch, b: Timer | Batch) => a.atMs - b.atMs || a.order - b.order;
+const soonerFirst = (a: Timer, b: Timer) => a.atMs - b.atMs || a.order - b.order;
 
 /** At most one timer for each kind and key. */
 export class Timers {
   readonly #current: Groups<string, Timer>;
   /** Replaced and cancelled timers stay here until they surface. A copy fills its own when it first needs it. */
-  #heap: TinyQueue<Batch> | undefined;
-  #latest: Batch | undefined;
+  #heap: TinyQueue<Timer> | undefined;
   #everSet: number;
 
   /** Empty, or an independent copy. */
@@ -119,7 +87,7 @@ export class Timers {
     if (this.get(kind, key)?.atMs === atMs) return;
     const timer = { kind, key, cause, atMs, order: this.#everSet++ };
     this.#current.set(kind, key, timer);
-    if (this.#heap) this.#batch(timer, this.#heap);
+    this.#heap?.push(timer);
   }
 
   cancel(kind: string, key: string): void {
@@ -127,13 +95,10 @@ export class Timers {
   }
 
   next(): Timer | undefined {
-    const heap = this.#heap ?? this.#fillHeap();
-    for (let batch = heap.peek(); batch; batch = heap.peek()) {
-      for (; batch.first < batch.timers.length; batch.first++) {
-        const timer = batch.timers[batch.first]!;
-        if (this.get(timer.kind, timer.key) === timer) return timer;
-      }
-      if (heap.pop() === this.#latest) this.#latest = undefined;
+    this.#heap ??= new TinyQueue(this.all(), soonerFirst);
+    for (let timer = this.#heap.peek(); timer; timer = this.#heap.peek()) {
+      if (this.get(timer.kind, timer.key) === timer) return timer;
+      this.#heap.pop();
     }
     return undefined;
   }
@@ -143,23 +108,6 @@ export class Timers {
   }
 
   all(): Timer[] {
-    const timers: Timer[] = [];
-    for (const kind of this.#current.names()) for (const timer of this.#current.of(kind).values()) timers.push(timer);
-    return timers;
-  }
-
-  #fillHeap(): TinyQueue<Batch> {
-    const heap = new TinyQueue<Batch>([], soonerFirst);
-    for (const timer of sortedInPlace(this.all(), soonerFirst)) this.#batch(timer, heap);
-    this.#heap = heap;
-    return heap;
-  }
-
-  #batch(timer: Timer, heap: TinyQueue<Batch>): void {
-    if (this.#latest?.atMs === timer.atMs) this.#latest.timers.push(timer);
-    else {
-      this.#latest = { atMs: timer.atMs, order: timer.order, timers: [timer], first: 0 };
-      heap.push(this.#latest);
-    }
+    return this.kinds().flatMap((kind) => [...this.#current.of(kind).values()]);
   }
 }

@@ -2,6 +2,7 @@
 
 import type { Refusal } from "../api/admission.ts";
 import { withCondition } from "../api/conditions.ts";
+import { withMetadata } from "../api/edits.ts";
 import { groupOf, pluralOf } from "../api/kinds.ts";
 import { type DisruptionReason, holdsNode, isFinished, isTerminating } from "../api/pod/state.ts";
 import { makeRef, type Ref, refOf } from "../api/ref.ts";
@@ -97,7 +98,7 @@ function withPropagation(world: World, object: KubeObject, propagation: DeleteOp
   const finalizers = given.filter((name) => name !== ORPHAN_FINALIZER && name !== FOREGROUND_FINALIZER);
   if (propagation === "Foreground" && !isPod(object)) finalizers.push(FOREGROUND_FINALIZER);
   if (deepEqual(finalizers, given)) return object;
-  return world.write({ ...object, metadata: { ...object.metadata, finalizers } });
+  return world.write(withMetadata(object, { finalizers }));
 }
 
 /** A pod on a node is only marked, and its kubelet stops it later. Anything else waits only for its finalizers. */

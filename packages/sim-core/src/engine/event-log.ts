@@ -2,7 +2,6 @@
 
 import type { EventDetails, EventKind } from "../api/events.ts";
 import type { Ref } from "../api/ref.ts";
-import { joined } from "../support/collections.ts";
 
 export type EventId = number;
 
@@ -57,7 +56,7 @@ export class EventLog {
       parts.push(log.#own.slice(0, end - log.#firstId));
       end = log.#firstId;
     }
-    return joined(parts.reverse());
+    return parts.reverse().flat();
   }
 
   /** The event, its cause, the cause of that, and so on. */

@@ -3,7 +3,6 @@ import type { KubeObject } from "../api/shapes/meta.ts";
 import type { Workload } from "../api/shapes/workloads.ts";
 import { isWorkload, traitsOf } from "../api/workload.ts";
 import { WORKLOAD_KINDS } from "../api/workload-kind.ts";
-import { joined } from "../support/collections.ts";
 import type { StoreReader } from "./state/store.ts";
 
 /**
@@ -20,7 +19,7 @@ export function workloadOf(store: StoreReader, object: KubeObject): Ref {
 
 /** The workloads that are not part of another. */
 export const topWorkloads = (store: StoreReader): Workload[] =>
-  joined(WORKLOAD_KINDS.map((kind) => store.list<Workload>(kind))).filter(
+  WORKLOAD_KINDS.flatMap((kind) => store.list<Workload>(kind)).filter(
     (workload) => !isMadeByWorkload(workload.kind, controllerRefOf(workload)),
   );
 

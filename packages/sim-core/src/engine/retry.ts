@@ -15,14 +15,14 @@ export interface RetrySchedule {
 /** The rate limiter of client-go's controller work queues. */
 export const CONTROLLER_BACKOFF: RetrySchedule = { firstDelayMs: 5, longestDelayMs: 1_000_000 };
 
-export interface Failure {
+export interface FailedRequest {
   /** Kinds and references whose change could change the answer. */
   waitsOn: readonly string[];
   /** Worth another try even if nothing changes. */
   transient?: boolean;
 }
 
-interface Parked {
+interface PendingRetry {
   kind: string;
   key: string;
   schedule: RetrySchedule;
@@ -31,13 +31,16 @@ interface Parked {
 }
 
 const NAME = "retry";
-const parked = new Table<Parked>("parked-retries");
+const pendingRetries = new Table<PendingRetry>("parked-retries");
 /** By the kind or reference that is waited on. */
 const waiters = new Table<string[]>("retry-waiters");
 
 const idOf = (kind: string, key: string) => `${kind}/${key}`;
 
-function nextTurn({ firstFailedAtMs, schedule: { firstDelayMs, longestDelayMs } }: Parked, nowMs: number): number {
+function nextTurn(
+  { firstFailedAtMs, schedule: { firstDelayMs, longestDelayMs } }: PendingRetry,
+  nowMs: number,
+): number {
   let atMs = firstFailedAtMs;
   for (let delayMs = firstDelayMs; delayMs < longestDelayMs; delayMs *= 2) {
     atMs += delayMs;
@@ -47,12 +50,18 @@ function nextTurn({ firstFailedAtMs, schedule: { firstDelayMs, longestDelayMs } 
 }
 
 /** The task of that kind and key has failed, and will be woken when its retry could succeed. */
-export function retryLater(world: World, kind: string, key: string, schedule: RetrySchedule, failure: Failure): void {
+export function retryLater(
+  world: World,
+  kind: string,
+  key: string,
+  schedule: RetrySchedule,
+  failure: FailedRequest,
+): void {
   const id = idOf(kind, key);
-  const firstFailedAtMs = parked.get(world, id)?.firstFailedAtMs ?? world.nowMs;
+  const firstFailedAtMs = pendingRetries.get(world, id)?.firstFailedAtMs ?? world.nowMs;
   forgetRetry(world, kind, key);
   const retry = { kind, key, schedule, firstFailedAtMs, waitsOn: [...new Set(failure.waitsOn)] };
-  parked.set(world, id, retry);
+  pendingRetries.set(world, id, retry);
   for (const awaited of retry.waitsOn) waiters.set(world, awaited, [...(waiters.get(world, awaited) ?? []), id].sort());
   if (failure.transient) world.wakeAt(NAME, id, nextTurn(retry, world.nowMs));
 }
@@ -60,9 +69,9 @@ export function retryLater(world: World, kind: string, key: string, schedule: Re
 /** The task has succeeded, or is no longer wanted. */
 export function forgetRetry(world: World, kind: string, key: string): void {
   const id = idOf(kind, key);
-  const retry = parked.get(world, id);
+  const retry = pendingRetries.get(world, id);
   if (!retry) return;
-  parked.delete(world, id);
+  pendingRetries.delete(world, id);
   world.cancelTimer(NAME, id);
   for (const awaited of retry.waitsOn) {
     const others = waiters.get(world, awaited)!.filter((other) => other !== id);
@@ -75,7 +84,7 @@ function scheduleWaiters(world: World, awaited: string): void {
   const ids = waiters.get(world, awaited);
   if (!ids) return;
   for (const id of ids) {
-    const retry = parked.get(world, id)!;
+    const retry = pendingRetries.get(world, id)!;
     const when = world.choose("retry", retry.key, ["at its next turn", "just as its blocker changes"], String);
     world.wakeAt(NAME, id, when === "at its next turn" ? nextTurn(retry, world.nowMs) : world.nowMs);
   }
@@ -91,7 +100,7 @@ export const retries: Component = {
     },
   },
   step(id, world) {
-    const retry = parked.get(world, id);
+    const retry = pendingRetries.get(world, id);
     if (retry) world.wake(retry.kind, retry.key);
   },
 };

@@ -16,7 +16,7 @@ function podOfJob(name) {
 function sleeper(objects = []) {
   const seen = [];
   const watches = { Pod: ({ object }) => seen.push(object.metadata.name) };
-  return { seen, world: testWorld([{ name: "sleeper", sleepsUntil: "Job", watches }], objects) };
+  return { seen, world: testWorld([{ name: "sleeper", activatedBy: "Job", watches }], objects) };
 }
 
 test("a sleeping component sees changes from when its kind first comes, in that fork only", () => {

@@ -1,28 +1,28 @@
 import type { AdmissionRequest, Answer } from "./admission-request.ts";
 import { type Budget, UNLIMITED } from "./budget.ts";
 import { Calendar } from "./calendar.ts";
-import type { Change, ComponentIn } from "./hooks.ts";
+import type { Change, ComponentIn } from "./component-shape.ts";
 
 type Admit<World> = (request: AdmissionRequest, world: World) => Answer;
 type Watcher<World> = (change: Change<never>, world: World) => void;
 
 /** The components that are watching, given which kinds a world has met so far. */
-export class Audience<World> {
+export class WatcherSet<World> {
   readonly #components: readonly ComponentIn<World>[];
-  readonly #asleep: ReadonlySet<string | undefined>;
+  readonly #inactive: ReadonlySet<string | undefined>;
   readonly #watchers = new Map<string, Watcher<World>[]>();
-  readonly #wider = new Map<string, Audience<World>>();
+  readonly #wider = new Map<string, WatcherSet<World>>();
 
-  constructor(components: readonly ComponentIn<World>[], asleep: ReadonlySet<string | undefined>) {
+  constructor(components: readonly ComponentIn<World>[], inactive: ReadonlySet<string | undefined>) {
     this.#components = components;
-    this.#asleep = asleep;
+    this.#inactive = inactive;
   }
 
-  meeting(kind: string): Audience<World> {
-    if (!this.#asleep.has(kind)) return this;
+  withKind(kind: string): WatcherSet<World> {
+    if (!this.#inactive.has(kind)) return this;
     if (!this.#wider.has(kind)) {
-      const asleep = [...this.#asleep].filter((other) => other !== kind);
-      this.#wider.set(kind, new Audience(this.#components, new Set(asleep)));
+      const inactive = [...this.#inactive].filter((other) => other !== kind);
+      this.#wider.set(kind, new WatcherSet(this.#components, new Set(inactive)));
     }
     return this.#wider.get(kind)!;
   }
@@ -33,7 +33,7 @@ export class Audience<World> {
 
   #gather(kind: string): Watcher<World>[] {
     const watchers = this.#components
-      .filter(({ sleepsUntil }) => !this.#asleep.has(sleepsUntil))
+      .filter(({ activatedBy }) => !this.#inactive.has(activatedBy))
       .flatMap(({ watches = {} }) =>
         [kind, "*"].filter((key) => Object.hasOwn(watches, key)).map((key) => watches[key]!),
       );
@@ -50,10 +50,10 @@ export class Wiring<World> {
   readonly budget: Budget;
   readonly listeners: readonly ComponentIn<World>[];
   readonly instantEnders: readonly ComponentIn<World>[];
-  readonly blockable: readonly ComponentIn<World>[];
+  readonly withBlockers: readonly ComponentIn<World>[];
   readonly finalizersHolding: NonNullable<ComponentIn<World>["finalizersHolding"]>;
-  readonly everyone: Audience<World>;
-  readonly firstAudience: Audience<World>;
+  readonly allWatchers: WatcherSet<World>;
+  readonly initialWatchers: WatcherSet<World>;
   readonly #byName: Map<string, ComponentIn<World>>;
 
   constructor(components: readonly ComponentIn<World>[], admit: Admit<World>, epochMs: number, budget = UNLIMITED) {
@@ -61,14 +61,17 @@ export class Wiring<World> {
     this.admit = admit;
     this.calendar = new Calendar(epochMs);
     this.budget = budget;
-    this.listeners = components.filter(({ hears }) => hears);
+    this.listeners = components.filter(({ onEvent }) => onEvent);
     this.instantEnders = components.filter(({ endInstant }) => endInstant);
-    this.blockable = components.filter(({ blockers }) => blockers);
+    this.withBlockers = components.filter(({ blockers }) => blockers);
     this.finalizersHolding =
       components.find(({ finalizersHolding }) => finalizersHolding)?.finalizersHolding ??
       (({ metadata }) => metadata.finalizers ?? []);
-    this.everyone = new Audience(components, new Set());
-    this.firstAudience = new Audience(components, new Set(components.flatMap(({ sleepsUntil }) => sleepsUntil ?? [])));
+    this.allWatchers = new WatcherSet(components, new Set());
+    this.initialWatchers = new WatcherSet(
+      components,
+      new Set(components.flatMap(({ activatedBy }) => activatedBy ?? [])),
+    );
     this.#byName = new Map(components.map((component) => [component.name, component]));
     if (this.#byName.size < components.length) throw new Error("two components have the same name");
   }

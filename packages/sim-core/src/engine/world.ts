@@ -4,16 +4,16 @@ import type { WithDetail } from "../api/events.ts";
 import { controllerOf, kindOfRef, type Ref, refOf } from "../api/ref.ts";
 import type { KubeObject, Timestamp } from "../api/shapes/meta.ts";
 import { deepFreeze } from "../support/json.ts";
-import { memoByIdentity, memoByValue } from "../support/memo.ts";
+import { memoByIdentity } from "../support/memo.ts";
 import { type Task, TaskQueue, Timers } from "./agenda.ts";
 import { OutOfBudget } from "./budget.ts";
 import type { ChoiceKind, Chooser } from "./choices/chooser.ts";
+import type { Change, IndexIn, Watches } from "./component-shape.ts";
 import { type EventId, EventLog, type Report } from "./event-log.ts";
-import type { Change, IndexIn, Watches } from "./hooks.ts";
 import { type Footprint, taskKey } from "./state/footprint.ts";
 import { Groups } from "./state/groups.ts";
 import { Store, type StoreReader } from "./state/store.ts";
-import type { Audience, Wiring } from "./wiring.ts";
+import type { WatcherSet, Wiring } from "./wiring.ts";
 
 type Index<Value> = IndexIn<World, Value>;
 
@@ -48,7 +48,7 @@ export class World {
   readonly #store: Store;
   readonly #immediate = new TaskQueue();
   readonly #indexes: BuiltIndex[] = [];
-  #audience: Audience<World>;
+  #watchers: WatcherSet<World>;
   #uidsGiven: number;
   #notifying = false;
   #isLoading = false;
@@ -62,7 +62,7 @@ export class World {
     this.tables = new Groups(origin?.tables);
     this.nowMs = origin?.nowMs ?? 0;
     this.#store = new Store(origin ? origin.#store : undefined);
-    this.#audience = origin ? origin.#audience : wiring.firstAudience;
+    this.#watchers = origin ? origin.#watchers : wiring.initialWatchers;
     this.#uidsGiven = origin ? origin.#uidsGiven : 0;
     for (const { index, value, watchers } of origin ? origin.#indexes : []) {
       if (index.fork) this.#indexes.push({ index, value: index.fork(value), watchers });
@@ -143,7 +143,7 @@ export class World {
 
   report<Reason extends Report["reason"]>(report: Report & { reason: Reason } & WithDetail<NoInfer<Reason>>): EventId {
     const event = this.log.append(report, this.nowMs, report.cause ?? this.cause);
-    for (const listener of this.wiring.listeners) listener.hears!(event, this);
+    for (const listener of this.wiring.listeners) listener.onEvent!(event, this);
     return event.id;
   }
 
@@ -200,11 +200,9 @@ export class World {
   advanceTo(atMs: number): void {
     if (atMs > this.nowMs) for (const component of this.wiring.instantEnders) component.endInstant!(this);
     this.nowMs = atMs;
-    const wasIdle = this.ready.length + this.#immediate.length === 0;
     for (let timer = this.timers.next(); timer?.atMs === atMs; timer = this.timers.next()) {
       this.timers.cancel(timer.kind, timer.key);
-      if (wasIdle) this.#queueOf(timer.kind).addNew(timer);
-      else this.#queueOf(timer.kind).add(timer);
+      this.#queueOf(timer.kind).add(timer);
     }
     this.#runImmediateTasks();
   }
@@ -244,7 +242,7 @@ export class World {
     const before = this.#store.replace(kind, ref, after);
     const change = { ref, before, after, object: (after ?? before)! };
     if (after && (!before || before.metadata.ownerReferences !== after.metadata.ownerReferences)) {
-      this.#audience = this.#audience.meeting(kind).meeting(controllerOf(after)?.kind ?? kind);
+      this.#watchers = this.#watchers.withKind(kind).withKind(controllerOf(after)?.kind ?? kind);
     }
     const indexes = this.#indexes;
     for (let at = 0; at < indexes.length; at++) {
@@ -256,13 +254,10 @@ export class World {
   #notify(kind: string, change: Change<KubeObject>): void {
     this.#notifying = true;
     // A search must know what each watcher reads, even if it finds nothing there.
-    const watchers = (this.footprint ? this.wiring.everyone : this.#audience).watchersOf(kind);
+    const watchers = (this.footprint ? this.wiring.allWatchers : this.#watchers).watchersOf(kind);
     for (let at = 0; at < watchers.length; at++) watchers[at]!(change as Change<never>, this);
     this.#notifying = false;
   }
 }
 
-/** The same string each time, which a chooser can look up without hashing it again. */
-const descriptionsOf = memoByValue((kind) => memoByValue((key) => (key === "" ? kind : `${kind} (${key})`), 1000));
-
-export const describeTask = ({ kind, key }: Task): string => descriptionsOf(kind)(key);
+export const describeTask = ({ kind, key }: Task): string => (key === "" ? kind : `${kind} (${key})`);

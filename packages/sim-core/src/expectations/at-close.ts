@@ -1,16 +1,19 @@
 import { traitsOf } from "../api/workload.ts";
 import type { World } from "../engine/world.ts";
 import { counted } from "../support/phrases.ts";
-import { held, inconclusive, type Judgement, type Monitor, violated } from "./check.ts";
-import { firstAndMore } from "./faults.ts";
-import { type Members, membersOf, subjectsOf, succeededPods } from "./members.ts";
+import { type CheckMonitor, held, inconclusive, type Judgement, violated } from "./check.ts";
+import { firstAndMore } from "./first-violations.ts";
 import type { Target } from "./target.ts";
+import { subjectsOf, succeededPods, type TargetPods, targetPodsOf } from "./target-pods.ts";
 
 /** A monitor for a check of where a target's pods are at the end. A Job that is done is judged by where it ran. */
-export function judgeMembersAtClose(target: Target, judge: (members: Members, world: World) => Judgement): Monitor {
+export function judgePodsAtClose(
+  target: Target,
+  judge: (members: TargetPods, world: World) => Judgement,
+): CheckMonitor {
   function judgeEach(world: World): Judgement {
     const judgements = subjectsOf(target, world)
-      .map((subject) => membersOf(target, subject, world))
+      .map((subject) => targetPodsOf(target, subject, world))
       .filter(({ wanted, pods }) => wanted + pods.length > 0)
       .map((members) => judge(members, world));
     if (judgements.length === 0) return inconclusive("no workload wants a pod at the end");
@@ -20,7 +23,7 @@ export function judgeMembersAtClose(target: Target, judge: (members: Members, wo
   }
 
   function judgeWhole(world: World): Judgement {
-    const members = membersOf(target, subjectsOf(target, world)[0]!, world);
+    const members = targetPodsOf(target, subjectsOf(target, world)[0]!, world);
     const { subject, pods, wanted, isGone, runsToCompletion } = members;
     if (isGone) return violated(`nothing is left of ${subject}`);
     if (wanted + pods.length > 0 || target.by === "evicted") return judge(members, world);

@@ -30,7 +30,7 @@ export interface RunEnd {
   stuck: readonly Blocker[];
 }
 
-export interface Monitor extends Pick<Component, "watches" | "hears"> {
+export interface CheckMonitor extends Pick<Component, "watches" | "onEvent"> {
   /** Called as the window opens, before anything else happens at that instant. */
   open?(world: World): void;
   /** Called straight after the step in which the monitor asked for it with `window.review`. */
@@ -49,7 +49,7 @@ export interface Monitor extends Pick<Component, "watches" | "hears"> {
 
 export interface Check<Args = unknown> {
   readonly schema: z.ZodType<Args>;
-  monitor(args: Args, window: Window): Monitor;
+  monitor(args: Args, window: Window): CheckMonitor;
 }
 
 export const defineCheck = <Args>(check: Check<Args>): Check<Args> => check;

@@ -3,10 +3,10 @@ import type { Table } from "../engine/state/table.ts";
 import type { World } from "../engine/world.ts";
 import { formatDuration } from "../support/duration.ts";
 import { held, inconclusive, type Judgement, type RunEnd, violatedForGood } from "./check.ts";
-import { Faults, firstAndMore } from "./faults.ts";
+import { FirstViolations, firstAndMore } from "./first-violations.ts";
 import type { Window } from "./window.ts";
 
-export interface Wait {
+export interface Deadline {
   /** What a blocker would be about: the workload, or the node being drained. */
   subject: Ref;
   /** Absent when it began before the window. */
@@ -23,8 +23,8 @@ export interface DeadlineOptions {
 export class Deadlines {
   readonly #window: Window;
   readonly #options: DeadlineOptions;
-  readonly #waits: Table<Wait>;
-  readonly #faults: Faults;
+  readonly #waits: Table<Deadline>;
+  readonly #faults: FirstViolations;
   readonly #slowest: Table<{ key: string; waitedMs: number; reached: boolean }>;
   readonly #anyReached: Table<true>;
 
@@ -32,18 +32,18 @@ export class Deadlines {
     this.#window = window;
     this.#options = options;
     this.#waits = window.table("waits");
-    this.#faults = new Faults(window);
+    this.#faults = new FirstViolations(window);
     // Which wait was the slowest is only told; that any has ended can decide a verdict.
     this.#slowest = window.table("slowest", { fingerprint: () => true });
     this.#anyReached = window.table("any-reached");
   }
 
-  get(world: World, key: string): Wait | undefined {
+  get(world: World, key: string): Deadline | undefined {
     return this.#waits.get(world, key);
   }
 
   /** A wait that is under way goes on. A new one may take over the start of another. */
-  begin(world: World, key: string, subject: Ref, continuing?: Wait): void {
+  begin(world: World, key: string, subject: Ref, continuing?: Deadline): void {
     if (this.get(world, key) || (world.nowMs > this.#window.untilMs && !continuing)) return;
     const sinceAtMs = this.#window.hasOpened(world) ? world.nowMs : undefined;
     this.#waits.set(world, key, continuing ?? { subject, sinceAtMs });
@@ -115,7 +115,7 @@ export class Deadlines {
     return held(`the slowest, ${slowest.key}, ${outcome} ${formatDuration(slowest.waitedMs)}`);
   }
 
-  #waited(world: World, { sinceAtMs = this.#window.fromMs }: Wait): number {
+  #waited(world: World, { sinceAtMs = this.#window.fromMs }: Deadline): number {
     return world.nowMs - sinceAtMs;
   }
 }

@@ -7,7 +7,7 @@ import { type LoggedEvent, messageOf } from "../engine/event-log.ts";
 import type { Table } from "../engine/state/table.ts";
 import type { World } from "../engine/world.ts";
 import { type Judgement, violatedForGood } from "./check.ts";
-import { firstAndMore } from "./faults.ts";
+import { firstAndMore } from "./first-violations.ts";
 import { names, type Target } from "./target.ts";
 import type { Window } from "./window.ts";
 

@@ -5,12 +5,12 @@ import { prepare } from "../simulation/prepare.ts";
 import { locateWaits } from "../simulation/result/waits.ts";
 import { Simulation } from "../simulation/simulation.ts";
 import { InputError } from "../support/input-error.ts";
+import { inContext, isExtended, type SeededOptions } from "./call-context.ts";
 import { proofFailure, runFailure } from "./failure-text.ts";
 import { checked, seedsField } from "./options.ts";
 import { plain } from "./present.ts";
 import { type ProveOptions, prove, proveFields } from "./questions.ts";
 import { backingOf, type Scenario } from "./scenario.ts";
-import { inSetting, isExtended, type SeededOptions } from "./setting.ts";
 
 interface AssertOptions extends ProveOptions {
   /** Default: every variant. */
@@ -22,7 +22,7 @@ interface AssertOptions extends ProveOptions {
 }
 
 const firstBadRun = (scenario: Scenario, options: SeededOptions, seeds: number) =>
-  inSetting(scenario, options, async ({ scenario, extensions, locate }) => {
+  inContext(scenario, options, async ({ scenario, extensions, locate }) => {
     const prepared = await prepare(scenario, extensions);
     for (let seed = scenario.seed; seed < scenario.seed + seeds; seed++) {
       const result = new Simulation(prepared, seededChooser(seed)).run().result({ events: false });

@@ -22,7 +22,7 @@ const SAFE_IN_ANY_SHELL = /^[\w:./-]+$/;
 const indented = (lines: readonly string[]) => lines.map((line) => `  ${line}`);
 const at = (location?: SourceLocation) => (location ? ` (${formatLocation(location)})` : "");
 
-const isAmiss = (outcome: Outcome) => statusOf([outcome]) !== "ok";
+const isUnexpected = (outcome: Outcome) => statusOf([outcome]) !== "ok";
 
 function outcomeLine({ name, verdict, declared, detail, location }: Outcome): string {
   const list = declared === "violated" ? "violates" : "sometimesViolates";
@@ -56,7 +56,9 @@ export function runFailure(result: RunResult, replaying: Replaying): string {
   const waits = result.waits.filter(({ inInput }) => !inInput);
   const told = waits.slice(0, MOST_WAITS).map(({ summary }) => summary);
   const lines = [
-    ...expectations.filter(isAmiss).map((one) => outcomeLine({ ...one, detail: withoutSummaries(one.detail, told) })),
+    ...expectations
+      .filter(isUnexpected)
+      .map((one) => outcomeLine({ ...one, detail: withoutSummaries(one.detail, told) })),
     ...waits.slice(0, MOST_WAITS).flatMap(waitLines),
     ...(waits.length > MOST_WAITS ? [`and ${counted(waits.length - MOST_WAITS, "more wait")}`] : []),
     ...(loop ? [`${loop.writer} loops`, ...indented(loop.evidence)] : []),
@@ -73,7 +75,7 @@ export function proofFailure(proof: ProofResult, replaying: Replaying): string {
     ...(replay ? replayLines(variant, "replay", replay, replaying) : []),
   ];
   const lines = [
-    ...expectations.filter(isAmiss).flatMap((outcome) => [outcomeLine(outcome), ...indented(linesOf(outcome))]),
+    ...expectations.filter(isUnexpected).flatMap((outcome) => [outcomeLine(outcome), ...indented(linesOf(outcome))]),
     ...doubtLines(proof),
     ...(complete ? [] : ["The search did not finish. Give it a larger budget."]),
   ];

@@ -14,21 +14,21 @@ import { costField } from "../scenario/shorthands/nodes.ts";
 import { prepare } from "../simulation/prepare.ts";
 import type { RunResult } from "../simulation/result/result.ts";
 import { MINUTE_MS } from "../support/duration.ts";
-import type { Duration } from "./definition.ts";
-import { checked, commonFields, seedsField } from "./options.ts";
-import { BUILT_FILE, plain } from "./present.ts";
-import type { Scenario } from "./scenario.ts";
 import {
   type CommonOptions,
-  inSetting,
+  inContext,
   type PlayOptions,
   playFields,
   type SeededOptions,
   seededFields,
   withWarnings,
-} from "./setting.ts";
+} from "./call-context.ts";
+import type { Duration } from "./definition.ts";
+import { checked, commonFields, seedsField } from "./options.ts";
+import { BUILT_FILE, plain } from "./present.ts";
+import type { Scenario } from "./scenario.ts";
 import { simulate } from "./simulate.ts";
-import { timeBudget } from "./stopwatch.ts";
+import { timeBudget } from "./time-budget.ts";
 
 interface RunOptions extends PlayOptions {
   /** False leaves the result's `events` empty. */
@@ -60,7 +60,7 @@ export async function explain<Subject extends string>(
   options: ExplainOptions = {},
 ): Promise<ExplanationOf<Subject>> {
   const { at: atMs } = checked(options, { ...seededFields, at: durationField.optional() });
-  return inSetting(scenario, options, async ({ scenario, locate, extensions }) => {
+  return inContext(scenario, options, async ({ scenario, locate, extensions }) => {
     const explanation = await explainSubject(scenario, String(subject), { atMs, locate, extensions });
     return plain(explanation) as ExplanationOf<Subject>;
   });
@@ -83,7 +83,7 @@ export const proveFields = {
 export async function prove(scenario: Scenario, options: ProveOptions = {}): Promise<ProofResult> {
   const { budget: budgetMs = MINUTE_MS } = checked(options, proveFields);
   const budget = timeBudget(budgetMs, options.signal);
-  return inSetting(scenario, options, async ({ scenario, extensions }) =>
+  return inContext(scenario, options, async ({ scenario, extensions }) =>
     plain(await proveExpectations(await prepare(withWarnings(scenario), { ...extensions, budget }))),
   );
 }
@@ -116,7 +116,7 @@ const baselineOf = (accepted: unknown[]) =>
 export async function drill(scenario: Scenario, options: DrillOptions = {}): Promise<DrillResult> {
   const { upgrade, pairs, grow, tolerateOutage, accepted } = checked(options, { ...seededFields, ...drillFields });
   const plan = { upgrade, pairs, growPercent: grow, toleratedOutageMs: tolerateOutage };
-  return inSetting(scenario, options, async ({ scenario, locate, extensions }) =>
+  return inContext(scenario, options, async ({ scenario, locate, extensions }) =>
     plain(
       await drillCluster(withWarnings(scenario), {
         ...plan,
@@ -155,7 +155,7 @@ const capacityFields = {
 /** The most replicas or the fewest nodes with which all runs as expected; with neither question, the headroom. */
 export async function capacity(scenario: Scenario, options: CapacityOptions = {}): Promise<CapacityResult> {
   const question = checked(options, { ...seededFields, ...capacityFields });
-  return inSetting(scenario, options, async ({ source, extensions }) =>
+  return inContext(scenario, options, async ({ source, extensions }) =>
     plain(await findCapacity(source, question, extensions)),
   );
 }
@@ -169,7 +169,7 @@ interface SuggestOptions extends ProveOptions {
 export async function suggest(scenario: Scenario, options: SuggestOptions = {}): Promise<Suggestions> {
   const { variant, seeds, budget: budgetMs = MINUTE_MS } = checked(options, { ...proveFields, seeds: seedsField });
   const budget = timeBudget(budgetMs, options.signal);
-  return inSetting(scenario, options, async ({ source, extensions }) =>
+  return inContext(scenario, options, async ({ source, extensions }) =>
     plain(await suggestFixes(source, { variant, seeds, extensions: { ...extensions, budget } })),
   );
 }

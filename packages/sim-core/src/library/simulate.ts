@@ -1,6 +1,6 @@
 // A run that the caller moves.
 import * as z from "zod";
-import { asRunEvents } from "../analysis/explain/inquiry.ts";
+import { asRunEvents } from "../analysis/explain/replayable-run.ts";
 import { durationField } from "../api/field-schemas.ts";
 import { type Chooser, seededChooser } from "../engine/choices/chooser.ts";
 import type { Locate } from "../scenario/scenario.ts";
@@ -8,12 +8,12 @@ import { prepare } from "../simulation/prepare.ts";
 import type { RunEvent, RunResult } from "../simulation/result/result.ts";
 import { locateWaits } from "../simulation/result/waits.ts";
 import { Simulation as Engine } from "../simulation/simulation.ts";
+import { chooserFor, inContext, type PlayOptions, playFields, withWarnings } from "./call-context.ts";
 import { type Cluster, clusterOf } from "./cluster.ts";
 import type { Duration } from "./definition.ts";
 import { checked, seedField } from "./options.ts";
 import { plain, presentable } from "./present.ts";
 import type { Scenario } from "./scenario.ts";
-import { chooserFor, inSetting, type PlayOptions, playFields, withWarnings } from "./setting.ts";
 
 /** A run in progress. It shows the cluster as it is now. */
 export interface Simulation extends Cluster {
@@ -32,7 +32,7 @@ export interface Simulation extends Cluster {
 }
 
 /** Choices are drawn once and kept, so that forks, which meet the same ones, get the same answers. */
-class Tape implements Chooser {
+class RecordedChoices implements Chooser {
   readonly noiseSeed: number;
   readonly #source: Chooser;
   readonly #drawn: number[];
@@ -50,12 +50,12 @@ class Tape implements Chooser {
     return this.#drawn[this.#position++]!;
   };
 
-  fork(): Tape {
-    return new Tape(this.#source, this.#drawn, this.#position);
+  fork(): RecordedChoices {
+    return new RecordedChoices(this.#source, this.#drawn, this.#position);
   }
 }
 
-function simulationOf(engine: Engine, tape: Tape, locate: Locate): Simulation {
+function simulationOf(engine: Engine, tape: RecordedChoices, locate: Locate): Simulation {
   function locating<Result>(act: () => Result): Result {
     try {
       return act();
@@ -81,7 +81,7 @@ function simulationOf(engine: Engine, tape: Tape, locate: Locate): Simulation {
     },
     fork(options = {}) {
       const { seed } = checked(options, { seed: seedField });
-      const own = seed === undefined ? tape.fork() : new Tape(seededChooser(seed));
+      const own = seed === undefined ? tape.fork() : new RecordedChoices(seededChooser(seed));
       return simulationOf(engine.fork(own), own, locate);
     },
     events: () => engine.world.log.all().flatMap((event) => asRunEvents([event])),
@@ -97,9 +97,9 @@ function simulationOf(engine: Engine, tape: Tape, locate: Locate): Simulation {
 /** Starts a run, and stops at time 0 before its first step. */
 export async function simulate(scenario: Scenario, options: PlayOptions = {}): Promise<Simulation> {
   checked(options, playFields);
-  return inSetting(scenario, options, async (setting) => {
-    const tape = new Tape(chooserFor(setting, options));
-    const prepared = await prepare(withWarnings(setting.scenario), setting.extensions);
-    return simulationOf(new Engine(prepared, tape), tape, setting.locate);
+  return inContext(scenario, options, async (context) => {
+    const tape = new RecordedChoices(chooserFor(context, options));
+    const prepared = await prepare(withWarnings(context.scenario), context.extensions);
+    return simulationOf(new Engine(prepared, tape), tape, context.locate);
   });
 }

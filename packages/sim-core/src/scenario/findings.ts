@@ -7,7 +7,7 @@ import type { Origin } from "./text/origin.ts";
 const inFileOrder = ({ location: a }: Problem, { location: b }: Problem) =>
   compareText(a?.file ?? "", b?.file ?? "") || (a && b ? a.line - b.line || a.column - b.column : 0);
 
-/** Gathers what is wrong with the input, so that the user hears all of it at once. */
+/** Gathers what is wrong with the input, so that the user sees all of it at once. */
 export class Findings {
   readonly notices: Notice[] = [];
   readonly #problems = new Map<string, Problem>();

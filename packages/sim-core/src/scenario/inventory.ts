@@ -63,7 +63,7 @@ export class Inventory {
   }
 
   /** A layer `mayMissTargets` of its patches when a later `replace` has dropped them. */
-  lay(layer: Layer, mayMissTargets: boolean): void {
+  addLayer(layer: Layer, mayMissTargets: boolean): void {
     this.#given = new Map();
     const add: Record<string, () => void> = {
       include: () => this.#addManifests(layer.include),

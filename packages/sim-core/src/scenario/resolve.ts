@@ -23,7 +23,7 @@ import { isLive } from "./manifests/live.ts";
 import { noticesOnNodeAutoscalers } from "./manifests/node-autoscalers.ts";
 import { mayOwnPods } from "./manifests/pod-owners.ts";
 import { originOf } from "./manifests/provenance.ts";
-import { noticesOnLeftOut, relevanceAmong, withoutStrays } from "./manifests/relevance.ts";
+import { noticesOnLeftOut, relevanceAmong, withoutUnplayedHooks } from "./manifests/relevance.ts";
 import { narrowedGap, noticesOnUpdates, UNCONFIRMED_GROUPS } from "./manifests/snapshot.ts";
 import { noticesOnUnchecked } from "./manifests/unchecked.ts";
 import { unmodelledAmong } from "./manifests/unmodelled.ts";
@@ -82,11 +82,16 @@ function takeInventory(
   findings: Findings,
 ) {
   const inventory = new Inventory(findings);
-  inventory.addApplied(withoutStrays([...layers.flatMap(({ apply }) => apply), ...applied], leftOut));
+  inventory.addApplied(withoutUnplayedHooks([...layers.flatMap(({ apply }) => apply), ...applied], leftOut));
   for (const [index, layer] of layers.entries()) {
-    const [include, objects] = [withoutStrays(layer.include, leftOut), withoutStrays(layer.objects, leftOut)];
-    const isUndercut = layers.slice(index + 1).some(({ replace }) => replace.some((list) => OBJECT_LISTS.has(list)));
-    inventory.lay({ ...layer, include, objects }, isUndercut);
+    const [include, objects] = [
+      withoutUnplayedHooks(layer.include, leftOut),
+      withoutUnplayedHooks(layer.objects, leftOut),
+    ];
+    const isReplacedLater = layers
+      .slice(index + 1)
+      .some(({ replace }) => replace.some((list) => OBJECT_LISTS.has(list)));
+    inventory.addLayer({ ...layer, include, objects }, isReplacedLater);
   }
   inventory.adoptLiveApplied();
   return inventory;
@@ -100,7 +105,12 @@ function withoutEdits(layers: readonly Layer[], leftOut: ReadonlySet<KubeObject>
 }
 
 /** Takes the objects that cannot matter out of the inventory and the timeline. */
-function sift(inventory: Inventory, entries: Layer["timeline"], expect: Layer["expect"], leftOut: Set<KubeObject>) {
+function dropIrrelevant(
+  inventory: Inventory,
+  entries: Layer["timeline"],
+  expect: Layer["expect"],
+  leftOut: Set<KubeObject>,
+) {
   const later = entries.flatMap(({ value }) => objectsAppliedBy(value));
   const steps = entries.filter(({ value }) => value.action !== "apply").map(({ value }) => value.args);
   const isRelevant = relevanceAmong(
@@ -111,7 +121,7 @@ function sift(inventory: Inventory, entries: Layer["timeline"], expect: Layer["e
     ...[...inventory.objects.values()].filter((object) => !isKnownKind(object) && !isLive(object)),
     ...inventory.updates.values(),
     ...inventory.applied.values(),
-    ...withoutStrays(later, new Set()),
+    ...withoutUnplayedHooks(later, new Set()),
   ];
   // The run compares these with what they replace, and doubts a change.
   const podOwners = new Set(
@@ -123,14 +133,14 @@ function sift(inventory: Inventory, entries: Layer["timeline"], expect: Layer["e
   }
   return entries.map(({ value: { name: _, ...entry } }): TimelineEntry => {
     if (entry.action !== "apply") return entry;
-    const objects = withoutStrays(objectsAppliedBy(entry), leftOut).filter(isKept);
+    const objects = withoutUnplayedHooks(objectsAppliedBy(entry), leftOut).filter(isKept);
     return { ...entry, args: deepFreeze(objects.filter((object) => inventory.isReadable(object))) };
   });
 }
 
 /** On dumped objects that a patch, a removal or a later layer has changed before time 0. */
 function noticesOnEdits(layers: readonly Layer[], { objects }: Inventory): Notice[] {
-  const given = layers.flatMap((layer) => withoutStrays([...layer.include, ...layer.objects], new Set()));
+  const given = layers.flatMap((layer) => withoutUnplayedHooks([...layer.include, ...layer.objects], new Set()));
   const dumped = given.filter((object) => object.kind !== "Pod" && isLive(object));
   const removed = new Set(layers.flatMap(({ remove }) => remove.map(({ value }) => value)));
   const firsts = new Map(dumped.toReversed().map((object) => [refOf(object), object]));
@@ -205,7 +215,7 @@ export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | un
   const expectations = byName(layers.flatMap(({ expect }) => expect));
   const settings = settingsOf(layers, findings);
   const edits = noticesOnEdits(layers, inventory);
-  const timeline = sift(inventory, entries, expectations, leftOut);
+  const timeline = dropIrrelevant(inventory, entries, expectations, leftOut);
   const ownGroups = [...inventory.groups.values()].map(({ group }) => group);
   const nodeGroups = settings?.autopilot && ownGroups.length === 0 ? autopilotGroups(settings.autopilot) : ownGroups;
   const hasProvisioner = canAddNodes({ nodeGroups });

@@ -17,7 +17,7 @@ import { strandedPods } from "./explain/pending-pods.ts";
 import { adaptPlugin, type SchedulerExtensions, type SchedulerObserver } from "./extensions.ts";
 import { decide } from "./framework/cycle.ts";
 import { CycleState } from "./framework/cycle-state.ts";
-import type { Failure } from "./framework/failure.ts";
+import type { FitError } from "./framework/failure.ts";
 import { bind, fail, markUnscheduled } from "./framework/outcomes.ts";
 import type { Profile } from "./framework/plugin.ts";
 import { declarePodWrites } from "./framework/read-keys.ts";
@@ -28,10 +28,10 @@ import { FLUSH, flush, Requeuer, retry } from "./queue/queueing-hints.ts";
 import {
   addUnschedulable,
   dequeue,
-  type Entry,
   enqueue,
   entryFor,
   nextEntry,
+  type QueuedPod,
   SCHEDULER,
 } from "./queue/scheduling-queue.ts";
 
@@ -97,7 +97,7 @@ class Scheduler {
     world.untraced(() => nextEntry(world) && world.wake(SCHEDULER, ""));
   }
 
-  #addUnschedulable(world: World, entry: Entry, { rejectedBy, alsoRejectedBy, mayFitIfPodsLeave }: Failure): void {
+  #addUnschedulable(world: World, entry: QueuedPod, { rejectedBy, alsoRejectedBy, mayFitIfPodsLeave }: FitError): void {
     const { podInitialBackoffSeconds = 1, podMaxBackoffSeconds = 10 } = this.#settings;
     const doubledMs = entry.lastFailure ? entry.lastFailure.backoffMs * 2 : podInitialBackoffSeconds * SECOND_MS;
     const backoffMs = Math.min(doubledMs, podMaxBackoffSeconds * SECOND_MS);

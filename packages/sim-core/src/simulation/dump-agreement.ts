@@ -34,7 +34,7 @@ export function dumpAgreement(existing: readonly KubeObject[]): Component[] {
   const recorded = new Map(pending.map((pod) => [refOf(pod), conditionOf(pod, "PodScheduled")?.message]));
   const component: Component = {
     name: "dump-agreement",
-    hears(event, world) {
+    onEvent(event, world) {
       const { reason, object } = event;
       const theirs = reason === "Scheduled" || reason === "FailedScheduling" ? recorded.get(object) : undefined;
       if (theirs === undefined || compared.get(world, object)) return;

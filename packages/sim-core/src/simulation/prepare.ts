@@ -9,7 +9,7 @@ import { isPod, isWorkload } from "../api/workload.ts";
 import { costMeter } from "../autoscaling/cost.ts";
 import { policyIn } from "../autoscaling/descheduler/source.ts";
 import { podAutoscaling } from "../autoscaling/pods.ts";
-import { adoptWorkloads } from "../controllers/bootstrap/bootstrap.ts";
+import { bootstrapWorkloads } from "../controllers/bootstrap/bootstrap.ts";
 import { clusterComponents } from "../controllers/cluster.ts";
 import { queueWatchers } from "../controllers/queued-workloads.ts";
 import { workloadComponents } from "../controllers/workloads.ts";
@@ -20,7 +20,7 @@ import { removalTracker } from "../engine/removals.ts";
 import { retries } from "../engine/retry.ts";
 import { Wiring } from "../engine/wiring.ts";
 import type { Check } from "../expectations/check.ts";
-import { type Follower, follow } from "../expectations/follower.ts";
+import { type ExpectationMonitor, monitorExpectation } from "../expectations/monitor.ts";
 import { replacementTracker } from "../expectations/replacements.ts";
 import { offeredGroupsOf, provisioningComponents } from "../provisioning/provisioners.ts";
 import { podLimit } from "../scenario/pod-limit.ts";
@@ -35,7 +35,7 @@ import { once } from "../support/memo.ts";
 import { settlingTimeMs, withApplyAt } from "./apply-time.ts";
 import { dumpAgreement } from "./dump-agreement.ts";
 import { leftAlone } from "./ending/rest.ts";
-import { InputState, unwellWorkloads } from "./judgement/input-state.ts";
+import { InputState, unhealthyWorkloads } from "./judgement/input-state.ts";
 import { lossRecorder } from "./judgement/losses.ts";
 import { problemsOf } from "./judgement/problems.ts";
 import { stuckInBaseOf } from "./judgement/stuck-in-base.ts";
@@ -49,7 +49,7 @@ export interface Extensions {
   admissionSteps?: readonly AdmissionStep[];
   /** By the name that a `custom` expectation gives. */
   checks?: Readonly<Record<string, Check>>;
-  /** Observers, such as the chronicle. */
+  /** Observers, such as the change recorder. */
   components?: readonly Component[];
   /** Bounds every run, with its look-ahead and the run of the input alone. They throw `OutOfBudget`. */
   budget?: Budget;
@@ -62,7 +62,7 @@ const movesPods = (object: KubeObject) =>
 
 function completeExisting({ existing, running, created, epochMs }: Scenario): KubeObject[] {
   const settled = settleExisting(existing, created);
-  const adopted = adoptWorkloads(settled, running, epochMs, created);
+  const adopted = bootstrapWorkloads(settled, running, epochMs, created);
   // Adoption leaves most of a large dump as it is.
   const untouched = new Set(settled);
   const changed = adopted.filter((object) => !untouched.has(object));
@@ -77,7 +77,7 @@ function withoutMadeUpPods(completed: KubeObject[], { existing, running }: Scena
   return completed.filter((object) => !isPod(object) || given.has(refOf(object)));
 }
 
-function followersOf(scenario: Scenario, { checks }: Extensions): Follower[] {
+function monitorsOf(scenario: Scenario, { checks }: Extensions): ExpectationMonitor[] {
   const { expect, windowOpensAtMs } = scenario;
   const nodeGroups = offeredGroupsOf(scenario);
   const requested = requestedObjects(scenario);
@@ -87,7 +87,12 @@ function followersOf(scenario: Scenario, { checks }: Extensions): Follower[] {
       const mend = `The groups are: ${nodeGroups.map((group) => group.name).join(", ") || "none"}.`;
       throw new InputError({ location, message: `expectation ${name}: there is no node group "${args.group}"`, mend });
     }
-    return follow(expectation, windowOpensAtMs, requested, check === "custom" ? own(checks, args.check!) : undefined);
+    return monitorExpectation(
+      expectation,
+      windowOpensAtMs,
+      requested,
+      check === "custom" ? own(checks, args.check!) : undefined,
+    );
   });
 }
 
@@ -106,7 +111,7 @@ export async function prepareUnapplied(scenario: Scenario, extensions: Extension
     setUp: scenario.created,
   });
   const existing = completeExisting(scenario);
-  const followers = followersOf(scenario, extensions);
+  const monitors = monitorsOf(scenario, extensions);
   const atTimeZero = ({ existing, created }: Pick<Scenario, "existing" | "created">) => [...existing, ...created];
 
   const clusterWith = (scheduler?: SchedulerExtensions) => [
@@ -127,7 +132,7 @@ export async function prepareUnapplied(scenario: Scenario, extensions: Extension
     originalPodsRecorder(scenario.timeline[0]?.atMs ?? 0),
     ...dumpAgreement(scenario.existing),
     ...(expect.some(({ args }) => args.target?.by === "evicted") ? [replacementTracker] : []),
-    ...followers.map(({ component }) => component),
+    ...monitors.map(({ component }) => component),
     ...(extensions.components ?? []),
   ];
   const wire = (components: Component[]) => new Wiring(components, admission.admit, epochMs, extensions.budget);
@@ -148,18 +153,18 @@ export async function prepareUnapplied(scenario: Scenario, extensions: Extension
       scenario: alone,
       existing: foundExisting(),
       wiring,
-      followers: [],
+      monitors: [],
       input,
     };
     const simulation = new Simulation(prepared, seededChooser(scenario.seed));
-    const unwell = unwellWorkloads(simulation.world);
+    const unhealthy = unhealthyWorkloads(simulation.world);
     const ending = simulation.run().ending();
-    return { unwell, ending, problems: problemsOf(simulation.world, ending) };
+    return { unhealthy, ending, problems: problemsOf(simulation.world, ending) };
   });
 
   const removals = removalTracker(atTimeZero(scenario), scenario.unpatched ? atTimeZero(scenario.unpatched) : []);
   const wiring = wire([removals, ...clusterWith(scheduler), ...observers, ...timelineComponents(scenario)]);
-  return { ...shared, scenario, wiring, followers, input };
+  return { ...shared, scenario, wiring, monitors, input };
 }
 
 /** Loads the policy engines that the scenario needs; everything after this is synchronous. Throws `InputError`. */

@@ -2,7 +2,7 @@ import type { Ref } from "../api/ref.ts";
 import type { KubeObject } from "../api/shapes/meta.ts";
 import type { Wiring } from "../engine/wiring.ts";
 import type { World } from "../engine/world.ts";
-import type { Follower } from "../expectations/follower.ts";
+import type { ExpectationMonitor } from "../expectations/monitor.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import type { InputState } from "./judgement/input-state.ts";
 
@@ -14,7 +14,7 @@ export interface Prepared {
   readonly existing: readonly KubeObject[];
   /** Every object that is there at the start, or that the scenario creates or applies. */
   readonly given: readonly KubeObject[];
-  readonly followers: readonly Follower[];
+  readonly monitors: readonly ExpectationMonitor[];
   readonly input: InputState;
   stuckInBase(workload: Ref): boolean;
   /** A program has added plugins, admission steps or checks, of which nothing can be assumed. */

@@ -17,22 +17,6 @@ export function entryOf<Key, Value>(map: Map<Key, Value>, key: Key, make: () => 
   return value;
 }
 
-/** `new Map(map)` goes through an iterator, and takes twice as long. */
-export function copyOf<Key, Value>(map: ReadonlyMap<Key, Value>): Map<Key, Value> {
-  const copy = new Map<Key, Value>();
-  map.forEach((value, key) => void copy.set(key, value));
-  return copy;
-}
-
-/** As `items.sort(order)`, which has a cost of its own even for a short list that is in order already. */
-export function sortedInPlace<Item>(items: Item[], order: (a: Item, b: Item) => number): Item[] {
-  for (let at = 1; at < items.length; at++) if (order(items[at - 1]!, items[at]!) > 0) return items.sort(order);
-  return items;
-}
-
-/** As `lists.flat()`, which copies item by item and is far slower. For a few lists only. */
-export const joined = <Item>(lists: readonly Item[][]): Item[] => ([] as Item[]).concat(...lists);
-
 export function sumOf<Item>(items: Iterable<Item>, amountOf: (item: Item) => number): number {
   let total = 0;
   for (const item of items) total += amountOf(item);

@@ -13,7 +13,7 @@ export function batchPage(
   return htmlDocument(
     {
       command,
-      title: scenarios.length === 1 ? scenarios[0]!.sheet.scenario : counted(scenarios.length, "scenario"),
+      title: scenarios.length === 1 ? scenarios[0]!.table.scenario : counted(scenarios.length, "scenario"),
       status: worstStatus(results, interrupted),
       closing: `${asDeclared} of ${counted(results.length, command === "run" ? "run" : "proof")} as declared`,
       interrupted,

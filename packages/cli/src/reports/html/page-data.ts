@@ -1,6 +1,6 @@
 // All that the page is drawn from. It is plain data, and holds nothing that the page does not show.
 import type { Playback, RunResult, Status, Wait } from "@simsched/core/internal";
-import type { Sheet } from "../sheet.ts";
+import type { ResultTable } from "../result-table.ts";
 
 export const ROOT_ID = "report";
 /** The element that holds the `PageData`, as gzipped JSON in base64. */
@@ -23,8 +23,8 @@ export interface Outcome {
 }
 
 export interface ScenarioPart {
-  sheet: Sheet;
-  /** One for each row of the sheet. */
+  table: ResultTable;
+  /** One for each row of the table. */
   outcomes: Outcome[];
   playbacks: Playback[];
 }

@@ -6,7 +6,7 @@ import {
   listed,
   type ProofResult,
 } from "@simsched/core/internal";
-import { describeChoice, proofSheet } from "../proof-sheet.ts";
+import { describeChoice, proofTable } from "../proof-table.ts";
 import { batchPage } from "./batch-page.ts";
 import type { Outcome } from "./page-data.ts";
 
@@ -38,7 +38,7 @@ function outcomeOf({ expectations, endings, endingCount, explored, complete }: P
 
 export function proofPage(proofs: readonly ProofResult[], interrupted: boolean): string {
   const scenarios = [...groupBy(proofs, ({ scenario }) => scenario).values()].map((own) => ({
-    sheet: proofSheet(own),
+    table: proofTable(own),
     outcomes: own.map(outcomeOf),
     playbacks: [],
   }));

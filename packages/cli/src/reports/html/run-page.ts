@@ -10,7 +10,7 @@ import {
   type Scenario,
 } from "@simsched/core/internal";
 import type { ScenarioReport, VariantReport } from "../run-report.ts";
-import { runSheet } from "../run-sheet.ts";
+import { runTable } from "../run-table.ts";
 import { formatSeconds } from "../text/time.ts";
 import { batchPage } from "./batch-page.ts";
 import type { Outcome, ScenarioPart } from "./page-data.ts";
@@ -64,11 +64,11 @@ export async function runPage(
   // Whoever interrupts a run does not want to wait for it to be played again.
   const playbacks = rerun && !interrupted ? await playbacksOf(reports, rerun) : new Map<RunResult, Playback>();
   const scenarios = reports.map((report): ScenarioPart => {
-    const sheet = runSheet(report);
+    const table = runTable(report);
     const undrawn = report.variants.filter(({ shown }) => !playbacks.has(shown)).map(({ name }) => name);
     const note = `No playback of ${listed(undrawn)}: \`simsched run SCENARIO --variant NAME --out report.html\` draws one.`;
     return {
-      sheet: undrawn.length > 0 ? { ...sheet, notes: [note, ...sheet.notes] } : sheet,
+      table: undrawn.length > 0 ? { ...table, notes: [note, ...table.notes] } : table,
       outcomes: report.variants.map(outcomeOf),
       playbacks: report.variants.flatMap(({ shown }) => playbacks.get(shown) ?? []),
     };

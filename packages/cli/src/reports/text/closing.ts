@@ -1,5 +1,5 @@
 import { counted, countOf, type Status, worstStatus } from "@simsched/core/internal";
-import { INTERRUPTED } from "../sheet.ts";
+import { INTERRUPTED } from "../result-table.ts";
 import { statusWord } from "./verdict-table.ts";
 
 /** The last line: `ok: 7 of 7 runs as declared`. */

@@ -11,7 +11,7 @@ import {
   type Wait,
 } from "@simsched/core/internal";
 import { downtimeRange, drillBasis, drillCaveats, drillClosing, PROBLEM_WORDS, triedPhrase } from "../drill-words.ts";
-import { INTERRUPTED } from "../sheet.ts";
+import { INTERRUPTED } from "../result-table.ts";
 import { columns, joined, paragraph } from "./layout.ts";
 import { noticeLines } from "./notices.ts";
 import { bold, dim, red, yellow } from "./style.ts";

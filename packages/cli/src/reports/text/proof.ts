@@ -7,7 +7,7 @@ import {
   type ProofResult,
 } from "@simsched/core/internal";
 import { shellWord } from "../../command-line.ts";
-import { describeChoice, proofCell, proofSheet, scopeOf } from "../proof-sheet.ts";
+import { describeChoice, proofCell, proofTable, scopeOf } from "../proof-table.ts";
 import { closingLine } from "./closing.ts";
 import { columns, joined, paragraph } from "./layout.ts";
 import { noticeLines } from "./notices.ts";
@@ -68,7 +68,7 @@ function scenarioSection(proofs: readonly ProofView[], verbose: boolean): string
   return joined([
     [bold(proofs[0]!.scenario)],
     ...proofs.map((proof) => variantSection(proof, verbose)),
-    verdictTable(proofSheet(proofs).rows),
+    verdictTable(proofTable(proofs).rows),
     [...noticeLines(proofs, verbose), ...scope.map(dim)],
   ]);
 }

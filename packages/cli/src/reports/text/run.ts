@@ -1,8 +1,15 @@
 // The story of a scenario in a screenful.
 
-import { abridged, type Beat, counted, type RunResult, statusOf, withoutSummaries } from "@simsched/core/internal";
+import {
+  counted,
+  type RunResult,
+  shortened,
+  statusOf,
+  type TimelineLine,
+  withoutSummaries,
+} from "@simsched/core/internal";
 import type { ScenarioReport, VariantReport } from "../run-report.ts";
-import { detailOf, runSheet } from "../run-sheet.ts";
+import { detailOf, runTable } from "../run-table.ts";
 import { closingLine } from "./closing.ts";
 import { columns, joined, paragraph } from "./layout.ts";
 import { noticeLines } from "./notices.ts";
@@ -11,13 +18,14 @@ import { formatSeconds } from "./time.ts";
 import { verdictTable, verdictWord } from "./verdict-table.ts";
 import { loopSection, waitsSection } from "./waits.ts";
 
-const MOST_BEATS = 12;
+const MOST_TIMELINE_LINES = 12;
 const MOST_WAITING_WORKLOADS = 4;
 
-function storyLines(story: readonly Beat[], verbose: boolean): string[] {
-  const told = verbose ? story : abridged(story, MOST_BEATS);
-  const paint = ({ kind, text }: Beat) => (kind === "action" ? bold(text) : kind === "warning" ? yellow(text) : text);
-  const rows = told.map((beat) => [dim(formatSeconds(beat.at)), paint(beat)]);
+function timelineRows(story: readonly TimelineLine[], verbose: boolean): string[] {
+  const told = verbose ? story : shortened(story, MOST_TIMELINE_LINES);
+  const paint = ({ kind, text }: TimelineLine) =>
+    kind === "action" ? bold(text) : kind === "warning" ? yellow(text) : text;
+  const rows = told.map((line) => [dim(formatSeconds(line.at)), paint(line)]);
   const untold = story.length - told.length;
   return columns(untold > 0 ? [...rows, ["", dim(`and ${untold} more; --verbose tells all`)]] : rows, 2);
 }
@@ -47,7 +55,7 @@ function variantSection({ name, runs, shown, story }: VariantReport, isTold: boo
   const verdicts = expectationLines(shown, isTold, verbose);
   if (!isTold) return verdicts.length > 0 ? [head, ...verdicts] : [];
   const waits = waitsSection(shown, verbose ? Number.POSITIVE_INFINITY : MOST_WAITING_WORKLOADS);
-  return joined([[head, ...storyLines(story ?? [], verbose)], [...loopSection(shown), ...waits], verdicts]);
+  return joined([[head, ...timelineRows(story ?? [], verbose)], [...loopSection(shown), ...waits], verdicts]);
 }
 
 /** The first variant is told in full, and so is any that is not as declared. */
@@ -65,7 +73,7 @@ function scenarioSection(report: ScenarioReport, scenarioCount: number, verbose:
   return joined([
     paragraph("", bold(name) + (description && !isBrief ? `: ${description}` : "")),
     ...sections,
-    verdictTable(runSheet(report).rows),
+    verdictTable(runTable(report).rows),
     [...noticeLines(runs, verbose), ...(isBrief ? [] : paragraph("", basis).map(dim))],
   ]);
 }

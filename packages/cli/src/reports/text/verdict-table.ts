@@ -1,5 +1,5 @@
 import type { Status } from "@simsched/core/internal";
-import { type Cell, expectationNames, type Row, STATUS_WORDS } from "../sheet.ts";
+import { type Cell, expectationNames, type Row, STATUS_WORDS } from "../result-table.ts";
 import { hasFixedWidth, paragraph, screenWidth, table, tableWidth } from "./layout.ts";
 import { dim, green, red, yellow } from "./style.ts";
 

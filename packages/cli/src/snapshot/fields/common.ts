@@ -7,7 +7,7 @@ import {
   LAST_APPLIED_ANNOTATION,
   NAMESPACE_PLACEMENT,
 } from "@simsched/core/internal";
-import { allOf, entries, fields, key, name, type Rule, type Trimming, text } from "./rules.ts";
+import { allOf, entries, type FieldFilter, fields, key, name, type Trimming, text } from "./rules.ts";
 
 /** Those that the simulation reads, and whose values are numbers, times or fixed words. */
 const PLAIN_ANNOTATION = new RegExp(
@@ -105,5 +105,5 @@ const message = text((value, { isAnonymous }) =>
   !isAnonymous && /^(?:0\/\d+ nodes are available|no nodes available|ReplicaSet ")/.test(value) ? value : undefined,
 );
 
-export const conditions: Rule = fields(CONDITION, { type: conditionType, reason, message });
+export const conditions: FieldFilter = fields(CONDITION, { type: conditionType, reason, message });
 export const readinessGates = fields("", { conditionType });

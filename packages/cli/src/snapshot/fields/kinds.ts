@@ -20,7 +20,7 @@ import {
   tolerations,
 } from "./common.ts";
 import { leanPodSpec, podSpec, podStatus, podTemplate } from "./pod.ts";
-import { allOf, asIs, fields, key, name, type Rule, type Trimming, text, unlessAnonymous } from "./rules.ts";
+import { allOf, asIs, type FieldFilter, fields, key, name, type Trimming, text, unlessAnonymous } from "./rules.ts";
 import { allowedTopologies, claimSpec, claimStatus, volumeSpec } from "./storage.ts";
 
 const workloadSpec = fields(
@@ -71,7 +71,7 @@ const webhooks = fields("failurePolicy timeoutSeconds matchPolicy reinvocationPo
 });
 const binding = allOf(unlessAnonymous, "subjects roleRef");
 
-const BODIES: Record<string, Record<string, Rule>> = {
+const BODIES: Record<string, Record<string, FieldFilter>> = {
   Pod: { spec: podSpec, status: podStatus },
   Node: {
     spec: fields("unschedulable", { taints: fields("effect timeAdded", { key, value: name }) }),
@@ -153,7 +153,7 @@ const BODIES: Record<string, Record<string, Rule>> = {
   ClusterRoleBinding: binding,
 };
 
-const objectWith = (body: Record<string, Rule>) => fields("apiVersion kind", { metadata, ...body });
+const objectWith = (body: Record<string, FieldFilter>) => fields("apiVersion kind", { metadata, ...body });
 const RULES = new Map(Object.entries(BODIES).map(([kind, body]) => [kind, objectWith(body)]));
 const metadataOnly = objectWith({});
 const templatedPod = objectWith({ spec: leanPodSpec, status: podStatus });

@@ -27,11 +27,11 @@ import {
   templateMetadata,
   tolerations,
 } from "./common.ts";
-import { allOf, asIs, each, fields, key, name, presence, type Rule, unlessAnonymous } from "./rules.ts";
+import { allOf, asIs, each, type FieldFilter, fields, key, name, presence, unlessAnonymous } from "./rules.ts";
 import { claimSpec, volumeSources } from "./storage.ts";
 
 const named = fields("optional", { name });
-const port: Rule = (value, trimming) => (typeof value === "string" ? trimming.name(value) : value);
+const port: FieldFilter = (value, trimming) => (typeof value === "string" ? trimming.name(value) : value);
 const handlers = {
   exec: presence,
   sleep: fields("seconds"),
@@ -75,7 +75,7 @@ const containerWiring = {
 
 const sleepFor = (spanMs: number) => ["sleep", Number.isFinite(spanMs) ? `${spanMs / SECOND_MS}` : "infinity"];
 
-const withSleeps = (containerFields: Rule, { isInit }: { isInit: boolean }): Rule =>
+const withSleeps = (containerFields: FieldFilter, { isInit }: { isInit: boolean }): FieldFilter =>
   each((value, trimming) => {
     const [whole, kept] = [value as Container, containerFields(value, trimming) as Container | undefined];
     if (!kept) return undefined;
@@ -111,7 +111,7 @@ const affinity = fields("", {
   nodeAffinity: fields("", { [REQUIRED]: nodeSelector, [PREFERRED]: fields("weight", { preference: nodeTerm }) }),
 });
 
-const podSpecWith = (containers: Rule) =>
+const podSpecWith = (containers: FieldFilter) =>
   fields(
     `priority preemptionPolicy restartPolicy terminationGracePeriodSeconds activeDeadlineSeconds os dnsPolicy
     hostNetwork hostPID hostIPC hostUsers shareProcessNamespace automountServiceAccountToken enableServiceLinks`,
@@ -153,7 +153,7 @@ export const podStatus = fields("phase reason startTime qosClass resize", {
 const templateFields = fields("", { metadata: templateMetadata, spec: podSpec });
 
 /** Templates that differ only in what is not kept must still differ, or a rollout under way would be lost. */
-export const podTemplate: Rule = (value, trimming) => {
+export const podTemplate: FieldFilter = (value, trimming) => {
   if (!isMap(value) || !isMap(value.spec)) return undefined;
   const [whole, kept] = [value as unknown as PodTemplate, templateFields(value, trimming) as PodTemplate];
   if (!trimming.isAnonymous && isSameTemplate(whole, kept)) return kept;

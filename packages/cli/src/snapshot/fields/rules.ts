@@ -10,29 +10,29 @@ export interface Trimming extends Naming {
 }
 
 /** Undefined leaves the value out. */
-export type Rule = (value: unknown, trimming: Trimming) => unknown;
+export type FieldFilter = (value: unknown, trimming: Trimming) => unknown;
 
 /** Applies to a value, or to each of a list of them. */
-export function each(rule: Rule): Rule {
+export function each(rule: FieldFilter): FieldFilter {
   return (value, trimming) =>
     Array.isArray(value) ? value.map((item) => rule(item, trimming)) : rule(value, trimming);
 }
 
-export const text = (change: (text: string, trimming: Trimming) => string | undefined): Rule =>
+export const text = (change: (text: string, trimming: Trimming) => string | undefined): FieldFilter =>
   each((value, trimming) => (typeof value === "string" ? change(value, trimming) : undefined));
 
 /** For numbers, times, and words of Kubernetes' own. */
-export const asIs: Rule = (value) => value;
+export const asIs: FieldFilter = (value) => value;
 export const name = text((value, trimming) => trimming.name(value));
 export const key = text((value, trimming) => trimming.key(value));
 /** For free text, in which names cannot be found. */
-export const unlessAnonymous: Rule = (value, { isAnonymous }) => (isAnonymous ? undefined : value);
+export const unlessAnonymous: FieldFilter = (value, { isAnonymous }) => (isAnonymous ? undefined : value);
 
-export const allOf = (rule: Rule, words: string): Record<string, Rule> =>
+export const allOf = (rule: FieldFilter, words: string): Record<string, FieldFilter> =>
   Object.fromEntries(words.split(/\s+/).map((word) => [word, rule]));
 
 /** A map, or a list of maps. The fields in `plain` are kept as they are. */
-export function fields(plain: string, others: Record<string, Rule> = {}): Rule {
+export function fields(plain: string, others: Record<string, FieldFilter> = {}): FieldFilter {
   const rules = new Map(Object.entries({ ...(plain && allOf(asIs, plain)), ...others }));
   return each((value, trimming) => {
     if (!isMap(value)) return undefined;
@@ -48,7 +48,7 @@ export function fields(plain: string, others: Record<string, Rule> = {}): Rule {
 /** A map whose keys the user chooses. Nothing is kept of one that comes out empty. */
 export function entries(
   change: (key: string, value: string, trimming: Trimming) => [string, string] | undefined,
-): Rule {
+): FieldFilter {
   return (value, trimming) => {
     let kept: JsonMap | undefined;
     for (const [field, item] of Object.entries(isMap(value) ? value : {})) {

@@ -1,3 +1,4 @@
+import { withSpec } from "../../api/edits.ts";
 import type { PersistentVolumeClaim } from "../../api/shapes/storage.ts";
 import { defaultClassAmong, storageClassNameOf } from "../../api/storage/claims.ts";
 import type { AdmissionStep } from "../step.ts";
@@ -10,6 +11,6 @@ export const defaultStorageClass: AdmissionStep = {
     const claim = object as PersistentVolumeClaim;
     if (oldObject || storageClassNameOf(claim) !== undefined) return claim;
     const storageClassName = defaultClassAmong(store.list("StorageClass"))?.metadata.name;
-    return storageClassName ? { ...claim, spec: { ...claim.spec, storageClassName } } : claim;
+    return storageClassName ? withSpec(claim, { storageClassName }) : claim;
   },
 };

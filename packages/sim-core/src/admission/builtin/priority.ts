@@ -1,4 +1,5 @@
 import type { Refusal } from "../../api/admission.ts";
+import { withSpec } from "../../api/edits.ts";
 import { makeRef, refOf } from "../../api/ref.ts";
 import type { PriorityClass } from "../../api/shapes/cluster.ts";
 import type { Pod, PodSpec } from "../../api/shapes/pod.ts";
@@ -57,14 +58,14 @@ function prioritized(pod: Pod, classes: readonly PriorityClass[]): Pod | Refusal
     return mismatch("string value of PreemptionPolicy", preemptionPolicy, computed, "preemptionPolicy");
   }
   const isSettled = priority !== undefined && preemptionPolicy && priorityClassName === resolved.priorityClassName;
-  return isSettled ? pod : { ...pod, spec: { ...pod.spec, ...resolved } };
+  return isSettled ? pod : withSpec(pod, { ...resolved });
 }
 
 /** An update that leaves out what this plugin once wrote keeps it. */
 function withPriorityKept(pod: Pod, { spec: old }: Pod): Pod {
   const { priority = old.priority, preemptionPolicy = old.preemptionPolicy } = pod.spec;
   const isSame = priority === pod.spec.priority && preemptionPolicy === pod.spec.preemptionPolicy;
-  return isSame ? pod : { ...pod, spec: { ...pod.spec, priority, preemptionPolicy } };
+  return isSame ? pod : withSpec(pod, { priority, preemptionPolicy });
 }
 
 export const priority: AdmissionStep = {

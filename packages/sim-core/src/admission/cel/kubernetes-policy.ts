@@ -16,7 +16,7 @@ import { MatchedKinds, matchesRequest, namesResources, noteMatching, selectsName
 import { applyMutation } from "./mutations.ts";
 import { paramsFor } from "./params.ts";
 import { CONDITIONS_PATH, compileBody } from "./policy-body.ts";
-import { checkConditions, orUnmodelled, Scope } from "./scope.ts";
+import { CelScope, checkConditions, orUnmodelled } from "./scope.ts";
 import { kubernetesPolicySpec, readSpec } from "./specs.ts";
 import { addedUnknownFields } from "./unknown-fields.ts";
 import { rulesAgainstOf } from "./unseen-requests.ts";
@@ -82,12 +82,15 @@ export function compileKubernetesPolicy(policy: KubeObject): Policy {
     params: KubeObject | null,
   ): RuleOutcome[] {
     const isEnforced = enforces(binding);
-    const met = checkConditions(conditions, new Scope(request, context, variables, { params, namespaceObject: null }));
+    const met = checkConditions(
+      conditions,
+      new CelScope(request, context, variables, { params, namespaceObject: null }),
+    );
     if (met === false) return [{ rule: "", path: CONDITIONS_PATH, result: "skip" }];
     if (met !== true)
       return [erred(CONDITIONS_PATH, aggregated(met.map(({ message }) => message)), binding, isEnforced)];
     if (!mutates) {
-      const violations = [...violationsOf(validations, new Scope(request, context, variables, { params }))];
+      const violations = [...violationsOf(validations, new CelScope(request, context, variables, { params }))];
       if (violations.length === 0) return [{ rule: "", path: ["spec", "validations"], result: "pass" }];
       return violations.map((violation) => violated(violation, binding, isEnforced));
     }
@@ -97,7 +100,7 @@ export function compileKubernetesPolicy(policy: KubeObject): Policy {
       const mutated = applyMutation(
         mutation,
         object,
-        new Scope({ ...request, object }, context, variables, { params }),
+        new CelScope({ ...request, object }, context, variables, { params }),
       );
       if (mutated instanceof CelError) return erred(path, mutated.message, binding);
       const unknown = mutated === object ? [] : addedUnknownFields(object, mutated);

@@ -9,7 +9,7 @@ import type { Compiler, Expression } from "./compiler.ts";
 import { CelError } from "./language/errors.ts";
 import type { Meter } from "./language/meter.ts";
 import { fromJson, Struct, toJson, type Value } from "./language/values.ts";
-import type { Scope } from "./scope.ts";
+import type { CelScope } from "./scope.ts";
 import type { MutationSpec } from "./specs.ts";
 
 export interface Mutation {
@@ -119,7 +119,7 @@ function requireShape(patched: KubeObject, { kind }: KubeObject): void {
 export function applyMutation(
   { patchType, expression }: Mutation,
   object: KubeObject,
-  scope: Scope,
+  scope: CelScope,
   replacesAtomic = false,
 ): KubeObject | CelError {
   try {

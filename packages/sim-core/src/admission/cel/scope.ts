@@ -26,7 +26,7 @@ function requestValue(request: PolicyRequest): Value {
   });
 }
 
-export class Scope implements Activation {
+export class CelScope implements Activation {
   readonly meter = new Meter();
   readonly context: PolicyContext;
   readonly #request: PolicyRequest;
@@ -89,7 +89,7 @@ export class Scope implements Activation {
 }
 
 /** One that is false outweighs errors in the others. */
-export function checkConditions(conditions: Expression[], scope: Scope): boolean | CelError[] {
+export function checkConditions(conditions: Expression[], scope: CelScope): boolean | CelError[] {
   const errors: CelError[] = [];
   for (const condition of conditions) {
     const holds = scope.evaluate(condition, (value) => value !== false);

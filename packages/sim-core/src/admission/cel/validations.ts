@@ -1,7 +1,7 @@
 import type { FieldPath } from "../../support/input-error.ts";
 import type { Compiler, Expression } from "./compiler.ts";
 import { CelError } from "./language/errors.ts";
-import type { Scope } from "./scope.ts";
+import type { CelScope } from "./scope.ts";
 import type { ValidationSpec } from "./specs.ts";
 
 export interface Validation {
@@ -45,7 +45,7 @@ export function compileAuditAnnotations(
   });
 }
 
-function messageOf({ expression, message, messageExpression }: Validation, scope: Scope): string {
+function messageOf({ expression, message, messageExpression }: Validation, scope: CelScope): string {
   const computed =
     messageExpression && scope.evaluate(messageExpression, (value) => (typeof value === "string" ? value.trim() : ""));
   const isUsable = typeof computed === "string" && computed.length <= LONGEST_MESSAGE && !computed.includes("\n");
@@ -53,7 +53,7 @@ function messageOf({ expression, message, messageExpression }: Validation, scope
 }
 
 /** As the API server evaluates and words them. They are found one at a time, so a caller may stop at the first. */
-export function* violationsOf(validations: Validation[], scope: Scope): Generator<Violation, undefined> {
+export function* violationsOf(validations: Validation[], scope: CelScope): Generator<Violation, undefined> {
   for (const validation of validations) {
     const { path, expression } = validation;
     const holds = scope.evaluate(expression, (value) => value === true);

@@ -4,7 +4,7 @@ import type { PolicyContext, PolicyRequest } from "../policies/policy.ts";
 import { Unmodelled } from "../policies/unmodelled.ts";
 import { Compiler, Dependencies, type Expression } from "./compiler.ts";
 import { KUBERNETES } from "./libraries/dialects.ts";
-import { Scope } from "./scope.ts";
+import { CelScope } from "./scope.ts";
 
 /** Undefined when it cannot be told. */
 export type Condition = (request: PolicyRequest, context: PolicyContext) => boolean | undefined;
@@ -14,7 +14,7 @@ const READS_A_GUESS = /\b(?:userInfo|authorizer)\b/;
 
 function evaluate(expression: Expression, request: PolicyRequest, context: PolicyContext): boolean | undefined {
   try {
-    const value = new Scope(request, context, new Map()).evaluate(expression, (result) => result);
+    const value = new CelScope(request, context, new Map()).evaluate(expression, (result) => result);
     return typeof value === "boolean" ? value : undefined;
   } catch (error) {
     if (error instanceof Unmodelled) return undefined;

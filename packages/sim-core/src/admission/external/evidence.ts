@@ -16,8 +16,8 @@ import { memoByIdentity } from "../../support/memo.ts";
 import { listed } from "../../support/phrases.ts";
 import { namespaceNamed } from "../namespace.ts";
 import { contextOf } from "../policies/policy.ts";
-import type { Hook, HookRequest } from "./hook.ts";
-import { differsOtherwise, type Injection, injectionIn, weightyPartsOf } from "./injection.ts";
+import type { ExternalAdmitter, ExternalRequest } from "./admitter.ts";
+import { differsOtherwise, type Injection, injectionIn, placementPartsOf } from "./injection.ts";
 import { hasSameGuardedParts, isReconfigured } from "./lapses.ts";
 import {
   hasSameLabels,
@@ -33,7 +33,7 @@ import { type HookReader, HookRegistry, type Reached } from "./registry.ts";
 export type Simulate = (pod: Pod, world: World) => Pod;
 
 /** What one live pod shows. */
-interface Witness extends LivePod {
+interface PodEvidence extends LivePod {
   /** What its template gives without the hooks. */
   expected: Pod;
   injection: Injection;
@@ -41,14 +41,14 @@ interface Witness extends LivePod {
   injected: string[];
   isExplained: boolean;
   /** The dump's hooks that it went past, by operation and kind. */
-  passed: Map<string, Hook[]>;
+  passed: Map<string, ExternalAdmitter[]>;
 }
 
-const isSameHook = (a: Hook, b: Hook) =>
+const isSameHook = (a: ExternalAdmitter, b: ExternalAdmitter) =>
   a === b || (a.id === b.id && a.mutates === b.mutates && deepEqual(a.content, b.content));
 
 /** A webhook is as a rule installed before what it admits; a constraint is often added later. */
-function predates({ source, webhook }: Hook, passedAt: string | undefined): boolean {
+function predates({ source, webhook }: ExternalAdmitter, passedAt: string | undefined): boolean {
   const createdAt = source.metadata.creationTimestamp;
   return createdAt && passedAt ? createdAt <= passedAt : webhook !== undefined;
 }
@@ -94,32 +94,34 @@ export class Evidence {
   injectionFor(pod: Pod, world: World): Injection | undefined {
     const live = this.#livePodsOf(pod, world);
     const model = live.find(({ template }) => hasSameMetadata(template.metadata, pod.metadata)) ?? live[0];
-    return model && this.#witness(model).injection;
+    return model && this.#podEvidence(model).injection;
   }
 
   /** `asked` is the request's object before mutation. */
-  covers(hook: Hook, { operation, isUnseen }: HookRequest, asked: KubeObject, world: World): boolean {
+  covers(hook: ExternalAdmitter, { operation, isUnseen }: ExternalRequest, asked: KubeObject, world: World): boolean {
     if (isUnseen || !(isWorkload(asked) || (isPod(asked) && operation === "CREATE"))) return false;
-    const witness = this.#witnessFor(asked, world);
-    if (!witness || (hook.mutates && isPod(asked) && !witness.isExplained)) return false;
-    if (!hasSameGuardedParts(witness.template.spec, podSpecOf(asked)!)) return false;
+    const podEvidence = this.#evidenceFor(asked, world);
+    if (!podEvidence || (hook.mutates && isPod(asked) && !podEvidence.isExplained)) return false;
+    if (!hasSameGuardedParts(podEvidence.template.spec, podSpecOf(asked)!)) return false;
     if (isReconfigured(hook, asked, this.#world.store, world.store)) return false;
-    const dumped = this.#counterpartOf(asked, witness);
+    const dumped = this.#counterpartOf(asked, podEvidence);
     if (!dumped || !(isPod(asked) || hasSameLabels(dumped.metadata, asked.metadata))) return false;
-    const podsMadeAt = witness.pod.metadata.creationTimestamp;
-    const passedAt = isPod(asked) ? podsMadeAt : (witness.revision?.metadata.creationTimestamp ?? podsMadeAt);
-    return this.#passedBy(witness, operation, dumped).some((old) => isSameHook(old, hook) && predates(old, passedAt));
+    const podsMadeAt = podEvidence.pod.metadata.creationTimestamp;
+    const passedAt = isPod(asked) ? podsMadeAt : (podEvidence.revision?.metadata.creationTimestamp ?? podsMadeAt);
+    return this.#passedBy(podEvidence, operation, dumped).some(
+      (old) => isSameHook(old, hook) && predates(old, passedAt),
+    );
   }
 
   /** On a new pod that gets an injection which it may no longer get. `reached` are the hooks that it goes past. */
   noticeOnLapse(pod: Pod, reached: readonly Reached[], world: World): Notice | undefined {
     const [newest] = this.#livePodsOf(pod, world);
     if (!newest) return undefined;
-    const valid = this.#witnessFor(pod, world);
-    const witness = valid ?? this.#witness(newest);
-    if (witness.injected.length === 0) return undefined;
-    const isGone = (old: Hook) => old.mutates && !reached.some(({ hook }) => isSameHook(old, hook));
-    const gone = this.#passedBy(witness, "CREATE", witness.expected).find(isGone);
+    const valid = this.#evidenceFor(pod, world);
+    const podEvidence = valid ?? this.#podEvidence(newest);
+    if (podEvidence.injected.length === 0) return undefined;
+    const isGone = (old: ExternalAdmitter) => old.mutates && !reached.some(({ hook }) => isSameHook(old, hook));
+    const gone = this.#passedBy(podEvidence, "CREATE", podEvidence.expected).find(isGone);
     if (valid && !gone) return undefined;
     const workload = workloadOf(world.store, pod);
     const cause = valid
@@ -129,7 +131,7 @@ export class Evidence {
       kind: "unmodelled",
       id: `injection/${workload}`,
       object: workload,
-      message: `Admission added ${listed(witness.injected)} to the live pods of ${workload}. ${cause}, so new pods, which are given the same here, may get something else.`,
+      message: `Admission added ${listed(podEvidence.injected)} to the live pods of ${workload}. ${cause}, so new pods, which are given the same here, may get something else.`,
       impact: { effect: "change", workload },
     };
   }
@@ -140,15 +142,15 @@ export class Evidence {
     return pods ? entryOf(this.#livePods, workload, () => livePodsAmong(pods, this.#world.store)) : [];
   }
 
-  #witnessFor(asked: KubeObject, world: World): Witness | undefined {
+  #evidenceFor(asked: KubeObject, world: World): PodEvidence | undefined {
     const metadata = podMetadataOf(asked);
     const live = this.#livePodsOf(asked, world).find(({ template }) => hasSameMetadata(template.metadata, metadata));
     if (!live) return undefined;
     const [then, now] = [this.#world, world].map(({ store }) => namespaceNamed(store, asked.metadata.namespace!));
-    return hasSameMetadata(then!.metadata, now!.metadata) ? this.#witness(live) : undefined;
+    return hasSameMetadata(then!.metadata, now!.metadata) ? this.#podEvidence(live) : undefined;
   }
 
-  readonly #witness = memoByIdentity((live: LivePod): Witness => {
+  readonly #podEvidence = memoByIdentity((live: LivePod): PodEvidence => {
     const { pod } = live;
     const expected = live.template === pod ? pod : this.#simulate(requestedFor(live), this.#world);
     const owner = this.#world.store.get<StatefulSet>(workloadOf(this.#world.store, pod));
@@ -159,15 +161,15 @@ export class Evidence {
       claims.map(({ metadata }) => metadata.name!),
     );
     const isExplained = !differsOtherwise(pod, expected, { isDaemon: isDaemonSetPod(pod) });
-    return { ...live, expected, injection, injected: weightyPartsOf(injection), isExplained, passed: new Map() };
+    return { ...live, expected, injection, injected: placementPartsOf(injection), isExplained, passed: new Map() };
   });
 
-  #counterpartOf(asked: KubeObject, { expected, revision }: Witness): KubeObject | undefined {
+  #counterpartOf(asked: KubeObject, { expected, revision }: PodEvidence): KubeObject | undefined {
     if (isPod(asked)) return expected;
     return revision?.kind === asked.kind ? revision : this.#world.store.get(refOf(asked));
   }
 
-  #passedBy({ passed }: Witness, operation: HookRequest["operation"], object: KubeObject): Hook[] {
+  #passedBy({ passed }: PodEvidence, operation: ExternalRequest["operation"], object: KubeObject): ExternalAdmitter[] {
     return entryOf(passed, `${operation} ${object.kind}`, () => {
       const request = { operation, object, oldObject: operation === "UPDATE" ? object : undefined };
       return this.#hooks.reachedBy(request, contextOf(this.#world)).map(({ hook }) => hook);

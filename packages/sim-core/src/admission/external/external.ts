@@ -12,9 +12,9 @@ import type { World } from "../../engine/world.ts";
 import { memoByIdentity, once } from "../../support/memo.ts";
 import { contextOf } from "../policies/policy.ts";
 import type { AdmissionStep } from "../step.ts";
+import type { ExternalAdmitter, ExternalRequest } from "./admitter.ts";
 import { isPartOf, type Outage, outagesAmong } from "./backends.ts";
 import { Evidence, type Simulate } from "./evidence.ts";
-import type { Hook, HookRequest } from "./hook.ts";
 import { withInjection } from "./injection.ts";
 import { declaresHooks } from "./kinds.ts";
 import { knownAs } from "./known-webhooks.ts";
@@ -43,7 +43,7 @@ export interface External {
   /** Gives new pods what the live ones have beyond their template. */
   injection: AdmissionStep;
   /** Gives the notices on a request. `asked` is its object before mutation. */
-  review(request: HookRequest, asked: KubeObject, world: World): Refusal | undefined;
+  review(request: ExternalRequest, asked: KubeObject, world: World): Refusal | undefined;
 }
 
 /** Throws `InputError` for a broken webhook or constraint. */
@@ -56,16 +56,21 @@ export async function loadExternal(
   const registry = new HookRegistry(reader);
   const evidence = once(() => new Evidence(dump?.completed() ?? [], dump?.epochMs ?? 0, reader, simulate));
   const outageOf = outagesAmong(servers);
-  const knownOf = memoByIdentity(({ webhook }: Hook) => webhook && knownAs(webhook, input));
+  const knownOf = memoByIdentity(({ webhook }: ExternalAdmitter) => webhook && knownAs(webhook, input));
   const clusterScopedSetUp = new Set(setUp.filter(({ metadata }) => metadata.namespace === undefined));
 
   /** What is applied together with a webhook may get there before it, and its own pods must. */
-  function mayComeFirst({ source }: Hook, outage: Outage, { object, requester }: HookRequest, world: World): boolean {
+  function mayComeFirst(
+    { source }: ExternalAdmitter,
+    outage: Outage,
+    { object, requester }: ExternalRequest,
+    world: World,
+  ): boolean {
     const isNew = source.metadata.creationTimestamp === world.timestamp && !evidence().has(source);
     return isNew && (requester === undefined || isPartOf(outage, object, world.store));
   }
 
-  function reviewBy({ hook, isCertain }: Reached, request: HookRequest, asked: KubeObject, world: World) {
+  function reviewBy({ hook, isCertain }: Reached, request: ExternalRequest, asked: KubeObject, world: World) {
     const { store } = world;
     // A scenario that describes both a hook and a namespace or a class says that the two go together.
     if (clusterScopedSetUp.has(asked) && !evidence().has(hook.source)) return undefined;
@@ -93,7 +98,7 @@ export async function loadExternal(
     return reached.some(mayInject) ? undefined : noticeOnUnseenInjector(pod, store);
   }
 
-  function review(request: HookRequest, asked: KubeObject, world: World): Refusal | undefined {
+  function review(request: ExternalRequest, asked: KubeObject, world: World): Refusal | undefined {
     const reached = registry.reachedBy(request, contextOf(world));
     const isNewPod = isPod(asked) && request.operation === "CREATE" && !request.isUnseen;
     const lapse =

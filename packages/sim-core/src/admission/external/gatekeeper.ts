@@ -7,7 +7,7 @@ import type { KubeObject } from "../../api/shapes/meta.ts";
 import { allows, selectsNamespaceOf } from "../cel/match.ts";
 import { readSpec, selector } from "../cel/specs.ts";
 import type { PolicyContext } from "../policies/policy.ts";
-import type { Hook, HookRequest } from "./hook.ts";
+import type { ExternalAdmitter, ExternalRequest } from "./admitter.ts";
 import { GATEKEEPER_CONSTRAINTS } from "./kinds.ts";
 
 const texts = z.array(z.string()).default([]);
@@ -43,7 +43,7 @@ function matchesGlob(pattern: string, text: string): boolean {
   return atEnd ? text.startsWith(core) : text === core;
 }
 
-function covers({ match: { kinds, scope }, applyTo }: PolicySpec, { object, subresource }: HookRequest): boolean {
+function covers({ match: { kinds, scope }, applyTo }: PolicySpec, { object, subresource }: ExternalRequest): boolean {
   // One for all kinds is not written with these in mind.
   if (subresource) return kinds.some((entry) => entry.kinds.includes(SUBRESOURCE_KINDS[subresource]));
   const isListed = (groups: string[], names: string[]) =>
@@ -55,7 +55,7 @@ function covers({ match: { kinds, scope }, applyTo }: PolicySpec, { object, subr
   );
 }
 
-function isSelected({ match }: PolicySpec, request: HookRequest, { store }: PolicyContext): boolean {
+function isSelected({ match }: PolicySpec, request: ExternalRequest, { store }: PolicyContext): boolean {
   const { object, oldObject = object, subresource } = request;
   const { name, generateName } = object.metadata;
   const namespace = object.kind === "Namespace" ? name : object.metadata.namespace;
@@ -75,7 +75,7 @@ const isEnforced = ({ enforcementAction, scopedEnforcementActions }: PolicySpec)
     : !["dryrun", "warn"].includes(enforcementAction);
 
 /** None for a constraint that only warns or audits. Throws `InputError`. */
-export function hooksOfGatekeeperPolicy(source: KubeObject): Hook[] {
+export function hooksOfGatekeeperPolicy(source: KubeObject): ExternalAdmitter[] {
   const spec = readSpec(policySpec, source.spec ?? {}, refOf(source));
   if (!isEnforced(spec)) return [];
   const { name } = source.metadata;
@@ -93,5 +93,5 @@ export function hooksOfGatekeeperPolicy(source: KubeObject): Hook[] {
 }
 
 /** Whether it is the webhook through which Gatekeeper gets the requests for this policy. */
-export const isEntranceFor = (policy: Hook, { webhook }: Hook): boolean =>
+export const isEntranceFor = (policy: ExternalAdmitter, { webhook }: ExternalAdmitter): boolean =>
   webhook?.name === (policy.mutates ? "mutation.gatekeeper.sh" : "validation.gatekeeper.sh");

@@ -59,7 +59,7 @@ export function injectionIn(live: GatedSpec, expected: GatedSpec, claims: readon
 }
 
 /** The parts that decide a pod's size or its node, in words. */
-export const weightyPartsOf = ({ containers, initContainers, nodeSelector }: Injection): string[] => [
+export const placementPartsOf = ({ containers, initContainers, nodeSelector }: Injection): string[] => [
   ...[...allOf(containers), ...allOf(initContainers)].map(({ name }) => `the container ${name}`),
   ...Object.keys(nodeSelector).map((key) => `the node selector ${key}`),
 ];
@@ -67,8 +67,8 @@ export const weightyPartsOf = ({ containers, initContainers, nodeSelector }: Inj
 /** What the pod already has stays as it is. */
 export function withInjection(pod: Pod, injection: Injection): Pod {
   const given: GatedSpec = pod.spec;
-  function joined<Item>(keyOf: (item: Item) => string, extra: Added<Item>, items: Item[] | undefined, rivals = items) {
-    const [first, last] = [extra.first, extra.last].map((side) => lacking(side, rivals ?? [], keyOf));
+  function joined<Item>(keyOf: (item: Item) => string, extra: Added<Item>, items: Item[] | undefined, present = items) {
+    const [first, last] = [extra.first, extra.last].map((side) => lacking(side, present ?? [], keyOf));
     return first!.length + last!.length > 0 ? [...first!, ...(items ?? []), ...last!] : items;
   }
   const everyContainer = [...given.containers, ...(given.initContainers ?? [])];

@@ -8,7 +8,7 @@ import type { PodSpec } from "../../api/shapes/pod.ts";
 import type { Deployment } from "../../api/shapes/workloads.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
 import { deepEqual, isMap, valueAt } from "../../support/json.ts";
-import type { Hook } from "./hook.ts";
+import type { ExternalAdmitter } from "./admitter.ts";
 
 /** A default may fill these in. */
 const isBlank = (value: unknown) => !value || (isMap(value) && Object.keys(value).length === 0);
@@ -33,7 +33,12 @@ export const hasSameGuardedParts = (a: PodSpec, b: PodSpec): boolean =>
   a === b || deepEqual(guardedPartsOf(a), guardedPartsOf(b));
 
 /** Whether the run has changed the program behind a webhook, or a ConfigMap in a namespace that is the webhook's own. */
-export function isReconfigured({ webhook }: Hook, request: KubeObject, then: StoreReader, now: StoreReader): boolean {
+export function isReconfigured(
+  { webhook }: ExternalAdmitter,
+  request: KubeObject,
+  then: StoreReader,
+  now: StoreReader,
+): boolean {
   const { name, namespace } = webhook?.clientConfig.service ?? {};
   if (!name) return false;
   const selector = then.find<Service>("Service", namespace, name)?.spec?.selector;

@@ -8,8 +8,8 @@ import type { Impact, Notice } from "../../engine/notices.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
 import { withStandInName } from "../refusal.ts";
+import type { ExternalAdmitter, ExternalRequest } from "./admitter.ts";
 import type { Outage } from "./backends.ts";
-import type { Hook, HookRequest } from "./hook.ts";
 
 const NOUNS = {
   CREATE: "creation",
@@ -22,20 +22,25 @@ const NOUNS = {
 
 const ownerOf = (object: KubeObject, store: StoreReader) => workloadOf(store, withStandInName(object));
 
-function describe({ operation, subresource, object }: HookRequest, store: StoreReader): string {
+function describe({ operation, subresource, object }: ExternalRequest, store: StoreReader): string {
   const what = isPod(object) && !object.metadata.name ? `a pod of ${ownerOf(object, store)}` : refOf(object);
   return `the ${NOUNS[subresource ?? operation]} of ${what}`;
 }
 
 /** Refusing a deletion or an eviction keeps a pod where it is, which can cure as well as harm. */
-function impactOf({ object, isUnseen }: HookRequest, mutates: boolean, store: StoreReader): Impact {
+function impactOf({ object, isUnseen }: ExternalRequest, mutates: boolean, store: StoreReader): Impact {
   const effect = mutates || isUnseen ? "change" : "delay";
   if (isPod(object) || isWorkload(object)) return { effect, workload: ownerOf(object, store) };
   // A budget, a quota, a claim or a node bears on workloads that the request does not name.
   return SIMULATED_KINDS.has(object.kind) ? { effect } : { effect: "delay", workload: refOf(object) };
 }
 
-export function noticeOnCall(hook: Hook, request: HookRequest, mutates: boolean, store: StoreReader): Notice {
+export function noticeOnCall(
+  hook: ExternalAdmitter,
+  request: ExternalRequest,
+  mutates: boolean,
+  store: StoreReader,
+): Notice {
   return {
     kind: "unmodelled",
     id: hook.id,
@@ -45,14 +50,19 @@ export function noticeOnCall(hook: Hook, request: HookRequest, mutates: boolean,
   };
 }
 
-export function noticeOnOutage(hook: Hook, request: HookRequest, { service }: Outage, store: StoreReader): Notice {
+export function noticeOnOutage(
+  hook: ExternalAdmitter,
+  request: ExternalRequest,
+  { service }: Outage,
+  store: StoreReader,
+): Notice {
   return {
     ...noticeOnCall(hook, request, hook.mutates, store),
     message: `${hook.title} fails closed and ${service} has no Ready pod here, so ${describe(request, store)} may be refused.`,
   };
 }
 
-export function noticeOnEvidence({ id, title, source }: Hook): Notice {
+export function noticeOnEvidence({ id, title, source }: ExternalAdmitter): Notice {
   const message = `${title} admitted live pods or their workloads, and is taken to treat their successors alike.`;
   return { kind: "assumption", id: `evidence/${id}`, object: refOf(source), message };
 }

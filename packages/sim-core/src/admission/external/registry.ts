@@ -5,20 +5,20 @@ import { entryOf } from "../../support/collections.ts";
 import { memoByIdentity } from "../../support/memo.ts";
 import { valuesOfField } from "../../support/walk.ts";
 import type { PolicyContext } from "../policies/policy.ts";
-import { Versions } from "../policies/versions.ts";
+import { KindVersions } from "../policies/versions.ts";
+import type { ExternalAdmitter, ExternalRequest } from "./admitter.ts";
 import { hooksOfGatekeeperPolicy, isEntranceFor } from "./gatekeeper.ts";
-import type { Hook, HookRequest } from "./hook.ts";
 import { isGatekeeperPolicy, isWebhookConfiguration } from "./kinds.ts";
 import { hooksOfConfiguration } from "./webhook-match.ts";
 
 export interface Reached {
-  hook: Hook;
+  hook: ExternalAdmitter;
   isCertain: boolean;
 }
 
 export interface HookReader {
   kinds: readonly string[];
-  hooksOf(object: KubeObject): Hook[];
+  hooksOf(object: KubeObject): ExternalAdmitter[];
 }
 
 /** Reads them all now, so that a broken one is reported before the run. Throws `InputError`. */
@@ -38,19 +38,19 @@ const isExempt = ({ apiVersion }: KubeObject) => apiVersion.startsWith("admissio
 
 export class HookRegistry {
   readonly #reader: HookReader;
-  #versions: Versions | undefined;
-  #hooks: Hook[] = [];
-  #covering = new Map<string, Hook[]>();
+  #versions: KindVersions | undefined;
+  #hooks: ExternalAdmitter[] = [];
+  #covering = new Map<string, ExternalAdmitter[]>();
 
   constructor(reader: HookReader) {
     this.#reader = reader;
   }
 
-  reachedBy(request: HookRequest, context: PolicyContext): Reached[] {
+  reachedBy(request: ExternalRequest, context: PolicyContext): Reached[] {
     const { kinds, hooksOf } = this.#reader;
     const { store } = context;
     if (!this.#versions?.areCurrentIn(store)) {
-      this.#versions = new Versions(kinds, store);
+      this.#versions = new KindVersions(kinds, store);
       this.#hooks = kinds.flatMap((kind) => store.list(kind).flatMap(hooksOf));
       this.#covering = new Map();
     }
@@ -67,7 +67,7 @@ export class HookRegistry {
   }
 
   /** Without its webhook in the input, Gatekeeper is taken to get what it does by default. */
-  #getsToGatekeeper(policy: Hook, { operation }: HookRequest, reached: readonly Reached[]): boolean {
+  #getsToGatekeeper(policy: ExternalAdmitter, { operation }: ExternalRequest, reached: readonly Reached[]): boolean {
     return this.#hooks.some((hook) => isEntranceFor(policy, hook))
       ? reached.some(({ hook }) => isEntranceFor(policy, hook))
       : operation !== "DELETE";

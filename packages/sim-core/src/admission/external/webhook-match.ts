@@ -5,12 +5,12 @@ import type { KubeObject } from "../../api/shapes/meta.ts";
 import { allows, coversResource, selectsNamespaceOf } from "../cel/match.ts";
 import type { Condition } from "../cel/webhook-conditions.ts";
 import type { PolicyContext } from "../policies/policy.ts";
-import type { Hook, HookRequest, Match } from "./hook.ts";
+import type { ExternalAdmitter, ExternalRequest, Match } from "./admitter.ts";
 import { type WebhookSpec, webhooksIn } from "./webhook-spec.ts";
 
 export type CompileCondition = (expression: string) => Condition | undefined;
 
-function covers({ rules, matchPolicy }: WebhookSpec, { operation, object, subresource }: HookRequest): boolean {
+function covers({ rules, matchPolicy }: WebhookSpec, { operation, object, subresource }: ExternalRequest): boolean {
   const { apiVersion, kind, metadata } = object;
   const hasOtherVersions = !isKnownKind(object) || /Autoscaler$|Policy$/.test(kind);
   const resource = pluralOf(bareKind(kind));
@@ -24,7 +24,7 @@ function covers({ rules, matchPolicy }: WebhookSpec, { operation, object, subres
   );
 }
 
-function isSelected(webhook: WebhookSpec, request: HookRequest, { store }: PolicyContext): boolean {
+function isSelected(webhook: WebhookSpec, request: ExternalRequest, { store }: PolicyContext): boolean {
   const { object, oldObject = object, subresource } = request;
   // An Eviction, a Binding or a Scale has no labels.
   const labelled = subresource ? [undefined] : [object, oldObject];
@@ -34,10 +34,10 @@ function isSelected(webhook: WebhookSpec, request: HookRequest, { store }: Polic
   );
 }
 
-export function hooksOfConfiguration(source: KubeObject, compile: CompileCondition | undefined): Hook[] {
+export function hooksOfConfiguration(source: KubeObject, compile: CompileCondition | undefined): ExternalAdmitter[] {
   return webhooksIn(source).map((webhook) => {
     const conditions = webhook.matchConditions.map(({ expression }) => expression && compile?.(expression));
-    function match(request: HookRequest, context: PolicyContext): Match {
+    function match(request: ExternalRequest, context: PolicyContext): Match {
       if (!isSelected(webhook, request, context)) return "no";
       const results = conditions.map((holds) => (holds && !request.subresource ? holds(request, context) : undefined));
       if (results.includes(false)) return "no";

@@ -4,29 +4,33 @@ import type { StoreReader } from "../../engine/state/store.ts";
 import type { PolicyContext, PolicyRequest, RuleOutcome } from "../policies/policy.ts";
 import { Unmodelled } from "../policies/unmodelled.ts";
 import { imagesToVerify } from "./context/images.ts";
-import type { Scope } from "./context/scope.ts";
+import type { RuleScope } from "./context/scope.ts";
 import { substitute } from "./context/variables.ts";
 import { explaining } from "./faults.ts";
 import { selectsNamespace } from "./match.ts";
 import { applyMutation } from "./mutate.ts";
 import { matchesAnyWildcard } from "./patterns/wildcard.ts";
 import { checkPodSecurity } from "./pod-security.ts";
-import { coversKind, type Rule } from "./rules.ts";
-import { type Ending, runRule } from "./run-rule.ts";
+import { coversKind, type KyvernoRule } from "./rules.ts";
+import { type RuleEnd, runRule } from "./run-rule.ts";
 import type { PolicySpec } from "./schema.ts";
 import { checkRule } from "./validate.ts";
 
 export const failurePolicyOf = ({ webhookConfiguration, failurePolicy }: PolicySpec): "Fail" | "Ignore" =>
   webhookConfiguration?.failurePolicy ?? failurePolicy ?? "Fail";
 
-const outcomeOf = (rule: Rule, ending: Ending, denies: boolean): RuleOutcome => ({
+const outcomeOf = (rule: KyvernoRule, ending: RuleEnd, denies: boolean): RuleOutcome => ({
   rule: ending.result === "unmodelled" ? rule.writtenName : rule.spec.name,
   path: rule.path,
   ...ending,
   denies,
 });
 
-export function runMutations(rules: readonly Rule[], request: PolicyRequest, context: PolicyContext): RuleOutcome[] {
+export function runMutations(
+  rules: readonly KyvernoRule[],
+  request: PolicyRequest,
+  context: PolicyContext,
+): RuleOutcome[] {
   const outcomes: RuleOutcome[] = [];
   let current = request;
   for (const rule of rules) {
@@ -48,7 +52,11 @@ export function runMutations(rules: readonly Rule[], request: PolicyRequest, con
   return hasError ? outcomes.map((outcome) => ({ ...outcome, patched: undefined })) : outcomes;
 }
 
-export function isEnforced({ spec, settings }: Rule, namespace: string | undefined, store: StoreReader): boolean {
+export function isEnforced(
+  { spec, settings }: KyvernoRule,
+  namespace: string | undefined,
+  store: StoreReader,
+): boolean {
   const { failureAction, failureActionOverrides } = spec.validate ?? {};
   const overrides = failureActionOverrides?.length ? failureActionOverrides : settings.validationFailureActionOverrides;
   const override = overrides?.find(
@@ -59,7 +67,7 @@ export function isEnforced({ spec, settings }: Rule, namespace: string | undefin
   return (override?.action ?? failureAction ?? settings.validationFailureAction)?.toLowerCase() === "enforce";
 }
 
-function checkImages({ spec }: Rule, { object }: PolicyRequest, scope: Scope): Ending {
+function checkImages({ spec }: KyvernoRule, { object }: PolicyRequest, scope: RuleScope): RuleEnd {
   const images = imagesToVerify(spec, object, scope);
   const isVerified = spec.verifyImages!.some(({ image, imageReferences = [], skipImageReferences = [] }) =>
     images.some(
@@ -72,7 +80,7 @@ function checkImages({ spec }: Rule, { object }: PolicyRequest, scope: Scope): E
   return { result: "skip" };
 }
 
-function judge(rule: Rule, request: PolicyRequest, context: PolicyContext): Ending | undefined {
+function judge(rule: KyvernoRule, request: PolicyRequest, context: PolicyContext): RuleEnd | undefined {
   return runRule(rule, request, context, (scope, exemptions) => {
     const { name, validate } = rule.spec;
     if (!validate) return checkImages(rule, request, scope);
@@ -86,13 +94,21 @@ function judge(rule: Rule, request: PolicyRequest, context: PolicyContext): Endi
 }
 
 /** An update need not mend what was wrong before. Kyverno does not extend that to CEL. */
-function isForgiven(rule: Rule, { oldObject, requester, operation }: PolicyRequest, context: PolicyContext): boolean {
+function isForgiven(
+  rule: KyvernoRule,
+  { oldObject, requester, operation }: PolicyRequest,
+  context: PolicyContext,
+): boolean {
   if (operation !== "UPDATE" || !oldObject || rule.cel || rule.spec.validate?.allowExistingViolations === false)
     return false;
   return judge(rule, { operation: "CREATE", object: oldObject, requester }, context)?.result === "fail";
 }
 
-export function runValidations(rules: readonly Rule[], request: PolicyRequest, context: PolicyContext): RuleOutcome[] {
+export function runValidations(
+  rules: readonly KyvernoRule[],
+  request: PolicyRequest,
+  context: PolicyContext,
+): RuleOutcome[] {
   const outcomes: RuleOutcome[] = [];
   const { kind, metadata } = request.object;
   for (const rule of rules) {

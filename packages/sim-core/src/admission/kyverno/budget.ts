@@ -5,7 +5,7 @@ const CHARACTERS_PER_STEP = 4;
 export const DEEPEST_NESTING = 200;
 
 /** The work that one rule may do on one object. It counts steps, not time, so every machine gives the same answer. */
-export class Budget {
+export class StepBudget {
   spent = 0;
 
   spend(steps: number): void {

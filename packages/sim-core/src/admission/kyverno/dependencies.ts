@@ -4,7 +4,7 @@ import { kindNamed } from "../../api/kinds.ts";
 import { hasText, mapsIn } from "../../support/walk.ts";
 import { parseApiPath } from "./context/api-call.ts";
 import { BINDING_KINDS } from "./context/roles.ts";
-import type { Rule } from "./rules.ts";
+import type { KyvernoRule } from "./rules.ts";
 import { entriesOf, fieldOf, textOf } from "./values.ts";
 
 interface Dependencies {
@@ -39,7 +39,7 @@ function dependenciesIn(spec: unknown): Dependencies {
   return { volatile, reads };
 }
 
-export function dependenciesOf({ spec, settings, cel, webhookGate }: Rule): Dependencies {
+export function dependenciesOf({ spec, settings, cel, webhookGate }: KyvernoRule): Dependencies {
   const parts = [dependenciesIn([spec, settings.validationFailureActionOverrides]), cel, webhookGate];
   return { volatile: parts.some((part) => part?.volatile), reads: parts.flatMap((part) => part?.reads ?? []) };
 }

@@ -10,13 +10,13 @@ import { backgroundComponents } from "./background/controller.ts";
 import { BINDING_KINDS } from "./context/roles.ts";
 import { dependenciesOf } from "./dependencies.ts";
 import { EXCEPTION_KIND, exceptionOf } from "./exceptions.ts";
-import { coversKind, isBackgroundRule, isKyvernoPolicy, loadCelFor, type Rule, rulesOf } from "./rules.ts";
+import { coversKind, isBackgroundRule, isKyvernoPolicy, type KyvernoRule, loadCelFor, rulesOf } from "./rules.ts";
 import { rulesAgainstAmong } from "./unseen-requests.ts";
 
 /** An exception may come at any time, and may select by namespace or by role. */
 const READ_FOR_EXCEPTIONS = [EXCEPTION_KIND, "Namespace", ...BINDING_KINDS];
 
-const kindsOf = (rules: Rule[]) => new Set(rules.flatMap(({ kinds }) => [...kinds]));
+const kindsOf = (rules: KyvernoRule[]) => new Set(rules.flatMap(({ kinds }) => [...kinds]));
 
 const compile = memoByIdentity((object: KubeObject): Policy | undefined => {
   if (exceptionOf(object) || !isKyvernoPolicy(object)) return undefined;

@@ -3,12 +3,12 @@ import type { KubeObject } from "../../api/shapes/meta.ts";
 import { memoByIdentity } from "../../support/memo.ts";
 import type { PolicyRequest } from "../policies/policy.ts";
 import { conditionsMet } from "./conditions/conditions.ts";
-import type { Scope } from "./context/scope.ts";
+import type { RuleScope } from "./context/scope.ts";
 import { attempt } from "./faults.ts";
 import { fitsMatch } from "./match.ts";
 import { matchesAnyWildcard } from "./patterns/wildcard.ts";
 import { readException } from "./read.ts";
-import type { Rule } from "./rules.ts";
+import type { KyvernoRule } from "./rules.ts";
 import type { ExceptionSpec } from "./schema.ts";
 
 export const EXCEPTION_KIND = "PolicyException";
@@ -18,7 +18,11 @@ export const exceptionOf = memoByIdentity((object: KubeObject) =>
   object.kind === EXCEPTION_KIND && groupOf(object.apiVersion) === "kyverno.io" ? readException(object) : undefined,
 );
 
-export function exceptionsFor({ policy, spec }: Rule, request: PolicyRequest, scope: Scope): ExceptionSpec[] {
+export function exceptionsFor(
+  { policy, spec }: KyvernoRule,
+  request: PolicyRequest,
+  scope: RuleScope,
+): ExceptionSpec[] {
   const { store } = scope.evaluation;
   if (store.count(EXCEPTION_KIND) === 0) return [];
   const { name, namespace } = policy.metadata;

@@ -1,13 +1,13 @@
-import type { Scope } from "./context/scope.ts";
+import type { RuleScope } from "./context/scope.ts";
 import { explaining } from "./faults.ts";
 
-export interface Turn {
+export interface Iteration {
   element: unknown;
-  scope: Scope;
+  scope: RuleScope;
 }
 
 /** The turns of a `foreach`. Anything but a list is one element, and nulls are passed over. */
-export function turnsOf(list: string, scope: Scope, nesting: number): Turn[] {
+export function iterationsOf(list: string, scope: RuleScope, nesting: number): Iteration[] {
   const found = explaining(`failed to evaluate list ${list}`, () => scope.query(list));
   return (Array.isArray(found) ? found : [found]).flatMap((element, elementIndex) => {
     scope.evaluation.budget.spend(10);

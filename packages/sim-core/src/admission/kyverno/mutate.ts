@@ -5,23 +5,27 @@ import { deepEqual, isMap } from "../../support/json.ts";
 import { preconditionsHold } from "./conditions/conditions.ts";
 import { withContext } from "./context/context.ts";
 import { withRequestObject } from "./context/request.ts";
-import type { Scope } from "./context/scope.ts";
+import type { RuleScope } from "./context/scope.ts";
 import { substitute, substituteText } from "./context/variables.ts";
 import { explaining, RuleError } from "./faults.ts";
-import { turnsOf } from "./loops.ts";
+import { iterationsOf } from "./loops.ts";
 import { applyOverlay } from "./patterns/overlay.ts";
 import type { Mutation, MutationLoop } from "./schema.ts";
 import { parseYaml } from "./values.ts";
 
 /** Returns the object itself when nothing changes. */
-export function applyMutation(mutation: Mutation, object: KubeObject, scope: Scope): KubeObject {
+export function applyMutation(mutation: Mutation, object: KubeObject, scope: RuleScope): KubeObject {
   const patched = mutation.foreach
     ? applyLoops(mutation.foreach, object, scope, 0)
     : applyPatch(mutation, object, scope);
   return deepEqual(patched, object) ? object : patched;
 }
 
-function applyPatch({ patchStrategicMerge, patchesJson6902 }: Mutation, object: KubeObject, scope: Scope): KubeObject {
+function applyPatch(
+  { patchStrategicMerge, patchesJson6902 }: Mutation,
+  object: KubeObject,
+  scope: RuleScope,
+): KubeObject {
   const { budget } = scope.evaluation;
   const patch = explaining("variable substitution failed", () =>
     patchStrategicMerge === undefined
@@ -49,10 +53,10 @@ function applyPatch({ patchStrategicMerge, patchesJson6902 }: Mutation, object: 
   });
 }
 
-function applyLoops(loops: MutationLoop[], object: KubeObject, outerScope: Scope, nesting: number): KubeObject {
+function applyLoops(loops: MutationLoop[], object: KubeObject, outerScope: RuleScope, nesting: number): KubeObject {
   let [patched, scope] = [object, outerScope];
   for (const loop of loops) {
-    const turns = turnsOf(loop.list, scope, nesting);
+    const turns = iterationsOf(loop.list, scope, nesting);
     // A merge moves its entry to the front, so going backwards leaves a list in its order.
     const backwards = loop.order ? loop.order === "Descending" : loop.patchStrategicMerge !== undefined;
     const before = patched;

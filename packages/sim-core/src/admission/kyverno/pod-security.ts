@@ -4,7 +4,7 @@ import type { KubeObject } from "../../api/shapes/meta.ts";
 import { groupBy } from "../../support/collections.ts";
 import { isMap } from "../../support/json.ts";
 import { type Violation, violationsOf } from "../pod-security/violations.ts";
-import type { Verdict } from "../policies/policy.ts";
+import type { PolicyResult } from "../policies/policy.ts";
 import { podPartOf } from "./context/images.ts";
 import { matchesAnyWildcard } from "./patterns/wildcard.ts";
 import type { Exemption, Validation } from "./schema.ts";
@@ -27,7 +27,7 @@ export function checkPodSecurity(
   { level, version = "latest", exclude = [] }: NonNullable<Validation["podSecurity"]>,
   exemptions: Exemption[],
   object: KubeObject,
-): Verdict {
+): PolicyResult {
   const pod = podPartOf(object);
   if (level === "privileged" || pod === undefined) return { result: "pass" };
   const waivers = [...exclude, ...exemptions];

@@ -4,7 +4,7 @@ import { refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import { type FieldPath, InputError, type Problem } from "../../support/input-error.ts";
 import { isMap } from "../../support/json.ts";
-import { Budget } from "./budget.ts";
+import { StepBudget } from "./budget.ts";
 import { variablesIn } from "./context/variables.ts";
 import { attempt, OverBudget, RuleError } from "./faults.ts";
 import { parseExpression } from "./jmespath/parse.ts";
@@ -59,7 +59,7 @@ export function brokenPolicy(object: KubeObject, problems: readonly Problem[]): 
 
 function readSpec<Spec>(object: KubeObject, schema: z.ZodType<Spec>): Spec {
   try {
-    new Budget().weigh(object.spec);
+    new StepBudget().weigh(object.spec);
   } catch (error) {
     throw error instanceof OverBudget
       ? brokenPolicy(object, [{ path: ["spec"], message: `it is too large: ${error.message}` }])
@@ -101,7 +101,7 @@ function* syntaxProblems(node: unknown, path: FieldPath, isOpaque = false): Gene
 
 function isListInYaml(text: string): boolean {
   try {
-    return Array.isArray(parseYaml(text, new Budget()) ?? []);
+    return Array.isArray(parseYaml(text, new StepBudget()) ?? []);
   } catch {
     return false;
   }

@@ -15,7 +15,7 @@ import { brokenPolicy, readPolicy } from "./read.ts";
 import type { PolicySpec, RuleSpec } from "./schema.ts";
 import { fieldOf } from "./values.ts";
 
-export interface Rule {
+export interface KyvernoRule {
   policy: KubeObject;
   settings: PolicySpec;
   spec: RuleSpec;
@@ -76,13 +76,13 @@ function celOf(policy: KubeObject, written: unknown, path: FieldPath, template?:
 }
 
 /** Throws `InputError` for a broken policy. */
-export const rulesOf = memoByIdentity((policy: KubeObject): { settings: PolicySpec; rules: Rule[] } => {
+export const rulesOf = memoByIdentity((policy: KubeObject): { settings: PolicySpec; rules: KyvernoRule[] } => {
   const settings = readPolicy(policy);
   const celPreconditions = settings.webhookConfiguration?.matchConditions;
   const gate = { celPreconditions, validate: { cel: { expressions: [{ expression: "true" }] } } };
   const webhookGate = celPreconditions?.length ? celOf(policy, gate, ["spec", "webhookConfiguration"]) : undefined;
   const namespace = policy.kind === "Policy" ? policy.metadata.namespace : undefined;
-  const ruleOf = (spec: RuleSpec, at: number, template?: TemplatePath): Rule => {
+  const ruleOf = (spec: RuleSpec, at: number, template?: TemplatePath): KyvernoRule => {
     const path = ["spec", "rules", at];
     const cel = spec.validate?.cel ? celOf(policy, writtenRules(policy)[at], path, template) : undefined;
     const mentionsRoles = hasText(spec, /\.\\?"?(?:roles|clusterRoles)\b/);
@@ -111,6 +111,7 @@ export const rulesOf = memoByIdentity((policy: KubeObject): { settings: PolicySp
   return { settings, rules: [...written, ...copies] };
 });
 
-export const coversKind = ({ kinds }: Rule, kind: string): boolean => kinds.has(kind) || kinds.has("*");
+export const coversKind = ({ kinds }: KyvernoRule, kind: string): boolean => kinds.has(kind) || kinds.has("*");
 
-export const isBackgroundRule = ({ spec }: Rule): boolean => Boolean(spec.generate || spec.mutate?.targets?.length);
+export const isBackgroundRule = ({ spec }: KyvernoRule): boolean =>
+  Boolean(spec.generate || spec.mutate?.targets?.length);

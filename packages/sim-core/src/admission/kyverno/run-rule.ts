@@ -6,16 +6,16 @@ import { Unmodelled } from "../policies/unmodelled.ts";
 import { preconditionsHold } from "./conditions/conditions.ts";
 import { withContext } from "./context/context.ts";
 import { scopeOf } from "./context/request.ts";
-import type { Scope } from "./context/scope.ts";
+import type { RuleScope } from "./context/scope.ts";
 import { exceptionsFor } from "./exceptions.ts";
 import { OverBudget, RuleError } from "./faults.ts";
 import { fitsMatch } from "./match.ts";
-import type { Rule } from "./rules.ts";
+import type { KyvernoRule } from "./rules.ts";
 import type { Exemption } from "./schema.ts";
 
-export type Ending = Pick<RuleOutcome, "result" | "message" | "patched">;
+export type RuleEnd = Pick<RuleOutcome, "result" | "message" | "patched">;
 
-export function matches(rule: Rule, request: PolicyRequest, store: StoreReader): boolean {
+export function matches(rule: KyvernoRule, request: PolicyRequest, store: StoreReader): boolean {
   const { namespace } = rule;
   if (namespace !== undefined && namespace !== request.object.metadata.namespace) return false;
   return fitsMatch(rule.spec.match, request, store) && !fitsMatch(rule.spec.exclude, request, store);
@@ -23,11 +23,11 @@ export function matches(rule: Rule, request: PolicyRequest, store: StoreReader):
 
 /** Undefined when the rule does not match. The body is told which pod security controls exceptions waive. */
 export function runRule(
-  rule: Rule,
+  rule: KyvernoRule,
   request: PolicyRequest,
   context: PolicyContext,
-  body: (scope: Scope, exemptions: Exemption[]) => Ending,
-): Ending | undefined {
+  body: (scope: RuleScope, exemptions: Exemption[]) => RuleEnd,
+): RuleEnd | undefined {
   try {
     if (!matches(rule, request, context.store)) return undefined;
     const gate = rule.webhookGate?.evaluate(request, context);

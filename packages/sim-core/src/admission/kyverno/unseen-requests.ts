@@ -3,21 +3,21 @@ import type { KubeObject } from "../../api/shapes/meta.ts";
 import { deletionOf, type Policy, type PolicyContext } from "../policies/policy.ts";
 import { isEnforced, runValidations } from "./admit.ts";
 import { filtersOf, isOfKind, kindSelectorsOf, parseKindSelector } from "./match.ts";
-import type { Rule } from "./rules.ts";
+import type { KyvernoRule } from "./rules.ts";
 
-const namesDeletion = ({ spec }: Rule) =>
+const namesDeletion = ({ spec }: KyvernoRule) =>
   filtersOf(spec.match).some(({ resources }) => resources?.operations?.includes("DELETE"));
 
-const subresourcesOf = ({ spec }: Rule) =>
+const subresourcesOf = ({ spec }: KyvernoRule) =>
   kindSelectorsOf(spec.match).filter((selector) => /^[a-z*]/.test(parseKindSelector(selector).subresource));
 
-function stopsDeletion(rule: Rule, object: KubeObject, context: PolicyContext): boolean {
+function stopsDeletion(rule: KyvernoRule, object: KubeObject, context: PolicyContext): boolean {
   const [outcome] = runValidations([rule], deletionOf(object), context);
   if (!outcome) return false;
   return outcome.denies || (namesDeletion(rule) && (rule.cel !== undefined || outcome.result === "unmodelled"));
 }
 
-export function rulesAgainstAmong(rules: readonly Rule[]): Policy["rulesAgainst"] {
+export function rulesAgainstAmong(rules: readonly KyvernoRule[]): Policy["rulesAgainst"] {
   // A `deny` is held against an object that goes even where its rule does not name DELETE.
   const onDeletion = rules.filter((rule) => rule.spec.validate && (namesDeletion(rule) || rule.spec.validate.deny));
   const onSubresource = rules.filter((rule) => subresourcesOf(rule).length > 0);

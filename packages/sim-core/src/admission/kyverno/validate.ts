@@ -1,32 +1,32 @@
 // Validation by pattern, `anyPattern`, `deny` and `foreach`, with Kyverno's messages.
 
 import { isMap } from "../../support/json.ts";
-import type { Verdict } from "../policies/policy.ts";
+import type { PolicyResult } from "../policies/policy.ts";
 import { conditionsMet, preconditionsHold } from "./conditions/conditions.ts";
 import { withContext } from "./context/context.ts";
-import type { Scope } from "./context/scope.ts";
+import type { RuleScope } from "./context/scope.ts";
 import { substitute } from "./context/variables.ts";
 import { attempt, explaining, MissingKey, RuleError } from "./faults.ts";
-import { turnsOf } from "./loops.ts";
+import { iterationsOf } from "./loops.ts";
 import { matchPattern } from "./patterns/pattern.ts";
 import type { Conditions, RuleSpec, Validation, ValidationLoop } from "./schema.ts";
 
 type Check = Pick<Validation, "pattern" | "anyPattern" | "deny" | "foreach">;
 
-const PASS: Verdict = { result: "pass" };
-const SKIP: Verdict = { result: "skip" };
+const PASS: PolicyResult = { result: "pass" };
+const SKIP: PolicyResult = { result: "skip" };
 
 /** `subject` is what patterns are held against; there is none in a request to delete. */
-export const checkRule = (rule: RuleSpec, subject: unknown, scope: Scope): Verdict =>
+export const checkRule = (rule: RuleSpec, subject: unknown, scope: RuleScope): PolicyResult =>
   check(rule, rule.validate!, subject, scope, 0);
 
 function check(
   rule: RuleSpec,
   { deny, pattern, anyPattern, foreach }: Check,
   subject: unknown,
-  scope: Scope,
+  scope: RuleScope,
   nesting: number,
-): Verdict {
+): PolicyResult {
   if (deny) return checkDeny(rule, deny.conditions, scope);
   if (pattern === undefined && !anyPattern) return checkLoops(rule, foreach ?? [], subject, scope, nesting);
   if (subject === undefined) return SKIP;
@@ -46,22 +46,28 @@ function check(
 }
 
 /** Undefined when its variables cannot be filled in, which does not change the verdict. */
-function filledMessage(template: string, scope: Scope): string | undefined {
+function filledMessage(template: string, scope: RuleScope): string | undefined {
   const message = attempt(() => substitute(template, scope));
   return typeof message === "string" ? message : undefined;
 }
 
-function checkDeny(rule: RuleSpec, conditions: Conditions | undefined, scope: Scope): Verdict {
+function checkDeny(rule: RuleSpec, conditions: Conditions | undefined, scope: RuleScope): PolicyResult {
   const met = explaining("failed to check deny conditions", () => conditionsMet(conditions, scope));
   if (!met) return PASS;
   const reasons = [rule.validate?.message, ...met.map(({ message }) => message)].filter(Boolean).join("; ");
   return { result: "fail", message: filledMessage(reasons, scope) || `validation error: rule ${rule.name} failed` };
 }
 
-function checkLoops(rule: RuleSpec, loops: ValidationLoop[], subject: unknown, scope: Scope, nesting: number): Verdict {
+function checkLoops(
+  rule: RuleSpec,
+  loops: ValidationLoop[],
+  subject: unknown,
+  scope: RuleScope,
+  nesting: number,
+): PolicyResult {
   let [passed, listError]: [boolean, RuleError?] = [false];
   for (const loop of loops) {
-    const turns = attempt(() => turnsOf(loop.list, scope, nesting));
+    const turns = attempt(() => iterationsOf(loop.list, scope, nesting));
     if (turns instanceof RuleError) {
       if (!(turns instanceof MissingKey)) listError = turns;
       continue;

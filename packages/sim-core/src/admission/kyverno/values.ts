@@ -4,7 +4,7 @@ import { parse, type Tags } from "yaml";
 import { parseQuantity } from "../../api/quantity.ts";
 import { canonicalJson, isMap, type JsonMap, own } from "../../support/json.ts";
 import { memoByValue } from "../../support/memo.ts";
-import type { Budget } from "./budget.ts";
+import type { StepBudget } from "./budget.ts";
 import { RuleError } from "./faults.ts";
 
 const STEPS_PER_YAML_CHARACTER = 8;
@@ -52,7 +52,7 @@ const readYaml = memoByValue((text): unknown => {
   }
 });
 
-export function parseYaml(text: string, budget: Budget): unknown {
+export function parseYaml(text: string, budget: StepBudget): unknown {
   budget.spend(text.length * STEPS_PER_YAML_CHARACTER);
   return budget.weigh(readYaml(text));
 }

@@ -25,8 +25,12 @@ export function coverageNotice(coverage: Orders["coverage"], subject: Ref): Noti
 }
 
 /** For a request with several outcomes. */
-export function raceNotice([first, ...others]: readonly Draft[], rivals: Iterable<Policy>, subject: Ref): Notice {
-  const names = [...new Set([...rivals].map(({ ref }) => nameOfRef(ref)))].sort();
+export function raceNotice(
+  [first, ...others]: readonly Draft[],
+  racingPolicies: Iterable<Policy>,
+  subject: Ref,
+): Notice {
+  const names = [...new Set([...racingPolicies].map(({ ref }) => nameOfRef(ref)))].sort();
   const paths = others
     .flatMap(({ object }) => changesBetween(first!.object, object))
     .map(({ path }) => formatPath(path));

@@ -4,25 +4,25 @@
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import { entryOf } from "../../support/collections.ts";
 import { memoByIdentity } from "../../support/memo.ts";
-import type { Finding } from "../policies/denials.ts";
+import type { RuleFailure } from "../policies/denials.ts";
 import type { Policy } from "../policies/policy.ts";
 import { editBetween, isSameOutcome } from "./edits.ts";
 
 /** One policy applied to one object. */
-export interface Turn {
+export interface PolicyStep {
   before: KubeObject;
   after: KubeObject;
-  findings: readonly Finding[];
+  findings: readonly RuleFailure[];
   denied: boolean;
 }
 
-export type Apply = (policy: Policy, object: KubeObject) => Turn;
+export type Apply = (policy: Policy, object: KubeObject) => PolicyStep;
 
 export interface Orders {
   /** Per distinct outcome, the turns that had an effect in one order that leads to it. */
-  outcomes: Turn[][];
+  outcomes: PolicyStep[][];
   /** The policies whose order matters, if it does. */
-  rivals: Policy[];
+  racingPolicies: Policy[];
   /** `screened`: policies that did the same wherever they were tried were run in one order only. */
   coverage: "all" | "screened" | "partial";
 }
@@ -31,16 +31,18 @@ export interface Orders {
 const MOST_WRITERS = 6;
 const MOST_STATES = 512;
 
-const hasEffect = ({ before, after, denied }: Turn) => denied || after !== before;
-const effectOf = memoByIdentity(({ before, after, denied }: Turn) => (denied ? "denied" : editBetween(before, after)));
+const hasEffect = ({ before, after, denied }: PolicyStep) => denied || after !== before;
+const effectOf = memoByIdentity(({ before, after, denied }: PolicyStep) =>
+  denied ? "denied" : editBetween(before, after),
+);
 
-function isSameEnd(a: readonly Turn[], b: readonly Turn[], start: KubeObject): boolean {
+function isSameEnd(a: readonly PolicyStep[], b: readonly PolicyStep[], start: KubeObject): boolean {
   const [lastOfA, lastOfB] = [a.at(-1), b.at(-1)];
   if (lastOfA?.denied || lastOfB?.denied) return lastOfA?.denied === lastOfB?.denied;
   return isSameOutcome(lastOfA?.after ?? start, lastOfB?.after ?? start);
 }
 
-function inOrder(policies: readonly Policy[], start: KubeObject, apply: Apply): Turn[] {
+function inOrder(policies: readonly Policy[], start: KubeObject, apply: Apply): PolicyStep[] {
   let object = start;
   return policies.map((policy) => {
     const turn = apply(policy, object);
@@ -50,7 +52,7 @@ function inOrder(policies: readonly Policy[], start: KubeObject, apply: Apply): 
 }
 
 /** The policies that do something else after others than before them, and those that make them do so. */
-function entangled(policies: readonly Policy[], start: KubeObject, apply: Apply): Policy[] {
+function interacting(policies: readonly Policy[], start: KubeObject, apply: Apply): Policy[] {
   const effectOn = (object: KubeObject, policy: Policy) => effectOf(apply(policy, object));
   const swaying = (policy: Policy, object: KubeObject, others: readonly Policy[]) => {
     const effect = effectOn(object, policy);
@@ -79,13 +81,19 @@ function entangled(policies: readonly Policy[], start: KubeObject, apply: Apply)
 }
 
 function everyOrder(policies: readonly Policy[], start: KubeObject, apply: Apply) {
-  const outcomes: Turn[][] = [];
+  const outcomes: PolicyStep[][] = [];
   const visited = new Map<string, { object: KubeObject; idle: ReadonlySet<Policy> }[]>();
   let states = 0;
 
   /** An idle policy changed nothing at some point on the way here, so it may have had its turn there. */
-  function visit(reached: KubeObject, waiting: readonly Policy[], wasIdle: ReadonlySet<Policy>, trail: Turn[]): void {
-    const end = (turns: Turn[]) => outcomes.some((other) => isSameEnd(other, turns, start)) || outcomes.push(turns);
+  function visit(
+    reached: KubeObject,
+    waiting: readonly Policy[],
+    wasIdle: ReadonlySet<Policy>,
+    trail: PolicyStep[],
+  ): void {
+    const end = (turns: PolicyStep[]) =>
+      outcomes.some((other) => isSameEnd(other, turns, start)) || outcomes.push(turns);
     if (trail.at(-1)?.denied) return void end(trail);
     const peers = entryOf(visited, waiting.map(({ ref }) => ref).join(), () => []);
     const alike = peers.filter(({ object }) => isSameOutcome(object, reached));
@@ -106,7 +114,7 @@ function everyOrder(policies: readonly Policy[], start: KubeObject, apply: Apply
 }
 
 export function searchOrders(policies: readonly Policy[], start: KubeObject, applyOnce: Apply): Orders {
-  const known = new Map<KubeObject, Map<Policy, Turn>>();
+  const known = new Map<KubeObject, Map<Policy, PolicyStep>>();
   const apply: Apply = (policy, object) =>
     entryOf(
       entryOf(known, object, () => new Map()),
@@ -115,18 +123,18 @@ export function searchOrders(policies: readonly Policy[], start: KubeObject, app
     );
 
   const writers = policies.filter((policy) => hasEffect(apply(policy, start)));
-  if (writers.length === 0) return { outcomes: [[]], rivals: [], coverage: "all" };
-  const searched = writers.length > MOST_WRITERS ? entangled(policies, start, apply) : policies;
+  if (writers.length === 0) return { outcomes: [[]], racingPolicies: [], coverage: "all" };
+  const searched = writers.length > MOST_WRITERS ? interacting(policies, start, apply) : policies;
   const free = policies.filter((policy) => !searched.includes(policy));
   const opening = inOrder(free, start, apply).filter(hasEffect);
   const denial = opening.findIndex(({ denied }) => denied);
-  if (denial >= 0) return { outcomes: [opening.slice(0, denial + 1)], rivals: [], coverage: "all" };
+  if (denial >= 0) return { outcomes: [opening.slice(0, denial + 1)], racingPolicies: [], coverage: "all" };
 
   const { outcomes, isComplete } = everyOrder(searched, opening.at(-1)?.after ?? start, apply);
-  const rivals = outcomes.length > 1 ? entangled(policies, start, apply) : [];
+  const racingPolicies = outcomes.length > 1 ? interacting(policies, start, apply) : [];
   return {
     outcomes: outcomes.map((turns) => [...opening, ...turns]),
-    rivals: outcomes.length > 1 && rivals.length === 0 ? writers : rivals,
+    racingPolicies: outcomes.length > 1 && racingPolicies.length === 0 ? writers : racingPolicies,
     coverage: isComplete ? (free.length > 0 ? "screened" : "all") : "partial",
   };
 }

@@ -9,14 +9,14 @@ import { forbidden } from "../refusal.ts";
 import type { Policy, RuleOutcome } from "./policy.ts";
 import type { PolicyGroup } from "./routes.ts";
 
-export interface Finding extends RuleOutcome {
+export interface RuleFailure extends RuleOutcome {
   policy: Policy;
 }
 
 /** `ClusterPolicy/spread-pods (autogen-hostname)`. */
-export const ruleNameOf = ({ policy, rule }: Finding): string => (rule ? `${policy.ref} (${rule})` : policy.ref);
+export const ruleNameOf = ({ policy, rule }: RuleFailure): string => (rule ? `${policy.ref} (${rule})` : policy.ref);
 
-const policyNameOf = ({ policy }: Finding) => nameOfRef(policy.ref);
+const policyNameOf = ({ policy }: RuleFailure) => nameOfRef(policy.ref);
 
 function yamlScalar(text: string): string {
   if (text.includes("\n")) return `|-\n${text.trimEnd().replace(/^/gm, "    ")}`;
@@ -24,7 +24,7 @@ function yamlScalar(text: string): string {
 }
 
 /** Kyverno lists the rules that failed as YAML. */
-function blockedMessage({ kind, metadata }: KubeObject, findings: readonly Finding[]): string {
+function blockedMessage({ kind, metadata }: KubeObject, findings: readonly RuleFailure[]): string {
   const policies = [...groupBy(findings, policyNameOf)].sort(([a], [b]) => compareText(a, b));
   const lines = policies.flatMap(([name, failed]) => [
     `${name}:`,
@@ -34,7 +34,7 @@ function blockedMessage({ kind, metadata }: KubeObject, findings: readonly Findi
   return `\n\nresource ${resource} was blocked due to the following policies \n\n${lines.join("\n")}\n`;
 }
 
-function kyvernoReason({ host, phase }: PolicyGroup, object: KubeObject, findings: readonly Finding[]): string {
+function kyvernoReason({ host, phase }: PolicyGroup, object: KubeObject, findings: readonly RuleFailure[]): string {
   if (host === "kyverno-cel") return findings.map(({ message }) => message).join("; ");
   if (phase === "validate") return blockedMessage(object, findings);
   const name = policyNameOf(findings[0]!);
@@ -43,7 +43,7 @@ function kyvernoReason({ host, phase }: PolicyGroup, object: KubeObject, finding
 }
 
 /** The findings are those that deny, and there is at least one. */
-export function denialBy(group: PolicyGroup, object: KubeObject, findings: readonly Finding[]): Refusal {
+export function denialBy(group: PolicyGroup, object: KubeObject, findings: readonly RuleFailure[]): Refusal {
   const fields = findings.map(({ policy, path }) => ({ object: policy.ref, path }));
   const why = { rule: ruleNameOf(findings[0]!), waitsOn: [], fields };
   if (!group.webhook) {

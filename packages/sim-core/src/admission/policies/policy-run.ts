@@ -10,18 +10,18 @@ import { describeProblem } from "../../support/input-error.ts";
 import { deepEqual } from "../../support/json.ts";
 import { type Draft, written } from "../draft.ts";
 import { coverageNotice } from "../order/notices.ts";
-import { searchOrders, type Turn } from "../order/search.ts";
+import { type PolicyStep, searchOrders } from "../order/search.ts";
 import { subjectOf } from "../refusal.ts";
 import type { Call } from "../webhooks/calls.ts";
 import { isFilteredBy } from "../webhooks/installs.ts";
-import { denialBy, type Finding, ruleNameOf } from "./denials.ts";
+import { denialBy, type RuleFailure, ruleNameOf } from "./denials.ts";
 import type { Policy, PolicyContext } from "./policy.ts";
 import type { Phase, PolicyGroup } from "./routes.ts";
 import { impactOnRequest, noticeOnUnevaluated } from "./unmodelled.ts";
 
-const isFault = ({ result }: Finding) => result === "fail" || result === "error";
-const denies = (finding: Finding) => finding.denies === true && isFault(finding);
-const isAudited = (finding: Finding) => !finding.denies && isFault(finding);
+const isFault = ({ result }: RuleFailure) => result === "fail" || result === "error";
+const denies = (finding: RuleFailure) => finding.denies === true && isFault(finding);
+const isAudited = (finding: RuleFailure) => !finding.denies && isFault(finding);
 
 /** The API server cannot read back a patched object whose types are wrong. */
 function unreadable({ object, writes }: Draft, given: KubeObject, checksShape: boolean): Refusal | undefined {
@@ -39,7 +39,7 @@ function unreadable({ object, writes }: Draft, given: KubeObject, checksShape: b
 export class PolicyRun {
   readonly notices: Notice[] = [];
   /** The policies whose order mattered. */
-  readonly rivals = new Set<Policy>();
+  readonly racingPolicies = new Set<Policy>();
   readonly #request: AdmissionRequest;
   readonly #context: PolicyContext;
   readonly #calls: ReadonlyMap<PolicyGroup, Call>;
@@ -93,7 +93,7 @@ export class PolicyRun {
     return failure || isFilteredBy(webhook.install, draft.object) ? draft : undefined;
   }
 
-  #evaluate(phase: Phase, policy: Policy, object: KubeObject): Finding[] {
+  #evaluate(phase: Phase, policy: Policy, object: KubeObject): RuleFailure[] {
     const findings = policy[phase]({ ...this.#request, object }, this.#context).map((found) => ({ policy, ...found }));
     for (const { rule, message, path } of findings.filter(({ result }) => result === "unmodelled")) {
       const changesOthers = path.includes("mutateExisting");
@@ -104,14 +104,14 @@ export class PolicyRun {
   }
 
   #inAnyOrder(draft: Draft, group: PolicyGroup, policies: readonly Policy[]): Draft[] {
-    const audited = new Map<string, Finding>();
-    const orders = searchOrders(policies, draft.object, (policy, before): Turn => {
+    const audited = new Map<string, RuleFailure>();
+    const orders = searchOrders(policies, draft.object, (policy, before): PolicyStep => {
       const findings = this.#evaluate("mutate", policy, before);
       for (const finding of findings.filter(isAudited)) audited.set(ruleNameOf(finding), finding);
       const after = findings.findLast(({ patched }) => patched)?.patched ?? before;
       return { before, after: deepEqual(before, after) ? before : after, findings, denied: findings.some(denies) };
     });
-    for (const rival of orders.rivals) this.rivals.add(rival);
+    for (const racing of orders.racingPolicies) this.racingPolicies.add(racing);
     const notice = coverageNotice(orders.coverage, subjectOf(draft.object));
     if (notice) this.notices.push(notice);
 

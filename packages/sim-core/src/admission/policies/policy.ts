@@ -52,7 +52,7 @@ export interface RuleOutcome {
 }
 
 /** What the body of a rule finds. Whether that denies the request is decided around it. */
-export type Verdict = Pick<RuleOutcome, "result" | "message">;
+export type PolicyResult = Pick<RuleOutcome, "result" | "message">;
 
 export interface Policy {
   readonly ref: Ref;

@@ -1,5 +1,6 @@
 // A request as the expressions of both policy engines see it.
 
+import { withMetadata } from "../../api/edits.ts";
 import { groupOf, pluralOf, versionOf } from "../../api/kinds.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { AdmissionRequest } from "../../engine/admission-request.ts";
@@ -25,7 +26,7 @@ export function userInfoOf({ requester }: Pick<AdmissionRequest, "requester">): 
 
 /** A name that is yet to be generated is absent, not empty. */
 export const asSent = (object: KubeObject): object =>
-  object.metadata.name ? object : { ...object, metadata: { ...object.metadata, name: undefined } };
+  object.metadata.name ? object : withMetadata(object, { name: undefined });
 
 /** The fields of the variable `request` on which the engines agree. */
 export function requestFieldsOf(request: PolicyRequest): JsonMap {

@@ -12,7 +12,7 @@ import { costOf, type Install, installsOf, isFilteredBy, isHeldBy, isServedBy, s
 import { type Webhook, webhookFor } from "../webhooks/webhook.ts";
 import type { PolicyEngines } from "./engines.ts";
 import type { Policy } from "./policy.ts";
-import { Versions } from "./versions.ts";
+import { KindVersions } from "./versions.ts";
 
 export type Phase = "mutate" | "validate";
 
@@ -47,7 +47,7 @@ export class Router {
   readonly #engines: PolicyEngines;
   readonly #settings: AdmissionSettings;
   readonly #installs: readonly Install[];
-  #versions: Versions | undefined;
+  #versions: KindVersions | undefined;
   #policies: Policy[] = [];
   #guards: Policy[] = [];
   #seeingPinnedNode = new Set<Policy | undefined>();
@@ -85,7 +85,7 @@ export class Router {
 
   #reload(store: StoreReader): void {
     const { kinds, compile } = this.#engines;
-    this.#versions = new Versions(kinds, store);
+    this.#versions = new KindVersions(kinds, store);
     const objects = kinds.flatMap((kind) => store.list(kind));
     const policies = objects.flatMap((object) => compile(object) ?? []);
     this.#seeingPinnedNode = new Set(objects.filter(mentionsNodeFields).map(compile));

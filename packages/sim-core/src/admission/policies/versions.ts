@@ -1,7 +1,7 @@
 import type { StoreReader } from "../../engine/state/store.ts";
 
 /** The state of some kinds at one moment, by which a cache knows whether it still holds. */
-export class Versions {
+export class KindVersions {
   readonly #kinds: readonly string[];
   readonly #tokens: readonly (number | undefined)[];
 

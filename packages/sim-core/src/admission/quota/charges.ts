@@ -86,12 +86,12 @@ function looksAcrossNamespaces({ affinity }: PodSpec): boolean {
     .some(({ namespaces, namespaceSelector }) => namespaces?.length || namespaceSelector);
 }
 
-type Scope = Omit<Requirement, "key"> & { scopeName: string };
+type QuotaScope = Omit<Requirement, "key"> & { scopeName: string };
 
-const hasClass = (scope: Scope, name: string | undefined) =>
+const hasClass = (scope: QuotaScope, name: string | undefined) =>
   meetsRequirement({ ...scope, key: "class" }, name ? { class: name } : {});
 
-function isInScope(object: KubeObject, scope: Scope): boolean {
+function isInScope(object: KubeObject, scope: QuotaScope): boolean {
   if (!isPod(object)) {
     if (object.kind !== "PersistentVolumeClaim" || scope.scopeName !== "VolumeAttributesClass") return false;
     return hasClass(scope, (object.spec as { volumeAttributesClassName?: string }).volumeAttributesClassName);

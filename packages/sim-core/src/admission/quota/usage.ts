@@ -22,17 +22,17 @@ const NAME = "resource-quota";
 const SUMMED_KINDS = ["Pod", "PersistentVolumeClaim"];
 const CHARGED_BY_SPEC = ["PersistentVolumeClaim", "Service"];
 
-interface Ledger {
+interface Usage {
   quota: ResourceQuota;
   /** Summed when first needed. */
   totals?: Map<string, number>;
   terminating: Map<string, Pod>;
 }
 
-type Ledgers = Map<string | undefined, Map<Ref, Ledger>>;
+type UsageByQuota = Map<string | undefined, Map<Ref, Usage>>;
 
-function book(ledger: Ledger, object: KubeObject | undefined, sign: 1 | -1): void {
-  const { quota, totals, terminating } = ledger;
+function charge(usage: Usage, object: KubeObject | undefined, sign: 1 | -1): void {
+  const { quota, totals, terminating } = usage;
   if (!object || !totals || !isCoveredBy(quota, object)) return;
   for (const [name, amount] of chargesOf(object)) totals.set(name, (totals.get(name) ?? 0) + sign * amount);
   if (!isPod(object) || !isTerminating(object)) return;
@@ -52,53 +52,53 @@ function changesCharges({ before, after }: Change<KubeObject>): boolean {
   );
 }
 
-function rebook(change: Change<KubeObject>, ledgers: Ledgers): void {
-  const inNamespace = ledgers.get(change.object.metadata.namespace);
+function recharge(change: Change<KubeObject>, usages: UsageByQuota): void {
+  const inNamespace = usages.get(change.object.metadata.namespace);
   if (!inNamespace || !changesCharges(change)) return;
-  for (const ledger of inNamespace.values()) {
-    book(ledger, change.before, -1);
-    book(ledger, change.after, 1);
+  for (const usage of inNamespace.values()) {
+    charge(usage, change.before, -1);
+    charge(usage, change.after, 1);
   }
 }
 
-function open(ledgers: Ledgers, quota: ResourceQuota): void {
-  entryOf(ledgers, quota.metadata.namespace, () => new Map()).set(refOf(quota), { quota, terminating: new Map() });
+function open(usages: UsageByQuota, quota: ResourceQuota): void {
+  entryOf(usages, quota.metadata.namespace, () => new Map()).set(refOf(quota), { quota, terminating: new Map() });
 }
 
-/** Whoever reads a ledger also reads its quota, whose status is written in the same step as any change to it. */
-const ledgerIndex: Index<Ledgers> = {
+/** Whoever reads a usage also reads its quota, whose status is written in the same step as any change to it. */
+const usageIndex: Index<UsageByQuota> = {
   declaresReads: true,
   build({ store }) {
-    const ledgers: Ledgers = new Map();
-    for (const quota of store.list<ResourceQuota>("ResourceQuota")) open(ledgers, quota);
-    return ledgers;
+    const usages: UsageByQuota = new Map();
+    for (const quota of store.list<ResourceQuota>("ResourceQuota")) open(usages, quota);
+    return usages;
   },
   watches: {
-    Pod: rebook,
-    PersistentVolumeClaim: rebook,
-    ResourceQuota({ ref, before, after, object }: Change<ResourceQuota>, ledgers) {
-      if (!after) ledgers.get(object.metadata.namespace)?.delete(ref);
-      else if (before?.spec !== after.spec) open(ledgers, after);
+    Pod: recharge,
+    PersistentVolumeClaim: recharge,
+    ResourceQuota({ ref, before, after, object }: Change<ResourceQuota>, usages) {
+      if (!after) usages.get(object.metadata.namespace)?.delete(ref);
+      else if (before?.spec !== after.spec) open(usages, after);
     },
   },
 };
 
 export const quotaRefsIn = (world: World, namespace: string | undefined): Ref[] =>
-  [...(world.index(ledgerIndex).get(namespace)?.keys() ?? [])].sort();
+  [...(world.index(usageIndex).get(namespace)?.keys() ?? [])].sort();
 
-function ledgerOf(world: World, quota: ResourceQuota): Ledger {
+function usageOf(world: World, quota: ResourceQuota): Usage {
   const { namespace } = quota.metadata;
-  const ledger = world.index(ledgerIndex).get(namespace)!.get(refOf(quota))!;
-  if (!ledger.totals) {
-    ledger.totals = new Map();
+  const usage = world.index(usageIndex).get(namespace)!.get(refOf(quota))!;
+  if (!usage.totals) {
+    usage.totals = new Map();
     const objects = world.untraced(() => SUMMED_KINDS.flatMap((kind) => world.store.listIn(kind, namespace)));
-    for (const object of objects) book(ledger, object, 1);
+    for (const object of objects) charge(usage, object, 1);
   }
-  return ledger;
+  return usage;
 }
 
 /** A pod that cannot finish terminating, as on a lost node, is let off one grace period after its deadline. */
-const forgivenAtMs = (world: World, { metadata }: Pod) =>
+const releasedAtMs = (world: World, { metadata }: Pod) =>
   world.wiring.calendar.instantOf(metadata.deletionTimestamp!) +
   (metadata.deletionGracePeriodSeconds ?? 0) * SECOND_MS +
   1;
@@ -112,11 +112,11 @@ function objectCount(world: World, quota: ResourceQuota, name: string): number {
 
 /** For one name in the quota's `spec.hard`. */
 export function usedOf(world: World, quota: ResourceQuota, name: string): number {
-  const { totals, terminating } = ledgerOf(world, quota);
+  const { totals, terminating } = usageOf(world, quota);
   let used = totals!.get(name);
   if (used === undefined) return isCount(name) ? objectCount(world, quota, name) : 0;
   for (const pod of POD_OBJECT_ONLY.has(name) ? [] : terminating.values()) {
-    if (forgivenAtMs(world, pod) <= world.nowMs) used -= chargesOf(pod).get(name) ?? 0;
+    if (releasedAtMs(world, pod) <= world.nowMs) used -= chargesOf(pod).get(name) ?? 0;
   }
   return used;
 }
@@ -136,7 +136,7 @@ function recordUnseen(world: World, quota: ResourceQuota): void {
 export const quotaStatus: Component = {
   name: NAME,
   immediate: true,
-  sleepsUntil: "ResourceQuota",
+  activatedBy: "ResourceQuota",
   start(world) {
     for (const quota of world.store.list<ResourceQuota>("ResourceQuota")) recordUnseen(world, quota);
   },
@@ -144,9 +144,9 @@ export const quotaStatus: Component = {
     "*"(change: Change<KubeObject>, world) {
       const { ref, before, after, object } = change;
       if (object.kind === "ResourceQuota" && before?.spec !== after?.spec) world.wake(NAME, ref);
-      const ledgers = world.index(ledgerIndex).get(object.metadata.namespace);
-      if (!ledgers || !changesCharges(change)) return;
-      for (const quotaRef of ledgers.keys()) world.wake(NAME, quotaRef);
+      const usages = world.index(usageIndex).get(object.metadata.namespace);
+      if (!usages || !changesCharges(change)) return;
+      for (const quotaRef of usages.keys()) world.wake(NAME, quotaRef);
     },
   },
   step(ref, world) {
@@ -158,8 +158,8 @@ export const quotaStatus: Component = {
     if (!deepEqual(status, quota.status)) world.write({ ...quota, status }, ref);
 
     let nextMs = Number.POSITIVE_INFINITY;
-    for (const pod of ledgerOf(world, quota).terminating.values()) {
-      const atMs = forgivenAtMs(world, pod);
+    for (const pod of usageOf(world, quota).terminating.values()) {
+      const atMs = releasedAtMs(world, pod);
       if (atMs > world.nowMs) nextMs = Math.min(nextMs, atMs);
     }
     return Number.isFinite(nextMs) ? world.wakeAt(NAME, ref, nextMs) : world.cancelTimer(NAME, ref);

@@ -14,9 +14,9 @@ import { locateWaits, waitOf } from "../../simulation/result/waits.ts";
 import { conclusionOf, type Outcome, UNKNOWN } from "../../simulation/verdict.ts";
 import { InputError } from "../../support/input-error.ts";
 import { liveNodes, zonesOf } from "../drill/plan.ts";
-import { newBlockers, type Stage } from "../drill/stage.ts";
+import { newBlockers, type SettledCluster } from "../drill/settled-cluster.ts";
+import { CapacityRuns } from "./count-search.ts";
 import { headroomOf } from "./headroom.ts";
-import { Inquiry } from "./inquiry.ts";
 import { fewestNodes } from "./nodes.ts";
 import { poolNamed } from "./pool.ts";
 import { mostReplicas } from "./replicas.ts";
@@ -52,12 +52,12 @@ function located<Given extends Sizing>(sizing: Given, locate: Locate): Given {
 async function sizePool(
   resolved: Resolved,
   { nodesOf, shapes = [] }: CapacityQuestion,
-  inquiry: Inquiry,
-  origin: Stage,
+  runs: CapacityRuns,
+  origin: SettledCluster,
 ) {
   const { scenario, locate } = resolved;
   const pool = poolNamed(resolved, nodesOf!);
-  const { sizing, ...apart } = await fewestNodes(scenario, pool, inquiry, origin);
+  const { sizing, ...apart } = await fewestNodes(scenario, pool, runs, origin);
   const spared = pool.members.slice(sizing.answer ?? pool.members.length).map(({ metadata }) => metadata.name);
   const answer = { nodesOf, current: pool.members.length, spared, ...sizing, ...apart };
   if (shapes.length === 0) return answer;
@@ -67,7 +67,7 @@ async function sizePool(
   const hasPrice = Number(pool.models[0]!.metadata.annotations?.[NODE_COST_ANNOTATION]) > 0;
   const rows = [rowOf(AS_IT_IS, sizing, hasPrice)];
   for (const shape of shapes) {
-    const other = await fewestNodes(scenario, pool, inquiry, origin, shape);
+    const other = await fewestNodes(scenario, pool, runs, origin, shape);
     rows.push(rowOf(shape.name, other.sizing, shape.costPerHour !== undefined));
   }
   const last = Number.MAX_VALUE;
@@ -76,25 +76,30 @@ async function sizePool(
 }
 
 /** More nodes may be what the applied manifests need, so a question about nodes takes them in. */
-async function brokenByApply({ nodesOf }: CapacityQuestion, scenario: Scenario, inquiry: Inquiry, stage: Stage) {
+async function brokenByApply(
+  { nodesOf }: CapacityQuestion,
+  scenario: Scenario,
+  runs: CapacityRuns,
+  cluster: SettledCluster,
+) {
   if (scenario.applied.length === 0 || nodesOf !== undefined) return [];
-  return newBlockers((await inquiry.play(leftAlone({ ...scenario, applied: [] }))).stage, stage);
+  return newBlockers((await runs.play(leftAlone({ ...scenario, applied: [] }))).cluster, cluster);
 }
 
 async function answerTo(
   question: CapacityQuestion,
   resolved: Resolved,
-  inquiry: Inquiry,
-  stage: Stage,
+  runs: CapacityRuns,
+  cluster: SettledCluster,
 ): Promise<Answer> {
-  const { world } = stage.simulation;
+  const { world } = cluster.simulation;
   const groupNodes = offeredGroupsOf(resolved.scenario).map(({ node }) => node);
   if (question.survive === "zone" && zonesOf([...liveNodes(world.store), ...groupNodes]).length === 0)
     throw new InputError({ message: "no node is in a zone", mend: "Give the nodes a zone, or use --survive node." });
-  if (question.replicasOf !== undefined) return mostReplicas(resolved.scenario, question.replicasOf, inquiry, stage);
-  if (question.nodesOf !== undefined) return sizePool(resolved, question, inquiry, stage);
+  if (question.replicasOf !== undefined) return mostReplicas(resolved.scenario, question.replicasOf, runs, cluster);
+  if (question.nodesOf !== undefined) return sizePool(resolved, question, runs, cluster);
   const headroom = headroomOf(world, resolved);
-  return { answer: null, limitedBy: null, exhaustive: true, tried: [], headroom, earlier: stage.blockers, world };
+  return { answer: null, limitedBy: null, exhaustive: true, tried: [], headroom, earlier: cluster.blockers, world };
 }
 
 /** Every count that is reported to work has been played, with the timeline and expectations. Throws `InputError`. */
@@ -106,10 +111,10 @@ export async function capacity(
   checkQuestion(question);
   const given = source.resolve(question.variant ?? "base");
   const scenario = { ...given.scenario, seed: question.seed ?? given.scenario.seed };
-  const inquiry = new Inquiry(question.survive, extensions);
-  const { stage } = await inquiry.play(leftAlone(scenario));
-  const { earlier, world, ...answer } = await answerTo(question, { ...given, scenario }, inquiry, stage);
-  const broken = (await brokenByApply(question, scenario, inquiry, stage)).filter(
+  const runs = new CapacityRuns(question.survive, extensions);
+  const { cluster } = await runs.play(leftAlone(scenario));
+  const { earlier, world, ...answer } = await answerTo(question, { ...given, scenario }, runs, cluster);
+  const broken = (await brokenByApply(question, scenario, runs, cluster)).filter(
     ({ workload }) => workload !== answer.replicasOf,
   );
   const waitsOf = (blockers: readonly Blocker[], where: World, inInput: boolean) =>
@@ -117,7 +122,7 @@ export async function capacity(
       blockers.map((blocker) => waitOf(where, blocker, inInput)),
       given.locate,
     );
-  const { doubts, anyRanAway } = inquiry;
+  const { doubts, anyRanAway } = runs;
   const isUnsure = idsToAssume([doubts]).length > 0 || anyRanAway || (answer.answer === null && !answer.exhaustive);
   const outcome: Outcome = isUnsure ? UNKNOWN : { verdict: broken.length > 0 ? "violated" : "held" };
   return {
@@ -132,7 +137,7 @@ export async function capacity(
       world,
       true,
     ),
-    broken: waitsOf(broken, stage.simulation.world, false),
+    broken: waitsOf(broken, cluster.simulation.world, false),
     heldFixed: fixedTimings(scenario),
     ...doubts,
   };

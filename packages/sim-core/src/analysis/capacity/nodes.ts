@@ -10,25 +10,25 @@ import { servingPods } from "../../controllers/nodes/serving.ts";
 import type { Blocker } from "../../engine/blocker.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
-import { runsToCompletion } from "../../expectations/members.ts";
+import { runsToCompletion } from "../../expectations/target-pods.ts";
 import { offeredGroupsOf } from "../../provisioning/provisioners.ts";
 import { MOST_NODES } from "../../scenario/limits.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
 import { countOf, groupBy, sumOf } from "../../support/collections.ts";
 import { InputError } from "../../support/input-error.ts";
 import { liveNodes } from "../drill/plan.ts";
-import type { Stage } from "../drill/stage.ts";
-import { type Failure, failureAfterLoss, failureOf } from "./candidate.ts";
+import type { SettledCluster } from "../drill/settled-cluster.ts";
+import { type CapacityRuns, type CountResult, CountSearch } from "./count-search.ts";
 import { requestedBy } from "./headroom.ts";
-import { type Inquiry, Sizer, type Verdict } from "./inquiry.ts";
 import { belongsToNode, nodesOfPool, type Pool, withPool } from "./pool.ts";
 import type { NodeShape } from "./result.ts";
+import { type CapacityFailure, failureAfterLoss, failureOf } from "./trial.ts";
 
 /** Beyond one for each pod: room for a rollout's surge, and for a loss. */
 const SPARE_NODES = 3;
 
 /** By adding up requests, with no waste at all. Taints and selectors can only raise the true count. */
-function lowerBound({ simulation, blockers }: Stage, pool: readonly Node[]): number {
+function lowerBound({ simulation, blockers }: SettledCluster, pool: readonly Node[]): number {
   const { store } = simulation.world;
   const stuck = new Set(blockers.map(({ workload }) => workload));
   const pods = store.list<Pod>("Pod").filter((pod) => {
@@ -59,12 +59,18 @@ function hasIdleNodes({ store }: World, nodes: readonly Node[], { members, model
   return groupBy(nodes.filter(isIdle), ({ metadata }) => metadata.labels?.[ZONE_LABEL]).size >= models.length;
 }
 
-export async function fewestNodes(scenario: Scenario, pool: Pool, inquiry: Inquiry, origin: Stage, shape?: NodeShape) {
+export async function fewestNodes(
+  scenario: Scenario,
+  pool: Pool,
+  runs: CapacityRuns,
+  origin: SettledCluster,
+  shape?: NodeShape,
+) {
   const { store } = origin.simulation.world;
   const current = pool.members.length;
   const waiting = countOf(store.list<Pod>("Pod"), isUnscheduled);
   const roomy = nodesOfPool(scenario, pool, Math.min(MOST_NODES, current + pool.models.length + waiting), shape);
-  const reference = (await inquiry.play(withPool(scenario, pool, roomy))).stage;
+  const reference = (await runs.play(withPool(scenario, pool, roomy))).cluster;
   const { world } = reference.simulation;
   const isSame = (a: Blocker) => (b: Blocker) => a.workload === b.workload && a.problem === b.problem;
   // What a dump shows stuck, and more nodes do not free, is no part of the question.
@@ -72,28 +78,28 @@ export async function fewestNodes(scenario: Scenario, pool: Pool, inquiry: Inqui
     (blocker) => origin.blockers.some(isSame(blocker)) && origin.simulation.prepared.input.isBlocked(blocker),
   );
 
-  async function judge(count: number): Promise<Verdict> {
+  async function judge(count: number): Promise<CountResult> {
     const nodes = nodesOfPool(scenario, pool, count, shape);
-    const { stage, unmet } = await inquiry.play(withPool(scenario, pool, nodes));
-    const here = stage.simulation.world;
+    const { cluster, unmet } = await runs.play(withPool(scenario, pool, nodes));
+    const here = cluster.simulation.world;
     const isExcused = (blocker: Blocker) =>
       earlier.some(isSame(blocker)) && servingPods(here, blocker.workload) >= servingPods(world, blocker.workload);
-    const verdictOn = ({ limit, world: where, blockers }: Failure): Verdict => ({
+    const verdictOn = ({ limit, world: where, blockers }: CapacityFailure): CountResult => ({
       limit,
       isHopeless: blockers.some(({ problem }) => problem === "stranded") && hasIdleNodes(where, nodes, pool),
     });
     const stuck = failureOf(
       here,
-      stage.blockers.filter((blocker) => !isExcused(blocker)),
+      cluster.blockers.filter((blocker) => !isExcused(blocker)),
     );
     if (stuck) return verdictOn(stuck);
     if (unmet) return { limit: unmet };
-    const lost = inquiry.survive && failureAfterLoss(stage, inquiry.survive);
-    return lost ? verdictOn(lost) : { stage };
+    const lost = runs.survive && failureAfterLoss(cluster, runs.survive);
+    return lost ? verdictOn(lost) : { cluster };
   }
 
   /** The timeline or an expectation may name a node that a smaller pool does not have. */
-  const sizer = new Sizer((count) =>
+  const sizer = new CountSearch((count) =>
     judge(count).catch((error) => {
       if (!(error instanceof InputError) || count >= current) throw error;
       return { limit: { reason: `the scenario needs more: ${error.problems[0]!.message}`, waits: [] } };
@@ -103,6 +109,6 @@ export async function fewestNodes(scenario: Scenario, pool: Pool, inquiry: Inqui
   let from = Math.max(0, lowerBound(reference, roomy) - 1);
   // The bound is verified, not trusted: an autoscaler may size pods otherwise at another count.
   while (from > 0 && (await sizer.probe(from)) === "works") from--;
-  const most = Math.min(MOST_NODES, Math.max(from, current, pods) * (inquiry.survive === "zone" ? 2 : 1) + SPARE_NODES);
+  const most = Math.min(MOST_NODES, Math.max(from, current, pods) * (runs.survive === "zone" ? 2 : 1) + SPARE_NODES);
   return { sizing: await sizer.search(from, most, pods + current, 1), earlier, world };
 }

@@ -32,7 +32,7 @@ export interface Pool {
 }
 
 /** Marks of one machine's state, which a new one would not have. */
-const PASSING_TAINT = /^node\.(?:cloudprovider\.)?kubernetes\.io\/|ClusterAutoscaler$/;
+const TRANSIENT_TAINT = /^node\.(?:cloudprovider\.)?kubernetes\.io\/|ClusterAutoscaler$/;
 
 const nameOf = ({ metadata }: KubeObject) => metadata.name;
 const isNode = (object: KubeObject): object is Node => object.kind === "Node";
@@ -45,7 +45,7 @@ function freshCopy({ apiVersion, metadata: { name, labels, annotations }, spec, 
     apiVersion,
     kind: "Node",
     metadata: { name, labels, annotations },
-    spec: { taints: spec?.taints?.filter(({ key }) => !PASSING_TAINT.test(key)) },
+    spec: { taints: spec?.taints?.filter(({ key }) => !TRANSIENT_TAINT.test(key)) },
     status: {
       capacity: status?.capacity,
       allocatable: status?.allocatable,

@@ -16,10 +16,10 @@ import { countOf, groupBy, sumOf } from "../../support/collections.ts";
 import { InputError } from "../../support/input-error.ts";
 import { suggestionFor } from "../../support/nearest.ts";
 import { listed } from "../../support/phrases.ts";
-import { newBlockers, type Stage } from "../drill/stage.ts";
-import { candidateAfterScaling, failureAfterLoss, failureOf, isScripted, lossesOf } from "./candidate.ts";
-import { type Inquiry, Sizer, type Verdict } from "./inquiry.ts";
+import { newBlockers, type SettledCluster } from "../drill/settled-cluster.ts";
+import { type CapacityRuns, type CountResult, CountSearch } from "./count-search.ts";
 import type { Loss } from "./result.ts";
+import { failureAfterLoss, failureOf, isScripted, lossesOf, trialAfterScaling } from "./trial.ts";
 
 const SCALERS = new Set(["HorizontalPodAutoscaler", "ScaledObject"]);
 
@@ -55,7 +55,7 @@ function withoutAutoscalerOf(target: Ref, scenario: Scenario): Scenario {
 const OF_ONE_NODE = new Set(["NodeResourcesFit", "NodePorts", "NodeAffinity", "TaintToleration", "NodeUnschedulable"]);
 
 /** In a cluster that is full of the workload, the places that the worst loss surely takes away. */
-function roomLost({ simulation: { world, prepared }, blockers }: Stage, target: Ref, loss: Loss): number {
+function roomLost({ simulation: { world, prepared }, blockers }: SettledCluster, target: Ref, loss: Loss): number {
   const rules = blockers.filter(({ workload }) => workload === target).flatMap((blocker) => blocker.rules);
   if (canAddNodes(prepared.scenario) || !rules.every((rule) => OF_ONE_NODE.has(rule))) return 0;
   const onNode = groupBy(world.store.podsOf(target).filter(isActive), ({ spec }) => spec.nodeName);
@@ -65,25 +65,25 @@ function roomLost({ simulation: { world, prepared }, blockers }: Stage, target: 
   return places.reduce((most, count) => Math.max(most, count), 0);
 }
 
-export async function mostReplicas(given: Scenario, text: string, inquiry: Inquiry, origin: Stage) {
+export async function mostReplicas(given: Scenario, text: string, runs: CapacityRuns, origin: SettledCluster) {
   const target = workloadNamed(origin.simulation.world, text);
   const scenario = withoutAutoscalerOf(target, given);
-  const replicasIn = ({ simulation }: Stage) => simulation.world.store.get<Deployment>(target)?.spec.replicas;
-  const placedIn = ({ simulation }: Stage) =>
+  const replicasIn = ({ simulation }: SettledCluster) => simulation.world.store.get<Deployment>(target)?.spec.replicas;
+  const placedIn = ({ simulation }: SettledCluster) =>
     countOf(simulation.world.store.podsOf(target), (pod) => isActive(pod) && holdsNode(pod));
   const current = replicasIn(origin)!;
   const most = current + podsLeftIn(origin.simulation.world);
   const latestMs = Math.min(scenario.timeline[0]?.atMs ?? Infinity, scenario.untilMs ?? Infinity);
   const atMs = Math.floor(Math.min(origin.simulation.world.nowMs, latestMs / 2));
 
-  const quiet = (await inquiry.play(leftAlone(scenario))).stage;
+  const quiet = (await runs.play(leftAlone(scenario))).cluster;
 
   async function playAt(replicas: number, base: Scenario) {
     const scale = { atMs, action: "scale", args: { target, replicas } };
     const candidate = isScripted(base)
-      ? await inquiry.play({ ...base, timeline: [scale, ...base.timeline] })
-      : inquiry.noted(candidateAfterScaling(quiet, target, replicas));
-    if (replicasIn(candidate.stage) === replicas || candidate.stage.simulation.ranAway) return candidate;
+      ? await runs.play({ ...base, timeline: [scale, ...base.timeline] })
+      : runs.noted(trialAfterScaling(quiet, target, replicas));
+    if (replicasIn(candidate.cluster) === replicas || candidate.cluster.simulation.ranAway) return candidate;
     throw new InputError({
       message: `the scenario itself changes the replicas of ${target}, so no count would stay`,
       mend: "Ask about a variant without what scales it: replace: [timeline, expect].",
@@ -93,25 +93,25 @@ export async function mostReplicas(given: Scenario, text: string, inquiry: Inqui
   /** Pods come one by one, so a larger count sticks where this one does. */
   async function saturation(base: Scenario): Promise<number> {
     for (let replicas = 2 * current + 8; ; replicas = Math.min(most, replicas * 4)) {
-      const { stage } = await playAt(replicas, base);
-      const placed = placedIn(stage);
+      const { cluster } = await playAt(replicas, base);
+      const placed = placedIn(cluster);
       if (placed >= replicas && replicas < most) continue;
-      return placed - (inquiry.survive && !isScripted(scenario) ? roomLost(stage, target, inquiry.survive) : 0);
+      return placed - (runs.survive && !isScripted(scenario) ? roomLost(cluster, target, runs.survive) : 0);
     }
   }
 
-  async function judge(replicas: number): Promise<Verdict> {
-    const { stage, unmet } = await playAt(replicas, scenario);
-    const fresh = new Set(newBlockers(origin, stage));
-    const blockers = stage.blockers.filter((blocker) => blocker.workload === target || fresh.has(blocker));
+  async function judge(replicas: number): Promise<CountResult> {
+    const { cluster, unmet } = await playAt(replicas, scenario);
+    const fresh = new Set(newBlockers(origin, cluster));
+    const blockers = cluster.blockers.filter((blocker) => blocker.workload === target || fresh.has(blocker));
     const limit =
-      failureOf(stage.simulation.world, blockers, target)?.limit ??
+      failureOf(cluster.simulation.world, blockers, target)?.limit ??
       unmet ??
-      (inquiry.survive && failureAfterLoss(stage, inquiry.survive, target)?.limit);
-    return limit ? { limit } : { stage };
+      (runs.survive && failureAfterLoss(cluster, runs.survive, target)?.limit);
+    return limit ? { limit } : { cluster };
   }
 
-  const sizer = new Sizer(judge);
+  const sizer = new CountSearch(judge);
   const bases = scenario.timeline.length > 0 ? [leftAlone(scenario), scenario] : [leftAlone(scenario)];
   let ceiling = 1;
   for (const base of bases) ceiling = Math.max(ceiling, 1 + (await saturation(base)));

@@ -5,8 +5,8 @@ import { Simulation } from "../../simulation/simulation.ts";
 import { sourceOf } from "../../testing/play.ts";
 import { parseBaseline, updatedBaseline } from "./baseline.ts";
 import { conclude, drill, joinDrills } from "./drill.ts";
+import { DrillRunner } from "./drill-runner.ts";
 import { groupFindings, trialPhrases } from "./groups.ts";
-import { Rehearsal } from "./rehearsal.ts";
 import { reproductionOf } from "./reproduction.ts";
 
 const scenarioOf = (scenario) => sourceOf(scenario).resolve("base").scenario;
@@ -219,8 +219,8 @@ describe("drill", () => {
 
   it("ends its trials in a cluster that never rests", async () => {
     const crashing = { name: "crashing", runningOn: ["n-3"], annotations: { "simsched/run-for": "30s" } };
-    const rehearsal = await Rehearsal.of(scenarioOf({ nodes: nodes(3), workloads: [web(), crashing] }), {});
-    const ends = rehearsal.plan.trials.map((trial) => rehearsal.play(trial).timesMs.at(-1));
+    const runner = await DrillRunner.of(scenarioOf({ nodes: nodes(3), workloads: [web(), crashing] }), {});
+    const ends = runner.plan.trials.map((trial) => runner.play(trial).timesMs.at(-1));
     expect(Math.max(...ends)).toBeLessThan(3 * 3_600_000);
   });
 
@@ -230,11 +230,11 @@ describe("drill", () => {
       workloads: ["a", "b", "c"].map((name) => ({ name, replicas: 2, memory: "2Gi" })),
     });
     const share = async (index) => {
-      const rehearsal = await Rehearsal.of(scenario, { pairs: true });
-      const trials = rehearsal.plan.trials.filter((_, at) => at % 3 === index).reverse();
+      const runner = await DrillRunner.of(scenario, { pairs: true });
+      const trials = runner.plan.trials.filter((_, at) => at % 3 === index).reverse();
       return conclude(
-        rehearsal,
-        trials.map((item) => ({ item, result: rehearsal.play(item) })),
+        runner,
+        trials.map((item) => ({ item, result: runner.play(item) })),
         {},
       );
     };
@@ -259,12 +259,12 @@ describe("a reproduction", () => {
     ["a pair, with a CronJob", { nodes: nodes(3), workloads: [web({ memory: "3Gi" }), backup] }, { pairs: true }],
   ])("of %s violates its expectation", async (_, scenario, options) => {
     const source = sourceOf(scenario);
-    const rehearsal = await Rehearsal.of(source.resolve("base").scenario, options);
+    const runner = await DrillRunner.of(source.resolve("base").scenario, options);
     const statuses = [];
-    for (const item of rehearsal.plan.trials) {
-      const result = rehearsal.play(item);
+    for (const item of runner.plan.trials) {
+      const result = runner.play(item);
       for (const found of result.findings) {
-        const fields = await reproductionOf(source, rehearsal, { item, result }, found);
+        const fields = await reproductionOf(source, runner, { item, result }, found);
         const run = new Simulation(await prepare(source.resolve("base", fields).scenario), seededChooser(fields.seed));
         statuses.push(`${run.run().result().status}, violating ${fields.violates?.length}`);
       }

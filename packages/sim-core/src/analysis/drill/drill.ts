@@ -10,8 +10,8 @@ import { conclusionOf, type Outcome, UNKNOWN } from "../../simulation/verdict.ts
 import { groupBy, sumOf } from "../../support/collections.ts";
 import { compareText } from "../../support/json.ts";
 import { type Baseline, keysAccepting, signatureKey } from "./baseline.ts";
+import { DrillRunner, type TrialResult } from "./drill-runner.ts";
 import { kindOfTrial, nameOfTrial, type PlanOptions, type Trial } from "./plan.ts";
-import { Rehearsal, type TrialResult } from "./rehearsal.ts";
 import { type DrillResult, type Finding, hasNodes, worstFirst } from "./result.ts";
 
 export interface DrillOptions extends PlanOptions {
@@ -28,7 +28,7 @@ export interface Played {
   result: TrialResult;
 }
 
-const RESTLESS = {
+const NEVER_SETTLES = {
   kind: "warning",
   id: "drill/restless",
   message: "Left alone, the cluster never comes to rest; `simsched run` tells why. Only what stays stuck is reported.",
@@ -40,9 +40,9 @@ function verdictOf(facts: Doubts & Pick<DrillResult, "findings" | "unsettled" | 
   return conclusionOf(isUnsure ? [...found, UNKNOWN] : found);
 }
 
-/** From all of the rehearsal's trials, or from a share of them. `isCutShort` when some of the share is missing. */
+/** From all of the trials, or from a share of them. `isCutShort` when some of the share is missing. */
 export function conclude(
-  { scenario, start, stage, plan }: Rehearsal,
+  { scenario, start, cluster, plan }: DrillRunner,
   played: readonly Played[],
   { toleratedOutageMs = 0, baseline, locate = () => undefined }: DrillOptions,
   isCutShort = false,
@@ -75,10 +75,14 @@ export function conclude(
     skipped: plan.skipped,
     heldFixed: [
       ...fixedTimings(scenario),
-      ...(stage.simulation.world.store.count("CronJob") > 0 ? ["CronJobs start no new Jobs"] : []),
+      ...(cluster.simulation.world.store.count("CronJob") > 0 ? ["CronJobs start no new Jobs"] : []),
     ],
     ...joinDoubts([
-      doubtsOf([...stage.simulation.notices(), ...(stage.isAtRest ? [] : [RESTLESS])], scenario.assume, new Map()),
+      doubtsOf(
+        [...cluster.simulation.notices(), ...(cluster.isAtRest ? [] : [NEVER_SETTLES])],
+        scenario.assume,
+        new Map(),
+      ),
       ...played.map(({ result }) => result),
     ]),
   };
@@ -105,7 +109,7 @@ export function joinDrills(parts: readonly DrillResult[], isCutShort: boolean): 
 
 /** The scenario's timeline and expectations play no part. Throws `InputError`. */
 export async function drill(scenario: Scenario, options: DrillOptions = {}): Promise<DrillResult> {
-  const rehearsal = await Rehearsal.of(scenario, options, options.extensions);
-  const played = rehearsal.plan.trials.map((item) => ({ item, result: rehearsal.play(item) }));
-  return conclude(rehearsal, played, options);
+  const runner = await DrillRunner.of(scenario, options, options.extensions);
+  const played = runner.plan.trials.map((item) => ({ item, result: runner.play(item) }));
+  return conclude(runner, played, options);
 }

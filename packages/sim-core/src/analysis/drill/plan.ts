@@ -24,7 +24,7 @@ export interface PlanOptions {
 }
 
 /** Things that are done to the cluster at one instant. */
-export interface Move {
+export interface PlannedDisruption {
   name: string;
   /** Its name without the names of objects. */
   kind: string;
@@ -39,7 +39,7 @@ export interface Move {
 export type Trial = readonly [number] | readonly [number, number];
 
 export interface Plan {
-  moves: Move[];
+  moves: PlannedDisruption[];
   trials: Trial[];
   skipped: string[];
 }
@@ -48,7 +48,7 @@ const byRef = (a: KubeObject, b: KubeObject) => compareText(refOf(a), refOf(b));
 const isPaused = (workload: Workload) => workload.kind === "Deployment" && workload.spec.paused === true;
 const isUp = (node: Node) => isNodeReady(node);
 
-export const placeMove = (verb: string, place: Ref, nodes: readonly Node[]): Move => ({
+export const disruptionOfPlace = (verb: string, place: Ref, nodes: readonly Node[]): PlannedDisruption => ({
   name: `${verb} ${place}`,
   kind: `${verb} ${place.startsWith("Zone/") ? "zone" : "node"}`,
   actions: [{ [verb]: place }],
@@ -63,18 +63,18 @@ export function zonesOf(nodes: readonly Node[]): [Ref, Node[]][] {
   return [...groupBy(nodes.filter(zoneOf), (node) => `Zone/${zoneOf(node)}`)].sort(([a], [b]) => compareText(a, b));
 }
 
-function restartOf(workload: Workload): Move {
+function restartOf(workload: Workload): PlannedDisruption {
   const ref = refOf(workload);
   return { name: `restart ${ref}`, kind: "restart", actions: [{ restart: ref }], rollouts: [ref], nodes: [] };
 }
 
-function growthsOf(workloads: readonly Workload[], percent: number): Move[] {
-  const each = workloads.flatMap((workload): Move[] => {
+function growthsOf(workloads: readonly Workload[], percent: number): PlannedDisruption[] {
+  const each = workloads.flatMap((workload): PlannedDisruption[] => {
     const [target, strategic] = [refOf(workload), growthPatch(workload, percent)];
-    const move = { name: `grow ${target} by ${percent}%`, kind: "grow", rollouts: [target], nodes: [] };
-    return strategic ? [{ ...move, actions: [{ patch: { target, strategic } }] }] : [];
+    const disruption = { name: `grow ${target} by ${percent}%`, kind: "grow", rollouts: [target], nodes: [] };
+    return strategic ? [{ ...disruption, actions: [{ patch: { target, strategic } }] }] : [];
   });
-  const all: Move = {
+  const all: PlannedDisruption = {
     name: `grow all workloads by ${percent}%`,
     kind: "grow all",
     actions: each.flatMap(({ actions }) => actions),
@@ -84,16 +84,16 @@ function growthsOf(workloads: readonly Workload[], percent: number): Move[] {
   return each.length > 1 ? [...each, all] : each;
 }
 
-export function applyMove(objects: readonly KubeObject[]): Move | undefined {
-  const move = { name: "apply the manifests", kind: "apply", rollouts: objects.map(refOf), nodes: [] };
-  return objects.length > 0 ? { ...move, actions: [{ apply: objects }] } : undefined;
+export function applyDisruption(objects: readonly KubeObject[]): PlannedDisruption | undefined {
+  const disruption = { name: "apply the manifests", kind: "apply", rollouts: objects.map(refOf), nodes: [] };
+  return objects.length > 0 ? { ...disruption, actions: [{ apply: objects }] } : undefined;
 }
 
 /** The part of the move that concerns the workload, as a report gives it. */
-export const disruptionOf = ({ kind, actions, rollouts }: Move, workload: Ref): Disruption =>
+export const disruptionOf = ({ kind, actions, rollouts }: PlannedDisruption, workload: Ref): Disruption =>
   kind === "apply" ? { apply: rollouts } : (actions[rollouts.indexOf(workload)] ?? actions[0]!);
 
-const UPGRADE: Move = {
+const UPGRADE: PlannedDisruption = {
   name: "upgrade all nodes",
   kind: "upgrade",
   actions: [{ upgrade: {} }],
@@ -102,7 +102,7 @@ const UPGRADE: Move = {
 };
 
 /** A node goes first. Two nodes that go in the same way are tried in one order only. */
-function pairsOf(moves: readonly Move[]): Trial[] {
+function pairsOf(moves: readonly PlannedDisruption[]): Trial[] {
   return moves.flatMap((first, from) =>
     first.kind.endsWith(" node")
       ? moves.flatMap((second, to): Trial[] =>
@@ -112,7 +112,11 @@ function pairsOf(moves: readonly Move[]): Trial[] {
   );
 }
 
-export function planOf(store: StoreReader, { upgrade, pairs, growPercent }: PlanOptions, apply?: Move): Plan {
+export function planOf(
+  store: StoreReader,
+  { upgrade, pairs, growPercent }: PlanOptions,
+  apply?: PlannedDisruption,
+): Plan {
   const rolling = topWorkloads(store)
     .filter(({ kind }) => workloadKindOf(kind)?.rollsOut)
     .sort(byRef);
@@ -122,8 +126,8 @@ export function planOf(store: StoreReader, { upgrade, pairs, growPercent }: Plan
   const onlyZone = zones.find(([, members]) => members.length === nodes.length)?.[0];
   const basic = [
     ...workloads.map(restartOf),
-    ...["drain", "fail"].flatMap((verb) => nodes.map((node) => placeMove(verb, refOf(node), [node]))),
-    ...(onlyZone ? [] : zones.map(([zone, members]) => placeMove("fail", zone, members))),
+    ...["drain", "fail"].flatMap((verb) => nodes.map((node) => disruptionOfPlace(verb, refOf(node), [node]))),
+    ...(onlyZone ? [] : zones.map(([zone, members]) => disruptionOfPlace("fail", zone, members))),
   ];
   const moves = [
     ...basic,

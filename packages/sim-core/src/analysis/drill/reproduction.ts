@@ -10,7 +10,7 @@ import { formatDuration, MINUTE_MS } from "../../support/duration.ts";
 import { InputError } from "../../support/input-error.ts";
 import type { JsonMap } from "../../support/json.ts";
 import type { Played } from "./drill.ts";
-import type { Rehearsal } from "./rehearsal.ts";
+import type { DrillRunner } from "./drill-runner.ts";
 import type { DrillProblem, Finding } from "./result.ts";
 
 const SEEDS_TRIED = 25;
@@ -53,14 +53,14 @@ function isViolated(simulation: Simulation): boolean {
 /** A finding that depends on chance, and that no seed tried repeats, is declared under `sometimesViolates`. */
 export async function reproductionOf(
   source: ScenarioSource,
-  { scenario, stage, plan }: Rehearsal,
+  { scenario, cluster, plan }: DrillRunner,
   { item, result }: Played,
   finding: Finding,
 ): Promise<JsonMap> {
   const times = result.timesMs.map((atMs) => Math.ceil(atMs / MINUTE_MS));
   const endsAt = times.at(-1)! + GRACE_MINUTES;
   const name = EXPECTATION_NAMES[finding.problem];
-  const cronJobs = stage.simulation.world.store.list("CronJob").map(refOf);
+  const cronJobs = cluster.simulation.world.store.list("CronJob").map(refOf);
   const given = new Set([...scenario.existing, ...scenario.created, ...scenario.applied].map(refOf));
   const patch = cronJobs.filter((target) => given.has(target)).map((target) => ({ target, merge: SUSPENSION }));
   const fields = {

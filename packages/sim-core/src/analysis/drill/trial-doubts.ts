@@ -7,7 +7,7 @@ import { activityIn } from "../../simulation/judgement/activity.ts";
 import { notAssumed } from "../../simulation/judgement/doubts.ts";
 import { noticesAgainst } from "../../simulation/judgement/impact.ts";
 import { once } from "../../support/memo.ts";
-import type { Stage } from "./stage.ts";
+import type { SettledCluster } from "./settled-cluster.ts";
 
 export interface TrialDoubts {
   /** Could have brought a problem that the trial did not find. */
@@ -16,7 +16,7 @@ export interface TrialDoubts {
   curing(problem: { workload: Ref; lasting: boolean }): Notice[];
 }
 
-export function trialDoubts(origin: Stage, { simulation }: Stage): TrialDoubts {
+export function trialDoubts(origin: SettledCluster, { simulation }: SettledCluster): TrialDoubts {
   const { scenario } = simulation.prepared;
   const unmodelled = notAssumed(simulation.notices(), scenario.assume);
   const activity = once(() =>

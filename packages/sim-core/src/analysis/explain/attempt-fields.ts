@@ -20,14 +20,14 @@ function whyThatNode({ node, scores, pod }: Attempt): string {
   const others = [...scores].filter(([name]) => name !== node).sort(([, a], [, b]) => totalOf(b) - totalOf(a));
   const ties = countOf(others, ([, other]) => totalOf(other) === totalOf(own));
   if (ties > 0) return `${node} is drawn by chance from ${ties + 1} nodes that share the best score, ${totalOf(own)}.`;
-  const [rival, theirs] = others[0]!;
+  const [runnerUp, theirs] = others[0]!;
   const leads = Object.entries(own)
     .map(([plugin, score]) => ({ plugin, lead: score - theirs[plugin]! }))
     .filter(({ lead }) => lead > 0)
     .sort((a, b) => b.lead - a.lead);
   const through = listed(leads.map(({ plugin, lead }) => `${plugin} (+${lead})`));
   const among = counted(scores.size, "node");
-  return `${node} scores best of ${among}: ${totalOf(own)} against ${totalOf(theirs)} for ${rival}, through ${through}.`;
+  return `${node} scores best of ${among}: ${totalOf(own)} against ${totalOf(theirs)} for ${runnerUp}, through ${through}.`;
 }
 
 export function attemptFields(attempt: Attempt, groups: readonly NodesAlike[]) {

@@ -17,14 +17,14 @@ import { groupBy } from "../../support/collections.ts";
 import { attemptFields, withoutAttempt } from "./attempt-fields.ts";
 import type { AutoscalerAnswer, PodExplanation, RefusedCreate } from "./explanation.ts";
 import { sourcedFields } from "./fields.ts";
-import { asRunEvents, headingOf, type Inquiry } from "./inquiry.ts";
+import { objectLives } from "./object-history.ts";
 import { isPartOf, pickAttempt } from "./pick-attempt.ts";
-import { members } from "./roll-call.ts";
+import { asRunEvents, headingOf, type ReplayableRun } from "./replayable-run.ts";
 
 /** Plays the run again as far as the step that logged this event, and looks on. */
-async function witness(inquiry: Inquiry, event: LoggedEvent): Promise<{ attempt: Attempt; world: World }> {
+async function replayAttempt(run: ReplayableRun, event: LoggedEvent): Promise<{ attempt: Attempt; world: World }> {
   let attempt: Attempt | undefined;
-  const simulation = await inquiry.replay({
+  const simulation = await run.replay({
     wants: (_pod, world) => world.log.length === event.id,
     sees(seen) {
       attempt = seen;
@@ -35,7 +35,7 @@ async function witness(inquiry: Inquiry, event: LoggedEvent): Promise<{ attempt:
   return { attempt, world: simulation.world };
 }
 
-function refusalsOf({ finished: { world }, subject }: Inquiry): RefusedCreate[] {
+function refusalsOf({ finished: { world }, subject }: ReplayableRun): RefusedCreate[] {
   const refusals = world.log.all().flatMap((event) => {
     const refusal = detailOf(event, "FailedCreate", "Refused");
     if (!refusal || !isPartOf(world, event.object, subject)) return [];
@@ -55,7 +55,7 @@ function autoscalerOn(world: World, ref: Ref): AutoscalerAnswer | undefined {
   };
 }
 
-function finalSpreadOf({ finished: { world, prepared } }: Inquiry, pod: Pod | undefined): SpreadReport[] {
+function finalSpreadOf({ finished: { world, prepared } }: ReplayableRun, pod: Pod | undefined): SpreadReport[] {
   const profile = pod && profileFor(pod, profilesOf(prepared.scenario.settings.scheduler));
   return profile ? spreadReports(new CycleState(pod, profile, world.index(schedulerCache), world.store)) : [];
 }
@@ -67,12 +67,12 @@ function whyNoAttempt(pod: Pod | undefined, refusals: RefusedCreate[], waits: Wa
   return hadPods ? "It is gone, and the scheduler never saw it." : "There is no pod, and none was asked for.";
 }
 
-export async function explainPod(inquiry: Inquiry): Promise<PodExplanation> {
-  const { subject, finished, result, atMs = 0, locate } = inquiry;
+export async function explainPod(run: ReplayableRun): Promise<PodExplanation> {
+  const { subject, finished, result, atMs = 0, locate } = run;
   const { world } = finished;
-  const workload = members.get(world, subject)?.workload ?? subject;
+  const workload = objectLives.get(world, subject)?.workload ?? subject;
   const waits = result.waits.filter((wait) => wait.workload === workload);
-  const refusals = refusalsOf(inquiry);
+  const refusals = refusalsOf(run);
   const picked = pickAttempt(world, subject, atMs);
   // A pod that is missing is of more concern than one that found its node.
   const isMissing =
@@ -80,8 +80,8 @@ export async function explainPod(inquiry: Inquiry): Promise<PodExplanation> {
     refusals.length > 0 &&
     (!picked || (picked.reason === "Scheduled" && waits.some(({ problem }) => problem === "refused")));
   const event = isMissing ? undefined : picked;
-  const seen = event && (await witness(inquiry, event));
-  const everPods = members
+  const seen = event && (await replayAttempt(run, event));
+  const everPods = objectLives
     .rows(world)
     .flatMap(([ref]) => (ref.startsWith("Pod/") && isPartOf(world, ref, subject) ? [ref] : []));
   const left = everPods.flatMap((ref) => world.store.get<Pod>(ref) ?? []);
@@ -91,17 +91,17 @@ export async function explainPod(inquiry: Inquiry): Promise<PodExplanation> {
 
   const groups = seen ? groupRejections(seen.attempt.rejected) : [];
   const hasFailed = seen !== undefined && seen.attempt.node === undefined;
-  const answerAtEnd = hasFailed && inquiry.atMs === undefined ? autoscalerOn(world, ref!) : undefined;
+  const answerAtEnd = hasFailed && run.atMs === undefined ? autoscalerOn(world, ref!) : undefined;
   const history = world.log.all().filter(({ id, object }) => object === ref && id >= (event?.id ?? 0));
   return {
-    ...headingOf(inquiry),
+    ...headingOf(run),
     pod: ref ?? null,
     at: event ? secondsOf(event.atMs) : null,
     priority: pod ? (pod.spec.priority ?? 0) : null,
     ...(seen
       ? attemptFields(seen.attempt, groups)
       : withoutAttempt(whyNoAttempt(pod, refusals, waits, ref !== undefined))),
-    finalSpread: finalSpreadOf(inquiry, newest),
+    finalSpread: finalSpreadOf(run, newest),
     fields: pod ? sourcedFields(seen?.world ?? world, pod, hasFailed ? fieldsIn(groups) : [], locate) : [],
     refusals,
     autoscaler:

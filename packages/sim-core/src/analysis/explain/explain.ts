@@ -8,12 +8,12 @@ import { listed } from "../../support/phrases.ts";
 import { explainNode } from "./explain-node.ts";
 import { explainPod } from "./explain-pod.ts";
 import type { Explanation } from "./explanation.ts";
-import { type ExplainOptions, type Inquiry, inquire } from "./inquiry.ts";
+import { objectLives } from "./object-history.ts";
 import { isRefusal } from "./pick-attempt.ts";
-import { members } from "./roll-call.ts";
+import { type ExplainOptions, type ReplayableRun, replayableRunOf } from "./replayable-run.ts";
 
-function knownSubjects({ finished: { world } }: Inquiry): Ref[] {
-  const present = members.rows(world).flatMap(([ref, { workload }]) => [ref, workload]);
+function knownSubjects({ finished: { world } }: ReplayableRun): Ref[] {
+  const present = objectLives.rows(world).flatMap(([ref, { workload }]) => [ref, workload]);
   const refused = world.log.all().flatMap(({ reason, object }) => (isRefusal(reason) ? [object] : []));
   return [...new Set([...present, ...refused])];
 }
@@ -38,8 +38,8 @@ export async function explain(scenario: Scenario, target: string, options: Expla
     const mend = "Write kind/name or kind/namespace/name, such as pod/web-0, deployment/shop/web or node/worker-1.";
     throw new InputError({ message: `${JSON.stringify(target)} is not a reference`, mend });
   }
-  const inquiry = await inquire(scenario, subject, options);
-  const known = knownSubjects(inquiry);
+  const run = await replayableRunOf(scenario, subject, options);
+  const known = knownSubjects(run);
   if (!known.includes(subject)) throw unknownSubject(subject, known);
-  return kindOfRef(subject) === "Node" ? explainNode(inquiry) : explainPod(inquiry);
+  return kindOfRef(subject) === "Node" ? explainNode(run) : explainPod(run);
 }

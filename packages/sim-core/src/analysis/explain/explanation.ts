@@ -14,7 +14,7 @@ interface Answer extends Pick<RunResult, "scenario" | "variant" | "seed" | "endi
   summary: string;
 }
 
-export interface Rule extends Pick<Obstacle, "plugin" | "reason" | "detail" | "shortage"> {
+export interface FailedRule extends Pick<Obstacle, "plugin" | "reason" | "detail" | "shortage"> {
   /** The field of the pod that asks for it. */
   field?: string;
 }
@@ -50,7 +50,7 @@ export interface PodExplanation extends Answer {
   node: string | null;
   feasible: string[];
   scores: Record<string, Record<string, number>>;
-  rejected: Record<string, Rule[]>;
+  rejected: Record<string, FailedRule[]>;
   /** The rejections for reading: nodes and text, near misses first. */
   details: string[][];
   message: string | null;

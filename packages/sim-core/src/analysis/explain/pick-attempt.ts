@@ -5,10 +5,10 @@ import { kindOfRef, type Ref } from "../../api/ref.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import type { LoggedEvent } from "../../engine/event-log.ts";
 import type { World } from "../../engine/world.ts";
-import { members } from "./roll-call.ts";
+import { objectLives } from "./object-history.ts";
 
 export function isPartOf(world: World, object: Ref, subject: Ref): boolean {
-  const member = members.get(world, object);
+  const member = objectLives.get(world, object);
   return object === subject || member?.workload === subject || member?.controller === subject;
 }
 
@@ -27,7 +27,8 @@ export function pickAttempt(world: World, subject: Ref, fromMs: number): LoggedE
 
   const lastOfEach = (events: LoggedEvent[]) => [...new Map(events.map((event) => [event.object, event])).values()];
   const pendingThen = lastOfEach(attempts.filter(({ atMs }) => atMs < fromMs)).find(
-    (event) => hasFailed(event) && (members.get(world, event.object)!.goneAtMs ?? Number.POSITIVE_INFINITY) > fromMs,
+    (event) =>
+      hasFailed(event) && (objectLives.get(world, event.object)!.goneAtMs ?? Number.POSITIVE_INFINITY) > fromMs,
   );
   const pendingAtEnd = lastOfEach(later).find(({ object }) => {
     const pod = world.store.get<Pod>(object);

@@ -4,14 +4,14 @@ import { controllerRefOf, refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Notice } from "../../engine/notices.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
+import { LintInput, type LintRule, type LintWarning } from "./lint-input.ts";
 import { overfullNodes } from "./overfull.ts";
 import { unmetNodeSelectors, uselessTerms } from "./placement.ts";
-import { unitSlips } from "./quantities.ts";
+import { unitMistakes } from "./quantities.ts";
 import { emptySelectors, missingObjects, misspeltAnnotations } from "./references.ts";
-import { type LintWarning, type Rule, Survey } from "./survey.ts";
 
-const RULES: Rule[] = [
-  unitSlips,
+const RULES: LintRule[] = [
+  unitMistakes,
   uselessTerms,
   unmetNodeSelectors,
   emptySelectors,
@@ -20,16 +20,16 @@ const RULES: Rule[] = [
 ];
 
 /** Most objects of a large input are nodes, and they have neither pods nor selectors. */
-const NODE_RULES: Rule[] = [unitSlips];
+const NODE_RULES: LintRule[] = [unitMistakes];
 
 export function lint(scenario: Scenario): LintWarning[] {
-  const survey = new Survey(scenario);
+  const input = new LintInput(scenario);
   // A controller's objects only repeat its template.
-  const isOriginal = (object: KubeObject) => !survey.has(controllerRefOf(object) ?? "");
+  const isOriginal = (object: KubeObject) => !input.has(controllerRefOf(object) ?? "");
   const warnings: LintWarning[] = [];
-  for (const object of survey.objects.filter(isOriginal)) {
+  for (const object of input.objects.filter(isOriginal)) {
     for (const rule of object.kind === "Node" ? NODE_RULES : RULES) {
-      for (const finding of rule(object, survey)) warnings.push({ ...finding, object: refOf(object) });
+      for (const finding of rule(object, input)) warnings.push({ ...finding, object: refOf(object) });
     }
   }
   return [...warnings, ...overfullNodes(scenario)];

@@ -13,7 +13,7 @@ import { entryOf, groupBy } from "../../support/collections.ts";
 import { own } from "../../support/json.ts";
 import { memoByIdentity } from "../../support/memo.ts";
 import { counted } from "../../support/phrases.ts";
-import type { LintWarning } from "./survey.ts";
+import type { LintWarning } from "./lint-input.ts";
 
 const RESOURCES = ["cpu", "memory", "pods"];
 

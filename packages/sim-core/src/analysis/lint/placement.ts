@@ -9,7 +9,7 @@ import { podSpecOf, templatePathOf } from "../../api/workload.ts";
 import { workloadKindOf } from "../../api/workload-kind.ts";
 import type { FieldPath } from "../../support/input-error.ts";
 import { nearest } from "../../support/nearest.ts";
-import type { Finding, Survey } from "./survey.ts";
+import type { LintFinding, LintInput } from "./lint-input.ts";
 
 function* termsOf(spec: PodSpec): Generator<[what: string, FieldPath, PodAffinityTerm]> {
   for (const [index, constraint] of spec.topologySpreadConstraints?.entries() ?? []) {
@@ -25,14 +25,14 @@ function* termsOf(spec: PodSpec): Generator<[what: string, FieldPath, PodAffinit
   }
 }
 
-export function* uselessTerms(object: KubeObject, survey: Survey): Generator<Finding> {
+export function* uselessTerms(object: KubeObject, input: LintInput): Generator<LintFinding> {
   const spec = podSpecOf(object);
   for (const [what, inSpec, { topologyKey, labelSelector, namespaces, namespaceSelector }] of spec
     ? termsOf(spec)
     : []) {
     const path = [...templatePathOf(object.kind), "spec", ...inSpec];
-    if (topologyKey && survey.nodes.length > 0 && !survey.nodeLabelKeys.has(topologyKey)) {
-      const meant = nearest(topologyKey, survey.nodeLabelKeys);
+    if (topologyKey && input.nodes.length > 0 && !input.nodeLabelKeys.has(topologyKey)) {
+      const meant = nearest(topologyKey, input.nodeLabelKeys);
       const mend = meant ? `Did you mean ${meant}?` : "Label the nodes, or use a key that they have.";
       yield {
         rule: "topology-key",
@@ -45,7 +45,7 @@ export function* uselessTerms(object: KubeObject, survey: Survey): Generator<Fin
     if (!labelSelector) {
       const message = `this ${what} has no labelSelector, so it counts no pods`;
       yield { rule: "no-selector", path, message, mend: "Add one that selects the pods to count." };
-    } else if (!survey.selectsAPod(labelSelector, scope)) {
+    } else if (!input.selectsAPod(labelSelector, scope)) {
       const message = `the selector ${formatSelector(labelSelector)} of this ${what} matches no pod`;
       yield {
         rule: "selector",
@@ -58,7 +58,7 @@ export function* uselessTerms(object: KubeObject, survey: Survey): Generator<Fin
 }
 
 /** A DaemonSet for hardware that the cluster lacks is common and harmless. */
-export function* unmetNodeSelectors(object: KubeObject, { nodes }: Survey): Generator<Finding> {
+export function* unmetNodeSelectors(object: KubeObject, { nodes }: LintInput): Generator<LintFinding> {
   const spec = podSpecOf(object);
   if (
     !spec ||

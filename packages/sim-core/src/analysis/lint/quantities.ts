@@ -5,7 +5,7 @@ import type { KubeObject, Quantity, ResourceList } from "../../api/shapes/meta.t
 import type { Node } from "../../api/shapes/node.ts";
 import { podSpecOf, templatePathOf } from "../../api/workload.ts";
 import type { FieldPath } from "../../support/input-error.ts";
-import type { Finding } from "./survey.ts";
+import type { LintFinding } from "./lint-input.ts";
 
 const SMALLEST_LIKELY_BYTES = 100_000;
 const MOST_LIKELY_POD_CPU_MILLI = 99_000;
@@ -13,41 +13,43 @@ const MOST_LIKELY_POD_CPU_MILLI = 99_000;
 const IN_BYTES = ["memory", "ephemeral-storage"];
 const RESOURCES = ["cpu", ...IN_BYTES];
 
-type Slip = Pick<Finding, "message" | "mend">;
+type UnitMistake = Pick<LintFinding, "message" | "mend">;
 
 const digitsOf = (quantity: Quantity) => String(quantity).replace(/[a-z]+$/i, "");
 
-function cpuSlip(quantity: Quantity): Slip | undefined {
+function cpuMistake(quantity: Quantity): UnitMistake | undefined {
   if (milliValue(quantity) <= MOST_LIKELY_POD_CPU_MILLI) return undefined;
   const message = `cpu: ${quantity} is ${milliValue(quantity) / 1000} whole cores`;
   return { message, mend: `Did you mean ${digitsOf(quantity)}m?` };
 }
 
-function byteSlip(resource: string, quantity: Quantity): Slip | undefined {
+function byteMistake(resource: string, quantity: Quantity): UnitMistake | undefined {
   const bytes = wholeValue(quantity);
   if (bytes <= 0 || bytes >= SMALLEST_LIKELY_BYTES || !/[\dm]$/.test(String(quantity))) return undefined;
   const message = `${resource}: ${quantity} is ${milliValue(quantity) / 1000} bytes`;
   return { message, mend: `Did you mean ${digitsOf(quantity)}Mi?` };
 }
 
-function slipsIn(path: FieldPath, list: ResourceList | undefined, resources: readonly string[]): Finding[] {
-  const findings: Finding[] = [];
+function mistakesIn(path: FieldPath, list: ResourceList | undefined, resources: readonly string[]): LintFinding[] {
+  const findings: LintFinding[] = [];
   for (const resource of resources) {
     const quantity = list?.[resource];
-    const slip = quantity !== undefined && (resource === "cpu" ? cpuSlip(quantity) : byteSlip(resource, quantity));
-    if (slip) findings.push({ rule: "unit", path: [...path, resource], ...slip });
+    const mistake =
+      quantity !== undefined && (resource === "cpu" ? cpuMistake(quantity) : byteMistake(resource, quantity));
+    if (mistake) findings.push({ rule: "unit", path: [...path, resource], ...mistake });
   }
   return findings;
 }
 
-export function unitSlips(object: KubeObject): Finding[] {
-  if (object.kind === "Node") return slipsIn(["status", "allocatable"], (object as Node).status?.allocatable, IN_BYTES);
+export function unitMistakes(object: KubeObject): LintFinding[] {
+  if (object.kind === "Node")
+    return mistakesIn(["status", "allocatable"], (object as Node).status?.allocatable, IN_BYTES);
   const spec = podSpecOf(object);
   return (["containers", "initContainers"] as const).flatMap((list) =>
     (spec?.[list] ?? []).flatMap(({ resources }, index) => {
       const path = [...templatePathOf(object.kind), "spec", list, index, "resources"];
       return (["requests", "limits"] as const).flatMap((side) =>
-        slipsIn([...path, side], resources?.[side], RESOURCES),
+        mistakesIn([...path, side], resources?.[side], RESOURCES),
       );
     }),
   );

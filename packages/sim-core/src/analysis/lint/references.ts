@@ -8,15 +8,15 @@ import { RUN_FOR_ANNOTATION, SHUTDOWN_ANNOTATION, STARTUP_ANNOTATION } from "../
 import { podSpecOf, templatePathOf } from "../../api/workload.ts";
 import { valueAt } from "../../support/json.ts";
 import { nearest } from "../../support/nearest.ts";
-import type { Finding, Survey } from "./survey.ts";
+import type { LintFinding, LintInput } from "./lint-input.ts";
 
 const POD_ANNOTATIONS = [STARTUP_ANNOTATION, SHUTDOWN_ANNOTATION, RUN_FOR_ANNOTATION];
 
-export function* emptySelectors(object: KubeObject, survey: Survey): Generator<Finding> {
+export function* emptySelectors(object: KubeObject, input: LintInput): Generator<LintFinding> {
   const matchLabels = object.kind === "Service" ? (object as Service).spec?.selector : undefined;
   const isBudget = object.kind === "PodDisruptionBudget";
   const selector = isBudget ? (object as PodDisruptionBudget).spec?.selector : matchLabels && { matchLabels };
-  if (selector ? survey.selectsAPod(selector, [object.metadata.namespace]) : !isBudget) return;
+  if (selector ? input.selectsAPod(selector, [object.metadata.namespace]) : !isBudget) return;
   yield {
     rule: "selector",
     path: ["spec", "selector"],
@@ -27,7 +27,7 @@ export function* emptySelectors(object: KubeObject, survey: Survey): Generator<F
   };
 }
 
-export function* missingObjects(object: KubeObject, survey: Survey): Generator<Finding> {
+export function* missingObjects(object: KubeObject, input: LintInput): Generator<LintFinding> {
   const { namespace } = object.metadata;
   const specPath = [...templatePathOf(object.kind), "spec"];
   const { priorityClassName = "", volumes = [] } = podSpecOf(object) ?? {};
@@ -44,12 +44,12 @@ export function* missingObjects(object: KubeObject, survey: Survey): Generator<F
     if (typeof kind !== "string" || typeof name !== "string") continue;
     wanted.push({ ref: makeRef(kind, namespace, name), path: ["spec", field] });
   }
-  for (const { ref, path } of wanted.filter(({ ref }) => !survey.has(ref))) {
+  for (const { ref, path } of wanted.filter(({ ref }) => !input.has(ref))) {
     yield { rule: "missing", path, message: `there is no ${ref}`, mend: "Add it to the input, or mend the name." };
   }
 }
 
-export function* misspeltAnnotations(object: KubeObject): Generator<Finding> {
+export function* misspeltAnnotations(object: KubeObject): Generator<LintFinding> {
   const path = [...templatePathOf(object.kind), "metadata", "annotations"];
   for (const key of Object.keys((podSpecOf(object) && valueAt(object, path)) ?? {})) {
     const meant = key.startsWith("simsched") && !POD_ANNOTATIONS.includes(key) && nearest(key, POD_ANNOTATIONS, 4);

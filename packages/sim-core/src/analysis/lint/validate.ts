@@ -20,7 +20,7 @@ export interface Validation {
 }
 
 /** Some mistakes show only in play, such as a step on a pod that is gone, or a target that never matches. */
-async function rehearse({ scenario }: Resolved): Promise<void> {
+async function playOnce({ scenario }: Resolved): Promise<void> {
   const simulation = new Simulation(await prepare(scenario), seededChooser(scenario.seed));
   if (scenario.applied.length + scenario.timeline.length + scenario.expect.length > 0)
     simulation.run().result({ events: false });
@@ -56,7 +56,7 @@ export async function validate(source: ScenarioSource): Promise<Validation> {
     try {
       const resolved = source.resolve(variant);
       warnings.push(remarksOn(resolved));
-      await locating(resolved.locate, () => rehearse(resolved));
+      await locating(resolved.locate, () => playOnce(resolved));
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       problems.push(...error.problems);

@@ -6,7 +6,7 @@ import type { SchedulerObserver } from "../../scheduler/extensions.ts";
 import type { Simulation } from "../../simulation/simulation.ts";
 import { attemptFields, totalOf } from "../explain/attempt-fields.ts";
 import type { AttemptSummary } from "./playback.ts";
-import type { Life } from "./tracker.ts";
+import type { PodHistory } from "./tracker.ts";
 
 const MOST_SCORED_NODES = 3;
 
@@ -19,7 +19,7 @@ function summarize(attempt: Attempt, atMs: number): AttemptSummary {
 }
 
 /** By the id of their events. */
-function tellingAttempts({ events }: Life): number[] {
+function notableAttempts({ events }: PodHistory): number[] {
   const failures = events.filter(({ reason }) => reason === "FailedScheduling");
   const success = events.find(({ reason }) => reason === "Scheduled");
   return [...new Set([failures[0], failures.at(-1), success])].flatMap((event) => event?.id ?? []);
@@ -27,14 +27,14 @@ function tellingAttempts({ events }: Life): number[] {
 
 /** Serves the pods in their order, and leaves out those for which `mostAttempts` has no room. */
 export async function attemptsOf(
-  lives: readonly Life[],
+  lives: readonly PodHistory[],
   mostAttempts: number,
   replay: (observer: SchedulerObserver) => Promise<Simulation>,
-): Promise<Map<Life, AttemptSummary[]>> {
-  const attempts = new Map<Life, AttemptSummary[]>();
-  const awaited = new Map<number, Life>();
+): Promise<Map<PodHistory, AttemptSummary[]>> {
+  const attempts = new Map<PodHistory, AttemptSummary[]>();
+  const awaited = new Map<number, PodHistory>();
   for (const life of lives) {
-    const ids = tellingAttempts(life);
+    const ids = notableAttempts(life);
     if (awaited.size + ids.length > mostAttempts) continue;
     attempts.set(life, []);
     for (const id of ids) awaited.set(id, life);

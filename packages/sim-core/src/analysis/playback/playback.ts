@@ -2,7 +2,7 @@
 
 import type { Amounts } from "../../api/pod/resources.ts";
 import type { Ref } from "../../api/ref.ts";
-import type { Beat } from "../../simulation/result/timeline-lines.ts";
+import type { TimelineLine } from "../../simulation/result/timeline-lines.ts";
 import type { SourceLocation } from "../../support/input-error.ts";
 import type { Series } from "./series.ts";
 
@@ -74,7 +74,7 @@ export interface Playback {
   /** Every instant at which something here changes, from `INPUT_MS` to the end. */
   momentsMs: number[];
   actions: { atMs: number; text: string }[];
-  story: Beat[];
+  story: TimelineLine[];
   /** Each of these three has those in trouble first, and those that never change last. */
   nodes: NodeTrack[];
   workloads: WorkloadTrack[];

@@ -4,7 +4,7 @@ import { nameOfRef } from "../../api/ref.ts";
 import { detailOf, type EventLog, type LoggedEvent, messageOf } from "../../engine/event-log.ts";
 import { changeIn } from "../../simulation/result/change-recorder.ts";
 import type { PodEvent, PodTrack } from "./playback.ts";
-import type { Life } from "./tracker.ts";
+import type { PodHistory } from "./tracker.ts";
 
 const EVENTS_AT_EACH_END = 8;
 /** Their text names fields that `policies.ts` keeps private, or is only data. */
@@ -17,7 +17,7 @@ function textOf(event: LoggedEvent): string {
 }
 
 export function podEventsOf(
-  { ref, events, birth, deletion }: Life,
+  { ref, events, birth, deletion }: PodHistory,
   log: EventLog,
 ): Pick<PodTrack, "events" | "untoldEvents"> {
   function told(event: LoggedEvent): PodEvent {

@@ -13,7 +13,7 @@ import { type FieldPath, formatPath } from "../../support/input-error.ts";
 import { deepEqual } from "../../support/json.ts";
 import { memoByIdentity } from "../../support/memo.ts";
 import type { PolicyChange } from "./playback.ts";
-import type { Life } from "./tracker.ts";
+import type { PodHistory } from "./tracker.ts";
 
 /** Any other field may hold a secret. */
 const SHOWN_VALUES =
@@ -45,7 +45,7 @@ function fieldOf(pod: Pod, write: Write, path: FieldPath): PolicyChange["fields"
   return { path: text, value: value.length > LONGEST_VALUE ? `${value.slice(0, LONGEST_VALUE)}…` : value };
 }
 
-export function policyFinder(events: readonly LoggedEvent[], locate?: Locate): (life: Life) => PolicyChange[] {
+export function policyFinder(events: readonly LoggedEvent[], locate?: Locate): (life: PodHistory) => PolicyChange[] {
   const notes = groupBy(
     events.filter(({ reason }) => reason === "Mutated"),
     ({ object }) => object,

@@ -1,4 +1,4 @@
-// Plays a run again with the chronicle, and keeps what a report can draw.
+// Plays a run again with the change recorder, and keeps what a report can draw.
 
 import { subjectOf } from "../../admission/refusal.ts";
 import { isUnscheduled } from "../../api/pod/state.ts";
@@ -11,8 +11,8 @@ import { whyNoNewNode } from "../../provisioning/provisioners.ts";
 import type { Locate, Scenario } from "../../scenario/scenario.ts";
 import type { SchedulerObserver } from "../../scheduler/extensions.ts";
 import { prepare } from "../../simulation/prepare.ts";
-import { chronicle } from "../../simulation/result/change-recorder.ts";
-import { abridged, type Beat, storyOf } from "../../simulation/result/timeline-lines.ts";
+import { changeRecorder } from "../../simulation/result/change-recorder.ts";
+import { shortened, type TimelineLine, timelineLinesOf } from "../../simulation/result/timeline-lines.ts";
 import { Simulation } from "../../simulation/simulation.ts";
 import { entryOf } from "../../support/collections.ts";
 import { formatDuration, SECOND_MS } from "../../support/duration.ts";
@@ -30,7 +30,7 @@ export const PLAYBACK_LIMITS = {
   nodes: 1000,
   workloads: 1000,
   instants: 5000,
-  beats: 200,
+  timelineLines: 200,
   /** An attempt is explained node by node, so this bounds attempts times nodes. */
   nodeVerdicts: 300_000,
 };
@@ -70,7 +70,10 @@ function autoscalerAnswers(world: World): (ref: Ref) => PodTrack["autoscaler"] {
 export async function recordPlayback(scenario: Scenario, options: PlaybackOptions): Promise<Playback> {
   const limits = { ...PLAYBACK_LIMITS, ...options.limits };
   const start = async (observer?: SchedulerObserver) =>
-    new Simulation(await prepare(scenario, { components: [chronicle], scheduler: { observer } }), options.newChooser());
+    new Simulation(
+      await prepare(scenario, { components: [changeRecorder], scheduler: { observer } }),
+      options.newChooser(),
+    );
   const { world, prepared } = (await start()).run();
   const events = firstInstants(world.log.all(), limits.instants);
   const isCut = events.length < world.log.length;
@@ -104,9 +107,11 @@ export async function recordPlayback(scenario: Scenario, options: PlaybackOption
   const actions = events.flatMap((event) =>
     event.reason === "Action" ? { atMs: event.atMs, text: messageOf(event) } : [],
   );
-  const atMsOf = ({ at }: Beat) => Math.round(at * SECOND_MS);
-  const beats = storyOf(world, prepared.scenario.timeline[0]?.atMs).filter((beat) => atMsOf(beat) <= endMs);
-  const story = abridged(beats, limits.beats);
+  const atMsOf = ({ at }: TimelineLine) => Math.round(at * SECOND_MS);
+  const timelineLines = timelineLinesOf(world, prepared.scenario.timeline[0]?.atMs).filter(
+    (line) => atMsOf(line) <= endMs,
+  );
+  const story = shortened(timelineLines, limits.timelineLines);
   const changesMs = [
     ...nodes.flatMap(({ phases, requested }) => [...phases, ...requested]),
     ...workloads.flatMap(({ replicas }) => replicas),
@@ -120,7 +125,8 @@ export async function recordPlayback(scenario: Scenario, options: PlaybackOption
       `The drawing stops at ${formatDuration(endMs)}; the run goes on until ${formatDuration(world.nowMs)}.`,
     );
   if (unexplained > 0) omissions.push(`The scheduler's reasons are left out for ${counted(unexplained, "pod")}.`);
-  if (story.length < beats.length) omissions.push(`The story has ${story.length} of its ${beats.length} lines.`);
+  if (story.length < timelineLines.length)
+    omissions.push(`The story has ${story.length} of its ${timelineLines.length} lines.`);
   return {
     variant: scenario.variant,
     seed: world.chooser.noiseSeed,

@@ -3,18 +3,18 @@ import { entryOf, groupBy } from "../../support/collections.ts";
 import { counted } from "../../support/phrases.ts";
 import type { NodeTrack, WorkloadTrack } from "./playback.ts";
 import { latest, varies } from "./series.ts";
-import type { Life, Tracker } from "./tracker.ts";
+import type { PodHistory, Tracker } from "./tracker.ts";
 
 const STEADY = 3;
 
 /** Ready before anything was done to the cluster, with no wait for a node, and unchanged from then on. */
-export function isSteady({ phases, requests }: Life, firstActionMs: number): boolean {
+export function isSteady({ phases, requests }: PodHistory, firstActionMs: number): boolean {
   const [readyAtMs, last] = phases.at(-1)!;
   const hasWaited = phases.some(([, phase]) => phase === "pending");
   return last === "ready" && readyAtMs < firstActionMs && !hasWaited && requests.length === 1;
 }
 
-function podRank(life: Life, firstActionMs: number): number {
+function podRank(life: PodHistory, firstActionMs: number): number {
   const last = latest(life.phases);
   if (last === "pending" || last === "unready") return 0;
   if (life.phases.some(([, phase]) => phase === "pending")) return 1;
@@ -35,7 +35,7 @@ function ranked<Item>(items: Iterable<Item>, rankOf: (item: Item) => number): It
 }
 
 /** Within a rank, workloads take turns, so that a large one does not crowd out the rest. */
-function inTurns(lives: readonly Life[], rankOf: (life: Life) => number): Life[] {
+function inTurns(lives: readonly PodHistory[], rankOf: (life: PodHistory) => number): PodHistory[] {
   const turns = new Map<string, { taken: number }>();
   return ranked(lives, (life) => {
     const rank = rankOf(life);
@@ -44,7 +44,7 @@ function inTurns(lives: readonly Life[], rankOf: (life: Life) => number): Life[]
 }
 
 export function select(tracker: Tracker, firstActionMs: number, most: Record<"pods" | "nodes" | "workloads", number>) {
-  const rankOf = (life: Life) => podRank(life, firstActionMs);
+  const rankOf = (life: PodHistory) => podRank(life, firstActionMs);
   const lasting = tracker.lives.filter(({ phases }) => phases[0]![1] !== "gone");
   const byNode = groupBy(lasting, ({ node }) => node);
   const nodeRank = ({ name, phases }: NodeTrack) =>

@@ -1,4 +1,4 @@
-// Follows every pod, node and workload through the chronicle.
+// Follows every pod, node and workload through the change recorder.
 
 import { isReady } from "../../api/conditions.ts";
 import { isNodeReady } from "../../api/node-state.ts";
@@ -17,16 +17,16 @@ import { entryOf } from "../../support/collections.ts";
 import type { NodePhase, NodeTrack, PodPhase, PodTrack, WorkloadTrack } from "./playback.ts";
 import { INPUT_MS, latest, record } from "./series.ts";
 
-export interface Life extends Pick<PodTrack, "ref" | "workload" | "node" | "phases" | "requests"> {
+export interface PodHistory extends Pick<PodTrack, "ref" | "workload" | "node" | "phases" | "requests"> {
   /** As it was first stored. */
   pod: Pod;
-  /** The chronicle's entries; there is no birth for a pod of the input. */
+  /** The recorded changes; there is no birth for a pod of the input. */
   birth?: LoggedEvent;
   deletion?: LoggedEvent;
   events: LoggedEvent[];
 }
 
-interface Headcount extends WorkloadTrack {
+interface PodCounts extends WorkloadTrack {
   ready: number;
   active: number;
   /** Where the workload names no number, as a Job or a bare pod, it wants the pods that it has. */
@@ -50,10 +50,10 @@ const wantedBy = (workload: Workload | undefined) => workload && statedPodsOf(wo
 const countIf = (pod: Pod | undefined, matches: (pod: Pod) => boolean) => (pod && matches(pod) ? 1 : 0);
 
 export class Tracker {
-  readonly lives: Life[] = [];
+  readonly lives: PodHistory[] = [];
   readonly nodes = new Map<string, NodeTrack>();
-  readonly workloads = new Map<Ref, Headcount>();
-  readonly #current = new Map<Ref, Life>();
+  readonly workloads = new Map<Ref, PodCounts>();
+  readonly #current = new Map<Ref, PodHistory>();
   readonly #input: ReadonlySet<KubeObject>;
 
   constructor(input: readonly KubeObject[]) {
@@ -121,7 +121,7 @@ export class Tracker {
     record(requested, atMs, Object.fromEntries(total));
   }
 
-  #recount(ref: Ref, atMs: number, update: (count: Headcount) => void): void {
+  #recount(ref: Ref, atMs: number, update: (count: PodCounts) => void): void {
     const count = entryOf(this.workloads, ref, () => ({ ref, replicas: [], ready: 0, active: 0 }));
     update(count);
     record(count.replicas, atMs, { ready: count.ready, desired: count.wanted ?? count.active });

@@ -5,8 +5,8 @@ import { Fingerprinter } from "../../engine/state/fingerprint.ts";
 import { Footprint } from "../../engine/state/footprint.ts";
 import type { Prepared } from "../../simulation/prepared.ts";
 import { Simulation } from "../../simulation/simulation.ts";
-import { Lanes } from "./lanes.ts";
-import { Odometer } from "./odometer.ts";
+import { ExhaustiveChooser } from "./exhaustive-chooser.ts";
+import { PartialOrderReduction } from "./partial-order.ts";
 import type { Symmetry } from "./symmetry.ts";
 
 export interface SearchOptions {
@@ -25,14 +25,14 @@ export interface SearchOutcome {
   varied: Set<ChoiceKind>;
 }
 
-interface Trail {
+interface ChoicePath {
   choices: number[];
-  before: Trail | undefined;
+  before: ChoicePath | undefined;
 }
 
 interface State {
   simulation: Simulation;
-  trail: Trail;
+  trail: ChoicePath;
   depth: number;
   isOver: boolean;
   /** A ready task has been passed over in this instant, so from here on the lanes' assumption must be checked. */
@@ -42,9 +42,9 @@ interface State {
 /** A Map holds 2^24 entries, and the process should not run out of memory first. */
 const MOST_STATES = 12_000_000;
 
-function choicesOf(last: Trail): number[] {
+function choicesOf(last: ChoicePath): number[] {
   const parts: number[][] = [];
-  for (let trail: Trail | undefined = last; trail; trail = trail.before) parts.push(trail.choices);
+  for (let trail: ChoicePath | undefined = last; trail; trail = trail.before) parts.push(trail.choices);
   return parts.reverse().flat();
 }
 
@@ -54,17 +54,17 @@ export async function search(prepared: Prepared, options: SearchOptions): Promis
   const { budget } = prepared.wiring;
   const interchangeableNodes = new Set(symmetry.nodeClasses.keys());
   const fingerprinter = new Fingerprinter({ interchangeableNodes, fixedNames: symmetry.fixedNames });
-  const lanes = new Lanes(symmetry);
+  const lanes = new PartialOrderReduction(symmetry);
   const varied = new Set<ChoiceKind>();
   let explored = 0;
 
   function* starts(): Generator<State> {
-    const odometer = new Odometer([], seed, varied);
+    const chooser = new ExhaustiveChooser([], seed, varied);
     do {
-      const simulation = new Simulation(prepared, odometer);
+      const simulation = new Simulation(prepared, chooser);
       const isOver = !simulation.reachWork();
-      yield { simulation, trail: { choices: odometer.taken, before: undefined }, depth: 0, isOver, contested: false };
-    } while (odometer.advance());
+      yield { simulation, trail: { choices: chooser.taken, before: undefined }, depth: 0, isOver, contested: false };
+    } while (chooser.advance());
   }
 
   function* successors(state: State): Generator<State> {
@@ -74,18 +74,18 @@ export async function search(prepared: Prepared, options: SearchOptions): Promis
     const contested = state.contested || positions.length < readyCount;
     for (const position of positions) {
       const lane = contested ? lanes.laneOf(world.ready.at(position), world) : undefined;
-      const odometer = new Odometer(readyCount > 1 ? [position] : [], seed, varied);
+      const chooser = new ExhaustiveChooser(readyCount > 1 ? [position] : [], seed, varied);
       do {
-        const simulation = state.simulation.fork(odometer);
+        const simulation = state.simulation.fork(chooser);
         if (lane !== undefined) simulation.world.footprint = new Footprint();
         simulation.step();
         if (lane !== undefined) lanes.record(world, lane, simulation.world.footprint!);
         simulation.world.footprint = undefined;
         const isOver = !simulation.reachWork();
-        const trail = { choices: odometer.taken, before: state.trail };
+        const trail = { choices: chooser.taken, before: state.trail };
         const sameInstant = simulation.world.nowMs === world.nowMs;
         yield { simulation, trail, depth: state.depth + 1, isOver, contested: contested && sameInstant };
-      } while (odometer.advance());
+      } while (chooser.advance());
     }
   }
 

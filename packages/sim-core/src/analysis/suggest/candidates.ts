@@ -1,8 +1,8 @@
 // Which changes are tried, and in what order: each alone, then what one that helped still needs, then pairs.
 import { compareText } from "../../support/json.ts";
-import { type Change, overwriteEachOther, together } from "./change.ts";
+import { overwriteEachOther, type ProposedChange, together } from "./change.ts";
 import { Incident } from "./incident.ts";
-import { type Baseline, type Prevention, tryPrevention } from "./prevention.ts";
+import { type Prevention, tryPrevention, type UnfixedResult } from "./prevention.ts";
 import { limitChanges } from "./rules/limits.ts";
 import { overlapChanges } from "./rules/overlap.ts";
 import { rolloutChanges } from "./rules/rollout.ts";
@@ -11,13 +11,13 @@ import { spreadingChanges } from "./rules/spreading.ts";
 import { addedHarm } from "./trade-offs.ts";
 import type { Trials } from "./trial.ts";
 
-export interface Candidate {
-  parts: readonly Change[];
+export interface FixCandidate {
+  parts: readonly ProposedChange[];
   /** All the parts as one. */
-  change: Change;
+  change: ProposedChange;
   prevention: Prevention;
   /** The smaller form of the same change, which was not enough. */
-  smaller?: Candidate;
+  smaller?: FixCandidate;
 }
 
 /** Among changes that cost the same, those of earlier rules come first: they give up less. */
@@ -26,33 +26,38 @@ const MOST_PARTS = 4;
 const MOST_CONTINUED = 12;
 const MOST_PAIRS = 30;
 
-function changesFor(incident: Incident): Change[] {
+function changesFor(incident: Incident): ProposedChange[] {
   const changes = RULES.flatMap((rule) => rule(incident));
   return [...new Map(changes.map((change) => [JSON.stringify(change.edits), change])).values()];
 }
 
-const pairsOf = (changes: readonly Change[]): Change[][] =>
+const pairsOf = (changes: readonly ProposedChange[]): ProposedChange[][] =>
   changes.flatMap((first, at) => changes.slice(at + 1).map((second) => [first, second]));
 
 /**
  * Yields each candidate as soon as it has been tried, so that running out of budget loses none. At any moment,
  * `untried` has the titles of those that wait their turn.
  */
-export async function* tryCandidates(trials: Trials, incident: Incident, baseline: Baseline, untried: Set<string>) {
-  const tried = new Map<string, Candidate>();
-  const keyOf = (parts: readonly Change[]) =>
+export async function* tryCandidates(
+  trials: Trials,
+  incident: Incident,
+  baseline: UnfixedResult,
+  untried: Set<string>,
+) {
+  const tried = new Map<string, FixCandidate>();
+  const keyOf = (parts: readonly ProposedChange[]) =>
     parts
       .map(({ title }) => title)
       .sort(compareText)
       .join();
-  const preventsAlone = (change: Change) => tried.get(keyOf([change]))?.prevention.prevents === true;
-  const isHarmless = ({ prevention }: Candidate) =>
+  const preventsAlone = (change: ProposedChange) => tried.get(keyOf([change]))?.prevention.prevents === true;
+  const isHarmless = ({ prevention }: FixCandidate) =>
     prevention.prevents &&
     !addedHarm([{ changed: prevention.outcomes, unchanged: baseline.outcomes }], incident.concerned).some(
       ({ other }) => other,
     );
 
-  async function tryOne(parts: readonly Change[], smaller?: Candidate): Promise<Candidate> {
+  async function tryOne(parts: readonly ProposedChange[], smaller?: FixCandidate): Promise<FixCandidate> {
     const change = together(parts);
     const candidate = { parts, change, smaller, prevention: await tryPrevention(trials, change.edits, baseline) };
     tried.set(keyOf(parts), candidate);
@@ -60,7 +65,7 @@ export async function* tryCandidates(trials: Trials, incident: Incident, baselin
   }
 
   /** A part that only a later run showed the need for may be enough by itself. */
-  async function withoutIdleParts(candidate: Candidate): Promise<Candidate> {
+  async function withoutIdleParts(candidate: FixCandidate): Promise<FixCandidate> {
     const last = candidate.parts.slice(-1);
     if (!candidate.prevention.prevents || tried.has(keyOf(last))) return candidate;
     const alone = await tryOne(last);
@@ -68,9 +73,9 @@ export async function* tryCandidates(trials: Trials, incident: Incident, baselin
   }
 
   /** The larger form of a change that fails waits its turn behind the other changes. */
-  async function* tryEach(lists: readonly Change[][]): AsyncGenerator<Candidate> {
-    const queue = new Map<string, Pick<Candidate, "parts" | "smaller">>();
-    const enqueue = (parts: readonly Change[], smaller?: Candidate) => {
+  async function* tryEach(lists: readonly ProposedChange[][]): AsyncGenerator<FixCandidate> {
+    const queue = new Map<string, Pick<FixCandidate, "parts" | "smaller">>();
+    const enqueue = (parts: readonly ProposedChange[], smaller?: FixCandidate) => {
       const key = keyOf(parts);
       if (tried.has(key) || queue.has(key) || parts.some(preventsAlone) || overwriteEachOther(parts)) return;
       queue.set(key, { parts, smaller });

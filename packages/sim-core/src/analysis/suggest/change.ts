@@ -12,13 +12,13 @@ export interface Edits {
   patch?: Patch[];
 }
 
-export interface Change {
+export interface ProposedChange {
   /** What to do, as an imperative. */
   title: string;
   /** What it gives up, if the figures do not show that. */
   tradeOff?: string;
   edits: Edits;
-  larger?: Change;
+  larger?: ProposedChange;
 }
 
 function combined(all: readonly Edits[]): Edits {
@@ -32,7 +32,7 @@ function combined(all: readonly Edits[]): Edits {
   return Object.fromEntries(Object.entries(lists).filter(([, list]) => list.length > 0));
 }
 
-export const together = (changes: readonly Change[]): Change => ({
+export const together = (changes: readonly ProposedChange[]): ProposedChange => ({
   title: changes.map(({ title }, at) => (at === 0 ? title : title[0]!.toLowerCase() + title.slice(1))).join(", and "),
   tradeOff: [...new Set(changes.flatMap(({ tradeOff }) => tradeOff ?? []))].join(" ") || undefined,
   edits: combined(changes.map(({ edits }) => edits)),
@@ -42,18 +42,18 @@ const fieldsIn = (value: unknown, path: string): string[] =>
   isMap(value) ? Object.entries(value).flatMap(([key, inner]) => fieldsIn(inner, `${path}/${key}`)) : [path];
 
 /** One of them merges a field that another does, and so undoes it. */
-export function overwriteEachOther(changes: readonly Change[]): boolean {
+export function overwriteEachOther(changes: readonly ProposedChange[]): boolean {
   const patches = changes.flatMap(({ edits }) => edits.patch ?? []);
   const fields = patches.flatMap((patch) => ("merge" in patch ? fieldsIn(patch.merge, patch.target) : []));
   return new Set(fields).size < fields.length;
 }
 
 /** Forms of one change, smallest first. Each is tried only if the one before was not enough. */
-export const escalating = (forms: readonly Change[]): Change[] =>
-  forms.reduceRight<Change[]>(([larger], form) => [{ ...form, larger }], []);
+export const escalating = (forms: readonly ProposedChange[]): ProposedChange[] =>
+  forms.reduceRight<ProposedChange[]>(([larger], form) => [{ ...form, larger }], []);
 
 /** No change at all when there is nothing to patch. */
-export const patching = (title: string, patch: Patch[], tradeOff?: string): Change[] =>
+export const patching = (title: string, patch: Patch[], tradeOff?: string): ProposedChange[] =>
   patch.length > 0 ? [{ title, tradeOff, edits: { patch } }] : [];
 
 export const asTimelineActions = ({ objects, nodeGroups = [], patch = [] }: Edits): JsonMap[] => [

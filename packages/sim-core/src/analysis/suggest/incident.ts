@@ -23,7 +23,7 @@ export interface Cause extends Blocker {
 }
 
 /** Looks are costly in a large cluster, and later ones rarely show a new cause. */
-const MOST_LOOKS = 40;
+const MOST_INSPECTIONS = 40;
 
 /** These are violated by a workload that waits, even if it did so in the input already. */
 const CHECKS_OF_WAITING: CheckName[] = ["scheduled", "placed", "available", "rolledOut", "spread"];
@@ -53,9 +53,9 @@ export class Incident {
     let [read, looks, quietFromMs] = [0, 0, 0];
     await playOut(simulation, () => {
       quietFromMs = world.nowMs;
-      if (world.ready.length > 0 || looks >= MOST_LOOKS) return;
+      if (world.ready.length > 0 || looks >= MOST_INSPECTIONS) return;
       let warned = false;
-      for (; read < world.log.length; read++) warned ||= isSetback(world, read);
+      for (; read < world.log.length; read++) warned ||= isFailureEvent(world, read);
       if (!warned) return;
       looks++;
       noteCauses(causes, blockersOf(world), world);
@@ -135,7 +135,7 @@ function noteCauses(causes: Cause[], blockers: readonly Blocker[], world: World)
   }
 }
 
-function isSetback({ log }: World, id: number): boolean {
+function isFailureEvent({ log }: World, id: number): boolean {
   const { type, reason } = log.get(id)!;
   return type === "Warning" || reason === "EvictionRefused" || reason === "NotTriggerScaleUp";
 }

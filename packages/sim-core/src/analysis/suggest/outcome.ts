@@ -12,7 +12,7 @@ import type { ExpectationResult, RunResult } from "../../simulation/result/resul
 import { Simulation } from "../../simulation/simulation.ts";
 import { playOut } from "../prove/play-out.ts";
 
-export interface Outcome extends Pick<RunResult, "expectations" | "totals" | "unmodelled"> {
+export interface SuggestRun extends Pick<RunResult, "expectations" | "totals" | "unmodelled"> {
   /** The verdicts if what is not modelled does nothing. */
   simulated: ExpectationResult[];
   /** What waits at the end, and was not seen to stop waiting afterwards. */
@@ -30,7 +30,7 @@ export const describeVerdict = ({ name, detail }: Pick<ExpectationResult, "name"
 
 const resultOf = (simulation: Simulation) => simulation.result({ events: false });
 
-export async function outcomeOf(prepared: Prepared, newChooser: () => Chooser): Promise<Outcome> {
+export async function outcomeOf(prepared: Prepared, newChooser: () => Chooser): Promise<SuggestRun> {
   const { scenario } = prepared;
   const simulation = await playOut(new Simulation(prepared, newChooser()));
   const { expectations, totals, unmodelled, waits } = resultOf(simulation);

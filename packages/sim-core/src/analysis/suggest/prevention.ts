@@ -4,45 +4,45 @@ import { NOTHING_STUCK } from "../../expectations/check.ts";
 import { countOf, sumOf } from "../../support/collections.ts";
 import { InputError } from "../../support/input-error.ts";
 import type { Edits } from "./change.ts";
-import { describeVerdict, doubtIn, type Outcome, violationIn } from "./outcome.ts";
+import { describeVerdict, doubtIn, type SuggestRun, violationIn } from "./outcome.ts";
 import type { Trials } from "./trial.ts";
 
 export type Prevention =
-  | { prevents: true; proved: boolean; caveat?: string; outcomes: Outcome[] }
+  | { prevents: true; proved: boolean; caveat?: string; outcomes: SuggestRun[] }
   | {
       prevents: false;
       detail: string;
       /** It leaves something stuck that is not stuck without it. */
       strands?: boolean;
       /** The run in which it fell short, if it fixed a part of the incident there. */
-      partly?: Outcome;
+      partly?: SuggestRun;
     };
 
 /** The scenario as it stands. */
-export interface Baseline {
+export interface UnfixedResult {
   /** A run with the incident. */
-  bad: Outcome;
+  bad: SuggestRun;
   /** A run for each seed. */
-  outcomes: readonly Outcome[];
+  outcomes: readonly SuggestRun[];
 }
 
 /** How often a change that does nothing may pass on every seed by luck. */
 const CHANCE_OF_A_LUCKY_PASS = 0.01;
 
-const violatedIn = ({ simulated }: Outcome) =>
+const violatedIn = ({ simulated }: SuggestRun) =>
   simulated.filter(({ verdict }) => verdict === "violated").map(({ name }) => name);
 
-const podsWaitingIn = ({ lasting }: Outcome) => sumOf(lasting, ({ pods }) => pods?.length ?? 1);
+const podsWaitingIn = ({ lasting }: SuggestRun) => sumOf(lasting, ({ pods }) => pods?.length ?? 1);
 
 /** The rarer the incident, the more seeds it takes to see that it is gone. If no seed shows it, none are enough. */
-function seedsNeeded({ bad, outcomes }: Baseline): number {
+function seedsNeeded({ bad, outcomes }: UnfixedResult): number {
   const names = new Set([bad, ...outcomes].flatMap(violatedIn));
   const fewest = Math.min(...[...names].map((name) => countOf(outcomes, (run) => violatedIn(run).includes(name))));
   if (fewest === 0) return Number.POSITIVE_INFINITY;
   return Math.ceil(Math.log(CHANCE_OF_A_LUCKY_PASS) / Math.log(1 - fewest / outcomes.length));
 }
 
-function shortfallIn(outcome: Outcome, { bad, outcomes }: Baseline): Prevention | undefined {
+function shortfallIn(outcome: SuggestRun, { bad, outcomes }: UnfixedResult): Prevention | undefined {
   const waitedBefore = new Set([bad, ...outcomes].flatMap(({ lasting }) => lasting.map(({ workload }) => workload)));
   const stranded = outcome.lasting.find(({ workload }) => !waitedBefore.has(workload));
   // A change must not pass by leaving a check with nothing to judge.
@@ -63,9 +63,9 @@ function shortfallIn(outcome: Outcome, { bad, outcomes }: Baseline): Prevention 
   return { prevents: false, detail, strands: stranded !== undefined, partly: helps ? outcome : undefined };
 }
 
-async function verify(trials: Trials, edits: Edits, baseline: Baseline): Promise<Prevention> {
+async function verify(trials: Trials, edits: Edits, baseline: UnfixedResult): Promise<Prevention> {
   const prepared = await trials.prepare({ ...edits });
-  const outcomes: Outcome[] = [];
+  const outcomes: SuggestRun[] = [];
   for await (const outcome of trials.sample(prepared, 0, baseline.outcomes.length)) {
     const shortfall = shortfallIn(outcome, baseline);
     if (shortfall) return shortfall;
@@ -89,7 +89,7 @@ async function verify(trials: Trials, edits: Edits, baseline: Baseline): Promise
   return { prevents: true, proved, outcomes };
 }
 
-export async function tryPrevention(trials: Trials, edits: Edits, baseline: Baseline): Promise<Prevention> {
+export async function tryPrevention(trials: Trials, edits: Edits, baseline: UnfixedResult): Promise<Prevention> {
   try {
     return await verify(trials, edits, baseline);
   } catch (error) {

@@ -6,7 +6,7 @@ import { InputError } from "../../support/input-error.ts";
 import type { JsonMap } from "../../support/json.ts";
 import { asTimelineActions, type Edits } from "./change.ts";
 import type { Incident } from "./incident.ts";
-import { doubtIn, type Outcome, outcomeOf } from "./outcome.ts";
+import { doubtIn, outcomeOf, type SuggestRun } from "./outcome.ts";
 import type { Comparison } from "./trade-offs.ts";
 import type { Trials } from "./trial.ts";
 
@@ -25,7 +25,7 @@ export class Recoveries {
   readonly #incident: Incident;
   /** None; deleting the stuck pods; restarting their workloads. */
   readonly #followUps: JsonMap[][];
-  readonly #withoutChange = new Map<JsonMap[], Outcome | undefined>();
+  readonly #withoutChange = new Map<JsonMap[], SuggestRun | undefined>();
 
   constructor(trials: Trials, incident: Incident) {
     this.#trials = trials;
@@ -48,19 +48,19 @@ export class Recoveries {
     return undefined;
   }
 
-  #endsWell(outcome: Outcome | undefined): boolean {
+  #endsWell(outcome: SuggestRun | undefined): boolean {
     return (
       outcome?.simulated.every(({ verdict }) => verdict === "held") === true &&
       !outcome.lasting.some(({ workload }) => this.#incident.lasting.workloads.includes(workload))
     );
   }
 
-  async #playUnchanged(followUp: JsonMap[]): Promise<Outcome | undefined> {
+  async #playUnchanged(followUp: JsonMap[]): Promise<SuggestRun | undefined> {
     if (!this.#withoutChange.has(followUp)) this.#withoutChange.set(followUp, await this.#play({}, followUp));
     return this.#withoutChange.get(followUp);
   }
 
-  async #play(edits: Edits, followUp: JsonMap[]): Promise<Outcome | undefined> {
+  async #play(edits: Edits, followUp: JsonMap[]): Promise<SuggestRun | undefined> {
     const atMs = this.#incident.quietFromMs + MINUTE_MS;
     const timeline = [
       ...asTimelineActions(edits).map((action) => ({ at: `${atMs}ms`, ...action })),

@@ -9,12 +9,12 @@ import type { Extensions } from "../../simulation/prepare.ts";
 import { type RunResult, secondsOf } from "../../simulation/result/result.ts";
 import { conclusionOf, type Status } from "../../simulation/verdict.ts";
 import { HOUR_MS } from "../../support/duration.ts";
-import { type Candidate, tryCandidates } from "./candidates.ts";
+import { type FixCandidate, tryCandidates } from "./candidates.ts";
 import type { Edits } from "./change.ts";
 import { byRank, type Fix } from "./fix.ts";
 import { Incident } from "./incident.ts";
-import { describeVerdict, doubtIn, type Outcome, outcomeOf, violationIn, worstOf } from "./outcome.ts";
-import type { Baseline } from "./prevention.ts";
+import { describeVerdict, doubtIn, outcomeOf, type SuggestRun, violationIn, worstOf } from "./outcome.ts";
+import type { UnfixedResult } from "./prevention.ts";
 import { Recoveries, type Recovery } from "./recovery.ts";
 import { addedHarm, describeCost, describeHarm } from "./trade-offs.ts";
 import { Trials } from "./trial.ts";
@@ -54,13 +54,13 @@ export interface SuggestOptions {
 /** Filled in as the work goes on, so that it can stop anywhere. */
 interface Findings {
   /** Of the scenario as it stands. */
-  outcomes: Outcome[];
+  outcomes: SuggestRun[];
   incident: Suggestions["incident"];
-  study?: { incident: Incident; baseline: Baseline; spanMs: number };
-  candidates: Candidate[];
+  study?: { incident: Incident; baseline: UnfixedResult; spanMs: number };
+  candidates: FixCandidate[];
   untried: Set<string>;
   /** For the candidates with which it was tried. */
-  recoveries: Map<Candidate, Recovery | undefined>;
+  recoveries: Map<FixCandidate, Recovery | undefined>;
 }
 
 const DEFAULT_SEEDS = 10;
@@ -89,7 +89,7 @@ async function investigate(trials: Trials, seeds: number, findings: Findings): P
   trials.spanMs = spanMs;
 
   const prepared = await trials.prepare();
-  const baseline = { bad: await outcomeOf(prepared, newChooser), outcomes: [] as Outcome[] };
+  const baseline = { bad: await outcomeOf(prepared, newChooser), outcomes: [] as SuggestRun[] };
   for await (const outcome of trials.sample(prepared, 0, seeds)) baseline.outcomes.push(outcome);
   findings.incident!.totals = worstOf([baseline.bad, ...baseline.outcomes].map(({ totals }) => totals));
   findings.study = { incident, baseline, spanMs };
@@ -100,7 +100,7 @@ async function investigate(trials: Trials, seeds: number, findings: Findings): P
 }
 
 async function tryRecoveries(trials: Recoveries, { candidates, recoveries }: Findings): Promise<void> {
-  const isNeedless = ({ smaller }: Candidate): boolean =>
+  const isNeedless = ({ smaller }: FixCandidate): boolean =>
     smaller !== undefined && (recoveries.get(smaller) !== undefined || isNeedless(smaller));
   for (const candidate of candidates.filter(({ prevention }) => prevention.prevents)) {
     recoveries.set(candidate, await trials.with(candidate.change.edits));
@@ -113,7 +113,7 @@ async function tryRecoveries(trials: Recoveries, { candidates, recoveries }: Fin
   }
 }
 
-function fixOf(candidate: Candidate, { study, recoveries, incident: asItStands }: Findings): Fix {
+function fixOf(candidate: FixCandidate, { study, recoveries, incident: asItStands }: Findings): Fix {
   const { incident, baseline, spanMs } = study!;
   const { change, prevention } = candidate;
   const recovery = recoveries.get(candidate);

@@ -8,7 +8,7 @@ import { groupBy } from "../../support/collections.ts";
 import { formatDuration, SECOND_MS } from "../../support/duration.ts";
 import { compareText } from "../../support/json.ts";
 import { counted, listed } from "../../support/phrases.ts";
-import { type Outcome, worstOf } from "./outcome.ts";
+import { type SuggestRun, worstOf } from "./outcome.ts";
 
 /** How much worse a workload fares with a change than without it. Times are seconds. */
 export interface AddedHarm {
@@ -22,8 +22,8 @@ export interface AddedHarm {
 
 /** Runs of the same span, with a change and without it. */
 export interface Comparison {
-  changed: readonly Outcome[];
-  unchanged: readonly Outcome[];
+  changed: readonly SuggestRun[];
+  unchanged: readonly SuggestRun[];
 }
 
 const MOST_WORKLOADS_NAMED = 5;
@@ -34,7 +34,7 @@ function worstByWorkload(harms: readonly (readonly [Ref, Harm])[]): Map<Ref, Har
 }
 
 function excessIn({ changed, unchanged }: Comparison): [Ref, Harm][] {
-  const worstIn = (outcomes: readonly Outcome[]) => worstByWorkload(outcomes.flatMap(({ harm }) => [...harm]));
+  const worstIn = (outcomes: readonly SuggestRun[]) => worstByWorkload(outcomes.flatMap(({ harm }) => [...harm]));
   const before = worstIn(unchanged);
   return [...worstIn(changed)].map(([workload, harm]) => {
     const excess = (key: keyof Harm) => Math.max(0, harm[key] - (before.get(workload)?.[key] ?? 0));

@@ -8,11 +8,11 @@ import type { Prepared } from "../../simulation/prepared.ts";
 import type { JsonMap } from "../../support/json.ts";
 import { prove } from "../prove/prove.ts";
 import { parseReplayToken } from "../prove/replay-token.ts";
-import { type Outcome, outcomeOf } from "./outcome.ts";
+import { outcomeOf, type SuggestRun } from "./outcome.ts";
 
-export interface Search {
+export interface TrialSearch {
   proved: boolean;
-  counterexample?: { name: string; detail: string; newChooser: Outcome["newChooser"] };
+  counterexample?: { name: string; detail: string; newChooser: SuggestRun["newChooser"] };
 }
 
 /** Counted in work, not in time, so that the same input gives the same answer. */
@@ -60,11 +60,11 @@ export class Trials {
   }
 
   /** A run for each seed in turn, counted from the scenario's own. */
-  async *sample(prepared: Prepared, from: number, to: number): AsyncGenerator<Outcome> {
+  async *sample(prepared: Prepared, from: number, to: number): AsyncGenerator<SuggestRun> {
     for (let at = from; at < to; at++) yield outcomeOf(prepared, () => seededChooser(prepared.scenario.seed + at));
   }
 
-  async search(prepared: Prepared): Promise<Search> {
+  async search(prepared: Prepared): Promise<TrialSearch> {
     const size = prepared.given.length + 20;
     const lastStep = this.#steps + SEARCH_LIMITS.steps;
     const shouldStop = (explored: number) => explored * size > SEARCH_LIMITS.objectsHashed || this.#steps > lastStep;

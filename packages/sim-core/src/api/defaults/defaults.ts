@@ -6,7 +6,7 @@ import type { KubeObject } from "../shapes/meta.ts";
 import type { Job } from "../shapes/workloads.ts";
 import { NAMESPACE_NAME_LABEL } from "../well-known.ts";
 import { claimSpec, podSpec, templateSpec } from "./pod.ts";
-import { always, each, fields, inTurn, omittingEmpty, or, type Rule, remembered, resourceList } from "./rules.ts";
+import { always, type Defaulter, each, fields, inTurn, omittingEmpty, or, remembered, resourceList } from "./rules.ts";
 
 const REVISIONS_KEPT = 10;
 const MOST_RETRIES = 2 ** 31 - 1;
@@ -14,7 +14,7 @@ const MOST_RETRIES = 2 ** 31 - 1;
 const metadata = fields(omittingEmpty("labels annotations"));
 const template = remembered(fields({ metadata: always(metadata), spec: templateSpec }));
 
-const strategy = (bounds: Record<string, Rule>): Rule =>
+const strategy = (bounds: Record<string, Defaulter>): Defaulter =>
   always(
     fields({
       type: or("RollingUpdate"),
@@ -62,20 +62,20 @@ const limitRangeItem = inTurn(
   }),
 );
 
-const namespaceLabels: Rule = (labels, { name }) =>
+const namespaceLabels: Defaulter = (labels, { name }) =>
   isMap(labels) && labels[NAMESPACE_NAME_LABEL] === name
     ? labels
     : { ...(labels as JsonMap | undefined), [NAMESPACE_NAME_LABEL]: name };
 
 /** A Job with no labels takes those of its pods. */
-const jobLabels: Rule = (value, job) => {
+const jobLabels: Defaulter = (value, job) => {
   const labels = (job as unknown as Job).spec.template.metadata?.labels;
   return isMap(value) && !value.labels && labels && Object.keys(labels).length > 0 ? { ...value, labels } : value;
 };
 
-const spec = (rules: Record<string, Rule>) => ({ spec: always(fields(rules)) });
+const spec = (rules: Record<string, Defaulter>) => ({ spec: always(fields(rules)) });
 
-const FIELDS_BY_KIND: Record<string, Record<string, Rule>> = {
+const FIELDS_BY_KIND: Record<string, Record<string, Defaulter>> = {
   Pod: { spec: podSpec, status: always() },
   Node: {
     ...spec({ ...omittingEmpty("unschedulable"), taints: each(fields(omittingEmpty("value"))) }),

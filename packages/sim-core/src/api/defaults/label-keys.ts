@@ -2,7 +2,7 @@
 import { deepEqual, own } from "../../support/json.ts";
 import type { LabelSelector, Labels, Requirement } from "../shapes/meta.ts";
 import type { Pod, PodSpec } from "../shapes/pod.ts";
-import { each, fields, type Rule } from "./rules.ts";
+import { type Defaulter, each, fields } from "./rules.ts";
 
 interface KeyedTerm {
   labelSelector?: LabelSelector;
@@ -22,7 +22,7 @@ function merged(term: KeyedTerm, labels: Labels | undefined): KeyedTerm {
   return { ...term, labelSelector: { ...labelSelector, matchExpressions: [...given, ...added] } };
 }
 
-const only = (rules: Record<string, Rule>) => fields(rules, (value) => value);
+const only = (rules: Record<string, Defaulter>) => fields(rules, (value) => value);
 
 const mayHaveKeys = ({ affinity, topologySpreadConstraints }: PodSpec) =>
   affinity?.podAffinity || affinity?.podAntiAffinity || topologySpreadConstraints;
@@ -31,7 +31,7 @@ const mayHaveKeys = ({ affinity, topologySpreadConstraints }: PodSpec) =>
 const lastMerged = new WeakMap<PodSpec, { labels: Labels | undefined; spec: PodSpec }>();
 
 function mergedSpec(spec: PodSpec, labels: Labels | undefined): PodSpec {
-  const term: Rule = (value) => value && merged(value, labels);
+  const term: Defaulter = (value) => value && merged(value, labels);
   const affinity = only({
     requiredDuringSchedulingIgnoredDuringExecution: each(term),
     preferredDuringSchedulingIgnoredDuringExecution: each(only({ podAffinityTerm: term })),

@@ -8,13 +8,13 @@ import { DEFAULT_GRACE_SECONDS } from "../well-known.ts";
 import {
   always,
   canonicalQuantity,
+  type Defaulter,
   each,
   fields,
   inTurn,
   omitEmpty,
   omittingEmpty,
   or,
-  type Rule,
   remembered,
   resourceList,
 } from "./rules.ts";
@@ -28,7 +28,7 @@ function pullPolicyOf(image: unknown): string {
 }
 
 const positiveOr =
-  (fallback: number): Rule =>
+  (fallback: number): Defaulter =>
   (value) =>
     value || fallback;
 
@@ -125,13 +125,13 @@ const portsOnHost = remembered(
   each(fields({ ports: each(fields({ hostPort: (value, { containerPort }) => value ?? containerPort })) })),
 );
 
-const podContainers: Rule = (value, spec) => {
+const podContainers: Defaulter = (value, spec) => {
   const sized = limitsAsRequests(value, spec) ?? value;
   return spec.hostNetwork ? (portsOnHost(sized, spec) ?? sized) : sized;
 };
 
 /** Under pod-level limits, a missing request is what the containers ask for, or else the limit. */
-const podLevelResources: Rule = (value, parent) => {
+const podLevelResources: Defaulter = (value, parent) => {
   const { containers, initContainers, resources } = parent as unknown as PodSpec;
   if (!resources?.limits) return value;
   const asked = Object.entries(podRequests({ containers, initContainers }))

@@ -6,21 +6,21 @@ import { isQuantity, storedSpelling } from "../quantity.ts";
 import type { Quantity } from "../shapes/meta.ts";
 
 /** Gets `undefined` for a field that is absent or null, and gives it for one that is to be left out. */
-export type Rule = (value: unknown, parent: JsonMap) => unknown;
+export type Defaulter = (value: unknown, parent: JsonMap) => unknown;
 
-function mapItems(list: unknown[], rule: Rule, parent: JsonMap): unknown[] {
+function mapItems(list: unknown[], rule: Defaulter, parent: JsonMap): unknown[] {
   const mapped = list.map((item) => rule(item ?? undefined, parent)).filter((item) => item !== undefined);
   return mapped.length === list.length && mapped.every((item, index) => item === list[index]) ? list : mapped;
 }
 
 /** For what has no rule of its own: only its nulls go. */
-const asGiven: Rule = (value, parent) => {
+const asGiven: Defaulter = (value, parent) => {
   if (!hasNull(value)) return value;
   return Array.isArray(value) ? mapItems(value, asGiven, parent) : anyMap(value, parent);
 };
 
 /** Changes `map` in place unless it is the original. */
-function afterRule(map: JsonMap, original: JsonMap, key: string, given: unknown, rule: Rule): JsonMap {
+function afterRule(map: JsonMap, original: JsonMap, key: string, given: unknown, rule: Defaulter): JsonMap {
   const wanted = rule(given ?? undefined, map);
   if (wanted === given) return map;
   const changed = map === original ? { ...original } : map;
@@ -29,7 +29,7 @@ function afterRule(map: JsonMap, original: JsonMap, key: string, given: unknown,
   return changed;
 }
 
-export function fields(rules: Record<string, Rule>, otherwise: Rule = asGiven): Rule {
+export function fields(rules: Record<string, Defaulter>, otherwise: Defaulter = asGiven): Defaulter {
   const keys = Object.keys(rules);
   const ownRules = Object.values(rules);
   return (value) => {
@@ -50,46 +50,46 @@ export function fields(rules: Record<string, Rule>, otherwise: Rule = asGiven): 
 const anyMap = fields({});
 
 export const inTurn =
-  (...rules: Rule[]): Rule =>
+  (...rules: Defaulter[]): Defaulter =>
   (value, parent) =>
     rules.reduce((result, rule) => rule(result, parent), value);
 
 /** Go cannot tell an empty string from an absent one. */
 export const or =
-  (fallback: unknown): Rule =>
+  (fallback: unknown): Defaulter =>
   (value) =>
     value === undefined || value === "" ? fallback : value;
 
 /** A struct that is always written, even when it is empty. */
 export const always =
-  (rule: Rule = asGiven): Rule =>
+  (rule: Defaulter = asGiven): Defaulter =>
   (value, parent) =>
     rule(value ?? {}, parent);
 
 /** A field that the API leaves out when it holds Go's zero value. */
-export const omitEmpty: Rule = (value, parent) => {
+export const omitEmpty: Defaulter = (value, parent) => {
   const given = asGiven(value, parent);
   return !given || (typeof given === "object" && Object.keys(given).length === 0) ? undefined : given;
 };
 
-export const omittingEmpty = (keys: string): Record<string, Rule> =>
+export const omittingEmpty = (keys: string): Record<string, Defaulter> =>
   Object.fromEntries(keys.split(/\s+/).map((key) => [key, omitEmpty]));
 
 /** An empty list is left out. */
 export const each =
-  (rule: Rule): Rule =>
+  (rule: Defaulter): Defaulter =>
   (value, parent) => {
     if (!Array.isArray(value)) return value;
     return value.length > 0 ? mapItems(value, rule, parent) : undefined;
   };
 
 /** For the large parts that many objects share. The rule must not look at the parent. */
-export function remembered(rule: Rule): Rule {
+export function remembered(rule: Defaulter): Defaulter {
   const known = memoByIdentity((value: object) => rule(value, {}));
   return (value, parent) => (typeof value === "object" && value !== null ? known(value) : rule(value, parent));
 }
 
-export const canonicalQuantity: Rule = (value) => (isQuantity(value) ? storedSpelling(value as Quantity) : value);
+export const canonicalQuantity: Defaulter = (value) => (isQuantity(value) ? storedSpelling(value as Quantity) : value);
 
 /** Rounded up to thousandths and spelled as the API spells them, so that equal amounts compare equal. */
-export const resourceList: Rule = remembered(inTurn(fields({}, canonicalQuantity), omitEmpty));
+export const resourceList: Defaulter = remembered(inTurn(fields({}, canonicalQuantity), omitEmpty));

@@ -11,9 +11,9 @@ import { budgetsGuarding } from "../../controllers/disruption/eviction.ts";
 import type { World } from "../../engine/world.ts";
 import { groupBy } from "../../support/collections.ts";
 import { inRankOrder, type Rank, tryEviction } from "../evicting.ts";
-import type { ArgsOf, Policy, Scope } from "./policy.ts";
+import { ClusterView } from "./cluster-view.ts";
+import type { ArgsOf, DeschedulerPolicy, PluginScope } from "./policy.ts";
 import { evictableFromMs, prefersToStay } from "./protections.ts";
-import { Survey } from "./survey.ts";
 
 const QOS_ORDER = ["BestEffort", "Burstable", "Guaranteed"];
 
@@ -23,14 +23,14 @@ export const leastImportantFirst = (pod: Pod): Rank => [
   Number(prefersToStay(pod)),
 ];
 
-export function isInScope({ metadata }: Pod, { namespaces, labelSelector = {} }: Scope): boolean {
+export function isInScope({ metadata }: Pod, { namespaces, labelSelector = {} }: PluginScope): boolean {
   const namespace = metadata.namespace!;
   if (namespaces?.include?.length && !namespaces.include.includes(namespace)) return false;
   return !namespaces?.exclude?.includes(namespace) && matchesSelector(labelSelector, metadata.labels);
 }
 
 export class Cycle {
-  readonly survey: Survey;
+  readonly view: ClusterView;
   readonly nodes: Node[];
   /** When a pod that was too young will be old enough. */
   recheckAtMs = Number.POSITIVE_INFINITY;
@@ -38,15 +38,15 @@ export class Cycle {
   running!: { plugin: NormalReason; evictor: ArgsOf<"DefaultEvictor"> };
   readonly #world: World;
   readonly #ref: Ref;
-  readonly #policy: Policy;
+  readonly #policy: DeschedulerPolicy;
   readonly #evictions = new Map<string, number>();
 
-  constructor(world: World, ref: Ref, policy: Policy) {
+  constructor(world: World, ref: Ref, policy: DeschedulerPolicy) {
     this.#world = world;
     this.#ref = ref;
     this.#policy = policy;
-    this.survey = new Survey(world);
-    this.nodes = this.survey.readyNodes(policy.nodeSelector);
+    this.view = new ClusterView(world);
+    this.nodes = this.view.readyNodes(policy.nodeSelector);
   }
 
   inOrder<T extends KubeObject>(objects: readonly T[], rankOf?: (object: T) => Rank): Generator<T> {
@@ -66,7 +66,7 @@ export class Cycle {
 
   passesNodeFit(pod: Pod): boolean {
     const { nodeFit, nodeSelector } = this.running.evictor;
-    return !nodeFit || this.survey.fitsAnother(pod, this.survey.readyNodes(nodeSelector));
+    return !nodeFit || this.view.fitsAnother(pod, this.view.readyNodes(nodeSelector));
   }
 
   /** The limits are shared by all plugins. */

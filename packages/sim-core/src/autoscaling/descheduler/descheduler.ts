@@ -8,14 +8,14 @@ import { giveNotice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
 import { InputError } from "../../support/input-error.ts";
 import { own } from "../../support/json.ts";
-import { requestTurn } from "../turns.ts";
+import { scheduleNextLoop } from "../periodic-loop.ts";
 import { Cycle } from "./cycle.ts";
 import { removePodsViolatingInterPodAntiAffinity } from "./plugins/anti-affinity.ts";
 import { removeDuplicates } from "./plugins/duplicates.ts";
 import { removePodsViolatingNodeAffinity, removePodsViolatingNodeTaints } from "./plugins/node-rules.ts";
 import { removePodsViolatingTopologySpreadConstraint } from "./plugins/topology-spread.ts";
 import { highNodeUtilization, lowNodeUtilization } from "./plugins/utilization.ts";
-import type { Policy, Profile } from "./policy.ts";
+import type { DeschedulerPolicy, DeschedulerProfile } from "./policy.ts";
 import { POLICY_KIND, parsedPolicyIn } from "./source.ts";
 
 const NAME = "descheduler";
@@ -40,11 +40,11 @@ const PLUGINS: Record<Phase, Partial<Record<NormalReason, Plugin>>> = {
   },
 };
 
-const needsMetrics = ({ args }: Profile, name: string) =>
+const needsMetrics = ({ args }: DeschedulerProfile, name: string) =>
   name === "LowNodeUtilization" && args.LowNodeUtilization.metricsUtilization !== undefined;
 
 /** In the order in which they run; `run` is undefined for one that is not simulated. */
-const enabledIn = ({ profiles }: Policy) =>
+const enabledIn = ({ profiles }: DeschedulerPolicy) =>
   PHASES.flatMap((phase) =>
     profiles.flatMap((profile) =>
       profile[phase].map((name) => ({
@@ -57,7 +57,7 @@ const enabledIn = ({ profiles }: Policy) =>
   );
 
 /** The loader has checked every policy as written; one that the timeline patches is checked here. */
-function policyOf(object: KubeObject | undefined): Policy | undefined {
+function policyOf(object: KubeObject | undefined): DeschedulerPolicy | undefined {
   const parsed = object && parsedPolicyIn(object);
   if (!parsed?.error) return parsed?.data;
   const { path, message } = parsed.error.issues[0]!;
@@ -65,7 +65,7 @@ function policyOf(object: KubeObject | undefined): Policy | undefined {
   throw new InputError({ object: refOf(object!), path: path as (string | number)[], message: fault, mend });
 }
 
-function noticeUnsimulated(world: World, object: Ref, policy: Policy): void {
+function noticeUnsimulated(world: World, object: Ref, policy: DeschedulerPolicy): void {
   for (const { name, phase, profile, run } of enabledIn(policy)) {
     if (run) continue;
     const how = needsMetrics(profile, name) ? "with metricsUtilization" : `as a ${phase} plugin`;
@@ -79,13 +79,13 @@ export function deschedulerComponents(objects: readonly KubeObject[], intervalMs
   const holders = new Set(objects.filter(parsedPolicyIn).map(refOf));
   if (holders.size === 0) return [];
   const wakeAll = (_change: Change<KubeObject>, world: World) => {
-    for (const ref of holders) requestTurn(world, NAME, ref, intervalMs);
+    for (const ref of holders) scheduleNextLoop(world, NAME, ref, intervalMs);
   };
   const onHolder = ({ ref, after }: Change<KubeObject>, world: World) => {
     const policy = holders.has(ref) ? policyOf(after) : undefined;
     if (!policy) return;
     noticeUnsimulated(world, ref, policy);
-    requestTurn(world, NAME, ref, intervalMs);
+    scheduleNextLoop(world, NAME, ref, intervalMs);
   };
   const descheduler: Component = {
     name: NAME,
@@ -102,7 +102,7 @@ export function deschedulerComponents(objects: readonly KubeObject[], intervalMs
         cycle.running = { plugin: name as NormalReason, evictor: profile.args.DefaultEvictor };
         run?.(cycle, own<unknown>(profile.args, name) as never);
       }
-      if (Number.isFinite(cycle.recheckAtMs)) requestTurn(world, NAME, ref, intervalMs, cycle.recheckAtMs);
+      if (Number.isFinite(cycle.recheckAtMs)) scheduleNextLoop(world, NAME, ref, intervalMs, cycle.recheckAtMs);
     },
   };
   return [descheduler];

@@ -116,7 +116,7 @@ const ARGS = {
 
 export type PluginName = keyof typeof ARGS;
 export type ArgsOf<Name extends PluginName> = z.output<(typeof ARGS)[Name]>;
-export type Scope = z.output<z.ZodObject<typeof scope>>;
+export type PluginScope = z.output<z.ZodObject<typeof scope>>;
 
 const pluginSet = z.strictObject({ enabled: names.optional(), disabled: names.optional() }).optional();
 
@@ -169,5 +169,5 @@ export const policySchema = z.strictObject({
   metricsProviders: z.unknown().optional(),
 });
 
-export type Policy = z.output<typeof policySchema>;
-export type Profile = Policy["profiles"][number];
+export type DeschedulerPolicy = z.output<typeof policySchema>;
+export type DeschedulerProfile = DeschedulerPolicy["profiles"][number];

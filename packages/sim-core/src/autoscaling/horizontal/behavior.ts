@@ -72,7 +72,13 @@ function reach({ select, policies }: Direction, sign: number, current: number, h
   return current + sign * Math.max(0, select === "Max" ? Math.max(...steps) : Math.min(...steps));
 }
 
-export function paced(wanted: number, current: number, { up, down }: Rules, history: History, nowMs: number): number {
+export function rateLimited(
+  wanted: number,
+  current: number,
+  { up, down }: Rules,
+  history: History,
+  nowMs: number,
+): number {
   const within = ({ windowMs }: Direction) => [
     wanted,
     ...history.recommended.filter(({ lastAtMs }) => lastAtMs + windowMs > nowMs).map(({ replicas }) => replicas),

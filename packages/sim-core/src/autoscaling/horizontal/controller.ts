@@ -11,19 +11,19 @@ import { giveNotice } from "../../engine/notices.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
+import { scheduleNextLoop } from "../periodic-loop.ts";
 import type { HpaSettings } from "../settings.ts";
 import { autoscalersOf, hasAny, targetRefOf } from "../targets.ts";
-import { requestTurn } from "../turns.ts";
-import { type History, nextExpiryMs, paced, type Rules, rulesOf, stillRelevant } from "./behavior.ts";
+import { type History, nextExpiryMs, type Rules, rateLimited, rulesOf, stillRelevant } from "./behavior.ts";
 import { HPA_LOOP, hasLoad, type LoadReader, loadedTargets, loadOf, noticeNoLoad, replicaWatches } from "./load.ts";
 import { HPA, metricsOf, replicasFor } from "./metrics.ts";
 
-interface Memory extends History {
+interface ScaleHistory extends History {
   /** What each turn that is skipped would have recommended again. */
   standing?: number;
 }
 
-const memories = new Table<Memory>("hpa-history", { followsObject: true });
+const histories = new Table<ScaleHistory>("hpa-history", { followsObject: true });
 
 interface Proposal {
   replicas: number;
@@ -79,7 +79,7 @@ function proposalOf(world: World, hpa: HorizontalPodAutoscaler, workload: Scalab
 
 /** A new autoscaler takes the count that it finds for its first recommendation. */
 function recall(world: World, ref: Ref, current: number, rules: Rules, intervalMs: number): History {
-  const { standing, recommended, rescales } = memories.get(world, ref) ?? {
+  const { standing, recommended, rescales } = histories.get(world, ref) ?? {
     standing: current,
     recommended: [],
     rescales: [],
@@ -117,7 +117,7 @@ function reconcile(world: World, hpa: HorizontalPodAutoscaler, workload: Scalabl
     if (!proposal) return { replicas: current };
     const { replicas: wanted, title } = proposal;
     const reason = wanted > current ? `${title} above target` : wanted < current ? "All metrics below target" : "";
-    return { replicas: bounded(hpa, paced(wanted, current, rules, history, nowMs)), reason, wanted };
+    return { replicas: bounded(hpa, rateLimited(wanted, current, rules, history, nowMs)), reason, wanted };
   }
 
   const { replicas, reason, wanted } = decisionOnBounds(hpa, current) ?? decisionOnMetrics();
@@ -125,7 +125,7 @@ function reconcile(world: World, hpa: HorizontalPodAutoscaler, workload: Scalabl
   const recommended = history.recommended.filter((earlier) => earlier.replicas !== wanted);
   const memory = { standing: wanted, recommended, rescales: [...history.rescales, ...made] };
   // Until it has a load, it is taken to have been content with whatever count it found.
-  if (hasLoad(world, refOf(workload))) memories.set(world, ref, memory);
+  if (hasLoad(world, refOf(workload))) histories.set(world, ref, memory);
 
   if (replicas !== current) {
     const message = `New size: ${replicas}; reason: ${reason}`;
@@ -133,7 +133,7 @@ function reconcile(world: World, hpa: HorizontalPodAutoscaler, workload: Scalabl
     world.write(scaledTo(workload, replicas));
   } else if (wanted !== undefined && bounded(hpa, wanted) !== current) {
     const expiryMs = nextExpiryMs(memory, rules, nowMs);
-    if (expiryMs !== undefined) requestTurn(world, HPA_LOOP, ref, flags.interval, expiryMs);
+    if (expiryMs !== undefined) scheduleNextLoop(world, HPA_LOOP, ref, flags.interval, expiryMs);
   }
 }
 
@@ -156,12 +156,12 @@ function noticeForeignTarget(world: World, object: Ref, target: Ref): void {
 export function horizontalAutoscaler(flags: HpaSettings): LoadReader {
   function reconsider(world: World, target: Ref): void {
     if (!hasAny(world, HPA)) return;
-    for (const hpa of autoscalersOf(world, HPA, target)) requestTurn(world, HPA_LOOP, refOf(hpa), flags.interval);
+    for (const hpa of autoscalersOf(world, HPA, target)) scheduleNextLoop(world, HPA_LOOP, refOf(hpa), flags.interval);
   }
   return {
     name: HPA_LOOP,
     reconsider,
-    sleepsUntil: HPA,
+    activatedBy: HPA,
     watches: {
       ...replicaWatches(reconsider),
       [HPA]: ({ object }: Change<HorizontalPodAutoscaler>, world: World) => reconsider(world, targetRefOf(object)),

@@ -9,8 +9,8 @@ import { giveNotice } from "../../engine/notices.ts";
 import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
 import { SECOND_MS } from "../../support/duration.ts";
+import { scheduleNextLoop } from "../periodic-loop.ts";
 import { autoscalersOf, hasAny, targetRefOf } from "../targets.ts";
-import { requestTurn } from "../turns.ts";
 import { KEDA_LOOP, type LoadReader, loadOf, noticeNoLoad, replicaWatches } from "./load.ts";
 import { HPA } from "./metrics.ts";
 import { activationMilli, hpaOf, isAnnotated, isResourceTrigger, metricNameOf, thresholdOf } from "./triggers.ts";
@@ -107,7 +107,7 @@ function poll(world: World, scaled: ScaledObject, workload: Scalable): Move | un
   if (current <= (idle ?? 0) || (idle === undefined && min > 0)) return undefined;
   if (isAnnotated(scaled, "paused-scale-in")) return undefined;
   if (dueAtMs <= world.nowMs) return { replicas: idle ?? 0, reason: "KEDAScaleTargetDeactivated" };
-  requestTurn(world, KEDA_LOOP, ref, pollingMs(scaled), dueAtMs);
+  scheduleNextLoop(world, KEDA_LOOP, ref, pollingMs(scaled), dueAtMs);
   return undefined;
 }
 
@@ -125,14 +125,14 @@ function carryOut(world: World, object: Ref, workload: Scalable, { replicas, rea
 function reconsider(world: World, target: Ref): void {
   if (!hasAny(world, SCALED_OBJECT)) return;
   for (const scaled of autoscalersOf<ScaledObject>(world, SCALED_OBJECT, target)) {
-    requestTurn(world, KEDA_LOOP, refOf(scaled), pollingMs(scaled));
+    scheduleNextLoop(world, KEDA_LOOP, refOf(scaled), pollingMs(scaled));
   }
 }
 
 const poller: LoadReader = {
   name: KEDA_LOOP,
   reconsider,
-  sleepsUntil: SCALED_OBJECT,
+  activatedBy: SCALED_OBJECT,
   watches: {
     ...replicaWatches(reconsider),
     [SCALED_OBJECT]({ ref, after, object }: Change<ScaledObject>, world: World) {

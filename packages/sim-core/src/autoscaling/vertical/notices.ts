@@ -43,7 +43,7 @@ function noticeUnsizedPod(world: World, pod: Pod, recommended: ReadonlySet<Ref>)
 /** `recommended` are the VPAs for which the timeline stands in for the recommender. */
 export const vpaNotices = (recommended: ReadonlySet<Ref>): Component => ({
   name: "vpa",
-  sleepsUntil: VPA,
+  activatedBy: VPA,
   watches: {
     [VPA]: noticeGaps,
     Pod({ before, after }: Change<Pod>, world: World) {

@@ -1,5 +1,6 @@
 // The recommender is not simulated: a timeline says what it would publish.
 import * as z from "zod";
+import { withStatus } from "../../api/edits.ts";
 import { quantityField, refField } from "../../api/field-schemas.ts";
 import { kindOfRef, refOf } from "../../api/ref.ts";
 import type { VerticalPodAutoscaler } from "../../api/shapes/autoscalers.ts";
@@ -68,6 +69,6 @@ export const recommendAction = defineAction({
       upperBound: { ...earlier?.upperBound, ...target, ...resourceListOf(args.upperBound) },
     };
     const containerRecommendations = [...all.filter((other) => other !== earlier), recommendation];
-    world.write({ ...vpa, status: { ...vpa.status, recommendation: { containerRecommendations } } });
+    world.write(withStatus(vpa, { recommendation: { containerRecommendations } }));
   },
 });

@@ -3,6 +3,7 @@
 import { limitRanger } from "../../admission/builtin/limit-ranger.ts";
 import { quotaRefusal } from "../../admission/quota/check.ts";
 import { conditionOf, withCondition } from "../../api/conditions.ts";
+import { withSpec, withStatus } from "../../api/edits.ts";
 import { amountsOf, qosClassOf } from "../../api/pod/resources.ts";
 import { holdsNode, isActive } from "../../api/pod/state.ts";
 import { requestsOf } from "../../api/pod/traits.ts";
@@ -32,7 +33,7 @@ export function asRunning(pod: Pod): Pod {
     ...container,
     resources: statusOf(pod, container.name)?.resources ?? container.resources,
   }));
-  return { ...pod, spec: { ...pod.spec, containers } };
+  return withSpec(pod, { containers });
 }
 
 const statusesShowing = (pod: Pod) =>
@@ -66,7 +67,7 @@ function complete(world: World, pod: Pod): void {
   world.report({ type: "Note", reason: "Resized", object: refOf(pod), message: "The pod was resized in place." });
   const conditions = pod.status.conditions?.filter(({ type }) => type !== RESIZE_PENDING);
   const containerStatuses = pod.status.containerStatuses && statusesShowing(pod);
-  world.write({ ...pod, status: { ...pod.status, conditions, containerStatuses } });
+  world.write(withStatus(pod, { conditions, containerStatuses }));
 }
 
 interface Resizable extends Container {
@@ -89,7 +90,7 @@ function noticeRestarts(world: World, pod: Pod): void {
 
 /** False when the API server refuses. Otherwise the pod has its new size, or a condition that says why not yet. */
 export function requestResize(world: World, pod: Pod, containers: Container[]): boolean {
-  const resized = { ...pod, spec: { ...pod.spec, containers } };
+  const resized = withSpec(pod, { containers });
   const isRefused =
     qosClassOf(resized.spec) !== qosClassOf(pod.spec) ||
     limitRanger.validate!({ operation: "UPDATE", object: resized }, world) ||

@@ -81,9 +81,9 @@ describe("sizing at admission", () => {
     ["maximum", { max: { cpu: "2" } }, ["1", "3"], [cpu("250m", "500m"), cpu("750m", "1500m")]],
     ["minimum", { min: { cpu: "200m" } }, ["10m", "30m"], [cpu("50m", "100m"), cpu("150m", "300m")]],
   ])("scales all containers alike to a Pod LimitRange's %s", async (_, item, [first, second], wanted) => {
-    const advice = initial([target(first), { containerName: "side1", ...target(second) }]);
+    const recommendation = initial([target(first), { containerName: "side1", ...target(second) }]);
     const given = cpu("100m", "200m");
-    expect(await sized([limitRange({ type: "Pod", ...item }), advice], given, given)).toEqual(wanted);
+    expect(await sized([limitRange({ type: "Pod", ...item }), recommendation], given, given)).toEqual(wanted);
   });
 
   it("lets minAllowed beat the LimitRange, which then refuses the pod", async () => {

@@ -5,14 +5,14 @@ import type { UpdateMode, VerticalPodAutoscaler } from "../../api/shapes/autosca
 import type { Container, Pod } from "../../api/shapes/pod.ts";
 import { isPod } from "../../api/workload.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
-import { type Advice, adviceFor } from "./advice.ts";
+import { type CappedRecommendation, recommendationFor } from "./capping.ts";
 import { limitFor, type Range, rangeIn } from "./limits.ts";
 import { VPA, vpaInCharge } from "./selection.ts";
 
 export const OBSERVED_ANNOTATION = "vpaObservedContainers";
 export const SIZING_MODES: readonly UpdateMode[] = ["Initial", "Recreate", "InPlaceOrRecreate", "InPlace", "Auto"];
 
-function resized({ container, policy, size, target }: Advice, range: Range): Container {
+function resized({ container, policy, size, target }: CappedRecommendation, range: Range): Container {
   let { resources } = container;
   for (const [resource, request] of Object.entries(target)) {
     const limit = policy.controlledValues === "RequestsOnly" ? 0 : limitFor(resource, request, size, range);
@@ -24,7 +24,7 @@ function resized({ container, policy, size, target }: Advice, range: Range): Con
 
 export function recommendedContainers(store: StoreReader, vpa: VerticalPodAutoscaler, pod: Pod): Container[] {
   const range = rangeIn(store, pod.metadata.namespace, "Container");
-  return adviceFor(store, vpa, pod).map((advice) => resized(advice, range));
+  return recommendationFor(store, vpa, pod).map((recommendation) => resized(recommendation, range));
 }
 
 export const vpaSizing: AdmissionStep = {

@@ -13,18 +13,18 @@ import { groupBy } from "../../support/collections.ts";
 import { HOUR_MS, MINUTE_MS } from "../../support/duration.ts";
 import { deepEqual } from "../../support/json.ts";
 import { inRankOrder, tryEviction } from "../evicting.ts";
+import { scheduleNextLoop } from "../periodic-loop.ts";
 import type { VpaSettings } from "../settings.ts";
 import { autoscalersOf, hasAny, targetRefOf } from "../targets.ts";
-import { requestTurn } from "../turns.ts";
-import { allowanceOf, isStarting } from "./allowance.ts";
+import { evictionToleranceOf, isStarting } from "./eviction-tolerance.ts";
 import { RESIZE_PENDING, requestResize } from "./resize.ts";
 import { hasRecommendation, modeOf, topControllersOf, VPA, vpaInCharge } from "./selection.ts";
 import { recommendedContainers } from "./sizing.ts";
-import { type Urgency, urgencyOf } from "./urgency.ts";
+import { type UpdatePriority, updatePriorityOf } from "./update-priority.ts";
 
 const NAME = "vpa-updater";
 const UPDATING_MODES: readonly UpdateMode[] = ["Recreate", "InPlaceOrRecreate", "Auto"];
-const PATIENCE_MS = { deferred: 5 * MINUTE_MS, inProgress: HOUR_MS };
+const RESIZE_TIMEOUT_MS = { deferred: 5 * MINUTE_MS, inProgress: HOUR_MS };
 const EVICTED = {
   reason: "EvictedByVPA",
   message: "Pod was evicted by VPA Updater to apply resource recommendation.",
@@ -40,25 +40,25 @@ function givesUpAtMs({ wiring }: World, pod: Pod): number | undefined {
   const condition = conditionOf(pod, RESIZE_PENDING) ?? conditionOf(pod, "PodResizeInProgress");
   if (condition?.status !== "True") return undefined;
   const sinceMs = condition.lastTransitionTime ? wiring.calendar.instantOf(condition.lastTransitionTime) : 0;
-  if (condition.reason === "Deferred") return sinceMs + PATIENCE_MS.deferred + 1;
-  return condition.reason ? 0 : sinceMs + PATIENCE_MS.inProgress + 1;
+  if (condition.reason === "Deferred") return sinceMs + RESIZE_TIMEOUT_MS.deferred + 1;
+  return condition.reason ? 0 : sinceMs + RESIZE_TIMEOUT_MS.inProgress + 1;
 }
 
 function duePods(world: World, vpa: VerticalPodAutoscaler, pods: readonly Pod[], flags: VpaSettings) {
-  const due = new Map<Pod, Urgency>();
+  const due = new Map<Pod, UpdatePriority>();
   for (const pod of pods) {
-    const urgency = urgencyOf(world, vpa, pod, flags);
-    if (!urgency) continue;
-    const dueAtMs = Math.max(urgency.dueAtMs, givesUpAtMs(world, pod) ?? 0);
-    if (dueAtMs <= world.nowMs) due.set(pod, urgency);
-    else requestTurn(world, NAME, refOf(vpa), flags.interval, dueAtMs);
+    const priority = updatePriorityOf(world, vpa, pod, flags);
+    if (!priority) continue;
+    const dueAtMs = Math.max(priority.dueAtMs, givesUpAtMs(world, pod) ?? 0);
+    if (dueAtMs <= world.nowMs) due.set(pod, priority);
+    else scheduleNextLoop(world, NAME, refOf(vpa), flags.interval, dueAtMs);
   }
   return due;
 }
 
 function updateReplicas(world: World, vpa: VerticalPodAutoscaler, owner: Ref, pods: Pod[], flags: VpaSettings): void {
   const minReplicas = vpa.spec.updatePolicy?.minReplicas ?? flags.minReplicas;
-  let allowance = allowanceOf(world.store, owner, pods, { ...flags, minReplicas });
+  let allowance = evictionToleranceOf(world.store, owner, pods, { ...flags, minReplicas });
   if (allowance === undefined) return;
   const due = duePods(world, vpa, pods, flags);
   const isInPlace = modeOf(vpa) === "InPlaceOrRecreate";
@@ -94,7 +94,7 @@ function updateReplicas(world: World, vpa: VerticalPodAutoscaler, owner: Ref, po
 
 export function vpaUpdater(flags: VpaSettings): Component {
   const wake = (world: World, vpa: VerticalPodAutoscaler) => {
-    if (UPDATING_MODES.includes(modeOf(vpa))) requestTurn(world, NAME, refOf(vpa), flags.interval);
+    if (UPDATING_MODES.includes(modeOf(vpa))) scheduleNextLoop(world, NAME, refOf(vpa), flags.interval);
   };
   const wakeThoseOf = (world: World, target: Ref) => {
     for (const vpa of autoscalersOf<VerticalPodAutoscaler>(world, VPA, target)) {
@@ -103,7 +103,7 @@ export function vpaUpdater(flags: VpaSettings): Component {
   };
   return {
     name: NAME,
-    sleepsUntil: VPA,
+    activatedBy: VPA,
     watches: {
       [VPA]({ object }: Change<VerticalPodAutoscaler>, world: World) {
         wakeThoseOf(world, targetRefOf(object));
@@ -117,7 +117,7 @@ export function vpaUpdater(flags: VpaSettings): Component {
         for (const vpa of neighbours.filter(hasRecommendation)) wake(world, vpa);
       },
       PodDisruptionBudget(_change: Change<KubeObject>, world: World) {
-        for (const [ref] of heldByBudget.rows(world)) requestTurn(world, NAME, ref, flags.interval);
+        for (const [ref] of heldByBudget.rows(world)) scheduleNextLoop(world, NAME, ref, flags.interval);
       },
     },
     step(ref, world) {

@@ -1,6 +1,7 @@
 // Completes what is already there at time 0, so that the controllers find nothing to do that a real cluster's would not.
 
 import { conditionOf, isReady, withCondition } from "../../api/conditions.ts";
+import { withStatus } from "../../api/edits.ts";
 import { isActive } from "../../api/pod/state.ts";
 import { controllerOf, controllerRefOf, ownedBy, refOf } from "../../api/ref.ts";
 import { matchesSelector } from "../../api/selector.ts";
@@ -13,7 +14,7 @@ import { unpassedGatesOf } from "../kubelet/readiness-gates.ts";
 import { claims, withController } from "../owned/orphans.ts";
 import { giveDeploymentStatus, rebuildReplicaSets } from "./deployments.ts";
 import { completeHistory } from "./histories.ts";
-import { Inventory, runningSince } from "./inventory.ts";
+import { InitialObjects, runningSince } from "./initial-objects.ts";
 import { addRunningPods } from "./running-pods.ts";
 import type { RunningWorkload } from "./running-workload.ts";
 
@@ -24,24 +25,24 @@ const selects = ({ metadata, spec }: Deployment, object: KubeObject) =>
 function withGatesHeeded(pod: Pod): Pod {
   if (!isReady(pod) || !unpassedGatesOf(pod).some((gate) => conditionOf(pod, gate))) return pod;
   const ready = { ...conditionOf(pod, "Ready")!, status: "False", reason: "ReadinessGatesNotReady" } as const;
-  return { ...pod, status: { ...pod.status, conditions: withCondition(pod.status.conditions, ready) } };
+  return withStatus(pod, { conditions: withCondition(pod.status.conditions, ready) });
 }
 
-function withGivenStatus(inventory: Inventory, object: KubeObject): KubeObject {
+function withGivenStatus(initial: InitialObjects, object: KubeObject): KubeObject {
   if (!isPod(object)) return object;
   // A real pod always has conditions, so a Running one without them was written by hand, and meant to be well.
   const isSketched = object.status?.phase === "Running" && !object.status.conditions && object.spec.nodeName;
   if (object.status?.phase && !isSketched) return withGatesHeeded(object);
-  const assumed = object.spec.nodeName ? runningSince(inventory.birthOf(object)) : { phase: "Pending" };
+  const assumed = object.spec.nodeName ? runningSince(initial.birthOf(object)) : { phase: "Pending" };
   return { ...object, status: { ...assumed, ...object.status } };
 }
 
-function adoptOwnerless(inventory: Inventory): void {
-  const { store } = inventory;
+function adoptOwnerless(initial: InitialObjects): void {
+  const { store } = initial;
   const deployments = store.list<Deployment>("Deployment");
   for (const set of store.list<ReplicaSet>("ReplicaSet")) {
     const owner = !controllerOf(set) && deployments.find((deployment) => selects(deployment, set));
-    if (owner) inventory.put(withController(set, ownedBy(owner)));
+    if (owner) initial.put(withController(set, ownedBy(owner)));
   }
   const claimants = [
     store.list<ReplicaSet>("ReplicaSet"),
@@ -50,20 +51,20 @@ function adoptOwnerless(inventory: Inventory): void {
   ].flat();
   for (const pod of store.list<Pod>("Pod")) {
     const owner = !controllerOf(pod) && isActive(pod) && claimants.find((claimant) => claims(claimant, pod));
-    if (owner) inventory.put(withController(pod, ownedBy(owner)));
+    if (owner) initial.put(withController(pod, ownedBy(owner)));
   }
 }
 
 /** Pods whose ReplicaSet is missing, by the Deployment that they belong to. */
-function straysOf({ store }: Inventory): Map<Deployment, Pod[]> {
+function podsWithoutReplicaSet({ store }: InitialObjects): Map<Deployment, Pod[]> {
   const deployments = store.list<Deployment>("Deployment");
   // Beside a Deployment's own pods, an ownerless one is somebody's copy, and Kubernetes leaves it alone.
   const bare = new Set(
     deployments.filter((deployment) => store.childrenOf(refOf(deployment), "ReplicaSet").length === 0),
   );
-  const strays = new Map<Deployment, Pod[]>();
+  const unowned = new Map<Deployment, Pod[]>();
   const add = (deployment: Deployment | undefined, pod: Pod) =>
-    deployment && entryOf(strays, deployment, () => []).push(pod);
+    deployment && entryOf(unowned, deployment, () => []).push(pod);
   const byOwner = groupBy(store.list<Pod>("Pod"), controllerRefOf);
   for (const [ownerRef, pods] of byOwner) {
     const { kind, name = "" } = controllerOf(pods[0]!) ?? {};
@@ -79,24 +80,24 @@ function straysOf({ store }: Inventory): Map<Deployment, Pod[]> {
       empty.find((deployment) => selects(deployment, pod)),
       pod,
     );
-  return strays;
+  return unowned;
 }
 
 /** `declared` holds further objects among which to look for storage classes, such as those created at time 0. */
-export function adoptWorkloads(
+export function bootstrapWorkloads(
   existing: readonly KubeObject[],
   running: readonly RunningWorkload[],
   epochMs: number,
   declared: readonly KubeObject[] = [],
 ): KubeObject[] {
-  const inventory = new Inventory([...existing, ...declared], epochMs);
-  const { store } = inventory;
-  for (const object of existing) inventory.put(withGivenStatus(inventory, object));
-  for (const { workload, nodeNames } of running) addRunningPods(inventory, store.get<Workload>(workload)!, nodeNames);
-  adoptOwnerless(inventory);
-  for (const [deployment, strays] of straysOf(inventory)) rebuildReplicaSets(inventory, deployment, strays);
-  for (const deployment of store.list<Deployment>("Deployment")) giveDeploymentStatus(inventory, deployment);
+  const initial = new InitialObjects([...existing, ...declared], epochMs);
+  const { store } = initial;
+  for (const object of existing) initial.put(withGivenStatus(initial, object));
+  for (const { workload, nodeNames } of running) addRunningPods(initial, store.get<Workload>(workload)!, nodeNames);
+  adoptOwnerless(initial);
+  for (const [deployment, unowned] of podsWithoutReplicaSet(initial)) rebuildReplicaSets(initial, deployment, unowned);
+  for (const deployment of store.list<Deployment>("Deployment")) giveDeploymentStatus(initial, deployment);
   for (const set of [...store.list<StatefulSet>("StatefulSet"), ...store.list<DaemonSet>("DaemonSet")])
-    completeHistory(inventory, set);
-  return inventory.all();
+    completeHistory(initial, set);
+  return initial.all();
 }

@@ -1,6 +1,7 @@
 // Gives a Deployment the ReplicaSets that the input leaves out, so that its pods neither double nor roll.
 
 import { conditionOf, isReady } from "../../api/conditions.ts";
+import { withMetadata } from "../../api/edits.ts";
 import { isActive } from "../../api/pod/state.ts";
 import { controllerOf, ownedBy, refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
@@ -12,7 +13,7 @@ import { generationsOf, newReplicaSet, numberIn, REVISION_ANNOTATION } from "../
 import { countsOf } from "../deployment/status.ts";
 import { withController } from "../owned/orphans.ts";
 import { TEMPLATE_HASH_LABEL, templateHash, withLabel } from "../owned/template.ts";
-import type { Inventory } from "./inventory.ts";
+import type { InitialObjects } from "./initial-objects.ts";
 import { templateOfPod } from "./template-of-pod.ts";
 
 /** Keeps a rebuilt template from ever being taken for the current one. */
@@ -37,29 +38,29 @@ function sized(set: ReplicaSet, replicas: number, ready: number, creationTimesta
 }
 
 /** The ReplicaSet of a Deployment that runs that many pods and has nothing else. */
-export function soleReplicaSet(inventory: Inventory, deployment: Deployment, pods: number): ReplicaSet {
+export function soleReplicaSet(initial: InitialObjects, deployment: Deployment, pods: number): ReplicaSet {
   const set = newReplicaSet(deployment, templateHash(deployment.spec.template), 1, pods);
-  return inventory.put(sized(set, pods, pods, inventory.birthOf(deployment, deployment.spec.minReadySeconds)));
+  return initial.put(sized(set, pods, pods, initial.birthOf(deployment, deployment.spec.minReadySeconds)));
 }
 
 /** Of the names of missing ReplicaSets, oldest first, the one that has the Deployment's template. */
-function currentAmong(inventory: Inventory, deployment: Deployment, names: string[]): string | undefined {
+function currentAmong(initial: InitialObjects, deployment: Deployment, names: string[]): string | undefined {
   const { replicas, updatedReplicas } = deployment.status ?? {};
-  if (generationsOf(inventory.store, deployment).current || !isObserved(deployment)) return undefined;
+  if (generationsOf(initial.store, deployment).current || !isObserved(deployment)) return undefined;
   if (replicas && !updatedReplicas && conditionOf(deployment, "Progressing")) return undefined;
   const told = /^ReplicaSet "(.+)"/.exec(conditionOf(deployment, "Progressing")?.message ?? "")?.[1];
   return names.find((name) => name === told) ?? names.at(-1);
 }
 
-/** `strays` are the pods that it selects and whose ReplicaSet is missing, or that name none. */
-export function rebuildReplicaSets(inventory: Inventory, deployment: Deployment, strays: readonly Pod[]): void {
+/** `unowned` are the pods that it selects and whose ReplicaSet is missing, or that name none. */
+export function rebuildReplicaSets(initial: InitialObjects, deployment: Deployment, unowned: readonly Pod[]): void {
   const prefix = `${deployment.metadata.name}-`;
   const hashOf = (pod: Pod) => pod.metadata.labels?.[TEMPLATE_HASH_LABEL] ?? templateHash(deployment.spec.template);
   const nameOf = (pod: Pod) =>
     controllerOf(pod)?.kind === "ReplicaSet" ? controllerOf(pod)!.name : prefix + hashOf(pod);
-  const groups = [...groupBy(strays, nameOf)].sort(([, a], [, b]) => compareText(firstCreated(a), firstCreated(b)));
+  const groups = [...groupBy(unowned, nameOf)].sort(([, a], [, b]) => compareText(firstCreated(a), firstCreated(b)));
   const current = currentAmong(
-    inventory,
+    initial,
     deployment,
     groups.map(([name]) => name),
   );
@@ -78,22 +79,22 @@ export function rebuildReplicaSets(inventory: Inventory, deployment: Deployment,
     }
     const made = newReplicaSet(source, hash, name === current ? newest : position + 1, 0);
     const active = pods.filter(isActive);
-    const createdAt = firstCreated(pods) || inventory.birthOf(deployment);
-    const named = { ...made, metadata: { ...made.metadata, name } };
+    const createdAt = firstCreated(pods) || initial.birthOf(deployment);
+    const named = withMetadata(made, { name });
     const set =
-      inventory.store.get<ReplicaSet>(refOf(named)) ??
-      inventory.put(sized(named, active.length, countOf(active, isReady), createdAt));
+      initial.store.get<ReplicaSet>(refOf(named)) ??
+      initial.put(sized(named, active.length, countOf(active, isReady), createdAt));
     for (const pod of pods) {
       const owned = controllerOf(pod)?.kind === "ReplicaSet" ? pod : withController(pod, ownedBy(set));
-      inventory.put(withLabel(owned, TEMPLATE_HASH_LABEL, hash));
+      initial.put(withLabel(owned, TEMPLATE_HASH_LABEL, hash));
     }
   }
 }
 
-export function giveDeploymentStatus(inventory: Inventory, deployment: Deployment): void {
+export function giveDeploymentStatus(initial: InitialObjects, deployment: Deployment): void {
   if (deployment.status?.replicas !== undefined) return;
-  inventory.put({
+  initial.put({
     ...deployment,
-    status: { ...deployment.status, ...countsOf(generationsOf(inventory.store, deployment)) },
+    status: { ...deployment.status, ...countsOf(generationsOf(initial.store, deployment)) },
   });
 }

@@ -19,13 +19,13 @@ import {
 } from "../owned/revisions.ts";
 import { withLabel } from "../owned/template.ts";
 import { firstCreated, isObserved } from "./deployments.ts";
-import type { Inventory } from "./inventory.ts";
+import type { InitialObjects } from "./initial-objects.ts";
 import { templateOfPod } from "./template-of-pod.ts";
 
 const GENERATION_ANNOTATION = "deprecated.daemonset.template.generation";
 const GENERATION_LABEL = "pod-template-generation";
 
-const podsOf = ({ store }: Inventory, set: Revised) => store.childrenOf<Pod>(refOf(set), "Pod");
+const podsOf = ({ store }: InitialObjects, set: Revised) => store.childrenOf<Pod>(refOf(set), "Pod");
 
 /** What the input calls the revision of the set's template, if it says. */
 function currentLabelOf(set: Revised, labelled: Pod[]): string | undefined {
@@ -44,9 +44,9 @@ function currentLabelOf(set: Revised, labelled: Pod[]): string | undefined {
 }
 
 /** The revision of the set's template, added if need be. Pods that name no revision become of that one. */
-export function ensureRevision(inventory: Inventory, set: Revised): ControllerRevision {
-  const history = historyOf(inventory.store, set);
-  const pods = podsOf(inventory, set);
+export function ensureRevision(initial: InitialObjects, set: Revised): ControllerRevision {
+  const history = historyOf(initial.store, set);
+  const pods = podsOf(initial, set);
   const label = currentLabelOf(set, pods.filter(revisionOfPod));
   // The status is believed over the stored template, which may have been trimmed or defaulted differently.
   const known = history.find((revision) => labelOf(revision) === label);
@@ -54,22 +54,22 @@ export function ensureRevision(inventory: Inventory, set: Revised): ControllerRe
   const number = (history.at(-1)?.revision ?? 1) + 1;
   const revision =
     revisionFor(history, set) ??
-    inventory.put(newRevision(set, set.spec.template, number, !known || isCertain ? label : undefined));
-  for (const pod of pods) if (!revisionOfPod(pod)) inventory.put(withLabel(pod, REVISION_LABEL, labelOf(revision)));
+    initial.put(newRevision(set, set.spec.template, number, !known || isCertain ? label : undefined));
+  for (const pod of pods) if (!revisionOfPod(pod)) initial.put(withLabel(pod, REVISION_LABEL, labelOf(revision)));
   return revision;
 }
 
 /** Mid-rollout, a pod below the partition must come back as it was, so the old template is needed too. */
-function ensureOldRevision(inventory: Inventory, set: StatefulSet): void {
+function ensureOldRevision(initial: InitialObjects, set: StatefulSet): void {
   const label = set.status?.currentRevision;
-  if (historyOf(inventory.store, set).some((revision) => labelOf(revision) === label)) return;
-  const pod = podsOf(inventory, set).find((pod) => revisionOfPod(pod) === label);
-  if (pod) inventory.put(newRevision(set, templateOfPod(pod), 0, label));
+  if (historyOf(initial.store, set).some((revision) => labelOf(revision) === label)) return;
+  const pod = podsOf(initial, set).find((pod) => revisionOfPod(pod) === label);
+  if (pod) initial.put(newRevision(set, templateOfPod(pod), 0, label));
 }
 
-export function completeHistory(inventory: Inventory, set: StatefulSet | DaemonSet): void {
-  const label = labelOf(ensureRevision(inventory, set));
-  const pods = podsOf(inventory, set).filter(isActive);
+export function completeHistory(initial: InitialObjects, set: StatefulSet | DaemonSet): void {
+  const label = labelOf(ensureRevision(initial, set));
+  const pods = podsOf(initial, set).filter(isActive);
   const [all, ready, updated] = [
     pods.length,
     countOf(pods, isReady),
@@ -79,7 +79,7 @@ export function completeHistory(inventory: Inventory, set: StatefulSet | DaemonS
     const currentRevision = pods.map(revisionOfPod).find((other) => other !== label) ?? label;
     const counts = { replicas: all, readyReplicas: ready, updatedReplicas: updated, currentReplicas: updated };
     const status = { ...counts, currentRevision, updateRevision: label, ...set.status };
-    ensureOldRevision(inventory, set.status?.updateRevision ? set : inventory.put({ ...set, status }));
+    ensureOldRevision(initial, set.status?.updateRevision ? set : initial.put({ ...set, status }));
   } else if (set.status?.desiredNumberScheduled === undefined) {
     const counts = {
       desiredNumberScheduled: all,
@@ -87,6 +87,6 @@ export function completeHistory(inventory: Inventory, set: StatefulSet | DaemonS
       numberReady: ready,
       numberAvailable: ready,
     };
-    inventory.put({ ...set, status: { ...counts, ...set.status } });
+    initial.put({ ...set, status: { ...counts, ...set.status } });
   }
 }

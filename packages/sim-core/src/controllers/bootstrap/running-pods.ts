@@ -15,24 +15,24 @@ import { claimsFor, firstOrdinalOf, podFor } from "../stateful-set/members.ts";
 import { boundVolumeFor } from "../volumes/bound-volume.ts";
 import { soleReplicaSet } from "./deployments.ts";
 import { ensureRevision } from "./histories.ts";
-import { type Inventory, runningSince } from "./inventory.ts";
+import { type InitialObjects, runningSince } from "./initial-objects.ts";
 
 type MakePod = (index: number, nodeName: string) => Pod;
 
-function podMaker(inventory: Inventory, workload: Workload, count: number): MakePod {
+function podMaker(initial: InitialObjects, workload: Workload, count: number): MakePod {
   switch (workload.kind) {
     case "Deployment":
-      return podMaker(inventory, soleReplicaSet(inventory, workload, count), count);
+      return podMaker(initial, soleReplicaSet(initial, workload, count), count);
     case "ReplicaSet": {
       const blank = blankPod(workload, workload.spec.template);
       return () => blank;
     }
     case "StatefulSet": {
-      const revision = ensureRevision(inventory, workload);
+      const revision = ensureRevision(initial, workload);
       return (index) => podFor(workload, revision, firstOrdinalOf(workload) + index);
     }
     case "DaemonSet": {
-      const template = podTemplateOf(ensureRevision(inventory, workload));
+      const template = podTemplateOf(ensureRevision(initial, workload));
       return (_index, nodeName) => podOn(workload, template, nodeName);
     }
     case "Job": {
@@ -49,38 +49,38 @@ function podMaker(inventory: Inventory, workload: Workload, count: number): Make
 }
 
 /** A pod that is running has its volumes, where it runs. */
-function bindClaims(inventory: Inventory, pod: Pod): void {
-  const { store } = inventory;
+function bindClaims(initial: InitialObjects, pod: Pod): void {
+  const { store } = initial;
   for (const { persistentVolumeClaim: used } of pod.spec.volumes ?? []) {
     const claim =
       used && store.find<PersistentVolumeClaim>("PersistentVolumeClaim", pod.metadata.namespace, used.claimName);
     const node = claim && claim.status?.phase !== "Bound" && store.get<Node>(nodeRef(pod.spec.nodeName!));
     if (!node) continue;
-    const bound = boundVolumeFor(claim, node, inventory.given);
-    inventory.put(bound.claim);
-    inventory.put(bound.volume);
+    const bound = boundVolumeFor(claim, node, initial.given);
+    initial.put(bound.claim);
+    initial.put(bound.volume);
   }
 }
 
-export function addRunningPods(inventory: Inventory, workload: Workload, nodeNames: readonly string[]): void {
-  const makePod = podMaker(inventory, workload, nodeNames.length);
-  const creationTimestamp = inventory.birthOf(
+export function addRunningPods(initial: InitialObjects, workload: Workload, nodeNames: readonly string[]): void {
+  const makePod = podMaker(initial, workload, nodeNames.length);
+  const creationTimestamp = initial.birthOf(
     workload,
     "minReadySeconds" in workload.spec ? workload.spec.minReadySeconds : 0,
   );
   const status = runningSince(creationTimestamp);
   for (const [index, nodeName] of nodeNames.entries()) {
     const made = makePod(index, nodeName);
-    const name = made.metadata.name || inventory.freeName(made);
-    const pod = inventory.put({
+    const name = made.metadata.name || initial.freeName(made);
+    const pod = initial.put({
       ...made,
       metadata: { ...made.metadata, name, creationTimestamp },
       spec: { ...made.spec, nodeName },
       status,
     });
     for (const claim of workload.kind === "StatefulSet" ? claimsFor(workload, name) : []) {
-      if (!inventory.store.get(refOf(claim))) inventory.put(claim);
+      if (!initial.store.get(refOf(claim))) initial.put(claim);
     }
-    bindClaims(inventory, pod);
+    bindClaims(initial, pod);
   }
 }

@@ -20,13 +20,13 @@ import { templateOfPod } from "./template-of-pod.ts";
 const NAME = "stand-in-controller";
 
 /** The replacements that each such owner still owes. Deleting the owner ends its duty. */
-const owed = new Table<Pod[]>("owed-pods", { followsObject: true });
+const pendingReplacements = new Table<Pod[]>("owed-pods", { followsObject: true });
 
 /** The last Deployment that the run has stopped. Nothing tells which one is an owner's operator. */
 const stopped = new Table<Ref>("stopped-deployment");
 
 function onDeploymentChange({ ref, before, after }: Change<Deployment>, world: World): void {
-  const hasOwners = () => world.untraced(() => owed.rows(world).length > 0);
+  const hasOwners = () => world.untraced(() => pendingReplacements.rows(world).length > 0);
   if (before?.spec.replicas && !after?.spec.replicas && hasOwners()) stopped.set(world, "", ref);
 }
 
@@ -50,12 +50,13 @@ function onPodChange({ ref, before, after, object }: Change<Pod>, world: World):
   if (before && after && isActive(before) === isActive(after)) return;
   const owner = controllerRefOf(object);
   if (owner === undefined || kindOfRef(owner) === "Node") return;
-  const pending = owed.get(world, owner);
+  const pending = pendingReplacements.get(world, owner);
   if (!before) {
     const controller = world.store.get(owner);
-    if (!pending && isActive(object) && !(controller && isWorkload(controller))) owed.set(world, owner, []);
+    if (!pending && isActive(object) && !(controller && isWorkload(controller)))
+      pendingReplacements.set(world, owner, []);
   } else if (pending && isActive(before) && object.status.phase !== "Succeeded") {
-    owed.set(world, owner, [...pending, replacementOf(before, owner)]);
+    pendingReplacements.set(world, owner, [...pending, replacementOf(before, owner)]);
     world.wake(NAME, owner);
   } else if (pending?.some((pod) => refOf(pod) === ref)) world.wake(NAME, owner);
 }
@@ -101,8 +102,8 @@ function recreate(world: World, owner: Ref, pod: Pod): RefusedRequest | undefine
 
 function step(owner: Ref, world: World): void {
   const controller = world.store.get(owner);
-  if (controller && isWorkload(controller)) owed.delete(world, owner);
-  const pending = owed.get(world, owner);
+  if (controller && isWorkload(controller)) pendingReplacements.delete(world, owner);
+  const pending = pendingReplacements.get(world, owner);
   let refused: RefusedRequest | undefined;
   const left = pending?.filter((pod) => {
     if (!isStillWanted(world, pod)) return false;
@@ -112,7 +113,7 @@ function step(owner: Ref, world: World): void {
     refused ??= recreate(world, owner, pod);
     return refused !== undefined;
   });
-  if (left) owed.set(world, owner, left);
+  if (left) pendingReplacements.set(world, owner, left);
   concludeSync(world, NAME, owner, refused);
 }
 

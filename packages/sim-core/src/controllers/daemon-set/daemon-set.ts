@@ -13,10 +13,10 @@ import type { RefusedRequest } from "../owned/refusals.ts";
 import { historyOf, labelOf, podTemplateOf, recordRevision, revisionOfPod, trimHistory } from "../owned/revisions.ts";
 import { stalledRollouts } from "../owned/stall.ts";
 import { onOwnedPodChange, reconciler, wakeOnSpecChange } from "../owned/watching.ts";
-import { stallOf } from "./blockers.ts";
 import { allowanceOf, allowsSurge, rollsItself } from "./bounds.ts";
-import { type Census, censusOf } from "./census.ts";
+import { type NodeStates, nodeStatesOf } from "./node-states.ts";
 import { placementOn, podOn } from "./placement.ts";
+import { stallOf } from "./stalled-rollout.ts";
 
 const NAME = "daemon-set-controller";
 const LONGEST_BACKOFF_MS = 15 * MINUTE_MS;
@@ -51,10 +51,10 @@ function planFinishedPod(world: World, ref: Ref, nodeName: string, pod: Pod, pla
 }
 
 /** One pod on each node that should have one, and none elsewhere. */
-function planTidying(world: World, ref: Ref, census: Census): Plan {
+function planTidying(world: World, ref: Ref, states: NodeStates): Plan {
   const plan: Plan = { createOn: [], remove: [], retryAtMs: NEVER };
-  for (const nodeName of census.nodes("untidy")) {
-    const { needsPod, surplus, finished } = census.stateOf(nodeName);
+  for (const nodeName of states.nodes("untidy")) {
+    const { needsPod, surplus, finished } = states.stateOf(nodeName);
     if (needsPod) plan.createOn.push(nodeName);
     plan.remove.push(...surplus);
     for (const pod of finished) planFinishedPod(world, ref, nodeName, pod, plan);
@@ -72,26 +72,26 @@ function anyNodes(world: World, ref: Ref, nodeNames: string[], count: number): s
   });
 }
 
-function planUpdate(world: World, ref: Ref, census: Census): Pick<Plan, "createOn" | "remove"> {
-  const desired = census.count("desired");
-  const oldPodsOn = (nodeNames: string[]) => nodeNames.map((nodeName) => census.stateOf(nodeName).oldPod!);
-  const room = allowanceOf(census.set, desired).nodes - census.count("inFlight");
-  const next = census
+function planUpdate(world: World, ref: Ref, states: NodeStates): Pick<Plan, "createOn" | "remove"> {
+  const desired = states.count("desired");
+  const oldPodsOn = (nodeNames: string[]) => nodeNames.map((nodeName) => states.stateOf(nodeName).oldPod!);
+  const room = allowanceOf(states.set, desired).nodes - states.count("inFlight");
+  const next = states
     .nodes("outdatedAndDown")
-    .concat(room > 0 ? anyNodes(world, ref, census.nodes("outdated"), room) : []);
-  if (!allowsSurge(census.set)) return { createOn: [], remove: oldPodsOn(next) };
-  const spare = Math.max(0, census.count("oldAvailable") + census.count("newAvailable") - desired);
-  return { createOn: next, remove: oldPodsOn(anyNodes(world, ref, census.nodes("outdatedAndBarred"), spare)) };
+    .concat(room > 0 ? anyNodes(world, ref, states.nodes("outdated"), room) : []);
+  if (!allowsSurge(states.set)) return { createOn: [], remove: oldPodsOn(next) };
+  const spare = Math.max(0, states.count("oldAvailable") + states.count("newAvailable") - desired);
+  return { createOn: next, remove: oldPodsOn(anyNodes(world, ref, states.nodes("outdatedAndBarred"), spare)) };
 }
 
-function updateStatus(world: World, set: DaemonSet, census: Census): void {
+function updateStatus(world: World, set: DaemonSet, states: NodeStates): void {
   writeStatus(world, set, {
-    desiredNumberScheduled: census.count("desired"),
-    currentNumberScheduled: census.count("scheduled"),
-    updatedNumberScheduled: census.count("updated"),
-    numberReady: census.count("ready"),
-    numberAvailable: census.count("available"),
-    numberMisscheduled: census.count("misscheduled"),
+    desiredNumberScheduled: states.count("desired"),
+    currentNumberScheduled: states.count("scheduled"),
+    updatedNumberScheduled: states.count("updated"),
+    numberReady: states.count("ready"),
+    numberAvailable: states.count("available"),
+    numberMisscheduled: states.count("misscheduled"),
   });
 }
 
@@ -99,7 +99,7 @@ function sync(world: World, set: DaemonSet, ref: Ref): RefusedRequest | undefine
   if (isTerminating(set)) return undefined;
   const history = historyOf(world.store, set);
   const revision = recordRevision(world, set, history);
-  const census = () => censusOf(world, set, labelOf(revision));
+  const states = () => nodeStatesOf(world, set, labelOf(revision));
   const carryOut = ({ createOn, remove }: Pick<Plan, "createOn" | "remove">) => {
     for (const pod of remove) deletePod(world, ref, pod);
     for (const nodeName of createOn) {
@@ -109,10 +109,10 @@ function sync(world: World, set: DaemonSet, ref: Ref): RefusedRequest | undefine
     return undefined;
   };
 
-  const tidying = planTidying(world, ref, census());
+  const tidying = planTidying(world, ref, states());
   let refused = carryOut(tidying);
-  if (!refused && rollsItself(set)) refused = carryOut(planUpdate(world, ref, census()));
-  const outcome = census();
+  if (!refused && rollsItself(set)) refused = carryOut(planUpdate(world, ref, states()));
+  const outcome = states();
   updateStatus(world, set, outcome);
   trimHistory(world, set, history, () => [labelOf(revision), ...world.store.podsOf(ref).map(revisionOfPod)]);
   wakeAtOrNever(world, NAME, ref, Math.min(tidying.retryAtMs, outcome.changesAtMs));
@@ -123,7 +123,7 @@ function sync(world: World, set: DaemonSet, ref: Ref): RefusedRequest | undefine
 
 export const daemonSetController: Component = {
   name: NAME,
-  sleepsUntil: "DaemonSet",
+  activatedBy: "DaemonSet",
   watches: {
     DaemonSet: wakeOnSpecChange(NAME),
     Pod: onOwnedPodChange("DaemonSet", (owner, _change, world) => world.wake(NAME, owner)),

@@ -1,5 +1,6 @@
 // Where a DaemonSet wants a pod, and what that pod looks like.
 
+import { withSpec } from "../../api/edits.ts";
 import { controllerOf } from "../../api/ref.ts";
 import { allowsNode } from "../../api/selector.ts";
 import type { Node, NodeSelector, Toleration } from "../../api/shapes/node.ts";
@@ -49,7 +50,7 @@ export function podOn(set: DaemonSet, template: PodTemplate, nodeName: string): 
   const { affinity } = blank.spec;
   const nodeAffinity = { ...affinity?.nodeAffinity, requiredDuringSchedulingIgnoredDuringExecution: required };
   const tolerations = tolerationsOf(blank.spec);
-  return { ...blank, spec: { ...blank.spec, tolerations, affinity: { ...affinity, nodeAffinity } } };
+  return withSpec(blank, { tolerations, affinity: { ...affinity, nodeAffinity } });
 }
 
 /** The pod that the DaemonSet would create on that node, if any. */

@@ -4,8 +4,8 @@ import type { Deployment, ReplicaSet } from "../../api/shapes/workloads.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import { stalledRollouts } from "../owned/stall.ts";
 import { onOwnedPodChange, ownerOfKind, reconciler, wakeOnSpecChange } from "../owned/watching.ts";
-import { stallOf } from "./blockers.ts";
 import { isRolling } from "./bounds.ts";
+import { stallOf } from "./stalled-rollout.ts";
 import { DeploymentSync, hasPodsLeft, DEPLOYMENT_CONTROLLER as NAME } from "./sync.ts";
 
 const wakeIfLastPod = onOwnedPodChange("ReplicaSet", (setRef, _change, world) => {

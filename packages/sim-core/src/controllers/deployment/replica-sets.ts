@@ -6,7 +6,7 @@ import type { PodTemplate } from "../../api/shapes/pod.ts";
 import type { Deployment, ReplicaSet } from "../../api/shapes/workloads.ts";
 import { LAST_APPLIED_ANNOTATION } from "../../api/well-known.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
-import { sortedInPlace, sumOf } from "../../support/collections.ts";
+import { sumOf } from "../../support/collections.ts";
 import { compareText } from "../../support/json.ts";
 import { memoByIdentityAndText } from "../../support/memo.ts";
 import { isSameTemplate, TEMPLATE_HASH_LABEL, withTemplateLabels } from "../owned/template.ts";
@@ -45,7 +45,7 @@ export const generationsFrom = (current: ReplicaSet | undefined, old: ReplicaSet
 });
 
 export function generationsOf(store: StoreReader, deployment: Deployment): Generations {
-  const sets = sortedInPlace(store.childrenOf<ReplicaSet>(refOf(deployment), "ReplicaSet"), olderFirst);
+  const sets = store.childrenOf<ReplicaSet>(refOf(deployment), "ReplicaSet").sort(olderFirst);
   const at = sets.findIndex(({ spec }) => isSameTemplate(spec.template, deployment.spec.template));
   return at < 0 ? generationsFrom(undefined, sets) : generationsFrom(sets[at], sets.toSpliced(at, 1));
 }

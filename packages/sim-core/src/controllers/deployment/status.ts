@@ -1,8 +1,9 @@
 // A Deployment's status, and the progress deadline that hangs on it.
 
 import { conditionOf, withCondition } from "../../api/conditions.ts";
+import { withStatus } from "../../api/edits.ts";
 import { refOf } from "../../api/ref.ts";
-import { withStatus } from "../../api/revised.ts";
+import { withWholeStatus } from "../../api/revised.ts";
 import type { Condition } from "../../api/shapes/meta.ts";
 import type { Deployment, ReplicaSet } from "../../api/shapes/workloads.ts";
 import type { Change, Component } from "../../engine/component.ts";
@@ -118,7 +119,7 @@ const failureOf = (set: ReplicaSet) => conditionOf(set, "ReplicaFailure");
 export function updateStatus(world: World, deployment: Deployment, generations: Generations, isNewRevision: boolean) {
   const counts = countsOf(generations);
   const { replicas, updatedReplicas, readyReplicas, availableReplicas, unavailableReplicas } = counts;
-  const past = isNewRevision ? withStatus(deployment, undefined) : deployment;
+  const past = isNewRevision ? withWholeStatus(deployment, undefined) : deployment;
   const availability = availableReplicas >= fewestAvailableOf(deployment) ? AVAILABLE : UNAVAILABLE;
   const progress = trackProgress(world, past, generations.current, counts);
   const conditions = progress ? [availability, progress] : [availability];
@@ -144,6 +145,6 @@ export const progressDeadline: Component = {
     const message = `${subjectOf(deployment, generationsOf(world.store, deployment).current)} has timed out progressing.`;
     world.report({ type: "Note", reason: TIMED_OUT, object: ref, message });
     const conditions = withCondition(deployment.status?.conditions, progressing("False", TIMED_OUT, message));
-    world.write({ ...deployment, status: { ...deployment.status, conditions } }, ref);
+    world.write(withStatus(deployment, { conditions }), ref);
   },
 };

@@ -9,8 +9,8 @@ import type { Labels } from "../../api/shapes/meta.ts";
 import type { Deployment, ReplicaSet } from "../../api/shapes/workloads.ts";
 import { createObject, deleteObject, updateObject } from "../../engine/api.ts";
 import type { World } from "../../engine/world.ts";
+import { podCountsOf } from "../owned/pod-counts.ts";
 import type { RefusedRequest } from "../owned/refusals.ts";
-import { tallyOf } from "../owned/tally.ts";
 import { templateHash } from "../owned/template.ts";
 import { isRolling } from "./bounds.ts";
 import {
@@ -30,7 +30,7 @@ export const DEPLOYMENT_CONTROLLER = "deployment-controller";
 const DEFAULT_HISTORY_LIMIT = 10;
 
 export function hasPodsLeft(world: World, set: ReplicaSet): boolean {
-  const { active, terminating } = tallyOf(world, refOf(set));
+  const { active, terminating } = podCountsOf(world, refOf(set));
   return active + terminating + (set.status?.replicas ?? 0) > 0;
 }
 

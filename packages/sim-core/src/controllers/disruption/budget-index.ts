@@ -13,7 +13,7 @@ import { entryOf } from "../../support/collections.ts";
 /** Stands in a footprint for all selectors, which change far less often than the budgets' status does. */
 export const SELECTORS_KEY = "budget-selectors";
 
-export interface Tally {
+export interface HealthCounts {
   pods: number;
   healthy: number;
   /** Per controller, how many of the pods it has, and how many of those are active. */
@@ -26,11 +26,11 @@ type Selectors = Map<string | undefined, Map<string, { ref: Ref; selector?: Labe
 /** Both parts are dropped when a selector changes, and made again when next needed. */
 interface Coverage {
   selectors?: Selectors;
-  tallies?: Map<Ref, Tally>;
+  tallies?: Map<Ref, HealthCounts>;
 }
 
 const NO_BUDGETS: readonly Ref[] = [];
-const emptyTally = (): Tally => ({ pods: 0, healthy: 0, owners: new Map() });
+const emptyTally = (): HealthCounts => ({ pods: 0, healthy: 0, owners: new Map() });
 
 function indexSelectors(budgets: readonly PodDisruptionBudget[]): Selectors {
   const selectors: Selectors = new Map();
@@ -56,7 +56,7 @@ function covering(selectors: Selectors, { metadata: { namespace, labels = {} } }
   return refs;
 }
 
-function count(selectors: Selectors, tallies: Map<Ref, Tally>, pod: Pod, sign: 1 | -1): void {
+function count(selectors: Selectors, tallies: Map<Ref, HealthCounts>, pod: Pod, sign: 1 | -1): void {
   for (const budget of covering(selectors, pod)) {
     const tally = entryOf(tallies, budget, emptyTally);
     tally.pods += sign;
@@ -108,7 +108,7 @@ function selectorsIn(world: World): Selectors {
 export const budgetsCovering = (world: World, pod: Pod): readonly Ref[] => covering(selectorsIn(world), pod);
 
 /** Whatever changes a tally to any effect also writes the budget, so reading the budget declares this read. */
-export function tallyOf(world: World, budget: Ref): Tally {
+export function healthCountsOf(world: World, budget: Ref): HealthCounts {
   const selectors = selectorsIn(world);
   const value = world.index(coverage);
   if (!value.tallies) {

@@ -11,7 +11,7 @@ import { giveNotice } from "../../engine/notices.ts";
 import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
 import { sumOf } from "../../support/collections.ts";
-import { budgetsCovering, concernsBudgets, SELECTORS_KEY, type Tally, tallyOf } from "./budget-index.ts";
+import { budgetsCovering, concernsBudgets, type HealthCounts, healthCountsOf, SELECTORS_KEY } from "./budget-index.ts";
 import { replicasOf, scalabilityOf } from "./scale-subresource.ts";
 
 const NAME = "disruption";
@@ -29,7 +29,7 @@ export const needsScale = ({ spec }: PodDisruptionBudget): boolean =>
 export function unscalableOwner(world: World, budget: PodDisruptionBudget): Ref | undefined {
   if (!needsScale(budget)) return undefined;
   const ref = refOf(budget);
-  return [...tallyOf(world, ref).owners.keys()].find((owner) => {
+  return [...healthCountsOf(world, ref).owners.keys()].find((owner) => {
     const known = scalabilityOf(world.store, owner);
     return known ? known.replicasPath === undefined : scalesInDump.get(world, ref) === false;
   });
@@ -44,7 +44,7 @@ function noteScalesInDump(world: World, ref: Ref, budget: PodDisruptionBudget): 
 /** The budget lets the pod go, but would not if some controller of its pods had no scale subresource. */
 export function doubtUnknownScales(world: World, ref: Ref, pod: Ref): void {
   if (!needsScale(world.store.get<PodDisruptionBudget>(ref)!) || scalesInDump.get(world, ref)) return;
-  for (const owner of tallyOf(world, ref).owners.keys()) {
+  for (const owner of healthCountsOf(world, ref).owners.keys()) {
     if (scalabilityOf(world.store, owner)) continue;
     const kind = kindOfRef(owner);
     giveNotice(world, {
@@ -57,7 +57,7 @@ export function doubtUnknownScales(world: World, ref: Ref, pod: Ref): void {
   }
 }
 
-function expectedScale(world: World, { owners }: Tally): number {
+function expectedScale(world: World, { owners }: HealthCounts): number {
   const scales = new Map<Ref, number>();
   for (const [ref, { active }] of owners) {
     const owner = world.store.get(ref);
@@ -69,7 +69,7 @@ function expectedScale(world: World, { owners }: Tally): number {
 }
 
 function statusOf(world: World, budget: PodDisruptionBudget): BudgetStatus {
-  const tally = tallyOf(world, refOf(budget));
+  const tally = healthCountsOf(world, refOf(budget));
   const currentHealthy = tally.healthy;
   const { minAvailable, maxUnavailable } = budget.spec;
   if ((minAvailable ?? maxUnavailable) === undefined || unscalableOwner(world, budget)) {
@@ -109,7 +109,7 @@ function warnIfUnscalable(world: World, ref: Ref, budget: PodDisruptionBudget): 
 }
 
 function noteGuessedScales(world: World, ref: Ref): void {
-  for (const [owner, { active }] of tallyOf(world, ref).owners) {
+  for (const [owner, { active }] of healthCountsOf(world, ref).owners) {
     if (active === 0 || replicasOf(world.store, owner) !== undefined) continue;
 
     const message = `The budget needs the scale of ${owner}, which the input does not give. It is taken to be the number of its pods.`;
@@ -120,7 +120,7 @@ function noteGuessedScales(world: World, ref: Ref): void {
 export const budgets: Component = {
   name: NAME,
   immediate: true,
-  sleepsUntil: "PodDisruptionBudget",
+  activatedBy: "PodDisruptionBudget",
   watches: {
     PodDisruptionBudget({ ref, before, after }: Change<PodDisruptionBudget>, world) {
       if (before?.spec === after?.spec) return;

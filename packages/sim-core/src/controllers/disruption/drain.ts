@@ -21,9 +21,9 @@ import { groupBy } from "../../support/collections.ts";
 import { SECOND_MS } from "../../support/duration.ts";
 import { counted } from "../../support/phrases.ts";
 import { withConditionTaints } from "../nodes/condition-taints.ts";
-import { drainBlockers } from "./drain-blockers.ts";
 import { drains, podsLeftOn, podsToDrain } from "./drain-state.ts";
 import { budgetsGuarding, evictPod } from "./eviction.ts";
+import { drainBlockers } from "./why-drain-waits.ts";
 
 const NAME = "drain";
 const EVICTION = "drain-eviction";
@@ -72,14 +72,14 @@ function endDrain(world: World, node: Ref, reason: NoteReason, message: string):
 export const abandonDrain = (world: World, node: Ref, why: string): EventId =>
   endDrain(world, node, "DrainAbandoned", `${why}, with ${counted(podsLeftOn(world, node).length, "pod")} left`);
 
-/** Pods with the same likeness can stand in for each other, so which of them goes first is no choice. */
-const likenessOf = (pod: Pod): string => `${replicaKey(pod)} ${pod.metadata.creationTimestamp}`;
+/** Pods with the same signature can stand in for each other, so which of them goes first is no choice. */
+const signatureOf = (pod: Pod): string => `${replicaKey(pod)} ${pod.metadata.creationTimestamp}`;
 
 /** The requests race, but the order shows only where more Ready pods want a budget than it has room for. */
-function inOrderOfArrival(world: World, budget: Ref, rivals: Pod[]): Pod[] {
+function inOrderOfArrival(world: World, budget: Ref, competing: Pod[]): Pod[] {
   const room = world.store.get<PodDisruptionBudget>(budget)!.status?.disruptionsAllowed ?? 0;
-  if (room >= rivals.length) return rivals;
-  const piles = [...groupBy(rivals, likenessOf).values()].map((alike) => alike.reverse());
+  if (room >= competing.length) return competing;
+  const piles = [...groupBy(competing, signatureOf).values()].map((alike) => alike.reverse());
   return [...take(inAnyOrder(world, "tie", budget, piles, refOf), room), ...piles.flat()];
 }
 
@@ -93,7 +93,7 @@ function requestEvictions(node: Ref, world: World): void {
     return guards.length === 1 && isReady(pod) ? guards[0] : undefined;
   });
   const ordered = byBudget.get(undefined) ?? [];
-  for (const [budget, rivals] of byBudget) if (budget) ordered.push(...inOrderOfArrival(world, budget, rivals));
+  for (const [budget, competing] of byBudget) if (budget) ordered.push(...inOrderOfArrival(world, budget, competing));
 
   obstacles.delete(world, node);
   world.cause = drain.cause;

@@ -6,12 +6,12 @@ import type { Ref } from "../../api/ref.ts";
 import type { PodDisruptionBudget } from "../../api/shapes/cluster.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import { type DeleteOptions, deleteObject } from "../../engine/api.ts";
-import type { Failure } from "../../engine/retry.ts";
+import type { FailedRequest } from "../../engine/retry.ts";
 import type { World } from "../../engine/world.ts";
 import { budgetsCovering } from "./budget-index.ts";
 import { doubtUnknownScales, syncBudget } from "./budgets.ts";
 
-export type Eviction = { evicted: true } | ({ evicted: false; message: string } & Failure);
+export type Eviction = { evicted: true } | ({ evicted: false; message: string } & FailedRequest);
 
 const OVER_BUDGET = "Cannot evict pod as it would violate the pod's disruption budget.";
 const OVERLAPPING = "This pod has more than one PodDisruptionBudget, which the eviction subresource does not support.";

@@ -1,5 +1,6 @@
 // The finalizers whose controllers are simulated: when each one lets go of an object that is being deleted.
 
+import { withMetadata } from "../../api/edits.ts";
 import { isTerminating } from "../../api/pod/state.ts";
 import { controllerOf, controllerRefOf, refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
@@ -12,7 +13,7 @@ import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
 import { startDrain } from "../disruption/drain.ts";
 import { drains } from "../disruption/drain-state.ts";
-import { silentNodes } from "../nodes/liveness.ts";
+import { unresponsiveNodes } from "../nodes/liveness.ts";
 import { dependentsOf } from "../owned/garbage-collector.ts";
 
 export interface Finalizer {
@@ -49,7 +50,7 @@ const orphansDependents: Finalizer = {
     for (const child of world.store.childrenOf(refOf(object))) {
       const others = child.metadata.ownerReferences!.filter(({ controller }) => !controller);
       const ownerReferences = others.length > 0 ? others : undefined;
-      world.write({ ...child, metadata: { ...child.metadata, ownerReferences } });
+      world.write(withMetadata(child, { ownerReferences }));
     }
   },
 };
@@ -60,7 +61,7 @@ const drainedOnce = new Table<true>("nodes-drained-for-deletion", { followsObjec
 const drainsNode: Finalizer = {
   holds(world, node) {
     const ref = refOf(node);
-    if (node.kind !== "Node" || silentNodes.get(world, ref)) return false;
+    if (node.kind !== "Node" || unresponsiveNodes.get(world, ref)) return false;
     return !drainedOnce.get(world, ref) || drains.get(world, ref) !== undefined;
   },
   act(world, node) {

@@ -97,7 +97,7 @@ export function finalizerController(stuck: readonly string[], assume: readonly s
     name: NAME,
     immediate: true,
     watches: { "*": onChange },
-    hears({ reason, object }, world) {
+    onEvent({ reason, object }, world) {
       if (reason === "DrainFinished" || reason === "DrainAbandoned") wakeIfHeld(world, object);
     },
     start(world) {

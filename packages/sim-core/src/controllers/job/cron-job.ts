@@ -1,4 +1,5 @@
 import { hasCondition } from "../../api/conditions.ts";
+import { withStatus } from "../../api/edits.ts";
 import { isTerminating } from "../../api/pod/state.ts";
 import { ownedBy, type Ref, refOf } from "../../api/ref.ts";
 import type { CronJob, Job } from "../../api/shapes/workloads.ts";
@@ -65,7 +66,7 @@ function startJob(world: World, ref: Ref, cronJob: CronJob, dueUnixMs: number): 
     }
     world.report({ type: "Normal", reason: "SuccessfulCreate", object: ref, message: `Created job ${metadata.name}` });
   }
-  world.write({ ...cronJob, status: { ...cronJob.status, lastScheduleTime } }, ref);
+  world.write(withStatus(cronJob, { lastScheduleTime }), ref);
   return undefined;
 }
 

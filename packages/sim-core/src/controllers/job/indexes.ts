@@ -1,4 +1,6 @@
 // Completion indexes of an Indexed Job. The status lists the finished ones as ranges: `0-3,7`.
+
+import { withMetadata } from "../../api/edits.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 
 const INDEX_KEY = "batch.kubernetes.io/job-completion-index";
@@ -24,7 +26,7 @@ export function withIndex(blank: Pod, index: number): Pod {
     labels: { ...labels, ...entry },
     annotations: { ...annotations, ...entry },
   };
-  return { ...blank, metadata: { ...blank.metadata, ...own } };
+  return withMetadata(blank, { ...own });
 }
 
 export function addIndex(completed: string | undefined, index: number): string {

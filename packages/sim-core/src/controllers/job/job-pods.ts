@@ -18,7 +18,7 @@ import type { FullJob } from "./job-state.ts";
 export const JOB_CONTROLLER = "job-controller";
 
 /** Pods that the Job stopped itself, which do not count against it. */
-export const dismissed = new Table<true>("dismissed-job-pods", { followsObject: true });
+export const deletedByJob = new Table<true>("dismissed-job-pods", { followsObject: true });
 
 /** A real UID would differ between runs that are otherwise the same, so its label is made from the name. */
 export const jobTemplateOf = memoByIdentity(
@@ -52,7 +52,7 @@ export function startPods(world: World, ref: Ref, job: FullJob, count: number): 
 export function stopPods(world: World, ref: Ref, count: number, countAsFailed: boolean): void {
   const active = world.store.childrenOf<Pod>(ref, "Pod").filter(isActive);
   for (const pod of firstToDelete(world, ref, active, count, JOB_ORDER)) {
-    if (!countAsFailed) dismissed.set(world, refOf(pod), true);
+    if (!countAsFailed) deletedByJob.set(world, refOf(pod), true);
     deletePod(world, ref, pod);
   }
 }

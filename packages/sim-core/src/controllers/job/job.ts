@@ -1,4 +1,5 @@
 import { conditionOf, hasCondition, withCondition } from "../../api/conditions.ts";
+import { withStatus } from "../../api/edits.ts";
 import { isActive, isFinished, isTerminating } from "../../api/pod/state.ts";
 import { type Ref, refOf } from "../../api/ref.ts";
 import type { Condition } from "../../api/shapes/meta.ts";
@@ -11,10 +12,10 @@ import { SECOND_MS } from "../../support/duration.ts";
 import { deepEqual } from "../../support/json.ts";
 import { NEVER, wakeAtOrNever } from "../owned/availability.ts";
 import { BURST_PODS } from "../owned/pod-control.ts";
+import { podCountsOf } from "../owned/pod-counts.ts";
 import type { RefusedRequest } from "../owned/refusals.ts";
-import { tallyOf } from "../owned/tally.ts";
 import { onOwnedPodChange, ownerOfKind, reconciler, wakeOnSpecChange } from "../owned/watching.ts";
-import { dismissed, JOB_CONTROLLER as NAME, startPods, stopPods } from "./job-pods.ts";
+import { deletedByJob, JOB_CONTROLLER as NAME, startPods, stopPods } from "./job-pods.ts";
 import { type FullJob, isJobFinished, podsWanted, waitsForTermination } from "./job-state.ts";
 import { countOutcome, outcomesOf } from "./outcomes.ts";
 import { countRestarts, hasRestartedTooOften } from "./restarts.ts";
@@ -32,11 +33,6 @@ const FAILURE_REASONS = [
 
 type Reason = Pick<Condition, "reason" | "message">;
 
-const withStatus = (job: FullJob, fields: FullJob["status"]): FullJob => ({
-  ...job,
-  status: { ...job.status, ...fields },
-});
-
 function marked(world: World, job: FullJob, type: string, { reason, message }: Reason, holds = true): FullJob {
   const condition: Condition = {
     type,
@@ -50,7 +46,7 @@ function marked(world: World, job: FullJob, type: string, { reason, message }: R
 
 function withCounts(world: World, job: FullJob): FullJob {
   const { succeeded, failed, completedIndexes } = outcomesOf(world, job);
-  const { active, ready } = tallyOf(world, refOf(job));
+  const { active, ready } = podCountsOf(world, refOf(job));
   return withStatus(job, { active, ready, succeeded, failed, completedIndexes });
 }
 
@@ -86,7 +82,7 @@ function failureOf(world: World, job: FullJob): Reason | undefined {
 
 /** A Job is finished only when none of its pods is left running or terminating. */
 function concluded(world: World, ref: Ref, job: FullJob, failure: Reason | undefined): FullJob {
-  const { active, terminating } = tallyOf(world, ref);
+  const { active, terminating } = podCountsOf(world, ref);
   if (active + terminating > 0) return job;
   if (failure) {
     // A dump's FailureTarget condition may hold any reason.
@@ -123,7 +119,7 @@ function sync(world: World, stored: FullJob, ref: Ref): RefusedRequest | undefin
   let job = withSuspension(world, withCounts(world, stored));
   const failure = failureOf(world, job);
   if (failure && !hasCondition(job, "FailureTarget")) job = marked(world, job, "FailureTarget", failure);
-  const { active, terminating } = tallyOf(world, ref);
+  const { active, terminating } = podCountsOf(world, ref);
   const wanted = podsWanted(job);
   const missing = wanted - active - (waitsForTermination(job) ? terminating : 0);
   const startAtMs = missing > 0 ? (outcomesOf(world, job).backoff?.endsAtMs ?? world.nowMs) : NEVER;
@@ -142,7 +138,7 @@ function sync(world: World, stored: FullJob, ref: Ref): RefusedRequest | undefin
 function countEndedPod({ ref, before, after, object }: Change<Pod>, world: World): void {
   const owner = before && !isFinished(before) && (!after || !isActive(after)) && ownerOfKind(object, "Job");
   const job = owner && world.store.get<FullJob>(owner);
-  if (!job || dismissed.get(world, ref)) return;
+  if (!job || deletedByJob.get(world, ref)) return;
   if (waitsForTermination(job) ? !after || isFinished(after) : isActive(before))
     countOutcome(world, owner, job, object);
 }
@@ -151,7 +147,7 @@ const wakeOwner = onOwnedPodChange("Job", (owner, _change, world) => world.wake(
 
 export const jobController: Component = {
   name: NAME,
-  sleepsUntil: "Job",
+  activatedBy: "Job",
   watches: {
     Job: wakeOnSpecChange(NAME),
     Pod(change: Change<Pod>, world) {

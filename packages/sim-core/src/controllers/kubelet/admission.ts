@@ -13,14 +13,14 @@ import { sumOf } from "../../support/collections.ts";
 import { own } from "../../support/json.ts";
 import { isRefusedUnder } from "./pressure.ts";
 
-export interface Rejection {
+export interface KubeletRejection {
   reason: WarningReason;
   message: string;
 }
 
 const NATIVE_RESOURCES = ["cpu", "memory", "ephemeral-storage"];
 
-function shortage(pod: Pod, node: Node, admitted: readonly Pod[]): Rejection | undefined {
+function shortage(pod: Pod, node: Node, admitted: readonly Pod[]): KubeletRejection | undefined {
   const allocatable = amountsOf(node.status.allocatable);
   const requestOf = ({ spec }: Pod, resource: string) =>
     resource === "pods" ? 1 : (own(requestsOf(spec), resource) ?? 0);
@@ -41,7 +41,7 @@ function shortage(pod: Pod, node: Node, admitted: readonly Pod[]): Rejection | u
   return undefined;
 }
 
-const failed = (reason: WarningReason, why: string): Rejection => ({
+const failed = (reason: WarningReason, why: string): KubeletRejection => ({
   reason,
   message: `Predicate ${reason} failed: ${why}`,
 });
@@ -52,7 +52,7 @@ export function rejectionOf(
   node: Node,
   admitted: readonly Pod[],
   pressures: readonly string[],
-): Rejection | undefined {
+): KubeletRejection | undefined {
   if (isRefusedUnder(pressures, pod)) {
     return { reason: "Evicted", message: `The node had condition: [${pressures.join(" ")}]. ` };
   }

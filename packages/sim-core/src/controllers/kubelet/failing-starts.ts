@@ -31,7 +31,7 @@ export function startFailureOf({ status }: Pod): string | undefined {
   return waiting ?? (hasCrashed ? "CrashLoopBackOff" : undefined);
 }
 
-interface Failure {
+interface StartFailure {
   reason: string;
   images: string[];
   /** Of the workload's template. Any change to it may be the fix. */
@@ -45,8 +45,8 @@ function templateSpecOf(store: StoreReader, workload: Ref): PodSpec | undefined 
   return object && podSpecOf(object);
 }
 
-function failuresIn(objects: readonly KubeObject[]): Map<Ref, Failure> {
-  const failures = new Map<Ref, Failure>();
+function failuresIn(objects: readonly KubeObject[]): Map<Ref, StartFailure> {
+  const failures = new Map<Ref, StartFailure>();
   const pods = objects.filter(isPod).filter((pod) => isActive(pod) && controllerOf(pod) && !isJobPod(pod));
   if (!pods.some(startFailureOf)) return failures;
   const store = storeOf(objects.filter(isWorkload));
@@ -61,7 +61,7 @@ function failuresIn(objects: readonly KubeObject[]): Map<Ref, Failure> {
 }
 
 export class FailingStarts {
-  readonly #failures: () => ReadonlyMap<Ref, Failure>;
+  readonly #failures: () => ReadonlyMap<Ref, StartFailure>;
 
   /** `dump` gives the cluster as it was found, before any patch. */
   constructor(dump: () => readonly KubeObject[]) {

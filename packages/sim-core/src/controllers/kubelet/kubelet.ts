@@ -16,12 +16,12 @@ import { hasKubelet, KUBELET_RESTART } from "../nodes/liveness.ts";
 import { orphan } from "../nodes/pod-collector.ts";
 import { awaitVolumes } from "../volumes/attacher.ts";
 import { rejectionOf } from "./admission.ts";
-import { notReadyBlockers } from "./blockers.ts";
 import { KUBELET, POD_DEADLINE, type PodLifecycle } from "./lifecycle.ts";
 import { isAwaitingObjects, missingObjectBlockers, START_RETRY, stopAwaitingObjects } from "./missing-objects.ts";
 import { failPod } from "./pod-status.ts";
 import { doubtEviction, isRefusedUnder, pressureBlockers, pressuresOn } from "./pressure.ts";
 import { readinessProbes, stopProbing } from "./probes.ts";
+import { notReadyBlockers } from "./why-not-ready.ts";
 
 const ADMISSION = "kubelet-admission";
 /** The scheduler may send each replacement to the same node, and the clock must move on meanwhile. */
@@ -86,7 +86,7 @@ export function kubeletComponents(lifecycle: PodLifecycle): Component[] {
     step(ref, world) {
       // A timer that is set again has overtaken this task: the pod was deleted while the task waited.
       if (world.timerOf(KUBELET, ref) !== undefined) return;
-      const pod = tendedPod(world, ref);
+      const pod = podWithKubelet(world, ref);
       if (pod) lifecycle.advance(world, ref, pod);
     },
     blockers: notReadyBlockers,
@@ -96,7 +96,7 @@ export function kubeletComponents(lifecycle: PodLifecycle): Component[] {
     name: ADMISSION,
     immediate: true,
     step(ref, world) {
-      const pod = tendedPod(world, ref);
+      const pod = podWithKubelet(world, ref);
       if (pod && isActive(pod) && admit(world, ref, pod)) acceptNew(world, ref, pod);
     },
     blockers: (world) =>
@@ -117,7 +117,7 @@ export function kubeletComponents(lifecycle: PodLifecycle): Component[] {
   const startRetry: Component = {
     name: START_RETRY,
     step(ref, world) {
-      const pod = tendedPod(world, ref);
+      const pod = podWithKubelet(world, ref);
       if (!pod || !isAwaitingObjects(world, ref)) return;
       if (pod.status.phase === "Pending") lifecycle.start(world, ref, pod);
       else lifecycle.restart(world, ref, pod);
@@ -131,14 +131,14 @@ export function kubeletComponents(lifecycle: PodLifecycle): Component[] {
 const deadlines: Component = {
   name: POD_DEADLINE,
   step(ref, world) {
-    const pod = tendedPod(world, ref);
+    const pod = podWithKubelet(world, ref);
     if (!pod || !isActive(pod)) return;
     failPod(world, ref, pod, "DeadlineExceeded", "Pod was active on the node longer than the specified deadline");
   },
 };
 
 /** The pod, if it is bound and there is a kubelet to act on it. */
-function tendedPod(world: World, ref: Ref): Pod | undefined {
+function podWithKubelet(world: World, ref: Ref): Pod | undefined {
   const pod = world.store.get<Pod>(ref);
   return pod?.spec.nodeName !== undefined && hasKubelet(world, ref, pod.spec.nodeName) ? pod : undefined;
 }

@@ -1,6 +1,7 @@
 // A pod's life on its node. It has one timer, and the state that the pod is in says what is due when that fires.
 
 import { conditionOf, isReady } from "../../api/conditions.ts";
+import { withStatus } from "../../api/edits.ts";
 import { isFinished, isTerminating } from "../../api/pod/state.ts";
 import type { Ref } from "../../api/ref.ts";
 import { controllerRefOf } from "../../api/ref.ts";
@@ -183,7 +184,7 @@ export function isHeldByGate(pod: Pod): boolean {
 function restarted(pod: Pod): Pod {
   const [first = { name: pod.spec.containers[0]!.name }, ...others] = pod.status.containerStatuses ?? [];
   const containerStatuses = [{ ...first, restartCount: (first.restartCount ?? 0) + 1 }, ...others];
-  return { ...pod, status: { ...pod.status, containerStatuses } };
+  return withStatus(pod, { containerStatuses });
 }
 
 function assumedRunMs(world: World, pod: Pod): number | undefined {

@@ -1,7 +1,7 @@
 import { withCondition } from "../../api/conditions.ts";
 import type { EventKind, WarningReason } from "../../api/events.ts";
 import type { Ref } from "../../api/ref.ts";
-import { withStatus } from "../../api/revised.ts";
+import { withWholeStatus } from "../../api/revised.ts";
 import type { Timestamp } from "../../api/shapes/meta.ts";
 import type { Pod, PodStatus } from "../../api/shapes/pod.ts";
 import type { World } from "../../engine/world.ts";
@@ -22,7 +22,7 @@ function nextStatus(before: PodStatus, fields: PodStatus, lastTransitionTime: Ti
 
 /** Writes the Ready condition, which is true unless a reason is given, along with other fields of the status. */
 export const writePodStatus = (world: World, ref: Ref, pod: Pod, fields: PodStatus, notReady?: NotReadyReason): Pod =>
-  world.write(withStatus(pod, nextStatus(pod.status, fields, world.timestamp, notReady)), ref);
+  world.write(withWholeStatus(pod, nextStatus(pod.status, fields, world.timestamp, notReady)), ref);
 
 /** Replicas that start within one second share it. */
 const startedStatus = memoOfLast((before: PodStatus, startTime: Timestamp, now: Timestamp) =>
@@ -30,7 +30,7 @@ const startedStatus = memoOfLast((before: PodStatus, startTime: Timestamp, now: 
 );
 
 export const writeRunningAndReady = (world: World, ref: Ref, pod: Pod, startTime: Timestamp): Pod =>
-  world.write(withStatus(pod, startedStatus(pod.status, startTime, world.timestamp)), ref);
+  world.write(withWholeStatus(pod, startedStatus(pod.status, startTime, world.timestamp)), ref);
 
 /** The kubelet ends the pod, with the same reason on its status and in an event. */
 export function failPod(world: World, ref: Ref, pod: Pod, reason: WarningReason, message: string, prefix = ""): void {

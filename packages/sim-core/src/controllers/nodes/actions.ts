@@ -52,7 +52,7 @@ function nodesAt(world: World, place: Ref, mayBeGone: boolean): Ref[] {
   });
 }
 
-interface Manner {
+interface NodeAction {
   /** It takes back an earlier action, so there is nothing to do for a node that has gone since. */
   undoes?: boolean;
   onZone?(world: World, zone: string): void;
@@ -61,7 +61,7 @@ interface Manner {
 function onEachNode(
   verb: string,
   act: (world: World, node: Ref) => void,
-  { undoes = false, onZone }: Manner = {},
+  { undoes = false, onZone }: NodeAction = {},
 ): Action<Ref> {
   return {
     schema: placeField,

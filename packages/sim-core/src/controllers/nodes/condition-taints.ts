@@ -1,6 +1,7 @@
 // The NoSchedule taints that mirror a node's conditions and its cordon.
 
 import { conditionOf } from "../../api/conditions.ts";
+import { withSpec } from "../../api/edits.ts";
 import type { Node, Taint } from "../../api/shapes/node.ts";
 import { NOT_READY_TAINT, UNREACHABLE_TAINT, UNSCHEDULABLE_TAINT } from "../../api/well-known.ts";
 import type { Change, Component } from "../../engine/component.ts";
@@ -30,7 +31,7 @@ export function withConditionTaints(node: Node, before: Node = node): Node {
     else if (isThere && applies(before)) taints = taints!.filter((taint) => !mirrors(taint, key));
   }
   if (taints === node.spec.taints) return node;
-  return { ...node, spec: { ...node.spec, taints: taints?.length ? taints : undefined } };
+  return withSpec(node, { taints: taints?.length ? taints : undefined });
 }
 
 /** For nodes that are given or patched by hand; our own writes carry their taints with them. */

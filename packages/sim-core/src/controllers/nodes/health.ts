@@ -1,6 +1,7 @@
 // Nodes that stop and resume reporting, and what the node lifecycle controller makes of it.
 
 import { isReady, withCondition } from "../../api/conditions.ts";
+import { withStatus } from "../../api/edits.ts";
 import type { NormalReason } from "../../api/events.ts";
 import { isNodeReady } from "../../api/node-state.ts";
 import { holdsNode } from "../../api/pod/state.ts";
@@ -12,7 +13,7 @@ import type { World } from "../../engine/world.ts";
 import { writePodStatus } from "../kubelet/pod-status.ts";
 import type { ClusterSettings } from "../settings.ts";
 import { withConditionTaints } from "./condition-taints.ts";
-import { KUBELET_RESTART, silentNodes } from "./liveness.ts";
+import { KUBELET_RESTART, unresponsiveNodes } from "./liveness.ts";
 import { withoutOutageTaints } from "./outage-taints.ts";
 import { changeLiveness, servingCounter } from "./serving.ts";
 
@@ -20,17 +21,17 @@ const NAME = "node-monitor";
 /** Woken as a node fails; it alone knows the grace period. */
 const LAST_HEARTBEAT = "node-heartbeat";
 
-const silence = (world: World, ref: Ref) => changeLiveness(world, ref, () => silentNodes.set(world, ref, true));
+const silence = (world: World, ref: Ref) => changeLiveness(world, ref, () => unresponsiveNodes.set(world, ref, true));
 
 export function failNode(world: World, ref: Ref): void {
-  if (silentNodes.get(world, ref)) return;
+  if (unresponsiveNodes.get(world, ref)) return;
   silence(world, ref);
   world.wake(LAST_HEARTBEAT, ref);
 }
 
 export function recoverNode(world: World, ref: Ref): void {
-  if (silentNodes.get(world, ref)) world.wake(KUBELET_RESTART, ref);
-  changeLiveness(world, ref, () => silentNodes.delete(world, ref));
+  if (unresponsiveNodes.get(world, ref)) world.wake(KUBELET_RESTART, ref);
+  changeLiveness(world, ref, () => unresponsiveNodes.delete(world, ref));
   world.cancelTimer(NAME, ref);
   const node = world.store.get<Node>(ref)!;
   if (isNodeReady(node)) return;
@@ -46,7 +47,7 @@ function writeReadiness(world: World, node: Node, reason: NormalReason, ready: O
     ...ready,
     lastTransitionTime: world.timestamp,
   });
-  world.write(withConditionTaints({ ...node, status: { ...node.status, conditions } }, node));
+  world.write(withConditionTaints(withStatus(node, { conditions }), node));
 }
 
 function markUnreachable(world: World, node: Node): void {
@@ -65,7 +66,7 @@ export function nodeHealthComponents(settings: ClusterSettings): Component[] {
     name: LAST_HEARTBEAT,
     immediate: true,
     step(ref, world) {
-      if (silentNodes.get(world, ref)) world.wakeAt(NAME, ref, world.nowMs + settings.nodeMonitorGracePeriod);
+      if (unresponsiveNodes.get(world, ref)) world.wakeAt(NAME, ref, world.nowMs + settings.nodeMonitorGracePeriod);
     },
   };
   const monitor: Component = {
@@ -78,7 +79,7 @@ export function nodeHealthComponents(settings: ClusterSettings): Component[] {
     },
     step(ref, world) {
       const node = world.store.get<Node>(ref);
-      if (node && silentNodes.get(world, ref)) markUnreachable(world, node);
+      if (node && unresponsiveNodes.get(world, ref)) markUnreachable(world, node);
     },
   };
   return [heartbeat, monitor, servingCounter];

@@ -11,7 +11,7 @@ import type { World } from "../../engine/world.ts";
 export const KUBELET_RESTART = "kubelet-restart";
 
 /** Nodes whose kubelet has stopped. */
-export const silentNodes = new Table<true>("silent-nodes", { followsObject: true });
+export const unresponsiveNodes = new Table<true>("silent-nodes", { followsObject: true });
 
 /** By name. No new node comes up in them either. */
 export const failedZones = new Table<true>("failed-zones");
@@ -20,7 +20,7 @@ export const failedZones = new Table<true>("failed-zones");
 export const orphanedPods = new Table<true>("orphaned-pods", { followsObject: true });
 
 export const hasKubelet = (world: World, pod: Ref, nodeName: string): boolean =>
-  !silentNodes.get(world, nodeRef(nodeName)) && !orphanedPods.get(world, pod);
+  !unresponsiveNodes.get(world, nodeRef(nodeName)) && !orphanedPods.get(world, pod);
 
 export const nodeOf = (world: World, { spec }: Pod): Node | undefined => world.store.get<Node>(nodeRef(spec.nodeName!));
 

@@ -2,6 +2,7 @@
 // that the fault is more likely the control plane's own.
 
 import { conditionOf } from "../../api/conditions.ts";
+import { withSpec } from "../../api/edits.ts";
 import { isNodeReady, readinessOf } from "../../api/node-state.ts";
 import { refOf } from "../../api/ref.ts";
 import type { Node, Taint } from "../../api/shapes/node.ts";
@@ -11,7 +12,7 @@ import type { World } from "../../engine/world.ts";
 import { zoneKeyOf } from "../../scheduler/cache/node-order.ts";
 import { groupBy } from "../../support/collections.ts";
 import { SECOND_MS } from "../../support/duration.ts";
-import { silentNodes } from "./liveness.ts";
+import { unresponsiveNodes } from "./liveness.ts";
 
 const NAME = "node-lifecycle";
 const EXCLUDED_LABEL = "node.kubernetes.io/exclude-disruption";
@@ -30,7 +31,7 @@ const counts = (node: Node) => node.metadata.labels?.[EXCLUDED_LABEL] === undefi
 
 export function withoutOutageTaints(node: Node): Node {
   const taints = node.spec.taints?.filter((taint) => !isOutageTaint(taint));
-  return { ...node, spec: { ...node.spec, taints: taints?.length ? taints : undefined } };
+  return withSpec(node, { taints: taints?.length ? taints : undefined });
 }
 
 /** The time between two nodes of the zone; undefined while it is on hold. */
@@ -63,7 +64,7 @@ function taintNext(world: World, zone: string, nodes: readonly Node[]): void {
   const node = world.choose("tie", "next node to taint", longestDown, ({ metadata }) => metadata.name);
   const key = readinessOf(node) === "Unknown" ? UNREACHABLE_TAINT : NOT_READY_TAINT;
   const taint: Taint = { key, effect: "NoExecute", timeAdded: world.timestamp };
-  world.write({ ...node, spec: { ...node.spec, taints: [...(node.spec.taints ?? []), taint] } }, refOf(node));
+  world.write(withSpec(node, { taints: [...(node.spec.taints ?? []), taint] }), refOf(node));
   world.wakeAt(NAME, zone, world.nowMs + intervalMs);
 }
 
@@ -74,7 +75,7 @@ export const outageTaints: Component = {
   watches: {
     Node({ before, after, object }: Change<Node>, world) {
       const matters =
-        before && after ? isDown(before) !== isDown(after) : isDown(object) || silentNodes.size(world) > 0;
+        before && after ? isDown(before) !== isDown(after) : isDown(object) || unresponsiveNodes.size(world) > 0;
       if (matters) world.wake(NAME, "");
     },
   },

@@ -39,7 +39,7 @@ export function changeLiveness(world: World, node: Ref, change: () => void): voi
 
 interface ServingWatcher {
   onPodChange(change: Change<Pod>, world: World): void;
-  hears: NonNullable<Component["hears"]>;
+  onEvent: NonNullable<Component["onEvent"]>;
 }
 
 /** Tells of each pod that starts (1) or stops (-1) serving. One that changes owner stops for one and starts for the other. */
@@ -51,7 +51,7 @@ export function watchServing(onChange: (pod: Pod, gained: 1 | -1, world: World) 
       if (is && serves(world, after)) onChange(after!, 1, world);
       if (was && serves(world, before)) onChange(before!, -1, world);
     },
-    hears(event, world) {
+    onEvent(event, world) {
       for (const ref of detailOf(event, STOPPED, RESUMED)?.pods ?? [])
         onChange(world.store.get<Pod>(ref)!, event.reason === RESUMED ? 1 : -1, world);
     },
@@ -80,5 +80,5 @@ const counting = watchServing((pod, gained, world) => {
 export const servingCounter: Component = {
   name: "serving-pods",
   watches: { Pod: (change: Change<Pod>, world) => world.untraced(() => counting.onPodChange(change, world)) },
-  hears: counting.hears,
+  onEvent: counting.onEvent,
 };

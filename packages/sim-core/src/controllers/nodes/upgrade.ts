@@ -25,7 +25,7 @@ export interface UpgradePlan {
   drainTimeoutMs?: number;
 }
 
-interface Turn {
+interface NodeUpgrade {
   plan: UpgradePlan;
   stage: "waiting" | "booting" | "draining" | "down";
   surges?: boolean;
@@ -34,20 +34,21 @@ interface Turn {
 /** Starts the turns that there is room for. */
 const NAME = "upgrade";
 /** Moves one node on to its next stage. */
-const NODE_TURN = "node-upgrade";
+const NODE_UPGRADE = "node-upgrade";
 
-const turns = new Table<Turn>("upgrade-turns", { followsObject: true });
+const nodeUpgrades = new Table<NodeUpgrade>("upgrade-turns", { followsObject: true });
 
 export const awaitsUpgrade = (world: World, node: Ref): boolean =>
-  ["waiting", "booting"].includes(turns.get(world, node)?.stage ?? "");
+  ["waiting", "booting"].includes(nodeUpgrades.get(world, node)?.stage ?? "");
 
 export function startUpgrade(world: World, nodes: readonly Ref[], plan: UpgradePlan): void {
-  for (const node of nodes) if (!turns.get(world, node)) turns.set(world, node, { plan, stage: "waiting" });
+  for (const node of nodes)
+    if (!nodeUpgrades.get(world, node)) nodeUpgrades.set(world, node, { plan, stage: "waiting" });
   world.wake(NAME, plan.selector);
 }
 
-function startTurns(selector: string, world: World): void {
-  const rows = turns.rows(world).filter(([, { plan }]) => plan.selector === selector);
+function startNodeUpgrades(selector: string, world: World): void {
+  const rows = nodeUpgrades.rows(world).filter(([, { plan }]) => plan.selector === selector);
   const byWaiting = groupBy(rows, ([, { stage }]) => stage === "waiting");
   const [waiting = [], busy = []] = [byWaiting.get(true), byWaiting.get(false)];
   const plan = waiting[0]?.[1].plan;
@@ -66,12 +67,12 @@ function startTurns(selector: string, world: World): void {
   }
 }
 
-function enter(world: World, ref: Ref, turn: Turn, lastsMs: number | undefined): void {
-  turns.set(world, ref, turn);
-  if (lastsMs !== undefined) world.wakeAt(NODE_TURN, ref, world.nowMs + lastsMs);
+function enter(world: World, ref: Ref, turn: NodeUpgrade, lastsMs: number | undefined): void {
+  nodeUpgrades.set(world, ref, turn);
+  if (lastsMs !== undefined) world.wakeAt(NODE_UPGRADE, ref, world.nowMs + lastsMs);
 }
 
-function drain(world: World, ref: Ref, turn: Turn): void {
+function drain(world: World, ref: Ref, turn: NodeUpgrade): void {
   startDrain(world, ref);
   enter(world, ref, { ...turn, stage: "draining" }, turn.plan.drainTimeoutMs);
 }
@@ -109,10 +110,10 @@ function addReplacement(world: World, old: Node): void {
 }
 
 /** The node is switched off under the pods that the drain could not move. */
-function cutShort(world: World, ref: Ref, turn: Turn): void {
+function cutShort(world: World, ref: Ref, turn: NodeUpgrade): void {
   const pods = podsLeftOn(world, ref);
   // Out of the draining stage first, so that the end of this drain does not wake the turn again.
-  turns.set(world, ref, { ...turn, stage: "down" });
+  nodeUpgrades.set(world, ref, { ...turn, stage: "down" });
   world.cause = abandonDrain(world, ref, `timed out after ${formatDuration(turn.plan.drainTimeoutMs!)}`);
   const message = "Pod was terminated in response to imminent node shutdown.";
   for (const pod of pods) {
@@ -120,15 +121,15 @@ function cutShort(world: World, ref: Ref, turn: Turn): void {
   }
 }
 
-function finish(world: World, ref: Ref, { plan }: Turn, reason: NoteReason, message: string): void {
+function finish(world: World, ref: Ref, { plan }: NodeUpgrade, reason: NoteReason, message: string): void {
   world.cause = world.report({ type: "Note", reason, object: ref, message });
-  turns.delete(world, ref);
+  nodeUpgrades.delete(world, ref);
   world.wake(NAME, plan.selector);
 }
 
 function advance(ref: Ref, world: World): void {
-  const turn = turns.get(world, ref);
-  if (!turn || world.timerOf(NODE_TURN, ref) !== undefined) return;
+  const turn = nodeUpgrades.get(world, ref);
+  if (!turn || world.timerOf(NODE_UPGRADE, ref) !== undefined) return;
   const node = world.store.get<Node>(ref)!;
   if (turn.stage === "booting") {
     addReplacement(world, node);
@@ -150,21 +151,21 @@ function advance(ref: Ref, world: World): void {
   }
 }
 
-const nodeTurns: Component = {
-  name: NODE_TURN,
+const nodeUpgrader: Component = {
+  name: NODE_UPGRADE,
   watches: {
     Node({ ref, after }: Change<Node>, world) {
-      const turn = after ? undefined : turns.get(world, ref);
+      const turn = after ? undefined : nodeUpgrades.get(world, ref);
       if (!turn) return;
-      world.cancelTimer(NODE_TURN, ref);
+      world.cancelTimer(NODE_UPGRADE, ref);
       world.wake(NAME, turn.plan.selector);
     },
   },
-  hears({ reason, object }, world) {
+  onEvent({ reason, object }, world) {
     if (reason !== "DrainFinished" && reason !== "DrainAbandoned") return;
-    if (turns.get(world, object)?.stage === "draining") world.wakeAt(NODE_TURN, object, world.nowMs);
+    if (nodeUpgrades.get(world, object)?.stage === "draining") world.wakeAt(NODE_UPGRADE, object, world.nowMs);
   },
   step: advance,
 };
 
-export const upgradeComponents: Component[] = [{ name: NAME, step: startTurns }, nodeTurns];
+export const upgradeComponents: Component[] = [{ name: NAME, step: startNodeUpgrades }, nodeUpgrader];

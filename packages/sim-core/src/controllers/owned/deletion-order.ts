@@ -8,7 +8,7 @@ import type { Pod } from "../../api/shapes/pod.ts";
 import { inAnyOrder, take } from "../../engine/choices/any-order.ts";
 import type { World } from "../../engine/world.ts";
 import { replicaKey } from "../../scheduler/cache/pod-signature.ts";
-import { groupBy, sortedInPlace } from "../../support/collections.ts";
+import { groupBy } from "../../support/collections.ts";
 
 /** Pods with a lower value go first. A criterion that gives `undefined` for a group ends its ranking in a tie. */
 export type Criterion = (group: readonly Pod[], world: World) => ((pod: Pod) => number) | undefined;
@@ -91,7 +91,7 @@ export function firstToDelete(world: World, owner: Ref, pods: Pod[], count: numb
     const first = value(undecided[0]!);
     if (undecided.every((pod) => value(pod) === first)) continue;
     const byValue = groupBy(undecided, value);
-    for (const rank of sortedInPlace([...byValue.keys()], (a, b) => a - b)) {
+    for (const rank of [...byValue.keys()].sort((a, b) => a - b)) {
       undecided = byValue.get(rank)!;
       if (chosen.length + undecided.length >= count) break;
       chosen = chosen.concat(undecided);
@@ -100,7 +100,7 @@ export function firstToDelete(world: World, owner: Ref, pods: Pod[], count: numb
   return chosen.concat(anyOf(world, owner, undecided, count - chosen.length));
 }
 
-/** Equally ranked pods of one kin in the same place are one option. */
+/** Equally ranked pods with one replica key in the same place are one option. */
 function anyOf(world: World, owner: Ref, pods: Pod[], count: number): Pod[] {
   if (count >= pods.length) return pods;
   const places = [

@@ -47,8 +47,10 @@ function review(ref: Ref, world: World): void {
     world.write(withController(pod, undefined), ref);
     return;
   }
-  const rivals = CLAIMING_KINDS.flatMap((kind) => world.store.list<Claimant>(kind).filter((one) => claims(one, pod)));
-  if (rivals.length > 0) world.write(withController(pod, ownedBy(world.choose("tie", ref, rivals, refOf))), ref);
+  const claimants = CLAIMING_KINDS.flatMap((kind) =>
+    world.store.list<Claimant>(kind).filter((one) => claims(one, pod)),
+  );
+  if (claimants.length > 0) world.write(withController(pod, ownedBy(world.choose("tie", ref, claimants, refOf))), ref);
 }
 
 export const orphans: Component = {

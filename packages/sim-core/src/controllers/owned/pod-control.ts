@@ -1,7 +1,7 @@
 // Creating and deleting a controller's pods, with the events that Kubernetes gives for it.
 
 import { ownedBy, type Ref, refOf } from "../../api/ref.ts";
-import { withStatus } from "../../api/revised.ts";
+import { withWholeStatus } from "../../api/revised.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Pod, PodTemplate } from "../../api/shapes/pod.ts";
 import { createObject, deleteObject } from "../../engine/api.ts";
@@ -65,7 +65,9 @@ export function deletePod(world: World, owner: Ref, pod: Pod, message = `Deleted
 export function writeStatus<T extends KubeObject>(world: World, object: T, fields: NonNullable<T["status"]>): T {
   const { generation } = object.metadata;
   if (isStated(fields, object.status as JsonMap | undefined, generation)) return object;
-  return world.write(withStatus(object, Object.assign({}, object.status, fields, { observedGeneration: generation })));
+  return world.write(
+    withWholeStatus(object, Object.assign({}, object.status, fields, { observedGeneration: generation })),
+  );
 }
 
 function isStated(fields: object, status: JsonMap | undefined, generation: number | undefined): boolean {

@@ -1,5 +1,6 @@
 // When two pod templates are the same revision, and what that revision is called.
 
+import { withMetadata } from "../../api/edits.ts";
 import { exactMillis } from "../../api/quantity.ts";
 import type { Labels, Quantity } from "../../api/shapes/meta.ts";
 import type { Pod, PodSpec, PodTemplate } from "../../api/shapes/pod.ts";
@@ -68,5 +69,5 @@ export const withTemplateLabels = (template: PodTemplate, labels: Labels): PodTe
 
 export function withLabel(pod: Pod, key: string, value: string): Pod {
   const { labels } = pod.metadata;
-  return labels?.[key] === value ? pod : { ...pod, metadata: { ...pod.metadata, labels: { ...labels, [key]: value } } };
+  return labels?.[key] === value ? pod : withMetadata(pod, { labels: { ...labels, [key]: value } });
 }

@@ -6,8 +6,8 @@ import type { Pod } from "../../api/shapes/pod.ts";
 import type { Change } from "../../engine/component.ts";
 import { forgetRetry } from "../../engine/retry.ts";
 import type { World } from "../../engine/world.ts";
+import { changesPodState } from "./pod-counts.ts";
 import { concludeSync, type RefusedRequest } from "./refusals.ts";
-import { changesStanding } from "./tally.ts";
 
 /** A controller writes its object's status, so only the rest is news to it. */
 export function wakeOnSpecChange(component: string) {
@@ -48,7 +48,7 @@ export function onOwnedPodChange(kind: string, wake: (owner: Ref, change: Change
     const { before, after, object } = change;
     if (before && after && before.metadata.ownerReferences !== after.metadata.ownerReferences) {
       for (const owner of [ownerOfKind(before, kind), ownerOfKind(after, kind)]) if (owner) wake(owner, change, world);
-    } else if (changesStanding(before, after) && controllerOf(object)?.kind === kind) {
+    } else if (changesPodState(before, after) && controllerOf(object)?.kind === kind) {
       const owner = ownerOfKind(object, kind)!;
       if (!after || reconciling.get(world) !== owner) wake(owner, change, world);
     }

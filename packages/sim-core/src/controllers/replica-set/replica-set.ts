@@ -8,8 +8,8 @@ import type { World } from "../../engine/world.ts";
 import { availabilityOf, NEVER, wakeAtOrNever } from "../owned/availability.ts";
 import { firstToDelete, replicaSetOrder } from "../owned/deletion-order.ts";
 import { BURST_PODS, blankPod, createPod, deletePod, writeStatus } from "../owned/pod-control.ts";
+import { podCountsOf } from "../owned/pod-counts.ts";
 import type { RefusedRequest } from "../owned/refusals.ts";
-import { tallyOf } from "../owned/tally.ts";
 import { onOwnedPodChange, reconciler, wakeOnSpecChange } from "../owned/watching.ts";
 
 const NAME = "replicaset-controller";
@@ -39,7 +39,7 @@ function deletePods(world: World, ref: Ref, set: ReplicaSet, count: number): voi
 }
 
 function updateStatus(world: World, ref: Ref, set: ReplicaSet, refused: RefusedRequest | undefined): void {
-  const { active, ready } = tallyOf(world, ref);
+  const { active, ready } = podCountsOf(world, ref);
   const { minReadySeconds } = set.spec;
   const { available, nextAtMs } = minReadySeconds
     ? availabilityOf(world, activePodsOf(world, ref), minReadySeconds)
@@ -67,7 +67,7 @@ export const replicaSetController: Component = {
     }),
   },
   step: reconciler<ReplicaSet>(NAME, (world, set, ref) => {
-    const missing = isTerminating(set) ? 0 : set.spec.replicas - tallyOf(world, ref).active;
+    const missing = isTerminating(set) ? 0 : set.spec.replicas - podCountsOf(world, ref).active;
     const batch = Math.min(Math.abs(missing), BURST_PODS);
     if (missing < 0) deletePods(world, ref, set, batch);
     const refused = missing > 0 ? createPods(world, ref, set, batch) : undefined;

@@ -1,6 +1,7 @@
 // Creating and deleting one member of a StatefulSet, with its claims.
 
 import type { Refusal } from "../../api/admission.ts";
+import { withMetadata } from "../../api/edits.ts";
 import { isTerminating } from "../../api/pod/state.ts";
 import { ownedBy, refOf } from "../../api/ref.ts";
 import type { OwnerReference } from "../../api/shapes/meta.ts";
@@ -76,6 +77,6 @@ export function applyRetention(world: World, set: StatefulSet, pod: Pod, isConde
     const owners = claim?.metadata.ownerReferences ?? [];
     const wanted = owner ? [ownedBy(owner)] : [];
     if (!claim || !owners.every(isOurs) || deepEqual(owners, wanted)) continue;
-    world.write({ ...claim, metadata: { ...claim.metadata, ownerReferences: owner && wanted } });
+    world.write(withMetadata(claim, { ownerReferences: owner && wanted }));
   }
 }

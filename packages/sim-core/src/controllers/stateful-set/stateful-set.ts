@@ -20,7 +20,6 @@ import {
 } from "../owned/revisions.ts";
 import { stalledRollouts } from "../owned/stall.ts";
 import { onOwnedPodChange, reconciler, wakeOnSpecChange } from "../owned/watching.ts";
-import { stallOf } from "./blockers.ts";
 import {
   applyRetention,
   createMember,
@@ -38,6 +37,7 @@ import {
   podNameOf,
   updatesItself,
 } from "./members.ts";
+import { stallOf } from "./stalled-rollout.ts";
 
 interface Revisions {
   /** What the set ran when it was last whole. */
@@ -127,7 +127,7 @@ function updateStatus(world: World, set: StatefulSet, pods: Pod[], revisions: Re
 
 export const statefulSetController: Component = {
   name: NAME,
-  sleepsUntil: "StatefulSet",
+  activatedBy: "StatefulSet",
   watches: {
     StatefulSet: wakeOnSpecChange(NAME),
     Pod: onOwnedPodChange("StatefulSet", (owner, _change, world) => world.wake(NAME, owner)),

@@ -14,8 +14,8 @@ import { claimsOf } from "../../scheduler/plugins/volumes/claims.ts";
 import { groupBy } from "../../support/collections.ts";
 import { MINUTE_MS } from "../../support/duration.ts";
 import { hasKubelet, isOutOfService } from "../nodes/liveness.ts";
-import { attachedNodes, isExclusive, podsAwaitingVolumes, rivalNodes, usersOn } from "./attachments.ts";
-import { volumeBlockers } from "./blockers.ts";
+import { attachedNodes, isExclusive, otherNodesAttached, podsAwaitingVolumes, usersOn } from "./attachments.ts";
+import { volumeBlockers } from "./why-not-attached.ts";
 
 const ATTACH = "attach";
 /** Its keys are a claim's reference and a node's name, joined by a slash. */
@@ -38,10 +38,10 @@ function attach(world: World, claim: Ref, nodeName: string): void {
   if (!nodes.includes(nodeName)) attachedNodes.set(world, claim, [...nodes, nodeName]);
 }
 
-function warnOfMultiAttach(world: World, pod: Ref, claim: PersistentVolumeClaim, rivals: readonly string[]): void {
+function warnOfMultiAttach(world: World, pod: Ref, claim: PersistentVolumeClaim, otherNodes: readonly string[]): void {
   if (podsAwaitingVolumes.get(world, pod)!.warned) return;
   podsAwaitingVolumes.set(world, pod, { warned: true });
-  const holders = rivals
+  const holders = otherNodes
     .flatMap((nodeName) => usersOn(world, refOf(claim), nodeName))
     .map(({ metadata }) => metadata.name);
   const why =
@@ -59,10 +59,10 @@ function tryToAttach(world: World, ref: Ref, pod: Pod, claimRef: Ref): boolean {
   if (!claim) return pod.status.startTime !== undefined;
   if (!isBound(claim)) return false;
   if (!isExclusive(world, claim)) return true;
-  const rivals = rivalNodes(world, claimRef, pod.spec.nodeName!);
-  if (rivals.length > 0) warnOfMultiAttach(world, ref, claim, rivals);
+  const otherNodes = otherNodesAttached(world, claimRef, pod.spec.nodeName!);
+  if (otherNodes.length > 0) warnOfMultiAttach(world, ref, claim, otherNodes);
   else attach(world, claimRef, pod.spec.nodeName!);
-  return rivals.length === 0;
+  return otherNodes.length === 0;
 }
 
 function adoptAttachments(world: World): void {

@@ -41,7 +41,7 @@ export function isExclusive(world: World, claim: PersistentVolumeClaim): boolean
 }
 
 /** The nodes that keep the claim's volume from being attached to this one. */
-export function rivalNodes(world: World, claim: Ref, nodeName: string): readonly string[] {
+export function otherNodesAttached(world: World, claim: Ref, nodeName: string): readonly string[] {
   const nodes = attachedNodes.get(world, claim) ?? [];
   return nodes.includes(nodeName) ? [] : nodes;
 }

@@ -1,5 +1,6 @@
 // The persistent volume controller: finds or has made a volume for each claim.
 
+import { withMetadata } from "../../api/edits.ts";
 import type { WarningReason } from "../../api/events.ts";
 import { nodeRef, type Ref, refOf } from "../../api/ref.ts";
 import type { Node } from "../../api/shapes/node.ts";
@@ -110,7 +111,7 @@ function syncClaim(ref: Ref, world: World): void {
     storageClassNameOf(claim) === undefined && !spec.volumeName && defaultClassAmong(world.store.list("StorageClass"));
   const { [SELECTED_NODE_ANNOTATION]: selectedNode, ...annotations } = claim.metadata.annotations ?? {};
   const hasLostNode = !spec.volumeName && selectedNode !== undefined && !world.store.get(nodeRef(selectedNode));
-  if (hasLostNode) world.write({ ...claim, metadata: { ...claim.metadata, annotations } }, ref);
+  if (hasLostNode) world.write(withMetadata(claim, { annotations }), ref);
   else if (lateClass) world.write({ ...claim, spec: { ...spec, storageClassName: lateClass.metadata.name } }, ref);
   else if (status?.phase === "Bound" && spec.volumeName) confirmBinding(world, claim);
   else bindClaim(world, ref, claim);

@@ -1,5 +1,6 @@
 // A claim and a volume as they are once bound to each other.
 
+import { withSpec } from "../../api/edits.ts";
 import { makeRef, refOf } from "../../api/ref.ts";
 import { matchesNodeSelector } from "../../api/selector.ts";
 import type { KubeObject, Labels, Requirement } from "../../api/shapes/meta.ts";
@@ -105,7 +106,7 @@ function givenVolume(
 export function boundVolumeFor(given: PersistentVolumeClaim, node: Node, objects: readonly KubeObject[]): Binding {
   const { byRef, defaultClass } = storageIn(objects);
   const storageClassName = storageClassNameOf(given) ?? defaultClass?.metadata.name;
-  const claim = { ...given, spec: { ...given.spec, storageClassName } };
+  const claim = withSpec(given, { storageClassName });
   const volume = givenVolume(claim, node, objects);
   if (volume) return bind(claim, volume);
 

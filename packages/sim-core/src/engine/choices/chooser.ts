@@ -39,7 +39,7 @@ type Random = () => number;
 /** In a longer line, as when thousands of pods start at once, tasks only ever overtake their neighbours. */
 const LONGEST_OPEN_RACE = 24;
 /** How many times faster the quickest component can be than the slowest, and likewise one of its tasks. */
-const SPREAD_OF_PACE = { component: 200, task: 10 };
+const SPEED_RANGE = { component: 200, task: 10 };
 
 /** First come, first served, but for the odd task that overtakes. */
 const inOrder =
@@ -60,11 +60,11 @@ function newestFirst(random: Random) {
 }
 
 /** Each component keeps a pace of its own for the whole run, which finds the orders that need one to lag far behind. */
-function atOwnPace(random: Random) {
+function byComponentSpeed(random: Random) {
   const [componentPaces, taskPaces] = [new Map<string, number>(), new Map<string, number>()];
-  const componentPace = (name: string) => entryOf(componentPaces, name, () => SPREAD_OF_PACE.component ** random());
+  const componentPace = (name: string) => entryOf(componentPaces, name, () => SPEED_RANGE.component ** random());
   const newPace = (task: string) =>
-    entryOf(taskPaces, task, () => componentPace(task.split(" ", 1)[0]!) * SPREAD_OF_PACE.task ** random());
+    entryOf(taskPaces, task, () => componentPace(task.split(" ", 1)[0]!) * SPEED_RANGE.task ** random());
   const paceOf = (task: string) => taskPaces.get(task) ?? newPace(task);
   const nearlyInOrder = inOrder(random, 0.2);
   return (choice: Choice): number => {
@@ -82,22 +82,22 @@ function drawWeighted(random: Random, weights: readonly number[]): number {
   return option;
 }
 
-/** Most real runs are orderly; some have a component that lags. Each seed is of one temper throughout. */
-const TEMPERS = [
-  { share: 0.55, racer: (random: Random) => inOrder(random, 0.02) },
-  { share: 0.2, racer: newestFirst },
-  { share: 0.25, racer: atOwnPace },
+/** Most real runs are orderly; some have a component that lags. Each seed keeps one strategy throughout. */
+const RACE_STRATEGIES = [
+  { share: 0.55, strategy: (random: Random) => inOrder(random, 0.02) },
+  { share: 0.2, strategy: newestFirst },
+  { share: 0.25, strategy: byComponentSpeed },
 ];
 
 export function seededChooser(seed: number): Chooser {
   const random = alea(String(seed));
   const race =
-    TEMPERS[
+    RACE_STRATEGIES[
       drawWeighted(
         random,
-        TEMPERS.map(({ share }) => share),
+        RACE_STRATEGIES.map(({ share }) => share),
       )
-    ]!.racer(random);
+    ]!.strategy(random);
   return {
     noiseSeed: seed,
     choose: (choice) =>

@@ -88,10 +88,10 @@ function numberNames(digests: readonly Digest[]): { facts: NumberedFact[]; names
 }
 
 /** By the number of a name. */
-type Colours = number[];
+type NameClasses = number[];
 
 /** Each name's new colour sums up the facts that it is in, with the colours of the other names there. */
-function refine(facts: readonly NumberedFact[], colours: Colours): Colours {
+function refine(facts: readonly NumberedFact[], colours: NameClasses): NameClasses {
   const refined = colours.map(() => 0);
   for (const { digest, numbers } of facts) {
     let context = digest.high;
@@ -105,7 +105,7 @@ function refine(facts: readonly NumberedFact[], colours: Colours): Colours {
 }
 
 /** Nodes are ranked first, so that like pods on like nodes are told apart by their node's rank. */
-function rankNames(facts: readonly NumberedFact[], names: readonly string[], nodes?: ReadonlySet<string>): Colours {
+function rankNames(facts: readonly NumberedFact[], names: readonly string[], nodes?: ReadonlySet<string>): NameClasses {
   const [ofNodes, ofPods]: [number[], number[]] = [[], []];
   for (let number = 0; number < names.length; number++) (nodes?.has(names[number]!) ? ofNodes : ofPods).push(number);
   const ranks = refine(

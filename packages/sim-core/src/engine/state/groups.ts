@@ -1,5 +1,3 @@
-import { copyOf } from "../../support/collections.ts";
-
 interface Group<Value> {
   /** The only copy of the structure that may change these items in place. */
   owner: object;
@@ -50,9 +48,9 @@ export class Groups<Name, Value> {
     if (group && group.owner === this.#owner) return group.items;
     if (!this.#owner) {
       this.#owner = {};
-      this.#groups = copyOf(this.#groups);
+      this.#groups = new Map(this.#groups);
     }
-    const items = group ? copyOf(group.items) : new Map<string, Value>();
+    const items = group ? new Map(group.items) : new Map<string, Value>();
     this.#groups.set(name, { owner: this.#owner, items });
     return items;
   }

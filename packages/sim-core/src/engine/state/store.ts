@@ -2,7 +2,6 @@ import { controllerRefOf, kindOfRef, makeRef, type Ref, refOf } from "../../api/
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import { isPod } from "../../api/workload.ts";
-import { copyOf } from "../../support/collections.ts";
 import { childrenKey, type Footprint, podsOnKey } from "./footprint.ts";
 import { Groups } from "./groups.ts";
 
@@ -55,7 +54,7 @@ export class Store {
     this.#byKind = new Groups(origin.#byKind);
     this.#byOwner = new Groups(origin.#byOwner);
     this.#byNode = new Groups(origin.#byNode);
-    this.#versions = copyOf(origin.#versions);
+    this.#versions = new Map(origin.#versions);
     origin.#writer = {};
   }
 

@@ -25,7 +25,7 @@ export const admissionLatency = defineCheck({
           if (!before || before.spec !== after?.spec) noteRequest(world);
         },
       },
-      hears(event, world) {
+      onEvent(event, world) {
         const { reason } = event;
         if (reason === "FailedCreate" || reason === "Refused") noteRequest(world);
         if (reason !== "AdmissionLatency" || !window.isOpen(world)) return;

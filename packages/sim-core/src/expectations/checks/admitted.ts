@@ -9,9 +9,9 @@ import { type FieldPath, formatPath } from "../../support/input-error.ts";
 import { deepEqual, isMap, own, valueAt } from "../../support/json.ts";
 import { counted } from "../../support/phrases.ts";
 import { defineCheck, held, violated } from "../check.ts";
-import { Faults } from "../faults.ts";
-import { blockersOfTarget } from "../members.ts";
+import { FirstViolations } from "../first-violations.ts";
 import { covers, describeTarget, targetField } from "../target.ts";
+import { blockersOfTarget } from "../target-pods.ts";
 
 const STEP = /\.?([\w$/-]+)|\[(\d+)\]|\["([^"]*)"\]/gy;
 
@@ -44,7 +44,7 @@ export const admitted = defineCheck({
     contains: z.unknown().optional(),
   }),
   monitor({ target, field, equals, contains }, window) {
-    const faults = new Faults(window);
+    const faults = new FirstViolations(window);
     const anyChecked = window.table<true>("any-checked");
     const checked = window.table<number>("checked", { fingerprint: false });
 

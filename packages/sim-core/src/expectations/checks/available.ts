@@ -14,29 +14,29 @@ import { countOf } from "../../support/collections.ts";
 import { formatDuration } from "../../support/duration.ts";
 import { counted } from "../../support/phrases.ts";
 import { defineCheck, held, inconclusive, violated } from "../check.ts";
-import { Faults, firstAndMore } from "../faults.ts";
+import { FirstViolations, firstAndMore } from "../first-violations.ts";
+import { covers, describeTarget, subjectOf, targetField } from "../target.ts";
 import {
   isCustomOwner,
   isEmptied,
   keepsRunning,
-  type Members,
-  membersOf,
   podsWithoutNode,
   subjectsOf,
-} from "../members.ts";
-import { covers, describeTarget, subjectOf, targetField } from "../target.ts";
+  type TargetPods,
+  targetPodsOf,
+} from "../target-pods.ts";
 
 export const available = defineCheck({
   schema: z.strictObject({ target: targetField, atLeast: countOrPercentField }),
   monitor({ target, atLeast }, window) {
     const isAll = target.by === "all";
-    const faults = new Faults(window);
+    const faults = new FirstViolations(window);
     const lowest = window.table<number>("lowest", { fingerprint: false });
     /** Under `all`, a new workload is held to the bound once it has reached it. */
     const starting = window.table<true>("starting", { followsObject: true });
 
     /** What is wrong, if anything. */
-    function shortfall({ subject, pods, wanted, runsToCompletion }: Members, world: World): string | undefined {
+    function shortfall({ subject, pods, wanted, runsToCompletion }: TargetPods, world: World): string | undefined {
       if (isAll && (wanted === 0 || runsToCompletion)) return undefined;
       const ready = countOf(pods, (pod) => serves(world, pod));
       // A percentage of no pods would be met by an outage.
@@ -47,7 +47,7 @@ export const available = defineCheck({
     }
 
     /** A Job serves nobody, so `all` only asks that its pods have nodes at the end. */
-    function shortfallAtClose(members: Members, world: World): string | undefined {
+    function shortfallAtClose(members: TargetPods, world: World): string | undefined {
       const waiting = isAll && members.runsToCompletion ? podsWithoutNode(members, world) : 0;
       return waiting > 0
         ? `${members.subject} has ${counted(waiting, "pod")} without a node`
@@ -79,7 +79,7 @@ export const available = defineCheck({
     }
 
     function review(subject: string, world: World): void {
-      const fault = shortfall(membersOf(target, subject, world), world);
+      const fault = shortfall(targetPodsOf(target, subject, world), world);
       if (fault === undefined) starting.delete(world, subject);
       else if (!starting.get(world, subject)) faults.add(world, subject, fault);
     }
@@ -91,7 +91,7 @@ export const available = defineCheck({
     });
 
     return {
-      hears: serving.hears,
+      onEvent: serving.onEvent,
       watches: {
         Pod(change: Change<Pod>, world) {
           if (!change.before) podCreated(change.ref, change.object, world);
@@ -109,7 +109,7 @@ export const available = defineCheck({
         const fault = faults.judge(world);
         if (fault) return fault;
         // Also those that were never reviewed: a DaemonSet comes to want more pods with no change to itself.
-        const everyone = subjectsOf(target, world).map((subject) => membersOf(target, subject, world));
+        const everyone = subjectsOf(target, world).map((subject) => targetPodsOf(target, subject, world));
         const short = everyone.flatMap((members) => shortfallAtClose(members, world) ?? []);
         if (short.length > 0) return violated(firstAndMore(short));
         if (isAll && everyone.every(({ wanted, runsToCompletion }) => wanted === 0 || runsToCompletion))

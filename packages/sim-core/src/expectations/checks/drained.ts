@@ -16,7 +16,7 @@ export const drained = defineCheck({
     const deadlines = new Deadlines(window, { withinMs: within, goal: "finish" });
     const key = `the drain of ${node}`;
     return {
-      hears({ reason, object }, world) {
+      onEvent({ reason, object }, world) {
         if (object !== node) return;
         if (reason === "DrainStarted") deadlines.begin(world, key, node);
         if (reason === "DrainFinished") deadlines.end(world, key, true);

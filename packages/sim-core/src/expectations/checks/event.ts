@@ -12,10 +12,10 @@ import { InputError } from "../../support/input-error.ts";
 import { valueAt } from "../../support/json.ts";
 import { counted } from "../../support/phrases.ts";
 import { RegexError, regexMatches } from "../../support/regex.ts";
+import { BoundedCounter } from "../bounded-counter.ts";
 import { defineCheck } from "../check.ts";
-import { subjectsOf } from "../members.ts";
-import { Tally } from "../tally.ts";
 import { covers, describeTarget, subjectOf } from "../target.ts";
+import { subjectsOf } from "../target-pods.ts";
 import { DEADLINE_NOTE, eventArguments } from "./event-arguments.ts";
 
 /** The real scheduler tries a waiting pod again this often. It stands for the other programs' retries too. */
@@ -63,7 +63,7 @@ function isMatched(pattern: string, event: Report): boolean {
 export const event = defineCheck({
   schema: eventArguments,
   monitor({ type, reason, target, matches, atMost, atLeast = atMost === undefined ? 1 : 0 }, window) {
-    const tally = new Tally(window, { atLeast, atMost });
+    const tally = new BoundedCounter(window, { atLeast, atMost });
     /** By object, the last event from before the window that would count if it were logged again. */
     const repeating = new Map(
       Object.entries(REPEATS_WHILE).map(([name, holds]) => {
@@ -106,7 +106,7 @@ export const event = defineCheck({
 
     return {
       takesAnyObject: true,
-      hears(event, world) {
+      onEvent(event, world) {
         if (!isOfKind(event)) return;
         if (repeating.has(event.reason)) remember(event, world);
         if (window.isOpen(world)) count(event, world);

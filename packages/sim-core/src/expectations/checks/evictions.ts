@@ -5,17 +5,17 @@ import type { Pod } from "../../api/shapes/pod.ts";
 import type { Change } from "../../engine/component.ts";
 import { formatDuration } from "../../support/duration.ts";
 import { counted } from "../../support/phrases.ts";
+import { BoundedCounter } from "../bounded-counter.ts";
 import { defineCheck, inconclusive } from "../check.ts";
-import { membersOf } from "../members.ts";
 import { isNewlyDisrupted } from "../replacements.ts";
-import { Tally } from "../tally.ts";
 import { covers, describeTarget, isNamed, subjectOf, targetField } from "../target.ts";
+import { targetPodsOf } from "../target-pods.ts";
 
 /** Without a target, it counts those of the whole cluster together. */
 export const evictions = defineCheck({
   schema: z.strictObject({ target: targetField.optional(), atMost: countField }),
   monitor({ target, atMost }, window) {
-    const tally = new Tally(window, { atMost });
+    const tally = new BoundedCounter(window, { atMost });
     const sawPod = window.table<true>("saw-pod");
     return {
       watches: {
@@ -30,7 +30,7 @@ export const evictions = defineCheck({
       },
       judge(world) {
         if (target && isNamed(target) && !sawPod.get(world, "")) {
-          const { subject, wanted } = membersOf(target, describeTarget(target), world);
+          const { subject, wanted } = targetPodsOf(target, describeTarget(target), world);
           if (wanted === 0) return inconclusive(`${subject} never had a pod to evict`);
         }
         return tally.judge(world, [], (count, subject) => counted(count, "eviction") + (subject && ` of ${subject}`));

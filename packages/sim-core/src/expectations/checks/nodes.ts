@@ -2,7 +2,7 @@ import * as z from "zod";
 import { countField } from "../../api/field-schemas.ts";
 import { refOf } from "../../api/ref.ts";
 import { NODE_GROUP_ANNOTATION } from "../../api/well-known.ts";
-import { silentNodes } from "../../controllers/nodes/liveness.ts";
+import { unresponsiveNodes } from "../../controllers/nodes/liveness.ts";
 import { countOf } from "../../support/collections.ts";
 import { counted } from "../../support/phrases.ts";
 import { defineCheck, held, violated } from "../check.ts";
@@ -22,7 +22,7 @@ export const nodes = defineCheck({
         .list("Node")
         .filter(({ metadata }) => group === undefined || metadata.annotations?.[NODE_GROUP_ANNOTATION] === group);
       const count = members.length;
-      const down = countOf(members, (node) => silentNodes.get(world, refOf(node)) === true);
+      const down = countOf(members, (node) => unresponsiveNodes.get(world, refOf(node)) === true);
       const fact = `${group === undefined ? "the cluster" : `group ${group}`} has ${counted(count, "node")}`;
       if (count - down < atLeast)
         return violated(`${fact}${down > 0 ? ` (${down} down)` : ""}, at least ${atLeast} expected`);

@@ -6,10 +6,10 @@ import { matchesSelector } from "../../api/selector.ts";
 import { formatSelector } from "../../api/selector-text.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import { foldedNames } from "../../support/phrases.ts";
-import { judgeMembersAtClose } from "../at-close.ts";
+import { judgePodsAtClose } from "../at-close.ts";
 import { defineCheck, held, violated } from "../check.ts";
-import { isOnLiveNode } from "../members.ts";
 import { targetField } from "../target.ts";
+import { isOnLiveNode } from "../target-pods.ts";
 
 const nodesOf = (pods: readonly Pod[]) => foldedNames(new Set(pods.map(({ spec }) => spec.nodeName!)));
 
@@ -20,7 +20,7 @@ export const placed = defineCheck({
     atLeast: countOrPercentField.default("100%"),
   }),
   monitor: ({ target, nodeSelector, atLeast }) =>
-    judgeMembersAtClose(target, ({ subject, pods, wanted, runsToCompletion }, world) => {
+    judgePodsAtClose(target, ({ subject, pods, wanted, runsToCompletion }, world) => {
       const { store } = world;
       // A CronJob may be caught just as it starts a pod.
       const running = pods.filter(

@@ -13,9 +13,9 @@ import { InputError } from "../../support/input-error.ts";
 import { deepEqual } from "../../support/json.ts";
 import { defineCheck, inconclusive, violatedForGood } from "../check.ts";
 import { Deadlines } from "../deadlines.ts";
-import { firstAndMore } from "../faults.ts";
-import { isEmptied } from "../members.ts";
+import { firstAndMore } from "../first-violations.ts";
 import { covers, describeTarget, targetField } from "../target.ts";
+import { isEmptied } from "../target-pods.ts";
 
 type Rolling = Deployment | StatefulSet | DaemonSet;
 
@@ -78,7 +78,7 @@ export const rolledOut = defineCheck({
         // kubectl also calls it finished with no replicas, or with a partition that holds every pod back.
         deadlines.end(world, rolloutKey(ref), updatedPods(workload) > 0);
       },
-      hears(event, world) {
+      onEvent(event, world) {
         const object = event.reason === "Refused" && window.isOpen(world) ? world.store.get(event.object) : undefined;
         if (!object || !isWorkload(object) || !covers(target, object, world)) return;
         const message = `the change to ${event.object} was refused: ${messageOf(event)}`;

@@ -14,8 +14,8 @@ import type { World } from "../../engine/world.ts";
 import { countOf } from "../../support/collections.ts";
 import { defineCheck, inconclusive, type Judgement, type RunEnd, violated } from "../check.ts";
 import { Deadlines } from "../deadlines.ts";
-import { blockersOfTarget, membersOf, succeededPods } from "../members.ts";
 import { covers, describeTarget, isNamed, targetField } from "../target.ts";
+import { blockersOfTarget, succeededPods, targetPodsOf } from "../target-pods.ts";
 
 const refusedKey = (controller: Ref) => `the refused pod of ${controller}`;
 const replacedKey = (workload: Ref) => `the replacement for a Pending pod of ${workload}`;
@@ -122,7 +122,7 @@ export const scheduled = defineCheck({
       if (neverCreated)
         return violated(`${neverCreated.workload} lacks a pod that will never be created. ${neverCreated.summary}`);
       if (!isNamed(target) || deadlines.reachedAny(world)) return undefined;
-      const { subject, pods, wanted, isGone } = membersOf(target, describeTarget(target), world);
+      const { subject, pods, wanted, isGone } = targetPodsOf(target, describeTarget(target), world);
       if (traitsOf(subject)?.recurs && !atRest) return inconclusive(`${subject} started no Job in the window`);
       if (pods.length > 0 || !window.isOpen(world) || succeededPods(target, world).length > 0) return undefined;
       const isLost = isGone || (wanted > 0 && atRest);
@@ -141,7 +141,7 @@ export const scheduled = defineCheck({
           workloadChanged,
         ),
       },
-      hears({ reason, object }, world) {
+      onEvent({ reason, object }, world) {
         const controller =
           reason === "FailedCreate" || reason === "ReplicaSetRefused" ? world.store.get(object) : undefined;
         if (!controller || !covers(target, controller, world)) return;

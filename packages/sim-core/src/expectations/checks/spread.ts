@@ -8,10 +8,10 @@ import type { Change } from "../../engine/component.ts";
 import type { World } from "../../engine/world.ts";
 import { compareText, own } from "../../support/json.ts";
 import { counted, listed } from "../../support/phrases.ts";
-import { judgeMembersAtClose } from "../at-close.ts";
+import { judgePodsAtClose } from "../at-close.ts";
 import { defineCheck, held, type Judgement, violated } from "../check.ts";
-import { isOnLiveNode, type Members, podsWithoutNode } from "../members.ts";
 import { targetField } from "../target.ts";
+import { isOnLiveNode, podsWithoutNode, type TargetPods } from "../target-pods.ts";
 
 const MOST_DOMAINS_LISTED = 6;
 
@@ -40,7 +40,7 @@ export const spread = defineCheck({
       if (hasOtherDomain(world, domain)) hadSeveralDomains.set(world, "", true);
     }
 
-    function eligibleDomains({ pods }: Members, { store }: World): string[] {
+    function eligibleDomains({ pods }: TargetPods, { store }: World): string[] {
       const specs = [...new Map(pods.map(({ spec }) => [spec.containers, spec])).values()];
       return store
         .list<Node>("Node")
@@ -48,7 +48,7 @@ export const spread = defineCheck({
         .flatMap((node) => domainOf(node) ?? []);
     }
 
-    function judge(members: Members, world: World): Judgement {
+    function judge(members: TargetPods, world: World): Judgement {
       const { subject, pods, runsToCompletion } = members;
       const bound = pods.filter((pod) => isOnLiveNode(world, pod));
       const unplaced = podsWithoutNode(members, world);
@@ -77,6 +77,6 @@ export const spread = defineCheck({
       return held(layout);
     }
 
-    return { ...judgeMembersAtClose(target, judge), watches: { Node: nodeChanged } };
+    return { ...judgePodsAtClose(target, judge), watches: { Node: nodeChanged } };
   },
 });

@@ -10,7 +10,7 @@ import { describeProblem } from "../../support/input-error.ts";
 import { deepEqual, deepFreeze } from "../../support/json.ts";
 import type { AdmissionStep } from "../extensions.ts";
 import { plain } from "../present.ts";
-import { complaintFrom } from "./complaint.ts";
+import { refusalMessageOf } from "./refusal-message.ts";
 
 const hasDaemonSet = (scenario: Scenario) =>
   [...scenario.existing, ...requestedObjects(scenario)].some(({ kind }) => kind === "DaemonSet");
@@ -35,7 +35,7 @@ function mutated(step: AdmissionStep, { object, operation, oldObject }: Admissio
 
 function refusalBy(step: AdmissionStep, { object, operation, oldObject }: AdmissionRequest): Refusal | undefined {
   const answer = step.validate!(deepFreeze(object), { operation, oldObject });
-  const reason = complaintFrom(answer, `the validate of ${step.name}`);
+  const reason = refusalMessageOf(answer, `the validate of ${step.name}`);
   if (reason === undefined) return undefined;
   const message = `admission webhook ${JSON.stringify(step.name)} denied the request: ${reason}`;
   return { admitted: false, message, rule: step.name, waitsOn: [] };

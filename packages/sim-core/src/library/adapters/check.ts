@@ -5,7 +5,7 @@ import { formatDuration } from "../../support/duration.ts";
 import { deepFreeze } from "../../support/json.ts";
 import { clusterOf } from "../cluster.ts";
 import type { CustomCheck } from "../extensions.ts";
-import { complaintFrom } from "./complaint.ts";
+import { refusalMessageOf } from "./refusal-message.ts";
 
 export const engineCheck = (check: CustomCheck): Check =>
   defineCheck({
@@ -13,7 +13,7 @@ export const engineCheck = (check: CustomCheck): Check =>
     monitor({ check: name, with: args }, window) {
       const firstFault = window.table<{ message: string }>("first-fault");
       const ask = (when: keyof CustomCheck, world: World) =>
-        complaintFrom(check[when]?.(clusterOf(world), deepFreeze(args)), `the ${when} of ${name}`);
+        refusalMessageOf(check[when]?.(clusterOf(world), deepFreeze(args)), `the ${when} of ${name}`);
 
       function review(_key: string, world: World): void {
         const fault = firstFault.get(world, "") ? undefined : ask("always", world);

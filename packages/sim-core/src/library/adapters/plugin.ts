@@ -5,7 +5,7 @@ import { deepFreeze } from "../../support/json.ts";
 import { memoByIdentity } from "../../support/memo.ts";
 import { inOrder } from "../cluster.ts";
 import type { PodToPlace, SchedulerPlugin } from "../extensions.ts";
-import { complaintFrom } from "./complaint.ts";
+import { refusalMessageOf } from "./refusal-message.ts";
 
 const withoutStatus = memoByIdentity(({ status: _, ...pod }: Pod): PodToPlace => deepFreeze(pod));
 
@@ -17,7 +17,8 @@ export function enginePlugin(plugin: SchedulerPlugin): CustomPlugin {
   return {
     name,
     weight,
-    filter: plugin.filter && ((...seen) => complaintFrom(plugin.filter!(...shown(...seen)), `the filter of ${name}`)),
+    filter:
+      plugin.filter && ((...seen) => refusalMessageOf(plugin.filter!(...shown(...seen)), `the filter of ${name}`)),
     score: plugin.score && ((...seen) => plugin.score!(...shown(...seen))),
   };
 }

@@ -126,7 +126,7 @@ export class Cloud implements Component {
     this.groups = groups;
   }
 
-  hears({ reason }: LoggedEvent, world: World): void {
+  onEvent({ reason }: LoggedEvent, world: World): void {
     if (reason !== "ZoneRecovered") return;
     for (const group of this.groups) resumeOrders(world, group);
     notifyProvisioners(world);

@@ -1,3 +1,4 @@
+import { withMetadata } from "../../api/edits.ts";
 import { matchesSelector } from "../../api/selector.ts";
 import type { LabelSelector } from "../../api/shapes/meta.ts";
 import type { Node } from "../../api/shapes/node.ts";
@@ -20,7 +21,7 @@ export interface NodeGroup {
 }
 
 export function renamedNode(node: Node, name: string): Node {
-  return { ...node, metadata: { ...node.metadata, name, labels: { ...node.metadata.labels, [HOSTNAME_LABEL]: name } } };
+  return withMetadata(node, { name, labels: { ...node.metadata.labels, [HOSTNAME_LABEL]: name } });
 }
 
 /** The group's nth node, counting from 1. */
@@ -30,7 +31,7 @@ export function nodeOfGroup({ name, node, costPerHour }: NodeGroup, ordinal: num
     [NODE_GROUP_ANNOTATION]: name,
     [NODE_COST_ANNOTATION]: String(costPerHour),
   };
-  return renamedNode({ ...node, metadata: { ...node.metadata, annotations } }, `${name}-${ordinal}`);
+  return renamedNode(withMetadata(node, { annotations }), `${name}-${ordinal}`);
 }
 
 export function groupOfNode(groups: readonly NodeGroup[], { metadata }: Node): NodeGroup | undefined {

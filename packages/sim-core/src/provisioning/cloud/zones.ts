@@ -1,5 +1,6 @@
 // A group whose nodes start out in several zones spans those zones, and its provider keeps it even between them.
 
+import { withMetadata } from "../../api/edits.ts";
 import { zoneOf } from "../../api/node-state.ts";
 import type { Labels } from "../../api/shapes/meta.ts";
 import type { Node } from "../../api/shapes/node.ts";
@@ -24,7 +25,7 @@ const zoneLabelsOf = ({ metadata: { labels = {} } }: Node): Labels =>
 export function realNodeLike(world: World, group: NodeGroup, like: Node): Node {
   const { node } = group;
   if (!spannedZones.get(world, group.name)) return node;
-  return { ...node, metadata: { ...node.metadata, labels: { ...node.metadata.labels, ...zoneLabelsOf(like) } } };
+  return withMetadata(node, { labels: { ...node.metadata.labels, ...zoneLabelsOf(like) } });
 }
 
 const membersOf = (world: World, group: NodeGroup) =>

@@ -6,12 +6,12 @@ import type { SchedulerSettings } from "../../scheduler/config.ts";
 import { own } from "../../support/json.ts";
 import type { NodeGroup } from "../cloud/node-group.ts";
 import type { Provisioner } from "../provisioner.ts";
-import { podsWaitingForNodes } from "./blockers.ts";
 import { AUTOSCALER } from "./config.ts";
 import { noteSchedulingFailure } from "./events.ts";
 import { runScan } from "./loop.ts";
 import { nodeDeleter } from "./scale-down/deletion.ts";
 import { explainStay } from "./scale-down/why-node-stays.ts";
+import { podsWaitingForNodes } from "./scale-up/waiting-pods.ts";
 import { scaleUpExplainer } from "./scale-up/why-no-node.ts";
 import { idleScans, inputWatches, noteChange } from "./scan-timer.ts";
 import { type AutoscalerSettings, UNSIMULATED_FLAGS } from "./settings.ts";
@@ -33,7 +33,7 @@ export function clusterAutoscaler(
   const loop: Component = {
     name: AUTOSCALER,
     watches: inputWatches(flags),
-    hears: noteSchedulingFailure,
+    onEvent: noteSchedulingFailure,
     start(world) {
       noticeUnsimulatedFlags(world, flags);
       noteChange(world, flags);

@@ -59,7 +59,7 @@ export class Scan implements NextScan {
     return this.acts ? this.world.choose(kind, subject, options, label) : options[0]!;
   }
 
-  /** For where upstream follows map order. Items of equal likeness keep their order, and none is chosen until needed. */
+  /** For where upstream follows map order. Items of equal signature keep their order, and none is chosen until needed. */
   inAnyOrder<Item>(
     subject: string,
     items: readonly Item[],

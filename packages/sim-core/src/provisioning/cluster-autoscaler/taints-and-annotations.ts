@@ -1,5 +1,6 @@
 // The taints and annotations that the autoscaler writes or obeys, and how it sorts pods and nodes by them.
 
+import { withSpec } from "../../api/edits.ts";
 import { isNodeReady } from "../../api/node-state.ts";
 import { isMirrorPod } from "../../api/pod/traits.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
@@ -49,7 +50,7 @@ export const withTaint = (node: Node, taint: Taint): Node => ({
 
 export function withoutTaint(node: Node, { key }: Taint): Node {
   const taints = node.spec.taints?.filter((taint) => taint.key !== key);
-  return { ...node, spec: { ...node.spec, taints: taints?.length ? taints : undefined } };
+  return withSpec(node, { taints: taints?.length ? taints : undefined });
 }
 
 const isStartupTaint = ({ key }: Taint, flags: AutoscalerSettings) =>

@@ -98,10 +98,10 @@ const takesAny = ({ snapshot }: Scan, template: Template, pods: readonly Pod[]) 
 
 export function templateOf(scan: Scan, own: NodeGroupState, waiting: readonly Pod[]): SourcedTemplate {
   const { group } = own;
-  const likeness = (node: Node) =>
+  const signature = (node: Node) =>
     nodeSignature(node) +
     canonicalJson(node.spec.taints?.filter((taint) => !isTransientTaint(taint, scan.flags)) ?? []);
-  const unlike = [...groupBy(modelsOf(scan, own), likeness).values()].map((alike) => alike[0]!);
+  const unlike = [...groupBy(modelsOf(scan, own), signature).values()].map((alike) => alike[0]!);
   if (unlike.length > 1 && scan.acts) {
     giveNotice(scan.world, {
       kind: "race",

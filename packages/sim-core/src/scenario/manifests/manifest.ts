@@ -26,7 +26,7 @@ interface Fault {
   mend?: string;
 }
 
-/** Groups in which only Kubernetes defines kinds, so that a near miss is a slip and no custom resource. */
+/** Groups in which only Kubernetes defines kinds, so that a near miss is a typo and no custom resource. */
 const BUILT_IN_GROUPS = new Set(["", "apps", "batch", "policy", "extensions", "autoscaling", "scheduling.k8s.io"]);
 const SERVED_TOO = new Set(["autoscaling/v1"]);
 

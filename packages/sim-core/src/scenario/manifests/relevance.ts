@@ -35,17 +35,17 @@ const tally = (objects: readonly KubeObject[], nameOf: (object: KubeObject) => s
   );
 
 /** Leaves out the hooks that no install or upgrade runs, and those whose name another manifest has. */
-export function withoutStrays(objects: readonly KubeObject[], strays: Set<KubeObject>): KubeObject[] {
+export function withoutUnplayedHooks(objects: readonly KubeObject[], unplayed: Set<KubeObject>): KubeObject[] {
   const hooks = objects.filter(isNewHook);
-  for (const hook of hooks.filter(isIdleHook)) strays.add(hook);
+  for (const hook of hooks.filter(isIdleHook)) unplayed.add(hook);
   if (hooks.length > 0) {
-    const manifests = objects.filter((object) => !isLive(object) && !strays.has(object));
+    const manifests = objects.filter((object) => !isLive(object) && !unplayed.has(object));
     for (const twins of groupBy(manifests, refOf).values()) {
       const kept = twins.findLast((twin) => !isNewHook(twin)) ?? twins.at(-1);
-      for (const twin of twins) if (twin !== kept && isNewHook(twin)) strays.add(twin);
+      for (const twin of twins) if (twin !== kept && isNewHook(twin)) unplayed.add(twin);
     }
   }
-  return objects.filter((object) => !strays.has(object));
+  return objects.filter((object) => !unplayed.has(object));
 }
 
 function rulesOfWebhooks(configuration: KubeObject): unknown {

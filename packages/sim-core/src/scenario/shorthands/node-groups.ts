@@ -40,7 +40,7 @@ export const nodeGroupSchema = z
 export type NodeGroupEntry = z.output<typeof nodeGroupSchema>;
 
 /** What a fresh node of the same pool would be: without this one's identity, pods or troubles. */
-export function likenessOf({ metadata, spec, status }: Node, name: string): Node {
+export function signatureOf({ metadata, spec, status }: Node, name: string): Node {
   const { [HOSTNAME_LABEL]: _, ...labels } = metadata.labels ?? {};
   return {
     apiVersion: "v1",
@@ -65,7 +65,7 @@ function templateOf({ name, node: machine, template }: NodeGroupEntry, node: Nod
 export function expandNodeGroup({ value: entry, origin }: Written<NodeGroupEntry>, others: readonly Node[]) {
   const { name, min, max, costPerHour, nodeSelector } = entry;
   const found = others.filter(({ metadata }) => matchesSelector(nodeSelector, metadata.labels));
-  const node = entry.node ? nodeOfMachine(name, entry.node) : found[0] && likenessOf(found[0], name);
+  const node = entry.node ? nodeOfMachine(name, entry.node) : found[0] && signatureOf(found[0], name);
   if (!node) {
     const mend = "Mend the selector, or say what the group's nodes are: node: { cpu: 4, memory: 16Gi }.";
     throw new InputError(origin.at("nodeSelector").problem("this matches no node to copy", mend));

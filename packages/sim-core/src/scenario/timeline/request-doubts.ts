@@ -2,7 +2,6 @@ import { bareKind } from "../../api/kinds.ts";
 import type { Ref } from "../../api/ref.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
-import { joined } from "../../support/collections.ts";
 import { noticesOnChange } from "../manifests/changes.ts";
 import { noticesOnDrift } from "../manifests/gitops.ts";
 import { reloadOnChange } from "./restart.ts";
@@ -11,7 +10,7 @@ import { reloadOnChange } from "./restart.ts";
 export function withDoubts<Result>(world: World, ref: Ref, request: () => Result): Result {
   const { store } = world;
   const stored = () => world.untraced(() => store.get(ref));
-  const others = () => world.untraced(() => joined(store.kinds().map((kind) => store.list(kind))));
+  const others = () => world.untraced(() => store.kinds().flatMap((kind) => store.list(kind)));
   const before = stored();
   const result = request();
   for (const notice of noticesOnChange(before, stored(), others)) giveNotice(world, notice);

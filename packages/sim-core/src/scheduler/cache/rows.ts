@@ -1,5 +1,4 @@
 // Offsets into a node's row of `Cluster.rows`, which fills one cache line.
-// The bundler inlines constants only from a file without imports, and the loops over nodes depend on that.
 export const CPU = 0;
 export const MEMORY = 1;
 export const PODS = 2;

@@ -1,7 +1,7 @@
 // One scheduling attempt in full, as plain data. The cycle itself keeps none of this.
 import { type Ref, refOf } from "../../api/ref.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
-import type { Decision } from "../framework/cycle.ts";
+import type { ScheduleResult } from "../framework/cycle.ts";
 import type { CycleState } from "../framework/cycle-state.ts";
 import type { Obstacle } from "../framework/filter.ts";
 import { NO_VICTIMS } from "../plugins/default-preemption/victims.ts";
@@ -30,7 +30,7 @@ export function rejectionsOf(state: CycleState): Map<string, Obstacle[]> {
   return new Map(all.filter(([, obstacles]) => obstacles.length > 0));
 }
 
-export function describeAttempt(state: CycleState, { slot, feasible, nodeScores, failure }: Decision): Attempt {
+export function describeAttempt(state: CycleState, { slot, feasible, nodeScores, failure }: ScheduleResult): Attempt {
   const { cache, pod } = state.context;
   const names = Array.from(feasible, (found) => cache.nameOf(found));
   const scoresAt = (at: number) =>

@@ -7,14 +7,14 @@ import type { World } from "../../engine/world.ts";
 import { nominatedNodeOf } from "../cache/assignment.ts";
 import { podSignature } from "../cache/pod-signature.ts";
 import type { CycleState } from "./cycle-state.ts";
-import { type Failure, failureOf } from "./failure.ts";
+import { type FitError, failureOf } from "./failure.ts";
 import { bestOf, type NodeScores } from "./scoring.ts";
 import { sampleSize, search } from "./search.ts";
 
-export interface Decision {
+export interface ScheduleResult {
   /** Either a slot or a failure. */
   slot?: number;
-  failure?: Failure;
+  failure?: FitError;
   /** Good until the next decision. */
   feasible: Int32Array;
   nodeScores?: NodeScores;
@@ -29,17 +29,17 @@ const samplesNodes = ({ profile, context: { cache } }: CycleState) =>
   sampleSize(profile, cache.order.length) < cache.order.length;
 
 /** By `Cluster.version`, then signature: while nothing changes, a replica fails as the one before it did. */
-const cachedFailures = new WeakMap<object, Map<string, Failure>>();
+const cachedFailures = new WeakMap<object, Map<string, FitError>>();
 
 const NO_SLOTS = new Int32Array(0);
 
 const sharesFailures = (state: CycleState) => state.isSameForReplicas && !nominatedNodeOf(state.context.pod);
 
-function fail(world: World, state: CycleState): Decision {
+function fail(world: World, state: CycleState): ScheduleResult {
   const { pod, cache } = state.context;
   const failure = failureOf(world, state);
   if (!failure.nomination && sharesFailures(state)) {
-    const failures = cachedFailures.get(cache.version) ?? new Map<string, Failure>();
+    const failures = cachedFailures.get(cache.version) ?? new Map<string, FitError>();
     cachedFailures.set(cache.version, failures.set(podSignature(pod), failure));
   }
   return { feasible: NO_SLOTS, failure };
@@ -51,7 +51,7 @@ export function decide(
   state: CycleState,
   footprint?: Footprint,
   nodeScores?: NodeScores,
-): Decision {
+): ScheduleResult {
   const { cache, pod } = state.context;
   const cached = cachedFailures.get(cache.version)?.get(podSignature(pod));
   if (cached && sharesFailures(state)) return { feasible: NO_SLOTS, failure: cached };

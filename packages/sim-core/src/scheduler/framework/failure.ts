@@ -7,7 +7,7 @@ import type { Diagnosis, Nomination, PostFilterResult, Profile } from "./plugin.
 import type { Tally } from "./tally.ts";
 import { describeTally, pluginsIn, reasonsOf } from "./tally.ts";
 
-export interface Failure {
+export interface FitError {
   message: string;
   detail: EventDetails["FailedScheduling"];
   /** The plugins that rejected a node. */
@@ -33,7 +33,7 @@ function runPostFilters(world: World, { postFilters }: Profile, diagnosis: Diagn
   return results;
 }
 
-export function failureOf(world: World, state: CycleState): Failure {
+export function failureOf(world: World, state: CycleState): FitError {
   const nodeCount = state.context.cache.order.length;
   if (nodeCount === 0)
     return {

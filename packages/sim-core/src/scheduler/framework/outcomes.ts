@@ -1,6 +1,7 @@
 // What the scheduler writes once it has decided.
 
 import { conditionOf, withCondition } from "../../api/conditions.ts";
+import { withStatus } from "../../api/edits.ts";
 import { isTerminating } from "../../api/pod/state.ts";
 import { type Ref, refOf } from "../../api/ref.ts";
 import { revised } from "../../api/revised.ts";
@@ -13,7 +14,7 @@ import { detailOf } from "../../engine/event-log.ts";
 import type { World } from "../../engine/world.ts";
 import { memoOfLast } from "../../support/memo.ts";
 import { DEFAULT_SCHEDULER } from "../config.ts";
-import type { Failure } from "./failure.ts";
+import type { FitError } from "./failure.ts";
 import type { Nomination, Profile, SchedulingContext } from "./plugin.ts";
 
 /** Replicas that are bound within one second share it. */
@@ -46,7 +47,7 @@ export function markUnscheduled(world: World, pod: Pod, reason: string, message:
   const lastTransitionTime = before?.lastTransitionTime ?? world.timestamp;
   const condition: Condition = { type: "PodScheduled", status: "False", reason, message, lastTransitionTime };
   const conditions = withCondition(pod.status.conditions, condition);
-  world.write({ ...pod, status: { ...pod.status, conditions, nominatedNodeName: nominated } });
+  world.write(withStatus(pod, { conditions, nominatedNodeName: nominated }));
 }
 
 function preempt(world: World, { pod, cache, priority }: SchedulingContext, { slot, victims }: Nomination): void {
@@ -68,7 +69,7 @@ function preempt(world: World, { pod, cache, priority }: SchedulingContext, { sl
   }
   world.cause = cause;
   for (const { pod: other } of outranked) {
-    world.write({ ...other, status: { ...other.status, nominatedNodeName: undefined } });
+    world.write(withStatus(other, { nominatedNodeName: undefined }));
   }
 }
 
@@ -76,7 +77,7 @@ export function fail(
   world: World,
   ref: Ref,
   context: SchedulingContext,
-  { message, detail, nomination }: Failure,
+  { message, detail, nomination }: FitError,
 ): void {
   const { pod, cache } = context;
   world.cause = world.report({ type: "Warning", reason: "FailedScheduling", object: ref, message, detail });

@@ -75,7 +75,7 @@ function highestOf(slots: Int32Array, { values, factor }: Totals, bySlot: Int32A
   return best.subarray(0, count);
 }
 
-/** The slots with the highest total, in the order given. With a sheet to fill in, nothing remembered is used. */
+/** The slots with the highest total, in the order given. With `nodeScores` to fill in, nothing remembered is used. */
 export function bestOf(state: CycleState, slots: Int32Array, nodeScores?: NodeScores): Int32Array {
   const { context, profile } = state;
   if (nodeScores || slots.length < FEWEST_NODES_TO_REMEMBER) {

@@ -1,16 +1,16 @@
 // The pods that wait for a node. Each is active, backing off, or unschedulable until something changes that could help it.
 // A cycle takes no time and an idle scheduler takes from those backing off, so backoff decides order and needs no timer.
 
+import PriorityQueue from "tinyqueue";
 import type { Ref } from "../../api/ref.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import type { Index } from "../../engine/component.ts";
 import type { EventId } from "../../engine/event-log.ts";
 import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { copyOf, entryOf } from "../../support/collections.ts";
+import { entryOf } from "../../support/collections.ts";
 import { SECOND_MS } from "../../support/duration.ts";
 import { podSignature } from "../cache/pod-signature.ts";
-import { PriorityQueue } from "./priority-queue.ts";
 
 export const SCHEDULER = "scheduler";
 
@@ -23,7 +23,7 @@ export interface LastFailure {
   mayFitIfPodsLeave: boolean;
 }
 
-export interface Entry {
+export interface QueuedPod {
   ref: Ref;
   state: "active" | "backoff" | "unschedulable";
   priority: number;
@@ -41,7 +41,7 @@ export interface UnschedulableGroup {
   refs: Set<Ref>;
 }
 
-const entries = new Table<Entry>("scheduler-queue", {
+const entries = new Table<QueuedPod>("scheduler-queue", {
   fingerprint: (rows) =>
     rows
       .map(([, entry]) => entry)
@@ -50,26 +50,26 @@ const entries = new Table<Entry>("scheduler-queue", {
 });
 const turns = new Table<number>("scheduler-turns", { fingerprint: false });
 
-const activeOrder = (a: Entry, b: Entry) => b.priority - a.priority || a.turn - b.turn;
+const activeOrder = (a: QueuedPod, b: QueuedPod) => b.priority - a.priority || a.turn - b.turn;
 
-const backoffEndMs = ({ lastFailure }: Entry) => (lastFailure ? lastFailure.failedAtMs + lastFailure.backoffMs : 0);
-const backoffEndSecond = (entry: Entry) => Math.floor(backoffEndMs(entry) / SECOND_MS);
-const backoffOrder = (a: Entry, b: Entry) => backoffEndSecond(a) - backoffEndSecond(b) || activeOrder(a, b);
-const isBackingOff = (entry: Entry, nowMs: number) => backoffEndSecond(entry) * SECOND_MS > nowMs;
+const backoffEndMs = ({ lastFailure }: QueuedPod) => (lastFailure ? lastFailure.failedAtMs + lastFailure.backoffMs : 0);
+const backoffEndSecond = (entry: QueuedPod) => Math.floor(backoffEndMs(entry) / SECOND_MS);
+const backoffOrder = (a: QueuedPod, b: QueuedPod) => backoffEndSecond(a) - backoffEndSecond(b) || activeOrder(a, b);
+const isBackingOff = (entry: QueuedPod, nowMs: number) => backoffEndSecond(entry) * SECOND_MS > nowMs;
 
 /** The table, arranged for speed. Entries that have been replaced stay in line until they surface. */
 class Queues {
-  readonly active: PriorityQueue<Entry>;
-  readonly backoff: PriorityQueue<Entry>;
+  readonly active: PriorityQueue<QueuedPod>;
+  readonly backoff: PriorityQueue<QueuedPod>;
   /** By what they wait for, then by signature. */
   readonly groups = new Map<string, Map<string, UnschedulableGroup>>();
   readonly #groupKeys: Map<Ref, [waitsFor: string, signature: string]>;
 
   /** Empty, or an independent copy. The table does not tell the order of the groups, which a fork must keep. */
   constructor(origin?: Queues) {
-    this.active = new PriorityQueue(activeOrder, origin?.active);
-    this.backoff = new PriorityQueue(backoffOrder, origin?.backoff);
-    this.#groupKeys = origin ? copyOf(origin.#groupKeys) : new Map();
+    this.active = new PriorityQueue(origin?.active.data.slice(), activeOrder);
+    this.backoff = new PriorityQueue(origin?.backoff.data.slice(), backoffOrder);
+    this.#groupKeys = origin ? new Map(origin.#groupKeys) : new Map();
     origin?.groups.forEach((groups, waitsFor) => {
       const copies = [...groups].map(
         ([signature, group]) => [signature, { ...group, refs: new Set(group.refs) }] as const,
@@ -78,7 +78,7 @@ class Queues {
     });
   }
 
-  add(entry: Entry, world: World): void {
+  add(entry: QueuedPod, world: World): void {
     const { ref, state, lastFailure } = entry;
     if (state !== "unschedulable") {
       this[state].push(entry);
@@ -111,7 +111,7 @@ const queuesIndex: Index<Queues> = {
   fork: (queues) => new Queues(queues),
 };
 
-function put(world: World, entry: Entry): void {
+function put(world: World, entry: QueuedPod): void {
   const queues = world.index(queuesIndex);
   queues.removeUnschedulable(entry.ref);
   entries.set(world, entry.ref, entry);
@@ -125,13 +125,13 @@ function nextTurn(world: World): number {
   return turn;
 }
 
-export const entryFor = (world: World, ref: Ref): Entry | undefined => entries.get(world, ref);
+export const entryFor = (world: World, ref: Ref): QueuedPod | undefined => entries.get(world, ref);
 
 export function enqueue(world: World, ref: Ref, priority: number): void {
   put(world, { ref, state: "active", priority, turn: nextTurn(world), lastFailure: undefined, cause: world.cause });
 }
 
-export function addUnschedulable(world: World, { ref, priority }: Entry, lastFailure: LastFailure): void {
+export function addUnschedulable(world: World, { ref, priority }: QueuedPod, lastFailure: LastFailure): void {
   put(world, { ref, state: "unschedulable", priority, turn: nextTurn(world), lastFailure, cause: undefined });
 }
 
@@ -152,7 +152,7 @@ export function dequeue(world: World, ref: Ref): void {
 export const unschedulableGroups = (world: World): ReadonlyMap<string, ReadonlyMap<string, UnschedulableGroup>> =>
   world.index(queuesIndex).groups;
 
-function headOf(world: World, queue: PriorityQueue<Entry>): Entry | undefined {
+function headOf(world: World, queue: PriorityQueue<QueuedPod>): QueuedPod | undefined {
   for (let head = queue.peek(); head; head = queue.peek()) {
     if (entries.get(world, head.ref) === head) return head;
     queue.pop();
@@ -161,7 +161,7 @@ function headOf(world: World, queue: PriorityQueue<Entry>): Entry | undefined {
 }
 
 /** The entry whose turn it is. It stays in the queue until it is marked unschedulable or dequeued. */
-export function nextEntry(world: World): Entry | undefined {
+export function nextEntry(world: World): QueuedPod | undefined {
   const { active, backoff } = world.index(queuesIndex);
   let waiting = headOf(world, backoff);
   for (; waiting && !isBackingOff(waiting, world.nowMs); waiting = headOf(world, backoff)) active.push(backoff.pop()!);
@@ -171,7 +171,7 @@ export function nextEntry(world: World): Entry | undefined {
 /** The pods that a scheduler step could take now, the next one first. */
 export function queuedPods(world: World): Ref[] {
   const waiting = world.untraced(() => entries.rows(world)).map(([, entry]) => entry);
-  const isDue = (entry: Entry) => entry.state === "active" || !isBackingOff(entry, world.nowMs);
+  const isDue = (entry: QueuedPod) => entry.state === "active" || !isBackingOff(entry, world.nowMs);
   const ready = waiting.filter(({ state }) => state !== "unschedulable");
   const due = ready.filter(isDue).sort(activeOrder);
   return [...due, ...ready.filter((entry) => !isDue(entry)).sort(backoffOrder)].map(({ ref }) => ref);

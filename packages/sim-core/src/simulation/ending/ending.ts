@@ -6,7 +6,7 @@ import { seededChooser } from "../../engine/choices/chooser.ts";
 import { Fingerprinter } from "../../engine/state/fingerprint.ts";
 import type { World } from "../../engine/world.ts";
 import type { RunEnd } from "../../expectations/check.ts";
-import { entryOf, joined } from "../../support/collections.ts";
+import { entryOf } from "../../support/collections.ts";
 import { HOUR_MS } from "../../support/duration.ts";
 import { type Loop, LoopObserver } from "./loop.ts";
 import { hasOvergrownWorkload, isCheckDue } from "./runaway.ts";
@@ -26,14 +26,14 @@ const LOOK_AHEAD = { instants: 4000, steps: 100_000, objectsHashed: 1_000_000, i
 /** A state that chance could leave must come round this often before it is called a loop. */
 const VISITS_OF_A_LOOP = 4;
 /** Retries that have moved nothing for this long never will, like an autoscaler's orders for machines that do not come. */
-const FUTILE_AFTER_MS = 24 * HOUR_MS;
+const IDLE_AFTER_MS = 24 * HOUR_MS;
 /** A CronJob whose Job ends after the next was due starts that at once, so it can go on without its timer. */
 const MOST_ROUNDS_OF_A_SCHEDULE = 64;
 const RUNAWAY_STEPS_OBSERVED = 64;
 const MOVING_KINDS = ["Pod", "Node", ...WORKLOAD_KINDS];
 
 export const blockersOf = (world: World): Blocker[] =>
-  joined(world.wiring.blockable.map((component) => component.blockers!(world)));
+  world.wiring.withBlockers.flatMap((component) => component.blockers!(world));
 
 export const isSameBlock = (a: Blocker, b: Blocker): boolean =>
   a.workload === b.workload && a.problem === b.problem && a.node === b.node && a.rules[0] === b.rules[0];
@@ -93,7 +93,7 @@ function lookAhead(world: World, origin: World): Loop | undefined {
   const visits = new Map<string, { atMs: number; versions: unknown[] }[]>();
   const rounds = new Map<string, number>();
   let [steps, objectsHashed] = [0, 0];
-  const futileAtMs = world.timers.all().reduce((last, { atMs }) => Math.max(last, atMs), world.nowMs) + FUTILE_AFTER_MS;
+  const futileAtMs = world.timers.all().reduce((last, { atMs }) => Math.max(last, atMs), world.nowMs) + IDLE_AFTER_MS;
 
   for (let instants = 0; instants < LOOK_AHEAD.instants && hasWorkAhead(world); instants++) {
     if (world.ready.length === 0) world.advanceTo(world.timers.next()!.atMs);

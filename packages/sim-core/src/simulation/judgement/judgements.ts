@@ -34,7 +34,7 @@ export function judgementsOf(simulation: Run): ExpectationJudgement[] {
     location,
     declared: declaredFor(prepared.scenario, name),
   });
-  const own = prepared.followers.map(({ expectation, judge }) => ({
+  const own = prepared.monitors.map(({ expectation, judge }) => ({
     ...labelsOf(expectation),
     ...qualify(judge(world, simulation.ending()), questionOf(expectation, simulation)),
   }));

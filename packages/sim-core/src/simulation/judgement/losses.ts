@@ -42,7 +42,7 @@ function onPodChange({ ref, before, after, object }: Change<Pod>, world: World):
 export const lossRecorder: Component = {
   name: "losses",
   watches: { Job: onJobChange, Pod: onPodChange },
-  hears(event, world) {
+  onEvent(event, world) {
     if (event.reason !== "Refused") return;
     losses.set(world, event.object, {
       message: `A request was refused at ${timeIn(world)}: ${oneLine(messageOf(event))}`,

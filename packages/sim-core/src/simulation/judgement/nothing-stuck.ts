@@ -2,7 +2,7 @@
 
 import { nameOfRef, type Ref } from "../../api/ref.ts";
 import { held, inconclusive, type Judgement, NOTHING_STUCK, violated } from "../../expectations/check.ts";
-import { nextEntryAtMs } from "../../expectations/follower.ts";
+import { nextEntryAtMs } from "../../expectations/monitor.ts";
 import { BASE_VARIANT } from "../../scenario/format/schema.ts";
 import { groupBy } from "../../support/collections.ts";
 import { formatDuration } from "../../support/duration.ts";

@@ -16,8 +16,8 @@ function note({ ref, before, after, object }: Change<KubeObject>, world: World):
   world.report({ type: "Note", reason: "Changed", object: ref, message: "", detail });
 }
 
-export const chronicle: Component = {
-  name: "chronicle",
+export const changeRecorder: Component = {
+  name: "change-recorder",
   watches: forKinds(["Pod", "Node", ...WORKLOAD_KINDS], note),
 };
 

@@ -67,7 +67,7 @@ export function harmMeter(fromMs: number): Component {
 
   return {
     name: "harm",
-    hears: (event, world) => world.untraced(() => serving.hears(event, world)),
+    onEvent: (event, world) => world.untraced(() => serving.onEvent(event, world)),
     watches: {
       ...forKinds(workloadKindsWith("rollsOut"), meterWorkload),
       Pod(change: Change<Pod>, world) {

@@ -1,4 +1,4 @@
-// A run retold in a few lines: what was done, what went wrong, and where pods went. It needs the chronicle.
+// A run retold in a few lines: what was done, what went wrong, and where pods went. It needs the change recorder.
 
 import { kindOfRef, nameOfRef, type Ref } from "../../api/ref.ts";
 import { scalesAndRollsOut } from "../../api/scale.ts";
@@ -12,11 +12,11 @@ import { changeIn } from "./change-recorder.ts";
 import { secondsOf } from "./result.ts";
 
 /** From the most to the least worth telling. */
-const BEAT_KINDS = ["action", "warning", "change", "recovery", "placement"] as const;
+const LINE_KINDS = ["action", "warning", "change", "recovery", "placement"] as const;
 
-export interface Beat {
+export interface TimelineLine {
   at: number;
-  kind: (typeof BEAT_KINDS)[number];
+  kind: (typeof LINE_KINDS)[number];
   text: string;
 }
 
@@ -24,38 +24,39 @@ export interface Beat {
 const ROUTINE =
   /^(?:Successful(?:Create|Delete|AttachVolume)|ScalingReplicaSet|Killing|Pull|Created|Started|Provisioning|ExternalProvisioning|WaitFor|SawCompletedJob|Mutated|AdmissionLatency|ZoneRecovered|Node(?:Not)?Schedulable)/;
 
-const ALARMING_NOTES = new Set(["ProgressDeadlineExceeded", "WebhookFailed", "EvictionRefused", "ReplicaSetRefused"]);
+const WARNING_NOTES = new Set(["ProgressDeadlineExceeded", "WebhookFailed", "EvictionRefused", "ReplicaSetRefused"]);
 
-interface Thread {
-  kind: Beat["kind"];
+interface EventGroup {
+  kind: TimelineLine["kind"];
   subject: string;
   events: LoggedEvent[];
 }
 
 /** What preemption could not do is left to `explain`. */
-const gist = (event: LoggedEvent) => oneLine(detailOf(event, "FailedScheduling")?.summary ?? messageOf(event));
+const shortMessage = (event: LoggedEvent) => oneLine(detailOf(event, "FailedScheduling")?.summary ?? messageOf(event));
 
 const shortName = (ref: Ref) => (kindOfRef(ref) === "Pod" ? nameOfRef(ref) : ref);
 
-function isWhole(object: KubeObject | undefined): boolean {
+function isFullyReady(object: KubeObject | undefined): boolean {
   if (!object || !scalesAndRollsOut(object)) return false;
   const { spec, status } = object;
   const counts = [status?.replicas, status?.readyReplicas, status?.updatedReplicas];
   return spec.replicas > 0 && counts.every((count) => count === spec.replicas);
 }
 
-function kindOf(event: LoggedEvent): Beat["kind"] | undefined {
+function kindOf(event: LoggedEvent): TimelineLine["kind"] | undefined {
   const change = changeIn(event);
-  if (change) return change.before && !isWhole(change.before) && isWhole(change.after) ? "recovery" : undefined;
+  if (change)
+    return change.before && !isFullyReady(change.before) && isFullyReady(change.after) ? "recovery" : undefined;
   if (event.reason === "Action") return "action";
   // The autoscaler says of its status ConfigMap what it says of the pod or node too.
   if (event.type === "Normal" && kindOfRef(event.object) === "ConfigMap") return undefined;
-  if (event.type === "Warning" || ALARMING_NOTES.has(event.reason)) return "warning";
+  if (event.type === "Warning" || WARNING_NOTES.has(event.reason)) return "warning";
   if (event.reason === "Scheduled") return "placement";
   return ROUTINE.test(event.reason) ? undefined : "change";
 }
 
-function tell({ kind, subject, events }: Thread): string {
+function describeGroup({ kind, subject, events }: EventGroup): string {
   const [first, last] = [events[0]!, events.at(-1)!];
   const lasting = last.atMs > first.atMs ? `, the last at ${formatDuration(last.atMs)}` : "";
   const repeats = events.length > 1 ? ` (${events.length} times${lasting})` : "";
@@ -68,18 +69,18 @@ function tell({ kind, subject, events }: Thread): string {
     const { preemptor, node } = detailOf(first, "Preempted")!;
     return `${shortName(preemptor)} preempts ${shortName(first.object)} on ${node}${repeats}`;
   }
-  if (kind !== "placement") return `${first.reason} ${shortName(first.object)}: ${gist(first)}${repeats}`;
+  if (kind !== "placement") return `${first.reason} ${shortName(first.object)}: ${shortMessage(first)}${repeats}`;
   const nodes = foldedNames(new Set(events.map((event) => detailOf(event, "Scheduled")!.node)));
   if (events.length === 1) return `${shortName(first.object)} goes to ${nodes}`;
   return `${counted(events.length, "pod")}${subject && ` of ${subject}`} go to ${nodes}${lasting}`;
 }
 
 /** Like events between two timeline entries are told once. Before the first entry, all placements are. */
-export function storyOf(world: World, firstEntryAtMs: number | undefined): Beat[] {
+export function timelineLinesOf(world: World, firstEntryAtMs: number | undefined): TimelineLine[] {
   const workloads = new Map<Ref, Ref>();
-  const threads = new Map<string, Thread>();
+  const groups = new Map<string, EventGroup>();
   const told = new Set<string>();
-  let chapter = 0;
+  let entryCount = 0;
 
   for (const event of world.log.all()) {
     const change = changeIn(event);
@@ -92,24 +93,24 @@ export function storyOf(world: World, firstEntryAtMs: number | undefined): Beat[
     if (kind === "action") {
       subject = messageOf(event);
       // An entry that repeats opens no new chapter.
-      if (!told.has(subject)) chapter++;
+      if (!told.has(subject)) entryCount++;
       told.add(subject);
     }
-    const key = `${chapter} ${kind} ${event.reason} ${subject}`;
-    const thread = threads.get(key) ?? { kind, subject, events: [] };
-    threads.set(key, thread);
+    const key = `${entryCount} ${kind} ${event.reason} ${subject}`;
+    const thread = groups.get(key) ?? { kind, subject, events: [] };
+    groups.set(key, thread);
     thread.events.push(event);
   }
-  return [...threads.values()].map((thread) => ({
+  return [...groups.values()].map((thread) => ({
     at: secondsOf(thread.events[0]!.atMs),
     kind: thread.kind,
-    text: tell(thread),
+    text: describeGroup(thread),
   }));
 }
 
-/** That many of its beats, those most worth telling, in their order. */
-export function abridged(story: readonly Beat[], most: number): Beat[] {
-  const worthiest = story.toSorted((a, b) => BEAT_KINDS.indexOf(a.kind) - BEAT_KINDS.indexOf(b.kind));
+/** That many of the lines, those most worth telling, in their order. */
+export function shortened(story: readonly TimelineLine[], most: number): TimelineLine[] {
+  const worthiest = story.toSorted((a, b) => LINE_KINDS.indexOf(a.kind) - LINE_KINDS.indexOf(b.kind));
   const kept = new Set(worthiest.slice(0, most));
-  return story.filter((beat) => kept.has(beat));
+  return story.filter((line) => kept.has(line));
 }

@@ -10,7 +10,7 @@ import type { Component } from "../../engine/component.ts";
 import { topWorkloads, workloadOf } from "../../engine/ownership.ts";
 import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { countOf, groupBy, sortedInPlace, sumOf } from "../../support/collections.ts";
+import { countOf, groupBy, sumOf } from "../../support/collections.ts";
 import { compareText } from "../../support/json.ts";
 
 export interface WorkloadSummary {
@@ -64,19 +64,17 @@ export function summarizeWorkloads(world: World): Record<Ref, WorkloadSummary> {
   function summarize(ref: Ref, pods: Pod[]): WorkloadSummary {
     const workload = workloads.get(ref);
     const bound = pods.filter(holdsNode);
-    const nodes: Record<string, number> = Object.create(null);
-    for (const name of bound.map(({ spec }) => spec.nodeName!).sort()) nodes[name] = (nodes[name] ?? 0) + 1;
+    const byNode = groupBy(bound.map(({ spec }) => spec.nodeName!).sort(), String);
     return {
       desired: workload ? desiredPods(store, workload) : countOf(pods, isActive),
       ready: countOf(bound, isReady),
       unscheduled: countOf(pods, isUnscheduled),
       updated: workload ? updatedPods(workload) : countOf(pods, isActive),
       replaced: countOf(originalPods.get(world, ref) ?? [], isGone),
-      // A spread would make V8 build a hidden class for each further name.
-      nodes: Object.setPrototypeOf(nodes, Object.prototype),
+      nodes: Object.fromEntries([...byNode].map(([name, { length }]) => [name, length])),
     };
   }
 
-  const groups = sortedInPlace([...podsByWorkload(world, workloads)], ([a], [b]) => compareText(a, b));
+  const groups = [...podsByWorkload(world, workloads)].sort(([a], [b]) => compareText(a, b));
   return Object.fromEntries(groups.map(([ref, pods]) => [ref, summarize(ref, pods)]));
 }

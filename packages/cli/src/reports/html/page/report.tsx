@@ -2,7 +2,7 @@
 import { listed, type Playback, worstStatus } from "@simsched/core/internal";
 import type { ComponentType } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { INTERRUPTED } from "../../sheet.ts";
+import { INTERRUPTED } from "../../result-table.ts";
 import type { PageData, ScenarioPart } from "../page-data.ts";
 import { Answer } from "./summary/answer.tsx";
 import { Drill } from "./summary/drill.tsx";
@@ -14,26 +14,26 @@ interface WithPlayer {
   Player?: ComponentType<{ playbacks: Playback[] }>;
 }
 
-function Scenario({ part: { sheet, outcomes, playbacks }, Player }: { part: ScenarioPart } & WithPlayer) {
+function Scenario({ part: { table, outcomes, playbacks }, Player }: { part: ScenarioPart } & WithPlayer) {
   return (
     <>
-      {sheet.description && <p class="description">{sheet.description}</p>}
-      <Answer rows={sheet.rows} />
-      <VerdictTable rows={sheet.rows} />
-      <Outcomes rows={sheet.rows} outcomes={outcomes} />
+      {table.description && <p class="description">{table.description}</p>}
+      <Answer rows={table.rows} />
+      <VerdictTable rows={table.rows} />
+      <Outcomes rows={table.rows} outcomes={outcomes} />
       {playbacks.length > 0 && (
         <section aria-label="Playback">
           <h2>Playback</h2>
           {Player ? <Player playbacks={playbacks} /> : <p class="muted">The playback needs JavaScript.</p>}
         </section>
       )}
-      <Notes notes={sheet.notes} />
+      <Notes notes={table.notes} />
     </>
   );
 }
 
 function FoldedScenario({ part, Player }: { part: ScenarioPart } & WithPlayer) {
-  const { scenario, description, rows } = part.sheet;
+  const { scenario, description, rows } = part.table;
   const status = worstStatus(rows);
   const details = useRef<HTMLDetailsElement>(null);
   const [isOpen, setOpen] = useState(false);
@@ -55,7 +55,7 @@ function FoldedScenario({ part, Player }: { part: ScenarioPart } & WithPlayer) {
 
 export function Report({ data, Player }: { data: PageData } & WithPlayer) {
   const { command, version, title, status, closing, interrupted, unmodelled, scenarios, drill } = data;
-  const isOk = ({ sheet }: ScenarioPart) => Number(worstStatus(sheet.rows) === "ok");
+  const isOk = ({ table }: ScenarioPart) => Number(worstStatus(table.rows) === "ok");
   return (
     <main>
       <header>

@@ -9,7 +9,7 @@ import { Compiler, Dependencies } from "../compiler.ts";
 import type { CelError } from "../language/errors.ts";
 import { KYVERNO } from "../libraries/dialects.ts";
 import { byName } from "../params.ts";
-import { checkConditions, Scope } from "../scope.ts";
+import { CelScope, checkConditions } from "../scope.ts";
 import { exceptionSpec, readSpec } from "../specs.ts";
 
 export const KYVERNO_CEL_GROUP = "policies.kyverno.io";
@@ -52,7 +52,7 @@ export function exemptionsFrom(policy: KubeObject, request: PolicyRequest, conte
   };
   for (const { ref, conditions, images, allowedValues, expiresAt } of exceptions) {
     if (expiresAt !== undefined && Date.parse(expiresAt) < context.unixMs) continue;
-    const met = checkConditions(conditions, new Scope(request, context, new Map()));
+    const met = checkConditions(conditions, new CelScope(request, context, new Map()));
     if (met !== true) {
       found.errors.push(...(met || []));
       continue;

@@ -4,7 +4,7 @@ import { podSpecOf } from "../../../api/workload.ts";
 import type { PolicyContext, PolicyRequest } from "../../policies/policy.ts";
 import { Compiler, Dependencies } from "../compiler.ts";
 import { KYVERNO } from "../libraries/dialects.ts";
-import { Scope } from "../scope.ts";
+import { CelScope } from "../scope.ts";
 import type { KyvernoPolicySpec } from "../specs.ts";
 
 /** What expressions see when no image is selected. */
@@ -28,7 +28,7 @@ export function compileImageSelection(spec: KyvernoPolicySpec, policy: Ref, comp
   const references = spec.matchImageReferences.map(({ glob, expression }, at) =>
     matcher.expression(expression || expressionOfGlob(glob ?? "*"), ["spec", "matchImageReferences", at]),
   );
-  return (request: PolicyRequest, context: PolicyContext, scope: Scope): boolean => {
+  return (request: PolicyRequest, context: PolicyContext, scope: CelScope): boolean => {
     const { containers = [], initContainers = [] } = podSpecOf(request.object) ?? {};
     const images: unknown[] = [...containers, ...initContainers].map(({ image }) => image);
     for (const extractor of extractors) {
@@ -38,7 +38,7 @@ export function compileImageSelection(spec: KyvernoPolicySpec, policy: Ref, comp
     }
     return images.some((ref) => {
       if (references.length === 0 || typeof ref !== "string") return true;
-      const withRef = new Scope(request, context, new Map(), { ref });
+      const withRef = new CelScope(request, context, new Map(), { ref });
       return references.some((reference) => withRef.evaluate(reference, (value) => value) !== false);
     });
   };

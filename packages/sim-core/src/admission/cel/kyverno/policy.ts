@@ -14,7 +14,7 @@ import { KYVERNO } from "../libraries/dialects.ts";
 import { MatchedKinds, matchesRequest, noteMatching } from "../match.ts";
 import { applyMutation } from "../mutations.ts";
 import { CONDITIONS_PATH, compileBody } from "../policy-body.ts";
-import { checkConditions, orUnmodelled, Scope } from "../scope.ts";
+import { CelScope, checkConditions, orUnmodelled } from "../scope.ts";
 import { type KyvernoPolicySpec, kyvernoPolicySpec, readSpec } from "../specs.ts";
 import { rulesAgainstOf } from "../unseen-requests.ts";
 import type { Validation } from "../validations.ts";
@@ -37,7 +37,7 @@ const enforces = ({ validationActions }: KyvernoPolicySpec) =>
 /** Kyverno prints an error without the expression that it came from. */
 const reasonOf = (error: CelError) => String(error.cause ?? error.message);
 
-function failureMessage({ path, message, messageExpression }: Validation, scope: Scope): string {
+function failureMessage({ path, message, messageExpression }: Validation, scope: CelScope): string {
   const computed =
     messageExpression &&
     scope.evaluate(messageExpression, (value) => (typeof value === "string" ? value : fail("it is not a string")));
@@ -68,7 +68,7 @@ function compileVariant(policy: KubeObject, spec: KyvernoPolicySpec, mutates: bo
     };
   }
 
-  function validate(scope: Scope): Outcome {
+  function validate(scope: CelScope): Outcome {
     for (const validation of validations) {
       const { path, expression } = validation;
       const holds = scope.evaluate(expression, (value) =>
@@ -88,7 +88,7 @@ function compileVariant(policy: KubeObject, spec: KyvernoPolicySpec, mutates: bo
   }
 
   /** One error undoes them all. */
-  function mutate(original: KubeObject, scope: Scope): Outcome[] {
+  function mutate(original: KubeObject, scope: CelScope): Outcome[] {
     const outcomes: Outcome[] = [];
     let object = original;
     for (const mutation of mutations) {
@@ -105,7 +105,7 @@ function compileVariant(policy: KubeObject, spec: KyvernoPolicySpec, mutates: bo
   return (request: PolicyRequest, context: PolicyContext): Outcome[] => {
     const { exemptedBy, errors, allowed, volatile } = exemptionsFrom(policy, request, context);
     dependencies.volatile ||= volatile;
-    const scope = new Scope(request, context, variables, { ...globals, exceptions: allowed });
+    const scope = new CelScope(request, context, variables, { ...globals, exceptions: allowed });
     if (exemptedBy && errors.length === 0)
       return [{ path: ["spec"], result: "skip", message: `exempted by ${exemptedBy}` }];
     const met = errors.length > 0 ? errors : checkConditions(conditions, scope);

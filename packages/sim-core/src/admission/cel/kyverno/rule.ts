@@ -2,14 +2,14 @@
 
 import type { Ref } from "../../../api/ref.ts";
 import type { FieldPath } from "../../../support/input-error.ts";
-import type { PolicyContext, PolicyRequest, TemplatePath, Verdict } from "../../policies/policy.ts";
+import type { PolicyContext, PolicyRequest, PolicyResult, TemplatePath } from "../../policies/policy.ts";
 import { Unmodelled } from "../../policies/unmodelled.ts";
 import { aggregated } from "../../refusal.ts";
 import { Compiler, Dependencies } from "../compiler.ts";
 import { CelError } from "../language/errors.ts";
 import { KUBERNETES } from "../libraries/dialects.ts";
 import { paramsFor } from "../params.ts";
-import { checkConditions, Scope } from "../scope.ts";
+import { CelScope, checkConditions } from "../scope.ts";
 import { celRuleSpec, readSpec } from "../specs.ts";
 import { compileAuditAnnotations, compileValidations, violationsOf } from "../validations.ts";
 import { rewriteText } from "./autogen.ts";
@@ -18,7 +18,7 @@ export interface CelRule {
   readonly volatile: boolean;
   readonly reads: readonly string[];
   /** For a request that the rule matches. The message is bare, and whether it denies is the caller's to say. */
-  evaluate(request: PolicyRequest, context: PolicyContext): Verdict;
+  evaluate(request: PolicyRequest, context: PolicyContext): PolicyResult;
 }
 
 /**
@@ -44,18 +44,18 @@ export function compileCelRule(rule: unknown, policy: Ref, path: FieldPath, temp
   if (cel.paramKind) dependencies.reads.add(cel.paramKind.kind);
 
   /** An expression's error is a failure here, whatever the policy's `failurePolicy`. */
-  function verdictOn(request: PolicyRequest, context: PolicyContext): Verdict {
+  function verdictOn(request: PolicyRequest, context: PolicyContext): PolicyResult {
     const found = paramsFor(cel.paramKind, cel.paramRef, request.object, context.store);
     if (found instanceof CelError)
       return { result: "error", message: `error in parameterized resource: ${found.message}` };
     for (const params of found) {
       const met = checkConditions(
         conditions,
-        new Scope(request, context, variables, { params, namespaceObject: null }),
+        new CelScope(request, context, variables, { params, namespaceObject: null }),
       );
       if (met === false) return { result: "skip", message: "cel preconditions not met" };
       if (met !== true) return { result: "fail", message: aggregated(met.map(({ message }) => message)) };
-      const [violation] = violationsOf(validations, new Scope(request, context, variables, { params }));
+      const [violation] = violationsOf(validations, new CelScope(request, context, variables, { params }));
       if (violation) return { result: "fail", message: violation.message };
     }
     return { result: "pass" };

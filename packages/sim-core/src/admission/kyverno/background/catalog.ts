@@ -6,12 +6,12 @@ import type { KubeObject } from "../../../api/shapes/meta.ts";
 import type { Change, Index } from "../../../engine/component.ts";
 import type { World } from "../../../engine/world.ts";
 import { compareText } from "../../../support/json.ts";
-import { isBackgroundRule, isKyvernoPolicy, POLICY_KINDS, type Rule, rulesOf } from "../rules.ts";
+import { isBackgroundRule, isKyvernoPolicy, type KyvernoRule, POLICY_KINDS, rulesOf } from "../rules.ts";
 
 interface Catalog {
   policies: Map<Ref, KubeObject>;
   /** Worked out on first use after a change. */
-  rules?: Rule[];
+  rules?: KyvernoRule[];
 }
 
 function track({ ref, after }: Change<KubeObject>, catalog: Catalog): void {
@@ -29,7 +29,7 @@ const catalogIndex: Index<Catalog> = {
   fork: ({ policies, rules }) => ({ policies: new Map(policies), rules }),
 };
 
-export function backgroundRulesIn(world: World): Rule[] {
+export function backgroundRulesIn(world: World): KyvernoRule[] {
   const catalog = world.index(catalogIndex);
   catalog.rules ??= [...catalog.policies]
     .sort(([a], [b]) => compareText(a, b))

@@ -12,11 +12,11 @@ import { hasText, mapsIn } from "../../../support/walk.ts";
 import type { PolicyRequest } from "../../policies/policy.ts";
 import { OverBudget } from "../faults.ts";
 import { filtersOf } from "../match.ts";
-import { coversKind, isKyvernoPolicy, type Rule } from "../rules.ts";
+import { coversKind, isKyvernoPolicy, type KyvernoRule } from "../rules.ts";
 import { matches } from "../run-rule.ts";
 import { backgroundRulesIn } from "./catalog.ts";
-import { canMovePods, isEdit, runJob } from "./job.ts";
-import { jobsOfPolicy, jobsTouching, keyOfJob, offspringOf } from "./lineage.ts";
+import { generatedObjectsOf, jobsOfPolicy, jobsTouching, keyOfJob } from "./generated-objects.ts";
+import { canMovePods, isEdit, runJob } from "./update-request.ts";
 import { objectsOfKind } from "./writes.ts";
 
 /** The object is kept only where it is gone, and the old one only where the rule looks at it. */
@@ -33,16 +33,18 @@ const started = new Table<true>("kyverno-started", { fingerprint: false });
 /** The worlds in which a job is writing at this moment. */
 const writing = new WeakSet<World>();
 
-const keyFor = (rule: Rule, trigger: Ref) => keyOfJob({ trigger, policy: refOf(rule.policy), rule: rule.spec.name });
-const laneOf = (rule: Rule) => (canMovePods(rule) || rule.spec.skipBackgroundRequests === false ? RACING : BOOKKEEPING);
-const readsOldObject = memoByIdentity(({ spec }: Rule) => hasText(spec, /\boldObject\b/));
+const keyFor = (rule: KyvernoRule, trigger: Ref) =>
+  keyOfJob({ trigger, policy: refOf(rule.policy), rule: rule.spec.name });
+const laneOf = (rule: KyvernoRule) =>
+  canMovePods(rule) || rule.spec.skipBackgroundRequests === false ? RACING : BOOKKEEPING;
+const readsOldObject = memoByIdentity(({ spec }: KyvernoRule) => hasText(spec, /\boldObject\b/));
 
 const asksForDeletion = ({ operator, value }: JsonMap) =>
   /^(?:Equals|AnyIn|AllIn|In)$/.test(String(operator)) && [value].flat().includes("DELETE");
 
 /** A generate rule acts on a deletion only if it asks for that. */
 const actsOnDeletion = memoByIdentity(
-  ({ spec }: Rule) =>
+  ({ spec }: KyvernoRule) =>
     !spec.generate ||
     filtersOf(spec.match).some(({ resources }) => resources?.operations?.includes("DELETE")) ||
     [...mapsIn(spec.preconditions)].some(asksForDeletion),
@@ -54,7 +56,7 @@ function enqueue(world: World, lane: string, key: string, cause: Cause): void {
   world.wake(lane, key);
 }
 
-function mayMatch(rule: Rule, request: PolicyRequest, world: World): boolean {
+function mayMatch(rule: KyvernoRule, request: PolicyRequest, world: World): boolean {
   try {
     return matches(rule, request, world.store);
   } catch (error) {
@@ -64,7 +66,7 @@ function mayMatch(rule: Rule, request: PolicyRequest, world: World): boolean {
   }
 }
 
-function coverExisting(world: World, rule: Rule): void {
+function coverExisting(world: World, rule: KyvernoRule): void {
   const { generate, mutate } = rule.spec;
   const { generateExisting, generateExistingOnPolicyUpdate, mutateExistingOnPolicyUpdate } = rule.settings;
   const isAsked = generate
@@ -82,7 +84,7 @@ function onPolicyChange({ ref, before, after }: Change<KubeObject>, world: World
   for (const rule of backgroundRulesIn(world)) if (rule.policy === after) coverExisting(world, rule);
 }
 
-function onTriggerChange(rule: Rule, { ref, before, after, object }: Change<KubeObject>, world: World): void {
+function onTriggerChange(rule: KyvernoRule, { ref, before, after, object }: Change<KubeObject>, world: World): void {
   const key = keyFor(rule, ref);
   const owner = before ? undefined : controllerOf(object);
   const cause: Cause = {
@@ -93,7 +95,7 @@ function onTriggerChange(rule: Rule, { ref, before, after, object }: Change<Kube
   };
   if ((after || actsOnDeletion(rule)) && mayMatch(rule, { ...cause, object }, world))
     enqueue(world, laneOf(rule), key, cause);
-  else if (offspringOf(world, key).length > 0) enqueue(world, laneOf(rule), key, AS_IF_CREATED);
+  else if (generatedObjectsOf(world, key).length > 0) enqueue(world, laneOf(rule), key, AS_IF_CREATED);
 }
 
 function step(key: string, world: World): void {

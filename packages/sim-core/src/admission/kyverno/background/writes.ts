@@ -1,5 +1,6 @@
 // What a generate or mutate-existing rule wants written. Nothing is written here.
 
+import { withMetadata } from "../../../api/edits.ts";
 import { groupOf, isKnownKind, kindNamed, versionOf } from "../../../api/kinds.ts";
 import { makeRef, type Ref, refOf } from "../../../api/ref.ts";
 import type { KubeObject } from "../../../api/shapes/meta.ts";
@@ -9,14 +10,14 @@ import { Unmodelled } from "../../policies/unmodelled.ts";
 import { preconditionsHold } from "../conditions/conditions.ts";
 import { inListOrder } from "../context/api-call.ts";
 import { withContext } from "../context/context.ts";
-import type { Scope } from "../context/scope.ts";
+import type { RuleScope } from "../context/scope.ts";
 import { substitute, substituteText } from "../context/variables.ts";
 import { attempt, explaining, RuleError } from "../faults.ts";
-import { turnsOf } from "../loops.ts";
+import { iterationsOf } from "../loops.ts";
 import { isOfKind, parseKindSelector, selects } from "../match.ts";
 import { applyMutation } from "../mutate.ts";
 import { hasWildcard, matchesWildcard } from "../patterns/wildcard.ts";
-import type { Rule } from "../rules.ts";
+import type { KyvernoRule } from "../rules.ts";
 import { type Blueprint, selectorSchema } from "../schema.ts";
 import { fieldOf } from "../values.ts";
 
@@ -28,7 +29,7 @@ export interface Wanted {
 
 const GENERATE_LABEL = "generate.kyverno.io/";
 
-function selectorOf(template: unknown, scope: Scope) {
+function selectorOf(template: unknown, scope: RuleScope) {
   const { data } = selectorSchema.safeParse(substitute(template ?? {}, scope));
   if (!data) throw new RuleError("the selector is not a label selector");
   return data;
@@ -39,7 +40,7 @@ export function objectsOfKind(store: StoreReader, kind: string): KubeObject[] {
   return inListOrder(kinds.flatMap((held) => store.list(held)));
 }
 
-function labelsFor({ policy, spec }: Rule, trigger: KubeObject): JsonMap {
+function labelsFor({ policy, spec }: KyvernoRule, trigger: KubeObject): JsonMap {
   const origin = {
     "policy-name": policy.metadata.name,
     "policy-namespace": policy.metadata.namespace ?? "",
@@ -53,7 +54,7 @@ function labelsFor({ policy, spec }: Rule, trigger: KubeObject): JsonMap {
   return { ...Object.fromEntries(labels), "app.kubernetes.io/managed-by": "kyverno" };
 }
 
-function drawn(blueprint: Blueprint, rule: Rule, trigger: KubeObject, scope: Scope): Wanted[] {
+function drawn(blueprint: Blueprint, rule: KyvernoRule, trigger: KubeObject, scope: RuleScope): Wanted[] {
   const { store } = scope.evaluation;
   const text = (template = "") => substituteText(template, scope);
   const build = (content: object, apiVersion: string, kind: string, name: string): KubeObject => {
@@ -77,7 +78,7 @@ function drawn(blueprint: Blueprint, rule: Rule, trigger: KubeObject, scope: Sco
     return { ...content, apiVersion, kind, metadata, status: undefined } as KubeObject;
   };
   const cloneOf = (source: KubeObject, name: string): Wanted[] => {
-    const content = { ...source, metadata: { ...source.metadata, ownerReferences: undefined } };
+    const content = withMetadata(source, { ownerReferences: undefined });
     const object = build(content, source.apiVersion, source.kind, name);
     return refOf(object) === refOf(source) ? [] : [{ object, source: refOf(source) }];
   };
@@ -102,18 +103,18 @@ function drawn(blueprint: Blueprint, rule: Rule, trigger: KubeObject, scope: Sco
   return [{ object: build(data, text(blueprint.apiVersion) || (kindNamed(kind)?.apiVersion ?? "v1"), kind, name) }];
 }
 
-export function generatedBy(rule: Rule, trigger: KubeObject, scope: Scope): Wanted[] {
+export function generatedBy(rule: KyvernoRule, trigger: KubeObject, scope: RuleScope): Wanted[] {
   const generation = rule.spec.generate!;
   if (!generation.foreach) return drawn(generation, rule, trigger, scope);
   return generation.foreach.flatMap((loop) =>
-    turnsOf(loop.list, scope, 0)
+    iterationsOf(loop.list, scope, 0)
       .map((turn) => withContext(loop.context, turn.scope))
       .flatMap((inner) => (preconditionsHold(loop.preconditions, inner) ? drawn(loop, rule, trigger, inner) : [])),
   );
 }
 
 /** The targets that the rule changes, as it leaves them. One whose evaluation fails does not hold up the others. */
-export function mutatedBy(rule: Rule, scope: Scope, onError: (error: RuleError) => void): Wanted[] {
+export function mutatedBy(rule: KyvernoRule, scope: RuleScope, onError: (error: RuleError) => void): Wanted[] {
   const mutation = rule.spec.mutate!;
   const text = (template = "") => substituteText(template, scope);
   return mutation.targets!.flatMap((target) => {

@@ -3,13 +3,13 @@
 import { isQuantity } from "../../../api/quantity.ts";
 import { parseExactDuration, SECOND_MS } from "../../../support/duration.ts";
 import { deepEqual, own } from "../../../support/json.ts";
-import type { Budget } from "../budget.ts";
+import type { StepBudget } from "../budget.ts";
 import { fitsScalarPattern, isRange } from "../patterns/scalar-pattern.ts";
 import { matchesWildcard } from "../patterns/wildcard.ts";
 import { compareQuantities, isScalar, parseJson, parseNumber, textOf } from "../values.ts";
 import { compareAsVersions } from "./version-range.ts";
 
-type Operator = (key: unknown, value: unknown, budget: Budget) => boolean;
+type Operator = (key: unknown, value: unknown, budget: StepBudget) => boolean;
 
 const durationMsOf = (side: unknown) =>
   typeof side === "string" && side !== "0" ? parseExactDuration(side) : undefined;
@@ -62,7 +62,7 @@ function membersIn(text: string): string[] | undefined {
 }
 
 /** For each member of the key, whether it is in the value. Undefined when the two cannot be compared. */
-function memberships(key: unknown, value: unknown, budget: Budget): boolean[] | undefined {
+function memberships(key: unknown, value: unknown, budget: StepBudget): boolean[] | undefined {
   if (!Array.isArray(key) && !isScalar(key)) return undefined;
   const keys = (Array.isArray(key) ? key : [key]).map(textOf);
   const among = (members: string[]) =>

@@ -7,13 +7,13 @@ import { attempt, explaining, RuleError } from "../faults.ts";
 import type { ContextEntry } from "../schema.ts";
 import { fieldOf } from "../values.ts";
 import { callApi } from "./api-call.ts";
-import type { Scope } from "./scope.ts";
+import type { RuleScope } from "./scope.ts";
 import { substitute, substituteText } from "./variables.ts";
 
 type Source<Key extends keyof ContextEntry> = NonNullable<ContextEntry[Key]>;
 
 /** An entry sees those before it. A dotted name puts its value inside a map. */
-export function withContext(entries: ContextEntry[] | undefined, outer: Scope): Scope {
+export function withContext(entries: ContextEntry[] | undefined, outer: RuleScope): RuleScope {
   let scope = outer;
   for (const entry of entries ?? []) {
     const earlier = scope;
@@ -28,7 +28,7 @@ export function withContext(entries: ContextEntry[] | undefined, outer: Scope): 
   return scope;
 }
 
-function load({ name, variable, configMap, apiCall, imageRegistry }: ContextEntry, scope: Scope): unknown {
+function load({ name, variable, configMap, apiCall, imageRegistry }: ContextEntry, scope: RuleScope): unknown {
   const value = attempt(() => {
     if (variable) return loadVariable(variable, scope);
     if (configMap) return loadConfigMap(configMap, scope);
@@ -40,7 +40,7 @@ function load({ name, variable, configMap, apiCall, imageRegistry }: ContextEntr
   return value;
 }
 
-function loadVariable({ value, jmesPath, default: written }: Source<"variable">, scope: Scope): unknown {
+function loadVariable({ value, jmesPath, default: written }: Source<"variable">, scope: RuleScope): unknown {
   const query = jmesPath && substituteText(jmesPath, scope);
   const fallback = substitute(written, scope) ?? undefined;
   const given = substitute(value ?? undefined, scope);
@@ -54,7 +54,7 @@ function loadVariable({ value, jmesPath, default: written }: Source<"variable">,
   return found;
 }
 
-function loadConfigMap(source: Source<"configMap">, scope: Scope): unknown {
+function loadConfigMap(source: Source<"configMap">, scope: RuleScope): unknown {
   const { store, policyNamespace } = scope.evaluation;
   const name = substituteText(source.name, scope);
   const namespace = substituteText(source.namespace ?? "", scope) || policyNamespace || "default";
@@ -66,7 +66,7 @@ function loadConfigMap(source: Source<"configMap">, scope: Scope): unknown {
 
 function loadApiCall(
   { urlPath, method = "GET", jmesPath, default: fallback }: Source<"apiCall">,
-  scope: Scope,
+  scope: RuleScope,
 ): unknown {
   if (!urlPath) throw new Unmodelled("an apiCall to a service needs the network");
   if (method !== "GET") throw new Unmodelled(`an apiCall with ${method} is not simulated`);

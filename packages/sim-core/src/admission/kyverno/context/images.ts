@@ -4,7 +4,7 @@ import { isMap, type JsonMap, own, setOwn } from "../../../support/json.ts";
 import type { RuleSpec } from "../schema.ts";
 import { fieldOf, textOf } from "../values.ts";
 import { type ImageInfo, parseImage } from "./image-reference.ts";
-import type { Scope } from "./scope.ts";
+import type { RuleScope } from "./scope.ts";
 
 export const CONTAINER_LISTS = ["initContainers", "containers", "ephemeralContainers"] as const;
 
@@ -38,7 +38,7 @@ const valuesAt = (root: unknown, keys: readonly string[]): unknown[] =>
   );
 
 /** The images that a `verifyImages` rule looks at. Its extractors for the object's kind take the place of the usual ones. */
-export function imagesToVerify({ imageExtractors }: RuleSpec, object: KubeObject, scope: Scope): ImageInfo[] {
+export function imagesToVerify({ imageExtractors }: RuleSpec, object: KubeObject, scope: RuleScope): ImageInfo[] {
   const extractors = own(imageExtractors, object.kind);
   if (!extractors) return Object.values(imagesOf(object) ?? {}).flatMap((byName) => Object.values(byName));
   return extractors.flatMap(({ path, value = "", jmesPath }) =>

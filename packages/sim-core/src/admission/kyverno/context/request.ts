@@ -5,10 +5,10 @@ import type { KubeObject } from "../../../api/shapes/meta.ts";
 import type { JsonMap } from "../../../support/json.ts";
 import type { PolicyContext, PolicyRequest } from "../../policies/policy.ts";
 import { asSent, requestFieldsOf, userInfoOf } from "../../policies/request-view.ts";
-import { Budget } from "../budget.ts";
+import { StepBudget } from "../budget.ts";
 import { imagesOf } from "./images.ts";
 import { rolesOf } from "./roles.ts";
-import { Scope } from "./scope.ts";
+import { RuleScope } from "./scope.ts";
 
 function requestVariable(request: PolicyRequest, granted: ReturnType<typeof rolesOf> | undefined): JsonMap {
   const { object, oldObject } = request;
@@ -33,7 +33,7 @@ export function scopeOf(
   request: PolicyRequest,
   { store, unixMs }: PolicyContext,
   { namespace, mentionsRoles }: Reader,
-): Scope {
+): RuleScope {
   const { kind, metadata } = request.object;
   // The count tells apart replicas that have no name yet.
   const seed = () => `${refOf(request.object)} ${metadata.generateName} ${store.count(kind)}`;
@@ -42,10 +42,10 @@ export function scopeOf(
     if (name === "serviceAccountName") return account(3);
     return name === "serviceAccountNamespace" ? account(2) : undefined;
   };
-  return new Scope({ store, unixMs, seed, policyNamespace: namespace, budget: new Budget() }, lookup)
+  return new RuleScope({ store, unixMs, seed, policyNamespace: namespace, budget: new StepBudget() }, lookup)
     .withLazy("images", () => imagesOf(request.object))
     .withLazy("request", () => requestVariable(request, mentionsRoles ? rolesOf(request, store) : undefined));
 }
 
-export const withRequestObject = (scope: Scope, object: KubeObject): Scope =>
+export const withRequestObject = (scope: RuleScope, object: KubeObject): RuleScope =>
   scope.withLazy("request", () => ({ ...(scope.lookup("request") as JsonMap), object: asSent(object) }));

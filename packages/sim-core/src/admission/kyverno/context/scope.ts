@@ -14,7 +14,7 @@ export interface Evaluation extends Environment {
 type Lookup = (name: string) => unknown;
 
 /** The variables that an expression can see. Each is worked out when first used, and hides earlier ones of its name. */
-export class Scope {
+export class RuleScope {
   readonly evaluation: Evaluation;
   /** Undefined for a name that is not bound. */
   readonly lookup: Lookup;
@@ -24,13 +24,13 @@ export class Scope {
     this.lookup = lookup;
   }
 
-  with(values: JsonMap): Scope {
-    return new Scope(this.evaluation, (name) => (Object.hasOwn(values, name) ? values[name] : this.lookup(name)));
+  with(values: JsonMap): RuleScope {
+    return new RuleScope(this.evaluation, (name) => (Object.hasOwn(values, name) ? values[name] : this.lookup(name)));
   }
 
-  withLazy(lazyName: string, load: () => unknown): Scope {
+  withLazy(lazyName: string, load: () => unknown): RuleScope {
     let loaded: { value: unknown } | undefined;
-    return new Scope(this.evaluation, (name) => {
+    return new RuleScope(this.evaluation, (name) => {
       if (name !== lazyName) return this.lookup(name);
       loaded ??= { value: load() };
       return loaded.value;

@@ -7,7 +7,7 @@ import { toText } from "../jmespath/standard-functions.ts";
 import { canonicalPath } from "../jmespath/text-functions.ts";
 import { parseAnchor } from "../patterns/anchors.ts";
 import { entriesOf, fieldOf, isScalar } from "../values.ts";
-import type { Scope } from "./scope.ts";
+import type { RuleScope } from "./scope.ts";
 
 type Place = readonly string[];
 
@@ -39,7 +39,7 @@ function isDynamic(value: unknown): boolean {
 }
 
 /** Parts without variables are shared with the template, so what is cached about them stays good. */
-export function substitute(template: unknown, scope: Scope): unknown {
+export function substitute(template: unknown, scope: RuleScope): unknown {
   const fill = (node: unknown, place: Place): unknown => {
     if (!isDynamic(node)) return node;
     if (typeof node === "string") return fillVariables(fillReferences(node, template, place), scope, place);
@@ -56,7 +56,7 @@ export function substitute(template: unknown, scope: Scope): unknown {
   return fill(template, []);
 }
 
-export function substituteText(template: string, scope: Scope): string {
+export function substituteText(template: string, scope: RuleScope): string {
   const text = substitute(template, scope);
   if (typeof text !== "string") throw new RuleError(`${template} must give a string`);
   return text;
@@ -78,7 +78,7 @@ function fillReferences(text: string, document: unknown, place: Place): string {
   });
 }
 
-function resolve(expression: string, scope: Scope, place: Place): unknown {
+function resolve(expression: string, scope: RuleScope, place: Place): unknown {
   const { budget } = scope.evaluation;
   if (expression !== "@") {
     return budget.weigh(
@@ -91,7 +91,7 @@ function resolve(expression: string, scope: Scope, place: Place): unknown {
 }
 
 /** Innermost first, and again on the result. A text that is just one variable takes the type of its value. */
-function fillVariables(template: string, scope: Scope, place: Place): unknown {
+function fillVariables(template: string, scope: RuleScope, place: Place): unknown {
   const { budget } = scope.evaluation;
   let text = template;
   for (let round = 0; round < MOST_ROUNDS; round++) {

@@ -1,7 +1,7 @@
 import { deepEqual, isMap, own } from "../../../support/json.ts";
 import { RegexError } from "../../../support/regex.ts";
 import { Unmodelled } from "../../policies/unmodelled.ts";
-import type { Budget } from "../budget.ts";
+import type { StepBudget } from "../budget.ts";
 import { RuleError } from "../faults.ts";
 import { entriesOf, isScalar, parseJson, parseYaml } from "../values.ts";
 import { ARITHMETIC_FUNCTIONS } from "./arithmetic-functions.ts";
@@ -41,7 +41,7 @@ const FUNCTIONS: Record<string, JmesFunction> = {
 };
 
 /** Most functions work through their arguments and their result once. */
-function spendOnSurface(value: unknown, budget: Budget): void {
+function spendOnSurface(value: unknown, budget: StepBudget): void {
   if (typeof value === "string") budget.spendOnText(value.length);
   else if (Array.isArray(value)) budget.spend(value.length);
   else if (isMap(value)) budget.spend(Object.keys(value).length);

@@ -34,7 +34,7 @@ function partsOf(node: Syntax): Syntax[] {
   return "left" in node ? [node.left, node.right] : [];
 }
 
-function survey(node: Syntax, roots: Set<string> | undefined, depth: number): void {
+function inspect(node: Syntax, roots: Set<string> | undefined, depth: number): void {
   if (depth > DEEPEST_NESTING) throw new Error(`it is nested more than ${DEEPEST_NESTING} levels deep`);
   if (LATER_ADDITIONS.includes(node.type)) {
     throw new Error('Kyverno has no arithmetic, ternary or $ syntax; quote a key that has a dash, as in a."b-c"');
@@ -42,7 +42,7 @@ function survey(node: Syntax, roots: Set<string> | undefined, depth: number): vo
   if (node.type === "Field") roots?.add(node.name);
   const movesOn = /^(?:Subexpression|IndexExpression|Pipe)$|Projection$/.test(node.type);
   for (const [index, part] of partsOf(node).entries()) {
-    survey(part, (movesOn && index > 0) || node.type === "ExpressionReference" ? undefined : roots, depth + 1);
+    inspect(part, (movesOn && index > 0) || node.type === "ExpressionReference" ? undefined : roots, depth + 1);
   }
 }
 
@@ -51,7 +51,7 @@ export const parseExpression = memoByValue((text): Expression => {
     if (text.length > LONGEST_EXPRESSION) throw new Error(`it is longer than ${LONGEST_EXPRESSION} characters`);
     const syntax = compile(withJsonLiterals(text));
     const roots = new Set<string>();
-    survey(syntax, roots, 0);
+    inspect(syntax, roots, 0);
     return { syntax, roots: [...roots] };
   } catch (error) {
     const reason = error instanceof RangeError ? "it is nested too deeply" : (error as Error).message;

@@ -1,11 +1,11 @@
 // How a JMESPath function declares its parameters, so that its body gets checked and typed arguments.
 import { isMap, type JsonMap } from "../../../support/json.ts";
-import type { Budget } from "../budget.ts";
+import type { StepBudget } from "../budget.ts";
 import { RuleError } from "../faults.ts";
 import { isScalar } from "../values.ts";
 
 export interface Environment {
-  budget: Budget;
+  budget: StepBudget;
   unixMs: number;
   /** What `random` derives its text from. */
   seed(): string;

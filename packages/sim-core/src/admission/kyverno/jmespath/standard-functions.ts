@@ -1,7 +1,7 @@
 // The functions of the JMESPath specification, but for `sum`, which Kyverno replaces.
 import { sumOf } from "../../../support/collections.ts";
 import { canonicalJson, compareText, isMap, type JsonMap } from "../../../support/json.ts";
-import type { Budget } from "../budget.ts";
+import type { StepBudget } from "../budget.ts";
 import { entriesOf, parseNumber } from "../values.ts";
 import { type JmesFunction, takes, takesMany, typeOf, wrongType } from "./signature.ts";
 
@@ -9,10 +9,10 @@ import { type JmesFunction, takes, takesMany, typeOf, wrongType } from "./signat
 export const sortedEntries = (map: JsonMap): [string, unknown][] =>
   entriesOf(map).sort(([a], [b]) => compareText(a, b));
 
-export const toText = (value: unknown, budget: Budget): string =>
+export const toText = (value: unknown, budget: StepBudget): string =>
   typeof value === "string" ? value : canonicalJson(budget.weigh(value));
 
-function sortedBy(items: unknown[], keyOf: (item: unknown) => unknown, budget: Budget, direction = 1): unknown[] {
+function sortedBy(items: unknown[], keyOf: (item: unknown) => unknown, budget: StepBudget, direction = 1): unknown[] {
   const keyed = items.map((item) => ({ item, key: budget.weigh(keyOf(item)) }));
   const type = typeOf(keyed[0]?.key) === "string" ? "string" : "number";
   for (const { key } of keyed) if (typeOf(key) !== type) throw wrongType(key, type);

@@ -6,7 +6,7 @@ import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import { compareText } from "../../../support/json.ts";
 import { regexFindAll, regexMatches, regexReplaceAll, regexSteps } from "../../../support/regex.ts";
 import { Unmodelled } from "../../policies/unmodelled.ts";
-import type { Budget } from "../budget.ts";
+import type { StepBudget } from "../budget.ts";
 import { isInRange } from "../conditions/version-range.ts";
 import { parseImage } from "../context/image-reference.ts";
 import { RuleError } from "../faults.ts";
@@ -19,7 +19,7 @@ const PRIVATE_ADDRESS = /^(?:10\.|127\.|192\.168\.|172\.(?:1[6-9]|2\d|3[01])\.|\
 const split = (text: string, separator: string) => (separator === "" ? [...text] : text.split(separator));
 
 /** A negative count means all. */
-function replace(text: string, old: string, replacement: string, count: number, budget: Budget): string {
+function replace(text: string, old: string, replacement: string, count: number, budget: StepBudget): string {
   const parts = old === "" ? ["", ...text, ""] : text.split(old);
   const replaced = count < 0 ? parts.length - 1 : Math.min(Math.trunc(count), parts.length - 1);
   budget.spendOnText(replaced * replacement.length);

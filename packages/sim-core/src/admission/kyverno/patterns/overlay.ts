@@ -3,7 +3,7 @@
 import type { KubeObject } from "../../../api/shapes/meta.ts";
 import { sumOf } from "../../../support/collections.ts";
 import { isMap, type JsonMap, setOwn } from "../../../support/json.ts";
-import type { Budget } from "../budget.ts";
+import type { StepBudget } from "../budget.ts";
 import { RuleError } from "../faults.ts";
 import { entriesOf, fieldOf } from "../values.ts";
 import { type Anchor, parseAnchor } from "./anchors.ts";
@@ -20,7 +20,7 @@ const isGlobal: AnchorTest = ({ type }) => type === "global";
 const isCondition: AnchorTest = ({ type }) => type === "condition" || type === "global";
 const isMutationAnchor: AnchorTest = (anchor) => isCondition(anchor) || anchor.type === "addIfAbsent";
 
-export function applyOverlay(object: KubeObject, overlay: unknown, budget: Budget): KubeObject {
+export function applyOverlay(object: KubeObject, overlay: unknown, budget: StepBudget): KubeObject {
   if (!isMap(overlay)) throw new RuleError("patchStrategicMerge must be a map");
   const draft = copyOf(budget.weigh(overlay));
   if (settle(draft, object, budget)) return object;
@@ -67,7 +67,7 @@ function settleAdditions(draft: unknown, actual: unknown): boolean {
 const asCompared = (value: unknown) => (typeof value === "object" && value !== null ? value : String(value));
 
 /** Edits the draft in place. */
-function settle(draft: unknown, actual: unknown, budget: Budget): Miss {
+function settle(draft: unknown, actual: unknown, budget: StepBudget): Miss {
   if (typeof draft !== "object") return undefined;
   budget.spend(1);
   if (Array.isArray(draft)) return settleList(draft, actual, budget);
@@ -91,7 +91,7 @@ function settle(draft: unknown, actual: unknown, budget: Budget): Miss {
 }
 
 /** Appends, for each entry of the object that an anchored entry picks, a plain one with that entry's name. */
-function settleList(draft: unknown[], actual: unknown, budget: Budget): Miss {
+function settleList(draft: unknown[], actual: unknown, budget: StepBudget): Miss {
   if (!isMap(draft[0])) return undefined;
   for (const anchored of draft.filter((entry) => contains(entry, isMutationAnchor))) {
     const onlyTests = contains(anchored, isGlobal);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { Budget } from "../budget.ts";
+import { StepBudget } from "../budget.ts";
 import { matchPattern } from "./pattern.ts";
 
 test.each([
@@ -36,5 +36,5 @@ test.each([
   ["{metadata: {labels: {'team/*': x}}}", "{metadata: {labels: {team/a: x}}}", "pass"],
   ["{constructor: '*'}", "{}", "fail"],
 ])("%s against %s: %s", (pattern, value, result) => {
-  expect(matchPattern(parse(value), parse(pattern), new Budget()).result).toBe(result);
+  expect(matchPattern(parse(value), parse(pattern), new StepBudget()).result).toBe(result);
 });

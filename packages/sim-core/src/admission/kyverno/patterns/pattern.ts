@@ -1,13 +1,13 @@
 // Whether an object fits a pattern with anchors.
 import { compareText, isMap, type JsonMap, own } from "../../../support/json.ts";
 import { memoByIdentity } from "../../../support/memo.ts";
-import type { Budget } from "../budget.ts";
+import type { StepBudget } from "../budget.ts";
 import { entriesOf } from "../values.ts";
 import { type Anchor, parseAnchor } from "./anchors.ts";
 import { fitsScalarPattern, termsIn } from "./scalar-pattern.ts";
 import { hasWildcard, matchesWildcard } from "./wildcard.ts";
 
-export interface Misfit {
+export interface Mismatch {
   /**
    * `unmet`: a condition did not hold. `skipped`: that left nothing to check in a whole map or list.
    * `forbidden`: a key under `X()` is there. `different`: any other failure.
@@ -16,7 +16,7 @@ export interface Misfit {
   path: string;
 }
 
-export interface PatternVerdict {
+export interface PatternResult {
   result: "pass" | "skip" | "fail" | "error";
   path: string;
 }
@@ -25,7 +25,7 @@ interface Entry extends Anchor {
   pattern: unknown;
 }
 
-const isSkip = (misfit: Misfit) => misfit.kind === "unmet" || misfit.kind === "skipped";
+const isSkip = (misfit: Mismatch) => misfit.kind === "unmet" || misfit.kind === "skipped";
 const isGuard = ({ type }: Anchor) => type !== undefined && type !== "global" && type !== "addIfAbsent";
 
 const hasAnchors = (pattern: unknown): boolean =>
@@ -44,7 +44,7 @@ const planOf = memoByIdentity((pattern: JsonMap) => {
 });
 
 /** Kyverno reports an error, not a failure, when the key of some `()` or `^()` was nowhere to be found. */
-export function matchPattern(value: unknown, pattern: unknown, budget: Budget): PatternVerdict {
+export function matchPattern(value: unknown, pattern: unknown, budget: StepBudget): PatternResult {
   const matcher = new Matcher(budget);
   const misfit = matcher.check(value, pattern, "/");
   if (!misfit) return { result: "pass", path: "" };
@@ -55,13 +55,13 @@ export function matchPattern(value: unknown, pattern: unknown, budget: Budget): 
 
 class Matcher {
   readonly anchorsFound = new Map<string, boolean>();
-  readonly #budget: Budget;
+  readonly #budget: StepBudget;
 
-  constructor(budget: Budget) {
+  constructor(budget: StepBudget) {
     this.#budget = budget;
   }
 
-  check(value: unknown, pattern: unknown, path: string): Misfit | undefined {
+  check(value: unknown, pattern: unknown, path: string): Mismatch | undefined {
     this.#budget.spend(1);
     if (isMap(pattern)) return isMap(value) ? this.#checkMap(value, pattern, path) : { kind: "different", path };
     if (Array.isArray(pattern)) {
@@ -78,7 +78,7 @@ class Matcher {
     return (Array.isArray(value) ? value.every(fits) : fits(value)) ? undefined : { kind: "different", path };
   }
 
-  #checkList(items: unknown[], patterns: unknown[], path: string): Misfit | undefined {
+  #checkList(items: unknown[], patterns: unknown[], path: string): Mismatch | undefined {
     const [first] = patterns;
     if (typeof first !== "object" || first === null) return this.check(items, first, path);
     const byPosition = Array.isArray(first);
@@ -93,7 +93,7 @@ class Matcher {
     return skipped > 0 && skipped === checked.length ? { kind: "skipped", path } : undefined;
   }
 
-  #checkMap(map: JsonMap, pattern: JsonMap, path: string): Misfit | undefined {
+  #checkMap(map: JsonMap, pattern: JsonMap, path: string): Mismatch | undefined {
     const { guards, fields } = planOf(pattern);
     for (const { type, key } of guards) {
       if (type !== "condition" && type !== "existence") continue;
@@ -114,7 +114,7 @@ class Matcher {
     return undefined;
   }
 
-  #checkEntry(map: JsonMap, { type, key: writtenKey, pattern }: Entry, parentPath: string): Misfit | undefined {
+  #checkEntry(map: JsonMap, { type, key: writtenKey, pattern }: Entry, parentPath: string): Mismatch | undefined {
     const key = keyIn(map, writtenKey, parentPath);
     const value = own(map, key);
     const path = `${parentPath}${key}/`;

@@ -7,14 +7,14 @@ import { scalesAndRollsOut } from "../../../api/scale.ts";
 import type { ResourceQuota } from "../../../api/shapes/cluster.ts";
 import { groupBy } from "../../../support/collections.ts";
 import { listed } from "../../../support/phrases.ts";
-import { type Change, patching } from "../change.ts";
+import { type ProposedChange, patching } from "../change.ts";
 import type { Cause, Incident } from "../incident.ts";
 import { namesOf } from "./rollout.ts";
 
 const fieldsOfKind = ({ fields = [] }: Cause, kind: string): FieldOfObject[] =>
   fields.filter(({ object }) => kindOfRef(object) === kind);
 
-function quotaChanges(incident: Incident): Change[] {
+function quotaChanges(incident: Incident): ProposedChange[] {
   const causes = incident.causes("ResourceQuota").filter(({ requested }) => requested);
   const replicas = incident.workloadsOf(causes).map(({ spec }) => ("replicas" in spec ? spec.replicas : 1));
   const raised = (target: Ref, refused: readonly Cause[], pods: number) => {
@@ -38,7 +38,7 @@ function quotaChanges(incident: Incident): Change[] {
   );
 }
 
-function budgetChanges(incident: Incident): Change[] {
+function budgetChanges(incident: Incident): ProposedChange[] {
   const budgetsOf = (rule: string) => [
     ...new Set(
       incident.causes(rule).flatMap((cause) => fieldsOfKind(cause, "PodDisruptionBudget").map(({ object }) => object)),
@@ -69,4 +69,7 @@ function budgetChanges(incident: Incident): Change[] {
   ];
 }
 
-export const limitChanges = (incident: Incident): Change[] => [...quotaChanges(incident), ...budgetChanges(incident)];
+export const limitChanges = (incident: Incident): ProposedChange[] => [
+  ...quotaChanges(incident),
+  ...budgetChanges(incident),
+];

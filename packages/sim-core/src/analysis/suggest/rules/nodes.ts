@@ -9,11 +9,11 @@ import type { Node } from "../../../api/shapes/node.ts";
 import type { Pod } from "../../../api/shapes/pod.ts";
 import { blockingTaint } from "../../../api/taints.ts";
 import { HOSTNAME_LABEL, NODE_COST_ANNOTATION, NODE_GROUP_ANNOTATION, ZONE_LABEL } from "../../../api/well-known.ts";
-import { likenessOf } from "../../../scenario/shorthands/node-groups.ts";
+import { signatureOf } from "../../../scenario/shorthands/node-groups.ts";
 import { groupBy, sumOf } from "../../../support/collections.ts";
 import { canonicalJson, type JsonMap } from "../../../support/json.ts";
 import { counted, listed } from "../../../support/phrases.ts";
-import { type Change, escalating } from "../change.ts";
+import { escalating, type ProposedChange } from "../change.ts";
 import type { Cause, Incident } from "../incident.ts";
 
 const MOST_NODE_SHAPES = 12;
@@ -52,7 +52,7 @@ function scaled(resources: ResourceList = {}, size: number): ResourceList {
 
 /** With a status, a node is there from the start. */
 function copyOf(model: Node, name: string, size: number): JsonMap {
-  const fresh = likenessOf(model, name);
+  const fresh = signatureOf(model, name);
   const price = model.metadata.annotations?.[NODE_COST_ANNOTATION];
   const labels = { ...fresh.metadata.labels, [HOSTNAME_LABEL]: name };
   const annotations = price && { [NODE_COST_ANNOTATION]: String(Number(price) * size) };
@@ -77,17 +77,17 @@ function modelsFor({ world, resolved }: Incident, pods: readonly Pod[]): Node[] 
     ({ metadata }) => !metadata.annotations?.[NODE_GROUP_ANNOTATION],
   );
   const kindOf = (node: Node) => {
-    const { metadata, spec, status } = likenessOf(node, "");
+    const { metadata, spec, status } = signatureOf(node, "");
     return canonicalJson([metadata.labels, spec?.taints ?? [], status]);
   };
   const wouldTake = (node: Node) =>
     pods.some(({ spec }) => allowsNode(spec, node) && !blockingTaint(node, spec.tolerations));
   return [...groupBy(fixed, kindOf).values()]
     .map((alike) => alike[0]!)
-    .filter((model) => wouldTake(likenessOf(model, "")));
+    .filter((model) => wouldTake(signatureOf(model, "")));
 }
 
-export function nodeChanges(incident: Incident, stranded: readonly Cause[]): Change[] {
+export function nodeChanges(incident: Incident, stranded: readonly Cause[]): ProposedChange[] {
   const pods = [...new Map(stranded.flatMap(pendingPods).map((pod) => [refOf(pod), pod])).values()];
   const models = modelsFor(incident, pods);
 
@@ -101,7 +101,7 @@ export function nodeChanges(incident: Incident, stranded: readonly Cause[]): Cha
     });
   }
 
-  function likeOne(model: Node, size: number): Change[] {
+  function likeOne(model: Node, size: number): ProposedChange[] {
     const like = `${size === 1 ? "like" : `${size} times the size of`} ${model.metadata.name}`;
     const where = zoneOf(model) === undefined ? "" : `, in zone ${zoneOf(model)}`;
     return escalating(
@@ -113,7 +113,7 @@ export function nodeChanges(incident: Incident, stranded: readonly Cause[]): Cha
   }
 
   /** Pods that are spread over zones can use no more room in one zone than they have in the others. */
-  function inEachZone(fitting: readonly Node[]): Change[] {
+  function inEachZone(fitting: readonly Node[]): ProposedChange[] {
     const zonal = [...groupBy(fitting, zoneOf)].flatMap(([zone, [model]]) => (zone === undefined ? [] : model!));
     if (zonal.length < 2 || pods.length < 2) return [];
     const likely = Math.ceil(nodesFilledBy(pods, zonal[0]!) / zonal.length);

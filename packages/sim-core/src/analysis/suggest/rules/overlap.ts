@@ -4,11 +4,11 @@ import { refOf } from "../../../api/ref.ts";
 import type { CronJob, Job } from "../../../api/shapes/workloads.ts";
 import { isJobFinished } from "../../../controllers/job/job-state.ts";
 import { countOf } from "../../../support/collections.ts";
-import { type Change, patching } from "../change.ts";
+import { type ProposedChange, patching } from "../change.ts";
 import { distinct, type Incident } from "../incident.ts";
 import { namesOf } from "./rollout.ts";
 
-export function overlapChanges(incident: Incident): Change[] {
+export function overlapChanges(incident: Incident): ProposedChange[] {
   const worlds = new Set(incident.causes("NodeResourcesFit", "ResourceQuota").map(({ world }) => world));
   if (worlds.size > 0) worlds.add(incident.world);
   const overlapping = distinct(

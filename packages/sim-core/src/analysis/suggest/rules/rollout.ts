@@ -4,7 +4,7 @@ import { nameOfRef, refOf } from "../../../api/ref.ts";
 import { scalesAndRollsOut } from "../../../api/scale.ts";
 import type { RollingBounds, Workload } from "../../../api/shapes/workloads.ts";
 import { listed } from "../../../support/phrases.ts";
-import { type Change, type Patch, patching } from "../change.ts";
+import { type Patch, type ProposedChange, patching } from "../change.ts";
 import { distinct, type Incident } from "../incident.ts";
 
 export const namesOf = (workloads: readonly Workload[]): string => listed(workloads.map(refOf).map(nameOfRef));
@@ -16,7 +16,7 @@ function rollingWith(rollingUpdate: RollingBounds, workload: Workload): Patch[] 
     : [];
 }
 
-export function rolloutChanges(incident: Incident): Change[] {
+export function rolloutChanges(incident: Incident): ProposedChange[] {
   const stalled = incident.workloadsOf(incident.causes().filter(({ problem }) => problem !== "drainBlocked"));
   const slow = distinct([...stalled, ...incident.workloadsViolating("rolledOut")]).filter(
     ({ kind }) => kind === "Deployment" || kind === "DaemonSet",

@@ -7,7 +7,7 @@ import { HIGHEST_USER_PRIORITY } from "../../../api/well-known.ts";
 import { templatePathOf } from "../../../api/workload.ts";
 import { groupBy, sumOf } from "../../../support/collections.ts";
 import type { JsonMap } from "../../../support/json.ts";
-import { type Change, type Edits, escalating } from "../change.ts";
+import { type Edits, escalating, type ProposedChange } from "../change.ts";
 import { distinct, type Incident } from "../incident.ts";
 import { countsUpTo, nodeChanges, pendingPods } from "./nodes.ts";
 import { namesOf } from "./rollout.ts";
@@ -30,7 +30,7 @@ function withPriority(workloads: readonly Workload[], value: number): Edits {
 }
 
 /** No higher than it takes: what outranks the workloads now goes on doing so if that is enough. */
-function raisingPriority({ world: { store } }: Incident, workloads: readonly Workload[]): Change[] {
+function raisingPriority({ world: { store } }: Incident, workloads: readonly Workload[]): ProposedChange[] {
   if (workloads.length === 0) return [];
   const prioritiesOf = (pods: readonly Pod[]) => new Set(pods.map(({ spec }) => spec.priority ?? 0));
   const own = Math.max(...prioritiesOf(workloads.flatMap((workload) => store.podsOf(refOf(workload)))));
@@ -51,7 +51,7 @@ function raisingPriority({ world: { store } }: Incident, workloads: readonly Wor
   );
 }
 
-function priorityChanges(incident: Incident): Change[] {
+function priorityChanges(incident: Incident): ProposedChange[] {
   const crowdedOut = incident.workloadsOf(incident.causes("NodeResourcesFit"));
   const all = distinct([...crowdedOut, ...incident.workloadsViolating("evictions")]);
   const named = all.filter((workload) => incident.named.has(refOf(workload)));
@@ -59,7 +59,7 @@ function priorityChanges(incident: Incident): Change[] {
   return [named, ...singly, all].flatMap((workloads) => raisingPriority(incident, workloads));
 }
 
-function groupChanges(incident: Incident): Change[] {
+function groupChanges(incident: Incident): ProposedChange[] {
   const waiting = new Set(incident.causes("NodeGroupMax").map(({ workload }) => workload));
   const stranded = incident.causes().filter(({ workload }) => waiting.has(workload));
   if (stranded.length === 0) return [];
@@ -79,7 +79,7 @@ function groupChanges(incident: Incident): Change[] {
   );
 }
 
-export function roomChanges(incident: Incident): Change[] {
+export function roomChanges(incident: Incident): ProposedChange[] {
   const stranded = incident
     .causes()
     .filter(({ problem, rules }) => problem === "stranded" && !rules.includes("ClusterAutoscaler"));

@@ -10,7 +10,7 @@ import { workloadKindOf } from "../../../api/workload-kind.ts";
 import type { World } from "../../../engine/world.ts";
 import type { FieldPath } from "../../../support/input-error.ts";
 import { isMap, type JsonMap, valueAt } from "../../../support/json.ts";
-import { type Change, type Patch, patching } from "../change.ts";
+import { type Patch, type ProposedChange, patching } from "../change.ts";
 import { distinct, type Incident } from "../incident.ts";
 import { namesOf } from "./rollout.ts";
 
@@ -73,7 +73,7 @@ function setting(lists: readonly Written[], fieldsFor: (entry: JsonMap) => JsonM
 
 const isHard = (constraint: JsonMap) => constraint.whenUnsatisfiable !== "ScheduleAnyway";
 
-function spreadChanges(incident: Incident): Change[] {
+function spreadChanges(incident: Incident): ProposedChange[] {
   const blocked = incident.workloadsOf(incident.causes("PodTopologySpread"));
   const uneven = incident.workloadsViolating("spread", "available");
   const [tooStrict, tooLoose, either] = [blocked, uneven, distinct([...blocked, ...uneven])].map((workloads) =>
@@ -130,7 +130,7 @@ function spreadChanges(incident: Incident): Change[] {
   ];
 }
 
-function antiAffinityChanges(incident: Incident): Change[] {
+function antiAffinityChanges(incident: Incident): ProposedChange[] {
   const lists = whereWritten(incident, incident.workloadsOf(incident.causes("InterPodAffinity")), APART);
   const softened = ({ object, path, entries, parent }: Written): Patch => ({
     target: object,
@@ -156,7 +156,7 @@ function antiAffinityChanges(incident: Incident): Change[] {
   ];
 }
 
-export const spreadingChanges = (incident: Incident): Change[] => [
+export const spreadingChanges = (incident: Incident): ProposedChange[] => [
   ...spreadChanges(incident),
   ...antiAffinityChanges(incident),
 ];

@@ -2,12 +2,12 @@ import { refOf } from "../../../api/ref.ts";
 import type { Pod } from "../../../api/shapes/pod.ts";
 import { entryOf, groupBy } from "../../../support/collections.ts";
 import { own } from "../../../support/json.ts";
+import { antiAffinityOf, repels } from "../cluster-view.ts";
 import { type Cycle, isInScope, leastImportantFirst } from "../cycle.ts";
-import type { Scope } from "../policy.ts";
-import { antiAffinityOf, repels } from "../survey.ts";
+import type { PluginScope } from "../policy.ts";
 
-export function removePodsViolatingInterPodAntiAffinity(cycle: Cycle, scope: Scope): void {
-  const nodeOf = new Map(cycle.nodes.flatMap((node) => cycle.survey.podsOn(node).map((pod) => [pod, node] as const)));
+export function removePodsViolatingInterPodAntiAffinity(cycle: Cycle, scope: PluginScope): void {
+  const nodeOf = new Map(cycle.nodes.flatMap((node) => cycle.view.podsOn(node).map((pod) => [pod, node] as const)));
   const staying = new Set([...nodeOf.keys()].filter((pod) => isInScope(pod, scope)));
   const domainOf = (pod: Pod, topologyKey: string) =>
     own(nodeOf.get(pod)!.metadata.labels, topologyKey) ?? nodeOf.get(pod);

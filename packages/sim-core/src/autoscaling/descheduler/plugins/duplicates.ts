@@ -6,7 +6,7 @@ import { groupBy } from "../../../support/collections.ts";
 import { type Cycle, isInScope } from "../cycle.ts";
 import type { ArgsOf } from "../policy.ts";
 
-function familyOf({ metadata: { namespace, ownerReferences = [] }, spec }: Pod): string {
+function duplicateKeyOf({ metadata: { namespace, ownerReferences = [] }, spec }: Pod): string {
   const owners = ownerReferences.map(({ kind, name }) => `${kind}/${name}`);
   return [namespace, ...owners.sort(), ...spec.containers.map(({ image }) => image).sort()].join(" ");
 }
@@ -18,10 +18,10 @@ export function removeDuplicates(cycle: Cycle, { namespaces, excludeOwnerKinds }
     isInScope(pod, { namespaces }) &&
     cycle.isEvictable(pod) &&
     cycle.passesNodeFit(pod);
-  const pods = cycle.nodes.flatMap((node) => cycle.survey.podsOn(node)).filter(counts);
+  const pods = cycle.nodes.flatMap((node) => cycle.view.podsOn(node)).filter(counts);
 
   const reasons = new Map<Pod, string>();
-  for (const family of groupBy(pods, familyOf).values()) {
+  for (const family of groupBy(pods, duplicateKeyOf).values()) {
     const crowds = [...groupBy(family, ({ spec }) => spec.nodeName).values()].filter(({ length }) => length > 1);
     if (crowds.length === 0) continue;
     const specs = crowds.flat().map(({ spec }) => spec);

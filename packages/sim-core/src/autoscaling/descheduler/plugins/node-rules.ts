@@ -6,12 +6,16 @@ import type { Pod } from "../../../api/shapes/pod.ts";
 import { formatTaint, isTolerated } from "../../../api/taints.ts";
 import { sumOf } from "../../../support/collections.ts";
 import { type Cycle, isInScope } from "../cycle.ts";
-import type { ArgsOf, Scope } from "../policy.ts";
+import type { ArgsOf, PluginScope } from "../policy.ts";
 
-function evictViolators(cycle: Cycle, scope: Scope, violationOf: (pod: Pod, node: Node) => string | undefined): void {
+function evictViolators(
+  cycle: Cycle,
+  scope: PluginScope,
+  violationOf: (pod: Pod, node: Node) => string | undefined,
+): void {
   const reasons = new Map<Pod, string>();
   for (const node of cycle.nodes) {
-    for (const pod of cycle.survey.podsOn(node)) {
+    for (const pod of cycle.view.podsOn(node)) {
       const why = isInScope(pod, scope) && violationOf(pod, node);
       if (why && cycle.isEvictable(pod) && cycle.passesNodeFit(pod)) reasons.set(pod, why);
     }
@@ -32,7 +36,7 @@ export function removePodsViolatingNodeTaints(cycle: Cycle, args: ArgsOf<"Remove
 }
 
 export function removePodsViolatingNodeAffinity(cycle: Cycle, args: ArgsOf<"RemovePodsViolatingNodeAffinity">): void {
-  const fitsSomewhere = (pod: Pod) => cycle.nodes.some((node) => cycle.survey.fits(pod, node));
+  const fitsSomewhere = (pod: Pod) => cycle.nodes.some((node) => cycle.view.fits(pod, node));
 
   function required(pod: Pod, node: Node): string | undefined {
     const hasRule = pod.spec.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution;

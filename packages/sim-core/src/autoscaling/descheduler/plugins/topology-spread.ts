@@ -14,7 +14,7 @@ import type { ArgsOf } from "../policy.ts";
 type Args = ArgsOf<"RemovePodsViolatingTopologySpreadConstraint">;
 
 /** A constraint, with a pod that carries it. */
-interface Rule {
+interface Constraint {
   constraint: TopologySpreadConstraint;
   carrier: Pod;
 }
@@ -30,7 +30,7 @@ const honours = ({ nodeAffinityPolicy, nodeTaintsPolicy }: TopologySpreadConstra
 });
 
 /** The API server has already merged `matchLabelKeys` into each pod's selector. */
-function identityOf({ constraint, carrier: { spec } }: Rule): string {
+function identityOf({ constraint, carrier: { spec } }: Constraint): string {
   const { affinity, taints } = honours(constraint);
   const nodeRules = affinity && [
     spec.nodeSelector,
@@ -45,15 +45,15 @@ function identityOf({ constraint, carrier: { spec } }: Rule): string {
   ]);
 }
 
-function includes({ constraint, carrier: { spec } }: Rule, node: Node): boolean {
+function includes({ constraint, carrier: { spec } }: Constraint, node: Node): boolean {
   const { affinity, taints } = honours(constraint);
   return (!affinity || allowsNode(spec, node)) && !(taints && blockingTaint(node, spec.tolerations));
 }
 
 /** Pods with the same labels, so that a selector is tried once for all of them. */
-type Cohorts = readonly Pod[][];
+type PodsByConstraint = readonly Pod[][];
 
-function domainsOf(cycle: Cycle, rule: Rule, cohorts: Cohorts): Domain[] {
+function domainsOf(cycle: Cycle, rule: Constraint, cohorts: PodsByConstraint): Domain[] {
   const { topologyKey, labelSelector } = rule.constraint;
   const counted = cohorts.filter(([pod]) => matchesSelector(labelSelector, pod!.metadata.labels)).flat();
   const byNode = groupBy(counted, ({ spec }) => spec.nodeName);
@@ -82,7 +82,13 @@ function plannedDepartures(domains: readonly Domain[], mean: number, maxSkew: nu
   return domains.map(({ pods }, at) => pods.length - sizes[at]!);
 }
 
-function rebalance(cycle: Cycle, rule: Rule, cohorts: Cohorts, args: Args, reasons: Map<Pod, string>): void {
+function rebalance(
+  cycle: Cycle,
+  rule: Constraint,
+  cohorts: PodsByConstraint,
+  args: Args,
+  reasons: Map<Pod, string>,
+): void {
   const { topologyKey, maxSkew } = rule.constraint;
   const domains = domainsOf(cycle, rule, cohorts);
   const skew = (domains.at(-1)?.pods.length ?? 0) - (domains[0]?.pods.length ?? 0);
@@ -92,7 +98,7 @@ function rebalance(cycle: Cycle, rule: Rule, cohorts: Cohorts, args: Args, reaso
   const havens = cycle.nodes.filter(
     (node) => sparse.has(own(node.metadata.labels, topologyKey)!) && includes(rule, node),
   );
-  const hasHaven = (pod: Pod) => cycle.survey.fitsAnother(pod, havens);
+  const hasHaven = (pod: Pod) => cycle.view.fitsAnother(pod, havens);
   const rankOf = (pod: Pod) => [Number(!hasHaven(pod)), Number(isTiedToNodes(pod)), -(pod.spec.priority ?? 0)];
 
   const unpicked = new Set(domains);
@@ -111,7 +117,7 @@ function rebalance(cycle: Cycle, rule: Rule, cohorts: Cohorts, args: Args, reaso
 
 export function removePodsViolatingTopologySpreadConstraint(cycle: Cycle, args: Args): void {
   const enforced = args.constraints?.length ? args.constraints : ["DoNotSchedule"];
-  const all = cycle.nodes.flatMap((node) => cycle.survey.podsOn(node));
+  const all = cycle.nodes.flatMap((node) => cycle.view.podsOn(node));
   const evictable = all.filter((pod) => isInScope(pod, args) && cycle.isEvictable(pod));
   const reasons = new Map<Pod, string>();
   for (const pods of groupBy(evictable, ({ metadata }) => metadata.namespace).values()) {

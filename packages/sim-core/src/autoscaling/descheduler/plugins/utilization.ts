@@ -7,17 +7,17 @@ import { isTolerated } from "../../../api/taints.ts";
 import { sumOf } from "../../../support/collections.ts";
 import { own } from "../../../support/json.ts";
 import { listed } from "../../../support/phrases.ts";
+import { capacityOf, usageOfSpec } from "../cluster-view.ts";
 import { type Cycle, isInScope, leastImportantFirst } from "../cycle.ts";
 import type { ArgsOf } from "../policy.ts";
-import { capacityOf, usageOfSpec } from "../survey.ts";
 
 type Percentages = Record<string, number>;
 
 const amountIn = (amounts: Readonly<Amounts>, resource: string) => own(amounts, resource) ?? 0;
 
-function percentOf({ survey }: Cycle, node: Node, resource: string): number {
+function percentOf({ view }: Cycle, node: Node, resource: string): number {
   const capacity = amountIn(capacityOf(node), resource);
-  return capacity > 0 ? (amountIn(survey.usageOf(node), resource) / capacity) * 100 : 0;
+  return capacity > 0 ? (amountIn(view.usageOf(node), resource) / capacity) * 100 : 0;
 }
 
 const isAtMost = (cycle: Cycle, node: Node, thresholds: Percentages) =>
@@ -41,7 +41,7 @@ function movePods(cycle: Cycle, move: Move): void {
   const spareOn = (node: Node, resource: string) => {
     const [capacity, percent] = [amountIn(capacityOf(node), resource), own(ceilings, resource)];
     const ceiling = percent === undefined ? capacity : Math.trunc(percent * 0.01 * capacity);
-    return ceiling - amountIn(cycle.survey.usageOf(node), resource);
+    return ceiling - amountIn(cycle.view.usageOf(node), resource);
   };
   // The room is pooled, so a pod may be evicted although no single destination could take it.
   let room = resources.map((resource) => sumOf(destinations, (node) => spareOn(node, resource)));
@@ -53,7 +53,7 @@ function movePods(cycle: Cycle, move: Move): void {
     destinations.some(({ spec }) => spec.taints?.every((taint) => isTolerated(taint, pod.spec.tolerations)) ?? true) &&
     cycle.isEvictable(pod) &&
     cycle.passesNodeFit(pod);
-  const candidates = new Map(sources.map((node) => [node, cycle.survey.podsOn(node).filter(isCandidate)]));
+  const candidates = new Map(sources.map((node) => [node, cycle.view.podsOn(node).filter(isCandidate)]));
 
   function relieve(node: Node): void {
     const shares = Object.keys(ceilings).map(
@@ -75,7 +75,7 @@ function movePods(cycle: Cycle, move: Move): void {
   }
 
   // Millicores, bytes and pods are added as they are, so memory decides.
-  const bulkOf = (node: Node) => sumOf(resources, (resource) => amountIn(cycle.survey.usageOf(node), resource));
+  const bulkOf = (node: Node) => sumOf(resources, (resource) => amountIn(cycle.view.usageOf(node), resource));
   const withCandidates = sources.filter((node) => candidates.get(node)!.length > 0);
   for (const node of cycle.inOrder(withCandidates, (source) => [(aim === "relieve" ? -1 : 1) * bulkOf(source)])) {
     relieve(node);

@@ -3,7 +3,7 @@ import type { Pod } from "../../../api/shapes/pod.ts";
 import type { NodeGroupState } from "../cluster-state.ts";
 import type { Utilization } from "./utilization.ts";
 
-export interface Candidate {
+export interface ScaleDownCandidate {
   node: Node;
   own: NodeGroupState;
   utilization: Utilization;
@@ -12,7 +12,7 @@ export interface Candidate {
   sinceAtMs: number | undefined;
 }
 
-export interface Unneeded extends Candidate {
+export interface Unneeded extends ScaleDownCandidate {
   sinceAtMs: number;
   needsDrain: boolean;
   /** A disruption budget would let only some of its pods go at once. */

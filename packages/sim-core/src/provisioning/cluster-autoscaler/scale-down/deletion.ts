@@ -1,5 +1,6 @@
 // Removing one node, beside the loop: taint it, wait, look again, evict its pods, wait for them to go, delete it.
 
+import { withSpec } from "../../../api/edits.ts";
 import { nameOfRef, type Ref, refOf } from "../../../api/ref.ts";
 import type { Node } from "../../../api/shapes/node.ts";
 import type { Pod } from "../../../api/shapes/pod.ts";
@@ -52,7 +53,7 @@ export function deletionsUnderWay(world: World): { all: number; drains: number }
 }
 
 const cordoned = (node: Node, flags: AutoscalerSettings, unschedulable: true | undefined): Node =>
-  flags["cordon-node-before-terminating"] ? { ...node, spec: { ...node.spec, unschedulable } } : node;
+  flags["cordon-node-before-terminating"] ? withSpec(node, { unschedulable }) : node;
 
 /** Puts the node back in service. */
 export function release(world: World, flags: AutoscalerSettings, node: Node): void {

@@ -11,7 +11,7 @@ import type { ClusterState, NodeGroupState } from "../cluster-state.ts";
 import type { Scan } from "../scan.ts";
 import { annotationOf, belongsToNode, countsAsReady, TO_BE_DELETED, withTaint } from "../taints-and-annotations.ts";
 import { nodeSignature } from "../templates.ts";
-import type { Candidate, Unneeded } from "./candidate.ts";
+import type { ScaleDownCandidate, Unneeded } from "./candidate.ts";
 import { cooldownsOf } from "./cooldown.ts";
 import { isBeingDeleted } from "./deletion.ts";
 import { Budgets, judgeDrain, type PodBlock } from "./drain-rules.ts";
@@ -30,13 +30,13 @@ export function keepUnneeded(world: World, unneeded: readonly Unneeded[]): void 
 }
 
 /** Equal for nodes of which it cannot matter which one goes. */
-export function candidateSignature({ node, own, podsToMove }: Candidate): string {
+export function candidateSignature({ node, own, podsToMove }: ScaleDownCandidate): string {
   return own.group.name + nodeSignature(node) + podsToMove.map(replicaKey).sort(compareText).join();
 }
 
-export const candidateName = ({ node }: Candidate): string => node.metadata.name;
+export const candidateName = ({ node }: ScaleDownCandidate): string => node.metadata.name;
 
-function candidatesOf(scan: Scan, own: NodeGroupState, passedOver: ReadonlySet<Ref>): Candidate[] {
+function candidatesOf(scan: Scan, own: NodeGroupState, passedOver: ReadonlySet<Ref>): ScaleDownCandidate[] {
   const { world, flags, snapshot } = scan;
   if (own.target <= own.group.min) return [];
   const pauses = flags["scale-down-delay-type-local"] ? cooldownsOf(world, flags, own.group) : [];
@@ -55,8 +55,8 @@ function candidatesOf(scan: Scan, own: NodeGroupState, passedOver: ReadonlySet<R
 }
 
 /** Empty nodes, then those that were unneeded at the last scan, then the rest. */
-function* inTrialOrder(scan: Scan, candidates: Candidate[]): Generator<Candidate> {
-  const since = ({ sinceAtMs }: Candidate) => sinceAtMs ?? scan.world.nowMs;
+function* inTrialOrder(scan: Scan, candidates: ScaleDownCandidate[]): Generator<ScaleDownCandidate> {
+  const since = ({ sinceAtMs }: ScaleDownCandidate) => sinceAtMs ?? scan.world.nowMs;
   candidates.sort((a, b) => since(a) - since(b) || compareText(candidateName(b), candidateName(a)));
   const occupied = candidates.filter(({ podsToMove }) => podsToMove.length > 0);
   yield* candidates.filter(({ podsToMove }) => podsToMove.length === 0);

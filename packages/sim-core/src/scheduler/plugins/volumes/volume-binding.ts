@@ -1,3 +1,4 @@
+import { withMetadata, withSpec } from "../../../api/edits.ts";
 import { isTerminating } from "../../../api/pod/state.ts";
 import { matchesNodeSelector } from "../../../api/selector.ts";
 import type { Node } from "../../../api/shapes/node.ts";
@@ -63,10 +64,10 @@ function reserve(pod: Pod, node: Node, world: World): void {
   const { store } = world;
   for (const { claim, volume } of delayedBinder(waitingClaims(claimsOf(pod, store), store), store)(node)) {
     const { name, namespace = "default", annotations } = claim.metadata;
-    if (volume) world.write({ ...volume, spec: { ...volume.spec, claimRef: { name, namespace } } });
+    if (volume) world.write(withSpec(volume, { claimRef: { name, namespace } }));
     else {
       const selected = { ...annotations, [SELECTED_NODE_ANNOTATION]: node.metadata.name };
-      world.write({ ...claim, metadata: { ...claim.metadata, annotations: selected } });
+      world.write(withMetadata(claim, { annotations: selected }));
     }
   }
 }

@@ -1,6 +1,6 @@
 // What a reviewer came for: which variants work or, of a single one, which expectations it meets.
 import { groupBy } from "@simsched/core/internal";
-import type { Row } from "../../../sheet.ts";
+import type { Row } from "../../../result-table.ts";
 import { Mark, type Tone, toneOf } from "./parts.tsx";
 
 const OF_VARIANTS = { good: "Meets every expectation", bad: "Violates at least one", unsure: "Cannot tell" };

@@ -1,5 +1,5 @@
 // Each variant in detail: its verdicts, and what is left waiting.
-import type { Cell, Row } from "../../../sheet.ts";
+import type { Cell, Row } from "../../../result-table.ts";
 import { formatSeconds } from "../../../text/time.ts";
 import type { Outcome } from "../../page-data.ts";
 import { Pairs, Verdict } from "./parts.tsx";

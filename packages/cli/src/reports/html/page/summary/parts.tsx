@@ -1,6 +1,6 @@
 // Small pieces that several sections use.
 import type { Status } from "@simsched/core/internal";
-import { type Cell, STATUS_WORDS } from "../../../sheet.ts";
+import { type Cell, STATUS_WORDS } from "../../../result-table.ts";
 
 export type Tone = "good" | "bad" | "unsure";
 

@@ -1,4 +1,4 @@
-import { expectationNames, type Row } from "../../../sheet.ts";
+import { expectationNames, type Row } from "../../../result-table.ts";
 import { StatusBadge, Verdict } from "./parts.tsx";
 
 export function VerdictTable({ rows }: { rows: readonly Row[] }) {

@@ -1,0 +1,65 @@
+import {
+  type ChoiceKind,
+  type DecisiveChoice,
+  type ExpectationProof,
+  type ProofResult,
+  statusOf,
+} from "@simsched/core/internal";
+import { noticeNotes } from "./notice-words.ts";
+import type { Cell, ResultTable } from "./result-table.ts";
+import { formatSeconds } from "./text/time.ts";
+
+const WHAT_VARIES: Record<ChoiceKind, string> = {
+  race: "which component acts first",
+  retry: "when a retry fires",
+  node: "ties between nodes",
+  preemption: "ties between preemptions",
+  deletion: "which equal pod is deleted",
+  "policy-order": "the order of policies",
+  expander: "ties between node groups",
+  tie: "other arbitrary orders",
+};
+
+export function describeChoice({ at, kind, subject, chosen, instead }: DecisiveChoice): string {
+  const when = `At ${formatSeconds(at)}`;
+  if (kind === "race") return `${when}, ${chosen} acted next; had ${instead} gone first, it would have held.`;
+  return `${when}, chance (${WHAT_VARIES[kind]}) gave ${chosen} for ${subject}; with ${instead} it would have held.`;
+}
+
+export function scopeOf(proofs: readonly ProofResult[]): string[] {
+  const varied = [...new Set(proofs.flatMap((proof) => proof.varied))].map((kind) => WHAT_VARIES[kind]);
+  const heldFixed = [...new Set(proofs.flatMap((proof) => proof.heldFixed))];
+  return [
+    `Varied: ${varied.join("; ") || "nothing is left to chance"}.`,
+    `Held fixed: the timeline; ${heldFixed.join("; ")}.`,
+  ];
+}
+
+export function proofCell(proof: ExpectationProof): Cell {
+  const { name, verdict, declared, excused, location } = proof;
+  const surprise =
+    verdict === "proved" && declared !== "held" && !excused ? ", though the scenario says that it is violated" : "";
+  return {
+    name,
+    verdict,
+    status: statusOf([proof]),
+    isMet: verdict === "proved",
+    detail: proof.detail + surprise,
+    location,
+  };
+}
+
+/** From the proofs of one scenario's variants. */
+export function proofTable(proofs: readonly ProofResult[]): ResultTable {
+  const withReplay = (proof: ExpectationProof) => {
+    const cell = proofCell(proof);
+    return proof.replay ? { ...cell, detail: `${cell.detail} (--replay ${proof.replay})` } : cell;
+  };
+  const rows = proofs.map(({ variant, status, expectations, explored, complete, endingCount }) => ({
+    variant,
+    status,
+    cells: expectations.map(withReplay),
+    figures: { states: `${explored}${complete ? "" : "+"}`, endings: `${endingCount}${complete ? "" : "+"}` },
+  }));
+  return { scenario: proofs[0]!.scenario, rows, notes: [...noticeNotes(proofs), ...scopeOf(proofs)] };
+}

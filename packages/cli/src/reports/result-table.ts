@@ -1,0 +1,40 @@
+// Variants against expectations, in the one form that the terminal, JUnit, Markdown and annotations are drawn from.
+import { NOTHING_STUCK, type SourceLocation, type Status } from "@simsched/core/internal";
+
+export interface Cell {
+  /** The expectation. */
+  name: string;
+  /** `held`, `violated 3/100`, `proved`. */
+  verdict: string;
+  /** Whether that is as declared. */
+  status: Status;
+  /** The expectation was met, whatever was declared. */
+  isMet: boolean;
+  detail: string;
+  location?: SourceLocation;
+}
+
+export interface Row {
+  variant: string;
+  status: Status;
+  cells: Cell[];
+  /** By heading. */
+  figures: Record<string, string>;
+}
+
+export interface ResultTable {
+  scenario: string;
+  description?: string;
+  rows: Row[];
+  /** What was not modelled, assumed or held fixed. */
+  notes: string[];
+}
+
+export function expectationNames(rows: readonly Row[]): string[] {
+  const names = new Set(rows.flatMap(({ cells }) => cells.map(({ name }) => name)));
+  return [...names].sort((a, b) => Number(a === NOTHING_STUCK) - Number(b === NOTHING_STUCK));
+}
+
+export const STATUS_WORDS: Record<Status, string> = { ok: "ok", failed: "NOT OK", inconclusive: "inconclusive" };
+
+export const INTERRUPTED = "Interrupted: this is only what was known by then.";

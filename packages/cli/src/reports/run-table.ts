@@ -1,0 +1,58 @@
+import { countOf, type ExpectationResult, type RunResult, statusOf, worstStatus } from "@simsched/core/internal";
+import { noticeNotes } from "./notice-words.ts";
+import type { Cell, ResultTable } from "./result-table.ts";
+import type { ScenarioReport } from "./run-report.ts";
+import { formatSeconds } from "./text/time.ts";
+
+type Figure = [heading: string, key: keyof RunResult["totals"], format: (amount: number) => string];
+
+/** A fixture that stops reproducing its incident fails too, which surprises unless it is said. */
+export const detailOf = ({ verdict, declared, detail }: ExpectationResult): string =>
+  verdict === "held" && declared === "violated" ? `${detail}, though the scenario says that it is violated` : detail;
+
+const share = (alike: number, all: number) => (alike < all ? ` ${alike}/${all}` : "");
+const seedOf = ({ seed }: RunResult, runs: readonly RunResult[]) => (runs.length > 1 ? ` (seed ${seed})` : "");
+
+/** Over several seeds, a cell shows the worst verdict and how many runs gave it. */
+function expectationCell(runs: readonly RunResult[], position: number): Cell {
+  const resultIn = (run: RunResult) => run.expectations[position]!;
+  const status = statusOf(runs.map(resultIn));
+  const telling = runs.filter((run) => statusOf([resultIn(run)]) === status);
+  const worst = telling.find((run) => resultIn(run).verdict !== "held") ?? telling[0]!;
+  // `nothing-newly-stuck` is written nowhere, so it points at the field behind what is stuck.
+  const fields = worst.waits.flatMap((wait) => (wait.inInput ? [] : wait.fields));
+  const { name, verdict, location = fields.find((field) => field.location)?.location } = resultIn(worst);
+  const alike = countOf(runs, (run) => resultIn(run).verdict === verdict);
+  const detail = detailOf(resultIn(worst)) + seedOf(worst, runs);
+  return { name, verdict: verdict + share(alike, runs.length), status, isMet: verdict === "held", detail, location };
+}
+
+/** Money if anything has a price, and else machine time. */
+export const figuresFor = (all: readonly RunResult["totals"][]): Figure[] => [
+  ["downtime", "downtime", formatSeconds],
+  ["shortfall", "missingReplicaTime", formatSeconds],
+  ["evictions", "evictions", String],
+  all.some(({ cost }) => cost > 0)
+    ? ["cost", "cost", (amount) => amount.toFixed(amount < 1 ? 3 : 2)]
+    : ["node-hours", "nodeHours", (amount) => amount.toFixed(2)],
+];
+
+function rangeOf(runs: readonly RunResult[], [, key, format]: Figure): string {
+  const amounts = runs.map(({ totals }) => totals[key]).sort((a, b) => a - b);
+  return [...new Set([format(amounts[0]!), format(amounts.at(-1)!)])].join("..");
+}
+
+export function runTable({ name, description, variants, basis }: ScenarioReport): ResultTable {
+  const allRuns = variants.flatMap(({ runs }) => runs);
+  const figures = figuresFor(allRuns.map(({ totals }) => totals));
+  const rows = variants.map(({ name, runs, shown: { expectations } }) => ({
+    variant: name,
+    status: worstStatus(runs),
+    cells: expectations.map((_, at) => expectationCell(runs, at)),
+    figures: {
+      ending: [...new Set(runs.map(({ ending }) => ending))].join("/"),
+      ...Object.fromEntries(figures.map((figure) => [figure[0], rangeOf(runs, figure)])),
+    },
+  }));
+  return { scenario: name, description, rows, notes: [...noticeNotes(allRuns), basis] };
+}

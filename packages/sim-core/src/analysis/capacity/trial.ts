@@ -1,0 +1,126 @@
+// Plays the cluster at one count, and says whether that works.
+
+import { conditionOf } from "../../api/conditions.ts";
+import { controllerOf, type Ref, refOf } from "../../api/ref.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import { isPod } from "../../api/workload.ts";
+import type { Blocker } from "../../engine/blocker.ts";
+import { seededChooser } from "../../engine/choices/chooser.ts";
+import { detailOf } from "../../engine/event-log.ts";
+import type { World } from "../../engine/world.ts";
+import type { Scenario } from "../../scenario/scenario.ts";
+import { leftAlone } from "../../simulation/ending/rest.ts";
+import { type Extensions, prepare } from "../../simulation/prepare.ts";
+import { waitOf } from "../../simulation/result/waits.ts";
+import { Simulation } from "../../simulation/simulation.ts";
+import { groupBy } from "../../support/collections.ts";
+import { availabilityRecorder } from "../drill/availability-recorder.ts";
+import { disruptionOfPlace, liveNodes, type PlannedDisruption, zonesOf } from "../drill/plan.ts";
+import { asSettled, newBlockers, playDisruption, type SettledCluster, settled } from "../drill/settled-cluster.ts";
+import type { Limit, Loss } from "./result.ts";
+
+export interface CapacityTrial {
+  /** At rest, after the timeline. */
+  cluster: SettledCluster;
+  /** The first expectation that does not hold, or else what went wrong that no blocker tells of. */
+  unmet?: Limit;
+}
+
+export interface CapacityFailure {
+  limit: Limit;
+  /** Where it shows, and what waits there. */
+  world: World;
+  blockers: Blocker[];
+}
+
+/** Reasons for which a pod was never meant for a node, and so are no shortage. */
+const PLACEMENT_PLUGINS = new Set(["TaintToleration", "NodeAffinity", "NodeUnschedulable"]);
+
+export const isScripted = ({ timeline, expect }: Scenario): boolean => timeline.length > 0 || expect.length > 0;
+
+/** Nothing waits in a run whose clock has stopped, nor for a bare pod that is preempted. */
+function faultWithoutBlocker({ world, ranAway, prepared }: Simulation): Limit | undefined {
+  if (ranAway) return { reason: "a loop that takes no time stops the run; `simsched run` tells why", waits: [] };
+  const bare = new Set(prepared.given.filter((pod) => isPod(pod) && !controllerOf(pod)).map(refOf));
+  const event =
+    bare.size > 0 && world.log.all().find(({ reason, object }) => reason === "Preempted" && bare.has(object));
+  return event ? { reason: `${event.object} is preempted, and nothing replaces it`, waits: [] } : undefined;
+}
+
+export async function playTrial(given: Scenario, extensions: Extensions = {}): Promise<CapacityTrial> {
+  const timeline = given.timeline.filter(({ atMs }) => atMs <= (given.untilMs ?? atMs));
+  const scenario = isScripted(given) ? { ...given, timeline } : leftAlone(given);
+  const components = [...(extensions.components ?? []), availabilityRecorder];
+  const prepared = await prepare(scenario, { ...extensions, components });
+  const simulation = new Simulation(prepared, seededChooser(scenario.seed));
+  if (scenario.expect.length > 0 || scenario.timeline.some(({ everyMs }) => everyMs)) simulation.run();
+  else simulation.runUntil(prepared.scenario.timeline.at(-1)?.atMs ?? 0);
+  // What is not modelled casts doubt on the whole answer, not on one count.
+  const [unmet] = prepared.monitors.flatMap((monitor, position): Limit[] => {
+    const { verdict, detail } = monitor.judge(simulation.world, simulation.ending());
+    const reason = `expectation ${scenario.expect[position]!.name} is ${verdict}`;
+    return verdict === "held" ? [] : [{ reason, detail, waits: [] }];
+  });
+  const cluster = settled(simulation);
+  return { cluster, unmet: unmet ?? faultWithoutBlocker(simulation) };
+}
+
+/** Far cheaper than playing the cluster again, where no expectation has to follow it from the start. */
+export function trialAfterScaling(origin: SettledCluster, target: Ref, replicas: number): CapacityTrial {
+  const disruption = {
+    name: "scale",
+    kind: "scale",
+    actions: [{ scale: { target, replicas } }],
+    rollouts: [target],
+    nodes: [],
+  };
+  const cluster = asSettled(playDisruption(origin, disruption));
+  return { cluster, unmet: faultWithoutBlocker(cluster.simulation) };
+}
+
+/** The scheduler's own reasons, less those that are no shortage. */
+function schedulerReasons({ log }: World, pod: Pod | undefined): string | undefined {
+  const message = pod && conditionOf(pod, "PodScheduled")?.message;
+  const failure =
+    pod && log.all().findLast(({ reason, object }) => reason === "FailedScheduling" && object === refOf(pod));
+  const reasons = failure ? detailOf(failure, "FailedScheduling")!.reasons : [];
+  const shortages = reasons.filter(({ plugin }) => !PLACEMENT_PLUGINS.has(plugin));
+  return (shortages.length > 0 ? shortages : reasons).map(({ reason }) => reason).join(", ") || message;
+}
+
+/** `subject` is the workload that the question is about; its own troubles are told first. */
+export function failureOf(world: World, given: readonly Blocker[], subject?: Ref): CapacityFailure | undefined {
+  const rank = ({ workload, problem }: Blocker) =>
+    Number(workload !== subject) * 2 + Number(problem === "rolloutStalled");
+  const blockers = given.toSorted((a, b) => rank(a) - rank(b));
+  const [first] = blockers;
+  if (!first) return undefined;
+  const pod = first.problem === "stranded" && first.pods?.[0] ? world.store.get<Pod>(first.pods[0]) : undefined;
+  const reason = schedulerReasons(world, pod) ?? first.summary;
+  return { world, blockers, limit: { reason, waits: blockers.map((blocker) => waitOf(world, blocker, false)) } };
+}
+
+/** The machines are gone for good, so that a StatefulSet may replace its pods. The fullest go first. */
+export function lossesOf({ store }: World, loss: Loss): PlannedDisruption[] {
+  const nodes = liveNodes(store);
+  const places = loss === "zone" ? zonesOf(nodes) : groupBy(nodes, refOf);
+  const load = (members: Node[]) => members.flatMap(({ metadata }) => store.podsOn(metadata.name)).length;
+  return [...places]
+    .map(([place, members]) => ({ place, members, pods: load(members) }))
+    .sort((a, b) => b.pods - a.pods)
+    .map(({ place, members }) => ({
+      ...disruptionOfPlace("delete", place, members),
+      name: place,
+      actions: members.map((node) => ({ delete: refOf(node) })),
+    }));
+}
+
+export function failureAfterLoss(cluster: SettledCluster, loss: Loss, subject?: Ref): CapacityFailure | undefined {
+  for (const disruption of lossesOf(cluster.simulation.world, loss)) {
+    const trialEnd = playDisruption(cluster, disruption);
+    const failure = failureOf(trialEnd.simulation.world, newBlockers(cluster, trialEnd), subject);
+    if (failure) return { ...failure, limit: { ...failure.limit, without: disruption.name } };
+  }
+  return undefined;
+}

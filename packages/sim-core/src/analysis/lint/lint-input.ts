@@ -1,0 +1,67 @@
+// What the lint rules ask about a scenario: all that is in it, or that its timeline or node groups may add.
+
+import { type Ref, refOf } from "../../api/ref.ts";
+import { matchesSelector } from "../../api/selector.ts";
+import type { KubeObject, LabelSelector, Labels } from "../../api/shapes/meta.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import { HOSTNAME_LABEL } from "../../api/well-known.ts";
+import { isPod, isWorkload, templateOf } from "../../api/workload.ts";
+import { canAddNodes, offeredGroupsOf } from "../../provisioning/provisioners.ts";
+import type { Scenario } from "../../scenario/scenario.ts";
+import { requestedObjects } from "../../scenario/timeline/actions.ts";
+import { entryOf } from "../../support/collections.ts";
+import type { FieldPath } from "../../support/input-error.ts";
+
+export interface LintFinding {
+  rule: string;
+  path: FieldPath;
+  message: string;
+  mend: string;
+}
+
+export interface LintWarning extends LintFinding {
+  object: Ref;
+}
+
+export type LintRule = (object: KubeObject, input: LintInput) => Iterable<LintFinding>;
+
+export class LintInput {
+  readonly objects: readonly KubeObject[];
+  readonly nodes: readonly Node[];
+  readonly nodeLabelKeys = new Set<string>();
+  readonly #refs: ReadonlySet<Ref>;
+  /** Pods and templates: all of them under "", and by each `key=value` that they have. */
+  readonly #pods = new Map<string, { namespace?: string; labels: Labels }[]>();
+
+  constructor(scenario: Scenario) {
+    const { existing } = scenario;
+    this.objects = [...existing, ...requestedObjects(scenario)];
+    this.#refs = new Set(this.objects.map(refOf));
+    this.nodes = [
+      ...this.objects.filter((object): object is Node => object.kind === "Node"),
+      ...offeredGroupsOf(scenario).map(({ node }) => node),
+    ];
+    if (canAddNodes(scenario)) this.nodeLabelKeys.add(HOSTNAME_LABEL);
+    for (const { metadata } of this.nodes) for (const key in metadata.labels) this.nodeLabelKeys.add(key);
+    for (const object of this.objects) {
+      if (!isPod(object) && !isWorkload(object)) continue;
+      const labels = (isPod(object) ? object : templateOf(object)).metadata?.labels ?? {};
+      const pod = { namespace: object.metadata.namespace, labels };
+      for (const pair of ["", ...pairsOf(labels)]) entryOf(this.#pods, pair, () => []).push(pod);
+    }
+  }
+
+  has(ref: Ref): boolean {
+    return this.#refs.has(ref);
+  }
+
+  /** In any namespace, when none are given. */
+  selectsAPod(selector: LabelSelector, namespaces?: readonly (string | undefined)[]): boolean {
+    const candidates = this.#pods.get(pairsOf(selector.matchLabels)[0] ?? "") ?? [];
+    return candidates.some(
+      ({ namespace, labels }) => (namespaces?.includes(namespace) ?? true) && matchesSelector(selector, labels),
+    );
+  }
+}
+
+const pairsOf = (labels: Labels = {}) => Object.entries(labels).map(([key, value]) => `${key}=${value}`);

@@ -1,0 +1,144 @@
+// The state of every node for each DaemonSet, worked out again only for the nodes that have changed. A rollout
+// takes several reconciles for each node, so looking at all nodes in each would be quadratic.
+
+import { nodeRef, type Ref, refOf } from "../../api/ref.ts";
+import type { Node } from "../../api/shapes/node.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import type { DaemonSet } from "../../api/shapes/workloads.ts";
+import type { Change, Index } from "../../engine/component.ts";
+import { childrenKey } from "../../engine/state/footprint.ts";
+import type { World } from "../../engine/world.ts";
+import { entryOf } from "../../support/collections.ts";
+import { NEVER } from "../owned/availability.ts";
+import { ownerOfKind } from "../owned/watching.ts";
+import { type Mark, type NodeState, stateOf } from "./node-state.ts";
+import { targetNodeOf } from "./placement.ts";
+
+export class NodeStates {
+  readonly set: DaemonSet;
+  readonly revision: string;
+  readonly #pods = new Map<string, Pod[]>();
+  readonly #states = new Map<string, NodeState>();
+  /** Sorted by name, so that a fork, which takes its own census, offers the same choices. */
+  readonly #marked = new Map<Mark, string[]>();
+  readonly #stale: Set<string>;
+  /** Nodes whose state changes with time alone. */
+  readonly #ripening = new Map<string, number>();
+
+  constructor({ store }: World, set: DaemonSet, revision: string) {
+    this.set = set;
+    this.revision = revision;
+    const nodeNames = store.list("Node").map(({ metadata }) => metadata.name);
+    this.#stale = new Set(nodeNames.sort());
+    for (const pod of store.childrenOf<Pod>(refOf(set), "Pod")) this.add(pod);
+  }
+
+  add(pod: Pod): void {
+    const nodeName = targetNodeOf(pod);
+    if (nodeName === undefined) return;
+    entryOf(this.#pods, nodeName, () => []).push(pod);
+    this.touch(nodeName);
+  }
+
+  remove(pod: Pod): void {
+    const nodeName = targetNodeOf(pod);
+    if (nodeName === undefined) return;
+    this.#pods.set(nodeName, this.#pods.get(nodeName)?.filter((other) => other !== pod) ?? []);
+    this.touch(nodeName);
+  }
+
+  /** The pod keeps its place, so that a census lists a node's pods as a fresh one would. */
+  replace(before: Pod, after: Pod): void {
+    const nodeName = targetNodeOf(before);
+    if (nodeName === undefined || nodeName !== targetNodeOf(after)) {
+      this.remove(before);
+      this.add(after);
+      return;
+    }
+    this.#pods.set(
+      nodeName,
+      this.#pods.get(nodeName)!.map((other) => (other === before ? after : other)),
+    );
+    this.touch(nodeName);
+  }
+
+  touch(nodeName: string): void {
+    this.#stale.add(nodeName);
+  }
+
+  refresh(world: World): void {
+    for (const [nodeName, atMs] of this.#ripening) if (atMs <= world.nowMs) this.touch(nodeName);
+    for (const nodeName of this.#stale) {
+      const node = world.store.get<Node>(nodeRef(nodeName));
+      const state = stateOf(world, this.set, this.revision, node, this.#pods.get(nodeName) ?? []);
+      const earlier = this.#states.get(nodeName)?.marks ?? [];
+      for (const mark of earlier) if (!state.marks.includes(mark)) this.#toggle(mark, nodeName);
+      for (const mark of state.marks) if (!earlier.includes(mark)) this.#toggle(mark, nodeName);
+      this.#states.set(nodeName, state);
+      if (state.changesAtMs === NEVER) this.#ripening.delete(nodeName);
+      else this.#ripening.set(nodeName, state.changesAtMs);
+    }
+    this.#stale.clear();
+  }
+
+  count(mark: Mark): number {
+    return this.#marked.get(mark)?.length ?? 0;
+  }
+
+  nodes(mark: Mark): string[] {
+    return this.#marked.get(mark)?.slice() ?? [];
+  }
+
+  stateOf(nodeName: string): NodeState {
+    return this.#states.get(nodeName)!;
+  }
+
+  get changesAtMs(): number {
+    return [...this.#ripening.values()].reduce((a, b) => Math.min(a, b), NEVER);
+  }
+
+  #toggle(mark: Mark, nodeName: string): void {
+    const names = entryOf(this.#marked, mark, () => []);
+    let [low, high] = [0, names.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (names[middle]! < nodeName) low = middle + 1;
+      else high = middle;
+    }
+    if (names[low] === nodeName) names.splice(low, 1);
+    else names.splice(low, 0, nodeName);
+  }
+}
+
+const nodeStates: Index<Map<Ref | undefined, NodeStates>> = {
+  declaresReads: true,
+  build: () => new Map(),
+  watches: {
+    Pod({ before, after }: Change<Pod>, all) {
+      const left = all.get(ownerOfKind(before, "DaemonSet"));
+      const joined = all.get(ownerOfKind(after, "DaemonSet"));
+      if (left === joined) left?.replace(before!, after!);
+      else {
+        left?.remove(before!);
+        joined?.add(after!);
+      }
+    },
+    Node({ object }: Change<Node>, all) {
+      for (const states of all.values()) states.touch(object.metadata.name);
+    },
+    DaemonSet({ ref, before, after }: Change<DaemonSet>, all) {
+      if (before?.spec !== after?.spec) all.delete(ref);
+    },
+  },
+};
+
+/** Up to date as of this call. */
+export function nodeStatesOf(world: World, set: DaemonSet, revision: string): NodeStates {
+  const ref = refOf(set);
+  world.footprint?.reads.add("Node").add(childrenKey(ref));
+  const all = world.index(nodeStates);
+  if (all.get(ref)?.revision !== revision) all.set(ref, new NodeStates(world, set, revision));
+  const states = all.get(ref)!;
+  states.refresh(world);
+  return states;
+}
