@@ -133,7 +133,7 @@ export {
   type Problem,
   type SourceLocation,
 } from "./support/input-error.ts";
-export { compareText, isMap, type JsonMap, own, setOwn, valueAt } from "./support/json.ts";
+export { compareText, isMap, type JsonMap, own, setOwn } from "./support/json.ts";
 export { suggestionFor } from "./support/nearest.ts";
 export { counted, foldedNames, listed, oneLine } from "./support/phrases.ts";
 export { hasText, mapsIn, textsIn } from "./support/walk.ts";

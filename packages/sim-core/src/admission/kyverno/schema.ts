@@ -183,4 +183,3 @@ export type Validation = z.infer<typeof validation>;
 export type ValidationLoop = Nesting<z.infer<typeof flatValidationLoop>>;
 export type Exemption = z.infer<typeof exemption>;
 export type Blueprint = z.infer<typeof blueprint>;
-export type Generation = z.infer<typeof generation>;

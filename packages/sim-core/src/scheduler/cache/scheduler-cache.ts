@@ -26,11 +26,6 @@ export interface PodInfo {
 
 const NO_PODS: readonly PodInfo[] = [];
 const NO_VOLUMES: readonly Volume[] = [];
-const UNBOUNDED = {
-  cpuMilli: Number.POSITIVE_INFINITY,
-  memoryBytes: Number.POSITIVE_INFINITY,
-  pods: Number.POSITIVE_INFINITY,
-};
 const MOST_COLUMN_CELLS = 8_000_000;
 
 /** What stays true in every fork. */
@@ -38,7 +33,6 @@ interface Shared {
   podGroups: PodGroups;
   columns: Map<string, Column>;
   domainIds: Map<string, Map<string, number>>;
-  lastStamp: number;
 }
 
 const isSamePod = ({ metadata: a }: Pod, { metadata: b }: Pod) => a.name === b.name && a.namespace === b.namespace;
@@ -52,11 +46,7 @@ export class SchedulerCache {
   /** By slot: pending pods for which preemption is making room there. */
   readonly nominatedPods: (readonly PodInfo[])[];
   rows: Float64Array;
-  /** By slot: a number that no other state of any node has had, in any fork. */
-  stamps: Int32Array;
   nominatedCount: number;
-  /** The least that any node has ever had free, so a pod that asks for no more fits them all. */
-  readonly leastFree: { cpuMilli: number; memoryBytes: number; pods: number };
   /** Replaced when a node changes. */
   nodesVersion: NodesVersion;
   /** Replaced when anything changes that a decision could depend on. */
@@ -74,17 +64,13 @@ export class SchedulerCache {
 
   /** A fork of another cluster, or an empty one with room for so many nodes. */
   constructor(origin: SchedulerCache | undefined, capacity = 1) {
-    this.#shared = origin
-      ? origin.#shared
-      : { podGroups: new PodGroups(), columns: new Map(), domainIds: new Map(), lastStamp: 0 };
+    this.#shared = origin ? origin.#shared : { podGroups: new PodGroups(), columns: new Map(), domainIds: new Map() };
     this.podGroups = this.#shared.podGroups;
     this.nodes = origin?.nodes.slice() ?? [];
     this.podsOnNode = origin?.podsOnNode.slice() ?? [];
     this.nominatedPods = origin?.nominatedPods.slice() ?? [];
     this.rows = origin?.rows.slice() ?? new Float64Array(ROW * capacity);
-    this.stamps = origin?.stamps.slice() ?? new Int32Array(capacity);
     this.nominatedCount = origin?.nominatedCount ?? 0;
-    this.leastFree = { ...(origin?.leastFree ?? UNBOUNDED) };
     this.nodesVersion = origin?.nodesVersion ?? nextVersion(undefined, 0);
     this.#usedOthers = origin ? origin.#usedOthers.slice() : [];
     this.#presence = new Groups(origin ? origin.#presence : undefined);
@@ -273,31 +259,19 @@ export class SchedulerCache {
     this.nominatedPods[slot] = NO_PODS;
     this.#usedOthers[slot] = undefined;
     this.nodesVersion = nextVersion(this.nodesVersion, slot);
-    if (slot >= this.stamps.length) {
-      const [rows, stamps] = [this.rows, this.stamps];
+    if (slot * ROW >= this.rows.length) {
+      const { rows } = this;
       this.rows = new Float64Array(slot * 2 * ROW);
-      this.stamps = new Int32Array(slot * 2);
       this.rows.set(rows);
-      this.stamps.set(stamps);
     }
     return slot;
   }
 
   #changed(nodeName: string, slot: number): void {
     this.version = {};
-    this.stamps[slot] = ++this.#shared.lastStamp;
-    if (this.nodes[slot]) this.#noteFree(slot);
     if (this.nodes[slot] || this.podsOnNode[slot]!.length > 0 || this.nominatedPods[slot]!.length > 0) return;
     this.#ownSlots().delete(nodeName);
     this.#freeSlots.push(slot);
-  }
-
-  #noteFree(slot: number): void {
-    const { rows, leastFree } = this;
-    const row = slot * ROW;
-    leastFree.cpuMilli = Math.min(leastFree.cpuMilli, rows[row + CPU]! - rows[row + USED_CPU]!);
-    leastFree.memoryBytes = Math.min(leastFree.memoryBytes, rows[row + MEMORY]! - rows[row + USED_MEMORY]!);
-    leastFree.pods = Math.min(leastFree.pods, rows[row + PODS]! - rows[row + USED_PODS]!);
   }
 
   #ownSlots(): Map<string, number> {

@@ -119,8 +119,6 @@ export interface Plugin {
 
   /** Its filter looks at the node, never at the pods on it. */
   readonly ignoresPods?: boolean;
-  /** Its score for a node depends only on the pod's `requests` and on that node's resources. */
-  readonly scoresByLoad?: boolean;
   /** It may tell apart the replicas of one template, so no answer is carried from one to the next. */
   readonly readsWholePod?: boolean;
 }

@@ -1,5 +1,5 @@
 // NodeResourcesFit's three scoring strategies.
-import { CPU, MEMORY, ROW, SCORED_CPU, SCORED_MEMORY } from "../../cache/rows.ts";
+import { ROW } from "../../cache/rows.ts";
 import { MAX_SCORE, type SchedulingContext } from "../../framework/plugin.ts";
 import { CPU_AND_MEMORY, type Usage, usageOf } from "./resource-usage.ts";
 
@@ -17,31 +17,8 @@ function pointOn(shape: Shape, utilization: number): number {
 
 const percentOf = (part: number, whole: number) => ((part * MAX_SCORE) / whole) | 0;
 
-const freePercent = (allocatable: number, wanted: number) =>
-  wanted < allocatable ? percentOf(allocatable - wanted, allocatable) : 0;
-
-/** The default: the mean share of CPU and of memory that would be left. */
-function leastAllocated(
-  { cache: { rows }, requests }: SchedulingContext,
-  slots: Int32Array,
-  scores: Int32Array,
-): Int32Array {
-  const { arrivingCpuMilli, arrivingMemoryBytes } = requests;
-  for (let at = 0, end = slots.length; at < end; at++) {
-    const row = slots[at]! * ROW;
-    const cpu = rows[row + CPU]!;
-    const memory = rows[row + MEMORY]!;
-    const sum =
-      freePercent(cpu, rows[row + SCORED_CPU]! + arrivingCpuMilli) +
-      freePercent(memory, rows[row + SCORED_MEMORY]! + arrivingMemoryBytes);
-    scores[at] = cpu === 0 || memory === 0 ? sum : sum >> 1;
-  }
-  return scores;
-}
-
 export function allocationScore(context: SchedulingContext, slots: Int32Array, scores: Int32Array): Int32Array {
-  const strategy = context.args.NodeResourcesFit?.scoringStrategy;
-  if (!strategy) return leastAllocated(context, slots, scores);
+  const strategy = context.args.NodeResourcesFit?.scoringStrategy ?? { type: "LeastAllocated" };
   const shape = strategy.type === "RequestedToCapacityRatio" ? strategy.requestedToCapacityRatio!.shape : undefined;
   const prefersFull = strategy.type === "MostAllocated";
   const usages: Usage[] = [];

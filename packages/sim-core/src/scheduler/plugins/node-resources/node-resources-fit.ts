@@ -5,7 +5,6 @@ import { deepEqual } from "../../../support/json.ts";
 import { amountIn, schedulingRequestsOf } from "../../cache/pod-requests.ts";
 import { CPU, MEMORY, PODS, ROW, USED_CPU, USED_MEMORY, USED_PODS } from "../../cache/rows.ts";
 import type { Filter, Obstacle, Rejection } from "../../framework/filter.ts";
-import { keepWhere } from "../../framework/filter.ts";
 import type { Plugin, ReadScope, SchedulingContext } from "../../framework/plugin.ts";
 import { podsOnOpenNodes, roomFreedKey } from "../../framework/read-keys.ts";
 import { allocationScore } from "./allocation-score.ts";
@@ -55,26 +54,6 @@ const BASIC_RESOURCES = ["pods", "cpu", "memory"];
 /** By verdict. Pods that ask for nothing else share them, which keeps the tally of a failure short. */
 const basicRejections = new Map<number, Rejection>();
 
-function filterByRows({ cache, requests }: SchedulingContext, slots: Int32Array, from: number, to: number): number {
-  const { rows, leastFree } = cache;
-  if (leastFree.pods > 0 && leastFree.cpuMilli >= requests.cpuMilli && leastFree.memoryBytes >= requests.memoryBytes)
-    return to;
-  // A pod that asks for none of a resource fits even a node that is overcommitted.
-  const cpuMilli = requests.cpuMilli || Number.NEGATIVE_INFINITY;
-  const memoryBytes = requests.memoryBytes || Number.NEGATIVE_INFINITY;
-  let end = from;
-  for (let at = from; at < to; at++) {
-    const slot = slots[at]!;
-    const row = slot * ROW;
-    const fits =
-      rows[row + USED_PODS]! < rows[row + PODS]! &&
-      rows[row + USED_CPU]! + cpuMilli <= rows[row + CPU]! &&
-      rows[row + USED_MEMORY]! + memoryBytes <= rows[row + MEMORY]!;
-    if (fits) slots[end++] = slot;
-  }
-  return end;
-}
-
 class FitFilter implements Filter {
   readonly #context: SchedulingContext;
   readonly #resources: readonly string[];
@@ -93,8 +72,9 @@ class FitFilter implements Filter {
   }
 
   filterBatch(slots: Int32Array, from: number, to: number): number {
-    const end = filterByRows(this.#context, slots, from, to);
-    return this.#context.requests.others ? keepWhere(slots, from, end, (slot) => this.#verdictOn(slot) === 0) : end;
+    let end = from;
+    for (let at = from; at < to; at++) if (this.#verdictOn(slots[at]!) === 0) slots[end++] = slots[at]!;
+    return end;
   }
 
   explain(slot: number): Obstacle[] {
@@ -150,7 +130,6 @@ export const nodeResourcesFit: Plugin = {
   name: NAME,
   preFilter: (context) => new FitFilter(context),
   score: allocationScore,
-  scoresByLoad: true,
   reads(scope) {
     const { context, openNodes, isScored } = scope;
     const isSettled = openNodes.length === 1 && !isScored && hasRoomForAll(scope, openNodes[0]!);

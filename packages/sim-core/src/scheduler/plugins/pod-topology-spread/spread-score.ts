@@ -11,7 +11,6 @@ import { countedGroups, eligibleDomains, type SpreadRule, spreadRulesOf } from "
 interface Term {
   /** 0 for a node without the label. */
   places: Int32Array;
-  isOnEveryNode: boolean;
   counts: Int32Array;
   weight: number;
   base: number;
@@ -59,14 +58,12 @@ function termOf(context: SchedulingContext, rule: SpreadRule, slots: Int32Array)
   const perNode = topologyKey === HOSTNAME_LABEL;
   const weight = Math.log((perNode ? slots.length : countDomains(column, slots)) + 2);
   const base = Math.min(maxSkew - 1, LARGEST_BASE);
-  const isOnEveryNode = !column.hasZero;
   const counting = perNode ? column : eligibleDomains(context, rule);
   const groups = countedGroups(context, rule);
   const isKept = perNode ? column.distinct.length === cache.order.length : counting.largest === column.largest;
   if (groups.length === 1 && isKept) {
     return {
       places: column.values,
-      isOnEveryNode,
       counts: cache.countsOf(groups[0]!, counting).counts,
       weight,
       base,
@@ -76,7 +73,7 @@ function termOf(context: SchedulingContext, rule: SpreadRule, slots: Int32Array)
   const counted = perNode ? places : counting.values;
   const counts = new Int32Array((perNode ? places.length : column.largest) + 1);
   for (const group of groups) for (const { slot, count } of cache.presenceOf(group)) counts[counted[slot]!]! += count;
-  return { places, isOnEveryNode, counts, weight, base };
+  return { places, counts, weight, base };
 }
 
 interface Scale {
@@ -84,7 +81,7 @@ interface Scale {
   most: number;
 }
 
-function costsOfAny(terms: readonly Term[], slots: Int32Array, costs: Int32Array): Scale {
+function costsOf(terms: readonly Term[], slots: Int32Array, costs: Int32Array): Scale {
   const scale = { least: 2 ** 31 - 1, most: 0 };
   for (let at = 0; at < slots.length; at++) {
     let sum = 0;
@@ -98,29 +95,6 @@ function costsOfAny(terms: readonly Term[], slots: Int32Array, costs: Int32Array
     scale.most = Math.max(scale.most, costs[at]!);
   }
   return scale;
-}
-
-/** The usual case, with nothing to decide in the loop. */
-function costsOfTwo(one: Term, two: Term, slots: Int32Array, costs: Int32Array): Scale {
-  const { places, counts, weight, base } = one;
-  const { places: places2, counts: counts2, weight: weight2, base: base2 } = two;
-  let least = 2 ** 31 - 1;
-  let most = 0;
-  for (let at = 0, end = slots.length; at < end; at++) {
-    const slot = slots[at]!;
-    const cost = (counts[places[slot]!]! * weight + base + (counts2[places2[slot]!]! * weight2 + base2) + 0.5) | 0;
-    costs[at] = cost;
-    if (cost < least) least = cost;
-    if (cost > most) most = cost;
-  }
-  return { least, most };
-}
-
-function costsOf(terms: readonly Term[], slots: Int32Array, costs: Int32Array): Scale {
-  const one = terms[0]!;
-  const two = terms[1] ?? { places: one.places, isOnEveryNode: true, counts: one.counts, weight: 0, base: 0 };
-  const isUsual = terms.length <= 2 && one.isOnEveryNode && two.isOnEveryNode;
-  return isUsual ? costsOfTwo(one, two, slots, costs) : costsOfAny(terms, slots, costs);
 }
 
 function normalize(costs: Int32Array, count: number, { least, most }: Scale): void {
