@@ -9,7 +9,7 @@ function withNoneAsleep(prepared) {
   const awake = components.map((component) =>
     component.activatedBy ? { ...component, activatedBy: undefined } : component,
   );
-  return { ...prepared, wiring: new Wiring(awake, admit, calendar.epochMs) };
+  return { ...prepared, wiring: new Wiring(awake, admit, calendar.epochMs, prepared.wiring) };
 }
 
 function forkedAtEveryStep(prepared, chooser) {

@@ -4,13 +4,21 @@ import { exitCodeOf } from "../exit-code.ts";
 import { printJson, printText } from "../output.ts";
 import { maskedReport } from "../reports/masking.ts";
 import { admissionText } from "../reports/text/admission.ts";
-import { assumeOption, namespaceOption, type OutputFormat, outputOption, withExamples } from "./options.ts";
+import {
+  assumeOption,
+  kubernetesOption,
+  namespaceOption,
+  type OutputFormat,
+  outputOption,
+  withExamples,
+} from "./options.ts";
 
 interface AdmitFlags {
   with?: string[];
   policiesOnly?: boolean;
   namespace?: string;
   assume?: string[];
+  kubernetes?: string;
   verbose?: boolean;
   output: OutputFormat;
 }
@@ -28,7 +36,13 @@ async function admit(paths: string[], flags: AdmitFlags): Promise<void> {
   const locate: Locate = (ref, path) => manifests.locate(ref, path) ?? cluster?.locate(ref, path);
   const notices = cluster?.notices.filter(({ kind }) => kind === "unmodelled");
   const report = await locating(locate, () =>
-    admitManifests(manifests.objects, cluster?.objects ?? [], { policiesOnly, locate, assume: flags.assume, notices }),
+    admitManifests(manifests.objects, cluster?.objects ?? [], {
+      policiesOnly,
+      locate,
+      assume: flags.assume,
+      notices,
+      kubernetes: flags.kubernetes ?? cluster?.serverVersion,
+    }),
   );
 
   const shown = maskedReport(report, manifests.objects, cluster?.objects ?? []);
@@ -46,6 +60,7 @@ export function admitCommand(): Command {
     .option("--policies-only", "run the policy engines alone, as `kyverno apply` does")
     .addOption(namespaceOption())
     .addOption(assumeOption())
+    .addOption(kubernetesOption())
     .option("-v, --verbose", "also list what every object gets, such as API defaults")
     .addOption(outputOption())
     .action(admit);

@@ -14,7 +14,15 @@ import { parseShard, type Shard } from "../jobs/shard.ts";
 import { type Output, refuseOverwrites } from "../overwrites.ts";
 import { type Destinations, destinationsOf, outputsOf, type PublishOptions, publishOptions } from "../publish.ts";
 import { watching } from "../watch.ts";
-import { applyOption, assumeOption, namespaceOption, variantOption, variantsOf, wholeNumber } from "./options.ts";
+import {
+  applyOption,
+  assumeOption,
+  kubernetesOption,
+  namespaceOption,
+  variantOption,
+  variantsOf,
+  wholeNumber,
+} from "./options.ts";
 
 export interface BatchOptions extends PublishOptions, ReadOptions {
   variant?: string;
@@ -38,6 +46,7 @@ export function withBatchOptions(command: Command): Command {
     variantOption(),
     applyOption(),
     assumeOption(),
+    kubernetesOption(),
     namespaceOption(),
     ...publishOptions(),
     new Option("--workers <count>", "threads to use (default: as many as help)").argParser(

@@ -14,6 +14,7 @@ import { capacityText } from "../reports/text/capacity.ts";
 import {
   applyOption,
   assumeOption,
+  kubernetesOption,
   namespaceOption,
   type OutputFormat,
   outputOption,
@@ -67,6 +68,7 @@ export function capacityCommand(): Command {
     variantOption(),
     applyOption(),
     assumeOption(),
+    kubernetesOption(),
     namespaceOption(),
     seedOption(),
     outputOption(),

@@ -6,6 +6,7 @@ import {
   applyOption,
   assumeOption,
   duration,
+  kubernetesOption,
   namespaceOption,
   type OutputFormat,
   outputOption,
@@ -45,6 +46,7 @@ export function explainCommand(): Command {
     .addOption(seedOption())
     .addOption(applyOption())
     .addOption(assumeOption())
+    .addOption(kubernetesOption())
     .addOption(namespaceOption())
     .addOption(outputOption())
     .action(answer);

@@ -16,6 +16,9 @@ export const seedOption = (): Option =>
 export const applyOption = (): Option =>
   new Option("--apply <files...>", "apply these manifests once the cluster has settled, as `kubectl apply` would");
 
+export const kubernetesOption = (): Option =>
+  new Option("--kubernetes <version>", "such as 1.36 (default: that of the snapshot or the nodes, else 1.34)");
+
 export const assumeOption = (): Option =>
   new Option("--assume <id>", "take this unmodelled thing not to matter; repeatable").argParser(
     (id, earlier: string[] = []) => [...earlier, id],

@@ -15,6 +15,7 @@ import {
   applyOption,
   assumeOption,
   duration,
+  kubernetesOption,
   namespaceOption,
   type OutputFormat,
   outputOption,
@@ -58,6 +59,7 @@ export function suggestCommand(): Command {
     .addOption(new Option("--budget <time>", "real time to spend").argParser(duration).default(MINUTE_MS, "1m"))
     .addOption(applyOption())
     .addOption(assumeOption())
+    .addOption(kubernetesOption())
     .addOption(namespaceOption())
     .addOption(outputOption())
     .action(answer);

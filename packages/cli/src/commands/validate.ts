@@ -13,6 +13,7 @@ import { validationText } from "../reports/text/validation.ts";
 import {
   applyOption,
   assumeOption,
+  kubernetesOption,
   namespaceOption,
   type OutputFormat,
   outputOption,
@@ -48,6 +49,7 @@ export function validateCommand(): Command {
     .argument("<scenario...>", "scenario files, plain manifests, folders, or - for standard input")
     .addOption(applyOption())
     .addOption(assumeOption())
+    .addOption(kubernetesOption())
     .addOption(namespaceOption())
     .addOption(outputOption())
     .action(validateAll);

@@ -1,5 +1,5 @@
 // What every format of the run report is drawn from.
-import { counted, groupBy, oneLine, type RunResult, type TimelineLine } from "@simsched/core/internal";
+import { counted, groupBy, listed, oneLine, type RunResult, type TimelineLine } from "@simsched/core/internal";
 
 export interface VariantReport {
   name: string;
@@ -31,6 +31,7 @@ export function scenarioReport(
   }));
   const seeds = variants[0]!.runs;
   const chance = seeds.length > 1 ? counted(seeds.length, "seed") : `seed ${seeds[0]!.seed}`;
-  const basis = `${["Kubernetes 1.34", ...timings, chance].join("; ")}.`;
+  const versions = listed([...new Set(runs.map(({ kubernetes }) => kubernetes))]);
+  const basis = `${[`Kubernetes ${versions}`, ...timings, chance].join("; ")}.`;
   return { name: runs[0]!.scenario, description: description && oneLine(description), basis, variants };
 }

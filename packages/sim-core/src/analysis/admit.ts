@@ -6,6 +6,7 @@ import { settleExisting } from "../admission/existing.ts";
 import type { Dump } from "../admission/external/external.ts";
 import { ruleNameOf } from "../admission/policies/denials.ts";
 import type { FieldOfObject } from "../api/admission.ts";
+import type { Features } from "../api/features.ts";
 import { type Ref, refOf } from "../api/ref.ts";
 import type { KubeObject } from "../api/shapes/meta.ts";
 import { isPod, isWorkload } from "../api/workload.ts";
@@ -19,6 +20,7 @@ import { World } from "../engine/world.ts";
 import { isLive } from "../scenario/manifests/live.ts";
 import type { Locate } from "../scenario/scenario.ts";
 import { DEFAULT_EPOCH_MS, undeclaredNamespaces } from "../scenario/time-zero.ts";
+import { checkedVersion, featuresAmong, noticesOnVersion } from "../scenario/version.ts";
 import { type Doubts, doubtsOf, notAssumed } from "../simulation/judgement/doubts.ts";
 import { noticesAgainst } from "../simulation/judgement/impact.ts";
 import { conclusionOf, type Status } from "../simulation/verdict.ts";
@@ -30,6 +32,8 @@ export interface AdmitOptions {
   /** As `kyverno apply`: no defaults, validation, built-in plugins or filters, and no pods made from workloads. */
   policiesOnly?: boolean;
   locate?: Locate;
+  /** Default: that of the newest node, else 1.34. */
+  kubernetes?: string;
   assume?: readonly string[];
   /** Found while reading the cluster. */
   notices?: readonly Notice[];
@@ -60,6 +64,7 @@ export interface AdmissionResult {
 
 /** An unmodelled entry `affects` the references of objects. */
 export interface AdmissionReport extends Doubts {
+  kubernetes: string;
   ok: boolean;
   status: Status;
   results: AdmissionResult[];
@@ -87,8 +92,8 @@ function resultOf(ref: Ref, { object, writes, audited, refusal }: Draft, locate:
 }
 
 /** Where the order of policies matters, the first outcome is shown, with a notice. */
-function worldOf(objects: readonly KubeObject[], { admit }: Admission): World {
-  const world = new World(new Wiring([], admit, DEFAULT_EPOCH_MS), replayChooser([], 0));
+function worldOf(objects: readonly KubeObject[], { admit }: Admission, features: Features): World {
+  const world = new World(new Wiring([], admit, DEFAULT_EPOCH_MS, { features }), replayChooser([], 0));
   world.load(objects);
   return world;
 }
@@ -117,7 +122,7 @@ function judge({ ref, admitted, pod }: AdmissionResult, unmodelled: readonly Not
 export async function admitManifests(
   manifests: readonly KubeObject[],
   cluster: readonly KubeObject[],
-  { policiesOnly = false, locate = () => undefined, assume = [], notices: found = [] }: AdmitOptions = {},
+  { policiesOnly = false, locate = () => undefined, assume = [], notices: found = [], kubernetes }: AdmitOptions = {},
 ): Promise<AdmissionReport> {
   const existing = policiesOnly ? cluster : settleExisting([...cluster, ...undeclaredNamespaces(cluster, manifests)]);
   const admission = await loadAdmission({
@@ -128,7 +133,8 @@ export async function admitManifests(
     // No controller runs here, so only a dump can say that a webhook has no Ready pod.
     servers: cluster.filter((object) => isLive(object) && !saysItIsReady(object)),
   });
-  const world = worldOf(existing, admission);
+  const features = featuresAmong(cluster, checkedVersion(kubernetes));
+  const world = worldOf(existing, admission, features);
   const create = (ref: Ref, object: KubeObject, requester?: string) =>
     resultOf(ref, admission.trace({ operation: "CREATE", object: deepFreeze(object), requester }, world), locate);
   const results = manifests.map((object) => create(refOf(object), object));
@@ -144,8 +150,8 @@ export async function admitManifests(
     result.pod = create(result.ref, pod, requester);
   }
 
-  const notices = [...found, ...noticesOf(world)];
+  const notices = [...found, ...noticesOnVersion(features), ...noticesOf(world)];
   const judged = results.map((result) => judge(result, notAssumed(notices, assume)));
   const affected = new Map(judged.map(({ ref, against }) => [ref, against]));
-  return { ...conclusionOf(judged), results, ...doubtsOf(notices, assume, affected) };
+  return { ...conclusionOf(judged), kubernetes: features.version, results, ...doubtsOf(notices, assume, affected) };
 }

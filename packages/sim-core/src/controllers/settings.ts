@@ -16,7 +16,9 @@ export const clusterSettingsShape = {
     .prefault("2s")
     .describe("From the end of the preStop sleep to gone, within the grace period."),
   jobRunTime: durationField.optional().describe("How long a Job's pod runs if it has no simsched/run-for."),
-  nodeMonitorGracePeriod: durationField.prefault("50s").describe("From a node's failure until it is NotReady."),
+  nodeMonitorGracePeriod: durationField
+    .optional()
+    .describe("From a node's failure until it is NotReady. Default: 50s, or 40s before 1.32."),
   stuckFinalizers: z.array(z.string()).optional().describe("Finalizers that no controller removes."),
 };
 

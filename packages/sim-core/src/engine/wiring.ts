@@ -1,3 +1,5 @@
+import type { Features } from "../api/features.ts";
+import { DEFAULT_FEATURES } from "../api/features.ts";
 import type { AdmissionRequest, Answer } from "./admission-request.ts";
 import { type Budget, UNLIMITED } from "./budget.ts";
 import { Calendar } from "./calendar.ts";
@@ -48,6 +50,7 @@ export class Wiring<World> {
   readonly admit: Admit<World>;
   readonly calendar: Calendar;
   readonly budget: Budget;
+  readonly features: Features;
   readonly listeners: readonly ComponentIn<World>[];
   readonly instantEnders: readonly ComponentIn<World>[];
   readonly withBlockers: readonly ComponentIn<World>[];
@@ -56,11 +59,17 @@ export class Wiring<World> {
   readonly initialWatchers: WatcherSet<World>;
   readonly #byName: Map<string, ComponentIn<World>>;
 
-  constructor(components: readonly ComponentIn<World>[], admit: Admit<World>, epochMs: number, budget = UNLIMITED) {
+  constructor(
+    components: readonly ComponentIn<World>[],
+    admit: Admit<World>,
+    epochMs: number,
+    { budget = UNLIMITED, features = DEFAULT_FEATURES }: { budget?: Budget; features?: Features } = {},
+  ) {
     this.components = components;
     this.admit = admit;
     this.calendar = new Calendar(epochMs);
     this.budget = budget;
+    this.features = features;
     this.listeners = components.filter(({ onEvent }) => onEvent);
     this.instantEnders = components.filter(({ endInstant }) => endInstant);
     this.withBlockers = components.filter(({ blockers }) => blockers);

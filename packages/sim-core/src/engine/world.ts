@@ -1,6 +1,7 @@
 // The whole state of a simulated cluster, and the one way in which it moves: a step at a time.
 
 import type { WithDetail } from "../api/events.ts";
+import type { Features } from "../api/features.ts";
 import { controllerOf, kindOfRef, type Ref, refOf } from "../api/ref.ts";
 import type { KubeObject, Timestamp } from "../api/shapes/meta.ts";
 import { deepFreeze } from "../support/json.ts";
@@ -72,6 +73,10 @@ export class World {
   /** An independent copy. Call it between steps. */
   fork(chooser: Chooser): World {
     return new World(this.wiring, chooser, this);
+  }
+
+  get features(): Features {
+    return this.wiring.features;
   }
 
   get store(): StoreReader {

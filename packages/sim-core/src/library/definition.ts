@@ -78,6 +78,8 @@ interface WorkloadDefinition {
 }
 
 interface SettingsDefinition {
+  /** `1.36` or `1.36.2`. */
+  kubernetes?: string;
   podStartup?: Duration;
   podShutdown?: Duration;
   jobRunTime?: Duration;

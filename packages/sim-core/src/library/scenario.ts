@@ -26,6 +26,8 @@ interface BuildOptions {
   namespace?: string;
   /** More ids for every variant's `assume`. */
   assume?: readonly string[];
+  /** In place of the version that the base gives or shows. */
+  kubernetes?: string;
   /** The text of each file that the scenario includes or applies, by path. */
   files?: Readonly<Record<string, string>>;
 }
@@ -45,6 +47,7 @@ export const readFields = {
   apply: z.array(z.string()).optional(),
   namespace: z.string().optional(),
   assume: z.array(z.string()).optional(),
+  kubernetes: z.string().optional(),
 };
 const buildFields = { ...readFields, files: z.record(z.string(), z.string()).optional() };
 
@@ -74,11 +77,13 @@ export function parseScenario(text: string, options: ParseOptions = {}): Scenari
     throw new InputError({ message: "parseScenario takes text", mend: "For an object, use buildScenario." });
   }
   const given = checked(options, { ...buildFields, file: z.string().min(1).optional() });
-  const { file = "scenario.yaml", apply = [], namespace, assume } = given;
+  const { file = "scenario.yaml", apply = [], namespace, assume, kubernetes } = given;
   const files = filesInMemory({ ...given.files, [file]: text });
   const found = (paths: readonly string[]) => paths.flatMap((path) => files.find(path, ""));
   try {
-    return handleFor({ source: loadScenario(found([file]), files, { apply: found(apply), namespace, assume }) });
+    return handleFor({
+      source: loadScenario(found([file]), files, { apply: found(apply), namespace, assume, kubernetes }),
+    });
   } catch (error) {
     throw presentable(error);
   }

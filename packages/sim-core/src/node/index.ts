@@ -8,7 +8,7 @@ import { soleSource } from "./sole-source.ts";
 /** A scenario file with all that it includes, or a file, folder or glob of manifests. Rejects with `InputError`. */
 export async function readScenario(
   path: string | { href: string },
-  options: { apply?: readonly string[]; namespace?: string; assume?: readonly string[] } = {},
+  options: { apply?: readonly string[]; namespace?: string; assume?: readonly string[]; kubernetes?: string } = {},
 ): Promise<Scenario> {
   const given = checked(options, readFields);
   const file = typeof path === "string" ? path : fileURLToPath(path.href);

@@ -15,6 +15,7 @@ export interface ReadOptions {
   apply?: readonly string[];
   namespace?: string;
   assume?: readonly string[];
+  kubernetes?: string;
 }
 
 export interface Source extends ScenarioSource {
@@ -76,13 +77,13 @@ function sorted(listed: readonly InputFile[], files: DiskFiles) {
 /** Each scenario file is a scenario, and all plain manifests together are one more. */
 export async function readEachScenario(
   paths: readonly string[],
-  { apply = [], namespace, assume }: ReadOptions = {},
+  { apply = [], namespace, assume, kubernetes }: ReadOptions = {},
 ): Promise<{ sources: Source[]; problems: Problem[]; files: DiskFiles }> {
   const files = await filesFor([...paths, ...apply]);
   const findings = new Findings();
   const groups = paths.flatMap((path) => findings.attempt(() => sorted(listAt(path, files), files)) ?? []);
   const all = (part: "scenarios" | "extras" | "plain") => new Set(groups.flatMap((group) => group[part]));
-  const options = { apply: findings.attempt(() => manifestFiles(apply, files)), namespace, assume };
+  const options = { apply: findings.attempt(() => manifestFiles(apply, files)), namespace, assume, kubernetes };
   const load = (group: string[]): Source[] => {
     const source = group.length > 0 && findings.attempt(() => loadScenario(group, files, options));
     return source ? [source] : [];
@@ -118,9 +119,13 @@ export async function readManifests(
 }
 
 /** The words that have the same input read again. */
-export const inputWords = (paths: readonly string[], { apply, namespace, assume = [] }: ReadOptions): string[] => [
+export const inputWords = (
+  paths: readonly string[],
+  { apply, namespace, assume = [], kubernetes }: ReadOptions,
+): string[] => [
   ...paths,
   ...(apply ? ["--apply", ...apply] : []),
   ...(namespace ? ["--namespace", namespace] : []),
+  ...(kubernetes ? ["--kubernetes", kubernetes] : []),
   ...assume.flatMap((id) => ["--assume", id]),
 ];

@@ -17,6 +17,7 @@ import { resolveRecipe } from "./resolve.ts";
 import type { Locate, ScenarioSource } from "./scenario.ts";
 import { type ScenarioFile, stackNamed, stackOf } from "./scenario-file.ts";
 import { Origin } from "./text/origin.ts";
+import { checkedVersion } from "./version.ts";
 
 export interface LoadOptions {
   /** Files of manifests to apply, as `kubectl apply` would, once the rest has settled. */
@@ -25,6 +26,8 @@ export interface LoadOptions {
   namespace?: string;
   /** More ids for every variant's `assume`. */
   assume?: readonly string[];
+  /** In place of the version that the base gives or shows. */
+  kubernetes?: string;
 }
 
 function layerOf(fields: JsonMap, reader: Reader, file?: string): Layer {
@@ -73,12 +76,19 @@ function scenarioIn(paths: readonly string[], reader: Reader): ScenarioFile & { 
 export function loadScenario(
   paths: readonly string[],
   files: Files,
-  { apply = [], namespace, assume = [] }: LoadOptions = {},
+  { apply = [], namespace, assume = [], kubernetes }: LoadOptions = {},
 ): ScenarioSource {
   const reader = new Reader(files, { namespace });
   const scenario = scenarioIn(paths, reader);
   const { name, file, stacks } = scenario;
-  const common = { name, baseDepth: stacks.get(BASE_VARIANT)!.length, applied: manifestsIn(apply, reader), assume };
+  const common = {
+    name,
+    baseDepth: stacks.get(BASE_VARIANT)!.length,
+    applied: manifestsIn(apply, reader),
+    assume,
+    kubernetes: checkedVersion(kubernetes),
+    serverVersion: reader.serverVersion,
+  };
   if (reader.findings.problemCount > 0) {
     for (const [variant, stack] of stacks) resolveRecipe({ ...common, variant, stack }, reader.findings);
     reader.findings.throwIfAny();
@@ -116,13 +126,14 @@ export function loadManifests(
   paths: readonly string[],
   files: Files,
   options: ManifestOptions = {},
-): { objects: KubeObject[]; notices: Notice[]; locate: Locate } {
+): { objects: KubeObject[]; notices: Notice[]; serverVersion?: string; locate: Locate } {
   const reader = new Reader(files, options);
   const objects = manifestsIn(paths, reader);
   reader.findings.throwIfAny();
   return {
     objects,
     notices: reader.findings.notices,
+    serverVersion: reader.serverVersion,
     locate(ref, path) {
       const object = objects.findLast((other) => refOf(other) === ref);
       return object && originOf(object, path).location();

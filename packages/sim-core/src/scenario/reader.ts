@@ -1,5 +1,6 @@
 // Reads files, each once, into manifests and scenario documents, and follows includes.
 
+import { isVersion } from "../api/features.ts";
 import type { KubeObject } from "../api/shapes/meta.ts";
 import { DNS_LABEL, faultsOf } from "../api/validation/names.ts";
 import { entryOf } from "../support/collections.ts";
@@ -24,6 +25,8 @@ export interface Contents {
 
 export class Reader {
   readonly findings = new Findings();
+  /** Of a snapshot that was read. */
+  serverVersion: string | undefined;
   readonly inferredGroups: InferredGroup[] = [];
   readonly #files: Files;
   readonly #options: ManifestOptions;
@@ -115,6 +118,7 @@ export class Reader {
     const snapshot = readSnapshot(document, this.findings);
     if (!snapshot) return [];
     this.findings.notices.push(...noticesOnSnapshot(snapshot));
+    if (isVersion(snapshot.serverVersion)) this.serverVersion = snapshot.serverVersion;
     this.inferredGroups.push(...snapshot.nodeGroups);
     const items = itemsOf({ value: snapshot.items, origin: document.origin.at("items") });
     return [...items].flatMap((item) => this.#manifest(item, this.#options));

@@ -33,6 +33,7 @@ import { autopilotGroups } from "./shorthands/autopilot-groups.ts";
 import { Origin, type Written } from "./text/origin.ts";
 import { inCreationOrder, newestTimestampMs, timeZero } from "./time-zero.ts";
 import { objectsAppliedBy } from "./timeline/actions.ts";
+import { featuresAmong, noticesOnVersion } from "./version.ts";
 
 export interface Recipe {
   name: string;
@@ -43,6 +44,10 @@ export interface Recipe {
   /** From the command line. */
   applied: readonly KubeObject[];
   assume: readonly string[];
+  /** From the command line too. It replaces the base's version, and not that of a variant. */
+  kubernetes?: string;
+  /** Of a snapshot. */
+  serverVersion?: string;
 }
 
 const DEFAULT_SEED = 1;
@@ -225,6 +230,11 @@ export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | un
   );
   if (!settings || findings.problemCount > 0) return undefined;
 
+  const isSetByVariant = stack
+    .slice(baseDepth)
+    .some((layer) => layer.settings.some(({ value }) => valueAt(value, ["kubernetes"])));
+  const stated = (isSetByVariant ? undefined : recipe.kubernetes) ?? settings.kubernetes ?? recipe.serverVersion;
+  const features = featuresAmong([...inventory.objects.values()], stated);
   const later = [...inventory.applied.values(), ...timeline.flatMap(objectsAppliedBy)];
   const epochMs = latest("epochMs") ?? newestTimestampMs(inventory.objects.values());
   const top = layers.at(-1)!;
@@ -237,6 +247,7 @@ export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | un
     description: latest("description"),
     seed: latest("seed") ?? DEFAULT_SEED,
     epochMs,
+    features,
     untilMs: latest("untilMs"),
     ...timeZero(inventory, later, epochMs),
     applied: deepFreeze(inCreationOrder([...inventory.applied.values()])),
@@ -252,7 +263,11 @@ export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | un
     violates: top.violates.map(({ value }) => value),
     sometimesViolates: top.sometimesViolates.map(({ value }) => value),
     assume: [...layers.flatMap(({ assume }) => assume.map(({ value }) => value)), ...recipe.assume],
-    notices: noticesAbout(inventory, later, hasProvisioner, leftOut, [...findings.notices, ...edits]),
+    notices: noticesAbout(inventory, later, hasProvisioner, leftOut, [
+      ...findings.notices,
+      ...edits,
+      ...noticesOnVersion(features),
+    ]),
     unpatched: unpatchedInventory && timeZero(unpatchedInventory, later, epochMs),
     base: isExcusable ? resolveRecipe(baseRecipe, new Findings())?.scenario : undefined,
   };

@@ -1,5 +1,6 @@
 // A scenario as the simulation takes it: one variant, with includes read and shorthands expanded. It is plain data.
 
+import type { Features } from "../api/features.ts";
 import type { Ref } from "../api/ref.ts";
 import type { KubeObject } from "../api/shapes/meta.ts";
 import type { RunningWorkload } from "../controllers/bootstrap/running-workload.ts";
@@ -44,6 +45,7 @@ export interface Scenario {
   applied: readonly KubeObject[];
   /** Of the dumped objects that a manifest updates. */
   lastApplied: Readonly<Record<Ref, LastApplied>>;
+  features: Features;
   nodeGroups: readonly NodeGroup[];
   settings: Settings;
   /** In order of time. */

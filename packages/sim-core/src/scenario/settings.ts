@@ -4,8 +4,12 @@ import { podAutoscalingShape } from "../autoscaling/settings.ts";
 import { clusterSettingsShape } from "../controllers/settings.ts";
 import { autoscalerSettingsSchema } from "../provisioning/cluster-autoscaler/settings.ts";
 import { schedulerSettingsSchema } from "../scheduler/config.ts";
+import { versionField } from "./version.ts";
 
 export const settingsSchema = z.strictObject({
+  kubernetes: versionField
+    .optional()
+    .describe("Default: a snapshot's server version, else the newest node's, else 1.34."),
   ...clusterSettingsShape,
   ...podAutoscalingShape,
   scheduler: schedulerSettingsSchema.prefault({}),

@@ -23,7 +23,7 @@ export class ClusterSnapshot {
     for (const kind of ["Node", "Pod", "Namespace"]) world.footprint?.reads.add(kind);
     this.#world = world;
     this.#cache = new SchedulerCache(world.index(schedulerCache));
-    this.#profiles = profilesOf(settings);
+    this.#profiles = profilesOf(settings, world.features);
   }
 
   node(name: string): Node | undefined {

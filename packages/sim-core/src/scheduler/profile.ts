@@ -1,10 +1,12 @@
 // Which plugins run for a schedulerName, in what order and with what weight.
 
+import type { Features } from "../api/features.ts";
+import { DEFAULT_FEATURES } from "../api/features.ts";
 import type { Pod } from "../api/shapes/pod.ts";
 import { memoByIdentity } from "../support/memo.ts";
 import { DEFAULT_SCHEDULER, type ExtensionPoint, type ProfileSettings, type SchedulerSettings } from "./config.ts";
 import type { Plugin, Profile, WeightedPlugin } from "./framework/plugin.ts";
-import { DEFAULT_PLUGINS } from "./plugins/default-plugins.ts";
+import { defaultPluginsOf } from "./plugins/default-plugins.ts";
 
 /** By schedulerName. */
 export type Profiles = ReadonlyMap<string, Profile>;
@@ -47,8 +49,13 @@ function unmodelledIn(settings: ProfileSettings, known: ReadonlyMap<string, Plug
   return [...new Set([...unknown, ...halved])];
 }
 
-function buildProfile(settings: ProfileSettings, all: SchedulerSettings, extra: readonly WeightedPlugin[]): Profile {
-  const available = [...DEFAULT_PLUGINS, ...extra];
+function buildProfile(
+  settings: ProfileSettings,
+  all: SchedulerSettings,
+  extra: readonly WeightedPlugin[],
+  features: Features,
+): Profile {
+  const available = [...defaultPluginsOf(features), ...extra];
   const known = new Map(available.map(({ plugin }) => [plugin.name, plugin]));
   const defaults = available.map(({ plugin, weight }) => ({ name: plugin.name, weight }));
   const everywhere = entriesAt("multiPoint", defaults, settings);
@@ -68,6 +75,7 @@ function buildProfile(settings: ProfileSettings, all: SchedulerSettings, extra: 
   ]);
   return {
     name: settings.schedulerName ?? DEFAULT_SCHEDULER,
+    features,
     filters,
     scorers,
     args: Object.fromEntries(settings.pluginConfig?.map(({ name, args }) => [name, args]) ?? []),
@@ -81,11 +89,20 @@ function buildProfile(settings: ProfileSettings, all: SchedulerSettings, extra: 
 }
 
 /** The extra plugins run last in every profile that does not disable them. */
-export function buildProfiles(settings: SchedulerSettings, extra: readonly WeightedPlugin[]): Profiles {
+export function buildProfiles(
+  settings: SchedulerSettings,
+  extra: readonly WeightedPlugin[],
+  features: Features,
+): Profiles {
   const profiles = (settings.profiles?.length ? settings.profiles : [{}]).map((one) =>
-    buildProfile(one, settings, extra),
+    buildProfile(one, settings, extra, features),
   );
   return new Map(profiles.map((profile) => [profile.name, profile]));
 }
 
-export const profilesOf = memoByIdentity((settings: SchedulerSettings) => buildProfiles(settings, []));
+const builtProfiles = memoByIdentity((features: Features) =>
+  memoByIdentity((settings: SchedulerSettings) => buildProfiles(settings, [], features)),
+);
+
+export const profilesOf = (settings: SchedulerSettings, features = DEFAULT_FEATURES): Profiles =>
+  builtProfiles(features)(settings);

@@ -1,5 +1,6 @@
 // kube-scheduler as a component: it queues pods as they appear, and makes one attempt per step.
 
+import { DEFAULT_FEATURES } from "../api/features.ts";
 import { isUnscheduled } from "../api/pod/state.ts";
 import type { Ref } from "../api/ref.ts";
 import type { KubeObject } from "../api/shapes/meta.ts";
@@ -166,9 +167,13 @@ const gate: Component = {
   },
 };
 
-export function schedulerComponents(settings: SchedulerSettings, extensions: SchedulerExtensions = {}): Component[] {
+export function schedulerComponents(
+  settings: SchedulerSettings,
+  extensions: SchedulerExtensions = {},
+  features = DEFAULT_FEATURES,
+): Component[] {
   const extra = extensions.plugins?.map(adaptPlugin) ?? [];
-  const profiles = extra.length > 0 ? buildProfiles(settings, extra) : profilesOf(settings);
+  const profiles = extra.length > 0 ? buildProfiles(settings, extra, features) : profilesOf(settings, features);
   const requeuer = new Requeuer([...DEFAULT_PLUGINS, ...extra].map(({ plugin }) => plugin));
   const scheduler = new Scheduler(settings, profiles, requeuer, extensions.observer);
   const objectChanged = (change: Change<KubeObject>, world: World) => requeuer.objectChanged(change, world);

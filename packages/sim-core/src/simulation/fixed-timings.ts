@@ -37,3 +37,8 @@ export function fixedTimings(scenario: Scenario): string[] {
     "controllers take no time",
   ];
 }
+
+export const heldFixedIn = (scenario: Scenario): string[] => [
+  `Kubernetes ${scenario.features.version}`,
+  ...fixedTimings(scenario),
+];

@@ -98,7 +98,7 @@ function monitorsOf(scenario: Scenario, { checks }: Extensions): ExpectationMoni
 
 /** As `prepare`, but `scenario.applied` is left for the caller to apply. */
 export async function prepareUnapplied(scenario: Scenario, extensions: Extensions = {}): Promise<Prepared> {
-  const { settings, expect, epochMs } = scenario;
+  const { settings, expect, epochMs, features } = scenario;
   const objects = [...scenario.existing, ...requestedObjects(scenario)];
   const pods = podAutoscaling(settings, objects, scenario.timeline);
   const found = { ...scenario, ...scenario.unpatched };
@@ -107,7 +107,7 @@ export async function prepareUnapplied(scenario: Scenario, extensions: Extension
     settings: settings.admission,
     objects,
     steps: [...pods.admissionSteps, ...(extensions.admissionSteps ?? [])],
-    dump: { given: found.existing, completed: () => withoutMadeUpPods(foundExisting(), found), epochMs },
+    dump: { given: found.existing, completed: () => withoutMadeUpPods(foundExisting(), found), epochMs, features },
     setUp: scenario.created,
   });
   const existing = completeExisting(scenario);
@@ -119,7 +119,7 @@ export async function prepareUnapplied(scenario: Scenario, extensions: Extension
     retries,
     lossRecorder,
     ...admission.components,
-    ...schedulerComponents(settings.scheduler, scheduler),
+    ...schedulerComponents(settings.scheduler, scheduler, features),
     ...workloadComponents(),
     ...queueWatchers(objects),
     ...clusterComponents(settings, existing, { unpatched: foundExisting, assume: scenario.assume }),
@@ -135,7 +135,8 @@ export async function prepareUnapplied(scenario: Scenario, extensions: Extension
     ...monitors.map(({ component }) => component),
     ...(extensions.components ?? []),
   ];
-  const wire = (components: Component[]) => new Wiring(components, admission.admit, epochMs, extensions.budget);
+  const wire = (components: Component[]) =>
+    new Wiring(components, admission.admit, epochMs, { budget: extensions.budget, features });
 
   const { scheduler, admissionSteps = [], checks = {} } = extensions;
   const hasUserCode = [...(scheduler?.plugins ?? []), ...admissionSteps, ...Object.keys(checks)].length > 0;

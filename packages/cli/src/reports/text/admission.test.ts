@@ -16,7 +16,7 @@ test("shows each change under its rule", async () => {
     "    - metadata.labels.b",
     "    + spec.nodeSelector: { pool: a }",
     "",
-    "1 of 1 object admitted",
+    "1 of 1 object admitted; Kubernetes 1.34",
   ]);
 });
 

@@ -73,6 +73,12 @@ export function admissionText(report: AdmissionReport, verbose: boolean): string
   return joined([
     ...results.map((result) => resultLines(result, bold(result.ref), verbose)),
     noticeLines([report], verbose),
-    [[`${admitted} of ${counted(results.length, "object")} admitted`, ...caveats].join("; ")],
+    [
+      [
+        `${admitted} of ${counted(results.length, "object")} admitted`,
+        ...caveats,
+        `Kubernetes ${report.kubernetes}`,
+      ].join("; "),
+    ],
   ]);
 }

@@ -27,9 +27,17 @@ const SHORT_NAMES: Record<string, string> = {
 
 const section = (title: string, lines: string[]) => (lines.length > 0 ? [bold(title), ...lines] : []);
 
-function heading(label: string, name: string, at: number | null, { summary, variant, seed }: Explanation): string[] {
+function heading(
+  label: string,
+  name: string,
+  at: number | null,
+  { summary, variant, kubernetes, seed }: Explanation,
+): string[] {
   const when = at === null ? "" : ` at ${formatSeconds(at)}`;
-  return [`${label}  ${bold(name)}${when} ${dim(`(${variant}, seed ${seed})`)}`, ...paragraph("  ", summary)];
+  return [
+    `${label}  ${bold(name)}${when} ${dim(`(${variant}, Kubernetes ${kubernetes}, seed ${seed})`)}`,
+    ...paragraph("  ", summary),
+  ];
 }
 
 function labelOf({ pod, node, message, preemption, waits }: PodExplanation): string {

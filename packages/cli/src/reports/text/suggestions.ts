@@ -99,6 +99,6 @@ export function suggestionsText(suggestions: Suggestions): string[] {
     ),
     bulleted("Not tried", untried),
     noticeLines([{ unmodelled, notices: [] }], false),
-    closing(suggestions),
+    [dim(`Kubernetes ${suggestions.kubernetes}.`), ...closing(suggestions)],
   ]);
 }

@@ -1,5 +1,6 @@
 // A dump as evidence: what admitted a workload's live pods will admit its new ones, and add the same to them.
 
+import type { Features } from "../../api/features.ts";
 import { type Ref, refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
@@ -77,8 +78,13 @@ export class Evidence {
   readonly #pods: ReadonlyMap<Ref, Pod[]>;
   readonly #livePods = new Map<Ref, LivePod[]>();
 
-  constructor(dump: readonly KubeObject[], epochMs: number, reader: HookReader, simulate: Simulate) {
-    const wiring = new Wiring([], ({ object }) => ({ admitted: true, object }), epochMs);
+  constructor(
+    dump: readonly KubeObject[],
+    { epochMs, features }: { epochMs: number; features?: Features },
+    reader: HookReader,
+    simulate: Simulate,
+  ) {
+    const wiring = new Wiring([], ({ object }) => ({ admitted: true, object }), epochMs, { features });
     this.#world = new World(wiring, replayChooser([], 0));
     this.#world.load(dump.filter((object) => !isPod(object)));
     this.#hooks = new HookRegistry(reader);

@@ -2,6 +2,7 @@
 // backend that is down, from the table of known webhooks, or from the dump.
 
 import type { Refusal } from "../../api/admission.ts";
+import type { Features } from "../../api/features.ts";
 import { refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
@@ -29,6 +30,7 @@ export interface Dump {
   /** With the ReplicaSets and revisions that the input leaves out. */
   completed(): readonly KubeObject[];
   epochMs: number;
+  features?: Features;
 }
 
 export interface ExternalOptions {
@@ -54,7 +56,7 @@ export async function loadExternal(
 ): Promise<External> {
   const reader = await hookReaderFor(input.filter(declaresHooks));
   const registry = new HookRegistry(reader);
-  const evidence = once(() => new Evidence(dump?.completed() ?? [], dump?.epochMs ?? 0, reader, simulate));
+  const evidence = once(() => new Evidence(dump?.completed() ?? [], dump ?? { epochMs: 0 }, reader, simulate));
   const outageOf = outagesAmong(servers);
   const knownOf = memoByIdentity(({ webhook }: ExternalAdmitter) => webhook && knownAs(webhook, input));
   const clusterScopedSetUp = new Set(setUp.filter(({ metadata }) => metadata.namespace === undefined));

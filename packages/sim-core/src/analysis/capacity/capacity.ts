@@ -7,7 +7,7 @@ import type { World } from "../../engine/world.ts";
 import { offeredGroupsOf } from "../../provisioning/provisioners.ts";
 import type { Locate, Resolved, Scenario, ScenarioSource } from "../../scenario/scenario.ts";
 import { leftAlone } from "../../simulation/ending/rest.ts";
-import { fixedTimings } from "../../simulation/fixed-timings.ts";
+import { heldFixedIn } from "../../simulation/fixed-timings.ts";
 import { idsToAssume } from "../../simulation/judgement/doubts.ts";
 import type { Extensions } from "../../simulation/prepare.ts";
 import { locateWaits, waitOf } from "../../simulation/result/waits.ts";
@@ -138,7 +138,7 @@ export async function capacity(
       true,
     ),
     broken: waitsOf(broken, cluster.simulation.world, false),
-    heldFixed: fixedTimings(scenario),
+    heldFixed: heldFixedIn(scenario),
     ...doubts,
   };
 }

@@ -1,7 +1,7 @@
 // Tries each disruption on a cluster, to find the incident that nobody has written down.
 
 import type { Locate, Scenario } from "../../scenario/scenario.ts";
-import { fixedTimings } from "../../simulation/fixed-timings.ts";
+import { heldFixedIn } from "../../simulation/fixed-timings.ts";
 import { type Doubts, doubtsOf, idsToAssume, joinDoubts } from "../../simulation/judgement/doubts.ts";
 import type { Extensions } from "../../simulation/prepare.ts";
 import { secondsOf } from "../../simulation/result/result.ts";
@@ -74,7 +74,7 @@ export function conclude(
     unsettled: played.flatMap(({ item, result }) => (result.isConclusive ? [] : nameOfTrial(plan, item))).sort(),
     skipped: plan.skipped,
     heldFixed: [
-      ...fixedTimings(scenario),
+      ...heldFixedIn(scenario),
       ...(cluster.simulation.world.store.count("CronJob") > 0 ? ["CronJobs start no new Jobs"] : []),
     ],
     ...joinDoubts([

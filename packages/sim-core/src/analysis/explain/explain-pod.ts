@@ -56,7 +56,7 @@ function autoscalerOn(world: World, ref: Ref): AutoscalerAnswer | undefined {
 }
 
 function finalSpreadOf({ finished: { world, prepared } }: ReplayableRun, pod: Pod | undefined): SpreadReport[] {
-  const profile = pod && profileFor(pod, profilesOf(prepared.scenario.settings.scheduler));
+  const profile = pod && profileFor(pod, profilesOf(prepared.scenario.settings.scheduler, world.features));
   return profile ? spreadReports(new CycleState(pod, profile, world.index(schedulerCache), world.store)) : [];
 }
 

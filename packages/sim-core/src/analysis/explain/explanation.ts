@@ -7,7 +7,8 @@ import type { RunEvent, RunResult } from "../../simulation/result/result.ts";
 import type { Wait } from "../../simulation/result/waits.ts";
 import type { SourceLocation } from "../../support/input-error.ts";
 
-interface Answer extends Pick<RunResult, "scenario" | "variant" | "seed" | "ending" | "unmodelled" | "notices"> {
+interface Answer
+  extends Pick<RunResult, "scenario" | "variant" | "kubernetes" | "seed" | "ending" | "unmodelled" | "notices"> {
   /** What was asked about. */
   subject: Ref;
   /** The answer in a sentence. */

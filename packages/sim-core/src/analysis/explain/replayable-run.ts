@@ -46,9 +46,9 @@ export async function replayableRunOf(
 
 export function headingOf({
   subject,
-  result: { scenario, variant, seed, ending, unmodelled, notices },
+  result: { scenario, variant, kubernetes, seed, ending, unmodelled, notices },
 }: ReplayableRun) {
-  return { scenario, variant, seed, ending, unmodelled, notices, subject };
+  return { scenario, variant, kubernetes, seed, ending, unmodelled, notices, subject };
 }
 
 /** Kubernetes' own events, without those that only repeat the one before. */

@@ -4,7 +4,7 @@ import { OutOfBudget } from "../../engine/budget.ts";
 import { type ChoiceKind, replayChooser } from "../../engine/choices/chooser.ts";
 import type { Verdict } from "../../expectations/check.ts";
 import { NOTHING_STUCK } from "../../expectations/check.ts";
-import { fixedTimings } from "../../simulation/fixed-timings.ts";
+import { heldFixedIn } from "../../simulation/fixed-timings.ts";
 import { type Doubts, joinDoubts } from "../../simulation/judgement/doubts.ts";
 import type { Prepared } from "../../simulation/prepared.ts";
 import type { ExpectationResult } from "../../simulation/result/result.ts";
@@ -137,7 +137,7 @@ export async function prove(prepared: Prepared, options: ProveOptions = {}): Pro
     endings: [...endings.values()].slice(0, MOST_ENDINGS_LISTED),
     endingCount: endings.size,
     varied: [...varied].sort(),
-    heldFixed: [...fixedTimings(scenario), ...fixedOrders.texts],
+    heldFixed: [...heldFixedIn(scenario), ...fixedOrders.texts],
     ...doubts,
   };
 }

@@ -22,6 +22,7 @@ import { Trials } from "./trial.ts";
 export interface Suggestions extends Pick<RunResult, "unmodelled"> {
   scenario: string;
   variant: string;
+  kubernetes: string;
   /** A fix prevents the incident for certain, or nothing is wrong. */
   ok: boolean;
   status: Status;
@@ -190,5 +191,6 @@ export async function suggest(source: ScenarioSource, options: SuggestOptions = 
     failed: failuresIn(findings),
     unmodelled: joinDoubts([{ unmodelled, notices: [] }]).unmodelled,
   };
-  return { scenario: source.name, variant, ...conclusionOf([{ verdict: verdictOn(answer) }]), ...answer };
+  const kubernetes = source.resolve(variant).scenario.features.version;
+  return { scenario: source.name, variant, kubernetes, ...conclusionOf([{ verdict: verdictOn(answer) }]), ...answer };
 }

@@ -10,6 +10,7 @@ import type { Condition } from "../../api/shapes/meta.ts";
 import type { Node } from "../../api/shapes/node.ts";
 import type { Component } from "../../engine/component.ts";
 import type { World } from "../../engine/world.ts";
+import { SECOND_MS } from "../../support/duration.ts";
 import { writePodStatus } from "../kubelet/pod-status.ts";
 import type { ClusterSettings } from "../settings.ts";
 import { withConditionTaints } from "./condition-taints.ts";
@@ -66,7 +67,8 @@ export function nodeHealthComponents(settings: ClusterSettings): Component[] {
     name: LAST_HEARTBEAT,
     immediate: true,
     step(ref, world) {
-      if (unresponsiveNodes.get(world, ref)) world.wakeAt(NAME, ref, world.nowMs + settings.nodeMonitorGracePeriod);
+      const graceMs = settings.nodeMonitorGracePeriod ?? (world.features.longerNodeMonitorGrace ? 50 : 40) * SECOND_MS;
+      if (unresponsiveNodes.get(world, ref)) world.wakeAt(NAME, ref, world.nowMs + graceMs);
     },
   };
   const monitor: Component = {

@@ -25,6 +25,7 @@ const groupSchema = z.object({
 });
 const factsSchema = z.object({
   takenAt: z.string().optional(),
+  serverVersion: z.string().optional(),
   anonymized: z.boolean().default(false),
   gaps: z.array(gapSchema).default([]),
   nodeGroups: z.array(groupSchema).default([]),

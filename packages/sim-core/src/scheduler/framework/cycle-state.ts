@@ -19,7 +19,17 @@ export class CycleState implements Filters {
 
   constructor(pod: Pod, profile: Profile, cache: SchedulerCache, store: StoreReader) {
     const { priority, requests, group, terms } = cache.infoOf(pod);
-    this.context = { pod, priority, requests, group, terms, cache, store, args: profile.args };
+    this.context = {
+      pod,
+      priority,
+      requests,
+      group,
+      terms,
+      cache,
+      store,
+      args: profile.args,
+      features: profile.features,
+    };
     this.profile = profile;
     for (const plugin of profile.filters) {
       const filter = plugin.preFilter!(this.context);

@@ -1,5 +1,6 @@
 // What a scheduler plugin is: the extension points of kube-scheduler that decide a placement.
 
+import type { Features } from "../../api/features.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Node } from "../../api/shapes/node.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
@@ -18,6 +19,7 @@ export interface SchedulingContext extends PodInfo {
   readonly cache: SchedulerCache;
   readonly store: StoreReader;
   readonly args: PluginArgs;
+  readonly features: Features;
 }
 
 /** Per change, whether a pod that the plugin rejected is worth another attempt. `other` has, or had, a node. */
@@ -131,6 +133,7 @@ export interface WeightedPlugin {
 /** The plugins that run for one schedulerName, at each extension point in their order. */
 export interface Profile {
   name: string;
+  features: Features;
   preEnqueue: readonly Plugin[];
   filters: readonly Plugin[];
   postFilters: readonly Plugin[];

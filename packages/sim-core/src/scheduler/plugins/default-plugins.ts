@@ -1,3 +1,4 @@
+import type { Features } from "../../api/features.ts";
 import type { Plugin, WeightedPlugin } from "../framework/plugin.ts";
 import { defaultPreemption } from "./default-preemption/default-preemption.ts";
 import { imageLocality } from "./image-locality.ts";
@@ -30,7 +31,7 @@ const dynamicResources: Plugin = {
     filters.preFilterRejection ? { message: "not found", isError: true } : { message: "no new claims to deallocate" },
 };
 
-/** The default profile of Kubernetes 1.34. */
+/** The default profile, with the plugins of every version. */
 export const DEFAULT_PLUGINS: readonly WeightedPlugin[] = [
   { plugin: schedulingGates },
   { plugin: named("PrioritySort") },
@@ -53,6 +54,9 @@ export const DEFAULT_PLUGINS: readonly WeightedPlugin[] = [
   { plugin: imageLocality, weight: 1 },
   { plugin: named("DefaultBinder") },
 ];
+
+export const defaultPluginsOf = (features: Features): WeightedPlugin[] =>
+  DEFAULT_PLUGINS.filter(({ plugin }) => plugin !== dynamicResources || features.dynamicResourceAllocation);
 
 /** What the plugins look up in the store. */
 export const CONSULTED_KINDS = [...new Set(DEFAULT_PLUGINS.flatMap(({ plugin }) => plugin.kinds ?? []))];

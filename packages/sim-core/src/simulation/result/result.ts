@@ -37,6 +37,8 @@ export interface RunEvent {
 export interface RunResult extends Doubts {
   scenario: string;
   variant: string;
+  /** The version that was simulated: `1.36`. */
+  kubernetes: string;
   seed: number;
   ok: boolean;
   status: Status;
@@ -94,6 +96,7 @@ export function resultOf(simulation: Run, { events = true }: ResultOptions): Run
   return {
     scenario: scenario.name,
     variant: scenario.variant,
+    kubernetes: scenario.features.version,
     seed: world.chooser.noiseSeed,
     ...conclusionOf(expectations),
     ending: kind,
