@@ -9,11 +9,12 @@ const KNOWN = `Pod Node Namespace Service ConfigMap LimitRange ResourceQuota Per
   PodDisruptionBudget PriorityClass RuntimeClass StorageClass CSINode CSIDriver CSIStorageCapacity VolumeAttachment
   Role RoleBinding ClusterRole ClusterRoleBinding CustomResourceDefinition MutatingWebhookConfiguration
   ValidatingWebhookConfiguration ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding MutatingAdmissionPolicy
-  MutatingAdmissionPolicyBinding HorizontalPodAutoscaler`.split(/\s+/);
+  MutatingAdmissionPolicyBinding HorizontalPodAutoscaler DeviceClass ResourceSlice ResourceClaim
+  ResourceClaimTemplate`.split(/\s+/);
 /** Policies may patch these, so their fields are needed too. */
 const PATCHED_ONLY = ["PodTemplate"];
 const BETA_FLAGS = [
-  "--runtime-config=admissionregistration.k8s.io/v1beta1=true",
+  "--runtime-config=admissionregistration.k8s.io/v1beta1=true,resource.k8s.io/v1beta1=true,resource.k8s.io/v1beta2=true",
   "--feature-gates=MutatingAdmissionPolicy=true",
 ];
 const FOLDER = new URL("../../packages/sim-core/src/api/generated/", import.meta.url);

@@ -40,4 +40,8 @@ export const BUILT_IN_KINDS = [
   {kind:"MutatingAdmissionPolicy",apiVersion:"admissionregistration.k8s.io/v1beta1",plural:"mutatingadmissionpolicies",namespaced:false,shortNames:[]},
   {kind:"MutatingAdmissionPolicyBinding",apiVersion:"admissionregistration.k8s.io/v1beta1",plural:"mutatingadmissionpolicybindings",namespaced:false,shortNames:[]},
   {kind:"HorizontalPodAutoscaler",apiVersion:"autoscaling/v2",plural:"horizontalpodautoscalers",namespaced:true,shortNames:["hpa"]},
+  {kind:"DeviceClass",apiVersion:"resource.k8s.io/v1",plural:"deviceclasses",namespaced:false,shortNames:[]},
+  {kind:"ResourceSlice",apiVersion:"resource.k8s.io/v1",plural:"resourceslices",namespaced:false,shortNames:[]},
+  {kind:"ResourceClaim",apiVersion:"resource.k8s.io/v1",plural:"resourceclaims",namespaced:true,shortNames:[]},
+  {kind:"ResourceClaimTemplate",apiVersion:"resource.k8s.io/v1",plural:"resourceclaimtemplates",namespaced:true,shortNames:[]},
 ];
