@@ -1,7 +1,6 @@
 // The admission chain: decides a request (or reuses the decision for its template), then puts the result on record.
 
 import { isKnownKind } from "../api/kinds.ts";
-import { nameOfRef } from "../api/ref.ts";
 import type { KubeObject } from "../api/shapes/meta.ts";
 import type { Pod } from "../api/shapes/pod.ts";
 import { isPod } from "../api/workload.ts";
@@ -9,6 +8,7 @@ import type { AdmissionRequest } from "../engine/admission-request.ts";
 import type { Admit } from "../engine/api.ts";
 import type { Component } from "../engine/component.ts";
 import { giveNotice } from "../engine/notices.ts";
+import { standingRefusals } from "../engine/refused-requests.ts";
 import type { World } from "../engine/world.ts";
 import { entryOf } from "../support/collections.ts";
 import { AdmissionCache } from "./admission-cache.ts";
@@ -22,6 +22,7 @@ import { runtimeClass } from "./builtin/runtime-class.ts";
 import { serviceAccount } from "./builtin/service-account.ts";
 import { decide } from "./decide.ts";
 import type { Draft } from "./draft.ts";
+import { labelOfDraft } from "./draft.ts";
 import type { ExternalOptions } from "./external/external.ts";
 import { loadExternal } from "./external/external.ts";
 import { declaresHooks } from "./external/kinds.ts";
@@ -32,9 +33,9 @@ import { type PolicyGroup, type Route, Router } from "./policies/routes.ts";
 import { quotaRefusal } from "./quota/check.ts";
 import { quotaStatus } from "./quota/usage.ts";
 import { subjectOf } from "./refusal.ts";
+import { doubtedBindings, type Review, reviewer } from "./review.ts";
 import type { AdmissionSettings } from "./settings.ts";
 import type { AdmissionStep } from "./step.ts";
-import { unseenByPolicies, unseenByWebhooks } from "./unseen-requests.ts";
 import { type Call, callOf, failsOpenWith, noteCalls } from "./webhooks/calls.ts";
 import { checkInstalls } from "./webhooks/installs.ts";
 import { linksComponent } from "./webhooks/link-actions.ts";
@@ -52,6 +53,8 @@ export interface Admission {
   admit: Admit;
   /** As `admit`, with all that happened on the way. */
   trace(request: AdmissionRequest, world: World): Draft;
+  /** Absent when the input has no policy and no webhook. */
+  review?: Review;
   components: Component[];
 }
 
@@ -79,11 +82,6 @@ function hasFailure(calls: ReadonlyMap<PolicyGroup, Call>): boolean {
   for (const { failure } of calls.values()) if (failure) return true;
   return false;
 }
-
-const labelOf = ({ writes, refusal }: Draft) =>
-  [...writes.flatMap(({ source }) => (source ? nameOfRef(source.object) : [])), ...(refusal ? ["refused"] : [])].join(
-    " > ",
-  );
 
 /** Throws `InputError` for a broken policy. */
 export async function loadAdmission(options: AdmissionOptions): Promise<Admission> {
@@ -138,7 +136,7 @@ export async function loadAdmission(options: AdmissionOptions): Promise<Admissio
     const { outcomes, notices } = decisionOn(request, route, calls, world);
     for (const notice of notices) giveNotice(world, notice);
     const outcome =
-      outcomes.length > 1 ? world.choose("policy-order", subjectOf(object), outcomes, labelOf) : outcomes[0]!;
+      outcomes.length > 1 ? world.choose("policy-order", subjectOf(object), outcomes, labelOfDraft) : outcomes[0]!;
     if (isTimed) noteCalls(world, outcome, calls);
     noteMutations(world, outcome);
     // Outside the decision, which is reused: this rests on the state of the webhooks' own pods.
@@ -168,15 +166,16 @@ export async function loadAdmission(options: AdmissionOptions): Promise<Admissio
     const { object, refusal } = trace(request, world);
     return refusal ?? { admitted: true, object };
   };
+  const isGuarded = external && (hasHooks || engines.kinds.length > 0);
   return {
     admit,
     trace,
+    review: isGuarded ? reviewer(router, external) : undefined,
     components: [
       quotaStatus,
       linksComponent(Object.keys(settings.links)),
       ...engines.components((object) => router.reachesKyverno(object)),
-      ...(engines.kinds.length > 0 ? [unseenByPolicies(router)] : []),
-      ...(external && hasHooks ? [unseenByWebhooks(external)] : []),
+      ...(isGuarded ? [standingRefusals, doubtedBindings(router, external)] : []),
     ],
   };
 }

@@ -8,7 +8,7 @@ import type { KubeObject } from "../api/shapes/meta.ts";
 import type { Pod } from "../api/shapes/pod.ts";
 import { validationErrors } from "../api/validation/validate.ts";
 import { isPod } from "../api/workload.ts";
-import type { AdmissionRequest } from "../engine/admission-request.ts";
+import type { AdmissionRequest, PolicyRequest } from "../engine/admission-request.ts";
 import type { Notice } from "../engine/notices.ts";
 import type { World } from "../engine/world.ts";
 import { changesBetween } from "../support/changes.ts";
@@ -80,7 +80,7 @@ function preparedPod(pod: Pod): Pod {
   return { ...pod, status: pod.spec.schedulingGates ? { phase: "Pending", conditions } : PENDING };
 }
 
-function invalidity(draft: Draft, named: KubeObject, { oldObject }: AdmissionRequest): Draft["refusal"] {
+export function invalidity(draft: Draft, named: KubeObject, { oldObject }: PolicyRequest): Draft["refusal"] {
   const errors = validationErrors(named, oldObject);
   if (errors.length === 0) return undefined;
   const kind = [named.kind, groupOf(named.apiVersion)].filter(Boolean).join(".");
@@ -122,6 +122,12 @@ function decideWithoutPlugins(request: AdmissionRequest): AdmissionDecision {
   const draft = defaulted(draftOf(request.object));
   const refusal = invalidity(draft, withStandInName(draft.object), request);
   return { outcomes: [refusal ? { ...draft, refusal } : draft], notices: [] };
+}
+
+export function decideByPolicies(request: PolicyRequest, route: Route, calls: AdmissionPlan["calls"], world: World) {
+  // With no steps in the plan, nothing that knows only CREATE and UPDATE sees the request.
+  const plan = { builtins: [], route, extras: [], calls, policiesOnly: true };
+  return decideInFull(request as AdmissionRequest, plan, world);
 }
 
 function decideInFull(request: AdmissionRequest, plan: AdmissionPlan, world: World): AdmissionDecision {

@@ -1,4 +1,5 @@
 import type { FieldOfObject, Refusal, Write } from "../api/admission.ts";
+import { nameOfRef } from "../api/ref.ts";
 import type { KubeObject } from "../api/shapes/meta.ts";
 import type { RuleFailure } from "./policies/denials.ts";
 import type { PolicyGroup } from "./policies/routes.ts";
@@ -31,3 +32,9 @@ export function written(draft: Draft, rule: string, after: KubeObject, source?: 
   if (after === draft.object) return draft;
   return { ...draft, object: after, writes: [...draft.writes, { rule, source, before: draft.object, after }] };
 }
+
+/** Tells it from the other outcomes of its request. */
+export const labelOfDraft = ({ writes, refusal }: Draft): string =>
+  [...writes.flatMap(({ source }) => (source ? nameOfRef(source.object) : [])), ...(refusal ? ["refused"] : [])].join(
+    " > ",
+  );

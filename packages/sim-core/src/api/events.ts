@@ -77,6 +77,7 @@ export const EVENT_REASONS = {
     "OutOfephemeral-storage": ["Pod"],
     // Workload controllers.
     FailedCreate: ["Workload"],
+    FailedDelete: ["Workload"],
     ReplicaSetCreateError: ["Workload"],
     FailedDaemonPod: ["Workload"],
     BackoffLimitExceeded: ["Workload"],
@@ -97,6 +98,10 @@ export const EVENT_REASONS = {
     MaxNodesTotalReached: ["ConfigMap"],
     ScaleUpTimedOut: ["ConfigMap"],
     ScaleDownFailed: ["Node", "Pod"],
+    // Pod autoscalers.
+    FailedRescale: ["HorizontalPodAutoscaler"],
+    KEDAScaleTargetActivationFailed: ["ScaledObject"],
+    KEDAScaleTargetDeactivationFailed: ["ScaledObject"],
     // Admission.
     PolicyError: ["any object"],
     Refused: ["any object"],
@@ -116,6 +121,7 @@ export type NoteReason =
   | "AdmissionLatency"
   | "Mutated"
   | "PolicyApplied"
+  | "RequestRefused"
   | "WebhookFailed"
   | "ProgressDeadlineExceeded"
   | "Recreated"

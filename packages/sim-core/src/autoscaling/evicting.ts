@@ -6,8 +6,11 @@ import { refOf } from "../api/ref.ts";
 import type { KubeObject } from "../api/shapes/meta.ts";
 import type { Pod } from "../api/shapes/pod.ts";
 import { isPod } from "../api/workload.ts";
-import { evictionRefusal, evictPod } from "../controllers/disruption/eviction.ts";
+import { evictAdmitted, evictionRefusal } from "../controllers/disruption/eviction.ts";
 import { inAnyOrder } from "../engine/choices/any-order.ts";
+import { every, noteRefusal } from "../engine/refused-requests.ts";
+import { retryLater } from "../engine/retry.ts";
+import { reviewEviction } from "../engine/subresources.ts";
 import type { World } from "../engine/world.ts";
 import { replicaKey } from "../scheduler/cache/pod-signature.ts";
 import { groupBy } from "../support/collections.ts";
@@ -48,15 +51,31 @@ export interface Eviction {
   /** What the evictor saw, in one sentence. */
   why: string;
   gracePeriodSeconds?: number;
+  evictor: Evictor;
 }
 
-/** False when the pod's disruption budget refuses. */
-export function tryEviction(world: World, pod: Pod, { reason, message, why, gracePeriodSeconds }: Eviction): boolean {
-  if (evictionRefusal(world, pod)) return false;
+/** Who asks, and the turn of its loop that asks again. */
+export interface Evictor {
+  requester: string;
+  component: string;
+  key: string;
+  periodMs: number;
+}
+
+/** False when admission or the pod's disruption budget refuses. */
+export function tryEviction(world: World, pod: Pod, eviction: Eviction): boolean {
+  const { reason, message, why, gracePeriodSeconds, evictor } = eviction;
   const [object, { cause }] = [refOf(pod), world];
+  const refusal = reviewEviction(world, pod, evictor.requester);
+  if (refusal) {
+    noteRefusal(world, object, `The eviction of ${object} by ${evictor.requester}`, refusal);
+    retryLater(world, evictor.component, evictor.key, every(evictor.periodMs), refusal);
+  }
+  if (refusal || evictionRefusal(world, pod)) return false;
   world.cause = world.report({ type: "Note", reason: "ChosenForEviction", object, message: why });
   world.cause = world.report({ type: "Normal", reason, object, message });
-  const { evicted } = evictPod(world, object, { gracePeriodSeconds });
+  const stored = world.store.get<Pod>(object);
+  const isEvicted = !stored || evictAdmitted(world, stored, { gracePeriodSeconds }).evicted;
   world.cause = cause;
-  return evicted;
+  return isEvicted;
 }

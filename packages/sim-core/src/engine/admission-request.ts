@@ -6,8 +6,25 @@ export interface AdmissionRequest {
   /** With `generateName`, its `name` is empty until mutation is over. */
   object: KubeObject;
   oldObject?: KubeObject;
-  /** A controller's service account in `kube-system`, such as `replicaset-controller`; absent for the user. */
+  /** A service account in `kube-system`, such as `replicaset-controller`, or a whole user name; absent for the user. */
   requester?: string;
 }
+
+export type Subresource = "eviction" | "scale" | "binding";
+
+/** Any request, those that only policies and webhooks judge included. On DELETE both objects are the one that goes. */
+export interface PolicyRequest extends Omit<AdmissionRequest, "operation"> {
+  operation: AdmissionRequest["operation"] | "DELETE";
+  /** `object` is then the Eviction, the Scale or the Binding. */
+  subresource?: { name: Subresource; parent: KubeObject };
+  /** Of a DELETE. */
+  options?: { gracePeriodSeconds?: number; propagationPolicy?: string };
+}
+
+/** The stored object that the request is about. */
+export const targetOf = ({ object, subresource }: PolicyRequest): KubeObject => subresource?.parent ?? object;
+
+export const serviceAccountUser = (namespace: string, name: string): string =>
+  `system:serviceaccount:${namespace}:${name}`;
 
 export type Answer<T = KubeObject> = { admitted: true; object: T } | Refusal;

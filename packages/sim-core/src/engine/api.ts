@@ -84,7 +84,20 @@ export function updateObject<T extends KubeObject>(world: World, object: T, requ
   return { admitted: true, object: sameSpec && deepEqual(updated, oldObject) ? oldObject : world.write(updated, ref) };
 }
 
+/** What policies and webhooks make of a change to the stored object, which the caller then writes. */
+export function reviewUpdate<T extends KubeObject>(
+  world: World,
+  object: T,
+  oldObject: T,
+  requester?: string,
+): Answer<T> {
+  const answer = world.wiring.review?.({ operation: "UPDATE", object, oldObject, requester }, world);
+  return (answer as Answer<T> | undefined) ?? { admitted: true, object };
+}
+
 export interface DeleteOptions {
+  /** As in `AdmissionRequest`. */
+  requester?: string;
   gracePeriodSeconds?: number;
   /** Marks the pod as preempted or evicted. */
   disruption?: { reason: DisruptionReason; message: string };
@@ -101,8 +114,27 @@ function withPropagation(world: World, object: KubeObject, propagation: DeleteOp
   return world.write(withMetadata(object, { finalizers }));
 }
 
-/** A pod on a node is only marked, and its kubelet stops it later. Anything else waits only for its finalizers. */
-export function deleteObject(world: World, ref: Ref, options: DeleteOptions = {}): void {
+export function deletionRefusal(world: World, ref: Ref, given: DeleteOptions = {}): Refusal | undefined {
+  const { review } = world.wiring;
+  const object = review && world.store.get(ref);
+  if (!object) return undefined;
+  const { requester, gracePeriodSeconds, propagation: propagationPolicy } = given;
+  const options = { gracePeriodSeconds, propagationPolicy };
+  const answer = review({ operation: "DELETE", object, oldObject: object, requester, options }, world);
+  return answer.admitted ? undefined : answer;
+}
+
+export function deleteObject(world: World, ref: Ref, options?: DeleteOptions): Refusal | undefined {
+  const refusal = deletionRefusal(world, ref, options);
+  if (!refusal) deleteAdmitted(world, ref, options);
+  return refusal;
+}
+
+/**
+ * What follows admission. A pod on a node is only marked, and its kubelet stops it later. Anything else waits only for
+ * its finalizers.
+ */
+export function deleteAdmitted(world: World, ref: Ref, options: DeleteOptions = {}): void {
   const { gracePeriodSeconds, disruption, propagation } = options;
   const stored = world.store.get(ref);
   if (!stored) return;
@@ -129,6 +161,11 @@ function hold(world: World, object: KubeObject, finalizers: string[]): void {
   const metadata = { ...object.metadata, finalizers, deletionTimestamp, deletionGracePeriodSeconds: 0 };
   const held = revised(object, metadata, object.spec, isPod(object) ? stoppedStatus(world, object) : object.status);
   if (!deepEqual(held, object)) world.write(held);
+}
+
+/** For a pod whose containers have gone and which may not be deleted. It no longer takes up room. */
+export function markStopped(world: World, pod: Pod): void {
+  if (!isFinished(pod)) world.write(revised(pod, pod.metadata, pod.spec, stoppedStatus(world, pod)));
 }
 
 function stoppedStatus(world: World, pod: Pod): Pod["status"] {

@@ -1,11 +1,12 @@
 import type { Features } from "../api/features.ts";
 import { DEFAULT_FEATURES } from "../api/features.ts";
-import type { AdmissionRequest, Answer } from "./admission-request.ts";
+import type { AdmissionRequest, Answer, PolicyRequest } from "./admission-request.ts";
 import { type Budget, UNLIMITED } from "./budget.ts";
 import { Calendar } from "./calendar.ts";
 import type { Change, ComponentIn } from "./component-shape.ts";
 
 type Admit<World> = (request: AdmissionRequest, world: World) => Answer;
+type Review<World> = (request: PolicyRequest, world: World) => Answer;
 type Watcher<World> = (change: Change<never>, world: World) => void;
 
 /** The components that are watching, given which kinds a world has met so far. */
@@ -44,10 +45,18 @@ export class WatcherSet<World> {
   }
 }
 
+interface WiringOptions<World> {
+  budget?: Budget;
+  features?: Features;
+  review?: Review<World>;
+}
+
 /** What never changes during a run, and so is shared by all forks. */
 export class Wiring<World> {
   readonly components: readonly ComponentIn<World>[];
   readonly admit: Admit<World>;
+  /** Policies and webhooks alone, for deletions and the like. Absent when the input has none. */
+  readonly review: Review<World> | undefined;
   readonly calendar: Calendar;
   readonly budget: Budget;
   readonly features: Features;
@@ -63,10 +72,11 @@ export class Wiring<World> {
     components: readonly ComponentIn<World>[],
     admit: Admit<World>,
     epochMs: number,
-    { budget = UNLIMITED, features = DEFAULT_FEATURES }: { budget?: Budget; features?: Features } = {},
+    { budget = UNLIMITED, features = DEFAULT_FEATURES, review }: WiringOptions<World> = {},
   ) {
     this.components = components;
     this.admit = admit;
+    this.review = review;
     this.calendar = new Calendar(epochMs);
     this.budget = budget;
     this.features = features;

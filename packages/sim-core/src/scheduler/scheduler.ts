@@ -8,6 +8,7 @@ import type { Node } from "../api/shapes/node.ts";
 import type { Pod } from "../api/shapes/pod.ts";
 import type { Change, Component } from "../engine/component.ts";
 import { giveNotice } from "../engine/notices.ts";
+import { liftRefusal } from "../engine/refused-requests.ts";
 import type { World } from "../engine/world.ts";
 import { SECOND_MS } from "../support/duration.ts";
 import { deepEqual } from "../support/json.ts";
@@ -19,7 +20,7 @@ import { adaptPlugin, type SchedulerExtensions, type SchedulerObserver } from ".
 import { decide } from "./framework/cycle.ts";
 import { CycleState } from "./framework/cycle-state.ts";
 import type { FitError } from "./framework/failure.ts";
-import { bind, fail, markUnscheduled } from "./framework/outcomes.ts";
+import { bind, fail, markUnscheduled, REFUSED_PREEMPTION } from "./framework/outcomes.ts";
 import type { Profile } from "./framework/plugin.ts";
 import { declarePodWrites } from "./framework/read-keys.ts";
 import { declareCycleReads } from "./framework/reads.ts";
@@ -83,6 +84,7 @@ class Scheduler {
     const { ref } = entry;
     const pod = world.store.get<Pod>(ref)!;
     world.cause = entry.cause;
+    liftRefusal(world, REFUSED_PREEMPTION, ref);
     const { state, decision } = world.untraced(() => {
       const state = new CycleState(pod, profileFor(pod, this.#profiles)!, world.index(schedulerCache), world.store);
       const isWatched = this.#observer?.wants(pod, world);
@@ -167,6 +169,15 @@ const gate: Component = {
   },
 };
 
+/** A pod whose victim may not be deleted gets another attempt. */
+const preemptionRetry: Component = {
+  name: REFUSED_PREEMPTION,
+  step(ref, world) {
+    const { footprint } = world;
+    world.untraced(() => entryFor(world, ref) && retry(world, ref, footprint));
+  },
+};
+
 export function schedulerComponents(
   settings: SchedulerSettings,
   extensions: SchedulerExtensions = {},
@@ -192,5 +203,5 @@ export function schedulerComponents(
     step: (_key, world) => scheduler.attemptNext(world),
     blockers: (world) => world.untraced(() => strandedPods(world, profiles)),
   };
-  return [component, flush, gate];
+  return [component, flush, preemptionRetry, gate];
 }

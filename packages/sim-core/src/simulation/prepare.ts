@@ -136,7 +136,7 @@ export async function prepareUnapplied(scenario: Scenario, extensions: Extension
     ...(extensions.components ?? []),
   ];
   const wire = (components: Component[]) =>
-    new Wiring(components, admission.admit, epochMs, { budget: extensions.budget, features });
+    new Wiring(components, admission.admit, epochMs, { budget: extensions.budget, features, review: admission.review });
 
   const { scheduler, admissionSteps = [], checks = {} } = extensions;
   const hasUserCode = [...(scheduler?.plugins ?? []), ...admissionSteps, ...Object.keys(checks)].length > 0;

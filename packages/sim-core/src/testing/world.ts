@@ -10,9 +10,9 @@ const admitAll = ({ object }) => ({ admitted: true, object });
 export function testWorld(
   components,
   objects = [],
-  { admit = admitAll, seed = 1, chooser = seededChooser(seed) } = {},
+  { admit = admitAll, review, seed = 1, chooser = seededChooser(seed) } = {},
 ) {
-  const world = new World(new Wiring([retries, ...components], admit, Date.UTC(2025, 5, 1)), chooser);
+  const world = new World(new Wiring([retries, ...components], admit, Date.UTC(2025, 5, 1), { review }), chooser);
   world.load(objects);
   return world;
 }

@@ -4,22 +4,22 @@ import { withDefaults } from "../../api/defaults/defaults.ts";
 import { refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import { isPod, isWorkload } from "../../api/workload.ts";
+import type { PolicyRequest } from "../../engine/admission-request.ts";
 import { type FieldPath, formatPath, InputError } from "../../support/input-error.ts";
 import { deepEqual } from "../../support/json.ts";
-import type { Policy, PolicyContext, PolicyRequest, RuleOutcome } from "../policies/policy.ts";
+import type { Policy, PolicyContext, RuleOutcome } from "../policies/policy.ts";
 import { aggregated } from "../refusal.ts";
 import { type Binding, bindingsOf } from "./bindings.ts";
 import { Compiler, Dependencies } from "./compiler.ts";
 import { CelError } from "./language/errors.ts";
 import { KUBERNETES } from "./libraries/dialects.ts";
-import { MatchedKinds, matchesRequest, namesResources, noteMatching, selectsNamespaceOf } from "./match.ts";
+import { MatchedKinds, matchesRequest, namesRequest, namesResources, noteMatching } from "./match.ts";
 import { applyMutation } from "./mutations.ts";
 import { paramsFor } from "./params.ts";
 import { CONDITIONS_PATH, compileBody } from "./policy-body.ts";
 import { CelScope, checkConditions, orUnmodelled } from "./scope.ts";
 import { kubernetesPolicySpec, readSpec } from "./specs.ts";
 import { addedUnknownFields } from "./unknown-fields.ts";
-import { rulesAgainstOf } from "./unseen-requests.ts";
 import { type Violation, violationsOf } from "./validations.ts";
 
 /** So that no policy can stand in the way of its own repair. */
@@ -28,7 +28,7 @@ const UNASSIGNED_UID = "00000000-0000-0000-0000-000000000000";
 
 /** By the time of validation, the API server has filled in its own fields of a new object. */
 function withServerFields(request: PolicyRequest, { unixMs }: PolicyContext): PolicyRequest {
-  if (request.operation !== "CREATE") return request;
+  if (request.operation !== "CREATE" || request.subresource) return request;
   const { object } = request;
   const creationTimestamp = new Date(unixMs).toISOString().replace(/\.\d+/, "");
   const generation = isPod(object) || isWorkload(object) ? 1 : undefined;
@@ -151,13 +151,6 @@ export function compileKubernetesPolicy(policy: KubeObject): Policy {
     reads: [...new Set([`${policy.kind}Binding`, "Namespace", ...(spec.paramKind ? [spec.paramKind.kind] : [])])],
     mutate: mutates ? run : () => [],
     validate: mutates ? () => [] : run,
-    rulesAgainst: rulesAgainstOf({
-      match: spec.matchConstraints,
-      validate: mutates ? undefined : run,
-      actsOn: (object, store) =>
-        bindingsOf(policy, store).some(
-          (binding) => enforces(binding) && selectsNamespaceOf(binding.matchResources, object, store),
-        ),
-    }),
+    gets: (phase, request) => mutates === (phase === "mutate") && namesRequest(spec.matchConstraints, request),
   };
 }

@@ -3,9 +3,10 @@
 import { groupOf, isKnownKind, KNOWN_KINDS, pluralOf, versionOf } from "../../api/kinds.ts";
 import { matchesSelector } from "../../api/selector.ts";
 import type { KubeObject, LabelSelector } from "../../api/shapes/meta.ts";
+import type { PolicyRequest } from "../../engine/admission-request.ts";
+import { targetOf } from "../../engine/admission-request.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
 import { namespaceNamed } from "../namespace.ts";
-import type { PolicyRequest } from "../policies/policy.ts";
 import { Unmodelled } from "../policies/unmodelled.ts";
 import type { Dependencies } from "./compiler.ts";
 import type { MatchResources, ResourceRule } from "./specs.ts";
@@ -22,19 +23,27 @@ export const coversResource = (listed: readonly string[], resource: string, subr
     return allows([parent], resource) && allows([part], subresource);
   });
 
-const covers = ({ apiGroups, resources }: ResourceRule, group: string, resource: string) =>
-  allows(apiGroups, group) && coversResource(resources, resource);
+const covers = ({ apiGroups, resources }: ResourceRule, group: string, resource: string, subresource?: string) =>
+  allows(apiGroups, group) && coversResource(resources, resource, subresource);
 
-function matchesRules(
-  rules: ResourceRule[],
-  { matchPolicy }: MatchResources,
-  { operation, object }: PolicyRequest,
-): boolean {
+function coversRequest(rule: ResourceRule, request: PolicyRequest): boolean {
+  const { apiVersion, kind } = targetOf(request);
+  return (
+    allows(rule.operations, request.operation) &&
+    covers(rule, groupOf(apiVersion), pluralOf(kind), request.subresource?.name)
+  );
+}
+
+/** Goes only by the operation, the resource and the subresource. */
+export const namesRequest = ({ resourceRules }: MatchResources, request: PolicyRequest): boolean =>
+  resourceRules.some((rule) => coversRequest(rule, request));
+
+function matchesRules(rules: ResourceRule[], { matchPolicy }: MatchResources, request: PolicyRequest): boolean {
+  const object = targetOf(request);
   const { name, namespace } = object.metadata;
   const inAnyVersion = rules.filter(
     (rule) =>
-      covers(rule, groupOf(object.apiVersion), pluralOf(object.kind)) &&
-      allows(rule.operations, operation) &&
+      coversRequest(rule, request) &&
       allows([rule.scope], namespace ? "Namespaced" : "Cluster") &&
       (rule.resourceNames.length === 0 || rule.resourceNames.includes(name)),
   );

@@ -1,9 +1,10 @@
 // One evaluation of a policy: what its expressions see, and the budget that they share.
 
 import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { PolicyRequest } from "../../engine/admission-request.ts";
 import { memoByIdentity } from "../../support/memo.ts";
 import { namespaceNamed } from "../namespace.ts";
-import type { PolicyContext, PolicyRequest, RuleOutcome } from "../policies/policy.ts";
+import type { PolicyContext, RuleOutcome } from "../policies/policy.ts";
 import { asSent, requestFieldsOf } from "../policies/request-view.ts";
 import { Unmodelled } from "../policies/unmodelled.ts";
 import type { Expression, Variables } from "./compiler.ts";
@@ -12,18 +13,10 @@ import type { Activation } from "./language/library.ts";
 import { Meter } from "./language/meter.ts";
 import { fromJson, type Value } from "./language/values.ts";
 
-const OPTIONS_KINDS = { CREATE: "CreateOptions", UPDATE: "UpdateOptions", DELETE: "DeleteOptions" };
-
 const objectValue = memoByIdentity((object: KubeObject) => fromJson(asSent(object)));
 
 function requestValue(request: PolicyRequest): Value {
-  const { operation, object } = request;
-  return fromJson({
-    ...requestFieldsOf(request),
-    uid: "",
-    namespace: object.metadata.namespace,
-    options: { apiVersion: "meta.k8s.io/v1", kind: OPTIONS_KINDS[operation] },
-  });
+  return fromJson({ ...requestFieldsOf(request), uid: "", namespace: request.object.metadata.namespace });
 }
 
 export class CelScope implements Activation {

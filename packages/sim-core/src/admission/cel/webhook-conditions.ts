@@ -1,6 +1,8 @@
 // A webhook's `matchConditions`.
+
+import type { PolicyRequest } from "../../engine/admission-request.ts";
 import { InputError } from "../../support/input-error.ts";
-import type { PolicyContext, PolicyRequest } from "../policies/policy.ts";
+import type { PolicyContext } from "../policies/policy.ts";
 import { Unmodelled } from "../policies/unmodelled.ts";
 import { Compiler, Dependencies, type Expression } from "./compiler.ts";
 import { KUBERNETES } from "./libraries/dialects.ts";

@@ -1,13 +1,7 @@
 import type { KubeObject } from "../../api/shapes/meta.ts";
-import type { PolicyContext, PolicyRequest, Subresource } from "../policies/policy.ts";
+import type { PolicyRequest } from "../../engine/admission-request.ts";
+import type { PolicyContext } from "../policies/policy.ts";
 import type { WebhookSpec } from "./webhook-spec.ts";
-
-/** With a subresource, `object` is its parent. */
-export interface ExternalRequest extends PolicyRequest {
-  subresource?: Subresource;
-  /** The simulation makes it without admission, so nothing can refuse it. */
-  isUnseen?: boolean;
-}
 
 /** `maybe` when that rests on something that the input does not have. */
 export type Match = "yes" | "maybe" | "no";
@@ -25,7 +19,7 @@ export interface ExternalAdmitter {
   /** Absent for Gatekeeper's policies. */
   webhook?: WebhookSpec;
   /** Goes only by the request's operation, API version, kind, subresource and scope. */
-  covers(request: ExternalRequest): boolean;
+  covers(request: PolicyRequest): boolean;
   /** Of a request that it covers. */
-  match(request: ExternalRequest, context: PolicyContext): Match;
+  match(request: PolicyRequest, context: PolicyContext): Match;
 }

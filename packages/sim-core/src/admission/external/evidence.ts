@@ -6,6 +6,7 @@ import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import type { StatefulSet } from "../../api/shapes/workloads.ts";
 import { isDaemonSetPod, isPod, isWorkload, podSpecOf, templateOf } from "../../api/workload.ts";
+import type { PolicyRequest } from "../../engine/admission-request.ts";
 import { replayChooser } from "../../engine/choices/chooser.ts";
 import type { Notice } from "../../engine/notices.ts";
 import { workloadOf } from "../../engine/ownership.ts";
@@ -17,7 +18,7 @@ import { memoByIdentity } from "../../support/memo.ts";
 import { listed } from "../../support/phrases.ts";
 import { namespaceNamed } from "../namespace.ts";
 import { contextOf } from "../policies/policy.ts";
-import type { ExternalAdmitter, ExternalRequest } from "./admitter.ts";
+import type { ExternalAdmitter } from "./admitter.ts";
 import { differsOtherwise, type Injection, injectionIn, placementPartsOf } from "./injection.ts";
 import { hasSameGuardedParts, isReconfigured } from "./lapses.ts";
 import {
@@ -104,8 +105,8 @@ export class Evidence {
   }
 
   /** `asked` is the request's object before mutation. */
-  covers(hook: ExternalAdmitter, { operation, isUnseen }: ExternalRequest, asked: KubeObject, world: World): boolean {
-    if (isUnseen || !(isWorkload(asked) || (isPod(asked) && operation === "CREATE"))) return false;
+  covers(hook: ExternalAdmitter, { operation }: PolicyRequest, asked: KubeObject, world: World): boolean {
+    if (!(isWorkload(asked) || (isPod(asked) && operation === "CREATE"))) return false;
     const podEvidence = this.#evidenceFor(asked, world);
     if (!podEvidence || (hook.mutates && isPod(asked) && !podEvidence.isExplained)) return false;
     if (!hasSameGuardedParts(podEvidence.template.spec, podSpecOf(asked)!)) return false;
@@ -175,7 +176,7 @@ export class Evidence {
     return revision?.kind === asked.kind ? revision : this.#world.store.get(refOf(asked));
   }
 
-  #passedBy({ passed }: PodEvidence, operation: ExternalRequest["operation"], object: KubeObject): ExternalAdmitter[] {
+  #passedBy({ passed }: PodEvidence, operation: PolicyRequest["operation"], object: KubeObject): ExternalAdmitter[] {
     return entryOf(passed, `${operation} ${object.kind}`, () => {
       const request = { operation, object, oldObject: operation === "UPDATE" ? object : undefined };
       return this.#hooks.reachedBy(request, contextOf(this.#world)).map(({ hook }) => hook);

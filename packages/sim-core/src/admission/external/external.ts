@@ -7,13 +7,15 @@ import { refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import { isPod } from "../../api/workload.ts";
+import type { PolicyRequest } from "../../engine/admission-request.ts";
+import { targetOf } from "../../engine/admission-request.ts";
 import type { Notice } from "../../engine/notices.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
 import { memoByIdentity, once } from "../../support/memo.ts";
 import { contextOf } from "../policies/policy.ts";
 import type { AdmissionStep } from "../step.ts";
-import type { ExternalAdmitter, ExternalRequest } from "./admitter.ts";
+import type { ExternalAdmitter } from "./admitter.ts";
 import { isPartOf, type Outage, outagesAmong } from "./backends.ts";
 import { Evidence, type Simulate } from "./evidence.ts";
 import { withInjection } from "./injection.ts";
@@ -45,7 +47,9 @@ export interface External {
   /** Gives new pods what the live ones have beyond their template. */
   injection: AdmissionStep;
   /** Gives the notices on a request. `asked` is its object before mutation. */
-  review(request: ExternalRequest, asked: KubeObject, world: World): Refusal | undefined;
+  review(request: PolicyRequest, asked: KubeObject, world: World): Refusal | undefined;
+  /** The same for a deletion or the like, of which a dump is no evidence. A binding cannot be refused. */
+  reviewAlone(request: PolicyRequest, world: World): Refusal | undefined;
 }
 
 /** Throws `InputError` for a broken webhook or constraint. */
@@ -62,36 +66,39 @@ export async function loadExternal(
   const clusterScopedSetUp = new Set(setUp.filter(({ metadata }) => metadata.namespace === undefined));
 
   /** What is applied together with a webhook may get there before it, and its own pods must. */
-  function mayComeFirst(
-    { source }: ExternalAdmitter,
-    outage: Outage,
-    { object, requester }: ExternalRequest,
-    world: World,
-  ): boolean {
+  function mayComeFirst({ source }: ExternalAdmitter, outage: Outage, request: PolicyRequest, world: World): boolean {
     const isNew = source.metadata.creationTimestamp === world.timestamp && !evidence().has(source);
-    return isNew && (requester === undefined || isPartOf(outage, object, world.store));
+    return isNew && (request.requester === undefined || isPartOf(outage, targetOf(request), world.store));
   }
 
-  function reviewBy({ hook, isCertain }: Reached, request: ExternalRequest, asked: KubeObject, world: World) {
+  /** Without `asked`, a refusal would keep things as they are, which can cure as well as harm. */
+  function reviewBy({ hook, isCertain }: Reached, request: PolicyRequest, asked: KubeObject | undefined, world: World) {
     const { store } = world;
     // A scenario that describes both a hook and a namespace or a class says that the two go together.
-    if (clusterScopedSetUp.has(asked) && !evidence().has(hook.source)) return undefined;
+    if (asked && clusterScopedSetUp.has(asked) && !evidence().has(hook.source)) return undefined;
     const outage = hook.webhook && outageOf(hook.webhook, store);
     if (outage) {
-      const refuses = isCertain && !request.isUnseen && outage.owners.length > 0;
+      const refuses = isCertain && request.subresource?.name !== "binding" && outage.owners.length > 0;
       if (refuses && !mayComeFirst(hook, outage, request, world))
         return { ...outage.refusal, waitsOn: [...outage.refusal.waitsOn, refOf(hook.source), "Namespace"] };
-      giveNotice(world, noticeOnOutage(hook, request, outage, store));
+      giveNotice(world, noticeOnOutage(hook, request, outage, !asked || hook.mutates, store));
       return undefined;
     }
     const known = knownOf(hook);
-    if (known && (request.isUnseen || !known.actsOn?.(request.object, store, input))) return undefined;
-    const notice = evidence().covers(hook, request, asked, world)
-      ? noticeOnEvidence(hook)
-      : noticeOnCall(hook, request, hook.mutates && !known?.onlyDelays, store);
+    if (known && !(asked && known.actsOn?.(request.object, store, input))) return undefined;
+    const notice =
+      asked && evidence().covers(hook, request, asked, world)
+        ? noticeOnEvidence(hook)
+        : noticeOnCall(hook, request, !asked || (hook.mutates && !known?.onlyDelays), store);
     giveNotice(world, notice);
     return undefined;
   }
+
+  const reviewAlone = (request: PolicyRequest, world: World) =>
+    registry
+      .reachedBy(request, contextOf(world))
+      .map((one) => reviewBy(one, request, undefined, world))
+      .find(Boolean);
 
   /** An unknown mutating webhook may be the injector, and has a notice of its own. */
   function noticeOnInjector(pod: Pod, reached: readonly Reached[], { store }: World): Notice | undefined {
@@ -100,9 +107,9 @@ export async function loadExternal(
     return reached.some(mayInject) ? undefined : noticeOnUnseenInjector(pod, store);
   }
 
-  function review(request: ExternalRequest, asked: KubeObject, world: World): Refusal | undefined {
+  function review(request: PolicyRequest, asked: KubeObject, world: World): Refusal | undefined {
     const reached = registry.reachedBy(request, contextOf(world));
-    const isNewPod = isPod(asked) && request.operation === "CREATE" && !request.isUnseen;
+    const isNewPod = isPod(asked) && request.operation === "CREATE";
     const lapse =
       isNewPod &&
       (evidence().noticeOnLapse(asked, reached, world) ?? noticeOnInjector(request.object as Pod, reached, world));
@@ -120,5 +127,5 @@ export async function loadExternal(
       return found ? withInjection(object, found) : object;
     },
   };
-  return { injection, review };
+  return { injection, review, reviewAlone };
 }

@@ -4,10 +4,11 @@ import { bareKind, groupOf } from "../../api/kinds.ts";
 import { refOf } from "../../api/ref.ts";
 import { matchesSelector } from "../../api/selector.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { PolicyRequest } from "../../engine/admission-request.ts";
 import { allows, selectsNamespaceOf } from "../cel/match.ts";
 import { readSpec, selector } from "../cel/specs.ts";
 import type { PolicyContext } from "../policies/policy.ts";
-import type { ExternalAdmitter, ExternalRequest } from "./admitter.ts";
+import type { ExternalAdmitter } from "./admitter.ts";
 import { GATEKEEPER_CONSTRAINTS } from "./kinds.ts";
 
 const texts = z.array(z.string()).default([]);
@@ -31,8 +32,6 @@ const policySpec = z.object({
 
 type PolicySpec = z.output<typeof policySpec>;
 
-const SUBRESOURCE_KINDS = { eviction: "Eviction", binding: "Binding", scale: "Scale" };
-
 const allowsOrEmpty = (list: readonly string[], value: string) => list.length === 0 || allows(list, value);
 
 /** A `*` may stand at either end. */
@@ -43,9 +42,9 @@ function matchesGlob(pattern: string, text: string): boolean {
   return atEnd ? text.startsWith(core) : text === core;
 }
 
-function covers({ match: { kinds, scope }, applyTo }: PolicySpec, { object, subresource }: ExternalRequest): boolean {
+function covers({ match: { kinds, scope }, applyTo }: PolicySpec, { object, subresource }: PolicyRequest): boolean {
   // One for all kinds is not written with these in mind.
-  if (subresource) return kinds.some((entry) => entry.kinds.includes(SUBRESOURCE_KINDS[subresource]));
+  if (subresource) return kinds.some((entry) => entry.kinds.includes(object.kind));
   const isListed = (groups: string[], names: string[]) =>
     allowsOrEmpty(groups, groupOf(object.apiVersion)) && allowsOrEmpty(names, bareKind(object.kind));
   return (
@@ -55,8 +54,8 @@ function covers({ match: { kinds, scope }, applyTo }: PolicySpec, { object, subr
   );
 }
 
-function isSelected({ match }: PolicySpec, request: ExternalRequest, { store }: PolicyContext): boolean {
-  const { object, oldObject = object, subresource } = request;
+function isSelected({ match }: PolicySpec, request: PolicyRequest, { store }: PolicyContext): boolean {
+  const { object, oldObject = object } = request;
   const { name, generateName } = object.metadata;
   const namespace = object.kind === "Namespace" ? name : object.metadata.namespace;
   const isAmong = (patterns: string[]) => patterns.some((pattern) => matchesGlob(pattern, namespace!));
@@ -64,7 +63,7 @@ function isSelected({ match }: PolicySpec, request: ExternalRequest, { store }: 
     (!namespace ||
       ((match.namespaces.length === 0 || isAmong(match.namespaces)) && !isAmong(match.excludedNamespaces))) &&
     (!match.name || generateName !== undefined || matchesGlob(match.name, name)) &&
-    [object, oldObject].some((one) => matchesSelector(match.labelSelector, subresource ? {} : one.metadata.labels)) &&
+    [object, oldObject].some((one) => matchesSelector(match.labelSelector, one.metadata.labels)) &&
     selectsNamespaceOf(match, object, store)
   );
 }

@@ -4,11 +4,13 @@ import { SIMULATED_KINDS } from "../../api/kinds.ts";
 import { refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import { isPod, isWorkload } from "../../api/workload.ts";
+import type { PolicyRequest } from "../../engine/admission-request.ts";
+import { targetOf } from "../../engine/admission-request.ts";
 import type { Impact, Notice } from "../../engine/notices.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
 import { withStandInName } from "../refusal.ts";
-import type { ExternalAdmitter, ExternalRequest } from "./admitter.ts";
+import type { ExternalAdmitter } from "./admitter.ts";
 import type { Outage } from "./backends.ts";
 
 const NOUNS = {
@@ -22,14 +24,14 @@ const NOUNS = {
 
 const ownerOf = (object: KubeObject, store: StoreReader) => workloadOf(store, withStandInName(object));
 
-function describe({ operation, subresource, object }: ExternalRequest, store: StoreReader): string {
+function describe(request: PolicyRequest, store: StoreReader): string {
+  const [{ operation, subresource }, object] = [request, targetOf(request)];
   const what = isPod(object) && !object.metadata.name ? `a pod of ${ownerOf(object, store)}` : refOf(object);
-  return `the ${NOUNS[subresource ?? operation]} of ${what}`;
+  return `the ${NOUNS[subresource?.name ?? operation]} of ${what}`;
 }
 
-/** Refusing a deletion or an eviction keeps a pod where it is, which can cure as well as harm. */
-function impactOf({ object, isUnseen }: ExternalRequest, mutates: boolean, store: StoreReader): Impact {
-  const effect = mutates || isUnseen ? "change" : "delay";
+function impactOf(object: KubeObject, changes: boolean, store: StoreReader): Impact {
+  const effect = changes ? "change" : "delay";
   if (isPod(object) || isWorkload(object)) return { effect, workload: ownerOf(object, store) };
   // A budget, a quota, a claim or a node bears on workloads that the request does not name.
   return SIMULATED_KINDS.has(object.kind) ? { effect } : { effect: "delay", workload: refOf(object) };
@@ -37,27 +39,29 @@ function impactOf({ object, isUnseen }: ExternalRequest, mutates: boolean, store
 
 export function noticeOnCall(
   hook: ExternalAdmitter,
-  request: ExternalRequest,
-  mutates: boolean,
+  request: PolicyRequest,
+  changes: boolean,
   store: StoreReader,
 ): Notice {
+  const mayMutate = hook.mutates && request.operation !== "DELETE";
   return {
     kind: "unmodelled",
     id: hook.id,
     object: refOf(hook.source),
-    message: `${hook.title} is not simulated, and could ${hook.mutates && !request.isUnseen ? "change or " : ""}refuse ${describe(request, store)}.`,
-    impact: impactOf(request, mutates, store),
+    message: `${hook.title} is not simulated, and could ${mayMutate ? "change or " : ""}refuse ${describe(request, store)}.`,
+    impact: impactOf(targetOf(request), changes, store),
   };
 }
 
 export function noticeOnOutage(
   hook: ExternalAdmitter,
-  request: ExternalRequest,
+  request: PolicyRequest,
   { service }: Outage,
+  changes: boolean,
   store: StoreReader,
 ): Notice {
   return {
-    ...noticeOnCall(hook, request, hook.mutates, store),
+    ...noticeOnCall(hook, request, changes, store),
     message: `${hook.title} fails closed and ${service} has no Ready pod here, so ${describe(request, store)} may be refused.`,
   };
 }

@@ -1,12 +1,14 @@
 // The hooks that a cluster has, and those of them that a request reaches.
 
 import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { PolicyRequest } from "../../engine/admission-request.ts";
+import { targetOf } from "../../engine/admission-request.ts";
 import { entryOf } from "../../support/collections.ts";
 import { memoByIdentity } from "../../support/memo.ts";
 import { valuesOfField } from "../../support/walk.ts";
 import type { PolicyContext } from "../policies/policy.ts";
 import { KindVersions } from "../policies/versions.ts";
-import type { ExternalAdmitter, ExternalRequest } from "./admitter.ts";
+import type { ExternalAdmitter } from "./admitter.ts";
 import { hooksOfGatekeeperPolicy, isEntranceFor } from "./gatekeeper.ts";
 import { isGatekeeperPolicy, isWebhookConfiguration } from "./kinds.ts";
 import { hooksOfConfiguration } from "./webhook-match.ts";
@@ -46,7 +48,7 @@ export class HookRegistry {
     this.#reader = reader;
   }
 
-  reachedBy(request: ExternalRequest, context: PolicyContext): Reached[] {
+  reachedBy(request: PolicyRequest, context: PolicyContext): Reached[] {
     const { kinds, hooksOf } = this.#reader;
     const { store } = context;
     if (!this.#versions?.areCurrentIn(store)) {
@@ -54,8 +56,8 @@ export class HookRegistry {
       this.#hooks = kinds.flatMap((kind) => store.list(kind).flatMap(hooksOf));
       this.#covering = new Map();
     }
-    const { operation, object, subresource } = request;
-    const key = `${operation} ${object.apiVersion} ${object.kind} ${subresource} ${!object.metadata.namespace}`;
+    const [{ operation, subresource }, object] = [request, targetOf(request)];
+    const key = `${operation} ${object.apiVersion} ${object.kind} ${subresource?.name} ${!object.metadata.namespace}`;
     const covering = entryOf(this.#covering, key, () =>
       isExempt(object) ? [] : this.#hooks.filter((hook) => hook.covers(request)),
     );
@@ -67,7 +69,7 @@ export class HookRegistry {
   }
 
   /** Without its webhook in the input, Gatekeeper is taken to get what it does by default. */
-  #getsToGatekeeper(policy: ExternalAdmitter, { operation }: ExternalRequest, reached: readonly Reached[]): boolean {
+  #getsToGatekeeper(policy: ExternalAdmitter, { operation }: PolicyRequest, reached: readonly Reached[]): boolean {
     return this.#hooks.some((hook) => isEntranceFor(policy, hook))
       ? reached.some(({ hook }) => isEntranceFor(policy, hook))
       : operation !== "DELETE";

@@ -2,15 +2,18 @@
 import { bareKind, groupOf, isKnownKind, pluralOf, versionOf } from "../../api/kinds.ts";
 import { matchesSelector } from "../../api/selector.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { PolicyRequest } from "../../engine/admission-request.ts";
+import { targetOf } from "../../engine/admission-request.ts";
 import { allows, coversResource, selectsNamespaceOf } from "../cel/match.ts";
 import type { Condition } from "../cel/webhook-conditions.ts";
 import type { PolicyContext } from "../policies/policy.ts";
-import type { ExternalAdmitter, ExternalRequest, Match } from "./admitter.ts";
+import type { ExternalAdmitter, Match } from "./admitter.ts";
 import { type WebhookSpec, webhooksIn } from "./webhook-spec.ts";
 
 export type CompileCondition = (expression: string) => Condition | undefined;
 
-function covers({ rules, matchPolicy }: WebhookSpec, { operation, object, subresource }: ExternalRequest): boolean {
+function covers({ rules, matchPolicy }: WebhookSpec, request: PolicyRequest): boolean {
+  const [{ operation, subresource }, object] = [request, targetOf(request)];
   const { apiVersion, kind, metadata } = object;
   const hasOtherVersions = !isKnownKind(object) || /Autoscaler$|Policy$/.test(kind);
   const resource = pluralOf(bareKind(kind));
@@ -20,16 +23,14 @@ function covers({ rules, matchPolicy }: WebhookSpec, { operation, object, subres
       allows(rule.apiGroups, groupOf(apiVersion)) &&
       (allows(rule.apiVersions, versionOf(apiVersion)) || (matchPolicy === "Equivalent" && hasOtherVersions)) &&
       allows([rule.scope], metadata.namespace ? "Namespaced" : "Cluster") &&
-      coversResource(rule.resources, resource, subresource),
+      coversResource(rule.resources, resource, subresource?.name),
   );
 }
 
-function isSelected(webhook: WebhookSpec, request: ExternalRequest, { store }: PolicyContext): boolean {
-  const { object, oldObject = object, subresource } = request;
-  // An Eviction, a Binding or a Scale has no labels.
-  const labelled = subresource ? [undefined] : [object, oldObject];
+function isSelected(webhook: WebhookSpec, request: PolicyRequest, { store }: PolicyContext): boolean {
+  const { object, oldObject = object } = request;
   return (
-    labelled.some((one) => matchesSelector(webhook.objectSelector, one?.metadata.labels)) &&
+    [object, oldObject].some((one) => matchesSelector(webhook.objectSelector, one.metadata.labels)) &&
     selectsNamespaceOf(webhook, object, store)
   );
 }
@@ -37,9 +38,9 @@ function isSelected(webhook: WebhookSpec, request: ExternalRequest, { store }: P
 export function hooksOfConfiguration(source: KubeObject, compile: CompileCondition | undefined): ExternalAdmitter[] {
   return webhooksIn(source).map((webhook) => {
     const conditions = webhook.matchConditions.map(({ expression }) => expression && compile?.(expression));
-    function match(request: ExternalRequest, context: PolicyContext): Match {
+    function match(request: PolicyRequest, context: PolicyContext): Match {
       if (!isSelected(webhook, request, context)) return "no";
-      const results = conditions.map((holds) => (holds && !request.subresource ? holds(request, context) : undefined));
+      const results = conditions.map((holds) => (holds ? holds(request, context) : undefined));
       if (results.includes(false)) return "no";
       return results.includes(undefined) ? "maybe" : "yes";
     }

@@ -1,7 +1,8 @@
 // The two phases of admission, for the rules of one policy.
 
+import type { PolicyRequest } from "../../engine/admission-request.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
-import type { PolicyContext, PolicyRequest, RuleOutcome } from "../policies/policy.ts";
+import type { PolicyContext, RuleOutcome } from "../policies/policy.ts";
 import { Unmodelled } from "../policies/unmodelled.ts";
 import { imagesToVerify } from "./context/images.ts";
 import type { RuleScope } from "./context/scope.ts";
@@ -26,6 +27,13 @@ const outcomeOf = (rule: KyvernoRule, ending: RuleEnd, denies: boolean): RuleOut
   denies,
 });
 
+const mayMatch = (rule: KyvernoRule, { object, subresource }: PolicyRequest) =>
+  subresource !== undefined || coversKind(rule, object.kind);
+
+/** The other kinds of check have no object to look at. */
+const judgesDeletions = ({ spec: { validate }, cel }: KyvernoRule) =>
+  Boolean(cel || validate?.deny || validate?.foreach || validate?.assert);
+
 export function runMutations(
   rules: readonly KyvernoRule[],
   request: PolicyRequest,
@@ -35,7 +43,7 @@ export function runMutations(
   let current = request;
   for (const rule of rules) {
     const { object } = current;
-    if (!coversKind(rule, object.kind)) continue;
+    if (!mayMatch(rule, current)) continue;
     const ending = runRule(rule, current, context, (scope) => {
       // Kyverno fills in the whole rule here, so even a precondition that was never needed must resolve.
       if (!rule.spec.mutate!.foreach)
@@ -52,11 +60,7 @@ export function runMutations(
   return hasError ? outcomes.map((outcome) => ({ ...outcome, patched: undefined })) : outcomes;
 }
 
-export function isEnforced(
-  { spec, settings }: KyvernoRule,
-  namespace: string | undefined,
-  store: StoreReader,
-): boolean {
+function isEnforced({ spec, settings }: KyvernoRule, namespace: string | undefined, store: StoreReader): boolean {
   const { failureAction, failureActionOverrides } = spec.validate ?? {};
   const overrides = failureActionOverrides?.length ? failureActionOverrides : settings.validationFailureActionOverrides;
   const override = overrides?.find(
@@ -86,8 +90,8 @@ function judge(rule: KyvernoRule, request: PolicyRequest, context: PolicyContext
     if (!validate) return checkImages(rule, request, scope);
     if (validate.manifests) throw new Unmodelled("validate.manifests checks signatures, which is not simulated");
     if (validate.assert) throw new Unmodelled("validate.assert is not simulated");
+    if (rule.cel) return rule.cel.evaluate(request, context);
     const subject = request.operation === "DELETE" ? undefined : request.object;
-    if (rule.cel) return subject ? rule.cel.evaluate(request, context) : { result: "skip" };
     if (!validate.podSecurity) return checkRule(rule.spec, subject, scope);
     return subject ? checkPodSecurity(name, validate.podSecurity, exemptions, subject) : { result: "skip" };
   });
@@ -96,12 +100,12 @@ function judge(rule: KyvernoRule, request: PolicyRequest, context: PolicyContext
 /** An update need not mend what was wrong before. Kyverno does not extend that to CEL. */
 function isForgiven(
   rule: KyvernoRule,
-  { oldObject, requester, operation }: PolicyRequest,
+  { oldObject, requester, operation, subresource }: PolicyRequest,
   context: PolicyContext,
 ): boolean {
   if (operation !== "UPDATE" || !oldObject || rule.cel || rule.spec.validate?.allowExistingViolations === false)
     return false;
-  return judge(rule, { operation: "CREATE", object: oldObject, requester }, context)?.result === "fail";
+  return judge(rule, { operation: "CREATE", object: oldObject, requester, subresource }, context)?.result === "fail";
 }
 
 export function runValidations(
@@ -110,9 +114,10 @@ export function runValidations(
   context: PolicyContext,
 ): RuleOutcome[] {
   const outcomes: RuleOutcome[] = [];
-  const { kind, metadata } = request.object;
+  const { metadata } = request.object;
   for (const rule of rules) {
-    let ending = coversKind(rule, kind) ? judge(rule, request, context) : undefined;
+    if (request.operation === "DELETE" && !judgesDeletions(rule)) continue;
+    let ending = mayMatch(rule, request) ? judge(rule, request, context) : undefined;
     if (!ending) continue;
     const isFault =
       ending.result === "fail" || (ending.result === "error" && failurePolicyOf(rule.settings) === "Fail");

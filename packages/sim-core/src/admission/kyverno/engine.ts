@@ -10,8 +10,8 @@ import { backgroundComponents } from "./background/controller.ts";
 import { BINDING_KINDS } from "./context/roles.ts";
 import { dependenciesOf } from "./dependencies.ts";
 import { EXCEPTION_KIND, exceptionOf } from "./exceptions.ts";
+import { isSent } from "./match.ts";
 import { coversKind, isBackgroundRule, isKyvernoPolicy, type KyvernoRule, loadCelFor, rulesOf } from "./rules.ts";
-import { rulesAgainstAmong } from "./unseen-requests.ts";
 
 /** An exception may come at any time, and may select by namespace or by role. */
 const READ_FOR_EXCEPTIONS = [EXCEPTION_KIND, "Namespace", ...BINDING_KINDS];
@@ -37,7 +37,7 @@ const compile = memoByIdentity((object: KubeObject): Policy | undefined => {
     reads: [...new Set([...READ_FOR_EXCEPTIONS, ...admitting.flatMap((rule) => dependenciesOf(rule).reads)])],
     mutate: (request, context) => runMutations(mutating, request, context),
     validate: (request, context) => runValidations(validating, request, context),
-    rulesAgainst: rulesAgainstAmong(onRequests),
+    gets: (phase, request) => (phase === "mutate" ? mutating : validating).some((rule) => isSent(rule.spec, request)),
   };
 });
 

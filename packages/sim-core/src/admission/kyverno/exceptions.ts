@@ -1,7 +1,7 @@
 import { groupOf } from "../../api/kinds.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { PolicyRequest } from "../../engine/admission-request.ts";
 import { memoByIdentity } from "../../support/memo.ts";
-import type { PolicyRequest } from "../policies/policy.ts";
 import { conditionsMet } from "./conditions/conditions.ts";
 import type { RuleScope } from "./context/scope.ts";
 import { attempt } from "./faults.ts";

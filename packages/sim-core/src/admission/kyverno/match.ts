@@ -3,15 +3,16 @@
 import { groupOf, versionOf } from "../../api/kinds.ts";
 import { meetsRequirement } from "../../api/selector.ts";
 import type { KubeObject, LabelSelector, Labels } from "../../api/shapes/meta.ts";
+import type { PolicyRequest } from "../../engine/admission-request.ts";
+import { targetOf } from "../../engine/admission-request.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
 import { own } from "../../support/json.ts";
 import { memoByValue } from "../../support/memo.ts";
 import { namespaceNamed } from "../namespace.ts";
-import type { PolicyRequest } from "../policies/policy.ts";
 import { userInfoOf } from "../policies/request-view.ts";
 import { isSubject, rolesOf } from "./context/roles.ts";
 import { hasWildcard, matchesAnyWildcard, matchesWildcard } from "./patterns/wildcard.ts";
-import type { Filter, Match } from "./schema.ts";
+import type { Filter, Match, RuleSpec } from "./schema.ts";
 import { textOf } from "./values.ts";
 
 export interface KindSelector {
@@ -56,6 +57,17 @@ export function filtersOf(match: Match | undefined): Filter[] {
 export const kindSelectorsOf = (match: Match | undefined): string[] =>
   filtersOf(match).flatMap(({ resources }) => resources?.kinds ?? []);
 
+/** Whether Kyverno's webhook asks for such requests on the rule's behalf. One that names no operation asks for all. */
+export function isSent({ match, validate }: RuleSpec, request: PolicyRequest): boolean {
+  const { operation, subresource } = request;
+  if (operation === "DELETE" && !validate) return false;
+  return filtersOf(match).some(
+    ({ resources: { kinds = [], operations = [] } = {} }) =>
+      (operations.length === 0 || operations.includes(operation)) &&
+      (kinds.length > 0 ? kinds : ["*"]).some((kind) => isOfKind(kind, targetOf(request), subresource?.name)),
+  );
+}
+
 function hasEntries(wanted: Labels | undefined, present: Labels = {}): boolean {
   for (const key in wanted) {
     const values = hasWildcard(key)
@@ -77,12 +89,12 @@ const isEmpty = (value: unknown) => value === undefined || (Array.isArray(value)
 
 function fitsResources(resources: Filter["resources"] = {}, request: PolicyRequest, store: StoreReader): boolean {
   const { kinds, operations, name, names, namespaces, annotations, selector, namespaceSelector } = resources;
-  const { object, operation } = request;
+  const { object, operation, subresource } = request;
   const { metadata } = object;
   const isNamespace = object.kind === "Namespace";
   const ownName = metadata.name || metadata.generateName || "";
   return (
-    (!kinds?.length || kinds.some((kind) => isOfKind(kind, object))) &&
+    (!kinds?.length || kinds.some((kind) => isOfKind(kind, targetOf(request), subresource?.name))) &&
     (!operations?.length || operations.includes(operation)) &&
     (!name || matchesWildcard(name, ownName)) &&
     (!names?.length || matchesAnyWildcard(names, ownName)) &&

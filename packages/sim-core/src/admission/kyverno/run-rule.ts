@@ -1,7 +1,8 @@
 // What every kind of rule goes through: match, context, preconditions, exceptions, and then its body.
 
+import type { PolicyRequest } from "../../engine/admission-request.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
-import type { PolicyContext, PolicyRequest, RuleOutcome } from "../policies/policy.ts";
+import type { PolicyContext, RuleOutcome } from "../policies/policy.ts";
 import { Unmodelled } from "../policies/unmodelled.ts";
 import { preconditionsHold } from "./conditions/conditions.ts";
 import { withContext } from "./context/context.ts";

@@ -67,6 +67,8 @@ function checkLoops(
 ): PolicyResult {
   let [passed, listError]: [boolean, RuleError?] = [false];
   for (const loop of loops) {
+    // Variables fall back on the old object in a request to delete, but a list does not.
+    if (subject === undefined && /\brequest\.object\b/.test(loop.list ?? "")) continue;
     const turns = attempt(() => iterationsOf(loop.list, scope, nesting));
     if (turns instanceof RuleError) {
       if (!(turns instanceof MissingKey)) listError = turns;

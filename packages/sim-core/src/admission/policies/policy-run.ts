@@ -4,7 +4,7 @@ import type { Refusal } from "../../api/admission.ts";
 import { namespaceOfRef } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import { shapeProblems } from "../../api/validation/shape.ts";
-import type { AdmissionRequest } from "../../engine/admission-request.ts";
+import type { PolicyRequest } from "../../engine/admission-request.ts";
 import type { Notice } from "../../engine/notices.ts";
 import { describeProblem } from "../../support/input-error.ts";
 import { deepEqual } from "../../support/json.ts";
@@ -15,8 +15,9 @@ import { subjectOf } from "../refusal.ts";
 import type { Call } from "../webhooks/calls.ts";
 import { isFilteredBy } from "../webhooks/installs.ts";
 import { denialBy, type RuleFailure, ruleNameOf } from "./denials.ts";
-import type { Policy, PolicyContext } from "./policy.ts";
-import type { Phase, PolicyGroup } from "./routes.ts";
+import type { Phase, Policy, PolicyContext } from "./policy.ts";
+import { userInfoOf } from "./request-view.ts";
+import type { PolicyGroup } from "./routes.ts";
 import { impactOnRequest, noticeOnUnevaluated } from "./unmodelled.ts";
 
 const isFault = ({ result }: RuleFailure) => result === "fail" || result === "error";
@@ -40,13 +41,13 @@ export class PolicyRun {
   readonly notices: Notice[] = [];
   /** The policies whose order mattered. */
   readonly racingPolicies = new Set<Policy>();
-  readonly #request: AdmissionRequest;
+  readonly #request: PolicyRequest;
   readonly #context: PolicyContext;
   readonly #calls: ReadonlyMap<PolicyGroup, Call>;
   readonly #checksShape: boolean;
 
   constructor(
-    request: AdmissionRequest,
+    request: PolicyRequest,
     context: PolicyContext,
     calls: ReadonlyMap<PolicyGroup, Call>,
     checksShape: boolean,
@@ -81,7 +82,11 @@ export class PolicyRun {
     const findings = group.policies.flatMap((policy) => this.#evaluate("validate", policy, named));
     const denials = findings.filter(denies);
     const audited = [...draft.audited, ...findings.filter(isAudited)];
-    return { ...draft, audited, refusal: denials.length > 0 ? denialBy(group, named, denials) : undefined };
+    return {
+      ...draft,
+      audited,
+      refusal: denials.length > 0 ? denialBy(group, this.#targetOr(named), denials) : undefined,
+    };
   }
 
   /** What comes of a call that meets no policy. */
@@ -90,15 +95,27 @@ export class PolicyRun {
     if (!webhook) return undefined;
     const failure = this.#calls.get(group)?.failure;
     if (failure && webhook.failurePolicy === "Fail") return { ...draft, refusal: failure.refusal };
-    return failure || isFilteredBy(webhook.install, draft.object) ? draft : undefined;
+    // Kyverno's chart also excludes the kubelets.
+    const isPassedOver =
+      isFilteredBy(webhook.install, this.#targetOr(draft.object)) ||
+      userInfoOf(this.#request).groups.includes("system:nodes");
+    return failure || isPassedOver ? draft : undefined;
+  }
+
+  #targetOr(object: KubeObject): KubeObject {
+    return this.#request.subresource?.parent ?? object;
   }
 
   #evaluate(phase: Phase, policy: Policy, object: KubeObject): RuleFailure[] {
     const findings = policy[phase]({ ...this.#request, object }, this.#context).map((found) => ({ policy, ...found }));
     for (const { rule, message, path } of findings.filter(({ result }) => result === "unmodelled")) {
       const changesOthers = path.includes("mutateExisting");
-      const impact = changesOthers ? undefined : impactOnRequest(phase === "mutate" ? "change" : "delay", object);
-      this.notices.push(noticeOnUnevaluated(policy.ref, rule, subjectOf(object), message, impact));
+      const target = this.#targetOr(object);
+      const { operation, subresource } = this.#request;
+      // Refusing a deletion, an eviction or a scale keeps pods as they are, which can cure as well as harm.
+      const effect = phase === "mutate" || operation === "DELETE" || subresource ? "change" : "delay";
+      const impact = changesOthers ? undefined : impactOnRequest(effect, target);
+      this.notices.push(noticeOnUnevaluated(policy.ref, rule, subjectOf(target), message, impact));
     }
     return findings;
   }
@@ -118,7 +135,7 @@ export class PolicyRun {
     return orders.outcomes.map((turns) => {
       let next: Draft = { ...draft, audited: [...draft.audited, ...audited.values()] };
       for (const { before, findings, denied } of turns) {
-        if (denied) return { ...next, refusal: denialBy(group, before, findings.filter(denies)) };
+        if (denied) return { ...next, refusal: denialBy(group, this.#targetOr(before), findings.filter(denies)) };
         next = { ...next, object: before };
         for (const finding of findings) {
           const source = { object: finding.policy.ref, path: finding.path };

@@ -2,26 +2,13 @@
 
 import type { Ref } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
-import type { AdmissionRequest } from "../../engine/admission-request.ts";
+import type { PolicyRequest } from "../../engine/admission-request.ts";
 import type { Component } from "../../engine/component.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
 import type { World } from "../../engine/world.ts";
 import type { FieldPath } from "../../support/input-error.ts";
 
-/** On DELETE, `object` and `oldObject` are both the one that goes. */
-export interface PolicyRequest extends Omit<AdmissionRequest, "operation"> {
-  operation: AdmissionRequest["operation"] | "DELETE";
-}
-
-export const deletionOf = (object: KubeObject): PolicyRequest => ({ operation: "DELETE", object, oldObject: object });
-
-export const SUBRESOURCES = ["eviction", "scale", "binding"] as const;
-export type Subresource = (typeof SUBRESOURCES)[number];
-
-export const operationOn = (subresource: Subresource) => (subresource === "scale" ? "UPDATE" : "CREATE");
-
-/** What the simulation does to an object without admission. */
-export type UnseenRequest = Subresource | "deletion";
+export type Phase = "mutate" | "validate";
 
 export interface PolicyContext {
   store: StoreReader;
@@ -72,10 +59,10 @@ export interface Policy {
   /** Other kinds that it looks at: Namespace, ConfigMap, its parameters, exceptions, bindings. */
   readonly reads: readonly string[];
   /** Rules in their order, each on the output of the last. An error under `Ignore` leaves no `patched`. */
-  mutate(request: AdmissionRequest, context: PolicyContext): RuleOutcome[];
-  validate(request: AdmissionRequest, context: PolicyContext): RuleOutcome[];
-  /** The written names of the rules that could have stopped or acted on the request. Absent when none ever could. */
-  rulesAgainst?(request: UnseenRequest, object: KubeObject, context: PolicyContext): string[];
+  mutate(request: PolicyRequest, context: PolicyContext): RuleOutcome[];
+  validate(request: PolicyRequest, context: PolicyContext): RuleOutcome[];
+  /** Whether it is sent such requests, going only by their operation, resource and subresource. */
+  gets(phase: Phase, request: PolicyRequest): boolean;
 }
 
 export interface PolicyEngine {

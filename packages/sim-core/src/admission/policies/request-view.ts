@@ -3,37 +3,43 @@
 import { withMetadata } from "../../api/edits.ts";
 import { groupOf, pluralOf, versionOf } from "../../api/kinds.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
-import type { AdmissionRequest } from "../../engine/admission-request.ts";
+import type { AdmissionRequest, PolicyRequest } from "../../engine/admission-request.ts";
+import { serviceAccountUser, targetOf } from "../../engine/admission-request.ts";
 import type { JsonMap } from "../../support/json.ts";
-import type { PolicyRequest } from "./policy.ts";
 
 export interface UserInfo {
   username: string;
   groups: string[];
 }
 
-/** Who policies see as asking: a controller's service account, or the administrator that kubeadm sets up. */
+/** Who policies see as asking: a program, or the administrator that kubeadm sets up. */
 export function userInfoOf({ requester }: Pick<AdmissionRequest, "requester">): UserInfo {
   if (requester === undefined) {
     return { username: "kubernetes-admin", groups: ["kubeadm:cluster-admins", "system:authenticated"] };
   }
-  const namespace = requester.startsWith("kyverno-") ? "kyverno" : "kube-system";
-  return {
-    username: `system:serviceaccount:${namespace}:${requester}`,
-    groups: ["system:serviceaccounts", `system:serviceaccounts:${namespace}`, "system:authenticated"],
-  };
+  const home = requester.startsWith("kyverno-") ? "kyverno" : "kube-system";
+  const username = requester.startsWith("system:") ? requester : serviceAccountUser(home, requester);
+  const [, type, namespace] = username.split(":");
+  const groups = type === "serviceaccount" ? ["system:serviceaccounts", `system:serviceaccounts:${namespace}`] : [];
+  return { username, groups: [...(type === "node" ? ["system:nodes"] : groups), "system:authenticated"] };
 }
 
 /** A name that is yet to be generated is absent, not empty. */
 export const asSent = (object: KubeObject): object =>
   object.metadata.name ? object : withMetadata(object, { name: undefined });
 
+const OPTIONS_KINDS = { CREATE: "CreateOptions", UPDATE: "UpdateOptions", DELETE: "DeleteOptions" };
+
 /** The fields of the variable `request` on which the engines agree. */
 export function requestFieldsOf(request: PolicyRequest): JsonMap {
-  const { operation, object } = request;
-  const groupVersion = { group: groupOf(object.apiVersion), version: versionOf(object.apiVersion) };
-  const kind = { ...groupVersion, kind: object.kind };
-  const resource = { ...groupVersion, resource: pluralOf(object.kind) };
+  const { operation, object, subresource } = request;
+  const groupVersionOf = ({ apiVersion }: KubeObject) => ({
+    group: groupOf(apiVersion),
+    version: versionOf(apiVersion),
+  });
+  const target = targetOf(request);
+  const kind = { ...groupVersionOf(object), kind: object.kind };
+  const resource = { ...groupVersionOf(target), resource: pluralOf(target.kind) };
   return {
     operation,
     name: object.metadata.name || undefined,
@@ -41,7 +47,10 @@ export function requestFieldsOf(request: PolicyRequest): JsonMap {
     requestKind: kind,
     resource,
     requestResource: resource,
+    subResource: subresource?.name,
+    requestSubResource: subresource?.name,
     dryRun: false,
     userInfo: userInfoOf(request),
+    options: { apiVersion: "meta.k8s.io/v1", kind: OPTIONS_KINDS[operation], ...request.options },
   };
 }

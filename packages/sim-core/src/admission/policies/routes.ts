@@ -2,6 +2,8 @@
 
 import { namespaceOfRef } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { PolicyRequest } from "../../engine/admission-request.ts";
+import { targetOf } from "../../engine/admission-request.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
 import { entryOf, groupBy } from "../../support/collections.ts";
 import { compareText } from "../../support/json.ts";
@@ -11,10 +13,8 @@ import type { AdmissionSettings } from "../settings.ts";
 import { costOf, type Install, installsOf, isFilteredBy, isHeldBy, isServedBy, siteOf } from "../webhooks/installs.ts";
 import { type Webhook, webhookFor } from "../webhooks/webhook.ts";
 import type { PolicyEngines } from "./engines.ts";
-import type { Policy } from "./policy.ts";
+import type { Phase, Policy } from "./policy.ts";
 import { KindVersions } from "./versions.ts";
-
-export type Phase = "mutate" | "validate";
 
 /** Policies that run together: in one call of a webhook, or in one plugin of the API server. */
 export interface PolicyGroup {
@@ -43,13 +43,14 @@ const mentionsNodeFields = memoByIdentity((policy: KubeObject) => hasText(policy
 
 const covers = (kinds: ReadonlySet<string>, kind: string) => kinds.has(kind) || kinds.has("*");
 
+type Gets = (phase: Phase, policy: Policy) => boolean;
+
 export class Router {
   readonly #engines: PolicyEngines;
   readonly #settings: AdmissionSettings;
   readonly #installs: readonly Install[];
   #versions: KindVersions | undefined;
   #policies: Policy[] = [];
-  #guards: Policy[] = [];
   #seeingPinnedNode = new Set<Policy | undefined>();
   #routes = new Map<string, Map<string | undefined, Route>>();
 
@@ -60,20 +61,24 @@ export class Router {
   }
 
   routeOf(object: KubeObject, store: StoreReader): Route {
-    if (!this.#versions?.areCurrentIn(store)) this.#reload(store);
-    const { kind } = object;
-    const namespace = namespaceOf(object);
-    const known = this.#routes.get(kind)?.get(namespace);
-    if (known) return known;
-    const route = this.#route(kind, namespace);
-    entryOf(this.#routes, kind, () => new Map()).set(namespace, route);
-    return route;
+    return this.#kept(object.kind, object, store, (phase, { kinds }) => covers(kinds[phase], object.kind));
   }
 
-  /** The policies that could act on a request which the simulation does not admit. */
-  guardsIn(store: StoreReader): readonly Policy[] {
+  /** Of a request that only policies and webhooks judge. */
+  routeOfReview(request: PolicyRequest, store: StoreReader): Route {
+    const target = targetOf(request);
+    const key = `${request.operation} ${target.apiVersion} ${target.kind} ${request.subresource?.name}`;
+    return this.#kept(key, target, store, (phase, policy) => policy.gets(phase, request));
+  }
+
+  #kept(key: string, object: KubeObject, store: StoreReader, gets: Gets): Route {
     if (!this.#versions?.areCurrentIn(store)) this.#reload(store);
-    return this.#guards;
+    const namespace = namespaceOf(object);
+    const known = this.#routes.get(key)?.get(namespace);
+    if (known) return known;
+    const route = this.#route(object.kind, namespace, gets);
+    entryOf(this.#routes, key, () => new Map()).set(namespace, route);
+    return route;
   }
 
   /** Whether any install would get to see the object, whatever its policies. */
@@ -90,11 +95,10 @@ export class Router {
     const policies = objects.flatMap((object) => compile(object) ?? []);
     this.#seeingPinnedNode = new Set(objects.filter(mentionsNodeFields).map(compile));
     this.#policies = policies.sort((a, b) => compareText(a.ref, b.ref));
-    this.#guards = this.#policies.filter(({ rulesAgainst }) => rulesAgainst);
     this.#routes = new Map();
   }
 
-  #route(kind: string, namespace: string | undefined): Route {
+  #route(kind: string, namespace: string | undefined, gets: Gets): Route {
     const inReach = this.#policies.filter(({ ref }) => {
       const home = namespaceOfRef(ref);
       return home === undefined || (home === namespace && kind !== "Namespace");
@@ -102,7 +106,7 @@ export class Router {
     const [mutate, validate] = (["mutate", "validate"] as const).map((phase) =>
       this.#groups(
         phase,
-        inReach.filter(({ kinds }) => covers(kinds[phase], kind)),
+        inReach.filter((policy) => gets(phase, policy)),
         namespace,
       ),
     ) as [PolicyGroup[], PolicyGroup[]];

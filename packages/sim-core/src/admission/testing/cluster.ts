@@ -8,12 +8,12 @@ import { settleExisting } from "../existing.ts";
 import { admissionSettingsSchema } from "../settings.ts";
 
 export async function clusterOf(objects, { settings = {}, steps, later = [], ...options } = {}) {
-  const { admit, components } = await loadAdmission({
+  const { admit, review, components } = await loadAdmission({
     settings: admissionSettingsSchema.parse(settings),
     objects: [...objects, ...later],
     steps,
   });
-  const world = testWorld(components, settleExisting(objects), { admit, ...options });
+  const world = testWorld(components, settleExisting(objects), { admit, review, ...options });
   return { world, create: (object) => createObject(world, object) };
 }
 

@@ -95,11 +95,8 @@ function latencyOf(called: readonly PolicyGroup[], calls: ReadonlyMap<PolicyGrou
   return inTurnMs + slowestMs;
 }
 
-export function noteCalls(world: World, { object, called }: Draft, calls: ReadonlyMap<PolicyGroup, Call>): void {
-  if (called.length === 0) return;
-  const subject = subjectOf(object);
-  const groups = called.map(({ group }) => group);
-  for (const group of new Set(groups)) {
+export function noteFailedCalls(world: World, subject: Ref, { called }: Draft, calls: ReadonlyMap<PolicyGroup, Call>) {
+  for (const group of new Set(called.map(({ group }) => group))) {
     const cause = calls.get(group)?.failure?.cause;
     if (cause === undefined) continue;
     const { name, failurePolicy } = group.webhook!;
@@ -107,7 +104,17 @@ export function noteCalls(world: World, { object, called }: Draft, calls: Readon
     const message = `${name} did not answer, because ${cause}. Under failurePolicy ${failurePolicy} the request ${result}.`;
     world.report({ type: "Note", reason: "WebhookFailed", object: subject, message });
   }
-  const latencyMs = latencyOf(groups, calls);
+}
+
+export function noteCalls(world: World, draft: Draft, calls: ReadonlyMap<PolicyGroup, Call>): void {
+  const { object, called } = draft;
+  if (called.length === 0) return;
+  const subject = subjectOf(object);
+  noteFailedCalls(world, subject, draft, calls);
+  const latencyMs = latencyOf(
+    called.map(({ group }) => group),
+    calls,
+  );
   const message = () => `Admission of a ${object.kind} took ${formatDuration(latencyMs)}`;
   world.report({ type: "Note", reason: "AdmissionLatency", object: subject, message, detail: { latencyMs } });
 }

@@ -10,6 +10,7 @@ import type { Pod } from "../../api/shapes/pod.ts";
 import { budgetsGuarding } from "../../controllers/disruption/eviction.ts";
 import type { World } from "../../engine/world.ts";
 import { groupBy } from "../../support/collections.ts";
+import type { Evictor } from "../evicting.ts";
 import { inRankOrder, type Rank, tryEviction } from "../evicting.ts";
 import { ClusterView } from "./cluster-view.ts";
 import type { ArgsOf, DeschedulerPolicy, PluginScope } from "./policy.ts";
@@ -38,12 +39,14 @@ export class Cycle {
   running!: { plugin: NormalReason; evictor: ArgsOf<"DefaultEvictor"> };
   readonly #world: World;
   readonly #ref: Ref;
+  readonly #evictor: Evictor;
   readonly #policy: DeschedulerPolicy;
   readonly #evictions = new Map<string, number>();
 
-  constructor(world: World, ref: Ref, policy: DeschedulerPolicy) {
+  constructor(world: World, evictor: Evictor, policy: DeschedulerPolicy) {
     this.#world = world;
-    this.#ref = ref;
+    this.#ref = evictor.key;
+    this.#evictor = evictor;
     this.#policy = policy;
     this.view = new ClusterView(world);
     this.nodes = this.view.readyNodes(policy.nodeSelector);
@@ -76,7 +79,13 @@ export class Cycle {
 
   evict(pod: Pod, why: string): boolean {
     const message = `pod eviction from ${pod.spec.nodeName} node by sigs.k8s.io/descheduler`;
-    const eviction = { reason: this.running.plugin, message, why, gracePeriodSeconds: this.#policy.gracePeriodSeconds };
+    const eviction = {
+      reason: this.running.plugin,
+      message,
+      why,
+      gracePeriodSeconds: this.#policy.gracePeriodSeconds,
+      evictor: this.#evictor,
+    };
     if (!this.isWithinLimits(pod) || !tryEviction(this.#world, pod, eviction)) return false;
     for (const [counter] of this.#limitsOn(pod)) this.#evictions.set(counter, (this.#evictions.get(counter) ?? 0) + 1);
     return true;

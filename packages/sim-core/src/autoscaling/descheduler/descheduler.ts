@@ -5,6 +5,7 @@ import { type Ref, refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import { giveNotice } from "../../engine/notices.ts";
+import { forgetRetry } from "../../engine/retry.ts";
 import type { World } from "../../engine/world.ts";
 import { InputError } from "../../support/input-error.ts";
 import { own } from "../../support/json.ts";
@@ -95,8 +96,10 @@ export function deschedulerComponents(objects: readonly KubeObject[], intervalMs
       ...Object.fromEntries(KINDS_READ.map((kind) => [kind, wakeAll])),
     },
     step(ref, world) {
+      forgetRetry(world, NAME, ref);
       const policy = policyOf(world.store.get(ref));
-      const cycle = policy && new Cycle(world, ref, policy);
+      const cycle =
+        policy && new Cycle(world, { requester: NAME, component: NAME, key: ref, periodMs: intervalMs }, policy);
       if (!cycle || cycle.nodes.length < FEWEST_NODES) return;
       for (const { name, profile, run } of enabledIn(policy)) {
         cycle.running = { plugin: name as NormalReason, evictor: profile.args.DefaultEvictor };

@@ -2,14 +2,16 @@
 
 import { isActive } from "../../api/pod/state.ts";
 import { type Ref, refOf } from "../../api/ref.ts";
-import { isScalable, type Scalable, scaledTo } from "../../api/scale.ts";
+import { isScalable, type Scalable } from "../../api/scale.ts";
 import { matchesSelector } from "../../api/selector.ts";
 import type { HorizontalPodAutoscaler } from "../../api/shapes/autoscalers.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import type { Change } from "../../engine/component.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import { workloadOf } from "../../engine/ownership.ts";
+import { liftRefusal } from "../../engine/refused-requests.ts";
 import { Table } from "../../engine/state/table.ts";
+import { reviewScale } from "../../engine/subresources.ts";
 import type { World } from "../../engine/world.ts";
 import { scheduleNextLoop } from "../periodic-loop.ts";
 import type { HpaSettings } from "../settings.ts";
@@ -17,6 +19,7 @@ import { autoscalersOf, hasAny, targetRefOf } from "../targets.ts";
 import { type History, nextExpiryMs, type Rules, rateLimited, rulesOf, stillRelevant } from "./behavior.ts";
 import { HPA_LOOP, hasLoad, type LoadReader, loadedTargets, loadOf, noticeNoLoad, replicaWatches } from "./load.ts";
 import { HPA, metricsOf, replicasFor } from "./metrics.ts";
+import { retryRescale } from "./rescale.ts";
 
 interface ScaleHistory extends History {
   /** What each turn that is skipped would have recommended again. */
@@ -121,17 +124,27 @@ function reconcile(world: World, hpa: HorizontalPodAutoscaler, workload: Scalabl
   }
 
   const { replicas, reason, wanted } = decisionOnBounds(hpa, current) ?? decisionOnMetrics();
-  const made = replicas === current || !hpa.spec.behavior ? [] : [{ by: replicas - current, madeAtMs: nowMs }];
+  const answer = replicas === current ? undefined : reviewScale(world, workload, replicas, "horizontal-pod-autoscaler");
+  const made = !answer?.admitted || !hpa.spec.behavior ? [] : [{ by: replicas - current, madeAtMs: nowMs }];
   const recommended = history.recommended.filter((earlier) => earlier.replicas !== wanted);
   const memory = { standing: wanted, recommended, rescales: [...history.rescales, ...made] };
   // Until it has a load, it is taken to have been content with whatever count it found.
   if (hasLoad(world, refOf(workload))) histories.set(world, ref, memory);
 
-  if (replicas !== current) {
-    const message = `New size: ${replicas}; reason: ${reason}`;
+  const message = `New size: ${replicas}; reason: ${reason}`;
+  if (answer?.admitted) {
     world.cause = world.report({ type: "Normal", reason: "SuccessfulRescale", object: ref, message });
-    world.write(scaledTo(workload, replicas));
-  } else if (wanted !== undefined && bounded(hpa, wanted) !== current) {
+    if (answer.object !== workload) world.write(answer.object);
+  } else if (answer) {
+    world.report({
+      type: "Warning",
+      reason: "FailedRescale",
+      object: ref,
+      message: `${message}; error: ${answer.message}`,
+    });
+    retryRescale(world, { loop: HPA_LOOP, periodMs: flags.interval, autoscaler: ref, workload, replicas }, answer);
+  }
+  if (!answer?.admitted && wanted !== undefined && bounded(hpa, wanted) !== current) {
     const expiryMs = nextExpiryMs(memory, rules, nowMs);
     if (expiryMs !== undefined) scheduleNextLoop(world, HPA_LOOP, ref, flags.interval, expiryMs);
   }
@@ -176,6 +189,7 @@ export function horizontalAutoscaler(flags: HpaSettings): LoadReader {
       },
     },
     step(ref, world) {
+      liftRefusal(world, HPA_LOOP, ref);
       const hpa = world.store.get<HorizontalPodAutoscaler>(ref);
       const workload = hpa && world.store.get(targetRefOf(hpa));
       if (!workload) return;

@@ -2,20 +2,25 @@
 
 import type { EventKind } from "../../api/events.ts";
 import { type Ref, refOf } from "../../api/ref.ts";
-import { isScalable, type Scalable, scaledTo } from "../../api/scale.ts";
+import { isScalable, type Scalable } from "../../api/scale.ts";
 import type { ScaledObject, Trigger } from "../../api/shapes/autoscalers.ts";
+import { serviceAccountUser } from "../../engine/admission-request.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import { giveNotice } from "../../engine/notices.ts";
+import { deleteOrRetry, liftRefusal } from "../../engine/refused-requests.ts";
 import { Table } from "../../engine/state/table.ts";
+import { reviewScale } from "../../engine/subresources.ts";
 import type { World } from "../../engine/world.ts";
 import { SECOND_MS } from "../../support/duration.ts";
 import { scheduleNextLoop } from "../periodic-loop.ts";
 import { autoscalersOf, hasAny, targetRefOf } from "../targets.ts";
 import { KEDA_LOOP, type LoadReader, loadOf, noticeNoLoad, replicaWatches } from "./load.ts";
 import { HPA } from "./metrics.ts";
+import { retryRescale } from "./rescale.ts";
 import { activationMilli, hpaOf, isAnnotated, isResourceTrigger, metricNameOf, thresholdOf } from "./triggers.ts";
 
 const SCALED_OBJECT = "ScaledObject";
+const OPERATOR = serviceAccountUser("keda", "keda-operator");
 const HPA_MAKER = "keda-hpa";
 const DEFAULT_SECONDS = { polling: 30, cooldown: 300 };
 
@@ -111,15 +116,34 @@ function poll(world: World, scaled: ScaledObject, workload: Scalable): Move | un
   return undefined;
 }
 
-function carryOut(world: World, object: Ref, workload: Scalable, { replicas, reason, triggers }: Move): void {
-  const { apiVersion, kind, metadata, spec } = workload;
+const FAILURES = {
+  KEDAScaleTargetActivated: ["KEDAScaleTargetActivationFailed", "scale"],
+  KEDAScaleTargetDeactivated: ["KEDAScaleTargetDeactivationFailed", "deactivate"],
+} as const;
+
+function carryOut(world: World, scaled: ScaledObject, workload: Scalable, { replicas, reason, triggers }: Move): void {
+  const [object, { apiVersion, kind, metadata, spec }] = [refOf(scaled), workload];
+  const change = `${apiVersion}.${kind} ${metadata.namespace}/${metadata.name} from ${spec.replicas} to ${replicas}`;
+  const isNote = reason === "Paused" || reason === "BelowMinimum";
+  const answer = reviewScale(world, workload, replicas, OPERATOR);
+  if (!answer.admitted) {
+    if (!isNote) {
+      const [failure, verb] = FAILURES[reason];
+      world.report({ type: "Warning", reason: failure, object, message: `Failed to ${verb} ${change}` });
+    }
+    retryRescale(
+      world,
+      { loop: KEDA_LOOP, periodMs: pollingMs(scaled), autoscaler: object, workload, replicas },
+      answer,
+    );
+    return;
+  }
   const verb = reason === "KEDAScaleTargetDeactivated" ? "Deactivated" : "Scaled";
   const tail = triggers?.length ? `, triggered by ${triggers.map(metricNameOf).join(";")}` : "";
-  const message = `${verb} ${apiVersion}.${kind} ${metadata.namespace}/${metadata.name} from ${spec.replicas} to ${replicas}${tail}`;
-  const isNote = reason === "Paused" || reason === "BelowMinimum";
+  const message = `${verb} ${change}${tail}`;
   const event: EventKind = isNote ? { type: "Note", reason } : { type: "Normal", reason };
   world.cause = world.report({ ...event, object, message });
-  world.write(scaledTo(workload, replicas));
+  if (answer.object !== workload) world.write(answer.object);
 }
 
 function reconsider(world: World, target: Ref): void {
@@ -142,11 +166,12 @@ const poller: LoadReader = {
     },
   },
   step(ref, world) {
+    liftRefusal(world, KEDA_LOOP, ref);
     const scaled = world.store.get<ScaledObject>(ref);
     const workload = scaled && world.store.get(targetRefOf(scaled));
     if (!workload || !isScalable(workload)) return;
     const move = poll(world, scaled, workload);
-    if (move && move.replicas !== workload.spec.replicas) carryOut(world, ref, workload, move);
+    if (move && move.replicas !== workload.spec.replicas) carryOut(world, scaled, workload, move);
   },
 };
 
@@ -156,7 +181,8 @@ const hpaMaker: Component = {
   step(ref, world) {
     const scaled = world.store.get<ScaledObject>(ref);
     const hpa = scaled && !pauseOf(scaled) ? hpaOf(scaled) : undefined;
-    for (const old of world.store.childrenOf(ref, HPA).map(refOf)) if (old !== (hpa && refOf(hpa))) world.erase(old);
+    for (const old of world.store.childrenOf(ref, HPA).map(refOf))
+      if (old !== (hpa && refOf(hpa))) deleteOrRetry(world, old, "KEDA", { requester: OPERATOR });
     if (hpa) world.write(hpa);
   },
 };

@@ -7,6 +7,7 @@ import type { UpdateMode, VerticalPodAutoscaler } from "../../api/shapes/autosca
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import type { Change, Component } from "../../engine/component.ts";
+import { forgetRetry } from "../../engine/retry.ts";
 import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
 import { groupBy } from "../../support/collections.ts";
@@ -63,8 +64,9 @@ function updateReplicas(world: World, vpa: VerticalPodAutoscaler, owner: Ref, po
   const due = duePods(world, vpa, pods, flags);
   const isInPlace = modeOf(vpa) === "InPlaceOrRecreate";
 
+  const evictor = { requester: "vpa-updater", component: NAME, key: refOf(vpa), periodMs: flags.interval };
   const evict = (pod: Pod) => {
-    if (tryEviction(world, pod, { ...EVICTED, why: due.get(pod)!.why })) return true;
+    if (tryEviction(world, pod, { ...EVICTED, why: due.get(pod)!.why, evictor })) return true;
     heldByBudget.set(world, refOf(vpa), true);
     return false;
   };
@@ -122,6 +124,7 @@ export function vpaUpdater(flags: VpaSettings): Component {
     },
     step(ref, world) {
       heldByBudget.delete(world, ref);
+      forgetRetry(world, NAME, ref);
       const vpa = world.store.get<VerticalPodAutoscaler>(ref);
       if (!vpa) return;
       const isOurs = (pod: Pod) => isLive(pod) && vpaInCharge(world, pod, UPDATING_MODES) === vpa;

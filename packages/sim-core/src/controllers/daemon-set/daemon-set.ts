@@ -8,8 +8,9 @@ import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
 import { MINUTE_MS, SECOND_MS } from "../../support/duration.ts";
 import { NEVER, wakeAtOrNever } from "../owned/availability.ts";
-import { createPod, deletePod, writeStatus } from "../owned/pod-control.ts";
+import { createPod, deletePods, writeStatus } from "../owned/pod-control.ts";
 import type { RefusedRequest } from "../owned/refusals.ts";
+import { together } from "../owned/refusals.ts";
 import { historyOf, labelOf, podTemplateOf, recordRevision, revisionOfPod, trimHistory } from "../owned/revisions.ts";
 import { stalledRollouts } from "../owned/stall.ts";
 import { onOwnedPodChange, reconciler, wakeOnSpecChange } from "../owned/watching.ts";
@@ -101,12 +102,12 @@ function sync(world: World, set: DaemonSet, ref: Ref): RefusedRequest | undefine
   const revision = recordRevision(world, set, history);
   const states = () => nodeStatesOf(world, set, labelOf(revision));
   const carryOut = ({ createOn, remove }: Pick<Plan, "createOn" | "remove">) => {
-    for (const pod of remove) deletePod(world, ref, pod);
+    const kept = deletePods(world, ref, remove, NAME);
     for (const nodeName of createOn) {
       const refused = createPod(world, ref, podOn(set, podTemplateOf(revision), nodeName), NAME);
-      if (refused) return refused;
+      if (refused) return together([refused, kept]);
     }
-    return undefined;
+    return kept;
   };
 
   const tidying = planTidying(world, ref, states());

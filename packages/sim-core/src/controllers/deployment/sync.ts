@@ -7,8 +7,9 @@ import { revised } from "../../api/revised.ts";
 import { hasLabels } from "../../api/selector.ts";
 import type { Labels } from "../../api/shapes/meta.ts";
 import type { Deployment, ReplicaSet } from "../../api/shapes/workloads.ts";
-import { createObject, deleteObject, updateObject } from "../../engine/api.ts";
+import { createObject, updateObject } from "../../engine/api.ts";
 import type { World } from "../../engine/world.ts";
+import { deleteFromHistory } from "../owned/pod-control.ts";
 import { podCountsOf } from "../owned/pod-counts.ts";
 import type { RefusedRequest } from "../owned/refusals.ts";
 import { templateHash } from "../owned/template.ts";
@@ -160,7 +161,7 @@ export class DeploymentSync {
     const excess = old.length - (this.#deployment.spec.revisionHistoryLimit ?? DEFAULT_HISTORY_LIMIT);
     if (excess <= 0) return;
     for (const set of old.toSorted((a, b) => revisionOf(a) - revisionOf(b)).slice(0, excess)) {
-      if (sizeOf(set) === 0 && !set.status?.replicas) deleteObject(this.#world, refOf(set));
+      if (sizeOf(set) === 0 && !set.status?.replicas) deleteFromHistory(this.#world, refOf(set), DEPLOYMENT_CONTROLLER);
     }
   }
 }

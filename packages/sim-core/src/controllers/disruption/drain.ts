@@ -1,6 +1,7 @@
 // `kubectl drain --ignore-daemonsets --delete-emptydir-data --force`: it lists the node's pods once, evicts them all
 // at the same time, asks again for those that are refused, and is done when they are gone.
 
+import type { Refusal } from "../../api/admission.ts";
 import { isReady } from "../../api/conditions.ts";
 import type { NoteReason } from "../../api/events.ts";
 import { isFinished, isTerminating } from "../../api/pod/state.ts";
@@ -10,9 +11,12 @@ import type { PodDisruptionBudget } from "../../api/shapes/cluster.ts";
 import type { Node } from "../../api/shapes/node.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import { isDaemonSetPod } from "../../api/workload.ts";
+import { reviewUpdate } from "../../engine/api.ts";
 import { inAnyOrder, take } from "../../engine/choices/any-order.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import type { EventId } from "../../engine/event-log.ts";
+import { liftRefusal, refusalOf, standRefused } from "../../engine/refused-requests.ts";
+import type { FailedRequest } from "../../engine/retry.ts";
 import { forgetRetry, retryLater } from "../../engine/retry.ts";
 import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
@@ -21,25 +25,30 @@ import { groupBy } from "../../support/collections.ts";
 import { SECOND_MS } from "../../support/duration.ts";
 import { counted } from "../../support/phrases.ts";
 import { withConditionTaints } from "../nodes/condition-taints.ts";
-import { drains, podsLeftOn, podsToDrain } from "./drain-state.ts";
+import type { Drainer } from "./drain-state.ts";
+import { drains, podsLeftOn, podsToDrain, refusedEvictions } from "./drain-state.ts";
 import { budgetsGuarding, evictPod } from "./eviction.ts";
 import { drainBlockers } from "./why-drain-waits.ts";
 
 const NAME = "drain";
+const CORDON = "drain-cordon";
 const EVICTION = "drain-eviction";
 const PROGRESS = "drain-progress";
 const RETRY = { firstDelayMs: 5 * SECOND_MS, longestDelayMs: 5 * SECOND_MS };
 
 /** By node: what the refusals of this round wait on. */
-const obstacles = new Table<string[]>("drain-obstacles");
+const obstacles = new Table<FailedRequest>("drain-obstacles");
 
-export function setCordon(world: World, ref: Ref, isCordoned: boolean): void {
+export function setCordon(world: World, ref: Ref, isCordoned: boolean, requester?: string): Refusal | undefined {
   const node = world.store.get<Node>(ref)!;
-  if ((node.spec.unschedulable ?? false) === isCordoned) return;
+  if ((node.spec.unschedulable ?? false) === isCordoned) return undefined;
+  const spec = { ...node.spec, unschedulable: isCordoned || undefined };
+  const answer = reviewUpdate(world, { ...node, spec }, node, requester);
+  if (!answer.admitted) return answer;
   const reason = isCordoned ? "NodeNotSchedulable" : "NodeSchedulable";
   world.report({ type: "Normal", reason, object: ref, message: `Node ${node.metadata.name} status is now: ${reason}` });
-  const spec = { ...node.spec, unschedulable: isCordoned || undefined };
-  world.write(withConditionTaints({ ...node, spec }, node), ref);
+  world.write(withConditionTaints(answer.object, node), ref);
+  return undefined;
 }
 
 function staysThroughDrain(pod: Pod): boolean {
@@ -47,24 +56,49 @@ function staysThroughDrain(pod: Pod): boolean {
   return isDaemonSetPod(pod) && !isFinished(pod);
 }
 
-export function startDrain(world: World, node: Ref): void {
+const podsToEvict = (world: World, node: Ref) =>
+  world.store.podsOn(nameOfRef(node)).filter((pod) => !staysThroughDrain(pod));
+
+export function startDrain(world: World, node: Ref, drainer: Drainer = {}): void {
   const outerCause = world.cause;
-  const pods = world.store.podsOn(nameOfRef(node)).filter((pod) => !staysThroughDrain(pod));
+  const pods = podsToEvict(world, node);
   const message = `${counted(pods.length, "pod")} to evict`;
   world.cause =
     drains.get(world, node)?.cause ?? world.report({ type: "Note", reason: "DrainStarted", object: node, message });
-  drains.set(world, node, { cause: world.cause });
-  setCordon(world, node, true);
-  for (const pod of pods) podsToDrain.set(world, refOf(pod), true);
-  world.wake(pods.length > 0 ? NAME : PROGRESS, node);
+  drains.set(world, node, { ...drains.get(world, node), ...drainer, cause: world.cause });
+  cordonAndList(world, node, pods);
   world.cause = outerCause;
 }
+
+function cordonAndList(world: World, node: Ref, pods: readonly Pod[]): void {
+  const { requester, retries } = drains.get(world, node)!;
+  const refusal = setCordon(world, node, true, requester);
+  if (refusal) {
+    standRefused(
+      world,
+      CORDON,
+      node,
+      { what: `The cordon that begins the drain of ${nameOfRef(node)}`, refusal },
+      retries ? RETRY : undefined,
+    );
+    return;
+  }
+  liftRefusal(world, CORDON, node);
+  for (const ref of pods.map(refOf)) {
+    podsToDrain.set(world, ref, true);
+    refusedEvictions.delete(world, ref);
+  }
+  world.wake(pods.length > 0 ? NAME : PROGRESS, node);
+}
+
+export const awaitsCordon = (world: World, node: Ref): boolean => refusalOf(world, CORDON, node) !== undefined;
 
 function endDrain(world: World, node: Ref, reason: NoteReason, message: string): EventId {
   const { cause } = drains.get(world, node)!;
   for (const pod of podsLeftOn(world, node)) podsToDrain.delete(world, refOf(pod));
   drains.delete(world, node);
   obstacles.delete(world, node);
+  liftRefusal(world, CORDON, node);
   forgetRetry(world, NAME, node);
   return world.report({ type: "Note", reason, object: node, message, cause });
 }
@@ -87,7 +121,9 @@ function requestEvictions(node: Ref, world: World): void {
   const drain = drains.get(world, node);
   if (!drain) return;
   forgetRetry(world, NAME, node);
-  const pods = podsLeftOn(world, node).filter((pod) => !isTerminating(pod));
+  const pods = podsLeftOn(world, node).filter(
+    (pod) => !isTerminating(pod) && (drain.retries || !refusedEvictions.get(world, refOf(pod))),
+  );
   const byBudget = groupBy(pods, (pod) => {
     const guards = budgetsGuarding(world, pod);
     return guards.length === 1 && isReady(pod) ? guards[0] : undefined;
@@ -105,15 +141,21 @@ function evict(ref: Ref, world: World): void {
   const pod = world.store.get<Pod>(ref);
   if (!pod || !podsToDrain.get(world, ref) || isTerminating(pod)) return;
   const node = nodeRef(pod.spec.nodeName!);
-  const answer = evictPod(world, ref);
+  const { requester, retries } = drains.get(world, node) ?? {};
+  const answer = evictPod(world, ref, { requester });
+  if (!answer.evicted && answer.refusal) refusedEvictions.set(world, ref, answer.refusal);
+  else refusedEvictions.delete(world, ref);
   if (answer.evicted) {
     world.report({ type: "Note", reason: "Evicted", object: ref, message: `by the drain of ${node}` });
     return;
   }
   world.report({ type: "Note", reason: "EvictionRefused", object: ref, message: answer.message });
-  const waitsOn = [...new Set([...(obstacles.get(world, node) ?? []), ...answer.waitsOn])].sort();
-  obstacles.set(world, node, waitsOn);
-  retryLater(world, NAME, node, RETRY, { waitsOn });
+  if (answer.refusal && !retries) return;
+  const earlier = obstacles.get(world, node);
+  const waitsOn = [...new Set([...(earlier?.waitsOn ?? []), ...answer.waitsOn])].sort();
+  const failure = { waitsOn, transient: earlier?.transient || answer.transient };
+  obstacles.set(world, node, failure);
+  retryLater(world, NAME, node, RETRY, failure);
 }
 
 const progress: Component = {
@@ -128,7 +170,7 @@ const progress: Component = {
     },
   },
   step(ref, world) {
-    if (!drains.get(world, ref)) return;
+    if (!drains.get(world, ref) || awaitsCordon(world, ref)) return;
     const node = world.store.get<Node>(ref);
     if (podsLeftOn(world, ref).length === 0) endDrain(world, ref, "DrainFinished", "every evicted pod is gone");
     else if (node && !node.spec.unschedulable) abandonDrain(world, ref, "uncordoned");
@@ -137,6 +179,12 @@ const progress: Component = {
 
 export const drainComponents: Component[] = [
   { name: NAME, step: requestEvictions, blockers: drainBlockers },
+  {
+    name: CORDON,
+    step(node, world) {
+      if (awaitsCordon(world, node)) cordonAndList(world, node, podsToEvict(world, node));
+    },
+  },
   { name: EVICTION, step: evict },
   progress,
 ];

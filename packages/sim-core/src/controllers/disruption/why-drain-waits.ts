@@ -7,13 +7,15 @@ import type { PodDisruptionBudget } from "../../api/shapes/cluster.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import type { Blocker } from "../../engine/blocker.ts";
 import { workloadOf } from "../../engine/ownership.ts";
+import type { StandingRefusal } from "../../engine/refused-requests.ts";
+import { refusalsOf, refusalText } from "../../engine/refused-requests.ts";
 import type { World } from "../../engine/world.ts";
 import { groupBy } from "../../support/collections.ts";
 import { counted, listed } from "../../support/phrases.ts";
 import { isHeldByFinalizers } from "../finalizers/held.ts";
 import { hasKubelet } from "../nodes/liveness.ts";
 import { type BudgetStatus, needsScale, unscalableOwner } from "./budgets.ts";
-import { drains, podsLeftOn } from "./drain-state.ts";
+import { drains, podsLeftOn, refusedEvictions } from "./drain-state.ts";
 import { budgetsGuarding, evictionRefusal } from "./eviction.ts";
 
 type Explanation = Pick<Blocker, "summary" | "details" | "rules" | "fields">;
@@ -21,6 +23,14 @@ type Explanation = Pick<Blocker, "summary" | "details" | "rules" | "fields">;
 const KIND = "PodDisruptionBudget";
 const NODE_DOWN = "node down";
 const FINALIZERS = "finalizers";
+const REFUSED = "refused";
+
+function refusalAgainst(world: World, pod: Pod): StandingRefusal | undefined {
+  const ref = refOf(pod);
+  if (isTerminating(pod)) return refusalsOf(world, ref)[0];
+  const refusal = refusedEvictions.get(world, ref);
+  return refusal && { what: `The eviction of ${ref}`, refusal };
+}
 
 function arithmeticOf(world: World, budget: PodDisruptionBudget, field: "minAvailable" | "maxUnavailable"): string {
   const { expectedPods, desiredHealthy, currentHealthy } = budget.status as BudgetStatus;
@@ -51,6 +61,12 @@ function explainBudget(world: World, ref: Ref, pods: readonly Pod[], lead: strin
 
 function explain(world: World, node: Ref, obstacle: string, pods: readonly Pod[]): Explanation {
   const lead = `The drain of ${nameOfRef(node)} waits for ${counted(pods.length, "pod")}.`;
+  if (obstacle === REFUSED) {
+    const { what, refusal } = refusalAgainst(world, pods[0]!)!;
+    const hasGivenUp = !isTerminating(pods[0]!) && !drains.get(world, node)!.retries;
+    const details = hasGivenUp ? [["kubectl drain does not ask again after such an error."]] : [];
+    return { summary: `${lead} ${refusalText(what, refusal)}`, details, rules: [refusal.rule], fields: refusal.fields };
+  }
   if (obstacle === NODE_DOWN) {
     return { summary: `${lead} The node is down, so no kubelet confirms a deletion.`, rules: ["NodeNotReady"] };
   }
@@ -67,8 +83,9 @@ function explain(world: World, node: Ref, obstacle: string, pods: readonly Pod[]
   };
 }
 
-/** The budgets in the pod's way, its finalizers or its dead node; undefined while it is on its way out. */
+/** The budgets in the pod's way, a refusal, its finalizers or its dead node; undefined while it is on its way out. */
 function obstacleOf(world: World, pod: Pod): string | undefined {
+  if (refusalAgainst(world, pod)) return REFUSED;
   if (isHeldByFinalizers(pod)) return FINALIZERS;
   if (isTerminating(pod)) return hasKubelet(world, refOf(pod), pod.spec.nodeName!) ? undefined : NODE_DOWN;
   return evictionRefusal(world, pod) && budgetsGuarding(world, pod).toSorted().join(" ");

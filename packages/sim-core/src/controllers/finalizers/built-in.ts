@@ -1,24 +1,26 @@
 // The finalizers whose controllers are simulated: when each one lets go of an object that is being deleted.
 
 import { withMetadata } from "../../api/edits.ts";
-import { isTerminating } from "../../api/pod/state.ts";
 import { controllerOf, controllerRefOf, refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import type { PersistentVolume } from "../../api/shapes/storage.ts";
 import { CLAIM, claimNameOf, isClaimed, VOLUME } from "../../api/storage/claims.ts";
 import { FOREGROUND_FINALIZER, ORPHAN_FINALIZER } from "../../api/well-known.ts";
-import { deleteObject } from "../../engine/api.ts";
 import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
 import { startDrain } from "../disruption/drain.ts";
 import { drains } from "../disruption/drain-state.ts";
+import { JOB_CONTROLLER } from "../job/job-pods.ts";
+import { TRACKING_FINALIZER } from "../job/tracking.ts";
 import { unresponsiveNodes } from "../nodes/liveness.ts";
-import { dependentsOf } from "../owned/garbage-collector.ts";
+import { deleteDependents, dependentsOf, GARBAGE_COLLECTOR } from "../owned/garbage-collector.ts";
 
 export interface Finalizer {
   /** Every object of this kind has it, whether or not its manifest says so. */
   impliedOn?: string;
+  /** Who removes it. */
+  requester: string;
   /** Whether its controller still has work to do, or something to wait for. */
   holds(world: World, object: KubeObject): boolean;
   /** That work. It may be asked for more than once. */
@@ -36,15 +38,13 @@ function isInUse({ store }: World, claim: KubeObject): boolean {
 }
 
 const waitsForDependents = (propagation?: "Foreground"): Finalizer => ({
+  requester: propagation ? GARBAGE_COLLECTOR : "namespace-controller",
   holds: (world, object) => dependentsOf(world, refOf(object)).length > 0,
-  act(world, object) {
-    for (const dependent of dependentsOf(world, refOf(object))) {
-      if (!isTerminating(dependent)) deleteObject(world, refOf(dependent), { propagation });
-    }
-  },
+  act: (world, object) => deleteDependents(world, refOf(object), propagation),
 });
 
 const orphansDependents: Finalizer = {
+  requester: GARBAGE_COLLECTOR,
   holds: ({ store }, object) => store.countChildren(refOf(object)) > 0,
   act(world, object) {
     for (const child of world.store.childrenOf(refOf(object))) {
@@ -59,6 +59,7 @@ const drainedOnce = new Table<true>("nodes-drained-for-deletion", { followsObjec
 
 /** A node that is down is not waited for. */
 const drainsNode: Finalizer = {
+  requester: "karpenter",
   holds(world, node) {
     const ref = refOf(node);
     if (node.kind !== "Node" || unresponsiveNodes.get(world, ref)) return false;
@@ -68,22 +69,28 @@ const drainsNode: Finalizer = {
     const ref = refOf(node);
     if (drainedOnce.get(world, ref)) return;
     drainedOnce.set(world, ref, true);
-    startDrain(world, ref);
+    startDrain(world, ref, { requester: "karpenter", retries: true });
   },
 };
 
+/** It is in the spec, and goes through a subresource. */
+export const NAMESPACE_FINALIZER = "kubernetes";
 export const KARPENTER_FINALIZER = "karpenter.sh/termination";
 
 export const SIMULATED_FINALIZERS: ReadonlyMap<string, Finalizer> = new Map([
-  ["kubernetes.io/pvc-protection", { impliedOn: CLAIM, holds: isInUse }],
+  ["kubernetes.io/pvc-protection", { impliedOn: CLAIM, requester: "pvc-protection-controller", holds: isInUse }],
   [
     "kubernetes.io/pv-protection",
-    { impliedOn: VOLUME, holds: (_, volume) => (volume as PersistentVolume).status?.phase === "Bound" },
+    {
+      impliedOn: VOLUME,
+      requester: "pv-protection-controller",
+      holds: (_, volume) => (volume as PersistentVolume).status?.phase === "Bound",
+    },
   ],
-  ["kubernetes", { impliedOn: "Namespace", ...waitsForDependents() }],
+  [NAMESPACE_FINALIZER, { impliedOn: "Namespace", ...waitsForDependents() }],
   [FOREGROUND_FINALIZER, waitsForDependents("Foreground")],
   [ORPHAN_FINALIZER, orphansDependents],
   [KARPENTER_FINALIZER, drainsNode],
   // A Job's pods are counted as they end.
-  ["batch.kubernetes.io/job-tracking", { holds: () => false }],
+  [TRACKING_FINALIZER, { requester: JOB_CONTROLLER, holds: () => false }],
 ]);

@@ -1,30 +1,35 @@
 // Stands for every controller that removes a finalizer from an object that is being deleted.
 
+import { withMetadata } from "../../api/edits.ts";
 import { holdsNode, isActive, isTerminating } from "../../api/pod/state.ts";
 import { controllerRefOf, makeRef, type Ref, refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import { claimRefsOf } from "../../api/storage/claims.ts";
 import { isPod, isWorkload } from "../../api/workload.ts";
-import { finishDeletion } from "../../engine/api.ts";
+import { finishDeletion, reviewUpdate } from "../../engine/api.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import { giveNotice, type Impact } from "../../engine/notices.ts";
 import { workloadOf } from "../../engine/ownership.ts";
+import type { StandingRefusal } from "../../engine/refused-requests.ts";
+import { liftRefusal, standRefused } from "../../engine/refused-requests.ts";
+import { CONTROLLER_BACKOFF } from "../../engine/retry.ts";
 import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
+import { isTracked, TRACKING_FINALIZER } from "../job/tracking.ts";
 import { hasKubelet } from "../nodes/liveness.ts";
-import { KARPENTER_FINALIZER, SIMULATED_FINALIZERS } from "./built-in.ts";
-import { isHeldByFinalizers } from "./held.ts";
+import { KARPENTER_FINALIZER, NAMESPACE_FINALIZER, SIMULATED_FINALIZERS } from "./built-in.ts";
+import { FINALIZER_CONTROLLER, isHeldByFinalizers } from "./held.ts";
 import { isWellKnownFinalizer } from "./well-known.ts";
-
-const NAME = "finalizers";
 
 /** Deleted objects that wait for nothing but their finalizers. */
 const held = new Table<true>("held-by-finalizers", { followsObject: true });
 /** The input shows these past their deadline, so whoever should remove their finalizers does not. */
 const overdue = new Table<true>("overdue-deletions", { followsObject: true });
 
-function finalizersOf(object: KubeObject): string[] {
+function finalizersOf(world: World, object: KubeObject): string[] {
   const given = object.metadata.finalizers ?? [];
+  if (isPod(object) && isTracked(world, object) && !held.get(world, refOf(object)))
+    return [...new Set([...given, TRACKING_FINALIZER])];
   if (isTerminating(object) || isPod(object)) return given;
   const implied = [...SIMULATED_FINALIZERS].filter(([, { impliedOn }]) => impliedOn === object.kind);
   return [...new Set([...given, ...implied.map(([name]) => name)])];
@@ -67,7 +72,7 @@ function waitersFor(object: KubeObject): (Ref | undefined)[] {
 }
 
 function wakeIfHeld(world: World, ref: Ref | undefined): void {
-  if (ref && held.get(world, ref)) world.wake(NAME, ref);
+  if (ref && held.get(world, ref)) world.wake(FINALIZER_CONTROLLER, ref);
 }
 
 function onChange({ ref, before, after, object }: Change<KubeObject>, world: World): void {
@@ -78,6 +83,25 @@ function onChange({ ref, before, after, object }: Change<KubeObject>, world: Wor
     wakeIfHeld(world, ref);
     if (!before && world.isLoading) overdue.set(world, ref, true);
   }
+}
+
+/** Each controller removes its own with an update, and one that is refused stays. */
+function afterRemovals(world: World, object: KubeObject, all: string[], holding: readonly string[]): string[] {
+  const [ref, { deletionTimestamp = world.timestamp }] = [refOf(object), object.metadata];
+  const having = (names: string[]) =>
+    withMetadata(object, { deletionTimestamp, finalizers: names.length > 0 ? names : undefined });
+  let [left, refused]: [string[], StandingRefusal?] = [all];
+  for (const name of all.filter((one) => !holding.includes(one))) {
+    const others = left.filter((other) => other !== name);
+    const requester = SIMULATED_FINALIZERS.get(name)?.requester ?? name.split("/")[0];
+    const answer =
+      name === NAMESPACE_FINALIZER ? undefined : reviewUpdate(world, having(others), having(left), requester);
+    if (!answer || answer.admitted) left = others;
+    else refused ??= { what: `The removal of the finalizer ${name} from ${ref}`, refusal: answer };
+  }
+  if (refused) standRefused(world, FINALIZER_CONTROLLER, ref, refused, CONTROLLER_BACKOFF);
+  else liftRefusal(world, FINALIZER_CONTROLLER, ref);
+  return left;
 }
 
 /** Nothing removes those that are `stuck`. `assume` holds the ids of unknown ones whose controllers do their work. */
@@ -94,7 +118,7 @@ export function finalizerController(stuck: readonly string[], assume: readonly s
   }
 
   return {
-    name: NAME,
+    name: FINALIZER_CONTROLLER,
     immediate: true,
     watches: { "*": onChange },
     onEvent({ reason, object }, world) {
@@ -103,7 +127,11 @@ export function finalizerController(stuck: readonly string[], assume: readonly s
     start(world) {
       for (const [ref] of overdue.rows(world)) if (!isOverdue(world, world.store.get(ref)!)) overdue.delete(world, ref);
     },
-    finalizersHolding: (object, world) => finalizersOf(object).filter((name) => holds(world, object, name)),
+    finalizersHolding(object, world) {
+      const all = finalizersOf(world, object);
+      const holding = all.filter((name) => holds(world, object, name));
+      return world.wiring.review && holding.length < all.length ? afterRemovals(world, object, all, holding) : holding;
+    },
     step(ref, world) {
       const object = world.store.get(ref);
       if (!object || !held.get(world, ref)) return;

@@ -7,3 +7,5 @@ export const isHeldByFinalizers = (object: KubeObject): boolean =>
   isTerminating(object) &&
   Boolean(object.metadata.finalizers?.length) &&
   !(isPod(object) && (holdsNode(object) || object.metadata.deletionGracePeriodSeconds));
+
+export const FINALIZER_CONTROLLER = "finalizers";

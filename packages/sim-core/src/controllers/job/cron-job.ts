@@ -3,7 +3,7 @@ import { withStatus } from "../../api/edits.ts";
 import { isTerminating } from "../../api/pod/state.ts";
 import { ownedBy, type Ref, refOf } from "../../api/ref.ts";
 import type { CronJob, Job } from "../../api/shapes/workloads.ts";
-import { createObject, deleteObject } from "../../engine/api.ts";
+import { createObject, deleteAdmitted, deletionRefusal } from "../../engine/api.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
@@ -20,11 +20,16 @@ const NAME = "cronjob-controller";
 /** Kubernetes wakes this long after the minute, to be safe from clock skew. */
 const LATENESS_MS = 100;
 
-function deleteJob(world: World, ref: Ref, job: Job): void {
-  const message = `Deleted job ${job.metadata.name}`;
-  because(world, { type: "Normal", reason: "SuccessfulDelete", object: ref, message }, () =>
-    deleteObject(world, refOf(job)),
-  );
+function deleteJob(world: World, ref: Ref, job: Job): RefusedRequest | undefined {
+  const { name } = job.metadata;
+  const refusal = deletionRefusal(world, refOf(job), { requester: NAME });
+  if (refusal) {
+    world.report({ type: "Warning", reason: "FailedDelete", object: ref, message: `Deleted job: ${refusal.message}` });
+    return { what: `The deletion of its Job ${name}`, refusal };
+  }
+  const report = { type: "Normal", reason: "SuccessfulDelete", object: ref, message: `Deleted job ${name}` } as const;
+  because(world, report, () => deleteAdmitted(world, refOf(job)));
+  return undefined;
 }
 
 function trimHistory(world: World, ref: Ref, { spec }: CronJob): void {
@@ -58,7 +63,10 @@ function startJob(world: World, ref: Ref, cronJob: CronJob, dueUnixMs: number): 
   };
   const job: Job = { apiVersion: "batch/v1", kind: "Job", metadata, spec: jobTemplate.spec };
   if (!world.store.get(refOf(job))) {
-    if (concurrencyPolicy === "Replace") for (const earlier of running) deleteJob(world, ref, earlier);
+    for (const earlier of concurrencyPolicy === "Replace" ? running : []) {
+      const refused = deleteJob(world, ref, earlier);
+      if (refused) return refused;
+    }
     const answer = createObject(world, job, NAME);
     if (!answer.admitted) {
       reportFailedCreate(world, ref, answer, `Error creating job: ${answer.message}`);

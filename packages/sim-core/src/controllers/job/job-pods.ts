@@ -11,6 +11,7 @@ import { memoByIdentity } from "../../support/memo.ts";
 import { firstToDelete, JOB_ORDER } from "../owned/deletion-order.ts";
 import { blankPod, createPod, deletePod } from "../owned/pod-control.ts";
 import type { RefusedRequest } from "../owned/refusals.ts";
+import { together } from "../owned/refusals.ts";
 import { withTemplateLabels } from "../owned/template.ts";
 import { freeIndexes, indexOf, withIndex } from "./indexes.ts";
 import type { FullJob } from "./job-state.ts";
@@ -49,10 +50,13 @@ export function startPods(world: World, ref: Ref, job: FullJob, count: number): 
   return undefined;
 }
 
-export function stopPods(world: World, ref: Ref, count: number, countAsFailed: boolean): void {
+export function stopPods(world: World, ref: Ref, count: number, countAsFailed: boolean): RefusedRequest | undefined {
   const active = world.store.childrenOf<Pod>(ref, "Pod").filter(isActive);
-  for (const pod of firstToDelete(world, ref, active, count, JOB_ORDER)) {
+  const stop = (pod: Pod) => {
     if (!countAsFailed) deletedByJob.set(world, refOf(pod), true);
-    deletePod(world, ref, pod);
-  }
+    const refused = deletePod(world, ref, pod, JOB_CONTROLLER);
+    if (refused) deletedByJob.delete(world, refOf(pod));
+    return refused;
+  };
+  return together(firstToDelete(world, ref, active, count, JOB_ORDER).map(stop));
 }

@@ -4,9 +4,9 @@ import { isActive, isFinished, isTerminating } from "../../api/pod/state.ts";
 import { type Ref, refOf } from "../../api/ref.ts";
 import type { Condition } from "../../api/shapes/meta.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
-import { deleteObject } from "../../engine/api.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import { giveNotice } from "../../engine/notices.ts";
+import { deleteOrRetry } from "../../engine/refused-requests.ts";
 import type { World } from "../../engine/world.ts";
 import { SECOND_MS } from "../../support/duration.ts";
 import { deepEqual } from "../../support/json.ts";
@@ -14,11 +14,13 @@ import { NEVER, wakeAtOrNever } from "../owned/availability.ts";
 import { BURST_PODS } from "../owned/pod-control.ts";
 import { podCountsOf } from "../owned/pod-counts.ts";
 import type { RefusedRequest } from "../owned/refusals.ts";
+import { together } from "../owned/refusals.ts";
 import { onOwnedPodChange, ownerOfKind, reconciler, wakeOnSpecChange } from "../owned/watching.ts";
 import { deletedByJob, JOB_CONTROLLER as NAME, startPods, stopPods } from "./job-pods.ts";
 import { type FullJob, isJobFinished, podsWanted, waitsForTermination } from "./job-state.ts";
 import { countOutcome, outcomesOf } from "./outcomes.ts";
 import { countRestarts, hasRestartedTooOften } from "./restarts.ts";
+import { releaseEndedPods, trackEndedPod } from "./tracking.ts";
 
 const EXPIRY = "ttl-after-finished";
 const BUILT_IN_MANAGER = "kubernetes.io/job-controller";
@@ -123,16 +125,18 @@ function sync(world: World, stored: FullJob, ref: Ref): RefusedRequest | undefin
   const wanted = podsWanted(job);
   const missing = wanted - active - (waitsForTermination(job) ? terminating : 0);
   const startAtMs = missing > 0 ? (outcomesOf(world, job).backoff?.endsAtMs ?? world.nowMs) : NEVER;
-  if (active > wanted) stopPods(world, ref, active - wanted, failure !== undefined);
+  const kept = active > wanted ? stopPods(world, ref, active - wanted, failure !== undefined) : undefined;
   const starts = startAtMs <= world.nowMs;
   const refused = starts ? startPods(world, ref, job, Math.min(missing, BURST_PODS)) : undefined;
 
-  job = concluded(world, ref, withCounts(world, job), failure);
+  const held = releaseEndedPods(world, ref);
+  job = withCounts(world, job);
+  if (!held) job = concluded(world, ref, job, failure);
   if (!deepEqual(job.status, stored.status)) world.write(job, ref);
   const nextStartAtMs = starts && (refused || missing <= BURST_PODS) ? NEVER : startAtMs;
   const isOver = failure || isJobFinished(job);
   wakeAtOrNever(world, NAME, ref, isOver ? NEVER : Math.min(nextStartAtMs, deadlineAtMs(world, job)));
-  return refused;
+  return together([refused, kept, held]);
 }
 
 function countEndedPod({ ref, before, after, object }: Change<Pod>, world: World): void {
@@ -152,6 +156,7 @@ export const jobController: Component = {
     Job: wakeOnSpecChange(NAME),
     Pod(change: Change<Pod>, world) {
       countEndedPod(change, world);
+      trackEndedPod(change, world);
       countRestarts(change, world);
       wakeOwner(change, world);
     },
@@ -171,5 +176,5 @@ export const jobExpiry: Component = {
       world.wakeAt(EXPIRY, ref, (endedAt ? world.wiring.calendar.instantOf(endedAt) : 0) + ttlSeconds * SECOND_MS);
     },
   },
-  step: (ref, world) => deleteObject(world, ref),
+  step: (ref, world) => deleteOrRetry(world, ref, "The TTL controller", { requester: "ttl-after-finished-controller" }),
 };

@@ -7,9 +7,10 @@ import type { Ref } from "../../api/ref.ts";
 import { controllerRefOf } from "../../api/ref.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import { RUN_FOR_ANNOTATION } from "../../api/well-known.ts";
-import { finishDeletion } from "../../engine/api.ts";
+import { deletionRefusal, finishDeletion, markStopped } from "../../engine/api.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import { workloadOf } from "../../engine/ownership.ts";
+import { every, liftRefusal, standRefused } from "../../engine/refused-requests.ts";
 import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
 import { formatDuration, MINUTE_MS, SECOND_MS } from "../../support/duration.ts";
@@ -37,6 +38,7 @@ export const POD_DEADLINE = "pod-deadline";
 /** Running and on their way to Ready, unlike those that the input shows not Ready for reasons unknown. */
 const warmingUp = new Table<true>("warming-up", { followsObject: true });
 
+const STATUS_SYNC_MS = 10 * SECOND_MS;
 const FIRST_BACKOFF_MS = 10 * SECOND_MS;
 const LONGEST_BACKOFF_MS = 5 * MINUTE_MS;
 /** A container that has run for longer starts again at once. */
@@ -101,7 +103,7 @@ export class PodLifecycle {
 
   /** The pod's timer has fired. */
   advance(world: World, ref: Ref, pod: Pod): void {
-    if (isTerminating(pod)) finishDeletion(world, ref);
+    if (isTerminating(pod)) remove(world, ref, pod);
     else if (isFinished(pod)) return;
     else if (pod.status.phase === "Pending") this.#run(world, ref, pod);
     else if (isReady(pod)) this.#exit(world, ref, pod);
@@ -162,6 +164,18 @@ export class PodLifecycle {
     const restarts = pod.status.containerStatuses?.[0]?.restartCount ?? 0;
     if (restarts === 0 || (statedRunMs(pod, this.#settings) ?? 0) > BACKOFF_RESET_MS) return 0;
     return Math.min(FIRST_BACKOFF_MS * 2 ** (restarts - 1), LONGEST_BACKOFF_MS);
+  }
+}
+
+/** Once its containers have stopped, the kubelet deletes the pod for good, in a request of its own. */
+function remove(world: World, ref: Ref, pod: Pod): void {
+  const refusal = deletionRefusal(world, ref, { requester: `system:node:${pod.spec.nodeName}`, gracePeriodSeconds: 0 });
+  if (refusal) {
+    markStopped(world, pod);
+    standRefused(world, KUBELET, ref, { what: `The kubelet's deletion of ${ref}`, refusal }, every(STATUS_SYNC_MS));
+  } else {
+    liftRefusal(world, KUBELET, ref);
+    finishDeletion(world, ref);
   }
 }
 

@@ -10,10 +10,11 @@ import { RUN_FOR_ANNOTATION, STARTUP_ANNOTATION } from "../../api/well-known.ts"
 import { isDaemonSetPod, templatePathOf, traitsOf } from "../../api/workload.ts";
 import type { Blocker } from "../../engine/blocker.ts";
 import { workloadOf } from "../../engine/ownership.ts";
+import { refusalOf } from "../../engine/refused-requests.ts";
 import type { World } from "../../engine/world.ts";
 import { groupBy } from "../../support/collections.ts";
 import { counted, foldedNames } from "../../support/phrases.ts";
-import { isHeldByFinalizers } from "../finalizers/held.ts";
+import { FINALIZER_CONTROLLER, isHeldByFinalizers } from "../finalizers/held.ts";
 import { hasKubelet } from "../nodes/liveness.ts";
 import { evictionHold } from "../nodes/outage-taints.ts";
 import { TAINT_EVICTION } from "../nodes/taint-eviction.ts";
@@ -91,7 +92,8 @@ function isAwaitedByStatefulSet({ store }: World, pod: Pod): boolean {
 }
 
 function faultOf(world: World, pod: Pod): Fault | undefined {
-  if (isHeldByFinalizers(pod)) return isAwaitedByStatefulSet(world, pod) ? HELD : undefined;
+  if (isHeldByFinalizers(pod))
+    return isAwaitedByStatefulSet(world, pod) && !refusalOf(world, FINALIZER_CONTROLLER, refOf(pod)) ? HELD : undefined;
   if (!holdsNode(pod) || (isReady(pod) && !isTerminating(pod))) return undefined;
   const ref = refOf(pod);
   const isDown = !hasKubelet(world, ref, pod.spec.nodeName!);

@@ -9,6 +9,7 @@ import { matchesSelector } from "../../api/selector.ts";
 import { formatSelector } from "../../api/selector-text.ts";
 import type { Node } from "../../api/shapes/node.ts";
 import { type Action, defineAction } from "../../engine/action.ts";
+import { reportRefused } from "../../engine/refused-requests.ts";
 import type { World } from "../../engine/world.ts";
 import { InputError } from "../../support/input-error.ts";
 import { foldedNames } from "../../support/phrases.ts";
@@ -125,9 +126,14 @@ const upgrade = defineAction({
   },
 });
 
+const cordoning = (isCordoned: boolean) => (world: World, node: Ref) => {
+  const refusal = setCordon(world, node, isCordoned);
+  if (refusal) reportRefused(world, node, refusal);
+};
+
 export const nodeActions = {
-  cordon: onEachNode("cordon", (world, node) => setCordon(world, node, true)),
-  uncordon: onEachNode("uncordon", (world, node) => setCordon(world, node, false), { undoes: true }),
+  cordon: onEachNode("cordon", cordoning(true)),
+  uncordon: onEachNode("uncordon", cordoning(false), { undoes: true }),
   drain: onEachNode("drain", startDrain),
   upgrade,
   fail: onEachNode("fail", failNode, { onZone: (world, zone) => failedZones.set(world, zone, true) }),

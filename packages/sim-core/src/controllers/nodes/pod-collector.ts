@@ -4,8 +4,10 @@ import { isFinished, isTerminating } from "../../api/pod/state.ts";
 import { type Ref, refOf } from "../../api/ref.ts";
 import type { Node } from "../../api/shapes/node.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
-import { deleteObject } from "../../engine/api.ts";
+import type { DeleteOptions } from "../../engine/api.ts";
+import { markStopped } from "../../engine/api.ts";
 import type { Change, Component } from "../../engine/component.ts";
+import { deleteOrRetry, every } from "../../engine/refused-requests.ts";
 import type { World } from "../../engine/world.ts";
 import { SECOND_MS } from "../../support/duration.ts";
 import { isOutOfService, KUBELET_RESTART, nodeOf, orphanedPods } from "./liveness.ts";
@@ -49,6 +51,13 @@ function onPodChange({ ref, before, after }: Change<Pod>, world: World): void {
   else if (isTerminating(after) && isOutOfService(nodeOf(world, after))) sweepSoon(world, ref);
 }
 
+/** The pod is marked Failed first, so it is replaced even if it may not be deleted. */
+export function collect(world: World, pod: Pod, disruption: DeleteOptions["disruption"]): void {
+  const options = { requester: NAME, gracePeriodSeconds: 0, disruption };
+  if (deleteOrRetry(world, refOf(pod), "The pod garbage collector", options, every(SWEEP_PERIOD_MS)))
+    markStopped(world, pod);
+}
+
 export const podCollector: Component = {
   name: NAME,
   immediate: true,
@@ -61,6 +70,6 @@ export const podCollector: Component = {
     const message = isOrphan ? "PodGC: node no longer exists" : "PodGC: node is out of service";
     world.cause = world.report({ type: "Note", reason: "PodCollected", object: ref, message });
     const disruption = isFinished(pod) ? undefined : ({ reason: "DeletionByPodGC", message } as const);
-    deleteObject(world, ref, { gracePeriodSeconds: 0, disruption });
+    collect(world, pod, disruption);
   },
 };

@@ -8,6 +8,7 @@ import type { Pod } from "../../api/shapes/pod.ts";
 import { tolerates } from "../../api/taints.ts";
 import { deleteObject } from "../../engine/api.ts";
 import type { Change, Component, Index } from "../../engine/component.ts";
+import { liftRefusal, standRefused } from "../../engine/refused-requests.ts";
 import type { World } from "../../engine/world.ts";
 import { countOf } from "../../support/collections.ts";
 import { SECOND_MS } from "../../support/duration.ts";
@@ -60,6 +61,7 @@ function review(world: World, ref: Ref, pod: Pod, node: Node | undefined): void 
   const isCounting = world.timerOf(TAINT_EVICTION, ref) !== undefined;
   if (atMs === FOR_EVER) {
     world.cancelTimer(TAINT_EVICTION, ref);
+    liftRefusal(world, TAINT_EVICTION, ref);
     if (isCounting && node) announce(world, ref, "Cancelling deletion of");
   } else if (!isCounting || atMs === world.nowMs) world.wakeAt(TAINT_EVICTION, ref, atMs);
 }
@@ -101,6 +103,10 @@ export const taintEviction: Component = {
     if (evictionAtMs(pod, nodeOf(world, pod), () => world.nowMs) === FOR_EVER) return;
     world.cause = announce(world, ref, "Marking for deletion");
     const message = "Taint manager: deleting due to NoExecute taint";
-    deleteObject(world, ref, isFinished(pod) ? {} : { disruption: { reason: "DeletionByTaintManager", message } });
+    const disruption = isFinished(pod) ? undefined : ({ reason: "DeletionByTaintManager", message } as const);
+    const refusal = deleteObject(world, ref, { requester: "node-controller", disruption });
+    // It gives up after a few tries within a second, until the node's taints or the pod's tolerations change.
+    if (refusal) standRefused(world, TAINT_EVICTION, ref, { what: `The taint manager's deletion of ${ref}`, refusal });
+    else liftRefusal(world, TAINT_EVICTION, ref);
   },
 };

@@ -3,18 +3,21 @@
 
 import type { NoteReason } from "../../api/events.ts";
 import { isPoolTaint } from "../../api/node-state.ts";
-import { nameOfRef, nodeRef, type Ref, refOf } from "../../api/ref.ts";
+import { nameOfRef, nodeRef, type Ref } from "../../api/ref.ts";
 import type { Node } from "../../api/shapes/node.ts";
 import { HOSTNAME_LABEL } from "../../api/well-known.ts";
-import { deleteObject } from "../../engine/api.ts";
 import type { Change, Component } from "../../engine/component.ts";
+import { liftRefusal, standRefused } from "../../engine/refused-requests.ts";
+import { CONTROLLER_BACKOFF } from "../../engine/retry.ts";
 import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
 import { countOf, groupBy } from "../../support/collections.ts";
 import { formatDuration } from "../../support/duration.ts";
-import { abandonDrain, setCordon, startDrain } from "../disruption/drain.ts";
+import { abandonDrain, awaitsCordon, setCordon, startDrain } from "../disruption/drain.ts";
 import { drains, podsLeftOn } from "../disruption/drain-state.ts";
 import { failNode, recoverNode } from "./health.ts";
+import { collect } from "./pod-collector.ts";
+import { removeMachine } from "./removal.ts";
 
 export interface UpgradePlan {
   /** Tells apart upgrades that run side by side. */
@@ -27,7 +30,7 @@ export interface UpgradePlan {
 
 interface NodeUpgrade {
   plan: UpgradePlan;
-  stage: "waiting" | "booting" | "draining" | "down";
+  stage: "waiting" | "booting" | "draining" | "down" | "uncordoning";
   surges?: boolean;
 }
 
@@ -73,7 +76,7 @@ function enter(world: World, ref: Ref, turn: NodeUpgrade, lastsMs: number | unde
 }
 
 function drain(world: World, ref: Ref, turn: NodeUpgrade): void {
-  startDrain(world, ref);
+  startDrain(world, ref, { retries: true });
   enter(world, ref, { ...turn, stage: "draining" }, turn.plan.drainTimeoutMs);
 }
 
@@ -116,9 +119,24 @@ function cutShort(world: World, ref: Ref, turn: NodeUpgrade): void {
   nodeUpgrades.set(world, ref, { ...turn, stage: "down" });
   world.cause = abandonDrain(world, ref, `timed out after ${formatDuration(turn.plan.drainTimeoutMs!)}`);
   const message = "Pod was terminated in response to imminent node shutdown.";
-  for (const pod of pods) {
-    deleteObject(world, refOf(pod), { gracePeriodSeconds: 0, disruption: { reason: "TerminationByKubelet", message } });
+  for (const pod of pods) collect(world, pod, { reason: "TerminationByKubelet", message });
+}
+
+/** A node that stays cordoned keeps its turn, and so holds up the others. */
+function uncordon(world: World, ref: Ref, turn: NodeUpgrade): void {
+  const refusal = setCordon(world, ref, false);
+  if (!refusal) {
+    liftRefusal(world, NODE_UPGRADE, ref);
+    return;
   }
+  nodeUpgrades.set(world, ref, { ...turn, stage: "uncordoning" });
+  standRefused(
+    world,
+    NODE_UPGRADE,
+    ref,
+    { what: `The upgrade's uncordon of ${nameOfRef(ref)}`, refusal },
+    CONTROLLER_BACKOFF,
+  );
 }
 
 function finish(world: World, ref: Ref, { plan }: NodeUpgrade, reason: NoteReason, message: string): void {
@@ -137,13 +155,18 @@ function advance(ref: Ref, world: World): void {
   } else if (turn.stage === "down") {
     finish(world, ref, turn, "NodeUpgraded", "it is back");
     recoverNode(world, ref);
-    setCordon(world, ref, false);
-  } else if (!node.spec.unschedulable) finish(world, ref, turn, "UpgradeSkipped", "it was uncordoned during its drain");
+    uncordon(world, ref, turn);
+  } else if (turn.stage === "uncordoning") {
+    nodeUpgrades.delete(world, ref);
+    world.wake(NAME, turn.plan.selector);
+    uncordon(world, ref, turn);
+  } else if (!node.spec.unschedulable && !awaitsCordon(world, ref))
+    finish(world, ref, turn, "UpgradeSkipped", "it was uncordoned during its drain");
   else {
     if (drains.get(world, ref)) cutShort(world, ref, turn);
     if (turn.surges) {
       finish(world, ref, turn, "NodeUpgraded", "it is deleted, and its replacement stays");
-      deleteObject(world, ref);
+      removeMachine(world, ref);
     } else {
       failNode(world, ref);
       enter(world, ref, { ...turn, stage: "down" }, turn.plan.downtimeMs);

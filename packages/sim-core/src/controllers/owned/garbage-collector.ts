@@ -3,8 +3,9 @@
 import { isTerminating } from "../../api/pod/state.ts";
 import { kindOfRef, nameOfRef, type Ref, refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
-import { deleteObject } from "../../engine/api.ts";
+import type { DeleteOptions } from "../../engine/api.ts";
 import type { Change, Component } from "../../engine/component.ts";
+import { deleteOrRetry } from "../../engine/refused-requests.ts";
 import type { World } from "../../engine/world.ts";
 
 const NAME = "garbage-collector";
@@ -12,6 +13,18 @@ const NAME = "garbage-collector";
 export function dependentsOf({ store }: World, ref: Ref): KubeObject[] {
   if (kindOfRef(ref) !== "Namespace") return store.childrenOf(ref);
   return store.kinds().flatMap((kind) => store.listIn(kind, nameOfRef(ref)));
+}
+
+export const GARBAGE_COLLECTOR = "generic-garbage-collector";
+
+export function deleteDependents(world: World, ref: Ref, propagation?: DeleteOptions["propagation"]): void {
+  const [who, requester] =
+    kindOfRef(ref) === "Namespace"
+      ? ["The namespace controller", "namespace-controller"]
+      : ["The garbage collector", GARBAGE_COLLECTOR];
+  for (const dependent of dependentsOf(world, ref)) {
+    if (!isTerminating(dependent)) deleteOrRetry(world, refOf(dependent), who, { requester, propagation });
+  }
 }
 
 export const garbageCollector: Component = {
@@ -22,9 +35,5 @@ export const garbageCollector: Component = {
       if (!after && dependentsOf(world, ref).length > 0) world.wake(NAME, ref);
     },
   },
-  step(ref, world) {
-    for (const dependent of dependentsOf(world, ref)) {
-      if (!isTerminating(dependent)) deleteObject(world, refOf(dependent));
-    }
-  },
+  step: (ref, world) => deleteDependents(world, ref),
 };

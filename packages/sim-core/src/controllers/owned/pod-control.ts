@@ -4,11 +4,12 @@ import { ownedBy, type Ref, refOf } from "../../api/ref.ts";
 import { withWholeStatus } from "../../api/revised.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Pod, PodTemplate } from "../../api/shapes/pod.ts";
-import { createObject, deleteObject } from "../../engine/api.ts";
+import { createObject, deleteAdmitted, deleteObject, deletionRefusal } from "../../engine/api.ts";
 import type { Report } from "../../engine/event-log.ts";
+import { noteRefusal } from "../../engine/refused-requests.ts";
 import type { World } from "../../engine/world.ts";
 import { deepEqual, deepFreeze, type JsonMap } from "../../support/json.ts";
-import { type RefusedRequest, reportFailedCreate } from "./refusals.ts";
+import { type RefusedRequest, reportFailedCreate, together } from "./refusals.ts";
 
 /** The most pods that a ReplicaSet or Job creates or deletes in one reconcile. */
 export const BURST_PODS = 500;
@@ -56,9 +57,47 @@ export function because<Result>(world: World, report: Report & { detail?: never 
   return result;
 }
 
-export function deletePod(world: World, owner: Ref, pod: Pod, message = `Deleted pod: ${pod.metadata.name}`): void {
-  const report = { type: "Normal", reason: "SuccessfulDelete", object: owner, message } as const;
-  because(world, report, () => deleteObject(world, refOf(pod)));
+/** Kubernetes' events on a deletion, where they are not the usual ones. */
+interface DeletionWords {
+  done: string;
+  /** What comes before the error. */
+  failed: string;
+}
+
+export function deletePod(
+  world: World,
+  owner: Ref,
+  pod: Pod,
+  requester: string,
+  words?: DeletionWords,
+): RefusedRequest | undefined {
+  const [ref, { name }] = [refOf(pod), pod.metadata];
+  const refusal = deletionRefusal(world, ref, { requester });
+  if (refusal) {
+    const message = `${words?.failed ?? "Error deleting"}: ${refusal.message}`;
+    world.report({ type: "Warning", reason: "FailedDelete", object: owner, message });
+    return { what: `The deletion of its pod ${name}`, refusal, isDeletion: true };
+  }
+  const message = words?.done ?? `Deleted pod: ${name}`;
+  because(world, { type: "Normal", reason: "SuccessfulDelete", object: owner, message }, () =>
+    deleteAdmitted(world, ref),
+  );
+  return undefined;
+}
+
+export function deletePods(
+  world: World,
+  owner: Ref,
+  pods: readonly Pod[],
+  requester: string,
+): RefusedRequest | undefined {
+  return together(pods.map((pod) => deletePod(world, owner, pod, requester)));
+}
+
+/** A history that cannot be trimmed holds nothing up, and the next reconcile tries again. */
+export function deleteFromHistory(world: World, ref: Ref, requester: string): void {
+  const refusal = deleteObject(world, ref, { requester });
+  if (refusal) noteRefusal(world, ref, `The deletion of ${ref} from its owner's history`, refusal);
 }
 
 /** Writes the given status fields, if any of them differs. */

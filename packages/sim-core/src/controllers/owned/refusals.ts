@@ -5,15 +5,26 @@ import { kindOfRef, type Ref } from "../../api/ref.ts";
 import type { Blocker } from "../../engine/blocker.ts";
 import type { Component } from "../../engine/component.ts";
 import { workloadOf } from "../../engine/ownership.ts";
+import { refusalText } from "../../engine/refused-requests.ts";
 import { CONTROLLER_BACKOFF, forgetRetry, retryLater } from "../../engine/retry.ts";
 import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { oneLine } from "../../support/phrases.ts";
 
 export interface RefusedRequest {
   /** Completes "... is refused": `Its pod`. */
   what: string;
   refusal: Refusal;
+  isDeletion?: boolean;
+}
+
+/** Of requests that were all made: the first refusal stands for the others, and waits on what any of them does. */
+export function together(answers: readonly (RefusedRequest | undefined)[]): RefusedRequest | undefined {
+  const refused = answers.filter((answer) => answer !== undefined);
+  if (refused.length < 2) return refused[0];
+  return {
+    ...refused[0]!,
+    refusal: { ...refused[0]!.refusal, waitsOn: refused.flatMap(({ refusal }) => refusal.waitsOn) },
+  };
 }
 
 const standing = new Table<RefusedRequest>("refusals", { followsObject: true, fingerprint: false });
@@ -44,7 +55,7 @@ function blockerOf(world: World, ref: Ref, { what, refusal }: RefusedRequest): B
   return {
     workload: controller ? workloadOf(world.store, controller) : ref,
     problem: "refused",
-    summary: `${what} is refused by ${refusal.rule}: ${oneLine(refusal.message)}`,
+    summary: refusalText(what, refusal),
     rules: [refusal.rule],
     fields: refusal.fields,
     requested: refusal.requested,

@@ -4,10 +4,10 @@ import { controllerRefOf, ownedBy, refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Pod, PodTemplate } from "../../api/shapes/pod.ts";
 import type { DaemonSet, StatefulSet } from "../../api/shapes/workloads.ts";
-import { deleteObject } from "../../engine/api.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
 import type { World } from "../../engine/world.ts";
 import { memoByIdentity } from "../../support/memo.ts";
+import { deleteFromHistory } from "./pod-control.ts";
 import { isSameTemplate, templateHash, withLabel, withTemplateLabels } from "./template.ts";
 
 export const REVISION_LABEL = "controller-revision-hash";
@@ -87,5 +87,7 @@ export function trimHistory(world: World, owner: Revised, history: ControllerRev
   if (history.length <= limit) return;
   const inUse = new Set(labelsInUse());
   const unused = history.filter((revision) => !inUse.has(labelOf(revision)));
-  for (const revision of unused.slice(0, Math.max(0, unused.length - limit))) deleteObject(world, refOf(revision));
+  const requester = owner.kind === "DaemonSet" ? "daemon-set-controller" : "statefulset-controller";
+  for (const revision of unused.slice(0, Math.max(0, unused.length - limit)))
+    deleteFromHistory(world, refOf(revision), requester);
 }

@@ -7,7 +7,7 @@ import type { Component } from "../../engine/component.ts";
 import type { World } from "../../engine/world.ts";
 import { availabilityOf, NEVER, wakeAtOrNever } from "../owned/availability.ts";
 import { firstToDelete, replicaSetOrder } from "../owned/deletion-order.ts";
-import { BURST_PODS, blankPod, createPod, deletePod, writeStatus } from "../owned/pod-control.ts";
+import { BURST_PODS, blankPod, createPod, deletePods, writeStatus } from "../owned/pod-control.ts";
 import { podCountsOf } from "../owned/pod-counts.ts";
 import type { RefusedRequest } from "../owned/refusals.ts";
 import { onOwnedPodChange, reconciler, wakeOnSpecChange } from "../owned/watching.ts";
@@ -25,7 +25,7 @@ function createPods(world: World, ref: Ref, set: ReplicaSet, count: number): Ref
   return undefined;
 }
 
-function deletePods(world: World, ref: Ref, set: ReplicaSet, count: number): void {
+function deleteSurplus(world: World, ref: Ref, set: ReplicaSet, count: number): RefusedRequest | undefined {
   const pods = activePodsOf(world, ref);
   const owner = controllerRefOf(set);
   const podsOnNode = new Map<string | undefined, number>();
@@ -33,9 +33,7 @@ function deletePods(world: World, ref: Ref, set: ReplicaSet, count: number): voi
   for (const pod of owner && count < pods.length ? world.store.podsOf(owner) : []) {
     if (isActive(pod)) podsOnNode.set(pod.spec.nodeName, (podsOnNode.get(pod.spec.nodeName) ?? 0) + 1);
   }
-  for (const pod of firstToDelete(world, ref, pods, count, replicaSetOrder(podsOnNode))) {
-    deletePod(world, ref, pod);
-  }
+  return deletePods(world, ref, firstToDelete(world, ref, pods, count, replicaSetOrder(podsOnNode)), NAME);
 }
 
 function updateStatus(world: World, ref: Ref, set: ReplicaSet, refused: RefusedRequest | undefined): void {
@@ -51,7 +49,7 @@ function updateStatus(world: World, ref: Ref, set: ReplicaSet, refused: RefusedR
     (set.status?.conditions?.[0] ?? {
       type: "ReplicaFailure",
       status: "True",
-      reason: "FailedCreate",
+      reason: refused.isDeletion ? "FailedDelete" : "FailedCreate",
       message: refused.refusal.message,
     });
   const conditions = failure && [failure];
@@ -69,8 +67,7 @@ export const replicaSetController: Component = {
   step: reconciler<ReplicaSet>(NAME, (world, set, ref) => {
     const missing = isTerminating(set) ? 0 : set.spec.replicas - podCountsOf(world, ref).active;
     const batch = Math.min(Math.abs(missing), BURST_PODS);
-    if (missing < 0) deletePods(world, ref, set, batch);
-    const refused = missing > 0 ? createPods(world, ref, set, batch) : undefined;
+    const refused = missing === 0 ? undefined : (missing > 0 ? createPods : deleteSurplus)(world, ref, set, batch);
     updateStatus(world, ref, set, refused);
     if (!refused && Math.abs(missing) > batch) world.wake(NAME, ref);
     return refused;

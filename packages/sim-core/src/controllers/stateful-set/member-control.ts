@@ -59,8 +59,10 @@ export function createMember(world: World, set: StatefulSet, pod: Pod): RefusedR
   return undefined;
 }
 
-export function deleteMember(world: World, set: StatefulSet, pod: Pod): void {
-  deletePod(world, refOf(set), pod, `delete ${memberText(set, pod)} successful`);
+export function deleteMember(world: World, set: StatefulSet, pod: Pod): RefusedRequest | undefined {
+  const attempt = `delete ${memberText(set, pod)}`;
+  const words = { done: `${attempt} successful`, failed: `${attempt} failed error` };
+  return deletePod(world, refOf(set), pod, STATEFUL_SET_CONTROLLER, words);
 }
 
 /** The retention policy works by ownership: a claim goes when the pod or set that owns it does. */

@@ -81,7 +81,7 @@ function manage(world: World, set: StatefulSet, revisions: Revisions): RefusedRe
     if (!pod)
       refused = createMember(world, set, podFor(set, revisionAt(set, index, revisions), firstOrdinalOf(set) + index));
     else if (isFinished(pod)) {
-      if (!isTerminating(pod)) deleteMember(world, set, pod);
+      if (!isTerminating(pod)) refused = deleteMember(world, set, pod);
     } else if (pod.status.phase === "Pending") refused = createMissingClaims(world, set, pod);
     if (pod) applyRetention(world, set, pod, false);
     if (refused || (ordered && !isHealthy(world, set, pod))) return refused;
@@ -91,16 +91,16 @@ function manage(world: World, set: StatefulSet, revisions: Revisions): RefusedRe
   const lowestUnhealthy = condemned.findLast((pod) => !isHealthy(world, set, pod));
   for (const pod of condemned) {
     const mustWait = ordered && !isHealthy(world, set, pod) && pod !== lowestUnhealthy;
-    if (!isTerminating(pod) && !mustWait) deleteMember(world, set, pod);
-    if (ordered) return undefined;
+    const refused = isTerminating(pod) || mustWait ? undefined : deleteMember(world, set, pod);
+    if (refused || ordered) return refused;
   }
 
   for (let index = set.spec.replicas - 1; updatesItself(set) && index >= partitionOf(set); index--) {
     const pod = wanted[index];
     const isOutdated =
       pod && !isFinished(pod) && !isTerminating(pod) && revisionOfPod(pod) !== labelOf(revisions.update);
-    if (isOutdated) deleteMember(world, set, pod);
-    if (isOutdated || !isHealthy(world, set, pod)) break;
+    if (isOutdated) return deleteMember(world, set, pod);
+    if (!isHealthy(world, set, pod)) break;
   }
   return undefined;
 }

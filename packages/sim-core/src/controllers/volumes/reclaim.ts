@@ -1,12 +1,24 @@
 // What becomes of a volume that no claim holds.
 
+import type { Ref } from "../../api/ref.ts";
 import { makeRef } from "../../api/ref.ts";
 import type { PersistentVolume, PersistentVolumeClaim } from "../../api/shapes/storage.ts";
 import { isBound, isOpen, VOLUME } from "../../api/storage/claims.ts";
+import { deletionRefusal } from "../../engine/api.ts";
 import type { Change, Component } from "../../engine/component.ts";
+import { standRefused } from "../../engine/refused-requests.ts";
+import { CONTROLLER_BACKOFF } from "../../engine/retry.ts";
+import type { World } from "../../engine/world.ts";
 
 const RECLAIMER = "volume-reclaimer";
 const AVAILABILITY = "volume-availability";
+
+function deleteVolume(world: World, ref: Ref): void {
+  const refusal = deletionRefusal(world, ref, { requester: "persistent-volume-binder" });
+  if (refusal)
+    standRefused(world, RECLAIMER, ref, { what: `The deletion of the released ${ref}`, refusal }, CONTROLLER_BACKOFF);
+  else world.erase(ref);
+}
 
 /** It acts when a claim is deleted, so a claim that a dump leaves out costs no volume. */
 const reclaimer: Component = {
@@ -22,7 +34,7 @@ const reclaimer: Component = {
     const volume = world.store.get<PersistentVolume>(ref);
     if (!volume) return;
     const policy = volume.spec.persistentVolumeReclaimPolicy ?? "Retain";
-    if (policy === "Delete") world.erase(ref);
+    if (policy === "Delete") deleteVolume(world, ref);
     else if (policy === "Retain") world.write({ ...volume, status: { phase: "Released" } }, ref);
     else world.write({ ...volume, spec: { ...volume.spec, claimRef: undefined }, status: { phase: "Available" } }, ref);
   },

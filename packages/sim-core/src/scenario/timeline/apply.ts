@@ -5,7 +5,6 @@ import { mergePatch } from "../../api/patches/merge-patch.ts";
 import { type Ref, refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Answer } from "../../engine/admission-request.ts";
-import { deleteObject } from "../../engine/api.ts";
 import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
 import { isMap, type JsonMap, valueAt } from "../../support/json.ts";
@@ -15,7 +14,7 @@ import { noticeDroppedFields, noticeKeptReplicas, noticeUncompared } from "./app
 import { withDoubts } from "./request-doubts.ts";
 import { RESTARTED_AT_ANNOTATION } from "./restart.ts";
 import { threeWayMerge } from "./three-way-merge.ts";
-import { submit } from "./user-request.ts";
+import { requestDeletion, submit } from "./user-request.ts";
 
 /** Kinds whose spec the cluster fills in, so that a live one says little about its manifest. */
 const FILLED_IN = new Set(["Pod", "Node", "Service", "Job", "PersistentVolume", "PersistentVolumeClaim", "Namespace"]);
@@ -70,9 +69,9 @@ function update(world: World, stored: KubeObject, manifest: KubeObject): Answer 
 }
 
 /** Its pods go at once, so that a Job of the same name does not take them for its own. */
-function removeEarlierRun(world: World, hook: Ref): void {
+function removeEarlierRun(world: World, hook: Ref): boolean {
   const pods = world.store.childrenOf(hook).map(refOf);
-  for (const ref of [hook, ...pods]) deleteObject(world, ref, { gracePeriodSeconds: 0 });
+  return [hook, ...pods].every((ref) => requestDeletion(world, ref, { gracePeriodSeconds: 0 }));
 }
 
 /** Only a manifest that `willBeReapplied` is remembered, since each one adds to the state. */
@@ -84,7 +83,7 @@ export function applyObjects(
   const findings = new Findings();
   for (const manifest of manifests) {
     const ref = refOf(manifest);
-    if (runsAsHook(manifest)) removeEarlierRun(world, ref);
+    if (runsAsHook(manifest) && !removeEarlierRun(world, ref)) continue;
     const live = world.store.get(ref);
     const request = () => (live ? update(world, live, manifest) : submit(world, manifest));
     const answer = findings.attempt(() => withDoubts(world, ref, request));

@@ -3,12 +3,14 @@
 import * as z from "zod";
 import { countField, refField } from "../../api/field-schemas.ts";
 import { kindOfRef, type Ref, refOf } from "../../api/ref.ts";
-import { SCALABLE_KINDS, scaledTo } from "../../api/scale.ts";
+import { SCALABLE_KINDS } from "../../api/scale.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Deployment } from "../../api/shapes/workloads.ts";
 import { shapeProblems } from "../../api/validation/shape.ts";
+import { deleteDependents } from "../../controllers/owned/garbage-collector.ts";
 import { type Action, defineAction } from "../../engine/action.ts";
-import { deleteObject } from "../../engine/api.ts";
+import { deleteAdmitted, deletionRefusal } from "../../engine/api.ts";
+import { reviewScale } from "../../engine/subresources.ts";
 import type { World } from "../../engine/world.ts";
 import { InputError } from "../../support/input-error.ts";
 import { deepEqual } from "../../support/json.ts";
@@ -43,11 +45,11 @@ const remove = defineAction({
   perform(ref, world) {
     const object = liveTarget(world, ref);
     forgetRefusal(world, ref);
-    if (object?.kind === "Namespace") {
-      const contents = world.store.kinds().flatMap((kind) => world.store.listIn(kind, object.metadata.name));
-      for (const content of contents) deleteObject(world, refOf(content), { propagation: "Background" });
-    }
-    deleteObject(world, ref, { propagation: "Background" });
+    const options = { propagation: "Background" } as const;
+    const refusal = deletionRefusal(world, ref, options);
+    if (refusal) return recordRefusal(world, ref, { ...refusal, verb: "delete" });
+    if (object?.kind === "Namespace") deleteDependents(world, ref, "Background");
+    deleteAdmitted(world, ref, options);
   },
 });
 
@@ -73,7 +75,11 @@ const scale = defineAction({
   describe: ({ target, replicas }) => `scale ${target} to ${replicas}`,
   perform({ target, replicas }, world) {
     const workload = liveTarget<Deployment>(world, target);
-    if (workload && workload.spec.replicas !== replicas) world.write(scaledTo(workload, replicas));
+    if (!workload) return;
+    const answer = reviewScale(world, workload, replicas);
+    if (!answer.admitted) return recordRefusal(world, target, { ...answer, verb: "scale" });
+    forgetRefusal(world, target, "scale");
+    if (answer.object.spec.replicas !== workload.spec.replicas) world.write(answer.object);
   },
 });
 

@@ -6,15 +6,17 @@ import { type Ref, refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import { validationErrors } from "../../api/validation/validate.ts";
 import type { Answer } from "../../engine/admission-request.ts";
-import { createObject, updateObject } from "../../engine/api.ts";
+import type { DeleteOptions } from "../../engine/api.ts";
+import { createObject, deleteObject, updateObject } from "../../engine/api.ts";
 import type { Blocker } from "../../engine/blocker.ts";
+import { reportRefused } from "../../engine/refused-requests.ts";
 import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
 import { InputError, type Problem } from "../../support/input-error.ts";
 import { oneLine } from "../../support/phrases.ts";
 import { problemIn } from "../manifests/provenance.ts";
 
-type Refused = Pick<Refusal, "message" | "rule" | "fields" | "requested">;
+type Refused = Pick<Refusal, "message" | "rule" | "fields" | "requested"> & { verb?: "delete" | "scale" };
 
 /** The rule behind what a failed hook leaves undone. */
 export const STOPPED_RELEASE = "hook";
@@ -32,12 +34,22 @@ export const invalidAsWritten = (object: KubeObject): Problem[] =>
   );
 
 export function recordRefusal(world: World, ref: Ref, refusal: Refused): void {
-  const { message, rule, fields, requested } = refusal;
-  refusals.set(world, ref, { message, rule, fields, requested });
-  world.report({ type: "Warning", reason: "Refused", object: ref, message, detail: { rule, message } });
+  const { message, rule, fields, requested, verb } = refusal;
+  refusals.set(world, ref, { message, rule, fields, requested, verb });
+  reportRefused(world, ref, refusal);
 }
 
-export const forgetRefusal = (world: World, ref: Ref): void => refusals.delete(world, ref);
+/** False when it is refused. */
+export function requestDeletion(world: World, ref: Ref, options: DeleteOptions): boolean {
+  const refusal = deleteObject(world, ref, options);
+  if (refusal) recordRefusal(world, ref, { ...refusal, verb: "delete" });
+  return !refusal;
+}
+
+/** With a verb, only a refusal of that. */
+export function forgetRefusal(world: World, ref: Ref, verb?: Refused["verb"]): void {
+  if (!verb || refusals.get(world, ref)?.verb === verb) refusals.delete(world, ref);
+}
 
 export const wasRefused = (world: World, ref: Ref): boolean => refusals.get(world, ref) !== undefined;
 
@@ -55,13 +67,13 @@ export function submit(world: World, object: KubeObject, written = object): Answ
 }
 
 export const refusedRequests = (world: World): Blocker[] =>
-  refusals.rows(world).map(([ref, { message, rule, fields, requested }]) => ({
+  refusals.rows(world).map(([ref, { message, rule, fields, requested, verb }]) => ({
     workload: ref,
     problem: "refused",
     summary:
       rule === STOPPED_RELEASE
         ? message
-        : `The request to ${world.store.get(ref) ? "change" : "create"} it was refused: ${oneLine(message)}`,
+        : `The request to ${verb ?? (world.store.get(ref) ? "change" : "create")} it was refused: ${oneLine(message)}`,
     rules: [rule],
     fields,
     requested,

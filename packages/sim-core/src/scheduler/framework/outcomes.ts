@@ -8,14 +8,20 @@ import { revised } from "../../api/revised.ts";
 import type { Condition, Timestamp } from "../../api/shapes/meta.ts";
 import type { Node } from "../../api/shapes/node.ts";
 import type { Pod, PodStatus } from "../../api/shapes/pod.ts";
-import { deleteObject } from "../../engine/api.ts";
+import { deleteAdmitted, deletionRefusal } from "../../engine/api.ts";
 import type { Report } from "../../engine/event-log.ts";
 import { detailOf } from "../../engine/event-log.ts";
+import { standRefused } from "../../engine/refused-requests.ts";
+import { SCHEDULER_USER } from "../../engine/subresources.ts";
 import type { World } from "../../engine/world.ts";
+import { SECOND_MS } from "../../support/duration.ts";
 import { memoOfLast } from "../../support/memo.ts";
 import { DEFAULT_SCHEDULER } from "../config.ts";
 import type { FitError } from "./failure.ts";
 import type { Nomination, Profile, SchedulingContext } from "./plugin.ts";
+
+export const REFUSED_PREEMPTION = "refused-preemption";
+const POD_BACKOFF = { firstDelayMs: SECOND_MS, longestDelayMs: 10 * SECOND_MS };
 
 /** Replicas that are bound within one second share it. */
 const scheduledStatus = memoOfLast((before: PodStatus, lastTransitionTime: Timestamp): PodStatus => {
@@ -56,6 +62,17 @@ function preempt(world: World, { pod, cache, priority }: SchedulingContext, { sl
   const outranked = cache.nominatedPods[slot]!.filter((other) => other.priority < priority);
   for (const { pod: victim } of victims) {
     if (isTerminating(victim)) continue;
+    const refusal = deletionRefusal(world, refOf(victim), { requester: SCHEDULER_USER });
+    if (refusal) {
+      standRefused(
+        world,
+        REFUSED_PREEMPTION,
+        refOf(pod),
+        { what: `The preemption of ${refOf(victim)}`, refusal },
+        POD_BACKOFF,
+      );
+      continue;
+    }
     world.cause = world.report({
       type: "Normal",
       reason: "Preempted",
@@ -65,7 +82,7 @@ function preempt(world: World, { pod, cache, priority }: SchedulingContext, { sl
       cause,
     });
     const message = `${pod.spec.schedulerName ?? DEFAULT_SCHEDULER}: preempting to accommodate a higher priority pod`;
-    deleteObject(world, refOf(victim), { disruption: { reason: "PreemptionByScheduler", message } });
+    deleteAdmitted(world, refOf(victim), { disruption: { reason: "PreemptionByScheduler", message } });
   }
   world.cause = cause;
   for (const { pod: other } of outranked) {

@@ -3,8 +3,9 @@
 import { groupOf } from "../../../api/kinds.ts";
 import { refOf } from "../../../api/ref.ts";
 import type { KubeObject } from "../../../api/shapes/meta.ts";
+import type { PolicyRequest } from "../../../engine/admission-request.ts";
 import { memoByIdentity } from "../../../support/memo.ts";
-import type { PolicyContext, PolicyRequest } from "../../policies/policy.ts";
+import type { PolicyContext } from "../../policies/policy.ts";
 import { Compiler, Dependencies } from "../compiler.ts";
 import type { CelError } from "../language/errors.ts";
 import { KYVERNO } from "../libraries/dialects.ts";

@@ -1,7 +1,8 @@
 // Which images an ImageValidatingPolicy is about. Where it is about none, it needs no registry.
 import type { Ref } from "../../../api/ref.ts";
 import { podSpecOf } from "../../../api/workload.ts";
-import type { PolicyContext, PolicyRequest } from "../../policies/policy.ts";
+import type { PolicyRequest } from "../../../engine/admission-request.ts";
+import type { PolicyContext } from "../../policies/policy.ts";
 import { Compiler, Dependencies } from "../compiler.ts";
 import { KYVERNO } from "../libraries/dialects.ts";
 import { CelScope } from "../scope.ts";

@@ -2,21 +2,21 @@
 
 import { refOf } from "../../../api/ref.ts";
 import type { KubeObject } from "../../../api/shapes/meta.ts";
+import type { PolicyRequest } from "../../../engine/admission-request.ts";
 import { SECOND_MS } from "../../../support/duration.ts";
 import type { FieldPath } from "../../../support/input-error.ts";
 import { isMap } from "../../../support/json.ts";
 import { hasText, valuesOfField } from "../../../support/walk.ts";
-import type { Policy, PolicyContext, PolicyRequest, RuleOutcome } from "../../policies/policy.ts";
+import type { Policy, PolicyContext, RuleOutcome } from "../../policies/policy.ts";
 import { Unmodelled } from "../../policies/unmodelled.ts";
 import { Compiler, Dependencies } from "../compiler.ts";
 import { CelError, fail } from "../language/errors.ts";
 import { KYVERNO } from "../libraries/dialects.ts";
-import { MatchedKinds, matchesRequest, noteMatching } from "../match.ts";
+import { MatchedKinds, matchesRequest, namesRequest, noteMatching } from "../match.ts";
 import { applyMutation } from "../mutations.ts";
 import { CONDITIONS_PATH, compileBody } from "../policy-body.ts";
 import { CelScope, checkConditions, orUnmodelled } from "../scope.ts";
 import { type KyvernoPolicySpec, kyvernoPolicySpec, readSpec } from "../specs.ts";
-import { rulesAgainstOf } from "../unseen-requests.ts";
 import type { Validation } from "../validations.ts";
 import { withAutogen } from "./autogen.ts";
 import { exemptionsFrom } from "./exceptions.ts";
@@ -184,10 +184,7 @@ export function compileKyvernoPolicy(policy: KubeObject): Policy {
     reads: ["PolicyException", ...dependencies.reads],
     mutate: mutates ? run : () => [],
     validate: mutates ? () => [] : run,
-    rulesAgainst: rulesAgainstOf({
-      match: spec.matchConstraints,
-      validate: policy.kind.endsWith("ValidatingPolicy") ? run : undefined,
-      actsOn: () => atAdmission && enforces(spec),
-    }),
+    gets: (phase, request) =>
+      atAdmission && mutates === (phase === "mutate") && variants.some(({ match }) => namesRequest(match, request)),
   };
 }

@@ -1,8 +1,9 @@
 // A ClusterPolicy's `validate.cel`, which Kyverno runs as a ValidatingAdmissionPolicy.
 
 import type { Ref } from "../../../api/ref.ts";
+import type { PolicyRequest } from "../../../engine/admission-request.ts";
 import type { FieldPath } from "../../../support/input-error.ts";
-import type { PolicyContext, PolicyRequest, PolicyResult, TemplatePath } from "../../policies/policy.ts";
+import type { PolicyContext, PolicyResult, TemplatePath } from "../../policies/policy.ts";
 import { Unmodelled } from "../../policies/unmodelled.ts";
 import { aggregated } from "../../refusal.ts";
 import { Compiler, Dependencies } from "../compiler.ts";

@@ -2,6 +2,7 @@
 
 import { controllerOf, type Ref, refOf } from "../../../api/ref.ts";
 import type { KubeObject } from "../../../api/shapes/meta.ts";
+import type { PolicyRequest } from "../../../engine/admission-request.ts";
 import type { Change, Component } from "../../../engine/component.ts";
 import { Table } from "../../../engine/state/table.ts";
 import type { World } from "../../../engine/world.ts";
@@ -9,7 +10,6 @@ import type { JsonMap } from "../../../support/json.ts";
 import { deepEqual } from "../../../support/json.ts";
 import { memoByIdentity } from "../../../support/memo.ts";
 import { hasText, mapsIn } from "../../../support/walk.ts";
-import type { PolicyRequest } from "../../policies/policy.ts";
 import { OverBudget } from "../faults.ts";
 import { filtersOf } from "../match.ts";
 import { coversKind, isKyvernoPolicy, type KyvernoRule } from "../rules.ts";

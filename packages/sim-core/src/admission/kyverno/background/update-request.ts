@@ -6,13 +6,15 @@ import { type Ref, refOf } from "../../../api/ref.ts";
 import type { KubeObject } from "../../../api/shapes/meta.ts";
 import { shapeProblems } from "../../../api/validation/shape.ts";
 import { isPod } from "../../../api/workload.ts";
-import { createObject, deleteObject, updateObject } from "../../../engine/api.ts";
+import type { PolicyRequest } from "../../../engine/admission-request.ts";
+import { createObject, updateObject } from "../../../engine/api.ts";
 import { giveNotice } from "../../../engine/notices.ts";
+import { deleteOrRetry } from "../../../engine/refused-requests.ts";
 import type { World } from "../../../engine/world.ts";
 import { describeProblem } from "../../../support/input-error.ts";
 import { deepEqual } from "../../../support/json.ts";
 import { memoByIdentity } from "../../../support/memo.ts";
-import { contextOf, type PolicyRequest } from "../../policies/policy.ts";
+import { contextOf } from "../../policies/policy.ts";
 import { noticeOnUnevaluated } from "../../policies/unmodelled.ts";
 import { parseKindSelector } from "../match.ts";
 import type { KyvernoRule } from "../rules.ts";
@@ -113,6 +115,7 @@ export function runJob(
   setGeneratedObjects(world, key, kept);
   for (const { ref, outlivesRule } of previous) {
     const isWanted = wanted.some(({ object }) => refOf(object) === ref);
-    if (!isWanted && (rule ? synchronize : !outlivesRule)) deleteObject(world, ref);
+    if (!isWanted && (rule ? synchronize : !outlivesRule))
+      deleteOrRetry(world, ref, "Kyverno", { requester: "kyverno-background-controller" });
   }
 }

@@ -2,8 +2,9 @@
 
 import { refOf } from "../../../api/ref.ts";
 import type { KubeObject } from "../../../api/shapes/meta.ts";
+import type { PolicyRequest } from "../../../engine/admission-request.ts";
 import type { JsonMap } from "../../../support/json.ts";
-import type { PolicyContext, PolicyRequest } from "../../policies/policy.ts";
+import type { PolicyContext } from "../../policies/policy.ts";
 import { asSent, requestFieldsOf, userInfoOf } from "../../policies/request-view.ts";
 import { StepBudget } from "../budget.ts";
 import { imagesOf } from "./images.ts";

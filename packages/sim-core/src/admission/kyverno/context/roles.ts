@@ -1,6 +1,7 @@
 import type { KubeObject } from "../../../api/shapes/meta.ts";
 import type { AdmissionRequest } from "../../../engine/admission-request.ts";
 import type { StoreReader } from "../../../engine/state/store.ts";
+import { SCHEDULER_USER } from "../../../engine/subresources.ts";
 import { type UserInfo, userInfoOf } from "../../policies/request-view.ts";
 import { matchesWildcard } from "../patterns/wildcard.ts";
 import { fieldOf, textOf } from "../values.ts";
@@ -17,11 +18,16 @@ export function isSubject(subject: unknown, { username, groups }: UserInfo, defa
   );
 }
 
+function ownRolesOf(requester: string | undefined): string[] {
+  if (requester === SCHEDULER_USER) return [requester];
+  return requester && !requester.startsWith("system:") ? [`system:controller:${requester}`] : [];
+}
+
 /** What the bindings in the input grant, and a controller's own role. Roles are spelled `namespace:name`. */
 export function rolesOf(request: Pick<AdmissionRequest, "requester">, store: StoreReader) {
   const user = userInfoOf(request);
   const roles: string[] = [];
-  const clusterRoles = request.requester ? [`system:controller:${request.requester}`] : [];
+  const clusterRoles = ownRolesOf(request.requester);
   for (const binding of BINDING_KINDS.flatMap((kind) => store.list<KubeObject>(kind))) {
     const [subjects, role] = [fieldOf(binding, "subjects"), fieldOf(binding, "roleRef")];
     const { namespace } = binding.metadata;

@@ -4,7 +4,11 @@ import type { World } from "../../../engine/world.ts";
 import type { NodeGroup } from "../../cloud/node-group.ts";
 import type { AutoscalerSettings } from "../settings.ts";
 
-const DELAYS = ["scale-down-delay-after-add", "scale-down-delay-after-delete"] as const;
+const DELAYS = [
+  "scale-down-delay-after-add",
+  "scale-down-delay-after-delete",
+  "scale-down-delay-after-failure",
+] as const;
 type Delay = (typeof DELAYS)[number];
 
 const cooldowns = new Table<{ endsAtMs: number }>("autoscaler-cooldowns");

@@ -1,13 +1,17 @@
 // Removing one node, beside the loop: taint it, wait, look again, evict its pods, wait for them to go, delete it.
 
+import type { Refusal } from "../../../api/admission.ts";
 import { withSpec } from "../../../api/edits.ts";
 import { nameOfRef, type Ref, refOf } from "../../../api/ref.ts";
 import type { Node } from "../../../api/shapes/node.ts";
 import type { Pod } from "../../../api/shapes/pod.ts";
 import { DEFAULT_GRACE_SECONDS } from "../../../api/well-known.ts";
 import { evictPod } from "../../../controllers/disruption/eviction.ts";
-import { deleteObject } from "../../../engine/api.ts";
+import { removeMachine } from "../../../controllers/nodes/removal.ts";
+import { reviewUpdate } from "../../../engine/api.ts";
 import type { Change, Component } from "../../../engine/component.ts";
+import { giveNotice } from "../../../engine/notices.ts";
+import { refusalText } from "../../../engine/refused-requests.ts";
 import { Table } from "../../../engine/state/table.ts";
 import type { World } from "../../../engine/world.ts";
 import { countOf } from "../../../support/collections.ts";
@@ -30,6 +34,7 @@ import { Budgets, judgeDrain } from "./drain-rules.ts";
 import { formatUtilization } from "./utilization.ts";
 
 const NAME = "cluster-autoscaler-deletion";
+const REQUESTER = "cluster-autoscaler";
 const EVICTION_RETRY_MS = 10 * SECOND_MS;
 const DEPARTURE_POLL_MS = 5 * SECOND_MS;
 const DEPARTURE_HEADROOM_SECONDS = 30;
@@ -57,16 +62,34 @@ const cordoned = (node: Node, flags: AutoscalerSettings, unschedulable: true | u
 
 /** Puts the node back in service. */
 export function release(world: World, flags: AutoscalerSettings, node: Node): void {
-  world.write(cordoned(withoutTaint(node, TO_BE_DELETED), flags, undefined));
+  const released = cordoned(withoutTaint(node, TO_BE_DELETED), flags, undefined);
+  const answer = reviewUpdate(world, released, node, REQUESTER);
+  if (!answer.admitted) {
+    const what = `The removal of the autoscaler's taint from ${refOf(node)}`;
+    const message = `${refusalText(what, answer)} The node would keep it; here it does not.`;
+    giveNotice(world, { kind: "unmodelled", id: "cluster-autoscaler/kept-taint", object: refOf(node), message });
+  }
+  world.write(released);
 }
 
-export function startDeletion(world: World, flags: AutoscalerSettings, unneeded: Unneeded): void {
+export function startDeletion(world: World, flags: AutoscalerSettings, unneeded: Unneeded): Refusal | undefined {
   const { node, needsDrain: drains, podsToMove, utilization } = unneeded;
   const [object, { name }] = [refOf(node), node.metadata];
   const event = { type: "Normal", reason: "ScaleDown" } as const;
-  world.cause = world.report({ ...event, object, message: "marked the node as toBeDeleted/unschedulable" });
   const value = String(Math.floor((world.wiring.calendar.epochMs + world.nowMs) / SECOND_MS));
-  world.write(cordoned(withTaint(node, { ...TO_BE_DELETED, value }), flags, true));
+  const answer = reviewUpdate(
+    world,
+    cordoned(withTaint(node, { ...TO_BE_DELETED, value }), flags, true),
+    node,
+    REQUESTER,
+  );
+  if (!answer.admitted) {
+    const message = `failed to mark the node as toBeDeleted/unschedulable: ${answer.message}`;
+    world.report({ type: "Warning", reason: "ScaleDownFailed", object, message });
+    return answer;
+  }
+  world.cause = world.report({ ...event, object, message: "marked the node as toBeDeleted/unschedulable" });
+  world.write(answer.object);
   const pods = podsToMove.map(({ metadata }) => metadata.name).join(",");
   const message = drains
     ? `Scale-down: removing node ${name}, utilization: ${formatUtilization(utilization)}, pods to reschedule: ${pods}`
@@ -75,6 +98,7 @@ export function startDeletion(world: World, flags: AutoscalerSettings, unneeded:
   deletions.set(world, object, { stage: "tainted", drains });
   world.wakeAt(NAME, object, world.nowMs + flags["node-delete-delay-after-taint"]);
   world.cause = undefined;
+  return undefined;
 }
 
 interface Removal {
@@ -98,7 +122,7 @@ function finish({ world, config: { flags, groups }, node, drains }: Removal): vo
   world.cause = world.report({ ...event, object: node, message: "nodes removed by cluster autoscaler" });
   const message = drains ? `Scale-down: node ${name} removed with drain` : `Scale-down: empty node ${name} removed`;
   world.report({ ...event, reason: drains ? "ScaleDown" : "ScaleDownEmpty", object: statusRefOf(flags), message });
-  deleteObject(world, node);
+  removeMachine(world, node);
   if (group && flags["scale-down-delay-type-local"])
     startCooldown(world, flags, "scale-down-delay-after-delete", group);
 }
@@ -141,7 +165,7 @@ function evict(removal: Removal, pods: readonly Ref[], awaited: Ref[], givesUpAt
       spec.terminationGracePeriodSeconds ?? DEFAULT_GRACE_SECONDS,
       longestGraceSeconds,
     );
-    const answer = evictPod(world, pod, { gracePeriodSeconds });
+    const answer = evictPod(world, pod, { gracePeriodSeconds, requester: REQUESTER });
     return answer.evicted ? [] : [{ pod, message: answer.message }];
   });
   if (refusals.length === 0) awaitDeparture(removal, awaited);

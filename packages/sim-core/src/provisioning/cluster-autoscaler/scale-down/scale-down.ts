@@ -96,7 +96,10 @@ export function scaleDown(
   keepUnneeded(world, unneeded);
   const ripe = mayDelete ? unneeded.filter((one) => isUnneededLongEnough(scan, one)) : [];
   for (const one of ripe.length > 0 ? chooseDeletions(scan, clusterState, ripe) : []) {
-    startDeletion(world, flags, one);
+    if (startDeletion(world, flags, one)) {
+      startCooldown(world, flags, "scale-down-delay-after-failure", one.own.group);
+      break;
+    }
     if (!flags["scale-down-delay-type-local"]) {
       startCooldown(world, flags, "scale-down-delay-after-delete", one.own.group);
     }
