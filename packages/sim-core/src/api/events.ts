@@ -55,6 +55,7 @@ export const EVENT_REASONS = {
     HighNodeUtilization: ["Pod"],
     LowNodeUtilization: ["Pod"],
     RemoveDuplicates: ["Pod"],
+    RemovePodsHavingTooManyRestarts: ["Pod"],
     RemovePodsViolatingInterPodAntiAffinity: ["Pod"],
     RemovePodsViolatingNodeAffinity: ["Pod"],
     RemovePodsViolatingNodeTaints: ["Pod"],

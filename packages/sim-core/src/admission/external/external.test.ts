@@ -188,7 +188,7 @@ describe("a webhook whose pods are down", () => {
 
   test.each([
     [{ failurePolicy: "Ignore" }, "ok"],
-    [on("pods", ["DELETE"]), DOUBTED],
+    [on("pods", ["DELETE"]), "failed"],
     [condition(undefined), DOUBTED],
   ])("with %j is %s", async (fields, outcome) => {
     expect(await outcomeOf(outage({ name: "vpa.k8s.io", ...fields }, { assume: [] }))).toBe(outcome);

@@ -8,6 +8,8 @@ import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Node } from "../../api/shapes/node.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import { budgetsGuarding } from "../../controllers/disruption/eviction.ts";
+import { giveNotice } from "../../engine/notices.ts";
+import { workloadOf } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
 import { groupBy } from "../../support/collections.ts";
 import type { Evictor } from "../evicting.ts";
@@ -70,6 +72,19 @@ export class Cycle {
   passesNodeFit(pod: Pod): boolean {
     const { nodeFit, nodeSelector } = this.running.evictor;
     return !nodeFit || this.view.fitsAnother(pod, this.view.readyNodes(nodeSelector));
+  }
+
+  /** The running plugin might evict the pod from that time on, for a reason that is not simulated. */
+  doubt(pod: Pod, message: string, afterMs: number): void {
+    const [workload, sinceAtMs] = [workloadOf(this.#world.store, pod), this.#world.nowMs + afterMs];
+    const impact = { effect: "change", workload, sinceAtMs } as const;
+    giveNotice(this.#world, {
+      kind: "unmodelled",
+      id: `descheduler/${this.running.plugin}`,
+      message,
+      object: this.#ref,
+      impact,
+    });
   }
 
   /** The limits are shared by all plugins. */

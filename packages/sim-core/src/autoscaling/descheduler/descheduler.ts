@@ -14,6 +14,7 @@ import { Cycle } from "./cycle.ts";
 import { removePodsViolatingInterPodAntiAffinity } from "./plugins/anti-affinity.ts";
 import { removeDuplicates } from "./plugins/duplicates.ts";
 import { removePodsViolatingNodeAffinity, removePodsViolatingNodeTaints } from "./plugins/node-rules.ts";
+import { removePodsHavingTooManyRestarts } from "./plugins/restarts.ts";
 import { removePodsViolatingTopologySpreadConstraint } from "./plugins/topology-spread.ts";
 import { highNodeUtilization, lowNodeUtilization } from "./plugins/utilization.ts";
 import type { DeschedulerPolicy, DeschedulerProfile } from "./policy.ts";
@@ -29,6 +30,7 @@ type Plugin = (cycle: Cycle, args: never) => void;
 
 const PLUGINS: Record<Phase, Partial<Record<NormalReason, Plugin>>> = {
   deschedule: {
+    RemovePodsHavingTooManyRestarts: removePodsHavingTooManyRestarts,
     RemovePodsViolatingNodeAffinity: removePodsViolatingNodeAffinity,
     RemovePodsViolatingNodeTaints: removePodsViolatingNodeTaints,
     RemovePodsViolatingInterPodAntiAffinity: removePodsViolatingInterPodAntiAffinity,

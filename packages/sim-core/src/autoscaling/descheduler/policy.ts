@@ -86,6 +86,12 @@ const ARGS = {
     excludedTaints: names.optional(),
   }),
   RemovePodsViolatingInterPodAntiAffinity: z.strictObject(scope),
+  RemovePodsHavingTooManyRestarts: z.strictObject({
+    ...scope,
+    podRestartThreshold: countField.min(1),
+    includingInitContainers: flag,
+    states: names.optional(),
+  }),
   RemoveDuplicates: z.strictObject({ namespaces, excludeOwnerKinds: names.optional() }),
   RemovePodsViolatingTopologySpreadConstraint: z.strictObject({
     ...scope,
