@@ -1,8 +1,10 @@
 // How a scenario ended, in a form that is equal for two runs that differ only in names that nothing singles out.
 
 import { hasCondition } from "@simsched/core/api/conditions";
+import { allocatedDevicesOf } from "@simsched/core/api/devices/claims";
 import { isUnscheduled } from "@simsched/core/api/pod/state";
 import { controllerOf, controllerRefOf, type Ref, refOf } from "@simsched/core/api/ref";
+import type { ResourceClaim } from "@simsched/core/api/shapes/devices";
 import type { KubeObject } from "@simsched/core/api/shapes/meta";
 import type { Node } from "@simsched/core/api/shapes/node";
 import type { Pod } from "@simsched/core/api/shapes/pod";
@@ -24,7 +26,7 @@ export interface FinalState {
   whyUnscheduled(pod: Pod): string | undefined;
 }
 
-/** A line for each workload and bare pod, one for the claims, and one for what shares a node. */
+/** A line for each workload and bare pod, one for the claims, one for their devices, and one for what shares a node. */
 export type Ending = Record<string, string>;
 
 const PLAYED_KINDS = ["Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "Job"];
@@ -87,5 +89,10 @@ export function endingOf(state: FinalState, { timeline }: Scenario): Ending {
   const claims = state.list<PersistentVolumeClaim>("PersistentVolumeClaim");
   const bound = countOf(claims, ({ status }) => status?.phase === "Bound");
   if (claims.length > 0) lines.push(["claims", `${bound} of ${claims.length} bound`]);
+  const devices = state.list<ResourceClaim>("ResourceClaim").map((claim) => {
+    const held = allocatedDevicesOf(claim).map(({ request, pool, device }) => `${request}=${pool}/${device}`);
+    return `${controllerOf(claim) ? "" : claim.metadata.name}[${held.join(", ")}]`;
+  });
+  if (devices.length > 0) lines.push(["devices", devices.sort(compareText).join(" ")]);
   return Object.fromEntries(lines);
 }

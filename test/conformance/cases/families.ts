@@ -1,6 +1,7 @@
 import type { JsonMap } from "@simsched/core/support/json";
 import { churn } from "./churn.ts";
 import { decision, wakeUp } from "./decisions.ts";
+import { deviceDecision, deviceRelease } from "./devices.ts";
 import { Dice } from "./dice.ts";
 import { drain, noExecute, preemption } from "./disruptions.ts";
 import { jobs } from "./jobs.ts";
@@ -21,6 +22,8 @@ export const SCENARIO_FAMILIES: Record<string, (dice: Dice) => Plot> = {
   jobs,
   decision,
   "wake-up": wakeUp,
+  "device-decision": deviceDecision,
+  "device-release": deviceRelease,
 };
 
 export function randomScenario(family: string, seed: number): JsonMap {

@@ -5,7 +5,16 @@ import type { Scenario } from "@simsched/core/scenario/scenario";
 import { objectsAppliedBy } from "@simsched/core/scenario/timeline/actions";
 import { PLAYED_ACTIONS } from "./user.ts";
 
-const PLAYED_GROUPS = ["", "apps", "batch", "policy", "scheduling.k8s.io", "node.k8s.io", "storage.k8s.io"];
+const PLAYED_GROUPS = [
+  "",
+  "apps",
+  "batch",
+  "policy",
+  "scheduling.k8s.io",
+  "node.k8s.io",
+  "storage.k8s.io",
+  "resource.k8s.io",
+];
 
 const isPlayed = ({ kind }: KubeObject) =>
   kind !== "CronJob" && PLAYED_GROUPS.includes(kindNamed(kind)?.group ?? "unknown");

@@ -20,7 +20,7 @@ import { DRAIN_RETRY_MS, User } from "./user.ts";
 const CONTROLLERS = [
   ...["deployment", "replicaset", "statefulset", "daemonset", "job", "garbagecollector", "podgc"],
   ...["disruption", "resourcequota", "nodelifecycle", "taint-eviction-controller"],
-  ...["persistentvolume-binder", "attachdetach", "ephemeral-volume"],
+  ...["persistentvolume-binder", "attachdetach", "ephemeral-volume", "resource-claim-controller"],
 ];
 /** No node sends heartbeats, and none must be taken for dead. */
 const CONTROLLER_FLAGS = ["--node-monitor-grace-period=240h", "--pvclaimbinder-sync-period=1s"];
@@ -28,7 +28,7 @@ const CONTROLLER_FLAGS = ["--node-monitor-grace-period=240h", "--pvclaimbinder-s
 const WATCHED_KINDS = [
   ...["Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "Job", "ControllerRevision", "Pod"],
   ...["PodDisruptionBudget", "ResourceQuota", "PersistentVolumeClaim", "PersistentVolume", "VolumeAttachment"],
-  ...["StorageClass", "CSIDriver", "CSINode", "Node"],
+  ...["StorageClass", "CSIDriver", "CSINode", "Node", "ResourceClaim"],
 ];
 const SILENCE_MS = 1000;
 const TICK_MS = 50;

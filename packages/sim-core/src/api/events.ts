@@ -91,6 +91,7 @@ export const EVENT_REASONS = {
     NodeNotReady: ["Pod"],
     FailedAttachVolume: ["Pod"],
     FailedBinding: ["PersistentVolumeClaim", "Pod"],
+    FailedResourceClaimCreation: ["Pod"],
     ProvisioningFailed: ["PersistentVolumeClaim"],
     VolumeMismatch: ["PersistentVolumeClaim"],
     // The cluster autoscaler.

@@ -23,6 +23,11 @@ const SINCE = {
   preemptionNamesItsNode: ["1.37"],
   // Resource claims.
   dynamicResourceAllocation: ["1.34"],
+  prioritizedListsScored: ["1.35"],
+  incompletePoolsSkipped: ["1.35"],
+  devicesInNameOrder: ["1.36"],
+  deviceTaints: ["1.36"],
+  extendedResourcesFromClasses: ["1.36"],
   // The API server.
   inPlacePodResize: ["1.33"],
   podLevelResources: ["1.34"],

@@ -1,5 +1,6 @@
 // Which version of Kubernetes a cluster runs.
 import * as z from "zod";
+import { withGatesShownBy } from "../api/devices/gates.ts";
 import type { Features } from "../api/features.ts";
 import { DEFAULT_FEATURES, featuresOf, isVersion, newestVersion } from "../api/features.ts";
 import type { KubeObject } from "../api/shapes/meta.ts";
@@ -26,7 +27,7 @@ const kubeletVersionOf = (object: KubeObject) =>
 /** `stated` is by the user or a snapshot. Otherwise the newest kubelet tells. */
 export function featuresAmong(objects: readonly KubeObject[], stated: string | undefined): Features {
   const version = stated ?? newestVersion(objects.map(kubeletVersionOf));
-  return version ? featuresOf(version) : DEFAULT_FEATURES;
+  return withGatesShownBy(objects, version ? featuresOf(version) : DEFAULT_FEATURES);
 }
 
 export function noticesOnVersion({ version, standsInFor }: Features): Notice[] {

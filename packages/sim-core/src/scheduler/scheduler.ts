@@ -1,5 +1,6 @@
 // kube-scheduler as a component: it queues pods as they appear, and makes one attempt per step.
 
+import { isWaived } from "../api/devices/claims.ts";
 import { DEFAULT_FEATURES } from "../api/features.ts";
 import { isUnscheduled } from "../api/pod/state.ts";
 import type { Ref } from "../api/ref.ts";
@@ -25,6 +26,7 @@ import type { Profile } from "./framework/plugin.ts";
 import { declarePodWrites } from "./framework/read-keys.ts";
 import { declareCycleReads } from "./framework/reads.ts";
 import { CONSULTED_KINDS, DEFAULT_PLUGINS } from "./plugins/default-plugins.ts";
+import { dynamicResources } from "./plugins/dynamic-resources/dynamic-resources.ts";
 import { buildProfiles, isGated, type Profiles, profileFor, profilesOf } from "./profile.ts";
 import { FLUSH, flush, Requeuer, retry } from "./queue/queueing-hints.ts";
 import {
@@ -89,6 +91,8 @@ class Scheduler {
       const state = new CycleState(pod, profileFor(pod, this.#profiles)!, world.index(schedulerCache), world.store);
       const isWatched = this.#observer?.wants(pod, world);
       const decision = decide(world, ref, state, footprint, isWatched ? new Map() : undefined);
+      for (const { effect, ...doubt } of decision.failure?.doubts ?? state.doubts)
+        giveNotice(world, { kind: "unmodelled", ...doubt, object: ref, impact: { effect, workload: ref } });
       if (isWatched) this.#observer!.sees(describeAttempt(state, decision), world);
       if (footprint) declareCycleReads(state, !decision.failure, footprint);
       // Marked unschedulable first, so that what its own preemption sets off can wake it.
@@ -121,7 +125,8 @@ function leave(world: World, ref: Ref): void {
   });
 }
 
-function noticeUnmodelled(world: World, object: Ref, { spec }: Pod, profile: Profile | undefined): void {
+function noticeUnmodelled(world: World, object: Ref, pod: Pod, profile: Profile | undefined): void {
+  const { spec } = pod;
   if (!profile) {
     const name = spec.schedulerName ?? DEFAULT_SCHEDULER;
     const message = `No profile in settings.scheduler is named ${name}, so pods that ask for it are left Pending.`;
@@ -132,8 +137,10 @@ function noticeUnmodelled(world: World, object: Ref, { spec }: Pod, profile: Pro
       object,
       impact: { effect: "change", workload: object },
     });
-  } else if (spec.resourceClaims?.length) {
-    const message = "Resource claims are not simulated: pods are placed as if their devices were on every node.";
+  } else if (
+    spec.resourceClaims?.some((entry) => isWaived(pod, entry) || !profile.filters.includes(dynamicResources))
+  ) {
+    const message = "The scheduler allocates no devices here, so pods are placed as if theirs were on every node.";
     giveNotice(world, {
       kind: "unmodelled",
       id: "scheduler/resource-claims",

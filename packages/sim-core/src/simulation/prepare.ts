@@ -12,6 +12,7 @@ import { podAutoscaling } from "../autoscaling/pods.ts";
 import { bootstrapWorkloads } from "../controllers/bootstrap/bootstrap.ts";
 import { clusterComponents } from "../controllers/cluster.ts";
 import { queueWatchers } from "../controllers/queued-workloads.ts";
+import { loadResourceClaims } from "../controllers/resource-claims/components.ts";
 import { workloadComponents } from "../controllers/workloads.ts";
 import type { Budget } from "../engine/budget.ts";
 import { seededChooser } from "../engine/choices/chooser.ts";
@@ -22,6 +23,7 @@ import { Wiring } from "../engine/wiring.ts";
 import type { Check } from "../expectations/check.ts";
 import { type ExpectationMonitor, monitorExpectation } from "../expectations/monitor.ts";
 import { replacementTracker } from "../expectations/replacements.ts";
+import { groupOfNode } from "../provisioning/cloud/node-group.ts";
 import { offeredGroupsOf, provisioningComponents } from "../provisioning/provisioners.ts";
 import { podLimit } from "../scenario/pod-limit.ts";
 import type { Scenario } from "../scenario/scenario.ts";
@@ -113,6 +115,11 @@ export async function prepareUnapplied(scenario: Scenario, extensions: Extension
   const existing = completeExisting(scenario);
   const monitors = monitorsOf(scenario, extensions);
   const atTimeZero = ({ existing, created }: Pick<Scenario, "existing" | "created">) => [...existing, ...created];
+  const groups = offeredGroupsOf(scenario);
+  const resourceClaims = await loadResourceClaims([...(scenario.unpatched ? atTimeZero(found) : []), ...objects], {
+    offered: groups.map(({ node }) => node),
+    mayRemove: (node) => groupOfNode(groups, node) !== undefined,
+  });
 
   const clusterWith = (scheduler?: SchedulerExtensions) => [
     podLimit,
@@ -122,6 +129,7 @@ export async function prepareUnapplied(scenario: Scenario, extensions: Extension
     ...schedulerComponents(settings.scheduler, scheduler, features),
     ...workloadComponents(),
     ...queueWatchers(objects),
+    ...resourceClaims,
     ...clusterComponents(settings, existing, { unpatched: foundExisting, assume: scenario.assume }),
     ...provisioningComponents(scenario, settings),
     ...pods.components,

@@ -105,12 +105,18 @@ export interface TopologySpreadConstraint {
 
 export type PreemptionPolicy = "PreemptLowerPriority" | "Never";
 
+export interface PodResourceClaim {
+  name: string;
+  resourceClaimName?: string;
+  resourceClaimTemplateName?: string;
+}
+
 export interface PodSpec {
   containers: Container[];
   initContainers?: Container[];
   resources?: ResourceRequirements;
   overhead?: ResourceList;
-  resourceClaims?: { name: string }[];
+  resourceClaims?: PodResourceClaim[];
   volumes?: Volume[];
   nodeName?: string;
   nodeSelector?: Labels;
@@ -148,6 +154,8 @@ export interface PodStatus {
   message?: string;
   startTime?: Timestamp;
   nominatedNodeName?: string;
+  resourceClaimStatuses?: { name: string; resourceClaimName?: string }[];
+  extendedResourceClaimStatus?: { resourceClaimName: string };
   containerStatuses?: ContainerStatus[];
   initContainerStatuses?: ContainerStatus[];
 }

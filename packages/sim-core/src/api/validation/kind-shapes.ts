@@ -45,6 +45,14 @@ export const REQUIRED: Record<string, string> = {
   ...allOf("monitors", "RBDVolumeSource RBDPersistentVolumeSource"),
   ...allOf("name", "CSINodeDriver MutatingWebhook ValidatingWebhook CrossVersionObjectReference MetricIdentifier"),
   ...allOf("metric target", "PodsMetricSource ObjectMetricSource ExternalMetricSource"),
+  ...allOf("spec", "ResourceSlice resource/v1/ResourceClaim ResourceClaimTemplate ResourceClaimTemplateSpec"),
+  ...allOf("name", "ResourcePool Device DeviceRequest PodResourceClaim"),
+  ExactDeviceRequest: "deviceClassName",
+  DeviceSubRequest: "name deviceClassName",
+  ResourceSliceSpec: "driver pool",
+  DeviceRequestAllocationResult: "request driver pool device",
+  DeviceCapacity: "value",
+  DeviceTaint: "key effect",
   OwnerReference: "kind name",
   PodSpec: "containers",
   PodReadinessGate: "conditionType",
@@ -93,6 +101,8 @@ export const shapeOfType: (type: string) => Shape = memoByValue((type) => {
 const words = list((word) => (typeof word === "object" ? text(word) : undefined));
 const namedMetadata: Shape = (value) => shapeOfType("ObjectMeta")(value) ?? map({ "name!": text })(value);
 
+const DEVICE_AMOUNT = { allocationMode: oneOf("ExactCount", "All"), count: atLeast(0) };
+
 /** By struct, shapes that take the place of a field's type. */
 export const NARROWED: Record<string, Record<string, Shape>> = {
   ObjectMeta: {
@@ -122,6 +132,15 @@ export const NARROWED: Record<string, Record<string, Shape>> = {
     minReplicas: atLeast(0),
     ...allOf(atLeast(1), "maxReplicas targetCPUUtilizationPercentage"),
   },
+  // These have the fields of resource.k8s.io/v1beta1 too.
+  Device: { basic: shapeOfType("BasicDevice") },
+  DeviceRequest: {
+    ...DEVICE_AMOUNT,
+    deviceClassName: text,
+    selectors: shapeOfType("[]DeviceSelector"),
+    tolerations: shapeOfType("[]DeviceToleration"),
+  },
+  ...allOf(DEVICE_AMOUNT, "ExactDeviceRequest DeviceSubRequest"),
   MetricTarget: { averageUtilization: atLeast(1) },
   HPAScalingRules: { stabilizationWindowSeconds: atLeast(0), selectPolicy: oneOf("Max", "Min", "Disabled") },
   HPAScalingPolicy: { type: oneOf("Pods", "Percent"), ...allOf(atLeast(1), "value periodSeconds") },

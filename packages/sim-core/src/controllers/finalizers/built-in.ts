@@ -1,7 +1,9 @@
 // The finalizers whose controllers are simulated: when each one lets go of an object that is being deleted.
 
+import { CLAIM_FINALIZER } from "../../api/devices/claims.ts";
 import { withMetadata } from "../../api/edits.ts";
 import { controllerOf, controllerRefOf, refOf } from "../../api/ref.ts";
+import type { ResourceClaim } from "../../api/shapes/devices.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import type { PersistentVolume } from "../../api/shapes/storage.ts";
@@ -91,6 +93,7 @@ export const SIMULATED_FINALIZERS: ReadonlyMap<string, Finalizer> = new Map([
   [FOREGROUND_FINALIZER, waitsForDependents("Foreground")],
   [ORPHAN_FINALIZER, orphansDependents],
   [KARPENTER_FINALIZER, drainsNode],
+  [CLAIM_FINALIZER, { holds: (_, claim) => Boolean((claim as ResourceClaim).status?.reservedFor?.length) }],
   // A Job's pods are counted as they end.
   [TRACKING_FINALIZER, { requester: JOB_CONTROLLER, holds: () => false }],
 ]);

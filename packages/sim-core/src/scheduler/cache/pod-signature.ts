@@ -1,3 +1,4 @@
+import { lacksGeneratedClaim } from "../../api/devices/claims.ts";
 import { controllerRefOf, refOf } from "../../api/ref.ts";
 import type { Labels } from "../../api/shapes/meta.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
@@ -9,8 +10,8 @@ import { schedulingRequestsOf } from "./pod-requests.ts";
 /** Equal for pending pods that every plugin treats the same, their nominations aside. */
 export function podSignature(pod: Pod): string {
   const { metadata, spec } = pod;
-  // The claim of an ephemeral volume is named after its pod.
-  if (spec.volumes?.some(({ ephemeral }) => ephemeral)) return refOf(pod);
+  // The claim of an ephemeral volume is named after its pod, and a resource claim that is yet to be made wakes only its own.
+  if (spec.volumes?.some(({ ephemeral }) => ephemeral) || lacksGeneratedClaim(pod)) return refOf(pod);
   return `${contentId(spec)} ${contentId(metadata.labels)} ${metadata.namespace} ${controllerRefOf(pod)}`;
 }
 

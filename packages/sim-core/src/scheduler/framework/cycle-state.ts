@@ -3,7 +3,7 @@
 import type { Pod } from "../../api/shapes/pod.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
 import type { PodInfo, SchedulerCache } from "../cache/scheduler-cache.ts";
-import type { Filter, Obstacle, Rejection } from "./filter.ts";
+import type { Doubt, Filter, Obstacle, Rejection } from "./filter.ts";
 import { keepWhere } from "./filter.ts";
 import type { Filters, Plugin, Profile, SchedulingContext } from "./plugin.ts";
 
@@ -43,11 +43,18 @@ export class CycleState implements Filters {
 
   /** Whether a node's answer depends on that node and its pods alone, and holds for replicas. */
   get isLocal(): boolean {
-    return this.isSameForReplicas && this.filters.every(({ update }) => !update);
+    return this.isSameForReplicas && this.filters.every(({ update, readsBeyondNode }) => !update && !readsBeyondNode);
   }
 
   get isSameForReplicas(): boolean {
-    return !this.plugins.some(({ readsWholePod }) => readsWholePod);
+    return !this.plugins.some(({ readsWholePod }, at) => readsWholePod || this.filters[at]!.readsWholePod);
+  }
+
+  /** Those of the nodes checked so far. */
+  get doubts(): Doubt[] {
+    const all: Doubt[] = [];
+    for (const { doubts } of this.filters) if (doubts) all.push(...doubts.values());
+    return all;
   }
 
   /** Quicker than `check`, for when the reason does not matter. */

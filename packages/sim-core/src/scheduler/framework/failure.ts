@@ -1,8 +1,10 @@
 // An attempt that found no node, and Kubernetes' text for it.
 import type { EventDetails } from "../../api/events.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { World } from "../../engine/world.ts";
 import type { CycleState } from "./cycle-state.ts";
 import { diagnose } from "./diagnosis.ts";
+import type { Doubt } from "./filter.ts";
 import type { Diagnosis, Nomination, PostFilterResult, Profile } from "./plugin.ts";
 import type { Tally } from "./tally.ts";
 import { describeTally, pluginsIn, reasonsOf } from "./tally.ts";
@@ -16,6 +18,9 @@ export interface FitError {
   alsoRejectedBy: string[];
   mayFitIfPodsLeave: boolean;
   postFilterTally?: Tally;
+  /** What the PostFilter plugins change. */
+  writes?: KubeObject[];
+  doubts?: Doubt[];
   /** `null` takes back an earlier one. */
   nomination?: Nomination | null;
 }
@@ -26,7 +31,7 @@ function runPostFilters(world: World, { postFilters }: Profile, diagnosis: Diagn
   const results: PostFilterResult[] = [];
   for (const plugin of postFilters) {
     const result = plugin.postFilter!(diagnosis, world);
-    if (result.nomination) return [result];
+    if (result.nomination) return [...results.map(({ write }) => ({ write })), result];
     results.push(result);
     if (result.isError) break;
   }
@@ -59,6 +64,8 @@ export function failureOf(world: World, state: CycleState): FitError {
       (name) => isFilter(name) && !rejectedBy.includes(name),
     ),
     postFilterTally,
+    writes: results.flatMap(({ write }) => write ?? []),
+    doubts: state.doubts,
     mayFitIfPodsLeave: potentialNodes.length > 0,
     nomination: results.findLast(({ nomination }) => nomination !== undefined)?.nomination,
   };

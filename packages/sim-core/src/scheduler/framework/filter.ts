@@ -46,6 +46,13 @@ export const obstacle = ({ plugin, reasons }: Rejection, detail: string, field?:
   field,
 });
 
+/** Something that an answer rests on and that is not simulated. It becomes a notice about the pod. */
+export interface Doubt {
+  id: string;
+  message: string;
+  effect: "delay" | "change";
+}
+
 export interface Filter {
   check(slot: number): Rejection | undefined;
   /**
@@ -61,6 +68,12 @@ export interface Filter {
   readonly onlyNodes?: ReadonlySet<string>;
   /** Set when the pod can go nowhere, whatever the node. */
   readonly preFilterRejection?: Rejection;
+  /** As the plugin's `readsWholePod`, for this pod alone. */
+  readonly readsWholePod?: boolean;
+  /** A node's answer can change while the node and its pods do not. */
+  readonly readsBeyondNode?: boolean;
+  /** By id, those of the nodes checked so far. */
+  readonly doubts?: ReadonlyMap<string, Doubt>;
 }
 
 /** Filters a batch by any test. */

@@ -4,6 +4,7 @@ import type { Features } from "../../api/features.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Node } from "../../api/shapes/node.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
+import type { Change } from "../../engine/component.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
 import type { World } from "../../engine/world.ts";
 import { deepEqual } from "../../support/json.ts";
@@ -28,7 +29,7 @@ export interface QueueingHints {
   podLeft?(pod: Pod, other: Pod): boolean;
   podChanged?(pod: Pod, before: Pod, after: Pod): boolean;
   nodeChanged?(pod: Pod, before: Node | undefined, after: Node | undefined): boolean;
-  objectChanged?(pod: Pod, object: KubeObject): boolean;
+  objectChanged?(pod: Pod, object: KubeObject, change: Change<KubeObject>): boolean;
   /** The waiting pod's own labels. */
   readonly ownLabelsChanged?: true;
 }
@@ -69,6 +70,8 @@ export interface PostFilterResult {
   nomination?: Nomination | null;
   /** For the `FailedScheduling` event. */
   message?: string;
+  /** An object that it changes for the sake of the next attempt. */
+  write?: KubeObject;
   /** The plugin failed, so the later ones do not run. */
   isError?: boolean;
   /** Why it could not help, as the nodes said once pods had been taken off them. */

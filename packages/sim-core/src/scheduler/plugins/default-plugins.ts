@@ -1,6 +1,7 @@
 import type { Features } from "../../api/features.ts";
 import type { Plugin, WeightedPlugin } from "../framework/plugin.ts";
 import { defaultPreemption } from "./default-preemption/default-preemption.ts";
+import { dynamicResources } from "./dynamic-resources/dynamic-resources.ts";
 import { imageLocality } from "./image-locality.ts";
 import { interPodAffinity } from "./inter-pod-affinity/inter-pod-affinity.ts";
 import { nodeAffinity } from "./node-affinity.ts";
@@ -23,14 +24,6 @@ const schedulingGates: Plugin = {
   preEnqueue: ({ spec }) => !spec.schedulingGates?.length,
 };
 
-/** Resource claims are not simulated, but this shows in every failure's message. */
-const dynamicResources: Plugin = {
-  ...named("DynamicResources"),
-  // After a rejection in PreFilter, upstream finds none of its state.
-  postFilter: ({ filters }) =>
-    filters.preFilterRejection ? { message: "not found", isError: true } : { message: "no new claims to deallocate" },
-};
-
 /** The default profile, with the plugins of every version. */
 export const DEFAULT_PLUGINS: readonly WeightedPlugin[] = [
   { plugin: schedulingGates },
@@ -48,7 +41,7 @@ export const DEFAULT_PLUGINS: readonly WeightedPlugin[] = [
   { plugin: volumeZone },
   { plugin: podTopologySpread, weight: 2 },
   { plugin: interPodAffinity, weight: 2 },
-  { plugin: dynamicResources },
+  { plugin: dynamicResources, weight: 2 },
   { plugin: defaultPreemption },
   { plugin: nodeResourcesBalancedAllocation, weight: 1 },
   { plugin: imageLocality, weight: 1 },

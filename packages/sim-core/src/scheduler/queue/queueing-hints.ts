@@ -87,8 +87,8 @@ export class Requeuer {
     }
   }
 
-  objectChanged({ object }: Change<KubeObject>, world: World): void {
-    this.#consider(world, "objectChanged", [object]);
+  objectChanged(change: Change<KubeObject>, world: World): void {
+    this.#consider(world, "objectChanged", [change.object, change]);
   }
 
   #consider<Hint extends HintName>(world: World, hint: Hint, change: ArgumentsOf<Hint>): void {

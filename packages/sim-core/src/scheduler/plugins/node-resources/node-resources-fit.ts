@@ -1,3 +1,4 @@
+import { DEVICE_CLASS } from "../../../api/devices/claims.ts";
 import { describeAmount } from "../../../api/quantity.ts";
 import type { Pod } from "../../../api/shapes/pod.ts";
 import { entryOf } from "../../../support/collections.ts";
@@ -7,6 +8,7 @@ import { CPU, MEMORY, PODS, ROW, USED_CPU, USED_MEMORY, USED_PODS } from "../../
 import type { Filter, Obstacle, Rejection } from "../../framework/filter.ts";
 import type { Plugin, ReadScope, SchedulingContext } from "../../framework/plugin.ts";
 import { podsOnOpenNodes, roomFreedKey } from "../../framework/read-keys.ts";
+import { servedResourcesOf } from "../dynamic-resources/extended-resources.ts";
 import { allocationScore } from "./allocation-score.ts";
 
 const NAME = "NodeResourcesFit";
@@ -58,12 +60,16 @@ class FitFilter implements Filter {
   readonly #context: SchedulingContext;
   readonly #resources: readonly string[];
   readonly #rejections: Map<number, Rejection>;
+  /** On a node that lacks one of these, DynamicResources looks for devices. */
+  readonly #ofClasses: readonly string[] | undefined;
 
   constructor(context: SchedulingContext) {
     const { others } = context.requests;
     this.#context = context;
     this.#resources = others ? [...BASIC_RESOURCES, ...otherResourcesOf(context)] : BASIC_RESOURCES;
     this.#rejections = others ? new Map() : basicRejections;
+    this.#ofClasses =
+      others && servedResourcesOf(context.pod, context.store, context.features).map(({ resource }) => resource);
   }
 
   check(slot: number): Rejection | undefined {
@@ -95,6 +101,7 @@ class FitFilter implements Filter {
     }
     for (let position = BASIC_RESOURCES.length; position < this.#resources.length; position++) {
       const resource = this.#resources[position]!;
+      if (this.#ofClasses?.includes(resource) && cache.allocatable(slot, resource) === 0) continue;
       const beyondNode = amountIn(requests, resource) - cache.allocatable(slot, resource);
       if (beyondNode + cache.used(slot, resource) <= 0) continue;
       verdict |= shortOf(position) | (beyondNode > 0 ? LARGER_THAN_NODE : 0);
@@ -133,9 +140,12 @@ export const nodeResourcesFit: Plugin = {
   reads(scope) {
     const { context, openNodes, isScored } = scope;
     const isSettled = openNodes.length === 1 && !isScored && hasRoomForAll(scope, openNodes[0]!);
-    return isSettled ? [roomFreedKey(context.cache.nameOf(openNodes[0]!))] : podsOnOpenNodes(scope);
+    const rooms = isSettled ? [roomFreedKey(context.cache.nameOf(openNodes[0]!))] : podsOnOpenNodes(scope);
+    return context.requests.others ? [...rooms, DEVICE_CLASS] : rooms;
   },
+  kinds: [DEVICE_CLASS],
   queueingHints: {
+    objectChanged: (pod, { kind }) => kind === DEVICE_CLASS && schedulingRequestsOf(pod).others !== undefined,
     podLeft: () => true,
     podChanged: (_pod, before, after) => !deepEqual(schedulingRequestsOf(before), schedulingRequestsOf(after)),
     nodeChanged: (_pod, before, after) => !!after && !deepEqual(before?.status.allocatable, after.status.allocatable),
