@@ -91,7 +91,7 @@ export function endingOf(state: FinalState, { timeline }: Scenario): Ending {
   if (claims.length > 0) lines.push(["claims", `${bound} of ${claims.length} bound`]);
   const devices = state.list<ResourceClaim>("ResourceClaim").map((claim) => {
     const held = allocatedDevicesOf(claim).map(({ request, pool, device }) => `${request}=${pool}/${device}`);
-    return `${controllerOf(claim) ? "" : claim.metadata.name}[${held.join(", ")}]`;
+    return `${controllerOf(claim) ? "" : claim.metadata.name}[${held.sort(compareText).join(", ")}]`;
   });
   if (devices.length > 0) lines.push(["devices", devices.sort(compareText).join(" ")]);
   return Object.fromEntries(lines);

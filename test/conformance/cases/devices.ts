@@ -79,13 +79,18 @@ function exactRequest(dice: Dice, mayTakeAll: boolean): JsonMap {
   };
 }
 
-/** All devices under a constraint can be an error, which is reported and not simulated. */
+/** All devices under a constraint, or as a later alternative, are reported and not simulated. */
 function claimSpec(dice: Dice): JsonMap {
   const isConstrained = dice.oneIn(3);
   const requests = dice.several(1, 2, (index) => ({
     name: `r${index}`,
     ...(dice.oneIn(3)
-      ? { firstAvailable: dice.several(2, 3, (at) => ({ name: `s${at}`, ...exactRequest(dice, !isConstrained) })) }
+      ? {
+          firstAvailable: dice.several(2, 3, (at) => ({
+            name: `s${at}`,
+            ...exactRequest(dice, !isConstrained && at === 0),
+          })),
+        }
       : { exactly: exactRequest(dice, !isConstrained) }),
   }));
   const constraint = {

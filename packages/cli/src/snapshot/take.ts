@@ -36,6 +36,7 @@ const POLICY_GROUPS = {
 const ADD_ON_GROUPS: [group: string, kinds: RegExp][] = [
   ["autoscaling.k8s.io", /^VerticalPodAutoscaler$/],
   ["keda.sh", /^ScaledObject$/],
+  ["resource.k8s.io", /^(?:Device(?:Class|TaintRule)|Resource(?:Slice|Claim|ClaimTemplate))$/],
   ...GATEKEEPER_GROUPS.map((group): [string, RegExp] => [group, /./]),
   ...Object.entries(UNMODELLED).map(([group, { kinds }]): [string, RegExp] => [group, kinds]),
 ];

@@ -25,6 +25,7 @@ const SINCE = {
   dynamicResourceAllocation: ["1.34"],
   prioritizedListsScored: ["1.35"],
   incompletePoolsSkipped: ["1.35"],
+  alternativesSelectApart: ["1.36"],
   devicesInNameOrder: ["1.36"],
   deviceTaints: ["1.36"],
   extendedResourcesFromClasses: ["1.36"],

@@ -54,8 +54,11 @@ export const labels = entries((field, value, trimming) => [trimming.key(field), 
 
 /** Also in a quota's spellings: `requests.example.com/gpu`, `gold.storageclass.storage.k8s.io/requests.storage`. */
 function resourceNamed(resource: string, trimming: Trimming): string {
-  const [, className, perClass] = /^(.*)(\.storageclass\.storage\.k8s\.io\/.*)$/.exec(resource) ?? [];
+  const [, className, perClass] =
+    /^(.*)(\.(?:storageclass\.storage|deviceclass\.resource)\.k8s\.io\/.*)$/.exec(resource) ?? [];
   if (perClass) return trimming.name(className!) + perClass;
+  const [, ofClass, deviceClass] = /^(.*deviceclass\.resource\.kubernetes\.io\/)(.*)$/.exec(resource) ?? [];
+  if (ofClass) return ofClass + trimming.name(deviceClass!);
   if (/^[^/]*$|^count\/[a-z]+(?:\.(?:apps|batch|policy|autoscaling|[a-z.]+\.k8s\.io))?$/.test(resource))
     return resource;
   const [prefix = ""] = /^(?:requests\.|limits\.|count\/)/.exec(resource) ?? [];

@@ -19,6 +19,7 @@ import {
   templateMetadata,
   tolerations,
 } from "./common.ts";
+import { DEVICE_BODIES } from "./devices.ts";
 import { leanPodSpec, podSpec, podStatus, podTemplate } from "./pod.ts";
 import { allOf, asIs, type FieldFilter, fields, key, name, type Trimming, text, unlessAnonymous } from "./rules.ts";
 import { allowedTopologies, claimSpec, claimStatus, volumeSpec } from "./storage.ts";
@@ -144,6 +145,7 @@ const BODIES: Record<string, Record<string, FieldFilter>> = {
     spec: fields("", { ...allOf(name, "attacher nodeName"), source: fields("", { persistentVolumeName: name }) }),
     status: fields("attached"),
   },
+  ...DEVICE_BODIES,
   MutatingWebhookConfiguration: { webhooks },
   ValidatingWebhookConfiguration: { webhooks },
   HorizontalPodAutoscaler: { spec: horizontalSpec, status: fields("currentReplicas desiredReplicas lastScaleTime") },

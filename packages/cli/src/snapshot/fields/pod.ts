@@ -141,6 +141,7 @@ const containerState = fields("", allOf(fields("reason exitCode startedAt finish
 export const podStatus = fields("phase reason startTime qosClass resize", {
   conditions,
   nominatedNodeName: name,
+  ...allOf(fields("", allOf(name, "name resourceClaimName")), "resourceClaimStatuses extendedResourceClaimStatus"),
   ...allOf(
     fields("ready restartCount", {
       ...{ name, resources, allocatedResources: quantities },

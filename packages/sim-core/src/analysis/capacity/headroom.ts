@@ -13,6 +13,7 @@ import type { Resolved } from "../../scenario/scenario.ts";
 import { namesOfNodes } from "../../scenario/shorthands/nodes.ts";
 import { groupBy } from "../../support/collections.ts";
 import { compareText, own, setOwn } from "../../support/json.ts";
+import { devicesOn } from "./devices.ts";
 import type { NodeRoom, PoolRoom } from "./result.ts";
 
 /** How providers name a node's pool, and failing those, what else sets nodes apart. */
@@ -42,7 +43,9 @@ function poolNameOf({ metadata: { name, labels, annotations } }: Node, entries: 
   return annotations?.[NODE_GROUP_ANNOTATION] ?? entries.get(name) ?? selector ?? NO_POOL;
 }
 
-function roomOn({ store }: World, node: Node, pool: string): NodeRoom {
+function roomOn(world: World, node: Node, pool: string): NodeRoom {
+  const { store } = world;
+  const devices = devicesOn(world, node);
   const { name } = node.metadata;
   const sizes = Object.entries(amountsOf(node.status.allocatable)).filter(([, size]) => size > 0);
   const requested = requestedBy(store.podsOn(name).filter(holdsNode));
@@ -51,10 +54,13 @@ function roomOn({ store }: World, node: Node, pool: string): NodeRoom {
     pool,
     schedulable: !node.spec.unschedulable && isNodeReady(node),
     taints: (node.spec.taints ?? []).filter(({ effect }) => effect !== "PreferNoSchedule").map(formatTaint),
-    allocatable: Object.fromEntries(sizes),
-    free: Object.fromEntries(
-      sizes.map(([resource, size]) => [resource, Math.max(0, size - (own(requested, resource) ?? 0))]),
-    ),
+    allocatable: { ...Object.fromEntries(sizes), ...devices.allocatable },
+    free: {
+      ...Object.fromEntries(
+        sizes.map(([resource, size]) => [resource, Math.max(0, size - (own(requested, resource) ?? 0))]),
+      ),
+      ...devices.free,
+    },
   };
 }
 

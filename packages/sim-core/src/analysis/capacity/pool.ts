@@ -19,6 +19,7 @@ import { groupBy } from "../../support/collections.ts";
 import { InputError } from "../../support/input-error.ts";
 import { deepFreeze, isMap } from "../../support/json.ts";
 import { suggestionFor } from "../../support/nearest.ts";
+import { slicesForNewNodes, withoutClaimsOf } from "./devices.ts";
 import type { NodeShape } from "./result.ts";
 
 export interface Pool {
@@ -128,10 +129,12 @@ export function nodesOfPool(
 export function withPool(scenario: Scenario, { members, group }: Pool, nodes: readonly Node[]): Scenario {
   const [kept, replaced] = [new Set(nodes), new Set(members.map(refOf))];
   const vacated = new Set(members.filter((node) => !kept.has(node)).map(nameOf));
+  const given = [...scenario.existing, ...scenario.created];
+  const moved = given.filter(isPod).filter(({ spec }) => vacated.has(spec.nodeName ?? ""));
   const rest = (objects: readonly KubeObject[]) =>
     objects.flatMap((object): KubeObject[] => {
       if (replaced.has(refOf(object))) return [];
-      if (!isPod(object) || !vacated.has(object.spec.nodeName ?? "")) return [object];
+      if (!isPod(object) || !vacated.has(object.spec.nodeName ?? "")) return withoutClaimsOf(moved, object);
       if (belongsToNode(object) || (object.status && !isActive(object))) return [];
       const { nodeName: _, ...spec } = object.spec;
       return [deepFreeze({ ...object, spec, status: { phase: "Pending" } })];
@@ -143,7 +146,7 @@ export function withPool(scenario: Scenario, { members, group }: Pool, nodes: re
   const pinned = group && isNamed ? [{ ...group, min: nodes.length, max: nodes.length, size: nodes.length }] : [];
   return {
     ...scenario,
-    existing: [...nodes, ...rest(scenario.existing)],
+    existing: [...nodes, ...slicesForNewNodes(nodes, members, given), ...rest(scenario.existing)],
     created: rest(scenario.created),
     running: scenario.running.map(({ workload, nodeNames }) => ({
       workload,

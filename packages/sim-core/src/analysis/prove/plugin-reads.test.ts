@@ -21,7 +21,7 @@ import { budget, csiNode, HOST, OBJECTS, topics, traitsOf, ZONE } from "./testin
 const NODES = ["a", "b"];
 /** These read nothing but the pod and the nodes, which every cycle declares. */
 const READING_NOTHING = `SchedulingGates PrioritySort NodeUnschedulable NodeName TaintToleration NodeAffinity
-  DynamicResources ImageLocality DefaultBinder`.split(/\s+/);
+  ImageLocality DefaultBinder`.split(/\s+/);
 
 const podOf = (name, topic, nodeName) =>
   fc
@@ -77,12 +77,48 @@ const cases = fc.tuple(topics, fc.constantFrom(...NODES)).chain(([topic, place])
   }),
 );
 
+const device = (kind, name, spec) => ({ apiVersion: "resource.k8s.io/v1", kind, metadata: { name }, spec });
+const DEVICES = [
+  device("DeviceClass", "gpu", {}),
+  device("ResourceSlice", "a", { driver: "gpu", nodeName: "a", pool: { name: "a" }, devices: [{ name: "0" }] }),
+  ...["asked", "other"].map((name) =>
+    device("ResourceClaim", name, { devices: { requests: [{ name: "gpu", exactly: { deviceClassName: "gpu" } }] } }),
+  ),
+];
+
+const DEVICE_CHANGES = {
+  "take the device": edit("ResourceClaim/default/other", (claim) => ({
+    ...claim,
+    status: { allocation: { devices: { results: [{ request: "gpu", driver: "gpu", pool: "a", device: "0" }] } } },
+  })),
+  "withdraw the device": (world) => world.erase("ResourceSlice/a"),
+  "delete the device's class": (world) => world.erase("DeviceClass/gpu"),
+  "delete the resource claim": (world) => world.erase("ResourceClaim/default/asked"),
+};
+
+/** Drawn apart, so that the rare cases of the other plugins stay as likely. */
+const casesWithDevices = fc.tuple(cases, fc.option(fc.constantFrom(...Object.keys(DEVICE_CHANGES)), { freq: 2 })).map(
+  ([
+    {
+      pods: [asked, ...others],
+      change,
+    },
+    ofDevices,
+  ]) => ({
+    pods: [
+      { ...asked, spec: { ...asked.spec, resourceClaims: [{ name: "gpu", resourceClaimName: "asked" }] } },
+      ...others,
+    ],
+    change: ofDevices ?? change,
+  }),
+);
+
 const inDefault = (object) =>
   /Claim$|Budget$/.test(object.kind) ? { ...object, metadata: { ...object.metadata, namespace: "default" } } : object;
 
 const CLUSTER = [
   ...NODES.map((name) => node(name, { memory: "4Gi", labels: { [ZONE]: name } })),
-  ...[...OBJECTS, budget(0), volume("a"), ...NODES.map(csiNode)].map(inDefault),
+  ...[...OBJECTS, ...DEVICES, budget(0), volume("a"), ...NODES.map(csiNode)].map(inDefault),
 ];
 
 function profileWith(names) {
@@ -107,13 +143,13 @@ const declaringWrites = {
   watches: { Pod: (change, world) => world.footprint && declarePodWrites(change, world.footprint) },
 };
 
-const readsCoverDecision = (profile) =>
-  fc.property(cases, ({ pods, change }) => {
+const readsCoverDecision = (profile, drawn = cases) =>
+  fc.property(drawn, ({ pods, change }) => {
     const world = testWorld([declaringWrites], [...CLUSTER, ...pods]).fork(replayChooser([], 1));
     const before = cycleIn(world, profile);
     const footprint = new Footprint();
     world.footprint = footprint;
-    CHANGES[change](world);
+    (CHANGES[change] ?? DEVICE_CHANGES[change])(world);
     world.footprint = undefined;
     const after = cycleIn(world, profile);
     // A search may see either order first.
@@ -127,11 +163,17 @@ const plugins = DEFAULT_PLUGINS.map(({ plugin }) => plugin);
 /** Preemption needs a filter to get past. */
 const profileFor = ({ name }) => profileWith(name === "DefaultPreemption" ? ["NodeResourcesFit", name] : [name]);
 
-test("the default profile decides by what it declares", () =>
-  fc.assert(readsCoverDecision(profileWith(plugins.map(({ name }) => name))), RUNS));
+const casesFor = ({ name }) => (name === "DynamicResources" ? casesWithDevices : cases);
+
+test.each([
+  ["without", cases],
+  ["with", casesWithDevices],
+])("the default profile decides by what it declares, %s devices", (_, drawn) =>
+  fc.assert(readsCoverDecision(profileWith(plugins.map(({ name }) => name)), drawn), RUNS),
+);
 
 test.each(plugins)("$name decides by what it declares", (plugin) =>
-  fc.assert(readsCoverDecision(profileFor(plugin)), RUNS),
+  fc.assert(readsCoverDecision(profileFor(plugin), casesFor(plugin)), RUNS),
 );
 
 test.each(plugins.filter(({ name }) => !READING_NOTHING.includes(name)))(
@@ -139,6 +181,8 @@ test.each(plugins.filter(({ name }) => !READING_NOTHING.includes(name)))(
   (plugin) => {
     const reads = vi.spyOn(plugin, "reads").mockReturnValue([]);
     onTestFinished(() => reads.mockRestore());
-    expect(fc.check(readsCoverDecision(profileFor(plugin)), RUNS).errorInstance?.name).toBe("AssertionError");
+    expect(fc.check(readsCoverDecision(profileFor(plugin), casesFor(plugin)), RUNS).errorInstance?.name).toBe(
+      "AssertionError",
+    );
   },
 );

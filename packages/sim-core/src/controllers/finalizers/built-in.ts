@@ -93,7 +93,13 @@ export const SIMULATED_FINALIZERS: ReadonlyMap<string, Finalizer> = new Map([
   [FOREGROUND_FINALIZER, waitsForDependents("Foreground")],
   [ORPHAN_FINALIZER, orphansDependents],
   [KARPENTER_FINALIZER, drainsNode],
-  [CLAIM_FINALIZER, { holds: (_, claim) => Boolean((claim as ResourceClaim).status?.reservedFor?.length) }],
+  [
+    CLAIM_FINALIZER,
+    {
+      requester: "resource-claim-controller",
+      holds: (_, claim) => Boolean((claim as ResourceClaim).status?.reservedFor?.length),
+    },
+  ],
   // A Job's pods are counted as they end.
   [TRACKING_FINALIZER, { requester: JOB_CONTROLLER, holds: () => false }],
 ]);

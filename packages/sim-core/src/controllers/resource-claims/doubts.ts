@@ -56,7 +56,8 @@ function doubtEvictions(world: World, slice: ResourceSlice): void {
 export function deviceDoubts(coverage: Coverage, { offered, mayRemove }: Provisioning): Component {
   function doubtHolder(world: World, pod: Pod, preexisting: boolean): void {
     const node = world.store.get<Node>(nodeRef(pod.spec.nodeName!));
-    if (!node || !claimsOf(pod, world.store).some((claim: ResourceClaim) => claim.status?.allocation)) return;
+    const isAllocated = ({ status }: ResourceClaim) => status?.allocation;
+    if (!node || !(pod.spec.resourceClaims?.length || claimsOf(pod, world.store).some(isAllocated))) return;
     if (mayRemove(node)) {
       const message = "Whether an autoscaler would move a pod with devices, to remove its node, is not simulated.";
       doubt(world, pod, "devices-on-new-nodes", "change", message, preexisting);

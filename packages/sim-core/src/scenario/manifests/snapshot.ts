@@ -54,8 +54,9 @@ const EFFECTS: [subject: RegExp, effect: Impact["effect"]][] = [
   [new RegExp(`^(?:Pod|Node|Namespace|${WORKLOAD_KINDS.join("|")})$`), "any"],
 ];
 const OF_VOLUMES = /^snapshot\/(?:PersistentVolume(?:Claim)?|StorageClass|VolumeAttachment|CSI\w+)$/;
-/** Their pods are in the snapshot, and what waits in a queue says so itself. */
-const OF_NO_EFFECT = /^(?:ReplicationController|ScaledJob|ClusterQueue|kueue\.x-k8s\.io)$/;
+/** Their pods are in the snapshot, and what waits in a queue or needs devices says so itself. */
+const OF_NO_EFFECT =
+  /^(?:ReplicationController|ScaledJob|ClusterQueue|kueue\.x-k8s\.io|Device\w+|Resource(?:Slice|Claim\w*)|resource\.k8s\.io)$/;
 
 function noticeOnGap(gap: Gap): Notice {
   const notice = { id: `snapshot/${gap.subject}`, message: describeGap(gap) };

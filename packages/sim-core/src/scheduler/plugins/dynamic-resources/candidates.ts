@@ -38,17 +38,21 @@ function poolError(pools: readonly Pool[], takesAll: boolean, features: Features
   return partial ? `it asks for all devices, and pool ${partial.id} lacks slices` : undefined;
 }
 
+/** `position` is the request's among its alternatives. */
 export function candidatesFor(
   request: Alternative,
   pools: readonly Pool[],
   store: StoreReader,
   features: Features,
+  position = 0,
 ): Candidates {
   const inUse = devicesInUse(store);
   const takesAll = request.allocationMode === "All";
   const isFree = ({ id }: Device) => request.adminAccess === true || !inUse.has(id);
   let error = poolError(pools, takesAll, features);
-  let unknown: string | undefined;
+  // Upstream then takes what the selectors of the alternative before said for this one's.
+  const isMixedUp = takesAll && position > 0 && !features.alternativesSelectApart;
+  let unknown = isMixedUp ? "a fault of this version with all devices as a later alternative" : undefined;
   const isTakenBy = (selectors: DeviceSelector[] | undefined) => (device: Device) => {
     const verdict = selects(selectors, device);
     if (typeof verdict === "boolean") return verdict;

@@ -26,6 +26,7 @@ import {
   type PostFilterResult,
   type SchedulingContext,
 } from "../../framework/plugin.ts";
+import { PODS_ANYWHERE } from "../../framework/read-keys.ts";
 import { sharesOfLargest } from "../normalize.ts";
 import { DeviceFilter, DYNAMIC_RESOURCES } from "./device-filter.ts";
 import { PodDevices } from "./pod-devices.ts";
@@ -95,7 +96,11 @@ export const dynamicResources: Plugin = {
     if (pod.spec.resourceClaims || schedulingRequestsOf(pod).others) reserveDevices(pod, node, world);
   },
   kinds: DEVICE_KINDS,
-  reads: ({ context }) => (filterOf(context) ? [...DEVICE_KINDS] : context.requests.others ? [DEVICE_CLASS] : []),
+  reads({ context, isPostFiltered }) {
+    if (!filterOf(context)) return context.requests.others ? [DEVICE_CLASS] : [];
+    // Which claim is deallocated depends on the nodes that the filters before this one let through.
+    return isPostFiltered ? [...DEVICE_KINDS, PODS_ANYWHERE] : [...DEVICE_KINDS];
+  },
   queueingHints: {
     objectChanged,
     nodeChanged: (pod, before, after) =>

@@ -98,7 +98,7 @@ export class PodDevices {
       use,
       constraints: spec.devices?.constraints ?? [],
       requests: requestsIn(spec).map((alternatives) =>
-        alternatives.map((request) => candidatesFor(request, pools, this.#store, this.#features)),
+        alternatives.map((request, at) => candidatesFor(request, pools, this.#store, this.#features, at)),
       ),
     });
     const served = leftToClasses(this.served, node);
