@@ -10,8 +10,9 @@ export class Mirror {
   readonly #byKind = new Map<string, Map<Ref, KubeObject>>();
   #failure: Error | undefined;
 
-  constructor(plane: ControlPlane, kinds: readonly string[]) {
-    for (const kind of kinds) {
+  constructor(plane: ControlPlane, kinds: readonly string[], unserved: readonly string[] = []) {
+    for (const kind of unserved) this.#byKind.set(kind, new Map());
+    for (const kind of kinds.filter((one) => !unserved.includes(one))) {
       this.#follow(plane, kind).catch((error: Error) => {
         this.#failure = error;
       });

@@ -42,14 +42,18 @@ export class Stage {
   #silenceMs = SILENCE_MS;
 
   static async start(schedulerConfig: object): Promise<Stage> {
-    return new Stage(
-      await startControlPlane({ controllers: CONTROLLERS, controllerFlags: CONTROLLER_FLAGS, schedulerConfig }),
-    );
+    const plane = await startControlPlane({
+      controllers: CONTROLLERS,
+      controllerFlags: CONTROLLER_FLAGS,
+      schedulerConfig,
+    });
+    const { groups } = await plane.api<{ groups: { name: string }[] }>("GET", "/apis");
+    return new Stage(plane, groups.some(({ name }) => name === "resource.k8s.io") ? [] : ["ResourceClaim"]);
   }
 
-  constructor(plane: ControlPlane) {
+  constructor(plane: ControlPlane, unserved: readonly string[]) {
     this.#plane = plane;
-    this.#mirror = new Mirror(plane, WATCHED_KINDS);
+    this.#mirror = new Mirror(plane, WATCHED_KINDS, unserved);
     this.#user = new User(plane);
   }
 

@@ -36,7 +36,9 @@ test("the hand-written rules name fields that the tables have", () => {
     ...Object.entries(REQUIRED).flatMap(([struct, fields]) => fields.split(" ").map((field) => [struct, field])),
     ...Object.entries(NARROWED).flatMap(([struct, shapes]) => Object.keys(shapes).map((field) => [struct, field])),
   ];
-  expect(named.filter(([struct, field]) => !fieldsOf(struct)?.has(field))).toEqual([
+  const isInTables = ([struct, field]) =>
+    [struct, `resource/v1beta1/${struct}`].some((name) => fieldsOf(name)?.has(field));
+  expect(named.filter((entry) => !isInTables(entry))).toEqual([
     ["HorizontalPodAutoscalerSpec", "targetCPUUtilizationPercentage"],
   ]);
 });
