@@ -12,9 +12,9 @@ const FAKE = join(ROOT, "packages/cli/src/snapshot/testing/fake-kubectl.mjs");
 const SNAPSHOT = ["snapshot", "--kubeconfig", "cluster"];
 const dumped = () => parse(readFileSync(DUMP, "utf8")).items;
 
-function clusterWith({ objects = [], faults = {} }, files = {}) {
+function clusterWith({ objects = [], faults = {}, server }, files = {}) {
   const kubectl = `#!${process.execPath}\nimport(${JSON.stringify(FAKE)});`;
-  const cwd = folderWith({ cluster: { objects, faults }, "bin/kubectl": kubectl, ...files });
+  const cwd = folderWith({ cluster: { objects, faults, server }, "bin/kubectl": kubectl, ...files });
   chmodSync(join(cwd, "bin/kubectl"), 0o755);
   const read = (file) => readFileSync(join(cwd, file), "utf8");
   const calls = () => read("cluster.calls").trimEnd().split("\n");
@@ -34,8 +34,10 @@ describe.skipIf(process.platform === "win32")("snapshot", { timeout: 120_000 }, 
   it("only reads, and simulates as the dump does", async () => {
     const cluster = clusterWith({ objects: dumped() });
     expect(await simschedJson(SNAPSHOT, cluster)).toMatchObject({ code: 0, context: "fake", counts: { Node: 4 } });
-    for (const call of cluster.calls().slice(1))
-      expect(call).toMatch(/^--context=fake --v=6 get --raw \/api(?!.*secret)\S+$/);
+    expect(cluster.calls()[1]).toMatch(/^--context=fake config view --minify /);
+    for (const call of cluster.calls().slice(2))
+      expect(call).toMatch(/^--context=fake --v=6 get --raw \/(?:version|api(?!.*secret)\S+)$/);
+    expect(JSON.parse(cluster.read("snapshot.json")).serverVersion).toBe("v1.34.3-acme.1");
     const [whole, trimmed] = await Promise.all(
       [DUMP, "snapshot.json"].map((file) => simschedJson(["run", file], cluster)),
     );
@@ -48,13 +50,22 @@ describe.skipIf(process.platform === "win32")("snapshot", { timeout: 120_000 }, 
     expect(stdout).toContain("the manifests of StatefulSet/default/db are taken to change them");
   });
 
+  it("keeps the path of the server's URL, and does without a version that is kept back", async () => {
+    const server = "https://fake:8443/k8s/clusters/c-1/ inner.name";
+    const cluster = clusterWith({ server, faults: { "/k8s/clusters/c-1/version": [{ status: 403 }] } });
+    expect(await simschedJson(SNAPSHOT, cluster)).toMatchObject({ code: 0 });
+    for (const call of cluster.calls().slice(2))
+      expect(call).toMatch(/ --server=https:..fake:8443 --tls-server-name=inner.name .* \/k8s\/clusters\/c-1\/\w/);
+    expect(JSON.parse(cluster.read("snapshot.json"))).not.toHaveProperty("serverVersion");
+  });
+
   it("--anonymize gives the same results under other names", async () => {
     const objects = dumped();
     const cluster = clusterWith({ objects });
     expect((await simsched([...SNAPSHOT, "--anonymize"], cluster)).stdout).toContain(
       "Policy expressions cannot be renamed",
     );
-    expect(cluster.read("snapshot.json")).not.toMatch(/\b(?:report|shop|worker|DB_PASSWORD)\b/);
+    expect(cluster.read("snapshot.json")).not.toMatch(/\b(?:acme|report|shop|worker|DB_PASSWORD)\b/);
     const [whole, renamed] = await Promise.all(
       [DUMP, "snapshot.json"].map((file) => simschedJson(["run", file], cluster)),
     );
@@ -139,7 +150,7 @@ describe.skipIf(process.platform === "win32")("snapshot", { timeout: 120_000 }, 
     const cluster = clusterWith({ faults: { "/apis": [fault, fault] } }, { "snapshot.json": "old" });
     const { code, stderr } = await simsched([...SNAPSHOT, "--context", "x; y", "--attempts", "2"], cluster);
     expect({ code, stderr }).toEqual({ code: 2, stderr: expect.stringContaining(message) });
-    expect(cluster.calls()).toEqual(Array(attempts).fill("--context=x; y --v=6 get --raw /apis"));
+    expect(cluster.calls().slice(1)).toEqual(Array(attempts).fill("--context=x; y --v=6 get --raw /apis"));
     expect(cluster.read("snapshot.json")).toBe("old");
   });
 

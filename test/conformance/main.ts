@@ -13,7 +13,7 @@ Plays the scenario files, or without any, random cases of every family.
 
   --family NAMES   separated by commas: ${FAMILIES.join(", ")}
   --seed N         the first seed (default 1); the case drain-7 is --family drain --seed 7 --count 1
-  --count N        cases per family (default 3); cel is a fixed list
+  --count N        cases per family (default 3); cel and kubectl are fixed lists
   --jobs N         control planes at once (default 3)
   --record FILE    appends each random case with its real result, as a line of JSON
 

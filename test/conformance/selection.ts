@@ -1,6 +1,7 @@
 // The cases that a command line asks for.
 import { readScenarios } from "@simsched/core/node/read";
 import { admissionCases } from "./admission-cases.ts";
+import { applyCases } from "./cases/applies.ts";
 import { builtinAdmission } from "./cases/builtin-admission.ts";
 import { Dice } from "./cases/dice.ts";
 import { randomScenario, SCENARIO_FAMILIES } from "./cases/families.ts";
@@ -9,10 +10,11 @@ import { whyUnplayable } from "./real/playable.ts";
 import { resolved } from "./recording.ts";
 import type { Case } from "./trials.ts";
 
-export const FAMILIES = [...Object.keys(SCENARIO_FAMILIES), "admission", "cel"];
+export const FAMILIES = [...Object.keys(SCENARIO_FAMILIES), "admission", "cel", "kubectl"];
 
 function casesOf(family: string, seeds: readonly number[]): Case[] {
   if (family === "cel") return admissionCases.map((request) => ({ id: `cel: ${request.name}`, family, request }));
+  if (family === "kubectl") return applyCases.map((apply) => ({ id: `kubectl: ${apply.name}`, family, apply }));
   if (!FAMILIES.includes(family))
     throw new SetupError(`There is no family "${family}". They are: ${FAMILIES.join(", ")}.`);
   return seeds.map((seed) => {

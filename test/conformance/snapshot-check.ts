@@ -119,12 +119,35 @@ async function compareWithDump({ kubeconfig }: ControlPlane) {
   return expected;
 }
 
+/** As Rancher does, a proxy serves the cluster under a path. Whatever asks outside it would reach another cluster. */
+async function checkServerPath({ api }: ControlPlane): Promise<void> {
+  const prefix = "/k8s/clusters/c-1";
+  const strays: string[] = [];
+  const proxy = createServer(async ({ url = "" }, response) => {
+    if (!url.startsWith(prefix)) strays.push(url);
+    const reply = await api("GET", url.replace(prefix, "")).catch(() => undefined);
+    response.writeHead(reply ? 200 : 404, { "Content-Type": "application/json" }).end(JSON.stringify(reply));
+  }).listen(0, "127.0.0.1");
+  await once(proxy, "listening");
+  const cluster = { server: `http://127.0.0.1:${(proxy.address() as AddressInfo).port}${prefix}` };
+  const contexts = [{ name: "proxy", context: { cluster: "proxy" } }];
+  writeFileSync(join(folder, "proxy"), JSON.stringify({ clusters: [{ name: "proxy", cluster }], contexts }));
+  const { counts } = await simschedJson(["snapshot", "--kubeconfig", "proxy", "--context", "proxy"]).finally(() =>
+    proxy.close(),
+  );
+  const { serverVersion } = JSON.parse(readFileSync(join(folder, "snapshot.json"), "utf8"));
+  const { gitVersion } = await api<{ gitVersion: string }>("GET", "/version");
+  assert.deepEqual([strays, counts.Node, serverVersion], [[], 2, gitVersion]);
+  console.log(`A server under a path is read, and is ${serverVersion}.`);
+}
+
 async function checkControlPlane(keepDumpAs: string | undefined): Promise<void> {
   const plane = await startControlPlane({ controllers: CONTROLLERS });
   try {
     await populate(plane);
     assert.deepEqual((await compareWithDump(plane)).reasons, []);
     console.log("A healthy cluster's snapshots change nothing.");
+    await checkServerPath(plane);
     const patch = { spec: { template: templateOf("storefront", 2) } };
     await plane.api("PATCH", "/apis/apps/v1/namespaces/default/deployments/storefront", patch);
     await placedPods(plane, 8);

@@ -4,7 +4,10 @@ import type { Scenario } from "@simsched/core/scenario/scenario";
 import { canonicalJson, isMap, type JsonMap } from "@simsched/core/support/json";
 import type { AdmissionCase } from "./admission-cases.ts";
 import { compareAnswer } from "./answer.ts";
+import { compareApplied } from "./applied.ts";
+import type { ApplyCase } from "./cases/applies.ts";
 import { Gate } from "./real/gate.ts";
+import { Kubectl } from "./real/kubectl.ts";
 import { Stage } from "./real/stage.ts";
 import type { Recording } from "./recording.ts";
 import { type Comparison, compareEndings } from "./simulated.ts";
@@ -13,6 +16,7 @@ import { type Comparison, compareEndings } from "./simulated.ts";
 export type Case = { id: string; family: string } & (
   | { scenario: Scenario; written?: JsonMap }
   | { request: AdmissionCase }
+  | { apply: ApplyCase }
 );
 
 export interface Outcome {
@@ -31,11 +35,12 @@ const PATIENCE_OF_A_REPEAT = 3;
 
 /** One lane of the run. It keeps its control plane for as long as the cases suit it. */
 export class Trials {
-  #open: { purpose: string; plane: Stage | Gate } | undefined;
+  #open: { purpose: string; plane: Stage | Gate | Kubectl } | undefined;
 
   async run(subject: Case): Promise<Outcome> {
     const first = await this.#attempt(subject, 1);
-    if (first.verdict === "agrees") return first;
+    // Nothing in an apply is left to time or chance.
+    if (first.verdict === "agrees" || "apply" in subject) return first;
     this.stop();
     for (let repeat = 0; repeat < ("request" in subject ? 1 : SCENARIO_REPEATS); repeat++) {
       const again = await this.#attempt(subject, PATIENCE_OF_A_REPEAT);
@@ -49,7 +54,7 @@ export class Trials {
     this.#open = undefined;
   }
 
-  async #planeFor<Plane extends Stage | Gate>(purpose: string, start: () => Promise<Plane>): Promise<Plane> {
+  async #planeFor<Plane extends Stage | Gate | Kubectl>(purpose: string, start: () => Promise<Plane>): Promise<Plane> {
     if (this.#open?.purpose !== purpose) this.stop();
     this.#open ??= { purpose, plane: await start() };
     return this.#open.plane as Plane;
@@ -59,6 +64,11 @@ export class Trials {
     const { id } = subject;
     const outcome = (differences: string[]) =>
       ({ verdict: differences.length > 0 ? "differs" : "agrees", differences }) as const;
+    if ("apply" in subject) {
+      const { apply } = subject;
+      const applied = await (await this.#planeFor("kubectl", Kubectl.start)).play(apply);
+      return { ...outcome(await compareApplied(apply, applied)), recording: { id, apply, applied } };
+    }
     if ("request" in subject) {
       const { request } = subject;
       // A server that has once dropped a policy with parameters no longer sees new objects of their kind.

@@ -15,6 +15,7 @@ const GONE = 410;
 const groupsSchema = z.object({
   groups: z.array(z.object({ name: z.string(), versions: z.array(z.object({ groupVersion: z.string() })) })),
 });
+const versionSchema = z.object({ gitVersion: z.string() });
 const resourcesSchema = z.object({ resources: z.array(z.object({ name: z.string(), kind: z.string() })) });
 const pageSchema = z.object({
   metadata: z.object({ continue: z.string().optional() }),
@@ -39,6 +40,8 @@ async function read<Reply>(get: Get, path: string, schema: z.ZodType<Reply>): Pr
 }
 
 const rootOf = (apiVersion: string) => (apiVersion === "v1" ? "/api/v1" : `/apis/${apiVersion}`);
+
+export const servedVersion = async (get: Get) => (await read(get, "/version", versionSchema)).gitVersion;
 
 /** The API versions of each group, the preferred one first. */
 export async function servedGroups(get: Get): Promise<Map<string, string[]>> {

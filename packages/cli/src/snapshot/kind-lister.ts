@@ -1,7 +1,7 @@
 // Lists kinds from a cluster, and keeps account of those that it could not.
 import { type Gap, InputError, type KubeObject, kindNamed } from "@simsched/core/internal";
 import { RequestFailure } from "./backoff.ts";
-import { type Get, listAll, type Resource, servedGroups, servedResources } from "./cluster-api.ts";
+import { type Get, listAll, type Resource, servedGroups, servedResources, servedVersion } from "./cluster-api.ts";
 
 export type OnProgress = (kind: string, count: number) => void;
 
@@ -31,6 +31,16 @@ export class KindLister {
 
   async discover(): Promise<void> {
     this.#groups = (await this.#attempt("the cluster's API groups", true, () => servedGroups(this.#get)))!;
+  }
+
+  /** Undefined where a proxy keeps it back. The nodes then tell the version, so that is no gap. */
+  version(): Promise<string | undefined> {
+    return this.#attempt("the server's version", true, () =>
+      servedVersion(this.#get).catch((error: unknown) => {
+        if (error instanceof RequestFailure && GAP_BY_STATUS.has(error.status)) return undefined;
+        throw error;
+      }),
+    );
   }
 
   /** The kinds of an API group that a cluster need not have. */

@@ -6,9 +6,17 @@ import { promisify } from "node:util";
 import { formatDuration, InputError } from "@simsched/core/internal";
 import { RequestFailure } from "./backoff.ts";
 
+/** A server whose URL has a path, as behind Rancher or another proxy for several clusters. */
+interface SplitServer {
+  origin: string;
+  path: string;
+  tlsName?: string;
+}
+
 export interface Connection {
   kubeconfig?: string;
   context?: string;
+  server?: SplitServer;
   timeoutMs: number;
   signal: AbortSignal;
   /** Gets what an auth plugin says, such as where to log in. */
@@ -28,17 +36,33 @@ const LAST_WORDS_MS = 500;
 const isTransientStatus = (status: number) => status === 408 || status === 429 || status >= 500;
 const describeStatus = (status: number) => `the server answered ${status} ${STATUS_CODES[status] ?? ""}`.trimEnd();
 
-const flagsOf = ({ kubeconfig, context }: Connection) => [
+const flagsOf = ({ kubeconfig, context, server }: Connection) => [
   ...(kubeconfig === undefined ? [] : [`--kubeconfig=${kubeconfig}`]),
   ...(context === undefined ? [] : [`--context=${context}`]),
+  ...(server ? [`--server=${server.origin}`] : []),
+  // With --server, kubectl forgets the name in the kubeconfig.
+  ...(server?.tlsName ? [`--tls-server-name=${server.tlsName}`] : []),
 ];
 
-/** Undefined when there is none, as inside a pod. */
-export async function currentContext(connection: Connection): Promise<string | undefined> {
+/** Undefined when there is no kubeconfig, as inside a pod. */
+async function askConfig(question: readonly string[], connection: Connection): Promise<string | undefined> {
   const { signal, timeoutMs: timeout } = connection;
-  const words = [...flagsOf(connection), "config", "current-context"];
+  const words = [...flagsOf(connection), "config", ...question];
   const answer = await promisify(execFile)("kubectl", words, { signal, timeout }).catch(() => undefined);
   return answer?.stdout.trim() || undefined;
+}
+
+export const currentContext = (connection: Connection) => askConfig(["current-context"], connection);
+
+/**
+ * `get --raw` drops the path of the server's URL before kubectl 1.34, and keeps it since. Both ask for the same thing
+ * when the server is given without its path, and each request with it.
+ */
+export async function splitServer(connection: Connection): Promise<SplitServer | undefined> {
+  const template = "{.clusters[0].cluster.server} {.clusters[0].cluster.tls-server-name}";
+  const answer = await askConfig(["view", "--minify", `--output=jsonpath=${template}`], connection);
+  const [, origin, path, tlsName] = /^((?:\w+:\/\/)?[^/ ]+)(\/[^/ ]\S*?)\/*(?: (\S+))?$/.exec(answer ?? "") ?? [];
+  return origin && path ? { origin, path, tlsName } : undefined;
 }
 
 /** `status` is 0 for a request that got no answer, and undefined when kubectl sent none. */
@@ -56,7 +80,7 @@ function failureOf(status: number | undefined, complaint = "kubectl ended withou
 export function getRaw(path: string, connection: Connection): Promise<string> {
   const { timeoutMs, signal, onPrompt } = connection;
   return new Promise((resolve, reject) => {
-    const words = [...flagsOf(connection), LOG_RESPONSES, "get", "--raw", path];
+    const words = [...flagsOf(connection), LOG_RESPONSES, "get", "--raw", (connection.server?.path ?? "") + path];
     const child = spawn("kubectl", words, { stdio: ["inherit", "pipe", "pipe"] });
     const chunks: Buffer[] = [];
     const timers: NodeJS.Timeout[] = [];

@@ -3,7 +3,7 @@ import { counted, formatDuration, InputError, MOST_FILE_BYTES } from "@simsched/
 import { safeText } from "../safe-text.ts";
 import { writeWhole } from "../write-whole.ts";
 import { type RequestFailure, withRetries } from "./backoff.ts";
-import { type Connection, currentContext, getRaw } from "./kubectl.ts";
+import { type Connection, currentContext, getRaw, splitServer } from "./kubectl.ts";
 import { pseudonyms, realNames } from "./pseudonyms.ts";
 import { type Snapshot, takeSnapshot, textOf } from "./take.ts";
 
@@ -54,10 +54,11 @@ export async function saveSnapshot(options: SnapshotOptions): Promise<(Snapshot 
     const connection: Connection = { kubeconfig, timeoutMs, signal, onPrompt: say };
     // Pinned, so that a switch of context in another terminal cannot mix two clusters.
     const context = options.context ?? (await currentContext(connection));
+    const server = await splitServer({ ...connection, context });
     const onWait = ({ message }: RequestFailure, waitMs: number) =>
       say(`${message}; trying again in ${formatDuration(waitMs)}`);
     const get = (path: string) =>
-      withRetries(() => getRaw(path, { ...connection, context }), { attempts, signal, onWait });
+      withRetries(() => getRaw(path, { ...connection, context, server }), { attempts, signal, onWait });
     const snapshot = await takeSnapshot(get, anonymize ? pseudonyms() : realNames, (kind, count) =>
       showProgress(`Reading ${kind}: ${counted(count, "object")}`),
     );

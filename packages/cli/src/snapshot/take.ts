@@ -68,6 +68,9 @@ export async function takeSnapshot(get: Get, naming: Naming, onProgress?: OnProg
   const takenAt = new Date().toISOString().replace(/\.\d+/, "");
   const lister = new KindLister(get, onProgress);
   await lister.discover();
+  const version = await lister.version();
+  // A build's suffix can name its vendor or its owner.
+  const serverVersion = naming.isAnonymous ? version?.replace(/[-+].*/, "") : version;
   const policies = await readPolicies(lister);
   const needs = new PolicyNeeds(naming.isAnonymous ? [] : policies);
   const ordinals = new Map<string, number>();
@@ -126,7 +129,7 @@ export async function takeSnapshot(get: Get, naming: Naming, onProgress?: OnProg
 
   const gaps = [...new Map(lister.gaps.map((gap) => [`${gap.subject} ${gap.reason}`, gap])).values()];
   const nodeGroups = inferNodeGroups([...nodeLabels.values()], naming);
-  return { facts: { takenAt, anonymized: naming.isAnonymous, gaps, nodeGroups }, lines };
+  return { facts: { takenAt, serverVersion, anonymized: naming.isAnonymous, gaps, nodeGroups }, lines };
 }
 
 const LINES_PER_WRITE = 1000;

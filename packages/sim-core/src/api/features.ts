@@ -34,6 +34,16 @@ const SINCE = {
   podLevelResources: ["1.34"],
   spreadLabelKeysMerged: ["1.34"],
   podTopologyLabels: ["1.35"],
+  containerRestartRules: ["1.35"],
+  // The fields that the API server knows, whether or not it acts on them.
+  fieldsOf132: ["1.32"],
+  fieldsOf133: ["1.33"],
+  fieldsOf134: ["1.34"],
+  fieldsOf135: ["1.35"],
+  fieldsOnlyOf135: ["1.35", "1.36"],
+  fieldsOf136: ["1.36"],
+  fieldsOnlyOf136: ["1.36", "1.37"],
+  fieldsOf137: ["1.37"],
   // Controllers.
   longerNodeMonitorGrace: ["1.32"],
   statefulSetMaxUnavailable: ["1.35", "1.35.4", "1.37"],

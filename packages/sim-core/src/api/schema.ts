@@ -3,6 +3,9 @@
 import type { FieldPath } from "../support/input-error.ts";
 import { isMap, own } from "../support/json.ts";
 import { memoByValue } from "../support/memo.ts";
+import { DEFAULT_FEATURES, type Features } from "./features.ts";
+import { addOnStruct, addOnTypeOf } from "./fields/add-ons.ts";
+import { isInVersion, VERSIONED_FIELDS } from "./fields/by-version.ts";
 import { MERGING, STRUCT_BY_KIND, STRUCTS } from "./generated/fields.ts";
 import { isKnownKind, kindNamed } from "./kinds.ts";
 import type { KubeObject } from "./shapes/meta.ts";
@@ -31,9 +34,13 @@ export function schemaOfType(type: string): Schema {
   return { type, ...own(MERGING, type) };
 }
 
-/** Undefined unless the type is a struct. */
+/** Those of every version. Undefined unless the type is a struct. */
 export const fieldsOf = memoByValue((type): ReadonlyMap<string, Schema> | undefined => {
-  const struct = own(STRUCTS, type);
+  const generated = own(STRUCTS, type);
+  const later = VERSIONED_FIELDS.filter((entry) => entry.struct === type && entry.type);
+  const struct = generated
+    ? { ...generated, ...Object.fromEntries(later.map((entry) => [entry.field, entry.type])) }
+    : addOnStruct(type);
   const withMerging = (field: string) => ({ ...schemaOfType(struct![field]!), ...own(MERGING, `${type}.${field}`) });
   return struct && new Map(Object.keys(struct).map((field) => [field, withMerging(field)]));
 });
@@ -59,10 +66,18 @@ export interface UnknownField {
   path: FieldPath;
   /** The struct that lacks it. */
   struct: string;
+  /** Another version of Kubernetes has it. */
+  isOfOtherVersion: boolean;
+}
+
+/** As `schemaOf`, and also the names of the fields of the add-ons' kinds. */
+export function outlineSchemaOf(object: KubeObject): Schema {
+  const type = addOnTypeOf(object);
+  return type ? schemaOfType(type) : schemaOf(object);
 }
 
 /** In the order in which the API server lists them. */
-export function unknownFields(object: KubeObject): UnknownField[] {
+export function unknownFields(object: KubeObject, features: Features = DEFAULT_FEATURES): UnknownField[] {
   const found: UnknownField[] = [];
   function visit(value: unknown, schema: Schema, path: FieldPath): void {
     if (Array.isArray(value) && schema.items) {
@@ -71,11 +86,11 @@ export function unknownFields(object: KubeObject): UnknownField[] {
     if (!isMap(value)) return;
     for (const key of Object.keys(value).sort()) {
       const inner = schemaAt(schema, key);
-      if (inner) visit(value[key], inner, [...path, key]);
+      if (inner && isInVersion(schema.type, key, features)) visit(value[key], inner, [...path, key]);
       else if (value[key] !== undefined && fieldsOf(schema.type))
-        found.push({ path: [...path, key], struct: schema.type });
+        found.push({ path: [...path, key], struct: schema.type, isOfOtherVersion: inner !== undefined });
     }
   }
-  visit(object, schemaOf(object), []);
+  visit(object, outlineSchemaOf(object), []);
   return found;
 }

@@ -54,3 +54,5 @@ export const HOOK_TIMEOUT_ANNOTATION = "simsched/hook-timeout";
 
 export const FOREGROUND_FINALIZER = "foregroundDeletion";
 export const ORPHAN_FINALIZER = "orphan";
+
+export const BUILT_IN_JOB_MANAGER = "kubernetes.io/job-controller";

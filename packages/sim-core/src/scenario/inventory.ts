@@ -122,10 +122,8 @@ export class Inventory {
     ];
   }
 
-  isReadable(object: KubeObject): boolean {
-    for (const stray of object.metadata.uid === undefined && isKnownKind(object) ? strayFields(object) : []) {
-      this.#findings.add(problemIn(object, stray, "key"));
-    }
+  isReadable(object: KubeObject, unpatched?: KubeObject): boolean {
+    for (const stray of strayFields(object, unpatched)) this.#findings.add(problemIn(object, stray, "key"));
     const problems = shapeProblems(object);
     if (problems.length === 0) checkDeschedulerPolicy(object, this.#findings);
     for (const problem of problems) this.#findings.add(problemIn(object, problem));
@@ -221,6 +219,6 @@ export class Inventory {
         ? originOf(before, path)
         : origin.at(form, ...path),
     );
-    if (this.isReadable(after)) holder.set(patch.target, after);
+    if (this.isReadable(after, before)) holder.set(patch.target, after);
   }
 }

@@ -11,7 +11,9 @@ import { BASE_VARIANT, variantSchema } from "./format/schema.ts";
 import { Section } from "./format/section.ts";
 import { type Layer, readLayer } from "./layer.ts";
 import type { ManifestOptions } from "./manifests/manifest.ts";
-import { originOf } from "./manifests/provenance.ts";
+import { originOf, problemIn } from "./manifests/provenance.ts";
+import { isPolicy } from "./manifests/relevance.ts";
+import { strayFields } from "./manifests/stray-fields.ts";
 import { Reader } from "./reader.ts";
 import { resolveRecipe } from "./resolve.ts";
 import type { Locate, ScenarioSource } from "./scenario.ts";
@@ -129,6 +131,10 @@ export function loadManifests(
 ): { objects: KubeObject[]; notices: Notice[]; serverVersion?: string; locate: Locate } {
   const reader = new Reader(files, options);
   const objects = manifestsIn(paths, reader);
+  // What is only held against policies need not be a manifest that kubectl would take.
+  for (const object of options.anyVersion ? objects.filter(isPolicy) : objects) {
+    for (const stray of strayFields(object)) reader.findings.add(problemIn(object, stray, "key"));
+  }
   reader.findings.throwIfAny();
   return {
     objects,

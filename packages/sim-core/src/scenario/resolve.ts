@@ -1,5 +1,6 @@
 // Lays a variant's layers over each other to make the scenario that is simulated.
 
+import type { Features } from "../api/features.ts";
 import { isKnownKind } from "../api/kinds.ts";
 import { mergePatch } from "../api/patches/merge-patch.ts";
 import { refOf } from "../api/ref.ts";
@@ -27,6 +28,7 @@ import { noticesOnLeftOut, relevanceAmong, withoutUnplayedHooks } from "./manife
 import { narrowedGap, noticesOnUpdates, UNCONFIRMED_GROUPS } from "./manifests/snapshot.ts";
 import { noticesOnUnchecked } from "./manifests/unchecked.ts";
 import { unmodelledAmong } from "./manifests/unmodelled.ts";
+import { noticesOnNamesakes } from "./namesakes.ts";
 import type { Resolved, Scenario, TimelineEntry } from "./scenario.ts";
 import { type Settings, settingsSchema } from "./settings.ts";
 import { autopilotGroups } from "./shorthands/autopilot-groups.ts";
@@ -162,6 +164,7 @@ function noticesAbout(
   later: readonly KubeObject[],
   hasProvisioner: boolean,
   leftOut: ReadonlySet<KubeObject>,
+  features: Features,
   found: readonly Notice[],
 ): Notice[] {
   const kept = [...inventory.objects.values()];
@@ -175,7 +178,7 @@ function noticesAbout(
     ...noticesOnNodeAutoscalers(kept, hasProvisioner),
     ...unmodelledAmong([...given, ...leftOut]),
     ...noticesOnKyvernoConfig(kept, applied),
-    ...noticesOnUnchecked(kept, applied),
+    ...noticesOnUnchecked(kept, applied, features),
     ...coverageOf([...kept, ...inventory.applied.values()], hasProvisioner),
     ...noticesOnLeftOut([...leftOut]),
   ];
@@ -263,9 +266,14 @@ export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | un
     violates: top.violates.map(({ value }) => value),
     sometimesViolates: top.sometimesViolates.map(({ value }) => value),
     assume: [...layers.flatMap(({ assume }) => assume.map(({ value }) => value)), ...recipe.assume],
-    notices: noticesAbout(inventory, later, hasProvisioner, leftOut, [
+    notices: noticesAbout(inventory, later, hasProvisioner, leftOut, features, [
       ...findings.notices,
       ...edits,
+      ...noticesOnNamesakes(
+        inventory,
+        layers.flatMap(({ include, objects }) => [...include, ...objects]),
+        [...applied, ...layers.flatMap(({ apply }) => apply), ...timeline.flatMap(objectsAppliedBy)],
+      ),
       ...noticesOnVersion(features),
     ]),
     unpatched: unpatchedInventory && timeZero(unpatchedInventory, later, epochMs),

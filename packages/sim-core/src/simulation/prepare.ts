@@ -13,6 +13,7 @@ import { bootstrapWorkloads } from "../controllers/bootstrap/bootstrap.ts";
 import { clusterComponents } from "../controllers/cluster.ts";
 import { queueWatchers } from "../controllers/queued-workloads.ts";
 import { loadResourceClaims } from "../controllers/resource-claims/components.ts";
+import { unmodelledFieldWatcher } from "../controllers/unmodelled-fields.ts";
 import { workloadComponents } from "../controllers/workloads.ts";
 import type { Budget } from "../engine/budget.ts";
 import { seededChooser } from "../engine/choices/chooser.ts";
@@ -130,6 +131,7 @@ export async function prepareUnapplied(scenario: Scenario, extensions: Extension
     ...workloadComponents(),
     ...queueWatchers(objects),
     ...resourceClaims,
+    unmodelledFieldWatcher(existing, features),
     ...clusterComponents(settings, existing, { unpatched: foundExisting, assume: scenario.assume }),
     ...provisioningComponents(scenario, settings),
     ...pods.components,

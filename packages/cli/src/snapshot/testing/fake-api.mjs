@@ -4,6 +4,7 @@ const pluralOf = (kind) => `${kind.toLowerCase().replace(/s$/, "se").replace(/y$
 export function answer(objects, path) {
   const { pathname, searchParams } = new URL(path, "http://unused");
   const versions = [...new Set(objects.map(({ apiVersion }) => apiVersion))].filter((version) => version !== "v1");
+  if (pathname === "/version") return { gitVersion: "v1.34.3-acme.1" };
   if (pathname === "/apis") {
     const names = [...new Set(versions.map((version) => version.split("/")[0]))];
     const versionsOf = (name) => versions.filter((version) => version.startsWith(`${name}/`));

@@ -4,7 +4,7 @@ import { answer } from "./fake-api.mjs";
 
 const words = process.argv.slice(2);
 const kubeconfig = words[0].replace("--kubeconfig=", "");
-const { objects, faults = {} } = JSON.parse(readFileSync(kubeconfig, "utf8"));
+const { objects, faults = {}, server = "https://fake" } = JSON.parse(readFileSync(kubeconfig, "utf8"));
 appendFileSync(`${kubeconfig}.calls`, `${words.slice(1).join(" ")}\n`);
 
 const path = words.at(-1);
@@ -13,6 +13,7 @@ const fault = faults[path.split("?")[0]]?.[calls.filter((call) => call.endsWith(
 const { status = 200, complaint, reply, hangs } = fault;
 
 if (path === "current-context") console.log("fake");
+else if (words.includes("config")) console.log(server);
 else {
   if (status !== null)
     console.error(
@@ -20,6 +21,7 @@ else {
     );
   if (complaint) console.error(complaint);
   if (hangs) setTimeout(() => {}, 60_000);
-  else if (status === 200 && !complaint) process.stdout.write(reply ?? JSON.stringify(answer(objects, path)));
+  else if (status === 200 && !complaint)
+    process.stdout.write(reply ?? JSON.stringify(answer(objects, path.replace(/^.*?(?=\/(?:api|version))/, ""))));
   else process.exitCode = 1;
 }

@@ -1,4 +1,5 @@
 // The Pod Security Standards of Kubernetes 1.34, as a table of fields and what each may hold.
+import { SAFE_SYSCTLS } from "../../api/pod/sysctls.ts";
 
 /** A field's value, and what else a rule may need to judge it. */
 export interface Setting {
@@ -36,14 +37,6 @@ const HOST_FIELDS = words("livenessProbe readinessProbe startupProbe lifecycle.p
   (handler) => [`.${handler}.httpGet.host`, `.${handler}.tcpSocket.host`],
 );
 /** By the minor version from which they are allowed. */
-const SAFE_SYSCTLS = {
-  0: words(`kernel.shm_rmid_forced net.ipv4.ip_local_port_range net.ipv4.tcp_syncookies net.ipv4.ping_group_range
-    net.ipv4.ip_unprivileged_port_start`),
-  27: ["net.ipv4.ip_local_reserved_ports"],
-  29: words(`net.ipv4.tcp_keepalive_time net.ipv4.tcp_fin_timeout net.ipv4.tcp_keepalive_intvl
-    net.ipv4.tcp_keepalive_probes`),
-  32: ["net.ipv4.tcp_rmem", "net.ipv4.tcp_wmem"],
-};
 const SELINUX_TYPES = { 0: words("container_t container_init_t container_kvm_t"), 31: ["container_engine_t"] };
 
 const unset: Allows = ({ value }) => !value;

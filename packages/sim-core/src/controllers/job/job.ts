@@ -4,8 +4,8 @@ import { isActive, isFinished, isTerminating } from "../../api/pod/state.ts";
 import { type Ref, refOf } from "../../api/ref.ts";
 import type { Condition } from "../../api/shapes/meta.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
+import { BUILT_IN_JOB_MANAGER } from "../../api/well-known.ts";
 import type { Change, Component } from "../../engine/component.ts";
-import { giveNotice } from "../../engine/notices.ts";
 import { deleteOrRetry } from "../../engine/refused-requests.ts";
 import type { World } from "../../engine/world.ts";
 import { SECOND_MS } from "../../support/duration.ts";
@@ -23,7 +23,6 @@ import { countRestarts, hasRestartedTooOften } from "./restarts.ts";
 import { releaseEndedPods, trackEndedPod } from "./tracking.ts";
 
 const EXPIRY = "ttl-after-finished";
-const BUILT_IN_MANAGER = "kubernetes.io/job-controller";
 const DEFAULT_BACKOFF_LIMIT = 6;
 const FAILURE_REASONS = [
   "BackoffLimitExceeded",
@@ -98,25 +97,9 @@ function concluded(world: World, ref: Ref, job: FullJob, failure: Reason | undef
   return withStatus(marked(world, job, "Complete", reason), { completionTime: world.timestamp });
 }
 
-function noteUnmodelled(world: World, ref: Ref, field: string, consequence: string): void {
-  giveNotice(world, {
-    kind: "unmodelled",
-    id: `job/${field}`,
-    impact: { effect: "change", workload: ref },
-    object: ref,
-    message: `${ref} sets ${field}, ${consequence}.`,
-  });
-}
-
 function sync(world: World, stored: FullJob, ref: Ref): RefusedRequest | undefined {
   if (isJobFinished(stored) || isTerminating(stored)) return undefined;
-  if ((stored.spec.managedBy ?? BUILT_IN_MANAGER) !== BUILT_IN_MANAGER) {
-    noteUnmodelled(world, ref, "managedBy", "so its pods are up to a controller that is not simulated");
-    return undefined;
-  }
-  for (const field of ["backoffLimitPerIndex", "successPolicy"] as const) {
-    if (stored.spec[field] !== undefined) noteUnmodelled(world, ref, field, "which is ignored");
-  }
+  if ((stored.spec.managedBy ?? BUILT_IN_JOB_MANAGER) !== BUILT_IN_JOB_MANAGER) return undefined;
 
   let job = withSuspension(world, withCounts(world, stored));
   const failure = failureOf(world, job);

@@ -10,6 +10,10 @@ import { counted, foldedNames, listed } from "../../support/phrases.ts";
 const usesClaim = (object: KubeObject) => podSpecOf(object)?.volumes?.some((volume) => volume.persistentVolumeClaim);
 const usesOwnClass = (object: KubeObject) => /^(?!system-)./.test(podSpecOf(object)?.priorityClassName ?? "");
 const isClaim = ({ kind }: KubeObject) => kind === "PersistentVolumeClaim";
+const runs =
+  (name: RegExp) =>
+  ({ kind, metadata }: KubeObject) =>
+    kind === "Deployment" && name.test(metadata.name);
 const always = () => true;
 
 /** Per kind: what its absence hides, and which other object shows that it matters. */
@@ -23,6 +27,17 @@ const HIDDEN_WITHOUT: [kind: string, hides: string, neededBy: (object: KubeObjec
   ["PriorityClass", "new pods that name a class are refused", usesOwnClass],
   ["ResourceQuota", "what refuses new pods", always],
   ["LimitRange", "default requests", always],
+  ["HorizontalPodAutoscaler", "what scales workloads", always],
+  ["MutatingWebhookConfiguration", "what changes new pods", always],
+  ["ValidatingWebhookConfiguration", "webhooks that refuse requests", always],
+  ["ValidatingAdmissionPolicy", "policies that refuse requests", always],
+  ["ValidatingAdmissionPolicyBinding", "no such policy acts", ({ kind }) => kind === "ValidatingAdmissionPolicy"],
+  ["MutatingAdmissionPolicyBinding", "no such policy acts", ({ kind }) => kind === "MutatingAdmissionPolicy"],
+  ["ClusterPolicy", "what Kyverno changes and refuses", runs(/kyverno/)],
+  ["ScaledObject", "what KEDA scales", runs(/keda-operator/)],
+  ["VerticalPodAutoscaler", "what resizes pods", runs(/^vpa-|-vpa-|vertical-pod-autoscaler/)],
+  ["RuntimeClass", "new pods that name a runtime are refused", (object) => podSpecOf(object)?.runtimeClassName],
+  ["CSINode", "how many volumes a node takes", isClaim],
 ];
 
 const warning = (name: string, message: string): Notice[] => [{ kind: "warning", id: `input/${name}`, message }];

@@ -11,3 +11,7 @@ export function isLive(object: KubeObject): boolean {
   // Classes and the like have no status even in a dump.
   return !isWorkload(object) && object.metadata.uid !== undefined;
 }
+
+/** Only an API server writes these, and tools that tidy a dump leave one or another. */
+export const isDumped = ({ metadata }: KubeObject): boolean =>
+  metadata.uid !== undefined || "resourceVersion" in metadata || metadata.generation !== undefined;

@@ -1,83 +1,22 @@
 // From a parsed document to a Kubernetes object that has its identity: kind, name and namespace.
 
-import { groupOf, isKnownKind, KNOWN_KINDS, kindNamed } from "../../api/kinds.ts";
+import { isKnownKind, kindNamed } from "../../api/kinds.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import { DNS_LABEL, faultsOf } from "../../api/validation/names.ts";
 import { generatedName } from "../../engine/names.ts";
-import type { FieldPath } from "../../support/input-error.ts";
 import { isMap, type JsonMap } from "../../support/json.ts";
-import { nearest } from "../../support/nearest.ts";
 import type { Findings } from "../findings.ts";
 import type { Written } from "../text/origin.ts";
 import { rememberLastApplied } from "./last-applied.ts";
 import { withProvenance } from "./provenance.ts";
 import { tidied } from "./tidy.ts";
+import { type Fault, renderingFault, typeFault } from "./type-faults.ts";
 
 export interface ManifestOptions {
   /** For manifests that name none. */
   namespace?: string;
   /** Takes API versions that Kubernetes no longer serves, for policies that look for them. */
   anyVersion?: boolean;
-}
-
-interface Fault {
-  path: FieldPath;
-  message: string;
-  mend?: string;
-}
-
-/** Groups in which only Kubernetes defines kinds, so that a near miss is a typo and no custom resource. */
-const BUILT_IN_GROUPS = new Set(["", "apps", "batch", "policy", "extensions", "autoscaling", "scheduling.k8s.io"]);
-const SERVED_TOO = new Set(["autoscaling/v1"]);
-
-const isText = (value: unknown): value is string => typeof value === "string" && value !== "";
-
-function renderingFault(document: JsonMap): Fault | undefined {
-  const { apiVersion, kind, name, version, resources } = document;
-  const isFlux = isText(apiVersion) && apiVersion.includes("fluxcd.io");
-  if ((kind === "Kustomization" && !isFlux) || (!kind && Array.isArray(resources))) {
-    const mend = "Render it first: kubectl kustomize FOLDER > rendered.yaml";
-    return { path: [], message: "this is a kustomization, not its output", mend };
-  }
-  if (kind || !name || !version) return undefined;
-  const mend = "Render it first: helm template NAME CHART > rendered.yaml";
-  return { path: [], message: "this describes a Helm chart, and is not its output", mend };
-}
-
-function typeFault(document: JsonMap, anyVersion = false): Fault | undefined {
-  const { apiVersion, kind } = document;
-  if (!isText(kind) || !isText(apiVersion)) {
-    const known = isText(kind) ? kindNamed(kind) : undefined;
-    if (known)
-      return { path: ["apiVersion"], message: "this is missing", mend: `Add apiVersion: ${known.apiVersion}.` };
-    const mend =
-      "A manifest starts with apiVersion and kind; a scenario with apiVersion: simsched/v1 and kind: Scenario.";
-    return { path: [isText(kind) ? "apiVersion" : "kind"], message: "this is missing", mend };
-  }
-  if (!/^[a-z][a-z\d-]*$/i.test(kind) || !/^(?:[a-z\d.-]+\/)?[a-z\d]+$/.test(apiVersion)) {
-    const path = [/^[\w-]+$/.test(kind) ? "apiVersion" : "kind"];
-    return {
-      path,
-      message: "this has a character that cannot be in it",
-      mend: "Type it again, as in apps/v1 and Deployment.",
-    };
-  }
-  if (anyVersion || !BUILT_IN_GROUPS.has(groupOf(apiVersion))) return undefined;
-  const info = kindNamed(kind);
-  if (info?.kind === kind) {
-    if (info.apiVersion === apiVersion || (SERVED_TOO.has(apiVersion) && isKnownKind({ apiVersion, kind })))
-      return undefined;
-    const message = `Kubernetes 1.34 does not serve ${kind} in ${apiVersion}`;
-    return { path: ["apiVersion"], message, mend: `Write apiVersion: ${info.apiVersion}.` };
-  }
-  const meant =
-    info?.kind ??
-    nearest(
-      kind,
-      KNOWN_KINDS.map((known) => known.kind),
-      2,
-    );
-  return meant ? { path: ["kind"], message: `there is no kind ${kind}`, mend: `Did you mean ${meant}?` } : undefined;
 }
 
 function nameFault({ kind, apiVersion, metadata, status }: KubeObject): Fault | undefined {
@@ -112,12 +51,17 @@ function identified(object: KubeObject, ordinal: number, defaultNamespace: strin
   return { ...object, metadata: namespace === undefined ? { ...metadata, name } : { ...metadata, name, namespace } };
 }
 
+const withoutNamespace = new WeakSet<KubeObject>();
+
+/** It is in `default` only because neither it nor the command line names a namespace. */
+export const lacksNamespace = (manifest: KubeObject): boolean => withoutNamespace.has(manifest);
+
 /** Undefined, with a problem among the findings, when the document is no manifest. `ordinal` seeds a generated name. */
 export function readManifest(
   written: Written,
   findings: Findings,
   ordinal: number,
-  { namespace = "default", anyVersion }: ManifestOptions = {},
+  { namespace, anyVersion }: ManifestOptions = {},
 ): KubeObject | undefined {
   const { value, origin } = written;
   const refuse = ({ path, message, mend }: Fault) =>
@@ -138,5 +82,7 @@ export function readManifest(
   const object = tidied(named as JsonMap & KubeObject);
   const wrongName = nameFault(object);
   if (wrongName) return refuse(wrongName);
-  return withProvenance(rememberLastApplied(identified(object, ordinal, namespace), value), origin);
+  const placed = identified(object, ordinal, namespace ?? "default");
+  if (!namespace && !object.metadata.namespace && placed.metadata.namespace) withoutNamespace.add(placed);
+  return withProvenance(rememberLastApplied(placed, value), origin);
 }
