@@ -22,8 +22,9 @@ export interface Applied {
   outcome: JsonMap;
 }
 
-/** kubectl and the controllers write these, and a Job's differ by its UID. */
-const BOOKKEEPING = /last-applied-configuration$|^deployment\.kubernetes\.io\/|^deprecated\.daemonset|controller-uid$/;
+/** kubectl and the controllers write these, and the simulator gives a Job's to its pods alone. */
+const BOOKKEEPING =
+  /last-applied-configuration$|^deployment\.kubernetes\.io\/|^deprecated\.daemonset|controller-uid$|job-name$/;
 
 /** Quantities by their value, and without what is empty, which Go writes or leaves out by the field's type. */
 function normalized(value: unknown, schema: Schema | undefined): unknown {
@@ -48,6 +49,10 @@ export function contentOf(object: KubeObject): JsonMap {
   ) as JsonMap;
 }
 
+/** A controller would have given it a status. A Job and a CronJob may have none yet. */
+const asRun = (dump: KubeObject) =>
+  dump.apiVersion === "apps/v1" ? { ...dump, status: { observedGeneration: 1 } } : dump;
+
 /** The run ends at once, since the real side has no controllers. */
 async function simulate({ manifest, history = [] }: ApplyCase, { version, dump }: Applied, fromDump: boolean) {
   const steps = [...(fromDump ? [] : history), manifest];
@@ -64,19 +69,17 @@ async function simulate({ manifest, history = [] }: ApplyCase, { version, dump }
     settings: { kubernetes: version },
   };
   try {
-    const text = JSON.stringify({ ...written, objects: fromDump ? [dump] : [], timeline });
+    const text = JSON.stringify({ ...written, objects: fromDump ? [asRun(dump!)] : [], timeline });
     const { scenario } = scenarioFromText(text, files).resolve("base");
     const { world } = new Simulation(await prepare(scenario), seededChooser(1)).run();
     const [applied] = scenario.timeline.at(-1)!.args as KubeObject[];
     const stored = applied && world.store.get(refOf(applied));
     const [refused] = refusedRequests(world);
-    const isReported = [...scenario.notices, ...noticesOf(world)].some(
-      ({ kind, id }) => kind === "unmodelled" && id.startsWith("unknown-fields/"),
-    );
-    return { outcome: refused ? { refusal: refused.summary } : stored ? contentOf(stored) : {}, isReported };
+    const said = [...scenario.notices, ...noticesOf(world)].map(({ message }) => message);
+    return { outcome: refused ? { refusal: refused.summary } : stored ? contentOf(stored) : {}, said };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    return { outcome: { refusal: error.message } };
+    return { outcome: { refusal: error.message }, said: [error.message] };
   }
 }
 
@@ -85,8 +88,9 @@ export async function compareApplied(apply: ApplyCase, real: Applied): Promise<s
   const differences: string[] = [];
   const shown = (value: unknown) => JSON.stringify(value) ?? "absent";
   for (const fromDump of real.dump ? [true, false] : [false]) {
-    const { outcome, isReported } = await simulate(apply, real, fromDump);
-    if (real.outcome.refusal && (outcome.refusal || isReported)) continue;
+    const { outcome, said } = await simulate(apply, real, fromDump);
+    if (real.outcome.refusal && outcome.refusal) continue;
+    if (apply.reported && said.some((message) => message.includes(apply.reported!))) continue;
     const changes = changesBetween(real.outcome, outcome);
     const refusal = changes.filter(({ path }) => path[0] === "refusal");
     for (const { path, before, after } of refusal.length > 0 ? refusal : changes)

@@ -7,6 +7,8 @@ export interface ApplyCase {
   manifest: string;
   /** The history is applied with `--server-side`, so the dump has managed fields and no annotation. */
   serverSide?: boolean;
+  /** The simulator differs here, and must say so: a part of its notice or error. */
+  reported?: string;
 }
 
 const object = (apiVersion: string, kind: string, body: string, metadata = "") =>
@@ -89,7 +91,7 @@ const MANIFESTS: Record<string, string> = {
   "a fraction of a replica": withSpec("replicas: 1.5"),
   "a quoted count": withSpec('replicas: "2"'),
   "a negative count": withSpec("replicas: -1"),
-  "a count past 32 bits": withSpec("minReadySeconds: 3000000000"),
+  "a count past 32 bits": withSpec("revisionHistoryLimit: 3000000000"),
   "base 60 and a date": configMap("data: {a: 12:30, b: 2024-01-02, c: 1.2.3, d: =}"),
   "a number as data": configMap("data: {port: 8080}"),
   "a null as data": configMap("data: {a: ~, b: c}"),
@@ -121,7 +123,8 @@ const MANIFESTS: Record<string, string> = {
   }),
   "a repeated key": withSpec("replicas: 1, replicas: 2"),
   "a byte-order mark and CRLF": `\ufeff${withSpec("replicas: 2").replaceAll("\n", "\r\n")}`,
-  "empty documents": `---\n# Source: a\n---\n${deployment()}---\n...\n`,
+  "empty documents": `---\n# Source: a\n---\n${deployment()}...\n---\n`,
+  "an empty document with an end marker": `${deployment()}---\n...\n`,
   "a List": `apiVersion: v1\nkind: List\nitems:\n- ${deployment().replaceAll("\n", "\n  ")}`,
   JSON: '{\n\t"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "x"}, "data": {"a": "yes"}\n}',
   "a tab as indentation": configMap("data:\n\ta: b"),
@@ -152,6 +155,21 @@ const MANIFESTS: Record<string, string> = {
   "a Job that restarts always": job({ pod: "restartPolicy: Always" }),
   "a schedule of six fields": cronJob('schedule: "0 0 * * * *"'),
   "an autoscaler's bounds reversed": autoscaler("minReplicas: 5, maxReplicas: 2"),
+};
+
+const REPORTED: Record<string, string> = {
+  "a count past 32 bits": "revisionHistoryLimit is too large",
+  "tagged bytes": "which YAML reads as a tag",
+  "a number as an argument": "is not in quotes",
+  "a quantity with a space": "is not a quantity",
+  "a null in a list": "tolerations has an empty item",
+  "an empty document with an end marker": "kubectl stops there",
+  "a field that no version has": "kubectl refuses a manifest with an unknown field",
+  "a field of a later version": "kubectl refuses a manifest with an unknown field",
+  "a field whose gate is off": "does not keep stopSignal",
+  "a generated name": "which kubectl apply refuses",
+  "a probe without a handler": "a readinessProbe has no handler",
+  "a schedule of six fields": "schedule",
 };
 
 /** The last of each is the manifest, and the rest its history. */
@@ -255,6 +273,21 @@ const UPDATES: Record<string, [...(string | object)[], string]> = {
   "a service account removed": [withPod("serviceAccountName: robot"), deployment()],
   "a default pull policy stays": [deployment({ image: "app:latest" }), deployment()],
   "a pause stays": [deployment(), { spec: { paused: true } }, NEW_IMAGE],
+  "a patched probe meets another handler": [
+    deployment(),
+    inContainer({ readinessProbe: { tcpSocket: { port: 80 } } }),
+    withContainer("readinessProbe: {httpGet: {port: 80}}"),
+  ],
+  "a null removes a patched request": [
+    asking("cpu: 1"),
+    inContainer({ resources: { requests: { memory: "1Gi" } } }),
+    asking("cpu: 1, memory: null"),
+  ],
+  "replicas null twice": [
+    withSpec("replicas: null"),
+    { spec: { replicas: 5 } },
+    withSpec("replicas: null, paused: false"),
+  ],
   "a new selector": [deployment(), deployment().replaceAll("app: x", "app: z")],
   "a StatefulSet to OnDelete": [statefulSet(), statefulSet({ spec: "updateStrategy: {type: OnDelete}" })],
   "a StatefulSet's policy": [statefulSet(), statefulSet({ spec: "podManagementPolicy: Parallel" })],
@@ -288,7 +321,7 @@ const SERVER_SIDE_TOO =
   /^(?:replicas removed|replicas never|a patched (?:node|request|container)|a container removed|resources removed)/;
 
 export const applyCases: ApplyCase[] = [
-  ...Object.entries(MANIFESTS).map(([name, manifest]) => ({ name, manifest })),
+  ...Object.entries(MANIFESTS).map(([name, manifest]) => ({ name, manifest, reported: REPORTED[name] })),
   ...updates,
   ...updates
     .filter(({ name }) => SERVER_SIDE_TOO.test(name))

@@ -1,9 +1,10 @@
 // The real kubectl, applying case after case to an API server that has no controllers.
 import { execFile } from "node:child_process";
 import { dirname } from "node:path";
+import { kindNamed } from "@simsched/core/api/kinds";
 import { mergePatch } from "@simsched/core/api/patches/merge-patch";
 import type { KubeObject } from "@simsched/core/api/shapes/meta";
-import { objectPath, STRATEGIC_MERGE } from "../api-client.ts";
+import { collectionPath, objectPath, STRATEGIC_MERGE } from "../api-client.ts";
 import { type Applied, contentOf } from "../applied.ts";
 import type { ApplyCase } from "../cases/applies.ts";
 import { type ControlPlane, startControlPlane } from "../control-plane.ts";
@@ -32,10 +33,11 @@ export class Kubectl {
       dump = await api("GET", objectPath(reply));
     }
     const reply = await this.#apply(manifest, serverSide);
-    const stored = typeof reply === "string" ? dump : reply;
-    if (stored) {
-      await api("PATCH", objectPath(stored), { metadata: { finalizers: null } });
-      await api("DELETE", `${objectPath(stored)}?propagationPolicy=Background`);
+    // A file may be refused after its first object was made.
+    const collection = collectionPath(kindNamed(/kind"?: "?(?!List)(\w+)/.exec(manifest)![1]!)!.kind, "default");
+    for (const { metadata } of (await api<{ items: KubeObject[] }>("GET", collection)).items) {
+      await api("PATCH", `${collection}/${metadata.name}`, { metadata: { finalizers: null } });
+      await api("DELETE", `${collection}/${metadata.name}?propagationPolicy=Background`);
     }
     const { gitVersion: version } = await api<{ gitVersion: string }>("GET", "/version");
     // kubectl reads managed fields only in a server-side apply.

@@ -18,6 +18,7 @@ import { type Notice, noticesOf } from "../engine/notices.ts";
 import { Wiring } from "../engine/wiring.ts";
 import { World } from "../engine/world.ts";
 import { isLive } from "../scenario/manifests/live.ts";
+import { isPolicy } from "../scenario/manifests/relevance.ts";
 import { noticesOnUnknownFields } from "../scenario/manifests/unchecked.ts";
 import type { Locate } from "../scenario/scenario.ts";
 import { DEFAULT_EPOCH_MS, undeclaredNamespaces } from "../scenario/time-zero.ts";
@@ -151,7 +152,10 @@ export async function admitManifests(
     result.pod = create(result.ref, pod, requester);
   }
 
-  const unknown = policiesOnly ? [] : manifests.flatMap((manifest) => noticesOnUnknownFields(manifest, features));
+  const unknown = [
+    ...(policiesOnly ? [] : manifests),
+    ...cluster.filter((object) => isPolicy(object) && !isLive(object)),
+  ].flatMap((manifest) => noticesOnUnknownFields(manifest, features));
   const notices = [...found, ...noticesOnVersion(features), ...unknown, ...noticesOf(world)];
   const judged = results.map((result) => judge(result, notAssumed(notices, assume)));
   const affected = new Map(judged.map(({ ref, against }) => [ref, against]));

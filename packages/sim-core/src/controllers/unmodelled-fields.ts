@@ -20,14 +20,14 @@ import { canonicalJson, valueAt } from "../support/json.ts";
 import { once } from "../support/memo.ts";
 import { isJobFinished } from "./job/job-state.ts";
 
-/** A claim and its class matter until it has a volume. */
-function storageOf({ store }: World, ref: Ref): KubeObject[] {
+/** A claim and its class matter only if the run has to give it a volume. */
+function storageOf({ store }: World, ref: Ref, alreadyBound: ReadonlySet<Ref>): KubeObject[] {
   const claim = store.get<PersistentVolumeClaim>(ref);
   if (!claim) return [];
   const volume = store.get(`PersistentVolume/${claim.spec.volumeName}`);
   const storageClass = store.get(`StorageClass/${storageClassNameOf(claim)}`);
   const driver = valueAt(volume, ["spec", "csi", "driver"]) ?? valueAt(storageClass, ["provisioner"]);
-  const parts = [store.get(`CSIDriver/${driverOf(String(driver))}`), ...(volume ? [volume] : [claim, storageClass])];
+  const parts = [store.get(`CSIDriver/${driverOf(String(driver))}`), volume, ...(alreadyBound.has(ref) ? [] : [claim, storageClass])];
   return parts.filter((part) => part !== undefined);
 }
 
@@ -47,6 +47,7 @@ function provenAmong(existing: readonly KubeObject[], features: Features): Set<s
 /** `existing` are the objects that are there before the run. */
 export function unmodelledFieldWatcher(existing: readonly KubeObject[], features: Features): Component {
   const proven = once(() => provenAmong(existing, features));
+  const bound = once(() => new Set(existing.filter((object) => valueAt(object, ["spec", "volumeName"])).map(refOf)));
   const fieldsIn = (object: KubeObject) =>
     unmodelledFieldsIn(object, features).filter((found) => !found.isProvenByReadyPod || !proven().has(keyOf(found)));
 
@@ -75,14 +76,14 @@ export function unmodelledFieldWatcher(existing: readonly KubeObject[], features
         unmodelledFieldsIn(pod, features).filter(({ takesRoom }) => takesRoom),
       );
     } else {
-      for (const holder of [pod, ...claimRefsOf(pod).flatMap((claim) => storageOf(world, claim))])
+      for (const holder of [pod, ...claimRefsOf(pod).flatMap((claim) => storageOf(world, claim, bound()))])
         report(world, pod, holder);
     }
   }
 
   /** A pod may come before its claim. */
   function checkClaim(world: World, ref: Ref, { metadata }: KubeObject): void {
-    for (const holder of storageOf(world, ref).filter((part) => fieldsIn(part).length > 0)) {
+    for (const holder of storageOf(world, ref, bound()).filter((part) => fieldsIn(part).length > 0)) {
       for (const pod of world.store.listIn<Pod>("Pod", metadata.namespace))
         if (isActive(pod) && claimRefsOf(pod).includes(ref)) report(world, pod, holder);
     }

@@ -17,6 +17,7 @@ import { type Layer, refOfWorkload } from "./layer.ts";
 import { MOST_NODES } from "./limits.ts";
 import { checkDeschedulerPolicy } from "./manifests/descheduler-policy.ts";
 import { isLive } from "./manifests/live.ts";
+import { rememberNulls, withNulls } from "./manifests/nulls.ts";
 import { mayOwnPods } from "./manifests/pod-owners.ts";
 import { originOf, problemIn, withProvenance } from "./manifests/provenance.ts";
 import { strayFields } from "./manifests/stray-fields.ts";
@@ -212,7 +213,7 @@ export class Inventory {
 
   #patch({ value: patch, origin }: Written<Patch>, holder: Map<Ref, KubeObject>): void {
     const before = holder.get(patch.target)!;
-    const after = patched(before, patch);
+    const after = rememberNulls(patched(before, patch), withNulls(before));
     const form = patch.merge ? "merge" : patch.strategic ? "strategic" : "json";
     withProvenance(after, (path) =>
       path.length === 0 || deepEqual(valueAt(before, path), valueAt(after, path))

@@ -36,7 +36,7 @@ describe("a mistake", () => {
       "workloads: [{ name: a, pod: { nodeSelecter: {} } }]",
       "1:31: Deployment/default/a: spec.template.spec.nodeSelecter: unknown field",
     ],
-    ["workloads: [{ name: a, spec: { tolerations: [] } }]", "It belongs in the pod spec"],
+    ["workloads: [{ name: a, spec: { tolerations: [] } }]", "It belongs under spec.template.spec;"],
     [
       "workloads: [{ name: a, spec: { replicas: 900000 } }]",
       "1:42: Deployment/default/a: spec.replicas: this takes the scenario past",

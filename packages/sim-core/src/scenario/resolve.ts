@@ -15,6 +15,7 @@ import { BASE_VARIANT } from "./format/schema.ts";
 import type { Entry } from "./format/section.ts";
 import { Inventory } from "./inventory.ts";
 import type { Layer } from "./layer.ts";
+import { noticesOnLetThrough } from "./let-through.ts";
 import { qualifierAmong } from "./manifests/api-groups.ts";
 import { noticesOnChange } from "./manifests/changes.ts";
 import { coverageOf } from "./manifests/coverage.ts";
@@ -179,6 +180,7 @@ function noticesAbout(
     ...unmodelledAmong([...given, ...leftOut]),
     ...noticesOnKyvernoConfig(kept, applied),
     ...noticesOnUnchecked(kept, applied, features),
+    ...noticesOnLetThrough(kept, applied, features),
     ...coverageOf([...kept, ...inventory.applied.values()], hasProvisioner),
     ...noticesOnLeftOut([...leftOut]),
   ];

@@ -234,7 +234,7 @@ describe("what the API server would check", () => {
   });
 
   it("doubts an unknown field in a kind that holds no pods", async () => {
-    const service = { apiVersion: "v1", kind: "Service", metadata: { name: "web" }, spec: { selecter: {} } };
+    const service = { apiVersion: "v1", kind: "Service", metadata: { name: "web" }, spec: { colour: {} } };
     await expectDoubts({ timeline: [{ at: "0s", apply: [service] }] }, "unknown-fields/web");
   });
 

@@ -1,9 +1,11 @@
 // Reads a policy or an exception, and says what is wrong with a broken one.
 import type * as z from "zod";
 import { refOf } from "../../api/ref.ts";
+import { unknownFields } from "../../api/schema.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
+import { edited } from "../../support/edit.ts";
 import { type FieldPath, InputError, type Problem } from "../../support/input-error.ts";
-import { isMap } from "../../support/json.ts";
+import { isMap, type JsonMap, valueAt } from "../../support/json.ts";
 import { StepBudget } from "./budget.ts";
 import { variablesIn } from "./context/variables.ts";
 import { attempt, OverBudget, RuleError } from "./faults.ts";
@@ -57,6 +59,14 @@ export function brokenPolicy(object: KubeObject, problems: readonly Problem[]): 
   );
 }
 
+/** A dump is never refused for a field of a newer Kyverno. Whoever read it has named those. */
+function knownPartOf(object: KubeObject): KubeObject {
+  if (object.metadata.uid === undefined) return object;
+  return edited(object, (draft) => {
+    for (const { path } of unknownFields(object)) delete (valueAt(draft, path.slice(0, -1)) as JsonMap)[path.at(-1)!];
+  });
+}
+
 function readSpec<Spec>(object: KubeObject, schema: z.ZodType<Spec>): Spec {
   try {
     new StepBudget().weigh(object.spec);
@@ -65,7 +75,7 @@ function readSpec<Spec>(object: KubeObject, schema: z.ZodType<Spec>): Spec {
       ? brokenPolicy(object, [{ path: ["spec"], message: `it is too large: ${error.message}` }])
       : error;
   }
-  const { data, error } = schema.safeParse(withoutNulls(object.spec), { jitless: true });
+  const { data, error } = schema.safeParse(withoutNulls(knownPartOf(object).spec), { jitless: true });
   if (error)
     throw brokenPolicy(
       object,

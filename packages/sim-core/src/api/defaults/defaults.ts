@@ -6,7 +6,18 @@ import type { KubeObject } from "../shapes/meta.ts";
 import type { Job } from "../shapes/workloads.ts";
 import { NAMESPACE_NAME_LABEL } from "../well-known.ts";
 import { claimSpec, podSpec, templateSpec } from "./pod.ts";
-import { always, type Defaulter, each, fields, inTurn, omittingEmpty, or, remembered, resourceList } from "./rules.ts";
+import {
+  always,
+  type Defaulter,
+  each,
+  fields,
+  inTurn,
+  omitEmpty,
+  omittingEmpty,
+  or,
+  remembered,
+  resourceList,
+} from "./rules.ts";
 
 const REVISIONS_KEPT = 10;
 const MOST_RETRIES = 2 ** 31 - 1;
@@ -73,6 +84,12 @@ const jobLabels: Defaulter = (value, job) => {
   return isMap(value) && !value.labels && labels && Object.keys(labels).length > 0 ? { ...value, labels } : value;
 };
 
+const CPU_AT_80 = {
+  type: "Resource",
+  resource: { name: "cpu", target: { type: "Utilization", averageUtilization: 80 } },
+};
+const autoscalerSpec = fields({ minReplicas: or(1), metrics: inTurn(omitEmpty, or([CPU_AT_80])) });
+
 const spec = (rules: Record<string, Defaulter>) => ({ spec: always(fields(rules)) });
 
 const FIELDS_BY_KIND: Record<string, Record<string, Defaulter>> = {
@@ -124,6 +141,9 @@ const FIELDS_BY_KIND: Record<string, Record<string, Defaulter>> = {
   LimitRange: spec({ limits: each(limitRangeItem) }),
   ResourceQuota: spec({ hard: resourceList }),
   PodDisruptionBudget: spec({}),
+  HorizontalPodAutoscaler: {
+    spec: (value, parent) => (parent.apiVersion === "autoscaling/v2" ? autoscalerSpec(value, parent) : value),
+  },
   Service: {},
 };
 

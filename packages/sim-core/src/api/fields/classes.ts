@@ -60,6 +60,8 @@ export const FIELDS_BY_STRUCT: Record<string, [simulated: string, inert?: string
     "resourceVersion selfLink",
   ],
 
+  ManagedFieldsEntry: ["manager operation subresource fieldsV1", "apiVersion fieldsType time"],
+
   PodSpec: [
     `containers initContainers ephemeralContainers resources overhead resourceClaims volumes nodeName nodeSelector
     affinity tolerations topologySpreadConstraints schedulerName schedulingGates priority priorityClassName

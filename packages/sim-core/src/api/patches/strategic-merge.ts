@@ -113,7 +113,12 @@ function mergeList(
 }
 
 /** Keeps the order of both lists. An untouched entry goes before a patched one only if it did in the original. */
-function interleave(patched: unknown[], untouched: unknown[], original: unknown[], keys: readonly string[]): unknown[] {
+export function interleave(
+  patched: unknown[],
+  untouched: unknown[],
+  original: unknown[],
+  keys: readonly string[],
+): unknown[] {
   const placeOf = (entry: unknown) => original.findIndex((other) => isSameEntry(entry, other, keys));
   const waiting = [...untouched];
   const merged: unknown[] = [];

@@ -43,6 +43,13 @@ export const LABEL_VALUE = syntax(
   `a valid label must be an empty string or consist of alphanumeric characters, '-', '_' or '.', and ${ENDS}`,
   ["MyValue", "my_value", "12345"],
 );
+export const DATA_KEY = syntax(
+  253,
+  "characters",
+  "[-._a-zA-Z0-9]+",
+  "a valid config key must consist of alphanumeric characters, '-', '_' or '.'",
+  ["key.name", "KEY_NAME", "key-name"],
+);
 const KEY_NAME = syntax(
   63,
   "characters",
@@ -76,6 +83,9 @@ const keyFaults = memoByValue((key: string): string[] => {
 
 export const labelKey = (path: FieldPath, key: string): Errors =>
   keyFaults(key).map((fault) => invalid(path, key, fault));
+
+export const annotationErrors = (path: FieldPath, annotations: Labels = {}): Errors =>
+  Object.keys(annotations).flatMap((key) => keyFaults(key.toLowerCase()).map((fault) => invalid(path, key, fault)));
 
 const soundLabels = new WeakSet<Labels>();
 

@@ -4,6 +4,7 @@ import { deepEqual, own } from "../../support/json.ts";
 import { isPodLevelResource, podRequests } from "../pod/resources.ts";
 import { amountOf, exactMillis, quantityOf } from "../quantity.ts";
 import type { Container, PodSpec, ResourceRequirements } from "../shapes/pod.ts";
+import { detailErrors } from "./container.ts";
 import {
   duplicate,
   type Errors,
@@ -76,6 +77,7 @@ function* containerErrors(path: FieldPath, spec: PodSpec, claimedVolumes: readon
       yield* eachOf([...at, "volumeMounts"], volumeMounts, (mount, { name }) =>
         volumes.has(name) ? [] : [notFound([...mount, "name"], name ?? "")],
       );
+      yield* detailErrors(at, container);
       yield* resourceErrors([...at, "resources"], resources);
       if (names.has(name)) yield duplicate([...at, "name"], name);
       names.add(name);

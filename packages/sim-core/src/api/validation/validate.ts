@@ -1,8 +1,9 @@
 // What the API server refuses once it has read and defaulted an object, for the fields that are simulated.
 
-import { deepEqual, own } from "../../support/json.ts";
+import { deepEqual, own, valueAt } from "../../support/json.ts";
 import { isKnownKind } from "../kinds.ts";
 import { exactMillis } from "../quantity.ts";
+import type { HorizontalPodAutoscaler } from "../shapes/autoscalers.ts";
 import type { LimitRange, PodDisruptionBudget, PriorityClass } from "../shapes/cluster.ts";
 import type { KubeObject } from "../shapes/meta.ts";
 import type { Node } from "../shapes/node.ts";
@@ -12,8 +13,19 @@ import { TAINT_EFFECTS } from "../taints.ts";
 import { HIGHEST_USER_PRIORITY } from "../well-known.ts";
 import { type Errors, eachOf, type FieldError, invalid, notAllowed, oneOf, required } from "./field-errors.ts";
 import { IMMUTABLE, UPDATE_RULES } from "./immutable.ts";
-import { DNS_LABEL, DNS_SUBDOMAIN, inSyntax, LABEL_VALUE, labelErrors, labelKey, selectorErrors } from "./names.ts";
+import {
+  annotationErrors,
+  DATA_KEY,
+  DNS_LABEL,
+  DNS_SUBDOMAIN,
+  inSyntax,
+  LABEL_VALUE,
+  labelErrors,
+  labelKey,
+  selectorErrors,
+} from "./names.ts";
 import { podSpecErrors, podUpdateErrors } from "./pod.ts";
+import { allOf } from "./shape-rules.ts";
 import { boundErrors, WORKLOAD_RULES } from "./workloads.ts";
 
 const SYSTEM_CLASS = /^system-(?:cluster|node)-critical$/;
@@ -107,11 +119,24 @@ function nodeErrors({ spec }: Node, old?: Node): Errors {
   ]);
 }
 
+function* dataErrors(object: KubeObject): Errors {
+  for (const field of ["data", "binaryData", "stringData"]) {
+    for (const key of Object.keys(valueAt(object, [field]) ?? {})) yield* inSyntax([`${field}[${key}]`], key, DATA_KEY);
+  }
+}
+
+const autoscalerErrors = ({ spec: { minReplicas = 1, maxReplicas } }: HorizontalPodAutoscaler): Errors =>
+  maxReplicas < minReplicas
+    ? [invalid(["spec", "maxReplicas"], maxReplicas, "must be greater than or equal to `minReplicas`")]
+    : [];
+
 const RULES_BY_KIND: Record<string, (object: never, old: never) => Errors> = {
   ...WORKLOAD_RULES,
   Pod: podErrors,
   Node: nodeErrors,
-  Namespace: () => [],
+  ...allOf(() => [], "Namespace Service ServiceAccount ResourceQuota"),
+  ...allOf(dataErrors, "ConfigMap Secret"),
+  HorizontalPodAutoscaler: autoscalerErrors,
   PriorityClass: priorityClassErrors,
   PodDisruptionBudget: budgetErrors,
   LimitRange: limitRangeErrors,
@@ -119,11 +144,12 @@ const RULES_BY_KIND: Record<string, (object: never, old: never) => Errors> = {
   StorageClass: storageClassErrors,
 };
 
-function* metadataErrors({ kind, metadata: { name, labels } }: KubeObject, old?: KubeObject): Errors {
-  const syntax = kind === "Namespace" || kind === "StatefulSet" ? DNS_LABEL : DNS_SUBDOMAIN;
+function* metadataErrors({ kind, metadata: { name, labels, annotations } }: KubeObject, old?: KubeObject): Errors {
+  const syntax = ["Namespace", "StatefulSet", "Service"].includes(kind) ? DNS_LABEL : DNS_SUBDOMAIN;
   if (!name) yield required(["metadata", "name"], "name or generateName is required");
   else if (!old && kind !== "PodDisruptionBudget") yield* inSyntax(["metadata", "name"], name, syntax);
   if (labels !== old?.metadata.labels) yield* labelErrors(["metadata", "labels"], labels);
+  if (annotations !== old?.metadata.annotations) yield* annotationErrors(["metadata", "annotations"], annotations);
 }
 
 /** For an object that has its defaults and a sound shape. With `oldObject` it is checked as an update. */

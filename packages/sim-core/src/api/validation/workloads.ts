@@ -7,7 +7,7 @@ import type { PodTemplate } from "../shapes/pod.ts";
 import type { CronJob, DaemonSet, Deployment, Job, JobSpec, ReplicaSet, StatefulSet } from "../shapes/workloads.ts";
 import { type Errors, type FieldError, invalid, notAllowed, notNegative, oneOf, required } from "./field-errors.ts";
 import { changedAmong, IMMUTABLE } from "./immutable.ts";
-import { labelErrors, selectorErrors } from "./names.ts";
+import { annotationErrors, labelErrors, selectorErrors } from "./names.ts";
 import { podSpecErrors } from "./pod.ts";
 
 /** Scaling, the commonest update by far, keeps the template, which was sound when it was stored. */
@@ -19,6 +19,7 @@ function* templateErrors(
 ): Errors {
   if (template === old) return;
   yield* labelErrors([...path, "labels"], template.metadata?.labels);
+  yield* annotationErrors([...path, "annotations"], template.metadata?.annotations);
   yield* podSpecErrors([...path, "spec"], template.spec, claimed);
 }
 

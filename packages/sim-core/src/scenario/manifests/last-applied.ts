@@ -10,6 +10,8 @@ import { isMap, type JsonMap, own, parsedJson } from "../../support/json.ts";
 export interface LastApplied {
   /** The manifest's outline: its keys, and the names of its list entries. Absent where the dump does not tell. */
   fields?: JsonMap;
+  /** The outline is that of the manifest itself, and not inferred from managed fields. */
+  isExact?: boolean;
   /** The outline may lack a `replicas` that the manifest had: whoever scales a workload takes that field over. */
   mayLackReplicas?: boolean;
   /** From a snapshot, which leaves out the fields that are not simulated. */
@@ -41,6 +43,7 @@ function outlineOf(map: JsonMap, schema: Schema | undefined): JsonMap {
   const outlined = (value: unknown, inner: Schema | undefined): unknown => {
     if (isMap(value)) return outlineOf(value, inner);
     const key = inner?.patchKeys?.[0];
+    if (inner?.patchKeys && !key) return value;
     if (!key || !Array.isArray(value)) return true;
     return value.filter(isMap).map((item) => ({ ...outlineOf(item, inner?.items), [key]: item[key] }));
   };
@@ -87,7 +90,7 @@ function fromManagers(live: KubeObject, managedFields: unknown): LastApplied | u
 function lastAppliedOf(object: KubeObject): LastApplied {
   const { annotation, managedFields } = records.get(object) ?? {};
   const manifest = parsedJson(annotation);
-  if (isMap(manifest)) return { fields: outlineOf(manifest, schemaOf(object)) };
+  if (isMap(manifest)) return { fields: outlineOf(manifest, schemaOf(object)), isExact: true };
   return fromManagers(object, managedFields) ?? { isTrimmed: !("resourceVersion" in object.metadata) };
 }
 

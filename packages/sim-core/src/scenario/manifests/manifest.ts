@@ -8,6 +8,7 @@ import { isMap, type JsonMap } from "../../support/json.ts";
 import type { Findings } from "../findings.ts";
 import type { Written } from "../text/origin.ts";
 import { rememberLastApplied } from "./last-applied.ts";
+import { rememberNulls } from "./nulls.ts";
 import { withProvenance } from "./provenance.ts";
 import { tidied } from "./tidy.ts";
 import { type Fault, renderingFault, typeFault } from "./type-faults.ts";
@@ -84,5 +85,5 @@ export function readManifest(
   if (wrongName) return refuse(wrongName);
   const placed = identified(object, ordinal, namespace ?? "default");
   if (!namespace && !object.metadata.namespace && placed.metadata.namespace) withoutNamespace.add(placed);
-  return withProvenance(rememberLastApplied(placed, value), origin);
+  return withProvenance(rememberNulls(rememberLastApplied(placed, value), value), origin);
 }

@@ -75,10 +75,10 @@ describe("manifests", () => {
   it("lose their nulls, except in a policy", () => {
     const spec = { selector: null, ports: [null] };
     const { created } = load([
-      thing("kyverno.io/v1", "ClusterPolicy", "p", { spec }),
+      thing("kyverno.io/v1", "ClusterPolicy", "p", { spec: { rules: [null], background: null } }),
       thing("v1", "Service", "s", { spec }),
     ]);
-    expect(created.map(({ spec }) => spec)).toEqual([spec, { ports: [] }]);
+    expect(created.map(({ spec }) => spec)).toEqual([{ rules: [null], background: null }, { ports: [] }]);
   });
 
   it("may lack a pod's status, but not a workload's selector", () => {

@@ -92,6 +92,11 @@ function noteRepeatedKey({ value, repeatedKey }: ParsedDocument, findings: Findi
 
 /** A document that does not parse is a problem among the findings, and the rest are still read. */
 export function* documentsIn(file: string, text: string, findings: Findings): Generator<Written> {
+  if (/^---\r?\n\.\.\.\r?$/m.test(text))
+    findings.warn(
+      `empty-document/${file}`,
+      `${file} has "..." straight after "---". kubectl stops there with an error.`,
+    );
   for (const whole of passagesOf(new SourceText(file, text))) {
     const split = splitList(whole);
     for (const passage of split?.items ?? [whole]) {

@@ -20,4 +20,11 @@ export const KUBECTL_SCALARS = [
       return text.startsWith("-") ? -size : size;
     },
   },
+  {
+    tag: "tag:yaml.org,2002:float",
+    default: true,
+    test: /^[-+]?(?:\d[\d_]*(?:\.[\d_]*)?|\.\d[\d_]*)(?:[eE][-+]?\d+)?$/,
+    // One that is out of range stays text, such as the commit 12e4567.
+    resolve: (text: string) => [Number(text.replaceAll("_", ""))].find(Number.isFinite) ?? text,
+  },
 ] satisfies ScalarTag[];

@@ -67,6 +67,19 @@ function expand(document: Document, passage: Passage): number | undefined {
   return repeats[0];
 }
 
+/** To kubectl, `<<` overrides the keys above it, where YAML lets a map's own keys win. */
+function letMergesOverride(document: Document): void {
+  visit(document, {
+    Map(_, map) {
+      const at = map.items.findLastIndex(({ key }) => isScalar(key) && isMergeKey(key));
+      if (at < 1) return;
+      const { value } = map.items[at]!;
+      const merged = new Map((isSeq(value) ? value.items : [value]).flatMap((source) => partsOf(source, 0)));
+      map.items = map.items.filter(({ key }, index) => index >= at || !isScalar(key) || !merged.has(String(key.value)));
+    },
+  });
+}
+
 function compose(passage: Passage, dialect: Dialect) {
   return parseDocument(textOf(passage), {
     customTags: (tags) => (dialect === "manifest" ? [...KUBECTL_SCALARS, ...tags] : tags),
@@ -94,6 +107,7 @@ function load(passage: Passage, dialect: Dialect): Omit<ParsedDocument, "origin"
     // What follows a colon is quoted from the file.
     if (error) throw refuse(error.message.replace(/\b: .*|["'](?=quote)/s, ""), error.pos[0]);
     const repeat = expand(document, passage);
+    if (dialect === "manifest" && textOf(passage).includes("<<")) letMergesOverride(document);
     const repeatedKey = repeat === undefined ? undefined : syntaxProblem(passage, "duplicated mapping key", repeat);
     return { value: document.toJS(), repeatedKey };
   } catch (error) {

@@ -11,6 +11,7 @@ import { giveNotice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
 import { isMap, valueAt } from "../../support/json.ts";
 import { listed } from "../../support/phrases.ts";
+import { withNulls } from "../manifests/nulls.ts";
 
 const PLACEMENT_FIELDS = [
   "affinity",
@@ -29,7 +30,12 @@ function doubt(world: World, live: KubeObject, message: string): void {
 
 /** A manifest that drops `replicas` resets it to 1, and one that never had it leaves the count alone. */
 export function noticeKeptReplicas(world: World, live: KubeObject, manifest: KubeObject): void {
-  if (!isScalable(live) || live.spec.replicas === 1 || valueAt(manifest, ["spec", "replicas"]) !== undefined) return;
+  if (
+    !isScalable(live) ||
+    live.spec.replicas === 1 ||
+    [manifest, withNulls(manifest)].some((form) => valueAt(form, ["spec", "replicas"]) !== undefined)
+  )
+    return;
   const object = refOf(live);
   const message = `The manifest of ${object} has no replicas, and the input does not tell whether the last one had. If it had, the count drops to 1; here it stays at ${live.spec.replicas}.`;
   const isAutoscaled = ([HPA, "ScaledObject"] as const).some((kind) => autoscalersOf(world, kind, object).length > 0);

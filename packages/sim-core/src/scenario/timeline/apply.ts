@@ -7,9 +7,10 @@ import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Answer } from "../../engine/admission-request.ts";
 import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { isMap, type JsonMap, valueAt } from "../../support/json.ts";
+import { isMap, type JsonMap, nested, valueAt } from "../../support/json.ts";
 import { Findings } from "../findings.ts";
 import type { LastApplied } from "../manifests/last-applied.ts";
+import { withNulls } from "../manifests/nulls.ts";
 import { noticeDroppedFields, noticeKeptReplicas, noticeUncompared } from "./apply-guesses.ts";
 import { withDoubts } from "./request-doubts.ts";
 import { RESTARTED_AT_ANNOTATION } from "./restart.ts";
@@ -36,16 +37,21 @@ function likelyManifest({ metadata: _, status: _status, ...content }: KubeObject
   });
 }
 
-/** Where a map is gone from the manifest, only the keys that the manifest had in it go. */
-function withTemplateAnnotations(manifest: KubeObject, live: KubeObject): KubeObject {
-  const hasThem = (live.spec as { template?: { metadata?: JsonMap } } | undefined)?.template?.metadata?.annotations;
-  return hasThem ? mergePatch(manifest, { spec: { template: { metadata: { annotations: {} } } } }) : manifest;
+/**
+ * kubectl removes a map that is gone from the manifest with all that others put in it. Its own annotation keeps the
+ * object's annotations from ever being gone. Where the last manifest is only inferred, others' keys are spared.
+ */
+function withKeptMaps(manifest: KubeObject, live: KubeObject, isExact: boolean): KubeObject {
+  const inferred = ["metadata.labels", "spec.template.metadata.annotations"];
+  return ["metadata.annotations", ...(isExact ? [] : inferred)]
+    .map((path) => path.split("."))
+    .filter((path) => valueAt(live, path))
+    .reduce((result, path) => mergePatch(result, nested(path, {})), manifest);
 }
 
-function merged(live: KubeObject, last: unknown, manifest: KubeObject): KubeObject {
-  const metadata = { ...manifest.metadata };
-  for (const map of ["labels", "annotations"] as const) if (live.metadata[map]) metadata[map] ??= {};
-  return threeWayMerge(live, last, withTemplateAnnotations({ ...manifest, metadata }, live));
+function merged(live: KubeObject, last: LastApplied | undefined, manifest: KubeObject): KubeObject {
+  const next = withKeptMaps(manifest, live, last?.isExact ?? false);
+  return threeWayMerge(live, last?.fields ?? likelyManifest(live), next, withNulls(manifest));
 }
 
 /** The values of a Secret are never read, and a snapshot leaves out a StorageClass's parameters. */
@@ -60,7 +66,7 @@ function comparable(world: World, live: KubeObject, manifest: KubeObject, last: 
 function update(world: World, stored: KubeObject, manifest: KubeObject): Answer {
   const last = lastApplied.get(world, refOf(stored));
   const live = comparable(world, stored, manifest, last);
-  const answer = submit(world, merged(live, last?.fields ?? likelyManifest(live), manifest), manifest);
+  const answer = submit(world, merged(live, last, manifest), manifest);
   if (!answer.admitted) return answer;
   const isCountKept = valueAt(last?.fields, ["spec", "replicas"]) === undefined;
   if (!last?.fields || (last.mayLackReplicas && isCountKept)) noticeKeptReplicas(world, live, manifest);
@@ -87,7 +93,8 @@ export function applyObjects(
     const live = world.store.get(ref);
     const request = () => (live ? update(world, live, manifest) : submit(world, manifest));
     const answer = findings.attempt(() => withDoubts(world, ref, request));
-    if (answer?.admitted && willBeReapplied(manifest)) lastApplied.set(world, ref, { fields: { ...manifest } });
+    if (answer?.admitted && willBeReapplied(manifest))
+      lastApplied.set(world, ref, { fields: { ...manifest }, isExact: true });
   }
   findings.throwIfAny();
 }

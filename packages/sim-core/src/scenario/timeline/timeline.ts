@@ -63,7 +63,10 @@ export function timelineComponents({ name, created, applied, lastApplied, timeli
     start: (world) => world.wake(SET_UP, ""),
     step(_, world) {
       recallLastApplied(world, lastApplied);
+      const unrun = Object.entries(lastApplied).filter(([ref]) => !world.store.get(ref));
       applyObjects(world, created, (object) => reapplied.has(refOf(object)));
+      // A dumped object with no status yet, such as a CronJob that never ran, is created here and is no manifest.
+      recallLastApplied(world, Object.fromEntries(unrun));
       awaitEntry(0, world);
     },
   };
