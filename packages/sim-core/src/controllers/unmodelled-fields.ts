@@ -27,7 +27,11 @@ function storageOf({ store }: World, ref: Ref, alreadyBound: ReadonlySet<Ref>): 
   const volume = store.get(`PersistentVolume/${claim.spec.volumeName}`);
   const storageClass = store.get(`StorageClass/${storageClassNameOf(claim)}`);
   const driver = valueAt(volume, ["spec", "csi", "driver"]) ?? valueAt(storageClass, ["provisioner"]);
-  const parts = [store.get(`CSIDriver/${driverOf(String(driver))}`), volume, ...(alreadyBound.has(ref) ? [] : [claim, storageClass])];
+  const parts = [
+    store.get(`CSIDriver/${driverOf(String(driver))}`),
+    volume,
+    ...(alreadyBound.has(ref) ? [] : [claim, storageClass]),
+  ];
   return parts.filter((part) => part !== undefined);
 }
 
