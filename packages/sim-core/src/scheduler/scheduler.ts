@@ -99,9 +99,18 @@ class Scheduler {
       if (decision.failure) this.#addUnschedulable(world, entry, decision.failure);
       return { state, decision };
     });
+    if (decision.failure?.writes?.length) this.#writeForPostFilters(world, entry, decision.failure);
     if (decision.failure) fail(world, ref, state.context, decision.failure);
     else bind(world, ref, pod, state.context.cache.nodes[decision.slot!]!, state.profile);
     world.untraced(() => nextEntry(world) && world.wake(SCHEDULER, ""));
+  }
+
+  /** That wakes the pod, unless it is still held for its own preemption. Then it waits for the victims to go. */
+  #writeForPostFilters(world: World, entry: QueuedPod, failure: FitError): void {
+    for (const object of failure.writes!) world.write(object);
+    const options = failure.nomination ? ["when its victims have gone", "at once"] : ["at once"];
+    if (world.choose("tie", entry.ref, options, String) !== "at once")
+      world.untraced(() => this.#addUnschedulable(world, entry, failure));
   }
 
   #addUnschedulable(world: World, entry: QueuedPod, { rejectedBy, alsoRejectedBy, mayFitIfPodsLeave }: FitError): void {

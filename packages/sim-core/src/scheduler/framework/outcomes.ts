@@ -94,12 +94,11 @@ export function fail(
   world: World,
   ref: Ref,
   context: SchedulingContext,
-  { message, detail, nomination, writes = [] }: FitError,
+  { message, detail, nomination }: FitError,
 ): void {
   const { pod, cache } = context;
   world.cause = world.report({ type: "Warning", reason: "FailedScheduling", object: ref, message, detail });
   const kept = nomination === null ? undefined : pod.status.nominatedNodeName;
   markUnscheduled(world, pod, "Unschedulable", message, nomination ? cache.nameOf(nomination.slot) : kept);
-  for (const object of writes) world.write(object);
   if (nomination) preempt(world, context, nomination);
 }
