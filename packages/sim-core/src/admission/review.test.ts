@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { prove } from "../analysis/prove/prove.ts";
 import { messageOf } from "../engine/event-log.ts";
-import { play } from "../testing/play.ts";
+import { play, prepared } from "../testing/play.ts";
 import { checks, kyverno, native } from "./cel/testing/policies.ts";
 import { policy } from "./testing/cluster.ts";
 
@@ -266,4 +267,51 @@ describe("Kyverno", () => {
     });
     expect(summariesOf(played)).toMatch(/The kubelet's deletion .* is refused by validate.kyverno.svc-fail/);
   });
+});
+
+describe("a webhook whose only pod is on its way out", () => {
+  const guarded = (operation, name) => [
+    resource("v1", "Service", { selector: { app: "guard" }, ports: [{ port: 443 }] }, { name: "guard" }),
+    {
+      apiVersion: "admissionregistration.k8s.io/v1",
+      kind: "ValidatingWebhookConfiguration",
+      metadata: { name: "guard" },
+      webhooks: [
+        {
+          name: "guard.example.com",
+          admissionReviewVersions: ["v1"],
+          sideEffects: "None",
+          clientConfig: { service: { namespace: "default", name: "guard" } },
+          rules: on(operation, name).matchConstraints.resourceRules,
+        },
+      ],
+    },
+  ];
+  const more = { workloads: [web, { name: "guard", cpu: "100m", runningOn: ["n-1"] }], assume: ["webhook/guard"] };
+
+  test("lets the garbage collector delete that pod, but not the kubelet", async () => {
+    const played = await playing(guarded(...DELETE), [{ delete: "deployment/guard" }], more);
+    expect(summariesOf(played)).toMatch(/^The kubelet's deletion of Pod\/default\/guard-.*no endpoints available/);
+  });
+
+  test.each([
+    ["n-1", "violated"],
+    ["n-2", "proved"],
+  ])("on %s makes the drain of n-1 %s", async (node, verdict) => {
+    const source = await prepared({
+      ...more,
+      nodes,
+      workloads: [web, { name: "z-guard", labels: { app: "guard" }, cpu: "100m", runningOn: [node] }],
+      objects: guarded(...EVICT),
+      timeline: [{ at: "1m", ...drain }],
+      expect: [{ name: "drains", drained: { node: "n-1", within: "10m" } }],
+    });
+    expect((await prove(source)).expectations[0].verdict).toBe(verdict);
+  });
+});
+
+test("a refused deletion says nothing of what is admitted", async () => {
+  const admitted = { target: WEB, field: "spec.restartPolicy", equals: "Always" };
+  const { result } = await playing(refusing(...DELETE), [toZero], { expect: [{ name: "kept", admitted }] });
+  expect(result.expectations[0].verdict).toBe("held");
 });

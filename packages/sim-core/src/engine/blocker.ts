@@ -30,6 +30,8 @@ export interface Blocker {
   fields?: FieldOfObject[];
   /** What one pod asks of the quota that refuses it. */
   requested?: ResourceList;
+  /** What is refused is a deletion, a scale or the like, which says nothing of whether its pods are admitted. */
+  keepsPods?: boolean;
   /** The pods that it holds up. */
   pods?: Ref[];
   /** The node being drained. */

@@ -22,6 +22,8 @@ export interface StandingRefusal {
   refusal: Refusal;
   /** What it holds up, if that is not the object under which it is kept. */
   subject?: Ref;
+  /** The node whose drain it holds up. */
+  node?: Ref;
 }
 
 /** By object, then by the component that asked. Only who waits is state: the rest follows from the cluster. */
@@ -104,11 +106,22 @@ function blockers(world: World): Blocker[] {
     }),
   );
   return [...groupBy(all, ({ workload, refusal }) => `${workload} ${refusal.rule}`).values()].map((alike) => {
-    const { workload, what, refusal } = alike[0]!;
+    const { workload, what, refusal, node } = alike[0]!;
     const details = alike.length > 1 ? [[`${alike.length} requests are refused in this way.`]] : [];
     const pods = alike.filter(({ object }) => isPod(object)).map(({ ref }) => ref);
     const { rule, fields } = refusal;
-    return { workload, problem: "refused", summary: refusalText(what, refusal), details, rules: [rule], fields, pods };
+    const problem = node ? "drainBlocked" : "refused";
+    return {
+      workload,
+      problem,
+      node,
+      keepsPods: true,
+      summary: refusalText(what, refusal),
+      details,
+      rules: [rule],
+      fields,
+      pods,
+    };
   });
 }
 

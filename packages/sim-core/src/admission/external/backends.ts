@@ -46,9 +46,13 @@ function errorOf({ service, owners }: Backend, name: string, store: StoreReader)
   const live = store.get<Service>(service);
   if (!live) return `service "${name}" not found`;
   const answers = (pod?: Pod) => pod && isServing(pod) && hasLabels(live.spec?.selector, pod.metadata.labels);
-  const isUp = owners.some((ref) =>
-    (kindOfRef(ref) === "Pod" ? [store.get<Pod>(ref)] : store.podsOf(ref)).some(answers),
-  );
+  const podsOf = (ref: Ref) => {
+    if (kindOfRef(ref) === "Pod") return [store.get<Pod>(ref)];
+    // The pods of a deleted workload answer until the garbage collector gets to them.
+    const isDeleted = kindNamed(kindOfRef(ref)) && !store.get(ref);
+    return isDeleted ? store.listIn<Pod>("Pod", live.metadata.namespace) : store.podsOf(ref);
+  };
+  const isUp = owners.some((ref) => podsOf(ref).some(answers));
   return isUp ? undefined : `no endpoints available for service "${name}"`;
 }
 

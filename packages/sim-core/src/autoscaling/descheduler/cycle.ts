@@ -75,9 +75,9 @@ export class Cycle {
   }
 
   /** The running plugin might evict the pod from that time on, for a reason that is not simulated. */
-  doubt(pod: Pod, message: string, afterMs: number): void {
+  doubt(pod: Pod, message: string, afterMs: number, preexisting: boolean): void {
     const [workload, sinceAtMs] = [workloadOf(this.#world.store, pod), this.#world.nowMs + afterMs];
-    const impact = { effect: "change", workload, sinceAtMs } as const;
+    const impact = { effect: "change", workload, sinceAtMs, preexisting } as const;
     giveNotice(this.#world, {
       kind: "unmodelled",
       id: `descheduler/${this.running.plugin}`,

@@ -78,7 +78,7 @@ function cordonAndList(world: World, node: Ref, pods: readonly Pod[]): void {
       world,
       CORDON,
       node,
-      { what: `The cordon that begins the drain of ${nameOfRef(node)}`, refusal },
+      { what: `The cordon that begins the drain of ${nameOfRef(node)}`, refusal, node },
       retries ? RETRY : undefined,
     );
     return;

@@ -63,9 +63,11 @@ function explain(world: World, node: Ref, obstacle: string, pods: readonly Pod[]
   const lead = `The drain of ${nameOfRef(node)} waits for ${counted(pods.length, "pod")}.`;
   if (obstacle === REFUSED) {
     const { what, refusal } = refusalAgainst(world, pods[0]!)!;
-    const hasGivenUp = !isTerminating(pods[0]!) && !drains.get(world, node)!.retries;
-    const details = hasGivenUp ? [["kubectl drain does not ask again after such an error."]] : [];
-    return { summary: `${lead} ${refusalText(what, refusal)}`, details, rules: [refusal.rule], fields: refusal.fields };
+    const { rule, fields } = refusal;
+    // What stands against a terminating pod is told in full by its own blocker.
+    if (isTerminating(pods[0]!)) return { summary: `${lead} ${what} is refused by ${rule}.`, rules: [rule] };
+    const details = drains.get(world, node)!.retries ? [] : [["kubectl drain does not ask again after such an error."]];
+    return { summary: `${lead} ${refusalText(what, refusal)}`, details, rules: [rule], fields };
   }
   if (obstacle === NODE_DOWN) {
     return { summary: `${lead} The node is down, so no kubelet confirms a deletion.`, rules: ["NodeNotReady"] };

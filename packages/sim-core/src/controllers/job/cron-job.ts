@@ -25,7 +25,7 @@ function deleteJob(world: World, ref: Ref, job: Job): RefusedRequest | undefined
   const refusal = deletionRefusal(world, refOf(job), { requester: NAME });
   if (refusal) {
     world.report({ type: "Warning", reason: "FailedDelete", object: ref, message: `Deleted job: ${refusal.message}` });
-    return { what: `The deletion of its Job ${name}`, refusal };
+    return { what: `The deletion of its Job ${name}`, refusal, keepsPods: true };
   }
   const report = { type: "Normal", reason: "SuccessfulDelete", object: ref, message: `Deleted job ${name}` } as const;
   because(world, report, () => deleteAdmitted(world, refOf(job)));

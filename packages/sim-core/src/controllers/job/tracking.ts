@@ -37,7 +37,7 @@ function release(world: World, pod: Pod): RefusedRequest | undefined {
   }
   const what = `The removal of the finalizer ${TRACKING_FINALIZER} from ${refOf(pod)}`;
   noteRefusal(world, refOf(pod), what, answer);
-  return { what, refusal: answer };
+  return { what, refusal: answer, keepsPods: true };
 }
 
 /** While one is refused, the Job cannot finish. */

@@ -76,7 +76,7 @@ export function deletePod(
   if (refusal) {
     const message = `${words?.failed ?? "Error deleting"}: ${refusal.message}`;
     world.report({ type: "Warning", reason: "FailedDelete", object: owner, message });
-    return { what: `The deletion of its pod ${name}`, refusal, isDeletion: true };
+    return { what: `The deletion of its pod ${name}`, refusal, keepsPods: true };
   }
   const message = words?.done ?? `Deleted pod: ${name}`;
   because(world, { type: "Normal", reason: "SuccessfulDelete", object: owner, message }, () =>

@@ -14,7 +14,8 @@ export interface RefusedRequest {
   /** Completes "... is refused": `Its pod`. */
   what: string;
   refusal: Refusal;
-  isDeletion?: boolean;
+  /** It is not about a new pod. */
+  keepsPods?: boolean;
 }
 
 /** Of requests that were all made: the first refusal stands for the others, and waits on what any of them does. */
@@ -50,7 +51,7 @@ export function reportFailedCreate(world: World, controller: Ref, refusal: Refus
   world.report({ type: "Warning", reason: "FailedCreate", object: controller, message, detail: refusal });
 }
 
-function blockerOf(world: World, ref: Ref, { what, refusal }: RefusedRequest): Blocker {
+function blockerOf(world: World, ref: Ref, { what, refusal, keepsPods }: RefusedRequest): Blocker {
   const controller = world.store.get(ref);
   return {
     workload: controller ? workloadOf(world.store, controller) : ref,
@@ -59,6 +60,7 @@ function blockerOf(world: World, ref: Ref, { what, refusal }: RefusedRequest): B
     rules: [refusal.rule],
     fields: refusal.fields,
     requested: refusal.requested,
+    keepsPods,
   };
 }
 

@@ -49,7 +49,7 @@ function updateStatus(world: World, ref: Ref, set: ReplicaSet, refused: RefusedR
     (set.status?.conditions?.[0] ?? {
       type: "ReplicaFailure",
       status: "True",
-      reason: refused.isDeletion ? "FailedDelete" : "FailedCreate",
+      reason: refused.keepsPods ? "FailedDelete" : "FailedCreate",
       message: refused.refusal.message,
     });
   const conditions = failure && [failure];

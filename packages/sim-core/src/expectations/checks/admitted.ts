@@ -78,7 +78,9 @@ export const admitted = defineCheck({
         if (!anyChecked.get(world, "")) return violated(`no pod of ${describeTarget(target)} was admitted`);
         const fault = faults.judge(world);
         if (fault) return fault;
-        const refusal = blockersOfTarget(target, stuck, world).find(({ problem }) => problem === "refused");
+        const refusal = blockersOfTarget(target, stuck, world).find(
+          ({ problem, keepsPods }) => problem === "refused" && !keepsPods,
+        );
         if (refusal && window.isOpen(world)) return violated(refusal.summary);
         return held(`${counted(checked.get(world, "")!, "pod")} with ${formatPath(field)}`);
       },

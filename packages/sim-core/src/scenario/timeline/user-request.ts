@@ -77,4 +77,5 @@ export const refusedRequests = (world: World): Blocker[] =>
     rules: [rule],
     fields,
     requested,
+    keepsPods: verb !== undefined,
   }));

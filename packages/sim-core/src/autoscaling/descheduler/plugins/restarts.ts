@@ -13,9 +13,11 @@ const LONGEST_BACKOFF_MS = 5 * MINUTE_MS;
 /** The kubelet's back-off reaches its longest after this many. */
 const QUICK_RESTARTS = 6;
 
+const crashesInInput = (pod: Pod) => startFailureOf(pod) === "CrashLoopBackOff";
+
 /** Only a Job's restarts are played, so the counts of these stand still. */
 const keepsCrashing = (pod: Pod) =>
-  startFailureOf(pod) === "CrashLoopBackOff" ||
+  crashesInInput(pod) ||
   (!isJobPod(pod) && pod.metadata.annotations?.[RUN_FOR_ANNOTATION] !== undefined && restartsOnExit(pod));
 
 export function removePodsHavingTooManyRestarts(cycle: Cycle, args: ArgsOf<"RemovePodsHavingTooManyRestarts">): void {
@@ -44,7 +46,7 @@ export function removePodsHavingTooManyRestarts(cycle: Cycle, args: ArgsOf<"Remo
       (most - restartsOf(pod)) / (pod.spec.containers.length + (pod.spec.initContainers?.length ?? 0)),
     );
     const message = `${refOf(pod)} keeps crashing, and the descheduler would evict it at ${counted(most, "restart")}. Here they are not counted.`;
-    cycle.doubt(pod, message, Math.max(0, eachLeft - QUICK_RESTARTS) * LONGEST_BACKOFF_MS);
+    cycle.doubt(pod, message, Math.max(0, eachLeft - QUICK_RESTARTS) * LONGEST_BACKOFF_MS, crashesInInput(pod));
   }
   for (const pod of cycle.nodeByNode(candidates.filter(isOver), (one) => [-restartsOf(one)]))
     cycle.evict(pod, `It has had ${counted(restartsOf(pod), "restart")}, and the threshold is ${most}.`);
