@@ -31,7 +31,7 @@ const mayMatch = (rule: KyvernoRule, { object, subresource }: PolicyRequest) =>
   subresource !== undefined || coversKind(rule, object.kind);
 
 /** The other kinds of check have no object to look at. */
-const judgesDeletions = ({ spec: { validate }, cel }: KyvernoRule) =>
+export const judgesDeletions = ({ spec: { validate }, cel }: KyvernoRule) =>
   Boolean(cel || validate?.deny || validate?.foreach || validate?.assert);
 
 export function runMutations(

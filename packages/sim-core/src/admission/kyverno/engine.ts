@@ -5,7 +5,7 @@ import type { KubeObject } from "../../api/shapes/meta.ts";
 import { SECOND_MS } from "../../support/duration.ts";
 import { memoByIdentity } from "../../support/memo.ts";
 import type { Policy, PolicyEngine } from "../policies/policy.ts";
-import { failurePolicyOf, runMutations, runValidations } from "./admit.ts";
+import { failurePolicyOf, judgesDeletions, runMutations, runValidations } from "./admit.ts";
 import { backgroundComponents } from "./background/controller.ts";
 import { BINDING_KINDS } from "./context/roles.ts";
 import { dependenciesOf } from "./dependencies.ts";
@@ -37,6 +37,7 @@ const compile = memoByIdentity((object: KubeObject): Policy | undefined => {
     reads: [...new Set([...READ_FOR_EXCEPTIONS, ...admitting.flatMap((rule) => dependenciesOf(rule).reads)])],
     mutate: (request, context) => runMutations(mutating, request, context),
     validate: (request, context) => runValidations(validating, request, context),
+    passesDeletions: !validating.some(judgesDeletions),
     gets: (phase, request) => (phase === "mutate" ? mutating : validating).some((rule) => isSent(rule.spec, request)),
   };
 });

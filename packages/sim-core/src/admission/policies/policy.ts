@@ -63,6 +63,8 @@ export interface Policy {
   validate(request: PolicyRequest, context: PolicyContext): RuleOutcome[];
   /** Whether it is sent such requests, going only by their operation, resource and subresource. */
   gets(phase: Phase, request: PolicyRequest): boolean;
+  /** It may be sent deletions, but has no rule that could refuse one. */
+  readonly passesDeletions?: boolean;
 }
 
 export interface PolicyEngine {

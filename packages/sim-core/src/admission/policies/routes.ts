@@ -49,6 +49,8 @@ export class Router {
   readonly #engines: PolicyEngines;
   readonly #settings: AdmissionSettings;
   readonly #installs: readonly Install[];
+  /** No call to Kyverno can fail. */
+  readonly #alwaysAnswers: boolean;
   #versions: KindVersions | undefined;
   #policies: Policy[] = [];
   #seeingPinnedNode = new Set<Policy | undefined>();
@@ -58,6 +60,9 @@ export class Router {
     this.#engines = engines;
     this.#settings = settings;
     this.#installs = installsOf(settings, unfiltered);
+    this.#alwaysAnswers =
+      Object.keys({ ...settings.links, ...settings.policyCost }).length === 0 &&
+      this.#installs.every(({ backend, latency }) => !backend && latency === 0);
   }
 
   routeOf(object: KubeObject, store: StoreReader): Route {
@@ -68,7 +73,14 @@ export class Router {
   routeOfReview(request: PolicyRequest, store: StoreReader): Route {
     const target = targetOf(request);
     const key = `${request.operation} ${target.apiVersion} ${target.kind} ${request.subresource?.name}`;
-    return this.#kept(key, target, store, (phase, policy) => policy.gets(phase, request));
+    return this.#kept(
+      key,
+      target,
+      store,
+      (phase, policy) =>
+        policy.gets(phase, request) &&
+        !(request.operation === "DELETE" && policy.passesDeletions && this.#alwaysAnswers),
+    );
   }
 
   #kept(key: string, object: KubeObject, store: StoreReader, gets: Gets): Route {
