@@ -5,6 +5,8 @@ export interface AdmissionCase {
   name: string;
   cluster: KubeObject[];
   object: KubeObject;
+  /** Of the server that answers. */
+  kubernetes?: string;
 }
 
 const OPERATIONS = ["CREATE", "UPDATE"];

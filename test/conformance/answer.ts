@@ -16,8 +16,8 @@ export function admitted({ metadata: { labels, annotations }, spec }: KubeObject
 }
 
 /** A line for each field in which the simulator's answer differs. */
-export async function compareAnswer({ cluster, object }: AdmissionCase, real: Answer): Promise<string[]> {
-  const result = (await admitManifests([object], cluster)).results[0]!;
+export async function compareAnswer({ cluster, object, kubernetes }: AdmissionCase, real: Answer): Promise<string[]> {
+  const result = (await admitManifests([object], cluster, { kubernetes })).results[0]!;
   const simulated = result.message === null ? admitted(result.object) : { refusal: result.message };
   const shown = (value: unknown) => JSON.stringify(value) ?? "absent";
   return changesBetween(real, simulated).map(

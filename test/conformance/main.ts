@@ -2,7 +2,7 @@
 import { appendFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { InputError } from "@simsched/core/support/input-error";
-import { requirePrograms, SetupError } from "./programs.ts";
+import { SetupError, serverVersion } from "./programs.ts";
 import { FAMILIES, familyCases, fileCases } from "./selection.ts";
 import { type Result, summaryOf } from "./summary.ts";
 import { type Case, Trials } from "./trials.ts";
@@ -85,7 +85,7 @@ async function main(): Promise<number> {
     ...familyCases(family?.split(",") ?? (files.length > 0 ? [] : FAMILIES), seeds),
   ];
   if (cases.length === 0) throw new SetupError("There is nothing to play.");
-  requirePrograms();
+  console.error(`Kubernetes ${serverVersion()}`);
   if (record) appendFileSync(record, "");
   const results = await runAll(cases, wholeNumber("jobs", jobs), record);
   console.log(summaryOf(results));

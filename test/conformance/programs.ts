@@ -1,5 +1,5 @@
 // Programs from PATH that share a scratch folder, and never outlive this process.
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, existsSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
@@ -11,7 +11,7 @@ const PROGRAMS = ["etcd", "kube-apiserver", "kube-scheduler", "kube-controller-m
 type Program = (typeof PROGRAMS)[number];
 
 const START_LIMIT_MS = 300_000;
-const HOW_TO_INSTALL = `Install etcd and the Kubernetes 1.34 server programs, for example:
+const HOW_TO_INSTALL = `Install etcd and the Kubernetes server programs, 1.31 to 1.34, for example:
   apt-get install etcd-server
   micromamba create -p ~/k8s -c conda-forge kubernetes-server=1.34.3
   export PATH=~/k8s/bin:$PATH`;
@@ -23,6 +23,18 @@ export function requirePrograms(): void {
   const folders = (process.env.PATH ?? "").split(delimiter);
   const missing = PROGRAMS.filter((program) => !folders.some((folder) => existsSync(join(folder, program))));
   if (missing.length > 0) throw new SetupError(`Not on PATH: ${missing.join(", ")}.\n${HOW_TO_INSTALL}`);
+}
+
+let version: string | undefined;
+
+/** Of the control plane on PATH: `1.34.3`. */
+export function serverVersion(): string {
+  if (version) return version;
+  requirePrograms();
+  const text = execFileSync("kube-apiserver", ["--version"], { encoding: "utf8" });
+  version = /v(1\.\d+\.\d+)/.exec(text)?.[1];
+  if (!version) throw new SetupError(`kube-apiserver --version gives no version: ${text}`);
+  return version;
 }
 
 const portsGiven = new Set<number>();

@@ -5,11 +5,15 @@ import type { AdmissionCase } from "../admission-cases.ts";
 import { type Answer, admitted } from "../answer.ts";
 import { ApiError, collectionPath, objectPath } from "../api-client.ts";
 import { type ControlPlane, startControlPlane } from "../control-plane.ts";
+import { serverVersion } from "../programs.ts";
 
 const MUTATING_POLICIES = [
   "--feature-gates=MutatingAdmissionPolicy=true",
   "--runtime-config=admissionregistration.k8s.io/v1beta1=true",
 ];
+/** Earlier servers have at most an alpha form. */
+export const hasMutatingPolicies = (): boolean => serverVersion().startsWith("1.34.");
+
 /** Policies are compiled once a second, and nothing tells when one is in force. Other objects only have to be seen. */
 const POLICY_DELAY_MS = 1500;
 const CACHE_DELAY_MS = 300;
@@ -23,7 +27,7 @@ export class Gate {
       await startControlPlane({
         holdScheduler: true,
         controllers: ["resourcequota"],
-        apiserverFlags: MUTATING_POLICIES,
+        apiserverFlags: hasMutatingPolicies() ? MUTATING_POLICIES : [],
       }),
     );
   }

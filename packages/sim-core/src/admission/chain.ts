@@ -16,6 +16,7 @@ import { claimResize } from "./builtin/claim-resize.ts";
 import { criticalPodCheck } from "./builtin/critical-pods.ts";
 import { defaultStorageClass } from "./builtin/default-storage-class.ts";
 import { defaultTolerations } from "./builtin/default-tolerations.ts";
+import { disabledFields } from "./builtin/disabled-fields.ts";
 import { limitRanger } from "./builtin/limit-ranger.ts";
 import { priority } from "./builtin/priority.ts";
 import { runtimeClass } from "./builtin/runtime-class.ts";
@@ -60,6 +61,7 @@ export interface Admission {
 
 /** In the API server's order. */
 const BUILTINS = [
+  disabledFields,
   limitRanger,
   serviceAccount,
   podSecurity,

@@ -12,7 +12,7 @@ const SINCE = {
   volumeAttachmentsCount: ["1.32"],
   queueingHints: ["1.32"],
   balanceSkipsBestEffort: ["1.33"],
-  spreadCountsPerConstraint: ["1.33"],
+  rewordedVolumeAffinity: ["1.33"],
   popFromBackoffQueue: ["1.33"],
   sidecarHostPorts: ["1.34"],
   smallNodesAreUnresolvable: ["1.34"],
@@ -20,6 +20,7 @@ const SINCE = {
   taintsUnnamedInMessages: ["1.34.2"],
   balanceScoresChange: ["1.36"],
   imageVolumesInLocality: ["1.36"],
+  imageVolumesWeighAsContainers: ["1.37"],
   preemptionNamesItsNode: ["1.37"],
   // Resource claims.
   dynamicResourceAllocation: ["1.34"],
@@ -32,7 +33,6 @@ const SINCE = {
   // The API server.
   inPlacePodResize: ["1.33"],
   podLevelResources: ["1.34"],
-  spreadLabelKeysMerged: ["1.34"],
   podTopologyLabels: ["1.35"],
   containerRestartRules: ["1.35"],
   // The fields that the API server knows, whether or not it acts on them.
@@ -47,12 +47,13 @@ const SINCE = {
   // Controllers.
   longerNodeMonitorGrace: ["1.32"],
   statefulSetMaxUnavailable: ["1.35", "1.35.4", "1.37"],
+  statefulSetReplacesUnavailableFirst: ["1.37"],
   hpaConfigurableTolerance: ["1.35"],
-  hpaScaleToZero: ["1.37"],
   // The Cluster Autoscaler of the same minor version.
   autoscalerLeastWaste: ["1.33"],
   autoscalerSystemPodTimeout: ["1.33"],
   autoscalerCordonsBeforeDrain: ["1.34"],
+  autoscalerFrequentLoops: ["1.35"],
 } as const;
 
 export type Features = { readonly [Name in keyof typeof SINCE]: boolean } & {

@@ -1,6 +1,7 @@
 // The one list of provisioners. Nothing else decides whether a cluster can add nodes.
-import type { Node } from "../api/shapes/node.ts";
 
+import type { Features } from "../api/features.ts";
+import type { Node } from "../api/shapes/node.ts";
 import type { Pod } from "../api/shapes/pod.ts";
 import type { Component } from "../engine/component.ts";
 import type { World } from "../engine/world.ts";
@@ -24,7 +25,7 @@ export interface ProvisionerSettings {
 interface ProvisionerKind {
   /** None turns it off. */
   groupsIn(input: ProvisionerInput): readonly NodeGroup[];
-  create(groups: readonly NodeGroup[], settings: ProvisionerSettings): Provisioner;
+  create(groups: readonly NodeGroup[], settings: ProvisionerSettings, features: Features): Provisioner;
 }
 
 const PROVISIONERS: ProvisionerKind[] = [{ groupsIn: ({ nodeGroups }) => nodeGroups, create: clusterAutoscaler }];
@@ -35,10 +36,14 @@ export const offeredGroupsOf = (input: ProvisionerInput): NodeGroup[] =>
 
 export const canAddNodes = (input: ProvisionerInput): boolean => offeredGroupsOf(input).length > 0;
 
-export function provisioningComponents(input: ProvisionerInput, settings: ProvisionerSettings): Component[] {
+export function provisioningComponents(
+  input: ProvisionerInput,
+  settings: ProvisionerSettings,
+  features: Features,
+): Component[] {
   const provisioners = PROVISIONERS.flatMap(({ groupsIn, create }) => {
     const groups = groupsIn(input);
-    return groups.length > 0 ? [create(groups, settings)] : [];
+    return groups.length > 0 ? [create(groups, settings, features)] : [];
   });
   if (provisioners.length === 0) return [];
   return [...provisioners.flatMap(({ components }) => components), new Cloud(provisioners, offeredGroupsOf(input))];

@@ -29,9 +29,9 @@ function outdate(_change: unknown, cache: SchedulerCache): void {
 
 export const schedulerCache: Index<SchedulerCache> = {
   declaresReads: true,
-  build({ store }) {
+  build({ store, features }) {
     const nodes = store.list<Node>("Node");
-    const cache = new SchedulerCache(undefined, nodes.length + 1);
+    const cache = new SchedulerCache(features, nodes.length + 1);
     // Slots in the order of the search, which then reads memory from front to back.
     for (const position of visitingOrder(nodes)) cache.setNode(nodes[position]!.metadata.name, nodes[position]);
     for (const pod of store.list<Pod>("Pod")) applyPodChange(undefined, pod, cache);

@@ -133,7 +133,7 @@ export async function prepareUnapplied(scenario: Scenario, extensions: Extension
     ...resourceClaims,
     unmodelledFieldWatcher(existing, features),
     ...clusterComponents(settings, existing, { unpatched: foundExisting, assume: scenario.assume }),
-    ...provisioningComponents(scenario, settings),
+    ...provisioningComponents(scenario, settings, scenario.features),
     ...pods.components,
   ];
   const observers = [

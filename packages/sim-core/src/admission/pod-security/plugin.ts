@@ -9,7 +9,7 @@ import { forbidden } from "../refusal.ts";
 import type { AdmissionStep } from "../step.ts";
 import { BASELINE, type Check, RESTRICTED } from "./checks.ts";
 import { describeViolations } from "./messages.ts";
-import { checksOf, type Level, violationsOf } from "./violations.ts";
+import { checksOf, type Level, minorOf, violationsOf } from "./violations.ts";
 
 const NAME = "PodSecurity";
 const ENFORCE_LABEL = "pod-security.kubernetes.io/enforce";
@@ -33,6 +33,9 @@ function withAppArmorField(container: Container, { metadata, spec }: Pod): Conta
   return isCopied ? mergePatch(container, { securityContext: { appArmorProfile: { type: "Unconfined" } } }) : container;
 }
 
+/** A server knows no standard later than its own. */
+const olderOf = (a: string, b: string) => (minorOf(a) < minorOf(b) ? a : b);
+
 function failedChecks(pod: Pod, level: Level, version: string): string[] {
   const { initContainers = [] } = pod.spec;
   const containers = [...initContainers, ...pod.spec.containers].map((container) => withAppArmorField(container, pod));
@@ -50,14 +53,14 @@ export const podSecurity: AdmissionStep = {
   name: NAME,
   kinds: ["Pod"],
   reads: ["Namespace"],
-  validate({ object, oldObject }, { store }) {
+  validate({ object, oldObject }, { store, features }) {
     const namespace = store.find("Namespace", undefined, object.metadata.namespace ?? "");
     const labels = namespace?.metadata.labels;
     const level = labels?.[ENFORCE_LABEL];
     if (oldObject && imagesOf(object as Pod) === imagesOf(oldObject as Pod)) return undefined;
     if (!namespace || (level !== "baseline" && level !== "restricted")) return undefined;
     const version = labels?.[`${ENFORCE_LABEL}-version`] ?? "latest";
-    const violations = failedChecks(object as Pod, level, version);
+    const violations = failedChecks(object as Pod, level, olderOf(version, `v${features.version}`));
     if (violations.length === 0) return undefined;
     const fields = [{ object: refOf(namespace), path: ["metadata", "labels", ENFORCE_LABEL] }];
     const why = { rule: NAME, waitsOn: [refOf(namespace)], fields };

@@ -22,7 +22,8 @@ export interface Violation extends Found {
 }
 
 /** Of a standard's version, `v1.29` or `latest`. */
-const minorOf = (version: string) => Number(/^v1\.(\d+)$/.exec(version)?.[1] ?? Number.POSITIVE_INFINITY);
+export const minorOf = (version: string): number =>
+  Number(/^v1\.(\d+)$/.exec(version)?.[1] ?? Number.POSITIVE_INFINITY);
 
 function step(from: Found, key: string): Found[] {
   const { path, value, holder } = from;

@@ -1,5 +1,6 @@
 // The ports that a pod takes on its node. The scheduler and the kubelet judge them alike.
 import { memoByIdentity } from "../../support/memo.ts";
+import type { Features } from "../features.ts";
 import type { Container, ContainerPort, Pod } from "../shapes/pod.ts";
 import { isSidecar } from "./traits.ts";
 
@@ -10,13 +11,24 @@ const hostPortsIn = (containers: Container[]) =>
 const ofContainers = memoByIdentity(hostPortsIn);
 const ofSidecars = memoByIdentity((all: Container[]) => hostPortsIn(all.filter(isSidecar)));
 
-export const hostPortsOf = ({ spec: { containers, initContainers } }: Pod): readonly ContainerPort[] =>
-  initContainers ? [...ofContainers(containers), ...ofSidecars(initContainers)] : ofContainers(containers);
+type PortRules = Pick<Features, "sidecarHostPorts">;
 
-function clash(a: ContainerPort, b: ContainerPort): boolean {
-  if (a.hostPort !== b.hostPort || (a.protocol ?? "TCP") !== (b.protocol ?? "TCP")) return false;
-  const addresses = [a.hostIP || EVERY_ADDRESS, b.hostIP || EVERY_ADDRESS];
-  return addresses[0] === addresses[1] || addresses.includes(EVERY_ADDRESS);
+export function hostPortsOf({ spec }: Pod, { sidecarHostPorts }: PortRules): readonly ContainerPort[] {
+  const { containers, initContainers } = spec;
+  if (!initContainers || !sidecarHostPorts) return ofContainers(containers);
+  return [...ofContainers(containers), ...ofSidecars(initContainers)];
 }
 
-export const holdsPort = (pod: Pod, port: ContainerPort): boolean => hostPortsOf(pod).some((held) => clash(held, port));
+const protocolOf = ({ protocol }: ContainerPort) => protocol ?? "TCP";
+const addressOf = ({ hostIP }: ContainerPort) => hostIP || EVERY_ADDRESS;
+const hasSameNumber = (a: ContainerPort, b: ContainerPort) =>
+  a.hostPort === b.hostPort && protocolOf(a) === protocolOf(b);
+
+export const isSamePort = (a: ContainerPort, b: ContainerPort): boolean =>
+  hasSameNumber(a, b) && addressOf(a) === addressOf(b);
+
+export const portsConflict = (a: ContainerPort, b: ContainerPort): boolean =>
+  isSamePort(a, b) || (hasSameNumber(a, b) && [a, b].map(addressOf).includes(EVERY_ADDRESS));
+
+export const hostPortsConflict = (a: Pod, b: Pod, rules: PortRules): boolean =>
+  hostPortsOf(a, rules).some((port) => hostPortsOf(b, rules).some((other) => portsConflict(port, other)));

@@ -70,6 +70,7 @@ export interface ScalingRules {
   stabilizationWindowSeconds?: number;
   selectPolicy?: "Max" | "Min" | "Disabled";
   policies?: ScalingPolicy[];
+  tolerance?: Quantity;
 }
 
 export interface ScalingBehavior {

@@ -6,6 +6,7 @@ export type AccessMode = "ReadWriteOnce" | "ReadOnlyMany" | "ReadWriteMany" | "R
 /** The sources that both a pod's volume and a PersistentVolume can have. */
 export interface VolumeSources {
   csi?: { driver: string; volumeHandle?: string };
+  image?: { reference?: string };
   hostPath?: { path: string };
   gcePersistentDisk?: { pdName: string; readOnly?: boolean };
   awsElasticBlockStore?: { volumeID: string; readOnly?: boolean };

@@ -46,7 +46,10 @@ export interface StatefulSet extends KubeObject {
     serviceName?: string;
     ordinals?: { start?: number };
     podManagementPolicy?: "OrderedReady" | "Parallel";
-    updateStrategy?: { type?: "RollingUpdate" | "OnDelete"; rollingUpdate?: { partition?: number } };
+    updateStrategy?: {
+      type?: "RollingUpdate" | "OnDelete";
+      rollingUpdate?: { partition?: number; maxUnavailable?: IntOrPercent };
+    };
     volumeClaimTemplates?: { metadata: TemplateMeta & { name: string }; spec: ClaimSpec }[];
     persistentVolumeClaimRetentionPolicy?: { whenDeleted?: "Retain" | "Delete"; whenScaled?: "Retain" | "Delete" };
   };

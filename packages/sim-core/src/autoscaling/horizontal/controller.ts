@@ -1,10 +1,11 @@
 // The HorizontalPodAutoscaler controller.
 
 import { isActive } from "../../api/pod/state.ts";
+import { milliValue } from "../../api/quantity.ts";
 import { type Ref, refOf } from "../../api/ref.ts";
 import { isScalable, type Scalable } from "../../api/scale.ts";
 import { matchesSelector } from "../../api/selector.ts";
-import type { HorizontalPodAutoscaler } from "../../api/shapes/autoscalers.ts";
+import type { HorizontalPodAutoscaler, ScalingRules } from "../../api/shapes/autoscalers.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import type { Change } from "../../engine/component.ts";
 import { giveNotice } from "../../engine/notices.ts";
@@ -18,6 +19,7 @@ import type { HpaSettings } from "../settings.ts";
 import { autoscalersOf, hasAny, targetRefOf } from "../targets.ts";
 import { type History, nextExpiryMs, type Rules, rateLimited, rulesOf, stillRelevant } from "./behavior.ts";
 import { HPA_LOOP, hasLoad, type LoadReader, loadedTargets, loadOf, noticeNoLoad, replicaWatches } from "./load.ts";
+import type { Tolerance } from "./metrics.ts";
 import { HPA, metricsOf, replicasFor } from "./metrics.ts";
 import { retryRescale } from "./rescale.ts";
 
@@ -58,8 +60,15 @@ function isAmbiguous(world: World, workload: Scalable, selected: readonly Pod[])
   return true;
 }
 
+function toleranceOf({ features }: World, { spec }: HorizontalPodAutoscaler, flags: HpaSettings): Tolerance {
+  const { scaleUp, scaleDown } = (features.hpaConfigurableTolerance && spec.behavior) || {};
+  const shareIn = ({ tolerance }: ScalingRules = {}) =>
+    tolerance === undefined ? flags.tolerance : milliValue(tolerance) / 1000;
+  return { up: shareIn(scaleUp), down: shareIn(scaleDown) };
+}
+
 /** The largest that any metric asks for. While one cannot be read, no fall is proposed. */
-function proposalOf(world: World, hpa: HorizontalPodAutoscaler, workload: Scalable, tolerance: number) {
+function proposalOf(world: World, hpa: HorizontalPodAutoscaler, workload: Scalable, tolerance: Tolerance) {
   const target = refOf(workload);
   const selected = selectedPods(world, workload);
   if (isAmbiguous(world, workload, selected)) return undefined;
@@ -116,7 +125,7 @@ function reconcile(world: World, hpa: HorizontalPodAutoscaler, workload: Scalabl
   const history = recall(world, ref, current, rules, flags.interval);
 
   function decisionOnMetrics(): Decision {
-    const proposal = proposalOf(world, hpa, workload, flags.tolerance);
+    const proposal = proposalOf(world, hpa, workload, toleranceOf(world, hpa, flags));
     if (!proposal) return { replicas: current };
     const { replicas: wanted, title } = proposal;
     const reason = wanted > current ? `${title} above target` : wanted < current ? "All metrics below target" : "";
@@ -151,7 +160,7 @@ function reconcile(world: World, hpa: HorizontalPodAutoscaler, workload: Scalabl
 }
 
 function noticeZeroMinimum(world: World, object: Ref, target: Ref): void {
-  const message = `${object} has minReplicas 0, which needs the alpha gate HPAScaleToZero. Here its minimum is 1.`;
+  const message = `${object} has minReplicas 0, and scaling to zero is not simulated. Here its minimum is 1.`;
   giveNotice(world, {
     kind: "unmodelled",
     id: "hpa/scale-to-zero",

@@ -48,7 +48,13 @@ export interface Situation {
   pods: readonly Pod[];
   /** All that the selector matches, whoever owns them and finished ones too. */
   selected: readonly Pod[];
-  tolerance: number;
+  tolerance: Tolerance;
+}
+
+/** How far a metric may be above or below its target, as a share of it, before the count changes. */
+export interface Tolerance {
+  up: number;
+  down: number;
 }
 
 /** Undefined unless every container that counts has one. */
@@ -60,7 +66,7 @@ function amountMilli({ spec }: Pod, { name, container }: Metric, side: "requests
   return amounts.length > 0 && amounts.length === parts.length ? sumOf(amounts, milliValue) : undefined;
 }
 
-const isTolerable = (ratio: number, tolerance: number) => ratio >= 1 - tolerance && ratio <= 1 + tolerance;
+const isTolerable = (ratio: number, { up, down }: Tolerance) => ratio >= 1 - down && ratio <= 1 + up;
 
 function fromPodShares(metric: Metric, totalMilli: number, situation: Situation): number | string {
   const { replicas, pods, selected, tolerance } = situation;
@@ -84,7 +90,7 @@ function fromPodShares(metric: Metric, totalMilli: number, situation: Situation)
   }
   // On the way up, pods that are not Ready count as idle; that may stop the rise, but never turns it round.
   const cautious = ratioOver(pods);
-  return cautious <= 1 + tolerance ? replicas : Math.max(replicas, Math.ceil(cautious * pods.length));
+  return cautious <= 1 + tolerance.up ? replicas : Math.max(replicas, Math.ceil(cautious * pods.length));
 }
 
 /** A text says why the metric cannot be used. */

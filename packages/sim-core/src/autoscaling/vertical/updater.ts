@@ -62,7 +62,7 @@ function updateReplicas(world: World, vpa: VerticalPodAutoscaler, owner: Ref, po
   let allowance = evictionToleranceOf(world.store, owner, pods, { ...flags, minReplicas });
   if (allowance === undefined) return;
   const due = duePods(world, vpa, pods, flags);
-  const isInPlace = modeOf(vpa) === "InPlaceOrRecreate";
+  const isInPlace = modeOf(vpa) === "InPlaceOrRecreate" && world.features.inPlacePodResize;
 
   const evictor = { requester: "vpa-updater", component: NAME, key: refOf(vpa), periodMs: flags.interval };
   const evict = (pod: Pod) => {

@@ -1,4 +1,6 @@
 // The template that a pod was probably made from, for when the input does not have it.
+
+import { withoutTopology } from "../../api/pod/topology-labels.ts";
 import type { LabelSelector } from "../../api/shapes/meta.ts";
 import type { Pod, PodAffinity, PodTemplate } from "../../api/shapes/pod.ts";
 
@@ -28,7 +30,7 @@ const unmergedTerms = (terms: PodAffinity | undefined): PodAffinity | undefined 
 export function templateOfPod({ metadata: { labels, annotations }, spec }: Pod): PodTemplate {
   const { nodeName, priority, preemptionPolicy, overhead, affinity, topologySpreadConstraints, ...given } = spec;
   return {
-    metadata: { labels, annotations },
+    metadata: { labels: withoutTopology(labels), annotations },
     spec: {
       ...given,
       topologySpreadConstraints: topologySpreadConstraints?.map(unmerged),

@@ -2,7 +2,8 @@
 // A pod that the scheduler placed can fail only the one for node pressure.
 
 import type { WarningReason } from "../../api/events.ts";
-import { holdsPort, hostPortsOf } from "../../api/pod/host-ports.ts";
+import type { Features } from "../../api/features.ts";
+import { hostPortsConflict } from "../../api/pod/host-ports.ts";
 import { amountsOf } from "../../api/pod/resources.ts";
 import { requestsOf } from "../../api/pod/traits.ts";
 import { allowsNode } from "../../api/selector.ts";
@@ -52,6 +53,7 @@ export function rejectionOf(
   node: Node,
   admitted: readonly Pod[],
   pressures: readonly string[],
+  features: Features,
 ): KubeletRejection | undefined {
   if (isRefusedUnder(pressures, pod)) {
     return { reason: "Evicted", message: `The node had condition: [${pressures.join(" ")}]. ` };
@@ -59,7 +61,7 @@ export function rejectionOf(
   const tooBig = shortage(pod, node, admitted);
   if (tooBig) return tooBig;
   if (!allowsNode(pod.spec, node)) return failed("NodeAffinity", "node(s) didn't match Pod's node affinity/selector");
-  if (hostPortsOf(pod).some((wanted) => admitted.some((other) => holdsPort(other, wanted)))) {
+  if (admitted.some((other) => hostPortsConflict(pod, other, features))) {
     return failed("NodePorts", "node(s) didn't have free ports for the requested pod ports");
   }
   if (node.spec.taints?.some((taint) => taint.effect === "NoExecute" && !isTolerated(taint, pod.spec.tolerations))) {

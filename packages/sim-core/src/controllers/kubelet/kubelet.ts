@@ -168,7 +168,7 @@ function admit(world: World, ref: Ref, pod: Pod): boolean {
     .podsOn(nodeName)
     .filter((other) => holdsNode(other) && !awaitingAdmission.get(world, refOf(other)));
   awaitingAdmission.delete(world, ref);
-  const rejection = rejectionOf(pod, node, admitted, pressuresOn(world, pod));
+  const rejection = rejectionOf(pod, node, admitted, pressuresOn(world, pod), world.features);
   if (!rejection) return true;
   if (rejection.reason.startsWith("OutOf") && (pod.spec.priority ?? 0) >= CRITICAL_PRIORITY) {
     giveNotice(world, {

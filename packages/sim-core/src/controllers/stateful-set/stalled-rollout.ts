@@ -1,4 +1,4 @@
-// Why a StatefulSet does not move on: it waits for one pod at a time.
+// Why a StatefulSet does not move on.
 
 import { isTerminating } from "../../api/pod/state.ts";
 import { refOf } from "../../api/ref.ts";
@@ -10,6 +10,7 @@ import { counted } from "../../support/phrases.ts";
 import { revisionOfPod } from "../owned/revisions.ts";
 import type { Stall } from "../owned/stall.ts";
 import { isHealthy, isOrdered, membersOf, partitionOf, updatesItself } from "./members.ts";
+import { maxUnavailableOf } from "./rolling-update.ts";
 
 const awaited = (pod: Pod) => `${pod.metadata.name} is ${isTerminating(pod) ? "gone" : "Ready"}`;
 
@@ -21,9 +22,10 @@ export function stallOf(world: World, set: StatefulSet): Stall | undefined {
   const toUpdate = updatesItself(set) ? wanted.slice(partitionOf(set)) : [];
   const outdated = countOf(toUpdate, isOutdated);
 
+  const maxUnavailable = maxUnavailableOf(world, set);
   const holder = isOrdered(set)
     ? (wanted.find(isUnhealthy) ?? condemned.find(isTerminating))
-    : toUpdate.findLast(isUnhealthy);
+    : (maxUnavailable === undefined ? toUpdate : wanted).findLast(isUnhealthy);
   if (!holder) return undefined;
   const { name, namespace } = holder.metadata;
   const pods = [refOf(holder)];
@@ -37,7 +39,9 @@ export function stallOf(world: World, set: StatefulSet): Stall | undefined {
     };
   }
   if (outdated > 0) {
-    const summary = `${counted(outdated, "old pod")} may not be replaced until ${awaited(holder)}: a StatefulSet updates one pod at a time.`;
+    const rule =
+      (maxUnavailable ?? 1) > 1 ? `maxUnavailable is ${maxUnavailable}` : "a StatefulSet updates one pod at a time";
+    const summary = `${counted(outdated, "old pod")} may not be replaced until ${awaited(holder)}: ${rule}.`;
     return { summary, pods, path: ["updateStrategy"] };
   }
   if (!isOrdered(set)) return undefined;

@@ -37,10 +37,11 @@ import {
   podNameOf,
   updatesItself,
 } from "./members.ts";
+import { rollingUpdate } from "./rolling-update.ts";
 import { stallOf } from "./stalled-rollout.ts";
 
 interface Revisions {
-  /** What the set ran when it was last whole. */
+  /** What the set ran when its last rollout completed. */
   current: ControllerRevision;
   update: ControllerRevision;
 }
@@ -70,7 +71,7 @@ function* indexesInTurn(world: World, set: StatefulSet, wanted: readonly (Pod | 
   }
 }
 
-/** Fills the gaps, then removes the surplus, then updates. In order, each stage waits for the one before. */
+/** Fills the gaps, then removes the surplus, then updates. With OrderedReady, each stage waits for the one before. */
 function manage(world: World, set: StatefulSet, revisions: Revisions): RefusedRequest | undefined {
   const { wanted, condemned } = membersOf(world.store, set);
   const ordered = isOrdered(set);
@@ -95,14 +96,7 @@ function manage(world: World, set: StatefulSet, revisions: Revisions): RefusedRe
     if (refused || ordered) return refused;
   }
 
-  for (let index = set.spec.replicas - 1; updatesItself(set) && index >= partitionOf(set); index--) {
-    const pod = wanted[index];
-    const isOutdated =
-      pod && !isFinished(pod) && !isTerminating(pod) && revisionOfPod(pod) !== labelOf(revisions.update);
-    if (isOutdated) return deleteMember(world, set, pod);
-    if (!isHealthy(world, set, pod)) break;
-  }
-  return undefined;
+  return updatesItself(set) ? rollingUpdate(world, set, wanted, labelOf(revisions.update)) : undefined;
 }
 
 function updateStatus(world: World, set: StatefulSet, pods: Pod[], revisions: Revisions): void {

@@ -1,8 +1,11 @@
 // The Cluster Autoscaler, as a provisioner.
+
+import type { Features } from "../../api/features.ts";
 import type { Component } from "../../engine/component.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
 import type { SchedulerSettings } from "../../scheduler/config.ts";
+import { formatDuration } from "../../support/duration.ts";
 import { own } from "../../support/json.ts";
 import type { NodeGroup } from "../cloud/node-group.ts";
 import type { Provisioner } from "../provisioner.ts";
@@ -14,21 +17,28 @@ import { explainStay } from "./scale-down/why-node-stays.ts";
 import { podsWaitingForNodes } from "./scale-up/waiting-pods.ts";
 import { scaleUpExplainer } from "./scale-up/why-no-node.ts";
 import { idleScans, inputWatches, noteChange } from "./scan-timer.ts";
-import { type AutoscalerSettings, UNSIMULATED_FLAGS } from "./settings.ts";
+import type { AutoscalerSettings } from "./settings.ts";
+import { type AutoscalerFlags, flagsOf, UNSIMULATED_FLAGS } from "./settings.ts";
 
-function noticeUnsimulatedFlags(world: World, flags: AutoscalerSettings): void {
+function noticeUnsimulatedFlags(world: World, flags: AutoscalerFlags): void {
   for (const [flag, harmless] of Object.entries(UNSIMULATED_FLAGS)) {
     const value = own<unknown>(flags, flag);
     if (value === undefined || harmless.includes(String(value))) continue;
     const message = `The autoscaler flag ${flag} is not simulated; the run goes as if it were not set.`;
     giveNotice(world, { kind: "unmodelled", id: `autoscaler/${flag}`, message, impact: { effect: "nodes" } });
   }
+  if (!flags["frequent-loops-enabled"]) return;
+  const interval = formatDuration(flags["scan-interval"]);
+  const message = `The autoscaler looks every ${interval}. With frequent-loops-enabled, the real one may order a node up to that much sooner.`;
+  giveNotice(world, { kind: "assumption", id: "autoscaler/frequent-loops-enabled", message });
 }
 
 export function clusterAutoscaler(
   groups: readonly NodeGroup[],
-  { autoscaler: flags, scheduler }: { autoscaler: AutoscalerSettings; scheduler: SchedulerSettings },
+  { autoscaler, scheduler }: { autoscaler: AutoscalerSettings; scheduler: SchedulerSettings },
+  features: Features,
 ): Provisioner {
+  const flags = flagsOf(autoscaler, features);
   const config = { groups, flags, scheduler };
   const loop: Component = {
     name: AUTOSCALER,

@@ -1,11 +1,11 @@
 import type { SchedulerSettings } from "../../scheduler/config.ts";
 import type { NodeGroup } from "../cloud/node-group.ts";
-import type { AutoscalerSettings } from "./settings.ts";
+import type { AutoscalerFlags } from "./settings.ts";
 
 export const AUTOSCALER = "cluster-autoscaler";
 
 export interface AutoscalerConfig {
   groups: readonly NodeGroup[];
-  flags: AutoscalerSettings;
+  flags: AutoscalerFlags;
   scheduler: SchedulerSettings;
 }

@@ -10,7 +10,7 @@ import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
 import { CONSULTED_KINDS } from "../../scheduler/plugins/default-plugins.ts";
 import { AUTOSCALER } from "./config.ts";
-import type { AutoscalerSettings } from "./settings.ts";
+import type { AutoscalerFlags } from "./settings.ts";
 import { belongsToNode } from "./taints-and-annotations.ts";
 
 /** `idle`: no pod waits and no node may go, so most changes cannot matter. No row: nothing has changed. */
@@ -25,10 +25,10 @@ export const idleScans: Component = {
 };
 
 /** The first scan after that instant. */
-export const scanAfter = (atMs: number, { "scan-interval": intervalMs }: AutoscalerSettings): number =>
+export const scanAfter = (atMs: number, { "scan-interval": intervalMs }: AutoscalerFlags): number =>
   (Math.floor(atMs / intervalMs) + 1) * intervalMs;
 
-function markChanged(world: World, flags: AutoscalerSettings, wakesIdle: boolean): void {
+function markChanged(world: World, flags: AutoscalerFlags, wakesIdle: boolean): void {
   // Changes wake the loop alike in any order, and the loop's own reads already conflict with them.
   world.untraced(() => {
     const state = sinceLastScan.get(world, "");
@@ -38,7 +38,7 @@ function markChanged(world: World, flags: AutoscalerSettings, wakesIdle: boolean
   });
 }
 
-export const noteChange = (world: World, flags: AutoscalerSettings): void => markChanged(world, flags, true);
+export const noteChange = (world: World, flags: AutoscalerFlags): void => markChanged(world, flags, true);
 
 /** Tells whether anything has changed since the scan before. */
 export function beginScan(world: World): boolean {
@@ -68,7 +68,7 @@ const isSeen = (pod: Pod | undefined): pod is Pod => pod !== undefined && (holds
 const looksTheSame = (a: Pod, b: Pod) =>
   a.spec === b.spec && a.metadata === b.metadata && a.status.nominatedNodeName === b.status.nominatedNodeName;
 
-export function inputWatches(flags: AutoscalerSettings): Watches<World> {
+export function inputWatches(flags: AutoscalerFlags): Watches<World> {
   const always = (_change: Change<KubeObject>, world: World) => markChanged(world, flags, true);
   const unlessIdle = (_change: Change<KubeObject>, world: World) => markChanged(world, flags, false);
   const onController = ({ before, after }: Change<ReplicaSet>, world: World) => {

@@ -9,17 +9,17 @@ import { groupBy } from "../../support/collections.ts";
 import type { NodeGroup } from "../cloud/node-group.ts";
 import type { AutoscalerConfig } from "./config.ts";
 import { type NextScan, scanAfter } from "./scan-timer.ts";
-import type { AutoscalerSettings } from "./settings.ts";
+import type { AutoscalerFlags } from "./settings.ts";
 import { ScanSnapshot } from "./snapshot.ts";
 
 /** The ConfigMap that events about the whole cluster go to. */
-export const statusRefOf = (flags: AutoscalerSettings): Ref =>
+export const statusRefOf = (flags: AutoscalerFlags): Ref =>
   makeRef("ConfigMap", flags.namespace, flags["status-config-map-name"]);
 
 export class Scan implements NextScan {
   readonly world: World;
   readonly groups: readonly NodeGroup[];
-  readonly flags: AutoscalerSettings;
+  readonly flags: AutoscalerFlags;
   readonly snapshot: ScanSnapshot;
   nextScanAtMs = Number.POSITIVE_INFINITY;
   idleScanAtMs = Number.POSITIVE_INFINITY;

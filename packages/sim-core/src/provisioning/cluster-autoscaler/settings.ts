@@ -1,6 +1,8 @@
-// `settings.autoscaler`: the flags of cluster-autoscaler 1.34, under their own names. Durations become milliseconds.
+// `settings.autoscaler`: the flags of cluster-autoscaler, under their own names. Durations become milliseconds.
 import * as z from "zod";
+import type { Features } from "../../api/features.ts";
 import { durationField } from "../../api/field-schemas.ts";
+import { HOUR_MS } from "../../support/duration.ts";
 
 /** Helm values often hold a flag's value as text. */
 const fromText = (input: unknown) => {
@@ -9,6 +11,8 @@ const fromText = (input: unknown) => {
 };
 
 const toggle = (initial: boolean) => z.preprocess(fromText, z.boolean()).default(initial);
+/** For a flag whose default depends on the version or on another flag: see `flagsOf`. */
+const unset = <Value>(value: z.ZodType<Value>) => z.preprocess(fromText, value).optional();
 const count = (initial: number) => z.preprocess(fromText, z.int().min(0)).default(initial);
 const fraction = (initial: number, most = 1) => z.preprocess(fromText, z.number().min(0).max(most)).default(initial);
 const duration = (initial: string) => durationField.prefault(initial);
@@ -36,42 +40,53 @@ const expanderChain = z
       .refine((names) => new Set(names).size === names.length, "an expander is named twice\nName each one once.")
       .refine((names) => !names.slice(0, -1).includes("random"), "random leaves no tie to break\nPut it last."),
   )
-  .default(["least-waste"]);
+  .optional();
 
 /** Real flags that can change what happens and are not simulated, with the values at which they change nothing. */
 export const UNSIMULATED_FLAGS: Readonly<Record<string, readonly string[]>> = {
+  "allowed-scheduler-names": [""],
   "async-node-groups": ["false"],
   "bypassed-scheduler-names": [""],
   "capacity-buffer-pod-injection-enabled": ["false"],
+  "capacity-quotas-enabled": ["false"],
   "drain-priority-config": [""],
+  "enable-csi-node-aware-scheduling": ["false"],
   "enable-dynamic-resource-allocation": ["false"],
   "enable-proactive-scaleup": ["false"],
   "enable-provisioning-requests": ["false"],
   estimator: ["binpacking"],
-  "frequent-loops-enabled": ["false"],
+  "fastpath-binpacking-enabled": ["false"],
   "gpu-total": [""],
+  "max-node-startup-time": ["15m", "15m0s"],
+  "node-autoprovisioning-enabled": ["false"],
   "node-deletion-batcher-interval": ["0", "0s"],
   "node-info-cache-expire-time": ["87600h"],
+  "parallel-drain": ["true"],
+  "salvo-scale-up": ["false"],
+  "scale-from-unschedulable": ["false"],
   "scale-up-from-zero": ["true"],
   "scheduler-config-file": [""],
 };
 
 /** Real flags about the process, the cloud account, or a feature that another flag turns on. */
 const FLAGS_WITHOUT_EFFECT = `address alsologtostderr aws-use-static-instance-list bulk-mig-instances-listing-enabled
-  capacity-buffer-controller-enabled check-capacity-batch-processing check-capacity-processor-instance
-  check-capacity-provisioning-request-batch-timebox check-capacity-provisioning-request-max-batch-size cloud-config
-  cloud-provider cluster-name cluster-snapshot-parallelism clusterapi-cloud-config-authoritative
-  debugging-snapshot-enabled dynamic-node-delete-delay-after-taint-enabled emit-per-nodegroup-metrics feature-gates
-  force-delete-failed-nodes gce-concurrent-refreshes gce-mig-instances-min-refresh-wait-time grpc-expander-cert
-  grpc-expander-url kube-api-content-type kube-client-burst kube-client-qps kubeconfig kubernetes leader-elect
-  leader-elect-lease-duration leader-elect-renew-deadline leader-elect-resource-lock leader-elect-resource-name
-  leader-elect-retry-period logging-format logtostderr max-binpacking-time max-bulk-soft-taint-time max-failing-time
-  max-inactivity max-nodegroup-binpacking-duration node-deletion-candidate-ttl node-deletion-delay-timeout
-  node-group-auto-discovery nodes parallel-scale-up pod-injection-limit profiling
-  provisioning-request-initial-backoff-time provisioning-request-max-backoff-cache-size
-  provisioning-request-max-backoff-time record-duplicated-events regional scale-down-candidates-pool-min-count
-  scale-down-candidates-pool-ratio scale-down-non-empty-candidates-count scale-down-simulation-timeout
-  stderrthreshold user-agent v vmodule write-status-configmap`;
+  capacity-buffer-controller-enabled capacity-buffer-pod-dry-run-enabled check-capacity-batch-processing
+  check-capacity-processor-instance check-capacity-provisioning-request-batch-timebox
+  check-capacity-provisioning-request-max-batch-size cloud-config cloud-provider cluster-name
+  cluster-snapshot-parallelism clusterapi-cloud-config-authoritative debugging-snapshot-enabled
+  dynamic-node-delete-delay-after-taint-enabled emit-per-nodegroup-metrics feature-gates force-delete-failed-nodes
+  gce-concurrent-refreshes gce-expander-ephemeral-storage-support gce-mig-instances-min-refresh-wait-time
+  grpc-expander-cert grpc-expander-url kube-api-content-type kube-client-burst kube-client-qps kubeconfig kubernetes
+  leader-elect leader-elect-lease-duration leader-elect-renew-deadline leader-elect-resource-lock
+  leader-elect-resource-name leader-elect-retry-period logging-format logtostderr max-autoprovisioned-node-group-count
+  max-binpacking-time max-bulk-soft-taint-time max-failing-time max-inactivity max-node-skip-eval-time-tracker-enabled
+  max-nodegroup-binpacking-duration max-startup-time node-deletion-candidate-ttl node-deletion-delay-timeout
+  node-group-auto-discovery node-removal-latency-tracking-enabled nodes parallel-scale-up pod-injection-limit
+  predicate-parallelism profiling provisioning-request-initial-backoff-time
+  provisioning-request-max-backoff-cache-size provisioning-request-max-backoff-time record-duplicated-events regional
+  salvo-scale-up-budget scale-down-candidates-pool-min-count scale-down-candidates-pool-ratio
+  scale-down-non-empty-candidates-count scale-down-simulation-timeout
+  scaleup-simulation-for-skipped-node-groups-enabled stderrthreshold user-agent v vmodule write-status-configmap`;
 
 const scalar = z.union([z.string(), z.number(), z.boolean()]);
 const anyValue = z.union([scalar, z.array(scalar)]).optional();
@@ -82,6 +97,7 @@ const acceptedOnly: Record<never, never> = Object.fromEntries(
 export const autoscalerSettingsSchema = z
   .strictObject({
     "scan-interval": durationField.refine((ms) => ms > 0, "the loop needs a period\nWrite 10s.").prefault("10s"),
+    "frequent-loops-enabled": unset(z.boolean()),
     namespace: z.string().default("kube-system"),
     "status-config-map-name": z.string().default("cluster-autoscaler-status"),
     "ok-total-unready-count": count(3),
@@ -124,14 +140,15 @@ export const autoscalerSettingsSchema = z
     "scale-down-delay-type-local": toggle(false),
     "unremovable-node-recheck-timeout": duration("5m"),
     "max-bulk-soft-taint-count": count(10),
-    "max-scale-down-parallelism": count(10),
+    "max-scale-down-parallelism": unset(z.int().min(0)),
+    "max-empty-bulk-delete": count(10),
     "max-drain-parallelism": count(1),
     "skip-nodes-with-system-pods": toggle(true),
     "skip-nodes-with-local-storage": toggle(true),
     "skip-nodes-with-custom-controller-pods": toggle(true),
-    "blocking-system-pod-distruption-timeout": duration("1h"),
+    "blocking-system-pod-distruption-timeout": durationField.optional(),
     "min-replica-count": count(0),
-    "cordon-node-before-terminating": toggle(true),
+    "cordon-node-before-terminating": unset(z.boolean()),
     "node-delete-delay-after-taint": duration("5s"),
     "max-graceful-termination-sec": count(600),
     "max-pod-eviction-time": duration("2m"),
@@ -144,3 +161,17 @@ export const autoscalerSettingsSchema = z
   .prefault({});
 
 export type AutoscalerSettings = z.output<typeof autoscalerSettingsSchema>;
+
+/** With the defaults that depend on the version. The autoscaler is taken to be of the cluster's own minor version. */
+export const flagsOf = (settings: AutoscalerSettings, features: Features) => ({
+  ...settings,
+  "frequent-loops-enabled": settings["frequent-loops-enabled"] ?? features.autoscalerFrequentLoops,
+  "max-scale-down-parallelism": settings["max-scale-down-parallelism"] ?? settings["max-empty-bulk-delete"],
+  expander: settings.expander ?? ([features.autoscalerLeastWaste ? "least-waste" : "random"] as ExpanderName[]),
+  "blocking-system-pod-distruption-timeout":
+    settings["blocking-system-pod-distruption-timeout"] ??
+    (features.autoscalerSystemPodTimeout ? HOUR_MS : Number.POSITIVE_INFINITY),
+  "cordon-node-before-terminating": settings["cordon-node-before-terminating"] ?? features.autoscalerCordonsBeforeDrain,
+});
+
+export type AutoscalerFlags = ReturnType<typeof flagsOf>;

@@ -9,7 +9,7 @@ import { ClusterSnapshot } from "../../scheduler/cluster-snapshot.ts";
 import type { SchedulerSettings } from "../../scheduler/config.ts";
 import type { Obstacle, Rejection } from "../../scheduler/framework/filter.ts";
 import { renamedNode } from "../cloud/node-group.ts";
-import type { AutoscalerSettings } from "./settings.ts";
+import type { AutoscalerFlags } from "./settings.ts";
 import { isExpendable } from "./taints-and-annotations.ts";
 
 export interface Template {
@@ -20,13 +20,13 @@ export interface Template {
 
 export class ScanSnapshot {
   readonly #world: World;
-  readonly #flags: AutoscalerSettings;
+  readonly #flags: AutoscalerFlags;
   readonly #scheduler: SchedulerSettings;
   readonly #removedEarly: string[] = [];
   #made: { view: ClusterSnapshot; names: string[] } | undefined;
   #nextStart = 0;
 
-  constructor(world: World, flags: AutoscalerSettings, scheduler: SchedulerSettings) {
+  constructor(world: World, flags: AutoscalerFlags, scheduler: SchedulerSettings) {
     this.#world = world;
     this.#flags = flags;
     this.#scheduler = scheduler;

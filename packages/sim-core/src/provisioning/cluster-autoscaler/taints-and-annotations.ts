@@ -8,7 +8,7 @@ import type { Node, Taint } from "../../api/shapes/node.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import { NOT_READY_TAINT } from "../../api/well-known.ts";
 import { isDaemonSetPod } from "../../api/workload.ts";
-import type { AutoscalerSettings } from "./settings.ts";
+import type { AutoscalerFlags } from "./settings.ts";
 
 export const TO_BE_DELETED = { key: "ToBeDeletedByClusterAutoscaler", effect: "NoSchedule" } as const;
 /** Upstream puts the time in its value. Nothing reads that, and it would hide that a cluster goes round in circles. */
@@ -37,7 +37,7 @@ export const isDaemonPod = (pod: Pod): boolean => isDaemonSetPod(pod) || annotat
 /** It never moves to another node. */
 export const belongsToNode = (pod: Pod): boolean => isDaemonPod(pod) || isMirrorPod(pod);
 
-export const isExpendable = ({ spec }: Pod, flags: AutoscalerSettings): boolean =>
+export const isExpendable = ({ spec }: Pod, flags: AutoscalerFlags): boolean =>
   (spec.priority ?? 0) < flags["expendable-pods-priority-cutoff"];
 
 export const hasTaint = (node: Node, { key }: Taint): boolean =>
@@ -53,7 +53,7 @@ export function withoutTaint(node: Node, { key }: Taint): Node {
   return withSpec(node, { taints: taints?.length ? taints : undefined });
 }
 
-const isStartupTaint = ({ key }: Taint, flags: AutoscalerSettings) =>
+const isStartupTaint = ({ key }: Taint, flags: AutoscalerFlags) =>
   key.startsWith(`startup-taint.${DOMAIN}`) ||
   key.startsWith(`ignore-taint.${DOMAIN}`) ||
   flags["startup-taint"].includes(key) ||
@@ -71,7 +71,7 @@ const TRANSIENT_TAINTS: readonly string[] = [
 ];
 
 /** It tells of one node's present state, so a new node is not expected to have it. */
-export const isTransientTaint = (taint: Taint, flags: AutoscalerSettings): boolean =>
+export const isTransientTaint = (taint: Taint, flags: AutoscalerFlags): boolean =>
   TRANSIENT_TAINTS.includes(taint.key) ||
   CONDITION_TAINT.test(taint.key) ||
   isStartupTaint(taint, flags) ||
@@ -79,6 +79,6 @@ export const isTransientTaint = (taint: Taint, flags: AutoscalerSettings): boole
   flags["status-taint"].includes(taint.key);
 
 /** To the autoscaler, a node is not ready until its startup taints are gone. */
-export const countsAsReady = (node: Node, flags: AutoscalerSettings): boolean =>
+export const countsAsReady = (node: Node, flags: AutoscalerFlags): boolean =>
   isNodeReady(node) &&
   !node.spec.taints?.some((taint) => taint.key === NOT_READY_TAINT || isStartupTaint(taint, flags));

@@ -85,6 +85,14 @@ export function schedulingRequestsOf(pod: Pod): PodRequests {
   return requests;
 }
 
+/** Older schedulers scored the sidecars of a pod on a node as if they ended before its containers began. */
+export function withSidecarsAsInit(requests: PodRequests, { spec }: Pod): PodRequests {
+  if (!spec.initContainers?.some(isSidecar)) return requests;
+  const initContainers = spec.initContainers.map(({ restartPolicy, ...container }) => container);
+  const { scoredCpuMilli, scoredMemoryBytes } = measure({ ...spec, initContainers });
+  return { ...requests, scoredCpuMilli, scoredMemoryBytes };
+}
+
 export function amountIn(requests: PodRequests, resource: string): number {
   if (resource === "cpu") return requests.cpuMilli;
   return resource === "memory" ? requests.memoryBytes : (own(requests.others, resource) ?? 0);

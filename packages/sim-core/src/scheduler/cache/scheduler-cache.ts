@@ -1,5 +1,6 @@
 // The scheduler's view of nodes and the pods on them. A node is a slot: an index into flat arrays.
 
+import type { Features } from "../../api/features.ts";
 import type { Amounts } from "../../api/pod/resources.ts";
 import { amountOf } from "../../api/quantity.ts";
 import type { Node } from "../../api/shapes/node.ts";
@@ -12,7 +13,7 @@ import type { Presence } from "./domain-counts.ts";
 import { DomainCounter, type DomainCounts } from "./domain-counts.ts";
 import { visitingOrder, zoneKeyOf } from "./node-order.ts";
 import { type AffinityTerm, type PodGroup, PodGroups } from "./pod-groups.ts";
-import { type PodRequests, schedulingRequestsOf } from "./pod-requests.ts";
+import { type PodRequests, schedulingRequestsOf, withSidecarsAsInit } from "./pod-requests.ts";
 import { CPU, MEMORY, PODS, ROW, SCORED_CPU, SCORED_MEMORY, USED_CPU, USED_MEMORY, USED_PODS } from "./rows.ts";
 
 /** A pod with what the scheduler derives from it. */
@@ -30,6 +31,7 @@ const MOST_COLUMN_CELLS = 8_000_000;
 
 /** What stays true in every fork. */
 interface Shared {
+  features: Features;
   podGroups: PodGroups;
   columns: Map<string, Column>;
   domainIds: Map<string, Map<string, number>>;
@@ -62,9 +64,13 @@ export class SchedulerCache {
   #sharesSlots: boolean;
   #order: Int32Array | undefined;
 
-  /** A fork of another cluster, or an empty one with room for so many nodes. */
-  constructor(origin: SchedulerCache | undefined, capacity = 1) {
-    this.#shared = origin ? origin.#shared : { podGroups: new PodGroups(), columns: new Map(), domainIds: new Map() };
+  /** A fork of another cache, or an empty one with room for so many nodes. */
+  constructor(from: SchedulerCache | Features, capacity = 1) {
+    const origin = from instanceof SchedulerCache ? from : undefined;
+    this.#shared =
+      from instanceof SchedulerCache
+        ? from.#shared
+        : { features: from, podGroups: new PodGroups(), columns: new Map(), domainIds: new Map() };
     this.podGroups = this.#shared.podGroups;
     this.nodes = origin?.nodes.slice() ?? [];
     this.podsOnNode = origin?.podsOnNode.slice() ?? [];
@@ -100,10 +106,11 @@ export class SchedulerCache {
   infoOf(pod: Pod): PodInfo {
     const { podGroups } = this;
     const priority = pod.spec.priority ?? 0;
+    const requests = schedulingRequestsOf(pod);
     return {
       pod,
       priority,
-      requests: schedulingRequestsOf(pod),
+      requests: this.#shared.features.sidecarsAddUpInScores ? requests : withSidecarsAsInit(requests, pod),
       group: podGroups.groupOf(pod),
       terms: podGroups.termsOf(pod),
     };

@@ -3,6 +3,7 @@
 import { conditionOf, withCondition } from "../../api/conditions.ts";
 import { withStatus } from "../../api/edits.ts";
 import { isTerminating } from "../../api/pod/state.ts";
+import { withTopologyOf } from "../../api/pod/topology-labels.ts";
 import { type Ref, refOf } from "../../api/ref.ts";
 import { revised } from "../../api/revised.ts";
 import type { Condition, Timestamp } from "../../api/shapes/meta.ts";
@@ -43,8 +44,9 @@ export function bind(world: World, ref: Ref, pod: Pod, node: Node, { reserve }: 
   });
   for (const plugin of reserve) plugin.reserve!(pod, node, world);
   const status = scheduledStatus(pod.status, world.timestamp);
+  const metadata = world.features.podTopologyLabels ? withTopologyOf(node, pod.metadata) : pod.metadata;
   // Its other fields are frozen already, so the store need not go through them.
-  world.write(revised(pod, pod.metadata, Object.freeze({ ...pod.spec, nodeName }), status), ref);
+  world.write(revised(pod, metadata, Object.freeze({ ...pod.spec, nodeName }), status), ref);
 }
 
 export function markUnscheduled(world: World, pod: Pod, reason: string, message: string, nominated?: string): void {

@@ -16,9 +16,11 @@ const holdersIn = memoByIdentity((values: Column["values"]) => values.reduce((su
 
 export const imageLocality: Plugin = {
   name: "ImageLocality",
-  score({ pod: { spec }, cache }, slots, scores) {
+  score({ pod: { spec }, cache, features }, slots, scores) {
     if (cache.column("image count", imageCountOf).largest === 0) return 0;
-    const images = [...(spec.initContainers ?? []), ...spec.containers].map(({ image = "" }) => {
+    const run = [...(spec.initContainers ?? []), ...spec.containers].map(({ image = "" }) => image);
+    const mounted = features.imageVolumesInLocality ? spec.volumes?.flatMap(({ image }) => image?.reference ?? []) : [];
+    const images = [...run, ...(mounted ?? [])].map((image) => {
       const name = withTag(image);
       const positionOn = (node: Node) =>
         (node.status.images?.findIndex(({ names }) => names?.includes(name)) ?? -1) + 1;
@@ -26,7 +28,7 @@ export const imageLocality: Plugin = {
       // An image that few nodes have counts for less, so that pods do not all pile onto those.
       return { positions, share: holdersIn(positions) / cache.order.length };
     });
-    const largestBytes = LARGEST_BYTES_PER_CONTAINER * images.length;
+    const largestBytes = LARGEST_BYTES_PER_CONTAINER * (features.imageVolumesWeighAsContainers ? images : run).length;
     for (let at = 0; at < slots.length; at++) {
       const slot = slots[at]!;
       let bytes = 0;

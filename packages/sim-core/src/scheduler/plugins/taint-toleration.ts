@@ -1,5 +1,6 @@
 import type { Node, Taint, Toleration } from "../../api/shapes/node.ts";
 import { blockingTaint, formatTaint, isTolerated } from "../../api/taints.ts";
+import { memoByValue } from "../../support/memo.ts";
 import { contentId } from "../cache/content-id.ts";
 import { keepZeros, obstacle, unresolvable } from "../framework/filter.ts";
 import { MAX_SCORE, type Plugin } from "../framework/plugin.ts";
@@ -7,6 +8,8 @@ import { sharesOfLargest } from "./normalize.ts";
 
 const NAME = "TaintToleration";
 const TAINTED = unresolvable(NAME, "node(s) had untolerated taint(s)");
+
+const taintedBy = memoByValue((taint: string) => unresolvable(NAME, `node(s) had untolerated taint {${taint}}`));
 
 const taintCountOf = (node: Node) => node.spec.taints?.length ?? 0;
 const isSoft = ({ effect }: Taint) => effect === "PreferNoSchedule";
@@ -18,20 +21,22 @@ export const taintToleration: Plugin = {
   name: NAME,
   needs: "a node whose taints it tolerates",
   ignoresPods: true,
-  preFilter({ pod, cache }) {
+  preFilter({ pod, cache, features }) {
     if (cache.column("taint count", taintCountOf).largest === 0) return undefined;
     const { tolerations } = pod.spec;
-    const { values } = cache.column(`taints block ${contentId(tolerations)}`, (node) =>
+    const { values } = cache.column(`has untolerated taint ${contentId(tolerations)}`, (node) =>
       blockingTaint(node, tolerations) ? 1 : 0,
     );
+    const rejectionFor = ({ key, value = "" }: Taint) =>
+      features.taintsUnnamedInMessages ? TAINTED : taintedBy(`${key}: ${value}`);
     return {
-      check: (slot) => (values[slot] ? TAINTED : undefined),
+      check: (slot) => (values[slot] ? rejectionFor(blockingTaint(cache.nodes[slot]!, tolerations)!) : undefined),
       filterBatch: (slots, from, to) => keepZeros(values, slots, from, to),
       explain: (slot) =>
         untolerated(cache.nodes[slot]!, tolerations)
           .filter((taint) => !isSoft(taint))
           .map((taint) => ({
-            ...obstacle(TAINTED, `taint ${formatTaint(taint)} is not tolerated`, ["spec", "tolerations"]),
+            ...obstacle(rejectionFor(taint), `taint ${formatTaint(taint)} is not tolerated`, ["spec", "tolerations"]),
             taint: taint.key,
           })),
     };
@@ -40,7 +45,7 @@ export const taintToleration: Plugin = {
     if (cache.column("taint count", taintCountOf).largest === 0) return MAX_SCORE;
     const { tolerations } = pod.spec;
     const { values } = cache.column(
-      `taints deter ${contentId(tolerations)}`,
+      `untolerated PreferNoSchedule taints ${contentId(tolerations)}`,
       (node) => untolerated(node, tolerations).filter(isSoft).length,
     );
     if (sharesOfLargest(values, slots, scores) === 0) return MAX_SCORE;

@@ -11,12 +11,12 @@ import { SECOND_MS } from "../../support/duration.ts";
 import { countsTheSame, heldNodeOf, nominatedNodeOf } from "../cache/assignment.ts";
 import type { Plugin, QueueingHints } from "../framework/plugin.ts";
 import { queuedKey } from "../framework/reads.ts";
-import { entryFor, requeue, unschedulableGroups } from "./scheduling-queue.ts";
+import { backoffQueueExitMs, entryFor, requeue, unschedulableGroups } from "./scheduling-queue.ts";
 
 export const FLUSH = "scheduler-flush";
 
 const FLUSH_TICK_MS = 30 * SECOND_MS;
-/** A pod is flushed at the first tick after five minutes, and fails just after a tick. */
+/** The flush takes pods that have waited over ten ticks. One that it retries fails just after a tick, so waits eleven. */
 const FLUSH_PERIOD_MS = 11 * FLUSH_TICK_MS;
 
 function nextFlushAtMs(failedAtMs: number, nowMs: number): number {
@@ -27,7 +27,9 @@ function nextFlushAtMs(failedAtMs: number, nowMs: number): number {
 export function retry(world: World, ref: Ref, footprint: Footprint | undefined): void {
   footprint?.writes.add(queuedKey(ref));
   world.cancelTimer(FLUSH, ref);
-  requeue(world, ref);
+  const heldUntilMs = world.features.popFromBackoffQueue ? undefined : backoffQueueExitMs(world, ref);
+  if (heldUntilMs === undefined) requeue(world, ref);
+  else world.wakeAt(FLUSH, ref, heldUntilMs);
 }
 
 function awaitFlush(world: World, ref: Ref): void {
@@ -98,6 +100,8 @@ export class Requeuer {
     for (const groups of [...unschedulableGroups(world).values()]) {
       const { rejectedBy, alsoRejectedBy, mayFitIfPodsLeave } = groups.values().next().value!.lastFailure;
       const now = hint === "podLeft" && !mayFitIfPodsLeave ? [] : testsOf(rejectedBy, "queueingHints");
+      // Without hints, upstream retries on every deletion of a pod.
+      if (hint === "podLeft" && !world.features.queueingHints) now.push(...testsOf(rejectedBy, "flushHints"));
       const late = [...testsOf(rejectedBy, "flushHints"), ...testsOf(alsoRejectedBy, "queueingHints")];
       if (now.length + late.length === 0) continue;
       for (const { pod, refs } of [...groups.values()]) {

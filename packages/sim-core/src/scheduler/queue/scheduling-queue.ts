@@ -135,6 +135,13 @@ export function addUnschedulable(world: World, { ref, priority }: QueuedPod, las
   put(world, { ref, state: "unschedulable", priority, turn: nextTurn(world), lastFailure, cause: undefined });
 }
 
+/** When a scheduler that waits out the backoff would take the pod: it looks once a second. Undefined if now. */
+export function backoffQueueExitMs(world: World, ref: Ref): number | undefined {
+  const entry = entries.get(world, ref);
+  if (entry?.state !== "unschedulable" || backoffEndMs(entry) <= world.nowMs) return undefined;
+  return Math.ceil(backoffEndMs(entry) / SECOND_MS) * SECOND_MS;
+}
+
 /** Gives an unschedulable pod another attempt. */
 export function requeue(world: World, ref: Ref): void {
   const entry = entries.get(world, ref);

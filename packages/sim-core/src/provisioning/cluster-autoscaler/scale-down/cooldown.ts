@@ -2,7 +2,7 @@
 import { Table } from "../../../engine/state/table.ts";
 import type { World } from "../../../engine/world.ts";
 import type { NodeGroup } from "../../cloud/node-group.ts";
-import type { AutoscalerSettings } from "../settings.ts";
+import type { AutoscalerFlags } from "../settings.ts";
 
 const DELAYS = [
   "scale-down-delay-after-add",
@@ -13,15 +13,15 @@ type Delay = (typeof DELAYS)[number];
 
 const cooldowns = new Table<{ endsAtMs: number }>("autoscaler-cooldowns");
 
-const keyOf = (flags: AutoscalerSettings, delay: Delay, group: NodeGroup) =>
+const keyOf = (flags: AutoscalerFlags, delay: Delay, group: NodeGroup) =>
   flags["scale-down-delay-type-local"] ? `${delay}/${group.name}` : delay;
 
-export function startCooldown(world: World, flags: AutoscalerSettings, delay: Delay, group: NodeGroup): void {
+export function startCooldown(world: World, flags: AutoscalerFlags, delay: Delay, group: NodeGroup): void {
   if (flags[delay] > 0) cooldowns.set(world, keyOf(flags, delay, group), { endsAtMs: world.nowMs + flags[delay] });
 }
 
 /** Those that hold the group's nodes back now. */
-export const cooldownsOf = (world: World, flags: AutoscalerSettings, group: NodeGroup) =>
+export const cooldownsOf = (world: World, flags: AutoscalerFlags, group: NodeGroup) =>
   DELAYS.map((delay) => ({ delay, endsAtMs: cooldowns.get(world, keyOf(flags, delay, group))?.endsAtMs ?? 0 })).filter(
     ({ endsAtMs }) => endsAtMs > world.nowMs,
   );

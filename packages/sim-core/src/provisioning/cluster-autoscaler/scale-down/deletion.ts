@@ -19,7 +19,7 @@ import { SECOND_MS } from "../../../support/duration.ts";
 import { groupOfNode } from "../../cloud/node-group.ts";
 import type { AutoscalerConfig } from "../config.ts";
 import { Scan, statusRefOf } from "../scan.ts";
-import type { AutoscalerSettings } from "../settings.ts";
+import type { AutoscalerFlags } from "../settings.ts";
 import {
   annotationOf,
   belongsToNode,
@@ -57,11 +57,11 @@ export function deletionsUnderWay(world: World): { all: number; drains: number }
   return { all: rows.length, drains: countOf(rows, ([, { drains }]) => drains) };
 }
 
-const cordoned = (node: Node, flags: AutoscalerSettings, unschedulable: true | undefined): Node =>
+const cordoned = (node: Node, flags: AutoscalerFlags, unschedulable: true | undefined): Node =>
   flags["cordon-node-before-terminating"] ? withSpec(node, { unschedulable }) : node;
 
 /** Puts the node back in service. */
-export function release(world: World, flags: AutoscalerSettings, node: Node): void {
+export function release(world: World, flags: AutoscalerFlags, node: Node): void {
   const released = cordoned(withoutTaint(node, TO_BE_DELETED), flags, undefined);
   const answer = reviewUpdate(world, released, node, REQUESTER);
   if (!answer.admitted) {
@@ -72,7 +72,7 @@ export function release(world: World, flags: AutoscalerSettings, node: Node): vo
   world.write(released);
 }
 
-export function startDeletion(world: World, flags: AutoscalerSettings, unneeded: Unneeded): Refusal | undefined {
+export function startDeletion(world: World, flags: AutoscalerFlags, unneeded: Unneeded): Refusal | undefined {
   const { node, needsDrain: drains, podsToMove, utilization } = unneeded;
   const [object, { name }] = [refOf(node), node.metadata];
   const event = { type: "Normal", reason: "ScaleDown" } as const;

@@ -1,4 +1,4 @@
-// Which pods keep a node from being removed. The first rule that speaks of a pod decides.
+// Which pods keep a node from being removed. The rules run in upstream's order.
 
 import { isMirrorPod } from "../../../api/pod/traits.ts";
 import { controllerOf, controllerRefOf, type Ref, refOf } from "../../../api/ref.ts";
@@ -109,11 +109,12 @@ function* blockingReasonsOf(scan: Scan, pod: Pod, budgets: Budgets): Generator<B
     const timeoutMs = flags["blocking-system-pod-distruption-timeout"];
     const lastsUntilMs = (creationTimestamp ? scan.instantOf(creationTimestamp) : 0) + timeoutMs;
     if (scan.world.nowMs > lastsUntilMs) return;
+    const expires = Number.isFinite(timeoutMs);
     yield {
       rule: "UnmovableKubeSystemPod",
-      why: `is in kube-system with no disruption budget, and is not yet ${formatDuration(timeoutMs)} old`,
+      why: `is in kube-system with no disruption budget${expires ? `, and is not yet ${formatDuration(timeoutMs)} old` : ""}`,
       message: `non-daemonset, non-mirrored, non-pdb-assigned kube-system pod present: ${name}`,
-      lastsUntilMs,
+      lastsUntilMs: expires ? lastsUntilMs : undefined,
     };
   }
   if (annotationOf(pod, "safe-to-evict") === "false") {

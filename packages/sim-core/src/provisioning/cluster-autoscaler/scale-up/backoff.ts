@@ -4,12 +4,12 @@ import { stockOutOf } from "../../cloud/cloud.ts";
 import type { NodeGroup } from "../../cloud/node-group.ts";
 import type { Scan } from "../scan.ts";
 import { scanAfter } from "../scan-timer.ts";
-import type { AutoscalerSettings } from "../settings.ts";
+import type { AutoscalerFlags } from "../settings.ts";
 
 const backoffs = new Table<{ failedAtMs: number; spanMs: number }>("autoscaler-backoffs");
 
 /** Its machines are cancelled before they register: the loop sees them at the scan after it ordered them. */
-export const bootsTooSlowly = ({ bootTimeMs }: NodeGroup, flags: AutoscalerSettings): boolean =>
+export const bootsTooSlowly = ({ bootTimeMs }: NodeGroup, flags: AutoscalerFlags): boolean =>
   bootTimeMs > scanAfter(flags["scan-interval"] + flags["max-node-provision-time"], flags);
 
 export function backOff({ world, flags }: Scan, { name }: NodeGroup): void {

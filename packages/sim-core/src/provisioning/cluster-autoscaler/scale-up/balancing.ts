@@ -6,7 +6,7 @@ import { HOSTNAME_LABEL, REGION_LABEL, ZONE_LABEL } from "../../../api/well-know
 import { sumOf } from "../../../support/collections.ts";
 import { own } from "../../../support/json.ts";
 import type { NodeGroupState } from "../cluster-state.ts";
-import type { AutoscalerSettings } from "../settings.ts";
+import type { AutoscalerFlags } from "../settings.ts";
 import type { Template } from "../snapshot.ts";
 
 /** Those that upstream ignores everywhere, then those that it ignores on AWS, GKE and Azure. */
@@ -50,7 +50,7 @@ function sizesOf({ node: { status }, pods }: Template) {
   return { capacity: amountsOf(status.capacity), allocatable, free };
 }
 
-export function areSimilar(first: Template, second: Template, flags: AutoscalerSettings): boolean {
+export function areSimilar(first: Template, second: Template, flags: AutoscalerFlags): boolean {
   const [labels, otherLabels] = [first.node.metadata.labels, second.node.metadata.labels];
   const isShared = (label: string) =>
     own(labels, label) !== undefined && own(labels, label) === own(otherLabels, label);

@@ -27,7 +27,7 @@ function packingSignature([pod]: AlikePods): string {
     affinity?.podAffinity?.requiredDuringSchedulingIgnoredDuringExecution ||
     affinity?.podAntiAffinity?.requiredDuringSchedulingIgnoredDuringExecution ||
     topologySpreadConstraints?.some(({ whenUnsatisfiable }) => whenUnsatisfiable === "DoNotSchedule") ||
-    hostPortsOf(pod!).length > 0;
+    hostPortsOf(pod!, { sidecarHostPorts: true }).length > 0;
   return mindsOthers ? (controllerRefOf(pod!) ?? refOf(pod!)) : canonicalJson(requestsOf(pod!.spec));
 }
 

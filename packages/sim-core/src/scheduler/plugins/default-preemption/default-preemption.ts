@@ -71,7 +71,7 @@ function withTiesDrawn(world: World, filters: Filters, found: Candidate): Candid
 const isCandidate = (result: Candidate | Rejection): result is Candidate =>
   "victims" in result && result.victims.length > 0;
 
-/** On a large cluster, only so many from a random node on, though one of them must keep every budget if any can. */
+/** Starts at a random node, and goes on until there are enough candidates and one of them violates no PDB. */
 function sampleCandidates(world: World, { filters, potentialNodes }: Diagnosis, dryRunOn: DryRunner): Candidate[] {
   const { cache, pod } = filters.context;
   const wanted = candidatesWanted(filters, potentialNodes.length);
@@ -113,7 +113,10 @@ function postFilter(diagnosis: Diagnosis, world: World): PostFilterResult {
   const best = candidates.reduce((one, other) => (bestCandidateFirst(other, one) < 0 ? other : one));
   const equals = candidates.filter((candidate) => bestCandidateFirst(candidate, best) === 0);
   const chosen = world.choose("preemption", refOf(pod), equals, ({ slot }) => cache.nameOf(slot));
-  return { nomination: withTiesDrawn(world, filters, chosen) };
+  const nomination = withTiesDrawn(world, filters, chosen);
+  if (!filters.context.features.preemptionNamesItsNode) return { nomination };
+  const placement = `on node ${cache.nameOf(nomination.slot)}, preempting ${nomination.victims.length} victims`;
+  return { nomination, message: `preemption: found a potential placement for pod ${placement}` };
 }
 
 export const defaultPreemption: Plugin = {

@@ -21,6 +21,10 @@ function deviationOf(usages: readonly Usage[], slot: number): number {
   return Math.sqrt(sumOf(fractions, (fraction) => (fraction - mean) * (fraction - mean)) / fractions.length);
 }
 
+const balanceOf = (usages: readonly Usage[], slot: number) => Math.trunc((1 - deviationOf(usages, slot)) * MAX_SCORE);
+
+const HALF = MAX_SCORE / 2;
+
 export const nodeResourcesBalancedAllocation: Plugin = {
   name: "NodeResourcesBalancedAllocation",
   score(context, slots, scores) {
@@ -28,8 +32,13 @@ export const nodeResourcesBalancedAllocation: Plugin = {
     const usages = (listed?.length ? listed : CPU_AND_MEMORY)
       .map(({ name }) => usageOf(context, name, slots, "as requested"))
       .filter((usage) => usage !== undefined);
-    if (usages.every(({ asked }) => asked === 0)) return undefined;
-    for (let at = 0; at < slots.length; at++) scores[at] = (1 - deviationOf(usages, slots[at]!)) * MAX_SCORE;
+    const { balanceSkipsBestEffort, balanceScoresChange } = context.features;
+    if (balanceSkipsBestEffort && usages.every(({ asked }) => asked === 0)) return undefined;
+    const withoutPod = usages.map((usage) => ({ ...usage, asked: 0 }));
+    for (let at = 0; at < slots.length; at++) {
+      const balance = balanceOf(usages, slots[at]!);
+      scores[at] = balanceScoresChange ? HALF + (HALF + balance - balanceOf(withoutPod, slots[at]!)) / 2 : balance;
+    }
     return scores;
   },
   reads: (scope) => (scope.isScored ? podsOnOpenNodes(scope) : []),

@@ -74,7 +74,8 @@ class FitFilter implements Filter {
 
   check(slot: number): Rejection | undefined {
     const verdict = this.#verdictOn(slot);
-    return verdict === 0 ? undefined : this.#rejectionFor(verdict);
+    if (verdict === 0) return undefined;
+    return this.#rejectionFor(this.#context.features.smallNodesAreUnresolvable ? verdict : verdict & ~LARGER_THAN_NODE);
   }
 
   filterBatch(slots: Int32Array, from: number, to: number): number {

@@ -22,10 +22,11 @@ interface VolumeAttachment extends KubeObject {
 export const nodeVolumeLimits: Plugin = {
   name: NAME,
   needs: "a node that can attach its volumes",
-  preFilter({ pod, cache, store }) {
+  preFilter({ pod, cache, store, features }) {
     const wanted = disksOf(pod, store);
     if (wanted.length === 0 || store.count("CSINode") === 0) return undefined;
-    const attachments = groupBy(store.list<VolumeAttachment>("VolumeAttachment"), ({ spec }) => spec?.nodeName);
+    const counted = features.volumeAttachmentsCount ? store.list<VolumeAttachment>("VolumeAttachment") : [];
+    const attachments = groupBy(counted, ({ spec }) => spec?.nodeName);
 
     function disksOn(slot: number): Disk[] {
       const lingering = (attachments.get(cache.nameOf(slot)) ?? []).flatMap(({ spec }) => {

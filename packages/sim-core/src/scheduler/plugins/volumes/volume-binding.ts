@@ -19,6 +19,7 @@ const NAME = "VolumeBinding";
 const KINDS = [CLAIM, VOLUME, "StorageClass", "CSINode", "CSIDriver", "CSIStorageCapacity"];
 const UNBOUND = unresolvable(NAME, "pod has unbound immediate PersistentVolumeClaims");
 const ELSEWHERE = "node(s) didn't match PersistentVolume's node affinity";
+const ELSEWHERE_OLD_WORDING = "node(s) had volume node affinity conflict";
 const GONE = "node(s) unavailable due to one or more pvc(s) bound to non-existent pv(s)";
 const LACKS = {
   volume: "node(s) didn't find available persistent volumes to bind",
@@ -76,7 +77,7 @@ export const volumeBinding: Plugin = {
   name: NAME,
   needs: "a node where its volumes can be had",
   ignoresPods: true,
-  preFilter({ pod, cache, store }) {
+  preFilter({ pod, cache, store, features }) {
     const uses = claimsOf(pod, store);
     if (uses.length === 0) return undefined;
     const preFilterRejection = preFilterRejectionOf(uses, store);
@@ -92,7 +93,8 @@ export const volumeBinding: Plugin = {
         if (!volume) return [{ reason: GONE, use, describe: () => `the volume of claim ${use.name} does not exist` }];
         const required = volume.spec.nodeAffinity?.required;
         const describe = () => `the volume of claim ${use.name} requires ${describeUnmet(required!, node)}`;
-        return matchesNodeSelector(required, node) ? [] : [{ reason: ELSEWHERE, use, describe }];
+        const reason = features.rewordedVolumeAffinity ? ELSEWHERE : ELSEWHERE_OLD_WORDING;
+        return matchesNodeSelector(required, node) ? [] : [{ reason, use, describe }];
       });
       const ofWaiting = bindingsOn(node).flatMap(({ claim, problem }) => {
         if (!problem) return [];

@@ -13,6 +13,10 @@ const CLAIM_IN_USE = resolvable(
   NAME,
   "node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use by another pod",
 );
+const CLAIM_IN_USE_OLD_WORDING = resolvable(
+  NAME,
+  "node has pod using PersistentVolumeClaim with the same name and ReadWriteOncePod access mode",
+);
 
 const isInlineDisk = (volume: Volume) =>
   !!(volume.gcePersistentDisk ?? volume.awsElasticBlockStore ?? volume.iscsi ?? volume.rbd);
@@ -44,7 +48,7 @@ const isExclusive = ({ claim }: ClaimUse) => claim?.spec.accessModes?.includes("
 export const volumeRestrictions: Plugin = {
   name: NAME,
   needs: "a volume that no other pod holds",
-  preFilter({ pod, group, cache, store }) {
+  preFilter({ pod, group, cache, store, features }) {
     const { volumes } = pod.spec;
     if (!volumes) return undefined;
     const uses = claimsOf(pod, store).filter(({ isEphemeral }) => !isEphemeral);
@@ -58,18 +62,17 @@ export const volumeRestrictions: Plugin = {
     const isHeld = (name: string) => sumOf(cache.presenceOf(`${group.namespace}/${name}`), ({ count }) => count) > 0;
     const held = exclusive.filter(({ name }) => isHeld(name));
     if (disks.length === 0 && held.length === 0) return undefined;
+    const claimInUse = features.rewordedClaimConflict ? CLAIM_IN_USE : CLAIM_IN_USE_OLD_WORDING;
     let holders = held.length;
     const busyDisks = (slot: number) =>
       disks.filter((disk) => cache.podsOnNode[slot]!.some((other) => mounts(other.pod, disk)));
     return {
-      check: (slot) => (busyDisks(slot).length > 0 ? DISK_IN_USE : holders > 0 ? CLAIM_IN_USE : undefined),
+      check: (slot) => (busyDisks(slot).length > 0 ? DISK_IN_USE : holders > 0 ? claimInUse : undefined),
       explain: (slot) => [
         ...busyDisks(slot).map((disk) =>
           obstacle(DISK_IN_USE, `another pod there has disk ${disk.name}`, ["spec", "volumes", volumes.indexOf(disk)]),
         ),
-        ...held.map(({ name, field }) =>
-          obstacle(CLAIM_IN_USE, `another pod has ReadWriteOncePod claim ${name}`, field),
-        ),
+        ...held.map(({ name, field }) => obstacle(claimInUse, `another pod has ReadWriteOncePod claim ${name}`, field)),
       ],
       update(other, _slot, sign) {
         if (other.group.namespace !== group.namespace) return;
