@@ -1,5 +1,5 @@
 // The cases that a command line asks for.
-import { featuresOf } from "@simsched/core/api/features";
+import { DEFAULT_FEATURES, featuresOf } from "@simsched/core/api/features";
 import { mergePatch } from "@simsched/core/api/patches/merge-patch";
 import { readScenarios } from "@simsched/core/node/read";
 import { admissionCases } from "./admission-cases.ts";
@@ -21,9 +21,11 @@ function casesOf(family: string, seeds: readonly number[]): Case[] {
       .filter(({ cluster }) => hasMutatingPolicies() || !cluster.some(({ kind }) => kind === "MutatingAdmissionPolicy"))
       .map((request) => ({ id: `cel: ${request.name}`, family, request: { ...request, kubernetes: serverVersion() } }));
   }
+  if (family === "kubectl" && featuresOf(serverVersion()).version !== DEFAULT_FEATURES.version) return [];
   if (family === "kubectl") return applyCases.map((apply) => ({ id: `kubectl: ${apply.name}`, family, apply }));
   if (!FAMILIES.includes(family))
     throw new SetupError(`There is no family "${family}". They are: ${FAMILIES.join(", ")}.`);
+  if (family.startsWith("device-") && !featuresOf(serverVersion()).dynamicResourceAllocation) return [];
   return seeds.map((seed) => {
     const id = `${family}-${seed}`;
     const kubernetes = serverVersion();

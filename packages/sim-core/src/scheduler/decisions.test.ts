@@ -1,4 +1,5 @@
-// Attempts recorded from kube-scheduler 1.34.3, picked so that every rule and message of the full recording occurs.
+// Attempts recorded from kube-scheduler, picked so that every rule and message of the full recordings occurs. An id starts
+// with its version unless that is 1.34.3.
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { play } from "../testing/play.ts";
@@ -6,7 +7,7 @@ import { play } from "../testing/play.ts";
 const cases = readFileSync(new URL("./fixtures/decisions.jsonl", import.meta.url), "utf8")
   .trim()
   .split("\n")
-  .map((queue) => JSON.parse(queue));
+  .map((line) => JSON.parse(line));
 
 test.each(cases)("decides $id as kube-scheduler did", async ({ scenario, expect: recorded }) => {
   const attempts = [];

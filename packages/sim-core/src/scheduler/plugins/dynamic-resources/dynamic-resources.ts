@@ -61,8 +61,9 @@ function postFilter({ filters: { context, preFilterRejection } }: Diagnosis, wor
 
 /** A node gains by how early in each prioritized list it can stop. */
 function score(context: SchedulingContext, slots: Int32Array, scores: Int32Array): Int32Array | number | undefined {
-  const filter = context.features.prioritizedListsScored && filterOf(context);
-  if (!(filter instanceof DeviceFilter)) return undefined;
+  if (!context.features.prioritizedListsScored) return undefined;
+  const filter = filterOf(context);
+  if (!(filter instanceof DeviceFilter)) return 0;
   const points = new Int32Array(context.cache.nodes.length);
   for (const slot of slots) {
     const { demands, grants = [] } = filter.allocationOn(slot);
