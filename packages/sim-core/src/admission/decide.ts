@@ -20,7 +20,7 @@ import { noticesOnPod } from "./pod-notices.ts";
 import { contextOf, type Policy } from "./policies/policy.ts";
 import { PolicyRun } from "./policies/policy-run.ts";
 import type { PolicyGroup, Route } from "./policies/routes.ts";
-import { aggregated, isRefusal, subjectOf, withStandInName } from "./refusal.ts";
+import { aggregated, isRefusal, subjectOf, withPlaceholderName } from "./refusal.ts";
 import type { AdmissionStep } from "./step.ts";
 import type { Call } from "./webhooks/calls.ts";
 
@@ -120,7 +120,7 @@ export function decide(request: AdmissionRequest, plan: AdmissionPlan, world: Wo
 /** Most requests, such as each resize of a ReplicaSet, meet no plugin and no policy. */
 function decideWithoutPlugins(request: AdmissionRequest): AdmissionDecision {
   const draft = defaulted(draftOf(request.object));
-  const refusal = invalidity(draft, withStandInName(draft.object), request);
+  const refusal = invalidity(draft, withPlaceholderName(draft.object), request);
   return { outcomes: [refusal ? { ...draft, refusal } : draft], notices: [] };
 }
 
@@ -173,7 +173,7 @@ function decideInFull(request: AdmissionRequest, plan: AdmissionPlan, world: Wor
       draft = written(draft, LABEL_KEYS, withLabelKeysMerged(draft.object));
       draft = { ...draft, object: preparedPod(draft.object as Pod) };
     }
-    const named = withStandInName(draft.object);
+    const named = withPlaceholderName(draft.object);
     const refusalBy = (steps: readonly AdmissionStep[]) =>
       steps.reduce<Draft["refusal"]>(
         (found, step) => found ?? step.validate?.({ ...request, object: named }, world),

@@ -30,14 +30,14 @@ export function aggregated(messages: readonly string[]): string {
 }
 
 /** A sum keeps the notation of its terms, which is nearly always the shorter of the two. */
-export function spelledAmount(resource: string, amount: number): string {
+export function formatAmount(resource: string, amount: number): string {
   const usual = quantityOf(resource, amount);
   const decimal = formatQuantity({ nanos: parseQuantity(usual)!.nanos, format: "decimal" });
   return decimal.length < usual.length ? decimal : usual;
 }
 
 /** Validation sees a generated name. The real one is given on storing, so that replicas can share one decision. */
-export function withStandInName<T extends KubeObject>(object: T): T {
+export function withPlaceholderName<T extends KubeObject>(object: T): T {
   const { name, generateName } = object.metadata;
   if (name || !generateName) return object;
   return withMetadata(object, { name: generatedName(generateName, -1) });
@@ -45,5 +45,5 @@ export function withStandInName<T extends KubeObject>(object: T): T {
 
 /** What to call a request's object in the record. A pod that has no name yet goes by its controller. */
 export function subjectOf(object: KubeObject): Ref {
-  return (isPod(object) && controllerRefOf(object)) || refOf(withStandInName(object));
+  return (isPod(object) && controllerRefOf(object)) || refOf(withPlaceholderName(object));
 }

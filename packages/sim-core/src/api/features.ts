@@ -59,6 +59,8 @@ const SINCE = {
 export type Features = { readonly [Name in keyof typeof SINCE]: boolean } & {
   /** As reports print it: `1.36`. */
   readonly version: string;
+  /** For the tables that upstream itself keeps by minor version, such as the safe sysctls. */
+  readonly minor: number;
   /** The version that was asked for, if it is beyond those known and so runs as the nearest. */
   readonly standsInFor?: string;
 };
@@ -87,6 +89,7 @@ export const featuresOf = memoByValue((version: string): Features => {
   return {
     ...behaviours,
     version: minorOf(rank),
+    minor: Math.floor(rank / 1000),
     standsInFor: asked === rank ? undefined : minorOf(asked),
   } as Features;
 });

@@ -54,7 +54,7 @@ export function costMeter(billing?: Billing, { decidesVerdict = false } = {}): C
   const raise = (world: World, metered: Metered, by: number) => {
     if (by === 0) return;
     // Sums come out the same in any order, so this is no conflict between steps.
-    world.untraced(() => {
+    world.withoutFootprint(() => {
       const { level = 0, weightedAtMs = 0 } = meters.get(world, metered) ?? {};
       meters.set(world, metered, { level: level + by, weightedAtMs: weightedAtMs + by * world.nowMs });
     });
@@ -98,7 +98,9 @@ function nodePriceNanos(node: Node | undefined): number {
 /** From time 0 up to now. */
 export function costSoFar(world: World): Cost {
   const hoursOf = (metered: Metered, unit: number) => {
-    const meter = world.untraced(() => decisiveMeters.get(world, metered) ?? recordedMeters.get(world, metered));
+    const meter = world.withoutFootprint(
+      () => decisiveMeters.get(world, metered) ?? recordedMeters.get(world, metered),
+    );
     const hours = meter ? (meter.level * world.nowMs - meter.weightedAtMs) / HOUR_MS / unit : 0;
     return Math.round(hours * SHOWN_FRACTION) / SHOWN_FRACTION;
   };

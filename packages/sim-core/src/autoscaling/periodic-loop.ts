@@ -5,7 +5,7 @@ import type { World } from "../engine/world.ts";
 export function scheduleNextLoop(world: World, loop: string, key: string, periodMs: number, fromMs = 0): void {
   const atMs = Math.ceil(Math.max(fromMs, world.nowMs + 1) / periodMs) * periodMs;
   // Requests come out the same in any order, and what the turn reads already conflicts with their causes.
-  world.untraced(() => {
+  world.withoutFootprint(() => {
     if (atMs < (world.timerOf(loop, key) ?? Number.POSITIVE_INFINITY)) world.wakeAt(loop, key, atMs);
   });
 }

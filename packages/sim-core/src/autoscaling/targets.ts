@@ -40,4 +40,4 @@ export function autoscalersOf<T extends PodAutoscaler>(world: World, kind: T["ki
 
 /** For watchers on the hot path, which mostly find none. */
 export const hasAny = (world: World, kind: PodAutoscaler["kind"]): boolean =>
-  world.untraced(() => world.store.count(kind) > 0);
+  world.withoutFootprint(() => world.store.count(kind) > 0);

@@ -36,7 +36,9 @@ const queuedJobs: Component = {
   watches: {
     Job({ before, after }: Change<Job>, world) {
       if (before || !after || isJobFinished(after) || (world.isLoading && !after.spec.suspend)) return;
-      const fallback = world.untraced(() => world.store.find("LocalQueue", after.metadata.namespace, "default"));
+      const fallback = world.withoutFootprint(() =>
+        world.store.find("LocalQueue", after.metadata.namespace, "default"),
+      );
       const queue = queueOf(after) ?? (fallback && isDefaultQueue(fallback) ? "default" : undefined);
       for (const notice of noticesOnQueued(after, queue)) giveNotice(world, notice);
     },
@@ -49,7 +51,7 @@ const queuedPods: Component = {
   watches: {
     Pod({ before, after }: Change<Pod>, world) {
       if (before || !after || controllerOf(after)?.kind === "Job" || (world.isLoading && after.spec.nodeName)) return;
-      const workload = world.untraced(() => world.store.get(workloadOf(world.store, after))) ?? after;
+      const workload = world.withoutFootprint(() => world.store.get(workloadOf(world.store, after))) ?? after;
       for (const notice of noticesOnQueued(workload, queueOf(after) ?? queueOf(workload))) giveNotice(world, notice);
     },
   },

@@ -97,10 +97,10 @@ export function unmodelledFieldWatcher(existing: readonly KubeObject[], features
     name: "unmodelled-fields",
     watches: {
       Pod({ before, after }: Change<Pod>, world) {
-        if (!before && after && isActive(after)) world.untraced(() => checkPod(world, after));
+        if (!before && after && isActive(after)) world.withoutFootprint(() => checkPod(world, after));
       },
       PersistentVolumeClaim({ ref, before, after }: Change<PersistentVolumeClaim>, world) {
-        if (!before && after && !world.isLoading) world.untraced(() => checkClaim(world, ref, after));
+        if (!before && after && !world.isLoading) world.withoutFootprint(() => checkClaim(world, ref, after));
       },
       Job({ before, after }: Change<Job>, world) {
         if (after && before?.spec !== after.spec && !isJobFinished(after)) report(world, after, after);

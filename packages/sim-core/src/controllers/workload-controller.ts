@@ -14,7 +14,7 @@ export interface WorkloadController<Kind extends Workload = Workload> {
   /** As `kubectl rollout status` sees it, and only once the controller has acted on the current template. */
   isRolledOut(store: StoreReader, workload: Kind): boolean;
   /** The first thing that it would create: a pod that is tied to no node, or another workload. */
-  firstChild(workload: Kind): Pod | Workload;
+  firstOwnedObject(workload: Kind): Pod | Workload;
   /** Its service account in `kube-system`. */
   requester: string;
 }

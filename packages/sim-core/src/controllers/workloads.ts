@@ -6,14 +6,14 @@ import { isPod } from "../api/workload.ts";
 import type { Component } from "../engine/component.ts";
 import type { StoreReader } from "../engine/state/store.ts";
 import { standInController } from "./bootstrap/stand-in.ts";
-import { daemonSets } from "./daemon-set/controller.ts";
-import { deployments } from "./deployment/controller.ts";
-import { cronJobs, jobs } from "./job/controller.ts";
+import { daemonSets } from "./daemon-set/workload.ts";
+import { deployments } from "./deployment/workload.ts";
+import { cronJobs, jobs } from "./job/workload.ts";
 import { garbageCollector } from "./owned/garbage-collector.ts";
 import { orphans } from "./owned/orphans.ts";
 import { refusals } from "./owned/refusals.ts";
-import { replicaSets } from "./replica-set/controller.ts";
-import { statefulSets } from "./stateful-set/controller.ts";
+import { replicaSets } from "./replica-set/workload.ts";
+import { statefulSets } from "./stateful-set/workload.ts";
 import type { WorkloadController } from "./workload-controller.ts";
 
 /** A resized ReplicaSet wakes its own controller first, which is usually the quicker one in a real cluster too. */
@@ -46,7 +46,7 @@ export const isRolledOut = (store: StoreReader, workload: Workload): boolean =>
 
 /** The first pod that a workload would lead to, its controller, and who asks. */
 export function samplePodOf(owner: Workload): { pod: Pod; owner: Workload; requester: string } {
-  const { firstChild, requester } = controllerFor(owner);
-  const child = firstChild(owner);
+  const { firstOwnedObject, requester } = controllerFor(owner);
+  const child = firstOwnedObject(owner);
   return isPod(child) ? { pod: child, owner, requester } : samplePodOf(child);
 }

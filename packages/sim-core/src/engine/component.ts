@@ -1,4 +1,4 @@
-// What a part of the cluster implements. hooks.ts describes each member.
+// What a part of the cluster implements. component-shape.ts describes each member.
 import type { ComponentIn, IndexIn } from "./component-shape.ts";
 import type { World } from "./world.ts";
 

@@ -21,7 +21,7 @@ export interface Notice {
   impact?: Impact;
 }
 
-/** What something that is not simulated could do. `simulation/impact.ts` turns this into the verdicts that it affects. */
+/** What something that is not simulated could do. `simulation/judgement/impact.ts` turns this into the verdicts that it affects. */
 export interface Impact {
   /**
    * `delay`: refuse or hold up the workload's pods, which cures nothing. `change`: also alter, start or stop them.
@@ -57,7 +57,7 @@ function completed(world: World, notice: Notice): Notice {
 
 export function giveNotice(world: World, given: Notice): void {
   // Whoever gives it first, the outcome is the same, so this is no conflict between steps.
-  world.untraced(() => {
+  world.withoutFootprint(() => {
     const notice = completed(world, given);
     const key = keyOfNotice(notice);
     if (!notices.get(world, key)) notices.set(world, key, notice);

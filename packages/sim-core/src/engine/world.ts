@@ -93,7 +93,7 @@ export class World {
   }
 
   /** For reads and writes whose order cannot matter, or that the caller declares more finely itself. */
-  untraced<Result>(act: () => Result): Result {
+  withoutFootprint<Result>(act: () => Result): Result {
     const { footprint } = this;
     this.footprint = undefined;
     const result = act();
@@ -218,7 +218,7 @@ export class World {
   }
 
   #build(index: Index<unknown>): unknown {
-    const value = this.untraced(() => index.build(this));
+    const value = this.withoutFootprint(() => index.build(this));
     this.#indexes.push({ index, value, watchers: watchersOfIndex(index) });
     return value;
   }

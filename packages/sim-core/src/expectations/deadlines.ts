@@ -65,7 +65,7 @@ export class Deadlines {
     if (!this.#window.hasOpened(world)) return;
     const waitedMs = this.#waited(world, wait);
     const { withinMs, goal } = this.#options;
-    world.untraced(() => {
+    world.withoutFootprint(() => {
       if (reached) this.#anyReached.set(world, "", true);
       if (waitedMs > (this.#slowest.get(world, "")?.waitedMs ?? -1))
         this.#slowest.set(world, "", { key, waitedMs, reached });

@@ -34,7 +34,7 @@ export class Matches {
 
   note({ after }: Change<KubeObject>, world: World): void {
     // Rows only ever turn true, so the order of steps cannot matter to them.
-    world.untraced(() => {
+    world.withoutFootprint(() => {
       if (!after || !(this.#takesAnyObject || runsPods(after))) return;
       if (!this.hasAny(world) && this.#isMatch(after, world)) this.#matched.set(world, "", true);
       if (this.#exceptions.length === 0 || !runsPods(after)) return;

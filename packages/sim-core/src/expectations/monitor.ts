@@ -71,7 +71,7 @@ export function monitorExpectation(
     passive: true,
     watches,
     onEvent(event, world) {
-      if (mayBeIdle && window.isOpen(world)) world.untraced(() => sawEvent.set(world, "", true));
+      if (mayBeIdle && window.isOpen(world)) world.withoutFootprint(() => sawEvent.set(world, "", true));
       refused?.hear(event, world);
       monitor.onEvent?.(event, world);
     },

@@ -65,7 +65,7 @@ export const podLimit: Component = {
     }),
     // No spec counts the pods of DaemonSets, of a surge or of an eviction's replacements.
     Pod({ before, object }: Change<KubeObject>, world) {
-      if (before || world.untraced(() => world.store.count("Pod")) <= MOST_REPLICAS) return;
+      if (before || world.withoutFootprint(() => world.store.count("Pod")) <= MOST_REPLICAS) return;
       throw pastLimit(world, object, "it gets another pod");
     },
   },

@@ -3,15 +3,15 @@
 import type { Node } from "../api/shapes/node.ts";
 import type { Pod } from "../api/shapes/pod.ts";
 import type { Change, Index } from "../engine/component.ts";
-import { countsTheSame, heldNodeOf, nominatedNodeOf } from "./cache/assignment.ts";
+import { assignedNodeOf, isSameForScheduling, nominatedNodeOf } from "./cache/assignment.ts";
 import { visitingOrder } from "./cache/node-order.ts";
 import { SchedulerCache } from "./cache/scheduler-cache.ts";
 import { CONSULTED_KINDS } from "./plugins/default-plugins.ts";
 
 function applyPodChange(before: Pod | undefined, after: Pod | undefined, cache: SchedulerCache): void {
-  const left = heldNodeOf(before);
-  const taken = heldNodeOf(after);
-  if (left !== undefined && left === taken && countsTheSame(before!, after!)) {
+  const left = assignedNodeOf(before);
+  const taken = assignedNodeOf(after);
+  if (left !== undefined && left === taken && isSameForScheduling(before!, after!)) {
     cache.refreshPod(before!, after!, left);
     return;
   }

@@ -7,7 +7,7 @@ import type { Attempt } from "./explain/attempt.ts";
 import { obstacle, resolvable } from "./framework/filter.ts";
 import type { WeightedPlugin } from "./framework/plugin.ts";
 import { MAX_SCORE, type SchedulingContext } from "./framework/plugin.ts";
-import { podsOnOpenNodes } from "./framework/read-keys.ts";
+import { podsOnCandidateNodes } from "./framework/read-keys.ts";
 
 /** Its functions must depend on their arguments alone. It runs after the built-in plugins, in every profile. */
 export interface CustomPlugin {
@@ -64,7 +64,7 @@ export function adaptPlugin(custom: CustomPlugin): WeightedPlugin {
       readsWholePod: true,
       preFilter: custom.filter && filter,
       score: custom.score && score,
-      reads: podsOnOpenNodes,
+      reads: podsOnCandidateNodes,
       queueingHints,
     },
   };

@@ -71,7 +71,7 @@ class Scheduler {
       world.wake(GATE, ref);
       return;
     }
-    world.untraced(() => {
+    world.withoutFootprint(() => {
       if (!before || !entryFor(world, ref)) enqueue(world, ref, after.spec.priority ?? 0);
       else if (!deepEqual(before.spec, after.spec)) retry(world, ref, footprint);
       else if (!deepEqual(before.metadata.labels, after.metadata.labels))
@@ -81,13 +81,13 @@ class Scheduler {
 
   attemptNext(world: World): void {
     const { footprint } = world;
-    const entry = world.untraced(() => nextEntry(world));
+    const entry = world.withoutFootprint(() => nextEntry(world));
     if (!entry) return;
     const { ref } = entry;
     const pod = world.store.get<Pod>(ref)!;
     world.cause = entry.cause;
     liftRefusal(world, REFUSED_PREEMPTION, ref);
-    const { state, decision } = world.untraced(() => {
+    const { state, decision } = world.withoutFootprint(() => {
       const state = new CycleState(pod, profileFor(pod, this.#profiles)!, world.index(schedulerCache), world.store);
       const isWatched = this.#observer?.wants(pod, world);
       const decision = decide(world, ref, state, footprint, isWatched ? new Map() : undefined);
@@ -102,7 +102,7 @@ class Scheduler {
     if (decision.failure?.writes?.length) this.#writeForPostFilters(world, entry, decision.failure);
     if (decision.failure) fail(world, ref, state.context, decision.failure);
     else bind(world, ref, pod, state.context.cache.nodes[decision.slot!]!, state.profile);
-    world.untraced(() => nextEntry(world) && world.wake(SCHEDULER, ""));
+    world.withoutFootprint(() => nextEntry(world) && world.wake(SCHEDULER, ""));
   }
 
   /** That wakes the pod, unless it is still held for its own preemption. Then it waits for the victims to go. */
@@ -110,25 +110,29 @@ class Scheduler {
     for (const object of failure.writes!) world.write(object);
     const options = failure.nomination ? ["when its victims have gone", "at once"] : ["at once"];
     if (world.choose("tie", entry.ref, options, String) !== "at once")
-      world.untraced(() => this.#addUnschedulable(world, entry, failure));
+      world.withoutFootprint(() => this.#addUnschedulable(world, entry, failure));
   }
 
-  #addUnschedulable(world: World, entry: QueuedPod, { rejectedBy, alsoRejectedBy, mayFitIfPodsLeave }: FitError): void {
+  #addUnschedulable(
+    world: World,
+    entry: QueuedPod,
+    { unschedulablePlugins, pluginsAfterPreemption, mayFitIfPodsLeave }: FitError,
+  ): void {
     const { podInitialBackoffSeconds = 1, podMaxBackoffSeconds = 10 } = this.#settings;
     const doubledMs = entry.lastFailure ? entry.lastFailure.backoffMs * 2 : podInitialBackoffSeconds * SECOND_MS;
     const backoffMs = Math.min(doubledMs, podMaxBackoffSeconds * SECOND_MS);
     addUnschedulable(world, entry, {
       backoffMs,
       failedAtMs: world.nowMs,
-      rejectedBy,
-      alsoRejectedBy,
+      unschedulablePlugins,
+      pluginsAfterPreemption,
       mayFitIfPodsLeave,
     });
   }
 }
 
 function leave(world: World, ref: Ref): void {
-  world.untraced(() => {
+  world.withoutFootprint(() => {
     dequeue(world, ref);
     world.cancelTimer(FLUSH, ref);
   });
@@ -190,7 +194,7 @@ const preemptionRetry: Component = {
   name: REFUSED_PREEMPTION,
   step(ref, world) {
     const { footprint } = world;
-    world.untraced(() => entryFor(world, ref) && retry(world, ref, footprint));
+    world.withoutFootprint(() => entryFor(world, ref) && retry(world, ref, footprint));
   },
 };
 
@@ -217,7 +221,7 @@ export function schedulerComponents(
     },
     start: (world) => noticeSettings(world, settings, profiles.values()),
     step: (_key, world) => scheduler.attemptNext(world),
-    blockers: (world) => world.untraced(() => strandedPods(world, profiles)),
+    blockers: (world) => world.withoutFootprint(() => strandedPods(world, profiles)),
   };
   return [component, flush, preemptionRetry, gate];
 }

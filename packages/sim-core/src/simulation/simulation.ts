@@ -75,7 +75,9 @@ export class Simulation {
     world.step();
     this.#steps++;
     if (isCheckDue(++this.#stepsThisInstant) || isCheckDue(this.#steps)) {
-      this.#ranAway = world.untraced(() => isRunaway(world, this.#stepsThisInstant, this.prepared.given.length));
+      this.#ranAway = world.withoutFootprint(() =>
+        isRunaway(world, this.#stepsThisInstant, this.prepared.given.length),
+      );
     }
     if (world.log.length > MOST_EVENTS) {
       throw new InputError({

@@ -9,7 +9,7 @@ import type { PersistentVolumeClaim } from "../../api/shapes/storage.ts";
 import { isPod } from "../../api/workload.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
 import { compareText, own } from "../../support/json.ts";
-import { aggregated, forbidden, spelledAmount } from "../refusal.ts";
+import { aggregated, forbidden, formatAmount } from "../refusal.ts";
 import type { AdmissionStep } from "../step.ts";
 
 const NAME = "LimitRanger";
@@ -49,7 +49,7 @@ function withDefaultResources(pod: Pod, range: LimitRange): Pod {
 }
 
 const spelled = (amounts: Amounts): ResourceList =>
-  Object.fromEntries(Object.entries(amounts).map(([resource, amount]) => [resource, spelledAmount(resource, amount)]));
+  Object.fromEntries(Object.entries(amounts).map(([resource, amount]) => [resource, formatAmount(resource, amount)]));
 
 /** The parts of the object that a limit of this type is about. */
 function subjectsOf(object: KubeObject, type: LimitRangeItem["type"]): ResourceRequirements[] {

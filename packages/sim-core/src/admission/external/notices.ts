@@ -9,7 +9,7 @@ import { targetOf } from "../../engine/admission-request.ts";
 import type { Impact, Notice } from "../../engine/notices.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
-import { withStandInName } from "../refusal.ts";
+import { withPlaceholderName } from "../refusal.ts";
 import type { ExternalAdmitter } from "./admitter.ts";
 import type { Outage } from "./backends.ts";
 
@@ -22,7 +22,7 @@ const NOUNS = {
   scale: "scaling",
 };
 
-const ownerOf = (object: KubeObject, store: StoreReader) => workloadOf(store, withStandInName(object));
+const ownerOf = (object: KubeObject, store: StoreReader) => workloadOf(store, withPlaceholderName(object));
 
 function describe(request: PolicyRequest, store: StoreReader): string {
   const [{ operation, subresource }, object] = [request, targetOf(request)];

@@ -4,7 +4,7 @@ import type { Notice } from "../../engine/notices.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
 import { namespaceNamed } from "../namespace.ts";
-import { withStandInName } from "../refusal.ts";
+import { withPlaceholderName } from "../refusal.ts";
 
 /** The label or annotation that asks for it, on a pod or its namespace, and the container that is then added. */
 const INJECTORS: [key: RegExp, container: RegExp][] = [
@@ -32,7 +32,7 @@ export function noticeOnUnseenInjector(pod: Pod, store: StoreReader): Notice | u
     const asking = marks.filter(([name]) => key.test(name));
     if (asking.length === 0 || asking.some(([, value]) => isTurnedOff(value))) continue;
     if ([...spec.containers, ...(spec.initContainers ?? [])].some(({ name }) => container.test(name))) continue;
-    const workload = workloadOf(store, withStandInName(pod));
+    const workload = workloadOf(store, withPlaceholderName(pod));
     return {
       kind: "unmodelled",
       id: `injection/${workload}`,

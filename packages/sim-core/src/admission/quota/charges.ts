@@ -69,7 +69,7 @@ function serviceCharges({ type, ports, allocateLoadBalancerNodePorts }: ServiceS
   ]);
 }
 
-export function chargesOf(object: KubeObject): Charges {
+export function quotaUsageOf(object: KubeObject): Charges {
   if (isPod(object)) return isFinished(object) ? POD_OBJECT_ONLY : podCharges(object.spec);
   if (object.kind === "PersistentVolumeClaim") return claimCharges(object as PersistentVolumeClaim);
   const resource = resourceOf(object);

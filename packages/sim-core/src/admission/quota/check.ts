@@ -1,4 +1,4 @@
-// The last step of admission. It is the only one that a replica cannot take over from the one before it.
+// The last step of admission. It runs for every pod; the results of the others are cached per template.
 
 import type { Refusal } from "../../api/admission.ts";
 import { amountOf } from "../../api/quantity.ts";
@@ -10,16 +10,16 @@ import { isPod } from "../../api/workload.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
 import { own } from "../../support/json.ts";
-import { forbidden, spelledAmount, subjectOf, withStandInName } from "../refusal.ts";
-import { chargesOf, isCoveredBy, unitOf } from "./charges.ts";
-import { quotaRefsIn, unseenUsage, usedOf } from "./usage.ts";
+import { forbidden, formatAmount, subjectOf, withPlaceholderName } from "../refusal.ts";
+import { isCoveredBy, quotaUsageOf, unitOf } from "./charges.ts";
+import { quotaRefsIn, usageMissingFromInput, usedOf } from "./usage.ts";
 
 const MUST_BE_STATED = ["cpu", "limits.cpu", "limits.memory", "memory", "requests.cpu", "requests.memory"];
 
 function refusal(object: KubeObject, quota: ResourceQuota, names: readonly string[], reason: string): Refusal {
   const ref = refOf(quota);
   const fields = names.map((name) => ({ object: ref, path: ["spec", "hard", name] }));
-  return forbidden(withStandInName(object), reason, { rule: "ResourceQuota", waitsOn: [ref], fields });
+  return forbidden(withPlaceholderName(object), reason, { rule: "ResourceQuota", waitsOn: [ref], fields });
 }
 
 const containersLacking = ({ containers, initContainers = [] }: PodSpec, name: string): string[] =>
@@ -30,7 +30,7 @@ const containersLacking = ({ containers, initContainers = [] }: PodSpec, name: s
     .map((container) => container.name);
 
 /** Where CPU or memory is limited, every container must say how much of it it takes. */
-function unstated(object: KubeObject, quota: ResourceQuota): Refusal | undefined {
+function missingResourcesRefusal(object: KubeObject, quota: ResourceQuota): Refusal | undefined {
   if (!isPod(object) || object.spec.resources?.requests || object.spec.resources?.limits) return undefined;
   const lacking = (name: string) => containersLacking(object.spec, name);
   const names = MUST_BE_STATED.filter((name) => quota.spec.hard?.[name] !== undefined && lacking(name).length > 0);
@@ -50,7 +50,7 @@ function noticeUnseenUsage(world: World, object: KubeObject, quota: ResourceQuot
   });
 }
 
-function exceeded(
+function exceededQuotaRefusal(
   object: KubeObject,
   oldObject: KubeObject | undefined,
   quota: ResourceQuota,
@@ -58,8 +58,8 @@ function exceeded(
 ): Refusal | undefined {
   const { hard } = quota.spec;
   const [wanted, held] = [
-    chargesOf(object),
-    oldObject && isCoveredBy(quota, oldObject) ? chargesOf(oldObject) : undefined,
+    quotaUsageOf(object),
+    oldObject && isCoveredBy(quota, oldObject) ? quotaUsageOf(oldObject) : undefined,
   ];
   const requested = (name: string) => (wanted.get(name) ?? 0) - (held?.get(name) ?? 0);
   const used = (name: string) => usedOf(world, quota, name);
@@ -70,17 +70,17 @@ function exceeded(
       .sort();
   const names = namesOver();
   if (names.length === 0) {
-    const unseen = unseenUsage.get(world, refOf(quota));
+    const unseen = usageMissingFromInput.get(world, refOf(quota));
     for (const name of unseen ? namesOver(unseen) : []) noticeUnseenUsage(world, object, quota, name);
     return undefined;
   }
   const spelled = (amount: (name: string) => number) =>
-    names.map((name) => `${name}=${spelledAmount(unitOf(name), amount(name))}`).join(",");
+    names.map((name) => `${name}=${formatAmount(unitOf(name), amount(name))}`).join(",");
   const limited = names.map((name) => `${name}=${own(hard, name)}`).join(",");
   const sums = `requested: ${spelled(requested)}, used: ${spelled(used)}, limited: ${limited}`;
   return {
     ...refusal(object, quota, names, `exceeded quota: ${quota.metadata.name}, ${sums}`),
-    requested: Object.fromEntries(names.map((name) => [name, spelledAmount(unitOf(name), requested(name))])),
+    requested: Object.fromEntries(names.map((name) => [name, formatAmount(unitOf(name), requested(name))])),
   };
 }
 
@@ -90,7 +90,7 @@ export function quotaRefusal(object: KubeObject, oldObject: KubeObject | undefin
     .map((ref) => world.store.get<ResourceQuota>(ref)!)
     .filter((quota) => isCoveredBy(quota, object));
   let found: Refusal | undefined;
-  for (const quota of oldObject ? [] : quotas) found ??= unstated(object, quota);
-  for (const quota of quotas) found ??= exceeded(object, oldObject, quota, world);
+  for (const quota of oldObject ? [] : quotas) found ??= missingResourcesRefusal(object, quota);
+  for (const quota of quotas) found ??= exceededQuotaRefusal(object, oldObject, quota, world);
   return found;
 }

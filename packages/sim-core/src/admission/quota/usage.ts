@@ -15,8 +15,8 @@ import type { World } from "../../engine/world.ts";
 import { entryOf, sumOf } from "../../support/collections.ts";
 import { SECOND_MS } from "../../support/duration.ts";
 import { deepEqual } from "../../support/json.ts";
-import { spelledAmount } from "../refusal.ts";
-import { chargesOf, isCount, isCoveredBy, POD_OBJECT_ONLY, unitOf } from "./charges.ts";
+import { formatAmount } from "../refusal.ts";
+import { isCount, isCoveredBy, POD_OBJECT_ONLY, quotaUsageOf, unitOf } from "./charges.ts";
 
 const NAME = "resource-quota";
 const SUMMED_KINDS = ["Pod", "PersistentVolumeClaim"];
@@ -34,7 +34,7 @@ type UsageByQuota = Map<string | undefined, Map<Ref, Usage>>;
 function charge(usage: Usage, object: KubeObject | undefined, sign: 1 | -1): void {
   const { quota, totals, terminating } = usage;
   if (!object || !totals || !isCoveredBy(quota, object)) return;
-  for (const [name, amount] of chargesOf(object)) totals.set(name, (totals.get(name) ?? 0) + sign * amount);
+  for (const [name, amount] of quotaUsageOf(object)) totals.set(name, (totals.get(name) ?? 0) + sign * amount);
   if (!isPod(object) || !isTerminating(object)) return;
   if (sign > 0) terminating.set(object.metadata.name, object);
   else terminating.delete(object.metadata.name);
@@ -91,7 +91,7 @@ function usageOf(world: World, quota: ResourceQuota): Usage {
   const usage = world.index(usageIndex).get(namespace)!.get(refOf(quota))!;
   if (!usage.totals) {
     usage.totals = new Map();
-    const objects = world.untraced(() => SUMMED_KINDS.flatMap((kind) => world.store.listIn(kind, namespace)));
+    const objects = world.withoutFootprint(() => SUMMED_KINDS.flatMap((kind) => world.store.listIn(kind, namespace)));
     for (const object of objects) charge(usage, object, 1);
   }
   return usage;
@@ -107,7 +107,7 @@ function objectCount(world: World, quota: ResourceQuota, name: string): number {
   const plural = name.replace(/^count\//, "").split(".")[0];
   const kind = world.store.kinds().find((kind) => pluralOf(kind) === plural);
   const objects = kind ? world.store.listIn(kind, quota.metadata.namespace) : [];
-  return sumOf(objects, (object) => (isCoveredBy(quota, object) ? (chargesOf(object).get(name) ?? 0) : 0));
+  return sumOf(objects, (object) => (isCoveredBy(quota, object) ? (quotaUsageOf(object).get(name) ?? 0) : 0));
 }
 
 /** For one name in the quota's `spec.hard`. */
@@ -116,20 +116,20 @@ export function usedOf(world: World, quota: ResourceQuota, name: string): number
   let used = totals!.get(name);
   if (used === undefined) return isCount(name) ? objectCount(world, quota, name) : 0;
   for (const pod of POD_OBJECT_ONLY.has(name) ? [] : terminating.values()) {
-    if (releasedAtMs(world, pod) <= world.nowMs) used -= chargesOf(pod).get(name) ?? 0;
+    if (releasedAtMs(world, pod) <= world.nowMs) used -= quotaUsageOf(pod).get(name) ?? 0;
   }
   return used;
 }
 
 /** By quota and name: how much more its dumped status counts than the input has objects for. */
-export const unseenUsage = new Table<Record<string, number>>("quota-unseen", { followsObject: true });
+export const usageMissingFromInput = new Table<Record<string, number>>("quota-unseen", { followsObject: true });
 
 function recordUnseen(world: World, quota: ResourceQuota): void {
   const unseen = Object.entries(quota.status?.used ?? {})
     .filter(([name]) => isCount(name))
     .map(([name, used]) => [name, wholeValue(used) - usedOf(world, quota, name)] as const)
     .filter(([, count]) => count > 0);
-  if (unseen.length > 0) unseenUsage.set(world, refOf(quota), Object.fromEntries(unseen));
+  if (unseen.length > 0) usageMissingFromInput.set(world, refOf(quota), Object.fromEntries(unseen));
 }
 
 /** Keeps `status.used` current, which is what a refused controller waits on. */
@@ -153,7 +153,7 @@ export const quotaStatus: Component = {
     const quota = world.store.get<ResourceQuota>(ref);
     if (!quota) return world.cancelTimer(NAME, ref);
     const { hard } = quota.spec;
-    const used = Object.keys(hard ?? {}).map((name) => [name, spelledAmount(unitOf(name), usedOf(world, quota, name))]);
+    const used = Object.keys(hard ?? {}).map((name) => [name, formatAmount(unitOf(name), usedOf(world, quota, name))]);
     const status = { hard, used: Object.fromEntries(used) };
     if (!deepEqual(status, quota.status)) world.write({ ...quota, status }, ref);
 

@@ -40,10 +40,10 @@ const each = (structs: string, fields: string, entry: UnmodelledField) =>
   );
 
 const GANG: UnmodelledField = { effect: "delay", consequence: "but pods are placed one by one here, not as a group" };
-const isSafe = (sysctl: unknown) =>
-  Object.values(SAFE_SYSCTLS)
-    .flat()
-    .includes(String(valueAt(sysctl, ["name"])));
+const isSafe = (sysctl: unknown, { minor }: Features) =>
+  Object.entries(SAFE_SYSCTLS).some(
+    ([since, names]) => Number(since) <= minor && names.includes(String(valueAt(sysctl, ["name"]))),
+  );
 
 export const UNMODELLED_FIELDS: Readonly<Record<string, UnmodelledField>> = {
   "PodSpec.os": {
@@ -52,7 +52,7 @@ export const UNMODELLED_FIELDS: Readonly<Record<string, UnmodelledField>> = {
   },
   "PodSecurityContext.sysctls": {
     ...needing("a kubelet that allows unsafe sysctls"),
-    matters: (sysctls) => Array.isArray(sysctls) && !sysctls.every(isSafe),
+    matters: (sysctls, _, features) => Array.isArray(sysctls) && !sysctls.every((sysctl) => isSafe(sysctl, features)),
   },
   "AppArmorProfile.localhostProfile": needing("that profile on the node"),
   "VolumeProjection.podCertificate": needing("a signer that issues the certificate"),

@@ -189,11 +189,13 @@ export function horizontalAutoscaler(flags: HpaSettings): LoadReader {
       [HPA]: ({ object }: Change<HorizontalPodAutoscaler>, world: World) => reconsider(world, targetRefOf(object)),
       Pod({ after, object }: Change<Pod>, world: World) {
         if (!hasAny(world, HPA)) return;
-        const target = world.untraced(() => workloadOf(world.store, object));
+        const target = world.withoutFootprint(() => workloadOf(world.store, object));
         if (hasLoad(world, target)) reconsider(world, target);
         if (after) return;
         // Another owner's pod may have made a metric unusable.
-        const others = world.untraced(() => loadedTargets(world).filter((other) => selects(world, other, object)));
+        const others = world.withoutFootprint(() =>
+          loadedTargets(world).filter((other) => selects(world, other, object)),
+        );
         for (const other of others) reconsider(world, other);
       },
     },

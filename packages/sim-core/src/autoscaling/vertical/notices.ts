@@ -28,7 +28,7 @@ function noticeGaps({ ref: object, after: vpa }: Change<VerticalPodAutoscaler>, 
 }
 
 function noticeUnsizedPod(world: World, pod: Pod, recommended: ReadonlySet<Ref>): void {
-  const vpa = world.untraced(() => vpaInCharge(world, pod, SIZING_MODES));
+  const vpa = world.withoutFootprint(() => vpaInCharge(world, pod, SIZING_MODES));
   if (!vpa || hasRecommendation(vpa) || recommended.has(refOf(vpa))) return;
   const [object, workload] = [refOf(vpa), targetRefOf(vpa)];
   giveNotice(world, {

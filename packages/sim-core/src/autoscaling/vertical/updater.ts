@@ -112,7 +112,8 @@ export function vpaUpdater(flags: VpaSettings): Component {
       },
       Pod({ object }: Change<Pod>, world: World) {
         if (!hasAny(world, VPA)) return;
-        for (const target of world.untraced(() => topControllersOf(world.store, object))) wakeThoseOf(world, target);
+        for (const target of world.withoutFootprint(() => topControllersOf(world.store, object)))
+          wakeThoseOf(world, target);
       },
       LimitRange({ object }: Change<KubeObject>, world: World) {
         const neighbours = world.store.listIn<VerticalPodAutoscaler>(VPA, object.metadata.namespace);

@@ -10,11 +10,11 @@ import { compareText } from "../../support/json.ts";
 import {
   type ControllerRevision,
   historyOf,
-  labelOf,
   newRevision,
   REVISION_LABEL,
   type Revised,
   revisionFor,
+  revisionHashOf,
   revisionOfPod,
 } from "../owned/revisions.ts";
 import { withLabel } from "../owned/template.ts";
@@ -49,26 +49,27 @@ export function ensureRevision(initial: InitialObjects, set: Revised): Controlle
   const pods = podsOf(initial, set);
   const label = currentLabelOf(set, pods.filter(revisionOfPod));
   // The status is believed over the stored template, which may have been trimmed or defaulted differently.
-  const known = history.find((revision) => labelOf(revision) === label);
+  const known = history.find((revision) => revisionHashOf(revision) === label);
   const isCertain = set.kind === "StatefulSet" || known === history.at(-1);
   const number = (history.at(-1)?.revision ?? 1) + 1;
   const revision =
     revisionFor(history, set) ??
     initial.put(newRevision(set, set.spec.template, number, !known || isCertain ? label : undefined));
-  for (const pod of pods) if (!revisionOfPod(pod)) initial.put(withLabel(pod, REVISION_LABEL, labelOf(revision)));
+  for (const pod of pods)
+    if (!revisionOfPod(pod)) initial.put(withLabel(pod, REVISION_LABEL, revisionHashOf(revision)));
   return revision;
 }
 
 /** Mid-rollout, a pod below the partition must come back as it was, so the old template is needed too. */
 function ensureOldRevision(initial: InitialObjects, set: StatefulSet): void {
   const label = set.status?.currentRevision;
-  if (historyOf(initial.store, set).some((revision) => labelOf(revision) === label)) return;
+  if (historyOf(initial.store, set).some((revision) => revisionHashOf(revision) === label)) return;
   const pod = podsOf(initial, set).find((pod) => revisionOfPod(pod) === label);
   if (pod) initial.put(newRevision(set, templateOfPod(pod), 0, label));
 }
 
 export function completeHistory(initial: InitialObjects, set: StatefulSet | DaemonSet): void {
-  const label = labelOf(ensureRevision(initial, set));
+  const label = revisionHashOf(ensureRevision(initial, set));
   const pods = podsOf(initial, set).filter(isActive);
   const [all, ready, updated] = [
     pods.length,

@@ -11,7 +11,7 @@ import { withIndex } from "../job/indexes.ts";
 import { jobTemplateOf } from "../job/job-pods.ts";
 import { blankPod } from "../owned/pod-control.ts";
 import { podTemplateOf } from "../owned/revisions.ts";
-import { claimsFor, firstOrdinalOf, podFor } from "../stateful-set/members.ts";
+import { claimsFor, firstOrdinalOf, podFor } from "../stateful-set/pods-and-claims.ts";
 import { boundVolumeFor } from "../volumes/bound-volume.ts";
 import { soleReplicaSet } from "./deployments.ts";
 import { ensureRevision } from "./histories.ts";

@@ -26,7 +26,7 @@ const pendingReplacements = new Table<Pod[]>("owed-pods", { followsObject: true 
 const stopped = new Table<Ref>("stopped-deployment");
 
 function onDeploymentChange({ ref, before, after }: Change<Deployment>, world: World): void {
-  const hasOwners = () => world.untraced(() => pendingReplacements.rows(world).length > 0);
+  const hasOwners = () => world.withoutFootprint(() => pendingReplacements.rows(world).length > 0);
   if (before?.spec.replicas && !after?.spec.replicas && hasOwners()) stopped.set(world, "", ref);
 }
 

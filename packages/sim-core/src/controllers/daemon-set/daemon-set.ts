@@ -11,7 +11,14 @@ import { NEVER, wakeAtOrNever } from "../owned/availability.ts";
 import { createPod, deletePods, writeStatus } from "../owned/pod-control.ts";
 import type { RefusedRequest } from "../owned/refusals.ts";
 import { together } from "../owned/refusals.ts";
-import { historyOf, labelOf, podTemplateOf, recordRevision, revisionOfPod, trimHistory } from "../owned/revisions.ts";
+import {
+  historyOf,
+  podTemplateOf,
+  recordRevision,
+  revisionHashOf,
+  revisionOfPod,
+  trimHistory,
+} from "../owned/revisions.ts";
 import { stalledRollouts } from "../owned/stall.ts";
 import { onOwnedPodChange, reconciler, wakeOnSpecChange } from "../owned/watching.ts";
 import { allowanceOf, allowsSurge, rollsItself } from "./bounds.ts";
@@ -100,7 +107,7 @@ function sync(world: World, set: DaemonSet, ref: Ref): RefusedRequest | undefine
   if (isTerminating(set)) return undefined;
   const history = historyOf(world.store, set);
   const revision = recordRevision(world, set, history);
-  const states = () => nodeStatesOf(world, set, labelOf(revision));
+  const states = () => nodeStatesOf(world, set, revisionHashOf(revision));
   const carryOut = ({ createOn, remove }: Pick<Plan, "createOn" | "remove">) => {
     const kept = deletePods(world, ref, remove, NAME);
     for (const nodeName of createOn) {
@@ -115,7 +122,7 @@ function sync(world: World, set: DaemonSet, ref: Ref): RefusedRequest | undefine
   if (!refused && rollsItself(set)) refused = carryOut(planUpdate(world, ref, states()));
   const outcome = states();
   updateStatus(world, set, outcome);
-  trimHistory(world, set, history, () => [labelOf(revision), ...world.store.podsOf(ref).map(revisionOfPod)]);
+  trimHistory(world, set, history, () => [revisionHashOf(revision), ...world.store.podsOf(ref).map(revisionOfPod)]);
   wakeAtOrNever(world, NAME, ref, Math.min(tidying.retryAtMs, outcome.changesAtMs));
   // Surging beside a pod that is not Ready makes that pod surplus at once.
   if (!refused && tidying.retryAtMs === NEVER && outcome.count("untidy") > 0) world.wake(NAME, ref);

@@ -3,7 +3,7 @@
 import type { DaemonSet } from "../../api/shapes/workloads.ts";
 import type { World } from "../../engine/world.ts";
 import { counted, foldedNames } from "../../support/phrases.ts";
-import { historyOf, labelOf, revisionFor } from "../owned/revisions.ts";
+import { historyOf, revisionFor, revisionHashOf } from "../owned/revisions.ts";
 import type { Stall } from "../owned/stall.ts";
 import { allowanceOf, rollsItself } from "./bounds.ts";
 import { nodeStatesOf } from "./node-states.ts";
@@ -11,7 +11,7 @@ import { nodeStatesOf } from "./node-states.ts";
 export function stallOf(world: World, set: DaemonSet): Stall | undefined {
   const revision = revisionFor(historyOf(world.store, set), set);
   if (!revision || !rollsItself(set)) return undefined;
-  const states = nodeStatesOf(world, set, labelOf(revision));
+  const states = nodeStatesOf(world, set, revisionHashOf(revision));
   const desired = states.count("desired");
   const { field, given, nodes } = allowanceOf(set, desired);
   const waiting = states.count("outdated");

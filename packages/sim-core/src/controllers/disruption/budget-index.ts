@@ -101,7 +101,7 @@ const coverage: Index<Coverage> = {
 function selectorsIn(world: World): Selectors {
   const value = world.index(coverage);
   world.footprint?.reads.add(SELECTORS_KEY);
-  value.selectors ??= world.untraced(() => indexSelectors(world.store.list("PodDisruptionBudget")));
+  value.selectors ??= world.withoutFootprint(() => indexSelectors(world.store.list("PodDisruptionBudget")));
   return value.selectors;
 }
 
@@ -113,7 +113,8 @@ export function healthCountsOf(world: World, budget: Ref): HealthCounts {
   const value = world.index(coverage);
   if (!value.tallies) {
     value.tallies = new Map();
-    for (const pod of world.untraced(() => world.store.list<Pod>("Pod"))) count(selectors, value.tallies, pod, 1);
+    for (const pod of world.withoutFootprint(() => world.store.list<Pod>("Pod")))
+      count(selectors, value.tallies, pod, 1);
   }
   return value.tallies.get(budget) ?? emptyTally();
 }

@@ -71,7 +71,7 @@ export class FailingStarts {
   /** Whether a new pod is like those of the dump, none of which got Ready. Gives notice if so. */
   applyTo(world: World, pod: Pod): boolean {
     if (this.#failures().size === 0 || pod.metadata.annotations?.[STARTUP_ANNOTATION]) return false;
-    const workload = world.untraced(() => workloadOf(world.store, pod));
+    const workload = world.withoutFootprint(() => workloadOf(world.store, pod));
     const failure = this.#failures().get(workload);
     if (!failure || !imagesOf(pod).every((image) => failure.images.includes(image))) return false;
     if (!deepEqual(failure.spec, templateSpecOf(world.store, workload))) return false;

@@ -117,7 +117,7 @@ export class PodLifecycle {
   #startupOf(world: World, pod: Pod): Startup {
     const { observedStartups, failingStarts } = this.#evidence;
     // No step moves a pod to another workload, so reading its owners is no conflict.
-    const workload = observedStartups.size > 0 ? world.untraced(() => workloadOf(world.store, pod)) : "";
+    const workload = observedStartups.size > 0 ? world.withoutFootprint(() => workloadOf(world.store, pod)) : "";
     const startup = startupOf(pod, this.#settings, observedStartups.get(workload));
     return failingStarts.applyTo(world, pod) ? { ...startup, readyMs: Number.POSITIVE_INFINITY } : startup;
   }

@@ -23,7 +23,7 @@ const pressuresOf = memoByIdentity((node: Node) => PRESSURES.filter((type) => ha
 
 /** The conditions of the pod's node that put it at risk. A critical pod is neither refused nor evicted. */
 export function pressuresOn(world: World, pod: Pod): readonly string[] {
-  const node = world.untraced(() => nodeOf(world, pod));
+  const node = world.withoutFootprint(() => nodeOf(world, pod));
   const pressures = node ? pressuresOf(node) : [];
   return pressures.length > 0 && (isMirrorPod(pod) || (pod.spec.priority ?? 0) >= CRITICAL_PRIORITY) ? [] : pressures;
 }

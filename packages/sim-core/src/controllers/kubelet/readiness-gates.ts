@@ -15,7 +15,7 @@ import { type StoreReader, storeOf } from "../../engine/state/store.ts";
 import type { World } from "../../engine/world.ts";
 import { entryOf } from "../../support/collections.ts";
 import { canonicalJson } from "../../support/json.ts";
-import { type ControllerRevision, labelOf, revisionOfPod } from "../owned/revisions.ts";
+import { type ControllerRevision, revisionHashOf, revisionOfPod } from "../owned/revisions.ts";
 
 /** These differ between revisions or runs, and mean nothing to whoever sets a gate. */
 const INCIDENTAL =
@@ -31,7 +31,7 @@ function templateMetaOf(store: StoreReader, pod: Pod): TemplateMeta {
   const owner = ownerRef && store.get(ownerRef);
   if (!owner || !isWorkload(owner)) return pod.metadata;
   const revisions = revisionOfPod(pod) ? store.childrenOf<ControllerRevision>(ownerRef, "ControllerRevision") : [];
-  const revision = revisions.find((one) => labelOf(one) === revisionOfPod(pod));
+  const revision = revisions.find((one) => revisionHashOf(one) === revisionOfPod(pod));
   return (revision?.data.spec ?? (owner.spec as { template?: PodTemplate })).template?.metadata ?? {};
 }
 
@@ -77,7 +77,7 @@ export class ReadinessGates {
     for (const gate of gatesOf(pod)) {
       this.#passed ??= passedIn(this.#dump());
       const { store } = world;
-      const [key, workload] = world.untraced(() => [keyOf(store, pod, gate), workloadOf(store, pod)] as const);
+      const [key, workload] = world.withoutFootprint(() => [keyOf(store, pod, gate), workloadOf(store, pod)] as const);
       const remains = (ref: Ref) => (kindOfRef(ref) === "Service" ? selects(store.get(ref), pod) : store.get(ref));
       if (this.#passed.get(key)?.every(remains)) continue;
       giveNotice(world, {

@@ -18,7 +18,7 @@ import { FINALIZER_CONTROLLER, isHeldByFinalizers } from "../finalizers/held.ts"
 import { hasKubelet } from "../nodes/liveness.ts";
 import { evictionHold } from "../nodes/outage-taints.ts";
 import { TAINT_EVICTION } from "../nodes/taint-eviction.ts";
-import { membersOf } from "../stateful-set/members.ts";
+import { podsByOrdinal } from "../stateful-set/pods-and-claims.ts";
 import { isNeverReady, restartsOnExit } from "./behaviour.ts";
 import { startFailureOf } from "./failing-starts.ts";
 import { isHeldByGate, KUBELET } from "./lifecycle.ts";
@@ -88,7 +88,7 @@ const UNREADY_IN_INPUT: Fault = {
 
 function isAwaitedByStatefulSet({ store }: World, pod: Pod): boolean {
   const set = controllerOf(pod)?.kind === "StatefulSet" ? store.get<StatefulSet>(controllerRefOf(pod)!) : undefined;
-  return set !== undefined && !isTerminating(set) && membersOf(store, set).wanted.includes(pod);
+  return set !== undefined && !isTerminating(set) && podsByOrdinal(store, set).wanted.includes(pod);
 }
 
 function faultOf(world: World, pod: Pod): Fault | undefined {

@@ -65,7 +65,7 @@ const counts = new Table<number>("serving-pods", { fingerprint: false });
 export function servingPods(world: World, workload: Ref): number {
   const own = counts.get(world, workload) ?? 0;
   if (!traitsOf(workload)?.makes) return own;
-  const children = world.untraced(() => world.store.childrenOf(workload));
+  const children = world.withoutFootprint(() => world.store.childrenOf(workload));
   return own + sumOf(children, (child) => (isPod(child) ? 0 : (counts.get(world, refOf(child)) ?? 0)));
 }
 
@@ -79,6 +79,6 @@ const counting = watchServing((pod, gained, world) => {
 
 export const servingCounter: Component = {
   name: "serving-pods",
-  watches: { Pod: (change: Change<Pod>, world) => world.untraced(() => counting.onPodChange(change, world)) },
+  watches: { Pod: (change: Change<Pod>, world) => world.withoutFootprint(() => counting.onPodChange(change, world)) },
   onEvent: counting.onEvent,
 };

@@ -9,7 +9,7 @@ import type { DaemonSet, ReplicaSet, StatefulSet } from "../../api/shapes/worklo
 import type { Change, Component } from "../../engine/component.ts";
 import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
-import { ordinalOf } from "../stateful-set/members.ts";
+import { ordinalOf } from "../stateful-set/pods-and-claims.ts";
 
 const NAME = "orphans";
 const CLAIMING_KINDS = ["ReplicaSet", "StatefulSet", "DaemonSet"] as const;

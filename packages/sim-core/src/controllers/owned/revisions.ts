@@ -24,10 +24,11 @@ export type Revised = StatefulSet | DaemonSet;
 export const revisionOfPod = (pod: Pod): string | undefined => pod.metadata.labels?.[REVISION_LABEL];
 
 /** What the revision's pods have in their label: a DaemonSet's hash, or for a StatefulSet the whole name. */
-export const labelOf = ({ metadata }: ControllerRevision): string => metadata.labels?.[REVISION_LABEL] ?? metadata.name;
+export const revisionHashOf = ({ metadata }: ControllerRevision): string =>
+  metadata.labels?.[REVISION_LABEL] ?? metadata.name;
 
 export const podTemplateOf = memoByIdentity((revision: ControllerRevision) =>
-  withTemplateLabels(revision.data.spec.template, { [REVISION_LABEL]: labelOf(revision) }),
+  withTemplateLabels(revision.data.spec.template, { [REVISION_LABEL]: revisionHashOf(revision) }),
 );
 
 export function newRevision(
@@ -76,7 +77,7 @@ export function recordRevision(world: World, owner: Revised, history: Controller
   const recorded = world.write(known ? { ...known, revision } : newRevision(owner, owner.spec.template, revision));
   // Pods that the scenario gives for a new workload, and that name no revision, are of its first.
   for (const pod of revision === 1 && world.nowMs === 0 ? world.store.podsOf(refOf(owner)) : []) {
-    if (!revisionOfPod(pod)) world.write(withLabel(pod, REVISION_LABEL, labelOf(recorded)));
+    if (!revisionOfPod(pod)) world.write(withLabel(pod, REVISION_LABEL, revisionHashOf(recorded)));
   }
   return recorded;
 }
@@ -86,7 +87,7 @@ export function trimHistory(world: World, owner: Revised, history: ControllerRev
   const limit = owner.spec.revisionHistoryLimit ?? DEFAULT_HISTORY_LIMIT;
   if (history.length <= limit) return;
   const inUse = new Set(labelsInUse());
-  const unused = history.filter((revision) => !inUse.has(labelOf(revision)));
+  const unused = history.filter((revision) => !inUse.has(revisionHashOf(revision)));
   const requester = owner.kind === "DaemonSet" ? "daemon-set-controller" : "statefulset-controller";
   for (const revision of unused.slice(0, Math.max(0, unused.length - limit)))
     deleteFromHistory(world, refOf(revision), requester);

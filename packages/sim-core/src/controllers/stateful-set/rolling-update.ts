@@ -7,8 +7,8 @@ import type { World } from "../../engine/world.ts";
 import { countOf } from "../../support/collections.ts";
 import type { RefusedRequest } from "../owned/refusals.ts";
 import { revisionOfPod } from "../owned/revisions.ts";
-import { deleteMember } from "./member-control.ts";
-import { isHealthy, isOrdered, partitionOf } from "./members.ts";
+import { isHealthy, isOrdered, partitionOf } from "./pods-and-claims.ts";
+import { deleteStatefulPod } from "./stateful-pod-control.ts";
 
 /** Undefined where the version ignores the field. */
 export function maxUnavailableOf({ features }: World, { spec }: StatefulSet): number | undefined {
@@ -42,7 +42,7 @@ export function rollingUpdate(
   }
 
   for (const pod of podsToDelete()) {
-    const refused = deleteMember(world, set, pod);
+    const refused = deleteStatefulPod(world, set, pod);
     if (refused) return refused;
   }
   return undefined;

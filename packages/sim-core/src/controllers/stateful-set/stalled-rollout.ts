@@ -9,17 +9,17 @@ import { countOf } from "../../support/collections.ts";
 import { counted } from "../../support/phrases.ts";
 import { revisionOfPod } from "../owned/revisions.ts";
 import type { Stall } from "../owned/stall.ts";
-import { isHealthy, isOrdered, membersOf, partitionOf, updatesItself } from "./members.ts";
+import { isHealthy, isOrdered, isRollingUpdate, partitionOf, podsByOrdinal } from "./pods-and-claims.ts";
 import { maxUnavailableOf } from "./rolling-update.ts";
 
 const awaited = (pod: Pod) => `${pod.metadata.name} is ${isTerminating(pod) ? "gone" : "Ready"}`;
 
 export function stallOf(world: World, set: StatefulSet): Stall | undefined {
-  const { wanted, condemned } = membersOf(world.store, set);
+  const { wanted, condemned } = podsByOrdinal(world.store, set);
   const isUnhealthy = (pod: Pod | undefined): pod is Pod => pod !== undefined && !isHealthy(world, set, pod);
   const isOutdated = (pod: Pod | undefined): pod is Pod =>
     pod !== undefined && !isTerminating(pod) && revisionOfPod(pod) !== set.status?.updateRevision;
-  const toUpdate = updatesItself(set) ? wanted.slice(partitionOf(set)) : [];
+  const toUpdate = isRollingUpdate(set) ? wanted.slice(partitionOf(set)) : [];
   const outdated = countOf(toUpdate, isOutdated);
 
   const maxUnavailable = maxUnavailableOf(world, set);

@@ -13,32 +13,32 @@ import type { RefusedRequest } from "../owned/refusals.ts";
 import {
   type ControllerRevision,
   historyOf,
-  labelOf,
   recordRevision,
+  revisionHashOf,
   revisionOfPod,
   trimHistory,
 } from "../owned/revisions.ts";
 import { stalledRollouts } from "../owned/stall.ts";
 import { onOwnedPodChange, reconciler, wakeOnSpecChange } from "../owned/watching.ts";
 import {
-  applyRetention,
-  createMember,
-  createMissingClaims,
-  deleteMember,
-  STATEFUL_SET_CONTROLLER as NAME,
-} from "./member-control.ts";
-import {
   firstOrdinalOf,
   isHealthy,
   isOrdered,
-  membersOf,
+  isRollingUpdate,
   partitionOf,
   podFor,
   podNameOf,
-  updatesItself,
-} from "./members.ts";
+  podsByOrdinal,
+} from "./pods-and-claims.ts";
 import { rollingUpdate } from "./rolling-update.ts";
 import { stallOf } from "./stalled-rollout.ts";
+import {
+  applyRetention,
+  createMissingClaims,
+  createStatefulPod,
+  deleteStatefulPod,
+  STATEFUL_SET_CONTROLLER as NAME,
+} from "./stateful-pod-control.ts";
 
 interface Revisions {
   /** What the set ran when its last rollout completed. */
@@ -48,13 +48,13 @@ interface Revisions {
 
 /** A pod that the rollout has not reached, or may not reach, comes back as it was. */
 function revisionAt(set: StatefulSet, index: number, { current, update }: Revisions): ControllerRevision {
-  if (!updatesItself(set)) return update;
+  if (!isRollingUpdate(set)) return update;
   const isPartitionImplied = set.spec.updateStrategy !== undefined && !set.spec.updateStrategy.rollingUpdate;
   return index < (isPartitionImplied ? (set.status?.currentReplicas ?? 0) : partitionOf(set)) ? current : update;
 }
 
 /** A Parallel set works in batches of 1, 2, 4 and so on, and the creates of one batch race to the API server. */
-function* indexesInTurn(world: World, set: StatefulSet, wanted: readonly (Pod | undefined)[]): Generator<number> {
+function* slowStartOrder(world: World, set: StatefulSet, wanted: readonly (Pod | undefined)[]): Generator<number> {
   const { replicas } = set.spec;
   const nameAt = (index: number) => podNameOf(set, firstOrdinalOf(set) + index);
   for (let index = 0, size = 1; index < replicas; size *= isOrdered(set) ? 1 : 2) {
@@ -72,17 +72,21 @@ function* indexesInTurn(world: World, set: StatefulSet, wanted: readonly (Pod | 
 }
 
 /** Fills the gaps, then removes the surplus, then updates. With OrderedReady, each stage waits for the one before. */
-function manage(world: World, set: StatefulSet, revisions: Revisions): RefusedRequest | undefined {
-  const { wanted, condemned } = membersOf(world.store, set);
+function updateStatefulSet(world: World, set: StatefulSet, revisions: Revisions): RefusedRequest | undefined {
+  const { wanted, condemned } = podsByOrdinal(world.store, set);
   const ordered = isOrdered(set);
 
-  for (const index of indexesInTurn(world, set, wanted)) {
+  for (const index of slowStartOrder(world, set, wanted)) {
     const pod = wanted[index];
     let refused: RefusedRequest | undefined;
     if (!pod)
-      refused = createMember(world, set, podFor(set, revisionAt(set, index, revisions), firstOrdinalOf(set) + index));
+      refused = createStatefulPod(
+        world,
+        set,
+        podFor(set, revisionAt(set, index, revisions), firstOrdinalOf(set) + index),
+      );
     else if (isFinished(pod)) {
-      if (!isTerminating(pod)) refused = deleteMember(world, set, pod);
+      if (!isTerminating(pod)) refused = deleteStatefulPod(world, set, pod);
     } else if (pod.status.phase === "Pending") refused = createMissingClaims(world, set, pod);
     if (pod) applyRetention(world, set, pod, false);
     if (refused || (ordered && !isHealthy(world, set, pod))) return refused;
@@ -92,21 +96,21 @@ function manage(world: World, set: StatefulSet, revisions: Revisions): RefusedRe
   const lowestUnhealthy = condemned.findLast((pod) => !isHealthy(world, set, pod));
   for (const pod of condemned) {
     const mustWait = ordered && !isHealthy(world, set, pod) && pod !== lowestUnhealthy;
-    const refused = isTerminating(pod) || mustWait ? undefined : deleteMember(world, set, pod);
+    const refused = isTerminating(pod) || mustWait ? undefined : deleteStatefulPod(world, set, pod);
     if (refused || ordered) return refused;
   }
 
-  return updatesItself(set) ? rollingUpdate(world, set, wanted, labelOf(revisions.update)) : undefined;
+  return isRollingUpdate(set) ? rollingUpdate(world, set, wanted, revisionHashOf(revisions.update)) : undefined;
 }
 
 function updateStatus(world: World, set: StatefulSet, pods: Pod[], revisions: Revisions): void {
   const { replicas, minReadySeconds } = set.spec;
   const podsAt = (label: string) => countOf(pods, (pod) => !isTerminating(pod) && revisionOfPod(pod) === label);
   const { available, nextAtMs } = availabilityOf(world, pods, minReadySeconds);
-  const updateRevision = labelOf(revisions.update);
+  const updateRevision = revisionHashOf(revisions.update);
   const [readyReplicas, updatedReplicas] = [countOf(pods, isReady), podsAt(updateRevision)];
-  const isWhole = updatesItself(set) && updatedReplicas >= replicas && readyReplicas >= replicas;
-  const currentRevision = isWhole ? updateRevision : labelOf(revisions.current);
+  const isRolloutComplete = isRollingUpdate(set) && updatedReplicas >= replicas && readyReplicas >= replicas;
+  const currentRevision = isRolloutComplete ? updateRevision : revisionHashOf(revisions.current);
   wakeAtOrNever(world, NAME, refOf(set), nextAtMs);
   writeStatus(world, set, {
     replicas: pods.length,
@@ -136,11 +140,15 @@ export const statefulSetController: Component = {
   step: reconciler<StatefulSet>(NAME, (world, set, ref) => {
     const history = historyOf(world.store, set);
     const update = recordRevision(world, set, history);
-    const current = history.find((revision) => labelOf(revision) === set.status?.currentRevision) ?? update;
-    const refused = isTerminating(set) ? undefined : manage(world, set, { current, update });
+    const current = history.find((revision) => revisionHashOf(revision) === set.status?.currentRevision) ?? update;
+    const refused = isTerminating(set) ? undefined : updateStatefulSet(world, set, { current, update });
     const pods = world.store.childrenOf<Pod>(ref, "Pod");
     updateStatus(world, set, pods, { current, update });
-    trimHistory(world, set, history, () => [labelOf(current), labelOf(update), ...pods.map(revisionOfPod)]);
+    trimHistory(world, set, history, () => [
+      revisionHashOf(current),
+      revisionHashOf(update),
+      ...pods.map(revisionOfPod),
+    ]);
     return refused;
   }),
   blockers: stalledRollouts("StatefulSet", stallOf),

@@ -17,7 +17,7 @@ import type { World } from "../../engine/world.ts";
 const provisionedBytes = new Table<number>("provisioned-bytes", { followsObject: true });
 
 function impactOn(world: World, claim: PersistentVolumeClaim): Impact {
-  const pods = world.untraced(() => world.store.listIn<Pod>("Pod", claim.metadata.namespace));
+  const pods = world.withoutFootprint(() => world.store.listIn<Pod>("Pod", claim.metadata.namespace));
   const user = pods.find((pod) => claimRefsOf(pod).includes(refOf(claim)));
   return { effect: "delay", workload: user && refOf(user) };
 }

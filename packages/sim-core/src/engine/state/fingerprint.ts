@@ -32,7 +32,7 @@ export class Fingerprinter {
   }
 
   of(world: World): string {
-    const { facts, names } = numberNames(world.untraced(() => this.#factsOf(world)));
+    const { facts, names } = numberNames(world.withoutFootprint(() => this.#factsOf(world)));
     const named = facts.filter(({ numbers }) => numbers.length > 0);
     const ranks = rankNames(named, names, this.#options.interchangeableNodes);
     let [high, low] = [0, 0];

@@ -16,7 +16,7 @@ export const admissionLatency = defineCheck({
     const histogram = window.table<number>("latencies");
     const sawRequest = window.table<true>("saw-request");
     function noteRequest(world: World): void {
-      if (window.isOpen(world)) world.untraced(() => sawRequest.set(world, "", true));
+      if (window.isOpen(world)) world.withoutFootprint(() => sawRequest.set(world, "", true));
     }
 
     return {

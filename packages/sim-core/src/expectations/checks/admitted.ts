@@ -60,7 +60,7 @@ export const admitted = defineCheck({
       if (!covers(target, pod, world)) return;
       const fault = faultOf(pod);
       if (fault) faults.add(world, workloadOf(world.store, pod), `${refOf(pod)} ${fault}`);
-      world.untraced(() => anyChecked.set(world, "", true));
+      world.withoutFootprint(() => anyChecked.set(world, "", true));
       checked.set(world, "", (checked.get(world, "") ?? 0) + 1);
     }
 

@@ -25,7 +25,7 @@ export const cost = defineCheck({
 
     function noteIfUnpriced(node: Node, world: World): void {
       if (hasPrice(node)) return;
-      world.untraced(() => {
+      world.withoutFootprint(() => {
         if (!unpriced.get(world, "")) unpriced.set(world, "", { message: `${refOf(node)} has no price` });
       });
     }

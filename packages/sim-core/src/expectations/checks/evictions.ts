@@ -22,7 +22,7 @@ export const evictions = defineCheck({
         Pod(change: Change<Pod>, world) {
           const { ref, before, object: pod } = change;
           if (!before && target && isNamed(target) && covers(target, pod, world))
-            world.untraced(() => sawPod.set(world, "", true));
+            world.withoutFootprint(() => sawPod.set(world, "", true));
           if (!isNewlyDisrupted(change) || !window.isOpen(world) || (target && !covers(target, pod, world))) return;
           const describe = () => `${ref} at ${formatDuration(world.nowMs)} (${disruptionOf(pod)})`;
           tally.add(world, target ? subjectOf(target, pod, world) : "", describe);

@@ -30,7 +30,7 @@ export const scanAfter = (atMs: number, { "scan-interval": intervalMs }: Autosca
 
 function markChanged(world: World, flags: AutoscalerFlags, wakesIdle: boolean): void {
   // Changes wake the loop alike in any order, and the loop's own reads already conflict with them.
-  world.untraced(() => {
+  world.withoutFootprint(() => {
     const state = sinceLastScan.get(world, "");
     if (state === "changed" || (state === "idle" && !wakesIdle)) return;
     sinceLastScan.set(world, "", "changed");

@@ -38,7 +38,7 @@ function wrongType(expected: readonly string[], input: unknown): string {
 
 const isWrongType = (issues: readonly Issue[]) => issues[0]?.code === "invalid_type" && issues[0].path.length === 0;
 
-/** As in `objects/field-schemas.ts`, a message's second line is the mend. */
+/** As in `api/field-schemas.ts`, a message's second line is the mend. */
 const wording: z.core.$ZodErrorMap = (issue) => {
   const { input } = issue;
   switch (issue.code) {

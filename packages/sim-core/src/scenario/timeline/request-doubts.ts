@@ -9,8 +9,8 @@ import { reloadOnChange } from "./restart.ts";
 /** Makes a user's request, and gives notice of what unsimulated controllers could make of the change to `ref`. */
 export function withDoubts<Result>(world: World, ref: Ref, request: () => Result): Result {
   const { store } = world;
-  const stored = () => world.untraced(() => store.get(ref));
-  const others = () => world.untraced(() => store.kinds().flatMap((kind) => store.list(kind)));
+  const stored = () => world.withoutFootprint(() => store.get(ref));
+  const others = () => world.withoutFootprint(() => store.kinds().flatMap((kind) => store.list(kind)));
   const before = stored();
   const result = request();
   for (const notice of noticesOnChange(before, stored(), others)) giveNotice(world, notice);

@@ -143,15 +143,15 @@ export class SchedulerCache {
   }
 
   /** The key must say all that `compute` depends on, apart from the node. */
-  column(key: string, compute: (node: Node) => number): Column {
+  perNodeValues(key: string, compute: (node: Node) => number): Column {
     const { columns } = this.#shared;
-    let column = columns.get(key);
-    if (!column) {
+    let perNodeValues = columns.get(key);
+    if (!perNodeValues) {
       if (columns.size * (this.nodes.length + 100) > MOST_COLUMN_CELLS) columns.clear();
-      column = new Column(compute);
-      columns.set(key, column);
+      perNodeValues = new Column(compute);
+      columns.set(key, perNodeValues);
     }
-    return column.refresh(this.nodes, this.nodesVersion);
+    return perNodeValues.refresh(this.nodes, this.nodesVersion);
   }
 
   /** The node's value of that label as a small number; 0 when it has none. */
@@ -163,7 +163,7 @@ export class SchedulerCache {
   }
 
   domains(topologyKey: string): Column {
-    return this.column(topologyKey, (node) => this.domainOf(node, topologyKey));
+    return this.perNodeValues(topologyKey, (node) => this.domainOf(node, topologyKey));
   }
 
   setNode(name: string, node: Node | undefined): void {

@@ -48,7 +48,7 @@ export function describeAttempt(state: CycleState, { slot, feasible, nodeScores,
     preemption: candidate && {
       node: cache.nameOf(candidate.slot),
       victims: candidate.victims.map((victim) => refOf(victim.pod)),
-      budgetViolations: candidate.violations,
+      budgetViolations: candidate.pdbViolations,
     },
   };
 }

@@ -11,9 +11,9 @@ import type { CycleState } from "./cycle-state.ts";
 import type { Rejection } from "./filter.ts";
 import { unresolvable } from "./filter.ts";
 import type { Diagnosis } from "./plugin.ts";
+import type { RejectionCounts } from "./rejection-counts.ts";
+import { addTo } from "./rejection-counts.ts";
 import { slotsToFilter } from "./search.ts";
-import type { Tally } from "./tally.ts";
-import { addTo } from "./tally.ts";
 
 const NOT_NAMED = unresolvable("NodeAffinity", "node(s) didn't satisfy plugin(s) [NodeAffinity]");
 
@@ -53,7 +53,7 @@ export function diagnose(state: CycleState): Diagnosis {
   }
 
   const slots = slotsToFilter(state);
-  const tally: Tally = new Map();
+  const tally: RejectionCounts = new Map();
   const potentialNodes: number[] = [];
   for (const slot of slots) {
     const { rejection } = statusOn(slot);

@@ -6,18 +6,18 @@ import type { CycleState } from "./cycle-state.ts";
 import { diagnose } from "./diagnosis.ts";
 import type { Doubt } from "./filter.ts";
 import type { Diagnosis, Nomination, PostFilterResult, Profile } from "./plugin.ts";
-import type { Tally } from "./tally.ts";
-import { describeTally, pluginsIn, reasonsOf } from "./tally.ts";
+import type { RejectionCounts } from "./rejection-counts.ts";
+import { describeTally, pluginsIn, reasonsOf } from "./rejection-counts.ts";
 
 export interface FitError {
   message: string;
   detail: EventDetails["FailedScheduling"];
   /** The plugins that rejected a node. */
-  rejectedBy: string[];
+  unschedulablePlugins: string[];
   /** Those that rejected one only once the pods of lower priority were taken away. */
-  alsoRejectedBy: string[];
+  pluginsAfterPreemption: string[];
   mayFitIfPodsLeave: boolean;
-  postFilterTally?: Tally;
+  postFilterTally?: RejectionCounts;
   /** What the PostFilter plugins change. */
   writes?: KubeObject[];
   doubts?: Doubt[];
@@ -44,24 +44,24 @@ export function failureOf(world: World, state: CycleState): FitError {
     return {
       message: NO_NODES,
       detail: { summary: NO_NODES, reasons: [] },
-      rejectedBy: [],
-      alsoRejectedBy: [],
+      unschedulablePlugins: [],
+      pluginsAfterPreemption: [],
       mayFitIfPodsLeave: false,
     };
   const diagnosis = diagnose(state);
   const { tally, potentialNodes } = diagnosis;
   const results = runPostFilters(world, state.profile, diagnosis);
   const postscript = results.flatMap(({ message }) => message ?? []).join(", ");
-  const rejectedBy = pluginsIn(tally);
+  const unschedulablePlugins = pluginsIn(tally);
   const summary = describeTally(tally, nodeCount, state.preFilterRejection);
   const postFilterTally = results.find((result) => result.tally)?.tally;
   const isFilter = (name: string) => state.plugins.some((plugin) => plugin.name === name);
   return {
     message: `${summary} ${postscript}`.trimEnd(),
     detail: { summary, reasons: reasonsOf(tally) },
-    rejectedBy,
-    alsoRejectedBy: pluginsIn(postFilterTally ?? new Map()).filter(
-      (name) => isFilter(name) && !rejectedBy.includes(name),
+    unschedulablePlugins,
+    pluginsAfterPreemption: pluginsIn(postFilterTally ?? new Map()).filter(
+      (name) => isFilter(name) && !unschedulablePlugins.includes(name),
     ),
     postFilterTally,
     writes: results.flatMap(({ write }) => write ?? []),

@@ -84,7 +84,7 @@ export function keepWhere(slots: Int32Array, from: number, to: number, passes: (
 }
 
 /** Filters a batch by a column in which 0 is a pass. */
-export function keepZeros(values: Int32Array, slots: Int32Array, from: number, to: number): number {
+export function keepPassingNodes(values: Int32Array, slots: Int32Array, from: number, to: number): number {
   let end = from;
   for (let at = from; at < to; at++) if (values[slots[at]!] === 0) slots[end++] = slots[at]!;
   return end;

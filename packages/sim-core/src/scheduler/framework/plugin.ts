@@ -11,7 +11,7 @@ import { deepEqual } from "../../support/json.ts";
 import type { PodInfo, SchedulerCache } from "../cache/scheduler-cache.ts";
 import type { PluginArgs } from "../config.ts";
 import type { Filter, Rejection } from "./filter.ts";
-import type { Tally } from "./tally.ts";
+import type { RejectionCounts } from "./rejection-counts.ts";
 
 export const MAX_SCORE = 100;
 
@@ -49,7 +49,7 @@ export interface Filters {
 /** Why a pod fits nowhere. */
 export interface Diagnosis {
   readonly filters: Filters;
-  readonly tally: Tally;
+  readonly tally: RejectionCounts;
   /** The nodes where removing pods could help. */
   readonly potentialNodes: readonly number[];
   /** The same object for a pod's replicas while that node stays as it is, so it can be the key of a cache. */
@@ -62,7 +62,7 @@ export interface Nomination {
   /** The most important first. */
   victims: PodInfo[];
   /** How many of them a disruption budget would have protected. */
-  violations: number;
+  pdbViolations: number;
 }
 
 export interface PostFilterResult {
@@ -75,7 +75,7 @@ export interface PostFilterResult {
   /** The plugin failed, so the later ones do not run. */
   isError?: boolean;
   /** Why it could not help, as the nodes said once pods had been taken off them. */
-  tally?: Tally;
+  tally?: RejectionCounts;
 }
 
 /** One cycle, as far as it decides what a plugin has read. */
@@ -84,7 +84,7 @@ export interface ReadScope {
   /** The plugin's own, if it had one for this pod. */
   readonly filter: Filter | undefined;
   /** The nodes that would take the pod if no other pod were anywhere. */
-  readonly openNodes: readonly number[];
+  readonly nodesFeasibleIfEmpty: readonly number[];
   /** The plugin scores, and there may be more than one node to choose from. */
   readonly isScored: boolean;
   /** The pod fits nowhere, and the plugin's PostFilter runs. */

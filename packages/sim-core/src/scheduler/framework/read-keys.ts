@@ -4,7 +4,7 @@ import type { LabelSelector } from "../../api/shapes/meta.ts";
 import type { Pod, PodAffinityTerm } from "../../api/shapes/pod.ts";
 import type { Change } from "../../engine/component.ts";
 import { type Footprint, podsOnKey } from "../../engine/state/footprint.ts";
-import { countsTheSame, heldNodeOf, nominatedNodeOf } from "../cache/assignment.ts";
+import { assignedNodeOf, isSameForScheduling, nominatedNodeOf } from "../cache/assignment.ts";
 import type { ReadScope } from "./plugin.ts";
 
 /** Written when a pod on the node, or promised it, goes or changes in size. */
@@ -42,13 +42,13 @@ export const PODS_ANYWHERE = placedKey(ANY_LABEL);
 export const podsSelecting = (pod: Pod): string[] => labelsOf(pod).map(seekingKey);
 
 /** For a plugin that looks at the pods on each node. */
-export const podsOnOpenNodes = ({ context: { cache }, openNodes }: ReadScope): string[] =>
-  openNodes.map((slot) => podsOnKey(cache.nameOf(slot)));
+export const podsOnCandidateNodes = ({ context: { cache }, nodesFeasibleIfEmpty }: ReadScope): string[] =>
+  nodesFeasibleIfEmpty.map((slot) => podsOnKey(cache.nameOf(slot)));
 
 export function declarePodWrites({ before, after }: Change<Pod>, { writes }: Footprint): void {
-  const placeOf = (pod: Pod | undefined) => heldNodeOf(pod) ?? nominatedNodeOf(pod);
+  const placeOf = (pod: Pod | undefined) => assignedNodeOf(pod) ?? nominatedNodeOf(pod);
   const [left, taken] = [placeOf(before), placeOf(after)];
-  if (left === taken && (left === undefined || countsTheSame(before!, after!))) return;
+  if (left === taken && (left === undefined || isSameForScheduling(before!, after!))) return;
   if (left !== undefined) writes.add(roomFreedKey(left));
   for (const pod of [before, after]) {
     const nodeName = placeOf(pod);

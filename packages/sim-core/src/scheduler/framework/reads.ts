@@ -21,14 +21,14 @@ export function declareCycleReads(state: CycleState, fits: boolean, footprint: F
   for (const key of ["Node", ref, queuedKey(ref)]) footprint.reads.add(key);
   if (!fits) footprint.overwrite(unschedulableKey(context.priority));
 
-  const openNodes = openNodesOf(state);
+  const nodesFeasibleIfEmpty = openNodesOf(state);
   const scorers = profile.scorers.map(({ plugin }) => plugin);
   for (const plugin of new Set([...profile.filters, ...scorers, ...profile.postFilters])) {
     const keys = plugin.reads({
       context,
-      openNodes,
+      nodesFeasibleIfEmpty,
       filter: state.filters[state.plugins.indexOf(plugin)],
-      isScored: openNodes.length > 1 && scorers.includes(plugin),
+      isScored: nodesFeasibleIfEmpty.length > 1 && scorers.includes(plugin),
       isPostFiltered: !fits && profile.postFilters.includes(plugin),
       withPods: (...given) => state.withPods(...given),
     });

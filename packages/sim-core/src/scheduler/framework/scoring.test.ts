@@ -98,10 +98,10 @@ test("remembered scores stay right when there are too many sizes of pod to remem
     pod(`p${at}`, at % 3 === 0 ? { cpu: `${880 + (at % 120)}m` } : { memory: `${880 + (at % 120)}Mi` }),
   );
   const settings = { percentageOfNodesToScore: 100 };
-  const remembering = runWorld(testWorld(schedulerComponents(settings), [...nodes, ...pods]));
+  const cached = runWorld(testWorld(schedulerComponents(settings), [...nodes, ...pods]));
   const { world: watched } = schedule([...nodes, ...pods], { settings });
-  expect(messagesOf(remembering, "Scheduled")).toHaveLength(pods.length);
-  expect(messagesOf(remembering, "Scheduled")).toEqual(messagesOf(watched, "Scheduled"));
+  expect(messagesOf(cached, "Scheduled")).toHaveLength(pods.length);
+  expect(messagesOf(cached, "Scheduled")).toEqual(messagesOf(watched, "Scheduled"));
 });
 
 test("the largest maxSkew does not overflow the spread score", () => {

@@ -17,20 +17,20 @@ import { volumeRestrictions } from "./volumes/volume-restrictions.ts";
 import { volumeZone } from "./volumes/volume-zone.ts";
 
 /** For a plugin whose work the framework does here. */
-const named = (name: string): Plugin => ({ name, reads: () => [] });
+const stubPlugin = (name: string): Plugin => ({ name, reads: () => [] });
 
 const schedulingGates: Plugin = {
-  ...named("SchedulingGates"),
+  ...stubPlugin("SchedulingGates"),
   preEnqueue: ({ spec }) => !spec.schedulingGates?.length,
 };
 
 /** The default profile, with the plugins of every version. */
 export const DEFAULT_PLUGINS: readonly WeightedPlugin[] = [
   { plugin: schedulingGates },
-  { plugin: named("PrioritySort") },
+  { plugin: stubPlugin("PrioritySort") },
   { plugin: nodeUnschedulable },
   // A pod that names its node never enters the queue, so this filter has nothing to reject.
-  { plugin: named("NodeName") },
+  { plugin: stubPlugin("NodeName") },
   { plugin: taintToleration, weight: 3 },
   { plugin: nodeAffinity, weight: 2 },
   { plugin: nodePorts },
@@ -45,7 +45,7 @@ export const DEFAULT_PLUGINS: readonly WeightedPlugin[] = [
   { plugin: defaultPreemption },
   { plugin: nodeResourcesBalancedAllocation, weight: 1 },
   { plugin: imageLocality, weight: 1 },
-  { plugin: named("DefaultBinder") },
+  { plugin: stubPlugin("DefaultBinder") },
 ];
 
 export const defaultPluginsOf = (features: Features): WeightedPlugin[] =>

@@ -17,14 +17,14 @@ const holdersIn = memoByIdentity((values: Column["values"]) => values.reduce((su
 export const imageLocality: Plugin = {
   name: "ImageLocality",
   score({ pod: { spec }, cache, features }, slots, scores) {
-    if (cache.column("image count", imageCountOf).largest === 0) return 0;
+    if (cache.perNodeValues("image count", imageCountOf).largest === 0) return 0;
     const run = [...(spec.initContainers ?? []), ...spec.containers].map(({ image = "" }) => image);
     const mounted = features.imageVolumesInLocality ? spec.volumes?.flatMap(({ image }) => image?.reference ?? []) : [];
     const images = [...run, ...(mounted ?? [])].map((image) => {
       const name = withTag(image);
       const positionOn = (node: Node) =>
         (node.status.images?.findIndex(({ names }) => names?.includes(name)) ?? -1) + 1;
-      const positions = cache.column(`image ${name}`, positionOn).values;
+      const positions = cache.perNodeValues(`image ${name}`, positionOn).values;
       // An image that few nodes have counts for less, so that pods do not all pile onto those.
       return { positions, share: holdersIn(positions) / cache.order.length };
     });

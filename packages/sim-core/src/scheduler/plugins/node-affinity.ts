@@ -7,9 +7,9 @@ import { sumOf } from "../../support/collections.ts";
 import { own } from "../../support/json.ts";
 import { contentId } from "../cache/content-id.ts";
 import type { Obstacle } from "../framework/filter.ts";
-import { keepZeros, obstacle, rejectingInPreFilter, unresolvable } from "../framework/filter.ts";
+import { keepPassingNodes, obstacle, rejectingInPreFilter, unresolvable } from "../framework/filter.ts";
 import { isNewOrRelabelled, type Plugin } from "../framework/plugin.ts";
-import { sharesOfLargest } from "./normalize.ts";
+import { defaultNormalizeScore } from "./normalize.ts";
 
 const NAME = "NodeAffinity";
 const MISMATCH = unresolvable(NAME, "node(s) didn't match Pod's node affinity/selector");
@@ -80,23 +80,23 @@ export const nodeAffinity: Plugin = {
     const verdictOf = (node: Node) => (!matchesNodeSelector(enforced, node) ? 1 : allowsNode(spec, node) ? 0 : 2);
     const explain = (slot: number) => obstaclesOn(cache.nodes[slot]!, spec, enforced);
     if (onlyNodes) return { onlyNodes, explain, check: (slot) => statuses[verdictOf(cache.nodes[slot]!)] };
-    const { values } = cache.column(`node rules ${nodeRulesKey(spec)} ${contentId(enforced)}`, verdictOf);
+    const { values } = cache.perNodeValues(`node rules ${nodeRulesKey(spec)} ${contentId(enforced)}`, verdictOf);
     return {
       explain,
       check: (slot) => statuses[values[slot]!],
-      filterBatch: (slots, from, to) => keepZeros(values, slots, from, to),
+      filterBatch: (slots, from, to) => keepPassingNodes(values, slots, from, to),
     };
   },
   score({ pod, cache, args }, slots, scores) {
     const wanted = preferencesIn(pod.spec.affinity?.nodeAffinity);
     const added = preferencesIn(args.NodeAffinity?.addedAffinity);
     if (!wanted?.length && !added?.length) return undefined;
-    const { values } = cache.column(`node preferences ${contentId(wanted)} ${contentId(added)}`, (node) =>
+    const { values } = cache.perNodeValues(`node preferences ${contentId(wanted)} ${contentId(added)}`, (node) =>
       sumOf([...(wanted ?? []), ...(added ?? [])], ({ weight, preference }) =>
         matchesNodeTerm(preference, node) ? weight : 0,
       ),
     );
-    return sharesOfLargest(values, slots, scores);
+    return defaultNormalizeScore(values, slots, scores);
   },
   reads: () => [],
   queueingHints: {

@@ -4,7 +4,7 @@ import type { ContainerPort } from "../../api/shapes/pod.ts";
 import type { PodInfo } from "../cache/scheduler-cache.ts";
 import { obstacle, resolvable } from "../framework/filter.ts";
 import type { Plugin } from "../framework/plugin.ts";
-import { podsOnOpenNodes } from "../framework/read-keys.ts";
+import { podsOnCandidateNodes } from "../framework/read-keys.ts";
 
 const NAME = "NodePorts";
 const TAKEN = resolvable(NAME, "node(s) didn't have free ports for the requested pod ports");
@@ -37,7 +37,7 @@ export const nodePorts: Plugin = {
         }),
     };
   },
-  reads: (scope) => (scope.filter ? podsOnOpenNodes(scope) : []),
+  reads: (scope) => (scope.filter ? podsOnCandidateNodes(scope) : []),
   queueingHints: {
     podLeft: (pod, other) => hostPortsConflict(pod, other, { sidecarHostPorts: true }),
     nodeChanged: (_pod, before) => !before,

@@ -1,7 +1,7 @@
 import type { Node } from "../../api/shapes/node.ts";
 import { isTolerated } from "../../api/taints.ts";
 import { UNSCHEDULABLE_TAINT } from "../../api/well-known.ts";
-import { keepZeros, obstacle, unresolvable } from "../framework/filter.ts";
+import { keepPassingNodes, obstacle, unresolvable } from "../framework/filter.ts";
 import type { Plugin } from "../framework/plugin.ts";
 
 const NAME = "NodeUnschedulable";
@@ -14,13 +14,13 @@ export const nodeUnschedulable: Plugin = {
   needs: "a node that is not cordoned",
   ignoresPods: true,
   preFilter({ pod, cache }) {
-    const { values, largest } = cache.column("is cordoned", cordonOf);
+    const { values, largest } = cache.perNodeValues("is cordoned", cordonOf);
     if (largest === 0 || isTolerated({ key: UNSCHEDULABLE_TAINT, effect: "NoSchedule" }, pod.spec.tolerations)) {
       return undefined;
     }
     return {
       check: (slot) => (values[slot] ? CORDONED : undefined),
-      filterBatch: (slots, from, to) => keepZeros(values, slots, from, to),
+      filterBatch: (slots, from, to) => keepPassingNodes(values, slots, from, to),
       explain: () => [obstacle(CORDONED, "cordoned")],
     };
   },

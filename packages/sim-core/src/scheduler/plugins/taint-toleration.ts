@@ -2,9 +2,9 @@ import type { Node, Taint, Toleration } from "../../api/shapes/node.ts";
 import { blockingTaint, formatTaint, isTolerated } from "../../api/taints.ts";
 import { memoByValue } from "../../support/memo.ts";
 import { contentId } from "../cache/content-id.ts";
-import { keepZeros, obstacle, unresolvable } from "../framework/filter.ts";
+import { keepPassingNodes, obstacle, unresolvable } from "../framework/filter.ts";
 import { MAX_SCORE, type Plugin } from "../framework/plugin.ts";
-import { sharesOfLargest } from "./normalize.ts";
+import { defaultNormalizeScore } from "./normalize.ts";
 
 const NAME = "TaintToleration";
 const TAINTED = unresolvable(NAME, "node(s) had untolerated taint(s)");
@@ -22,16 +22,16 @@ export const taintToleration: Plugin = {
   needs: "a node whose taints it tolerates",
   ignoresPods: true,
   preFilter({ pod, cache, features }) {
-    if (cache.column("taint count", taintCountOf).largest === 0) return undefined;
+    if (cache.perNodeValues("taint count", taintCountOf).largest === 0) return undefined;
     const { tolerations } = pod.spec;
-    const { values } = cache.column(`has untolerated taint ${contentId(tolerations)}`, (node) =>
+    const { values } = cache.perNodeValues(`has untolerated taint ${contentId(tolerations)}`, (node) =>
       blockingTaint(node, tolerations) ? 1 : 0,
     );
     const rejectionFor = ({ key, value = "" }: Taint) =>
       features.taintsUnnamedInMessages ? TAINTED : taintedBy(`${key}: ${value}`);
     return {
       check: (slot) => (values[slot] ? rejectionFor(blockingTaint(cache.nodes[slot]!, tolerations)!) : undefined),
-      filterBatch: (slots, from, to) => keepZeros(values, slots, from, to),
+      filterBatch: (slots, from, to) => keepPassingNodes(values, slots, from, to),
       explain: (slot) =>
         untolerated(cache.nodes[slot]!, tolerations)
           .filter((taint) => !isSoft(taint))
@@ -42,13 +42,13 @@ export const taintToleration: Plugin = {
     };
   },
   score({ pod, cache }, slots, scores) {
-    if (cache.column("taint count", taintCountOf).largest === 0) return MAX_SCORE;
+    if (cache.perNodeValues("taint count", taintCountOf).largest === 0) return MAX_SCORE;
     const { tolerations } = pod.spec;
-    const { values } = cache.column(
+    const { values } = cache.perNodeValues(
       `untolerated PreferNoSchedule taints ${contentId(tolerations)}`,
       (node) => untolerated(node, tolerations).filter(isSoft).length,
     );
-    if (sharesOfLargest(values, slots, scores) === 0) return MAX_SCORE;
+    if (defaultNormalizeScore(values, slots, scores) === 0) return MAX_SCORE;
     for (let at = 0; at < slots.length; at++) scores[at] = MAX_SCORE - scores[at]!;
     return scores;
   },

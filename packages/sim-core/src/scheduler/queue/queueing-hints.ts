@@ -8,7 +8,7 @@ import type { Change, Component } from "../../engine/component.ts";
 import type { Footprint } from "../../engine/state/footprint.ts";
 import type { World } from "../../engine/world.ts";
 import { SECOND_MS } from "../../support/duration.ts";
-import { countsTheSame, heldNodeOf, nominatedNodeOf } from "../cache/assignment.ts";
+import { assignedNodeOf, isSameForScheduling, nominatedNodeOf } from "../cache/assignment.ts";
 import type { Plugin, QueueingHints } from "../framework/plugin.ts";
 import { queuedKey } from "../framework/reads.ts";
 import { backoffQueueExitMs, entryFor, requeue, unschedulableGroups } from "./scheduling-queue.ts";
@@ -33,7 +33,7 @@ export function retry(world: World, ref: Ref, footprint: Footprint | undefined):
 }
 
 function awaitFlush(world: World, ref: Ref): void {
-  const { failedAtMs } = world.untraced(() => entryFor(world, ref))!.lastFailure!;
+  const { failedAtMs } = world.withoutFootprint(() => entryFor(world, ref))!.lastFailure!;
   if (world.timerOf(FLUSH, ref) === undefined) world.wakeAt(FLUSH, ref, nextFlushAtMs(failedAtMs, world.nowMs));
 }
 
@@ -42,7 +42,7 @@ export const flush: Component = {
   name: FLUSH,
   step(ref, world) {
     const { footprint } = world;
-    world.untraced(() => retry(world, ref, footprint));
+    world.withoutFootprint(() => retry(world, ref, footprint));
   },
 };
 
@@ -60,14 +60,14 @@ export class Requeuer {
 
   podChanged({ before, after }: Change<Pod>, world: World): void {
     if (unschedulableGroups(world).size === 0) return;
-    const [wasPlaced, isPlaced] = [heldNodeOf(before) !== undefined, heldNodeOf(after) !== undefined];
+    const [wasPlaced, isPlaced] = [assignedNodeOf(before) !== undefined, assignedNodeOf(after) !== undefined];
     if (wasPlaced && isPlaced) {
-      if (!countsTheSame(before!, after!)) this.#consider(world, "podChanged", [before!, after!]);
-    } else if (wasPlaced) this.#consider(world, "podLeft", [before!]);
-    else if (isPlaced) this.#consider(world, "podArrived", [after!]);
+      if (!isSameForScheduling(before!, after!)) this.#runHints(world, "podChanged", [before!, after!]);
+    } else if (wasPlaced) this.#runHints(world, "podLeft", [before!]);
+    else if (isPlaced) this.#runHints(world, "podArrived", [after!]);
     const nominatedNode = nominatedNodeOf(before);
-    if (nominatedNode && nominatedNode !== (nominatedNodeOf(after) ?? heldNodeOf(after))) {
-      this.#consider(world, "podLeft", [before!]);
+    if (nominatedNode && nominatedNode !== (nominatedNodeOf(after) ?? assignedNodeOf(after))) {
+      this.#runHints(world, "podLeft", [before!]);
     }
   }
 
@@ -75,45 +75,50 @@ export class Requeuer {
   podRelabelled(world: World, ref: Ref, footprint: Footprint | undefined): void {
     const { state, lastFailure } = entryFor(world, ref)!;
     const watchesLabels = (name: string) => this.#plugins.get(name)?.queueingHints?.ownLabelsChanged;
-    if (state === "unschedulable" && !lastFailure!.rejectedBy.some(watchesLabels)) awaitFlush(world, ref);
+    if (state === "unschedulable" && !lastFailure!.unschedulablePlugins.some(watchesLabels)) awaitFlush(world, ref);
     else retry(world, ref, footprint);
   }
 
   nodeChanged({ before, after }: Change<Node>, world: World): void {
-    this.#consider(world, "nodeChanged", [before, after]);
+    this.#runHints(world, "nodeChanged", [before, after]);
     if (before) return;
     // A pod that saw no node at all was rejected by no plugin.
     for (const groups of [...unschedulableGroups(world).values()]) {
       for (const { refs, lastFailure } of [...groups.values()])
-        if (lastFailure.rejectedBy.length === 0) this.#retryAll(world, refs);
+        if (lastFailure.unschedulablePlugins.length === 0) this.#retryAll(world, refs);
     }
   }
 
   objectChanged(change: Change<KubeObject>, world: World): void {
-    this.#consider(world, "objectChanged", [change.object, change]);
+    this.#runHints(world, "objectChanged", [change.object, change]);
   }
 
-  #consider<Hint extends HintName>(world: World, hint: Hint, change: ArgumentsOf<Hint>): void {
+  #runHints<Hint extends HintName>(world: World, hint: Hint, change: ArgumentsOf<Hint>): void {
     type Test = (pod: Pod, ...change: unknown[]) => boolean;
     const testsOf = (names: string[], when: "queueingHints" | "flushHints") =>
       names.flatMap((name) => (this.#plugins.get(name)?.[when]?.[hint] as Test | undefined) ?? []);
     for (const groups of [...unschedulableGroups(world).values()]) {
-      const { rejectedBy, alsoRejectedBy, mayFitIfPodsLeave } = groups.values().next().value!.lastFailure;
-      const now = hint === "podLeft" && !mayFitIfPodsLeave ? [] : testsOf(rejectedBy, "queueingHints");
+      const { unschedulablePlugins, pluginsAfterPreemption, mayFitIfPodsLeave } = groups.values().next()
+        .value!.lastFailure;
+      const retryHints = hint === "podLeft" && !mayFitIfPodsLeave ? [] : testsOf(unschedulablePlugins, "queueingHints");
       // Without hints, upstream retries on every deletion of a pod.
-      if (hint === "podLeft" && !world.features.queueingHints) now.push(...testsOf(rejectedBy, "flushHints"));
-      const late = [...testsOf(rejectedBy, "flushHints"), ...testsOf(alsoRejectedBy, "queueingHints")];
-      if (now.length + late.length === 0) continue;
+      if (hint === "podLeft" && !world.features.queueingHints)
+        retryHints.push(...testsOf(unschedulablePlugins, "flushHints"));
+      const flushHints = [
+        ...testsOf(unschedulablePlugins, "flushHints"),
+        ...testsOf(pluginsAfterPreemption, "queueingHints"),
+      ];
+      if (retryHints.length + flushHints.length === 0) continue;
       for (const { pod, refs } of [...groups.values()]) {
-        if (now.some((helps) => helps(pod, ...change))) this.#retryAll(world, refs);
-        else if (late.some((helps) => helps(pod, ...change))) for (const ref of refs) awaitFlush(world, ref);
+        if (retryHints.some((helps) => helps(pod, ...change))) this.#retryAll(world, refs);
+        else if (flushHints.some((helps) => helps(pod, ...change))) for (const ref of refs) awaitFlush(world, ref);
       }
     }
   }
 
   #retryAll(world: World, refs: ReadonlySet<Ref>): void {
     const { footprint } = world;
-    world.untraced(() => {
+    world.withoutFootprint(() => {
       for (const ref of [...refs]) retry(world, ref, footprint);
     });
   }

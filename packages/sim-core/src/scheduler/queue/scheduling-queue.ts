@@ -18,8 +18,8 @@ export interface LastFailure {
   /** How long it backs off; the next failure doubles it. */
   backoffMs: number;
   failedAtMs: number;
-  rejectedBy: string[];
-  alsoRejectedBy: string[];
+  unschedulablePlugins: string[];
+  pluginsAfterPreemption: string[];
   mayFitIfPodsLeave: boolean;
 }
 
@@ -85,8 +85,11 @@ class Queues {
       return;
     }
     const pod = world.store.get<Pod>(ref)!;
-    const { rejectedBy, alsoRejectedBy, mayFitIfPodsLeave } = lastFailure!;
-    const keys: [string, string] = [`${rejectedBy} ${alsoRejectedBy} ${mayFitIfPodsLeave}`, podSignature(pod)];
+    const { unschedulablePlugins, pluginsAfterPreemption, mayFitIfPodsLeave } = lastFailure!;
+    const keys: [string, string] = [
+      `${unschedulablePlugins} ${pluginsAfterPreemption} ${mayFitIfPodsLeave}`,
+      podSignature(pod),
+    ];
     const groups = entryOf(this.groups, keys[0], () => new Map());
     entryOf(groups, keys[1], () => ({ pod, lastFailure: lastFailure!, refs: new Set<Ref>() })).refs.add(ref);
     this.#groupKeys.set(ref, keys);
@@ -177,7 +180,7 @@ export function nextEntry(world: World): QueuedPod | undefined {
 
 /** The pods that a scheduler step could take now, the next one first. */
 export function queuedPods(world: World): Ref[] {
-  const waiting = world.untraced(() => entries.rows(world)).map(([, entry]) => entry);
+  const waiting = world.withoutFootprint(() => entries.rows(world)).map(([, entry]) => entry);
   const isDue = (entry: QueuedPod) => entry.state === "active" || !isBackingOff(entry, world.nowMs);
   const ready = waiting.filter(({ state }) => state !== "unschedulable");
   const due = ready.filter(isDue).sort(activeOrder);

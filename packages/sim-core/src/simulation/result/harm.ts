@@ -67,13 +67,13 @@ export function harmMeter(fromMs: number): Component {
 
   return {
     name: "harm",
-    onEvent: (event, world) => world.untraced(() => serving.onEvent(event, world)),
+    onEvent: (event, world) => world.withoutFootprint(() => serving.onEvent(event, world)),
     watches: {
       ...forKinds(workloadKindsWith("rollsOut"), meterWorkload),
       Pod(change: Change<Pod>, world) {
-        world.untraced(() => serving.onPodChange(change, world));
+        world.withoutFootprint(() => serving.onPodChange(change, world));
         if (world.nowMs < fromMs || !isNewlyDisrupted(change)) return;
-        const ref = world.untraced(() => workloadOf(world.store, change.object));
+        const ref = world.withoutFootprint(() => workloadOf(world.store, change.object));
         const harm = totals.get(world, ref) ?? NO_HARM;
         totals.set(world, ref, { ...harm, evictions: harm.evictions + 1 });
       },

@@ -30,7 +30,7 @@ import {
 } from "../taints-and-annotations.ts";
 import type { Unneeded } from "./candidate.ts";
 import { startCooldown } from "./cooldown.ts";
-import { Budgets, judgeDrain } from "./drain-rules.ts";
+import { getPodsToMove, RemainingPdbTracker } from "./drain-rules.ts";
 import { formatUtilization } from "./utilization.ts";
 
 const NAME = "cluster-autoscaler-deletion";
@@ -132,7 +132,7 @@ function begin(removal: Removal): void {
   const { world, config, node, drains } = removal;
   const name = nameOfRef(node);
   const scan = new Scan(world, config, "act");
-  const { moving, blocks } = judgeDrain(scan, name, new Budgets(scan));
+  const { moving, blocks } = getPodsToMove(scan, name, new RemainingPdbTracker(scan));
   if (blocks[0]) fail(removal, `GetPodsToMove for "${name}" returned error: ${blocks[0].message}`);
   else if (!drains && moving.length > 0) fail(removal, `failed to delete empty node "${name}", new pods scheduled`);
   else {

@@ -17,7 +17,7 @@ import { annotationFor, annotationOf, isDaemonPod } from "../taints-and-annotati
 const TERMINATION_SLACK_SECONDS = 30;
 const REPLICATING_KINDS = ["ReplicaSet", "ReplicationController", "StatefulSet", "Job"];
 
-export interface PodBlock {
+export interface BlockingPod {
   pod: Ref;
   /** Upstream's name for it. */
   rule:
@@ -37,7 +37,7 @@ export interface PodBlock {
 }
 
 /** What is left of each disruption budget once the nodes already judged removable have taken their share. */
-export class Budgets {
+export class RemainingPdbTracker {
   readonly #world: World;
   readonly #left = new Map<Ref, number>();
 
@@ -65,11 +65,12 @@ export class Budgets {
 /** It should have been gone well before now, and is treated as if it were. */
 export function isLongTerminating(scan: Scan, { metadata, spec }: Pod): boolean {
   if (!metadata.deletionTimestamp) return false;
-  const patienceSeconds = (spec.terminationGracePeriodSeconds ?? DEFAULT_GRACE_SECONDS) + TERMINATION_SLACK_SECONDS;
-  return scan.isAfter(scan.instantOf(metadata.deletionTimestamp) + patienceSeconds * SECOND_MS);
+  const graceWithSlackSeconds =
+    (spec.terminationGracePeriodSeconds ?? DEFAULT_GRACE_SECONDS) + TERMINATION_SLACK_SECONDS;
+  return scan.isAfter(scan.instantOf(metadata.deletionTimestamp) + graceWithSlackSeconds * SECOND_MS);
 }
 
-type BlockingReason = Omit<PodBlock, "pod">;
+type BlockingReason = Omit<BlockingPod, "pod">;
 
 function controllerReason({ world, flags }: Scan, pod: Pod): BlockingReason | undefined {
   const kind = controllerOf(pod)?.kind ?? "";
@@ -93,7 +94,7 @@ function controllerReason({ world, flags }: Scan, pod: Pod): BlockingReason | un
 const isLocal = ({ hostPath, emptyDir }: Volume) => hostPath || (emptyDir && emptyDir.medium !== "Memory");
 
 /** The first objection is the one that upstream names; the others would follow once it is mended. */
-function* blockingReasonsOf(scan: Scan, pod: Pod, budgets: Budgets): Generator<BlockingReason> {
+function* blockingReasonsOf(scan: Scan, pod: Pod, budgets: RemainingPdbTracker): Generator<BlockingReason> {
   const { flags } = scan;
   const { namespace, name, creationTimestamp } = pod.metadata;
   const fromController = controllerReason(scan, pod);
@@ -121,8 +122,8 @@ function* blockingReasonsOf(scan: Scan, pod: Pod, budgets: Budgets): Generator<B
     const message = `pod annotated as not safe to evict present: ${name}`;
     yield { rule: "NotSafeToEvictAnnotation", why: `has ${annotationFor("safe-to-evict")}: "false"`, message };
   }
-  const mayGo = annotationOf(pod, "safe-to-evict-local-volumes")?.split(",") ?? [];
-  const local = pod.spec.volumes?.find((volume) => isLocal(volume) && !mayGo.includes(volume.name));
+  const safeToEvictVolumes = annotationOf(pod, "safe-to-evict-local-volumes")?.split(",") ?? [];
+  const local = pod.spec.volumes?.find((volume) => isLocal(volume) && !safeToEvictVolumes.includes(volume.name));
   if (local && flags["skip-nodes-with-local-storage"]) {
     yield {
       rule: "LocalStorageRequested",
@@ -140,10 +141,10 @@ function* blockingReasonsOf(scan: Scan, pod: Pod, budgets: Budgets): Generator<B
 export interface DrainVerdict {
   /** The pods that need a place elsewhere. */
   moving: Pod[];
-  blocks: PodBlock[];
+  blocks: BlockingPod[];
 }
 
-export function judgeDrain(scan: Scan, nodeName: string, budgets: Budgets): DrainVerdict {
+export function getPodsToMove(scan: Scan, nodeName: string, budgets: RemainingPdbTracker): DrainVerdict {
   const pods = scan.snapshot
     .podsOn(nodeName)
     .filter((pod) => !isMirrorPod(pod) && !isLongTerminating(scan, pod))

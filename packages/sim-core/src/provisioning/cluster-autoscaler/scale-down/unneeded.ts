@@ -14,7 +14,7 @@ import { nodeSignature } from "../templates.ts";
 import type { ScaleDownCandidate, Unneeded } from "./candidate.ts";
 import { cooldownsOf } from "./cooldown.ts";
 import { isBeingDeleted } from "./deletion.ts";
-import { Budgets, judgeDrain, type PodBlock } from "./drain-rules.ts";
+import { type BlockingPod, getPodsToMove, RemainingPdbTracker } from "./drain-rules.ts";
 import { nodesAwaitingRecheck, recheckLater } from "./rechecks.ts";
 import { utilizationOf } from "./utilization.ts";
 
@@ -63,8 +63,8 @@ function* inTrialOrder(scan: Scan, candidates: ScaleDownCandidate[]): Generator<
   yield* occupied.filter(({ sinceAtMs }) => sinceAtMs !== undefined);
   const fresh = occupied.filter(({ sinceAtMs }) => sinceAtMs === undefined);
   // A node that its own pods hold fails wherever it comes, so its place is no choice.
-  const budgets = new Budgets(scan);
-  const held = new Set(fresh.filter((one) => judgeDrain(scan, candidateName(one), budgets).blocks.length > 0));
+  const budgets = new RemainingPdbTracker(scan);
+  const held = new Set(fresh.filter((one) => getPodsToMove(scan, candidateName(one), budgets).blocks.length > 0));
   const open = fresh.filter((one) => !held.has(one));
   yield* scan.inAnyOrder("removal trial", open, candidateSignature, candidateName);
   yield* held;
@@ -96,7 +96,7 @@ function mostUnneeded({ flags, world }: Scan): number {
   return Math.min(unneededSince.size(world) + 2 * atOnce, atOnce * (scansToRipen + 1));
 }
 
-function allLiftedAfterMs(blocks: readonly PodBlock[]): number | undefined {
+function allLiftedAfterMs(blocks: readonly BlockingPod[]): number | undefined {
   const lifted = blocks.filter(({ lastsUntilMs }) => lastsUntilMs !== undefined);
   return lifted.length > 0 ? Math.max(...lifted.map(({ lastsUntilMs }) => lastsUntilMs!)) : undefined;
 }
@@ -106,7 +106,11 @@ export function findUnneeded(scan: Scan, clusterState: ClusterState, clusterHasC
   const passedOver = nodesAwaitingRecheck(scan, clusterHasChanged);
   const candidates = clusterState.groups.flatMap((own) => candidatesOf(scan, own, passedOver));
   if (candidates.length === 0) return [];
-  const [budgets, most, destinations] = [new Budgets(scan), mostUnneeded(scan), destinationsOf(scan, clusterState)];
+  const [budgets, most, destinations] = [
+    new RemainingPdbTracker(scan),
+    mostUnneeded(scan),
+    destinationsOf(scan, clusterState),
+  ];
   // Upstream remembers where each pod went last time, which keeps pods off the other nodes that it means to remove.
   const leaving = new Set(candidates.filter(({ sinceAtMs }) => sinceAtMs !== undefined).map(candidateName));
   const preferences: Preference[] = [(name) => destinations.has(name) && !leaving.has(name)];
@@ -119,7 +123,7 @@ export function findUnneeded(scan: Scan, clusterState: ClusterState, clusterHasC
       break;
     }
     const { node, sinceAtMs = world.nowMs } = candidate;
-    const { moving, blocks } = judgeDrain(scan, node.metadata.name, budgets);
+    const { moving, blocks } = getPodsToMove(scan, node.metadata.name, budgets);
     const allFit = () => podsLeftOver(scan, node, moving, preferences).next().done === true;
     if (blocks.length > 0 || (moving.length > 0 && !snapshot.tentatively(allFit, Boolean))) {
       recheckLater(scan, refOf(node), allLiftedAfterMs(blocks));

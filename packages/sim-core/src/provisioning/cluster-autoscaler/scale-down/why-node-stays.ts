@@ -13,7 +13,7 @@ import { Scan } from "../scan.ts";
 import { annotationFor, annotationOf, countsAsReady } from "../taints-and-annotations.ts";
 import { cooldownsOf } from "./cooldown.ts";
 import { isBeingDeleted } from "./deletion.ts";
-import { Budgets, judgeDrain } from "./drain-rules.ts";
+import { getPodsToMove, RemainingPdbTracker } from "./drain-rules.ts";
 import { nextRecheckOf } from "./rechecks.ts";
 import { spareCapacityOf, spareNodesOf, waitingFlagOf } from "./scale-down.ts";
 import { destinationsOf, podsLeftOver, unneededSinceMs } from "./unneeded.ts";
@@ -59,11 +59,11 @@ function* ruleReasons(scan: Scan, clusterState: ClusterState, own: NodeGroupStat
 /** The pods of nodes that are unneeded already have the first claim on room and budgets. */
 function podReasons(scan: Scan, clusterState: ClusterState, node: Node): StayReason[] {
   const { world, snapshot } = scan;
-  const [budgets, destinations] = [new Budgets(scan), destinationsOf(scan, clusterState)];
+  const [budgets, destinations] = [new RemainingPdbTracker(scan), destinationsOf(scan, clusterState)];
   const isAhead = (other: Node) => other !== node && unneededSinceMs(world, refOf(other)) !== undefined;
   const ahead = unneededSinceMs(world, refOf(node)) === undefined ? clusterState.nodes.filter(isAhead) : [];
   const leftOver = (from: Node) => {
-    const { moving, blocks } = judgeDrain(scan, from.metadata.name, budgets);
+    const { moving, blocks } = getPodsToMove(scan, from.metadata.name, budgets);
     budgets.spendOn(moving);
     return { blocks, homeless: [...podsLeftOver(scan, from, moving, [(name) => destinations.has(name)])] };
   };

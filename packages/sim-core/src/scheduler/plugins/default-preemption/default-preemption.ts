@@ -12,9 +12,9 @@ import type { PodInfo } from "../../cache/scheduler-cache.ts";
 import type { Rejection } from "../../framework/filter.ts";
 import { unresolvable } from "../../framework/filter.ts";
 import type { Diagnosis, Filters, Plugin, PostFilterResult } from "../../framework/plugin.ts";
-import { podsOnOpenNodes } from "../../framework/read-keys.ts";
-import type { Tally } from "../../framework/tally.ts";
-import { addTo, describeTally } from "../../framework/tally.ts";
+import { podsOnCandidateNodes } from "../../framework/read-keys.ts";
+import type { RejectionCounts } from "../../framework/rejection-counts.ts";
+import { addTo, describeTally } from "../../framework/rejection-counts.ts";
 import type { DryRunner } from "./dry-runs.ts";
 import { dryRunner } from "./dry-runs.ts";
 import { byImportance, type Candidate, lowerPriorityPodsOn, NO_VICTIMS, selectVictims, startOf } from "./victims.ts";
@@ -34,8 +34,8 @@ function whyIneligible(filters: Filters): string | undefined {
     : undefined;
 }
 
-const bestCandidateFirst = (a: Candidate, b: Candidate) =>
-  a.violations - b.violations ||
+const compareCandidates = (a: Candidate, b: Candidate) =>
+  a.pdbViolations - b.pdbViolations ||
   a.victims[0]!.priority - b.victims[0]!.priority ||
   a.prioritySum - b.prioritySum ||
   a.victims.length - b.victims.length ||
@@ -47,7 +47,7 @@ function candidatesWanted({ context: { args } }: Filters, nodeCount: number): nu
 }
 
 /** Upstream leaves the order of equally important pods to chance, so any of them may be the last, and be evicted. */
-function withTiesDrawn(world: World, filters: Filters, found: Candidate): Candidate {
+function breakVictimTies(world: World, filters: Filters, found: Candidate): Candidate {
   let remaining = lowerPriorityPodsOn(filters, found.slot);
   const drawn: PodInfo[] = [];
   while (remaining.length > 0) {
@@ -56,8 +56,8 @@ function withTiesDrawn(world: World, filters: Filters, found: Candidate): Candid
     const victimCount = equals.filter((other) => found.victims.includes(other)).length;
     const last: PodInfo[] = [];
     while (last.length < victimCount && victimCount < equals.length + last.length) {
-      const kinds = groupBy(equals, ({ pod }) => replicaKey(pod));
-      const options = [...kinds.values()].map((alike) => alike.at(-1)!).reverse();
+      const replicaGroups = groupBy(equals, ({ pod }) => replicaKey(pod));
+      const options = [...replicaGroups.values()].map((alike) => alike.at(-1)!).reverse();
       const next = world.choose("preemption", refOf(filters.context.pod), options, ({ pod }) => refOf(pod));
       last.unshift(...equals.splice(equals.indexOf(next), 1));
     }
@@ -78,16 +78,16 @@ function sampleCandidates(world: World, { filters, potentialNodes }: Diagnosis, 
   const drawFirst = () => world.choose("preemption", refOf(pod), potentialNodes, (slot) => cache.nameOf(slot));
   const start = wanted < potentialNodes.length ? potentialNodes.indexOf(drawFirst()) : 0;
   const candidates: Candidate[] = [];
-  let oneKeepsBudgets = false;
+  let hasNonViolatingCandidate = false;
   for (
     let visited = 0;
-    visited < potentialNodes.length && !(oneKeepsBudgets && candidates.length >= wanted);
+    visited < potentialNodes.length && !(hasNonViolatingCandidate && candidates.length >= wanted);
     visited++
   ) {
     const result = dryRunOn(potentialNodes[(start + visited) % potentialNodes.length]!);
     if (!isCandidate(result)) continue;
     candidates.push(result);
-    oneKeepsBudgets ||= result.violations === 0;
+    hasNonViolatingCandidate ||= result.pdbViolations === 0;
   }
   return candidates;
 }
@@ -100,7 +100,7 @@ function postFilter(diagnosis: Diagnosis, world: World): PostFilterResult {
   const { cache, priority, pod } = filters.context;
   const dryRunOn = cache.hasPodBelow(priority) ? dryRunner(diagnosis) : () => NO_VICTIMS;
   if (!potentialNodes.some((slot) => isCandidate(dryRunOn(slot)))) {
-    const tally: Tally = new Map();
+    const tally: RejectionCounts = new Map();
     addTo(tally, NOT_HELPFUL, cache.order.length - potentialNodes.length);
     for (const slot of potentialNodes) {
       const result = dryRunOn(slot);
@@ -110,10 +110,10 @@ function postFilter(diagnosis: Diagnosis, world: World): PostFilterResult {
   }
 
   const candidates = sampleCandidates(world, diagnosis, dryRunOn);
-  const best = candidates.reduce((one, other) => (bestCandidateFirst(other, one) < 0 ? other : one));
-  const equals = candidates.filter((candidate) => bestCandidateFirst(candidate, best) === 0);
+  const best = candidates.reduce((one, other) => (compareCandidates(other, one) < 0 ? other : one));
+  const equals = candidates.filter((candidate) => compareCandidates(candidate, best) === 0);
   const chosen = world.choose("preemption", refOf(pod), equals, ({ slot }) => cache.nameOf(slot));
-  const nomination = withTiesDrawn(world, filters, chosen);
+  const nomination = breakVictimTies(world, filters, chosen);
   if (!filters.context.features.preemptionNamesItsNode) return { nomination };
   const placement = `on node ${cache.nameOf(nomination.slot)}, preempting ${nomination.victims.length} victims`;
   return { nomination, message: `preemption: found a potential placement for pod ${placement}` };
@@ -125,6 +125,6 @@ export const defaultPreemption: Plugin = {
   reads(scope) {
     if (!scope.isPostFiltered) return [];
     const { cache, priority } = scope.context;
-    return [...podsOnOpenNodes(scope), ...(cache.hasPodBelow(priority) ? ["PodDisruptionBudget"] : [])];
+    return [...podsOnCandidateNodes(scope), ...(cache.hasPodBelow(priority) ? ["PodDisruptionBudget"] : [])];
   },
 };

@@ -78,7 +78,7 @@ export function selectVictims(
 
   const rejection = filters.withPods(lowerPriority, slot, -1, () => filters.check(slot) ?? void reprieveFrom(0));
   if (rejection) return rejection;
-  const violations = victims.filter((pod) => protectedPods.has(pod)).length;
+  const pdbViolations = victims.filter((pod) => protectedPods.has(pod)).length;
   const prioritySum = sumOf(victims, ({ priority }) => priority + 2 ** 31);
-  return { slot, victims: victims.sort(byImportance), violations, prioritySum };
+  return { slot, victims: victims.sort(byImportance), pdbViolations, prioritySum };
 }

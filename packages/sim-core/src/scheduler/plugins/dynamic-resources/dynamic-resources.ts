@@ -27,7 +27,7 @@ import {
   type SchedulingContext,
 } from "../../framework/plugin.ts";
 import { PODS_ANYWHERE } from "../../framework/read-keys.ts";
-import { sharesOfLargest } from "../normalize.ts";
+import { defaultNormalizeScore } from "../normalize.ts";
 import { DeviceFilter, DYNAMIC_RESOURCES } from "./device-filter.ts";
 import { PodDevices } from "./pod-devices.ts";
 import { reserveDevices } from "./reserve.ts";
@@ -73,7 +73,7 @@ function score(context: SchedulingContext, slots: Int32Array, scores: Int32Array
       (list) => (list[0]!.request.name.includes("/") ? MOST_ALTERNATIVES - list.findIndex((one) => met.has(one)) : 0),
     );
   }
-  return sharesOfLargest(points, slots, scores);
+  return defaultNormalizeScore(points, slots, scores);
 }
 
 function objectChanged(pod: Pod, { kind }: KubeObject, { ref, before, after }: Change<KubeObject>): boolean {

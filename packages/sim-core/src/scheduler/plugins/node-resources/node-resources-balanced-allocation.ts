@@ -1,7 +1,7 @@
 import { sumOf } from "../../../support/collections.ts";
 import { ROW } from "../../cache/rows.ts";
 import { MAX_SCORE, type Plugin } from "../../framework/plugin.ts";
-import { podsOnOpenNodes } from "../../framework/read-keys.ts";
+import { podsOnCandidateNodes } from "../../framework/read-keys.ts";
 import { CPU_AND_MEMORY, type Usage, usageOf } from "./resource-usage.ts";
 
 const isOffered = ({ rows, allocatableAt }: Usage, slot: number) => rows[slot * ROW + allocatableAt] !== 0;
@@ -41,5 +41,5 @@ export const nodeResourcesBalancedAllocation: Plugin = {
     }
     return scores;
   },
-  reads: (scope) => (scope.isScored ? podsOnOpenNodes(scope) : []),
+  reads: (scope) => (scope.isScored ? podsOnCandidateNodes(scope) : []),
 };

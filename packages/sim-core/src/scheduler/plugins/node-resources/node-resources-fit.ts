@@ -7,7 +7,7 @@ import { amountIn, schedulingRequestsOf } from "../../cache/pod-requests.ts";
 import { CPU, MEMORY, PODS, ROW, USED_CPU, USED_MEMORY, USED_PODS } from "../../cache/rows.ts";
 import type { Filter, Obstacle, Rejection } from "../../framework/filter.ts";
 import type { Plugin, ReadScope, SchedulingContext } from "../../framework/plugin.ts";
-import { podsOnOpenNodes, roomFreedKey } from "../../framework/read-keys.ts";
+import { podsOnCandidateNodes, roomFreedKey } from "../../framework/read-keys.ts";
 import { servedResourcesOf } from "../dynamic-resources/extended-resources.ts";
 import { allocationScore } from "./allocation-score.ts";
 
@@ -139,9 +139,11 @@ export const nodeResourcesFit: Plugin = {
   preFilter: (context) => new FitFilter(context),
   score: allocationScore,
   reads(scope) {
-    const { context, openNodes, isScored } = scope;
-    const isSettled = openNodes.length === 1 && !isScored && hasRoomForAll(scope, openNodes[0]!);
-    const rooms = isSettled ? [roomFreedKey(context.cache.nameOf(openNodes[0]!))] : podsOnOpenNodes(scope);
+    const { context, nodesFeasibleIfEmpty, isScored } = scope;
+    const isSettled = nodesFeasibleIfEmpty.length === 1 && !isScored && hasRoomForAll(scope, nodesFeasibleIfEmpty[0]!);
+    const rooms = isSettled
+      ? [roomFreedKey(context.cache.nameOf(nodesFeasibleIfEmpty[0]!))]
+      : podsOnCandidateNodes(scope);
     return context.requests.others ? [...rooms, DEVICE_CLASS] : rooms;
   },
   kinds: [DEVICE_CLASS],

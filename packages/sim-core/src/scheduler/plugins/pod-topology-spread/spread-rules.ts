@@ -137,7 +137,7 @@ export function exclusionOf({ constraint, requiredKeys }: SpreadRule, spec: PodS
 
 /** Each node's domain, or 0 where it is left out. */
 export const eligibleDomains = ({ cache, pod }: SchedulingContext, rule: SpreadRule): Column =>
-  cache.column(rule.columnKey, (node) =>
+  cache.perNodeValues(rule.columnKey, (node) =>
     exclusionOf(rule, pod.spec, node) ? 0 : cache.domainOf(node, rule.constraint.topologyKey),
   );
 

@@ -4,7 +4,7 @@ import { CLAIM, VOLUME } from "../../../api/storage/claims.ts";
 import { countOf, groupBy } from "../../../support/collections.ts";
 import { obstacle, resolvable } from "../../framework/filter.ts";
 import type { Plugin } from "../../framework/plugin.ts";
-import { podsOnOpenNodes } from "../../framework/read-keys.ts";
+import { podsOnCandidateNodes } from "../../framework/read-keys.ts";
 import { storageHints } from "./claims.ts";
 import type { Disk } from "./disks.ts";
 import { diskOfVolume, disksOf, mayBeDisk } from "./disks.ts";
@@ -63,12 +63,12 @@ export const nodeVolumeLimits: Plugin = {
     };
   },
   reserve(pod, node, world) {
-    if (pod.spec.volumes) world.untraced(() => noticeUnknownAttachLimit(world, pod, node.metadata.name));
+    if (pod.spec.volumes) world.withoutFootprint(() => noticeUnknownAttachLimit(world, pod, node.metadata.name));
   },
   kinds: KINDS,
   reads: (scope) => [
     ...(scope.context.pod.spec.volumes?.some(mayBeDisk) ? KINDS : []),
-    ...(scope.filter ? podsOnOpenNodes(scope) : []),
+    ...(scope.filter ? podsOnCandidateNodes(scope) : []),
   ],
   queueingHints: {
     ...storageHints("CSINode", "VolumeAttachment"),

@@ -3,7 +3,7 @@ import { CLAIM } from "../../../api/storage/claims.ts";
 import { countOf, sumOf } from "../../../support/collections.ts";
 import { obstacle, rejectingInPreFilter, resolvable, unresolvable } from "../../framework/filter.ts";
 import type { Plugin } from "../../framework/plugin.ts";
-import { PODS_ANYWHERE, podsOnOpenNodes } from "../../framework/read-keys.ts";
+import { PODS_ANYWHERE, podsOnCandidateNodes } from "../../framework/read-keys.ts";
 import type { ClaimUse } from "./claims.ts";
 import { claimsOf, storageHints } from "./claims.ts";
 
@@ -87,7 +87,7 @@ export const volumeRestrictions: Plugin = {
     return [
       ...(uses.length > 0 ? [CLAIM] : []),
       ...(uses.some(isExclusive) ? [PODS_ANYWHERE] : []),
-      ...(pod.spec.volumes?.some(isInlineDisk) ? podsOnOpenNodes(scope) : []),
+      ...(pod.spec.volumes?.some(isInlineDisk) ? podsOnCandidateNodes(scope) : []),
     ];
   },
   queueingHints: {

@@ -19,6 +19,6 @@ export const deployments: WorkloadController<Deployment> = {
   desiredPods: (_, { spec }) => spec.replicas,
   updatedPods: ({ status }) => status?.updatedReplicas ?? 0,
   isRolledOut,
-  firstChild: (deployment) => newReplicaSet(deployment, templateHash(deployment.spec.template), 1, 1),
+  firstOwnedObject: (deployment) => newReplicaSet(deployment, templateHash(deployment.spec.template), 1, 1),
   requester: "deployment-controller",
 };

@@ -12,7 +12,7 @@ import type { World } from "../../engine/world.ts";
 import { deepEqual } from "../../support/json.ts";
 import { deletePod } from "../owned/pod-control.ts";
 import { type RefusedRequest, reportFailedCreate } from "../owned/refusals.ts";
-import { claimsFor } from "./members.ts";
+import { claimsFor } from "./pods-and-claims.ts";
 
 export const STATEFUL_SET_CONTROLLER = "statefulset-controller";
 
@@ -50,7 +50,7 @@ function refuseTerminatingClaim(world: World, set: StatefulSet, pod: Pod): Refus
   return refused(world, set, `Its pod ${pod.metadata.name}`, memberText(set, pod), refusal);
 }
 
-export function createMember(world: World, set: StatefulSet, pod: Pod): RefusedRequest | undefined {
+export function createStatefulPod(world: World, set: StatefulSet, pod: Pod): RefusedRequest | undefined {
   const refusedClaim = createMissingClaims(world, set, pod) ?? refuseTerminatingClaim(world, set, pod);
   if (refusedClaim) return refusedClaim;
   const answer = createObject(world, pod, STATEFUL_SET_CONTROLLER);
@@ -59,7 +59,7 @@ export function createMember(world: World, set: StatefulSet, pod: Pod): RefusedR
   return undefined;
 }
 
-export function deleteMember(world: World, set: StatefulSet, pod: Pod): RefusedRequest | undefined {
+export function deleteStatefulPod(world: World, set: StatefulSet, pod: Pod): RefusedRequest | undefined {
   const attempt = `delete ${memberText(set, pod)}`;
   const words = { done: `${attempt} successful`, failed: `${attempt} failed error` };
   return deletePod(world, refOf(set), pod, STATEFUL_SET_CONTROLLER, words);

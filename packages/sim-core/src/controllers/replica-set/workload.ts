@@ -7,6 +7,6 @@ export const replicaSets: WorkloadController<ReplicaSet> = {
   desiredPods: (_, { spec }) => spec.replicas,
   updatedPods: ({ status }) => status?.replicas ?? 0,
   isRolledOut: (_, { spec, status }) => status?.availableReplicas === spec.replicas,
-  firstChild: (set) => blankPod(set, set.spec.template),
+  firstOwnedObject: (set) => blankPod(set, set.spec.template),
   requester: "replicaset-controller",
 };

@@ -13,7 +13,7 @@ export const jobs: WorkloadController<Job> = {
   desiredPods: (_, job) => podsWanted(job),
   updatedPods: ({ status }) => status?.active ?? 0,
   isRolledOut: (_, job) => hasCondition(job, "Complete"),
-  firstChild: (job) => blankPod(job, jobTemplateOf(job)),
+  firstOwnedObject: (job) => blankPod(job, jobTemplateOf(job)),
   requester: "job-controller",
 };
 
@@ -22,7 +22,7 @@ export const cronJobs: WorkloadController<CronJob> = {
   desiredPods: (store, cronJob) => sumOf(store.childrenOf<Job>(refOf(cronJob), "Job"), podsWanted),
   updatedPods: () => 0,
   isRolledOut: () => true,
-  firstChild: (cronJob) => ({
+  firstOwnedObject: (cronJob) => ({
     apiVersion: "batch/v1",
     kind: "Job",
     metadata: { ...cronJob.metadata, ownerReferences: [ownedBy(cronJob)] },

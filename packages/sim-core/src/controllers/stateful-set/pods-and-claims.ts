@@ -14,7 +14,7 @@ import { type ControllerRevision, podTemplateOf } from "../owned/revisions.ts";
 export const firstOrdinalOf = ({ spec }: StatefulSet): number => spec.ordinals?.start ?? 0;
 export const partitionOf = ({ spec }: StatefulSet): number => spec.updateStrategy?.rollingUpdate?.partition ?? 0;
 export const isOrdered = ({ spec }: StatefulSet): boolean => spec.podManagementPolicy !== "Parallel";
-export const updatesItself = ({ spec }: StatefulSet): boolean => spec.updateStrategy?.type !== "OnDelete";
+export const isRollingUpdate = ({ spec }: StatefulSet): boolean => spec.updateStrategy?.type !== "OnDelete";
 export const podNameOf = (set: StatefulSet, ordinal: number): string => `${set.metadata.name}-${ordinal}`;
 
 /** Undefined for a pod that is not named as one of the set's. */
@@ -23,15 +23,15 @@ export function ordinalOf(set: StatefulSet, { metadata: { name } }: Pod): number
   return Number.isInteger(ordinal) && ordinal >= 0 && name === podNameOf(set, ordinal) ? ordinal : undefined;
 }
 
-export interface Members {
+export interface PodsByOrdinal {
   /** The pods that should exist, counted from the first ordinal; missing ones are holes. */
   wanted: (Pod | undefined)[];
   /** Those outside the range, highest ordinal first. */
   condemned: Pod[];
 }
 
-export function membersOf(store: StoreReader, set: StatefulSet): Members {
-  const wanted: Members["wanted"] = [];
+export function podsByOrdinal(store: StoreReader, set: StatefulSet): PodsByOrdinal {
+  const wanted: PodsByOrdinal["wanted"] = [];
   const condemned: Pod[] = [];
   for (const pod of store.childrenOf<Pod>(refOf(set), "Pod")) {
     const ordinal = ordinalOf(set, pod);

@@ -5,7 +5,14 @@ import type { DaemonSet } from "../../api/shapes/workloads.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
 import { countOf } from "../../support/collections.ts";
 import { blankPod } from "../owned/pod-control.ts";
-import { historyOf, labelOf, newRevision, podTemplateOf, revisionFor, revisionOfPod } from "../owned/revisions.ts";
+import {
+  historyOf,
+  newRevision,
+  podTemplateOf,
+  revisionFor,
+  revisionHashOf,
+  revisionOfPod,
+} from "../owned/revisions.ts";
 import type { WorkloadController } from "../workload-controller.ts";
 import { daemonSetController } from "./daemon-set.ts";
 import { placementOn } from "./placement.ts";
@@ -16,7 +23,7 @@ function isRolledOut(store: StoreReader, set: DaemonSet): boolean {
   const history = historyOf(store, set);
   const revision = revisionFor(history, set);
   if (!revision || revision !== history.at(-1)) return false;
-  const isUpdated = (label: string | undefined) => label === labelOf(revision);
+  const isUpdated = (label: string | undefined) => label === revisionHashOf(revision);
   return countOf(store.podsOf(refOf(set)), (pod) => isActive(pod) && isUpdated(revisionOfPod(pod))) >= desired;
 }
 
@@ -25,6 +32,6 @@ export const daemonSets: WorkloadController<DaemonSet> = {
   desiredPods: (store, set) => countOf(store.list<Node>("Node"), (node) => placementOn(set, node) === "run"),
   updatedPods: ({ status }) => status?.updatedNumberScheduled ?? 0,
   isRolledOut,
-  firstChild: (set) => blankPod(set, podTemplateOf(newRevision(set, set.spec.template, 1))),
+  firstOwnedObject: (set) => blankPod(set, podTemplateOf(newRevision(set, set.spec.template, 1))),
   requester: "daemon-set-controller",
 };
