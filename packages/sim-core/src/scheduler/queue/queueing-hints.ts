@@ -71,11 +71,16 @@ export class Requeuer {
     }
   }
 
-  /** The waiting pod's own labels have changed. */
+  /** The waiting pod's own labels have changed. Without hints, upstream retries on any change to it. */
   podRelabelled(world: World, ref: Ref, footprint: Footprint | undefined): void {
     const { state, lastFailure } = entryFor(world, ref)!;
     const watchesLabels = (name: string) => this.#plugins.get(name)?.queueingHints?.ownLabelsChanged;
-    if (state === "unschedulable" && !lastFailure!.unschedulablePlugins.some(watchesLabels)) awaitFlush(world, ref);
+    if (
+      world.features.queueingHints &&
+      state === "unschedulable" &&
+      !lastFailure!.unschedulablePlugins.some(watchesLabels)
+    )
+      awaitFlush(world, ref);
     else retry(world, ref, footprint);
   }
 
