@@ -49,6 +49,6 @@ variants:
   - name: fixed-first
     description: The default of one pod at a time is safe on every version.
     extends: upgraded
-    edit:
+    patch:
       - target: statefulset/broker
         merge: { spec: { updateStrategy: { rollingUpdate: { maxUnavailable: 1 } } } }
