@@ -315,3 +315,9 @@ test("a refused deletion says nothing of what is admitted", async () => {
   const { result } = await playing(refusing(...DELETE), [toZero], { expect: [{ name: "kept", admitted }] });
   expect(result.expectations[0].verdict).toBe("held");
 });
+
+test("a rollout that a refused deletion holds does not blame maxUnavailable", async () => {
+  const summaries = summariesOf(await playing(refusing("DELETE", "pods"), [{ restart: WEB }]));
+  expect(summaries).toContain("is refused by");
+  expect(summaries).not.toContain("maxUnavailable");
+});

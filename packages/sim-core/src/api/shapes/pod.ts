@@ -35,6 +35,8 @@ export interface Lifecycle {
 
 /** Of a ConfigMap or Secret in the pod's namespace. */
 export interface ObjectUse {
+  key?: string;
+  items?: { key: string }[];
   name?: string;
   optional?: boolean;
 }

@@ -47,6 +47,8 @@ export function stallOf(world: World, deployment: Deployment): Stall | undefined
     return { summary, path: ["strategy", "type"], rule: "Recreate", pods: pods.map(refOf) };
   }
   if (!current || totalSize(old) === 0) return undefined;
+  // A ReplicaSet that cannot delete its surplus pods holds the rollout, and the refusal says so.
+  if (old.some((set) => availableIn(set) > sizeOf(set))) return undefined;
   const canMove =
     nextCurrentSize(deployment, generations) !== sizeOf(current) || shrinkOld(deployment, current, old).length > 0;
   if (canMove) return undefined;

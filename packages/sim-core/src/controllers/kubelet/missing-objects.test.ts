@@ -82,3 +82,40 @@ it("doubts new pods whose pull secret is gone", async () => {
   const { result } = await play(scenarioOf("Secret", { imagePullSecrets: [{ name: "x" }] }));
   expect(doubtsIn(result)).toEqual(["image-pull/Secret/default/x"]);
 });
+
+const variable = (valueFrom) => container({ env: [{ name: "A", valueFrom }] });
+const items = [{ key: "a", path: "a" }];
+
+describe.each([
+  [
+    "ConfigMap",
+    variable({ configMapKeyRef: { name: "x", key: "a" } }),
+    "Failed",
+    "couldn't find key a in ConfigMap default/x",
+  ],
+  ["Secret", variable({ secretKeyRef: { name: "x", key: "a" } }), "Failed", "couldn't find key a in Secret default/x"],
+  ["ConfigMap", volume({ configMap: { name: "x", items } }), "FailedMount", "non-existent config key: a"],
+  ["Secret", volume({ secret: { secretName: "x", items } }), "FailedMount", "non-existent secret key: a"],
+])("a key of a %s needed as %j", (kind, pod, reason, message) => {
+  const holding = (data) => ({ ...object(kind, "x"), data });
+  const renaming = (...later) => ({
+    ...scenarioOf(kind, pod),
+    objects: [holding({ a: "YQ==" })],
+    timeline: [{ at: "1m", apply: holding({ b: "YQ==" }) }, restart, ...later],
+  });
+
+  it("stops new pods once it is renamed", async () => {
+    const { world, result } = await play(renaming());
+    expect([result.status, messagesOf(world, reason)[0]]).toEqual(["failed", expect.stringContaining(message)]);
+  });
+
+  it("lets them start when it is back", async () => {
+    const { result } = await play(renaming({ at: "3m", apply: holding({ a: "YQ==" }) }));
+    expect(result.status).toBe("ok");
+  });
+
+  it("is taken to come when the object has no keys", async () => {
+    const { result } = await play({ ...scenarioOf(kind, pod), timeline: [restart] });
+    expect(result.status).toBe("ok");
+  });
+});

@@ -1,4 +1,5 @@
-// A pod's containers do not start while a ConfigMap, Secret or service account that they need is gone.
+// A pod's containers do not start while a ConfigMap, Secret or service account that they need is gone,
+// or lacks a key that they name.
 
 import { makeRef, type Ref } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
@@ -13,6 +14,7 @@ import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
 import { groupBy } from "../../support/collections.ts";
 import { SECOND_MS } from "../../support/duration.ts";
+import { valueAt } from "../../support/json.ts";
 import { memoByIdentity } from "../../support/memo.ts";
 import { counted } from "../../support/phrases.ts";
 
@@ -27,18 +29,21 @@ interface Need {
   name: string;
   /** Absent when it is needed for the environment. */
   volume?: string;
+  keys: string[];
 }
 
-const waiting = new Table<{ missing: Ref; rule: string; message: string }>("pods-missing-objects", {
+const waiting = new Table<{ missing: Ref; key?: string; rule: string; message: string }>("pods-missing-objects", {
   followsObject: true,
 });
 
 const required = (kind: Need["kind"], use: ObjectUse | undefined, volume?: string): Need[] =>
-  use?.name && !use.optional ? [{ kind, name: use.name, volume }] : [];
+  use?.name && !use.optional
+    ? [{ kind, name: use.name, volume, keys: [use, ...(use.items ?? [])].flatMap(({ key }) => key ?? []) }]
+    : [];
 
 const volumeNeeds = ({ name, configMap, secret, projected }: Volume): Need[] => [
   ...required("ConfigMap", configMap, name),
-  ...required("Secret", { name: secret?.secretName, optional: secret?.optional }, name),
+  ...required("Secret", { ...secret, name: secret?.secretName }, name),
   ...(projected?.sources ?? []).flatMap((source) => [
     ...required("ConfigMap", source.configMap, name),
     ...required("Secret", source.secret, name),
@@ -73,9 +78,22 @@ export function objectsNeededBy(object: KubeObject): Ref[] {
   return spec ? needsOf(spec).map(({ kind, name }) => makeRef(kind, object.metadata.namespace, name)) : [];
 }
 
-function failureOf({ kind, name, volume }: Need) {
-  const what = kind === "ServiceAccount" ? "failed to fetch token: serviceaccounts" : kind.toLowerCase();
-  const why = `${what} "${name}" not found`;
+/** An object with no key at all is taken to be filled in by a controller, as tokens and CA bundles are. */
+function missingKeyIn(object: KubeObject | undefined, { keys }: Need): string | undefined {
+  const held = ["data", "stringData", "binaryData"].flatMap((field) => Object.keys(valueAt(object, [field]) ?? {}));
+  return held.length === 0 ? undefined : keys.find((key) => !held.includes(key));
+}
+
+function kubeletErrorOf({ kind, name, volume }: Need, namespace: string | undefined, key: string | undefined): string {
+  if (kind === "ServiceAccount") return `failed to fetch token: serviceaccounts "${name}" not found`;
+  if (key === undefined) return `${kind.toLowerCase()} "${name}" not found`;
+  if (volume === undefined) return `couldn't find key ${key} in ${kind} ${namespace}/${name}`;
+  return kind === "Secret"
+    ? `references non-existent secret key: ${key}`
+    : `configmap references non-existent config key: ${key}`;
+}
+
+function failureOf({ volume }: Need, why: string) {
   if (volume === undefined)
     return { reason: "Failed", rule: "CreateContainerConfigError", message: `Error: ${why}` } as const;
   const message = `MountVolume.SetUp failed for volume "${volume}" : ${why}`;
@@ -100,14 +118,17 @@ function doubtImagePulls(world: World, ref: Ref, { metadata, spec }: Pod): void 
 export function awaitMissingObjects(world: World, ref: Ref, pod: Pod): boolean {
   doubtImagePulls(world, ref, pod);
   const refOfNeed = ({ kind, name }: Need) => makeRef(kind, pod.metadata.namespace, name);
-  const need = needsOf(pod.spec).find((one) => isRemoved(world, refOfNeed(one)));
+  const missingKeyOf = (one: Need) =>
+    one.keys.length > 0 ? missingKeyIn(world.store.get(refOfNeed(one)), one) : undefined;
+  const need = needsOf(pod.spec).find((one) => isRemoved(world, refOfNeed(one)) || missingKeyOf(one) !== undefined);
   if (!need) {
     stopAwaitingObjects(world, ref);
     return false;
   }
-  const [missing, { reason, rule, message }] = [refOfNeed(need), failureOf(need)];
+  const [missing, key] = [refOfNeed(need), missingKeyOf(need)];
+  const { reason, rule, message } = failureOf(need, kubeletErrorOf(need, pod.metadata.namespace, key));
   world.report({ type: "Warning", reason, object: ref, message });
-  waiting.set(world, ref, { missing, rule, message });
+  waiting.set(world, ref, { missing, key, rule, message });
   retryLater(world, START_RETRY, ref, need.volume ? MOUNT_RETRY : CONTAINER_RETRY, { waitsOn: [missing] });
   return true;
 }
@@ -124,11 +145,11 @@ export function missingObjectBlockers(world: World): Blocker[] {
   const { store } = world;
   const rows = waiting.rows(world).map(([pod, row]) => ({ pod, workload: workloadOf(store, store.get(pod)!), ...row }));
   return [...groupBy(rows, ({ workload, missing }) => `${workload} ${missing}`).values()].map((alike) => {
-    const { workload, missing, rule, message } = alike[0]!;
+    const { workload, missing, key, rule, message } = alike[0]!;
     return {
       workload,
       problem: "notReady",
-      summary: `${counted(alike.length, "pod")} cannot start: ${missing} is gone (${rule}).`,
+      summary: `${counted(alike.length, "pod")} cannot start: ${missing} ${key === undefined ? "is gone" : `has no key ${key}`} (${rule}).`,
       details: [[message]],
       rules: [rule],
       pods: alike.map(({ pod }) => pod),
