@@ -17,10 +17,15 @@ import { replayChooser } from "../engine/choices/chooser.ts";
 import { type Notice, noticesOf } from "../engine/notices.ts";
 import { Wiring } from "../engine/wiring.ts";
 import { World } from "../engine/world.ts";
+import { Findings } from "../scenario/findings.ts";
 import { isLive } from "../scenario/manifests/live.ts";
 import { isPolicy } from "../scenario/manifests/relevance.ts";
 import { noticesOnUnknownFields } from "../scenario/manifests/unchecked.ts";
 import type { Locate } from "../scenario/scenario.ts";
+import { checkApiVersions } from "../scenario/served/api-versions.ts";
+import { noticesOnGatedFields } from "../scenario/served/gated-fields.ts";
+import { checkPolicyTargets } from "../scenario/served/policy-targets.ts";
+import { submissionOf } from "../scenario/served/submission.ts";
 import { DEFAULT_EPOCH_MS, undeclaredNamespaces } from "../scenario/time-zero.ts";
 import { checkedVersion, featuresAmong, noticesOnVersion } from "../scenario/version.ts";
 import { type Doubts, doubtsOf, notAssumed } from "../simulation/judgement/doubts.ts";
@@ -120,12 +125,18 @@ function judge({ ref, admitted, pod }: AdmissionResult, unmodelled: readonly Not
   return { ref, against, verdict: against.length > 0 ? "inconclusive" : verdict } as const;
 }
 
-/** Throws `InputError` for a broken policy. */
+/** Throws `InputError` for a broken policy, or an API version that is not served. */
 export async function admitManifests(
   manifests: readonly KubeObject[],
   cluster: readonly KubeObject[],
   { policiesOnly = false, locate = () => undefined, assume = [], notices: found = [], kubernetes }: AdmitOptions = {},
 ): Promise<AdmissionReport> {
+  const features = featuresAmong(cluster, checkedVersion(kubernetes));
+  const submission = submissionOf(cluster, manifests, features, kubernetes);
+  const findings = new Findings();
+  if (!policiesOnly) checkApiVersions(submission, findings);
+  checkPolicyTargets(submission.manifests, [...cluster, ...manifests], findings);
+  findings.throwIfAny();
   const existing = policiesOnly ? cluster : settleExisting([...cluster, ...undeclaredNamespaces(cluster, manifests)]);
   const admission = await loadAdmission({
     objects: [...cluster, ...manifests],
@@ -135,7 +146,6 @@ export async function admitManifests(
     // No controller runs here, so only a dump can say that a webhook has no Ready pod.
     servers: cluster.filter((object) => isLive(object) && !saysItIsReady(object)),
   });
-  const features = featuresAmong(cluster, checkedVersion(kubernetes));
   const world = worldOf(existing, admission, features);
   const create = (ref: Ref, object: KubeObject, requester?: string) =>
     resultOf(ref, admission.trace({ operation: "CREATE", object: deepFreeze(object), requester }, world), locate);
@@ -156,7 +166,15 @@ export async function admitManifests(
     ...(policiesOnly ? [] : manifests),
     ...cluster.filter((object) => isPolicy(object) && !isLive(object)),
   ].flatMap((manifest) => noticesOnUnknownFields(manifest, features));
-  const notices = [...found, ...noticesOnVersion(features), ...unknown, ...noticesOf(world)];
+  const gated = policiesOnly ? [] : noticesOnGatedFields(submission);
+  const notices = [
+    ...found,
+    ...noticesOnVersion(features),
+    ...findings.notices,
+    ...unknown,
+    ...gated,
+    ...noticesOf(world),
+  ];
   const judged = results.map((result) => judge(result, notAssumed(notices, assume)));
   const affected = new Map(judged.map(({ ref, against }) => [ref, against]));
   return { ...conclusionOf(judged), kubernetes: features.version, results, ...doubtsOf(notices, assume, affected) };

@@ -3,7 +3,8 @@
 import { countOf } from "../support/collections.ts";
 import { memoByValue } from "../support/memo.ts";
 
-const [OLDEST_MINOR, DEFAULT_MINOR, NEWEST_MINOR] = [31, 34, 37];
+export const OLDEST_MINOR = 31;
+const [DEFAULT_MINOR, NEWEST_MINOR] = [34, 37];
 
 /** From the version in which each is on by default. Further entries turn it off and on again. */
 const SINCE = {
@@ -35,6 +36,18 @@ const SINCE = {
   podLevelResources: ["1.34"],
   podTopologyLabels: ["1.35"],
   containerRestartRules: ["1.35"],
+  relaxedEnvNames: ["1.32"],
+  relaxedDnsSearches: ["1.33"],
+  zeroSleep: ["1.33"],
+  userNamespaces: ["1.33"],
+  supplementalGroupsPolicy: ["1.33"],
+  seLinuxChangePolicy: ["1.33"],
+  imageVolumes: ["1.35"],
+  envFiles: ["1.35"],
+  hostnameOverride: ["1.35"],
+  podCertificates: ["1.37"],
+  trustBundleProjection: ["1.37"],
+  stopSignals: [],
   // The fields that the API server knows, whether or not it acts on them.
   fieldsOf132: ["1.32"],
   fieldsOf133: ["1.33"],

@@ -52,7 +52,9 @@ const METADATA = schemaOfType("ObjectMeta");
 /** A version that the tables lack, such as an older beta, has the fields of the preferred one. */
 export function schemaOf({ apiVersion, kind }: Pick<KubeObject, "apiVersion" | "kind">): Schema {
   const preferred = isKnownKind({ apiVersion, kind }) ? kindNamed(kind)!.apiVersion : apiVersion;
-  const struct = own(STRUCT_BY_KIND, `${apiVersion}/${kind}`) ?? own(STRUCT_BY_KIND, `${preferred}/${kind}`);
+  // The first beta of resource claims kept the fields of the last alpha.
+  const alike = apiVersion === "resource.k8s.io/v1alpha3" ? "resource.k8s.io/v1beta1" : apiVersion;
+  const struct = own(STRUCT_BY_KIND, `${alike}/${kind}`) ?? own(STRUCT_BY_KIND, `${preferred}/${kind}`);
   return struct ? schemaOfType(struct) : CUSTOM_RESOURCE;
 }
 

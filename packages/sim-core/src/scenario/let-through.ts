@@ -1,6 +1,5 @@
 // What a run can read although the API server would not take it as it is written.
 
-import type { Features } from "../api/features.ts";
 import { hookOf } from "../api/hooks.ts";
 import { refOf } from "../api/ref.ts";
 import type { KubeObject } from "../api/shapes/meta.ts";
@@ -14,8 +13,6 @@ import { isDumped, isLive } from "./manifests/live.ts";
 import { withNulls } from "./manifests/nulls.ts";
 
 const LARGEST_COUNT = 2 ** 31 - 1;
-/** Up to 1.34 these are behind gates that are off. */
-const DROPPED_FIELDS = ["stopSignal", "fileKeyRef", "hostnameOverride", "restartPolicyRules", "podCertificate"];
 
 function* faultsIn(manifest: KubeObject): Generator<string> {
   const spec = podSpecOf(manifest);
@@ -37,7 +34,7 @@ function* faultsIn(manifest: KubeObject): Generator<string> {
 }
 
 /** What is there at time 0 may be a sketch of a workload, so only an applied manifest puts a verdict in doubt. */
-function noticesOn(manifest: KubeObject, isApplied: boolean, features: Features): Notice[] {
+function noticesOn(manifest: KubeObject, isApplied: boolean): Notice[] {
   const [object, { name, generateName }] = [refOf(manifest), manifest.metadata];
   const notices: Notice[] = [];
   const warn = (topic: string, message: string) =>
@@ -58,25 +55,11 @@ function noticesOn(manifest: KubeObject, isApplied: boolean, features: Features)
       "generated-name",
       `${object} has a generateName, which kubectl apply refuses. Here it is made as by kubectl create.`,
     );
-  const dropped = features.fieldsOf135
-    ? []
-    : DROPPED_FIELDS.filter((field) => valuesOfField(podSpecOf(manifest), field).length > 0);
-  if (dropped.length > 0)
-    warn(
-      "gated-fields",
-      `Kubernetes ${features.version} does not keep ${listed(dropped)} of ${object} unless a feature gate is on.`,
-    );
   return notices;
 }
 
 /** `given` are there at time 0, and `applied` change a running cluster. */
-export const noticesOnLetThrough = (
-  given: readonly KubeObject[],
-  applied: readonly KubeObject[],
-  features: Features,
-): Notice[] => [
-  ...given
-    .filter((object) => !isLive(object) && !isDumped(object))
-    .flatMap((object) => noticesOn(object, false, features)),
-  ...applied.filter((object) => !isDumped(object)).flatMap((object) => noticesOn(object, true, features)),
+export const noticesOnLetThrough = (given: readonly KubeObject[], applied: readonly KubeObject[]): Notice[] => [
+  ...given.filter((object) => !isLive(object) && !isDumped(object)).flatMap((object) => noticesOn(object, false)),
+  ...applied.filter((object) => !isDumped(object)).flatMap((object) => noticesOn(object, true)),
 ];

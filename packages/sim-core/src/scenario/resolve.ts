@@ -31,6 +31,10 @@ import { noticesOnUnchecked } from "./manifests/unchecked.ts";
 import { unmodelledAmong } from "./manifests/unmodelled.ts";
 import { noticesOnNamesakes } from "./namesakes.ts";
 import type { Resolved, Scenario, TimelineEntry } from "./scenario.ts";
+import { checkApiVersions } from "./served/api-versions.ts";
+import { noticesOnGatedFields } from "./served/gated-fields.ts";
+import { checkPolicyTargets } from "./served/policy-targets.ts";
+import { submissionOf } from "./served/submission.ts";
 import { type Settings, settingsSchema } from "./settings.ts";
 import { autopilotGroups } from "./shorthands/autopilot-groups.ts";
 import { Origin, type Written } from "./text/origin.ts";
@@ -112,6 +116,12 @@ function withoutEdits(layers: readonly Layer[], leftOut: ReadonlySet<KubeObject>
   return takeInventory(unedited, [], new Set(leftOut), new Findings());
 }
 
+const sentLater = ({ updates, applied }: Inventory, entries: Layer["timeline"]) => [
+  ...updates.values(),
+  ...applied.values(),
+  ...entries.flatMap(({ value }) => withoutUnplayedHooks(objectsAppliedBy(value), new Set())),
+];
+
 /** Takes the objects that cannot matter out of the inventory and the timeline. */
 function dropIrrelevant(
   inventory: Inventory,
@@ -180,7 +190,7 @@ function noticesAbout(
     ...unmodelledAmong([...given, ...leftOut]),
     ...noticesOnKyvernoConfig(kept, applied),
     ...noticesOnUnchecked(kept, applied, features),
-    ...noticesOnLetThrough(kept, applied, features),
+    ...noticesOnLetThrough(kept, applied),
     ...coverageOf([...kept, ...inventory.applied.values()], hasProvisioner),
     ...noticesOnLeftOut([...leftOut]),
   ];
@@ -225,6 +235,16 @@ export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | un
   const expectations = byName(layers.flatMap(({ expect }) => expect));
   const settings = settingsOf(layers, findings);
   const edits = noticesOnEdits(layers, inventory);
+  const isSetByVariant = stack
+    .slice(baseDepth)
+    .some((layer) => layer.settings.some(({ value }) => valueAt(value, ["kubernetes"])));
+  const stated = (isSetByVariant ? undefined : recipe.kubernetes) ?? settings?.kubernetes ?? recipe.serverVersion;
+  const given = [...inventory.objects.values()];
+  const features = featuresAmong(given, stated);
+  // Before irrelevant objects go: kubectl stops at those too.
+  const submission = submissionOf(given, sentLater(inventory, entries), features, stated);
+  checkApiVersions(submission, findings);
+  checkPolicyTargets(submission.manifests, [...submission.stored, ...submission.manifests], findings);
   const timeline = dropIrrelevant(inventory, entries, expectations, leftOut);
   const ownGroups = [...inventory.groups.values()].map(({ group }) => group);
   const nodeGroups = settings?.autopilot && ownGroups.length === 0 ? autopilotGroups(settings.autopilot) : ownGroups;
@@ -235,11 +255,6 @@ export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | un
   );
   if (!settings || findings.problemCount > 0) return undefined;
 
-  const isSetByVariant = stack
-    .slice(baseDepth)
-    .some((layer) => layer.settings.some(({ value }) => valueAt(value, ["kubernetes"])));
-  const stated = (isSetByVariant ? undefined : recipe.kubernetes) ?? settings.kubernetes ?? recipe.serverVersion;
-  const features = featuresAmong([...inventory.objects.values()], stated);
   const later = [...inventory.applied.values(), ...timeline.flatMap(objectsAppliedBy)];
   const epochMs = latest("epochMs") ?? newestTimestampMs(inventory.objects.values());
   const top = layers.at(-1)!;
@@ -277,6 +292,7 @@ export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | un
         [...applied, ...layers.flatMap(({ apply }) => apply), ...timeline.flatMap(objectsAppliedBy)],
       ),
       ...noticesOnVersion(features),
+      ...noticesOnGatedFields(submission),
     ]),
     unpatched: unpatchedInventory && timeZero(unpatchedInventory, later, epochMs),
     base: isExcusable ? resolveRecipe(baseRecipe, new Findings())?.scenario : undefined,

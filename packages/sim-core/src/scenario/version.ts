@@ -24,9 +24,11 @@ export function checkedVersion(text: string | undefined): string | undefined {
 const kubeletVersionOf = (object: KubeObject) =>
   object.kind === "Node" ? valueAt(object, ["status", "nodeInfo", "kubeletVersion"]) : undefined;
 
+export const versionOfNodes = (objects: readonly KubeObject[]) => newestVersion(objects.map(kubeletVersionOf));
+
 /** `stated` is by the user or a snapshot. Otherwise the newest kubelet tells. */
 export function featuresAmong(objects: readonly KubeObject[], stated: string | undefined): Features {
-  const version = stated ?? newestVersion(objects.map(kubeletVersionOf));
+  const version = stated ?? versionOfNodes(objects);
   return withGatesShownBy(objects, version ? featuresOf(version) : DEFAULT_FEATURES);
 }
 

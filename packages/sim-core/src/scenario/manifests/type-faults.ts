@@ -6,6 +6,7 @@ import type { Typed } from "../../api/shapes/meta.ts";
 import type { FieldPath } from "../../support/input-error.ts";
 import { type JsonMap, valueAt } from "../../support/json.ts";
 import { nearest } from "../../support/nearest.ts";
+import { BUILT_IN_APIS } from "../served/built-in-apis.ts";
 
 export interface Fault {
   path: FieldPath;
@@ -80,7 +81,10 @@ function apiVersionFault(typed: Typed, info: KindInfo): Fault | undefined {
 function kindFault({ apiVersion, kind }: Typed): Fault | undefined {
   const group = groupOf(apiVersion);
   const isBuiltIn = !group.includes(".") && (KNOWN_GROUPS.has(group) || group === "extensions");
-  const candidates = KNOWN_KINDS.filter((known) => isBuiltIn || known.group === group).map((known) => known.kind);
+  const candidates = [...KNOWN_KINDS, ...BUILT_IN_APIS]
+    .filter((known) => isBuiltIn || known.group === group)
+    .map((known) => known.kind);
+  if (candidates.includes(kind)) return undefined;
   const named = kindNamed(kind)?.kind;
   // ResourceClass, of the alpha versions, is two edits from ResourceClaim.
   const meant =
