@@ -9,6 +9,7 @@ import type { FieldOfObject } from "../api/admission.ts";
 import type { Features } from "../api/features.ts";
 import { type Ref, refOf } from "../api/ref.ts";
 import type { KubeObject } from "../api/shapes/meta.ts";
+import { shapeProblems } from "../api/validation/shape.ts";
 import { isPod, isWorkload } from "../api/workload.ts";
 import { vpaSizing } from "../autoscaling/vertical/sizing.ts";
 import { bootstrapWorkloads } from "../controllers/bootstrap/bootstrap.ts";
@@ -19,6 +20,7 @@ import { Wiring } from "../engine/wiring.ts";
 import { World } from "../engine/world.ts";
 import { Findings } from "../scenario/findings.ts";
 import { isLive } from "../scenario/manifests/live.ts";
+import { problemIn } from "../scenario/manifests/provenance.ts";
 import { isPolicy } from "../scenario/manifests/relevance.ts";
 import { noticesOnUnknownFields } from "../scenario/manifests/unchecked.ts";
 import type { Locate } from "../scenario/scenario.ts";
@@ -125,19 +127,29 @@ function judge({ ref, admitted, pod }: AdmissionResult, unmodelled: readonly Not
   return { ref, against, verdict: against.length > 0 ? "inconclusive" : verdict } as const;
 }
 
+/** No step of admission can do without it. */
+function checkPodSpecIsThere(object: KubeObject, findings: Findings): void {
+  for (const problem of isPod(object) || isWorkload(object) ? shapeProblems(object) : []) {
+    if (/^(?:spec|template|jobTemplate|containers)$/.test(String(problem.path?.at(-1))))
+      findings.add(problemIn(object, problem));
+  }
+}
+
 /** Throws `InputError` for a broken policy, or an API version that is not served. */
 export async function admitManifests(
   manifests: readonly KubeObject[],
   cluster: readonly KubeObject[],
   { policiesOnly = false, locate = () => undefined, assume = [], notices: found = [], kubernetes }: AdmitOptions = {},
 ): Promise<AdmissionReport> {
+  const findings = new Findings();
+  for (const object of policiesOnly ? [] : [...cluster, ...manifests]) checkPodSpecIsThere(object, findings);
+  findings.throwIfAny();
+  const existing = policiesOnly ? cluster : settleExisting([...cluster, ...undeclaredNamespaces(cluster, manifests)]);
   const features = featuresAmong(cluster, checkedVersion(kubernetes));
   const submission = submissionOf(cluster, manifests, features, kubernetes);
-  const findings = new Findings();
   if (!policiesOnly) checkApiVersions(submission, findings);
   checkPolicyTargets(submission.manifests, [...cluster, ...manifests], findings);
   findings.throwIfAny();
-  const existing = policiesOnly ? cluster : settleExisting([...cluster, ...undeclaredNamespaces(cluster, manifests)]);
   const admission = await loadAdmission({
     objects: [...cluster, ...manifests],
     policiesOnly,
@@ -166,7 +178,8 @@ export async function admitManifests(
     ...(policiesOnly ? [] : manifests),
     ...cluster.filter((object) => isPolicy(object) && !isLive(object)),
   ].flatMap((manifest) => noticesOnUnknownFields(manifest, features));
-  const gated = policiesOnly ? [] : noticesOnGatedFields(submission);
+  const readable = submission.manifests.filter((manifest) => !policiesOnly && shapeProblems(manifest).length === 0);
+  const gated = noticesOnGatedFields({ ...submission, manifests: readable });
   const notices = [
     ...found,
     ...noticesOnVersion(features),

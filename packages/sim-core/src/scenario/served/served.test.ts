@@ -86,6 +86,10 @@ describe("gated fields", () => {
     expect(notice("gated-fields/a", [node("v1.35.1"), dumped(withImage), withImage], "1.34")).toBeDefined();
   });
 
+  test("admit names the missing spec of a pod", async () => {
+    await expect(admitManifests([manifest("v1", "Pod")], [])).rejects.toThrow("spec: this field is required");
+  });
+
   test("admit is inconclusive", async () => {
     const object = { ...withImage, metadata: { name: "a", namespace: "default" } };
     expect((await admitManifests([object], [])).status).toBe("inconclusive");
