@@ -41,10 +41,19 @@ function normalized(value: unknown, schema: Schema | undefined): unknown {
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
+/** The simulator holds no Secret's values, and gives a Service neither addresses nor defaults. */
+function comparedPart(object: KubeObject): object {
+  const { data, stringData, spec } = object as KubeObject & { data?: JsonMap; stringData?: JsonMap; spec: JsonMap };
+  if (object.kind === "Secret") return { keys: Object.keys({ ...data, ...stringData }).sort() };
+  if (object.kind !== "Service") return object;
+  const ports = (spec.ports as JsonMap[] | undefined)?.map(({ name, port }) => ({ name, port }));
+  return { spec: { selector: spec.selector, ports, clusterIP: spec.clusterIP === "None" ? "None" : undefined } };
+}
+
 export function contentOf(object: KubeObject): JsonMap {
   const { labels, annotations, finalizers } = object.metadata;
   return normalized(
-    { ...object, metadata: { labels, annotations, finalizers }, status: undefined },
+    { ...comparedPart(object), metadata: { labels, annotations, finalizers }, status: undefined },
     schemaOf(object),
   ) as JsonMap;
 }

@@ -60,6 +60,15 @@ const autoscaler = (spec: string) =>
     `spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: x}, ${spec}}`,
   );
 const quota = (hard: string) => object("v1", "ResourceQuota", `spec: {hard: {${hard}}}`);
+const service = (spec: string) => object("v1", "Service", `spec: {selector: {app: x}, ${spec}}`);
+const withPorts = (ports: string, more = "") => service(`ports: [${ports}], ${more}`);
+const secret = (body: string) => object("v1", "Secret", body);
+const devices = (more: string) => `{devices: {requests: [{name: g, exactly: {deviceClassName: gpu, ${more}}}]}}`;
+const ONE_DEVICE = "allocationMode: ExactCount, count: 1";
+const claim = (more: string, metadata?: string) =>
+  object("resource.k8s.io/v1", "ResourceClaim", `spec: ${devices(more)}`, metadata);
+const claimTemplate = (more: string, metadata?: string) =>
+  object("resource.k8s.io/v1", "ResourceClaimTemplate", `spec: {spec: ${devices(more)}}`, metadata);
 
 const withSpec = (spec: string) => deployment({ spec });
 const withPod = (pod: string) => deployment({ pod });
@@ -70,6 +79,11 @@ const spreadBy = (...keys: string[]) =>
   withPod(
     `topologySpreadConstraints: [${keys.map((key) => `{topologyKey: ${key}, maxSkew: 1, whenUnsatisfiable: DoNotSchedule}`)}]`,
   );
+const withInit = (fields: string) => withPod(`initContainers: [{name: i, image: "i:1", ${fields}}]`);
+const mounting = (mounts: string) =>
+  deployment({ pod: "volumes: [{name: v, emptyDir: {}}]", container: `volumeMounts: [${mounts}]` });
+const claiming = (claims: string, used: string) =>
+  deployment({ pod: `resourceClaims: [${claims}]`, container: `resources: {claims: [{name: ${used}}]}` });
 const inPod = (spec: object) => ({ spec: { template: { spec } } });
 const inContainer = (fields: object) => inPod({ containers: [{ name: "a", ...fields }] });
 const NEW_IMAGE = deployment({ image: "app:2" });
@@ -155,6 +169,61 @@ const MANIFESTS: Record<string, string> = {
   "a Job that restarts always": job({ pod: "restartPolicy: Always" }),
   "a schedule of six fields": cronJob('schedule: "0 0 * * * *"'),
   "an autoscaler's bounds reversed": autoscaler("minReplicas: 5, maxReplicas: 2"),
+  "two mounts at one path": mounting("{name: v, mountPath: /a}, {name: v, mountPath: /a, subPath: b}"),
+  "one volume at two paths": mounting("{name: v, mountPath: /a}, {name: v, mountPath: /a/, subPath: b}"),
+  "an absolute subPath": mounting("{name: v, mountPath: /a, subPath: /b}"),
+  "a two-way mount": mounting("{name: v, mountPath: /a, mountPropagation: Bidirectional}"),
+  "a mode in decimal": withPod("volumes: [{name: v, secret: {secretName: s, defaultMode: 644}}]"),
+  "an item's mode in decimal": withPod(
+    "volumes: [{name: v, configMap: {name: c, items: [{key: a, path: a, mode: 755}]}}]",
+  ),
+  "the highest mode": withPod("volumes: [{name: v, secret: {secretName: s, defaultMode: 511, optional: true}}]"),
+  "a probe on an init container": withInit("readinessProbe: {tcpSocket: {port: 80}}"),
+  "a hook on an init container": withInit("lifecycle: {preStop: {exec: {command: [a]}}}"),
+  "a probe on a sidecar": withInit("restartPolicy: Always, readinessProbe: {tcpSocket: {port: 80}}"),
+  "a probe with two handlers": withContainer("livenessProbe: {tcpSocket: {port: 80}, httpGet: {port: 80}}"),
+  "a probe without a port": withContainer("livenessProbe: {httpGet: {path: /, port: }}"),
+  "a probe's port in quotes": withContainer('livenessProbe: {httpGet: {port: "8080"}}'),
+  "a probe's port out of range": withContainer("startupProbe: {grpc: {port: 70000}}"),
+  "a probe's port by name": withContainer("livenessProbe: {httpGet: {port: http-2, scheme: HTTPS}}"),
+  "a probe's scheme in lower case": withContainer("livenessProbe: {httpGet: {port: 80, scheme: https}}"),
+  "a probe's negative delay": withContainer("livenessProbe: {tcpSocket: {port: 80}, initialDelaySeconds: -1}"),
+  "two successes for liveness": withContainer("livenessProbe: {tcpSocket: {port: 80}, successThreshold: 2}"),
+  "two successes for readiness": withContainer("readinessProbe: {tcpSocket: {port: 80}, successThreshold: 2}"),
+  "a hook's port in quotes": withContainer('lifecycle: {preStop: {httpGet: {port: "80"}}}'),
+  "a port name with an underscore": withContainer("ports: [{containerPort: 80, name: http_web}]"),
+  "two ports of one name": withContainer("ports: [{containerPort: 80, name: a}, {containerPort: 81, name: a}]"),
+  "a value beside valueFrom": withContainer("env: [{name: A, value: v, valueFrom: {secretKeyRef: {name: s, key: k}}}]"),
+  "an empty value beside valueFrom": withContainer(
+    'env: [{name: A, value: "", valueFrom: {secretKeyRef: {name: s, key: k}}}]',
+  ),
+  "a claim that the pod has": claiming("{name: g, resourceClaimTemplateName: t}", "g"),
+  "a claim that the pod lacks": claiming("{name: g, resourceClaimTemplateName: t}", "gpu"),
+  "a claim in a pod with none": claiming("", "gpu"),
+  "a claim without a source": claiming("{name: g}", "g"),
+  "a claim with two sources": claiming("{name: g, resourceClaimName: c, resourceClaimTemplateName: t}", "g"),
+  "two claims of one name": claiming("{name: g, resourceClaimName: c}, {name: g, resourceClaimName: d}", "g"),
+  "a Service's one unnamed port": withPorts("{port: 80, targetPort: http}"),
+  "a Service's unnamed ports": withPorts("{port: 80}, {port: 81}"),
+  "a Service's ports of one name": withPorts("{name: a, port: 80}, {name: a, port: 81}"),
+  "a Service's port twice": withPorts("{name: a, port: 80}, {name: b, port: 80}"),
+  "a Service's port in two protocols": withPorts(
+    "{name: a, port: 53}, {name: prometheus-metrics, port: 53, protocol: UDP}",
+  ),
+  "a Service's port without a number": withPorts("{targetPort: 80}"),
+  "a Service's target in quotes": withPorts('{port: 80, targetPort: "8080"}'),
+  "a Service's protocol in lower case": withPorts("{port: 80, protocol: tcp}"),
+  "a Service's type in lower case": withPorts("{port: 80}", "type: clusterip"),
+  "a node port on a ClusterIP Service": withPorts("{port: 80, nodePort: 30080}"),
+  "a node port on a NodePort Service": withPorts("{port: 80, nodePort: 30080}", "type: NodePort"),
+  "a headless load balancer": withPorts("{port: 80}", "type: LoadBalancer, clusterIP: None"),
+  "a headless Service without ports": service("clusterIP: None"),
+  "a number in a Secret": secret("data: {port: 5432}"),
+  "a number as a Secret's text": secret("stringData: {port: 5432}"),
+  "a Secret that is not base64": secret('data: {a: "not base64!"}'),
+  "a Secret without its padding": secret("data: {a: YQ}"),
+  "a Secret in base64": secret('data: {a: YQ==, b: "YWJj\\nYWI=\\n", c: "", d: ~}'),
+  "a Secret as text": secret('stringData: {a: "not base64!"}'),
 };
 
 const REPORTED: Record<string, string> = {
@@ -310,6 +379,18 @@ const UPDATES: Record<string, [...(string | object)[], string]> = {
   "an autoscaler's minimum removed": [autoscaler("minReplicas: 3, maxReplicas: 5"), autoscaler("maxReplicas: 5")],
   "a quota loses a resource": [quota("pods: 5, cpu: 2"), quota("pods: 6")],
   "an immutable ConfigMap": [configMap("immutable: true\ndata: {a: b}"), configMap("immutable: true\ndata: {a: c}")],
+  "a Service made headless": [withPorts("{port: 80}"), withPorts("{port: 80}", "clusterIP: None")],
+  "a Service stays headless": [withPorts("{port: 80}", "clusterIP: None"), withPorts("{port: 81}", "clusterIP: None")],
+  "an external name made headless": [
+    withPorts("{port: 80}", "type: ExternalName, externalName: example.com"),
+    withPorts("{port: 80}", "clusterIP: None"),
+  ],
+  "a Service gains unnamed ports": [withPorts("{port: 80}"), withPorts("{port: 81}, {port: 82}")],
+  "a claim's count": [claim(""), claim("count: 2")],
+  "a claim's labels": [claim(ONE_DEVICE), claim(ONE_DEVICE, "labels: {a: b}")],
+  "a claim template's count": [claimTemplate(""), claimTemplate("count: 2")],
+  "a claim template's selectors": [claimTemplate(""), claimTemplate('selectors: [{cel: {expression: "true"}}]')],
+  "a claim template's defaults written out": [claimTemplate(""), claimTemplate(ONE_DEVICE, "labels: {a: b}")],
 };
 
 const updates = Object.entries(UPDATES).map(([name, steps]) => ({

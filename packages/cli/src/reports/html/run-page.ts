@@ -12,6 +12,7 @@ import {
 import type { ScenarioReport, VariantReport } from "../run-report.ts";
 import { runTable } from "../run-table.ts";
 import { formatSeconds } from "../text/time.ts";
+import { whatWasNotDone } from "../text/waits.ts";
 import { batchPage } from "./batch-page.ts";
 import type { Outcome, ScenarioPart } from "./page-data.ts";
 
@@ -27,7 +28,11 @@ function outcomeOf({ shown, runs }: VariantReport): Outcome {
   const newFirst = waits.toSorted((a, b) => Number(a.inInput) - Number(b.inInput));
   const waiting = [...groupBy(newFirst, ({ workload }) => workload)].map(([workload, waits]) => {
     const summary = workloads[workload];
-    return { workload, standing: summary ? `${summary.ready} of ${summary.desired} Ready` : "not created", waits };
+    return {
+      workload,
+      standing: summary ? `${summary.ready} of ${summary.desired} Ready` : whatWasNotDone(waits),
+      waits,
+    };
   });
   const hidden = waiting.splice(MOST_WAITING_WORKLOADS).length;
   return {

@@ -11,9 +11,17 @@ import { columns, paragraph } from "./layout.ts";
 import { bold, dim, red, yellow } from "./style.ts";
 import { formatSeconds } from "./time.ts";
 
+const UNDONE = { change: "not updated", delete: "not deleted", scale: "not scaled" };
+
+/** Of an object that has no pods to count. */
+export function whatWasNotDone(waits: readonly Wait[]): string {
+  const isRefused = (verb: string) => waits.some(({ summary }) => summary.startsWith(`The request to ${verb} it`));
+  return Object.entries(UNDONE).find(([verb]) => isRefused(verb))?.[1] ?? "not created";
+}
+
 function standing(workload: string, waits: readonly Wait[], { workloads }: RunResult): string {
   const summary = workloads[workload];
-  if (!summary) return "not created";
+  if (!summary) return whatWasNotDone(waits);
   const { desired, ready, updated, replaced } = summary;
   if (!waits.some(({ problem }) => problem === "rolloutStalled")) return `${ready} of ${desired} Ready`;
   return `${Math.min(updated, replaced)} of ${desired} replaced, ${ready} of ${desired} still serving`;

@@ -26,7 +26,8 @@ const error = (path: FieldPath, ...parts: (string | undefined)[]): FieldError =>
 export const required = (path: FieldPath, detail?: string) => error(path, "Required value", detail);
 export const notAllowed = (path: FieldPath, detail: string) => error(path, "Forbidden", detail);
 export const duplicate = (path: FieldPath, value: unknown) => error(path, "Duplicate value", JSON.stringify(value));
-export const notFound = (path: FieldPath, value: unknown) => error(path, "Not found", JSON.stringify(value));
+export const notFound = (path: FieldPath, value: unknown, detail?: string) =>
+  error(path, "Not found", JSON.stringify(value), detail);
 export const invalid = (path: FieldPath, value: unknown, detail: string) =>
   error(path, "Invalid value", JSON.stringify(value ?? null), detail);
 

@@ -4,6 +4,7 @@ import type { KubeObject } from "../shapes/meta.ts";
 import type { PersistentVolumeClaim } from "../shapes/storage.ts";
 import { bytesAskedBy } from "../storage/volume-matching.ts";
 import { type Errors, invalid, notAllowed } from "./field-errors.ts";
+import { isSameClaimSpec } from "./resource-claims.ts";
 
 export const IMMUTABLE = "field is immutable";
 
@@ -67,10 +68,13 @@ function* secretErrors(object: KubeObject, old: KubeObject): Errors {
   yield* sealedErrors(object, old, []);
 }
 
-function* serviceErrors(object: KubeObject, old: KubeObject): Errors {
-  const [now, before] = [at(object, "spec.clusterIP"), at(old, "spec.clusterIP")];
-  if (now && before && now !== before) yield invalid(["spec", "clusterIPs", 0], [now], "may not change once set");
-}
+/** The server prints the whole spec, whose config could hold secrets. */
+const claimSpecAt =
+  (field: string): UpdateRule =>
+  (object, old) =>
+    isSameClaimSpec(at(object, field), at(old, field))
+      ? []
+      : [invalid(["spec"], { requests: at(object, `${field}.devices.requests`) }, IMMUTABLE)];
 
 const roleRefErrors: UpdateRule = (object, old) =>
   differs(object, old, "roleRef.kind") || differs(object, old, "roleRef.name")
@@ -87,7 +91,8 @@ export const UPDATE_RULES: Record<string, UpdateRule> = {
   ResourceQuota: fixed(["spec.scopes"]),
   ConfigMap: (object, old) => sealedErrors(object, old, ["data", "binaryData"]),
   Secret: secretErrors,
-  Service: serviceErrors,
+  ResourceClaim: claimSpecAt("spec"),
+  ResourceClaimTemplate: claimSpecAt("spec.spec"),
   RoleBinding: roleRefErrors,
   ClusterRoleBinding: roleRefErrors,
 };

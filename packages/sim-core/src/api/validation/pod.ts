@@ -1,9 +1,9 @@
 // The API server's rules for a pod's spec, as far as it is simulated.
 import type { FieldPath } from "../../support/input-error.ts";
-import { deepEqual, own } from "../../support/json.ts";
+import { deepEqual, own, valueAt } from "../../support/json.ts";
 import { isPodLevelResource, podRequests } from "../pod/resources.ts";
 import { amountOf, exactMillis, quantityOf } from "../quantity.ts";
-import type { Container, PodSpec, ResourceRequirements } from "../shapes/pod.ts";
+import type { Container, PodSpec, ResourceRequirements, Volume } from "../shapes/pod.ts";
 import { detailErrors } from "./container.ts";
 import {
   duplicate,
@@ -18,6 +18,8 @@ import {
 } from "./field-errors.ts";
 import { DNS_LABEL, DNS_SUBDOMAIN, inSyntax, labelErrors, labelKey } from "./names.ts";
 import { affinityErrors, spreadErrors, tolerationErrors } from "./placement.ts";
+import { PROTOCOLS, portErrors } from "./ports.ts";
+import { claimUseErrors, podClaimErrors } from "./resource-claims.ts";
 
 const isExtended = (resource: string) => resource.includes("/") && !resource.includes("kubernetes.io/");
 const mayOvercommit = (resource: string) => !isExtended(resource) && !resource.startsWith("hugepages-");
@@ -50,16 +52,15 @@ function* resourceErrors(path: FieldPath, { requests = {}, limits = {} }: Resour
   }
 }
 
-function* portErrors(
+function* containerPortErrors(
   path: FieldPath,
   { containerPort, hostPort, protocol }: NonNullable<Container["ports"]>[number],
 ): Errors {
   if (!containerPort) yield required([...path, "containerPort"]);
   for (const [field, port] of Object.entries({ containerPort, hostPort })) {
-    if (port && (port < 1 || port > 65535))
-      yield invalid([...path, field], port, "must be between 1 and 65535, inclusive");
+    if (port) yield* portErrors([...path, field], port);
   }
-  yield* oneOf([...path, "protocol"], protocol, ["SCTP", "TCP", "UDP"]);
+  yield* oneOf([...path, "protocol"], protocol, PROTOCOLS);
 }
 
 function* containerErrors(path: FieldPath, spec: PodSpec, claimedVolumes: readonly string[]): Errors {
@@ -73,11 +74,12 @@ function* containerErrors(path: FieldPath, spec: PodSpec, claimedVolumes: readon
       };
       yield* name ? inSyntax([...at, "name"], name, DNS_LABEL) : [required([...at, "name"])];
       if (!image) yield required([...at, "image"]);
-      yield* eachOf([...at, "ports"], ports, portErrors);
+      yield* eachOf([...at, "ports"], ports, containerPortErrors);
       yield* eachOf([...at, "volumeMounts"], volumeMounts, (mount, { name }) =>
         volumes.has(name) ? [] : [notFound([...mount, "name"], name ?? "")],
       );
-      yield* detailErrors(at, container);
+      yield* detailErrors(at, container, list === "initContainers");
+      yield* claimUseErrors([...at, "resources", "claims"], container, spec);
       yield* resourceErrors([...at, "resources"], resources);
       if (names.has(name)) yield duplicate([...at, "name"], name);
       names.add(name);
@@ -106,8 +108,26 @@ function* podLevelErrors(path: FieldPath, { resources, containers, initContainer
   }
 }
 
+/** YAML 1.2 reads 0644 as 644, so the server's words alone would puzzle whoever wrote that in a scenario. */
+function modeErrors(path: FieldPath, mode: unknown): Errors {
+  if (typeof mode !== "number" || (mode >= 0 && mode <= 0o777)) return [];
+  const hint = /^[0-7]{3}$/.test(`${mode}`)
+    ? ` (for 0${mode}, write ${Number(`0o${mode}`)}: in a scenario, a leading 0 is not octal)`
+    : "";
+  return [invalid(path, mode, `must be a number between 0 and 0777 (octal), both inclusive${hint}`)];
+}
+
+function* fileModeErrors(path: FieldPath, volume: Volume): Errors {
+  for (const source of ["secret", "configMap", "downwardAPI", "projected"]) {
+    yield* modeErrors([...path, source, "defaultMode"], valueAt(volume, [source, "defaultMode"]));
+    const items = valueAt(volume, [source, "items"]) as { mode?: number }[] | undefined;
+    yield* eachOf([...path, source, "items"], items, (at, { mode }) => modeErrors([...at, "mode"], mode));
+  }
+}
+
 function* volumeErrors(path: FieldPath, { volumes }: PodSpec): Errors {
   yield* eachOf(path, volumes, function* (at, { name, persistentVolumeClaim }, index) {
+    yield* fileModeErrors(at, volumes![index]!);
     if (persistentVolumeClaim && !persistentVolumeClaim.claimName)
       yield required([...at, "persistentVolumeClaim", "claimName"]);
     yield* name ? inSyntax([...at, "name"], name, DNS_LABEL) : [required([...at, "name"])];
@@ -120,6 +140,7 @@ function* specErrors(path: FieldPath, spec: PodSpec, claimedVolumes: readonly st
   const at = (field: string) => [...path, field];
   yield* volumeErrors(at("volumes"), spec);
   yield* containerErrors(path, spec, claimedVolumes);
+  yield* podClaimErrors(at("resourceClaims"), spec);
   yield* podLevelErrors(at("resources"), spec);
   yield* oneOf(at("restartPolicy"), spec.restartPolicy, ["Always", "OnFailure", "Never"]);
   yield* labelErrors(at("nodeSelector"), spec.nodeSelector);

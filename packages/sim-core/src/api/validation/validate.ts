@@ -25,6 +25,8 @@ import {
   selectorErrors,
 } from "./names.ts";
 import { podSpecErrors, podUpdateErrors } from "./pod.ts";
+import { encodingErrors } from "./secret.ts";
+import { serviceErrors } from "./service.ts";
 import { allOf } from "./shape-rules.ts";
 import { boundErrors, WORKLOAD_RULES } from "./workloads.ts";
 
@@ -134,8 +136,10 @@ const RULES_BY_KIND: Record<string, (object: never, old: never) => Errors> = {
   ...WORKLOAD_RULES,
   Pod: podErrors,
   Node: nodeErrors,
-  ...allOf(() => [], "Namespace Service ServiceAccount ResourceQuota"),
-  ...allOf(dataErrors, "ConfigMap Secret"),
+  ...allOf(() => [], "Namespace ServiceAccount ResourceQuota"),
+  ConfigMap: dataErrors,
+  Secret: (secret) => [...dataErrors(secret), ...encodingErrors(secret)],
+  Service: serviceErrors,
   HorizontalPodAutoscaler: autoscalerErrors,
   PriorityClass: priorityClassErrors,
   PodDisruptionBudget: budgetErrors,

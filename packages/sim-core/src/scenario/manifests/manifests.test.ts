@@ -64,7 +64,7 @@ describe("manifests", () => {
   it("lose their secrets and bookkeeping", () => {
     const annotations = { "kubectl.kubernetes.io/last-applied-configuration": "hunter2" };
     const secret = thing("v1", "Secret", "s", {
-      data: { key: "hunter2" },
+      data: { key: "hunter22" },
       metadata: { annotations, managedFields: ["hunter2"] },
     });
     const scenario = load([secret]);

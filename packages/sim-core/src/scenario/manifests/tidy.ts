@@ -2,6 +2,7 @@
 
 import { groupOf, isKnownKind } from "../../api/kinds.ts";
 import type { KubeObject, ObjectMeta } from "../../api/shapes/meta.ts";
+import { blanked } from "../../api/validation/secret.ts";
 import { LAST_APPLIED_ANNOTATION } from "../../api/well-known.ts";
 import { hasNull, isMap, type JsonMap, setOwn } from "../../support/json.ts";
 
@@ -13,8 +14,6 @@ export function withoutNulls<T>(value: T): T {
   for (const key in value) if (value[key] !== null) setOwn<unknown>(copy, key, withoutNulls(value[key]));
   return copy as T;
 }
-
-const blanked = (data: unknown) => (isMap(data) ? Object.fromEntries(Object.keys(data).map((key) => [key, ""])) : null);
 
 function withoutBookkeeping(metadata: JsonMap): JsonMap {
   const { managedFields, annotations } = metadata;
@@ -33,6 +32,5 @@ export function tidied(manifest: KubeObject): KubeObject {
   const object = metadata === given ? manifest : { ...manifest, metadata: metadata as ObjectMeta };
   if (!isKnownKind(manifest) || groupOf(manifest.apiVersion).endsWith("kyverno.io")) return object;
   if (manifest.kind !== "Secret") return withoutNulls(object);
-  const { data, stringData } = manifest as KubeObject & JsonMap;
-  return withoutNulls({ ...object, data: blanked(data), stringData: blanked(stringData) });
+  return withoutNulls({ ...object, data: blanked(manifest, "data"), stringData: blanked(manifest, "stringData") });
 }
