@@ -71,7 +71,15 @@ describe("volumes", () => {
 describe("quotas", () => {
   const quota = (hard, used) => thing("v1", "ResourceQuota", "q", { spec: { hard }, status: used && { hard, used } });
   const service = (name, spec) =>
-    thing("v1", "Service", name, { spec: { ports: [{ port: 80 }, { port: 443 }], ...spec } });
+    thing("v1", "Service", name, {
+      spec: {
+        ports: [
+          { name: "p80", port: 80 },
+          { name: "p443", port: 443 },
+        ],
+        ...spec,
+      },
+    });
   const balancer = { type: "LoadBalancer" };
 
   it.each([
