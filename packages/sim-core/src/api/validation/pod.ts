@@ -108,13 +108,9 @@ function* podLevelErrors(path: FieldPath, { resources, containers, initContainer
   }
 }
 
-/** YAML 1.2 reads 0644 as 644, so the server's words alone would puzzle whoever wrote that in a scenario. */
 function modeErrors(path: FieldPath, mode: unknown): Errors {
   if (typeof mode !== "number" || (mode >= 0 && mode <= 0o777)) return [];
-  const hint = /^[0-7]{3}$/.test(`${mode}`)
-    ? ` (for 0${mode}, write ${Number(`0o${mode}`)}: in a scenario, a leading 0 is not octal)`
-    : "";
-  return [invalid(path, mode, `must be a number between 0 and 0777 (octal), both inclusive${hint}`)];
+  return [invalid(path, mode, "must be a number between 0 and 0777 (octal), both inclusive")];
 }
 
 function* fileModeErrors(path: FieldPath, volume: Volume): Errors {

@@ -21,3 +21,10 @@ it.each([
   const { world } = await play({ objects: [node("a"), service(live, { uid: "1" })], timeline, until: "2s" });
   expect(world.store.list("Service")[0].spec.ports).toContainEqual(spec.ports[0]);
 });
+
+it("refuses a new port with the name of one that a dumped Service keeps", async () => {
+  const http = { name: "http", port: 80 };
+  const objects = [node("a"), service({ clusterIP: "10.0.0.5", ports: [http] }, { uid: "1" })];
+  const timeline = [{ at: "1s", apply: [service({ ports: [http, { ...http, port: 81 }] })] }];
+  await expect(play({ objects, timeline })).rejects.toThrow("Duplicate value");
+});

@@ -1,5 +1,5 @@
 // The API server's rules for a Service. One without ports passes, since a snapshot and a sketch have none.
-import { deepEqual, valueAt } from "../../support/json.ts";
+import { valueAt } from "../../support/json.ts";
 import type { KubeObject } from "../shapes/meta.ts";
 import { duplicate, type Errors, eachOf, invalid, notAllowed, oneOf, required } from "./field-errors.ts";
 import { DNS_LABEL, inSyntax, labelErrors } from "./names.ts";
@@ -22,21 +22,14 @@ interface ServiceSpec {
 
 const specOf = (service: KubeObject | undefined) => (valueAt(service, ["spec"]) ?? {}) as ServiceSpec;
 
-/** A dump may not tell which ports the last manifest had, and then the merge keeps those that it would remove. */
-function writtenPorts({ ports = [] }: ServiceSpec, old: KubeObject | undefined): ServicePort[] {
-  const dumped = specOf(old).clusterIP ? (specOf(old).ports ?? []) : [];
-  return ports.filter((port) => !dumped.some((kept) => deepEqual(kept, port)));
-}
-
 function servicePortErrors(spec: ServiceSpec, old: KubeObject | undefined): Errors {
-  const written = writtenPorts(spec, old);
+  const ports = spec.ports ?? [];
   return eachOf(["spec", "ports"], spec.ports, function* (at, item) {
-    if (!written.includes(item)) return;
     const { name, port = 0, targetPort, nodePort } = item;
     const protocol = item.protocol || "TCP";
-    const earlier = written.slice(0, written.indexOf(item));
+    const earlier = ports.slice(0, ports.indexOf(item));
     if (name) yield* inSyntax([...at, "name"], name, DNS_LABEL);
-    else if (written.length > 1) yield required([...at, "name"]);
+    else if (ports.length > 1) yield required([...at, "name"]);
     if (name && earlier.some((other) => other.name === name)) yield duplicate([...at, "name"], name);
     yield* portErrors([...at, "port"], port);
     yield* oneOf([...at, "protocol"], protocol, PROTOCOLS);

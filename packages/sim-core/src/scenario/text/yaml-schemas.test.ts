@@ -22,3 +22,12 @@ describe.each([
     expect(read("Scenario", "yes, n, 0644, 1_000")).toEqual(["yes", "n", 644, "1_000"]);
   });
 });
+
+it("reads a file mode in a scenario as octal", () => {
+  const [{ value }] = documentsIn(
+    "a.yaml",
+    "kind: Scenario\nx: {defaultMode: 0644, mode: 420, replicas: 010}",
+    new Findings(),
+  );
+  expect(value.x).toEqual({ defaultMode: 420, mode: 420, replicas: 10 });
+});

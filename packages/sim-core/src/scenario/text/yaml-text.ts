@@ -80,6 +80,16 @@ function letMergesOverride(document: Document): void {
   });
 }
 
+/** YAML 1.2 has no such octals, but a file mode that is copied into a scenario means one. */
+function readModesAsOctal(document: Document): void {
+  visit(document, {
+    Pair(_, { key, value }) {
+      if (!isScalar(key) || !isScalar(value) || (key.value !== "mode" && key.value !== "defaultMode")) return;
+      if (typeof value.value === "number" && /^0[0-7]+$/.test(value.source!)) value.value = Number(`0o${value.source}`);
+    },
+  });
+}
+
 function compose(passage: Passage, dialect: Dialect) {
   return parseDocument(textOf(passage), {
     customTags: (tags) => (dialect === "manifest" ? [...KUBECTL_SCALARS, ...tags] : tags),
@@ -108,6 +118,7 @@ function load(passage: Passage, dialect: Dialect): Omit<ParsedDocument, "origin"
     if (error) throw refuse(error.message.replace(/\b: .*|["'](?=quote)/s, ""), error.pos[0]);
     const repeat = expand(document, passage);
     if (dialect === "manifest" && textOf(passage).includes("<<")) letMergesOverride(document);
+    if (dialect === "scenario") readModesAsOctal(document);
     const repeatedKey = repeat === undefined ? undefined : syntaxProblem(passage, "duplicated mapping key", repeat);
     return { value: document.toJS(), repeatedKey };
   } catch (error) {

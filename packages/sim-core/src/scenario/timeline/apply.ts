@@ -29,6 +29,8 @@ export function recallLastApplied(world: World, dumped: Readonly<Record<Ref, Las
 
 /** Where the last manifest is unknown: all the content is taken to be its, but for the count and a restart. */
 function likelyManifest({ metadata: _, status: _status, ...content }: KubeObject): JsonMap {
+  const ports = content.kind === "Service" && valueAt(content, ["spec", "ports"]);
+  if (Array.isArray(ports)) return { spec: { ports: ports.map(({ name, port }) => ({ name, port })) } };
   if (FILLED_IN.has(content.kind)) return {};
   if (!isMap(content.spec)) return content;
   if (!content.spec.template) return mergePatch(content, { spec: { replicas: null } });
