@@ -52,6 +52,13 @@ const GATED: Gated[] = [
     harm: "refuses",
     isIn: (spec) => valuesOfField(spec, "searches").some((domain) => /_|^\.$/.test(String(domain))),
   },
+  {
+    what: "restartPolicy on a container that is no init container",
+    gate: "containerRestartRules",
+    harm: "refuses",
+    isIn: ({ containers }) =>
+      Array.isArray(containers) && containers.some((container) => valueAt(container, ["restartPolicy"])),
+  },
   field("fileKeyRef", "envFiles", "refuses"),
   {
     what: "pod-level resources",
