@@ -54,7 +54,7 @@ const GATED: Gated[] = [
   },
   {
     what: "restartPolicy on a container that is no init container",
-    gate: "containerRestartRules",
+    gate: "fieldsOf134",
     harm: "refuses",
     isIn: ({ containers }) =>
       Array.isArray(containers) && containers.some((container) => valueAt(container, ["restartPolicy"])),

@@ -72,7 +72,7 @@ describe("gated fields", () => {
     [withImage, "1.34", "1.35", "unmodelled"],
     [pod({}, { lifecycle: { preStop: { sleep: { seconds: 0 } } } }), "1.32", "1.33", "unmodelled"],
     [pod({}, { env: [{ name: "A", valueFrom: { fileKeyRef } }] }), "1.34", "1.35", "unmodelled"],
-    [pod({}, { restartPolicy: "Never" }), "1.34", "1.35", "unmodelled"],
+    [pod({}, { restartPolicy: "Never" }), "1.33", "1.34", "unmodelled"],
     [pod({}, { env: [{ name: "a:b", value: "c" }] }), "1.31", "1.32", "unmodelled"],
     [pod({ dnsConfig: { searches: ["_a.b"] } }), "1.32", "1.33", "unmodelled"],
     [pod({ resources: { requests: { cpu: "6" } } }), "1.33", "1.34", "warning"],
