@@ -6,4 +6,4 @@ import { Immer } from "immer";
  *
  * A draft cannot gain the key `__proto__`. Where the user chooses the key, replace its map: `{ ...map, [key]: value }`.
  */
-export const edited = new Immer({ autoFreeze: false }).produce;
+export const edited: Immer["produce"] = new Immer({ autoFreeze: false }).produce;
