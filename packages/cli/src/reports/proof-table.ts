@@ -12,6 +12,7 @@ import { formatSeconds } from "./text/time.ts";
 const WHAT_VARIES: Record<ChoiceKind, string> = {
   race: "which component acts first",
   retry: "when a retry fires",
+  queue: "the order of waiting pods",
   node: "ties between nodes",
   preemption: "ties between preemptions",
   deletion: "which equal pod is deleted",
@@ -22,6 +23,8 @@ const WHAT_VARIES: Record<ChoiceKind, string> = {
 
 export function describeChoice({ at, kind, subject, chosen, instead }: DecisiveChoice): string {
   const when = `At ${formatSeconds(at)}`;
+  if (kind === "queue")
+    return `${when}, the scheduler took ${chosen} next; had it taken ${instead}, it would have held.`;
   if (kind === "race") return `${when}, ${chosen} acted next; had ${instead} gone first, it would have held.`;
   return `${when}, chance (${WHAT_VARIES[kind]}) gave ${chosen} for ${subject}; with ${instead} it would have held.`;
 }

@@ -31,10 +31,11 @@ import { buildProfiles, isGated, type Profiles, profileFor, profilesOf } from ".
 import { FLUSH, flush, Requeuer, retry } from "./queue/queueing-hints.ts";
 import {
   addUnschedulable,
+  chooseEntry,
   dequeue,
   enqueue,
   entryFor,
-  nextEntry,
+  firstEntry,
   type QueuedPod,
   SCHEDULER,
 } from "./queue/scheduling-queue.ts";
@@ -72,7 +73,7 @@ class Scheduler {
       return;
     }
     world.withoutFootprint(() => {
-      if (!before || !entryFor(world, ref)) enqueue(world, ref, after.spec.priority ?? 0);
+      if (!before || !entryFor(world, ref)) enqueue(world, after);
       else if (!deepEqual(before.spec, after.spec)) retry(world, ref, footprint);
       else if (!deepEqual(before.metadata.labels, after.metadata.labels))
         this.#requeuer.podRelabelled(world, ref, footprint);
@@ -81,7 +82,7 @@ class Scheduler {
 
   attemptNext(world: World): void {
     const { footprint } = world;
-    const entry = world.withoutFootprint(() => nextEntry(world));
+    const entry = world.withoutFootprint(() => chooseEntry(world));
     if (!entry) return;
     const { ref } = entry;
     const pod = world.store.get<Pod>(ref)!;
@@ -102,7 +103,7 @@ class Scheduler {
     if (decision.failure?.writes?.length) this.#writeForPostFilters(world, entry, decision.failure);
     if (decision.failure) fail(world, ref, state.context, decision.failure);
     else bind(world, ref, pod, state.context.cache.nodes[decision.slot!]!, state.profile);
-    world.withoutFootprint(() => nextEntry(world) && world.wake(SCHEDULER, ""));
+    world.withoutFootprint(() => firstEntry(world) && world.wake(SCHEDULER, ""));
   }
 
   /** That wakes the pod, unless it is still held for its own preemption. Then it waits for the victims to go. */

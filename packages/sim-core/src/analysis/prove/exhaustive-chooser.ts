@@ -1,26 +1,36 @@
 import type { Choice, ChoiceKind, Chooser } from "../../engine/choices/chooser.ts";
 
+type IsNeeded = (choice: Choice, option: number) => boolean;
+
 /** Goes through every sequence of choices that a piece of code can make, by being run through it again and again. */
 export class ExhaustiveChooser implements Chooser {
   readonly noiseSeed: number;
   readonly #fixed: number;
   readonly #varied: Set<ChoiceKind>;
   readonly #options: number[];
-  readonly #counts: number[] = [];
+  readonly #isNeeded: IsNeeded;
+  /** For each choice, the option to take after this one. */
+  readonly #following: (number | undefined)[] = [];
   #position = 0;
 
-  /** The first choices are always `fixed`. The kinds of all that it is asked are added to `varied`. */
-  constructor(fixed: readonly number[], noiseSeed: number, varied: Set<ChoiceKind>) {
+  /**
+   * The first choices are always `fixed`. The kinds of all that it is asked are added to `varied`.
+   * Of the options after the first, it skips those that are not needed.
+   */
+  constructor(fixed: readonly number[], noiseSeed: number, varied: Set<ChoiceKind>, isNeeded: IsNeeded = () => true) {
+    this.#isNeeded = isNeeded;
     this.noiseSeed = noiseSeed;
     this.#fixed = fixed.length;
     this.#options = [...fixed];
     this.#varied = varied;
   }
 
-  choose({ kind, count }: Choice): number {
-    this.#varied.add(kind);
-    this.#counts[this.#position] = count;
+  choose(choice: Choice): number {
+    this.#varied.add(choice.kind);
     this.#options[this.#position] ??= 0;
+    let next = this.#options[this.#position]! + 1;
+    while (next < choice.count && !this.#isNeeded(choice, next)) next++;
+    this.#following[this.#position] = next < choice.count ? next : undefined;
     return this.#options[this.#position++]!;
   }
 
@@ -32,10 +42,10 @@ export class ExhaustiveChooser implements Chooser {
   /** Gets ready for the next pass. False when every sequence has had its turn. */
   advance(): boolean {
     let last = this.#position - 1;
-    while (last >= this.#fixed && this.#options[last]! + 1 >= this.#counts[last]!) last--;
+    while (last >= this.#fixed && this.#following[last] === undefined) last--;
     if (last < this.#fixed) return false;
     this.#options.length = last + 1;
-    this.#options[last]!++;
+    this.#options[last] = this.#following[last]!;
     this.#position = 0;
     return true;
   }

@@ -1,7 +1,7 @@
 // Orders that the real programs leave to chance, and that a proof does not vary.
 
 import { isUnscheduled } from "../../api/pod/state.ts";
-import { kindOfRef } from "../../api/ref.ts";
+import { controllerOf, kindOfRef } from "../../api/ref.ts";
 import { isPod } from "../../api/workload.ts";
 import type { LoggedEvent } from "../../engine/event-log.ts";
 import type { Prepared } from "../../simulation/prepared.ts";
@@ -29,8 +29,8 @@ export class FixedOrders {
   readonly #met = new Set<string>();
 
   constructor({ existing }: Prepared) {
-    if (countOf(existing, (object) => isPod(object) && isUnscheduled(object)) > 1)
-      this.#met.add("pods that are Pending in the input queue in the order in which it lists them");
+    if (countOf(existing, (object) => isPod(object) && isUnscheduled(object) && !controllerOf(object)) > 1)
+      this.#met.add("bare pods that are Pending in the input queue in the order in which it lists them");
   }
 
   see({ world }: Simulation): void {

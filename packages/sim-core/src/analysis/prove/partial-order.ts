@@ -5,6 +5,7 @@
 // A pass that joins nothing is complete. In any interleaving, the steps before the first conflict commute, so the
 // two steps of that conflict are each reached by their own lane alone, and the pass would have seen them both.
 
+import type { Ref } from "../../api/ref.ts";
 import { isPod, isWorkload } from "../../api/workload.ts";
 import type { Task } from "../../engine/agenda.ts";
 import { workloadOf } from "../../engine/ownership.ts";
@@ -63,9 +64,19 @@ export class PartialOrderReduction {
     const first = groups.reduce((a, b) => (b < a ? b : a));
     const chosen = new Set([first]);
     // A pod that is queued behind another lane's needs that one to go first.
-    const queued = queuedPods(world).map((pod) => instant.groupOf(this.#laneOfObject(pod, world) ?? pod));
+    const queued = queuedPods(world).map((pod) => this.#groupOfPod(pod, world));
     if (queued.includes(first)) chosen.add(queued[0]!);
     return groups.flatMap((group, position) => (chosen.has(group) ? position : []));
+  }
+
+  /** Pods of several groups of lanes wait for the scheduler, so some of their orders will be passed over. */
+  sharesQueue(world: World): boolean {
+    return new Set(queuedPods(world).map((pod) => this.#groupOfPod(pod, world))).size > 1;
+  }
+
+  /** Whether a pod that overtakes the first in the queue could make a difference. */
+  areRivals(first: Ref, other: Ref, world: World): boolean {
+    return this.#groupOfPod(first, world) === this.#groupOfPod(other, world);
   }
 
   /** A lane that goes round in a circle is never done, so the others must not be left waiting for it. */
@@ -88,6 +99,10 @@ export class PartialOrderReduction {
     };
     note(reads, instant.readers, instant.writers);
     note(writes, instant.writers, instant.readers);
+  }
+
+  #groupOfPod(pod: Ref, world: World): string {
+    return this.#instantOf(world).groupOf(this.#laneOfObject(pod, world) ?? pod);
   }
 
   #instantOf({ nowMs }: World): Instant {

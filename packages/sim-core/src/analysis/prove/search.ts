@@ -1,6 +1,6 @@
 // Depth-first search of every choice that a scenario leaves open.
 import { withinBudget } from "../../engine/budget.ts";
-import { type ChoiceKind, replayChooser } from "../../engine/choices/chooser.ts";
+import { type Choice, type ChoiceKind, replayChooser } from "../../engine/choices/chooser.ts";
 import { Fingerprinter } from "../../engine/state/fingerprint.ts";
 import { Footprint } from "../../engine/state/footprint.ts";
 import type { Prepared } from "../../simulation/prepared.ts";
@@ -71,10 +71,13 @@ export async function search(prepared: Prepared, options: SearchOptions): Promis
     const { world } = state.simulation;
     const readyCount = world.ready.length;
     const positions = reductions.lanes ? lanes.persistentSet(world) : [...Array(readyCount).keys()];
-    const contested = state.contested || positions.length < readyCount;
+    const contested =
+      state.contested || positions.length < readyCount || (reductions.lanes && lanes.sharesQueue(world));
+    const isNeeded = ({ kind, label }: Choice, option: number) =>
+      kind !== "queue" || !reductions.lanes || lanes.areRivals(label(0), label(option), world);
     for (const position of positions) {
       const lane = contested ? lanes.laneOf(world.ready.at(position), world) : undefined;
-      const chooser = new ExhaustiveChooser(readyCount > 1 ? [position] : [], seed, varied);
+      const chooser = new ExhaustiveChooser(readyCount > 1 ? [position] : [], seed, varied, isNeeded);
       do {
         const simulation = state.simulation.fork(chooser);
         if (lane !== undefined) simulation.world.footprint = new Footprint();

@@ -8,6 +8,8 @@ export type ChoiceKind =
   | "race"
   /** Whether a periodic retry fires just as its blocker changes. The first option is that it does not. */
   | "retry"
+  /** Which owner's pod the scheduler tries next. The first option is the pod that has waited longest. */
+  | "queue"
   /** Among nodes with the same score. */
   | "node"
   | "preemption"
@@ -89,19 +91,33 @@ const RACE_STRATEGIES = [
   { share: 0.25, strategy: byComponentSpeed },
 ];
 
+/** Owners take turns at random, as when their controllers set to work together. */
+const shuffled =
+  (random: Random, evenness: number) =>
+  ({ count }: Choice): number =>
+    count <= LONGEST_OPEN_RACE && random() < evenness ? Math.floor(random() * count) : 0;
+
+const QUEUE_STRATEGIES = [
+  { share: 0.5, strategy: (random: Random) => shuffled(random, 0) },
+  { share: 0.15, strategy: (random: Random) => shuffled(random, 0.4) },
+  { share: 0.35, strategy: (random: Random) => shuffled(random, 1) },
+];
+
+function drawStrategy(random: Random, strategies: typeof RACE_STRATEGIES) {
+  const shares = strategies.map(({ share }) => share);
+  return strategies[drawWeighted(random, shares)]!.strategy(random);
+}
+
 export function seededChooser(seed: number): Chooser {
   const random = alea(String(seed));
-  const race =
-    RACE_STRATEGIES[
-      drawWeighted(
-        random,
-        RACE_STRATEGIES.map(({ share }) => share),
-      )
-    ]!.strategy(random);
+  const race = drawStrategy(random, RACE_STRATEGIES);
+  const queue = drawStrategy(alea(`queue ${seed}`), QUEUE_STRATEGIES);
   return {
     noiseSeed: seed,
-    choose: (choice) =>
-      choice.kind === "race" || choice.kind === "retry" ? race(choice) : Math.floor(random() * choice.count),
+    choose(choice) {
+      if (choice.kind === "queue") return queue(choice);
+      return choice.kind === "race" || choice.kind === "retry" ? race(choice) : Math.floor(random() * choice.count);
+    },
   };
 }
 

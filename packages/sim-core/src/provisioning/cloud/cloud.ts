@@ -11,7 +11,7 @@ import type { World } from "../../engine/world.ts";
 import { formatDuration } from "../../support/duration.ts";
 import type { Provisioner } from "../provisioner.ts";
 import { type NodeGroup, nodeOfGroup } from "./node-group.ts";
-import { isCutOff, learnZones, nextZones } from "./zones.ts";
+import { isCutOff, learnZones, nextZone } from "./zones.ts";
 
 const NAME = "cloud";
 
@@ -85,7 +85,7 @@ function resumeOrders(world: World, group: NodeGroup): void {
  * Each takes the lowest number that is free, so that a cluster which grows and shrinks for ever repeats itself.
  * A name that a pod or volume is still tied to is not free.
  */
-function* freshNodes(world: World, group: NodeGroup): Generator<Node, never> {
+function freshNode(world: World, group: NodeGroup): Node {
   const { store } = world;
   const pinnedTo = new Set(
     store
@@ -94,26 +94,22 @@ function* freshNodes(world: World, group: NodeGroup): Generator<Node, never> {
       .flatMap(({ matchExpressions = [], matchFields = [] }) => [...matchExpressions, ...matchFields])
       .flatMap(({ values = [] }) => values),
   );
-  const zones = nextZones(world, group);
   for (let ordinal = 1; ; ordinal++) {
     const name = `${group.name}-${ordinal}`;
     if (store.get(nodeRef(name)) || store.podsOn(name).length > 0 || pinnedTo.has(name)) continue;
     const node = nodeOfGroup(group, ordinal);
     const ready = { type: "Ready", status: "True", lastTransitionTime: world.timestamp } as const;
-    const labels = { ...node.metadata.labels, ...zones.next().value };
+    const labels = { ...node.metadata.labels, ...nextZone(world, group) };
     const metadata = { ...node.metadata, labels, uid: world.nextUid(), creationTimestamp: world.timestamp };
-    yield { ...node, metadata, status: { ...node.status, conditions: [ready] } };
+    return { ...node, metadata, status: { ...node.status, conditions: [ready] } };
   }
 }
 
-function register(world: World, group: NodeGroup, { count, orderedAtMs, cause }: Order): void {
-  const nodes = freshNodes(world, group);
+function register(world: World, group: NodeGroup, { orderedAtMs, cause }: Order): void {
+  const node = freshNode(world, group);
   const message = `joined node group ${group.name}, ${formatDuration(world.nowMs - orderedAtMs)} after it was asked for`;
-  for (let registered = 0; registered < count; registered++) {
-    const node = nodes.next().value;
-    world.cause = world.report({ type: "Note", reason: "NodeAdded", object: refOf(node), message, cause });
-    world.write(node);
-  }
+  world.cause = world.report({ type: "Note", reason: "NodeAdded", object: refOf(node), message, cause });
+  world.write(node);
 }
 
 export class Cloud implements Component {
@@ -136,15 +132,28 @@ export class Cloud implements Component {
     for (const group of this.groups) learnZones(world, group);
   }
 
+  /** One node a step: the nodes of an order join one after another, and pods may be placed in between. */
   step(groupName: string, world: World): void {
     const group = this.groups.find(({ name }) => name === groupName)!;
-    const open: Order[] = [];
-    for (const order of ordersOf(world, group)) {
-      if (order.registersAtMs !== world.nowMs) open.push(order);
-      else if (isCutOff(world, group)) open.push({ ...order, registersAtMs: undefined });
-      else register(world, group, order);
+    const open = ordersOf(world, group);
+    const isDue = ({ registersAtMs }: Order) => registersAtMs === world.nowMs;
+    const due = open.find(isDue);
+    if (!due) return;
+    if (isCutOff(world, group)) {
+      setOrders(
+        world,
+        group,
+        open.map((order) => (isDue(order) ? { ...order, registersAtMs: undefined } : order)),
+      );
+      return;
     }
-    setOrders(world, group, open);
+    const rest = due.count > 1 ? [{ ...due, count: due.count - 1 }] : [];
+    setOrders(
+      world,
+      group,
+      open.flatMap((order) => (order === due ? rest : order)),
+    );
+    register(world, group, due);
   }
 }
 

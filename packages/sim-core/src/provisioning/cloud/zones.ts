@@ -45,20 +45,12 @@ const isDown = (world: World, labels: Labels | undefined): boolean =>
 export const isCutOff = (world: World, group: NodeGroup): boolean =>
   (spannedZones.get(world, group.name) ?? [group.node.metadata.labels]).every((labels) => isDown(world, labels));
 
-/** The zone labels of the group's next nodes; none for a group that has one zone. */
-export function* nextZones(world: World, group: NodeGroup): Generator<Labels | undefined, never> {
+/** The zone labels of the group's next node; none for a group that has one zone. */
+export function nextZone(world: World, group: NodeGroup): Labels | undefined {
   const zones = spannedZones.get(world, group.name)?.filter((labels) => !isDown(world, labels));
-  while (!zones) yield undefined;
+  if (!zones) return undefined;
   const members = membersOf(world, group);
-  const tallies = zones.map((labels) => ({
-    labels,
-    count: countOf(members, (node) => zoneOf(node) === labels[ZONE_LABEL]),
-  }));
-  for (;;) {
-    const fewest = Math.min(...tallies.map(({ count }) => count));
-    const emptiest = tallies.filter(({ count }) => count === fewest);
-    const tally = world.choose("tie", `zone in ${group.name}`, emptiest, ({ labels }) => labels[ZONE_LABEL]!);
-    tally.count++;
-    yield tally.labels;
-  }
+  const counts = zones.map((labels) => countOf(members, (node) => zoneOf(node) === labels[ZONE_LABEL]));
+  const emptiest = zones.filter((_labels, at) => counts[at] === Math.min(...counts));
+  return world.choose("tie", `zone in ${group.name}`, emptiest, (labels) => labels[ZONE_LABEL]!);
 }

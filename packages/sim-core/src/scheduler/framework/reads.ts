@@ -7,8 +7,6 @@ import { slotsToFilter } from "./search.ts";
 
 /** Written when the pod is given another attempt. */
 export const queuedKey = (pod: Ref): string => `queued ${pod}`;
-/** Pods of one priority are tried again in the order in which they failed, which decides who gets room later. */
-const unschedulableKey = (priority: number) => `unschedulable-at ${priority}`;
 /** The nodes that would take the pod if no other pod were anywhere. */
 function openNodesOf(state: CycleState): number[] {
   const fixed = state.filters.filter((_, position) => state.plugins[position]!.ignoresPods);
@@ -19,7 +17,6 @@ export function declareCycleReads(state: CycleState, fits: boolean, footprint: F
   const { context, profile } = state;
   const ref = refOf(context.pod);
   for (const key of ["Node", ref, queuedKey(ref)]) footprint.reads.add(key);
-  if (!fits) footprint.overwrite(unschedulableKey(context.priority));
 
   const nodesFeasibleIfEmpty = openNodesOf(state);
   const scorers = profile.scorers.map(({ plugin }) => plugin);

@@ -1,8 +1,10 @@
 // The pods that wait for a node. Each is active, backing off, or unschedulable until something changes that could help it.
 // A cycle takes no time and an idle scheduler takes from those backing off, so backoff decides order and needs no timer.
+// Controllers create their pods side by side, and upstream retries in map order. So among pods of one priority, which
+// owner's pod is next is a choice.
 
 import PriorityQueue from "tinyqueue";
-import type { Ref } from "../../api/ref.ts";
+import { controllerRefOf, type Ref, refOf } from "../../api/ref.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import type { Index } from "../../engine/component.ts";
 import type { EventId } from "../../engine/event-log.ts";
@@ -10,6 +12,7 @@ import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
 import { entryOf } from "../../support/collections.ts";
 import { SECOND_MS } from "../../support/duration.ts";
+import { compareText } from "../../support/json.ts";
 import { podSignature } from "../cache/pod-signature.ts";
 
 export const SCHEDULER = "scheduler";
@@ -27,6 +30,8 @@ export interface QueuedPod {
   ref: Ref;
   state: "active" | "backoff" | "unschedulable";
   priority: number;
+  /** Its controller. The pods of one owner keep their order. */
+  owner: string;
   /** Orders pods of one priority: by arrival, or by their last failure. */
   turn: number;
   lastFailure?: LastFailure;
@@ -45,7 +50,7 @@ const entries = new Table<QueuedPod>("scheduler-queue", {
   fingerprint: (rows) =>
     rows
       .map(([, entry]) => entry)
-      .sort(activeOrder)
+      .sort((a, b) => compareText(a.owner, b.owner) || activeOrder(a, b))
       .map(({ ref, state, lastFailure }) => [ref, state, lastFailure]),
 });
 const turns = new Table<number>("scheduler-turns", { fingerprint: false });
@@ -57,10 +62,15 @@ const backoffEndSecond = (entry: QueuedPod) => Math.floor(backoffEndMs(entry) / 
 const backoffOrder = (a: QueuedPod, b: QueuedPod) => backoffEndSecond(a) - backoffEndSecond(b) || activeOrder(a, b);
 const isBackingOff = (entry: QueuedPod, nowMs: number) => backoffEndSecond(entry) * SECOND_MS > nowMs;
 
+/** Equal for pods that may go in either order. */
+const rankOf = ({ priority, lastFailure }: QueuedPod) => `${priority} ${lastFailure ? "retried" : "new"}`;
+
 /** The table, arranged for speed. Entries that have been replaced stay in line until they surface. */
 class Queues {
   readonly active: PriorityQueue<QueuedPod>;
   readonly backoff: PriorityQueue<QueuedPod>;
+  /** The active and the backing off again, by rank, then by owner. No line is empty. */
+  readonly lines = new Map<string, Map<string, PriorityQueue<QueuedPod>>>();
   /** By what they wait for, then by signature. */
   readonly groups = new Map<string, Map<string, UnschedulableGroup>>();
   readonly #groupKeys: Map<Ref, [waitsFor: string, signature: string]>;
@@ -70,6 +80,10 @@ class Queues {
     this.active = new PriorityQueue(origin?.active.data.slice(), activeOrder);
     this.backoff = new PriorityQueue(origin?.backoff.data.slice(), backoffOrder);
     this.#groupKeys = origin ? new Map(origin.#groupKeys) : new Map();
+    origin?.lines.forEach((lines, rank) => {
+      const copies = [...lines].map(([owner, { data }]) => [owner, new PriorityQueue([...data], activeOrder)] as const);
+      this.lines.set(rank, new Map(copies));
+    });
     origin?.groups.forEach((groups, waitsFor) => {
       const copies = [...groups].map(
         ([signature, group]) => [signature, { ...group, refs: new Set(group.refs) }] as const,
@@ -82,6 +96,8 @@ class Queues {
     const { ref, state, lastFailure } = entry;
     if (state !== "unschedulable") {
       this[state].push(entry);
+      const lines = entryOf(this.lines, rankOf(entry), () => new Map());
+      entryOf(lines, entry.owner, () => new PriorityQueue([], activeOrder)).push(entry);
       return;
     }
     const pod = world.store.get<Pod>(ref)!;
@@ -95,9 +111,17 @@ class Queues {
     this.#groupKeys.set(ref, keys);
   }
 
-  removeUnschedulable(ref: Ref): void {
-    const keys = this.#groupKeys.get(ref);
-    if (!keys) return;
+  /** For an entry that has left the table. */
+  remove(entry: QueuedPod, world: World): void {
+    if (entry.state === "unschedulable") this.#removeUnschedulable(entry.ref);
+    else {
+      const lines = this.lines.get(rankOf(entry))!;
+      if (!headOf(world, lines.get(entry.owner)!)) lines.delete(entry.owner);
+    }
+  }
+
+  #removeUnschedulable(ref: Ref): void {
+    const keys = this.#groupKeys.get(ref)!;
     this.#groupKeys.delete(ref);
     const groups = this.groups.get(keys[0])!;
     const { refs } = groups.get(keys[1])!;
@@ -116,8 +140,9 @@ const queuesIndex: Index<Queues> = {
 
 function put(world: World, entry: QueuedPod): void {
   const queues = world.index(queuesIndex);
-  queues.removeUnschedulable(entry.ref);
+  const earlier = entries.get(world, entry.ref);
   entries.set(world, entry.ref, entry);
+  if (earlier) queues.remove(earlier, world);
   queues.add(entry, world);
   if (entry.state !== "unschedulable") world.wake(SCHEDULER, "");
 }
@@ -130,12 +155,25 @@ function nextTurn(world: World): number {
 
 export const entryFor = (world: World, ref: Ref): QueuedPod | undefined => entries.get(world, ref);
 
-export function enqueue(world: World, ref: Ref, priority: number): void {
-  put(world, { ref, state: "active", priority, turn: nextTurn(world), lastFailure: undefined, cause: world.cause });
+/** Whoever makes bare pods makes them one after another. */
+const NO_OWNER = "bare pods";
+
+export function enqueue(world: World, pod: Pod): void {
+  put(world, {
+    ref: refOf(pod),
+    state: "active",
+    priority: pod.spec.priority ?? 0,
+    owner: controllerRefOf(pod) ?? NO_OWNER,
+    turn: nextTurn(world),
+    lastFailure: undefined,
+    cause: world.cause,
+  });
 }
 
-export function addUnschedulable(world: World, { ref, priority }: QueuedPod, lastFailure: LastFailure): void {
-  put(world, { ref, state: "unschedulable", priority, turn: nextTurn(world), lastFailure, cause: undefined });
+export function addUnschedulable(world: World, entry: QueuedPod, lastFailure: LastFailure): void {
+  const { ref, priority } = entry;
+  const owner = entry.owner === NO_OWNER ? ref : entry.owner;
+  put(world, { ref, state: "unschedulable", priority, owner, turn: nextTurn(world), lastFailure, cause: undefined });
 }
 
 /** When a scheduler that waits out the backoff would take the pod: it looks once a second. Undefined if now. */
@@ -153,9 +191,10 @@ export function requeue(world: World, ref: Ref): void {
 }
 
 export function dequeue(world: World, ref: Ref): void {
-  if (!entries.get(world, ref)) return;
-  world.index(queuesIndex).removeUnschedulable(ref);
+  const entry = entries.get(world, ref);
+  if (!entry) return;
   entries.delete(world, ref);
+  world.index(queuesIndex).remove(entry, world);
 }
 
 /** The groups of each map wait for the same plugins. */
@@ -170,15 +209,32 @@ function headOf(world: World, queue: PriorityQueue<QueuedPod>): QueuedPod | unde
   return undefined;
 }
 
-/** The entry whose turn it is. It stays in the queue until it is marked unschedulable or dequeued. */
-export function nextEntry(world: World): QueuedPod | undefined {
+/** The entry that has waited longest among those whose turn it could be. */
+export function firstEntry(world: World): QueuedPod | undefined {
   const { active, backoff } = world.index(queuesIndex);
   let waiting = headOf(world, backoff);
   for (; waiting && !isBackingOff(waiting, world.nowMs); waiting = headOf(world, backoff)) active.push(backoff.pop()!);
   return headOf(world, active) ?? waiting;
 }
 
-/** The pods that a scheduler step could take now, the next one first. */
+/** The entry to attempt. It stays in the queue until it is marked unschedulable or dequeued. */
+export function chooseEntry(world: World): QueuedPod | undefined {
+  const first = firstEntry(world);
+  if (!first) return undefined;
+  const lines = world.index(queuesIndex).lines.get(rankOf(first))!;
+  if (lines.size === 1) return first;
+  // Thousands of owners may wait, and the first is nearly always taken, so the others are listed only on demand.
+  let others: string[] | undefined;
+  const entryAt = (option: number) => {
+    if (option === 0) return first;
+    others ??= [...lines.keys()].filter((owner) => owner !== first.owner);
+    return headOf(world, lines.get(others[option - 1]!)!)!;
+  };
+  const label = (option: number) => entryAt(option).ref;
+  return entryAt(world.chooser.choose({ kind: "queue", subject: SCHEDULER, count: lines.size, label }));
+}
+
+/** The pods that a scheduler step could take now, in the order in which they wait. */
 export function queuedPods(world: World): Ref[] {
   const waiting = world.withoutFootprint(() => entries.rows(world)).map(([, entry]) => entry);
   const isDue = (entry: QueuedPod) => entry.state === "active" || !isBackingOff(entry, world.nowMs);
