@@ -7,7 +7,7 @@ import { admissionText } from "../reports/text/admission.ts";
 import {
   assumeOption,
   kubernetesOption,
-  namespaceOption,
+  namespaceOption, chartsOption, networkOption,
   type OutputFormat,
   outputOption,
   withExamples,
@@ -24,9 +24,9 @@ interface AdmitFlags {
 }
 
 async function admit(paths: string[], flags: AdmitFlags): Promise<void> {
-  const { namespace, policiesOnly, verbose = false } = flags;
-  const manifests = await readManifests(paths, { namespace, anyVersion: policiesOnly });
-  const cluster = flags.with && (await readManifests(flags.with, { namespace, anyVersion: policiesOnly }));
+  const { policiesOnly, verbose = false } = flags;
+  const manifests = await readManifests(paths, { ...flags, anyVersion: policiesOnly });
+  const cluster = flags.with && (await readManifests(flags.with, { ...flags, anyVersion: policiesOnly }));
   if (manifests.objects.length === 0) {
     throw new InputError({
       message: `there is no object in ${paths.join(", ")}`,
@@ -59,6 +59,8 @@ export function admitCommand(): Command {
     .option("--with <files...>", "what the cluster holds: policies, classes, limits, quotas, namespaces")
     .option("--policies-only", "run the policy engines alone, as `kyverno apply` does")
     .addOption(namespaceOption())
+.addOption(chartsOption())
+.addOption(networkOption())
     .addOption(assumeOption())
     .addOption(kubernetesOption())
     .option("-v, --verbose", "also list what every object gets, such as API defaults")

@@ -18,7 +18,7 @@ import {
   applyOption,
   assumeOption,
   kubernetesOption,
-  namespaceOption,
+  namespaceOption, chartsOption, networkOption,
   variantOption,
   variantsOf,
   wholeNumber,
@@ -47,7 +47,7 @@ export function withBatchOptions(command: Command): Command {
     applyOption(),
     assumeOption(),
     kubernetesOption(),
-    namespaceOption(),
+    namespaceOption(), chartsOption(), networkOption(),
     ...publishOptions(),
     new Option("--workers <count>", "threads to use (default: as many as help)").argParser(
       wholeNumber(1, MOST_WORKERS),

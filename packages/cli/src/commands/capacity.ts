@@ -15,7 +15,7 @@ import {
   applyOption,
   assumeOption,
   kubernetesOption,
-  namespaceOption,
+  namespaceOption, chartsOption, networkOption,
   type OutputFormat,
   outputOption,
   seedOption,
@@ -69,7 +69,7 @@ export function capacityCommand(): Command {
     applyOption(),
     assumeOption(),
     kubernetesOption(),
-    namespaceOption(),
+    namespaceOption(), chartsOption(), networkOption(),
     seedOption(),
     outputOption(),
   ])

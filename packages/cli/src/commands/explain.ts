@@ -7,7 +7,7 @@ import {
   assumeOption,
   duration,
   kubernetesOption,
-  namespaceOption,
+  namespaceOption, chartsOption, networkOption,
   type OutputFormat,
   outputOption,
   seedOption,
@@ -48,6 +48,8 @@ export function explainCommand(): Command {
     .addOption(assumeOption())
     .addOption(kubernetesOption())
     .addOption(namespaceOption())
+.addOption(chartsOption())
+.addOption(networkOption())
     .addOption(outputOption())
     .action(answer);
   return withExamples(command, {

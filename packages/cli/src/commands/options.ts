@@ -27,6 +27,14 @@ export const assumeOption = (): Option =>
 export const namespaceOption = (): Option =>
   new Option("-n, --namespace <name>", "namespace for manifests that name none");
 
+export const chartsOption = (): Option =>
+  new Option("--charts <folder>", "charts that the repository names and does not hold; repeatable").argParser(
+    (folder, earlier: string[] = []) => [...earlier, folder],
+  );
+
+export const networkOption = (): Option =>
+  new Option("--allow-network", "let kustomize and helm fetch remote bases and charts");
+
 export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {
   return (text) => {
     const value = Number(text);

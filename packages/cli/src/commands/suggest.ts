@@ -16,7 +16,7 @@ import {
   assumeOption,
   duration,
   kubernetesOption,
-  namespaceOption,
+  namespaceOption, chartsOption, networkOption,
   type OutputFormat,
   outputOption,
   variantOption,
@@ -61,6 +61,8 @@ export function suggestCommand(): Command {
     .addOption(assumeOption())
     .addOption(kubernetesOption())
     .addOption(namespaceOption())
+.addOption(chartsOption())
+.addOption(networkOption())
     .addOption(outputOption())
     .action(answer);
   return withExamples(command, {

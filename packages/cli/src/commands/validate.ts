@@ -14,7 +14,7 @@ import {
   applyOption,
   assumeOption,
   kubernetesOption,
-  namespaceOption,
+  namespaceOption, chartsOption, networkOption,
   type OutputFormat,
   outputOption,
   withExamples,
@@ -51,6 +51,8 @@ export function validateCommand(): Command {
     .addOption(assumeOption())
     .addOption(kubernetesOption())
     .addOption(namespaceOption())
+.addOption(chartsOption())
+.addOption(networkOption())
     .addOption(outputOption())
     .action(validateAll);
   return withExamples(command, {

@@ -3,7 +3,10 @@ import { existsSync, readFileSync, type Stats, statSync } from "node:fs";
 import { devNull } from "node:os";
 import { dirname, isAbsolute, join, normalize } from "node:path";
 import { globSync, isDynamicPattern } from "tinyglobby";
-import type { Files } from "../scenario/files.ts";
+import type { Files, Rendered } from "../scenario/files.ts";
+import type { Findings } from "../scenario/findings.ts";
+import { needsRendering, render } from "./rendering/render.ts";
+import type { RenderOptions } from "./rendering/repository.ts";
 import { MOST_FILE_BYTES, MOST_FILES, MOST_GLOB_STARS } from "../scenario/limits.ts";
 import { NOT_AN_INPUT } from "../scenario/text/own-output.ts";
 import { entryOf } from "../support/collections.ts";
@@ -14,7 +17,7 @@ import { type Role, roleOf } from "./role.ts";
 
 export const STDIN = "<stdin>";
 
-const MANIFESTS = "**/*.{yaml,yml,json,YAML,YML,JSON}";
+const MANIFESTS = "**/{*.yaml,*.yml,*.json,*.YAML,*.YML,*.JSON,Kustomization}";
 const REPEATED_GROUP = /[*+]\(|\)\+/;
 const REASONS: Record<string, string> = {
   ENOENT: "there is no such file or folder",
@@ -23,10 +26,6 @@ const REASONS: Record<string, string> = {
   ELOOP: "its symbolic links go round in a circle",
   ENAMETOOLONG: "the name is too long",
 };
-const UNRENDERED: [marker: RegExp, what: string, command: (folder: string) => string][] = [
-  [/^Chart\.yaml$/, "a Helm chart", (folder) => `helm template NAME ${folder}`],
-  [/^kustomization\.ya?ml$/, "a kustomization", (folder) => `kubectl kustomize ${folder}`],
-];
 
 function refusal(path: string, error: unknown): InputError {
   const { code = "" } = error as NodeJS.ErrnoException;
@@ -65,19 +64,6 @@ function matching(pattern: string, folder: string, described: string): string[] 
   return found.sort(compareText).map((file) => (isAbsolute(file) ? file : join(folder, file)));
 }
 
-/** Their files are ingredients: read as they are, they would give a cluster that nobody runs. */
-export function refuseUnrendered(files: readonly string[]): void {
-  for (const [marker, what, command] of UNRENDERED) {
-    const folders = files.filter((file) => marker.test(file.split(/[\\/]/).at(-1)!)).map((file) => dirname(file));
-    const [folder] = folders.sort((a, b) => a.length - b.length);
-    if (folder === undefined) continue;
-    throw new InputError({
-      message: `${folder} is ${what}, not its output`,
-      mend: `Render it first: ${command(folder)} > rendered.yaml`,
-    });
-  }
-}
-
 /** `folders` are those in which a new file could be found too: none, if the pattern names one file. */
 function search(pattern: string, folder: string): { found: string[]; folders: string[] } {
   const path = isAbsolute(pattern) ? normalize(pattern) : join(folder, pattern);
@@ -105,7 +91,10 @@ export class DiskFiles implements Files {
   readonly #texts = new Map<string, string>();
   readonly #roles = new Map<string, Role>();
 
-  constructor(stdin?: string) {
+  readonly #options: RenderOptions;
+
+  constructor(stdin?: string, options: RenderOptions = {}) {
+    this.#options = options;
     if (stdin !== undefined) this.#texts.set(STDIN, stdin);
   }
 
@@ -129,9 +118,16 @@ export class DiskFiles implements Files {
   }
 
   find(pattern: string, mentionedIn: string): string[] {
-    const files = this.list(pattern, dirname(mentionedIn)).map(({ file }) => file);
-    refuseUnrendered(files);
-    return files;
+    return this.list(pattern, dirname(mentionedIn)).map(({ file }) => file);
+  }
+
+  render(listed: readonly string[], findings: Findings): Rendered | undefined {
+    const read = (path: string) => this.read(path);
+    const files = listed.filter((file) => this.#roles.get(file) === "manifests");
+    if (!needsRendering(files, read)) return undefined;
+    const { documents, files: used } = render(files, this.#options, read, findings);
+    for (const file of used) this.inputs.add(file);
+    return { documents, replaced: files, used };
   }
 
   read(file: string): string {

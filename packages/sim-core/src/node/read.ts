@@ -7,15 +7,14 @@ import type { ManifestOptions } from "../scenario/manifests/manifest.ts";
 import type { ScenarioSource } from "../scenario/scenario.ts";
 import { InputError, type Problem } from "../support/input-error.ts";
 import { decode, tooLarge } from "./decode.ts";
-import { DiskFiles, type InputFile, refuseUnrendered, STDIN } from "./disk.ts";
+import { DiskFiles, type InputFile, STDIN } from "./disk.ts";
 import { isUneditedExport } from "./export-header.ts";
+import type { RenderOptions } from "./rendering/repository.ts";
 import type { Role } from "./role.ts";
 
-export interface ReadOptions {
+export interface ReadOptions extends RenderOptions {
   apply?: readonly string[];
-  namespace?: string;
   assume?: readonly string[];
-  kubernetes?: string;
 }
 
 export interface Source extends ScenarioSource {
@@ -42,10 +41,10 @@ async function readStandardInput(): Promise<string> {
   return decode(Buffer.concat(pieces), STDIN);
 }
 
-async function filesFor(paths: readonly string[]): Promise<DiskFiles> {
-  if (!paths.includes("-")) return new DiskFiles();
+async function filesFor(paths: readonly string[], options?: RenderOptions): Promise<DiskFiles> {
+  if (!paths.includes("-")) return new DiskFiles(undefined, options);
   standardInput ??= readStandardInput();
-  return new DiskFiles(await standardInput);
+  return new DiskFiles(await standardInput, options);
 }
 
 const listAt = (path: string, files: DiskFiles) => files.list(path === "-" ? STDIN : path);
@@ -56,7 +55,6 @@ function manifestFiles(paths: readonly string[], files: DiskFiles): string[] {
     const others = listed.filter(({ role }) => role !== "export");
     return (others.length > 0 ? others : listed).map(({ file }) => file);
   });
-  refuseUnrendered(found);
   return [...new Set(found)];
 }
 
@@ -69,7 +67,6 @@ function sorted(listed: readonly InputFile[], files: DiskFiles) {
   const [written, exported, plain] = [having("scenario"), having("export"), having("manifests", "snapshot")];
   if (written.length > 0) return { scenarios: having("scenario", "export"), extras: exported, plain: [] };
   if (plain.length === 0) return { scenarios: exported, extras: [], plain };
-  refuseUnrendered(plain);
   const edited = exported.filter((file) => !isUneditedExport(files.read(file)));
   return { scenarios: edited, extras: edited, plain };
 }
@@ -77,9 +74,10 @@ function sorted(listed: readonly InputFile[], files: DiskFiles) {
 /** Each scenario file is a scenario, and all plain manifests together are one more. */
 export async function readEachScenario(
   paths: readonly string[],
-  { apply = [], namespace, assume, kubernetes }: ReadOptions = {},
+  given: ReadOptions = {},
 ): Promise<{ sources: Source[]; problems: Problem[]; files: DiskFiles }> {
-  const files = await filesFor([...paths, ...apply]);
+  const { apply = [], namespace, assume, kubernetes } = given;
+  const files = await filesFor([...paths, ...apply], given);
   const findings = new Findings();
   const groups = paths.flatMap((path) => findings.attempt(() => sorted(listAt(path, files), files)) ?? []);
   const all = (part: "scenarios" | "extras" | "plain") => new Set(groups.flatMap((group) => group[part]));
@@ -112,20 +110,22 @@ export const readScenarios = async (paths: readonly string[], options?: ReadOpti
 
 export async function readManifests(
   paths: readonly string[],
-  options?: ManifestOptions,
+  options?: ManifestOptions & RenderOptions,
 ): Promise<ReturnType<typeof loadManifests>> {
-  const files = await filesFor(paths);
+  const files = await filesFor(paths, options);
   return loadManifests(manifestFiles(paths, files), files, options);
 }
 
 /** The words that have the same input read again. */
 export const inputWords = (
   paths: readonly string[],
-  { apply, namespace, assume = [], kubernetes }: ReadOptions,
+  { apply, namespace, assume = [], kubernetes, charts = [], allowNetwork }: ReadOptions,
 ): string[] => [
   ...paths,
   ...(apply ? ["--apply", ...apply] : []),
   ...(namespace ? ["--namespace", namespace] : []),
   ...(kubernetes ? ["--kubernetes", kubernetes] : []),
+  ...charts.flatMap((folder) => ["--charts", folder]),
+  ...(allowNetwork ? ["--allow-network"] : []),
   ...assume.flatMap((id) => ["--assume", id]),
 ];

@@ -1,10 +1,22 @@
 import { InputError } from "../support/input-error.ts";
+import type { Findings } from "./findings.ts";
+import type { Written } from "./text/origin.ts";
 
-/** How the core, which has no file system, reads includes. Both methods throw `InputError`. */
+export interface Rendered {
+  documents: Written[];
+  /** Those of the given files that the documents stand for. */
+  replaced: readonly string[];
+  /** Every file that went into them. */
+  used: readonly string[];
+}
+
+/** How the core, which has no file system, reads includes. Its methods throw `InputError`. */
 export interface Files {
   /** The files that a path, folder or glob names, relative to the file that mentions it. Never empty. */
   find(pattern: string, mentionedIn: string): string[];
   read(file: string): string;
+  /** Undefined when the files are plain manifests that point to nothing. */
+  render?(files: readonly string[], findings: Findings): Rendered | undefined;
 }
 
 function resolvePath(pattern: string, mentionedIn: string): string {

@@ -32,6 +32,9 @@ export interface LoadOptions {
   kubernetes?: string;
 }
 
+/** A kustomization or a chart goes by the name of its folder. */
+const RECIPE_FILE = /[\\/](?:kustomization\.ya?ml|Chart\.yaml)$/;
+
 function layerOf(fields: JsonMap, reader: Reader, file?: string): Layer {
   return readLayer(
     new Section({ value: fields, origin: new Origin({ file }) }, variantSchema, reader.findings),
@@ -40,7 +43,7 @@ function layerOf(fields: JsonMap, reader: Reader, file?: string): Layer {
 }
 
 function manifestsIn(paths: readonly string[], reader: Reader): KubeObject[] {
-  const contents = paths.map((path) => reader.contentsOf(path));
+  const contents = reader.contentsOfAll(paths);
   for (const { origin } of contents.flatMap(({ scenarios }) => scenarios)) {
     reader.findings.add(
       origin.problem("this is a scenario, where manifests are expected", "Give Kubernetes objects here."),
@@ -58,8 +61,8 @@ function manifestsIn(paths: readonly string[], reader: Reader): KubeObject[] {
 
 function scenarioIn(paths: readonly string[], reader: Reader): ScenarioFile & { file?: string } {
   const [file = ""] = paths;
-  const { scenarios, objects } = reader.contentsOf(file);
-  const [document, second] = paths.length === 1 ? scenarios : [];
+  const { scenarios = [], objects = [] } = (paths.length === 1 && reader.scenarioContentsOf(file)) || {};
+  const [document, second] = scenarios;
   if (second)
     reader.findings.add(
       second.origin.problem("this is a second scenario", "Give it a file of its own, or make it a variant."),
@@ -70,7 +73,8 @@ function scenarioIn(paths: readonly string[], reader: Reader): ScenarioFile & { 
     base.include = [...base.include, ...objects];
     return { ...scenario, file };
   }
-  const name = /([^\\/]+?)(?:\.(?:ya?ml|json))?$/i.exec(file)?.[1] ?? "cluster";
+  const recipe = paths.find((path) => RECIPE_FILE.test(path))?.replace(RECIPE_FILE, "");
+  const name = /([^\\/]+?)(?:\.(?:ya?ml|json))?$/i.exec(recipe ?? file)?.[1] ?? "cluster";
   return { name, stacks: new Map([[BASE_VARIANT, [{ ...layerOf({}, reader), include: manifestsIn(paths, reader) }]]]) };
 }
 

@@ -31,6 +31,8 @@ export class Reader {
   readonly #files: Files;
   readonly #options: ManifestOptions;
   readonly #contents = new Map<string, Contents>();
+  readonly #groups = new Map<string, Contents[]>();
+  readonly #ingredients: string[] = [];
   readonly #scenarios = new Map<Written, ScenarioFile>();
   /** The scenario files that are being read, outermost first. */
   readonly #open: string[] = [];
@@ -48,20 +50,42 @@ export class Reader {
   }
 
   get filesRead(): string[] {
-    return [...this.#contents.keys()];
+    return [...new Set([...this.#contents.keys(), ...this.#ingredients])];
   }
 
+  /** As it is written. */
   contentsOf(file: string): Contents {
     return entryOf(this.#contents, file, () => {
-      const contents: Contents = { scenarios: [], objects: [] };
       const text = this.findings.attempt(() => this.#files.read(file)) ?? "";
-      for (const document of documentsIn(file, text, this.findings)) {
-        if (isScenario(document.value)) contents.scenarios.push(document);
-        else if (isSnapshot(document.value)) contents.objects = contents.objects.concat(this.#snapshot(document));
-        else contents.objects.push(...this.#manifest(document, this.#options));
-      }
-      return contents;
+      return this.#sorted(documentsIn(file, text, this.findings));
     });
+  }
+
+  /** With kustomizations and charts rendered, and GitOps objects followed. */
+  contentsOfAll(files: readonly string[]): Contents[] {
+    return entryOf(this.#groups, files.join("\0"), () => {
+      const rendered = this.findings.attempt(() => this.#files.render?.(files, this.findings));
+      if (!rendered) return files.map((file) => this.contentsOf(file));
+      const replaced = new Set(rendered.replaced);
+      this.#ingredients.push(...replaced, ...rendered.used);
+      const others = files.filter((file) => !replaced.has(file));
+      return [...others.map((file) => this.contentsOf(file)), this.#sorted(rendered.documents)];
+    });
+  }
+
+  /** Undefined for a file of manifests. */
+  scenarioContentsOf(file: string): Contents | undefined {
+    return this.contentsOfAll([file]).find(({ scenarios }) => scenarios.length > 0);
+  }
+
+  #sorted(documents: Iterable<Written>): Contents {
+    const contents: Contents = { scenarios: [], objects: [] };
+    for (const document of documents) {
+      if (isScenario(document.value)) contents.scenarios.push(document);
+      else if (isSnapshot(document.value)) contents.objects = contents.objects.concat(this.#snapshot(document));
+      else contents.objects.push(...this.#manifest(document, this.#options));
+    }
+    return contents;
   }
 
   scenario(document: Written): ScenarioFile {
@@ -83,7 +107,7 @@ export class Reader {
   /** Scenario files among those of a folder or glob are passed over. */
   manifestsAt({ value: path, origin }: Written<string>): KubeObject[] {
     const files = this.findings.attempt(() => this.#files.find(path, origin.file ?? ""), origin) ?? [];
-    const contents = files.map((file) => this.contentsOf(file));
+    const contents = this.contentsOfAll(files);
     return contents.flatMap(({ scenarios, objects }) => (scenarios.length > 0 ? [] : objects));
   }
 
@@ -94,7 +118,7 @@ export class Reader {
     if (!files) return { objects: [], layers: [] };
     const [file = ""] = files;
     const isNamed = files.length === 1 && file.split(/[\\/]/).at(-1) === path.split(/[\\/]/).at(-1);
-    const { scenarios = [], objects = [] } = isNamed ? this.contentsOf(file) : {};
+    const { scenarios = [], objects = [] } = (isNamed && this.scenarioContentsOf(file)) || {};
     if (scenarios[0])
       return { objects, layers: this.findings.attempt(() => this.#layersOf(scenarios[0]!, variant), origin) ?? [] };
     if (variant)

@@ -2,6 +2,7 @@
 
 import { isKnownKind, SIMULATED_KINDS } from "../../api/kinds.ts";
 import { kindOfRef, makeRef, refOf } from "../../api/ref.ts";
+import { INPUTS_ANNOTATION, renderedFrom, whyUnrendered } from "../../api/rendered.ts";
 import { SCALABLE_KINDS } from "../../api/scale.ts";
 import type { HorizontalPodAutoscaler } from "../../api/shapes/autoscalers.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
@@ -11,6 +12,7 @@ import { noticesOnQueued } from "../../controllers/queued-workloads.ts";
 import type { Notice } from "../../engine/notices.ts";
 import { canonicalJson, isMap, valueAt } from "../../support/json.ts";
 import { noticesOnReleaseInput } from "./gitops.ts";
+import { isLive } from "./live.ts";
 import { contentOf, mayOwnPods, ownsPodsAmong } from "./pod-owners.ts";
 import { addOnGap } from "./unmodelled.ts";
 
@@ -25,7 +27,7 @@ function withNumbersAsText(value: unknown): unknown {
 }
 
 function meaningOf(object: KubeObject): string {
-  const orders = Object.entries(object.metadata.annotations ?? {}).filter(([key]) => ORDER_ANNOTATION.test(key));
+  const orders = Object.entries(object.metadata.annotations ?? {}).filter(([key]) => ORDER_ANNOTATION.test(key) || key === INPUTS_ANNOTATION);
   return canonicalJson([withNumbersAsText(contentOf(object)), Object.fromEntries(orders)]);
 }
 
@@ -43,10 +45,12 @@ function onResource({ object, how }: Edit, others: () => readonly KubeObject[]):
   const ref = refOf(object);
   const hasTemplate = Array.isArray(valueAt(object, ["spec", "template", "spec", "containers"]));
   const effect = how === "new" && !hasPods ? "add" : "any";
+  const reason = whyUnrendered(object);
+  const gapText = reason ? `is not rendered: ${reason}` : "its controller is not simulated";
   const message =
     effect === "add"
-      ? `${ref} is new, and its controller is not simulated. It may run pods, which may not fit or may take others' room.`
-      : `${ref} is ${how === "deleted" ? how : "changed"}, and its controller is not simulated. It may start, replace or stop pods.`;
+      ? `${ref} is new, and ${gapText}. It may run pods, which may not fit or may take others' room.`
+      : `${ref} is ${how === "deleted" ? how : "changed"}, and ${gapText}. It may start, replace or stop pods.`;
   const id = hasTemplate ? `workload/${object.metadata.name}` : `resource/${ref}`;
   return [{ kind: "unmodelled", id, object: ref, message, impact: { effect } }];
 }
@@ -86,6 +90,12 @@ function onDefinition({ object, how }: Edit): Notice[] {
   return [{ kind: "unmodelled", id: `resource/${ref}`, object: ref, message, impact: { effect: "any" } }];
 }
 
+/** What the release applies is in the input too, from the same place as before, and shows the change. */
+function isCoveredByRendering(before: KubeObject | undefined, after: KubeObject | undefined): boolean {
+  const from = renderedFrom((after ?? before)!);
+  return from !== undefined && (!before || isLive(before) || renderedFrom(before) === from);
+}
+
 /** `others` gives the rest of the cluster. A change to mere labels is none. */
 export function noticesOnChange(
   before: KubeObject | undefined,
@@ -93,6 +103,7 @@ export function noticesOnChange(
   others: () => readonly KubeObject[],
 ): Notice[] {
   if (before === after || (before && after && meaningOf(before) === meaningOf(after))) return [];
+  if (isCoveredByRendering(before, after)) return [];
   const edit: Edit = { object: (after ?? before)!, how: !before ? "new" : after ? "changed" : "deleted" };
   const onReaders = noticesOnReleaseInput(edit.object, others);
   if (onReaders.length > 0) return onReaders;

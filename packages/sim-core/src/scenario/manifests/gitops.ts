@@ -2,6 +2,7 @@
 
 import { bareKind } from "../../api/kinds.ts";
 import { refOf } from "../../api/ref.ts";
+import { renderedFrom } from "../../api/rendered.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import { isWorkload } from "../../api/workload.ts";
 import type { Notice } from "../../engine/notices.ts";
@@ -35,6 +36,7 @@ export function noticesOnReleaseInput(input: KubeObject, others: () => readonly 
   if (input.kind !== "ConfigMap" && input.kind !== "Secret" && !isFluxSource(input)) return [];
   return others()
     .filter((other) => isFluxRelease(other) && names(other.spec, input, other.metadata.namespace))
+    .filter((release) => !renderedFrom(release) || (isFluxSource(input) && bareKind(release.kind) === "Kustomization"))
     .map(refOf)
     .map((release) => ({
       kind: "unmodelled",

@@ -16,6 +16,7 @@ const KNOWN_OWNERS: [group: RegExp, kinds: RegExp][] = [
   [/^kafka\.strimzi\.io$/, /^Kafka(?:NodePool|Connect|Bridge|MirrorMaker2?)?$/],
   [/^argoproj\.io$/, /^(?:Rollout|Experiment|Application|ApplicationSet|Workflow|CronWorkflow|EventSource|Sensor)$/],
   [/^(?:helm|kustomize)\.toolkit\.fluxcd\.io$|^helm\.cattle\.io$|^serving\.knative\.dev$/, EVERY_KIND],
+  [/^rendering\.simsched$/, EVERY_KIND],
   [/^tekton\.dev$/, /Run$/],
   [/^keda\.sh$/, /^ScaledJob$/],
   [/^kueue\.x-k8s\.io$/, /^ClusterQueue$/],

@@ -6,7 +6,7 @@ const LONGEST_SPELLING = 64;
 interface Document {
   file?: string;
   /** Absent for a value that a program gave, which has no line. */
-  locate?(path: FieldPath, of: "key" | "value"): SourceLocation;
+  locate?(path: FieldPath, of: "key" | "value"): SourceLocation | undefined;
   spell?(path: FieldPath): string | undefined;
 }
 

@@ -1,0 +1,45 @@
+// Which of Flux's sources are the repository at hand.
+import type { Written } from "../../scenario/text/origin.ts";
+import { CannotRender, mapAt, namespaceOf, textAt } from "./documents.ts";
+import type { Known } from "./known.ts";
+import { type Repository, repositoryName } from "./repository.ts";
+
+/** What `flux bootstrap` and the Flux Operator call the source of the cluster's own repository. */
+const OWN_SOURCE = "flux-system";
+const PINS = ["tag", "semver", "commit", "digest"];
+
+/** Without git remotes to go by, a source is taken for this repository if the path is in it. */
+export function isOwnAddress(repository: Repository, url: string, path: string): boolean {
+  const remotes = repository.remoteNames();
+  return remotes.length > 0 ? remotes.includes(repositoryName(url)) : !/^[./]*$/.test(path);
+}
+
+function isOwn(reference: unknown, source: Written | undefined, path: string, known: Known, repository: Repository) {
+  if (textAt(reference, "name") === OWN_SOURCE) return true;
+  if (!source) return !/^[./]*$/.test(path);
+  const { url, ref } = mapAt(source.value, "spec");
+  if (textAt(reference, "kind") !== "GitRepository" || PINS.some((pin) => textAt(ref, pin))) return false;
+  const own = known.find({ kind: "GitRepository", name: OWN_SOURCE }, OWN_SOURCE);
+  const ownUrl = textAt(own?.value, "spec", "url");
+  return ownUrl ? repositoryName(ownUrl) === repositoryName(String(url)) : isOwnAddress(repository, String(url), path);
+}
+
+export function folderInSource(release: Written, reference: unknown, path: string, known: Known, repository: Repository) {
+  const source = known.find(reference, namespaceOf(release));
+  const from = `${textAt(reference, "kind")} ${textAt(reference, "name")}`;
+  if (!isOwn(reference, source, path, known, repository))
+    throw new CannotRender({ message: `its source, ${from}, is another repository or a fixed revision` });
+  const folder = repository.folderAt(path);
+  if (!folder) throw new CannotRender({ message: `its path, ${path}, is not in this repository` });
+  return { from, folder };
+}
+
+/** Flux acts as the release's own service account, if it names one. */
+export function fluxRequester(release: Written, controller: string): string {
+  const account = textAt(release.value, "spec", "serviceAccountName");
+  return `system:serviceaccount:${account ? `${namespaceOf(release)}:${account}` : `flux-system:${controller}`}`;
+}
+
+export function refuseOtherCluster({ value }: Written): void {
+  if (mapAt(value, "spec").kubeConfig) throw new CannotRender({ message: "it is applied to another cluster" });
+}

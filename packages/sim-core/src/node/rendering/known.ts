@@ -1,0 +1,51 @@
+// The documents that rendering has come to so far.
+import { isKnownKind } from "../../api/kinds.ts";
+import type { Written } from "../../scenario/text/origin.ts";
+import { entryOf } from "../../support/collections.ts";
+import { identityOf, isFromCluster, kindOf, nameOf, namespaceOf, textAt } from "./documents.ts";
+
+/** Two different manifests for one of these are left for the reader to refuse. Others are often shared. */
+const hasPods = (document: Written) =>
+  isKnownKind({ kind: kindOf(document), apiVersion: textAt(document.value, "apiVersion") ?? "" }) &&
+  /^(?:Deployment|StatefulSet|DaemonSet|CronJob)$/.test(kindOf(document));
+
+export class Known {
+  /** By the file or the release that gave them. */
+  readonly #bySource = new Map<string, Written[]>();
+
+  get all(): Written[] {
+    return [...this.#bySource.values()].flat();
+  }
+
+  add(source: string, documents: readonly Written[]): void {
+    this.#bySource.set(source, [...documents]);
+  }
+
+  /** What a controller applies takes the place of what was read from the same files. */
+  drop(source: string): void {
+    this.#bySource.delete(source);
+  }
+
+  /** `reference` has `kind` and `name`, and may have `namespace`. A manifest counts before a dumped object. */
+  find(reference: unknown, defaultNamespace: string | undefined): Written | undefined {
+    const [kind, name] = [textAt(reference, "kind"), textAt(reference, "name")];
+    const namespace = textAt(reference, "namespace") ?? defaultNamespace;
+    const found = this.all.filter(
+      (one) => kindOf(one) === kind && nameOf(one) === name && (namespaceOf(one) ?? namespace) === namespace,
+    );
+    return found.findLast((one) => !isFromCluster(one)) ?? found.at(-1);
+  }
+
+  /** Where several sources give one object, the last one wins, as it does in a cluster. */
+  distinct(): Written[] {
+    const lastSource = new Map<string, string>();
+    const sources = [...this.#bySource].reverse();
+    const kept = sources.map(([source, documents]) =>
+      documents.filter((one) => {
+        const isShared = nameOf(one) !== "" && !isFromCluster(one) && !hasPods(one);
+        return !isShared || entryOf(lastSource, identityOf(one), () => source) === source;
+      }),
+    );
+    return kept.reverse().flat();
+  }
+}
