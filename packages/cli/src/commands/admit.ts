@@ -6,8 +6,10 @@ import { maskedReport } from "../reports/masking.ts";
 import { admissionText } from "../reports/text/admission.ts";
 import {
   assumeOption,
+  chartsOption,
   kubernetesOption,
-  namespaceOption, chartsOption, networkOption,
+  namespaceOption,
+  networkOption,
   type OutputFormat,
   outputOption,
   withExamples,
@@ -59,8 +61,8 @@ export function admitCommand(): Command {
     .option("--with <files...>", "what the cluster holds: policies, classes, limits, quotas, namespaces")
     .option("--policies-only", "run the policy engines alone, as `kyverno apply` does")
     .addOption(namespaceOption())
-.addOption(chartsOption())
-.addOption(networkOption())
+    .addOption(chartsOption())
+    .addOption(networkOption())
     .addOption(assumeOption())
     .addOption(kubernetesOption())
     .option("-v, --verbose", "also list what every object gets, such as API defaults")

@@ -17,8 +17,10 @@ import { watching } from "../watch.ts";
 import {
   applyOption,
   assumeOption,
+  chartsOption,
   kubernetesOption,
-  namespaceOption, chartsOption, networkOption,
+  namespaceOption,
+  networkOption,
   variantOption,
   variantsOf,
   wholeNumber,
@@ -47,7 +49,9 @@ export function withBatchOptions(command: Command): Command {
     applyOption(),
     assumeOption(),
     kubernetesOption(),
-    namespaceOption(), chartsOption(), networkOption(),
+    namespaceOption(),
+    chartsOption(),
+    networkOption(),
     ...publishOptions(),
     new Option("--workers <count>", "threads to use (default: as many as help)").argParser(
       wholeNumber(1, MOST_WORKERS),

@@ -14,8 +14,10 @@ import { capacityText } from "../reports/text/capacity.ts";
 import {
   applyOption,
   assumeOption,
+  chartsOption,
   kubernetesOption,
-  namespaceOption, chartsOption, networkOption,
+  namespaceOption,
+  networkOption,
   type OutputFormat,
   outputOption,
   seedOption,
@@ -69,7 +71,9 @@ export function capacityCommand(): Command {
     applyOption(),
     assumeOption(),
     kubernetesOption(),
-    namespaceOption(), chartsOption(), networkOption(),
+    namespaceOption(),
+    chartsOption(),
+    networkOption(),
     seedOption(),
     outputOption(),
   ])

@@ -5,9 +5,11 @@ import { explanationText } from "../reports/text/explanation.ts";
 import {
   applyOption,
   assumeOption,
+  chartsOption,
   duration,
   kubernetesOption,
-  namespaceOption, chartsOption, networkOption,
+  namespaceOption,
+  networkOption,
   type OutputFormat,
   outputOption,
   seedOption,
@@ -48,8 +50,8 @@ export function explainCommand(): Command {
     .addOption(assumeOption())
     .addOption(kubernetesOption())
     .addOption(namespaceOption())
-.addOption(chartsOption())
-.addOption(networkOption())
+    .addOption(chartsOption())
+    .addOption(networkOption())
     .addOption(outputOption())
     .action(answer);
   return withExamples(command, {

@@ -14,9 +14,11 @@ import { suggestionsText } from "../reports/text/suggestions.ts";
 import {
   applyOption,
   assumeOption,
+  chartsOption,
   duration,
   kubernetesOption,
-  namespaceOption, chartsOption, networkOption,
+  namespaceOption,
+  networkOption,
   type OutputFormat,
   outputOption,
   variantOption,
@@ -61,8 +63,8 @@ export function suggestCommand(): Command {
     .addOption(assumeOption())
     .addOption(kubernetesOption())
     .addOption(namespaceOption())
-.addOption(chartsOption())
-.addOption(networkOption())
+    .addOption(chartsOption())
+    .addOption(networkOption())
     .addOption(outputOption())
     .action(answer);
   return withExamples(command, {

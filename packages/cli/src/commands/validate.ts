@@ -13,8 +13,10 @@ import { validationText } from "../reports/text/validation.ts";
 import {
   applyOption,
   assumeOption,
+  chartsOption,
   kubernetesOption,
-  namespaceOption, chartsOption, networkOption,
+  namespaceOption,
+  networkOption,
   type OutputFormat,
   outputOption,
   withExamples,
@@ -51,8 +53,8 @@ export function validateCommand(): Command {
     .addOption(assumeOption())
     .addOption(kubernetesOption())
     .addOption(namespaceOption())
-.addOption(chartsOption())
-.addOption(networkOption())
+    .addOption(chartsOption())
+    .addOption(networkOption())
     .addOption(outputOption())
     .action(validateAll);
   return withExamples(command, {

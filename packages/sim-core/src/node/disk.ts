@@ -5,14 +5,14 @@ import { dirname, isAbsolute, join, normalize } from "node:path";
 import { globSync, isDynamicPattern } from "tinyglobby";
 import type { Files, Rendered } from "../scenario/files.ts";
 import type { Findings } from "../scenario/findings.ts";
-import { needsRendering, render } from "./rendering/render.ts";
-import type { RenderOptions } from "./rendering/repository.ts";
 import { MOST_FILE_BYTES, MOST_FILES, MOST_GLOB_STARS } from "../scenario/limits.ts";
 import { NOT_AN_INPUT } from "../scenario/text/own-output.ts";
 import { entryOf } from "../support/collections.ts";
 import { InputError } from "../support/input-error.ts";
 import { compareText } from "../support/json.ts";
 import { decode, tooLarge } from "./decode.ts";
+import { needsRendering, render } from "./rendering/render.ts";
+import type { RenderOptions } from "./rendering/repository.ts";
 import { type Role, roleOf } from "./role.ts";
 
 export const STDIN = "<stdin>";

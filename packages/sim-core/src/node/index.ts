@@ -9,13 +9,22 @@ import { soleSource } from "./sole-source.ts";
 /** A scenario file with all that it includes, or manifests, a kustomization or a chart. Rejects with `InputError`. */
 export async function readScenario(
   path: string | { href: string },
-  options: { apply?: readonly string[]; namespace?: string; assume?: readonly string[]; kubernetes?: string;
-/** Folders of the charts that the repository names and does not hold. */
-charts?: readonly string[];
-/** Lets kustomize and helm fetch remote bases and charts. */
-allowNetwork?: boolean } = {},
+  options: {
+    apply?: readonly string[];
+    namespace?: string;
+    assume?: readonly string[];
+    kubernetes?: string;
+    /** Folders of the charts that the repository names and does not hold. */
+    charts?: readonly string[];
+    /** Lets kustomize and helm fetch remote bases and charts. */
+    allowNetwork?: boolean;
+  } = {},
 ): Promise<Scenario> {
-  const given = checked(options, { ...readFields, charts: z.array(z.string()).optional(), allowNetwork: z.boolean().optional() });
+  const given = checked(options, {
+    ...readFields,
+    charts: z.array(z.string()).optional(),
+    allowNetwork: z.boolean().optional(),
+  });
   const file = typeof path === "string" ? path : fileURLToPath(path.href);
   const source = soleSource(await readScenarios([file], given), "readScenario");
   const words = inputWords([file], given);

@@ -1,19 +1,9 @@
-import { mkdirSync, mkdtempSync, rmSync, truncateSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join, relative } from "node:path";
+import { truncateSync } from "node:fs";
+import { join, relative } from "node:path";
 import { gzipSync } from "node:zlib";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it } from "vitest";
+import { folderWith } from "../testing/folder.ts";
 import { readManifests, readScenarios } from "./read.ts";
-
-function folderWith(files) {
-  const root = mkdtempSync(join(tmpdir(), "simsched-"));
-  onTestFinished(() => rmSync(root, { recursive: true }));
-  for (const [path, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(root, path)), { recursive: true });
-    writeFileSync(join(root, path), content);
-  }
-  return (path = ".") => join(root, path);
-}
 
 const service = (name) => `apiVersion: v1\nkind: Service\nmetadata: { name: ${name} } # café\n`;
 const scenario = (name, body = "") => `apiVersion: simsched/v1\nkind: Scenario\nname: ${name}\n${body}`;
@@ -74,13 +64,6 @@ describe("arguments", () => {
       expect.stringContaining("this is empty"),
       '"x" is not a number',
     ]);
-  });
-
-  it.each([
-    ["Chart.yaml", "helm template"],
-    ["overlay/kustomization.yaml", "kubectl kustomize"],
-  ])("with a %s say how to render it", async (file, command) => {
-    await expect(readScenarios([folderWith({ [file]: "", "a.yaml": service("a") })()])).rejects.toThrow(command);
   });
 });
 

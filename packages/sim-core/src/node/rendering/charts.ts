@@ -54,7 +54,9 @@ export function copyChart(repository: Repository, chart: string, copy: string, d
     writeFileSync(target, repository.bytes(file));
   }
   const requirements = join(chart, "requirements.yaml");
-  const description = existsSync(requirements) ? repository.documents(requirements)[0] : descriptionOf(repository, chart);
+  const description = existsSync(requirements)
+    ? repository.documents(requirements)[0]
+    : descriptionOf(repository, chart);
   const held = chartsIn(repository, join(chart, "charts"));
   return (description ? itemsAt(description, "dependencies") : []).flatMap(({ value, origin }) => {
     const wanted = { name: textAt(value, "name") ?? "", version: textAt(value, "version") };

@@ -42,7 +42,9 @@ export const digestOf = (value: unknown): string =>
 
 function withMetadata(document: Written, fields: JsonMap): Written {
   const { value, origin } = document;
-  return isMap(value) ? { value: { ...value, metadata: { ...mapAt(value, "metadata"), ...fields } }, origin } : document;
+  return isMap(value)
+    ? { value: { ...value, metadata: { ...mapAt(value, "metadata"), ...fields } }, origin }
+    : document;
 }
 
 export const withEntries = (document: Written, field: "labels" | "annotations", entries: JsonMap): Written =>

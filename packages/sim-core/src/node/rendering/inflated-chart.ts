@@ -6,7 +6,12 @@ import { CannotRender, itemsAt, mapAt, partOf, textAt } from "./documents.ts";
 import { helm } from "./helm.ts";
 import type { Repository } from "./repository.ts";
 
-export function inflatedChart(repository: Repository, folder: string, kustomization: Written, entry: Written): Written[] {
+export function inflatedChart(
+  repository: Repository,
+  folder: string,
+  kustomization: Written,
+  entry: Written,
+): Written[] {
   const field = (name: string) => textAt(entry.value, name);
   const wanted = { name: field("name") ?? field("chartName") ?? "", version: field("version"), url: field("repo") };
   const home = resolve(folder, textAt(kustomization.value, "helmGlobals", "chartHome") ?? "charts");

@@ -61,7 +61,11 @@ function run(repository: Repository, copy: string, scratch: string, mention: Ori
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     const { message, mend } = error.problems[0]!;
-    throw new (error instanceof CannotRender ? CannotRender : InputError)({ message, mend, location: mention.location() });
+    throw new (error instanceof CannotRender ? CannotRender : InputError)({
+      message,
+      mend,
+      location: mention.location(),
+    });
   }
 }
 

@@ -7,9 +7,9 @@ import type { Written } from "../../scenario/text/origin.ts";
 import { InputError } from "../../support/input-error.ts";
 import { descriptionOf } from "./charts.ts";
 import { identityOf, isFromCluster, kindOf, standIn, textAt } from "./documents.ts";
-import { follow } from "./follow.ts";
+import { follow } from "./gitops/follow.ts";
+import { Known } from "./gitops/known.ts";
 import { helm } from "./helm.ts";
-import { Known } from "./known.ts";
 import { kustomize } from "./kustomize.ts";
 import { startOf } from "./origins.ts";
 import { CHART_FILE, isFolder, isWithin, KUSTOMIZATION_FILES, type RenderOptions, Repository } from "./repository.ts";
@@ -44,7 +44,13 @@ function fromRecipe(file: string, repository: Repository): Written[] {
   const { value } = descriptionOf(repository, folder) ?? {};
   if (textAt(value, "type") === "library") return [];
   const name = textAt(value, "name") ?? basename(folder);
-  return helm(repository, { name, namespace: repository.options.namespace, chart: folder, values: [], origin: startOf(file) });
+  return helm(repository, {
+    name,
+    namespace: repository.options.namespace,
+    chart: folder,
+    values: [],
+    origin: startOf(file),
+  });
 }
 
 /** An object whose placement hangs on an unknown value cannot be simulated. */
@@ -52,7 +58,12 @@ function trusted(document: Written): Written {
   const isData = isFromCluster(document) || /^(?:ConfigMap|Secret|HelmRelease)$/.test(kindOf(document));
   const field = isData ? undefined : unknownPlacingField(document.value);
   if (!field) return document;
-  return standIn(identityOf(document), `its ${field} is encrypted or not in the input`, document.value, document.origin);
+  return standIn(
+    identityOf(document),
+    `its ${field} is encrypted or not in the input`,
+    document.value,
+    document.origin,
+  );
 }
 
 export function render(

@@ -59,7 +59,11 @@ const needsNetwork = (what: string) => `${what} is remote, and --allow-network i
 /** A patch without a target fails if its object was left out, and one with a target does not. */
 function withTarget({ patch, target, options }: Patch): JsonMap {
   const named = { kind: kindOf(patch), name: nameOf(patch).replaceAll(".", "\\."), namespace: namespaceOf(patch) };
-  return { patch: JSON.stringify(textAt(patch.value, "op") ? [patch.value] : patch.value), target: target ?? named, options };
+  return {
+    patch: JSON.stringify(textAt(patch.value, "op") ? [patch.value] : patch.value),
+    target: target ?? named,
+    options,
+  };
 }
 
 export class Staging {
@@ -99,7 +103,9 @@ export class Staging {
     copy.resources = [
       ...(objects ? [this.#holding(folder, objects)] : []),
       ...entries("resources", "bases").flatMap((entry) => this.#resource(folder, entry, own)),
-      ...entries("helmCharts", "helmChartInflationGenerator").flatMap((entry) => this.#chart(folder, written, entry, own)),
+      ...entries("helmCharts", "helmChartInflationGenerator").flatMap((entry) =>
+        this.#chart(folder, written, entry, own),
+      ),
     ];
     copy.components = entries("components").flatMap((entry) => this.#resource(folder, entry, own));
     for (const list of PLUGIN_LISTS) copy[list] = entries(list).flatMap((entry) => this.#plugins(folder, entry, own));

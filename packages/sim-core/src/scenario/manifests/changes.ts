@@ -27,7 +27,9 @@ function withNumbersAsText(value: unknown): unknown {
 }
 
 function meaningOf(object: KubeObject): string {
-  const orders = Object.entries(object.metadata.annotations ?? {}).filter(([key]) => ORDER_ANNOTATION.test(key) || key === INPUTS_ANNOTATION);
+  const orders = Object.entries(object.metadata.annotations ?? {}).filter(
+    ([key]) => ORDER_ANNOTATION.test(key) || key === INPUTS_ANNOTATION,
+  );
   return canonicalJson([withNumbersAsText(contentOf(object)), Object.fromEntries(orders)]);
 }
 

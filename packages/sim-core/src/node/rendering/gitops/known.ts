@@ -1,8 +1,8 @@
 // The documents that rendering has come to so far.
-import { isKnownKind } from "../../api/kinds.ts";
-import type { Written } from "../../scenario/text/origin.ts";
-import { entryOf } from "../../support/collections.ts";
-import { identityOf, isFromCluster, kindOf, nameOf, namespaceOf, textAt } from "./documents.ts";
+import { isKnownKind } from "../../../api/kinds.ts";
+import type { Written } from "../../../scenario/text/origin.ts";
+import { entryOf } from "../../../support/collections.ts";
+import { identityOf, isFromCluster, kindOf, nameOf, namespaceOf, textAt } from "../documents.ts";
 
 /** Two different manifests for one of these are left for the reader to refuse. Others are often shared. */
 const hasPods = (document: Written) =>

@@ -1,13 +1,13 @@
 // Flux's `postBuild` variables.
 import { stringify } from "yaml";
-import { Findings } from "../../scenario/findings.ts";
-import { documentsIn } from "../../scenario/text/documents.ts";
-import { Origin, type Written } from "../../scenario/text/origin.ts";
-import { InputError } from "../../support/input-error.ts";
-import { hasText } from "../../support/walk.ts";
-import { itemsAt, kindOf, mapAt, nameOf, namespaceOf, partOf, textAt } from "./documents.ts";
+import { Findings } from "../../../scenario/findings.ts";
+import { documentsIn } from "../../../scenario/text/documents.ts";
+import { Origin, type Written } from "../../../scenario/text/origin.ts";
+import { InputError } from "../../../support/input-error.ts";
+import { hasText } from "../../../support/walk.ts";
+import { itemsAt, kindOf, mapAt, nameOf, namespaceOf, partOf, textAt } from "../documents.ts";
+import { entriesOf, unknownValue } from "../unknown-values.ts";
 import type { Known } from "./known.ts";
-import { entriesOf, unknownValue } from "./unknown-values.ts";
 
 const SWITCH = "kustomize.toolkit.fluxcd.io/substitute";
 /** An escaped dollar, or a name and what follows it, which may hold one more level. */
@@ -55,7 +55,10 @@ export function substituted(document: Written, variables: Variables): Written {
   const isOff = ["labels", "annotations"].some((map) => textAt(document.value, "metadata", map, SWITCH) === "disabled");
   const hasNone = variables.values.size === 0 && !variables.missing;
   if (isOff || hasNone || !hasText(document.value, /\$[{$]/)) return document;
-  const text = expanded(stringify(document.value, { version: "1.1", lineWidth: 0, aliasDuplicateObjects: false }), variables);
+  const text = expanded(
+    stringify(document.value, { version: "1.1", lineWidth: 0, aliasDuplicateObjects: false }),
+    variables,
+  );
   const findings = new Findings();
   const [parsed] = documentsIn("", text, findings);
   if (!parsed || findings.problemCount > 0) {

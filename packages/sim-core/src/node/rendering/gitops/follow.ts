@@ -4,16 +4,25 @@ import {
   RENDERED_ANNOTATION,
   REQUESTER_ANNOTATION,
   UNRENDERED_ANNOTATION,
-} from "../../api/rendered.ts";
-import type { Written } from "../../scenario/text/origin.ts";
-import type { JsonMap } from "../../support/json.ts";
+} from "../../../api/rendered.ts";
+import type { Written } from "../../../scenario/text/origin.ts";
+import type { JsonMap } from "../../../support/json.ts";
+import {
+  apiGroupOf,
+  CannotRender,
+  digestOf,
+  identityOf,
+  isFromCluster,
+  kindOf,
+  nameOf,
+  withEntries,
+} from "../documents.ts";
+import type { Repository } from "../repository.ts";
 import { argoApplication, argoApplicationSet } from "./argo-application.ts";
-import { apiGroupOf, CannotRender, digestOf, identityOf, isFromCluster, kindOf, nameOf, withEntries } from "./documents.ts";
 import { fluxKustomization } from "./flux-kustomization.ts";
 import type { Follower } from "./follower.ts";
 import { helmRelease } from "./helm-release.ts";
 import type { Known } from "./known.ts";
-import type { Repository } from "./repository.ts";
 
 const FOLLOWERS = [fluxKustomization, argoApplication, argoApplicationSet, helmRelease];
 
@@ -48,7 +57,10 @@ function followOne(release: Written, follower: Follower, known: Known, repositor
   }
   for (const file of files) known.drop(file);
   const requester = { [REQUESTER_ANNOTATION]: follower.requester(release) };
-  known.add(identityOf(release), result.objects.map((object) => withEntries(object, "annotations", requester)));
+  known.add(
+    identityOf(release),
+    result.objects.map((object) => withEntries(object, "annotations", requester)),
+  );
   return { [RENDERED_ANNOTATION]: result.from };
 }
 

@@ -1,6 +1,6 @@
-import type { Written } from "../../scenario/text/origin.ts";
+import type { Written } from "../../../scenario/text/origin.ts";
+import type { Repository } from "../repository.ts";
 import type { Known } from "./known.ts";
-import type { Repository } from "./repository.ts";
 
 /** How a GitOps controller turns one kind of object into others. */
 export interface Follower {

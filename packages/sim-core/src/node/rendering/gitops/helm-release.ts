@@ -1,17 +1,17 @@
 // What helm-controller installs for a HelmRelease.
 import { resolve } from "node:path";
-import type { Written } from "../../scenario/text/origin.ts";
-import type { ChartName } from "./charts.ts";
-import { CannotRender, itemsAt, mapAt, nameOf, namespaceOf, partOf, textAt, withEntries } from "./documents.ts";
+import type { Written } from "../../../scenario/text/origin.ts";
+import type { ChartName } from "../charts.ts";
+import { CannotRender, itemsAt, mapAt, nameOf, namespaceOf, partOf, textAt, withEntries } from "../documents.ts";
+import { helm, settingOf } from "../helm.ts";
+import { kustomize } from "../kustomize.ts";
+import { documentsWithin } from "../origins.ts";
+import type { Repository } from "../repository.ts";
+import { entriesOf, isUnknown, unknownPlacingField, unknownValue } from "../unknown-values.ts";
 import { withFluxMetadata } from "./flux-kustomization.ts";
 import { fluxRequester, folderInSource, refuseOtherCluster } from "./flux-sources.ts";
 import type { Follower } from "./follower.ts";
-import { helm, settingOf } from "./helm.ts";
 import type { Known } from "./known.ts";
-import { kustomize } from "./kustomize.ts";
-import { documentsWithin } from "./origins.ts";
-import type { Repository } from "./repository.ts";
-import { entriesOf, isUnknown, unknownPlacingField, unknownValue } from "./unknown-values.ts";
 
 const GROUP = "helm.toolkit.fluxcd.io";
 
@@ -63,7 +63,8 @@ export const helmRelease: Follower = {
   group: GROUP,
   kind: "HelmRelease",
   isReady: () => false,
-  folders: (release, known, repository) => [chartOf(release, known, repository)].filter((one) => typeof one === "string"),
+  folders: (release, known, repository) =>
+    [chartOf(release, known, repository)].filter((one) => typeof one === "string"),
   requester: (release) => fluxRequester(release, "helm-controller"),
   render(release, known, repository) {
     refuseOtherCluster(release);
@@ -81,13 +82,20 @@ export const helmRelease: Follower = {
       (objects, renderer) => {
         const { value, origin } = partOf(renderer, "kustomize");
         const { patches, images, patchesStrategicMerge, patchesJson6902 } = mapAt(value);
-        if (patchesStrategicMerge || patchesJson6902) throw new CannotRender({ message: "its postRenderers have a removed form" });
-        return kustomize(repository, { folder: resolve("release"), objects, overlay: { value: { patches, images }, origin } });
+        if (patchesStrategicMerge || patchesJson6902)
+          throw new CannotRender({ message: "its postRenderers have a removed form" });
+        return kustomize(repository, {
+          folder: resolve("release"),
+          objects,
+          overlay: { value: { patches, images }, origin },
+        });
       },
       installed.filter((object) => !isHook(object)),
     );
     const marks = { "meta.helm.sh/release-name": name, "meta.helm.sh/release-namespace": namespace };
-    const objects = patched.map((object) => withFluxMetadata(withEntries(object, "annotations", marks), release, GROUP));
+    const objects = patched.map((object) =>
+      withFluxMetadata(withEntries(object, "annotations", marks), release, GROUP),
+    );
     return { from: "chart", objects: [...objects, ...installed.filter(isHook)] };
   },
 };

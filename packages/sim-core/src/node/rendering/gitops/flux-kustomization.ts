@@ -1,13 +1,13 @@
 // What kustomize-controller applies for a Kustomization.
 import { join } from "node:path";
-import type { Written } from "../../scenario/text/origin.ts";
-import { itemsAt, mapAt, nameOf, namespaceOf, partOf, textAt, withEntries } from "./documents.ts";
+import type { Written } from "../../../scenario/text/origin.ts";
+import { itemsAt, mapAt, nameOf, namespaceOf, partOf, textAt, withEntries } from "../documents.ts";
+import { kustomize } from "../kustomize.ts";
+import { isFolder, type Repository } from "../repository.ts";
+import { passOverEncrypted } from "../unknown-values.ts";
 import { fluxRequester, folderInSource, refuseOtherCluster } from "./flux-sources.ts";
 import type { Follower } from "./follower.ts";
 import type { Known } from "./known.ts";
-import { kustomize } from "./kustomize.ts";
-import { isFolder, type Repository } from "./repository.ts";
-import { passOverEncrypted } from "./unknown-values.ts";
 import { substituted, variablesOf } from "./variables.ts";
 
 const GROUP = "kustomize.toolkit.fluxcd.io";
@@ -29,7 +29,9 @@ export const fluxKustomization: Follower = {
   group: GROUP,
   kind: "Kustomization",
   isReady: (release, known) =>
-    itemsAt(release, "spec", "postBuild", "substituteFrom").every(({ value }) => known.find(value, namespaceOf(release))),
+    itemsAt(release, "spec", "postBuild", "substituteFrom").every(({ value }) =>
+      known.find(value, namespaceOf(release)),
+    ),
   folders: (release, known, repository) => [placeOf(release, known, repository).folder],
   requester: (release) => fluxRequester(release, "kustomize-controller"),
   render(release, known, repository) {

@@ -1,17 +1,26 @@
 // What Argo CD applies for an Application.
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import type { Written } from "../../scenario/text/origin.ts";
-import { isMap } from "../../support/json.ts";
-import { mapsIn, textsIn } from "../../support/walk.ts";
-import { CannotRender, itemsAt, mapAt, nameOf, namespaceOf, partOf, textAt, withDefaultNamespace } from "./documents.ts";
+import type { Written } from "../../../scenario/text/origin.ts";
+import { isMap } from "../../../support/json.ts";
+import { mapsIn, textsIn } from "../../../support/walk.ts";
+import {
+  CannotRender,
+  itemsAt,
+  mapAt,
+  nameOf,
+  namespaceOf,
+  partOf,
+  textAt,
+  withDefaultNamespace,
+} from "../documents.ts";
+import { helm, settingOf } from "../helm.ts";
+import { kustomize } from "../kustomize.ts";
+import { documentsWithin } from "../origins.ts";
+import { filesUnder, isChart, kustomizationIn, type Repository, repositoryName } from "../repository.ts";
+import { passOverEncrypted } from "../unknown-values.ts";
 import { isOwnAddress } from "./flux-sources.ts";
 import type { Follower } from "./follower.ts";
-import { helm, settingOf } from "./helm.ts";
-import { kustomize } from "./kustomize.ts";
-import { documentsWithin } from "./origins.ts";
-import { filesUnder, isChart, kustomizationIn, type Repository, repositoryName } from "./repository.ts";
-import { passOverEncrypted } from "./unknown-values.ts";
 
 /** A commit or a version, where the work tree is not what gets deployed. */
 const FIXED_REVISION = /^(?:[\da-f]{7,40}$|v?\d+\.|refs\/tags\/)/;
@@ -24,7 +33,9 @@ function sourcesOf(application: Written): Written[] {
 function folderOf(source: unknown, repository: Repository, path = textAt(source, "path") ?? "."): string {
   const [url = "", revision = ""] = [textAt(source, "repoURL"), textAt(source, "targetRevision")];
   if (!isOwnAddress(repository, url, path) || FIXED_REVISION.test(revision))
-    throw new CannotRender({ message: `its source, ${repositoryName(url)}, is another repository or a fixed revision` });
+    throw new CannotRender({
+      message: `its source, ${repositoryName(url)}, is another repository or a fixed revision`,
+    });
   const folder = repository.folderAt(path);
   if (!folder) throw new CannotRender({ message: `its path, ${path}, is not in this repository` });
   return folder;
@@ -71,12 +82,17 @@ function imageOf(text: string) {
 
 function fromKustomization(folder: string, source: Written, repository: Repository): Written[] {
   const options = partOf(source, "kustomize");
-  const { namespace, namePrefix, nameSuffix, commonLabels, commonAnnotations, patches, components } = mapAt(options.value);
+  const { namespace, namePrefix, nameSuffix, commonLabels, commonAnnotations, patches, components } = mapAt(
+    options.value,
+  );
   const value = {
     ...{ namespace, namePrefix, nameSuffix, commonAnnotations, patches, components },
     labels: commonLabels ? [{ pairs: commonLabels, includeSelectors: !mapAt(options.value).labelWithoutSelector }] : [],
     images: itemsAt(options, "images").map((image) => imageOf(String(image.value))),
-    replicas: itemsAt(options, "replicas").map((entry) => ({ ...mapAt(entry.value), count: Number(mapAt(entry.value).count) })),
+    replicas: itemsAt(options, "replicas").map((entry) => ({
+      ...mapAt(entry.value),
+      count: Number(mapAt(entry.value).count),
+    })),
   };
   return kustomize(repository, { folder, overlay: { value, origin: options.origin } });
 }
@@ -116,7 +132,8 @@ export const argoApplication: Follower = {
   kind: "Application",
   isReady: () => true,
   folders: (application, _, repository) => foldersNamedIn(application, repository),
-  requester: (application) => `system:serviceaccount:${namespaceOf(application) ?? "argocd"}:argocd-application-controller`,
+  requester: (application) =>
+    `system:serviceaccount:${namespaceOf(application) ?? "argocd"}:argocd-application-controller`,
   render(application, _, repository) {
     const sources = sourcesOf(application);
     const destination = mapAt(application.value, "spec", "destination");
@@ -126,7 +143,9 @@ export const argoApplication: Follower = {
       .map((object) => withDefaultNamespace(object, textAt(destination, "namespace")));
     const revisions = sources
       .filter(({ value }) => !textAt(value, "chart"))
-      .map(({ value }) => `${repositoryName(textAt(value, "repoURL") ?? "")}@${textAt(value, "targetRevision") ?? "HEAD"}`);
+      .map(
+        ({ value }) => `${repositoryName(textAt(value, "repoURL") ?? "")}@${textAt(value, "targetRevision") ?? "HEAD"}`,
+      );
     return { from: `${revisions.join(", ") || "chart"} to ${destination.name ?? destination.server}`, objects };
   },
 };

@@ -1,8 +1,8 @@
 // Which of Flux's sources are the repository at hand.
-import type { Written } from "../../scenario/text/origin.ts";
-import { CannotRender, mapAt, namespaceOf, textAt } from "./documents.ts";
+import type { Written } from "../../../scenario/text/origin.ts";
+import { CannotRender, mapAt, namespaceOf, textAt } from "../documents.ts";
+import { type Repository, repositoryName } from "../repository.ts";
 import type { Known } from "./known.ts";
-import { type Repository, repositoryName } from "./repository.ts";
 
 /** What `flux bootstrap` and the Flux Operator call the source of the cluster's own repository. */
 const OWN_SOURCE = "flux-system";
@@ -24,7 +24,13 @@ function isOwn(reference: unknown, source: Written | undefined, path: string, kn
   return ownUrl ? repositoryName(ownUrl) === repositoryName(String(url)) : isOwnAddress(repository, String(url), path);
 }
 
-export function folderInSource(release: Written, reference: unknown, path: string, known: Known, repository: Repository) {
+export function folderInSource(
+  release: Written,
+  reference: unknown,
+  path: string,
+  known: Known,
+  repository: Repository,
+) {
   const source = known.find(reference, namespaceOf(release));
   const from = `${textAt(reference, "kind")} ${textAt(reference, "name")}`;
   if (!isOwn(reference, source, path, known, repository))
