@@ -127,6 +127,7 @@ export type NoteReason =
   | "WebhookFailed"
   | "ProgressDeadlineExceeded"
   | "Recreated"
+  | "PrimaryChanged"
   | "ReplicaSetRefused"
   // Nodes.
   | `Drain${"Started" | "Finished" | "Abandoned"}`

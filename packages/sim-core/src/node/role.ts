@@ -1,6 +1,8 @@
 // Sorts files by what they hold, mostly without parsing them.
+
+import { isOperatorModel, MODEL_TYPE } from "../controllers/operators/model.ts";
 import { Findings } from "../scenario/findings.ts";
-import { documentsIn, isSnapshot } from "../scenario/text/documents.ts";
+import { documentsIn, isScenario, isSnapshot } from "../scenario/text/documents.ts";
 import { type OwnOutput, ownOutputOf } from "../scenario/text/own-output.ts";
 import { isExport } from "./export-header.ts";
 
@@ -14,9 +16,10 @@ const SCHEMA_START = /^\s*\{\s*"title"\s*:\s*"simsched scenario"/;
 
 function firstDocument(file: string, text: string): unknown {
   const [, apiVersion, kind] = OWN_START.exec(text) ?? [];
-  if (kind) return { apiVersion, kind };
-  const [first] = documentsIn(file, text, new Findings());
-  return first?.value;
+  if (kind && !isOperatorModel({ apiVersion, kind })) return { apiVersion, kind };
+  const values = Array.from(documentsIn(file, text, new Findings()), ({ value }) => value);
+  // Models may stand among manifests, and are read as those are.
+  return values.some(isOperatorModel) ? (values.find(isScenario) ?? MODEL_TYPE) : values[0];
 }
 
 export function roleOf(file: string, text: string): Role {
@@ -25,5 +28,6 @@ export function roleOf(file: string, text: string): Role {
   if (!OWN_START.test(text) && !OWN_MARK.test(text)) return "manifests";
   const document = firstDocument(file, text);
   if (isSnapshot(document)) return "snapshot";
+  if (isOperatorModel(document)) return "manifests";
   return ownOutputOf(document) ?? (isExport(text) ? "export" : "scenario");
 }

@@ -1,6 +1,7 @@
 // Mistakes that show only once a variant is put together: names that lead nowhere.
 
 import { controllerRefOf, kindOfRef, nameOfRef, nodeRef, type Ref, refOf } from "../api/ref.ts";
+import type { KubeObject } from "../api/shapes/meta.ts";
 import { shapeProblems } from "../api/validation/shape.ts";
 import { isPod } from "../api/workload.ts";
 import { WORKLOAD_KINDS, workloadKindOf, workloadKindsWith } from "../api/workload-kind.ts";
@@ -31,6 +32,7 @@ interface Variant {
   layers: readonly Layer[];
   inventory: Inventory;
   hasProvisioner: boolean;
+  isModelled(object: KubeObject): boolean;
   timeline: Layer["timeline"];
   expect: Layer["expect"];
   untilMs: number | undefined;
@@ -72,12 +74,15 @@ function checkRunningOn({ inventory }: Variant, findings: Findings): void {
   }
 }
 
-function checkTargets({ layers, hasProvisioner, timeline, expect, inventory }: Variant, findings: Findings): void {
+function checkTargets(
+  { layers, hasProvisioner, isModelled, timeline, expect, inventory }: Variant,
+  findings: Findings,
+): void {
   if (isSpoiled(layers, "apply")) return;
   const nodesAreFixed = !hasProvisioner && !timeline.some(({ value }) => value.action === "upgrade");
   const applied = [...inventory.applied.values(), ...timeline.flatMap(({ value }) => objectsAppliedBy(value))];
   const mayGenerate = [...inventory.objects.values(), ...applied].some(
-    (object) => isPolicy(object) && valuesOfField(object.spec, "generate").length > 0,
+    (object) => isModelled(object) || (isPolicy(object) && valuesOfField(object.spec, "generate").length > 0),
   );
   const appliedRefs = new Set(applied.map(refOf));
   const check = (target: Ref | undefined, origin: Origin) => {

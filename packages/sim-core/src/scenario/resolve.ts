@@ -5,6 +5,8 @@ import { isKnownKind } from "../api/kinds.ts";
 import { mergePatch } from "../api/patches/merge-patch.ts";
 import { refOf } from "../api/ref.ts";
 import type { KubeObject } from "../api/shapes/meta.ts";
+import { modelledAmong } from "../controllers/operators/load.ts";
+import { isOperatorModel } from "../controllers/operators/model.ts";
 import { keyOfNotice, type Notice } from "../engine/notices.ts";
 import { canAddNodes } from "../provisioning/provisioners.ts";
 import { deepFreeze, valueAt } from "../support/json.ts";
@@ -23,6 +25,7 @@ import { noticesOnKyvernoConfig, withKyvernoConfig } from "./manifests/kyverno-c
 import { lastAppliedAmong } from "./manifests/last-applied.ts";
 import { isLive } from "./manifests/live.ts";
 import { noticesOnNodeAutoscalers } from "./manifests/node-autoscalers.ts";
+import { operatorInputOf, readModels } from "./manifests/operator-models.ts";
 import { mayOwnPods } from "./manifests/pod-owners.ts";
 import { originOf } from "./manifests/provenance.ts";
 import { noticesOnLeftOut, relevanceAmong, withoutUnplayedHooks } from "./manifests/relevance.ts";
@@ -128,6 +131,7 @@ function dropIrrelevant(
   entries: Layer["timeline"],
   expect: Layer["expect"],
   leftOut: Set<KubeObject>,
+  isModelled: (object: KubeObject) => boolean,
 ) {
   const later = entries.flatMap(({ value }) => objectsAppliedBy(value));
   const steps = entries.filter(({ value }) => value.action !== "apply").map(({ value }) => value.args);
@@ -145,7 +149,8 @@ function dropIrrelevant(
   const podOwners = new Set(
     requested.filter((object) => [object, inventory.objects.get(refOf(object)) ?? object].some(mayOwnPods)).map(refOf),
   );
-  const isKept = (object: KubeObject) => isRelevant(object) || podOwners.has(refOf(object)) || !leftOut.add(object);
+  const isKept = (object: KubeObject) =>
+    isRelevant(object) || isModelled(object) || podOwners.has(refOf(object)) || !leftOut.add(object);
   for (const map of [inventory.objects, inventory.updates, inventory.applied]) {
     for (const [ref, object] of map) if (!isKept(object)) map.delete(ref);
   }
@@ -157,9 +162,13 @@ function dropIrrelevant(
 }
 
 /** On dumped objects that a patch, a removal or a later layer has changed before time 0. */
-function noticesOnEdits(layers: readonly Layer[], { objects }: Inventory): Notice[] {
+function noticesOnEdits(
+  layers: readonly Layer[],
+  { objects }: Inventory,
+  isModelled: (object: KubeObject) => boolean,
+): Notice[] {
   const given = layers.flatMap((layer) => withoutUnplayedHooks([...layer.include, ...layer.objects], new Set()));
-  const dumped = given.filter((object) => object.kind !== "Pod" && isLive(object));
+  const dumped = given.filter((object) => object.kind !== "Pod" && isLive(object) && !isModelled(object));
   const removed = new Set(layers.flatMap(({ remove }) => remove.map(({ value }) => value)));
   const firsts = new Map(dumped.toReversed().map((object) => [refOf(object), object]));
   return [...firsts].flatMap(([ref, before]) =>
@@ -197,23 +206,28 @@ function noticesAbout(
   return [...new Map(notices.map((notice) => [keyOfNotice(notice), notice])).values()];
 }
 
-function withApiGroups(layers: readonly Layer[], applied: readonly KubeObject[]) {
+/** Sets the operators' models apart, and gives kinds of one name their API groups. */
+function sortedOut(layers: readonly Layer[], applied: readonly KubeObject[], findings: Findings) {
   const appliedIn = ({ timeline }: Layer) => timeline.flatMap(({ value }) => objectsAppliedBy(value));
-  const qualify = qualifierAmong([
-    ...applied,
+  const all = [
     ...layers.flatMap((layer) => [...layer.include, ...layer.objects, ...layer.apply, ...appliedIn(layer)]),
-  ]);
+    ...applied,
+  ];
+  const qualify = qualifierAmong(all);
+  const manifestsAmong = (objects: readonly KubeObject[]) =>
+    objects.filter((object) => !isOperatorModel(object)).map(qualify);
   const inEntry = (entry: Layer["timeline"][number]) =>
     entry.value.action === "apply"
-      ? { ...entry, value: { ...entry.value, args: objectsAppliedBy(entry.value).map(qualify) } }
+      ? { ...entry, value: { ...entry.value, args: manifestsAmong(objectsAppliedBy(entry.value)) } }
       : entry;
   return {
-    applied: applied.map(qualify),
+    models: readModels(all, findings),
+    applied: manifestsAmong(applied),
     layers: layers.map((layer) => ({
       ...layer,
-      include: layer.include.map(qualify),
-      objects: layer.objects.map(qualify),
-      apply: layer.apply.map(qualify),
+      include: manifestsAmong(layer.include),
+      objects: manifestsAmong(layer.objects),
+      apply: manifestsAmong(layer.apply),
       timeline: layer.timeline.map(inEntry),
     })),
   };
@@ -227,14 +241,15 @@ function windowOpensAtMs(stacks: readonly (readonly Layer[])[]): number {
 /** Undefined when the findings have problems, from here or from before. */
 export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | undefined {
   const { name, variant, stack, baseDepth } = recipe;
-  const { layers, applied } = withApiGroups(afterReplacements(stack), recipe.applied);
+  const { layers, applied, models } = sortedOut(afterReplacements(stack), recipe.applied, findings);
+  const isModelled = modelledAmong(models);
   const latest = <Key extends keyof Layer>(key: Key) => layers.findLast((layer) => layer[key] !== undefined)?.[key];
   const leftOut = new Set<KubeObject>();
   const inventory = takeInventory(layers, applied, leftOut, findings);
   const entries = timelineOf(layers);
   const expectations = byName(layers.flatMap(({ expect }) => expect));
   const settings = settingsOf(layers, findings);
-  const edits = noticesOnEdits(layers, inventory);
+  const edits = noticesOnEdits(layers, inventory, isModelled);
   const isSetByVariant = stack
     .slice(baseDepth)
     .some((layer) => layer.settings.some(({ value }) => valueAt(value, ["kubernetes"])));
@@ -245,12 +260,20 @@ export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | un
   const submission = submissionOf(given, sentLater(inventory, entries), features, stated);
   checkApiVersions(submission, findings);
   checkPolicyTargets(submission.manifests, [...submission.stored, ...submission.manifests], findings);
-  const timeline = dropIrrelevant(inventory, entries, expectations, leftOut);
+  const timeline = dropIrrelevant(inventory, entries, expectations, leftOut, isModelled);
   const ownGroups = [...inventory.groups.values()].map(({ group }) => group);
   const nodeGroups = settings?.autopilot && ownGroups.length === 0 ? autopilotGroups(settings.autopilot) : ownGroups;
   const hasProvisioner = canAddNodes({ nodeGroups });
   crossCheck(
-    { layers, inventory, hasProvisioner, timeline: entries, expect: expectations, untilMs: latest("untilMs") },
+    {
+      layers,
+      inventory,
+      hasProvisioner,
+      isModelled,
+      timeline: entries,
+      expect: expectations,
+      untilMs: latest("untilMs"),
+    },
     findings,
   );
   if (!settings || findings.problemCount > 0) return undefined;
@@ -274,6 +297,10 @@ export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | un
     lastApplied: lastAppliedAmong(
       layers.flatMap(({ include, objects }) => [...include, ...objects]),
       [...inventory.updates.values(), ...later],
+    ),
+    operators: operatorInputOf(
+      models,
+      layers.flatMap(({ include, objects }) => [...include, ...objects]),
     ),
     nodeGroups: deepFreeze(nodeGroups),
     settings: { ...settings, admission: withKyvernoConfig(settings.admission, [...inventory.objects.values()]) },

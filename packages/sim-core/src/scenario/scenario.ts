@@ -4,6 +4,7 @@ import type { Features } from "../api/features.ts";
 import type { Ref } from "../api/ref.ts";
 import type { KubeObject } from "../api/shapes/meta.ts";
 import type { RunningWorkload } from "../controllers/bootstrap/running-workload.ts";
+import type { OperatorInput } from "../controllers/operators/load.ts";
 import type { Notice } from "../engine/notices.ts";
 import type { Expectation } from "../expectations/expectation.ts";
 import type { NodeGroup } from "../provisioning/cloud/node-group.ts";
@@ -45,6 +46,7 @@ export interface Scenario {
   applied: readonly KubeObject[];
   /** Of the dumped objects that a manifest updates. */
   lastApplied: Readonly<Record<Ref, LastApplied>>;
+  operators: OperatorInput;
   features: Features;
   nodeGroups: readonly NodeGroup[];
   settings: Settings;

@@ -11,6 +11,7 @@ import { policyIn } from "../autoscaling/descheduler/source.ts";
 import { podAutoscaling } from "../autoscaling/pods.ts";
 import { bootstrapWorkloads } from "../controllers/bootstrap/bootstrap.ts";
 import { clusterComponents } from "../controllers/cluster.ts";
+import { loadOperators } from "../controllers/operators/load.ts";
 import { queueWatchers } from "../controllers/queued-workloads.ts";
 import { loadResourceClaims } from "../controllers/resource-claims/components.ts";
 import { unmodelledFieldWatcher } from "../controllers/unmodelled-fields.ts";
@@ -26,6 +27,7 @@ import { type ExpectationMonitor, monitorExpectation } from "../expectations/mon
 import { replacementTracker } from "../expectations/replacements.ts";
 import { groupOfNode } from "../provisioning/cloud/node-group.ts";
 import { offeredGroupsOf, provisioningComponents } from "../provisioning/provisioners.ts";
+import { originOf } from "../scenario/manifests/provenance.ts";
 import { podLimit } from "../scenario/pod-limit.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import { requestedObjects } from "../scenario/timeline/actions.ts";
@@ -122,6 +124,14 @@ export async function prepareUnapplied(scenario: Scenario, extensions: Extension
     mayRemove: (node) => groupOfNode(groups, node) !== undefined,
   });
 
+  const operators = await loadOperators(scenario.operators, objects, {
+    inModel: (model, path) => originOf(model, path).location(),
+    ofResource(ref) {
+      const manifest = objects.findLast((object) => refOf(object) === ref);
+      return manifest && originOf(manifest).location();
+    },
+  });
+
   const clusterWith = (scheduler?: SchedulerExtensions) => [
     podLimit,
     retries,
@@ -129,6 +139,7 @@ export async function prepareUnapplied(scenario: Scenario, extensions: Extension
     ...admission.components,
     ...schedulerComponents(settings.scheduler, scheduler, features),
     ...workloadComponents(),
+    ...operators,
     ...queueWatchers(objects),
     ...resourceClaims,
     unmodelledFieldWatcher(existing, features),

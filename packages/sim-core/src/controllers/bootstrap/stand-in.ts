@@ -22,11 +22,19 @@ const NAME = "stand-in-controller";
 /** The replacements that each such owner still owes. Deleting the owner ends its duty. */
 const pendingReplacements = new Table<Pod[]>("owed-pods", { followsObject: true });
 
+/** The owners whose pods an operator's model looks after. */
+const operated = new Table<true>("operated-owners", { followsObject: true });
+
+export function leaveToOperator(world: World, owner: Ref): void {
+  if (!operated.get(world, owner)) operated.set(world, owner, true);
+  pendingReplacements.delete(world, owner);
+}
+
 /** The last Deployment that the run has stopped. Nothing tells which one is an owner's operator. */
 const stopped = new Table<Ref>("stopped-deployment");
 
 function onDeploymentChange({ ref, before, after }: Change<Deployment>, world: World): void {
-  const hasOwners = () => world.withoutFootprint(() => pendingReplacements.rows(world).length > 0);
+  const hasOwners = () => world.withoutFootprint(() => pendingReplacements.size(world) + operated.size(world) > 0);
   if (before?.spec.replicas && !after?.spec.replicas && hasOwners()) stopped.set(world, "", ref);
 }
 
@@ -53,12 +61,21 @@ function onPodChange({ ref, before, after, object }: Change<Pod>, world: World):
   const pending = pendingReplacements.get(world, owner);
   if (!before) {
     const controller = world.store.get(owner);
-    if (!pending && isActive(object) && !(controller && isWorkload(controller)))
+    if (!pending && isActive(object) && !(controller && isWorkload(controller)) && !operated.get(world, owner))
       pendingReplacements.set(world, owner, []);
   } else if (pending && isActive(before) && object.status.phase !== "Succeeded") {
     pendingReplacements.set(world, owner, [...pending, replacementOf(before, owner)]);
     world.wake(NAME, owner);
   } else if (pending?.some((pod) => refOf(pod) === ref)) world.wake(NAME, owner);
+}
+
+/** For when a model acts in an operator's place. */
+export function doubtStoppedOperator(world: World, owner: Ref): void {
+  const deployment = stopped.get(world, "");
+  if (!deployment) return;
+  const message = `The operator of ${owner} acts here, but the run has stopped ${deployment}, which may be that operator.`;
+  const impact = { effect: "delay", workload: owner } as const;
+  giveNotice(world, { kind: "unmodelled", id: `operator/${owner}`, object: owner, message, impact });
 }
 
 /** What runs to completion may be tried again, given up, or take its siblings with it. */

@@ -18,6 +18,7 @@ import { FINALIZER_CONTROLLER, isHeldByFinalizers } from "../finalizers/held.ts"
 import { hasKubelet } from "../nodes/liveness.ts";
 import { evictionHold } from "../nodes/outage-taints.ts";
 import { TAINT_EVICTION } from "../nodes/taint-eviction.ts";
+import { podGroups } from "../operators/pod-group.ts";
 import { podsByOrdinal } from "../stateful-set/pods-and-claims.ts";
 import { isNeverReady, restartsOnExit } from "./behaviour.ts";
 import { startFailureOf } from "./failing-starts.ts";
@@ -91,6 +92,9 @@ function isAwaitedByStatefulSet({ store }: World, pod: Pod): boolean {
   return set !== undefined && !isTerminating(set) && podsByOrdinal(store, set).wanted.includes(pod);
 }
 
+const keepsItsName = (world: World, pod: Pod) =>
+  traitsOf(pod)?.hasStableNames || podGroups.get(world, controllerRefOf(pod) ?? "") !== undefined;
+
 function faultOf(world: World, pod: Pod): Fault | undefined {
   if (isHeldByFinalizers(pod))
     return isAwaitedByStatefulSet(world, pod) && !refusalOf(world, FINALIZER_CONTROLLER, refOf(pod)) ? HELD : undefined;
@@ -98,7 +102,7 @@ function faultOf(world: World, pod: Pod): Fault | undefined {
   const ref = refOf(pod);
   const isDown = !hasKubelet(world, ref, pod.spec.nodeName!);
   // Other controllers have replaced a terminating pod already.
-  if (isTerminating(pod)) return isDown && traitsOf(pod)?.hasStableNames ? STUCK_TERMINATING : undefined;
+  if (isTerminating(pod)) return isDown && keepsItsName(world, pod) ? STUCK_TERMINATING : undefined;
   // A daemon is wanted only for the sake of its node.
   if (isDown) return isDaemonSetPod(pod) ? undefined : DOWN;
   if (!Number.isFinite(earliestStartupOf(pod.spec).runningMs)) return NEVER_STARTS;

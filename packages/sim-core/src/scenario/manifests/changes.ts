@@ -8,23 +8,14 @@ import type { HorizontalPodAutoscaler } from "../../api/shapes/autoscalers.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import { isPod, isWorkload } from "../../api/workload.ts";
 import { targetRefOf } from "../../autoscaling/targets.ts";
+import { ORDER_ANNOTATION, withNumbersAsText } from "../../controllers/operators/fields.ts";
 import { noticesOnQueued } from "../../controllers/queued-workloads.ts";
 import type { Notice } from "../../engine/notices.ts";
-import { canonicalJson, isMap, valueAt } from "../../support/json.ts";
+import { canonicalJson, valueAt } from "../../support/json.ts";
 import { noticesOnReleaseInput } from "./gitops.ts";
 import { isLive } from "./live.ts";
 import { contentOf, mayOwnPods, ownsPodsAmong } from "./pod-owners.ts";
 import { addOnGap } from "./unmodelled.ts";
-
-/** Operators take orders through these, such as `cnpg.io/hibernation`. */
-const ORDER_ANNOTATION = /hibernat|fenc|restart|rolling|pause|suspend|stop/i;
-
-/** A dump may give as `"1"` a quantity that its manifest gives as `1`. */
-function withNumbersAsText(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(withNumbersAsText);
-  if (!isMap(value)) return typeof value === "number" ? String(value) : value;
-  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, withNumbersAsText(inner)]));
-}
 
 function meaningOf(object: KubeObject): string {
   const orders = Object.entries(object.metadata.annotations ?? {}).filter(
@@ -69,7 +60,7 @@ function onOperatorsObject({ object, how }: Edit): Notice[] {
       kind: "unmodelled",
       id: `operator/${ownerRef}`,
       object: ref,
-      message: `${ref} is ${how}, but ${ownerRef} owns it. That operator is not simulated, and may undo this.`,
+      message: `${ref} is ${how}, but ${ownerRef} owns it. Its operator may undo this, which is not simulated.`,
       impact: { effect: "change", workload: isWorkload(object) ? ref : undefined },
     },
   ];

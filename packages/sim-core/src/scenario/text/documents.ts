@@ -1,4 +1,6 @@
 // From a file's text to its documents, with lists opened up into their items.
+
+import { isOperatorModel } from "../../controllers/operators/model.ts";
 import { formatLocation, InputError } from "../../support/input-error.ts";
 import { isMap, type JsonMap, valueAt } from "../../support/json.ts";
 import { Findings } from "../findings.ts";
@@ -18,7 +20,10 @@ export const isSnapshot = (value: unknown): boolean =>
   isMap(value) && value.kind === "Snapshot" && value.apiVersion === "simsched/v1";
 
 export const isScenario = (value: unknown): value is JsonMap =>
-  isMap(value) && !isSnapshot(value) && (value.kind === "Scenario" || value.apiVersion === "simsched/v1");
+  isMap(value) &&
+  !isSnapshot(value) &&
+  !isOperatorModel(value) &&
+  (value.kind === "Scenario" || value.apiVersion === "simsched/v1");
 
 const isListKind = (kind: unknown) => typeof kind === "string" && kind.endsWith("List");
 
@@ -40,7 +45,7 @@ function isOwnFormat(value: unknown): boolean {
   if (!isMap(value)) return Array.isArray(value) && value.some(isOwnFormat);
   const { kind, items } = value;
   const isStandIn = kind === "Node" && valueAt(value, ["metadata", "uid"]) === undefined;
-  return isScenario(value) || isSnapshot(value) || isStandIn || isOwnFormat(items);
+  return isScenario(value) || isSnapshot(value) || isOperatorModel(value) || isStandIn || isOwnFormat(items);
 }
 
 function parseDocument(passage: Passage): ParsedDocument {

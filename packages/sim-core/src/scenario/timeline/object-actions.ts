@@ -2,11 +2,14 @@
 
 import * as z from "zod";
 import { countField, refField } from "../../api/field-schemas.ts";
+import { kindNamed } from "../../api/kinds.ts";
 import { kindOfRef, type Ref, refOf } from "../../api/ref.ts";
 import { SCALABLE_KINDS } from "../../api/scale.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Deployment } from "../../api/shapes/workloads.ts";
 import { shapeProblems } from "../../api/validation/shape.ts";
+import { traitsOf } from "../../api/workload.ts";
+import { restartPodGroup } from "../../controllers/operators/pod-group.ts";
 import { deleteDependents } from "../../controllers/owned/garbage-collector.ts";
 import { type Action, defineAction } from "../../engine/action.ts";
 import { deleteAdmitted, deletionRefusal } from "../../engine/api.ts";
@@ -22,8 +25,8 @@ import { applyRelease } from "./release.ts";
 import { RESTARTABLE_KINDS, restartWorkload } from "./restart.ts";
 import { forgetRefusal, recordRefusal, submit, wasRefused } from "./user-request.ts";
 
-const refOfKinds = (verb: string, ...kinds: string[]) =>
-  refField.refine((ref) => kinds.includes(kindOfRef(ref)), `this cannot be ${verb}\nName one of: ${kinds.join(", ")}.`);
+const cannotBe = (verb: string, kinds: readonly string[]) =>
+  `this cannot be ${verb}\nName one of: ${kinds.join(", ")}.`;
 
 /** Undefined when its creation was refused, which the run already reports. */
 function liveTarget<T extends KubeObject>(world: World, ref: Ref): T | undefined {
@@ -54,10 +57,16 @@ const remove = defineAction({
 });
 
 const restart = defineAction({
-  schema: refOfKinds("restarted", ...RESTARTABLE_KINDS).describe("As kubectl rollout restart."),
+  schema: refField
+    .refine((ref) => traitsOf(ref)?.rollsOut || !kindNamed(kindOfRef(ref)), cannotBe("restarted", RESTARTABLE_KINDS))
+    .describe("As kubectl rollout restart, or an operator's command that restarts its pods."),
   describe: (ref) => `restart ${ref}`,
   perform(ref, world) {
     const workload = liveTarget<Deployment>(world, ref);
+    if (workload && !traitsOf(ref)) {
+      if (restartPodGroup(world, ref)) return;
+      throw new InputError({ message: `${ref} cannot be restarted`, mend: "Name one of the workloads that it owns." });
+    }
     if (workload?.spec.paused) {
       recordRefusal(world, ref, {
         rule: "paused",
@@ -69,7 +78,7 @@ const restart = defineAction({
 
 const scale = defineAction({
   schema: z.strictObject({
-    target: refOfKinds("scaled", ...SCALABLE_KINDS),
+    target: refField.refine((ref) => SCALABLE_KINDS.includes(kindOfRef(ref)), cannotBe("scaled", SCALABLE_KINDS)),
     replicas: countField.max(MOST_REPLICAS),
   }),
   describe: ({ target, replicas }) => `scale ${target} to ${replicas}`,

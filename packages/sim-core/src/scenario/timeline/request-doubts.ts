@@ -1,5 +1,6 @@
 import { bareKind } from "../../api/kinds.ts";
 import type { Ref } from "../../api/ref.ts";
+import { isOperated } from "../../controllers/operators/operator.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
 import { noticesOnChange } from "../manifests/changes.ts";
@@ -12,8 +13,10 @@ export function withDoubts<Result>(world: World, ref: Ref, request: () => Result
   const stored = () => world.withoutFootprint(() => store.get(ref));
   const others = () => world.withoutFootprint(() => store.kinds().flatMap((kind) => store.list(kind)));
   const before = stored();
+  const wasOperated = isOperated(world, ref);
   const result = request();
-  for (const notice of noticesOnChange(before, stored(), others)) giveNotice(world, notice);
+  const isModelled = wasOperated || isOperated(world, ref);
+  for (const notice of isModelled ? [] : noticesOnChange(before, stored(), others)) giveNotice(world, notice);
   reloadOnChange(world, before, stored());
   return result;
 }
