@@ -15,7 +15,7 @@ import { listed } from "../../support/phrases.ts";
 import { doubtStoppedOperator } from "../bootstrap/stand-in.ts";
 import { concludeSync } from "../owned/refusals.ts";
 import { doubt, doubtAsFound, doubtChange, workloadsOf } from "./doubts.ts";
-import { contentFor, unknownChanges, visiblePart } from "./fields.ts";
+import { contentFor, unknownChanges, visiblePart, withNumbersAsText } from "./fields.ts";
 import { nameOfType } from "./model.ts";
 import { type Applied, applyObjects, asApplied } from "./owned-objects.ts";
 import { adoptPods, updatePods } from "./pod-group.ts";
@@ -110,7 +110,7 @@ export function operatorController(operators: ReadonlyMap<string, Operator>, dum
     const owner = { resource, requester: operator.requester };
     const before = reconciled.get(world, ref)!;
     const current = inputsOf(resource, (kind) => world.store.listIn(kind, resource.metadata.namespace));
-    const isSame = deepEqual(current, before.inputs);
+    const isSame = deepEqual(withNumbersAsText(current), withNumbersAsText(before.inputs));
     if (isSame && before.isBare) return;
     const inputs = isSame ? before.inputs! : current;
     const rendering = operator.render(inputs);

@@ -21,7 +21,7 @@ const podOf = (owner, restartPolicy = "Always") => ({
 });
 const deployment = (metadata) =>
   thing("apps/v1", "Deployment", { selector: { matchLabels: labels }, template }, metadata);
-const database = (cpu) => thing("postgresql.cnpg.io/v1", "Cluster", { instances: 1, resources: { requests: { cpu } } });
+const database = (cpu) => thing("db.example.com/v1", "Cluster", { instances: 1, resources: { requests: { cpu } } });
 const flag = (enabled) => thing("example.com/v1", "FeatureFlag", { enabled });
 const later = (action) => ({ timeline: [{ at: "1m", ...action }] });
 
@@ -96,7 +96,7 @@ describe("a dumped custom resource", () => {
   const objects = [dumped(database("1")), podOf(database())];
   const [target, ids] = ["Cluster/default/it", ["resource/Cluster/default/it"]];
   const patch = { target, merge: { spec: { instances: 9 } } };
-  const hibernating = { ...database(1), metadata: { name: "it", annotations: { "cnpg.io/hibernation": "on" } } };
+  const hibernating = { ...database(1), metadata: { name: "it", annotations: { "db.example.com/hibernation": "on" } } };
 
   test.each([
     { applied: [database(64)] },
