@@ -10,7 +10,7 @@ import { type ChartName, copyChart, findChart, missingChart } from "./charts.ts"
 import { CannotRender, digestOf, withDefaultNamespace } from "./documents.ts";
 import { fixedAt, leavesOf, startOf, traced } from "./origins.ts";
 import { inScratchFolder, outputOf } from "./programs.ts";
-import type { Repository } from "./repository.ts";
+import { digestOfFiles, filesUnder, type Repository } from "./repository.ts";
 
 export interface Release {
   name: string;
@@ -69,11 +69,18 @@ function template(repository: Repository, release: Release, chart: string | Char
       ...(release.skipsCrds ? [] : ["--include-crds"]),
       // A chart's schema may refer to others by their addresses, which helm would fetch.
       ...(allowNetwork ? [] : ["--skip-schema-validation"]),
+      ...[...repository.apiVersions].sort().map((version) => `--api-versions=${version}`),
       ...values,
       ...chartArguments(repository, chart, scratch),
     ];
-    const key = digestOf([args.map((arg) => arg.replace(scratch, "")), repository.digestOfFolder(scratch)]);
-    return entryOf(outputs, key, () => outputOf([["helm", ...args]], scratch, allowNetwork));
+    const inScratch = (text: string) => text.replace(scratch, "");
+    const key = digestOf([args.map(inScratch), digestOfFiles(filesUnder(scratch, "**", true), inScratch)]);
+    try {
+      return entryOf(outputs, key, () => outputOf([["helm", ...args]], scratch, allowNetwork));
+    } catch (error) {
+      // It may have failed only for want of a cluster to look things up in.
+      throw error instanceof InputError ? new CannotRender(error.problems) : error;
+    }
   });
 }
 

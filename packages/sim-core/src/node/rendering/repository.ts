@@ -26,6 +26,8 @@ export interface RenderOptions {
 export const KUSTOMIZATION_FILES = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 export const CHART_FILE = "Chart.yaml";
 
+const PATH_UPWARDS = /(?:\.\.\/)+\w[\w./-]*/g;
+
 export const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
 export const isChart = (folder: string): boolean => existsSync(join(folder, CHART_FILE));
 export const kustomizationIn = (folder: string): string | undefined =>
@@ -41,6 +43,12 @@ export const filesUnder = (folder: string, pattern = "**", dot = false): string[
     .sort(compareText)
     .map((file) => join(folder, file));
 
+export function digestOfFiles(files: Iterable<string>, nameOf: (file: string) => string): string {
+  const hash = createHash("sha256");
+  for (const file of files) hash.update(`${nameOf(file)}\0`).update(readFileSync(file));
+  return hash.digest("hex");
+}
+
 /** Nearest first, and without the top of the file system. */
 const foldersUpFrom = (folder: string): string[] =>
   dirname(folder) === folder ? [] : [folder, ...foldersUpFrom(dirname(folder))];
@@ -53,6 +61,8 @@ export class Repository {
   readonly findings: Findings;
   /** The real path of every file that was read. */
   readonly used: string[] = [];
+  /** Of the custom kinds that have been met, for charts that look for them. */
+  readonly apiVersions = new Set<string>();
   readonly #read: (file: string) => string;
   readonly #entry: string;
   readonly #showsAbsolutePaths: boolean;
@@ -127,9 +137,16 @@ export class Repository {
     return [...documentsIn(this.shown(resolve(file)), this.text(file), findings)];
   }
 
-  digestOfFolder(folder: string): string {
-    const hash = createHash("sha256");
-    for (const file of filesUnder(folder)) hash.update(`${relative(folder, file)}\0`).update(readFileSync(file));
-    return hash.digest("hex");
+  /** Of all that the folders hold, and of whatever those files reach by a path with `../`. */
+  digestOfReach(folders: readonly string[]): string {
+    const files = new Set(folders.flatMap((folder) => filesUnder(folder)));
+    for (const file of files) {
+      const reached = Array.from(readFileSync(file, "utf8").matchAll(PATH_UPWARDS), ([path]) =>
+        join(dirname(file), path),
+      );
+      for (const path of reached.filter((one) => existsSync(one) && (!this.#root || isWithin(this.#root, one))))
+        for (const other of isFolder(path) ? filesUnder(path) : [path]) files.add(other);
+    }
+    return digestOfFiles(files, (file) => this.nameOf(file));
   }
 }

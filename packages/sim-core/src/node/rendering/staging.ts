@@ -223,7 +223,7 @@ export class Staging {
     } catch (error) {
       if (!(error instanceof CannotRender)) throw error;
       const name = `${this.#repository.nameOf(folder)} ${textAt(entry.value, "releaseName") ?? textAt(entry.value, "name")}`;
-      const content = [entry.value, this.#repository.digestOfFolder(folder)];
+      const content = [entry.value, this.#repository.digestOfReach([folder])];
       into.gaps.push({ name, why: error.problems[0]!.message, content, origin: entry.origin, edits: [] });
       return [];
     }
@@ -244,7 +244,7 @@ export class Staging {
       // It may rewrite any object, so the others cannot be trusted either.
       if (list === "transformers") throw new CannotRender(entry.origin.problem(why, "Give rendered manifests."));
       const name = `${this.#repository.nameOf(folder)} ${nameOf(settings)}`;
-      const content = [settings.value, this.#repository.digestOfFolder(folder)];
+      const content = [settings.value, this.#repository.digestOfReach([folder])];
       into.gaps.push({ name, why, content, origin: entry.origin, edits: [] });
       return [];
     });

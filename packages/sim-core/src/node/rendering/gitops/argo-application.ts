@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import type { Written } from "../../../scenario/text/origin.ts";
 import { isMap } from "../../../support/json.ts";
-import { mapsIn, textsIn } from "../../../support/walk.ts";
+import { mapsIn, textsIn, valuesOfField } from "../../../support/walk.ts";
 import {
   CannotRender,
   itemsAt,
@@ -24,6 +24,8 @@ import type { Follower } from "./follower.ts";
 
 /** A commit or a version, where the work tree is not what gets deployed. */
 const FIXED_REVISION = /^(?:[\da-f]{7,40}$|v?\d+\.|refs\/tags\/)/;
+/** A leading `$ref/`, and all from a wildcard, a parameter or a file's name on. */
+const VARYING_PARTS = /^\$[^/]*\/|[^/]*(?:[*{].*|\.(?:ya?ml|json))$/g;
 
 function sourcesOf(application: Written): Written[] {
   const several = itemsAt(application, "spec", "sources");
@@ -122,9 +124,12 @@ function objectsOf(source: Written, application: Written, repository: Repository
 
 /** Every folder that a path in the object leads into, up to its first wildcard or parameter. */
 function foldersNamedIn({ value }: Written, repository: Repository): string[] {
-  const paths = [...mapsIn(mapAt(value, "spec"))].flatMap(({ path, valueFiles }) => [...textsIn([path, valueFiles])]);
-  const fixed = paths.map((path) => path.replace(/^\$[^/]*\/|[^/]*(?:[*{].*|\.(?:ya?ml|json))$/g, ""));
-  return fixed.filter((path) => !/^[./]*$|\.\./.test(path)).flatMap((path) => repository.folderAt(path) ?? []);
+  const isOwn = (url: string) => url.includes("{{") || isOwnAddress(repository, url, "path");
+  const sources = [...mapsIn(mapAt(value, "spec"))].filter(({ repoURL }) => repoURL && isOwn(String(repoURL)));
+  const valueFiles = [...textsIn(valuesOfField(value, "valueFiles"))].filter((path) => /^[$/]/.test(path));
+  // A generator's `{{path}}` is one of the paths that it lists.
+  const paths = [...textsIn(valuesOfField(sources, "path"))].filter((path) => !/^\{\{\s*\.?path\b/.test(path));
+  return [...paths, ...valueFiles].flatMap((path) => repository.folderAt(path.replace(VARYING_PARTS, "")) ?? []);
 }
 
 export const argoApplication: Follower = {

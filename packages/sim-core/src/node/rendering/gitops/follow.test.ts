@@ -160,6 +160,17 @@ describe("a HelmRelease", () => {
     expect([whyUnrendered(get(RELEASE)), refs.includes(MADE)]).toEqual([why, !why]);
   });
 
+  it("sees the custom kinds of the input, and is not rendered if its chart fails", async () => {
+    const check = '{{ if not (.Capabilities.APIVersions.Has "example.com/v1/Probe") }}{{ fail "no probes" }}{{ end }}';
+    const read = (...more) =>
+      rendered(
+        { ...chart("web"), "web/templates/check.yaml": check, "cluster/a.yaml": yaml(release({}), ...more) },
+        "cluster",
+      );
+    expect(whyUnrendered((await read()).get(RELEASE))).toContain("no probes");
+    expect((await read(object("example.com/v1", "Probe")("p"))).refs).toContain(MADE);
+  });
+
   it("with encrypted values is not rendered, and is in doubt when its chart changes", async () => {
     const cluster = yaml(release({ valuesFrom: [{ kind: "Secret", name: "v" }] }), encrypted("v", "values.yaml"));
     const read = (values) =>
@@ -204,4 +215,24 @@ describe("an Argo CD Application", () => {
     };
     expect((await rendered(files, "root.yaml")).objects.map(whyUnrendered)).toEqual([expect.any(String)]);
   });
+});
+
+it("an ApplicationSet is in doubt when a base of its folders changes", async () => {
+  const repoURL = "https://example.com/team/fleet.git";
+  const generators = [{ git: { repoURL, directories: [{ path: "apps/*" }] } }];
+  const template = { spec: { source: { repoURL, path: "{{path}}" } } };
+  const set = object("argoproj.io/v1alpha1", "ApplicationSet")("all", { spec: { generators, template } });
+  const read = (replicas, notes) =>
+    rendered(
+      {
+        "root.yaml": yaml(set),
+        "apps/web/kustomization.yaml": "resources: [../../base/web.yaml]",
+        "base/web.yaml": yaml(deployment("web", { replicas })),
+        "notes.md": notes,
+      },
+      "root.yaml",
+    );
+  const [ref, before] = ["ApplicationSet/flux-system/all", await read(1, "a")];
+  expect(doubtsOn(ref, before, await read(1, "b"))).toEqual([]);
+  expect(doubtsOn(ref, before, await read(2, "a"))[0].message).toContain("its generators are not run");
 });

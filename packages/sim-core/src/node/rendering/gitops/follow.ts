@@ -13,8 +13,10 @@ import {
   digestOf,
   identityOf,
   isFromCluster,
+  itemsAt,
   kindOf,
   nameOf,
+  textAt,
   withEntries,
 } from "../documents.ts";
 import type { Repository } from "../repository.ts";
@@ -37,6 +39,19 @@ function nextRelease(known: Known, followed: ReadonlyMap<string, unknown>): Writ
   return ready.find((one) => nameOf(one) === "flux-system") ?? ready[0] ?? makers[0] ?? waiting[0];
 }
 
+/** As a chart's `.Capabilities.APIVersions` lists them. */
+function customApiVersionsOf(document: Written): string[] {
+  const { value } = document;
+  const isDefinition = kindOf(document) === "CustomResourceDefinition";
+  const kind = isDefinition ? textAt(value, "spec", "names", "kind") : kindOf(document);
+  const versions = isDefinition
+    ? itemsAt(document, "spec", "versions").map(
+        (one) => `${textAt(value, "spec", "group")}/${textAt(one.value, "name")}`,
+      )
+    : [textAt(value, "apiVersion") ?? ""].filter((version) => version.includes("."));
+  return versions.flatMap((version) => [version, `${version}/${kind}`]);
+}
+
 function orReason<Result>(work: () => Result): Result | string {
   try {
     return work();
@@ -51,8 +66,8 @@ function followOne(release: Written, follower: Follower, known: Known, repositor
   const { result, files } = repository.tracking(() => orReason(() => follower.render(release, known, repository)));
   if (typeof result === "string") {
     const folders = orReason(() => follower.folders(release, known, repository));
-    const contents = typeof folders === "string" ? [] : folders.map((folder) => repository.digestOfFolder(folder));
-    const inputs = [...contents, ...Array.from(files, (file) => repository.bytes(file).toString("base64"))];
+    const reach = typeof folders === "string" || folders.length === 0 ? [] : [repository.digestOfReach(folders)];
+    const inputs = [...reach, ...Array.from(files, (file) => repository.bytes(file).toString("base64"))];
     return { [UNRENDERED_ANNOTATION]: result, ...(inputs.length > 0 && { [INPUTS_ANNOTATION]: digestOf(inputs) }) };
   }
   for (const file of files) known.drop(file);
@@ -68,6 +83,7 @@ export function follow(known: Known, repository: Repository): Written[] {
   const followed = new Map<string, JsonMap>();
   for (let release = nextRelease(known, followed); release; release = nextRelease(known, followed)) {
     const next = release;
+    for (const version of known.all.flatMap(customApiVersionsOf)) repository.apiVersions.add(version);
     const marks = repository.findings.attempt(() => followOne(next, followerOf(next)!, known, repository), next.origin);
     followed.set(identityOf(next), marks ?? {});
   }
