@@ -4,6 +4,7 @@ import { coroot, drill, seeds } from "./loads/everyday.ts";
 import { type Fill, fillLoad } from "./loads/fill.ts";
 import { neverFit, policies, preemption, quiet, rolloutOfAll, scaleDown, scaleUp } from "./loads/growth.ts";
 import type { Load } from "./loads/load.ts";
+import { realisticDiff, realisticRun } from "./loads/pull-request.ts";
 import { pooled, type Stopwatch, type Timing } from "./stopwatch.ts";
 
 export interface Instruments {
@@ -83,6 +84,20 @@ const quietWeek: Benchmark = ({ time }) => {
   ];
 };
 
+const pullRequest: Benchmark = ({ time }) => {
+  const [run, image, requests] = time(realisticRun(300), realisticDiff(300, "image"), realisticDiff(300, "requests"));
+  const against = (work: string, timing: Timing) => ({
+    work,
+    timing,
+    ...atMost(5, timing.wallMs / run.wallMs, "the run"),
+  });
+  return [
+    { work: "run of the realistic 300 nodes", timing: run },
+    against("diff there: one workload's image", image),
+    against("diff there: one workload's requests", requests),
+  ];
+};
+
 export const BENCHMARKS: Record<string, Benchmark> = {
   plain: againstRealScheduler("plain"),
   spread: againstRealScheduler("spread"),
@@ -92,6 +107,7 @@ export const BENCHMARKS: Record<string, Benchmark> = {
   seeds: alone("2,000 seeds of a five-pod rollout", seeds),
   drill: alone("drill of 100 nodes, 300 workloads, 3,000 pods", drill()),
   pairs: alone("that drill with --pairs --shard 1/20", drill(["--pairs", "--shard", "1/20"])),
+  diff: pullRequest,
   preemption: growth("# pods preempt two each", preemption, 2000),
   rollout: growth("rollout of # pods at once", rolloutOfAll, 20_000),
   "never-fit": growth("# pods that never fit", neverFit, 10_000),

@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { sumOf } from "@simsched/core/support/collections";
+import { hashText } from "@simsched/core/support/hash";
 import type { Load } from "./loads/load.ts";
 
 export interface Timing {
@@ -70,9 +71,11 @@ export class Stopwatch {
   }
 
   #starterOf(load: Load): () => Run {
-    const { name, command, input, flags = [], check } = load;
+    const { name, command, input, sides = [], flags = [], check } = load;
     const line = [
       ...[process.execPath, "--require", this.#write("memory-probe.cjs", MEMORY_PROBE), this.#cli, command],
+      ...sides.map((text) => this.#write(`${name}-${hashText(text)}.json`, text)),
+      ...(command === "diff" ? ["--cluster"] : []),
       "path" in input ? input.path : this.#write(`${name}.${input.extension}`, input.text()),
       ...["--output", "json", ...(command === "run" ? ["--no-events"] : []), ...flags],
     ];

@@ -7,8 +7,10 @@ import { sumOf } from "@simsched/core/support/collections";
 /** One command line to time. */
 export interface Load {
   name: string;
-  command: "run" | "drill";
+  command: "run" | "drill" | "diff";
   input: { path: string } | { extension: "json" | "yaml"; text(): string };
+  /** Of a diff, whose `input` is the cluster: BASE and HEAD as JSON. */
+  sides?: [string, string];
   flags?: string[];
   /** Throws unless the command's JSON shows that all of the work was done. */
   check(report: never): void;

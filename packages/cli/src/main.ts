@@ -2,6 +2,7 @@ import { InputError } from "@simsched/core/internal";
 import { Command } from "commander";
 import { admitCommand } from "./commands/admit.ts";
 import { capacityCommand } from "./commands/capacity.ts";
+import { diffCommand } from "./commands/diff.ts";
 import { drillCommand } from "./commands/drill.ts";
 import { examplesCommand } from "./commands/examples.ts";
 import { explainCommand } from "./commands/explain.ts";
@@ -18,6 +19,7 @@ import { reportFailure } from "./failure.ts";
 import { VERSION } from "./version.ts";
 
 const COMMANDS = [
+  diffCommand,
   runCommand,
   explainCommand,
   proveCommand,
@@ -39,6 +41,7 @@ const program = new Command("simsched")
   .showHelpAfterError("(add --help for usage)")
   .exitOverride();
 withExamples(program, {
+  "Will this branch break the cluster?": "simsched diff --base main clusters/prod --cluster snapshot.json",
   "Replay an incident and compare its candidate fixes": "simsched run scenarios/coroot.yaml",
   "What happens if I deploy this?": "simsched run dump.yaml --apply rendered.yaml",
 });

@@ -1,6 +1,6 @@
 // Results go to standard output; progress and errors to standard error.
 import type { ReportKind } from "@simsched/core/internal";
-import { safeData, safeJson } from "./safe-text.ts";
+import { safeData, safeJson, safeText } from "./safe-text.ts";
 
 export const API_VERSION = "simsched/v1";
 
@@ -24,3 +24,5 @@ export function printJson(kind: ReportKind, fields: object): void {
 export function printText<Data>(data: Data, render: (data: Data) => readonly string[]): void {
   process.stdout.write(plainText(data, render));
 }
+
+export const tell = (line: string): void => void process.stderr.write(`${safeText(line)}\n`);

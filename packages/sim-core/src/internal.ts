@@ -15,6 +15,8 @@ export type {
   Room,
   Sizing,
 } from "./analysis/capacity/result.ts";
+export { diff } from "./analysis/diff/diff.ts";
+export type { ChangedLine, DiffFinding, DiffResult } from "./analysis/diff/result.ts";
 export { type Baseline, parseBaseline, updatedBaseline } from "./analysis/drill/baseline.ts";
 export { conclude, joinDrills, type Played } from "./analysis/drill/drill.ts";
 export { DrillRunner, type TrialResult } from "./analysis/drill/drill-runner.ts";
@@ -74,10 +76,11 @@ export { policyIn } from "./autoscaling/descheduler/source.ts";
 export { isSameTemplate, templateHash } from "./controllers/owned/template.ts";
 export { type ChoiceKind, replayChooser, seededChooser } from "./engine/choices/chooser.ts";
 export { NOTHING_STUCK } from "./expectations/check.ts";
-export { timeBudget } from "./library/time-budget.ts";
+export { fixBudgetOf, timeBudget } from "./library/time-budget.ts";
 export { decode } from "./node/decode.ts";
 export { filesAt, readText, STDIN } from "./node/disk.ts";
 export { isUneditedExport, withExportHeader } from "./node/export-header.ts";
+export { checkOut } from "./node/git-revision.ts";
 export {
   inputWords,
   type ReadOptions,
@@ -86,6 +89,7 @@ export {
   readManifests,
   readScenarios,
 } from "./node/read.ts";
+export { readChange } from "./node/read-change.ts";
 export { type Role, roleOf } from "./node/role.ts";
 export { soleSource } from "./node/sole-source.ts";
 export { scenarioJsonSchema } from "./scenario/format/json-schema.ts";

@@ -5,6 +5,8 @@ import { printJson, printText } from "../output.ts";
 import { maskedReport } from "../reports/masking.ts";
 import { admissionText } from "../reports/text/admission.ts";
 import {
+  asGroupOption,
+  asOption,
   assumeOption,
   chartsOption,
   kubernetesOption,
@@ -21,6 +23,8 @@ interface AdmitFlags {
   namespace?: string;
   assume?: string[];
   kubernetes?: string;
+  as?: string;
+  asGroup?: string[];
   verbose?: boolean;
   output: OutputFormat;
 }
@@ -42,6 +46,8 @@ async function admit(paths: string[], flags: AdmitFlags): Promise<void> {
       policiesOnly,
       locate,
       assume: flags.assume,
+      as: flags.as,
+      asGroup: flags.asGroup,
       notices,
       kubernetes: flags.kubernetes ?? cluster?.serverVersion,
     }),
@@ -63,6 +69,8 @@ export function admitCommand(): Command {
     .addOption(namespaceOption())
     .addOption(chartsOption())
     .addOption(networkOption())
+    .addOption(asOption())
+    .addOption(asGroupOption())
     .addOption(assumeOption())
     .addOption(kubernetesOption())
     .option("-v, --verbose", "also list what every object gets, such as API defaults")

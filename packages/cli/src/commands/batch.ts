@@ -16,6 +16,8 @@ import { type Destinations, destinationsOf, outputsOf, type PublishOptions, publ
 import { watching } from "../watch.ts";
 import {
   applyOption,
+  asGroupOption,
+  asOption,
   assumeOption,
   chartsOption,
   kubernetesOption,
@@ -47,6 +49,8 @@ export function withBatchOptions(command: Command): Command {
   const options = [
     variantOption(),
     applyOption(),
+    asOption(),
+    asGroupOption(),
     assumeOption(),
     kubernetesOption(),
     namespaceOption(),

@@ -13,6 +13,8 @@ import { printJson, printText } from "../output.ts";
 import { capacityText } from "../reports/text/capacity.ts";
 import {
   applyOption,
+  asGroupOption,
+  asOption,
   assumeOption,
   chartsOption,
   kubernetesOption,
@@ -69,6 +71,8 @@ export function capacityCommand(): Command {
   for (const option of [
     variantOption(),
     applyOption(),
+    asOption(),
+    asGroupOption(),
     assumeOption(),
     kubernetesOption(),
     namespaceOption(),

@@ -1,40 +1,32 @@
-import { existsSync } from "node:fs";
 import {
-  type Baseline,
   conclude,
   counted,
   InputError,
   locating,
-  parseBaseline,
-  readText,
   type ScenarioSource,
   soleSource,
   updatedBaseline,
 } from "@simsched/core/internal";
 import { Command, InvalidArgumentError, Option } from "commander";
-import { stringify } from "yaml";
+import { type BaselineOptions, baselineFiles, readBaseline, writeBaseline } from "../baseline-file.ts";
 import { exitCodeOf } from "../exit-code.ts";
 import { runnerFor } from "../jobs/drill-job.ts";
 import { runInPool } from "../jobs/pool.ts";
 import { itemsOfShard, stampOf } from "../jobs/shard.ts";
-import type { Output } from "../overwrites.ts";
+import { tell } from "../output.ts";
 import { type Destinations, publish } from "../publish.ts";
 import { exportFindings } from "../reports/drill-export.ts";
 import { drillRenderers } from "../reports/drill-renderers.ts";
-import { safeJson, safeText } from "../safe-text.ts";
-import { writeWhole } from "../write-whole.ts";
 import { type BatchOptions, batchAction, resolveVariants, withBatchOptions } from "./batch.ts";
 import { duration, seedOption, withExamples } from "./options.ts";
 
-interface DrillOptions extends BatchOptions {
+interface DrillOptions extends BatchOptions, BaselineOptions {
   seed?: number;
   upgrade?: boolean;
   pairs?: boolean;
   grow?: number;
   tolerateOutage?: number;
   export?: string;
-  baseline?: string;
-  updateBaseline?: boolean;
 }
 
 const MOST_GROWTH_PERCENT = 10_000;
@@ -45,31 +37,11 @@ function percent(text: string): number {
   throw new InvalidArgumentError(`Write a percentage above 0 and up to ${MOST_GROWTH_PERCENT}, such as 20.`);
 }
 
-function readBaseline({ baseline: file, updateBaseline }: DrillOptions): Baseline | undefined {
-  if (file === undefined) {
-    if (updateBaseline)
-      throw new InputError({ message: "--update-baseline needs a file", mend: "Add --baseline FILE." });
-    return undefined;
-  }
-  if (existsSync(file)) return parseBaseline(file, readText(file));
-  if (updateBaseline) return undefined;
-  throw new InputError({ message: `there is no baseline at ${file}`, mend: "Add --update-baseline to write it." });
-}
-
-async function writeBaseline(file: string, baseline: Baseline): Promise<void> {
-  await writeWhole(file, file.endsWith(".json") ? `${safeJson(baseline)}\n` : stringify(baseline));
-  tell(`Wrote ${counted(baseline.accepted.length, "entry", "entries")} to ${file}.`);
-}
-
-function otherFiles({ baseline, updateBaseline, export: folder }: DrillOptions) {
-  const inputs = baseline === undefined || updateBaseline ? [] : [baseline];
-  const outputs: Output[] = [];
-  if (baseline !== undefined && updateBaseline) outputs.push({ flag: "--baseline", path: baseline, role: "baseline" });
-  if (folder !== undefined) outputs.push({ flag: "--export", path: folder, isFolder: true });
+function otherFiles(options: DrillOptions) {
+  const { inputs, outputs } = baselineFiles(options);
+  if (options.export !== undefined) outputs.push({ flag: "--export", path: options.export, isFolder: true });
   return { inputs, outputs };
 }
-
-const tell = (line: string) => process.stderr.write(`${safeText(line)}\n`);
 
 async function drill(sources: ScenarioSource[], destinations: Destinations, options: DrillOptions, paths: string[]) {
   const source = soleSource(sources, "drill");

@@ -4,6 +4,8 @@ import { printJson, printText } from "../output.ts";
 import { explanationText } from "../reports/text/explanation.ts";
 import {
   applyOption,
+  asGroupOption,
+  asOption,
   assumeOption,
   chartsOption,
   duration,
@@ -47,6 +49,8 @@ export function explainCommand(): Command {
     .addOption(variantOption())
     .addOption(seedOption())
     .addOption(applyOption())
+    .addOption(asOption())
+    .addOption(asGroupOption())
     .addOption(assumeOption())
     .addOption(kubernetesOption())
     .addOption(namespaceOption())

@@ -24,6 +24,14 @@ export const assumeOption = (): Option =>
     (id, earlier: string[] = []) => [...earlier, id],
   );
 
+export const asOption = (): Option => new Option("--as <user>", "who policies see as making your requests");
+
+export const asGroupOption = (): Option =>
+  new Option("--as-group <group>", "a group of that user; repeatable").argParser((group, earlier: string[] = []) => [
+    ...earlier,
+    group,
+  ]);
+
 export const namespaceOption = (): Option =>
   new Option("-n, --namespace <name>", "namespace for manifests that name none");
 

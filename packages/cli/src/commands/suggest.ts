@@ -13,6 +13,8 @@ import { printJson, printText } from "../output.ts";
 import { suggestionsText } from "../reports/text/suggestions.ts";
 import {
   applyOption,
+  asGroupOption,
+  asOption,
   assumeOption,
   chartsOption,
   duration,
@@ -60,6 +62,8 @@ export function suggestCommand(): Command {
     )
     .addOption(new Option("--budget <time>", "real time to spend").argParser(duration).default(MINUTE_MS, "1m"))
     .addOption(applyOption())
+    .addOption(asOption())
+    .addOption(asGroupOption())
     .addOption(assumeOption())
     .addOption(kubernetesOption())
     .addOption(namespaceOption())

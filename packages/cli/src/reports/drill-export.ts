@@ -50,7 +50,7 @@ function nameOf({ workload, problem, trial }: Finding): string {
 }
 
 /** The drill's own input, as fields of a scenario in the folder. */
-function inputFields(folder: string, { source, runner, paths, options: { apply, assume, kubernetes } }: Drilled) {
+function inputFields(folder: string, { source, runner, paths, options: { apply, assume, kubernetes, as } }: Drilled) {
   const from = (path: string) => relative(folder, path).replaceAll("\\", "/") || ".";
   const { variant } = runner.scenario;
   const suffix = variant === "base" ? "" : `#${variant}`;
@@ -58,7 +58,7 @@ function inputFields(folder: string, { source, runner, paths, options: { apply, 
     include: source.file === undefined ? paths.map(from) : [from(source.file) + suffix],
     apply: apply?.map(from),
     assume,
-    settings: kubernetes && { kubernetes },
+    settings: (kubernetes || as) && { kubernetes, admission: as && { user: runner.scenario.settings.admission.user } },
   };
 }
 

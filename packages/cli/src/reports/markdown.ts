@@ -3,7 +3,7 @@ import { worstStatus } from "@simsched/core/internal";
 import { safeText } from "../safe-text.ts";
 import { type Cell, expectationNames, INTERRUPTED, type ResultTable, type Row, STATUS_WORDS } from "./result-table.ts";
 
-const MARKS = { ok: "✅", failed: "❌", inconclusive: "❔" };
+export const MARKS = { ok: "✅", failed: "❌", inconclusive: "❔" };
 const WORD_JOINER = "&#8288;";
 
 /** Users' text as text: no markup, and none of the mentions, issue links and bare links that GitHub would make. */

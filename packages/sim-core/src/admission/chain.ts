@@ -4,7 +4,7 @@ import { isKnownKind } from "../api/kinds.ts";
 import type { KubeObject } from "../api/shapes/meta.ts";
 import type { Pod } from "../api/shapes/pod.ts";
 import { isPod } from "../api/workload.ts";
-import type { AdmissionRequest } from "../engine/admission-request.ts";
+import type { AdmissionRequest, PolicyRequest, User } from "../engine/admission-request.ts";
 import type { Admit } from "../engine/api.ts";
 import type { Component } from "../engine/component.ts";
 import { giveNotice } from "../engine/notices.ts";
@@ -43,6 +43,8 @@ import { linksComponent } from "./webhooks/link-actions.ts";
 
 export interface AdmissionOptions extends ExternalOptions {
   settings?: AdmissionSettings;
+  /** In place of that of the settings. */
+  user?: User;
   /** Every object that may ever be applied. */
   objects: readonly KubeObject[];
   steps?: readonly AdmissionStep[];
@@ -87,7 +89,9 @@ function hasFailure(calls: ReadonlyMap<PolicyGroup, Call>): boolean {
 
 /** Throws `InputError` for a broken policy. */
 export async function loadAdmission(options: AdmissionOptions): Promise<Admission> {
-  const { settings = NO_SETTINGS, objects, dump, policiesOnly = false } = options;
+  const { settings = NO_SETTINGS, objects, dump, policiesOnly = false, user = settings.user } = options;
+  const signed = <Request extends PolicyRequest>(request: Request): Request =>
+    user && request.requester === undefined ? { ...request, user } : request;
   const input = dump ? [...new Set([...dump.given, ...objects])] : objects;
   const engines = await loadEngines(input);
   const hasHooks = !policiesOnly && input.some(declaresHooks);
@@ -129,7 +133,8 @@ export async function loadAdmission(options: AdmissionOptions): Promise<Admissio
     return cache.keep(request, route, [...reads, ...route.reads], decision, world.store);
   }
 
-  function trace(request: AdmissionRequest, world: World): Draft {
+  function trace(unsigned: AdmissionRequest, world: World): Draft {
+    const request = signed(unsigned);
     const { object } = request;
     const route = router.routeOf(object, world.store);
     const calls = isTimed
@@ -169,10 +174,11 @@ export async function loadAdmission(options: AdmissionOptions): Promise<Admissio
     return refusal ?? { admitted: true, object };
   };
   const isGuarded = external && (hasHooks || engines.kinds.length > 0);
+  const review = isGuarded ? reviewer(router, external) : undefined;
   return {
     admit,
     trace,
-    review: isGuarded ? reviewer(router, external) : undefined,
+    review: review && ((request, world) => review(signed(request), world)),
     components: [
       quotaStatus,
       linksComponent(Object.keys(settings.links)),

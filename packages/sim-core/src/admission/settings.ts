@@ -1,7 +1,9 @@
-// `settings.admission`: where Kyverno runs and what a call to it costs. Entries are keyed by name, so that a variant
+// `settings.admission`: who the user is, where Kyverno runs and what a call to it costs. Entries are keyed by name, so that a variant
 // can change one field of one of them.
 import * as z from "zod";
 import { durationField, refField } from "../api/field-schemas.ts";
+import type { User } from "../engine/admission-request.ts";
+import { InputError } from "../support/input-error.ts";
 
 const patterns = z.array(z.string());
 
@@ -44,8 +46,16 @@ export function linkBetween({ links }: { links: Record<string, LinkSettings> }, 
   return found && { name: found[0], ...found[1] };
 }
 
+const userSchema = z
+  .union([
+    z.string().min(1),
+    z.strictObject({ name: z.string().min(1), groups: z.array(z.string().min(1)).default([]) }),
+  ])
+  .transform((user) => (typeof user === "string" ? { name: user, groups: [] } : user));
+
 export const admissionSettingsSchema = z
   .strictObject({
+    user: userSchema.optional().describe("Who policies see as making your requests. Default: kubernetes-admin."),
     sites: z.record(z.string(), siteSchema).default({}),
     links: z.record(z.string(), linkSchema).default({}),
     installs: z.record(z.string(), installSchema).default({}),
@@ -72,6 +82,18 @@ export const admissionSettingsSchema = z
       }
     }
   });
+
+/** The user of `--as` and `--as-group`. Throws `InputError`. */
+export function userOf({ as: name, asGroup: groups = [] }: UserOptions): User | undefined {
+  if (name) return { name, groups };
+  if (name === undefined && groups.length === 0) return undefined;
+  throw new InputError({ message: "the user has no name", mend: "Give one with --as USER; --as-group needs it too." });
+}
+
+export interface UserOptions {
+  as?: string;
+  asGroup?: readonly string[];
+}
 
 export type AdmissionSettings = z.output<typeof admissionSettingsSchema>;
 export type LinkSettings = z.output<typeof linkSchema>;

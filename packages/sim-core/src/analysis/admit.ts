@@ -5,6 +5,7 @@ import type { Draft } from "../admission/draft.ts";
 import { settleExisting } from "../admission/existing.ts";
 import type { Dump } from "../admission/external/external.ts";
 import { ruleNameOf } from "../admission/policies/denials.ts";
+import { type UserOptions, userOf } from "../admission/settings.ts";
 import type { FieldOfObject } from "../api/admission.ts";
 import type { Features } from "../api/features.ts";
 import { type Ref, refOf } from "../api/ref.ts";
@@ -37,7 +38,7 @@ import { changesBetween } from "../support/changes.ts";
 import { type FieldPath, formatPath, type SourceLocation } from "../support/input-error.ts";
 import { deepFreeze, valueAt } from "../support/json.ts";
 
-export interface AdmitOptions {
+export interface AdmitOptions extends UserOptions {
   /** As `kyverno apply`: no defaults, validation, built-in plugins or filters, and no pods made from workloads. */
   policiesOnly?: boolean;
   locate?: Locate;
@@ -139,7 +140,14 @@ function checkPodSpecIsThere(object: KubeObject, findings: Findings): void {
 export async function admitManifests(
   manifests: readonly KubeObject[],
   cluster: readonly KubeObject[],
-  { policiesOnly = false, locate = () => undefined, assume = [], notices: found = [], kubernetes }: AdmitOptions = {},
+  {
+    policiesOnly = false,
+    locate = () => undefined,
+    assume = [],
+    notices: found = [],
+    kubernetes,
+    ...asker
+  }: AdmitOptions = {},
 ): Promise<AdmissionReport> {
   const findings = new Findings();
   for (const object of policiesOnly ? [] : [...cluster, ...manifests]) checkPodSpecIsThere(object, findings);
@@ -153,6 +161,7 @@ export async function admitManifests(
   const admission = await loadAdmission({
     objects: [...cluster, ...manifests],
     policiesOnly,
+    user: userOf(asker),
     steps: policiesOnly ? [] : [vpaSizing],
     dump: policiesOnly ? undefined : dumpIn(cluster, existing),
     // No controller runs here, so only a dump can say that a webhook has no Ready pod.

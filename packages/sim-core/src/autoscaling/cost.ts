@@ -111,3 +111,7 @@ export function costSoFar(world: World): Cost {
     memoryGibHours: hoursOf("memoryBytes", GIB),
   };
 }
+
+/** What the cluster costs as it is now. */
+export const costPerHour = (world: World): number =>
+  ((decisiveMeters.get(world, "priceNanos") ?? recordedMeters.get(world, "priceNanos"))?.level ?? 0) / NANOS;

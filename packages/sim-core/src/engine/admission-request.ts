@@ -8,6 +8,13 @@ export interface AdmissionRequest {
   oldObject?: KubeObject;
   /** A service account in `kube-system`, such as `replicaset-controller`, or a whole user name; absent for the user. */
   requester?: string;
+  /** Who the user is, where the scenario says so. Admission fills this in. */
+  user?: User;
+}
+
+export interface User {
+  name: string;
+  groups: readonly string[];
 }
 
 export type Subresource = "eviction" | "scale" | "binding";

@@ -66,6 +66,11 @@ export function giveNotice(world: World, given: Notice): void {
 
 export const noticesOf = (world: World): Notice[] => notices.rows(world).map(([, notice]) => notice);
 
+/** So that what gives one of them again can be told from what was there before. */
+export function forgetNotices(world: World): void {
+  for (const [key] of notices.rows(world)) notices.delete(world, key);
+}
+
 /** Of many runs: one for each id, and the same one in whatever order they came. */
 export function distinctNotices<Entry extends Pick<Notice, "id" | "message">>(entries: readonly Entry[]): Entry[] {
   const sorted = entries.toSorted((a, b) => compareText(a.id, b.id) || compareText(a.message, b.message));

@@ -21,3 +21,11 @@ export function timeBudget(budgetMs: number, signal?: { readonly aborted: boolea
     pause: () => (realNowMs() - turnBeganMs < LONGEST_TURN_MS ? undefined : letOthersRun()),
   };
 }
+
+const FIX_BUDGET_MS = 10_000;
+/** In a larger cluster, that time is not enough to verify one fix. */
+const MOST_PODS_FOR_FIXES = 1000;
+
+/** The time that a diff has for finding fixes, given the cluster's pods. */
+export const fixBudgetOf = (budgetMs: number | undefined) => (pods: number) =>
+  budgetMs === undefined && pods > MOST_PODS_FOR_FIXES ? undefined : timeBudget(budgetMs ?? FIX_BUDGET_MS);

@@ -1,5 +1,6 @@
 // From the paths on a command line to scenarios or manifests.
 
+import type { UserOptions } from "../admission/settings.ts";
 import { Findings } from "../scenario/findings.ts";
 import { MOST_FILE_BYTES } from "../scenario/limits.ts";
 import { loadManifests, loadScenario } from "../scenario/load.ts";
@@ -12,7 +13,7 @@ import { isUneditedExport } from "./export-header.ts";
 import type { RenderOptions } from "./rendering/repository.ts";
 import type { Role } from "./role.ts";
 
-export interface ReadOptions extends RenderOptions {
+export interface ReadOptions extends RenderOptions, UserOptions {
   apply?: readonly string[];
   assume?: readonly string[];
 }
@@ -76,12 +77,19 @@ export async function readEachScenario(
   paths: readonly string[],
   given: ReadOptions = {},
 ): Promise<{ sources: Source[]; problems: Problem[]; files: DiskFiles }> {
-  const { apply = [], namespace, assume, kubernetes } = given;
+  const { apply = [], namespace, assume, kubernetes, as, asGroup } = given;
   const files = await filesFor([...paths, ...apply], given);
   const findings = new Findings();
   const groups = paths.flatMap((path) => findings.attempt(() => sorted(listAt(path, files), files)) ?? []);
   const all = (part: "scenarios" | "extras" | "plain") => new Set(groups.flatMap((group) => group[part]));
-  const options = { apply: findings.attempt(() => manifestFiles(apply, files)), namespace, assume, kubernetes };
+  const options = {
+    apply: findings.attempt(() => manifestFiles(apply, files)),
+    namespace,
+    assume,
+    kubernetes,
+    as,
+    asGroup,
+  };
   const load = (group: string[]): Source[] => {
     const source = group.length > 0 && findings.attempt(() => loadScenario(group, files, options));
     return source ? [source] : [];
@@ -111,15 +119,15 @@ export const readScenarios = async (paths: readonly string[], options?: ReadOpti
 export async function readManifests(
   paths: readonly string[],
   options?: ManifestOptions & RenderOptions,
-): Promise<ReturnType<typeof loadManifests>> {
+): Promise<ReturnType<typeof loadManifests> & { files: DiskFiles }> {
   const files = await filesFor(paths, options);
-  return loadManifests(manifestFiles(paths, files), files, options);
+  return { ...loadManifests(manifestFiles(paths, files), files, options), files };
 }
 
 /** The words that have the same input read again. */
 export const inputWords = (
   paths: readonly string[],
-  { apply, namespace, assume = [], kubernetes, charts = [], allowNetwork }: ReadOptions,
+  { apply, namespace, assume = [], kubernetes, charts = [], allowNetwork, as: user, asGroup = [] }: ReadOptions,
 ): string[] => [
   ...paths,
   ...(apply ? ["--apply", ...apply] : []),
@@ -127,5 +135,7 @@ export const inputWords = (
   ...(kubernetes ? ["--kubernetes", kubernetes] : []),
   ...charts.flatMap((folder) => ["--charts", folder]),
   ...(allowNetwork ? ["--allow-network"] : []),
+  ...(user ? ["--as", user] : []),
+  ...asGroup.flatMap((group) => ["--as-group", group]),
   ...assume.flatMap((id) => ["--assume", id]),
 ];

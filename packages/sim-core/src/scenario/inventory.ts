@@ -20,6 +20,7 @@ import { isLive } from "./manifests/live.ts";
 import { rememberNulls, withNulls } from "./manifests/nulls.ts";
 import { mayOwnPods } from "./manifests/pod-owners.ts";
 import { originOf, problemIn, withProvenance } from "./manifests/provenance.ts";
+import { isSnapshotOf } from "./manifests/snapshot.ts";
 import { strayFields } from "./manifests/stray-fields.ts";
 import { expandNodeGroup, type NodeGroupEntry } from "./shorthands/node-groups.ts";
 import { expandNodes, type NodesEntry, namesOfNodes } from "./shorthands/nodes.ts";
@@ -100,10 +101,22 @@ export class Inventory {
     for (const manifest of manifests) if (this.isReadable(manifest)) this.applied.set(refOf(manifest), manifest);
   }
 
+  /** Each updates what is running under its name, and otherwise is created. */
+  addSynced(manifests: readonly KubeObject[]): void {
+    for (const manifest of manifests.filter((object) => this.isReadable(object))) {
+      const ref = refOf(manifest);
+      const present = this.objects.get(ref);
+      const isRunning = present && (isLive(present) || this.workloads.get(ref)?.value.runningOn);
+      if (!isRunning) this.workloads.delete(ref);
+      if (!isRunning || !isSnapshotOf(present, manifest)) (isRunning ? this.updates : this.objects).set(ref, manifest);
+    }
+  }
+
   /** After all layers. What only a cluster can make, such as a Node with its status, was there from the start. */
-  adoptLiveApplied(): void {
+  adoptLiveApplied(mayAdopt = (_: KubeObject) => true): void {
     for (const [ref, object] of this.applied) {
-      if (this.objects.has(ref) || !isLive(object) || isWorkload(object) || mayOwnPods(object)) continue;
+      if (this.objects.has(ref) || !isLive(object) || !mayAdopt(object) || isWorkload(object) || mayOwnPods(object))
+        continue;
       this.applied.delete(ref);
       this.objects.set(ref, object);
     }

@@ -31,6 +31,8 @@ export interface Layer {
   include: KubeObject[];
   objects: KubeObject[];
   apply: KubeObject[];
+  /** A repository's manifests, which update what the layers below have running. */
+  synced?: readonly KubeObject[];
   nodes: Entry<NodesEntry>[];
   nodeGroups: Entry<NodeGroupEntry>[];
   workloads: Entry<WorkloadEntry>[];

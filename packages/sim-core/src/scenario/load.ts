@@ -1,5 +1,6 @@
 // From files to scenarios.
 
+import { type UserOptions, userOf } from "../admission/settings.ts";
 import { refOf } from "../api/ref.ts";
 import type { KubeObject } from "../api/shapes/meta.ts";
 import type { Notice } from "../engine/notices.ts";
@@ -16,12 +17,12 @@ import { isPolicy } from "./manifests/relevance.ts";
 import { strayFields } from "./manifests/stray-fields.ts";
 import { Reader } from "./reader.ts";
 import { resolveRecipe } from "./resolve.ts";
-import type { Locate, ScenarioSource } from "./scenario.ts";
+import type { Locate, PlannedChange, ScenarioSource } from "./scenario.ts";
 import { type ScenarioFile, stackNamed, stackOf } from "./scenario-file.ts";
 import { Origin } from "./text/origin.ts";
 import { checkedVersion } from "./version.ts";
 
-export interface LoadOptions {
+export interface LoadOptions extends UserOptions {
   /** Files of manifests to apply, as `kubectl apply` would, once the rest has settled. */
   apply?: readonly string[];
   /** For manifests that name none. */
@@ -82,7 +83,7 @@ function scenarioIn(paths: readonly string[], reader: Reader): ScenarioFile & { 
 export function loadScenario(
   paths: readonly string[],
   files: Files,
-  { apply = [], namespace, assume = [], kubernetes }: LoadOptions = {},
+  { apply = [], namespace, assume = [], kubernetes, ...asker }: LoadOptions = {},
 ): ScenarioSource {
   const reader = new Reader(files, { namespace });
   const scenario = scenarioIn(paths, reader);
@@ -93,6 +94,7 @@ export function loadScenario(
     applied: manifestsIn(apply, reader),
     assume,
     kubernetes: checkedVersion(kubernetes),
+    user: userOf(asker),
     serverVersion: reader.serverVersion,
   };
   if (reader.findings.problemCount > 0) {
@@ -100,25 +102,33 @@ export function loadScenario(
     reader.findings.throwIfAny();
   }
   const { notices } = reader.findings;
-  return {
+  const sourceWith = (change?: PlannedChange): ScenarioSource => ({
     name,
     file,
     files: reader.filesRead,
     variants: [...stacks.keys()],
     inferredGroups: reader.inferredGroups,
+    manifests: file === undefined ? { objects: stacks.get(BASE_VARIANT)![0]!.include, notices } : undefined,
+    withChange: sourceWith,
     resolve(variant, extra) {
       const extraReader = new Reader(files, { namespace });
       const { findings } = extraReader;
-      findings.notices.push(...notices);
-      const stack = [...stackNamed(scenario, variant), ...(extra ? stackOf(layerOf(extra, extraReader, file)) : [])];
+      findings.notices.push(...notices, ...(change?.notices ?? []));
+      const stack = [
+        ...stackNamed(scenario, variant),
+        ...(change ? [{ ...layerOf({ replace: ["timeline", "expect"] }, extraReader), synced: change.synced }] : []),
+        ...(extra ? stackOf(layerOf(extra, extraReader, file)) : []),
+      ];
+      const applied = [...common.applied, ...(change?.applied ?? [])];
       const resolved = resolveRecipe(
-        { ...common, variant: typeof extra?.name === "string" ? extra.name : variant, stack },
+        { ...common, applied, variant: typeof extra?.name === "string" ? extra.name : variant, stack },
         findings,
       );
       if (!resolved) throw new InputError(findings.problems);
       return resolved;
     },
-  };
+  });
+  return sourceWith();
 }
 
 const TEXT_FILE = "scenario.yaml";
@@ -126,6 +136,9 @@ const TEXT_FILE = "scenario.yaml";
 /** `files` has the text of each file that it includes, by path. */
 export const scenarioFromText = (text: string, files: Readonly<Record<string, string>> = {}, options?: LoadOptions) =>
   loadScenario([TEXT_FILE], filesInMemory({ ...files, [TEXT_FILE]: text }), options);
+
+export const emptyCluster = (options?: LoadOptions): ScenarioSource =>
+  scenarioFromText("{ apiVersion: simsched/v1, kind: Scenario, name: cluster }", {}, options);
 
 /** Every object of the files, in order: unknown kinds and hooks too, and with their shape unchecked. */
 export function loadManifests(

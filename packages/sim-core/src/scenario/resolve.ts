@@ -7,6 +7,7 @@ import { refOf } from "../api/ref.ts";
 import type { KubeObject } from "../api/shapes/meta.ts";
 import { modelledAmong } from "../controllers/operators/load.ts";
 import { isOperatorModel } from "../controllers/operators/model.ts";
+import type { User } from "../engine/admission-request.ts";
 import { keyOfNotice, type Notice } from "../engine/notices.ts";
 import { canAddNodes } from "../provisioning/provisioners.ts";
 import { deepFreeze, valueAt } from "../support/json.ts";
@@ -56,6 +57,7 @@ export interface Recipe {
   assume: readonly string[];
   /** From the command line too. It replaces the base's version, and not that of a variant. */
   kubernetes?: string;
+  user?: User;
   /** Of a snapshot. */
   serverVersion?: string;
 }
@@ -106,9 +108,11 @@ function takeInventory(
     const isReplacedLater = layers
       .slice(index + 1)
       .some(({ replace }) => replace.some((list) => OBJECT_LISTS.has(list)));
+    inventory.addSynced(withoutUnplayedHooks(layer.synced ?? [], leftOut));
     inventory.addLayer({ ...layer, include, objects }, isReplacedLater);
   }
-  inventory.adoptLiveApplied();
+  // A manifest in a repository may have a status too, and is no less new for that.
+  inventory.adoptLiveApplied(layers.some(({ synced }) => synced) ? ({ kind }) => kind === "Node" : undefined);
   return inventory;
 }
 
@@ -210,7 +214,13 @@ function noticesAbout(
 function sortedOut(layers: readonly Layer[], applied: readonly KubeObject[], findings: Findings) {
   const appliedIn = ({ timeline }: Layer) => timeline.flatMap(({ value }) => objectsAppliedBy(value));
   const all = [
-    ...layers.flatMap((layer) => [...layer.include, ...layer.objects, ...layer.apply, ...appliedIn(layer)]),
+    ...layers.flatMap((layer) => [
+      ...layer.include,
+      ...layer.objects,
+      ...layer.apply,
+      ...(layer.synced ?? []),
+      ...appliedIn(layer),
+    ]),
     ...applied,
   ];
   const qualify = qualifierAmong(all);
@@ -228,6 +238,7 @@ function sortedOut(layers: readonly Layer[], applied: readonly KubeObject[], fin
       include: manifestsAmong(layer.include),
       objects: manifestsAmong(layer.objects),
       apply: manifestsAmong(layer.apply),
+      synced: layer.synced && manifestsAmong(layer.synced),
       timeline: layer.timeline.map(inEntry),
     })),
   };
@@ -284,6 +295,8 @@ export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | un
   const unpatchedInventory = withoutEdits(layers, leftOut);
   const isExcusable = variant !== BASE_VARIANT && top.violates.length + top.sometimesViolates.length > 0;
   const baseRecipe = { ...recipe, variant: BASE_VARIANT, stack: stack.slice(0, baseDepth) };
+  const admission = withKyvernoConfig(settings.admission, [...inventory.objects.values()]);
+  const user = recipe.user ? { name: recipe.user.name, groups: [...recipe.user.groups] } : admission.user;
   const scenario: Scenario = {
     name,
     variant,
@@ -303,7 +316,7 @@ export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | un
       layers.flatMap(({ include, objects }) => [...include, ...objects]),
     ),
     nodeGroups: deepFreeze(nodeGroups),
-    settings: { ...settings, admission: withKyvernoConfig(settings.admission, [...inventory.objects.values()]) },
+    settings: { ...settings, admission: { ...admission, user } },
     timeline,
     windowOpensAtMs: windowOpensAtMs([stack.slice(0, baseDepth), stack]),
     expect: expectations.map(({ value }) => value),

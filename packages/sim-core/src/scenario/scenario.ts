@@ -86,6 +86,22 @@ export interface Resolved {
   };
 }
 
+/** What a file, a folder or a repository holds. */
+export interface Manifests {
+  objects: readonly KubeObject[];
+  /** Found while reading them. */
+  notices: readonly Notice[];
+}
+
+/** A change to a cluster that is kept in step with a repository. */
+export interface PlannedChange {
+  /** What the repository holds before it. They are applied at time 0, over what the cluster has. */
+  synced: readonly KubeObject[];
+  /** Applied once that has settled. */
+  applied: readonly KubeObject[];
+  notices: readonly Notice[];
+}
+
 /** A scenario file, or plain manifests read as one. */
 export interface ScenarioSource {
   name: string;
@@ -97,6 +113,10 @@ export interface ScenarioSource {
   variants: readonly string[];
   /** The node groups that its snapshots suggest. They are not in force. */
   inferredGroups?: readonly InferredGroup[];
+  /** Absent for a scenario file. */
+  manifests?: Manifests;
+  /** The same cluster with that change, in place of its own timeline and expectations. */
+  withChange(change: PlannedChange): ScenarioSource;
   /**
    * `extra` is one more variant on top, written as in a file; its `name` is optional, and without `violates` it has
    * none. Throws `InputError`.

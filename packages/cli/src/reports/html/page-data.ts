@@ -33,7 +33,10 @@ export interface DrillGroup {
   workload: string;
   label: string;
   /** `lasting` does not mend itself; `accepted` is in the baseline. */
-  kind: "lasting" | "passing" | "accepted";
+  kind: "lasting" | "passing" | "accepted" | "resolved";
+  /** Of a diff: the changed line, and what mends it. */
+  causedBy?: string;
+  fix?: string;
   triggers: string[];
   /** These tell of its worst trial. */
   trial: string;
@@ -49,7 +52,7 @@ export interface DrillPart {
 }
 
 export interface PageData {
-  command: "run" | "prove" | "drill";
+  command: "run" | "prove" | "drill" | "diff";
   version: string;
   title: string;
   status: Status;

@@ -100,12 +100,14 @@ function judge(rule: KyvernoRule, request: PolicyRequest, context: PolicyContext
 /** An update need not mend what was wrong before. Kyverno does not extend that to CEL. */
 function isForgiven(
   rule: KyvernoRule,
-  { oldObject, requester, operation, subresource }: PolicyRequest,
+  { oldObject, requester, user, operation, subresource }: PolicyRequest,
   context: PolicyContext,
 ): boolean {
   if (operation !== "UPDATE" || !oldObject || rule.cel || rule.spec.validate?.allowExistingViolations === false)
     return false;
-  return judge(rule, { operation: "CREATE", object: oldObject, requester, subresource }, context)?.result === "fail";
+  return (
+    judge(rule, { operation: "CREATE", object: oldObject, requester, user, subresource }, context)?.result === "fail"
+  );
 }
 
 export function runValidations(

@@ -3,7 +3,7 @@
 import { withMetadata } from "../../api/edits.ts";
 import { groupOf, pluralOf, versionOf } from "../../api/kinds.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
-import type { AdmissionRequest, PolicyRequest } from "../../engine/admission-request.ts";
+import type { AdmissionRequest, PolicyRequest, User } from "../../engine/admission-request.ts";
 import { serviceAccountUser, targetOf } from "../../engine/admission-request.ts";
 import type { JsonMap } from "../../support/json.ts";
 
@@ -12,16 +12,25 @@ export interface UserInfo {
   groups: string[];
 }
 
-/** Who policies see as asking: a program, or the administrator that kubeadm sets up. */
-export function userInfoOf({ requester }: Pick<AdmissionRequest, "requester">): UserInfo {
-  if (requester === undefined) {
-    return { username: "kubernetes-admin", groups: ["kubeadm:cluster-admins", "system:authenticated"] };
-  }
+const ADMINISTRATOR: User = { name: "kubernetes-admin", groups: ["kubeadm:cluster-admins"] };
+
+function programNamed(requester: string): User {
+  if (requester.startsWith("system:node:")) return { name: requester, groups: ["system:nodes"] };
   const home = requester.startsWith("kyverno-") ? "kyverno" : "kube-system";
-  const username = requester.startsWith("system:") ? requester : serviceAccountUser(home, requester);
-  const [, type, namespace] = username.split(":");
-  const groups = type === "serviceaccount" ? ["system:serviceaccounts", `system:serviceaccounts:${namespace}`] : [];
-  return { username, groups: [...(type === "node" ? ["system:nodes"] : groups), "system:authenticated"] };
+  return { name: requester.startsWith("system:") ? requester : serviceAccountUser(home, requester), groups: [] };
+}
+
+/** Who policies see as asking: a program, or the user, who by default is the administrator that kubeadm sets up. */
+export function userInfoOf({
+  requester,
+  user = ADMINISTRATOR,
+}: Pick<AdmissionRequest, "requester" | "user">): UserInfo {
+  const { name, groups } = requester === undefined ? user : programNamed(requester);
+  const namespace = /^system:serviceaccount:([^:]+):/.exec(name)?.[1];
+  // As with kubectl --as, groups that are given replace those of a service account.
+  const implied =
+    namespace && groups.length === 0 ? ["system:serviceaccounts", `system:serviceaccounts:${namespace}`] : [];
+  return { username: name, groups: [...new Set([...groups, ...implied, "system:authenticated"])] };
 }
 
 /** A name that is yet to be generated is absent, not empty. */

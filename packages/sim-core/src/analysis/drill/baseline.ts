@@ -41,7 +41,10 @@ export function parseBaseline(file: string, text: string): Baseline {
 }
 
 /** Accepts all that the drill found. Entries that it did not find stale stay as they are, with their reasons. */
-export function updatedBaseline({ findings, stale }: DrillResult, old?: Baseline): Baseline {
+export function updatedBaseline(
+  { findings, stale = [] }: Pick<DrillResult, "findings"> & Partial<DrillResult>,
+  old?: Baseline,
+): Baseline {
   const entries = [...findings.map(({ signature }) => signature), ...(old?.accepted ?? [])];
   const byKey = new Map(entries.map((entry) => [signatureKey(entry), entry]));
   for (const entry of stale) byKey.delete(signatureKey(entry));

@@ -94,7 +94,7 @@ export class DrillRunner {
         disruption: disruptionOf(disruption, workload),
         ...(first && { after: first.actions[0]! }),
         ...harm,
-        signature: { workload: this.#stableName(workload), problem, on, ...(!lasting && { recovers: true }) },
+        signature: { workload: stableName(this.cluster, workload), problem, on, ...(!lasting && { recovers: true }) },
         ...(cures.length > 0 && { doubts: idsOf(cures) }),
       };
     });
@@ -121,11 +121,11 @@ export class DrillRunner {
       this.#halfway = { disruption, cluster: asSettled(playDisruption(this.cluster, disruption)) };
     return this.#halfway.cluster;
   }
+}
 
-  /** An object with a generated name has another in the next dump. */
-  #stableName(ref: Ref): string {
-    const object = this.cluster.simulation.world.store.get(ref);
-    const prefix = object?.metadata.generateName;
-    return prefix ? makeRef(object.kind, namespaceOfRef(ref), `${prefix}*`) : ref;
-  }
+/** An object with a generated name has another in the next dump. */
+export function stableName({ simulation }: SettledCluster, ref: Ref): string {
+  const object = simulation.world.store.get(ref);
+  const prefix = object?.metadata.generateName;
+  return prefix ? makeRef(object.kind, namespaceOfRef(ref), `${prefix}*`) : ref;
 }

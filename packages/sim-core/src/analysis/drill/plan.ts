@@ -8,6 +8,7 @@ import type { Workload } from "../../api/shapes/workloads.ts";
 import { workloadKindOf } from "../../api/workload-kind.ts";
 import { topWorkloads } from "../../engine/ownership.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
+import type { World } from "../../engine/world.ts";
 import { groupBy } from "../../support/collections.ts";
 import { compareText } from "../../support/json.ts";
 import { foldedNames, listed } from "../../support/phrases.ts";
@@ -33,6 +34,8 @@ export interface PlannedDisruption {
   rollouts: Ref[];
   /** The nodes that it takes away. */
   nodes: Ref[];
+  /** In place of the actions, where no user could do the same. */
+  perform?(world: World): void;
 }
 
 /** Positions among the plan's moves: one, or a pair in order. */
@@ -63,7 +66,7 @@ export function zonesOf(nodes: readonly Node[]): [Ref, Node[]][] {
   return [...groupBy(nodes.filter(zoneOf), (node) => `Zone/${zoneOf(node)}`)].sort(([a], [b]) => compareText(a, b));
 }
 
-function restartOf(workload: Workload): PlannedDisruption {
+export function restartOf(workload: Workload): PlannedDisruption {
   const ref = refOf(workload);
   return { name: `restart ${ref}`, kind: "restart", actions: [{ restart: ref }], rollouts: [ref], nodes: [] };
 }

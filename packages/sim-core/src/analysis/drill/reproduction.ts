@@ -27,7 +27,7 @@ const EXPECTATION_NAMES: Record<DrillProblem, string> = {
 const minutes = (count: number) => formatDuration(count * MINUTE_MS);
 
 /** What the finding contradicts, and from when. */
-function expectationOf(finding: Finding, isRefused: boolean, startsAt: number, endsAt: number) {
+export function expectationOf(finding: Finding, isRefused: boolean, startsAt: number, endsAt: number) {
   const { workload: target, problem, lasting, causes } = finding;
   const [from, within] = [minutes(startsAt), minutes(endsAt - startsAt)];
   const atEnd = (atLeast: number | string) => ({ from: minutes(endsAt), available: { target, atLeast } });

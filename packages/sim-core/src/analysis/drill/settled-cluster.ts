@@ -56,12 +56,14 @@ function isFullyReady(world: World, ref: Ref): boolean {
 }
 
 /** Chance is seeded by the disruption's name, so that no trial depends on which others are run. */
-export function playDisruption(origin: SettledCluster, { name, actions, rollouts }: PlannedDisruption): TrialEnd {
+export function playDisruption(origin: SettledCluster, disruption: PlannedDisruption): TrialEnd {
+  const { name, actions, rollouts } = disruption;
   const before = origin.simulation.world;
   const { noiseSeed } = before.chooser;
   const simulation = origin.simulation.fork({ ...seededChooser(mixHash(hashText(name), noiseSeed)), noiseSeed });
   const { world } = simulation;
-  for (const action of actions) perform(world, action);
+  if (disruption.perform) world.act(() => disruption.perform!(world));
+  else for (const action of actions) perform(world, action);
   const { isAtRest, blockers } = playOut(simulation, before);
   const touched = touchedWorkloads(world);
   // Asking every component what it waits for costs more than most trials do.

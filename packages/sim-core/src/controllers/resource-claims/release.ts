@@ -43,6 +43,7 @@ export const claimRelease: Component = {
     if (released !== claim) world.write(released);
     const owner = controllerOf(claim);
     if (isTerminating(claim)) finishDeletion(world, ref);
-    else if (owner?.kind === "Pod" && podNames.includes(owner.name)) deleteObject(world, ref);
+    else if (owner?.kind === "Pod" && podNames.includes(owner.name))
+      deleteObject(world, ref, { requester: "resource-claim-controller" });
   },
 };

@@ -1,12 +1,15 @@
 // What a file from `simsched snapshot` says about itself. Its `items` are ordinary manifests.
 
 import * as z from "zod";
+import { withDefaults } from "../../api/defaults/defaults.ts";
+import { requestsOf } from "../../api/pod/traits.ts";
 import { controllerRefOf, type Ref, refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
-import type { StatefulSet } from "../../api/shapes/workloads.ts";
+import type { StatefulSet, Workload } from "../../api/shapes/workloads.ts";
 import { isWorkload, podSpecOf, templateOf } from "../../api/workload.ts";
 import { WORKLOAD_KINDS } from "../../api/workload-kind.ts";
 import type { Impact, Notice } from "../../engine/notices.ts";
+import { canonicalJson, valueAt } from "../../support/json.ts";
 import { counted, listed } from "../../support/phrases.ts";
 import type { Findings } from "../findings.ts";
 import { parseWith } from "../format/parse.ts";
@@ -105,4 +108,20 @@ export function noticesOnUpdates(updated: Iterable<Ref>, objects: ReadonlyMap<Re
   });
   const message = `A snapshot holds no env values or commands, so the manifests of ${listed(marked)} are taken to change them, and roll out.`;
   return marked.length > 0 ? [{ kind: "assumption", id: "snapshot/trimmed-templates", message }] : [];
+}
+
+/** As far as a snapshot can tell, the workload is what this manifest made. To apply that would start a false rollout. */
+export function isSnapshotOf(live: KubeObject, manifest: KubeObject): boolean {
+  if (!isWorkload(live) || !isWorkload(manifest) || !templateOf(live).metadata?.annotations?.[TRIMMED_ANNOTATION])
+    return false;
+  const placement = (workload: Workload) => {
+    const { metadata, spec } = templateOf(workload);
+    const { affinity, nodeSelector, tolerations, topologySpreadConstraints, priorityClassName } = spec;
+    const rules = { affinity, nodeSelector, tolerations, topologySpreadConstraints, priorityClassName };
+    const strategy = ["strategy", "updateStrategy"].map((field) => valueAt(workload.spec, [field]));
+    return canonicalJson([metadata?.labels, requestsOf(spec), rules, strategy]);
+  };
+  const replicas = valueAt(manifest, ["spec", "replicas"]);
+  const isAsMany = replicas === undefined || replicas === valueAt(live, ["spec", "replicas"]);
+  return isAsMany && placement(withDefaults(live)) === placement(withDefaults(manifest));
 }

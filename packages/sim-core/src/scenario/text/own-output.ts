@@ -5,6 +5,7 @@ import { isMap } from "../../support/json.ts";
 const REPORT_KINDS = [
   "Admission",
   "Capacity",
+  "Diff",
   "Drill",
   "ExampleCopy",
   "Examples",

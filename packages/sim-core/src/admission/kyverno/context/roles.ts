@@ -24,7 +24,7 @@ function ownRolesOf(requester: string | undefined): string[] {
 }
 
 /** What the bindings in the input grant, and a controller's own role. Roles are spelled `namespace:name`. */
-export function rolesOf(request: Pick<AdmissionRequest, "requester">, store: StoreReader) {
+export function rolesOf(request: Pick<AdmissionRequest, "requester" | "user">, store: StoreReader) {
   const user = userInfoOf(request);
   const roles: string[] = [];
   const clusterRoles = ownRolesOf(request.requester);

@@ -9,11 +9,12 @@ const MOST_OPEN = 5;
 const SECTIONS: Record<DrillGroup["kind"], { heading: string; tone: Tone }> = {
   lasting: { heading: "Stays broken", tone: "bad" },
   passing: { heading: "Goes down, then recovers", tone: "unsure" },
+  resolved: { heading: "Resolved by the change", tone: "good" },
   accepted: { heading: "Accepted by the baseline", tone: "good" },
 };
 
 function Finding({ group, isOpen }: { group: DrillGroup; isOpen: boolean }) {
-  const { kind, label, workload, standing, triggers, trial, detail, causes } = group;
+  const { kind, label, workload, standing, triggers, trial, detail, causes, causedBy, fix } = group;
   return (
     <details class="fold" open={isOpen}>
       <summary>
@@ -28,6 +29,8 @@ function Finding({ group, isOpen }: { group: DrillGroup; isOpen: boolean }) {
           <h3>After {trial}</h3>
           {causes.length > 0 ? <WaitList waits={causes} /> : <p>{detail}</p>}
         </div>
+        {causedBy && <Pairs rows={[["caused by", causedBy]]} />}
+        {fix && <Pairs rows={[["fix", fix]]} />}
       </div>
     </details>
   );

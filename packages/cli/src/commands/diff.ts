@@ -1,0 +1,124 @@
+import { sep } from "node:path";
+import {
+  checkOut,
+  diff,
+  fixBudgetOf,
+  InputError,
+  type ReadOptions,
+  readChange,
+  updatedBaseline,
+} from "@simsched/core/internal";
+import { Command } from "commander";
+import { type BaselineOptions, baselineFiles, readBaseline, writeBaseline } from "../baseline-file.ts";
+import { exitCodeOf } from "../exit-code.ts";
+import { refuseOverwrites } from "../overwrites.ts";
+import { destinationsOf, outputsOf, type PublishOptions, publish, publishOptions } from "../publish.ts";
+import { diffRenderers } from "../reports/diff/renderers.ts";
+import {
+  asGroupOption,
+  asOption,
+  assumeOption,
+  chartsOption,
+  duration,
+  kubernetesOption,
+  namespaceOption,
+  networkOption,
+  seedOption,
+  variantOption,
+  variantsOf,
+  withExamples,
+} from "./options.ts";
+
+interface DiffFlags extends PublishOptions, ReadOptions, BaselineOptions {
+  base?: string;
+  cluster?: string[];
+  variant?: string;
+  seed?: number;
+  tolerateOutage?: number;
+  budget?: number;
+  verbose?: boolean;
+}
+
+async function compare(base: string | undefined, head: string, flags: DiffFlags, renamed = <Data>(data: Data) => data) {
+  const destinations = destinationsOf(flags);
+  const { input, files, folders } = await readChange({ base, head, cluster: flags.cluster ?? [] }, flags);
+  const { inputs, outputs } = baselineFiles(flags);
+  refuseOverwrites([...outputsOf(destinations), ...outputs], [...files, ...inputs], folders);
+  const baseline = readBaseline(flags);
+  const options = {
+    variant: variantsOf(input.cluster, flags.variant)[0],
+    seed: flags.seed,
+    toleratedOutageMs: flags.tolerateOutage,
+    baseline,
+    acceptsAll: flags.updateBaseline,
+    fixBudget: fixBudgetOf(flags.budget),
+  };
+  const result = renamed(await diff(input, options));
+  if (flags.updateBaseline)
+    await writeBaseline(flags.baseline!, updatedBaseline({ findings: result.accepted }, baseline));
+  process.exitCode = exitCodeOf([result]);
+  await publish(destinations, diffRenderers(result, flags.verbose));
+}
+
+/** Files of the revision are named as git names them, `main:apps/web.yaml`, in the result and in errors. */
+async function compareWithRevision(revision: string, path: string, flags: DiffFlags): Promise<void> {
+  const checkout = checkOut(revision, path);
+  const inText = (text: string) => text.replaceAll(checkout.root + sep, () => `${revision}:`);
+  const renamed = <Data>(data: Data): Data =>
+    JSON.parse(JSON.stringify(data), (_, value) => (typeof value === "string" ? inText(value) : value));
+  try {
+    await compare(checkout.path, path, flags, renamed);
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(renamed(error.problems)) : error;
+  } finally {
+    checkout.remove();
+  }
+}
+
+function act([first, second, ...others]: [string, ...string[]], flags: DiffFlags): Promise<void> {
+  if (flags.base !== undefined && second === undefined) return compareWithRevision(flags.base, first, flags);
+  if (flags.base === undefined && second !== undefined && others.length === 0) return compare(first, second, flags);
+  throw new InputError({
+    message: "diff takes BASE and HEAD, or --base REV and one path",
+    mend: "Write simsched diff old/ new/, or simsched diff --base main clusters/prod. Each cluster file needs its own --cluster.",
+  });
+}
+
+export function diffCommand(): Command {
+  const command = new Command("diff")
+    .summary("tell whether a change to your manifests breaks the cluster")
+    .description(
+      "Settles BASE on the cluster, makes the change as a GitOps controller would, and drills what it can affect on both sides. It reports only what is new or resolved.",
+    )
+    .usage("[options] BASE HEAD\n       simsched diff [options] --base REV PATH")
+    .argument("<paths...>", "each a file, a folder, a kustomization or a chart")
+    .option("--base <revision>", "compare PATH in the work tree with PATH at this git revision")
+    .option("--cluster <file>", "a scenario, a snapshot or a dump; repeatable", (file, earlier: string[] = []) => [
+      ...earlier,
+      file,
+    ])
+    .option("--tolerate-outage <time>", "do not report an outage that ends within this time", duration)
+    .option("--baseline <file>", "accepted findings, which do not fail the change")
+    .option("--update-baseline", "add all that is found to the baseline")
+    .option("--budget <time>", "real time for finding fixes (default: 10s, or none above 1,000 pods)", duration)
+    .option("-v, --verbose", "tell every change and finding in full")
+    .action(act);
+  const shared = [
+    variantOption(),
+    asOption(),
+    asGroupOption(),
+    assumeOption(),
+    kubernetesOption(),
+    namespaceOption(),
+    chartsOption(),
+    networkOption(),
+    seedOption(),
+    ...publishOptions(),
+  ];
+  for (const option of shared) command.addOption(option);
+  return withExamples(command, {
+    "Will this branch break the cluster?": "simsched diff --base main clusters/prod --cluster snapshot.json",
+    "Compare two renderings": "simsched diff old.yaml new.yaml --cluster dump.yaml",
+    "Write a comment for the pull request": "simsched diff old/ new/ --cluster dump.yaml --out comment.md",
+  });
+}

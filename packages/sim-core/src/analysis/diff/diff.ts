@@ -1,0 +1,139 @@
+// Will this change break the cluster? Settles BASE, makes the change, drills both sides, and keeps what differs.
+
+import type { Ref } from "../../api/ref.ts";
+import { costPerHour } from "../../autoscaling/cost.ts";
+import type { Budget } from "../../engine/budget.ts";
+import type { Notice } from "../../engine/notices.ts";
+import { BASE_VARIANT } from "../../scenario/format/schema.ts";
+import { locating } from "../../scenario/locating.ts";
+import type { Manifests, ScenarioSource } from "../../scenario/scenario.ts";
+import { leftAlone } from "../../simulation/ending/rest.ts";
+import { heldFixedIn } from "../../simulation/fixed-timings.ts";
+import { doubtsOf, idsOf, idsToAssume, notAssumed } from "../../simulation/judgement/doubts.ts";
+import { type Extensions, prepareUnapplied } from "../../simulation/prepare.ts";
+import { secondsOf } from "../../simulation/result/result.ts";
+import { locateWaits, waitOf } from "../../simulation/result/waits.ts";
+import { conclusionOf, type Outcome, UNKNOWN } from "../../simulation/verdict.ts";
+import { groupBy } from "../../support/collections.ts";
+import { availabilityRecorder } from "../drill/availability-recorder.ts";
+import { type Baseline, keysAccepting, signatureKey } from "../drill/baseline.ts";
+import { changedLineOf } from "./changed-line.ts";
+import { deployOf } from "./deploy.ts";
+import { editsBetween, objectsToApply } from "./edits.ts";
+import { fixFor } from "./fixes.ts";
+import { curesOf, isMetBy, newNotices, noticesOnNodes, noticesOnUntried } from "./open-questions.ts";
+import type { DiffFinding, DiffResult } from "./result.ts";
+import { Samples } from "./samples.ts";
+import { studyOf } from "./study.ts";
+
+export interface DiffInput {
+  base: Manifests;
+  head: Manifests;
+  cluster: ScenarioSource;
+}
+
+export interface DiffOptions {
+  /** Of the cluster's scenario. */
+  variant?: string;
+  seed?: number;
+  /** An outage that ends within this time is no finding. */
+  toleratedOutageMs?: number;
+  baseline?: Baseline;
+  /** As if the baseline had every finding. */
+  acceptsAll?: boolean;
+  /** Starts the time for finding fixes, given the number of pods. Without a budget, none is sought. */
+  fixBudget?(pods: number): Budget | undefined;
+  extensions?: Extensions;
+}
+
+/** Throws `InputError`. */
+export async function diff({ base, head, cluster }: DiffInput, options: DiffOptions = {}): Promise<DiffResult> {
+  const { variant = BASE_VARIANT, toleratedOutageMs = 0, baseline, extensions = {} } = options;
+  const { edits, notices: onTwins } = editsBetween(base.objects, head.objects);
+  const edited = new Set(edits.map(({ object }) => object));
+  const unchanged = cluster.withChange({ synced: base.objects, applied: [], notices: base.notices });
+  const applied = objectsToApply(edits, head.objects);
+  const source = cluster.withChange({ synced: base.objects, applied, notices: [...head.notices, ...onTwins] });
+  const { scenario: resolved, locate } = source.resolve(variant);
+  const scenario = leftAlone({ ...resolved, seed: options.seed ?? resolved.seed });
+
+  const deploy = deployOf(edits, scenario);
+  const components = [...(extensions.components ?? []), availabilityRecorder];
+  const { samples, study } = await locating(locate, async () => {
+    const samples = new Samples(await prepareUnapplied(scenario, { ...extensions, components }), deploy, edited);
+    return { samples, study: studyOf(samples, deploy, edited) };
+  });
+  const first = samples.deployed[0]!;
+
+  const standing = [...scenario.notices, ...first.base.notices];
+  const ofDeploy = [
+    ...newNotices(unchanged.resolve(variant).scenario, scenario, edited),
+    ...standing.filter((notice) => isMetBy(study.reach, notice)),
+    ...samples.deployed.flatMap(({ deploy }) => deploy.notices),
+    ...(edits.length > 0 ? noticesOnNodes(first, scenario) : []),
+    ...noticesOnUntried(first, study.reach),
+  ];
+  const open = (notices: readonly Notice[]) => notAssumed(notices, scenario.assume);
+  const notices = [...standing, ...ofDeploy, ...study.notices];
+  const affected = new Map([
+    ["deploy", open(ofDeploy)],
+    ["drill", open(study.notices)],
+  ]);
+  const doubts = doubtsOf(notices, scenario.assume, affected);
+
+  const told = (finding: DiffFinding): DiffFinding => ({
+    ...finding,
+    causes: locateWaits(finding.causes, locate),
+    causedBy: changedLineOf(finding, edits, first.head.world.store),
+  });
+  const doubted = (finding: DiffFinding): DiffFinding => {
+    const cures = curesOf(finding, open([...ofDeploy, ...(finding.phase === "drill" ? study.notices : [])]));
+    return cures.length > 0 ? { ...finding, doubts: idsOf(cures) } : finding;
+  };
+  const matters = ({ downtime }: DiffFinding) => downtime === undefined || downtime > secondsOf(toleratedOutageMs);
+  const acceptedKeys = new Set(baseline?.accepted.map(signatureKey));
+  const isAccepted = ({ signature }: DiffFinding) =>
+    options.acceptsAll || keysAccepting(signature).some((key) => acceptedKeys.has(key));
+  const found = study.findings.filter(matters).map(told).map(doubted);
+  const findings = found.filter((finding) => !isAccepted(finding));
+
+  const budget = findings.length > 0 ? options.fixBudget?.(first.head.world.store.count("Pod")) : undefined;
+  const staging = {
+    source,
+    variant,
+    pruned: deploy.pruned,
+    deployMs: first.deploy.durationMs,
+    extensions: { ...extensions, budget },
+  };
+  for (const [worst, ...others] of groupBy(findings, ({ workload, trial }) => `${workload} ${trial}`).values()) {
+    if (!budget || budget.used() >= 1) break;
+    const fix = await fixFor(worst!, staging);
+    for (const finding of [worst!, ...others]) finding.fix = fix;
+  }
+
+  const outcomes = findings.map(({ doubts }): Outcome => (doubts ? UNKNOWN : { verdict: "violated" }));
+  const isUnsure = study.unsettled.length > 0 || idsToAssume([doubts]).length > 0;
+  const isStillStuck = (workload: Ref) => first.head.cluster.blockers.some((blocker) => blocker.workload === workload);
+  const earlier = first.base.cluster.blockers.filter(({ workload }) => isStillStuck(workload));
+  return {
+    ...conclusionOf(isUnsure ? [...outcomes, UNKNOWN] : outcomes),
+    cluster: cluster.name,
+    kubernetes: scenario.features.version,
+    seed: scenario.seed,
+    changes: edits.map(({ object, change }) => ({ object, change })),
+    findings,
+    resolved: study.resolved.filter(matters),
+    notes: study.notes.filter(matters),
+    accepted: found.filter(isAccepted),
+    earlier: locateWaits(
+      earlier.map((blocker) => waitOf(first.base.world, blocker, true)),
+      locate,
+    ),
+    costPerHour: { before: costPerHour(first.base.world), after: costPerHour(first.head.world) },
+    samples: { deployed: samples.deployed.length, drilled: samples.drilled.length },
+    triedByKind: study.triedByKind,
+    unsettled: study.unsettled,
+    heldFixed: heldFixedIn(scenario),
+    ...doubts,
+  };
+}

@@ -1,0 +1,52 @@
+// Asks `suggest` about a finding, by writing it as a scenario.
+
+import type { Ref } from "../../api/ref.ts";
+import { BASE_VARIANT } from "../../scenario/format/schema.ts";
+import type { ScenarioSource } from "../../scenario/scenario.ts";
+import type { Extensions } from "../../simulation/prepare.ts";
+import { formatDuration, MINUTE_MS } from "../../support/duration.ts";
+import { InputError } from "../../support/input-error.ts";
+import type { JsonMap } from "../../support/json.ts";
+import { suggest } from "../suggest/suggest.ts";
+import type { DiffFinding } from "./result.ts";
+
+const SEEDS = 5;
+
+export interface Staging {
+  /** It has BASE, and applies the change. */
+  source: ScenarioSource;
+  variant: string;
+  pruned: readonly Ref[];
+  deployMs: number;
+  extensions: Extensions;
+}
+
+/** What stays stuck needs no expectation, since every run is held to that. */
+function incidentOf({ phase, disruption, workload: target, problem }: DiffFinding, { pruned, deployMs }: Staging) {
+  const at = phase === "deploy" ? "0s" : formatDuration((Math.ceil(deployMs / MINUTE_MS) + 1) * MINUTE_MS);
+  return {
+    timeline: [
+      ...pruned.map((ref) => ({ at: "0s", delete: ref })),
+      ...(phase === "drill" ? [{ at, ...disruption }] : []),
+    ],
+    expect: problem === "outage" ? [{ name: "stays-up", from: at, available: { target, atLeast: 1 } }] : [],
+  };
+}
+
+export async function fixFor(finding: DiffFinding, staging: Staging): Promise<DiffFinding["fix"]> {
+  const { source, variant, extensions } = staging;
+  const incident = incidentOf(finding, staging);
+  const resolve = (_: string, extra: JsonMap = {}) => {
+    const timeline = [...incident.timeline, ...((extra.timeline as JsonMap[] | undefined) ?? [])];
+    return source.resolve(variant, { ...incident, ...extra, timeline });
+  };
+  try {
+    const { fixes } = await suggest({ ...source, resolve }, { variant: BASE_VARIANT, seeds: SEEDS, extensions });
+    const best = fixes.find(({ prevents }) => prevents);
+    return best && { title: best.title, tradeOff: best.tradeOff, variant: best.variant, proved: best.proved };
+  } catch (error) {
+    // A scenario cannot say everything, such as a node that the autoscaler is yet to add.
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}

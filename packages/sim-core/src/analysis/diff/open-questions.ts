@@ -1,0 +1,70 @@
+// What is not modelled and could hide a finding. What BASE had already counts only where the change meets it.
+
+import { isActive } from "../../api/pod/state.ts";
+import type { Ref } from "../../api/ref.ts";
+import type { HorizontalPodAutoscaler } from "../../api/shapes/autoscalers.ts";
+import { targetRefOf } from "../../autoscaling/targets.ts";
+import { keyOfNotice, type Notice } from "../../engine/notices.ts";
+import { canAddNodes } from "../../provisioning/provisioners.ts";
+import type { Scenario } from "../../scenario/scenario.ts";
+import { noticesAgainst } from "../../simulation/judgement/impact.ts";
+import { valueAt } from "../../support/json.ts";
+import { liveNodes } from "../drill/plan.ts";
+import type { Reach } from "./reach.ts";
+import type { DiffFinding } from "./result.ts";
+import type { Sample } from "./samples.ts";
+
+export const isWithin = ({ changed, restarted, disrupted }: Reach, workload: Ref): boolean =>
+  changed.has(workload) || restarted.has(workload) || disrupted.has(workload);
+
+/** Of the notices on HEAD's input, those that BASE's lacks or that are about an edited object. */
+export function newNotices(base: Scenario, head: Scenario, edited: ReadonlySet<Ref>): Notice[] {
+  const known = new Set(base.notices.map(keyOfNotice));
+  return head.notices.filter((notice) => !known.has(keyOfNotice(notice)) || edited.has(notice.object!));
+}
+
+/** For a notice that BASE has too. */
+export function isMetBy(reach: Reach, { impact }: Notice): boolean {
+  if (impact?.workload !== undefined) return isWithin(reach, impact.workload);
+  // Pods that are not simulated hold room, and are held to the same rules.
+  if (impact?.effect === "add") return reach.needsRoom || reach.changesRules;
+  return reach.changed.size > 0 || reach.changesRules;
+}
+
+const untried = (workload: Ref, why: string): Notice => ({
+  kind: "unmodelled",
+  id: `untried/${workload}`,
+  object: workload,
+  message: `${workload} is changed, but ${why}, so its new pods could not be tried.`,
+  impact: { effect: "delay", workload },
+});
+
+/** On the changed workloads whose new pods the deploy says nothing about. */
+export function noticesOnUntried({ head, deploy }: Sample, { changed }: Reach): Notice[] {
+  const { store } = head.world;
+  const scaled = store.list<HorizontalPodAutoscaler>("ScaledObject" as "HorizontalPodAutoscaler").map(targetRefOf);
+  return [...changed].flatMap((workload) => {
+    const object = store.get(workload);
+    if (!object || deploy.findings.some((finding) => finding.workload === workload && finding.lasting)) return [];
+    if (head.cluster.blockers.some((blocker) => blocker.workload === workload))
+      return untried(workload, "it is stuck before the change too");
+    if (valueAt(object, ["spec", "paused"]) === true) return untried(workload, "it is paused");
+    if (object.kind === "Job" && valueAt(object, ["spec", "suspend"]) === true)
+      return untried(workload, "it is suspended");
+    const isIdle = scaled.includes(workload) && !store.podsOf(workload).some(isActive);
+    return isIdle ? untried(workload, "KEDA has scaled it to zero") : [];
+  });
+}
+
+export function noticesOnNodes({ head }: Sample, scenario: Scenario): Notice[] {
+  if (liveNodes(head.world.store).length > 0 || canAddNodes(scenario)) return [];
+  const message = "The cluster has no node that is up. Give a scenario, a snapshot or a dump with --cluster.";
+  return [{ kind: "unmodelled", id: "input/no-cluster", message, impact: { effect: "nodes" } }];
+}
+
+/** Those of the notices that could have prevented it. More nodes do not prevent an outage that ends by itself. */
+export function curesOf({ workload, lasting, causes, phase }: DiffFinding, notices: readonly Notice[]): Notice[] {
+  const lackedRoom = lasting && (phase === "drill" || causes.some(({ problem }) => problem === "stranded"));
+  const activity = { moved: new Set([workload]), preemptible: new Set<Ref>(), hasProvisioner: false, lackedRoom };
+  return noticesAgainst("violated", { check: "stuck", isAbout: (ref) => ref === workload }, notices, () => activity);
+}

@@ -1,0 +1,105 @@
+// All that a diff leaves to chance: how often the change is made and drilled, and from which seeds.
+
+import { type Ref, refOf } from "../../api/ref.ts";
+import { seededChooser } from "../../engine/choices/chooser.ts";
+import { topWorkloads } from "../../engine/ownership.ts";
+import { noticesOnUnfinishedReleases } from "../../scenario/timeline/release.ts";
+import type { Prepared } from "../../simulation/prepared.ts";
+import { Simulation } from "../../simulation/simulation.ts";
+import { deepEqual } from "../../support/json.ts";
+import { once } from "../../support/memo.ts";
+import type { PlannedDisruption } from "../drill/plan.ts";
+import type { SettledCluster } from "../drill/settled-cluster.ts";
+import { asSettled, playDisruption, settled } from "../drill/settled-cluster.ts";
+import { DEPLOY, type Deploy, isRetired, withoutWorsened } from "./deploy.ts";
+import { outcomeOf, Side, type TrialOutcome } from "./side.ts";
+
+const MOST_SAMPLES = 8;
+const FEWEST_DEPLOYS = 3;
+/** A sample costs in proportion to the cluster's pods. These are shared among the samples. */
+const POD_BUDGET = 2000;
+/** To show that BASE has a finding too takes more luck than to meet it once in HEAD. */
+const CONTROLS_PER_SAMPLE = 3;
+
+export interface Sample {
+  base: Side;
+  head: Side;
+  deploy: TrialOutcome;
+}
+
+/** BASE, with the workloads that the change rolls out restarted. */
+export interface Control {
+  side: Side;
+  restart: TrialOutcome;
+}
+
+export class Samples {
+  readonly deployed: Sample[];
+  /** The first of those. */
+  readonly drilled: Sample[];
+  readonly #prepared: Prepared;
+  readonly #bases: Side[] = [];
+  readonly #isSmall: boolean;
+
+  /** `edited` are the objects whose manifests differ. */
+  constructor(prepared: Prepared, deploy: Deploy, edited: ReadonlySet<Ref>) {
+    this.#prepared = prepared;
+    const pods = this.#baseAt(0).world.store.count("Pod");
+    const count = edited.size === 0 ? 1 : Math.max(1, Math.min(MOST_SAMPLES, Math.floor(POD_BUDGET / (pods + 1))));
+    this.#isSmall = count === MOST_SAMPLES;
+    this.deployed = Array.from({ length: Math.max(count, FEWEST_DEPLOYS) }, (_, turn) => {
+      const base = this.#baseAt(turn % count);
+      const end = playDisruption(base.cluster, inTurn(deploy, turn));
+      // An operator's workloads roll out too.
+      const move = { ...deploy, rollouts: [...deploy.rollouts, ...revisedIn(base, end)] };
+      const outcome = outcomeOf(withoutWorsened(base.cluster, end, edited), move, end);
+      const findings = outcome.findings
+        .filter(
+          ({ workload, problem }) =>
+            problem !== "outage" || !isRetired(workload, deploy, base.world, end.simulation.world),
+        )
+        .map((finding) => ({ ...finding, disruption: { apply: [...edited] } }));
+      const notices = [...outcome.notices, ...noticesOnUnfinishedReleases(end.simulation.world)];
+      return { base, head: new Side(asSettled(end)), deploy: { ...outcome, findings, notices } };
+    });
+    this.drilled = this.deployed.slice(0, count);
+  }
+
+  /** Each is played when it is first asked for. The first ones have the seeds of the deploys. */
+  controls(deploy: Deploy, workloads: readonly Ref[]): (() => Control)[] {
+    const count = Math.max(this.deployed.length, this.drilled.length * CONTROLS_PER_SAMPLE);
+    return Array.from({ length: count }, (_, turn) =>
+      once(() => {
+        const base = this.#baseAt(this.#isSmall ? turn : turn % this.drilled.length);
+        const actions = base
+          .moves()
+          .flatMap(({ kind, rollouts, actions }) =>
+            kind === "restart" && workloads.includes(rollouts[0]!) ? actions : [],
+          );
+        const restart = { name: deploy.name, kind: DEPLOY, actions, rollouts: [...workloads], nodes: [] };
+        const end = playDisruption(base.cluster, inTurn(restart, turn));
+        const outcome = outcomeOf(base.cluster, restart, end);
+        // What a stuck restart leaves behind is not BASE.
+        const isStuck = outcome.findings.some(({ lasting }) => lasting);
+        return { side: isStuck ? base : new Side(asSettled(end)), restart: outcome };
+      }),
+    );
+  }
+
+  #baseAt(turn: number): Side {
+    const prepared = this.#prepared;
+    this.#bases[turn] ??= new Side(settled(new Simulation(prepared, seededChooser(prepared.scenario.seed + turn))));
+    return this.#bases[turn];
+  }
+}
+
+/** A move's name seeds it. */
+const inTurn = (move: PlannedDisruption, turn: number): PlannedDisruption => ({
+  ...move,
+  name: `${move.name} ${turn}`,
+});
+
+const revisedIn = ({ world }: Side, { simulation }: SettledCluster): Ref[] =>
+  topWorkloads(simulation.world.store)
+    .filter((workload) => !deepEqual(workload.spec, world.store.get(refOf(workload))?.spec))
+    .map(refOf);

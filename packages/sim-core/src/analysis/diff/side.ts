@@ -1,0 +1,95 @@
+// One state of the cluster, before or after the change, and the disruptions that have been tried on it.
+
+import { nodeRef, type Ref, refOf } from "../../api/ref.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import type { CronJob } from "../../api/shapes/workloads.ts";
+import { cronJobs } from "../../controllers/job/workload.ts";
+import { createObject } from "../../engine/api.ts";
+import { forgetNotices, type Notice, noticesOf } from "../../engine/notices.ts";
+import type { World } from "../../engine/world.ts";
+import { recordRefusal } from "../../scenario/timeline/user-request.ts";
+import { entryOf } from "../../support/collections.ts";
+import { once } from "../../support/memo.ts";
+import { stableName } from "../drill/drill-runner.ts";
+import { findingsOf } from "../drill/findings.ts";
+import { disruptionOf, type PlannedDisruption, planOf } from "../drill/plan.ts";
+import { playDisruption, type SettledCluster, type TrialEnd } from "../drill/settled-cluster.ts";
+import { DEPLOY } from "./deploy.ts";
+import type { DiffFinding } from "./result.ts";
+
+export interface TrialOutcome {
+  findings: DiffFinding[];
+  /** Those that the trial gave. */
+  notices: Notice[];
+  isConclusive: boolean;
+  durationMs: number;
+}
+
+/** A drill suspends CronJobs, so their Jobs are tried one at a time. */
+function jobOf(cronJob: CronJob): PlannedDisruption {
+  const ref = refOf(cronJob);
+  const perform = (world: World) => {
+    const job = cronJobs.firstOwnedObject(cronJob);
+    const { name, namespace, ownerReferences } = job.metadata;
+    const metadata = { ...cronJob.spec.jobTemplate.metadata, name: `${name}-0`, namespace, ownerReferences };
+    const answer = createObject(world, { ...job, metadata }, cronJobs.requester);
+    if (!answer.admitted) recordRefusal(world, ref, answer);
+  };
+  return { name: `run ${ref}`, kind: "run", actions: [{ run: ref }], rollouts: [ref], nodes: [], perform };
+}
+
+export function outcomeOf(origin: SettledCluster, move: PlannedDisruption, end: TrialEnd): TrialOutcome {
+  const { world, ranAway } = end.simulation;
+  const findings = findingsOf(origin, move, end).map((harm): DiffFinding => {
+    const { workload, problem, lasting } = harm;
+    return {
+      phase: move.kind === DEPLOY ? "deploy" : "drill",
+      trial: move.name,
+      disruption: disruptionOf(move, workload),
+      ...harm,
+      signature: {
+        workload: stableName(origin, workload),
+        problem,
+        on: move.kind,
+        ...(!lasting && { recovers: true }),
+      },
+    };
+  });
+  return {
+    findings,
+    notices: noticesOf(world),
+    isConclusive: !ranAway && (end.isAtRest || !origin.isAtRest),
+    durationMs: world.nowMs - origin.simulation.world.nowMs,
+  };
+}
+
+export class Side {
+  readonly cluster: SettledCluster;
+  readonly world: World;
+  /** Those that were given on the way to this state. */
+  readonly notices: Notice[];
+  readonly #outcomes = new Map<string, TrialOutcome>();
+
+  constructor(cluster: SettledCluster) {
+    this.cluster = cluster;
+    this.world = cluster.simulation.world;
+    this.notices = noticesOf(this.world);
+    forgetNotices(this.world);
+  }
+
+  /** All that could be tried. */
+  readonly moves = once((): PlannedDisruption[] => {
+    const { store } = this.world;
+    return [...planOf(store, {}).moves, ...store.list<CronJob>("CronJob").map(jobOf)];
+  });
+
+  play(move: PlannedDisruption): TrialOutcome {
+    return entryOf(this.#outcomes, move.name, () => outcomeOf(this.cluster, move, playDisruption(this.cluster, move)));
+  }
+
+  nodesOf(workload: Ref): Ref[] {
+    const { store } = this.world;
+    const pods = workload.startsWith("Pod/") ? [store.get<Pod>(workload)] : store.podsOf(workload);
+    return pods.flatMap((pod) => (pod?.spec.nodeName ? nodeRef(pod.spec.nodeName) : []));
+  }
+}
