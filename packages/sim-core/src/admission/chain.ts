@@ -1,6 +1,7 @@
 // The admission chain: decides a request (or reuses the decision for its template), then puts the result on record.
 
 import { isKnownKind } from "../api/kinds.ts";
+import { gitOpsRequesterOf } from "../api/rendered.ts";
 import type { KubeObject } from "../api/shapes/meta.ts";
 import type { Pod } from "../api/shapes/pod.ts";
 import { isPod } from "../api/workload.ts";
@@ -90,8 +91,12 @@ function hasFailure(calls: ReadonlyMap<PolicyGroup, Call>): boolean {
 /** Throws `InputError` for a broken policy. */
 export async function loadAdmission(options: AdmissionOptions): Promise<Admission> {
   const { settings = NO_SETTINGS, objects, dump, policiesOnly = false, user = settings.user } = options;
-  const signed = <Request extends PolicyRequest>(request: Request): Request =>
-    user && request.requester === undefined ? { ...request, user } : request;
+  const signed = <Request extends PolicyRequest>(request: Request): Request => {
+    if (request.requester !== undefined) return request;
+    const controller = request.subresource ? undefined : gitOpsRequesterOf(request.object);
+    const signer = user ?? (controller && { name: controller, groups: [] });
+    return signer ? { ...request, user: signer } : request;
+  };
   const input = dump ? [...new Set([...dump.given, ...objects])] : objects;
   const engines = await loadEngines(input);
   const hasHooks = !policiesOnly && input.some(declaresHooks);

@@ -7,6 +7,8 @@ export const RENDERED_ANNOTATION = "simsched/rendered-from";
 export const UNRENDERED_ANNOTATION = "simsched/not-rendered";
 /** On the same: a digest of the files that it would be rendered from. */
 export const INPUTS_ANNOTATION = "simsched/inputs";
+/** The release that applies the object. */
+export const APPLIED_BY_ANNOTATION = "simsched/applied-by";
 /** The account of the GitOps controller that applies the object. */
 export const REQUESTER_ANNOTATION = "simsched/requester";
 
@@ -18,6 +20,9 @@ export const renderedFrom = ({ metadata }: KubeObject): string | undefined =>
 
 export const whyUnrendered = ({ metadata }: KubeObject): string | undefined =>
   metadata.annotations?.[UNRENDERED_ANNOTATION];
+
+export const appliedBy = ({ metadata }: KubeObject): string | undefined =>
+  metadata.annotations?.[APPLIED_BY_ANNOTATION];
 
 export const gitOpsRequesterOf = ({ metadata }: KubeObject): string | undefined =>
   metadata.annotations?.[REQUESTER_ANNOTATION];

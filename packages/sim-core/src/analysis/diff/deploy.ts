@@ -14,7 +14,8 @@ import { refusedRequests, requestDeletion, wasRefused } from "../../scenario/tim
 import { sumOf } from "../../support/collections.ts";
 import type { PlannedDisruption } from "../drill/plan.ts";
 import type { SettledCluster, TrialEnd } from "../drill/settled-cluster.ts";
-import { type Edit, identityOf, isForced, isKept } from "./edits.ts";
+import { type Edit, identityOf } from "./edits.ts";
+import { isForced, isKept, releasesAmong } from "./releases.ts";
 
 export interface Deploy extends PlannedDisruption {
   pruned: Ref[];
@@ -22,9 +23,9 @@ export interface Deploy extends PlannedDisruption {
 
 export const DEPLOY = "apply";
 
-function recreateForced(world: World, applied: readonly KubeObject[]): void {
+function recreateForced(world: World, forced: readonly KubeObject[]): void {
   const invalid = refusedRequests(world).filter(({ rules }) => rules.includes("validation"));
-  for (const object of applied.filter(isForced)) {
+  for (const object of forced) {
     const ref = refOf(object);
     if (!invalid.some(({ workload }) => workload === ref)) continue;
     const refs = [ref, ...world.store.podsOf(ref).map(refOf)];
@@ -33,8 +34,18 @@ function recreateForced(world: World, applied: readonly KubeObject[]): void {
 }
 
 /** The scenario has the objects to apply, and the removed ones under the references that the store knows. */
-export function deployOf(edits: readonly Edit[], { applied, existing, created }: Scenario): Deploy {
-  const gone = edits.flatMap(({ before, after }) => (after || isKept(before!) ? [] : identityOf(before!)));
+export function deployOf(
+  edits: readonly Edit[],
+  { applied, existing, created }: Scenario,
+  base: readonly KubeObject[],
+  head: readonly KubeObject[],
+): Deploy {
+  const [former, later] = [releasesAmong(base), releasesAmong(head)];
+  const current = (release: KubeObject) => (edits.find(({ before }) => before === release) ?? { after: release }).after;
+  const gone = edits.flatMap(({ before, after }) =>
+    after || isKept(before!, former, current) ? [] : identityOf(before!),
+  );
+  const forced = applied.filter((object) => isForced(object, later));
   const removed = new Set(gone);
   const given = removed.size > 0 ? [...existing, ...created] : [];
   const pruned = [...new Set(given.filter((object) => removed.has(identityOf(object))).map(refOf))].reverse();
@@ -49,7 +60,7 @@ export function deployOf(edits: readonly Edit[], { applied, existing, created }:
       const unsynced = created.filter((object) => wasRefused(world, refOf(object)));
       const sent = new Set([...applied.map(refOf), ...pruned]);
       applyRelease(world, [...applied, ...unsynced.filter((object) => !sent.has(refOf(object)))]);
-      recreateForced(world, applied);
+      recreateForced(world, forced);
       for (const ref of pruned) {
         if (world.store.get(ref) || wasRefused(world, ref))
           withDoubts(world, ref, () => ACTIONS.delete!.perform(ref, world));

@@ -1,12 +1,13 @@
 // Will this change break the cluster? Settles BASE, makes the change, drills both sides, and keeps what differs.
 
 import type { Ref } from "../../api/ref.ts";
+import { whyUnrendered } from "../../api/rendered.ts";
 import { costPerHour } from "../../autoscaling/cost.ts";
 import type { Budget } from "../../engine/budget.ts";
 import type { Notice } from "../../engine/notices.ts";
 import { BASE_VARIANT } from "../../scenario/format/schema.ts";
 import { locating } from "../../scenario/locating.ts";
-import type { Manifests, ScenarioSource } from "../../scenario/scenario.ts";
+import type { Manifests, Scenario, ScenarioSource } from "../../scenario/scenario.ts";
 import { leftAlone } from "../../simulation/ending/rest.ts";
 import { heldFixedIn } from "../../simulation/fixed-timings.ts";
 import { doubtsOf, idsOf, idsToAssume, notAssumed } from "../../simulation/judgement/doubts.ts";
@@ -22,6 +23,7 @@ import { deployOf } from "./deploy.ts";
 import { editsBetween, objectsToApply } from "./edits.ts";
 import { fixFor } from "./fixes.ts";
 import { curesOf, isMetBy, newNotices, noticesOnNodes, noticesOnUntried } from "./open-questions.ts";
+import { noticesOnNeighbours, unseenAmong, withSettledReleases } from "./releases.ts";
 import type { DiffFinding, DiffResult } from "./result.ts";
 import { Samples } from "./samples.ts";
 import { studyOf } from "./study.ts";
@@ -46,6 +48,8 @@ export interface DiffOptions {
   extensions?: Extensions;
 }
 
+const givenIn = ({ existing, created }: Scenario) => [...existing, ...created];
+
 /** Throws `InputError`. */
 export async function diff({ base, head, cluster }: DiffInput, options: DiffOptions = {}): Promise<DiffResult> {
   const { variant = BASE_VARIANT, toleratedOutageMs = 0, baseline, extensions = {} } = options;
@@ -57,7 +61,7 @@ export async function diff({ base, head, cluster }: DiffInput, options: DiffOpti
   const { scenario: resolved, locate } = source.resolve(variant);
   const scenario = leftAlone({ ...resolved, seed: options.seed ?? resolved.seed });
 
-  const deploy = deployOf(edits, scenario);
+  const deploy = deployOf(edits, scenario, base.objects, head.objects);
   const components = [...(extensions.components ?? []), availabilityRecorder];
   const { samples, study } = await locating(locate, async () => {
     const samples = new Samples(await prepareUnapplied(scenario, { ...extensions, components }), deploy, edited);
@@ -65,10 +69,14 @@ export async function diff({ base, head, cluster }: DiffInput, options: DiffOpti
   });
   const first = samples.deployed[0]!;
 
-  const standing = [...scenario.notices, ...first.base.notices];
+  const unseen = base.objects.some(whyUnrendered)
+    ? unseenAmong(base.objects, givenIn(cluster.resolve(variant).scenario))
+    : [];
+  const standing = withSettledReleases([...scenario.notices, ...first.base.notices], base.objects, unseen);
   const ofDeploy = [
     ...newNotices(unchanged.resolve(variant).scenario, scenario, edited),
     ...standing.filter((notice) => isMetBy(study.reach, notice)),
+    ...noticesOnNeighbours(unseen, edits, first.head.world.store),
     ...samples.deployed.flatMap(({ deploy }) => deploy.notices),
     ...(edits.length > 0 ? noticesOnNodes(first, scenario) : []),
     ...noticesOnUntried(first, study.reach),

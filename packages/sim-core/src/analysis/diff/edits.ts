@@ -57,19 +57,3 @@ export function objectsToApply(edits: readonly Edit[], head: readonly KubeObject
     (object) => objects.has(object) || (runsAsHook(object) && namespaces.has(object.metadata.namespace)),
   );
 }
-
-const argoOptions = ({ metadata }: KubeObject) =>
-  metadata.annotations?.["argocd.argoproj.io/sync-options"]?.split(/\s*,\s*/) ?? [];
-
-const fluxOption = ({ metadata }: KubeObject, name: string) =>
-  ({ ...metadata.labels, ...metadata.annotations })[`kustomize.toolkit.fluxcd.io/${name}`]?.toLowerCase();
-
-/** It stays in the cluster when its manifest goes. */
-export const isKept = (object: KubeObject): boolean =>
-  fluxOption(object, "prune") === "disabled" ||
-  argoOptions(object).includes("Prune=false") ||
-  object.metadata.annotations?.["helm.sh/resource-policy"] === "keep";
-
-/** It is deleted and created again when a field changes that cannot be updated. */
-export const isForced = (object: KubeObject): boolean =>
-  fluxOption(object, "force") === "enabled" || argoOptions(object).includes("Force=true");

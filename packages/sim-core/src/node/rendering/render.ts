@@ -2,6 +2,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import type { Findings } from "../../scenario/findings.ts";
+import { originOf } from "../../scenario/manifests/provenance.ts";
 import { documentsIn } from "../../scenario/text/documents.ts";
 import type { Written } from "../../scenario/text/origin.ts";
 import { InputError } from "../../support/input-error.ts";
@@ -79,7 +80,9 @@ export function render(
   const entry = given.find((file) => isRecipe(file, read)) ?? given.findLast((file) => needsRendering([file], read));
   const repository = new Repository(dirname(entry ?? "."), options, read, findings);
   const realPathOf = (file: string) => (existsSync(file) ? realpathSync(file) : resolve(file));
-  const known = new Known();
+  const known = new Known(() =>
+    (options.destination?.().configMaps ?? []).map((value) => ({ value, origin: originOf(value) })),
+  );
   const ingredients = new Set<string>();
   for (const file of given.filter((one) => isRecipe(one, read))) {
     if (ingredients.has(realPathOf(file))) continue;

@@ -4,6 +4,7 @@ import { createHash } from "node:crypto";
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { globSync } from "tinyglobby";
+import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Findings } from "../../scenario/findings.ts";
 import { documentsIn } from "../../scenario/text/documents.ts";
 import type { Origin, Written } from "../../scenario/text/origin.ts";
@@ -19,8 +20,10 @@ export interface RenderOptions {
   /** For a chart that is given by itself. */
   namespace?: string;
   kubernetes?: string;
-  /** For a copy of a revision, which has no `.git`: its top folder, and the work tree that it is a copy of. */
-  checkout?: { root: string; workTree: string };
+  /** Whose git remotes count, for a copy of a revision. Default: the input's own folder. */
+  workTree?: string;
+  /** Where the objects will go, if that is not among the input. */
+  destination?(): { configMaps: readonly KubeObject[]; kubernetes: string };
 }
 
 export const KUSTOMIZATION_FILES = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
@@ -75,12 +78,11 @@ export class Repository {
     this.#read = read;
     this.#entry = realpathSync(entry);
     this.#showsAbsolutePaths = isAbsolute(entry);
-    const copy = options.checkout && realpathSync(options.checkout.root);
-    this.#root = foldersUpFrom(this.#entry).find((folder) => folder === copy || existsSync(join(folder, ".git")));
+    this.#root = foldersUpFrom(this.#entry).find((folder) => existsSync(join(folder, ".git")));
   }
 
   readonly remoteNames = once((): string[] => {
-    const cwd = this.options.checkout?.workTree ?? this.#entry;
+    const cwd = this.options.workTree ?? this.#entry;
     const { stdout } = spawnSync("git", ["config", "--get-regexp", "^remote\\..*\\.url$"], { cwd, encoding: "utf8" });
     return Array.from(stdout?.matchAll(/ (.*:.*)/g) ?? [], ([, url]) => repositoryName(url!));
   });
@@ -99,7 +101,11 @@ export class Repository {
   folderAt(path: string): string | undefined {
     const root = this.#root;
     const around = foldersUpFrom(this.#entry).filter((folder) => !root || isWithin(root, folder));
-    const found = [...(root ? [root] : []), ...around].map((folder) => join(folder, path)).find(isFolder);
+    // BASE may be a copy of the repository inside the repository, whose paths must not lead to HEAD's files.
+    const isCopy = (folder: string) => folder !== this.#entry && existsSync(join(root!, relative(folder, this.#entry)));
+    const found = [...(root ? [...around.filter(isCopy), root] : []), ...around]
+      .map((folder) => join(folder, path))
+      .find(isFolder);
     return found && this.confined(found);
   }
 

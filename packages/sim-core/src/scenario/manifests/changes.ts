@@ -21,7 +21,7 @@ function meaningOf(object: KubeObject): string {
   const orders = Object.entries(object.metadata.annotations ?? {}).filter(
     ([key]) => ORDER_ANNOTATION.test(key) || key === INPUTS_ANNOTATION,
   );
-  return canonicalJson([withNumbersAsText(contentOf(object)), Object.fromEntries(orders)]);
+  return canonicalJson([withNumbersAsText(contentOf(object)), Object.fromEntries(orders), renderedFrom(object)]);
 }
 
 interface Edit {

@@ -36,7 +36,7 @@ export function noticesOnReleaseInput(input: KubeObject, others: () => readonly 
   if (input.kind !== "ConfigMap" && input.kind !== "Secret" && !isFluxSource(input)) return [];
   return others()
     .filter((other) => isFluxRelease(other) && names(other.spec, input, other.metadata.namespace))
-    .filter((release) => !renderedFrom(release) || (isFluxSource(input) && bareKind(release.kind) === "Kustomization"))
+    .filter((release) => !renderedFrom(release))
     .map(refOf)
     .map((release) => ({
       kind: "unmodelled",

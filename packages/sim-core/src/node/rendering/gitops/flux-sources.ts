@@ -37,7 +37,8 @@ export function folderInSource(
     throw new CannotRender({ message: `its source, ${from}, is another repository or a fixed revision` });
   const folder = repository.folderAt(path);
   if (!folder) throw new CannotRender({ message: `its path, ${path}, is not in this repository` });
-  return { from, folder };
+  const address = [textAt(source?.value, "spec", "url") ?? []].flat().map(repositoryName);
+  return { from: [from, ...address, ...Object.values(mapAt(source?.value, "spec", "ref"))].join(" "), folder };
 }
 
 /** Flux acts as the release's own service account, if it names one. */

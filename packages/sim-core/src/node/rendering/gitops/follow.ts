@@ -1,5 +1,8 @@
 // Follows Flux's and Argo CD's objects to what they apply, until none is left.
+
+import { makeRef } from "../../../api/ref.ts";
 import {
+  APPLIED_BY_ANNOTATION,
   INPUTS_ANNOTATION,
   RENDERED_ANNOTATION,
   REQUESTER_ANNOTATION,
@@ -16,6 +19,7 @@ import {
   itemsAt,
   kindOf,
   nameOf,
+  namespaceOf,
   textAt,
   withEntries,
 } from "../documents.ts";
@@ -71,10 +75,13 @@ function followOne(release: Written, follower: Follower, known: Known, repositor
     return { [UNRENDERED_ANNOTATION]: result, ...(inputs.length > 0 && { [INPUTS_ANNOTATION]: digestOf(inputs) }) };
   }
   for (const file of files) known.drop(file);
-  const requester = { [REQUESTER_ANNOTATION]: follower.requester(release) };
+  const applier = {
+    [REQUESTER_ANNOTATION]: follower.requester(release),
+    [APPLIED_BY_ANNOTATION]: makeRef(kindOf(release), namespaceOf(release) ?? "default", nameOf(release)),
+  };
   known.add(
     identityOf(release),
-    result.objects.map((object) => withEntries(object, "annotations", requester)),
+    result.objects.map((object) => withEntries(object, "annotations", applier)),
   );
   return { [RENDERED_ANNOTATION]: result.from };
 }

@@ -34,7 +34,7 @@ function chartOf(release: Written, known: Known, repository: Repository): string
 }
 
 function valuesAt(reference: Written, release: Written, known: Known): Written[] {
-  const holder = known.find(reference.value, namespaceOf(release));
+  const holder = known.findAnywhere(reference.value, namespaceOf(release));
   const entry = holder && entriesOf(holder).get(textAt(reference.value, "valuesKey") ?? "values.yaml");
   if (!entry && mapAt(reference.value).optional) return [];
   const target = textAt(reference.value, "targetPath");

@@ -9,9 +9,23 @@ const hasPods = (document: Written) =>
   isKnownKind({ kind: kindOf(document), apiVersion: textAt(document.value, "apiVersion") ?? "" }) &&
   /^(?:Deployment|StatefulSet|DaemonSet|CronJob)$/.test(kindOf(document));
 
+function isNamedBy(reference: unknown, defaultNamespace: string | undefined) {
+  const [kind, name] = [textAt(reference, "kind"), textAt(reference, "name")];
+  const namespace = textAt(reference, "namespace") ?? defaultNamespace;
+  return (one: Written) =>
+    kindOf(one) === kind && nameOf(one) === name && (namespaceOf(one) ?? namespace) === namespace;
+}
+
 export class Known {
   /** By the file or the release that gave them. */
   readonly #bySource = new Map<string, Written[]>();
+
+  readonly #inCluster: () => readonly Written[];
+
+  /** `inCluster` gives objects that can be found, and are no part of the result. */
+  constructor(inCluster: () => readonly Written[]) {
+    this.#inCluster = inCluster;
+  }
 
   get all(): Written[] {
     return [...this.#bySource.values()].flat();
@@ -26,13 +40,14 @@ export class Known {
     this.#bySource.delete(source);
   }
 
+  /** What the cluster has counts only where no manifest gives it. */
+  findAnywhere(reference: unknown, defaultNamespace: string | undefined): Written | undefined {
+    return this.find(reference, defaultNamespace) ?? this.#inCluster().find(isNamedBy(reference, defaultNamespace));
+  }
+
   /** `reference` has `kind` and `name`, and may have `namespace`. A manifest counts before a dumped object. */
   find(reference: unknown, defaultNamespace: string | undefined): Written | undefined {
-    const [kind, name] = [textAt(reference, "kind"), textAt(reference, "name")];
-    const namespace = textAt(reference, "namespace") ?? defaultNamespace;
-    const found = this.all.filter(
-      (one) => kindOf(one) === kind && nameOf(one) === name && (namespaceOf(one) ?? namespace) === namespace,
-    );
+    const found = this.all.filter(isNamedBy(reference, defaultNamespace));
     return found.findLast((one) => !isFromCluster(one)) ?? found.at(-1);
   }
 

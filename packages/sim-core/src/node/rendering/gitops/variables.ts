@@ -23,7 +23,7 @@ export function variablesOf(kustomization: Written, known: Known): Variables {
   const postBuild = partOf(kustomization, "spec", "postBuild");
   const variables: Variables = { values: new Map() };
   for (const { value } of itemsAt(postBuild, "substituteFrom")) {
-    const holder = known.find(value, namespaceOf(kustomization));
+    const holder = known.findAnywhere(value, namespaceOf(kustomization));
     if (holder) for (const [name, entry] of entriesOf(holder)) variables.values.set(name, entry);
     else if (variables.missing !== "required") variables.missing = mapAt(value).optional ? "optional" : "required";
   }
