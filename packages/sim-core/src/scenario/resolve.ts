@@ -200,7 +200,7 @@ function noticesAbout(
       .flatMap((notice) => narrowedGap(notice, given)),
     ...noticesOnUpdates([...inventory.updates.keys(), ...inventory.applied.keys()], inventory.objects),
     ...noticesOnNodeAutoscalers(kept, hasProvisioner),
-    ...unmodelledAmong([...given, ...leftOut]),
+    ...unmodelledAmong([...given, ...leftOut], hasProvisioner),
     ...noticesOnKyvernoConfig(kept, applied),
     ...noticesOnUnchecked(kept, applied, features),
     ...noticesOnLetThrough(kept, applied),

@@ -56,7 +56,11 @@ function chartArguments(repository: Repository, chart: string | ChartName, scrat
 }
 
 function template(repository: Repository, release: Release, chart: string | ChartName): string {
-  const { allowNetwork, destination, kubernetes = destination?.().kubernetes ?? DEFAULT_KUBERNETES } = repository.options;
+  const {
+    allowNetwork,
+    destination,
+    kubernetes = destination?.().kubernetes ?? DEFAULT_KUBERNETES,
+  } = repository.options;
   if (!/^[a-z\d]/i.test(release.name)) throw new InputError(release.origin.problem("this release has no valid name"));
   return inScratchFolder((scratch) => {
     const values = release.values.map(({ value }, at) => {

@@ -37,7 +37,10 @@ const KNOWN_HARMLESS: [group: RegExp, kinds: RegExp][] = [
   [/^cloud\.google\.com$/, /^BackendConfig$/],
   [/^longhorn\.io$/, /^Node$/],
   [/^route\.openshift\.io$/, /^Route$/],
-  [/./, /NetworkPolicy$|^(?:SealedSecret|SecretProviderClass|GrafanaDashboard|DNSEndpoint)$/],
+  [
+    /./,
+    /NetworkPolicy$|Issuer$|SecurityException$|^(?:SealedSecret|SecretProviderClass|GrafanaDashboard|DNSEndpoint)$/,
+  ],
 ];
 
 const anyOf = (words: string) => new RegExp(words.trim().split(/\s+/).join("|"), "i");

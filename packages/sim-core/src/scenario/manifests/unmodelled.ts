@@ -7,7 +7,7 @@ import { isWorkload } from "../../api/workload.ts";
 import type { Notice } from "../../engine/notices.ts";
 import { own, valueAt } from "../../support/json.ts";
 import { valuesOfField } from "../../support/walk.ts";
-import { isLive } from "./live.ts";
+import { isDumped, isLive } from "./live.ts";
 
 /** By API group. */
 export const UNMODELLED: Record<string, { kinds: RegExp; topic: string; effect: string }> = {
@@ -39,10 +39,18 @@ export function addOnGap(object: KubeObject): Notice | undefined {
 }
 
 /** A change to one that is already there gets its notice when it is made. */
-function noticesOnAddOn(gap: Notice, object: KubeObject, objects: readonly KubeObject[]): Notice[] {
+function noticesOnAddOn(
+  gap: Notice,
+  object: KubeObject,
+  objects: readonly KubeObject[],
+  hasProvisioner: boolean,
+): Notice[] {
   const preexisting = isLive(object);
   const isUpdate = () => objects.some((other) => isLive(other) && refOf(other) === gap.object);
   if (!preexisting && isUpdate()) return [];
+  // It only asks for nodes, and an input that was written by hand says whether any can be added.
+  if (object.kind === "CapacityBuffer" && !preexisting && !hasProvisioner && !objects.some(isDumped))
+    return [{ ...gap, impact: { effect: "add" } }];
   if (MOVES_NODES.has(gap.id.split("/")[0]!)) {
     const isPoolGiven = object.kind === "NodeClaim" && objects.some(({ kind }) => kind === "NodePool");
     return isPoolGiven ? [] : [{ ...gap, impact: { effect: "nodes", preexisting } }];
@@ -77,7 +85,7 @@ function noticesOnCleanup(policy: KubeObject, objects: readonly KubeObject[]): N
 const isCleanupPolicy = ({ apiVersion, kind }: KubeObject) =>
   kind.endsWith("CleanupPolicy") && groupOf(apiVersion) === "kyverno.io";
 
-export const unmodelledAmong = (objects: readonly KubeObject[]): Notice[] =>
+export const unmodelledAmong = (objects: readonly KubeObject[], hasProvisioner = false): Notice[] =>
   objects.flatMap((object): Notice[] => {
     if (isCleanupPolicy(object)) return noticesOnCleanup(object, objects);
     if (object.kind === "KubeSchedulerConfiguration") {
@@ -86,5 +94,5 @@ export const unmodelledAmong = (objects: readonly KubeObject[]): Notice[] =>
       return [{ kind: "unmodelled", id: "scheduler/configuration", object: refOf(object), message }];
     }
     const gap = addOnGap(object);
-    return gap ? noticesOnAddOn(gap, object, objects) : [];
+    return gap ? noticesOnAddOn(gap, object, objects, hasProvisioner) : [];
   });
