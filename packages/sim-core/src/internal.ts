@@ -92,6 +92,14 @@ export {
 export { readChange } from "./node/read-change.ts";
 export { type Role, roleOf } from "./node/role.ts";
 export { soleSource } from "./node/sole-source.ts";
+export { nodesOfCloudGroup, providerPoolOf } from "./provisioning/cloud/cloud-names.ts";
+export { flagsOfContainer, runsAutoscaler } from "./provisioning/cluster-autoscaler/deployment.ts";
+export {
+  autoscalerSettingsSchema,
+  isWithoutEffect,
+  REPEATED_FLAGS,
+} from "./provisioning/cluster-autoscaler/settings.ts";
+export { groupsInStatus, isAutoscalerStatus, STATUS_NAME } from "./scenario/cluster-autoscaler/status.ts";
 export { scenarioJsonSchema } from "./scenario/format/json-schema.ts";
 export { BASE_VARIANT } from "./scenario/format/schema.ts";
 export { MOST_FILE_BYTES } from "./scenario/limits.ts";

@@ -35,7 +35,10 @@ export function renderSummary({ file, context, counts, anonymized, gaps, nodeGro
     anonymized ? ANONYMIZED : [],
     noticesOnGaps(gaps).map(({ message }) => message),
     groups.length > 0
-      ? ["Node groups, going by the nodes' labels. To turn one on, confirm it in the file that init writes:", ...groups]
+      ? [
+          "Node groups, going by the nodes' labels. To turn on one that the autoscaler does not report, confirm it in the file that init writes:",
+          ...groups,
+        ]
       : [],
     [`Next: simsched run ${shellWord(file)}, or simsched init ${shellWord(file)}`],
   ];

@@ -250,3 +250,44 @@ it("infers node groups from cloud labels", async () => {
   const { nodeGroups } = await take([node("a", pool), node("b", pool), node("c", {})]);
   expect(nodeGroups).toEqual([{ name: "big-one", size: 2, nodeSelector: pool }]);
 });
+
+describe("the Cluster Autoscaler", () => {
+  const command = ["./cluster-autoscaler", "--expander=priority,least-waste", "--max-nodes-total", "40"];
+  const args = [`--cloud-config=${SECRET}`, `--vendor-token=${SECRET}`, "--nodes=1:5:burst"];
+  const status = `nodeGroups:
+- name: eks-payments-0ac5
+  health: { minSize: 1, maxSize: 9 }
+  scaleUp: { status: Backoff, backoffInfo: { errorMessage: ${SECRET} } }`;
+  const objects = [
+    object("v1", "Node", "ip-1", {}, { labels: { "eks.amazonaws.com/nodegroup": "payments" } }),
+    object("apps/v1", "Deployment", "scaler", { spec: { template: templateWith({ image: "scaler", command, args }) } }),
+    configMap("cluster-autoscaler-status", { status }),
+  ];
+  const FLAGS = [
+    "cluster-autoscaler",
+    "--expander=priority,least-waste",
+    "--max-nodes-total=40",
+    "--vendor-token=$(LEFT_OUT)",
+  ];
+  const kept = ({ ofKind }) => ({
+    command: ofKind("Deployment")[0].spec.template.spec.containers[0].command,
+    groups: JSON.parse(ofKind("ConfigMap")[0].data.status).nodeGroups,
+  });
+  const group = { health: { minSize: 1, maxSize: 9 }, scaleUp: { status: "Backoff" } };
+
+  it("keeps its flags and groups, and nothing else of them", async () => {
+    const taken = await take(objects);
+    expect(kept(taken)).toEqual({
+      command: [...FLAGS, "--nodes=1:5:burst"],
+      groups: [{ ...group, name: "eks-payments-0ac5" }],
+    });
+    expect(taken.text).not.toContain(SECRET);
+  });
+
+  it("names a group as its nodes' pool is named, when anonymous", async () => {
+    const taken = await take(objects, { naming: pseudonyms() });
+    const [name] = Object.values(taken.ofKind("Node")[0].metadata.labels);
+    expect(kept(taken)).toEqual({ command: FLAGS, groups: [{ ...group, name }] });
+    expect(taken.text).not.toMatch(/payments|burst|hunter2/);
+  });
+});

@@ -4,6 +4,7 @@ import {
   entryOf,
   GATEKEEPER_GROUPS,
   groupOf,
+  isAutoscalerStatus,
   isKnownKind,
   type JsonMap,
   type KubeObject,
@@ -11,10 +12,12 @@ import {
   policyIn,
   refOf,
   type SnapshotFacts,
+  STATUS_NAME,
   UNMODELLED,
 } from "@simsched/core/internal";
 import { API_VERSION } from "../output.ts";
 import type { Get } from "./cluster-api.ts";
+import { autoscalerStatus } from "./cluster-autoscaler.ts";
 import { trimmed } from "./fields/kinds.ts";
 import type { Trimming } from "./fields/rules.ts";
 import { KindLister, type OnProgress } from "./kind-lister.ts";
@@ -108,12 +111,19 @@ export async function takeSnapshot(get: Get, naming: Naming, onProgress?: OnProg
       add(resource.kind, await lister.list(resource, (object) => lineOf(object)));
   }
 
+  const statuses = new Map<string, ConfigMap>();
   const configMaps = await lister.list("ConfigMap", (object) => {
+    if (isAutoscalerStatus(object)) return void statuses.set(refOf(object), object);
     const data = needs.reads(object) ? ((object as ConfigMap).data ?? {}) : autoscalerSettingsIn(object);
     return data && lineOf(object, { data });
   });
   if (naming.isAnonymous) withhold(configMaps.map(() => "ConfigMap"));
   else add("ConfigMap", configMaps);
+  const nodes = [...nodeLabels].map(([name, labels]) => ({ metadata: { name, labels } }));
+  for (const status of statuses.values()) {
+    const metadata = { ...trimmed(status, trimming).metadata, name: STATUS_NAME };
+    add("ConfigMap", [lineOf(status, { metadata, data: { status: autoscalerStatus(status, nodes, naming) } })]);
+  }
 
   const customParameters = needs.parameters.filter((parameters) => !isKnownKind(parameters));
   for (const { kind, apiVersion } of new Map(customParameters.map((entry) => [entry.kind, entry])).values()) {

@@ -134,6 +134,7 @@ export type NoteReason =
   | "Evicted"
   | "EvictionRefused"
   | "NodeAdded"
+  | "DeadNodeDeleted"
   | "NodeUpgraded"
   | "SurgeNodeReady"
   | "UpgradeSkipped"

@@ -11,6 +11,7 @@ import type { NodeGroup } from "../provisioning/cloud/node-group.ts";
 import { formatLocation, InputError } from "../support/input-error.ts";
 import { deepEqual, valueAt } from "../support/json.ts";
 import { suggestionFor } from "../support/nearest.ts";
+import { dumpedGroups } from "./cluster-autoscaler/groups.ts";
 import type { Findings } from "./findings.ts";
 import type { Entry } from "./format/section.ts";
 import { type Layer, refOfWorkload } from "./layer.ts";
@@ -120,6 +121,15 @@ export class Inventory {
       this.applied.delete(ref);
       this.objects.set(ref, object);
     }
+  }
+
+  /** After all layers, whose own groups come first. */
+  adoptDumpedGroups(): void {
+    const declared = [...this.groups.values()].map(({ group }) => group);
+    const { entries, cloudNames, notices } = dumpedGroups([...this.objects.values()], declared);
+    for (const group of declared) group.cloudNames ??= cloudNames.get(group.name);
+    this.#each(entries, ["Node"], (entry) => this.#addGroup(entry));
+    this.#findings.notices.push(...notices);
   }
 
   knowsAll(kind: string): boolean {

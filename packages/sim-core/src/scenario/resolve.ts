@@ -11,6 +11,7 @@ import type { User } from "../engine/admission-request.ts";
 import { keyOfNotice, type Notice } from "../engine/notices.ts";
 import { canAddNodes } from "../provisioning/provisioners.ts";
 import { deepFreeze, valueAt } from "../support/json.ts";
+import { withDeployedFlags } from "./cluster-autoscaler/flags.ts";
 import { crossCheck } from "./cross-checks.ts";
 import { Findings } from "./findings.ts";
 import { parseWith } from "./format/parse.ts";
@@ -81,9 +82,10 @@ function byName<Item extends Written<{ name?: string }>>(entries: readonly Item[
 const timelineOf = (layers: readonly Layer[]) =>
   byName(layers.flatMap(({ timeline }) => timeline)).sort((a, b) => a.value.atMs - b.value.atMs);
 
-function settingsOf(stack: readonly Layer[], findings: Findings): Settings | undefined {
+function settingsOf(stack: readonly Layer[], { objects, groups }: Inventory, findings: Findings): Settings | undefined {
   const layers = stack.flatMap(({ settings }) => settings);
-  const value = layers.reduce((merged, layer) => mergePatch(merged, layer.value), {});
+  const stated = layers.reduce((merged, layer) => mergePatch(merged, layer.value), {});
+  const value = groups.size > 0 ? withDeployedFlags(stated, [...objects.values()], findings) : stated;
   return parseWith(settingsSchema, { value, origin: new Origin() }, findings, (path) => {
     const writer = (length: number): Written | undefined =>
       layers.findLast((layer) => valueAt(layer.value, path.slice(0, length)) !== undefined) ??
@@ -113,6 +115,7 @@ function takeInventory(
   }
   // A manifest in a repository may have a status too, and is no less new for that.
   inventory.adoptLiveApplied(layers.some(({ synced }) => synced) ? ({ kind }) => kind === "Node" : undefined);
+  inventory.adoptDumpedGroups();
   return inventory;
 }
 
@@ -259,8 +262,8 @@ export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | un
   const inventory = takeInventory(layers, applied, leftOut, findings);
   const entries = timelineOf(layers);
   const expectations = byName(layers.flatMap(({ expect }) => expect));
-  const settings = settingsOf(layers, findings);
   const edits = noticesOnEdits(layers, inventory, isModelled);
+  const settings = settingsOf(layers, inventory, findings);
   const isSetByVariant = stack
     .slice(baseDepth)
     .some((layer) => layer.settings.some(({ value }) => valueAt(value, ["kubernetes"])));

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { admissionSettingsSchema } from "../admission/settings.ts";
 import { podAutoscalingShape } from "../autoscaling/settings.ts";
 import { clusterSettingsShape } from "../controllers/settings.ts";
+import { cloudSettingsSchema } from "../provisioning/cloud/settings.ts";
 import { autoscalerSettingsSchema } from "../provisioning/cluster-autoscaler/settings.ts";
 import { schedulerSettingsSchema } from "../scheduler/config.ts";
 import { versionField } from "./version.ts";
@@ -14,6 +15,7 @@ export const settingsSchema = z.strictObject({
   ...podAutoscalingShape,
   scheduler: schedulerSettingsSchema.prefault({}),
   autoscaler: autoscalerSettingsSchema,
+  cloud: cloudSettingsSchema,
   admission: admissionSettingsSchema.prefault({}),
 });
 

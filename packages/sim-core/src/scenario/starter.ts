@@ -5,6 +5,7 @@ import type { KubeObject } from "../api/shapes/meta.ts";
 import type { Node } from "../api/shapes/node.ts";
 import type { Deployment } from "../api/shapes/workloads.ts";
 import { blockingTaint } from "../api/taints.ts";
+import type { NodeGroup } from "../provisioning/cloud/node-group.ts";
 import type { InferredGroup } from "./manifests/snapshot.ts";
 import type { Scenario } from "./scenario.ts";
 
@@ -84,6 +85,16 @@ expect:
   #   available: { target: ${target}, atLeast: 75% }`;
 }
 
+function groupsFound(groups: readonly NodeGroup[]): string {
+  const entries = groups.map(
+    ({ name, cloudNames, min, max }) =>
+      `#   - { name: ${JSON.stringify(name)}, cloudName: ${JSON.stringify(cloudNames?.[0])}, min: ${min}, max: ${max} }`,
+  );
+  return `# The autoscaler's own objects give these groups. Uncomment one to change it, or to add its bootTime or costPerHour.
+# nodeGroups:
+${entries.join("\n")}`;
+}
+
 function groupsToConfirm(groups: readonly InferredGroup[]): string {
   if (groups.length === 0) {
     return `# If the cluster autoscales, say which nodes make up each group.
@@ -101,7 +112,7 @@ ${entries.join("\n")}`;
 
 /** `includes` are the paths of the manifests behind `cluster`, relative to the new file. */
 export function starterFor(
-  { name, existing, created }: Scenario,
+  { name, existing, created, nodeGroups }: Scenario,
   includes: readonly string[],
   groups: readonly InferredGroup[] = [],
 ): string {
@@ -118,7 +129,7 @@ name: ${JSON.stringify(name)}
 include: # relative to this file; what is running in a dump stays where it is
 ${includes.map((path) => `  - ${quoted(path)}`).join("\n")}
 
-${worker ? "" : guessedNodes}${groupsToConfirm(groups)}
+${worker ? "" : guessedNodes}${nodeGroups.length > 0 ? groupsFound(nodeGroups) : groupsToConfirm(groups)}
 
 # New pods take as long to be Ready as their workload's pods did in a dump, else 5s, and no less than their probes allow.
 # settings:

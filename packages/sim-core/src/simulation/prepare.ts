@@ -25,6 +25,7 @@ import { Wiring } from "../engine/wiring.ts";
 import type { Check } from "../expectations/check.ts";
 import { type ExpectationMonitor, monitorExpectation } from "../expectations/monitor.ts";
 import { replacementTracker } from "../expectations/replacements.ts";
+import { deadNodeRemovers } from "../provisioning/cloud/dead-nodes.ts";
 import { groupOfNode } from "../provisioning/cloud/node-group.ts";
 import { offeredGroupsOf, provisioningComponents } from "../provisioning/provisioners.ts";
 import { originOf } from "../scenario/manifests/provenance.ts";
@@ -145,6 +146,7 @@ export async function prepareUnapplied(scenario: Scenario, extensions: Extension
     unmodelledFieldWatcher(existing, features),
     ...clusterComponents(settings, existing, { unpatched: foundExisting, assume: scenario.assume }),
     ...provisioningComponents(scenario, settings, scenario.features),
+    ...deadNodeRemovers(settings.cloud, scenario.nodeGroups),
     ...pods.components,
   ];
   const observers = [

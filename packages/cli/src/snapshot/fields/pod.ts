@@ -11,10 +11,12 @@ import {
   type PodTemplate,
   PREFERRED,
   REQUIRED,
+  runsAutoscaler,
   SECOND_MS,
   TRIMMED_ANNOTATION,
   templateHash,
 } from "@simsched/core/internal";
+import { autoscalerCommand } from "../cluster-autoscaler.ts";
 import {
   conditions,
   labels,
@@ -75,7 +77,8 @@ const containerWiring = {
 
 const sleepFor = (spanMs: number) => ["sleep", Number.isFinite(spanMs) ? `${spanMs / SECOND_MS}` : "infinity"];
 
-const withSleeps = (containerFields: FieldFilter, { isInit }: { isInit: boolean }): FieldFilter =>
+/** Of a command, only its sleeps are kept, or the flags of the Cluster Autoscaler. */
+const withCommands = (containerFields: FieldFilter, { isInit }: { isInit: boolean }): FieldFilter =>
   each((value, trimming) => {
     const [whole, kept] = [value as Container, containerFields(value, trimming) as Container | undefined];
     if (!kept) return undefined;
@@ -84,6 +87,7 @@ const withSleeps = (containerFields: FieldFilter, { isInit }: { isInit: boolean 
       const hookMs = exec ? hookSleepMs(whole, hook) : 0;
       if (exec && hookMs > 0) exec.command = sleepFor(hookMs);
     }
+    if (runsAutoscaler(whole)) return { ...kept, command: autoscalerCommand(whole, trimming) };
     const commandMs = isInit && !isSidecar(whole) ? commandSleepMs(whole) : 0;
     return commandMs > 0 ? { ...kept, command: sleepFor(commandMs) } : kept;
   });
@@ -117,8 +121,8 @@ const podSpecWith = (containers: FieldFilter) =>
     hostNetwork hostPID hostIPC hostUsers shareProcessNamespace automountServiceAccountToken enableServiceLinks`,
     {
       ...allOf(name, "nodeName schedulerName priorityClassName runtimeClassName serviceAccountName serviceAccount"),
-      containers: withSleeps(containers, { isInit: false }),
-      initContainers: withSleeps(containers, { isInit: true }),
+      containers: withCommands(containers, { isInit: false }),
+      initContainers: withCommands(containers, { isInit: true }),
       ...{ affinity, tolerations, volumes, resources, securityContext, readinessGates },
       nodeSelector: labels,
       overhead: quantities,

@@ -10,7 +10,7 @@ import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
 import { formatDuration } from "../../support/duration.ts";
 import type { Provisioner } from "../provisioner.ts";
-import { type NodeGroup, nodeOfGroup } from "./node-group.ts";
+import { groupsPerZone, type NodeGroup, nodeOfGroup, poolOf } from "./node-group.ts";
 import { isCutOff, learnZones, nextZone } from "./zones.ts";
 
 const NAME = "cloud";
@@ -35,7 +35,7 @@ const changedLimits = new Table<Limits>("cloud-limits");
 
 /** The group with the limits that it has now. */
 export function withCurrentLimits(world: World, group: NodeGroup): NodeGroup {
-  const limits = changedLimits.get(world, group.name);
+  const limits = changedLimits.get(world, poolOf(group).name);
   return limits ? { ...group, ...limits } : group;
 }
 
@@ -46,7 +46,7 @@ export const setLimits = (world: World, group: NodeGroup, limits: Limits): void 
 export const ordersOf = (world: World, group: NodeGroup): readonly Order[] => orders.get(world, group.name) ?? [];
 
 export const stockOutOf = (world: World, group: NodeGroup): StockOut | undefined =>
-  stockOuts.get(world, group.name) ?? (isCutOff(world, group) ? "timeout" : undefined);
+  stockOuts.get(world, poolOf(group).name) ?? (isCutOff(world, group) ? "timeout" : undefined);
 
 export function setOrders(world: World, { name }: NodeGroup, open: Order[]): void {
   if (open.length > 0) orders.set(world, name, open);
@@ -68,7 +68,7 @@ export const startStockOut = (world: World, group: NodeGroup, failure: StockOut)
 
 export function endStockOut(world: World, group: NodeGroup): void {
   stockOuts.delete(world, group.name);
-  resumeOrders(world, group);
+  for (const part of groupsPerZone(group)) resumeOrders(world, part);
 }
 
 /** Orders that were left open are filled from now, if machines are to be had. */
@@ -95,7 +95,7 @@ function freshNode(world: World, group: NodeGroup): Node {
       .flatMap(({ values = [] }) => values),
   );
   for (let ordinal = 1; ; ordinal++) {
-    const name = `${group.name}-${ordinal}`;
+    const name = `${poolOf(group).name}-${ordinal}`;
     if (store.get(nodeRef(name)) || store.podsOn(name).length > 0 || pinnedTo.has(name)) continue;
     const node = nodeOfGroup(group, ordinal);
     const ready = { type: "Ready", status: "True", lastTransitionTime: world.timestamp } as const;
@@ -116,25 +116,27 @@ export class Cloud implements Component {
   readonly name = NAME;
   readonly provisioners: readonly Provisioner[];
   readonly groups: readonly NodeGroup[];
+  readonly #perZone: readonly NodeGroup[];
 
   constructor(provisioners: readonly Provisioner[], groups: readonly NodeGroup[]) {
     this.provisioners = provisioners;
     this.groups = groups;
+    this.#perZone = groups.flatMap(groupsPerZone);
   }
 
   onEvent({ reason }: LoggedEvent, world: World): void {
     if (reason !== "ZoneRecovered") return;
-    for (const group of this.groups) resumeOrders(world, group);
+    for (const group of this.#perZone) resumeOrders(world, group);
     notifyProvisioners(world);
   }
 
   start(world: World): void {
-    for (const group of this.groups) learnZones(world, group);
+    for (const group of this.#perZone) learnZones(world, group);
   }
 
   /** One node a step: the nodes of an order join one after another, and pods may be placed in between. */
   step(groupName: string, world: World): void {
-    const group = this.groups.find(({ name }) => name === groupName)!;
+    const group = this.#perZone.find(({ name }) => name === groupName)!;
     const open = ordersOf(world, group);
     const isDue = ({ registersAtMs }: Order) => registersAtMs === world.nowMs;
     const due = open.find(isDue);

@@ -1,8 +1,9 @@
 import { withMetadata } from "../../api/edits.ts";
+import { zoneOf } from "../../api/node-state.ts";
 import { matchesSelector } from "../../api/selector.ts";
-import type { LabelSelector } from "../../api/shapes/meta.ts";
+import type { LabelSelector, Labels } from "../../api/shapes/meta.ts";
 import type { Node } from "../../api/shapes/node.ts";
-import { HOSTNAME_LABEL, NODE_COST_ANNOTATION, NODE_GROUP_ANNOTATION } from "../../api/well-known.ts";
+import { HOSTNAME_LABEL, NODE_COST_ANNOTATION, NODE_GROUP_ANNOTATION, ZONE_LABEL } from "../../api/well-known.ts";
 
 export interface NodeGroup {
   name: string;
@@ -18,14 +19,40 @@ export interface NodeGroup {
   template: Node;
   /** Existing nodes with these labels belong to the group too. */
   nodeSelector?: LabelSelector;
+  /** What the provider calls it, or its parts; default: `name`. */
+  cloudNames?: string[];
+  /** Of a pool that is really a group in each of these zones. Its `min` and `max` bound them together. */
+  zones?: Labels[];
+  /** Of one zone's group: the whole pool. */
+  pool?: NodeGroup;
 }
+
+/** The group as the scenario names it. */
+export const poolOf = (group: NodeGroup): NodeGroup => group.pool ?? group;
+
+export const cloudNamesOf = (group: NodeGroup): string[] => group.cloudNames ?? [poolOf(group).name];
+
+const labelled = (node: Node, labels: Labels) => withMetadata(node, { labels: { ...node.metadata.labels, ...labels } });
+
+/** The groups that the provider and the autoscaler see. */
+export const groupsPerZone = (pool: NodeGroup): NodeGroup[] =>
+  pool.zones?.map((labels) => ({
+    ...pool,
+    name: `${pool.name}/${labels[ZONE_LABEL]}`,
+    node: labelled(pool.node, labels),
+    template: labelled(pool.template, labels),
+    zones: undefined,
+    pool,
+  })) ?? [pool];
 
 export function renamedNode(node: Node, name: string): Node {
   return withMetadata(node, { name, labels: { ...node.metadata.labels, [HOSTNAME_LABEL]: name } });
 }
 
 /** The group's nth node, counting from 1. */
-export function nodeOfGroup({ name, node, costPerHour }: NodeGroup, ordinal: number): Node {
+export function nodeOfGroup(group: NodeGroup, ordinal: number): Node {
+  const { node, costPerHour } = group;
+  const { name } = poolOf(group);
   const annotations = {
     ...node.metadata.annotations,
     [NODE_GROUP_ANNOTATION]: name,
@@ -34,7 +61,12 @@ export function nodeOfGroup({ name, node, costPerHour }: NodeGroup, ordinal: num
   return renamedNode(withMetadata(node, { annotations }), `${name}-${ordinal}`);
 }
 
-export function groupOfNode(groups: readonly NodeGroup[], { metadata }: Node): NodeGroup | undefined {
-  const named = metadata.annotations?.[NODE_GROUP_ANNOTATION];
-  return groups.find((group) => (named ? group.name === named : matchesSelector(group.nodeSelector, metadata.labels)));
+export function groupOfNode(groups: readonly NodeGroup[], node: Node): NodeGroup | undefined {
+  const { annotations, labels } = node.metadata;
+  const named = annotations?.[NODE_GROUP_ANNOTATION];
+  return groups.find(
+    (group) =>
+      (named ? poolOf(group).name === named : matchesSelector(group.nodeSelector, labels)) &&
+      (!group.pool || zoneOf(group.node) === zoneOf(node)),
+  );
 }

@@ -31,10 +31,14 @@ export function realNodeLike(world: World, group: NodeGroup, like: Node): Node {
 const membersOf = (world: World, group: NodeGroup) =>
   world.store.list<Node>("Node").filter((node) => groupOfNode([group], node));
 
-export function learnZones(world: World, group: NodeGroup): void {
-  const zones = [...groupBy(membersOf(world, group).filter(zoneOf), zoneOf).values()]
+/** The labels that go with each zone that the nodes are in. */
+export const zonesAmong = (nodes: readonly Node[]): Labels[] =>
+  [...groupBy(nodes.filter(zoneOf), zoneOf).values()]
     .map(([node]) => zoneLabelsOf(node!))
     .sort((a, b) => compareText(a[ZONE_LABEL]!, b[ZONE_LABEL]!));
+
+export function learnZones(world: World, group: NodeGroup): void {
+  const zones = zonesAmong(membersOf(world, group));
   if (zones.length > 1) spannedZones.set(world, group.name, zones);
 }
 

@@ -1,19 +1,22 @@
 // The Cluster Autoscaler, as a provisioner.
 
 import type { Features } from "../../api/features.ts";
-import type { Component } from "../../engine/component.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import type { Change, Component } from "../../engine/component.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
 import type { SchedulerSettings } from "../../scheduler/config.ts";
 import { formatDuration } from "../../support/duration.ts";
 import { own } from "../../support/json.ts";
-import type { NodeGroup } from "../cloud/node-group.ts";
+import { groupsPerZone, type NodeGroup } from "../cloud/node-group.ts";
 import type { Provisioner } from "../provisioner.ts";
 import { AUTOSCALER } from "./config.ts";
+import { noticeChangedDeployment } from "./deployment.ts";
 import { noteSchedulingFailure } from "./events.ts";
 import { runScan } from "./loop.ts";
 import { nodeDeleter } from "./scale-down/deletion.ts";
 import { explainStay } from "./scale-down/why-node-stays.ts";
+import { prioritiesRefOf, warnOfIdlePatterns } from "./scale-up/priorities.ts";
 import { podsWaitingForNodes } from "./scale-up/waiting-pods.ts";
 import { scaleUpExplainer } from "./scale-up/why-no-node.ts";
 import { idleScans, inputWatches, noteChange } from "./scan-timer.ts";
@@ -39,13 +42,17 @@ export function clusterAutoscaler(
   features: Features,
 ): Provisioner {
   const flags = flagsOf(autoscaler, features);
-  const config = { groups, flags, scheduler };
+  const config = { groups: groups.flatMap(groupsPerZone), flags, scheduler };
+  const checkPatterns = ({ ref }: Change<KubeObject>, world: World) => {
+    if (ref === prioritiesRefOf(flags)) warnOfIdlePatterns(world, config);
+  };
   const loop: Component = {
     name: AUTOSCALER,
-    watches: inputWatches(flags),
+    watches: { ...inputWatches(flags), Deployment: noticeChangedDeployment, ConfigMap: checkPatterns },
     onEvent: noteSchedulingFailure,
     start(world) {
       noticeUnsimulatedFlags(world, flags);
+      warnOfIdlePatterns(world, config);
       noteChange(world, flags);
     },
     step: (_key, world) => runScan(world, config),

@@ -2,10 +2,10 @@
 
 import type { Node } from "../../api/shapes/node.ts";
 import { Table } from "../../engine/state/table.ts";
-import { sumOf } from "../../support/collections.ts";
+import { groupBy, sumOf } from "../../support/collections.ts";
 import { formatDuration, MINUTE_MS } from "../../support/duration.ts";
 import { type Order, ordersOf, setOrders, withCurrentLimits } from "../cloud/cloud.ts";
-import { groupOfNode, type NodeGroup } from "../cloud/node-group.ts";
+import { groupOfNode, type NodeGroup, poolOf } from "../cloud/node-group.ts";
 import { backOff } from "./scale-up/backoff.ts";
 import { type Scan, statusRefOf } from "./scan.ts";
 import { countsAsReady } from "./taints-and-annotations.ts";
@@ -23,6 +23,8 @@ export interface NodeGroupState {
   target: number;
   /** Machines that have not registered within the provision time. */
   overdue: number;
+  /** The groups that share its limits: those of a regional pool's zones, or itself alone. */
+  sharing: NodeGroupState[];
 }
 
 export interface ClusterState {
@@ -54,7 +56,15 @@ export function clusterStateOf(scan: Scan): ClusterState {
     const group = withCurrentLimits(world, declared);
     const orders = ordersOf(world, group);
     const overdue = sumOf(orders, (order) => (isOverdue(scan, order) ? order.count : 0));
-    return { group, nodes: [], ready: [], starting: [], target: sumOf(orders, ({ count }) => count), overdue };
+    return {
+      group,
+      nodes: [],
+      ready: [],
+      starting: [],
+      target: sumOf(orders, ({ count }) => count),
+      overdue,
+      sharing: [],
+    };
   });
   const byGroup = new Map<NodeGroup | undefined, NodeGroupState>(groups.map((own, at) => [scan.groups[at], own]));
   const nodes = world.store.list<Node>("Node");
@@ -71,8 +81,17 @@ export function clusterStateOf(scan: Scan): ClusterState {
     if (!own) clusterState.usableUnmanaged.push(node);
   }
   for (const own of groups) own.target += own.nodes.length;
+  for (const sharing of groupBy(groups, ({ group }) => poolOf(group).name).values())
+    for (const own of sharing) own.sharing = sharing;
   return clusterState;
 }
+
+/** The size that the group's `min` and `max` bound. */
+export const boundedSizeOf = ({ sharing }: NodeGroupState): number => sumOf(sharing, ({ target }) => target);
+
+/** Below zero for a group that is past that limit. */
+export const roomAbove = (own: NodeGroupState): number => own.group.max - boundedSizeOf(own);
+export const roomBelow = (own: NodeGroupState): number => boundedSizeOf(own) - own.group.min;
 
 export const upcomingCount = ({ target, nodes, starting, overdue }: NodeGroupState): number =>
   target - nodes.length + starting.length - overdue;
@@ -111,7 +130,7 @@ export function followScaleUp(scan: Scan, { group, target, nodes, starting }: No
 
 export function cancelOverdueMachines({ world, flags }: Scan, own: NodeGroupState): void {
   const { group } = own;
-  const spare = flags["force-delete-unregistered-nodes"] ? own.overdue : own.target - group.min;
+  const spare = flags["force-delete-unregistered-nodes"] ? own.overdue : roomBelow(own);
   let left = Math.min(own.overdue, spare);
   if (left <= 0) return;
   own.target -= left;

@@ -44,11 +44,18 @@ test("a node on its way is announced", async () => {
 });
 
 test("a node that will disappoint is not", async () => {
-  const nodeGroups = [group("pool", { template: { cpu: 5 } })];
+  const nodeGroups = [group("pool", { template: { cpu: 6 } })];
   const { world } = await autoscale({ nodeGroups, workloads: [app("web", 5)], until: "30s" });
   const { summary, groups } = whyNoNewNode(world, pendingPod(world));
   expect(summary).not.toContain("on its way");
   expect(groups[0].reasons[0].text).toMatch(/^the provider's template takes the pod, but a real new node would not/);
+});
+
+test("a pod that only the template's kube-proxy keeps out is told so", async () => {
+  const { world } = await autoscale({ workloads: [app("web", 4)], until: "30s" });
+  expect(whyNoNewNode(world, pendingPod(world)).groups[0].reasons[1].text).toBe(
+    "a real new node would, but the autoscaler goes by the provider's template, which has a kube-proxy pod of 100m",
+  );
 });
 
 test("an expendable pod is told so", async () => {

@@ -9,8 +9,10 @@ import {
   clusterStateOf,
   followScaleUp,
   isClusterHealthy,
+  roomBelow,
 } from "./cluster-state.ts";
 import type { AutoscalerConfig } from "./config.ts";
+import { waitsForNodeItself } from "./deployment.ts";
 import { reportNoTrigger, warnWhile } from "./events.ts";
 import { forgetPastCooldowns } from "./scale-down/cooldown.ts";
 import { isBeingDeleted, release } from "./scale-down/deletion.ts";
@@ -54,16 +56,15 @@ function releaseAbandonedNodes({ world, flags }: Scan, { groups }: ClusterState)
 function resize(scan: Scan, clusterState: ClusterState, clusterHasChanged: boolean): void {
   const { flags } = scan;
   const waiting = waitingPods(scan);
-  const isShort =
-    flags["enforce-node-group-min-size"] && clusterState.groups.some(({ group, target }) => target < group.min);
+  if (waitsForNodeItself(scan.world, waiting)) return;
+  const isShort = flags["enforce-node-group-min-size"] && clusterState.groups.some((own) => roomBelow(own) < 0);
   const options = waiting.length > 0 || isShort ? scaleUpOptionsOf(scan, clusterState, waiting) : [];
   addUpcomingNodes(scan, options);
   const pods = podsWithoutRoom(scan, waiting).filter((pod) => scan.isAfter(heldBackUntilMs(scan, pod)));
   const awaitsMorePods = scaleUpForPods(scan, clusterState, options, pods) === "too early";
   if (flags["scale-down-enabled"]) scaleDown(scan, clusterState, clusterHasChanged, !awaitsMorePods);
   if (isShort) growToMinimum(scan, options);
-  const couldShrink =
-    flags["scale-down-enabled"] && clusterState.groups.some(({ group, target }) => target > group.min);
+  const couldShrink = flags["scale-down-enabled"] && clusterState.groups.some((own) => roomBelow(own) > 0);
   scan.isIdle = waiting.length === 0 && !couldShrink;
 }
 

@@ -68,6 +68,14 @@ export const UNSIMULATED_FLAGS: Readonly<Record<string, readonly string[]>> = {
   "scheduler-config-file": [""],
 };
 
+export const REPEATED_FLAGS = [
+  "startup-taint",
+  "ignore-taint",
+  "status-taint",
+  "balancing-ignore-label",
+  "balancing-label",
+];
+
 /** Real flags about the process, the cloud account, or a feature that another flag turns on. */
 const FLAGS_WITHOUT_EFFECT = `address alsologtostderr aws-use-static-instance-list bulk-mig-instances-listing-enabled
   capacity-buffer-controller-enabled capacity-buffer-pod-dry-run-enabled check-capacity-batch-processing
@@ -87,6 +95,8 @@ const FLAGS_WITHOUT_EFFECT = `address alsologtostderr aws-use-static-instance-li
   salvo-scale-up-budget scale-down-candidates-pool-min-count scale-down-candidates-pool-ratio
   scale-down-non-empty-candidates-count scale-down-simulation-timeout
   scaleup-simulation-for-skipped-node-groups-enabled stderrthreshold user-agent v vmodule write-status-configmap`;
+
+export const isWithoutEffect = (flag: string): boolean => FLAGS_WITHOUT_EFFECT.split(/\s+/).includes(flag);
 
 const scalar = z.union([z.string(), z.number(), z.boolean()]);
 const anyValue = z.union([scalar, z.array(scalar)]).optional();

@@ -1,9 +1,11 @@
 // What the autoscaler believes that a group's next node will be, which need not be what it gets.
 
 import { conditionOf } from "../../api/conditions.ts";
+import { isPoolTaint } from "../../api/node-state.ts";
+import { amountsOf } from "../../api/pod/resources.ts";
 import { isTerminating } from "../../api/pod/state.ts";
 import { controllerOf, controllerRefOf, refOf } from "../../api/ref.ts";
-import type { Node } from "../../api/shapes/node.ts";
+import type { Node, Taint } from "../../api/shapes/node.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import type { DaemonSet } from "../../api/shapes/workloads.ts";
 import { HOSTNAME_LABEL } from "../../api/well-known.ts";
@@ -25,6 +27,8 @@ const SETTLING_MS = MINUTE_MS;
 export interface SourcedTemplate extends Template {
   /** A node of the group, one that it once had, or the provider's description. */
   source: "node" | "memory" | "provider";
+  /** Those of its pods that a real node will not have. */
+  imagined?: Pod[];
 }
 
 const remembered = new Table<Template>("autoscaler-templates");
@@ -43,9 +47,29 @@ function nodePodCopy(pod: Pod, position: number): Pod {
   return { apiVersion: "v1", kind: "Pod", metadata, spec: { ...spec, ...apart }, status: { phase: "Running" } };
 }
 
+const lastingTaintsOf = ({ flags }: Scan, group: NodeGroup, { spec }: Node): Taint[] =>
+  (spec.taints ?? []).filter(
+    (taint) =>
+      !isTransientTaint(taint, flags) &&
+      (isPoolTaint(taint) || hasTaint(group.node, taint) || hasTaint(group.template, taint)),
+  );
+
+const KUBE_PROXY_MILLI = 100;
+
+/** Providers put a kube-proxy pod on a template of whole cores, so the reserve of a real node makes up for it. */
+function kubeProxyOn({ status }: Node): Pod[] {
+  const { cpu = 0 } = amountsOf(status.allocatable);
+  const wholeCores = 1000 * Math.ceil(Math.max(cpu, amountsOf(status.capacity).cpu ?? 0) / 1000);
+  const milli = KUBE_PROXY_MILLI - (wholeCores - cpu);
+  if (milli <= 0) return [];
+  const containers = [{ name: "kube-proxy", resources: { requests: { cpu: `${milli}m` } } }];
+  const metadata = { name: "kube-proxy", namespace: "kube-system" };
+  return [{ apiVersion: "v1", kind: "Pod", metadata, spec: { containers }, status: { phase: "Running" } }];
+}
+
 function templateFrom(scan: Scan, group: NodeGroup, model: Node, running?: readonly Pod[]): Template {
   const { flags, world } = scan;
-  const taints = model.spec.taints?.filter((taint) => !isTransientTaint(taint, flags)) ?? [];
+  const taints = lastingTaintsOf(scan, group, model);
   const { capacity, allocatable } = model.status;
   const bare: Node = {
     ...model,
@@ -98,9 +122,7 @@ const takesAny = ({ snapshot }: Scan, template: Template, pods: readonly Pod[]) 
 
 export function templateOf(scan: Scan, own: NodeGroupState, waiting: readonly Pod[]): SourcedTemplate {
   const { group } = own;
-  const signature = (node: Node) =>
-    nodeSignature(node) +
-    canonicalJson(node.spec.taints?.filter((taint) => !isTransientTaint(taint, scan.flags)) ?? []);
+  const signature = (node: Node) => nodeSignature(node) + canonicalJson(lastingTaintsOf(scan, group, node));
   const unlike = [...groupBy(modelsOf(scan, own), signature).values()].map((alike) => alike[0]!);
   if (unlike.length > 1 && scan.acts) {
     giveNotice(scan.world, {
@@ -118,7 +140,8 @@ export function templateOf(scan: Scan, own: NodeGroupState, waiting: readonly Po
     return { ...template, source: "node" };
   }
   const earlier = remembered.get(scan.world, group.name);
-  return earlier
-    ? { ...earlier, source: "memory" }
-    : { ...templateFrom(scan, group, group.template), source: "provider" };
+  if (earlier) return { ...earlier, source: "memory" };
+  const { node, pods } = templateFrom(scan, group, group.template);
+  const imagined = deepFreeze(kubeProxyOn(node));
+  return { node, pods: [...pods, ...imagined], imagined, source: "provider" };
 }

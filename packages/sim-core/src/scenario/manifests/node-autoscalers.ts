@@ -4,8 +4,9 @@ import { refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Node } from "../../api/shapes/node.ts";
 import { NODE_GROUP_ANNOTATION } from "../../api/well-known.ts";
-import { podSpecOf } from "../../api/workload.ts";
 import type { Notice } from "../../engine/notices.ts";
+import { isAutoscalerDeployment } from "../../provisioning/cluster-autoscaler/deployment.ts";
+import { isAutoscalerStatus } from "../cluster-autoscaler/status.ts";
 
 interface Autoscaler {
   id: string;
@@ -30,11 +31,8 @@ function provisionerOf({ metadata: { name, labels = {}, ownerReferences } }: Nod
 
 function showsClusterAutoscaler(object: KubeObject): boolean {
   const { name, annotations } = object.metadata;
-  if (object.kind === "ConfigMap") return /^cluster-autoscaler-(?:status|priority-expander)$/.test(name);
-  if (object.kind === "Deployment")
-    return [name, ...podSpecOf(object)!.containers.map(({ image = "" }) => image)].some((text) =>
-      /cluster-autoscaler(?:$|[:@])/.test(text),
-    );
+  if (object.kind === "ConfigMap") return isAutoscalerStatus(object) || name === "cluster-autoscaler-priority-expander";
+  if (object.kind === "Deployment") return name.endsWith("cluster-autoscaler") || isAutoscalerDeployment(object);
   return (
     object.kind === "Node" &&
     (Object.keys(annotations ?? {}).some((key) => key.startsWith("cluster-autoscaler.kubernetes.io/")) ||

@@ -1,10 +1,12 @@
 import { describe, expect, test } from "vitest";
+import { search } from "../../analysis/prove/search.ts";
 import { HOSTNAME_LABEL, ZONE_LABEL } from "../../api/well-known.ts";
 import { deleteObject } from "../../engine/api.ts";
 import { noticesOf } from "../../engine/notices.ts";
 import { Fingerprinter } from "../../engine/state/fingerprint.ts";
 import { Footprint } from "../../engine/state/footprint.ts";
 import { node, pod } from "../../testing/builders.ts";
+import { prepared } from "../../testing/play.ts";
 import { runWorld, testWorld } from "../../testing/world.ts";
 import { schedulerComponents } from "../scheduler.ts";
 import { nodeOf, podIn, required, schedule, spreadBy } from "../testing/scheduling.ts";
@@ -161,4 +163,28 @@ test.each([
   });
   const feeds = (a, b) => [...a.writes].some((key) => b.reads.has(key));
   expect(feeds(earlier, later) || feeds(later, earlier)).toBe(conflict);
+});
+
+describe("pods of different owners go in any order", () => {
+  const workloads = ["a", "b"].map((name) => ({ name, replicas: 2, cpu: 1, memory: "1Mi" }));
+  const room = { name: "n", cpu: 2, memory: "1Gi" };
+  const waiting = [
+    { at: "0s", cordon: "node/n" },
+    { at: "1s", scale: { target: "deployment/a", replicas: 2 } },
+    { at: "20s", scale: { target: "deployment/b", replicas: 2 } },
+    { at: "1m", uncordon: "node/n" },
+  ];
+  test.each([
+    ["when they are made together", { workloads }],
+    ["when they are retried", { workloads: workloads.map((one) => ({ ...one, replicas: 0 })), timeline: waiting }],
+  ])("%s", async (_name, scenario) => {
+    const endings = new Set();
+    await search(await prepared({ nodes: [room], ...scenario }), {
+      symmetry: { nodeClasses: new Map(), fixedNames: new Set() },
+      reductions: { merging: true, lanes: true },
+      shouldStop: () => false,
+      onEnd: (simulation) => endings.add(simulation.result().workloads["Deployment/default/a"].ready),
+    });
+    expect([...endings].sort()).toEqual([0, 1, 2]);
+  });
 });

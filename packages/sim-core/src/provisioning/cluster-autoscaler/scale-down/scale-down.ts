@@ -3,7 +3,7 @@
 import { refOf } from "../../../api/ref.ts";
 import type { Node } from "../../../api/shapes/node.ts";
 import { countOf, sumOf } from "../../../support/collections.ts";
-import type { ClusterState, NodeGroupState } from "../cluster-state.ts";
+import { type ClusterState, type NodeGroupState, roomBelow } from "../cluster-state.ts";
 import { capacityOf, LIMITED_RESOURCES, type LimitedResource, limitOf } from "../limits.ts";
 import type { Scan } from "../scan.ts";
 import {
@@ -23,8 +23,8 @@ import { candidateName, candidateSignature, findUnneeded, keepUnneeded } from ".
 export const waitingFlagOf = ({ flags }: Scan, node: Node) =>
   countsAsReady(node, flags) ? "scale-down-unneeded-time" : "scale-down-unready-time";
 
-export const spareNodesOf = ({ world }: Scan, { group, target, nodes }: NodeGroupState): number =>
-  target - group.min - countOf(nodes, (node) => isBeingDeleted(world, refOf(node)));
+export const spareNodesOf = ({ world }: Scan, own: NodeGroupState): number =>
+  roomBelow(own) - sumOf(own.sharing, ({ nodes }) => countOf(nodes, (node) => isBeingDeleted(world, refOf(node))));
 
 /** What the cluster has above the minimum of `cores-total` or `memory-total`. */
 export function spareCapacityOf({ flags }: Scan, { nodes }: ClusterState, resource: LimitedResource): number {
@@ -43,13 +43,14 @@ function isUnneededLongEnough(scan: Scan, { node, own, sinceAtMs }: Unneeded): b
 function chooseDeletions(scan: Scan, clusterState: ClusterState, ripe: readonly Unneeded[]): Unneeded[] {
   const { world, flags } = scan;
   const underWay = deletionsUnderWay(world);
-  const spareNodes = new Map(clusterState.groups.map((own) => [own, spareNodesOf(scan, own)]));
+  const spareNodes = new Map(clusterState.groups.map((own) => [own.sharing, spareNodesOf(scan, own)]));
   const spare = {
     cpu: spareCapacityOf(scan, clusterState, "cpu"),
     memory: spareCapacityOf(scan, clusterState, "memory"),
   };
   const canSpare = ({ node, own }: Unneeded) =>
-    spareNodes.get(own)! > 0 && LIMITED_RESOURCES.every((resource) => capacityOf(node, resource) <= spare[resource]);
+    spareNodes.get(own.sharing)! > 0 &&
+    LIMITED_RESOURCES.every((resource) => capacityOf(node, resource) <= spare[resource]);
   let slots = flags["max-scale-down-parallelism"] - underWay.all;
   let drainSlots = flags["max-drain-parallelism"] - underWay.drains;
   const chosen: Unneeded[] = [];
@@ -61,7 +62,7 @@ function chooseDeletions(scan: Scan, clusterState: ClusterState, ripe: readonly 
     for (const one of scan.inAnyOrder("scale-down", tier, candidateSignature, candidateName)) {
       if (!canSpare(one)) continue;
       chosen.push(one);
-      spareNodes.set(one.own, spareNodes.get(one.own)! - 1);
+      spareNodes.set(one.own.sharing, spareNodes.get(one.own.sharing)! - 1);
       for (const resource of LIMITED_RESOURCES) spare[resource] -= capacityOf(one.node, resource);
       slots--;
       if (needsDrain) drainSlots--;

@@ -7,7 +7,7 @@ import { Table } from "../../../engine/state/table.ts";
 import type { World } from "../../../engine/world.ts";
 import { replicaKey } from "../../../scheduler/cache/pod-signature.ts";
 import { compareText } from "../../../support/json.ts";
-import type { ClusterState, NodeGroupState } from "../cluster-state.ts";
+import { type ClusterState, type NodeGroupState, roomBelow } from "../cluster-state.ts";
 import type { Scan } from "../scan.ts";
 import { annotationOf, belongsToNode, countsAsReady, TO_BE_DELETED, withTaint } from "../taints-and-annotations.ts";
 import { nodeSignature } from "../templates.ts";
@@ -38,7 +38,7 @@ export const candidateName = ({ node }: ScaleDownCandidate): string => node.meta
 
 function candidatesOf(scan: Scan, own: NodeGroupState, passedOver: ReadonlySet<Ref>): ScaleDownCandidate[] {
   const { world, flags, snapshot } = scan;
-  if (own.target <= own.group.min) return [];
+  if (roomBelow(own) <= 0) return [];
   const pauses = flags["scale-down-delay-type-local"] ? cooldownsOf(world, flags, own.group) : [];
   if (!pauses.every(({ endsAtMs }) => scan.hasReached(endsAtMs))) return [];
   const starting = new Set(own.starting);

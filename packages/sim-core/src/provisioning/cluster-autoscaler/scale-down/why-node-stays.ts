@@ -5,6 +5,7 @@ import type { Node } from "../../../api/shapes/node.ts";
 import type { World } from "../../../engine/world.ts";
 import { formatDuration } from "../../../support/duration.ts";
 import { counted } from "../../../support/phrases.ts";
+import { poolOf } from "../../cloud/node-group.ts";
 import type { NodeStays, StayReason } from "../../provisioner.ts";
 import { type ClusterState, clusterStateOf, isClusterHealthy, type NodeGroupState } from "../cluster-state.ts";
 import type { AutoscalerConfig } from "../config.ts";
@@ -29,7 +30,7 @@ function* ruleReasons(scan: Scan, clusterState: ClusterState, own: NodeGroupStat
     yield { rule: "ClusterUnhealthy", text };
   }
   if (spareNodesOf(scan, own) <= 0) {
-    const text = `group ${own.group.name} may not go below ${counted(own.group.min, "node")}`;
+    const text = `group ${poolOf(own.group).name} may not go below ${counted(own.group.min, "node")}`;
     yield { rule: "NodeGroupMinSizeReached", text };
   }
   for (const resource of LIMITED_RESOURCES) {
@@ -107,7 +108,7 @@ export function explainStay(world: World, config: AutoscalerConfig, node: Node):
   const ref = refOf(node);
   const answer = (summary: string, reasons: StayReason[]) => {
     const lines = [summary, ...reasons.map(({ text }) => `  ${text}`)];
-    return { node: ref, group: own?.group.name, reasons, summary, lines };
+    return { node: ref, group: own && poolOf(own.group).name, reasons, summary, lines };
   };
   if (isBeingDeleted(world, ref)) return answer(`The autoscaler is removing ${ref}.`, []);
   if (!own) return answer(`The autoscaler keeps ${ref}.`, [{ rule: "NotAutoscaled", text: "it is in no node group" }]);

@@ -5,7 +5,7 @@ import { requestsOf } from "../../../api/pod/traits.ts";
 import { HOSTNAME_LABEL, REGION_LABEL, ZONE_LABEL } from "../../../api/well-known.ts";
 import { sumOf } from "../../../support/collections.ts";
 import { own } from "../../../support/json.ts";
-import type { NodeGroupState } from "../cluster-state.ts";
+import { type NodeGroupState, roomAbove } from "../cluster-state.ts";
 import type { AutoscalerFlags } from "../settings.ts";
 import type { Template } from "../snapshot.ts";
 
@@ -77,8 +77,10 @@ export function shareOut(groups: readonly NodeGroupState[], nodeCount: number): 
     .map((clusterState) => ({ own: clusterState, count: 0 }))
     .sort((a, b) => a.own.target - b.own.target);
   const sizeOf = (share: Increase) => share.own.target + share.count;
+  const givenTo = (sharing: NodeGroupState[]) =>
+    sumOf(shares, ({ own, count }) => (own.sharing === sharing ? count : 0));
   for (let given = 0; given < nodeCount; given++) {
-    const open = shares.filter((share) => sizeOf(share) < share.own.group.max);
+    const open = shares.filter(({ own }) => givenTo(own.sharing) < roomAbove(own));
     if (open.length === 0) break;
     open.reduce((smallest, share) => (sizeOf(share) < sizeOf(smallest) ? share : smallest)).count++;
   }

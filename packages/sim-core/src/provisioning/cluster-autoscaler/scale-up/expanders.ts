@@ -1,19 +1,15 @@
 // Which group grows when several could. Each expander of the chain keeps the options that it likes best.
 
-import { parseDocument } from "yaml";
 import { amountsOf } from "../../../api/pod/resources.ts";
 import { requestsOf } from "../../../api/pod/traits.ts";
-import { makeRef } from "../../../api/ref.ts";
-import type { ConfigMap } from "../../../api/shapes/cluster.ts";
 import { giveNotice } from "../../../engine/notices.ts";
 import { sumOf } from "../../../support/collections.ts";
-import { isMap } from "../../../support/json.ts";
-import { RegexError, regexMatches } from "../../../support/regex.ts";
 import type { NodeGroup } from "../../cloud/node-group.ts";
 import type { Scan } from "../scan.ts";
 import type { ExpanderName } from "../settings.ts";
 import type { Template } from "../snapshot.ts";
 import type { Estimate } from "./estimator.ts";
+import { prioritiesIn } from "./priorities.ts";
 
 export interface ExpanderOption extends Estimate {
   group: NodeGroup;
@@ -33,38 +29,9 @@ function waste({ template: { node }, nodeCount, pods }: ExpanderOption): number 
   });
 }
 
-/** Each group's highest priority; undefined when upstream would reject the text. */
-function readPriorities(text: string, groups: readonly NodeGroup[]): Map<NodeGroup, number> | undefined {
-  const document = parseDocument(text);
-  if (document.errors.length > 0) return undefined;
-  const priorities = new Map<NodeGroup, number>();
-  try {
-    const patternsByPriority: unknown = document.toJS();
-    if (!isMap(patternsByPriority)) return undefined;
-    for (const [priority, patterns] of Object.entries(patternsByPriority)) {
-      if (!/^-?\d+$/.test(priority) || !Array.isArray(patterns)) return undefined;
-      for (const group of groups) {
-        const matching = patterns.filter((pattern) => regexMatches(String(pattern), group.name));
-        if (matching.length === 0) continue;
-        priorities.set(group, Math.max(Number(priority), priorities.get(group) ?? Number.NEGATIVE_INFINITY));
-      }
-    }
-  } catch (error) {
-    // An alias without its anchor is a ReferenceError.
-    if (error instanceof RegexError || error instanceof ReferenceError) return undefined;
-    throw error;
-  }
-  return priorities;
-}
-
-const byPriority: Expander = ({ world, flags, groups }) => {
-  const object = makeRef("ConfigMap", flags.namespace, "cluster-autoscaler-priority-expander");
-  const text = world.store.get<ConfigMap>(object)?.data?.priorities;
-  const priorities = typeof text === "string" ? readPriorities(text, groups) : undefined;
-  if (priorities) return ({ group }) => -(priorities.get(group) ?? Number.NEGATIVE_INFINITY);
-  const message = `The priority expander prefers no group: ${object} must have data.priorities, a map from whole numbers to lists of regular expressions.`;
-  giveNotice(world, { kind: "warning", id: "autoscaler/priority-expander", message, object });
-  return random;
+const byPriority: Expander = (scan) => {
+  const priorityOf = prioritiesIn(scan.world, scan.flags);
+  return ({ group }) => -priorityOf(group);
 };
 
 const notSimulated =

@@ -2,7 +2,7 @@
 
 import type { Pod } from "../../../api/shapes/pod.ts";
 import { sumOf } from "../../../support/collections.ts";
-import { type ClusterState, isGroupHealthy, type NodeGroupState, upcomingCount } from "../cluster-state.ts";
+import { type ClusterState, isGroupHealthy, type NodeGroupState, roomAbove, upcomingCount } from "../cluster-state.ts";
 import { capacityOf, LIMITED_RESOURCES, type LimitedResource, limitOf } from "../limits.ts";
 import type { Scan } from "../scan.ts";
 import { type SourcedTemplate, templateOf } from "../templates.ts";
@@ -46,7 +46,7 @@ export function scaleUpOptionsOf(scan: Scan, clusterState: ClusterState, waiting
     if (endsAtMs !== undefined) {
       skipReasons.push({ rule: "NodeGroupBackoff", reason: "in backoff after failed scale-up", endsAtMs });
     }
-    if (own.target >= own.group.max) skipReasons.push({ rule: "NodeGroupMax", reason: "max node group size reached" });
+    if (roomAbove(own) <= 0) skipReasons.push({ rule: "NodeGroupMax", reason: "max node group size reached" });
     if (resources.length > 0) {
       const reason = `max cluster ${resources.join(", ")} limit reached`;
       skipReasons.push({ rule: "ClusterResourceLimit", reason, resources });

@@ -89,7 +89,11 @@ describe("which pods count", () => {
   });
 
   test("pods that fit on a node that is on its way bring no other", async () => {
-    const { added } = await autoscale({ workloads: [app("web", 1)], timeline: [scale("30s", "web", 4)], until: "5m" });
+    const { added } = await autoscale({
+      workloads: [app("web", "975m")],
+      timeline: [scale("30s", "web", 4)],
+      until: "5m",
+    });
     expect(added).toEqual(["pool-1@100"]);
   });
 

@@ -27,11 +27,16 @@ test("a scale-up has upstream's events, and its node is traced to the pod", asyn
 describe("the estimate", () => {
   test.each([
     ["packs alike pods", [app("web", 1, { replicas: 9 })], 3],
-    ["packs the largest first", [app("a", 1, { replicas: 2 }), app("b", 3, { replicas: 2 })], 2],
-    ["leaves room for DaemonSets", [app("web", 1, { replicas: 4 }), app("agent", "100m", { kind: "DaemonSet" })], 2],
+    ["packs the largest first", [app("a", "900m", { replicas: 2 }), app("b", 3, { replicas: 2 })], 2],
+    ["leaves room for the provider's kube-proxy", [app("web", "976m", { replicas: 4 })], 2],
+    [
+      "leaves room for DaemonSets",
+      [app("web", "975m", { replicas: 4 }), app("agent", "100m", { kind: "DaemonSet" })],
+      2,
+    ],
     [
       "but not for those that would not run there",
-      [app("web", 1, { replicas: 4 }), app("agent", 1, { kind: "DaemonSet", pod: { nodeSelector: { a: "b" } } })],
+      [app("web", "975m", { replicas: 4 }), app("agent", 1, { kind: "DaemonSet", pod: { nodeSelector: { a: "b" } } })],
       1,
     ],
     ["keeps pods apart", [app("web", "100m", { replicas: 3, pod: apart("web") })], 3],
@@ -102,7 +107,7 @@ describe("templates", () => {
   test("a new node is trusted only after a minute", async () => {
     const { times } = await autoscale({
       nodeGroups: mislabelled(0),
-      workloads: [app("first", 4), picky(1)],
+      workloads: [app("first", "3900m"), picky(1)],
     });
     expect(times("TriggeredScaleUp")).toEqual([10, 170]);
   });
@@ -186,7 +191,7 @@ describe("expanders", () => {
     flags: { expander },
     nodeGroups,
     objects,
-    workloads: [app("web", 2, { replicas: 4 })],
+    workloads: [app("web", "1900m", { replicas: 4 })],
     until: "10s",
   });
   const winnerOf = ({ events }) => events("TriggeredScaleUp")[0].detail.groups;
@@ -276,8 +281,8 @@ describe("balancing", () => {
   });
 
   test.each([
-    ["200m", "aabb"],
-    ["201m", "aaaa"],
+    ["195m", "aabb"],
+    ["196m", "aaaa"],
   ])("wants free room within a twentieth: a DaemonSet of %s in one zone gives %s", async (cpu, expected) => {
     const agent = app("agent", cpu, { kind: "DaemonSet", pod: { nodeSelector: { [ZONE]: "b" } } });
     expect(await sizes({}, {}, {}, { workloads: [agent, app("web", 3, { replicas: 4 })] })).toBe(expected);

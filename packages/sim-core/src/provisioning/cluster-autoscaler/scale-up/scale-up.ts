@@ -4,7 +4,7 @@ import type { Pod } from "../../../api/shapes/pod.ts";
 import { groupBy, sumOf } from "../../../support/collections.ts";
 import { compareText } from "../../../support/json.ts";
 import { orderMachines, stockOutOf } from "../../cloud/cloud.ts";
-import { awaitScaleUp, type ClusterState } from "../cluster-state.ts";
+import { awaitScaleUp, boundedSizeOf, type ClusterState, roomAbove } from "../cluster-state.ts";
 import { reportNoTrigger, reportTrigger } from "../events.ts";
 import { roomForNodes } from "../limits.ts";
 import { startCooldown } from "../scale-down/cooldown.ts";
@@ -38,13 +38,15 @@ function withFit({ snapshot }: Scan, option: ScaleUpOption, sets: readonly Alike
   return { ...option, refusals, fittingPods: sets.filter((alike) => !refusals.has(alike)) };
 }
 
-/** The option's own group first. */
+/** The option's own group first. The zones of a regional pool are always balanced. */
 function similarGroupsOf({ flags }: Scan, one: FittedOption, fitted: readonly FittedOption[]) {
+  const isBalanced = ({ own }: FittedOption) => flags["balance-similar-node-groups"] || own.sharing === one.own.sharing;
   const canShare = (other: FittedOption) =>
     other !== one &&
+    isBalanced(other) &&
     one.fittingPods.every((alike) => !other.refusals.has(alike)) &&
     areSimilar(one.template, other.template, flags);
-  return [one, ...(flags["balance-similar-node-groups"] ? fitted.filter(canShare) : [])].map(({ own }) => own);
+  return [one, ...fitted.filter(canShare)].map(({ own }) => own);
 }
 
 /** It counts groups, not nodes. */
@@ -70,7 +72,7 @@ export function scaleUp(
     .filter(({ fittingPods }) => fittingPods.length > 0)
     .map((one) => {
       const similarGroups = similarGroupsOf(scan, one, fitted);
-      const room = sumOf(similarGroups, ({ group, target }) => group.max - target);
+      const room = sumOf(new Set(similarGroups.map(({ sharing }) => sharing[0]!)), roomAbove);
       const needs = estimate(scan, one.fittingPods, one.template, Math.min(room, mostAtOnce));
       return { ...one, ...needs, group: one.own.group, similarGroups };
     })
@@ -90,11 +92,16 @@ export function scaleUp(
 /** For `enforce-node-group-min-size`. */
 export function growToMinimum(scan: Scan, options: readonly ScaleUpOption[]): void {
   const most = scan.flags["max-nodes-total"] || Number.POSITIVE_INFINITY;
-  const increases = options
-    .filter(({ skipReasons }) => skipReasons.length === 0)
+  const able = options.filter(({ skipReasons }) => skipReasons.length === 0);
+  const increases = [...groupBy(able, ({ own }) => own.sharing).values()].flatMap((zones) => {
+    const { own, affordable } = zones[0]!;
     // Upstream holds only the group's own size against `max-nodes-total` here.
-    .map(({ own, affordable }) => ({ own, count: Math.min(Math.min(own.group.min, most) - own.target, affordable) }))
-    .filter(({ count }) => count > 0);
+    const missing = Math.min(Math.min(own.group.min, most) - boundedSizeOf(own), affordable);
+    return shareOut(
+      zones.map((zone) => zone.own),
+      missing,
+    );
+  });
   if (increases.length > 0) grow(scan, increases, []);
 }
 

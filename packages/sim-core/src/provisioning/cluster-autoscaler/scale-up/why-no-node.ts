@@ -6,11 +6,12 @@ import type { Pod } from "../../../api/shapes/pod.ts";
 import type { World } from "../../../engine/world.ts";
 import { formatDuration } from "../../../support/duration.ts";
 import { counted, listed } from "../../../support/phrases.ts";
-import { ordersOf, stockOutOf } from "../../cloud/cloud.ts";
+import { ordersOf, stockOutOf, withCurrentLimits } from "../../cloud/cloud.ts";
 import { isCutOff, realNodeLike } from "../../cloud/zones.ts";
 import type { GroupReasons, NoNewNode, RuleReason } from "../../provisioner.ts";
 import { type ClusterState, clusterStateOf, isClusterHealthy, upcomingCount } from "../cluster-state.ts";
 import type { AutoscalerConfig } from "../config.ts";
+import { waitsForNodeItself } from "../deployment.ts";
 import { limitFlagOf, roomForNodes } from "../limits.ts";
 import { Scan } from "../scan.ts";
 import type { Template } from "../snapshot.ts";
@@ -65,6 +66,9 @@ function podReasons(scan: Scan, pod: Pod): RuleReason[] {
 
 function clusterReasons(scan: Scan, clusterState: ClusterState): RuleReason[] {
   const reasons: RuleReason[] = [];
+  if (waitsForNodeItself(scan.world, waitingPods(scan))) {
+    reasons.push({ rule: "AutoscalerDown", text: "it is not running, because its own pod has no node" });
+  }
   if (!isClusterHealthy(scan, clusterState)) {
     const text = `it has stopped, because ${clusterState.unreadyCount} of ${clusterState.nodes.length} nodes are not ready`;
     reasons.push({ rule: "ClusterUnhealthy", text });
@@ -76,14 +80,16 @@ function clusterReasons(scan: Scan, clusterState: ClusterState): RuleReason[] {
   return reasons;
 }
 
-function describeSkipReason({ flags }: Scan, { own }: ScaleUpOption, skipReason: SkipReason): string {
+function describeSkipReason({ flags, world }: Scan, { own }: ScaleUpOption, skipReason: SkipReason): string {
   switch (skipReason.rule) {
     case "NodeGroupUnhealthy":
       return `only ${own.ready.length} of its ${own.target} nodes are ready, so it is not grown`;
     case "NodeGroupBackoff":
       return `in backoff after a failed scale-up, until ${formatDuration(skipReason.endsAtMs)}`;
     case "NodeGroupMax":
-      return `at its maximum of ${counted(own.group.max, "node")}`;
+      return own.group.pool
+        ? `${own.group.pool.name} is at its maximum of ${counted(withCurrentLimits(world, own.group.pool).max, "node")}`
+        : `at its maximum of ${counted(own.group.max, "node")}`;
     default: {
       const limits = skipReason.resources.map(limitFlagOf).map((flag) => `${flag} (${flags[flag].max})`);
       return `one more node would pass ${listed(limits)}`;
@@ -102,10 +108,13 @@ function groupAnswer(scan: Scan, option: ScaleUpOption, pod: Pod): GroupAnswer {
     rule: plugin,
     text: `a new node would not take the pod: ${detail}`,
   }));
-  const [real] = obstaclesOn({ node: realNodeLike(world, group, template.node), pods: template.pods });
+  const pods = template.pods.filter((resident) => !template.imagined?.includes(resident));
+  const [real] = obstaclesOn({ node: realNodeLike(world, group, template.node), pods });
   const model = template.source === "provider" ? "the provider's template" : "the node that it copies";
   if (obstacles.length > 0 && !real) {
-    reasons.push({ rule: "NodeGroupTemplate", text: `a real new node would, but the autoscaler goes by ${model}` });
+    const fitsWithoutProxy = obstaclesOn({ node: template.node, pods }).length === 0;
+    const text = `a real new node would, but the autoscaler goes by ${model}${fitsWithoutProxy ? ", which has a kube-proxy pod of 100m" : ""}`;
+    reasons.push({ rule: "NodeGroupTemplate", text });
   } else if (obstacles.length === 0 && real) {
     const text = `${model} takes the pod, but a real new node would not: ${real.detail}`;
     reasons.push({ rule: "NodeGroupTemplate", text });
