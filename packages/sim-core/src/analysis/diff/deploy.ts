@@ -23,13 +23,16 @@ export interface Deploy extends PlannedDisruption {
 
 export const DEPLOY = "apply";
 
-function recreateForced(world: World, forced: readonly KubeObject[]): void {
-  const invalid = refusedRequests(world).filter(({ rules }) => rules.includes("validation"));
-  for (const object of forced) {
-    const ref = refOf(object);
-    if (!invalid.some(({ workload }) => workload === ref)) continue;
-    const refs = [ref, ...world.store.podsOf(ref).map(refOf)];
-    if (refs.every((one) => requestDeletion(world, one, {}))) applyObjects(world, [object]);
+/** The controller finds out by a dry run which of them cannot be updated. */
+function deleteForced(world: World, forced: readonly KubeObject[]): void {
+  const present = forced.filter((object) => world.store.get(refOf(object)));
+  if (present.length === 0) return;
+  const dryRun = world.fork(world.chooser);
+  applyObjects(dryRun, present);
+  const refs = new Set(present.map(refOf));
+  for (const { workload, rules } of refusedRequests(dryRun)) {
+    if (!refs.has(workload) || !rules.includes("validation")) continue;
+    for (const ref of [workload, ...world.store.podsOf(workload).map(refOf)]) requestDeletion(world, ref, {});
   }
 }
 
@@ -59,8 +62,8 @@ export function deployOf(
     perform(world) {
       const unsynced = created.filter((object) => wasRefused(world, refOf(object)));
       const sent = new Set([...applied.map(refOf), ...pruned]);
+      deleteForced(world, forced);
       applyRelease(world, [...applied, ...unsynced.filter((object) => !sent.has(refOf(object)))]);
-      recreateForced(world, forced);
       for (const ref of pruned) {
         if (world.store.get(ref) || wasRefused(world, ref))
           withDoubts(world, ref, () => ACTIONS.delete!.perform(ref, world));

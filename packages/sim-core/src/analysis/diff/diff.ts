@@ -23,7 +23,7 @@ import { deployOf } from "./deploy.ts";
 import { editsBetween, objectsToApply } from "./edits.ts";
 import { fixFor } from "./fixes.ts";
 import { curesOf, isMetBy, newNotices, noticesOnNodes, noticesOnUntried } from "./open-questions.ts";
-import { noticesOnNeighbours, unseenAmong, withSettledReleases } from "./releases.ts";
+import { noticesOnNeighbours, unseenAmong, withUnseenPods } from "./releases.ts";
 import type { DiffFinding, DiffResult } from "./result.ts";
 import { Samples } from "./samples.ts";
 import { studyOf } from "./study.ts";
@@ -72,7 +72,7 @@ export async function diff({ base, head, cluster }: DiffInput, options: DiffOpti
   const unseen = base.objects.some(whyUnrendered)
     ? unseenAmong(base.objects, givenIn(cluster.resolve(variant).scenario))
     : [];
-  const standing = withSettledReleases([...scenario.notices, ...first.base.notices], base.objects, unseen);
+  const standing = withUnseenPods([...scenario.notices, ...first.base.notices], base.objects, unseen);
   const ofDeploy = [
     ...newNotices(unchanged.resolve(variant).scenario, scenario, edited),
     ...standing.filter((notice) => isMetBy(study.reach, notice)),

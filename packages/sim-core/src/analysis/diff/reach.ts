@@ -53,6 +53,10 @@ const READ_AT_START = new Set(["ConfigMap", "Secret", "ServiceAccount"]);
 /** Fields that say what a pod runs, and not where or when. */
 const OF_CONTENT =
   /[cC]ontainers\[\d+\]\.(?:image|env|envFrom)\b|\bannotations\b.*(?:checksum|restartedAt|revision)|\blabels\b.*(?:version|chart)/;
+/** Those, and others that may change how a pod fares but not the room that it takes. */
+const OF_NO_ROOM = new RegExp(
+  `${OF_CONTENT.source}|^annotations|\\.(?:command|args|\\w+Probe|lifecycle|securityContext|serviceAccountName)\\b`,
+);
 
 const meaningOf = (object: KubeObject) => ({
   ...contentOf(object),
@@ -75,7 +79,7 @@ function differing(before: StoreReader, after: StoreReader, edited: ReadonlySet<
 }
 
 /** It differs at most in images and the like, and admission has given its pods the same size and rules. */
-function isAlike(workload: Ref, before: StoreReader, after: StoreReader): boolean {
+function isAlike(workload: Ref, before: StoreReader, after: StoreReader, harmless = OF_CONTENT): boolean {
   const [old, current] = [before.get(workload), after.get(workload)];
   if (!old || !current) return false;
   const podsIn = (store: StoreReader) =>
@@ -87,7 +91,7 @@ function isAlike(workload: Ref, before: StoreReader, after: StoreReader): boolea
       )
       .sort();
   const fields = changesBetween(meaningOf(old), meaningOf(current)).map(({ path }) => formatPath(path));
-  return fields.every((field) => OF_CONTENT.test(field)) && deepEqual(podsIn(before), podsIn(after));
+  return fields.every((field) => harmless.test(field)) && deepEqual(podsIn(before), podsIn(after));
 }
 
 /** A restart leaves some of its pods as they are. */
@@ -168,7 +172,9 @@ function reachIn({ base, head }: Sample, edited: ReadonlySet<Ref>): Reach {
     const object = after.get(workload);
     const hasNewPods =
       object && (isPod(object) ? isNew(object) : object.kind === "CronJob" || after.podsOf(workload).some(isNew));
-    return hasNewPods && (unlike.includes(workload) || surges(object));
+    if (!hasNewPods) return false;
+    if (object.kind === "Job" || (object.kind !== "CronJob" && surges(object))) return true;
+    return !isAlike(workload, before, after, OF_NO_ROOM);
   };
   return {
     changed,
