@@ -36,6 +36,7 @@ interface DiffFlags extends PublishOptions, ReadOptions, BaselineOptions {
   seed?: number;
   tolerateOutage?: number;
   budget?: number;
+  full?: boolean;
   verbose?: boolean;
 }
 
@@ -49,6 +50,7 @@ async function compare(base: string | undefined, head: string, flags: DiffFlags,
     variant: variantsOf(input.cluster, flags.variant)[0],
     seed: flags.seed,
     toleratedOutageMs: flags.tolerateOutage,
+    full: flags.full,
     baseline,
     acceptsAll: flags.updateBaseline,
     fixBudget: fixBudgetOf(flags.budget),
@@ -98,6 +100,7 @@ export function diffCommand(): Command {
       file,
     ])
     .option("--tolerate-outage <time>", "do not report an outage that ends within this time", duration)
+    .option("--full", "try every disruption in full, not only what the change can affect")
     .option("--baseline <file>", "accepted findings, which do not fail the change")
     .option("--update-baseline", "add all that is found to the baseline")
     .option("--budget <time>", "real time for finding fixes (default: 10s, or none above 1,000 pods)", duration)

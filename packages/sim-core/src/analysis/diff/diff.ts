@@ -12,7 +12,6 @@ import { leftAlone } from "../../simulation/ending/rest.ts";
 import { heldFixedIn } from "../../simulation/fixed-timings.ts";
 import { doubtsOf, idsOf, idsToAssume, notAssumed } from "../../simulation/judgement/doubts.ts";
 import { type Extensions, prepareUnapplied } from "../../simulation/prepare.ts";
-import { secondsOf } from "../../simulation/result/result.ts";
 import { locateWaits, waitOf } from "../../simulation/result/waits.ts";
 import { conclusionOf, type Outcome, UNKNOWN } from "../../simulation/verdict.ts";
 import { groupBy } from "../../support/collections.ts";
@@ -20,6 +19,7 @@ import { availabilityRecorder } from "../drill/availability-recorder.ts";
 import { type Baseline, keysAccepting, signatureKey } from "../drill/baseline.ts";
 import { changedLineOf } from "./changed-line.ts";
 import { deployOf } from "./deploy.ts";
+import type { DrillSettings } from "./drills.ts";
 import { editsBetween, objectsToApply } from "./edits.ts";
 import { fixFor } from "./fixes.ts";
 import { curesOf, isMetBy, newNotices, noticesOnNodes, noticesOnUntried } from "./open-questions.ts";
@@ -34,12 +34,10 @@ export interface DiffInput {
   cluster: ScenarioSource;
 }
 
-export interface DiffOptions {
+export interface DiffOptions extends DrillSettings {
   /** Of the cluster's scenario. */
   variant?: string;
   seed?: number;
-  /** An outage that ends within this time is no finding. */
-  toleratedOutageMs?: number;
   baseline?: Baseline;
   /** As if the baseline had every finding. */
   acceptsAll?: boolean;
@@ -52,7 +50,7 @@ const givenIn = ({ existing, created }: Scenario) => [...existing, ...created];
 
 /** Throws `InputError`. */
 export async function diff({ base, head, cluster }: DiffInput, options: DiffOptions = {}): Promise<DiffResult> {
-  const { variant = BASE_VARIANT, toleratedOutageMs = 0, baseline, extensions = {} } = options;
+  const { variant = BASE_VARIANT, baseline, extensions = {} } = options;
   const { edits, notices: onTwins } = editsBetween(base.objects, head.objects);
   const edited = new Set(edits.map(({ object }) => object));
   const unchanged = cluster.withChange({ synced: base.objects, applied: [], notices: base.notices });
@@ -65,7 +63,7 @@ export async function diff({ base, head, cluster }: DiffInput, options: DiffOpti
   const components = [...(extensions.components ?? []), availabilityRecorder];
   const { samples, study } = await locating(locate, async () => {
     const samples = new Samples(await prepareUnapplied(scenario, { ...extensions, components }), deploy, edited);
-    return { samples, study: studyOf(samples, deploy, edited) };
+    return { samples, study: studyOf(samples, deploy, edited, options) };
   });
   const first = samples.deployed[0]!;
 
@@ -98,11 +96,10 @@ export async function diff({ base, head, cluster }: DiffInput, options: DiffOpti
     const cures = curesOf(finding, open([...ofDeploy, ...(finding.phase === "drill" ? study.notices : [])]));
     return cures.length > 0 ? { ...finding, doubts: idsOf(cures) } : finding;
   };
-  const matters = ({ downtime }: DiffFinding) => downtime === undefined || downtime > secondsOf(toleratedOutageMs);
   const acceptedKeys = new Set(baseline?.accepted.map(signatureKey));
   const isAccepted = ({ signature }: DiffFinding) =>
     options.acceptsAll || keysAccepting(signature).some((key) => acceptedKeys.has(key));
-  const found = study.findings.filter(matters).map(told).map(doubted);
+  const found = study.findings.map(told).map(doubted);
   const findings = found.filter((finding) => !isAccepted(finding));
 
   const budget = findings.length > 0 ? options.fixBudget?.(first.head.world.store.count("Pod")) : undefined;
@@ -130,8 +127,8 @@ export async function diff({ base, head, cluster }: DiffInput, options: DiffOpti
     seed: scenario.seed,
     changes: edits.map(({ object, change }) => ({ object, change })),
     findings,
-    resolved: study.resolved.filter(matters),
-    notes: study.notes.filter(matters),
+    resolved: study.resolved,
+    notes: study.notes,
     accepted: found.filter(isAccepted),
     earlier: locateWaits(
       earlier.map((blocker) => waitOf(first.base.world, blocker, true)),

@@ -10,12 +10,9 @@ import type { Scenario } from "../../scenario/scenario.ts";
 import { noticesAgainst } from "../../simulation/judgement/impact.ts";
 import { valueAt } from "../../support/json.ts";
 import { liveNodes } from "../drill/plan.ts";
-import type { Reach } from "./reach.ts";
+import { isWithin, type Reach } from "./reach.ts";
 import type { DiffFinding } from "./result.ts";
 import type { Sample } from "./samples.ts";
-
-export const isWithin = ({ changed, restarted, disrupted }: Reach, workload: Ref): boolean =>
-  changed.has(workload) || restarted.has(workload) || disrupted.has(workload);
 
 /** Of the notices on HEAD's input, those that BASE's lacks or that are about an edited object. */
 export function newNotices(base: Scenario, head: Scenario, edited: ReadonlySet<Ref>): Notice[] {

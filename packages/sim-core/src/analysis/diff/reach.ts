@@ -199,3 +199,6 @@ export function reachOf(samples: readonly Sample[], edited: ReadonlySet<Ref>): R
     changesRules: each.some(({ changesRules }) => changesRules),
   };
 }
+
+export const isWithin = ({ changed, restarted, disrupted }: Reach, workload: Ref): boolean =>
+  changed.has(workload) || restarted.has(workload) || disrupted.has(workload);

@@ -12,6 +12,7 @@ import type { PlannedDisruption } from "../drill/plan.ts";
 import type { SettledCluster } from "../drill/settled-cluster.ts";
 import { asSettled, playDisruption, settled } from "../drill/settled-cluster.ts";
 import { DEPLOY, type Deploy, isRetired, withoutWorsened } from "./deploy.ts";
+import type { DiffFinding } from "./result.ts";
 import { outcomeOf, Side, type TrialOutcome } from "./side.ts";
 
 const MOST_SAMPLES = 8;
@@ -25,6 +26,8 @@ export interface Sample {
   base: Side;
   head: Side;
   deploy: TrialOutcome;
+  /** The workloads whose spec the change altered, those of operators too. */
+  revised: Ref[];
 }
 
 /** BASE, with the workloads that the change rolls out restarted. */
@@ -50,8 +53,8 @@ export class Samples {
     this.deployed = Array.from({ length: Math.max(count, FEWEST_DEPLOYS) }, (_, turn) => {
       const base = this.#baseAt(turn % count);
       const end = playDisruption(base.cluster, inTurn(deploy, turn));
-      // An operator's workloads roll out too.
-      const move = { ...deploy, rollouts: [...deploy.rollouts, ...revisedIn(base, end)] };
+      const revised = revisedIn(base, end);
+      const move = { ...deploy, rollouts: [...deploy.rollouts, ...revised] };
       const outcome = outcomeOf(withoutWorsened(base.cluster, end, edited), move, end);
       const findings = outcome.findings
         .filter(
@@ -60,13 +63,14 @@ export class Samples {
         )
         .map((finding) => ({ ...finding, disruption: { apply: [...edited] } }));
       const notices = [...outcome.notices, ...noticesOnUnfinishedReleases(end.simulation.world)];
-      return { base, head: new Side(asSettled(end)), deploy: { ...outcome, findings, notices } };
+      return { base, revised, head: new Side(asSettled(end)), deploy: { ...outcome, findings, notices } };
     });
     this.drilled = this.deployed.slice(0, count);
   }
 
   /** Each is played when it is first asked for. The first ones have the seeds of the deploys. */
-  controls(deploy: Deploy, workloads: readonly Ref[]): (() => Control)[] {
+  controls(deploy: Deploy): (() => Control)[] {
+    const workloads = this.deployed[0]!.revised;
     const count = Math.max(this.deployed.length, this.drilled.length * CONTROLS_PER_SAMPLE);
     return Array.from({ length: count }, (_, turn) =>
       once(() => {
@@ -92,6 +96,13 @@ export class Samples {
     return this.#bases[turn];
   }
 }
+
+/**
+ * How many of the other side's samples must show a finding for it to be no news. What the change turns from rare into
+ * certain is new, but it takes several samples to tell that something is certain.
+ */
+export const quorumFor = ({ byChance }: DiffFinding, own: readonly unknown[], others: readonly unknown[]): number =>
+  byChance || own.length < MOST_SAMPLES / 2 ? 1 : Math.ceil(others.length / 2);
 
 /** A move's name seeds it. */
 const inTurn = (move: PlannedDisruption, turn: number): PlannedDisruption => ({

@@ -1,4 +1,4 @@
-// One state of the cluster, before or after the change, and the disruptions that have been tried on it.
+// One state of the cluster, before or after the change, and what a move does to it.
 
 import { nodeRef, type Ref, refOf } from "../../api/ref.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
@@ -8,12 +8,11 @@ import { createObject } from "../../engine/api.ts";
 import { forgetNotices, type Notice, noticesOf } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
 import { recordRefusal } from "../../scenario/timeline/user-request.ts";
-import { entryOf } from "../../support/collections.ts";
 import { once } from "../../support/memo.ts";
 import { stableName } from "../drill/drill-runner.ts";
 import { findingsOf } from "../drill/findings.ts";
 import { disruptionOf, type PlannedDisruption, planOf } from "../drill/plan.ts";
-import { playDisruption, type SettledCluster, type TrialEnd } from "../drill/settled-cluster.ts";
+import type { SettledCluster, TrialEnd } from "../drill/settled-cluster.ts";
 import { DEPLOY } from "./deploy.ts";
 import type { DiffFinding } from "./result.ts";
 
@@ -68,7 +67,6 @@ export class Side {
   readonly world: World;
   /** Those that were given on the way to this state. */
   readonly notices: Notice[];
-  readonly #outcomes = new Map<string, TrialOutcome>();
 
   constructor(cluster: SettledCluster) {
     this.cluster = cluster;
@@ -82,10 +80,6 @@ export class Side {
     const { store } = this.world;
     return [...planOf(store, {}).moves, ...store.list<CronJob>("CronJob").map(jobOf)];
   });
-
-  play(move: PlannedDisruption): TrialOutcome {
-    return entryOf(this.#outcomes, move.name, () => outcomeOf(this.cluster, move, playDisruption(this.cluster, move)));
-  }
 
   nodesOf(workload: Ref): Ref[] {
     const { store } = this.world;

@@ -14,7 +14,7 @@ import { HOSTNAME_LABEL, ZONE_LABEL } from "../../api/well-known.ts";
 import { isDaemonSetPod } from "../../api/workload.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
-import { countOf, entryOf, groupBy } from "../../support/collections.ts";
+import { countOf, entryOf, groupBy, sumOf } from "../../support/collections.ts";
 import { valueAt } from "../../support/json.ts";
 import { valuesOfField } from "../../support/walk.ts";
 import { liveNodes, type PlannedDisruption } from "../drill/plan.ts";
@@ -68,50 +68,67 @@ function entangledIn(podsByWorkload: ReadonlyMap<Ref, Pod[]>): Set<Ref> {
   return entangled;
 }
 
-/**
- * Each pod that moves can use up one node. So a move has room to spare if each of its pods has more nodes to choose
- * from than there are pods that move, besides those that its own replicas rule out.
- */
-export function spareRoomIn(store: StoreReader): (move: PlannedDisruption) => boolean {
-  const nodes = liveNodes(store).filter(({ spec }) => !spec?.unschedulable);
-  const free = new Map(nodes.map((node) => [node, freeRoomOf(store, node)]));
-  const podsByWorkload = groupBy(store.list<Pod>("Pod").filter(holdsNode), (pod) => workloadOf(store, pod));
-  const entangled = entangledIn(podsByWorkload);
-  const waiting = countOf(store.list<Pod>("Pod"), isUnscheduled);
-  const known = new Map<Pod | Ref, number>();
+export class SpareRoom {
+  readonly #store: StoreReader;
+  readonly #free: Map<Node, Record<string, number>>;
+  readonly #podsByWorkload: Map<Ref, Pod[]>;
+  readonly #entangled: Set<Ref>;
+  readonly #waiting: number;
+  readonly #choices = new Map<Pod, Map<string | undefined, number>>();
 
-  function choicesOf(pod: Pod, workload: Ref): number {
-    if (entangled.has(workload) || !hasPlainRules(pod)) return 0;
-    const reaches = claimsOf(pod).map(({ persistentVolumeClaim }) => {
-      const claim = store.find("PersistentVolumeClaim", pod.metadata.namespace, persistentVolumeClaim!.claimName);
-      const volume = store.get<PersistentVolume>(`PersistentVolume/${valueAt(claim, ["spec", "volumeName"])}`);
-      return volume?.spec.nodeAffinity?.required;
-    });
-    const needs = needsOf(pod).filter(([, amount]) => amount > 0);
-    const allowed = nodes.filter(
-      (node) => allowsNode(pod.spec, node) && reaches.every((reach) => !reach || matchesNodeSelector(reach, node)),
-    );
-    const hasRoom = (node: Node) =>
-      !blockingTaint(node, pod.spec.tolerations) &&
-      needs.every(([resource, amount]) => (free.get(node)![resource] ?? 0) >= amount);
-    const zones = hardSpreadsOf(pod).length > 0 ? [...groupBy(allowed, zoneOf).values()] : [allowed];
-    const fewest = allowed.length > 0 ? Math.min(...zones.map((zone) => countOf(zone, hasRoom))) : 0;
-    return fewest - (antiAffinityOf(pod).length > 0 ? podsByWorkload.get(workload)!.length : 0);
+  constructor(store: StoreReader) {
+    const nodes = liveNodes(store).filter(({ spec }) => !spec?.unschedulable);
+    const pods = store.list<Pod>("Pod");
+    this.#store = store;
+    this.#free = new Map(nodes.map((node) => [node, freeRoomOf(store, node)]));
+    this.#podsByWorkload = groupBy(pods.filter(holdsNode), (pod) => workloadOf(store, pod));
+    this.#entangled = entangledIn(this.#podsByWorkload);
+    this.#waiting = countOf(pods, isUnscheduled);
   }
 
-  return ({ rollouts: [restarted], nodes: lost }) => {
-    const workload = restarted && store.get(restarted);
-    // Each new pod takes the room of the one that it replaces.
-    if (workload && workload.kind === "DaemonSet" && !surges(workload) && waiting === 0) return true;
-    const moved = restarted
-      ? (podsByWorkload.get(restarted) ?? [])
-      : lost
-          .flatMap((node) => store.podsOn(nameOfRef(node)))
-          .filter((pod) => holdsNode(pod) && !isDaemonSetPod(pod) && !isMirrorPod(pod));
-    if (workload && (workload.kind === "DaemonSet" || workload.kind === "CronJob")) return false;
-    return moved.every(
-      (pod) =>
-        entryOf(known, pod, () => choicesOf(pod, workloadOf(store, pod))) >= moved.length + waiting + lost.length,
-    );
-  };
+  /** Each pod that moves can use up one node, so it is enough that each has more nodes to choose from than that. */
+  suffices({ rollouts: [restarted], nodes }: PlannedDisruption): boolean {
+    const workload = restarted === undefined ? undefined : this.#store.get(restarted);
+    // Without a surge, each new pod takes the room of the one that it replaces.
+    if (workload?.kind === "DaemonSet") return !surges(workload) && this.#waiting === 0;
+    if (workload?.kind === "CronJob") return false;
+    const moved =
+      restarted === undefined ? podsMovedFrom(this.#store, nodes) : (this.#podsByWorkload.get(restarted) ?? []);
+    return moved.every((pod) => this.choicesOf(pod) >= moved.length + this.#waiting + nodes.length);
+  }
+
+  /** The nodes that would take it, at the least. It is infinite for a pod that is tied to the lost zone, whatever the room. */
+  choicesOf(pod: Pod, lostZone?: string): number {
+    const workload = workloadOf(this.#store, pod);
+    if (this.#entangled.has(workload) || !hasPlainRules(pod)) return 0;
+    const byZone = entryOf(this.#choices, pod, () => this.#choicesByZone(pod));
+    const counts = [...byZone].flatMap(([zone, count]) => (lostZone !== undefined && zone === lostZone ? [] : count));
+    if (counts.length === 0) return byZone.size > 0 ? Number.POSITIVE_INFINITY : 0;
+    const count = hardSpreadsOf(pod).length > 0 ? Math.min(...counts) : sumOf(counts, (one) => one);
+    return count - (antiAffinityOf(pod).length > 0 ? this.#podsByWorkload.get(workload)!.length : 0);
+  }
+
+  #choicesByZone(pod: Pod): Map<string | undefined, number> {
+    const reaches = claimsOf(pod).flatMap(({ persistentVolumeClaim }) => {
+      const claim = this.#store.find("PersistentVolumeClaim", pod.metadata.namespace, persistentVolumeClaim!.claimName);
+      const volume = this.#store.get<PersistentVolume>(`PersistentVolume/${valueAt(claim, ["spec", "volumeName"])}`);
+      return volume?.spec.nodeAffinity?.required ?? [];
+    });
+    const needs = needsOf(pod).filter(([, amount]) => amount > 0);
+    const byZone = new Map<string | undefined, number>();
+    for (const [node, free] of this.#free) {
+      if (!allowsNode(pod.spec, node) || !reaches.every((reach) => matchesNodeSelector(reach, node))) continue;
+      const hasRoom =
+        needs.every(([resource, amount]) => (free[resource] ?? 0) >= amount) &&
+        !blockingTaint(node, pod.spec.tolerations);
+      byZone.set(zoneOf(node), (byZone.get(zoneOf(node)) ?? 0) + Number(hasRoom));
+    }
+    return byZone;
+  }
 }
+
+/** Those that need another node once these are gone. */
+export const podsMovedFrom = (store: StoreReader, nodes: readonly Ref[]): Pod[] =>
+  nodes
+    .flatMap((node) => store.podsOn(nameOfRef(node)))
+    .filter((pod) => holdsNode(pod) && !isDaemonSetPod(pod) && !isMirrorPod(pod));

@@ -3,13 +3,13 @@
 import type { Ref } from "../../api/ref.ts";
 import type { Notice } from "../../engine/notices.ts";
 import { groupBy } from "../../support/collections.ts";
-import { worstFirst } from "../drill/result.ts";
-import { distinct, isAmong, isPartOfShortage, isTrueOfEveryCluster, lackedBy, movesWithin } from "./comparison.ts";
+import { distinct, formsOf, isAmong, isTrueOfEveryCluster } from "./comparison.ts";
 import type { Deploy } from "./deploy.ts";
-import { isWithin } from "./open-questions.ts";
-import { type Reach, reachOf } from "./reach.ts";
+import { type DrillSettings, Drills, isTolerated } from "./drills.ts";
+import { ON_LARGE_ZONES } from "./large-zones.ts";
+import { isWithin, type Reach, reachOf } from "./reach.ts";
 import type { DiffFinding, DiffResult } from "./result.ts";
-import type { Sample, Samples } from "./samples.ts";
+import { type Control, quorumFor, type Sample, type Samples } from "./samples.ts";
 import { outcomeOf } from "./side.ts";
 
 export interface Study extends Pick<DiffResult, "findings" | "resolved" | "notes" | "triedByKind" | "unsettled"> {
@@ -25,83 +25,102 @@ function freedBy({ base, head }: Sample, deploy: Deploy): DiffFinding[] {
   return undone.findings.filter(({ workload, causes }) => causes.length > 0 && isWell(workload));
 }
 
-const byUrgency = (a: DiffFinding, b: DiffFinding) =>
-  Number(a.phase === "drill") - Number(b.phase === "drill") || worstFirst(a, b);
+/** The later sides are played only until the answer is known. */
+function isShownBy<Other>(others: readonly Other[], quorum: number, shows: (other: Other) => boolean): boolean {
+  let count = 0;
+  return others.some((other) => shows(other) && ++count >= quorum);
+}
 
-export function studyOf(samples: Samples, deploy: Deploy, edited: ReadonlySet<Ref>): Study {
-  const { deployed, drilled } = samples;
-  const first = deployed[0]!;
-  const reach = reachOf(deployed, edited);
-  const controls = samples.controls(deploy, [...reach.changed]);
+/** What the change itself leaves stuck would be found again by every disruption. */
+const isStuck = ({ deploy }: Sample, workload: Ref) =>
+  deploy.findings.some((finding) => finding.lasting && finding.workload === workload);
 
-  const ofDeploy = distinct(deployed.map((sample) => sample.deploy.findings));
+function deployStudy({ deployed }: Samples, controls: readonly (() => Control)[], settings: DrillSettings) {
+  const counts = (finding: DiffFinding) => !isTolerated(finding, settings);
+  const found = formsOf(deployed.map(({ deploy }) => deploy.findings.filter(counts)));
+  // What stays stuck every time fails this change, even if any other rollout would stick too.
   const isUsual = (finding: DiffFinding) =>
-    (finding.byChance || !finding.lasting) && controls.some((control) => isAmong(finding, control().restart.findings));
-  // What the change itself leaves stuck would be found again by every disruption.
-  const isStuck = (sample: Sample, workload: Ref) =>
-    sample.deploy.findings.some((finding) => finding.lasting && finding.workload === workload);
+    (finding.byChance || !finding.lasting) &&
+    isShownBy(controls, quorumFor(finding, deployed, controls), (control) =>
+      isAmong(finding, control().restart.findings.filter(counts)),
+    );
+  return { findings: found.filter((finding) => !isUsual(finding)), notes: found.filter(isUsual) };
+}
 
+function drillStudy({ drilled }: Samples, controls: readonly (() => Control)[], drills: Drills) {
   const trials = drilled.map((sample) =>
-    movesWithin(reach, sample.head)
+    drills
+      .moves(sample.head)
       .filter(({ rollouts }) => !rollouts.some((workload) => isStuck(sample, workload)))
-      .map((move) => ({ move, ...sample.head.play(move) })),
+      .map((move) => ({ move, ...drills.play(sample.head, move) })),
   );
-  const ofDrills = trials.map((own, at) => {
-    const sample = drilled[at]!;
-    const counts = (finding: DiffFinding) =>
-      !isStuck(sample, finding.workload) && !isPartOfShortage(finding, sample.base, reach);
-    return own.flatMap(({ findings }) => findings).filter(counts);
-  });
-  const before = [
-    ...drilled.map(
-      ({ base }) =>
-        () =>
-          base,
+  const found = formsOf(
+    drilled.map((sample, at) =>
+      trials[at]!.flatMap(({ findings }) => findings).filter(
+        (finding) => !isStuck(sample, finding.workload) && !drills.isPartOfShortage(finding, sample.base),
+      ),
     ),
-    ...controls.map((control) => () => control().side),
-  ];
-  const fresh = distinct(ofDrills, (findings) => lackedBy(before, findings));
+  );
+  const bases = [...drilled, ...controls];
+  const sideOf = (other: (typeof bases)[number]) => ("base" in other ? other.base : other().side);
+  const fresh = found.filter(
+    (finding) =>
+      !isShownBy(bases, quorumFor(finding, drilled, bases), (other) => drills.occursOn(sideOf(other), finding)),
+  );
   const isExpected = (finding: DiffFinding) =>
-    !first.base.world.store.get(finding.workload) && isTrueOfEveryCluster(finding);
+    !drilled[0]!.base.world.store.get(finding.workload) && isTrueOfEveryCluster(finding);
+  return {
+    played: trials.flat(),
+    findings: fresh.filter((finding) => !isExpected(finding)),
+    notes: fresh.filter(isExpected),
+  };
+}
 
-  const isKept = (finding: DiffFinding) =>
-    first.head.world.store.get(finding.workload) &&
-    !isStuck(first, finding.workload) &&
-    isWithin(reach, finding.workload) &&
-    !isPartOfShortage(finding, first.head, reach);
-  const ofBase = drilled.map(({ base }) =>
-    movesWithin(reach, base)
-      .flatMap((move) => base.play(move).findings)
-      .filter(isKept),
+/** Only what BASE has every time and HEAD never, of a workload that is still there. */
+function resolvedIn({ deployed, drilled }: Samples, deploy: Deploy, reach: Reach, drills: Drills): DiffFinding[] {
+  const isCertain = ({ byChance }: DiffFinding) => !byChance;
+  const ofDrills = drilled.map((sample) =>
+    (drilled.length > 1 ? drills.moves(sample.base) : drills.nearMoves(sample.base))
+      .flatMap((move) => drills.play(sample.base, move).findings)
+      .filter(({ workload }) => sample.head.world.store.get(workload) && !isStuck(sample, workload))
+      // One sample cannot tell a bystander's luck from the change's doing.
+      .filter(
+        (finding) =>
+          (drilled.length > 1 || isWithin(reach, finding.workload)) && !drills.isPartOfShortage(finding, sample.head),
+      ),
   );
-  const after = deployed.map(
-    ({ head }) =>
-      () =>
-        head,
-  );
-  const resolved = distinct(ofBase, (findings) => lackedBy(after, findings)).filter(({ byChance }) => !byChance);
+  return [
+    ...formsOf(deployed.map((sample) => freedBy(sample, deploy))).filter(isCertain),
+    ...formsOf(ofDrills).filter(
+      (finding) =>
+        isCertain(finding) &&
+        !deployed.some(({ head }) => drills.occursOn(head, { ...finding, rules: [], downtime: 0 })),
+    ),
+  ];
+}
 
-  const played = trials.flat();
+export function studyOf(samples: Samples, deploy: Deploy, edited: ReadonlySet<Ref>, settings: DrillSettings): Study {
+  const reach = reachOf(samples.deployed, edited);
+  const controls = samples.controls(deploy);
+  const drills = new Drills(samples.deployed[0]!, reach, settings);
+  const ofDeploy = deployStudy(samples, controls, settings);
+  const { played, ...ofDrills } = drillStudy(samples, controls, drills);
   const unsettled = [
-    ...(deployed.every((sample) => sample.deploy.isConclusive) ? [] : [deploy.name]),
+    ...(samples.deployed.every((sample) => sample.deploy.isConclusive) ? [] : [deploy.name]),
     ...played.filter(({ isConclusive }) => !isConclusive).map(({ move }) => move.name),
   ];
   const byKind = groupBy(new Map(played.map(({ move }) => [move.name, move.kind])).values(), (kind) => kind);
+  const isReached = ({ impact }: Notice) => impact?.workload === undefined || isWithin(reach, impact.workload);
   return {
     reach,
-    findings: [
-      ...ofDeploy.filter((finding) => !isUsual(finding)),
-      ...fresh.filter((finding) => !isExpected(finding)),
-    ].sort(byUrgency),
-    notes: [...ofDeploy.filter(isUsual), ...fresh.filter(isExpected)].sort(byUrgency),
-    resolved: [
-      ...distinct(deployed.map((sample) => freedBy(sample, deploy))).filter(({ byChance }) => !byChance),
-      ...resolved,
-    ],
+    findings: distinct([...ofDeploy.findings, ...ofDrills.findings]),
+    notes: distinct([...ofDeploy.notes, ...ofDrills.notes]),
+    resolved: distinct(resolvedIn(samples, deploy, reach, drills)),
     triedByKind: Object.fromEntries([...byKind].map(([kind, { length }]) => [kind, length])),
     unsettled: [...new Set(unsettled)],
-    notices: played
-      .flatMap(({ notices }) => notices)
-      .filter(({ impact }) => impact?.workload === undefined || isWithin(reach, impact.workload)),
+    notices: [
+      ...played.flatMap(({ notices }) => notices).filter(isReached),
+      ...(drills.hasLeftPodsInPlace ? [ON_LARGE_ZONES] : []),
+    ],
   };
 }
