@@ -27,7 +27,14 @@ const DEPLOYMENT = {
 };
 
 function folderForPage() {
-  const folder = folderWith({ "web.yaml": DEPLOYMENT, "deployment.yaml": DEPLOYMENT, "rendered.yaml": DEPLOYMENT });
+  const folder = folderWith({
+    "overlays/prod/kustomization.yaml": { resources: ["../../web.yaml"] },
+    "charts/web/Chart.yaml": { apiVersion: "v2", name: "web", version: "1.0.0" },
+    "charts/web/templates/web.yaml": DEPLOYMENT,
+    "web.yaml": DEPLOYMENT,
+    "deployment.yaml": DEPLOYMENT,
+    "rendered.yaml": DEPLOYMENT,
+  });
   cpSync(join(ROOT, "scenarios"), join(folder, "scenarios"), { recursive: true });
   cpSync(join(ROOT, "scenarios/policies/coroot/cluster"), join(folder, "policies"), { recursive: true });
   cpSync(join(ROOT, "test/fixtures/cluster-dump.yaml"), join(folder, "dump.yaml"));

@@ -89,6 +89,7 @@ export class DiskFiles implements Files {
   readonly inputs = new Set<string>();
   readonly folders = new Set<string>();
   readonly #texts = new Map<string, string>();
+  readonly #named = new Set<string>();
   readonly #roles = new Map<string, Role>();
 
   readonly #options: RenderOptions;
@@ -113,6 +114,7 @@ export class DiskFiles implements Files {
       throw new InputError({ message, mend: "Check the path." });
     }
     for (const { file } of listed) this.inputs.add(file);
+    if (isNamed) this.#named.add(found[0]!);
     for (const searched of folders) this.folders.add(searched);
     return listed;
   }
@@ -125,7 +127,7 @@ export class DiskFiles implements Files {
     const read = (path: string) => this.read(path);
     const files = listed.filter((file) => this.#roles.get(file) === "manifests");
     if (!needsRendering(files, read)) return undefined;
-    const { documents, files: used } = render(files, this.#options, read, findings);
+    const { documents, files: used } = render(files, this.#named, this.#options, read, findings);
     for (const file of used) this.inputs.add(file);
     return { documents, replaced: files, used };
   }

@@ -5,7 +5,7 @@ import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { whyUnrendered } from "../../api/rendered.ts";
 import { folderWith } from "../../testing/folder.ts";
 import { chart, deployment, readAt, rendered, repositoryWith, yaml } from "../../testing/repository.ts";
-import { readScenarios } from "../read.ts";
+import { readManifests, readScenarios } from "../read.ts";
 
 const WEB = "Deployment/default/web";
 const base = { "base/kustomization.yaml": "resources: [web.yaml]", "base/web.yaml": yaml(deployment("web")) };
@@ -70,6 +70,12 @@ describe("a kustomization", () => {
       "prod/kustomization.yaml": yaml({ resources: ["../base"], patches: [{ patch: scaled("api", 2) }] }),
     };
     await expect(rendered(orphan, "prod")).rejects.toThrow(/kustomize failed: .*api/);
+  });
+
+  it("leaves out the other files of its folder, unless they are named", async () => {
+    const at = repositoryWith({ ...base, "base/api.yaml": yaml(deployment("api")) });
+    expect((await readManifests([at("base")])).objects).toHaveLength(1);
+    expect((await readManifests([at("base"), at("base/api.yaml"), at("base/web.yaml")])).objects).toHaveLength(2);
   });
 
   it("says which program is missing", async () => {

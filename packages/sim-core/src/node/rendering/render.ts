@@ -67,8 +67,10 @@ function trusted(document: Written): Written {
   );
 }
 
+/** `named` files count even in the folder of a kustomization, unless it reads them. */
 export function render(
   files: readonly string[],
+  named: ReadonlySet<string>,
   options: RenderOptions,
   read: Read,
   findings: Findings,
@@ -76,7 +78,7 @@ export function render(
   for (const folder of options.charts ?? []) {
     if (!isFolder(folder)) throw new InputError({ message: `--charts ${folder}: there is no such folder` });
   }
-  const given = withoutIngredients(files, read);
+  const given = [...new Set([...withoutIngredients(files, read), ...files.filter((file) => named.has(file))])];
   const entry = given.find((file) => isRecipe(file, read)) ?? given.findLast((file) => needsRendering([file], read));
   const repository = new Repository(dirname(entry ?? "."), options, read, findings);
   const realPathOf = (file: string) => (existsSync(file) ? realpathSync(file) : resolve(file));
@@ -94,7 +96,7 @@ export function render(
     known.add(realPathOf(file), built.result.flatMap(passOverEncrypted));
   }
   for (const file of given.filter((one) => !isRecipe(one, read) && !ingredients.has(realPathOf(one))))
-    known.add(realPathOf(file), [...documentsIn(file, read(file), findings)].flatMap(passOverEncrypted));
+    known.addGiven(realPathOf(file), [...documentsIn(file, read(file), findings)].flatMap(passOverEncrypted));
   const documents = follow(known, repository).map(trusted);
   return { documents, files: [...new Set(repository.used)].map((file) => repository.shown(file)) };
 }

@@ -66,6 +66,28 @@ describe("a Flux Kustomization", () => {
     expect(gitOpsRequesterOf(get(WEB))).toBe("system:serviceaccount:flux-system:tenant");
   });
 
+  it("is not followed from a file that holds its objects already", async () => {
+    const files = {
+      "old.yaml": yaml(flux("apps"), deployment("web")),
+      "apps/all.yaml": yaml(deployment("web", { replicas: 5 }), deployment("api")),
+    };
+    const { refs, get } = await rendered(files, "old.yaml");
+    expect([refs, get(WEB).spec.replicas]).toEqual([[WEB, "Kustomization/flux-system/apps"], 1]);
+  });
+
+  it("hides no manifest behind a different one for the same object", async () => {
+    const each = (name) => yaml(configMap("same", { key: "a" }), configMap("other", { key: name }));
+    const { refs } = await rendered(
+      { "cluster/all.yaml": yaml(flux("a"), flux("b")), "a/c.yaml": each("a"), "b/c.yaml": each("b") },
+      "cluster",
+    );
+    expect(refs.filter((ref) => ref.startsWith("ConfigMap")).map((ref) => ref.split("/").at(-1))).toEqual([
+      "other",
+      "other",
+      "same",
+    ]);
+  });
+
   const withVariables = (web, ...sources) => {
     const substituteFrom = [
       { kind: "ConfigMap", name: "vars" },

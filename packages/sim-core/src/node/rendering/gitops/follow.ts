@@ -75,6 +75,8 @@ function followOne(release: Written, follower: Follower, known: Known, repositor
     return { [UNRENDERED_ANNOTATION]: result, ...(inputs.length > 0 && { [INPUTS_ANNOTATION]: digestOf(inputs) }) };
   }
   for (const file of files) known.drop(file);
+  // They may be of another revision than the work tree.
+  if (known.hasGiven(result.objects)) return {};
   const applier = {
     [REQUESTER_ANNOTATION]: follower.requester(release),
     [APPLIED_BY_ANNOTATION]: makeRef(kindOf(release), namespaceOf(release) ?? "default", nameOf(release)),

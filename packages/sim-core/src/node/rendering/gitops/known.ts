@@ -1,13 +1,12 @@
 // The documents that rendering has come to so far.
-import { isKnownKind } from "../../../api/kinds.ts";
 import type { Written } from "../../../scenario/text/origin.ts";
-import { entryOf } from "../../../support/collections.ts";
-import { identityOf, isFromCluster, kindOf, nameOf, namespaceOf, textAt } from "../documents.ts";
+import { groupBy } from "../../../support/collections.ts";
+import { digestOf, identityOf, isFromCluster, kindOf, mapAt, nameOf, namespaceOf, textAt } from "../documents.ts";
 
-/** Two different manifests for one of these are left for the reader to refuse. Others are often shared. */
-const hasPods = (document: Written) =>
-  isKnownKind({ kind: kindOf(document), apiVersion: textAt(document.value, "apiVersion") ?? "" }) &&
-  /^(?:Deployment|StatefulSet|DaemonSet|CronJob)$/.test(kindOf(document));
+/** Many releases give these, each with labels of its own. */
+const isShared = (document: Written) => /^(?:Namespace|CustomResourceDefinition)$/.test(kindOf(document));
+
+const contentOf = (document: Written) => digestOf({ ...mapAt(document.value), metadata: identityOf(document) });
 
 function isNamedBy(reference: unknown, defaultNamespace: string | undefined) {
   const [kind, name] = [textAt(reference, "kind"), textAt(reference, "name")];
@@ -20,6 +19,7 @@ export class Known {
   /** By the file or the release that gave them. */
   readonly #bySource = new Map<string, Written[]>();
 
+  readonly #givenFiles = new Set<string>();
   readonly #inCluster: () => readonly Written[];
 
   /** `inCluster` gives objects that can be found, and are no part of the result. */
@@ -33,6 +33,11 @@ export class Known {
 
   add(source: string, documents: readonly Written[]): void {
     this.#bySource.set(source, [...documents]);
+  }
+
+  addGiven(file: string, documents: readonly Written[]): void {
+    this.#givenFiles.add(file);
+    this.add(file, documents);
   }
 
   /** What a controller applies takes the place of what was read from the same files. */
@@ -51,16 +56,24 @@ export class Known {
     return found.findLast((one) => !isFromCluster(one)) ?? found.at(-1);
   }
 
-  /** Where several sources give one object, the last one wins, as it does in a cluster. */
+  /** Whether the user's own files hold one of these already, as a rendering of the whole repository would. */
+  hasGiven(documents: readonly Written[]): boolean {
+    const given = [...this.#givenFiles].flatMap((file) => this.#bySource.get(file) ?? []);
+    const identities = new Set(given.filter((one) => !isShared(one) && !isFromCluster(one)).map(identityOf));
+    return documents.some((one) => identities.has(identityOf(one)));
+  }
+
+  /** Where several sources say the same of an object, the last one counts. Others are left for the reader to judge. */
   distinct(): Written[] {
-    const lastSource = new Map<string, string>();
-    const sources = [...this.#bySource].reverse();
-    const kept = sources.map(([source, documents]) =>
-      documents.filter((one) => {
-        const isShared = nameOf(one) !== "" && !isFromCluster(one) && !hasPods(one);
-        return !isShared || entryOf(lastSource, identityOf(one), () => source) === source;
-      }),
-    );
-    return kept.reverse().flat();
+    const all = [...this.#bySource].flatMap(([source, documents]) => documents.map((one) => ({ source, one })));
+    const manifests = all.filter(({ one }) => nameOf(one) !== "" && !isFromCluster(one));
+    const repeated = [...groupBy(manifests, ({ one }) => identityOf(one)).values()].flatMap((twins) => {
+      const last = twins.at(-1)!;
+      return twins.filter(
+        ({ source, one }) => source !== last.source && (isShared(one) || contentOf(one) === contentOf(last.one)),
+      );
+    });
+    const dropped = new Set(repeated);
+    return all.filter((entry) => !dropped.has(entry)).map(({ one }) => one);
   }
 }
