@@ -70,6 +70,7 @@ function template(repository: Repository, release: Release, chart: string | Char
     });
     const args = [
       ...["template", release.name, `--namespace=${release.namespace ?? "default"}`, `--kube-version=${kubernetes}`],
+      "--skip-tests",
       ...(release.skipsCrds ? [] : ["--include-crds"]),
       // A chart's schema may refer to others by their addresses, which helm would fetch.
       ...(allowNetwork ? [] : ["--skip-schema-validation"]),

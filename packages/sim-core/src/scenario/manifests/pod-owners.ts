@@ -28,6 +28,7 @@ const KNOWN_HARMLESS: [group: RegExp, kinds: RegExp][] = [
   [/^$|(?:^|\.)(?:k8s\.io|kyverno\.io|gatekeeper\.sh|cert-manager\.io|external-secrets\.io)$/, EVERY_KIND],
   [/^(?:networking|security|telemetry)\.istio\.io$|^(?:policy\.)?linkerd\.io$/, EVERY_KIND],
   [/^(?:source|notification|image)\.toolkit\.fluxcd\.io$/, EVERY_KIND],
+  [/^source\.extensions\.fluxcd\.io$/, EVERY_KIND],
   [/^traefik\.(?:io|containo\.us)$|^configuration\.konghq\.com$|^elbv2\.k8s\.aws$|^networking\.gke\.io$/, EVERY_KIND],
   [/^monitoring\.coreos\.com$/, /^(?:ServiceMonitor|PodMonitor|Probe|PrometheusRule|ScrapeConfig|AlertmanagerConfig)$/],
   [/^kafka\.strimzi\.io$/, /^Kafka(?:Topic|User)$/],

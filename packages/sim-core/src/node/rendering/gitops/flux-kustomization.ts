@@ -5,7 +5,7 @@ import { itemsAt, mapAt, nameOf, namespaceOf, partOf, textAt, withEntries } from
 import { kustomize } from "../kustomize.ts";
 import { isFolder, type Repository } from "../repository.ts";
 import { passOverEncrypted } from "../unknown-values.ts";
-import { fluxRequester, folderInSource, refuseOtherCluster } from "./flux-sources.ts";
+import { fluxRequester, folderInSource, foldersBehind, refuseOtherCluster } from "./flux-sources.ts";
 import type { Follower } from "./follower.ts";
 import type { Known } from "./known.ts";
 import { substituted, variablesOf } from "./variables.ts";
@@ -32,7 +32,10 @@ export const fluxKustomization: Follower = {
     itemsAt(release, "spec", "postBuild", "substituteFrom").every(({ value }) =>
       known.find(value, namespaceOf(release)),
     ),
-  folders: (release, known, repository) => [placeOf(release, known, repository).folder],
+  folders: (release, known, repository) =>
+    foldersBehind(mapAt(release.value, "spec").sourceRef, known, repository, () => [
+      placeOf(release, known, repository).folder,
+    ]),
   requester: (release) => fluxRequester(release, "kustomize-controller"),
   render(release, known, repository) {
     refuseOtherCluster(release);

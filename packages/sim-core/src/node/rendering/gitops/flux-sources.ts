@@ -1,7 +1,9 @@
 // Which of Flux's sources are the repository at hand.
+import { join } from "node:path";
 import type { Written } from "../../../scenario/text/origin.ts";
 import { CannotRender, mapAt, namespaceOf, textAt } from "../documents.ts";
 import { type Repository, repositoryName } from "../repository.ts";
+import { partsOfArtifact } from "./artifacts.ts";
 import type { Known } from "./known.ts";
 
 /** What `flux bootstrap` and the Flux Operator call the source of the cluster's own repository. */
@@ -16,7 +18,7 @@ export function isOwnAddress(repository: Repository, url: string, path: string):
 
 function isOwn(reference: unknown, source: Written | undefined, path: string, known: Known, repository: Repository) {
   if (textAt(reference, "name") === OWN_SOURCE) return true;
-  if (!source) return !/^[./]*$/.test(path);
+  if (!source) return textAt(reference, "kind") === "GitRepository" && !/^[./]*$/.test(path);
   const { url, ref } = mapAt(source.value, "spec");
   if (textAt(reference, "kind") !== "GitRepository" || PINS.some((pin) => textAt(ref, pin))) return false;
   const own = known.find({ kind: "GitRepository", name: OWN_SOURCE }, OWN_SOURCE);
@@ -30,7 +32,15 @@ export function folderInSource(
   path: string,
   known: Known,
   repository: Repository,
-) {
+): { from: string; folder: string } {
+  if (textAt(reference, "kind") === "ExternalArtifact") {
+    const [first, ...others] = partsOfArtifact(reference, known);
+    const isFolderOfSource =
+      first?.top !== undefined && others.every(({ source, top }) => source === first.source && top === first.top);
+    if (!isFolderOfSource || textAt(first.source, "kind") === "ExternalArtifact")
+      throw new CannotRender({ message: "its ExternalArtifact is not a plain copy of folders of this repository" });
+    return folderInSource(release, first.source, join(first.top!, path), known, repository);
+  }
   const source = known.find(reference, namespaceOf(release));
   const from = `${textAt(reference, "kind")} ${textAt(reference, "name")}`;
   if (!isOwn(reference, source, path, known, repository))
@@ -39,6 +49,17 @@ export function folderInSource(
   if (!folder) throw new CannotRender({ message: `its path, ${path}, is not in this repository` });
   const address = [textAt(source?.value, "spec", "url") ?? []].flat().map(repositoryName);
   return { from: [from, ...address, ...Object.values(mapAt(source?.value, "spec", "ref"))].join(" "), folder };
+}
+
+/** The folders that an ExternalArtifact is made of, or else those that `others` gives. */
+export function foldersBehind(
+  reference: unknown,
+  known: Known,
+  repository: Repository,
+  others: () => string[],
+): string[] {
+  const parts = partsOfArtifact(reference, known);
+  return parts.length > 0 ? parts.flatMap(({ folder }) => repository.folderAt(folder) ?? []) : others();
 }
 
 /** Flux acts as the release's own service account, if it names one. */

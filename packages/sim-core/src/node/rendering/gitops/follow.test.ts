@@ -137,6 +137,25 @@ describe("a Flux Kustomization", () => {
     expect(refs.includes(WEB)).toBe(isFollowed);
   });
 
+  it.each([
+    ["@artifact/prod/", true],
+    ["@artifact/prod/moved/", false],
+  ])("follows a generated artifact that is copied to %s: %s", async (to, isFollowed) => {
+    const artifacts = [{ name: "apps", copy: [{ from: "@repo/apps/prod/**", to }] }];
+    const generator = object("source.extensions.fluxcd.io/v1beta1", "ArtifactGenerator")("g", {
+      spec: { sources: [{ alias: "repo", ...OWN }], artifacts },
+    });
+    const cluster = yaml(generator, flux("prod", { sourceRef: { kind: "ExternalArtifact", name: "apps" } }));
+    const read = (replicas) =>
+      rendered(
+        { "clusters/prod/all.yaml": cluster, "apps/prod/web.yaml": yaml(deployment("web", { replicas })) },
+        "clusters/prod",
+      );
+    const [before, after] = [await read(1), await read(2)];
+    expect(after.refs.includes(WEB)).toBe(isFollowed);
+    expect(doubtsOn("Kustomization/flux-system/prod", before, after)).toHaveLength(isFollowed ? 0 : 1);
+  });
+
   it("is in doubt only when it can no longer be followed", async () => {
     const read = (spec) =>
       rendered({ "cluster/a.yaml": yaml(flux("apps", spec)), "apps/web.yaml": yaml(deployment("web")) }, "cluster");

@@ -9,7 +9,7 @@ import { documentsWithin } from "../origins.ts";
 import type { Repository } from "../repository.ts";
 import { entriesOf, isUnknown, unknownPlacingField, unknownValue } from "../unknown-values.ts";
 import { withFluxMetadata } from "./flux-kustomization.ts";
-import { fluxRequester, folderInSource, refuseOtherCluster } from "./flux-sources.ts";
+import { fluxRequester, folderInSource, foldersBehind, refuseOtherCluster } from "./flux-sources.ts";
 import type { Follower } from "./follower.ts";
 import type { Known } from "./known.ts";
 
@@ -17,6 +17,8 @@ const GROUP = "helm.toolkit.fluxcd.io";
 
 function chartOf(release: Written, known: Known, repository: Repository): string | ChartName {
   const { chart, chartRef } = mapAt(release.value, "spec");
+  if (textAt(chartRef, "kind") === "ExternalArtifact")
+    return folderInSource(release, chartRef, ".", known, repository).folder;
   const named = chartRef ? known.find(chartRef, namespaceOf(release)) : release;
   if (!named) throw new CannotRender({ message: `its source, ${textAt(chartRef, "name")}, is not in the input` });
   const spec = chartRef ? mapAt(named.value, "spec") : mapAt(chart, "spec");
@@ -64,7 +66,9 @@ export const helmRelease: Follower = {
   kind: "HelmRelease",
   isReady: () => false,
   folders: (release, known, repository) =>
-    [chartOf(release, known, repository)].filter((one) => typeof one === "string"),
+    foldersBehind(mapAt(release.value, "spec").chartRef, known, repository, () =>
+      [chartOf(release, known, repository)].filter((one) => typeof one === "string"),
+    ),
   requester: (release) => fluxRequester(release, "helm-controller"),
   render(release, known, repository) {
     refuseOtherCluster(release);
