@@ -1,6 +1,7 @@
 // What Argo CD applies for an Application.
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { mergePatch } from "../../../api/patches/merge-patch.ts";
 import type { Written } from "../../../scenario/text/origin.ts";
 import { isMap } from "../../../support/json.ts";
 import { mapsIn, textsIn, valuesOfField } from "../../../support/walk.ts";
@@ -118,8 +119,13 @@ function objectsOf(source: Written, application: Written, repository: Repository
   if (chart) return fromChart(source, application, repository);
   if (ref && !path) return [];
   const folder = folderOf(source.value, repository);
-  if (kustomizationIn(folder)) return fromKustomization(folder, source, repository);
-  return isChart(folder) ? fromChart(source, application, repository) : fromDirectory(folder, source, repository);
+  const overrides = [".argocd-source.yaml", `.argocd-source-${nameOf(application)}.yaml`]
+    .map((name) => join(folder, name))
+    .filter(existsSync)
+    .flatMap((file) => repository.documents(file));
+  const own = overrides.reduce((all, one) => ({ ...one, value: mergePatch(all.value, one.value) }), source);
+  if (kustomizationIn(folder)) return fromKustomization(folder, own, repository);
+  return isChart(folder) ? fromChart(own, application, repository) : fromDirectory(folder, own, repository);
 }
 
 /** Every folder that a path in the object leads into, up to its first wildcard or parameter. */

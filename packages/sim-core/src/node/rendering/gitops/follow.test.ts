@@ -212,6 +212,14 @@ describe("a HelmRelease", () => {
     expect((await read(object("example.com/v1", "Probe")("p"))).refs).toContain(MADE);
   });
 
+  it("that is not rendered is in doubt when its encrypted values change", async () => {
+    const cluster = yaml(release({ valuesFrom: [{ kind: "Secret", name: "v" }] }), encrypted("v", "values.yaml"));
+    const read = (text) => rendered({ ...chart("web"), "cluster/a.yaml": text }, "cluster");
+    expect(doubtsOn(RELEASE, await read(cluster), await read(cluster.replace("data:AAAA", "data:BBBB")))).toHaveLength(
+      1,
+    );
+  });
+
   it("with encrypted values is not rendered, and is in doubt when its chart changes", async () => {
     const cluster = yaml(release({ valuesFrom: [{ kind: "Secret", name: "v" }] }), encrypted("v", "values.yaml"));
     const read = (values) =>
@@ -247,6 +255,16 @@ describe("an Argo CD Application", () => {
       [1, "other:v3"],
     ]);
     expect(gitOpsRequesterOf(api)).toBe("system:serviceaccount:flux-system:argocd-application-controller");
+  });
+
+  it("takes the overrides that lie in its folder", async () => {
+    const override = yaml({ helm: { parameters: [{ name: "replicaCount", value: "7" }] } });
+    const files = {
+      "root.yaml": yaml(application("a", source("web"))),
+      ...chart("web"),
+      "web/.argocd-source-a.yaml": override,
+    };
+    expect((await rendered(files, "root.yaml")).get("Deployment/shop/a-web").spec.replicas).toBe(7);
   });
 
   it.each([{ targetRevision: "v1.2.0" }, { plugin: { name: "p" } }])("is not followed with %j", async (more) => {

@@ -10,6 +10,7 @@ import {
 } from "../../../api/rendered.ts";
 import type { Written } from "../../../scenario/text/origin.ts";
 import type { JsonMap } from "../../../support/json.ts";
+import { mapsIn } from "../../../support/walk.ts";
 import {
   apiGroupOf,
   CannotRender,
@@ -18,6 +19,7 @@ import {
   isFromCluster,
   itemsAt,
   kindOf,
+  mapAt,
   nameOf,
   namespaceOf,
   textAt,
@@ -71,7 +73,11 @@ function followOne(release: Written, follower: Follower, known: Known, repositor
   if (typeof result === "string") {
     const folders = orReason(() => follower.folders(release, known, repository));
     const reach = typeof folders === "string" || folders.length === 0 ? [] : [repository.digestOfReach(folders)];
-    const inputs = [...reach, ...Array.from(files, (file) => repository.bytes(file).toString("base64"))];
+    // The values of a Secret are dropped as it is read, so a change to them shows nowhere else.
+    const secrets = [...mapsIn(mapAt(release.value, "spec"))]
+      .filter(({ kind }) => kind === "Secret")
+      .flatMap((reference) => known.find(reference, namespaceOf(release))?.value ?? []);
+    const inputs = [...reach, ...secrets, ...Array.from(files, (file) => repository.bytes(file).toString("base64"))];
     return { [UNRENDERED_ANNOTATION]: result, ...(inputs.length > 0 && { [INPUTS_ANNOTATION]: digestOf(inputs) }) };
   }
   for (const file of files) known.drop(file);
