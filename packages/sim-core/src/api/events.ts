@@ -12,6 +12,7 @@ export type EventSubject =
   | "PodDisruptionBudget"
   | "HorizontalPodAutoscaler"
   | "ScaledObject"
+  | "NodePool"
   | "ConfigMap"
   | "any object";
 
@@ -46,6 +47,13 @@ export const EVENT_REASONS = {
     ScaleDown: ["Node", "Pod", "ConfigMap"],
     ScaleDownEmpty: ["ConfigMap"],
     DeleteUnregistered: ["ConfigMap"],
+    // Karpenter.
+    Nominated: ["Pod"],
+    DisruptionBlocked: ["Node", "NodePool"],
+    Unconsolidatable: ["Node"],
+    DisruptionTerminating: ["Node"],
+    Evicted: ["Pod"],
+    Disrupted: ["Pod"],
     // Pod autoscalers.
     SuccessfulRescale: ["HorizontalPodAutoscaler"],
     KEDAScaleTargetActivated: ["ScaledObject"],
@@ -100,6 +108,10 @@ export const EVENT_REASONS = {
     MaxNodesTotalReached: ["ConfigMap"],
     ScaleUpTimedOut: ["ConfigMap"],
     ScaleDownFailed: ["Node", "Pod"],
+    // Karpenter, which also gives FailedScheduling.
+    InsufficientCapacityError: ["NodePool"],
+    NoCompatibleInstanceTypes: ["NodePool"],
+    SpotInterrupted: ["Node"],
     // Pod autoscalers.
     FailedRescale: ["HorizontalPodAutoscaler"],
     KEDAScaleTargetActivationFailed: ["ScaledObject"],
@@ -134,6 +146,11 @@ export type NoteReason =
   | "Evicted"
   | "EvictionRefused"
   | "NodeAdded"
+  | "Launched"
+  | "LaunchAbandoned"
+  | "DisruptionDecided"
+  | "SpotInterruption"
+  | "MachineReclaimed"
   | "DeadNodeDeleted"
   | "NodeUpgraded"
   | "SurgeNodeReady"
@@ -161,8 +178,8 @@ type RefusalDetail = Pick<Refusal, "rule" | "message">;
 /** By reason: what programs read of an event. Nothing reads its message. */
 export interface EventDetails {
   Scheduled: { node: string };
-  /** `summary` is the message without what PostFilter adds, and `reasons` has the commonest first. */
-  FailedScheduling: { summary: string; reasons: readonly { plugin: string; reason: string }[] };
+  /** `summary` is the message without what PostFilter adds, and `reasons` has the commonest first. Karpenter's has none. */
+  FailedScheduling: { summary: string; reasons: readonly { plugin: string; reason: string }[] } | undefined;
   Preempted: { preemptor: Ref; node: string };
   FailedCreate: RefusalDetail;
   ReplicaSetCreateError: RefusalDetail;

@@ -23,6 +23,10 @@ const ADD_ON_KINDS: Record<string, string> = {
   "policies.kyverno.io/v1": `*ValidatingPolicy:vpol *MutatingPolicy:mpol *GeneratingPolicy:gpol *DeletingPolicy:dpol
     *ImageValidatingPolicy:ivpol NamespacedValidatingPolicy NamespacedMutatingPolicy`,
   "karpenter.sh/v1": "*NodePool *NodeClaim",
+  "karpenter.sh/v1alpha1": "*NodeOverlay",
+  "karpenter.k8s.aws/v1": "*EC2NodeClass:ec2nc",
+  "karpenter.azure.com/v1beta1": "*AKSNodeClass",
+  "eks.amazonaws.com/v1": "*NodeClass",
 };
 
 /** The simulation acts on these, so where it has none there are none. Of other kinds it knows only what it was given. */

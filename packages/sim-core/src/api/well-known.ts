@@ -3,6 +3,9 @@
 export const HOSTNAME_LABEL = "kubernetes.io/hostname";
 export const ZONE_LABEL = "topology.kubernetes.io/zone";
 export const REGION_LABEL = "topology.kubernetes.io/region";
+export const INSTANCE_TYPE_LABEL = "node.kubernetes.io/instance-type";
+export const ARCH_LABEL = "kubernetes.io/arch";
+export const OS_LABEL = "kubernetes.io/os";
 export const NAMESPACE_NAME_LABEL = "kubernetes.io/metadata.name";
 
 export const UNSCHEDULABLE_TAINT = "node.kubernetes.io/unschedulable";

@@ -73,3 +73,6 @@ export class EventLog {
     return copy;
   }
 }
+
+/** Of kube-scheduler. Karpenter gives the same reason when it has no node to buy. */
+export const isFailedAttempt = (event: Report): boolean => detailOf(event, "FailedScheduling") !== undefined;

@@ -47,10 +47,19 @@ export interface NodeStays {
   lines: string[];
 }
 
+/** A field that is left out stands for any value. */
+export interface Machines {
+  capacityType?: string;
+  zone?: string;
+  instanceType?: string;
+}
+
 export interface Provisioner {
   readonly components: readonly Component[];
   /** A group's limits have changed, or machines can be had again. */
   onCloudChange(world: World): void;
+  /** Whether it could buy such machines, if they were in stock. Only Karpenter chooses among machines. */
+  offers?(world: World, machines: Machines): boolean;
   /** Changes nothing. */
   whyNoNewNode(world: World, pod: Pod): NoNewNode;
   /** Changes nothing. Undefined for a node that it leaves to others. */

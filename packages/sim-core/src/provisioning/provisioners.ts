@@ -7,14 +7,19 @@ import type { Component } from "../engine/component.ts";
 import type { World } from "../engine/world.ts";
 import type { SchedulerSettings } from "../scheduler/config.ts";
 import { Cloud, provisionersIn } from "./cloud/cloud.ts";
+import { interruptions } from "./cloud/interruptions.ts";
 import type { NodeGroup } from "./cloud/node-group.ts";
 import { clusterAutoscaler } from "./cluster-autoscaler/autoscaler.ts";
 import type { AutoscalerSettings } from "./cluster-autoscaler/settings.ts";
-import type { NodeStays, NoNewNode, Provisioner } from "./provisioner.ts";
+import type { KarpenterInput } from "./karpenter/config.ts";
+import { configOf } from "./karpenter/config.ts";
+import { karpenter } from "./karpenter/karpenter.ts";
+import type { NodeStays, NoNewNode } from "./provisioner.ts";
 
 /** The parts of a scenario that turn a provisioner on. */
 export interface ProvisionerInput {
   nodeGroups: readonly NodeGroup[];
+  karpenter?: KarpenterInput;
 }
 
 export interface ProvisionerSettings {
@@ -22,31 +27,27 @@ export interface ProvisionerSettings {
   scheduler: SchedulerSettings;
 }
 
-interface ProvisionerKind {
-  /** None turns it off. */
-  groupsIn(input: ProvisionerInput): readonly NodeGroup[];
-  create(groups: readonly NodeGroup[], settings: ProvisionerSettings, features: Features): Provisioner;
-}
-
-const PROVISIONERS: ProvisionerKind[] = [{ groupsIn: ({ nodeGroups }) => nodeGroups, create: clusterAutoscaler }];
-
 /** Every kind of node that some provisioner can order. */
-export const offeredGroupsOf = (input: ProvisionerInput): NodeGroup[] =>
-  PROVISIONERS.flatMap(({ groupsIn }) => groupsIn(input));
+export const offeredGroupsOf = ({ nodeGroups, karpenter }: ProvisionerInput): NodeGroup[] => [
+  ...nodeGroups,
+  ...(karpenter?.groups ?? []),
+];
 
 export const canAddNodes = (input: ProvisionerInput): boolean => offeredGroupsOf(input).length > 0;
 
+/** `endsAtMs` is when the run is cut off. */
 export function provisioningComponents(
   input: ProvisionerInput,
   settings: ProvisionerSettings,
   features: Features,
+  endsAtMs: number,
 ): Component[] {
-  const provisioners = PROVISIONERS.flatMap(({ groupsIn, create }) => {
-    const groups = groupsIn(input);
-    return groups.length > 0 ? [create(groups, settings, features)] : [];
-  });
-  if (provisioners.length === 0) return [];
-  return [...provisioners.flatMap(({ components }) => components), new Cloud(provisioners, offeredGroupsOf(input))];
+  const provisioners = [
+    ...(input.karpenter ? [karpenter(configOf(input.karpenter, endsAtMs))] : []),
+    ...(input.nodeGroups.length > 0 ? [clusterAutoscaler(input.nodeGroups, settings, features)] : []),
+  ];
+  const cloud = provisioners.length > 0 ? [new Cloud(provisioners, input.nodeGroups)] : [];
+  return [...provisioners.flatMap(({ components }) => components), ...cloud, interruptions];
 }
 
 /** Undefined when nothing adds nodes. The first provisioner that has a group for the pod answers. */

@@ -9,6 +9,7 @@ import type { Findings } from "./findings.ts";
 import { mapField } from "./format/fields.ts";
 import { type Inherited, layerSchema } from "./format/schema.ts";
 import type { Entry, Section } from "./format/section.ts";
+import type { InstanceTypeEntry } from "./karpenter/instance-types.ts";
 import type { TimelineEntry } from "./scenario.ts";
 import type { NodeGroupEntry } from "./shorthands/node-groups.ts";
 import type { NodesEntry } from "./shorthands/nodes.ts";
@@ -35,6 +36,7 @@ export interface Layer {
   synced?: readonly KubeObject[];
   nodes: Entry<NodesEntry>[];
   nodeGroups: Entry<NodeGroupEntry>[];
+  instanceTypes: Entry<InstanceTypeEntry>[];
   workloads: Entry<WorkloadEntry>[];
   settings: Written<JsonMap>[];
   timeline: Entry<NamedTimelineEntry>[];
@@ -97,6 +99,7 @@ export function readLayer(section: Section, reader: IncludeReader, isVariant = t
     ),
     nodes: section.distinct(section.list("nodes", shape.nodes), byName),
     nodeGroups: section.distinct(section.list("nodeGroups", shape.nodeGroups), byName),
+    instanceTypes: section.distinct(section.list("instanceTypes", shape.instanceTypes), byName),
     workloads: section.distinct(section.list("workloads", shape.workloads), refOfWorkload),
     settings: settings ? [{ value: settings, origin: section.origin.at("settings") }] : [],
     timeline: readTimeline(section, reader),

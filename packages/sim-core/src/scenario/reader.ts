@@ -9,6 +9,7 @@ import { isMap } from "../support/json.ts";
 import type { Files } from "./files.ts";
 import { Findings } from "./findings.ts";
 import { BASE_VARIANT } from "./format/schema.ts";
+import { isAwsOutput, readAwsOutput } from "./karpenter/aws-cli.ts";
 import type { Layer } from "./layer.ts";
 import { DEEPEST_INCLUDES, MOST_OBJECTS } from "./limits.ts";
 import { type ManifestOptions, readManifest } from "./manifests/manifest.ts";
@@ -83,6 +84,7 @@ export class Reader {
     for (const document of documents) {
       if (isScenario(document.value)) contents.scenarios.push(document);
       else if (isSnapshot(document.value)) contents.objects = contents.objects.concat(this.#snapshot(document));
+      else if (isAwsOutput(document.value)) contents.objects.push(...readAwsOutput(document, this.findings));
       else contents.objects.push(...this.#manifest(document, this.#options));
     }
     return contents;

@@ -9,6 +9,8 @@ import { modelledAmong } from "../controllers/operators/load.ts";
 import { isOperatorModel } from "../controllers/operators/model.ts";
 import type { User } from "../engine/admission-request.ts";
 import { keyOfNotice, type Notice } from "../engine/notices.ts";
+import { isNodePool } from "../provisioning/karpenter/node-pool.ts";
+import type { ProvisionerInput } from "../provisioning/provisioners.ts";
 import { canAddNodes } from "../provisioning/provisioners.ts";
 import { deepFreeze, valueAt } from "../support/json.ts";
 import { withDeployedFlags } from "./cluster-autoscaler/flags.ts";
@@ -18,6 +20,8 @@ import { parseWith } from "./format/parse.ts";
 import { BASE_VARIANT } from "./format/schema.ts";
 import type { Entry } from "./format/section.ts";
 import { Inventory } from "./inventory.ts";
+import { isEc2Facts } from "./karpenter/aws-cli.ts";
+import { isKarpenterObject, karpenterInputOf } from "./karpenter/input.ts";
 import type { Layer } from "./layer.ts";
 import { noticesOnLetThrough } from "./let-through.ts";
 import { qualifierAmong } from "./manifests/api-groups.ts";
@@ -189,7 +193,7 @@ const shorthandsOf = <Value>(entries: Iterable<Entry<Value>>) =>
 function noticesAbout(
   inventory: Inventory,
   later: readonly KubeObject[],
-  hasProvisioner: boolean,
+  provisioners: ProvisionerInput,
   leftOut: ReadonlySet<KubeObject>,
   features: Features,
   found: readonly Notice[],
@@ -197,23 +201,24 @@ function noticesAbout(
   const kept = [...inventory.objects.values()];
   const applied = [...inventory.updates.values(), ...later];
   const given = [...kept, ...applied];
+  const hasGroups = provisioners.nodeGroups.length > 0;
   const notices = [
     ...found
-      .filter(({ id }) => !hasProvisioner || id !== UNCONFIRMED_GROUPS)
+      .filter(({ id }) => !hasGroups || id !== UNCONFIRMED_GROUPS)
       .flatMap((notice) => narrowedGap(notice, given)),
     ...noticesOnUpdates([...inventory.updates.keys(), ...inventory.applied.keys()], inventory.objects),
-    ...noticesOnNodeAutoscalers(kept, hasProvisioner),
-    ...unmodelledAmong([...given, ...leftOut], hasProvisioner),
+    ...noticesOnNodeAutoscalers(kept, hasGroups),
+    ...unmodelledAmong([...given, ...leftOut], hasGroups),
     ...noticesOnKyvernoConfig(kept, applied),
     ...noticesOnUnchecked(kept, applied, features),
     ...noticesOnLetThrough(kept, applied),
-    ...coverageOf([...kept, ...inventory.applied.values()], hasProvisioner),
+    ...coverageOf([...kept, ...inventory.applied.values()], canAddNodes(provisioners)),
     ...noticesOnLeftOut([...leftOut]),
   ];
   return [...new Map(notices.map((notice) => [keyOfNotice(notice), notice])).values()];
 }
 
-/** Sets the operators' models apart, and gives kinds of one name their API groups. */
+/** Sets the operators' models and EC2's facts apart, and gives kinds of one name their API groups. */
 function sortedOut(layers: readonly Layer[], applied: readonly KubeObject[], findings: Findings) {
   const appliedIn = ({ timeline }: Layer) => timeline.flatMap(({ value }) => objectsAppliedBy(value));
   const all = [
@@ -228,13 +233,15 @@ function sortedOut(layers: readonly Layer[], applied: readonly KubeObject[], fin
   ];
   const qualify = qualifierAmong(all);
   const manifestsAmong = (objects: readonly KubeObject[]) =>
-    objects.filter((object) => !isOperatorModel(object)).map(qualify);
+    objects.filter((object) => !isOperatorModel(object) && !isEc2Facts(object)).map(qualify);
   const inEntry = (entry: Layer["timeline"][number]) =>
     entry.value.action === "apply"
       ? { ...entry, value: { ...entry.value, args: manifestsAmong(objectsAppliedBy(entry.value)) } }
       : entry;
   return {
     models: readModels(all, findings),
+    ec2Facts: all.filter(isEc2Facts),
+    hasNodePools: all.some(isNodePool),
     applied: manifestsAmong(applied),
     layers: layers.map((layer) => ({
       ...layer,
@@ -255,14 +262,22 @@ function windowOpensAtMs(stacks: readonly (readonly Layer[])[]): number {
 /** Undefined when the findings have problems, from here or from before. */
 export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | undefined {
   const { name, variant, stack, baseDepth } = recipe;
-  const { layers, applied, models } = sortedOut(afterReplacements(stack), recipe.applied, findings);
+  const { layers, applied, models, ec2Facts, hasNodePools } = sortedOut(
+    afterReplacements(stack),
+    recipe.applied,
+    findings,
+  );
   const isModelled = modelledAmong(models);
   const latest = <Key extends keyof Layer>(key: Key) => layers.findLast((layer) => layer[key] !== undefined)?.[key];
   const leftOut = new Set<KubeObject>();
   const inventory = takeInventory(layers, applied, leftOut, findings);
   const entries = timelineOf(layers);
   const expectations = byName(layers.flatMap(({ expect }) => expect));
-  const edits = noticesOnEdits(layers, inventory, isModelled);
+  const edits = noticesOnEdits(
+    layers,
+    inventory,
+    (object) => isModelled(object) || (hasNodePools && isKarpenterObject(object)),
+  );
   const settings = settingsOf(layers, inventory, findings);
   const isSetByVariant = stack
     .slice(baseDepth)
@@ -277,7 +292,7 @@ export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | un
   const timeline = dropIrrelevant(inventory, entries, expectations, leftOut, isModelled);
   const ownGroups = [...inventory.groups.values()].map(({ group }) => group);
   const nodeGroups = settings?.autopilot && ownGroups.length === 0 ? autopilotGroups(settings.autopilot) : ownGroups;
-  const hasProvisioner = canAddNodes({ nodeGroups });
+  const hasProvisioner = nodeGroups.length > 0 || hasNodePools;
   crossCheck(
     {
       layers,
@@ -296,6 +311,17 @@ export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | un
   const epochMs = latest("epochMs") ?? newestTimestampMs(inventory.objects.values());
   const top = layers.at(-1)!;
   const unpatchedInventory = withoutEdits(layers, leftOut);
+  const karpenter = karpenterInputOf(
+    {
+      objects: inventory.objects,
+      found: (unpatchedInventory ?? inventory).objects,
+      later: [...inventory.updates.values(), ...later],
+      ec2Facts,
+      instanceTypes: byName(layers.flatMap(({ instanceTypes }) => instanceTypes)).map(({ value }) => value),
+      settings: settings.karpenter,
+    },
+    findings.notices,
+  );
   const isExcusable = variant !== BASE_VARIANT && top.violates.length + top.sometimesViolates.length > 0;
   const baseRecipe = { ...recipe, variant: BASE_VARIANT, stack: stack.slice(0, baseDepth) };
   const admission = withKyvernoConfig(settings.admission, [...inventory.objects.values()]);
@@ -319,6 +345,7 @@ export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | un
       layers.flatMap(({ include, objects }) => [...include, ...objects]),
     ),
     nodeGroups: deepFreeze(nodeGroups),
+    karpenter,
     settings: { ...settings, admission: { ...admission, user } },
     timeline,
     windowOpensAtMs: windowOpensAtMs([stack.slice(0, baseDepth), stack]),
@@ -326,7 +353,7 @@ export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | un
     violates: top.violates.map(({ value }) => value),
     sometimesViolates: top.sometimesViolates.map(({ value }) => value),
     assume: [...layers.flatMap(({ assume }) => assume.map(({ value }) => value)), ...recipe.assume],
-    notices: noticesAbout(inventory, later, hasProvisioner, leftOut, features, [
+    notices: noticesAbout(inventory, later, { nodeGroups, karpenter }, leftOut, features, [
       ...findings.notices,
       ...edits,
       ...noticesOnNamesakes(

@@ -8,6 +8,7 @@ import type { OperatorInput } from "../controllers/operators/load.ts";
 import type { Notice } from "../engine/notices.ts";
 import type { Expectation } from "../expectations/expectation.ts";
 import type { NodeGroup } from "../provisioning/cloud/node-group.ts";
+import type { KarpenterInput } from "../provisioning/karpenter/config.ts";
 import type { FieldPath, SourceLocation } from "../support/input-error.ts";
 import type { JsonMap } from "../support/json.ts";
 import type { LastApplied } from "./manifests/last-applied.ts";
@@ -49,6 +50,7 @@ export interface Scenario {
   operators: OperatorInput;
   features: Features;
   nodeGroups: readonly NodeGroup[];
+  karpenter?: KarpenterInput;
   settings: Settings;
   /** In order of time. */
   timeline: readonly TimelineEntry[];

@@ -4,6 +4,7 @@ import { podAutoscalingShape } from "../autoscaling/settings.ts";
 import { clusterSettingsShape } from "../controllers/settings.ts";
 import { cloudSettingsSchema } from "../provisioning/cloud/settings.ts";
 import { autoscalerSettingsSchema } from "../provisioning/cluster-autoscaler/settings.ts";
+import { karpenterSettingsSchema } from "../provisioning/karpenter/settings.ts";
 import { schedulerSettingsSchema } from "../scheduler/config.ts";
 import { versionField } from "./version.ts";
 
@@ -16,6 +17,7 @@ export const settingsSchema = z.strictObject({
   scheduler: schedulerSettingsSchema.prefault({}),
   autoscaler: autoscalerSettingsSchema,
   cloud: cloudSettingsSchema,
+  karpenter: karpenterSettingsSchema.prefault({}),
   admission: admissionSettingsSchema.prefault({}),
 });
 

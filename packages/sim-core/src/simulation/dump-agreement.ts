@@ -6,7 +6,7 @@ import { refOf } from "../api/ref.ts";
 import type { KubeObject } from "../api/shapes/meta.ts";
 import { isPod } from "../api/workload.ts";
 import type { Component } from "../engine/component.ts";
-import { messageOf } from "../engine/event-log.ts";
+import { isFailedAttempt, messageOf } from "../engine/event-log.ts";
 import { giveNotice } from "../engine/notices.ts";
 import { Table } from "../engine/state/table.ts";
 import { deepEqual } from "../support/json.ts";
@@ -36,7 +36,7 @@ export function dumpAgreement(existing: readonly KubeObject[]): Component[] {
     name: "dump-agreement",
     onEvent(event, world) {
       const { reason, object } = event;
-      const theirs = reason === "Scheduled" || reason === "FailedScheduling" ? recorded.get(object) : undefined;
+      const theirs = reason === "Scheduled" || isFailedAttempt(event) ? recorded.get(object) : undefined;
       if (theirs === undefined || compared.get(world, object)) return;
       compared.set(world, object, true);
       const expected = comparableReasons(theirs);

@@ -48,6 +48,7 @@ import { stuckInBaseOf } from "./judgement/stuck-in-base.ts";
 import type { Prepared } from "./prepared.ts";
 import { harmMeter } from "./result/harm.ts";
 import { originalPodsRecorder } from "./result/workload-summary.ts";
+import { limitMsOf } from "./run-limit.ts";
 import { Simulation } from "./simulation.ts";
 
 export interface Extensions {
@@ -145,7 +146,7 @@ export async function prepareUnapplied(scenario: Scenario, extensions: Extension
     ...resourceClaims,
     unmodelledFieldWatcher(existing, features),
     ...clusterComponents(settings, existing, { unpatched: foundExisting, assume: scenario.assume }),
-    ...provisioningComponents(scenario, settings, scenario.features),
+    ...provisioningComponents(scenario, settings, scenario.features, limitMsOf(scenario)),
     ...deadNodeRemovers(settings.cloud, scenario.nodeGroups),
     ...pods.components,
   ];

@@ -5,7 +5,6 @@ import { type Notice, noticesOf } from "../engine/notices.ts";
 import { Fingerprinter } from "../engine/state/fingerprint.ts";
 import { World } from "../engine/world.ts";
 import { noticesOnUnfinishedReleases } from "../scenario/timeline/release.ts";
-import { HOUR_MS } from "../support/duration.ts";
 import { InputError } from "../support/input-error.ts";
 import { type Ending, endingOf, runawayEnding } from "./ending/ending.ts";
 import { isCheckDue, isRunaway } from "./ending/runaway.ts";
@@ -13,8 +12,8 @@ import { judgementsOf } from "./judgement/judgements.ts";
 import type { ExpectationJudgement } from "./judgement/run.ts";
 import type { Prepared } from "./prepared.ts";
 import { type ResultOptions, type RunResult, resultOf } from "./result/result.ts";
+import { limitMsOf } from "./run-limit.ts";
 
-const DAY_MS = 24 * HOUR_MS;
 const MOST_EVENTS = 5_000_000;
 
 export class Simulation {
@@ -45,10 +44,8 @@ export class Simulation {
     return new Fingerprinter().of(this.world);
   }
 
-  /** When the run is cut off: at its `until`, or else at the end of the day of its last timeline entry. */
   get limitMs(): number {
-    const { untilMs, timeline } = this.prepared.scenario;
-    return untilMs ?? (Math.floor((timeline.at(-1)?.atMs ?? 0) / DAY_MS) + 1) * DAY_MS;
+    return limitMsOf(this.prepared.scenario);
   }
 
   /** A loop that takes no time has stopped the clock for good. */

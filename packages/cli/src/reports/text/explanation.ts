@@ -136,7 +136,7 @@ function podSections(explanation: PodExplanation): string[][] {
     section("Preemption", preemptionLines(explanation)),
     message ? spreadSection("Spread", explanation.spread) : spreadSection("Spread at the end", explanation.finalSpread),
     section("Refused by admission", refused),
-    section("Cluster autoscaler", autoscaler ? [...paragraph("  ", autoscaler.summary), ...columns(groups, 4)] : []),
+    section("New nodes", autoscaler ? [...paragraph("  ", autoscaler.summary), ...columns(groups, 4)] : []),
     section(
       "Fields behind it",
       columns(
@@ -154,7 +154,7 @@ function podSections(explanation: PodExplanation): string[][] {
 }
 
 function nodeSections(explanation: NodeExplanation): string[][] {
-  const { subject, at, exists, reasons, events } = explanation;
+  const { subject, at, exists, reasons, bought, events } = explanation;
   const label = exists ? green("PRESENT") : dim("ABSENT");
   return [
     [
@@ -164,6 +164,7 @@ function nodeSections(explanation: NodeExplanation): string[][] {
         4,
       ),
     ],
+    section("Why this type", bought ? paragraph("  ", `Karpenter launched it ${bought}.`) : []),
     section("Events", eventLines(events)),
   ];
 }

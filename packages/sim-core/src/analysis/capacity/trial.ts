@@ -7,7 +7,7 @@ import type { Pod } from "../../api/shapes/pod.ts";
 import { isPod } from "../../api/workload.ts";
 import type { Blocker } from "../../engine/blocker.ts";
 import { seededChooser } from "../../engine/choices/chooser.ts";
-import { detailOf } from "../../engine/event-log.ts";
+import { detailOf, isFailedAttempt } from "../../engine/event-log.ts";
 import type { World } from "../../engine/world.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
 import { leftAlone } from "../../simulation/ending/rest.ts";
@@ -82,8 +82,7 @@ export function trialAfterScaling(origin: SettledCluster, target: Ref, replicas:
 /** The scheduler's own reasons, less those that are no shortage. */
 function schedulerReasons({ log }: World, pod: Pod | undefined): string | undefined {
   const message = pod && conditionOf(pod, "PodScheduled")?.message;
-  const failure =
-    pod && log.all().findLast(({ reason, object }) => reason === "FailedScheduling" && object === refOf(pod));
+  const failure = pod && log.all().findLast((event) => isFailedAttempt(event) && event.object === refOf(pod));
   const reasons = failure ? detailOf(failure, "FailedScheduling")!.reasons : [];
   const shortages = reasons.filter(({ plugin }) => !PLACEMENT_PLUGINS.has(plugin));
   return (shortages.length > 0 ? shortages : reasons).map(({ reason }) => reason).join(", ") || message;

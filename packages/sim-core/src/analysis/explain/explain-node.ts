@@ -1,5 +1,6 @@
 import { nameOfRef } from "../../api/ref.ts";
 import type { Node } from "../../api/shapes/node.ts";
+import { messageOf } from "../../engine/event-log.ts";
 import { whyNodeStays } from "../../provisioning/provisioners.ts";
 import { secondsOf } from "../../simulation/result/result.ts";
 import { formatDuration } from "../../support/duration.ts";
@@ -7,7 +8,7 @@ import type { NodeExplanation } from "./explanation.ts";
 import { objectLives } from "./object-history.ts";
 import { asRunEvents, headingOf, type ReplayableRun } from "./replayable-run.ts";
 
-const NO_AUTOSCALER = "Nothing removes it: the scenario has no node groups, and so no cluster autoscaler.";
+const NO_AUTOSCALER = "Nothing removes it: it is in no node group and no NodePool.";
 
 export async function explainNode(run: ReplayableRun): Promise<NodeExplanation> {
   const { subject, atMs, finished } = run;
@@ -23,6 +24,12 @@ export async function explainNode(run: ReplayableRun): Promise<NodeExplanation> 
     node: nameOfRef(subject),
     at: secondsOf(world.nowMs),
     exists: node !== undefined,
+    bought:
+      world.log
+        .all()
+        .filter(({ object, reason }) => object === subject && reason === "Launched")
+        .map(messageOf)
+        .at(-1) ?? null,
     reasons: stay?.reasons ?? [],
     events: asRunEvents(world.log.all().filter(({ object }) => object === subject)),
   };

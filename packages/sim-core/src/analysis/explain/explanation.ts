@@ -77,6 +77,8 @@ export interface NodeExplanation extends Answer {
   node: string;
   at: number;
   exists: boolean;
+  /** Why this type was bought, of a node that Karpenter launched during the run. */
+  bought: string | null;
   /** Why the autoscaler keeps it. */
   reasons: { rule: string; text: string; pod?: Ref }[];
   /** What happened to it until then. */

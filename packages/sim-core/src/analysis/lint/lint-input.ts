@@ -28,6 +28,8 @@ export type LintRule = (object: KubeObject, input: LintInput) => Iterable<LintFi
 export class LintInput {
   readonly objects: readonly KubeObject[];
   readonly nodes: readonly Node[];
+  /** Karpenter makes nodes to order, so `nodes` are only some of those that could be. */
+  readonly hasOtherNodes: boolean;
   readonly nodeLabelKeys = new Set<string>();
   readonly #refs: ReadonlySet<Ref>;
   /** Pods and templates: all of them under "", and by each `key=value` that they have. */
@@ -41,6 +43,7 @@ export class LintInput {
       ...this.objects.filter((object): object is Node => object.kind === "Node"),
       ...offeredGroupsOf(scenario).map(({ node }) => node),
     ];
+    this.hasOtherNodes = scenario.karpenter !== undefined;
     if (canAddNodes(scenario)) this.nodeLabelKeys.add(HOSTNAME_LABEL);
     for (const { metadata } of this.nodes) for (const key in metadata.labels) this.nodeLabelKeys.add(key);
     for (const object of this.objects) {

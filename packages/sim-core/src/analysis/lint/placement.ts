@@ -58,12 +58,13 @@ export function* uselessTerms(object: KubeObject, input: LintInput): Generator<L
 }
 
 /** A DaemonSet for hardware that the cluster lacks is common and harmless. */
-export function* unmetNodeSelectors(object: KubeObject, { nodes }: LintInput): Generator<LintFinding> {
+export function* unmetNodeSelectors(object: KubeObject, { nodes, hasOtherNodes }: LintInput): Generator<LintFinding> {
   const spec = podSpecOf(object);
   if (
     !spec ||
     workloadKindOf(object.kind)?.runsOnEachNode ||
     nodes.length === 0 ||
+    hasOtherNodes ||
     nodes.some((node) => allowsNode(spec, node))
   )
     return;

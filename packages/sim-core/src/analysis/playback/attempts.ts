@@ -1,5 +1,6 @@
 // The scheduler's reasons. Seeing an attempt in full is costly, so the run is played again for the chosen ones.
 import { refOf } from "../../api/ref.ts";
+import { isFailedAttempt } from "../../engine/event-log.ts";
 import type { Attempt } from "../../scheduler/explain/attempt.ts";
 import { groupRejections } from "../../scheduler/explain/near-misses.ts";
 import type { SchedulerObserver } from "../../scheduler/extensions.ts";
@@ -20,7 +21,7 @@ function summarize(attempt: Attempt, atMs: number): AttemptSummary {
 
 /** By the id of their events. */
 function notableAttempts({ events }: PodHistory): number[] {
-  const failures = events.filter(({ reason }) => reason === "FailedScheduling");
+  const failures = events.filter(isFailedAttempt);
   const success = events.find(({ reason }) => reason === "Scheduled");
   return [...new Set([failures[0], failures.at(-1), success])].flatMap((event) => event?.id ?? []);
 }

@@ -1,6 +1,7 @@
-// The names of the fields of Kyverno's policies and of the pod autoscalers, so that a misspelt one is found. Their
+// The names of the fields of Kyverno's policies and of the autoscalers, so that a misspelt one is found. Their
 // readers check the values, and know only the fields that are simulated.
 
+import { isBetaKarpenter } from "../karpenter-names.ts";
 import { groupOf } from "../kinds.ts";
 import type { Typed } from "../shapes/meta.ts";
 
@@ -81,6 +82,16 @@ const FIELDS: Record<string, string> = {
   ScaleTarget: "apiVersion kind name envSourceContainerName",
   Trigger: "type name metadata metricType authenticationRef useCachedMetrics",
   Advanced: "horizontalPodAutoscalerConfig:HorizontalConfig restoreToOriginalReplicaCount scalingModifiers",
+  NodePoolSpec: "template:ClaimTemplate disruption:Disruption limits weight replicas",
+  ClaimTemplate: "metadata:ClaimMetadata spec:NodeClaimSpec",
+  ClaimMetadata: "labels annotations",
+  NodeClaimSpec: `nodeClassRef:NodeClassRef requirements:[]PoolRequirement taints:[]Taint startupTaints:[]Taint expireAfter
+    terminationGracePeriod`,
+  NodeClassRef: "group kind name",
+  PoolRequirement: "key operator values minValues",
+  Disruption: "consolidationPolicy consolidateAfter budgets:[]PoolBudget",
+  PoolBudget: "nodes reasons schedule duration",
+  OverlaySpec: "requirements:[]PoolRequirement weight price priceAdjustment capacity",
   HorizontalConfig: "name behavior:HorizontalPodAutoscalerBehavior",
 };
 
@@ -91,6 +102,8 @@ const SPEC_BY_KIND: Record<string, string> = {
   "policies.kyverno.io/PolicyException": "ExceptionSpec",
   "autoscaling.k8s.io/VerticalPodAutoscaler": "VerticalSpec",
   "keda.sh/ScaledObject": "ScaledSpec",
+  "karpenter.sh/NodePool": "NodePoolSpec",
+  "karpenter.sh/NodeOverlay": "OverlaySpec",
 };
 for (const verb of ["Validating", "ImageValidating", "Mutating", "Generating", "Deleting"]) {
   for (const scope of ["", "Namespaced"]) SPEC_BY_KIND[`policies.kyverno.io/${scope}${verb}Policy`] = `${verb}Spec`;
@@ -113,5 +126,5 @@ export function addOnStruct(type: string): Record<string, string> | undefined {
 
 export function addOnTypeOf({ apiVersion, kind }: Typed): string | undefined {
   const name = `${groupOf(apiVersion)}/${kind}`;
-  return name in SPEC_BY_KIND ? PREFIX + name : undefined;
+  return name in SPEC_BY_KIND && !isBetaKarpenter({ apiVersion, kind }) ? PREFIX + name : undefined;
 }

@@ -1,4 +1,6 @@
-// The add-ons' kinds that size and count pods. They are custom resources, which the generated tables lack.
+// The add-ons' kinds that size and count pods and nodes. They are custom resources, which the generated tables lack.
+
+import { KARPENTER_SHAPES } from "./karpenter-shapes.ts";
 import { shapeOfType } from "./kind-shapes.ts";
 import { allOf, atLeast, list, map, oneOf, type Shape, text, timestamp } from "./shape-rules.ts";
 
@@ -60,4 +62,5 @@ const SCALED_OBJECT = {
 export const ADD_ON_SHAPES: Record<string, Record<string, Shape>> = {
   VerticalPodAutoscaler: VERTICAL_AUTOSCALER,
   ScaledObject: SCALED_OBJECT,
+  ...KARPENTER_SHAPES,
 };

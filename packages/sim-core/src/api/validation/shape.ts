@@ -3,6 +3,7 @@
 import type { Problem } from "../../support/input-error.ts";
 import { own } from "../../support/json.ts";
 import { memoByValue } from "../../support/memo.ts";
+import { isBetaKarpenter } from "../karpenter-names.ts";
 import { isKnownKind, kindNamed } from "../kinds.ts";
 import { refOf } from "../ref.ts";
 import { fieldsOf, schemaOf } from "../schema.ts";
@@ -22,7 +23,7 @@ const shapeOfKind = memoByValue((kind): Shape => {
 /** A null counts as absent. A field that the tables lack passes, since a newer cluster may have it. */
 export function shapeProblems(object: KubeObject): Problem[] {
   const isReadable = typeof object.apiVersion === "string" && typeof object.kind === "string";
-  const shape = isReadable && isKnownKind(object) ? shapeOfKind(object.kind) : ANY_OBJECT;
+  const shape = isReadable && isKnownKind(object) && !isBetaKarpenter(object) ? shapeOfKind(object.kind) : ANY_OBJECT;
   const problems = shape(object) ?? [];
   const isNamed = isReadable && typeof object.metadata?.name === "string";
   return problems.map((problem) => (isNamed ? { ...problem, object: refOf(object) } : problem));

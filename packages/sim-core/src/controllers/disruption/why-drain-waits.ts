@@ -66,7 +66,9 @@ function explain(world: World, node: Ref, obstacle: string, pods: readonly Pod[]
     const { rule, fields } = refusal;
     // What stands against a terminating pod is told in full by its own blocker.
     if (isTerminating(pods[0]!)) return { summary: `${lead} ${what} is refused by ${rule}.`, rules: [rule] };
-    const details = drains.get(world, node)!.retries ? [] : [["kubectl drain does not ask again after such an error."]];
+    const drain = drains.get(world, node);
+    const isByKubectl = drain !== undefined && !drain.retries;
+    const details = isByKubectl ? [["kubectl drain does not ask again after such an error."]] : [];
     return { summary: `${lead} ${refusalText(what, refusal)}`, details, rules: [rule], fields };
   }
   if (obstacle === NODE_DOWN) {
@@ -93,16 +95,16 @@ function obstacleOf(world: World, pod: Pod): string | undefined {
   return evictionRefusal(world, pod) && budgetsGuarding(world, pod).toSorted().join(" ");
 }
 
-export function drainBlockers(world: World): Blocker[] {
-  const blockers: Blocker[] = [];
-  for (const [node] of drains.rows(world)) {
-    for (const [obstacle, held] of groupBy(podsLeftOn(world, node), (pod) => obstacleOf(world, pod))) {
-      if (obstacle === undefined) continue;
-      for (const [workload, pods] of groupBy(held, (pod) => workloadOf(world.store, pod))) {
-        const explanation = explain(world, node, obstacle, pods);
-        blockers.push({ workload, problem: "drainBlocked", node, pods: pods.map(refOf), ...explanation });
-      }
-    }
-  }
-  return blockers;
+export function blockersOfDrain(world: World, node: Ref, left: readonly Pod[]): Blocker[] {
+  return [...groupBy(left, (pod) => obstacleOf(world, pod))].flatMap(([obstacle, held]) =>
+    [...groupBy(obstacle === undefined ? [] : held, (pod) => workloadOf(world.store, pod))].map(
+      ([workload, pods]): Blocker => {
+        const explanation = explain(world, node, obstacle!, pods);
+        return { workload, problem: "drainBlocked", node, pods: pods.map(refOf), ...explanation };
+      },
+    ),
+  );
 }
+
+export const drainBlockers = (world: World): Blocker[] =>
+  drains.rows(world).flatMap(([node]) => blockersOfDrain(world, node, podsLeftOn(world, node)));

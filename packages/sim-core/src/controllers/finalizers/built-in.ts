@@ -2,6 +2,7 @@
 
 import { CLAIM_FINALIZER } from "../../api/devices/claims.ts";
 import { withMetadata } from "../../api/edits.ts";
+import { KARPENTER_FINALIZER } from "../../api/karpenter-names.ts";
 import { controllerOf, controllerRefOf, refOf } from "../../api/ref.ts";
 import type { ResourceClaim } from "../../api/shapes/devices.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
@@ -15,7 +16,7 @@ import { startDrain } from "../disruption/drain.ts";
 import { drains } from "../disruption/drain-state.ts";
 import { JOB_CONTROLLER } from "../job/job-pods.ts";
 import { TRACKING_FINALIZER } from "../job/tracking.ts";
-import { unresponsiveNodes } from "../nodes/liveness.ts";
+import { heldByKarpenter, unresponsiveNodes } from "../nodes/liveness.ts";
 import { deleteDependents, dependentsOf, GARBAGE_COLLECTOR } from "../owned/garbage-collector.ts";
 
 export interface Finalizer {
@@ -59,17 +60,19 @@ const orphansDependents: Finalizer = {
 
 const drainedOnce = new Table<true>("nodes-drained-for-deletion", { followsObject: true });
 
-/** A node that is down is not waited for. */
+/** Without its NodePool, a plain drain stands in for Karpenter's, and a node that is down is not waited for. */
 const drainsNode: Finalizer = {
   requester: "karpenter",
   holds(world, node) {
     const ref = refOf(node);
+    const isHeld = heldByKarpenter.get(world, ref);
+    if (isHeld !== undefined) return isHeld;
     if (node.kind !== "Node" || unresponsiveNodes.get(world, ref)) return false;
     return !drainedOnce.get(world, ref) || drains.get(world, ref) !== undefined;
   },
   act(world, node) {
     const ref = refOf(node);
-    if (drainedOnce.get(world, ref)) return;
+    if (drainedOnce.get(world, ref) || heldByKarpenter.get(world, ref)) return;
     drainedOnce.set(world, ref, true);
     startDrain(world, ref, { requester: "karpenter", retries: true });
   },
@@ -77,7 +80,6 @@ const drainsNode: Finalizer = {
 
 /** It is in the spec, and goes through a subresource. */
 export const NAMESPACE_FINALIZER = "kubernetes";
-export const KARPENTER_FINALIZER = "karpenter.sh/termination";
 
 export const SIMULATED_FINALIZERS: ReadonlyMap<string, Finalizer> = new Map([
   ["kubernetes.io/pvc-protection", { impliedOn: CLAIM, requester: "pvc-protection-controller", holds: isInUse }],

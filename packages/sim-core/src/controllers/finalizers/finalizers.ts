@@ -1,6 +1,7 @@
 // Stands for every controller that removes a finalizer from an object that is being deleted.
 
 import { withMetadata } from "../../api/edits.ts";
+import { DO_NOT_DISRUPT_ANNOTATION, KARPENTER_FINALIZER } from "../../api/karpenter-names.ts";
 import { holdsNode, isActive, isTerminating } from "../../api/pod/state.ts";
 import { controllerRefOf, makeRef, type Ref, refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
@@ -16,8 +17,8 @@ import { CONTROLLER_BACKOFF } from "../../engine/retry.ts";
 import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
 import { isTracked, TRACKING_FINALIZER } from "../job/tracking.ts";
-import { hasKubelet } from "../nodes/liveness.ts";
-import { KARPENTER_FINALIZER, NAMESPACE_FINALIZER, SIMULATED_FINALIZERS } from "./built-in.ts";
+import { hasKubelet, heldByKarpenter } from "../nodes/liveness.ts";
+import { NAMESPACE_FINALIZER, SIMULATED_FINALIZERS } from "./built-in.ts";
 import { FINALIZER_CONTROLLER, isHeldByFinalizers } from "./held.ts";
 import { isWellKnownFinalizer } from "./well-known.ts";
 
@@ -52,8 +53,8 @@ const UNKNOWN_CONTROLLER =
 function doubtProtectedPods(world: World, node: KubeObject): void {
   const isProtected = world.store
     .podsOn(node.metadata.name)
-    .some((pod) => isActive(pod) && pod.metadata.annotations?.["karpenter.sh/do-not-disrupt"] !== undefined);
-  if (!isProtected) return;
+    .some((pod) => isActive(pod) && pod.metadata.annotations?.[DO_NOT_DISRUPT_ANNOTATION] !== undefined);
+  if (!isProtected || heldByKarpenter.get(world, refOf(node)) !== undefined) return;
   doubt(world, node, KARPENTER_FINALIZER, "Karpenter may wait for its do-not-disrupt pods; here they are evicted.");
 }
 

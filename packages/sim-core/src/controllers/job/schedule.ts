@@ -45,17 +45,21 @@ function calendar(pattern: string, timezone: string | undefined): Schedule {
 }
 
 /** Without a time zone the control plane's own counts, which is taken to be UTC. A string says what is wrong. */
-export const scheduleOf = memoByIdentity(({ schedule, timeZone }: CronJob["spec"]): Schedule | string => {
-  const [, zone = timeZone, pattern = schedule.trim()] = ZONE_PREFIX.exec(schedule) ?? [];
-  if (pattern.startsWith("@every ")) {
-    const periodMs = parseDuration(pattern.slice("@every ".length));
-    return periodMs === undefined ? "not a duration" : interval(Math.max(SECOND_MS, periodMs - (periodMs % SECOND_MS)));
-  }
-  // The library would read text with a colon as one date.
-  if (pattern.includes(":")) return "expected exactly 5 fields";
-  try {
-    return calendar(pattern.replace(/\?/g, "*"), zone);
-  } catch (error) {
-    return (error as Error).message;
-  }
-});
+export const scheduleOf = memoByIdentity(
+  ({ schedule, timeZone }: Pick<CronJob["spec"], "schedule" | "timeZone">): Schedule | string => {
+    const [, zone = timeZone, pattern = schedule.trim()] = ZONE_PREFIX.exec(schedule) ?? [];
+    if (pattern.startsWith("@every ")) {
+      const periodMs = parseDuration(pattern.slice("@every ".length));
+      return periodMs === undefined
+        ? "not a duration"
+        : interval(Math.max(SECOND_MS, periodMs - (periodMs % SECOND_MS)));
+    }
+    // The library would read text with a colon as one date.
+    if (pattern.includes(":")) return "expected exactly 5 fields";
+    try {
+      return calendar(pattern.replace(/\?/g, "*"), zone);
+    } catch (error) {
+      return (error as Error).message;
+    }
+  },
+);

@@ -19,7 +19,7 @@ import { failedZones } from "./liveness.ts";
 import { startUpgrade } from "./upgrade.ts";
 
 /** Gives `Node/name` or `Zone/name`. */
-const placeField = z.string().transform((text, context): Ref => {
+export const placeField = z.string().transform((text, context): Ref => {
   const zone = /^zones?\/([^/]+)$/i.exec(text)?.[1];
   const ref = zone === undefined ? parseRef(text) : `Zone/${zone}`;
   if (ref !== undefined && (zone !== undefined || kindOfRef(ref) === "Node")) return ref;
@@ -38,7 +38,7 @@ const wasThere = (world: World, place: Ref): boolean =>
     ? failedZones.get(world, nameOfRef(place)) === true
     : world.log.all().some(({ object, reason }) => object === place && reason !== "Action");
 
-function nodesAt(world: World, place: Ref, mayBeGone: boolean): Ref[] {
+export function nodesAt(world: World, place: Ref, mayBeGone: boolean): Ref[] {
   const isZone = isZoneRef(place);
   if (!isZone && world.store.get(place)) return [place];
   const nodes = world.store.list<Node>("Node");

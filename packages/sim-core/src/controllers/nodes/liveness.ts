@@ -13,6 +13,9 @@ export const KUBELET_RESTART = "kubelet-restart";
 /** Nodes whose kubelet has stopped. */
 export const unresponsiveNodes = new Table<true>("silent-nodes", { followsObject: true });
 
+/** Nodes of a simulated Karpenter, whose finalizer holds them until their machine is gone. */
+export const heldByKarpenter = new Table<boolean>("held-by-karpenter", { followsObject: true });
+
 /** By name. No new node comes up in them either. */
 export const failedZones = new Table<true>("failed-zones");
 

@@ -1,16 +1,16 @@
 // The provider behind the node groups: it takes orders for machines, which boot and register as nodes, or fail to.
 // It knows nothing of who orders them.
 
-import { nodeRef, refOf } from "../../api/ref.ts";
+import { refOf } from "../../api/ref.ts";
 import type { Node } from "../../api/shapes/node.ts";
-import type { PersistentVolume } from "../../api/shapes/storage.ts";
 import type { Component } from "../../engine/component.ts";
 import type { EventId, LoggedEvent } from "../../engine/event-log.ts";
 import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
 import { formatDuration } from "../../support/duration.ts";
 import type { Provisioner } from "../provisioner.ts";
-import { groupsPerZone, type NodeGroup, nodeOfGroup, poolOf } from "./node-group.ts";
+import { groupsPerZone, type NodeGroup, nodeOfGroup, poolOf, renamedNode } from "./node-group.ts";
+import { freeNodeNames } from "./node-names.ts";
 import { isCutOff, learnZones, nextZone } from "./zones.ts";
 
 const NAME = "cloud";
@@ -81,28 +81,13 @@ function resumeOrders(world: World, group: NodeGroup): void {
   setOrders(world, group, ordersOf(world, group).map(booting));
 }
 
-/**
- * Each takes the lowest number that is free, so that a cluster which grows and shrinks for ever repeats itself.
- * A name that a pod or volume is still tied to is not free.
- */
 function freshNode(world: World, group: NodeGroup): Node {
-  const { store } = world;
-  const pinnedTo = new Set(
-    store
-      .list<PersistentVolume>("PersistentVolume")
-      .flatMap(({ spec }) => spec.nodeAffinity?.required?.nodeSelectorTerms ?? [])
-      .flatMap(({ matchExpressions = [], matchFields = [] }) => [...matchExpressions, ...matchFields])
-      .flatMap(({ values = [] }) => values),
-  );
-  for (let ordinal = 1; ; ordinal++) {
-    const name = `${poolOf(group).name}-${ordinal}`;
-    if (store.get(nodeRef(name)) || store.podsOn(name).length > 0 || pinnedTo.has(name)) continue;
-    const node = nodeOfGroup(group, ordinal);
-    const ready = { type: "Ready", status: "True", lastTransitionTime: world.timestamp } as const;
-    const labels = { ...node.metadata.labels, ...nextZone(world, group) };
-    const metadata = { ...node.metadata, labels, uid: world.nextUid(), creationTimestamp: world.timestamp };
-    return { ...node, metadata, status: { ...node.status, conditions: [ready] } };
-  }
+  const name = freeNodeNames(world, poolOf(group).name).next().value;
+  const node = renamedNode(nodeOfGroup(group, 1), name);
+  const ready = { type: "Ready", status: "True", lastTransitionTime: world.timestamp } as const;
+  const labels = { ...node.metadata.labels, ...nextZone(world, group) };
+  const metadata = { ...node.metadata, labels, uid: world.nextUid(), creationTimestamp: world.timestamp };
+  return { ...node, metadata, status: { ...node.status, conditions: [ready] } };
 }
 
 function register(world: World, group: NodeGroup, { orderedAtMs, cause }: Order): void {

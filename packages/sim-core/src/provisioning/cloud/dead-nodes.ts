@@ -1,5 +1,6 @@
 // A provider's health check: it deletes a machine that stays NotReady, and a node group starts another in its place.
 
+import { NODE_POOL_LABEL } from "../../api/karpenter-names.ts";
 import { isNodeReady } from "../../api/node-state.ts";
 import type { Node } from "../../api/shapes/node.ts";
 import { NODE_GROUP_ANNOTATION } from "../../api/well-known.ts";
@@ -16,7 +17,7 @@ const NAME = "cloud-health-check";
 
 const isInCloud = (node: Node) => {
   const { annotations, labels } = node.metadata;
-  return Boolean(annotations?.[NODE_GROUP_ANNOTATION] ?? labels?.["karpenter.sh/nodepool"] ?? providerPoolOf(node));
+  return Boolean(annotations?.[NODE_GROUP_ANNOTATION] ?? labels?.[NODE_POOL_LABEL] ?? providerPoolOf(node));
 };
 
 const isDead = (node: Node | undefined) => node !== undefined && !isNodeReady(node) && isInCloud(node);

@@ -17,6 +17,8 @@ export interface NodeGroup {
   node: Node;
   /** What the provider tells the autoscaler while the group has no node to copy; `node` unless it differs. */
   template: Node;
+  /** A Karpenter pool, whose nodes differ: `node` is only an example. */
+  choosesTypes?: true;
   /** Existing nodes with these labels belong to the group too. */
   nodeSelector?: LabelSelector;
   /** What the provider calls it, or its parts; default: `name`. */

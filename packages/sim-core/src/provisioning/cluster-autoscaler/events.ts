@@ -4,6 +4,7 @@ import type { WarningReason } from "../../api/events.ts";
 import { refOf } from "../../api/ref.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import type { EventId, LoggedEvent } from "../../engine/event-log.ts";
+import { isFailedAttempt } from "../../engine/event-log.ts";
 import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
 import { type Scan, statusRefOf } from "./scan.ts";
@@ -12,8 +13,8 @@ const RECORD = { fingerprint: false, followsObject: true } as const;
 const lastRefusals = new Table<EventId>("autoscaler-scheduling-failures", RECORD);
 const lastMessages = new Table<string>("autoscaler-last-words", RECORD);
 
-export function noteSchedulingFailure({ reason, object, id }: LoggedEvent, world: World): void {
-  if (reason === "FailedScheduling") lastRefusals.set(world, object, id);
+export function noteSchedulingFailure(event: LoggedEvent, world: World): void {
+  if (isFailedAttempt(event)) lastRefusals.set(world, event.object, event.id);
 }
 
 /** The cause is the scheduler's last refusal of the pod. */

@@ -2,6 +2,7 @@
 import * as z from "zod";
 import { durationField, refField } from "../../api/field-schemas.ts";
 import { expectationSchema } from "../../expectations/expectation.ts";
+import { instanceTypeSchema } from "../karpenter/instance-types.ts";
 import { settingsSchema } from "../settings.ts";
 import { nodeGroupSchema } from "../shorthands/node-groups.ts";
 import { nodesSchema } from "../shorthands/nodes.ts";
@@ -18,6 +19,7 @@ const INHERITED = [
   "apply",
   "nodes",
   "nodeGroups",
+  "instanceTypes",
   "workloads",
   "timeline",
   "expect",
@@ -42,6 +44,7 @@ export const layerSchema = z.strictObject({
   apply: list(z.string().min(1), "Files of manifests to apply once the rest has settled, as with --apply."),
   nodes: list(nodesSchema, "Shorthand for Node objects."),
   nodeGroups: list(nodeGroupSchema, "Turns the cluster autoscaler on."),
+  instanceTypes: list(instanceTypeSchema, "What Karpenter may buy, in place of the built-in AWS types."),
   workloads: list(workloadSchema, "Shorthand for workload objects."),
   settings: settingsSchema.optional(),
   timeline: list(timelineEntrySchema, "What is done to the cluster, and when."),

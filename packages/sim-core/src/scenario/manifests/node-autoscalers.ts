@@ -51,7 +51,10 @@ export const noticesOnNodeAutoscalers = (objects: readonly KubeObject[], hasProv
     const autoscaler = autoscalerBehind(object, hasProvisioner);
     if (!autoscaler) return [];
     const ref = refOf(object);
-    const message = `${ref} shows that ${autoscaler.name} adds and removes nodes here, which is not simulated. Describe its nodes under nodeGroups.`;
+    const mend = autoscaler.id.startsWith("karpenter/")
+      ? "Add its karpenter.sh/v1 NodePools to the input."
+      : "Describe its nodes under nodeGroups.";
+    const message = `${ref} shows that ${autoscaler.name} adds and removes nodes here, which is not simulated. ${mend}`;
     const impact = { effect: "nodes", preexisting: true } as const;
     return [{ kind: "unmodelled", id: autoscaler.id, object: ref, message, impact }];
   });

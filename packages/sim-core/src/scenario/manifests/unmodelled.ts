@@ -1,10 +1,12 @@
 // Objects that steer placement through a controller or a plugin that is not simulated.
 
+import { NODE_POOL_LABEL } from "../../api/karpenter-names.ts";
 import { bareKind, groupOf, SIMULATED_KINDS } from "../../api/kinds.ts";
 import { refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import { isWorkload } from "../../api/workload.ts";
 import type { Notice } from "../../engine/notices.ts";
+import { isNodePool } from "../../provisioning/karpenter/node-pool.ts";
 import { own, valueAt } from "../../support/json.ts";
 import { valuesOfField } from "../../support/walk.ts";
 import { isDumped, isLive } from "./live.ts";
@@ -31,8 +33,8 @@ const MOVES_NODES = new Set(["karpenter", "autoscaler"]);
 export function addOnGap(object: KubeObject): Notice | undefined {
   const { kind, metadata } = object;
   const entry = own(UNMODELLED, groupOf(object.apiVersion));
-  if (!entry?.kinds.test(bareKind(kind))) return undefined;
-  const pool = metadata.labels?.["karpenter.sh/nodepool"] ?? "node-claims";
+  if (!entry?.kinds.test(bareKind(kind)) || isNodePool(object)) return undefined;
+  const pool = metadata.labels?.[NODE_POOL_LABEL] ?? "node-claims";
   const id = `${entry.topic}/${kind === "NodeClaim" ? pool : metadata.name}`;
   const message = `${entry.effect} for ${kind} ${metadata.name}, which is not simulated.`;
   return { kind: "unmodelled", id, object: refOf(object), message };

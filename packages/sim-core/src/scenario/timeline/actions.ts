@@ -4,7 +4,7 @@ import type { KubeObject } from "../../api/shapes/meta.ts";
 import { podAutoscalingActions } from "../../autoscaling/pods.ts";
 import { nodeActions } from "../../controllers/nodes/actions.ts";
 import type { Action } from "../../engine/action.ts";
-import { nodeGroupActions } from "../../provisioning/cloud/actions.ts";
+import { machineActions } from "../../provisioning/actions.ts";
 import { isMap } from "../../support/json.ts";
 import type { Scenario, TimelineEntry } from "../scenario.ts";
 import { objectActions } from "./object-actions.ts";
@@ -13,7 +13,7 @@ import { objectActions } from "./object-actions.ts";
 export const ACTIONS: Readonly<Record<string, Action>> = {
   ...objectActions,
   ...nodeActions,
-  ...nodeGroupActions,
+  ...machineActions,
   ...podAutoscalingActions,
   ...linkActions,
 };

@@ -3,6 +3,8 @@ import type { Ref } from "../../api/ref.ts";
 import { isOperated } from "../../controllers/operators/operator.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
+import { hasKarpenter } from "../../provisioning/karpenter/karpenter.ts";
+import { isKarpenterObject } from "../karpenter/input.ts";
 import { noticesOnChange } from "../manifests/changes.ts";
 import { noticesOnDrift } from "../manifests/gitops.ts";
 import { reloadOnChange } from "./restart.ts";
@@ -15,7 +17,8 @@ export function withDoubts<Result>(world: World, ref: Ref, request: () => Result
   const before = stored();
   const wasOperated = isOperated(world, ref);
   const result = request();
-  const isModelled = wasOperated || isOperated(world, ref);
+  const isKarpenters = hasKarpenter(world) && [before, stored()].some((object) => object && isKarpenterObject(object));
+  const isModelled = wasOperated || isOperated(world, ref) || isKarpenters;
   for (const notice of isModelled ? [] : noticesOnChange(before, stored(), others)) giveNotice(world, notice);
   reloadOnChange(world, before, stored());
   return result;

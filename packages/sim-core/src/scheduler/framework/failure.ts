@@ -11,7 +11,7 @@ import { describeTally, pluginsIn, reasonsOf } from "./rejection-counts.ts";
 
 export interface FitError {
   message: string;
-  detail: EventDetails["FailedScheduling"];
+  detail: NonNullable<EventDetails["FailedScheduling"]>;
   /** The plugins that rejected a node. */
   unschedulablePlugins: string[];
   /** Those that rejected one only once the pods of lower priority were taken away. */

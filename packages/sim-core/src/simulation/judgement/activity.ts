@@ -8,6 +8,7 @@ import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Node } from "../../api/shapes/node.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import { isPod } from "../../api/workload.ts";
+import { isFailedAttempt } from "../../engine/event-log.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
 import type { Activity } from "./impact.ts";
@@ -30,6 +31,6 @@ export function activityIn({ store, log }: World, before: readonly KubeObject[],
   }
   for (const gone of earlier.values()) if (isActive(gone)) moved.add(workloadOf(store, gone));
   const isAnyDown = !store.list<Node>("Node").every((node) => isNodeReady(node));
-  const lackedRoom = isAnyDown || log.all().some(({ reason }) => reason === "FailedScheduling");
+  const lackedRoom = isAnyDown || log.all().some(isFailedAttempt);
   return { moved, preemptible, hasProvisioner, lackedRoom };
 }

@@ -1,7 +1,9 @@
 // A finished run as plain data: one entry of a report's `runs`. Times are seconds.
 
+import { CAPACITY_TYPE_LABEL } from "../../api/karpenter-names.ts";
 import type { Ref } from "../../api/ref.ts";
-import { NODE_GROUP_ANNOTATION } from "../../api/well-known.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import { INSTANCE_TYPE_LABEL, NODE_GROUP_ANNOTATION, ZONE_LABEL } from "../../api/well-known.ts";
 import { costSoFar } from "../../autoscaling/cost.ts";
 import { type LoggedEvent, messageOf } from "../../engine/event-log.ts";
 import type { Verdict } from "../../expectations/check.ts";
@@ -34,6 +36,16 @@ export interface RunEvent {
   message: string;
 }
 
+/** Each is null where the node does not say. */
+export interface NodeSummary {
+  name: string;
+  /** Its node group or NodePool. */
+  group: string | null;
+  instanceType: string | null;
+  capacityType: string | null;
+  zone: string | null;
+}
+
 export interface RunResult extends Doubts {
   scenario: string;
   variant: string;
@@ -59,7 +71,7 @@ export interface RunResult extends Doubts {
     missingReplicaTime: number;
   };
   workloads: Record<Ref, WorkloadSummary>;
-  nodes: { name: string; group: string | null }[];
+  nodes: NodeSummary[];
   events: RunEvent[];
 }
 
@@ -77,6 +89,14 @@ export function runEventsOf(events: readonly LoggedEvent[]): RunEvent[] {
     return type === "Note" ? [] : { at: secondsOf(atMs), type, reason, object, message: messageOf(event) };
   });
 }
+
+const summarizeNode = ({ metadata: { name, labels, annotations } }: KubeObject): NodeSummary => ({
+  name,
+  group: annotations?.[NODE_GROUP_ANNOTATION] ?? null,
+  instanceType: labels?.[INSTANCE_TYPE_LABEL] ?? null,
+  capacityType: labels?.[CAPACITY_TYPE_LABEL] ?? null,
+  zone: labels?.[ZONE_LABEL] ?? null,
+});
 
 export function resultOf(simulation: Run, { events = true }: ResultOptions): RunResult {
   const { world, prepared } = simulation;
@@ -119,9 +139,7 @@ export function resultOf(simulation: Run, { events = true }: ResultOptions): Run
       missingReplicaTime: secondsOf(missingReplicaMs),
     },
     workloads: summarizeWorkloads(world),
-    nodes: world.store
-      .list("Node")
-      .map(({ metadata }) => ({ name: metadata.name, group: metadata.annotations?.[NODE_GROUP_ANNOTATION] ?? null })),
+    nodes: world.store.list("Node").map(summarizeNode),
     events: events ? runEventsOf(world.log.all()) : [],
     unmodelled,
     notices,
