@@ -3,7 +3,7 @@ import type { Refusal, Write } from "./admission.ts";
 import type { Ref } from "./ref.ts";
 import type { KubeObject } from "./shapes/meta.ts";
 
-/** A `Workload` is a Deployment, ReplicaSet, StatefulSet, DaemonSet, Job or CronJob. */
+/** A `Workload` is a Deployment, ReplicaSet, StatefulSet, DaemonSet, Job, CronJob or Rollout. */
 export type EventSubject =
   | "Pod"
   | "Workload"
@@ -24,6 +24,7 @@ export const EVENT_REASONS = {
     DeadlineExceeded: ["Pod"],
     // Workload controllers.
     ScalingReplicaSet: ["Workload"],
+    RolloutCompleted: ["Workload"],
     SuccessfulCreate: ["Workload"],
     SuccessfulDelete: ["Workload"],
     SucceededDaemonPod: ["Workload"],

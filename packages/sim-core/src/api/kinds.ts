@@ -17,6 +17,7 @@ export interface KindInfo {
 const ADD_ON_KINDS: Record<string, string> = {
   "autoscaling.k8s.io/v1": "VerticalPodAutoscaler:vpa",
   "keda.sh/v1alpha1": "ScaledObject:so",
+  "argoproj.io/v1alpha1": "Rollout:ro",
   "descheduler/v1alpha2": "*DeschedulerPolicy",
   "kyverno.io/v1": "*ClusterPolicy:cpol Policy:pol",
   "kyverno.io/v2": "PolicyException:polex",

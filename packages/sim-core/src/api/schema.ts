@@ -9,6 +9,7 @@ import { isInVersion, VERSIONED_FIELDS } from "./fields/by-version.ts";
 import { MERGING, STRUCT_BY_KIND, STRUCTS } from "./generated/fields.ts";
 import { isKnownKind, kindNamed } from "./kinds.ts";
 import type { KubeObject } from "./shapes/meta.ts";
+import { workloadKindOf } from "./workload-kind.ts";
 
 /** What may be at one place in an object. */
 export interface Schema {
@@ -55,7 +56,9 @@ export function schemaOf({ apiVersion, kind }: Pick<KubeObject, "apiVersion" | "
   // The first beta of resource claims kept the fields of the last alpha.
   const alike = apiVersion === "resource.k8s.io/v1alpha3" ? "resource.k8s.io/v1beta1" : apiVersion;
   const struct = own(STRUCT_BY_KIND, `${alike}/${kind}`) ?? own(STRUCT_BY_KIND, `${preferred}/${kind}`);
-  return struct ? schemaOfType(struct) : CUSTOM_RESOURCE;
+  // A pod template is patched alike wherever it stands.
+  const type = struct ?? (workloadKindOf(kind) && addOnTypeOf({ apiVersion, kind }));
+  return type ? schemaOfType(type) : CUSTOM_RESOURCE;
 }
 
 /** Undefined for a field that the tables lack. */

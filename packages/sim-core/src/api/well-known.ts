@@ -59,3 +59,5 @@ export const FOREGROUND_FINALIZER = "foregroundDeletion";
 export const ORPHAN_FINALIZER = "orphan";
 
 export const BUILT_IN_JOB_MANAGER = "kubernetes.io/job-controller";
+
+export const RESTARTED_AT_ANNOTATION = "kubectl.kubernetes.io/restartedAt";

@@ -21,6 +21,8 @@ export interface WorkloadKind<Kind extends Workload = Workload> {
   runsToCompletion?: true;
   /** It starts pods on a schedule, so it may have none and never rests. */
   recurs?: true;
+  /** It is a custom resource, which many dumps leave out although they have what it made. */
+  isAddOn?: true;
   /** The pods that it keeps running, as the object alone tells. Absent for one that runs to completion. */
   statedPods?(workload: Kind): number | undefined;
 }
@@ -52,6 +54,7 @@ const KINDS: { [Name in Workload["kind"]]: WorkloadKind<Extract<Workload, { kind
     runsToCompletion: true,
     recurs: true,
   },
+  Rollout: { ...replicated, rollsOut: true, makes: "ReplicaSet", isAddOn: true },
 };
 
 export const WORKLOAD_KINDS = Object.keys(KINDS) as Workload["kind"][];

@@ -1,7 +1,7 @@
 // Questions about a workload of any kind.
 
 import type { FieldPath } from "../support/input-error.ts";
-import { valueAt } from "../support/json.ts";
+import { deepFreeze, valueAt } from "../support/json.ts";
 import type { Ref } from "./ref.ts";
 import { controllerOf, kindOfRef } from "./ref.ts";
 import type { KubeObject } from "./shapes/meta.ts";
@@ -18,8 +18,11 @@ export const isPod = (object: KubeObject): object is Pod => object.kind === "Pod
 export const templatePathOf = (kind: string): FieldPath =>
   kind === "Pod" ? [] : (workloadKindOf(kind)?.templatePath ?? ["spec", "template"]);
 
+/** That of a Rollout whose `workloadRef` has not been followed yet. */
+export const NO_TEMPLATE: PodTemplate = deepFreeze({ metadata: {}, spec: { containers: [] } });
+
 export const templateOf = (workload: Workload): PodTemplate =>
-  valueAt(workload, templatePathOf(workload.kind)) as PodTemplate;
+  (valueAt(workload, templatePathOf(workload.kind)) as PodTemplate | undefined) ?? NO_TEMPLATE;
 
 export function podSpecOf(object: KubeObject): PodSpec | undefined {
   if (isPod(object)) return object.spec;

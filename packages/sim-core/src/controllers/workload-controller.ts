@@ -15,6 +15,6 @@ export interface WorkloadController<Kind extends Workload = Workload> {
   isRolledOut(store: StoreReader, workload: Kind): boolean;
   /** The first thing that it would create: a pod that is tied to no node, or another workload. */
   firstOwnedObject(workload: Kind): Pod | Workload;
-  /** Its service account in `kube-system`. */
+  /** Its service account in `kube-system`, or a whole user name. */
   requester: string;
 }

@@ -13,6 +13,7 @@ import { garbageCollector } from "./owned/garbage-collector.ts";
 import { orphans } from "./owned/orphans.ts";
 import { refusals } from "./owned/refusals.ts";
 import { replicaSets } from "./replica-set/workload.ts";
+import { rollouts } from "./rollout/workload.ts";
 import { statefulSets } from "./stateful-set/workload.ts";
 import type { WorkloadController } from "./workload-controller.ts";
 
@@ -24,6 +25,7 @@ const CONTROLLERS: { [Name in Workload["kind"]]: WorkloadController<Extract<Work
   DaemonSet: daemonSets,
   Job: jobs,
   CronJob: cronJobs,
+  Rollout: rollouts,
 };
 
 const controllerFor = ({ kind }: Workload): WorkloadController => CONTROLLERS[kind];

@@ -11,7 +11,7 @@ import type { StoreReader } from "./state/store.ts";
  */
 export function workloadOf(store: StoreReader, object: KubeObject): Ref {
   const ownerRef = controllerRefOf(object);
-  if (isWorkload(object)) return isMadeByWorkload(object.kind, ownerRef) ? ownerRef : refOf(object);
+  if (isWorkload(object)) return isMadeByWorkload(store, object.kind, ownerRef) ? ownerRef : refOf(object);
   if (ownerRef === undefined || ownerRef.startsWith("Node/")) return refOf(object);
   const owner = store.get(ownerRef);
   return owner && isWorkload(owner) ? workloadOf(store, owner) : ownerRef;
@@ -20,8 +20,10 @@ export function workloadOf(store: StoreReader, object: KubeObject): Ref {
 /** The workloads that are not part of another. */
 export const topWorkloads = (store: StoreReader): Workload[] =>
   WORKLOAD_KINDS.flatMap((kind) => store.list<Workload>(kind)).filter(
-    (workload) => !isMadeByWorkload(workload.kind, controllerRefOf(workload)),
+    (workload) => !isMadeByWorkload(store, workload.kind, controllerRefOf(workload)),
   );
 
-const isMadeByWorkload = (kind: string, ownerRef: Ref | undefined): ownerRef is Ref =>
-  ownerRef !== undefined && traitsOf(ownerRef)?.makes === kind;
+function isMadeByWorkload(store: StoreReader, kind: string, ownerRef: Ref | undefined): ownerRef is Ref {
+  const traits = ownerRef === undefined ? undefined : traitsOf(ownerRef);
+  return traits?.makes === kind && (!traits.isAddOn || store.get(ownerRef!) !== undefined);
+}

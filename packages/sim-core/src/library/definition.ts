@@ -60,7 +60,7 @@ interface SpreadDefinition {
 interface WorkloadDefinition {
   name: string;
   namespace?: string;
-  kind?: "Deployment" | "ReplicaSet" | "StatefulSet" | "DaemonSet" | "Job" | "CronJob" | "Pod";
+  kind?: "Deployment" | "ReplicaSet" | "StatefulSet" | "DaemonSet" | "Job" | "CronJob" | "Rollout" | "Pod";
   replicas?: number;
   cpu?: Quantity;
   memory?: Quantity;

@@ -119,6 +119,7 @@ function checkTimes({ timeline, untilMs = Number.POSITIVE_INFINITY }: Variant, f
 function checkSelectors({ inventory }: Variant, findings: Findings): void {
   for (const object of inventory.objects.values()) {
     if (!SELECTING.has(object.kind) || !isLive(object) || valueAt(object, ["spec", "selector"])) continue;
+    if (valueAt(object, ["spec", "workloadRef"])) continue;
     const mend = "Add one that matches the labels of its template.";
     findings.add(problemIn(object, { path: ["spec", "selector"], message: "this is missing", mend }));
   }

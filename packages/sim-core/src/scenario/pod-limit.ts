@@ -31,7 +31,7 @@ export function podsAskedBy(object: KubeObject | undefined): number {
 
 /** A Deployment's ReplicaSets ask for the same pods as it does. */
 export const podsAddedBy = (object: KubeObject | undefined): number =>
-  object?.kind === "ReplicaSet" && controllerOf(object)?.kind === "Deployment" ? 0 : podsAskedBy(object);
+  object?.kind === "ReplicaSet" && workloadKindOf(controllerOf(object)?.kind) ? 0 : podsAskedBy(object);
 
 const asked: Index<{ pods: number }> = {
   build: ({ store }) => ({ pods: sumOf(COUNTED_KINDS, (kind) => sumOf(store.list(kind), podsAddedBy)) }),

@@ -67,9 +67,9 @@ const runsPods = (object: KubeObject) => isPod(object) || isWorkload(object);
 const movesPods = (object: KubeObject) =>
   /PodAutoscaler$|^ScaledObject$/.test(object.kind) || policyIn(object) !== undefined;
 
-function completeExisting({ existing, running, created, epochMs }: Scenario): KubeObject[] {
+function completeExisting({ existing, running, created, epochMs, unpatched }: Scenario): KubeObject[] {
   const settled = settleExisting(existing, created);
-  const adopted = bootstrapWorkloads(settled, running, epochMs, created);
+  const adopted = bootstrapWorkloads(settled, running, epochMs, created, unpatched?.existing);
   // Adoption leaves most of a large dump as it is.
   const untouched = new Set(settled);
   const changed = adopted.filter((object) => !untouched.has(object));

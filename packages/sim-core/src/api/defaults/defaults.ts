@@ -5,6 +5,7 @@ import { isKnownKind } from "../kinds.ts";
 import type { KubeObject } from "../shapes/meta.ts";
 import type { Job } from "../shapes/workloads.ts";
 import { NAMESPACE_NAME_LABEL } from "../well-known.ts";
+import { NO_TEMPLATE } from "../workload.ts";
 import { claimSpec, podSpec, templateSpec } from "./pod.ts";
 import {
   always,
@@ -106,6 +107,7 @@ const FIELDS_BY_KIND: Record<string, Record<string, Defaulter>> = {
     revisionHistoryLimit: or(REVISIONS_KEPT),
     progressDeadlineSeconds: or(600),
   }),
+  Rollout: spec({ template: inTurn(or(NO_TEMPLATE), template), replicas: or(1), strategy: always() }),
   ReplicaSet: spec({ template, replicas: or(1) }),
   StatefulSet: spec({
     template,

@@ -13,6 +13,8 @@ const CHECK = "pattern anyPattern deny:Deny";
 const FILTER = "resources:Resources subjects:[]Subject roles clusterRoles";
 const CEL = `matchConstraints:MatchResources matchConditions:[]MatchCondition variables:[]Variable
   auditAnnotations:[]AuditAnnotation evaluation:Evaluation webhookConfiguration:Webhook`;
+const ROLLOUT_STRATEGY =
+  "maxUnavailable antiAffinity scaleDownDelaySeconds scaleDownDelayRevisionLimit abortScaleDownDelaySeconds";
 const CEL_CHECK = `${CEL} failurePolicy autogen:Autogen validationActions validations:[]Validation`;
 
 /** `field`, whose inside is not checked, or `field:Struct`. A struct that is not listed here is one of Kubernetes. */
@@ -93,6 +95,16 @@ const FIELDS: Record<string, string> = {
   PoolBudget: "nodes reasons schedule duration",
   OverlaySpec: "requirements:[]PoolRequirement weight price priceAdjustment capacity",
   HorizontalConfig: "name behavior:HorizontalPodAutoscalerBehavior",
+
+  RolloutSpec: `replicas selector:LabelSelector template:PodTemplateSpec workloadRef:WorkloadRef strategy:RolloutStrategy
+    minReadySeconds revisionHistoryLimit rollbackWindow paused progressDeadlineSeconds progressDeadlineAbort restartAt analysis`,
+  WorkloadRef: "apiVersion kind name scaleDown",
+  RolloutStrategy: "canary:Canary blueGreen:BlueGreen",
+  Canary: `${ROLLOUT_STRATEGY} steps:[]CanaryStep maxSurge canaryService stableService trafficRouting analysis canaryMetadata
+    stableMetadata dynamicStableScale minPodsPerReplicaSet pingPong`,
+  CanaryStep: "setWeight setCanaryScale pause analysis experiment setHeaderRoute setMirrorRoute plugin",
+  BlueGreen: `${ROLLOUT_STRATEGY} activeService previewService previewReplicaCount autoPromotionEnabled autoPromotionSeconds
+    prePromotionAnalysis postPromotionAnalysis previewMetadata activeMetadata`,
 };
 
 const SPEC_BY_KIND: Record<string, string> = {
@@ -101,6 +113,7 @@ const SPEC_BY_KIND: Record<string, string> = {
   "kyverno.io/PolicyException": "RulesExceptionSpec",
   "policies.kyverno.io/PolicyException": "ExceptionSpec",
   "autoscaling.k8s.io/VerticalPodAutoscaler": "VerticalSpec",
+  "argoproj.io/Rollout": "RolloutSpec",
   "keda.sh/ScaledObject": "ScaledSpec",
   "karpenter.sh/NodePool": "NodePoolSpec",
   "karpenter.sh/NodeOverlay": "OverlaySpec",

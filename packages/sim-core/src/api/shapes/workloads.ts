@@ -1,5 +1,6 @@
 import type { Condition, IntOrPercent, KubeObject, LabelSelector, Timestamp } from "./meta.ts";
 import type { PodTemplate, TemplateMeta } from "./pod.ts";
+import type { Rollout } from "./rollout.ts";
 import type { ClaimSpec } from "./storage.ts";
 
 interface TemplatedSpec {
@@ -116,4 +117,4 @@ export interface CronJob extends KubeObject {
   status?: { lastScheduleTime?: Timestamp };
 }
 
-export type Workload = Deployment | ReplicaSet | StatefulSet | DaemonSet | Job | CronJob;
+export type Workload = Deployment | ReplicaSet | StatefulSet | DaemonSet | Job | CronJob | Rollout;

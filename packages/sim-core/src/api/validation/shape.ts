@@ -17,7 +17,8 @@ const ANY_OBJECT = map(IDENTITY);
 
 const shapeOfKind = memoByValue((kind): Shape => {
   const { type } = schemaOf(kindNamed(kind)!);
-  return fieldsOf(type) ? structShape(type, IDENTITY) : map({ ...IDENTITY, ...own(ADD_ON_SHAPES, kind) });
+  const addOn = own(ADD_ON_SHAPES, kind);
+  return fieldsOf(type) && !addOn ? structShape(type, IDENTITY) : map({ ...IDENTITY, ...addOn });
 });
 
 /** A null counts as absent. A field that the tables lack passes, since a newer cluster may have it. */

@@ -4,6 +4,7 @@ import { deepEqual, type JsonMap } from "../../support/json.ts";
 import { matchesSelector } from "../selector.ts";
 import type { IntOrPercent, LabelSelector } from "../shapes/meta.ts";
 import type { PodTemplate } from "../shapes/pod.ts";
+import type { Rollout } from "../shapes/rollout.ts";
 import type { CronJob, DaemonSet, Deployment, Job, JobSpec, ReplicaSet, StatefulSet } from "../shapes/workloads.ts";
 import { type Errors, type FieldError, invalid, notAllowed, notNegative, oneOf, required } from "./field-errors.ts";
 import { changedAmong, IMMUTABLE } from "./immutable.ts";
@@ -23,7 +24,7 @@ function* templateErrors(
   yield* podSpecErrors([...path, "spec"], template.spec, claimed);
 }
 
-type Replicated = Deployment | ReplicaSet | StatefulSet | DaemonSet;
+type Replicated = Deployment | ReplicaSet | StatefulSet | DaemonSet | Rollout;
 
 function* replicatedErrors(workload: Replicated, old: Replicated | undefined): Errors {
   const { kind, spec } = workload;
@@ -79,6 +80,22 @@ function* deploymentErrors(deployment: Deployment, old?: Deployment): Errors {
   }
   if (progressDeadlineSeconds !== undefined && progressDeadlineSeconds <= minReadySeconds) {
     yield invalid(["spec", "progressDeadlineSeconds"], progressDeadlineSeconds, "must be greater than minReadySeconds");
+  }
+}
+
+/** Argo's controller finds these, and does nothing more for the Rollout. */
+function* rolloutErrors(rollout: Rollout): Errors {
+  const { workloadRef, strategy } = rollout.spec;
+  const { canary, blueGreen } = strategy;
+  if (!workloadRef) yield* replicatedErrors(rollout, undefined);
+  if (!canary === !blueGreen) yield required(["spec", "strategy"], "exactly one of canary and blueGreen");
+  const at = ["spec", "strategy", "canary"];
+  if (amountOf(canary?.maxSurge ?? 1) === 0 && amountOf(canary?.maxUnavailable ?? 1) === 0)
+    yield invalid([...at, "maxSurge"], canary!.maxSurge, "MaxSurge and MaxUnavailable both can not be zero");
+  const whole = canary?.trafficRouting?.maxTrafficWeight ?? 100;
+  for (const [index, { setWeight = 0, setCanaryScale }] of canary?.steps?.entries() ?? []) {
+    if (setWeight > whole) yield invalid([...at, "steps", index, "setWeight"], setWeight, `must be at most ${whole}`);
+    if (setCanaryScale && !canary!.trafficRouting) yield required([...at, "trafficRouting"], "setCanaryScale needs it");
   }
 }
 
@@ -191,4 +208,5 @@ export const WORKLOAD_RULES = {
   DaemonSet: daemonSetErrors,
   Job: jobErrors,
   CronJob: cronJobErrors,
+  Rollout: rolloutErrors,
 };

@@ -7,6 +7,7 @@ import { controllerOf, controllerRefOf, ownedBy, refOf } from "../../api/ref.ts"
 import { matchesSelector } from "../../api/selector.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
+import type { Rollout } from "../../api/shapes/rollout.ts";
 import type { DaemonSet, Deployment, ReplicaSet, StatefulSet, Workload } from "../../api/shapes/workloads.ts";
 import { isPod } from "../../api/workload.ts";
 import { entryOf, groupBy } from "../../support/collections.ts";
@@ -15,6 +16,7 @@ import { claims, withController } from "../owned/orphans.ts";
 import { giveDeploymentStatus, rebuildReplicaSets } from "./deployments.ts";
 import { completeHistory } from "./histories.ts";
 import { InitialObjects, runningSince } from "./initial-objects.ts";
+import { completeRollout } from "./rollouts.ts";
 import { addRunningPods } from "./running-pods.ts";
 import type { RunningWorkload } from "./running-workload.ts";
 
@@ -89,6 +91,7 @@ export function bootstrapWorkloads(
   running: readonly RunningWorkload[],
   epochMs: number,
   declared: readonly KubeObject[] = [],
+  unpatched = existing,
 ): KubeObject[] {
   const initial = new InitialObjects([...existing, ...declared], epochMs);
   const { store } = initial;
@@ -99,5 +102,6 @@ export function bootstrapWorkloads(
   for (const deployment of store.list<Deployment>("Deployment")) giveDeploymentStatus(initial, deployment);
   for (const set of [...store.list<StatefulSet>("StatefulSet"), ...store.list<DaemonSet>("DaemonSet")])
     completeHistory(initial, set);
+  for (const rollout of store.list<Rollout>("Rollout")) completeRollout(initial, rollout, unpatched);
   return initial.all();
 }

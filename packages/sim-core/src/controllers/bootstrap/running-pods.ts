@@ -1,5 +1,6 @@
 // The pods and claims of a workload that is given with `runningOn`.
 
+import { withSpec } from "../../api/edits.ts";
 import { nodeRef, refOf } from "../../api/ref.ts";
 import type { Node } from "../../api/shapes/node.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
@@ -11,6 +12,7 @@ import { withIndex } from "../job/indexes.ts";
 import { jobTemplateOf } from "../job/job-pods.ts";
 import { blankPod } from "../owned/pod-control.ts";
 import { podTemplateOf } from "../owned/revisions.ts";
+import { newReplicaSet } from "../rollout/replica-sets.ts";
 import { claimsFor, firstOrdinalOf, podFor } from "../stateful-set/pods-and-claims.ts";
 import { boundVolumeFor } from "../volumes/bound-volume.ts";
 import { soleReplicaSet } from "./deployments.ts";
@@ -39,6 +41,8 @@ function podMaker(initial: InitialObjects, workload: Workload, count: number): M
       const blank = blankPod(workload, jobTemplateOf(workload));
       return (index) => (workload.spec.completionMode === "Indexed" ? withIndex(blank, index) : blank);
     }
+    case "Rollout":
+      return podMaker(initial, initial.put(withSpec(newReplicaSet(workload), { replicas: count })), count);
     case "CronJob":
       throw new InputError({
         object: refOf(workload),

@@ -2,6 +2,7 @@
 
 import { groupOf } from "../../api/kinds.ts";
 import type { KubeObject, Labels } from "../../api/shapes/meta.ts";
+import { hashText } from "../../support/hash.ts";
 import { canonicalJson, isMap, type JsonMap, own, valueAt } from "../../support/json.ts";
 import { carriedOver } from "./carry-over.ts";
 import type { Model } from "./model.ts";
@@ -57,6 +58,9 @@ function only(value: unknown, paths: readonly string[][]): unknown {
   return Object.fromEntries(kept.map((key) => [key, only(value[key], below(paths, key))]));
 }
 
+export const digestOf = (content: Content, paths: readonly string[]): string =>
+  `${hashText(meaningAt(content, paths))}`;
+
 /** So that no field can have an effect without being declared. */
 export const visiblePart = ({ reads }: Model, content: Content): Content => ({
   annotations: {},
@@ -75,8 +79,14 @@ function* changesOutside(paths: readonly string[][], before: unknown, after: unk
 
 /** The paths of changed fields that the model does not name. Annotations count only if they may be for the operator. */
 export function unknownChanges(model: Model, resource: KubeObject, before: Content | undefined, after: Content) {
-  const { reads, ignores, objects, pods } = model;
-  const known = [reads, ignores, pods?.restartsOn ?? [], ...objects.map(({ restartsOn }) => restartsOn)].flat();
+  const { reads, ignores, digests, objects, pods } = model;
+  const known = [
+    reads,
+    ignores,
+    digests,
+    pods?.restartsOn ?? [],
+    ...objects.map(({ restartsOn }) => restartsOn),
+  ].flat();
   const domain = groupOf(resource.apiVersion).split(".").slice(-2).join(".");
   const isForOperator = (key: string) => ORDER_ANNOTATION.test(key) || key.includes(`${domain}/`);
   const compared = (content: Content | undefined) => ({

@@ -72,6 +72,7 @@ export const operatorModelSchema = z.strictObject({
     user: z.string().optional().describe("Who makes the operator's requests: system:serviceaccount:NAMESPACE:NAME."),
     reads: paths.describe("The fields that expressions see."),
     ignores: paths.describe("Fields that change no pod."),
+    digests: paths.describe("Fields that other models see only as one hash, the `digest` of a related resource."),
     defaults: template.default({}).describe("What the resource's spec has where its manifest is silent."),
     related: z.record(variableName, resourceType).default({}).describe("Lists of other resources of the namespace."),
     variables: z.record(variableName, z.unknown()).default({}).describe("Templates. Each may use those before it."),

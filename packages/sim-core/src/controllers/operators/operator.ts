@@ -15,7 +15,7 @@ import { listed } from "../../support/phrases.ts";
 import { doubtStoppedOperator } from "../bootstrap/stand-in.ts";
 import { concludeSync } from "../owned/refusals.ts";
 import { doubt, doubtAsFound, doubtChange, workloadsOf } from "./doubts.ts";
-import { contentFor, unknownChanges, visiblePart, withNumbersAsText } from "./fields.ts";
+import { contentFor, digestOf, unknownChanges, visiblePart, withNumbersAsText } from "./fields.ts";
 import { nameOfType } from "./model.ts";
 import { type Applied, applyObjects, asApplied } from "./owned-objects.ts";
 import { adoptPods, updatePods } from "./pod-group.ts";
@@ -73,7 +73,8 @@ export function operatorController(operators: ReadonlyMap<string, Operator>, dum
     const { model } = operators.get(kind)!;
     const seen = (other: KubeObject) => {
       const { model } = operators.get(other.kind)!;
-      return visiblePart(model, contentFor(model, other));
+      const content = contentFor(model, other);
+      return { ...visiblePart(model, content), digest: digestOf(content, model.digests) };
     };
     const related = Object.entries(model.related).map(([name, type]) => {
       const others = kindsOf(nameOfType(type)).flatMap(objectsOf).map(seen);

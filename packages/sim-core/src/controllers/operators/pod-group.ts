@@ -3,7 +3,7 @@
 import { isFinished } from "../../api/pod/state.ts";
 import { exactMillis } from "../../api/quantity.ts";
 import { type Ref, refOf } from "../../api/ref.ts";
-import type { Pod } from "../../api/shapes/pod.ts";
+import type { Pod, PodTemplate } from "../../api/shapes/pod.ts";
 import type { PersistentVolumeClaim } from "../../api/shapes/storage.ts";
 import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
@@ -14,7 +14,7 @@ import { isSameTemplate } from "../owned/template.ts";
 import { carriedOver } from "./carry-over.ts";
 import { doubt, podOwnerOf } from "./doubts.ts";
 import { type Owner, withOwner } from "./owned-objects.ts";
-import { type Member, type PrimaryRule, type Rendering, SETTINGS_ANNOTATION, type WantedPods } from "./rendering.ts";
+import type { Member, PrimaryRule, Rendering, WantedPods } from "./rendering.ts";
 
 export const POD_GROUP_CONTROLLER = "operator-pods";
 
@@ -82,13 +82,14 @@ export function adoptPods(world: World, owner: Owner, rendering: Rendering): voi
   if (rendering.pods) setMembers(world, owner, rendering, liveMembers(world, ref, rendering.pods), []);
 }
 
-/** Other labels and annotations are changed in place. */
-const needsNewPod = (a: Pod, b: Pod) =>
-  a.metadata.annotations?.[SETTINGS_ANNOTATION] !== b.metadata.annotations?.[SETTINGS_ANNOTATION] ||
-  !isSameTemplate({ spec: a.spec }, { spec: b.spec });
+/** Labels, and annotations other than simsched's own, are changed in place. */
+function fixedPartOf({ metadata, spec }: Pod): PodTemplate {
+  const annotations = Object.entries(metadata.annotations ?? {}).filter(([key]) => key.startsWith("simsched/"));
+  return { metadata: { annotations: Object.fromEntries(annotations) }, spec };
+}
 
 function changed(member: GroupMember, last: Member | undefined, next: Member): GroupMember {
-  const isOutdated = member.isOutdated || !last || needsNewPod(last.pod, next.pod);
+  const isOutdated = member.isOutdated || !last || !isSameTemplate(fixedPartOf(last.pod), fixedPartOf(next.pod));
   return { ...member, pod: carriedOver(member.pod, last?.pod, next.pod), claims: next.claims, isOutdated };
 }
 

@@ -13,7 +13,7 @@ export const SETTINGS_ANNOTATION = "simsched/operator-settings";
 export interface Inputs {
   resource: Typed & { namespace?: string };
   content: Content;
-  related: Record<string, Content[]>;
+  related: Record<string, (Content & { digest: string })[]>;
 }
 
 export interface Member {

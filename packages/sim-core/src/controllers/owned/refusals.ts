@@ -1,7 +1,8 @@
 // What a controller does when the API server refuses it: say so, retry, and remember why for the report.
 
 import type { Refusal } from "../../api/admission.ts";
-import { kindOfRef, type Ref } from "../../api/ref.ts";
+import type { Ref } from "../../api/ref.ts";
+import { traitsOf } from "../../api/workload.ts";
 import type { Blocker } from "../../engine/blocker.ts";
 import type { Component } from "../../engine/component.ts";
 import { workloadOf } from "../../engine/ownership.ts";
@@ -36,7 +37,7 @@ export function concludeSync(world: World, component: string, ref: Ref, refused:
     standing.set(world, ref, refused);
     // A Deployment that cannot write its ReplicaSet has no event of Kubernetes' for it.
     const message = `${refused.what} is refused: ${refused.refusal.message}`;
-    if (kindOfRef(ref) === "Deployment")
+    if (traitsOf(ref)?.makes === "ReplicaSet")
       world.report({ type: "Note", reason: "ReplicaSetRefused", object: ref, message });
     retryLater(world, component, ref, CONTROLLER_BACKOFF, refused.refusal);
   } else {

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { durationField } from "../../api/field-schemas.ts";
 import { isActive, isUnscheduled } from "../../api/pod/state.ts";
 import { controllerRefOf, type Ref, refOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import type { Job, Workload } from "../../api/shapes/workloads.ts";
 import { isWorkload, traitsOf } from "../../api/workload.ts";
@@ -23,11 +24,13 @@ const replacedKey = (workload: Ref) => `the replacement for a Pending pod of ${w
 const missingPods = ({ store }: World, workload: Workload): number =>
   desiredPods(store, workload) - countOf(store.podsOf(refOf(workload)), isActive);
 
+const makesReplicaSets = ({ kind }: KubeObject) => workloadKindOf(kind)?.makes === "ReplicaSet";
+
 function lacksPods(world: World, ref: Ref): boolean {
   const controller = world.store.get<Workload>(ref);
   if (!controller) return false;
   const missing = missingPods(world, controller);
-  return missing > 0 || (missing === 0 && controller.kind === "Deployment" && !isRolledOut(world.store, controller));
+  return missing > 0 || (missing === 0 && makesReplicaSets(controller) && !isRolledOut(world.store, controller));
 }
 
 /** It is about to create a pod: one that it is short of, or the first of a new template. */
@@ -145,7 +148,7 @@ export const scheduled = defineCheck({
         const controller =
           reason === "FailedCreate" || reason === "ReplicaSetRefused" ? world.store.get(object) : undefined;
         if (!controller || !covers(target, controller, world)) return;
-        if (controller.kind === "Deployment" && !lacksPods(world, object)) return;
+        if (makesReplicaSets(controller) && !lacksPods(world, object)) return;
         admitted.delete(world, object);
         deadlines.begin(world, refusedKey(object), workloadOf(world.store, controller));
       },

@@ -71,7 +71,11 @@ function onAutoscaler({ object, how }: Edit): Notice[] {
   const [ref, target] = [refOf(object), targetRefOf(object as HorizontalPodAutoscaler)];
   const apiVersion = String(valueAt(object, ["spec", "scaleTargetRef", "apiVersion"]) ?? "");
   // Only a custom group has a dot in it.
-  if (SCALABLE_KINDS.includes(kindOfRef(target)) && !apiVersion.includes(".")) return [];
+  if (
+    SCALABLE_KINDS.includes(kindOfRef(target)) &&
+    (!apiVersion.includes(".") || isKnownKind({ apiVersion, kind: kindOfRef(target) }))
+  )
+    return [];
   const message = `${ref} is ${how}, and scales ${target}, whose controller is not simulated. It may start or stop pods.`;
   return [{ kind: "unmodelled", id: `resource/${ref}`, object: ref, message, impact: { effect: "any" } }];
 }

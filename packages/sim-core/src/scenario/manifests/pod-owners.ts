@@ -14,7 +14,7 @@ const KNOWN_OWNERS: [group: RegExp, kinds: RegExp][] = [
   [/^monitoring\.coreos\.com$/, /^(?:Prometheus|PrometheusAgent|Alertmanager|ThanosRuler)$/],
   [/^postgresql\.cnpg\.io$/, /^(?:Cluster|Pooler)$/],
   [/^kafka\.strimzi\.io$/, /^Kafka(?:NodePool|Connect|Bridge|MirrorMaker2?)?$/],
-  [/^argoproj\.io$/, /^(?:Rollout|Experiment|Application|ApplicationSet|Workflow|CronWorkflow|EventSource|Sensor)$/],
+  [/^argoproj\.io$/, /^(?:Experiment|Application|ApplicationSet|Workflow|CronWorkflow|EventSource|Sensor)$/],
   [/^(?:helm|kustomize)\.toolkit\.fluxcd\.io$|^helm\.cattle\.io$|^serving\.knative\.dev$/, EVERY_KIND],
   [/^rendering\.simsched$/, EVERY_KIND],
   [/^tekton\.dev$/, /Run$/],

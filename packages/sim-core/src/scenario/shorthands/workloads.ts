@@ -83,6 +83,8 @@ function specOf(entry: WorkloadEntry, metadata: { labels: Labels }): JsonMap {
       return { selector, template };
     case "StatefulSet":
       return { replicas, serviceName: name, selector, template };
+    case "Rollout":
+      return { replicas, selector, template, strategy: entry.spec?.strategy ? {} : { canary: {} } };
     default:
       return { replicas, selector, template };
   }

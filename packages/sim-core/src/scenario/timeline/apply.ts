@@ -4,6 +4,7 @@ import { runsAsHook } from "../../api/hooks.ts";
 import { mergePatch } from "../../api/patches/merge-patch.ts";
 import { type Ref, refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
+import { RESTARTED_AT_ANNOTATION } from "../../api/well-known.ts";
 import type { Answer } from "../../engine/admission-request.ts";
 import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
@@ -13,7 +14,6 @@ import type { LastApplied } from "../manifests/last-applied.ts";
 import { withNulls } from "../manifests/nulls.ts";
 import { noticeDroppedFields, noticeKeptReplicas, noticeUncompared } from "./apply-guesses.ts";
 import { withDoubts } from "./request-doubts.ts";
-import { RESTARTED_AT_ANNOTATION } from "./restart.ts";
 import { threeWayMerge } from "./three-way-merge.ts";
 import { requestDeletion, submit } from "./user-request.ts";
 
@@ -33,6 +33,8 @@ function likelyManifest({ metadata: _, status: _status, ...content }: KubeObject
   if (Array.isArray(ports)) return { spec: { ports: ports.map(({ name, port }) => ({ name, port })) } };
   if (FILLED_IN.has(content.kind)) return {};
   if (!isMap(content.spec)) return content;
+  if (content.spec.workloadRef)
+    return mergePatch(content, { spec: { replicas: null, template: null, selector: null } });
   if (!content.spec.template) return mergePatch(content, { spec: { replicas: null } });
   return mergePatch(content, {
     spec: { replicas: null, template: { metadata: { annotations: { [RESTARTED_AT_ANNOTATION]: null } } } },

@@ -5,6 +5,7 @@ import { refOf } from "../../api/ref.ts";
 import type { KubeObject, Labels } from "../../api/shapes/meta.ts";
 import type { PodTemplate } from "../../api/shapes/pod.ts";
 import type { Deployment } from "../../api/shapes/workloads.ts";
+import { RESTARTED_AT_ANNOTATION } from "../../api/well-known.ts";
 import { workloadKindsWith } from "../../api/workload-kind.ts";
 import { objectsNeededBy } from "../../controllers/kubelet/missing-objects.ts";
 import { giveNotice } from "../../engine/notices.ts";
@@ -13,8 +14,6 @@ import { deepEqual } from "../../support/json.ts";
 import { memoByIdentityAndText } from "../../support/memo.ts";
 import { contentOf } from "../manifests/pod-owners.ts";
 import { submit } from "./user-request.ts";
-
-export const RESTARTED_AT_ANNOTATION = "kubectl.kubernetes.io/restartedAt";
 
 export const RESTARTABLE_KINDS = workloadKindsWith("rollsOut");
 

@@ -6,11 +6,10 @@ import { mergePatch } from "../../../api/patches/merge-patch.ts";
 import type { KubeObject } from "../../../api/shapes/meta.ts";
 import { shapeProblems } from "../../../api/validation/shape.ts";
 import { isPod, isWorkload, templatePathOf } from "../../../api/workload.ts";
-import { hashText } from "../../../support/hash.ts";
 import { type FieldPath, formatPath } from "../../../support/input-error.ts";
 import { deepFreeze, isMap, type JsonMap, nested, own } from "../../../support/json.ts";
 import { memoByValue } from "../../../support/memo.ts";
-import { meaningAt, startsWith, stepsOf, visiblePart } from "../fields.ts";
+import { digestOf, startsWith, stepsOf, visiblePart } from "../fields.ts";
 import { BUILT_IN_NAMES, type Model, type ObjectRule } from "../model.ts";
 import type { Inputs, Member, PrimaryRule, Rendering, WantedPods } from "../rendering.ts";
 import { SETTINGS_ANNOTATION } from "../rendering.ts";
@@ -57,7 +56,7 @@ function objectAt(path: FieldPath, value: unknown, inputs: Inputs, restartsOn: r
     throw new TemplateError(path, "a model makes objects only in its resource's namespace, and names none");
   const placed = { ...given, metadata: { ...given.metadata, namespace: inputs.resource.namespace } };
   if (restartsOn.length === 0 || !(isPod(placed) || isWorkload(placed))) return deepFreeze(placed);
-  const annotations = { [SETTINGS_ANNOTATION]: `${hashText(meaningAt(inputs.content, restartsOn))}` };
+  const annotations = { [SETTINGS_ANNOTATION]: digestOf(inputs.content, restartsOn) };
   return deepFreeze(mergePatch(placed, nested([...templatePathOf(placed.kind), "metadata"], { annotations })));
 }
 
