@@ -28,7 +28,8 @@ nodeGroups:
     node: { cpu: 8, memory: 15Gi, labels: { ksail.io/autoscaled: "true" } }
 
 workloads:
-  - name: clickhouse
+  - &clickhouse
+    name: clickhouse
     namespace: observability
     kind: StatefulSet
     replicas: 2
@@ -141,3 +142,19 @@ variants:
       - { at: 1m, restart: deployment/velero }
       - { at: 1m, restart: deployment/kubescape }
     violates: [prefers-baseline]
+
+  # The same incident from the Coroot resource: a pull request gives ClickHouse the memory that the VPA gave it above.
+  - name: from-the-resource
+    include: [policies/coroot/coroot-resource.yaml]
+    remove: [statefulset/observability/clickhouse, vpa/observability/clickhouse]
+    workloads: [{ <<: *clickhouse, name: coroot-clickhouse-shard-0, labels: { app: clickhouse } }]
+    replace: [timeline, expect]
+    timeline:
+      - at: 5m
+        patch:
+          target: Coroot/observability/coroot
+          merge: { spec: { clickhouse: { resources: { requests: { memory: 1331Mi } } } } }
+    expect:
+      - name: passes-gate
+        rolledOut: { target: statefulset/observability/coroot-clickhouse-shard-0, within: 15m }
+    violates: [passes-gate]

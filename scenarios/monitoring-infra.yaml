@@ -10,20 +10,31 @@ include: [policies/monitoring-infra/node-selector.yaml]
 nodes:
   - { name: worker, count: 2, cpu: 8, memory: 16Gi }
 
+objects:
+  - apiVersion: monitoring.coreos.com/v1
+    kind: Prometheus
+    metadata: { name: main, namespace: monitoring }
+    spec: { podMetadata: { labels: { app: prometheus } }, resources: { requests: { cpu: 500m, memory: 2Gi } } }
+  - apiVersion: monitoring.coreos.com/v1
+    kind: Alertmanager
+    metadata: { name: main, namespace: monitoring }
+    spec: { podMetadata: { labels: { app: alertmanager } }, resources: { requests: { cpu: 100m, memory: 256Mi } } }
+  - apiVersion: monitoring.coreos.com/v1
+    kind: ThanosRuler
+    metadata: { name: main, namespace: monitoring }
+    spec: { podMetadata: { labels: { app: thanos-ruler } }, resources: { requests: { cpu: 100m, memory: 256Mi } } }
+
 workloads:
-  - { name: prometheus, namespace: monitoring, kind: StatefulSet, cpu: 500m, memory: 2Gi, runningOn: [worker-1] }
-  - { name: alertmanager, namespace: monitoring, kind: StatefulSet, cpu: 100m, memory: 256Mi, runningOn: [worker-2] }
-  - { name: thanos-ruler, namespace: monitoring, kind: StatefulSet, cpu: 100m, memory: 256Mi, runningOn: [worker-1] }
   - { name: thanos-querier, namespace: monitoring, cpu: 100m, memory: 256Mi, runningOn: [worker-2] }
   - { name: kube-state-metrics, namespace: monitoring, cpu: 100m, memory: 256Mi, runningOn: [worker-1] }
   - { name: operator, namespace: monitoring, cpu: 100m, memory: 256Mi, runningOn: [worker-2] }
 
-# The policy is new, and reaches each pod when it is next replaced.
+# The policy reaches the operator's pods as they are made, and the others when they are next replaced.
 timeline:
   - { at: 1m, restart: deployment/monitoring/operator }
-  - { at: 2m, restart: statefulset/monitoring/prometheus }
-  - { at: 3m, restart: statefulset/monitoring/alertmanager }
-  - { at: 4m, restart: statefulset/monitoring/thanos-ruler }
+  - { at: 2m, restart: statefulset/monitoring/prometheus-main }
+  - { at: 3m, restart: statefulset/monitoring/alertmanager-main }
+  - { at: 4m, restart: statefulset/monitoring/thanos-ruler-main }
   - { at: 5m, restart: deployment/monitoring/thanos-querier }
   - { at: 6m, restart: deployment/monitoring/kube-state-metrics }
 

@@ -60,7 +60,9 @@ const reaching = (make) => (scenario, isInPath) =>
   withObjects(withCarriers(scenario), make(isInPath ? "carriers" : "unused"));
 
 const THINGS = {
-  "a known operator's resource": newOrDumped(resource("monitoring.coreos.com/v1", "Prometheus", { retention: "1d" })),
+  "a known operator's resource": newOrDumped(
+    resource("monitoring.coreos.com/v1", "PrometheusAgent", { logLevel: "info" }),
+  ),
   "a kind that nobody has listed": newOrDumped(resource("example.com/v1", "Widget", { replicas: 3 })),
   "a HelmRelease": newOrDumped(
     resource("helm.toolkit.fluxcd.io/v2", "HelmRelease", { chart: { spec: { chart: "x" } } }),

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { mergePatch } from "../../../sim-core/src/api/patches/merge-patch.ts";
 import { RequestFailure } from "./backoff.ts";
 import { pseudonyms, realNames } from "./pseudonyms.ts";
 import { takeSnapshot, textOf } from "./take.ts";
@@ -59,6 +60,73 @@ describe("listing", () => {
       subject: "LimitRange",
       reason,
     });
+  });
+});
+
+describe("operators' resources", () => {
+  const env = [{ name: "A", value: SECRET }];
+  const resources = { requests: { cpu: "1" } };
+  const placed = { resources, nodeSelector: { pool: "a" }, tolerations: [{ operator: "Exists" }] };
+  const annotations = { token: SECRET };
+  /** Each with what must be kept, and what must not. */
+  const RESOURCES = [
+    [
+      "monitoring.coreos.com/v1 Prometheus",
+      { ...placed, shards: 2, thanos: { resources }, storage: { volumeClaimTemplate: { spec: { resources } } } },
+      {
+        remoteWrite: [{ url: SECRET }],
+        containers: [{ name: "a", env, args: [SECRET] }],
+        podMetadata: { annotations },
+      },
+    ],
+    [
+      "coroot.com/v1 Coroot",
+      { postgres: {}, clickhouse: { ...placed, shards: 2, keeper: { ...placed, storage: { className: "a" } } } },
+      { apiKey: SECRET, postgres: { password: SECRET }, nodeAgent: { env, podAnnotations: annotations } },
+    ],
+    [
+      "postgresql.cnpg.io/v1 Cluster",
+      { instances: 3, resources, affinity: { podAntiAffinityType: "required", nodeSelector: { pool: "a" } } },
+      { env, bootstrap: { initdb: { postInitSQL: [SECRET] } }, plugins: [{ name: "a", parameters: { key: SECRET } }] },
+    ],
+    ["barmancloud.cnpg.io/v1 ObjectStore", { instanceSidecarConfiguration: { resources } }, { configuration: SECRET }],
+    [
+      "kafka.strimzi.io/v1 Kafka",
+      { kafka: { rack: { topologyKey: "rack" }, template: { pod: { priorityClassName: "a" } } } },
+      { kafka: { config: { password: SECRET }, template: { kafkaContainer: { env } } } },
+    ],
+    [
+      "kafka.strimzi.io/v1 KafkaNodePool",
+      { replicas: 3, roles: ["broker"], storage: { type: "jbod", volumes: [{ id: 0, size: "1Gi", class: "a" }] } },
+      { jvmOptions: { javaSystemProperties: env } },
+    ],
+    [
+      "argoproj.io/v1alpha1 Rollout",
+      { strategy: { canary: { steps: [{ setWeight: 20 }, { pause: { duration: "1m" } }] } } },
+      { template: templateWith({ env }), strategy: { canary: { analysis: { args: env } } } },
+    ],
+  ];
+  const objectOf = (type, kept, secret) =>
+    object(
+      ...type.split(" "),
+      "it",
+      { spec: mergePatch(kept, secret) },
+      { annotations: { "cnpg.io/podPatch": SECRET } },
+    );
+
+  it.each(RESOURCES)("keeps what places the pods of a %s, and no secret", async (type, kept, secret) => {
+    const { text, items } = await take([objectOf(type, kept, secret)]);
+    expect(items).toMatchObject([{ spec: kept }]);
+    expect(text).not.toContain(SECRET);
+  });
+
+  it("keeps only Rollouts when it is anonymized", async () => {
+    const { items, gaps } = await take(
+      RESOURCES.map((entry) => objectOf(...entry)),
+      { naming: pseudonyms() },
+    );
+    expect(items.map(({ kind }) => kind)).toEqual(["Rollout"]);
+    expect(gaps).toContainEqual({ subject: "Prometheus", reason: "withheld" });
   });
 });
 

@@ -19,6 +19,7 @@ import { API_VERSION } from "../output.ts";
 import type { Get } from "./cluster-api.ts";
 import { autoscalerStatus } from "./cluster-autoscaler.ts";
 import { trimmed } from "./fields/kinds.ts";
+import { OPERATOR_SPECS } from "./fields/operators.ts";
 import type { Trimming } from "./fields/rules.ts";
 import { KindLister, type OnProgress } from "./kind-lister.ts";
 import { inferNodeGroups } from "./node-groups.ts";
@@ -39,6 +40,7 @@ const POLICY_GROUPS = {
 const ADD_ON_GROUPS: [group: string, kinds: RegExp][] = [
   ["autoscaling.k8s.io", /^VerticalPodAutoscaler$/],
   ["keda.sh", /^ScaledObject$/],
+  ["argoproj.io", /^Rollout$/],
   ["resource.k8s.io", /^(?:Device(?:Class|TaintRule)|Resource(?:Slice|Claim|ClaimTemplate))$/],
   ...GATEKEEPER_GROUPS.map((group): [string, RegExp] => [group, /./]),
   ...Object.entries(UNMODELLED).map(([group, { kinds }]): [string, RegExp] => [group, kinds]),
@@ -109,6 +111,15 @@ export async function takeSnapshot(get: Get, naming: Naming, onProgress?: OnProg
   for (const [group, kinds] of ADD_ON_GROUPS) {
     for (const resource of await lister.resourcesIn(group, kinds))
       add(resource.kind, await lister.list(resource, (object) => lineOf(object)));
+  }
+
+  for (const [group, specs] of Object.entries(OPERATOR_SPECS)) {
+    for (const resource of await lister.resourcesIn(group, new RegExp(`^(?:${Object.keys(specs).join("|")})$`))) {
+      const kept = await lister.list(resource, (object) => lineOf(object));
+      // A model finds its objects by their names and labels, which pseudonyms do not keep.
+      if (naming.isAnonymous) withhold(kept.map(() => resource.kind));
+      else add(resource.kind, kept);
+    }
   }
 
   const statuses = new Map<string, ConfigMap>();

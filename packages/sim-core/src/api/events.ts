@@ -25,6 +25,7 @@ export const EVENT_REASONS = {
     // Workload controllers.
     ScalingReplicaSet: ["Workload"],
     RolloutCompleted: ["Workload"],
+    PrimaryChanged: ["any object"],
     SuccessfulCreate: ["Workload"],
     SuccessfulDelete: ["Workload"],
     SucceededDaemonPod: ["Workload"],
@@ -140,7 +141,6 @@ export type NoteReason =
   | "WebhookFailed"
   | "ProgressDeadlineExceeded"
   | "Recreated"
-  | "PrimaryChanged"
   | "ReplicaSetRefused"
   // Nodes.
   | `Drain${"Started" | "Finished" | "Abandoned"}`

@@ -57,11 +57,13 @@ export class Inventory {
   /** Kinds of which a mistake has left something out, `*` for any: what seems to be missing may then not be. */
   readonly #spoiledKinds = new Set<string>();
   readonly #findings: Findings;
+  readonly #isModelled: (object: KubeObject) => boolean;
   #nodesMade = 0;
   /** What the current layer has given so far. */
   #given = new Map<Ref, KubeObject>();
 
-  constructor(findings: Findings) {
+  constructor(findings: Findings, isModelled: (object: KubeObject) => boolean) {
+    this.#isModelled = isModelled;
     this.#findings = findings;
   }
 
@@ -171,7 +173,8 @@ export class Inventory {
     const [present, twin] = [this.objects.get(ref), this.#given.get(ref)];
     this.#given.set(ref, object);
     if (!present) return void this.objects.set(ref, object);
-    if (isLive(present) && !isLive(object) && (twin || isWorkload(present))) return void this.updates.set(ref, object);
+    if (isLive(present) && !isLive(object) && (twin || isWorkload(present) || this.#isModelled(present)))
+      return void this.updates.set(ref, object);
     if (twin && !isLive(twin) && isLive(object)) this.updates.set(ref, twin);
     else if (twin) this.#checkTwins(twin, object);
     else this.updates.delete(ref);

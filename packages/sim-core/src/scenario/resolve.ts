@@ -67,6 +67,9 @@ export interface Recipe {
   serverVersion?: string;
 }
 
+/** Whether an operator's model is for the object. */
+type IsModelled = (object: KubeObject) => boolean;
+
 const DEFAULT_SEED = 1;
 const OBJECT_LISTS = new Set(["include", "objects", "apply", "nodes", "nodeGroups", "workloads"]);
 
@@ -103,8 +106,9 @@ function takeInventory(
   applied: readonly KubeObject[],
   leftOut: Set<KubeObject>,
   findings: Findings,
+  isModelled: IsModelled,
 ) {
-  const inventory = new Inventory(findings);
+  const inventory = new Inventory(findings, isModelled);
   inventory.addApplied(withoutUnplayedHooks([...layers.flatMap(({ apply }) => apply), ...applied], leftOut));
   for (const [index, layer] of layers.entries()) {
     const [include, objects] = [
@@ -124,10 +128,14 @@ function takeInventory(
 }
 
 /** Undefined when no layer patches or removes anything. */
-function withoutEdits(layers: readonly Layer[], leftOut: ReadonlySet<KubeObject>): Inventory | undefined {
+function withoutEdits(
+  layers: readonly Layer[],
+  leftOut: ReadonlySet<KubeObject>,
+  isModelled: IsModelled,
+): Inventory | undefined {
   if (layers.every(({ patch, remove }) => patch.length + remove.length === 0)) return undefined;
   const unedited = layers.map((layer) => ({ ...layer, patch: [], remove: [] }));
-  return takeInventory(unedited, [], new Set(leftOut), new Findings());
+  return takeInventory(unedited, [], new Set(leftOut), new Findings(), isModelled);
 }
 
 const sentLater = ({ updates, applied }: Inventory, entries: Layer["timeline"]) => [
@@ -142,7 +150,7 @@ function dropIrrelevant(
   entries: Layer["timeline"],
   expect: Layer["expect"],
   leftOut: Set<KubeObject>,
-  isModelled: (object: KubeObject) => boolean,
+  isModelled: IsModelled,
 ) {
   const later = entries.flatMap(({ value }) => objectsAppliedBy(value));
   const steps = entries.filter(({ value }) => value.action !== "apply").map(({ value }) => value.args);
@@ -173,11 +181,7 @@ function dropIrrelevant(
 }
 
 /** On dumped objects that a patch, a removal or a later layer has changed before time 0. */
-function noticesOnEdits(
-  layers: readonly Layer[],
-  { objects }: Inventory,
-  isModelled: (object: KubeObject) => boolean,
-): Notice[] {
+function noticesOnEdits(layers: readonly Layer[], { objects }: Inventory, isModelled: IsModelled): Notice[] {
   const given = layers.flatMap((layer) => withoutUnplayedHooks([...layer.include, ...layer.objects], new Set()));
   const dumped = given.filter((object) => object.kind !== "Pod" && isLive(object) && !isModelled(object));
   const removed = new Set(layers.flatMap(({ remove }) => remove.map(({ value }) => value)));
@@ -270,7 +274,7 @@ export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | un
   const isModelled = modelledAmong(models);
   const latest = <Key extends keyof Layer>(key: Key) => layers.findLast((layer) => layer[key] !== undefined)?.[key];
   const leftOut = new Set<KubeObject>();
-  const inventory = takeInventory(layers, applied, leftOut, findings);
+  const inventory = takeInventory(layers, applied, leftOut, findings, isModelled);
   const entries = timelineOf(layers);
   const expectations = byName(layers.flatMap(({ expect }) => expect));
   const edits = noticesOnEdits(
@@ -310,7 +314,7 @@ export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | un
   const later = [...inventory.applied.values(), ...timeline.flatMap(objectsAppliedBy)];
   const epochMs = latest("epochMs") ?? newestTimestampMs(inventory.objects.values());
   const top = layers.at(-1)!;
-  const unpatchedInventory = withoutEdits(layers, leftOut);
+  const unpatchedInventory = withoutEdits(layers, leftOut, isModelled);
   const karpenter = karpenterInputOf(
     {
       objects: inventory.objects,

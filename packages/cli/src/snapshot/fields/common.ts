@@ -23,6 +23,8 @@ const PLAIN_ANNOTATION = new RegExp(
     String.raw`pod-policies\.kyverno\.io/autogen-controllers`,
     String.raw`helm\.sh/hook(?:-weight|-delete-policy)?`,
     String.raw`(?:configmap\.|secret\.)?reloader\.stakater\.com/(?:auto|search|match)`,
+    String.raw`cnpg\.io/(?:hibernation|reconciliationLoop)|strimzi\.io/pause-reconciliation|scale-down-deadline`,
+    String.raw`rollout\.argoproj\.io/revision`,
     // What turns a sidecar injector on or off, and sizes its sidecar.
     String.raw`sidecar\.istio\.io/(?:inject|nativeSidecar|proxy(?:CPU|Memory)(?:Limit)?)`,
     String.raw`linkerd\.io/inject|config\.linkerd\.io/proxy-(?:cpu|memory)-(?:request|limit)`,
@@ -41,9 +43,12 @@ const NAMING_ANNOTATION = new RegExp(
     String.raw`(?:sidecar|instrumentation)\.opentelemetry\.io/inject(?:-[a-z-]+)?|inject\.istio\.io/templates`,
   ].join("|")})$`,
 );
+/** Those of which it matters only that they are there. */
+const MARKING_ANNOTATION = /^cnpg\.io\/(?:podPatch|fencedInstances)$/;
 
 export const annotations = entries((field, value, trimming) => {
   if (PLAIN_ANNOTATION.test(field)) return [field, value];
+  if (MARKING_ANNOTATION.test(field)) return [field, value === "[]" ? value : "trimmed"];
   if (NAMING_ANNOTATION.test(field) || NAMESPACE_PLACEMENT.includes(field)) return [field, trimming.name(value)];
   if (field.startsWith(APP_ARMOR_ANNOTATION))
     return [trimming.key(field), value.replace(/(?<=^localhost\/).*/s, trimming.name)];

@@ -1,6 +1,7 @@
 // What is kept of each kind, besides its metadata.
 import {
   controllerOf,
+  groupOf,
   isGatekeeperPolicy,
   isPod,
   type JsonMap,
@@ -20,6 +21,7 @@ import {
   tolerations,
 } from "./common.ts";
 import { DEVICE_BODIES } from "./devices.ts";
+import { OPERATOR_SPECS, ROLLOUT_BODY } from "./operators.ts";
 import { leanPodSpec, podSpec, podStatus, podTemplate } from "./pod.ts";
 import { allOf, asIs, type FieldFilter, fields, key, name, type Trimming, text, unlessAnonymous } from "./rules.ts";
 import { allowedTopologies, claimSpec, claimStatus, volumeSpec } from "./storage.ts";
@@ -151,6 +153,7 @@ const BODIES: Record<string, Record<string, FieldFilter>> = {
   HorizontalPodAutoscaler: { spec: horizontalSpec, status: fields("currentReplicas desiredReplicas lastScaleTime") },
   VerticalPodAutoscaler: { spec: verticalSpec, status: verticalStatus },
   ScaledObject: { spec: scaledObjectSpec, status: fields("lastActiveTime") },
+  Rollout: ROLLOUT_BODY,
   RoleBinding: binding,
   ClusterRoleBinding: binding,
 };
@@ -174,6 +177,8 @@ function isTemplatedPod(object: KubeObject): boolean {
 /** Of a kind that has no rules, only the metadata. */
 export function trimmed(object: KubeObject, trimming: Trimming): KubeObject & JsonMap {
   if (isGatekeeperPolicy(object)) return gatekeeperPolicy(object, trimming) as KubeObject & JsonMap;
+  const spec = OPERATOR_SPECS[groupOf(object.apiVersion)]?.[object.kind];
+  if (spec) return objectWith({ spec })(object, trimming) as KubeObject & JsonMap;
   const rule = isTemplatedPod(object) ? templatedPod : (RULES.get(object.kind) ?? metadataOnly);
   return rule(object, trimming) as KubeObject & JsonMap;
 }

@@ -40,7 +40,7 @@ const handlers = {
   ...allOf(fields("scheme", { port }), "httpGet tcpSocket grpc"),
 };
 const probe = fields("initialDelaySeconds periodSeconds timeoutSeconds successThreshold failureThreshold", handlers);
-const securityContext = fields(
+export const securityContext = fields(
   `privileged allowPrivilegeEscalation readOnlyRootFilesystem runAsNonRoot runAsUser runAsGroup procMount capabilities
   fsGroup fsGroupChangePolicy supplementalGroups sysctls`,
   {
@@ -109,8 +109,11 @@ const podTerm = fields("", {
   ...allOf(selector, "labelSelector namespaceSelector"),
   namespaces: name,
 });
-const podAffinity = fields("", { [REQUIRED]: podTerm, [PREFERRED]: fields("weight", { podAffinityTerm: podTerm }) });
-const affinity = fields("", {
+export const podAffinity = fields("", {
+  [REQUIRED]: podTerm,
+  [PREFERRED]: fields("weight", { podAffinityTerm: podTerm }),
+});
+export const affinity = fields("", {
   ...allOf(podAffinity, "podAffinity podAntiAffinity"),
   nodeAffinity: fields("", { [REQUIRED]: nodeSelector, [PREFERRED]: fields("weight", { preference: nodeTerm }) }),
 });
@@ -130,6 +133,8 @@ const podSpecWith = (containers: FieldFilter) =>
       schedulingGates: fields("", { name: key }),
       resourceClaims: fields("", allOf(name, "name resourceClaimName resourceClaimTemplateName")),
       topologySpreadConstraints: fields("maxSkew whenUnsatisfiable minDomains nodeAffinityPolicy nodeTaintsPolicy", {
+        // The Prometheus Operator's own.
+        additionalLabelSelectors: asIs,
         ...allOf(key, "topologyKey matchLabelKeys"),
         labelSelector: selector,
       }),

@@ -10,6 +10,7 @@ import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import { isPod, isWorkload } from "../../api/workload.ts";
 import { policyIn } from "../../autoscaling/descheduler/source.ts";
+import { podGroupOwners } from "../../controllers/operators/pod-group.ts";
 import { topWorkloads, workloadOf } from "../../engine/ownership.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
 import { contentOf } from "../../scenario/manifests/pod-owners.ts";
@@ -159,7 +160,7 @@ function reachIn({ base, head }: Sample, edited: ReadonlySet<Ref>): Reach {
   const configured = new Set(others.map(homeOf));
 
   const barePods = after.list<Pod>("Pod").filter((pod) => workloadOf(after, pod) === refOf(pod));
-  const all = [...topWorkloads(after), ...barePods];
+  const all = [...topWorkloads(after), ...podGroupOwners(head.world), ...barePods];
   const restarted = all.filter(
     (workload) => changed.has(refOf(workload)) || configured.has(workload.metadata.namespace),
   );

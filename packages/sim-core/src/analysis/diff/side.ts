@@ -78,7 +78,7 @@ export class Side {
   /** All that could be tried. */
   readonly moves = once((): PlannedDisruption[] => {
     const { store } = this.world;
-    return [...planOf(store, {}).moves, ...store.list<CronJob>("CronJob").map(jobOf)];
+    return [...planOf(this.world, {}).moves, ...store.list<CronJob>("CronJob").map(jobOf)];
   });
 
   nodesOf(workload: Ref): Ref[] {

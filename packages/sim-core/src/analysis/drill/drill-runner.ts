@@ -67,7 +67,7 @@ export class DrillRunner {
     this.scenario = scenario;
     this.start = start;
     this.cluster = cluster;
-    this.plan = planOf(cluster.simulation.world.store, options, apply);
+    this.plan = planOf(cluster.simulation.world, options, apply);
     this.#noticed = new Set(cluster.simulation.notices().map(({ id }) => id));
     const idleHarms = start.isAtRest ? [] : findingsOf(start, NOTHING, playDisruption(start, NOTHING));
     this.#selfInflicted = new Set(idleHarms.map(keyOf));

@@ -5,14 +5,13 @@ import { type Ref, refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Node } from "../../api/shapes/node.ts";
 import type { Workload } from "../../api/shapes/workloads.ts";
-import { workloadKindOf } from "../../api/workload-kind.ts";
-import { topWorkloads } from "../../engine/ownership.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
 import type { World } from "../../engine/world.ts";
 import { groupBy } from "../../support/collections.ts";
 import { compareText } from "../../support/json.ts";
-import { foldedNames, listed } from "../../support/phrases.ts";
+import { foldedNames } from "../../support/phrases.ts";
 import { growthPatch } from "./growth.ts";
+import { restartsIn } from "./restarts.ts";
 import type { Disruption } from "./result.ts";
 
 export interface PlanOptions {
@@ -48,7 +47,6 @@ export interface Plan {
 }
 
 const byRef = (a: KubeObject, b: KubeObject) => compareText(refOf(a), refOf(b));
-const isPaused = (workload: Workload) => workload.kind === "Deployment" && workload.spec.paused === true;
 const isUp = (node: Node) => isNodeReady(node);
 
 export const disruptionOfPlace = (verb: string, place: Ref, nodes: readonly Node[]): PlannedDisruption => ({
@@ -66,8 +64,7 @@ export function zonesOf(nodes: readonly Node[]): [Ref, Node[]][] {
   return [...groupBy(nodes.filter(zoneOf), (node) => `Zone/${zoneOf(node)}`)].sort(([a], [b]) => compareText(a, b));
 }
 
-export function restartOf(workload: Workload): PlannedDisruption {
-  const ref = refOf(workload);
+export function restartOf(ref: Ref): PlannedDisruption {
   return { name: `restart ${ref}`, kind: "restart", actions: [{ restart: ref }], rollouts: [ref], nodes: [] };
 }
 
@@ -115,20 +112,14 @@ function pairsOf(moves: readonly PlannedDisruption[]): Trial[] {
   );
 }
 
-export function planOf(
-  store: StoreReader,
-  { upgrade, pairs, growPercent }: PlanOptions,
-  apply?: PlannedDisruption,
-): Plan {
-  const rolling = topWorkloads(store)
-    .filter(({ kind }) => workloadKindOf(kind)?.rollsOut)
-    .sort(byRef);
-  const workloads = rolling.filter((workload) => !isPaused(workload));
+export function planOf(world: World, { upgrade, pairs, growPercent }: PlanOptions, apply?: PlannedDisruption): Plan {
+  const { store } = world;
+  const { workloads, targets, skipped } = restartsIn(world);
   const nodes = liveNodes(store);
   const zones = zonesOf(nodes);
   const onlyZone = zones.find(([, members]) => members.length === nodes.length)?.[0];
   const basic = [
-    ...workloads.map(restartOf),
+    ...targets.map(restartOf),
     ...["drain", "fail"].flatMap((verb) => nodes.map((node) => disruptionOfPlace(verb, refOf(node), [node]))),
     ...(onlyZone ? [] : zones.map(([zone, members]) => disruptionOfPlace("fail", zone, members))),
   ];
@@ -139,13 +130,12 @@ export function planOf(
     ...(apply ? [apply] : []),
   ];
 
-  const paused = rolling.filter(isPaused).map(refOf);
   const down = store.list<Node>("Node").flatMap((node) => (isUp(node) ? [] : node.metadata.name));
   return {
     moves,
     trials: [...moves.map((_, position): Trial => [position]), ...(pairs ? pairsOf(basic) : [])],
     skipped: [
-      ...(paused.length > 0 ? [`restarting ${listed(paused)}: paused`] : []),
+      ...skipped,
       ...(down.length > 0 ? [`draining or losing ${foldedNames(down)}: down already`] : []),
       ...(onlyZone ? [`losing ${onlyZone}: it is the whole cluster`] : []),
     ],

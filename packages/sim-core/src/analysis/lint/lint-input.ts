@@ -1,12 +1,14 @@
 // What the lint rules ask about a scenario: all that is in it, or that its timeline or node groups may add.
 
-import { type Ref, refOf } from "../../api/ref.ts";
+import { namespaceOfRef, type Ref, refOf } from "../../api/ref.ts";
 import { matchesSelector } from "../../api/selector.ts";
 import type { KubeObject, LabelSelector, Labels } from "../../api/shapes/meta.ts";
 import type { Node } from "../../api/shapes/node.ts";
 import { HOSTNAME_LABEL } from "../../api/well-known.ts";
-import { isPod, isWorkload, templateOf } from "../../api/workload.ts";
+import { isPod, isWorkload, templateOf, traitsOf } from "../../api/workload.ts";
+import { modelledAmong } from "../../controllers/operators/load.ts";
 import { canAddNodes, offeredGroupsOf } from "../../provisioning/provisioners.ts";
+import { isLive } from "../../scenario/manifests/live.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
 import { requestedObjects } from "../../scenario/timeline/actions.ts";
 import { entryOf } from "../../support/collections.ts";
@@ -32,6 +34,8 @@ export class LintInput {
   readonly hasOtherNodes: boolean;
   readonly nodeLabelKeys = new Set<string>();
   readonly #refs: ReadonlySet<Ref>;
+  /** The namespaces where an operator makes objects that the input does not show. */
+  readonly #operated: ReadonlySet<string | undefined>;
   /** Pods and templates: all of them under "", and by each `key=value` that they have. */
   readonly #pods = new Map<string, { namespace?: string; labels: Labels }[]>();
 
@@ -39,6 +43,8 @@ export class LintInput {
     const { existing } = scenario;
     this.objects = [...existing, ...requestedObjects(scenario)];
     this.#refs = new Set(this.objects.map(refOf));
+    const resources = this.objects.filter(modelledAmong(scenario.operators.models)).filter((object) => !isLive(object));
+    this.#operated = new Set(resources.map(({ metadata }) => metadata.namespace));
     this.nodes = [
       ...this.objects.filter((object): object is Node => object.kind === "Node"),
       ...offeredGroupsOf(scenario).map(({ node }) => node),
@@ -55,11 +61,13 @@ export class LintInput {
   }
 
   has(ref: Ref): boolean {
-    return this.#refs.has(ref);
+    return this.#refs.has(ref) || (traitsOf(ref) !== undefined && this.#operated.has(namespaceOfRef(ref)));
   }
 
   /** In any namespace, when none are given. */
   selectsAPod(selector: LabelSelector, namespaces?: readonly (string | undefined)[]): boolean {
+    if (namespaces ? namespaces.some((namespace) => this.#operated.has(namespace)) : this.#operated.size > 0)
+      return true;
     const candidates = this.#pods.get(pairsOf(selector.matchLabels)[0] ?? "") ?? [];
     return candidates.some(
       ({ namespace, labels }) => (namespaces?.includes(namespace) ?? true) && matchesSelector(selector, labels),

@@ -24,10 +24,14 @@ const paths = z
       ),
   )
   .default([]);
-const variableName = z
-  .string()
-  .regex(/^[a-z]\w*$/i, "this cannot be a name in CEL\nUse letters and digits.")
-  .refine((name) => ![...BUILT_IN_NAMES, "variables"].includes(name), "this name is taken\nChoose another.");
+const namedValues = <Value extends z.ZodType>(value: Value) =>
+  z.record(z.string(), value).superRefine((values, context) => {
+    for (const name of Object.keys(values)) {
+      const refuse = (message: string) => context.addIssue({ code: "custom", path: [name], message });
+      if (!/^[a-z]\w*$/i.test(name)) refuse("this cannot be a name in CEL\nUse letters and digits.");
+      else if ([...BUILT_IN_NAMES, "variables"].includes(name)) refuse("this name is taken\nChoose another.");
+    }
+  });
 const resourceType = z.strictObject({
   group: z.string().regex(/^[a-z\d-]+(?:\.[a-z\d-]+)+$/, "this is not a custom API group\nWrite it as example.com."),
   kind: z.string().regex(/^[A-Z]\w*$/, "this is not a kind\nSpell it as the resource's manifest does."),
@@ -74,8 +78,8 @@ export const operatorModelSchema = z.strictObject({
     ignores: paths.describe("Fields that change no pod."),
     digests: paths.describe("Fields that other models see only as one hash, the `digest` of a related resource."),
     defaults: template.default({}).describe("What the resource's spec has where its manifest is silent."),
-    related: z.record(variableName, resourceType).default({}).describe("Lists of other resources of the namespace."),
-    variables: z.record(variableName, z.unknown()).default({}).describe("Templates. Each may use those before it."),
+    related: namedValues(resourceType).default({}).describe("Lists of other resources of the namespace."),
+    variables: namedValues(z.unknown()).default({}).describe("Templates. Each may use those before it."),
     unmodelled: z.array(z.strictObject({ when: expression, message: z.string() })).default([]),
     objects: z.array(objectRule).default([]),
     pods: podsRule.optional().describe("For an operator that manages pods itself."),

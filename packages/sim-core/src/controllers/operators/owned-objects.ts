@@ -8,7 +8,6 @@ import { createObject, deleteObject, updateObject } from "../../engine/api.ts";
 import type { World } from "../../engine/world.ts";
 import { edited } from "../../support/edit.ts";
 import { deepEqual, isMap, valueAt } from "../../support/json.ts";
-import { deleteDependents } from "../owned/garbage-collector.ts";
 import { type RefusedRequest, reportFailedCreate, together } from "../owned/refusals.ts";
 import { carriedOver } from "./carry-over.ts";
 import { doubt } from "./doubts.ts";
@@ -49,11 +48,9 @@ export function createOwned(world: World, { resource, requester }: Owner, object
   return answer;
 }
 
+/** The garbage collector then deletes all the old pods at once. */
 function recreate(world: World, owner: Owner, object: KubeObject): Refusal | undefined {
-  const refusal = deleteObject(world, refOf(object), { requester: owner.requester });
-  if (refusal) return refusal;
-  deleteDependents(world, refOf(object));
-  return createOwned(world, owner, object);
+  return deleteObject(world, refOf(object), { requester: owner.requester }) ?? createOwned(world, owner, object);
 }
 
 /** The resource had it made before the run, but the input does not show it. */

@@ -3,6 +3,7 @@
 import { isFinished } from "../../api/pod/state.ts";
 import { exactMillis } from "../../api/quantity.ts";
 import { type Ref, refOf } from "../../api/ref.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Pod, PodTemplate } from "../../api/shapes/pod.ts";
 import type { PersistentVolumeClaim } from "../../api/shapes/storage.ts";
 import { Table } from "../../engine/state/table.ts";
@@ -38,6 +39,9 @@ export interface PodGroup {
 
 /** By the owner of the pods. */
 export const podGroups = new Table<PodGroup>("operator-pod-groups", { followsObject: true });
+
+export const podGroupOwners = (world: World): KubeObject[] =>
+  podGroups.rows(world).flatMap(([owner]) => world.store.get(owner) ?? []);
 
 export const nameOf = ({ pod }: Member): string => pod.metadata.name;
 

@@ -31,7 +31,7 @@ export function promote(world: World, owner: Ref, rule: PrimaryRule, candidates:
   if (candidates.length === 0) return;
   const chosen = world.choose("tie", owner, candidates, ({ metadata }) => metadata.name);
   const message = `${chosen.metadata.name} becomes the primary: ${why}`;
-  because(world, { type: "Note", reason: "PrimaryChanged", object: owner, message }, () => {
+  because(world, { type: "Normal", reason: "PrimaryChanged", object: owner, message }, () => {
     for (const pod of world.store.childrenOf<Pod>(owner, "Pod")) {
       const labels = { ...pod.metadata.labels, ...(refOf(pod) === refOf(chosen) ? rule.labels : rule.replicaLabels) };
       if (!deepEqual(labels, pod.metadata.labels)) world.write(withMetadata(pod, { labels }));

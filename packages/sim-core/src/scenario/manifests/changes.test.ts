@@ -52,7 +52,7 @@ describe("a new object of a kind that is not simulated", () => {
   const ways = (object) => [{ objects: [object] }, { applied: [object] }, later({ apply: [object] })];
 
   test.each([
-    ["workload/it", thing("argoproj.io/v1alpha1", "Rollout", { template })],
+    ["workload/it", thing("apps.kruise.io/v1alpha1", "CloneSet", { template })],
     ["workload/it", thing("v1", "ReplicationController", { selector: labels, template })],
     ["workload/it", thing("serving.knative.dev/v1", "Service", { template })],
     ["resource/Job.batch.volcano.sh/default/it", thing("batch.volcano.sh/v1alpha1", "Job", { tasks: [] })],
@@ -68,7 +68,7 @@ describe("a new object of a kind that is not simulated", () => {
     [
       "resource/HorizontalPodAutoscaler/default/it",
       thing("autoscaling/v2", "HorizontalPodAutoscaler", {
-        scaleTargetRef: { apiVersion: "argoproj.io/v1alpha1", kind: "Rollout", name: "it" },
+        scaleTargetRef: { apiVersion: "apps.kruise.io/v1alpha1", kind: "CloneSet", name: "it" },
         maxReplicas: 9,
       }),
     ],

@@ -2,12 +2,14 @@
 
 import * as z from "zod";
 import { withDefaults } from "../../api/defaults/defaults.ts";
+import { bareKind } from "../../api/kinds.ts";
 import { requestsOf } from "../../api/pod/traits.ts";
 import { controllerRefOf, type Ref, refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { StatefulSet, Workload } from "../../api/shapes/workloads.ts";
 import { isWorkload, podSpecOf, templateOf } from "../../api/workload.ts";
 import { WORKLOAD_KINDS } from "../../api/workload-kind.ts";
+import { SHIPPED_MODELS } from "../../controllers/operators/shipped.ts";
 import type { Impact, Notice } from "../../engine/notices.ts";
 import { canonicalJson, valueAt } from "../../support/json.ts";
 import { counted, listed } from "../../support/phrases.ts";
@@ -61,9 +63,15 @@ const OF_VOLUMES = /^snapshot\/(?:PersistentVolume(?:Claim)?|StorageClass|Volume
 const OF_NO_EFFECT =
   /^(?:ReplicationController|ScaledJob|ClusterQueue|kueue\.x-k8s\.io|Device\w+|Resource(?:Slice|Claim\w*)|resource\.k8s\.io)$/;
 
+/** Their pods are in the snapshot too, and a change to a resource that it lacks has a notice of its own. */
+const isOfOperator = (subject: string) =>
+  [...Object.keys(SHIPPED_MODELS), "Rollout.argoproj.io"].some((type) =>
+    [bareKind(type), type.slice(type.indexOf(".") + 1)].includes(subject),
+  );
+
 function noticeOnGap(gap: Gap): Notice {
   const notice = { id: `snapshot/${gap.subject}`, message: describeGap(gap) };
-  if (OF_NO_EFFECT.test(gap.subject)) return { kind: "assumption", ...notice };
+  if (OF_NO_EFFECT.test(gap.subject) || isOfOperator(gap.subject)) return { kind: "assumption", ...notice };
   const effect = EFFECTS.find(([subject]) => subject.test(gap.subject))?.[1] ?? "change";
   return { kind: "unmodelled", ...notice, impact: { effect, preexisting: effect !== "any" } };
 }

@@ -3,6 +3,7 @@ import { ruleBehind } from "../../admission/mutations.ts";
 import type { FieldOfObject } from "../../api/admission.ts";
 import { kindOfRef, type Ref } from "../../api/ref.ts";
 import { templatePathOf } from "../../api/workload.ts";
+import { sourceFieldOf } from "../../controllers/operators/source-field.ts";
 import type { BlockedAs, Blocker } from "../../engine/blocker.ts";
 import type { World } from "../../engine/world.ts";
 import type { Locate } from "../../scenario/scenario.ts";
@@ -46,7 +47,7 @@ export function waitOf(world: World, blocker: Blocker, inInput: boolean): Wait {
     node,
     summary,
     details,
-    fields: fields.map((field) => withAuthor(world, pods?.[0], field)),
+    fields: fields.map((field) => ({ ...withAuthor(world, pods?.[0], field), ...sourceFieldOf(world, field) })),
     inInput,
   };
 }
