@@ -118,8 +118,8 @@ export class Inventory {
   /** After all layers. What only a cluster can make, such as a Node with its status, was there from the start. */
   adoptLiveApplied(mayAdopt = (_: KubeObject) => true): void {
     for (const [ref, object] of this.applied) {
-      if (this.objects.has(ref) || !isLive(object) || !mayAdopt(object) || isWorkload(object) || mayOwnPods(object))
-        continue;
+      if (this.objects.has(ref) || !isLive(object) || !mayAdopt(object)) continue;
+      if (isWorkload(object) || mayOwnPods(object) || this.#isModelled(object)) continue;
       this.applied.delete(ref);
       this.objects.set(ref, object);
     }

@@ -13,6 +13,13 @@ export const workloadsOf = (resource: Ref, rendering: Rendering): Ref[] => [
   ...rendering.objects.flatMap(({ object }) => (isWorkload(object) ? refOf(object) : [])),
 ];
 
+/** A misspelt field inside a part that the model copies whole, such as `resources`. */
+export function strayFieldsOf({ objects, pods }: Rendering): string[] {
+  const first = pods?.member(`${pods.namePrefix}${pods.firstOrdinal}`);
+  const made = [...objects.map(({ object }) => object), ...(first ? [first.pod, ...first.claims] : [])];
+  return made.flatMap((object) => unknownFields(object).map(({ path }) => `${formatPath(path)} of ${refOf(object)}`));
+}
+
 export function doubt(world: World, resource: Ref, message: string, impacts: readonly Impact[]): void {
   for (const impact of impacts)
     giveNotice(world, { kind: "unmodelled", id: `resource/${resource}`, object: resource, message, impact });

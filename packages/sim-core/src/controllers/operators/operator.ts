@@ -39,19 +39,17 @@ export const isOperated = (world: World, ref: Ref): boolean => reconciled.get(wo
 const hasPods = ({ store }: World, ref: Ref, rendering: Rendering) =>
   workloadsOf(ref, rendering).some((workload) => store.podsOf(workload).length > 0);
 
-function doubtNews(
-  world: World,
-  { model, render }: Operator,
-  resource: KubeObject,
-  inputs: Inputs,
-  last?: Inputs,
-): void {
-  const [ref, rendering] = [refOf(resource), render(inputs)];
+function doubtNews(world: World, { model, render }: Operator, resource: KubeObject, inputs: Inputs, before: Reconciled): void {
+  const [ref, rendering, last] = [refOf(resource), render(inputs), before.inputs];
   const unknown = unknownChanges(model, resource, last?.content, inputs.content);
   const verb = last ? "changes" : "sets";
   if (unknown.length > 0)
     doubtChange(world, ref, rendering, `${ref} ${verb} ${listed(unknown)}, which its model does not know.`);
-  for (const message of new Set([...rendering.doubts, ...(last ? render(last).doubts : [])]))
+  const earlier = last && !before.isBare ? render(last) : undefined;
+  const known = new Set(earlier && strayFieldsOf(earlier));
+  const strays = strayFieldsOf(rendering).filter((field) => !known.has(field));
+  if (strays.length > 0) doubtChange(world, ref, rendering, `${ref} leads to unknown fields: ${listed(strays)}.`);
+  for (const message of new Set([...rendering.doubts, ...(earlier?.doubts ?? [])]))
     doubtChange(world, ref, rendering, `${ref}: ${message}`);
   if (!last && hasPods(world, ref, rendering)) {
     const message = `The input has the pods of ${ref}, but not the resource as it was, so what changes is not known.`;
@@ -116,7 +114,7 @@ export function operatorController(operators: ReadonlyMap<string, Operator>, dum
     const inputs = isSame ? before.inputs! : current;
     const rendering = operator.render(inputs);
     if (!isSame) {
-      doubtNews(world, operator, resource, inputs, before.inputs);
+      doubtNews(world, operator, resource, inputs, before);
       doubtStoppedOperator(world, ref);
     }
     const last = before.inputs && !before.isBare ? operator.render(before.inputs) : undefined;

@@ -246,6 +246,7 @@ describe("CloudNativePG", () => {
   test.each([
     [{ metadata: { annotations: { "cnpg.io/hibernation": "on" } } }, "hibernation"],
     [{ metadata: { annotations: { "cnpg.io/somethingNew": "on" } } }, "cnpg.io/somethingNew"],
+    [{ spec: { resources: { request: { cpu: 64 } } } }, "resources.request of Pod/default/pg-1"],
     [{ spec: { plugins: [{ name: "other" }] } }, "a plugin"],
     [{ spec: { storage: { size: "1Mi" } } }, "smaller volumes"],
     [{ spec: { primaryUpdateStrategy: "supervised", imageName: "next" } }, "switchover by hand"],
