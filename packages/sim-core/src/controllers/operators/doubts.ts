@@ -1,9 +1,11 @@
 // What a model cannot vouch for.
 
 import { type Ref, refOf } from "../../api/ref.ts";
+import { unknownFields } from "../../api/schema.ts";
 import { isWorkload } from "../../api/workload.ts";
 import { giveNotice, type Impact } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
+import { formatPath } from "../../support/input-error.ts";
 import type { Rendering } from "./rendering.ts";
 
 export const podOwnerOf = (resource: Ref, { pods }: Rendering): Ref => (pods?.owner ? refOf(pods.owner) : resource);

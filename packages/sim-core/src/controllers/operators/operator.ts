@@ -14,7 +14,7 @@ import { compareText, deepEqual } from "../../support/json.ts";
 import { listed } from "../../support/phrases.ts";
 import { doubtStoppedOperator } from "../bootstrap/stand-in.ts";
 import { concludeSync } from "../owned/refusals.ts";
-import { doubt, doubtAsFound, doubtChange, workloadsOf } from "./doubts.ts";
+import { doubt, doubtAsFound, doubtChange, strayFieldsOf, workloadsOf } from "./doubts.ts";
 import { contentFor, digestOf, unknownChanges, visiblePart, withNumbersAsText } from "./fields.ts";
 import { nameOfType } from "./model.ts";
 import { type Applied, applyObjects, asApplied } from "./owned-objects.ts";
@@ -39,7 +39,13 @@ export const isOperated = (world: World, ref: Ref): boolean => reconciled.get(wo
 const hasPods = ({ store }: World, ref: Ref, rendering: Rendering) =>
   workloadsOf(ref, rendering).some((workload) => store.podsOf(workload).length > 0);
 
-function doubtNews(world: World, { model, render }: Operator, resource: KubeObject, inputs: Inputs, before: Reconciled): void {
+function doubtNews(
+  world: World,
+  { model, render }: Operator,
+  resource: KubeObject,
+  inputs: Inputs,
+  before: Reconciled,
+): void {
   const [ref, rendering, last] = [refOf(resource), render(inputs), before.inputs];
   const unknown = unknownChanges(model, resource, last?.content, inputs.content);
   const verb = last ? "changes" : "sets";
