@@ -64,8 +64,16 @@ describe("an EKS dump, with no assume", () => {
     );
   });
 
-  test("is inconclusive about a change to an operator's resource, until that is assumed", async () => {
+  test("fails on a Prometheus that fits no node", async () => {
     const spec = { replicas: 2, resources: { requests: { memory: "500Gi" } } };
+    const { code, runs } = await ask("run", [
+      manifest("monitoring.coreos.com/v1", "Prometheus", "main", spec, "monitoring"),
+    ]);
+    expect([code, runs[0].waits[0].workload]).toEqual([1, "StatefulSet/monitoring/prometheus-main"]);
+  });
+
+  test("is inconclusive about a field that an operator's model does not know, until that is assumed", async () => {
+    const spec = { replicas: 2, standbys: 3 };
     const items = [manifest("monitoring.coreos.com/v1", "Prometheus", "main", spec, "monitoring")];
     const { code, runs } = await ask("run", items);
     expect([code, decisive(runs[0])]).toEqual([3, [expect.stringContaining("Prometheus")]]);
