@@ -135,14 +135,6 @@ variants:
         available: { target: statefulset/observability/clickhouse, atLeast: 2 }
     violates: [gets-a-place, passes-gate]
 
-  # Works for today's pods, at the price of criterion 2, and does nothing about the next workload that grows.
-  - name: keep-large-pods-off
-    include: [policies/coroot/fixes/keep-large-pods-off.yaml]
-    timeline:
-      - { at: 1m, restart: deployment/velero }
-      - { at: 1m, restart: deployment/kubescape }
-    violates: [prefers-baseline]
-
   # The same incident from the Coroot resource: a pull request gives ClickHouse the memory that the VPA gave it above.
   - name: from-the-resource
     include: [policies/coroot/coroot-resource.yaml]
@@ -158,3 +150,11 @@ variants:
       - name: passes-gate
         rolledOut: { target: statefulset/observability/coroot-clickhouse-shard-0, within: 15m }
     violates: [passes-gate]
+
+  # Works for today's pods, at the price of criterion 2, and does nothing about the next workload that grows.
+  - name: keep-large-pods-off
+    include: [policies/coroot/fixes/keep-large-pods-off.yaml]
+    timeline:
+      - { at: 1m, restart: deployment/velero }
+      - { at: 1m, restart: deployment/kubescape }
+    violates: [prefers-baseline]

@@ -14,6 +14,8 @@ import { shapeProblems } from "../api/validation/shape.ts";
 import { isPod, isWorkload } from "../api/workload.ts";
 import { vpaSizing } from "../autoscaling/vertical/sizing.ts";
 import { bootstrapWorkloads } from "../controllers/bootstrap/bootstrap.ts";
+import { loadOperators } from "../controllers/operators/load.ts";
+import { isOperatorModel } from "../controllers/operators/model.ts";
 import { samplePodOf } from "../controllers/workloads.ts";
 import { replayChooser } from "../engine/choices/chooser.ts";
 import { type Notice, noticesOf } from "../engine/notices.ts";
@@ -21,6 +23,7 @@ import { Wiring } from "../engine/wiring.ts";
 import { World } from "../engine/world.ts";
 import { Findings } from "../scenario/findings.ts";
 import { isLive } from "../scenario/manifests/live.ts";
+import { locatorAmong, readModels } from "../scenario/manifests/operator-models.ts";
 import { problemIn } from "../scenario/manifests/provenance.ts";
 import { isPolicy } from "../scenario/manifests/relevance.ts";
 import { noticesOnUnknownFields } from "../scenario/manifests/unchecked.ts";
@@ -37,6 +40,7 @@ import { conclusionOf, type Status } from "../simulation/verdict.ts";
 import { changesBetween } from "../support/changes.ts";
 import { type FieldPath, formatPath, type SourceLocation } from "../support/input-error.ts";
 import { deepFreeze, valueAt } from "../support/json.ts";
+import { requestsFor, withOwnTemplate } from "./admit-operated.ts";
 
 export interface AdmitOptions extends UserOptions {
   /** As `kyverno apply`: no defaults, validation, built-in plugins or filters, and no pods made from workloads. */
@@ -68,7 +72,7 @@ export interface AdmissionResult {
   changes: RuleChanges[];
   /** Rules that failed without denying the request. */
   audits: { rule: string; message: string }[];
-  /** For a workload that was admitted: what becomes of its first pod. */
+  /** For a workload that was admitted: what becomes of its first pod. Of an operator's, the first that is refused. */
   pod?: AdmissionResult;
 }
 
@@ -116,12 +120,18 @@ function dumpIn(cluster: readonly KubeObject[], settled: readonly KubeObject[]):
   return { given: cluster.filter(isLive), completed, epochMs: DEFAULT_EPOCH_MS };
 }
 
-function judge({ ref, admitted, pod }: AdmissionResult, unmodelled: readonly Notice[]) {
+/** `parts` are the workloads that an operator makes of it. */
+function judge({ ref, admitted, pod }: AdmissionResult, parts: readonly Ref[], unmodelled: readonly Notice[]) {
   const verdict = admitted && pod?.admitted !== false ? "held" : "violated";
-  const activity = { moved: new Set([ref]), preemptible: new Set<Ref>(), hasProvisioner: false, lackedRoom: false };
+  const activity = {
+    moved: new Set([ref, ...parts]),
+    preemptible: new Set<Ref>(),
+    hasProvisioner: false,
+    lackedRoom: false,
+  };
   const against = noticesAgainst(
     verdict,
-    { check: "admitted", isAbout: (other) => other === ref },
+    { check: "admitted", isAbout: (other) => activity.moved.has(other) },
     unmodelled,
     () => activity,
   );
@@ -138,8 +148,8 @@ function checkPodSpecIsThere(object: KubeObject, findings: Findings): void {
 
 /** Throws `InputError` for a broken policy, or an API version that is not served. */
 export async function admitManifests(
-  manifests: readonly KubeObject[],
-  cluster: readonly KubeObject[],
+  given: readonly KubeObject[],
+  context: readonly KubeObject[],
   {
     policiesOnly = false,
     locate = () => undefined,
@@ -150,6 +160,9 @@ export async function admitManifests(
   }: AdmitOptions = {},
 ): Promise<AdmissionReport> {
   const findings = new Findings();
+  const models = readModels([...context, ...given], findings);
+  const withoutModels = (objects: readonly KubeObject[]) => objects.filter((object) => !isOperatorModel(object));
+  const [manifests, cluster] = [withoutModels(given), withoutModels(context)];
   for (const object of policiesOnly ? [] : [...cluster, ...manifests]) checkPodSpecIsThere(object, findings);
   findings.throwIfAny();
   const existing = policiesOnly ? cluster : settleExisting([...cluster, ...undeclaredNamespaces(cluster, manifests)]);
@@ -175,12 +188,32 @@ export async function admitManifests(
   // Pods come later, when the classes, limits and policies that were applied with their workloads are in force.
   const admitted = policiesOnly ? [] : results.filter((result) => result.admitted);
   for (const { object } of admitted) if (!isPod(object) && !isWorkload(object)) world.write(object);
-  for (const result of admitted) {
-    if (!isWorkload(result.object)) continue;
-    const { pod, owner, requester } = samplePodOf(result.object);
+  const objects = [...existing, ...admitted.map(({ object }) => object)];
+  const operators = await loadOperators(models, policiesOnly ? [] : objects, locatorAmong(manifests));
+  function firstPodOf(ref: Ref, workload: KubeObject | undefined): AdmissionResult | undefined {
+    if (!workload || !isWorkload(workload)) return undefined;
+    const { pod, owner, requester } = samplePodOf(workload);
     // Notices and evidence go by the workload, which is found through the pod's owner.
     if (!world.store.get(refOf(owner))) world.write(owner);
-    result.pod = create(result.ref, pod, requester);
+    if (!world.store.get(refOf(workload))) world.write(workload);
+    return create(ref, pod, requester);
+  }
+  const parts = new Map<Ref, Ref[]>();
+  for (const result of admitted) {
+    const requests = requestsFor(world, operators, result.object);
+    parts.set(
+      result.ref,
+      requests.map(({ object }) => refOf(object)),
+    );
+    const operated = requests.map(({ object, requester }) => {
+      const answer = create(refOf(object), object, requester);
+      return (answer.admitted && firstPodOf(answer.ref, answer.object)) || answer;
+    });
+    const pod =
+      operated.find((one) => !one.admitted) ??
+      operated[0] ??
+      firstPodOf(result.ref, withOwnTemplate(world, result.object, objects));
+    if (pod) result.pod = pod;
   }
 
   const unknown = [
@@ -197,7 +230,7 @@ export async function admitManifests(
     ...gated,
     ...noticesOf(world),
   ];
-  const judged = results.map((result) => judge(result, notAssumed(notices, assume)));
+  const judged = results.map((result) => judge(result, parts.get(result.ref) ?? [], notAssumed(notices, assume)));
   const affected = new Map(judged.map(({ ref, against }) => [ref, against]));
   return { ...conclusionOf(judged), kubernetes: features.version, results, ...doubtsOf(notices, assume, affected) };
 }

@@ -11,7 +11,7 @@ import { policyIn } from "../autoscaling/descheduler/source.ts";
 import { podAutoscaling } from "../autoscaling/pods.ts";
 import { bootstrapWorkloads } from "../controllers/bootstrap/bootstrap.ts";
 import { clusterComponents } from "../controllers/cluster.ts";
-import { loadOperators } from "../controllers/operators/load.ts";
+import { operatorComponents } from "../controllers/operators/load.ts";
 import { queueWatchers } from "../controllers/queued-workloads.ts";
 import { loadResourceClaims } from "../controllers/resource-claims/components.ts";
 import { unmodelledFieldWatcher } from "../controllers/unmodelled-fields.ts";
@@ -28,7 +28,7 @@ import { replacementTracker } from "../expectations/replacements.ts";
 import { deadNodeRemovers } from "../provisioning/cloud/dead-nodes.ts";
 import { groupOfNode } from "../provisioning/cloud/node-group.ts";
 import { offeredGroupsOf, provisioningComponents } from "../provisioning/provisioners.ts";
-import { originOf } from "../scenario/manifests/provenance.ts";
+import { locatorAmong } from "../scenario/manifests/operator-models.ts";
 import { podLimit } from "../scenario/pod-limit.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import { requestedObjects } from "../scenario/timeline/actions.ts";
@@ -126,13 +126,7 @@ export async function prepareUnapplied(scenario: Scenario, extensions: Extension
     mayRemove: (node) => groupOfNode(groups, node) !== undefined,
   });
 
-  const operators = await loadOperators(scenario.operators, objects, {
-    inModel: (model, path) => originOf(model, path).location(),
-    ofResource(ref) {
-      const manifest = objects.findLast((object) => refOf(object) === ref);
-      return manifest && originOf(manifest).location();
-    },
-  });
+  const operators = await operatorComponents(scenario.operators, objects, locatorAmong(objects));
 
   const clusterWith = (scheduler?: SchedulerExtensions) => [
     podLimit,

@@ -14,6 +14,7 @@ import {
 } from "../../support/input-error.ts";
 import { own } from "../../support/json.ts";
 import { memoByIdentity } from "../../support/memo.ts";
+import type { Operators } from "./inputs.ts";
 import { type Model, nameOfType, operatorModelSchema, typeNameOf } from "./model.ts";
 import { operatorController } from "./operator.ts";
 import { podGroupController } from "./pod-group-controller.ts";
@@ -74,17 +75,26 @@ async function operatorFor(type: string, written: KubeObject | undefined, locato
   };
 }
 
-/** `given` is every object of the input, with those that the timeline brings. Throws `InputError`. */
+/** For the modelled resources among the objects. Throws `InputError`. */
 export async function loadOperators(
-  { models, dumped }: OperatorInput,
-  given: readonly KubeObject[],
+  models: readonly KubeObject[],
+  objects: readonly KubeObject[],
   locator: Locator,
-): Promise<Component[]> {
-  const resources = [...dumped, ...given].filter(modelledAmong(models));
+): Promise<Operators> {
+  const resources = objects.filter(modelledAmong(models));
   const written = byType(models);
   const operators = new Map<string, Operator>();
   for (const type of new Set([...written.keys(), ...resources.map(typeNameOf)]))
     operators.set(type, await operatorFor(type, written.get(type), locator));
-  const byKind = new Map(resources.map((resource) => [resource.kind, operators.get(typeNameOf(resource))!]));
-  return byKind.size === 0 ? [] : [operatorController(byKind, dumped), podGroupController];
+  return new Map(resources.map((resource) => [resource.kind, operators.get(typeNameOf(resource))!]));
+}
+
+/** `given` is every object of the input, with those that the timeline brings. */
+export async function operatorComponents(
+  { models, dumped }: OperatorInput,
+  given: readonly KubeObject[],
+  locator: Locator,
+): Promise<Component[]> {
+  const operators = await loadOperators(models, [...dumped, ...given], locator);
+  return operators.size === 0 ? [] : [operatorController(operators, dumped), podGroupController];
 }

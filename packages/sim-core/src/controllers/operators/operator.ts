@@ -10,13 +10,13 @@ import { forgetRetry } from "../../engine/retry.ts";
 import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
 import { InputError } from "../../support/input-error.ts";
-import { compareText, deepEqual } from "../../support/json.ts";
+import { deepEqual } from "../../support/json.ts";
 import { listed } from "../../support/phrases.ts";
 import { doubtStoppedOperator } from "../bootstrap/stand-in.ts";
 import { concludeSync } from "../owned/refusals.ts";
 import { doubt, doubtAsFound, doubtChange, strayFieldsOf, workloadsOf } from "./doubts.ts";
-import { contentFor, digestOf, unknownChanges, visiblePart, withNumbersAsText } from "./fields.ts";
-import { nameOfType } from "./model.ts";
+import { unknownChanges, withNumbersAsText } from "./fields.ts";
+import { inputsOf, kindsOf, type Operators } from "./inputs.ts";
 import { type Applied, applyObjects, asApplied } from "./owned-objects.ts";
 import { adoptPods, updatePods } from "./pod-group.ts";
 import type { Inputs, Operator, Rendering } from "./rendering.ts";
@@ -63,39 +63,17 @@ function doubtNews(
   }
 }
 
-/** `operators` is by the kind as the store has it. */
-export function operatorController(operators: ReadonlyMap<string, Operator>, dumped: readonly KubeObject[]): Component {
-  const kindsOf = (type: string) =>
-    [...operators].flatMap(([kind, { model }]) => (nameOfType(model.resource) === type ? kind : []));
+export function operatorController(operators: Operators, dumped: readonly KubeObject[]): Component {
   const readersOf = (kind: string) =>
     [...operators].flatMap(([reader, { model }]) =>
-      Object.values(model.related).some((type) => kindsOf(nameOfType(type)).includes(kind)) ? reader : [],
+      Object.values(model.related).some((type) => kindsOf(operators, type).includes(kind)) ? reader : [],
     );
-
-  function inputsOf(resource: KubeObject, objectsOf: (kind: string) => readonly KubeObject[]): Inputs {
-    const { apiVersion, kind, metadata } = resource;
-    const { model } = operators.get(kind)!;
-    const seen = (other: KubeObject) => {
-      const { model } = operators.get(other.kind)!;
-      const content = contentFor(model, other);
-      return { ...visiblePart(model, content), digest: digestOf(content, model.digests) };
-    };
-    const related = Object.entries(model.related).map(([name, type]) => {
-      const others = kindsOf(nameOfType(type)).flatMap(objectsOf).map(seen);
-      return [name, others.sort((a, b) => compareText(a.name, b.name))];
-    });
-    return {
-      resource: { apiVersion, kind, namespace: metadata.namespace },
-      content: contentFor(model, resource),
-      related: Object.fromEntries(related),
-    };
-  }
 
   const found = dumped.map((resource) => {
     const { namespace } = resource.metadata;
     const beside = (kind: string) =>
       dumped.filter((other) => other.kind === kind && other.metadata.namespace === namespace);
-    return { resource, inputs: inputsOf(resource, beside) };
+    return { resource, inputs: inputsOf(operators, resource, beside) };
   });
 
   function takeOver(world: World, resource: KubeObject, inputs: Inputs): void {
@@ -114,7 +92,7 @@ export function operatorController(operators: ReadonlyMap<string, Operator>, dum
     const operator = operators.get(resource.kind)!;
     const owner = { resource, requester: operator.requester };
     const before = reconciled.get(world, ref)!;
-    const current = inputsOf(resource, (kind) => world.store.listIn(kind, resource.metadata.namespace));
+    const current = inputsOf(operators, resource, (kind) => world.store.listIn(kind, resource.metadata.namespace));
     const isSame = deepEqual(withNumbersAsText(current), withNumbersAsText(before.inputs));
     if (isSame && before.isBare) return;
     const inputs = isSame ? before.inputs! : current;

@@ -2,7 +2,7 @@
 
 import { refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
-import { modelledAmong, type OperatorInput } from "../../controllers/operators/load.ts";
+import { type Locator, modelledAmong, type OperatorInput } from "../../controllers/operators/load.ts";
 import { isOperatorModel, nameOfType, operatorModelSchema } from "../../controllers/operators/model.ts";
 import { SHIPPED_MODELS } from "../../controllers/operators/shipped.ts";
 import type { Findings } from "../findings.ts";
@@ -35,3 +35,11 @@ export function operatorInputOf(models: readonly KubeObject[], given: readonly K
     dumped: [...new Map(live.toReversed().map((object) => [refOf(object), object])).values()].reverse(),
   };
 }
+
+export const locatorAmong = (objects: readonly KubeObject[]): Locator => ({
+  inModel: (model, path) => originOf(model, path).location(),
+  ofResource(ref) {
+    const manifest = objects.findLast((object) => refOf(object) === ref);
+    return manifest && originOf(manifest).location();
+  },
+});
