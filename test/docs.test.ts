@@ -2,13 +2,15 @@
 //
 // A `console` block is a command with its output, in which `...` stands for anything. An `sh` block's simsched commands
 // must not be usage errors. A `yaml` block is a file if its first line names one, and is checked if it is a scenario or
-// a part of one. Each page has a folder of its own, with the files that examples may take for granted.
-import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+// a part of one. Each page has a folder of its own, with the files that examples may take for granted. One
+// that shows `diff --base` gets a repository too, unless it makes its own.
+import { appendFileSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { scenarioSchema } from "@simsched/core/scenario/format/schema";
 import { describe, expect, test } from "vitest";
 import { parseAllDocuments } from "yaml";
 import { folderWith, ROOT, simsched } from "./testing/cli.ts";
+import { git, withPullRequest } from "./testing/repository.ts";
 
 const pages = ["README.md", ...readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`)].filter((page) =>
   page.endsWith(".md"),
@@ -50,7 +52,9 @@ const argumentsOf = (line) =>
 const isRunnable = (line) => /^simsched (?!snapshot)[^|<>*$\\]*$/.test(line);
 
 async function checkCommands(text, cwd) {
-  for (const line of text.split("\n").filter(isRunnable)) {
+  for (const line of text.split("\n")) {
+    if (/^git (?:init|add|commit) /.test(line)) git(cwd, ...argumentsOf(line));
+    if (!isRunnable(line)) continue;
     const { code, stderr } = await simsched(argumentsOf(line), { cwd });
     expect([0, 1], `${line}\n${stderr}`).toContain(code);
   }
@@ -69,7 +73,10 @@ async function checkTranscript(text, cwd) {
 
 async function checkYaml(text, cwd) {
   const [, adds, file] = /^# (add to )?(\S+\.yaml)\n/.exec(text) ?? [];
-  if (file) return (adds ? appendFileSync : writeFileSync)(join(cwd, file), text);
+  if (file) {
+    mkdirSync(dirname(join(cwd, file)), { recursive: true });
+    return (adds ? appendFileSync : writeFileSync)(join(cwd, file), text);
+  }
   const documents = parseAllDocuments(text, { merge: true });
   expect(documents.flatMap(({ errors }) => errors)).toEqual([]);
   const value = documents[0].toJS();
@@ -101,6 +108,7 @@ describe.each(pages)("%s", (page) => {
   if (examples.length > 0) {
     test("has examples that work", async () => {
       const cwd = folderForPage();
+      if (read(page).includes("$ simsched diff --base") && !read(page).includes("git init")) withPullRequest(cwd);
       for (const [, language, text] of examples) await CHECKS[language](text, cwd);
     });
   }

@@ -109,7 +109,7 @@ const drillFields = {
   accepted: z.array(z.unknown()).optional(),
 };
 
-const baselineOf = (accepted: unknown[]) =>
+export const baselineOf = (accepted: unknown[]) =>
   parseBaseline(BUILT_FILE, JSON.stringify({ apiVersion: "simsched/v1", kind: "DrillBaseline", accepted }));
 
 /** Tries each restart, drain and failure on the cluster. The scenario's timeline and expectations play no part. */

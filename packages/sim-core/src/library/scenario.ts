@@ -28,6 +28,9 @@ interface BuildOptions {
   assume?: readonly string[];
   /** In place of the version that the base gives or shows. */
   kubernetes?: string;
+  /** Who policies see as making your requests, and in which groups. */
+  as?: string;
+  asGroup?: readonly string[];
   /** The text of each file that the scenario includes or applies, by path. */
   files?: Readonly<Record<string, string>>;
 }
@@ -48,6 +51,8 @@ export const readFields = {
   namespace: z.string().optional(),
   assume: z.array(z.string()).optional(),
   kubernetes: z.string().optional(),
+  as: z.string().optional(),
+  asGroup: z.array(z.string()).optional(),
 };
 const buildFields = { ...readFields, files: z.record(z.string(), z.string()).optional() };
 
@@ -77,12 +82,12 @@ export function parseScenario(text: string, options: ParseOptions = {}): Scenari
     throw new InputError({ message: "parseScenario takes text", mend: "For an object, use buildScenario." });
   }
   const given = checked(options, { ...buildFields, file: z.string().min(1).optional() });
-  const { file = "scenario.yaml", apply = [], namespace, assume, kubernetes } = given;
+  const { file = "scenario.yaml", apply = [], namespace, assume, kubernetes, as, asGroup } = given;
   const files = filesInMemory({ ...given.files, [file]: text });
   const found = (paths: readonly string[]) => paths.flatMap((path) => files.find(path, ""));
   try {
     return handleFor({
-      source: loadScenario(found([file]), files, { apply: found(apply), namespace, assume, kubernetes }),
+      source: loadScenario(found([file]), files, { apply: found(apply), namespace, assume, kubernetes, as, asGroup }),
     });
   } catch (error) {
     throw presentable(error);

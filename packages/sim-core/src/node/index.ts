@@ -14,6 +14,9 @@ export async function readScenario(
     namespace?: string;
     assume?: readonly string[];
     kubernetes?: string;
+    /** Who policies see as making your requests, and in which groups. */
+    as?: string;
+    asGroup?: readonly string[];
     /** Folders of the charts that the repository names and does not hold. */
     charts?: readonly string[];
     /** Lets kustomize and helm fetch remote bases and charts. */

@@ -3,13 +3,17 @@
 import { controllerRefOf, type Ref, refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Blocker } from "../../engine/blocker.ts";
+import { giveNotice } from "../../engine/notices.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
 import type { World } from "../../engine/world.ts";
+import { noticesOnReleaseInput } from "../../scenario/manifests/gitops.ts";
+import { haveSameValues } from "../../scenario/manifests/secret-digests.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
 import { ACTIONS } from "../../scenario/timeline/actions.ts";
 import { applyObjects } from "../../scenario/timeline/apply.ts";
 import { applyRelease } from "../../scenario/timeline/release.ts";
 import { withDoubts } from "../../scenario/timeline/request-doubts.ts";
+import { reloadOnChange } from "../../scenario/timeline/restart.ts";
 import { refusedRequests, requestDeletion, wasRefused } from "../../scenario/timeline/user-request.ts";
 import { sumOf } from "../../support/collections.ts";
 import type { PlannedDisruption } from "../drill/plan.ts";
@@ -34,6 +38,13 @@ function deleteForced(world: World, forced: readonly KubeObject[]): void {
     if (!refs.has(workload) || !rules.includes("validation")) continue;
     for (const ref of [workload, ...world.store.podsOf(workload).map(refOf)]) requestDeletion(world, ref, {});
   }
+}
+
+/** The store holds no values, so it cannot tell a Secret's readers that one has changed. */
+function announce(world: World, secret: KubeObject): void {
+  const others = () => world.store.kinds().flatMap((kind) => world.store.list(kind));
+  for (const notice of noticesOnReleaseInput(secret, others)) giveNotice(world, notice);
+  reloadOnChange(world, undefined, secret);
 }
 
 /** The scenario has the objects to apply, and the removed ones under the references that the store knows. */
@@ -64,6 +75,8 @@ export function deployOf(
       const sent = new Set([...applied.map(refOf), ...pruned]);
       deleteForced(world, forced);
       applyRelease(world, [...applied, ...unsynced.filter((object) => !sent.has(refOf(object)))]);
+      for (const { before, after } of edits)
+        if (before && after && !haveSameValues(before, after)) announce(world, after);
       for (const ref of pruned) {
         if (world.store.get(ref) || wasRefused(world, ref))
           withDoubts(world, ref, () => ACTIONS.delete!.perform(ref, world));

@@ -8,7 +8,12 @@ const HOST = "kubernetes.io/hostname";
 const ZONE = "topology.kubernetes.io/zone";
 const THREE_NODES = { nodes: ["a", "b", "c"].map((name) => ({ name, zone: name, cpu: 4, memory: "16Gi" })) };
 
-const object = (apiVersion, kind, name, fields = {}, metadata = {}) => ({ apiVersion, kind, metadata: { name, ...metadata }, ...fields });
+const object = (apiVersion, kind, name, fields = {}, metadata = {}) => ({
+  apiVersion,
+  kind,
+  metadata: { name, ...metadata },
+  ...fields,
+});
 
 const templateOf = (name, { cpu = "100m", image = "app:1", pod = {}, container = {} }) => ({
   metadata: { labels: { app: name } },
@@ -17,42 +22,75 @@ const templateOf = (name, { cpu = "100m", image = "app:1", pod = {}, container =
 
 function app(name, { kind = "Deployment", replicas = 3, spec = {}, metadata = {}, ...template } = {}) {
   const selector = { matchLabels: { app: name } };
-  return object("apps/v1", kind, name, { spec: { replicas, selector, template: templateOf(name, template), ...spec } }, metadata);
+  return object(
+    "apps/v1",
+    kind,
+    name,
+    { spec: { replicas, selector, template: templateOf(name, template), ...spec } },
+    metadata,
+  );
 }
 
 const jobSpec = (name, template) => ({ template: templateOf(name, { ...template, pod: { restartPolicy: "Never" } }) });
 const budget = (name, fields = {}) =>
-  object("policy/v1", "PodDisruptionBudget", name, { spec: { maxUnavailable: 0, selector: { matchLabels: { app: name } } }, ...fields });
+  object("policy/v1", "PodDisruptionBudget", name, {
+    spec: { maxUnavailable: 0, selector: { matchLabels: { app: name } } },
+    ...fields,
+  });
 const apart = (name) => ({
-  affinity: { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [{ topologyKey: HOST, labelSelector: { matchLabels: { app: name } } }] } },
+  affinity: {
+    podAntiAffinity: {
+      requiredDuringSchedulingIgnoredDuringExecution: [
+        { topologyKey: HOST, labelSelector: { matchLabels: { app: name } } },
+      ],
+    },
+  },
 });
 const RECREATE = { strategy: { type: "Recreate" } };
 const NO_SURGE = { strategy: { rollingUpdate: { maxSurge: 0, maxUnavailable: 1 } } };
 
 const denial = (resources, expression, operations = ["CREATE", "UPDATE"]) => [
   object("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy", "rule", {
-    spec: { matchConstraints: { resourceRules: [{ apiGroups: ["*"], apiVersions: ["*"], operations, resources }] }, validations: [{ expression }] },
+    spec: {
+      matchConstraints: { resourceRules: [{ apiGroups: ["*"], apiVersions: ["*"], operations, resources }] },
+      validations: [{ expression }],
+    },
   }),
-  object("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBinding", "rule", { spec: { policyName: "rule", validationActions: ["Deny"] } }),
+  object("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBinding", "rule", {
+    spec: { policyName: "rule", validationActions: ["Deny"] },
+  }),
 ];
 
 function diffOf(base, head, cluster = THREE_NODES, options = {}) {
   const side = (file, objects) =>
-    objects.length === 0 ? { objects, notices: [] } : loadManifests([file], filesInMemory({ [file]: objects.map((one) => JSON.stringify(one)).join("\n---\n") }));
-  const source = scenarioFromText(JSON.stringify({ apiVersion: "simsched/v1", kind: "Scenario", name: "test", ...cluster }));
+    objects.length === 0
+      ? { objects, notices: [] }
+      : loadManifests([file], filesInMemory({ [file]: objects.map((one) => JSON.stringify(one)).join("\n---\n") }));
+  const source = scenarioFromText(
+    JSON.stringify({ apiVersion: "simsched/v1", kind: "Scenario", name: "test", ...cluster }),
+  );
   return diff({ base: side("base.yaml", base), head: side("head.yaml", head), cluster: source }, options);
 }
 
 /** `web stranded on drain node` */
-const told = (findings) => findings.map(({ workload, signature: { problem, on } }) => `${workload.split("/").at(-1)} ${problem} on ${on}`);
+const told = (findings) =>
+  findings.map(({ workload, signature: { problem, on } }) => `${workload.split("/").at(-1)} ${problem} on ${on}`);
 const open = ({ unmodelled }) => unmodelled.filter(({ affects }) => affects.length > 0).map(({ id }) => id);
 
 describe("making the change", () => {
   test("fails a rollout with no room to surge, though any rollout would stall, and names the line and a fix", async () => {
-    const result = await diffOf([app("api", { cpu: "3" })], [app("api", { cpu: "3", image: "app:2" })], THREE_NODES, { fixBudget: fixBudgetOf(600_000) });
+    const result = await diffOf([app("api", { cpu: "3" })], [app("api", { cpu: "3", image: "app:2" })], THREE_NODES, {
+      fixBudget: fixBudgetOf(600_000),
+    });
     expect(told(result.findings)).toEqual(["api stranded on apply", "api rolloutStalled on apply"]);
-    expect(result).toMatchObject({ status: "failed", changes: [{ object: "Deployment/default/api", change: "changed" }] });
-    expect(result.findings[1]).toMatchObject({ phase: "deploy", causedBy: { field: "spec.template.spec.containers[0].image", location: { file: "head.yaml" } } });
+    expect(result).toMatchObject({
+      status: "failed",
+      changes: [{ object: "Deployment/default/api", change: "changed" }],
+    });
+    expect(result.findings[1]).toMatchObject({
+      phase: "deploy",
+      causedBy: { field: "spec.template.spec.containers[0].image", location: { file: "head.yaml" } },
+    });
     expect(JSON.stringify(result.findings[1].fix.variant)).toContain("maxUnavailable");
   });
 
@@ -71,11 +109,14 @@ describe("making the change", () => {
     const web = app("web", { metadata: { namespace: "shop" } });
     const namespace = (annotations) => object("v1", "Namespace", "shop", {}, { annotations });
     expect(told((await diffOf([namespace(), web], [web])).findings)).toContain("web outage on apply");
-    expect((await diffOf([namespace({ "kustomize.toolkit.fluxcd.io/prune": "disabled" }), web], [web])).status).toBe("ok");
+    expect((await diffOf([namespace({ "kustomize.toolkit.fluxcd.io/prune": "disabled" }), web], [web])).status).toBe(
+      "ok",
+    );
   });
 
   test("finds a refused update, unless the controller is told to create the object again", async () => {
-    const job = (image, annotations) => object("batch/v1", "Job", "migrate", { spec: jobSpec("migrate", { image }) }, { annotations });
+    const job = (image, annotations) =>
+      object("batch/v1", "Job", "migrate", { spec: jobSpec("migrate", { image }) }, { annotations });
     expect((await diffOf([job("app:1")], [job("app:2")])).findings[0].detail).toContain("immutable");
     const forced = await diffOf([job("app:1")], [job("app:2", { "kustomize.toolkit.fluxcd.io/force": "enabled" })]);
     expect(forced.findings).toEqual([]);
@@ -91,20 +132,52 @@ describe("making the change", () => {
 
   test("makes its requests as the scenario's user", async () => {
     const policy = denial(["deployments"], "'platform' in request.userInfo.groups");
-    const statusAs = async (user) => (await diffOf(policy, [...policy, app("web", { replicas: 1 })], { ...THREE_NODES, settings: { admission: { user } } })).status;
+    const statusAs = async (user) =>
+      (
+        await diffOf(policy, [...policy, app("web", { replicas: 1 })], {
+          ...THREE_NODES,
+          settings: { admission: { user } },
+        })
+      ).status;
     expect([await statusAs("ada"), await statusAs({ name: "ada", groups: ["platform"] })]).toEqual(["failed", "ok"]);
   });
 
   test("finds a bystander that is preempted, even if it comes back", async () => {
     const high = object("scheduling.k8s.io/v1", "PriorityClass", "high", { value: 1000 });
-    const cluster = { nodes: [{ name: "a", cpu: 4, memory: "8Gi" }, { name: "b", cpu: 4, memory: "8Gi" }], workloads: [{ name: "db", kind: "StatefulSet", cpu: 3, runningOn: ["a"] }] };
-    const big = app("big", { replicas: 1, cpu: "3", pod: { priorityClassName: "high", nodeSelector: { [HOST]: "a" } } });
+    const cluster = {
+      nodes: [
+        { name: "a", cpu: 4, memory: "8Gi" },
+        { name: "b", cpu: 4, memory: "8Gi" },
+      ],
+      workloads: [{ name: "db", kind: "StatefulSet", cpu: 3, runningOn: ["a"] }],
+    };
+    const big = app("big", {
+      replicas: 1,
+      cpu: "3",
+      pod: { priorityClassName: "high", nodeSelector: { [HOST]: "a" } },
+    });
     expect(told((await diffOf([high], [high, big], cluster)).findings)).toContain("db outage on apply");
   });
 
+  test("plays the restart that a Secret's new value brings, and does not show the value", async () => {
+    const secret = (password) => object("v1", "Secret", "login", { stringData: { password } });
+    const metadata = { annotations: { "reloader.stakater.com/auto": "true" } };
+    const api = app("api", { cpu: "3", metadata, container: { envFrom: [{ secretRef: { name: "login" } }] } });
+    const result = await diffOf([secret("first-value"), api], [secret("second-value"), api]);
+    expect(told(result.findings)).toContain("api rolloutStalled on apply");
+    expect(JSON.stringify(result)).not.toContain("-value");
+    expect((await diffOf([secret("first-value"), api], [secret("first-value"), api])).changes).toEqual([]);
+  });
+
   test("gives the cost before and after", async () => {
-    const cluster = { nodeGroups: [{ name: "pool", min: 2, max: 9, cpu: 4, memory: "8Gi", costPerHour: 0.5 }] };
-    const result = await diffOf([app("web", { replicas: 2, cpu: "3" })], [app("web", { replicas: 4, cpu: "3" })], cluster);
+    const cluster = {
+      nodeGroups: [{ name: "pool", min: 2, max: 9, node: { cpu: 4, memory: "8Gi" }, costPerHour: 0.5 }],
+    };
+    const result = await diffOf(
+      [app("web", { replicas: 2, cpu: "3" })],
+      [app("web", { replicas: 4, cpu: "3" })],
+      cluster,
+    );
     expect(result.costPerHour).toEqual({ before: 1, after: 2 });
   });
 });
@@ -113,7 +186,13 @@ describe("drilling both sides", () => {
   test("finds a budget that blocks a drain, with or without the status that kubectl writes, and its removal resolves that", async () => {
     for (const added of [budget("web"), budget("web", { status: { currentHealthy: 0 } })]) {
       const { findings } = await diffOf([app("web")], [app("web"), added]);
-      expect(findings).toMatchObject([{ phase: "drill", problem: "drainBlocked", causedBy: { object: "PodDisruptionBudget/default/web", change: "added" } }]);
+      expect(findings).toMatchObject([
+        {
+          phase: "drill",
+          problem: "drainBlocked",
+          causedBy: { object: "PodDisruptionBudget/default/web", change: "added" },
+        },
+      ]);
     }
     const back = await diffOf([app("web"), budget("web")], [app("web")]);
     expect([back.status, told(back.resolved)]).toEqual(["ok", ["web drainBlocked on drain node"]]);
@@ -132,13 +211,21 @@ describe("drilling both sides", () => {
   });
 
   test("finds that a change takes the room that another workload needs", async () => {
-    const cluster = { ...THREE_NODES, workloads: [{ name: "api", namespace: "other", cpu: "1500m", runningOn: ["a", "b", "c"] }] };
+    const cluster = {
+      ...THREE_NODES,
+      workloads: [{ name: "api", namespace: "other", cpu: "1500m", runningOn: ["a", "b", "c"] }],
+    };
     const web = (cpu) => app("web", { cpu, spec: NO_SURGE, pod: apart("web") });
-    expect(told((await diffOf([web("100m")], [web("2")], cluster)).findings)).toContain("api rolloutStalled on restart");
+    expect(told((await diffOf([web("100m")], [web("2")], cluster)).findings)).toContain(
+      "api rolloutStalled on restart",
+    );
   });
 
   test("runs a Job of a changed CronJob", async () => {
-    const report = (cpu) => object("batch/v1", "CronJob", "report", { spec: { schedule: "0 3 * * *", jobTemplate: { spec: jobSpec("report", { cpu }) } } });
+    const report = (cpu) =>
+      object("batch/v1", "CronJob", "report", {
+        spec: { schedule: "0 3 * * *", jobTemplate: { spec: jobSpec("report", { cpu }) } },
+      });
     expect(told((await diffOf([report("1")], [report("64")])).findings)).toEqual(["report stranded on run"]);
     expect((await diffOf([report("1")], [report("2")])).status).toBe("ok");
   });
@@ -147,19 +234,33 @@ describe("drilling both sides", () => {
     const added = await diffOf([], [app("db", { kind: "StatefulSet", replicas: 1 }), app("web", { replicas: 1 })]);
     expect(added.findings).toEqual([]);
     expect(told(added.notes)).toEqual(expect.arrayContaining(["db outage on fail node", "web outage on drain node"]));
-    expect(told((await diffOf([app("web", { replicas: 2 })], [app("web", { replicas: 1 })])).findings)).toContain("web outage on drain node");
+    expect(told((await diffOf([app("web", { replicas: 2 })], [app("web", { replicas: 1 })])).findings)).toContain(
+      "web outage on drain node",
+    );
   });
 
   test("only notes an outage that every rollout of BASE has, unless it gets far longer or passes the tolerance", async () => {
-    const web = (image, initialDelaySeconds = 0) => app("web", { image, spec: RECREATE, container: { readinessProbe: { tcpSocket: { port: 80 }, initialDelaySeconds } } });
+    const web = (image, initialDelaySeconds = 0) =>
+      app("web", {
+        image,
+        spec: RECREATE,
+        container: { readinessProbe: { tcpSocket: { port: 80 }, initialDelaySeconds } },
+      });
     const usual = await diffOf([web("app:1")], [web("app:2")]);
     expect([usual.status, told(usual.notes)]).toEqual(["ok", ["web outage on apply"]]);
     expect(told((await diffOf([web("app:1")], [web("app:2", 300)])).findings)).toContain("web outage on apply");
-    expect((await diffOf([web("app:1")], [web("app:2", 50)], THREE_NODES, { toleratedOutageMs: 40_000 })).status).toBe("failed");
+    expect((await diffOf([web("app:1")], [web("app:2", 50)], THREE_NODES, { toleratedOutageMs: 40_000 })).status).toBe(
+      "failed",
+    );
   });
 
   test.each([1, 2, 3, 4, 5, 6])("blames no bad luck on a harmless change, from seed %i", async (turn) => {
-    const apps = (cpu) => [app("a", { replicas: 2, cpu }), app("b", { replicas: 2, cpu: "1100m" }), app("c", { replicas: 2, cpu: "700m" }), app("d", { replicas: 1, cpu: "1900m" })];
+    const apps = (cpu) => [
+      app("a", { replicas: 2, cpu }),
+      app("b", { replicas: 2, cpu: "1100m" }),
+      app("c", { replicas: 2, cpu: "700m" }),
+      app("d", { replicas: 1, cpu: "1900m" }),
+    ];
     expect((await diffOf(apps("500m"), apps("501m"), THREE_NODES, { seed: turn * 100 })).findings).toEqual([]);
   });
 
@@ -177,19 +278,28 @@ describe("what cannot be judged", () => {
   });
 
   test("a change to a workload that is stuck in BASE, unless it makes that worse or mends it", async () => {
-    const after = (head) => diffOf([app("web", { cpu: "8", spec: RECREATE })], [app("web", { spec: RECREATE, ...head })]);
+    const after = (head) =>
+      diffOf([app("web", { cpu: "8", spec: RECREATE })], [app("web", { spec: RECREATE, ...head })]);
     expect(open(await after({ cpu: "64" }))).toEqual(["untried/Deployment/default/web"]);
     expect((await after({ cpu: "8", replicas: 5 })).status).toBe("failed");
     expect(told((await after({ cpu: "1" })).resolved)).toContain("web stranded on apply");
   });
 
   test("a change to a paused Deployment", async () => {
-    const result = await diffOf([app("web")], [app("web", { cpu: "64", spec: { paused: true } })]);
-    expect(open(result)).toEqual(["untried/Deployment/default/web"]);
+    const paused = (cpu) => app("web", { cpu, spec: { paused: true } });
+    expect((await diffOf([paused("1")], [paused("64")])).ok).toBe(false);
+    expect((await diffOf([app("web")], [paused("64")])).ok).toBe(false);
+  });
+
+  test("a budget for a workload that has no Ready pod", async () => {
+    const web = app("web", { cpu: "8" });
+    expect(open(await diffOf([web], [web, budget("web")]))).toEqual(["untried/Deployment/default/web"]);
   });
 
   test("a change to the first of two manifests for one object", async () => {
-    expect(open(await diffOf([app("web", { cpu: "1" }), app("web")], [app("web", { cpu: "64" }), app("web")]))).toEqual(["duplicate/Deployment/default/web"]);
+    expect(open(await diffOf([app("web", { cpu: "1" }), app("web")], [app("web", { cpu: "64" }), app("web")]))).toEqual(
+      ["duplicate/Deployment/default/web"],
+    );
   });
 
   test("an unknown operator's resource, when it changes or goes or more room is needed, and not otherwise", async () => {
@@ -204,7 +314,8 @@ describe("what cannot be judged", () => {
   });
 
   test("a readiness gate, only where the change meets it", async () => {
-    const gated = (image) => app("gated", { image, pod: { readinessGates: [{ conditionType: "example.com/in-service" }] } });
+    const gated = (image) =>
+      app("gated", { image, pod: { readinessGates: [{ conditionType: "example.com/in-service" }] } });
     const web = (image) => app("web", { image });
     expect((await diffOf([gated("app:1"), web("app:1")], [gated("app:1"), web("app:2")])).status).toBe("ok");
     expect((await diffOf([gated("app:1")], [gated("app:2")])).status).toBe("inconclusive");
@@ -212,9 +323,15 @@ describe("what cannot be judged", () => {
 });
 
 describe("in a large cluster", () => {
-  const nodes = (name, count, fields = {}) => ["a", "b", "c"].map((zone) => ({ name: `${name}-${zone}`, count, zone, cpu: 8, memory: "32Gi", ...fields }));
-  const fillers = Array.from({ length: 70 }, (_, at) => ({ name: `app-${at}`, namespace: "other", replicas: 10, cpu: "200m" }));
-  const web = (cpu, pod) => app("web", { replicas: 2, cpu, pod: { ...apart("web"), ...pod } });
+  const nodes = (name, count, fields = {}) =>
+    ["a", "b", "c"].map((zone) => ({ name: `${name}-${zone}`, count, zone, cpu: 8, memory: "32Gi", ...fields }));
+  const fillers = Array.from({ length: 70 }, (_, at) => ({
+    name: `app-${at}`,
+    namespace: "other",
+    replicas: 10,
+    cpu: "200m",
+  }));
+  const web = (cpu, pod) => app("web", { replicas: 2, cpu, spec: NO_SURGE, pod: { ...apart("web"), ...pod } });
 
   test("tries only the nodes of a workload that grows, and only its restart for a new image", async () => {
     const cluster = { nodes: nodes("n", 20), workloads: fillers };
@@ -226,14 +343,19 @@ describe("in a large cluster", () => {
   });
 
   test("still finds a workload that is tied to a zone, and a bystander in a small pool", async () => {
-    const pool = { nodeSelector: { pool: "small" } };
+    const pool = { nodeSelector: { pool: "small" }, tolerations: [{ key: "small", operator: "Exists" }] };
     const cluster = {
-      nodes: [...nodes("n", 20), ...nodes("small", 1, { cpu: "1", labels: { pool: "small" } })],
+      nodes: [
+        ...nodes("n", 20),
+        ...nodes("small", 1, { cpu: "1", labels: { pool: "small" }, taints: ["small:NoSchedule"] }),
+      ],
       workloads: [...fillers, { name: "picky", namespace: "third", cpu: "800m", runningOn: ["small-a-1"], pod: pool }],
     };
     const tied = await diffOf([web("100m")], [web("100m", { nodeSelector: { [ZONE]: "a" } })], cluster);
     expect(told(tied.findings)).toContain("web stranded on fail zone");
     const crowded = await diffOf([web("100m")], [web("300m", pool)], cluster);
-    expect(told(crowded.findings)).toEqual(expect.arrayContaining(["picky rolloutStalled on restart", "picky stranded on fail zone"]));
+    expect(told(crowded.findings)).toEqual(
+      expect.arrayContaining(["picky rolloutStalled on restart", "picky stranded on fail zone"]),
+    );
   });
 });

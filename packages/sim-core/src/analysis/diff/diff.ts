@@ -77,7 +77,7 @@ export async function diff({ base, head, cluster }: DiffInput, options: DiffOpti
     ...noticesOnNeighbours(unseen, edits, first.head.world.store),
     ...samples.deployed.flatMap(({ deploy }) => deploy.notices),
     ...(edits.length > 0 ? noticesOnNodes(first, scenario) : []),
-    ...noticesOnUntried(first, study.reach),
+    ...noticesOnUntried(first, study.reach, edited),
   ];
   const open = (notices: readonly Notice[]) => notAssumed(notices, scenario.assume);
   const notices = [...standing, ...ofDeploy, ...study.notices];

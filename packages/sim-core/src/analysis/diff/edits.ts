@@ -7,6 +7,7 @@ import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Notice } from "../../engine/notices.ts";
 import { withNulls } from "../../scenario/manifests/nulls.ts";
 import { isPolicy } from "../../scenario/manifests/relevance.ts";
+import { haveSameValues } from "../../scenario/manifests/secret-digests.ts";
 import { groupBy } from "../../support/collections.ts";
 import { deepEqual } from "../../support/json.ts";
 import type { ObjectChange } from "./result.ts";
@@ -20,7 +21,8 @@ export interface Edit extends ObjectChange {
 export const identityOf = ({ apiVersion, kind, metadata }: KubeObject): string =>
   [groupOf(apiVersion), bareKind(kind), metadata.namespace, metadata.name].join("/");
 
-const isSame = (a: KubeObject, b: KubeObject) => deepEqual(a, b) && deepEqual(withNulls(a), withNulls(b));
+const isSame = (a: KubeObject, b: KubeObject) =>
+  deepEqual(a, b) && deepEqual(withNulls(a), withNulls(b)) && haveSameValues(a, b);
 
 const areSame = (a: readonly KubeObject[], b: readonly KubeObject[]) =>
   a.length === b.length && a.every((object, at) => isSame(object, b[at]!));

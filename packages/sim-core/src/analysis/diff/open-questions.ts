@@ -1,10 +1,15 @@
 // What is not modelled and could hide a finding. What BASE had already counts only where the change meets it.
 
-import { isActive } from "../../api/pod/state.ts";
+import { isActive, isUnscheduled } from "../../api/pod/state.ts";
 import type { Ref } from "../../api/ref.ts";
+import { refOf } from "../../api/ref.ts";
+import { matchesSelector } from "../../api/selector.ts";
 import type { HorizontalPodAutoscaler } from "../../api/shapes/autoscalers.ts";
+import type { PodDisruptionBudget } from "../../api/shapes/cluster.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
 import { targetRefOf } from "../../autoscaling/targets.ts";
 import { keyOfNotice, type Notice } from "../../engine/notices.ts";
+import { workloadOf } from "../../engine/ownership.ts";
 import { canAddNodes } from "../../provisioning/provisioners.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
 import { noticesAgainst } from "../../simulation/judgement/impact.ts";
@@ -32,15 +37,22 @@ const untried = (workload: Ref, why: string): Notice => ({
   kind: "unmodelled",
   id: `untried/${workload}`,
   object: workload,
-  message: `${workload} is changed, but ${why}, so its new pods could not be tried.`,
+  message: `What the change does to ${workload} could not be tried: ${why}.`,
   impact: { effect: "delay", workload },
 });
 
 /** On the changed workloads whose new pods the deploy says nothing about. */
-export function noticesOnUntried({ head, deploy }: Sample, { changed }: Reach): Notice[] {
+export function noticesOnUntried({ head, deploy }: Sample, { changed }: Reach, edited: ReadonlySet<Ref>): Notice[] {
   const { store } = head.world;
   const scaled = store.list<HorizontalPodAutoscaler>("ScaledObject" as "HorizontalPodAutoscaler").map(targetRefOf);
-  return [...changed].flatMap((workload) => {
+  const budgets = store.list<PodDisruptionBudget>("PodDisruptionBudget").filter((budget) => edited.has(refOf(budget)));
+  const guarded = budgets.flatMap(({ metadata, spec }) =>
+    store
+      .listIn<Pod>("Pod", metadata.namespace)
+      .filter((pod) => isUnscheduled(pod) && matchesSelector(spec.selector, pod.metadata.labels))
+      .map((pod) => workloadOf(store, pod)),
+  );
+  return [...new Set([...changed, ...guarded])].flatMap((workload) => {
     const object = store.get(workload);
     if (!object || deploy.findings.some((finding) => finding.workload === workload && finding.lasting)) return [];
     if (head.cluster.blockers.some((blocker) => blocker.workload === workload))

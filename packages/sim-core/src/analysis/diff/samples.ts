@@ -2,14 +2,14 @@
 
 import { type Ref, refOf } from "../../api/ref.ts";
 import { seededChooser } from "../../engine/choices/chooser.ts";
-import { topWorkloads } from "../../engine/ownership.ts";
+import { topWorkloads, workloadOf } from "../../engine/ownership.ts";
 import { noticesOnUnfinishedReleases } from "../../scenario/timeline/release.ts";
 import type { Prepared } from "../../simulation/prepared.ts";
 import { Simulation } from "../../simulation/simulation.ts";
 import { deepEqual } from "../../support/json.ts";
 import { once } from "../../support/memo.ts";
 import type { PlannedDisruption } from "../drill/plan.ts";
-import type { SettledCluster } from "../drill/settled-cluster.ts";
+import type { SettledCluster, TrialEnd } from "../drill/settled-cluster.ts";
 import { asSettled, playDisruption, settled } from "../drill/settled-cluster.ts";
 import { DEPLOY, type Deploy, isRetired, withoutWorsened } from "./deploy.ts";
 import type { DiffFinding } from "./result.ts";
@@ -52,7 +52,7 @@ export class Samples {
     this.#isSmall = count === MOST_SAMPLES;
     this.deployed = Array.from({ length: Math.max(count, FEWEST_DEPLOYS) }, (_, turn) => {
       const base = this.#baseAt(turn % count);
-      const end = playDisruption(base.cluster, inTurn(deploy, turn));
+      const end = withOwnersNamed(base, playDisruption(base.cluster, inTurn(deploy, turn)));
       const revised = revisedIn(base, end);
       const move = { ...deploy, rollouts: [...deploy.rollouts, ...revised] };
       const outcome = outcomeOf(withoutWorsened(base.cluster, end, edited), move, end);
@@ -114,3 +114,12 @@ const revisedIn = ({ world }: Side, { simulation }: SettledCluster): Ref[] =>
   topWorkloads(simulation.world.store)
     .filter((workload) => !deepEqual(workload.spec, world.store.get(refOf(workload))?.spec))
     .map(refOf);
+
+/** Pods that outlive their ReplicaSet are recorded under its name, since nothing is left to tell whose it was. */
+function withOwnersNamed({ world: { store } }: Side, end: TrialEnd): TrialEnd {
+  const ownerOf = (ref: Ref) => {
+    const object = store.get(ref);
+    return object ? workloadOf(store, object) : ref;
+  };
+  return { ...end, touched: new Map([...end.touched].map(([ref, record]) => [ownerOf(ref), record])) };
+}

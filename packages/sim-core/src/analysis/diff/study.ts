@@ -3,6 +3,7 @@
 import type { Ref } from "../../api/ref.ts";
 import type { Notice } from "../../engine/notices.ts";
 import { groupBy } from "../../support/collections.ts";
+import type { PlannedDisruption } from "../drill/plan.ts";
 import { distinct, formsOf, isAmong, isTrueOfEveryCluster } from "./comparison.ts";
 import type { Deploy } from "./deploy.ts";
 import { type DrillSettings, Drills, isTolerated } from "./drills.ts";
@@ -10,7 +11,7 @@ import { ON_LARGE_ZONES } from "./large-zones.ts";
 import { isWithin, type Reach, reachOf } from "./reach.ts";
 import type { DiffFinding, DiffResult } from "./result.ts";
 import { type Control, quorumFor, type Sample, type Samples } from "./samples.ts";
-import { outcomeOf } from "./side.ts";
+import { outcomeOf, type Side } from "./side.ts";
 
 export interface Study extends Pick<DiffResult, "findings" | "resolved" | "notes" | "triedByKind" | "unsettled"> {
   reach: Reach;
@@ -79,8 +80,17 @@ function drillStudy({ drilled }: Samples, controls: readonly (() => Control)[], 
 /** Only what BASE has every time and HEAD never, of a workload that is still there. */
 function resolvedIn({ deployed, drilled }: Samples, deploy: Deploy, reach: Reach, drills: Drills): DiffFinding[] {
   const isCertain = ({ byChance }: DiffFinding) => !byChance;
+  // In a large cluster a zone is slow to lose, so only one that holds all of a workload is tried.
+  const isWorthPlaying = ({ kind, nodes }: PlannedDisruption, base: Side) =>
+    kind !== "fail zone" ||
+    [...reach.changed]
+      .map((workload) => base.nodesOf(workload))
+      .some((own) => own.length > 0 && own.every((node) => nodes.includes(node)));
   const ofDrills = drilled.map((sample) =>
-    (drilled.length > 1 ? drills.moves(sample.base) : drills.nearMoves(sample.base))
+    (drilled.length > 1
+      ? drills.moves(sample.base)
+      : drills.nearMoves(sample.base).filter((move) => isWorthPlaying(move, sample.base))
+    )
       .flatMap((move) => drills.play(sample.base, move).findings)
       .filter(({ workload }) => sample.head.world.store.get(workload) && !isStuck(sample, workload))
       // One sample cannot tell a bystander's luck from the change's doing.

@@ -10,6 +10,7 @@ import type { Written } from "../text/origin.ts";
 import { rememberLastApplied } from "./last-applied.ts";
 import { rememberNulls } from "./nulls.ts";
 import { withProvenance } from "./provenance.ts";
+import { rememberDigest } from "./secret-digests.ts";
 import { tidied } from "./tidy.ts";
 import { type Fault, renderingFault, typeFault } from "./type-faults.ts";
 
@@ -85,5 +86,5 @@ export function readManifest(
   if (wrongName) return refuse(wrongName);
   const placed = identified(object, ordinal, namespace ?? "default");
   if (!namespace && !object.metadata.namespace && placed.metadata.namespace) withoutNamespace.add(placed);
-  return withProvenance(rememberNulls(rememberLastApplied(placed, value), value), origin);
+  return withProvenance(rememberNulls(rememberLastApplied(rememberDigest(placed, value), value), value), origin);
 }
