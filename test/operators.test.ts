@@ -1,5 +1,14 @@
 // Operators' resources through the commands that build on a run.
 import { expect, test } from "vitest";
+import { realNames } from "../packages/cli/src/snapshot/pseudonyms.ts";
+import { takeSnapshot, textOf } from "../packages/cli/src/snapshot/take.ts";
+import { answer } from "../packages/cli/src/snapshot/testing/fake-api.mjs";
+import {
+  dumpOf,
+  playWith,
+  requests,
+  resource,
+} from "../packages/sim-core/src/controllers/operators/testing/cluster.ts";
 import { folderWith, simschedJson } from "./testing/cli.ts";
 
 const postgres = (instances) => `
@@ -66,4 +75,45 @@ test.each([
   ["rollout.yaml", 3],
 ])("admit %s exits with %i", async (words, code) => {
   expect((await ask(`admit ${words}`)).code).toBe(code);
+});
+
+test("a snapshot of operators' workloads is at rest, and a change to any of them is played", async () => {
+  const env = [{ name: "PASSWORD", value: "hunter2" }];
+  const labels = { app: "shop" };
+  const containers = [{ name: "main", image: "main", env, resources: requests("100m") }];
+  const resources = (cpu) => [
+    resource("monitoring.coreos.com/v1", "Prometheus", "main", { containers, resources: requests(cpu) }),
+    resource("coroot.com/v1", "Coroot", "co", { apiKey: "hunter2", clickhouse: { resources: requests(cpu) } }),
+    resource("postgresql.cnpg.io/v1", "Cluster", "pg", {
+      instances: 2,
+      env,
+      storage: { size: "1Gi" },
+      resources: requests(cpu),
+    }),
+    resource("argoproj.io/v1alpha1", "Rollout", "shop", {
+      strategy: { blueGreen: { activeService: "shop" } },
+      selector: { matchLabels: labels },
+      template: { metadata: { labels }, spec: { containers: [{ ...containers[0], resources: requests(cpu) }] } },
+    }),
+  ];
+  const { world } = await playWith(resources("100m"));
+  const live = [...dumpOf(world), ...world.store.list("Node"), ...world.store.list("StorageClass")];
+  const snapshot = [...textOf(await takeSnapshot(async (path) => JSON.stringify(answer(live, path)), realNames))].join(
+    "",
+  );
+  expect(snapshot).not.toContain("hunter2");
+
+  const cwd = folderWith({ "snapshot.json": snapshot, "raised.json": JSON.stringify(resources(64)) });
+  const [alone] = (await simschedJson(["run", "snapshot.json"], { cwd })).runs;
+  expect([alone.status, alone.events]).toEqual(["ok", []]);
+  const [raised] = (await simschedJson(["run", "snapshot.json", "--apply", "raised.json"], { cwd })).runs;
+  expect([raised.status, new Set(raised.waits.map(({ workload }) => workload))]).toEqual([
+    "failed",
+    new Set([
+      "StatefulSet/default/prometheus-main",
+      "StatefulSet/default/co-clickhouse-shard-0",
+      "Cluster/default/pg",
+      "Rollout/default/shop",
+    ]),
+  ]);
 });
