@@ -101,7 +101,8 @@ function noticeOnUnseen(release: KubeObject): Notice {
 
 function noticeOnUnseenPods(owners: readonly Ref[]): Notice {
   const kinds = [...groupBy(owners, (ref) => bareKind(kindOfRef(ref)))].sort(([, a], [, b]) => b.length - a.length);
-  const names = owners.length <= FEW ? listed(owners) : listed(kinds.map(([kind, { length }]) => `${length} ${kind}`));
+  const many = `${owners.length} objects of the kinds ${listed(kinds.map(([kind]) => kind))}`;
+  const names = owners.length <= FEW ? listed(owners) : many;
   const message = `What runs for ${names} is neither rendered nor in --cluster. Those pods take room too, and meet the same rules. Give a snapshot that has them, or --charts.`;
   return { kind: "unmodelled", id: "input/unseen-pods", message, impact: { effect: "add" } };
 }
