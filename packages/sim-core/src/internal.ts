@@ -96,6 +96,7 @@ export { nodesOfCloudGroup, providerPoolOf } from "./provisioning/cloud/cloud-na
 export { flagsOfContainer, runsAutoscaler } from "./provisioning/cluster-autoscaler/deployment.ts";
 export {
   autoscalerSettingsSchema,
+  GROUP_FLAGS,
   isWithoutEffect,
   REPEATED_FLAGS,
 } from "./provisioning/cluster-autoscaler/settings.ts";

@@ -24,7 +24,7 @@ const WHAT_VARIES: Record<ChoiceKind, string> = {
 export function describeChoice({ at, kind, subject, chosen, instead }: DecisiveChoice): string {
   const when = `At ${formatSeconds(at)}`;
   if (kind === "queue")
-    return `${when}, the scheduler took ${chosen} next; had it taken ${instead}, it would have held.`;
+    return `${when}, the ${subject} took ${chosen} next; had it taken ${instead}, it would have held.`;
   if (kind === "race") return `${when}, ${chosen} acted next; had ${instead} gone first, it would have held.`;
   return `${when}, chance (${WHAT_VARIES[kind]}) gave ${chosen} for ${subject}; with ${instead} it would have held.`;
 }

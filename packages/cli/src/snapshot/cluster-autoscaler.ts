@@ -5,6 +5,7 @@ import {
   type ConfigMap,
   type Container,
   flagsOfContainer,
+  GROUP_FLAGS,
   groupsInStatus,
   isWithoutEffect,
   type KubeObject,
@@ -22,7 +23,7 @@ const PLAIN_VALUE =
 const LEFT_OUT = "$(LEFT_OUT)";
 
 function keptValue(flag: string, value: string, naming: Naming): string | undefined {
-  if (flag === "nodes") return naming.isAnonymous ? undefined : value;
+  if (GROUP_FLAGS.includes(flag)) return naming.isAnonymous ? undefined : value;
   if (isWithoutEffect(flag)) return undefined;
   if (value.includes("$") || !autoscalerSettingsSchema.safeParse({ [flag]: value }).success) return LEFT_OUT;
   if (REPEATED_FLAGS.includes(flag)) return naming.key(value);

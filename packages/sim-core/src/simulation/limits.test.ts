@@ -281,7 +281,7 @@ describe("a proof lists a fixed order only when it met it", () => {
   it("of the autoscaler", async () => {
     const nodeGroups = [{ name: "g", min: 1, max: 2, node: { cpu: 1, memory: "4Gi" } }];
     const withReplicas = (replicas) => ({ nodeGroups, workloads: [{ name: "web", cpu: "600m", replicas }] });
-    expect(await heldFixed(withReplicas(2))).toContain("largest first");
+    expect(await heldFixed(withReplicas(2))).toContain("a workload at a time");
     expect(await heldFixed(withReplicas(1))).not.toContain("the autoscaler");
   });
 });

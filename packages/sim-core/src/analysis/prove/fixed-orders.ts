@@ -10,7 +10,7 @@ import { countOf } from "../../support/collections.ts";
 
 const ORDERS: [text: string, isMetAt: (event: LoggedEvent) => boolean][] = [
   [
-    "the autoscaler fits waiting pods of equal priority largest first, on nodes in one order",
+    "the autoscaler fits waiting pods a workload at a time, on nodes in one order",
     ({ reason }) => reason === "TriggeredScaleUp",
   ],
   [

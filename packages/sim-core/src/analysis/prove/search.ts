@@ -3,6 +3,7 @@ import { withinBudget } from "../../engine/budget.ts";
 import { type Choice, type ChoiceKind, replayChooser } from "../../engine/choices/chooser.ts";
 import { Fingerprinter } from "../../engine/state/fingerprint.ts";
 import { Footprint } from "../../engine/state/footprint.ts";
+import { SCHEDULER } from "../../scheduler/queue/scheduling-queue.ts";
 import type { Prepared } from "../../simulation/prepared.ts";
 import { Simulation } from "../../simulation/simulation.ts";
 import { ExhaustiveChooser } from "./exhaustive-chooser.ts";
@@ -73,8 +74,8 @@ export async function search(prepared: Prepared, options: SearchOptions): Promis
     const positions = reductions.lanes ? lanes.persistentSet(world) : [...Array(readyCount).keys()];
     const contested =
       state.contested || positions.length < readyCount || (reductions.lanes && lanes.sharesQueue(world));
-    const isNeeded = ({ kind, label }: Choice, option: number) =>
-      kind !== "queue" || !reductions.lanes || lanes.areRivals(label(0), label(option), world);
+    const isNeeded = ({ kind, subject, label }: Choice, option: number) =>
+      kind !== "queue" || subject !== SCHEDULER || !reductions.lanes || lanes.areRivals(label(0), label(option), world);
     for (const position of positions) {
       const lane = contested ? lanes.laneOf(world.ready.at(position), world) : undefined;
       const chooser = new ExhaustiveChooser(readyCount > 1 ? [position] : [], seed, varied, isNeeded);

@@ -14,8 +14,11 @@ import { entryOf } from "../../support/collections.ts";
 import { own } from "../../support/json.ts";
 import { memoByIdentity } from "../../support/memo.ts";
 
-/** With the pod itself, as one of `pods`. */
-export const usageOfSpec = memoByIdentity((spec: PodSpec): Amounts => ({ ...podRequests(spec), pods: 1 }));
+/** With the pod itself, as one of `pods`. Unlike the scheduler, it knows neither sidecars nor pod-level requests. */
+export const usageOfSpec = memoByIdentity((spec: PodSpec): Amounts => {
+  const initContainers = spec.initContainers?.map((container) => ({ ...container, restartPolicy: undefined }));
+  return { ...podRequests({ ...spec, initContainers, resources: undefined }), pods: 1 };
+});
 
 export const capacityOf = memoByIdentity((node: Node) => amountsOf(node.status.allocatable));
 

@@ -8,7 +8,7 @@ export type ChoiceKind =
   | "race"
   /** Whether a periodic retry fires just as its blocker changes. The first option is that it does not. */
   | "retry"
-  /** Which owner's pod the scheduler tries next. The first option is the pod that has waited longest. */
+  /** Which owner's waiting pod is tried next. The first option is the usual one. */
   | "queue"
   /** Among nodes with the same score. */
   | "node"

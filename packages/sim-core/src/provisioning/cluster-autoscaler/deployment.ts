@@ -9,6 +9,7 @@ import type { Change } from "../../engine/component.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
 import { deepEqual } from "../../support/json.ts";
+import { GROUP_FLAGS, isWithoutEffect } from "./settings.ts";
 
 const PROGRAM = /(?:^|\/)cluster-autoscaler(?:-a[mr][dm]64)?(?:$|[:@])/;
 
@@ -47,11 +48,14 @@ export function flagsOfContainer({ command = [], args = [] }: Container): Flag[]
 export const flagsOfDeployment = (deployment: Deployment): Flag[] => flagsOfContainer(autoscalerIn(deployment)!);
 
 const effectOf = (object: KubeObject | undefined) =>
-  object && isAutoscalerDeployment(object) && object.spec.replicas !== 0 ? flagsOfDeployment(object) : undefined;
+  object && isAutoscalerDeployment(object) && object.spec.replicas !== 0
+    ? flagsOfDeployment(object).filter(([name]) => GROUP_FLAGS.includes(name) || !isWithoutEffect(name))
+    : undefined;
 
 /** The flags of a run are those that it began with. */
 export function noticeChangedDeployment({ ref, before, after }: Change<Deployment>, world: World): void {
-  if (!before || before.spec === after?.spec || deepEqual(effectOf(before), effectOf(after))) return;
+  const isSetUp = !before && world.nowMs === 0;
+  if (isSetUp || before?.spec === after?.spec || deepEqual(effectOf(before), effectOf(after))) return;
   const message = `${ref} is stopped, started or given other flags during the run, and the autoscaler here goes on as before. Make the change with a variant's patch instead.`;
   giveNotice(world, {
     kind: "unmodelled",

@@ -59,8 +59,10 @@ function resize(scan: Scan, clusterState: ClusterState, clusterHasChanged: boole
   if (waitsForNodeItself(scan.world, waiting)) return;
   const isShort = flags["enforce-node-group-min-size"] && clusterState.groups.some((own) => roomBelow(own) < 0);
   const options = waiting.length > 0 || isShort ? scaleUpOptionsOf(scan, clusterState, waiting) : [];
-  addUpcomingNodes(scan, options);
-  const pods = podsWithoutRoom(scan, waiting).filter((pod) => scan.isAfter(heldBackUntilMs(scan, pod)));
+  const upcoming = addUpcomingNodes(scan, options);
+  const pods = podsWithoutRoom(scan, waiting, upcoming.size > 0).filter((pod) =>
+    scan.isAfter(heldBackUntilMs(scan, pod)),
+  );
   const awaitsMorePods = scaleUpForPods(scan, clusterState, options, pods) === "too early";
   if (flags["scale-down-enabled"]) scaleDown(scan, clusterState, clusterHasChanged, !awaitsMorePods);
   if (isShort) growToMinimum(scan, options);

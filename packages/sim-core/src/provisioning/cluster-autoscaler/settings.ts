@@ -96,6 +96,9 @@ const FLAGS_WITHOUT_EFFECT = `address alsologtostderr aws-use-static-instance-li
   scale-down-non-empty-candidates-count scale-down-simulation-timeout
   scaleup-simulation-for-skipped-node-groups-enabled stderrthreshold user-agent v vmodule write-status-configmap`;
 
+/** These say which groups there are. They set nothing, but a change to them matters. */
+export const GROUP_FLAGS = ["nodes", "node-group-auto-discovery"];
+
 export const isWithoutEffect = (flag: string): boolean => FLAGS_WITHOUT_EFFECT.split(/\s+/).includes(flag);
 
 const scalar = z.union([z.string(), z.number(), z.boolean()]);

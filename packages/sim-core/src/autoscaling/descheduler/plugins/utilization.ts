@@ -23,6 +23,10 @@ function percentOf({ view }: Cycle, node: Node, resource: string): number {
 const isAtMost = (cycle: Cycle, node: Node, thresholds: Percentages) =>
   Object.entries(thresholds).every(([resource, percent]) => percentOf(cycle, node, resource) <= percent);
 
+/** Upstream first counts, so one toleration of everything does not do for a node with many taints. */
+const tolerates = ({ spec: { tolerations = [] } }: Pod, { spec: { taints = [] } }: Node) =>
+  tolerations.length >= taints.length && taints.every((taint) => isTolerated(taint, tolerations));
+
 interface Move {
   sources: Node[];
   destinations: Node[];
@@ -50,7 +54,7 @@ function movePods(cycle: Cycle, move: Move): void {
   const isCandidate = (pod: Pod) =>
     (move.mayMove?.(pod) ?? true) &&
     isInScope(pod, { namespaces: { exclude: move.excludedNamespaces } }) &&
-    destinations.some(({ spec }) => spec.taints?.every((taint) => isTolerated(taint, pod.spec.tolerations)) ?? true) &&
+    destinations.some((node) => tolerates(pod, node)) &&
     cycle.isEvictable(pod) &&
     cycle.passesNodeFit(pod);
   const candidates = new Map(sources.map((node) => [node, cycle.view.podsOn(node).filter(isCandidate)]));

@@ -4,11 +4,13 @@ import { isTerminating, isUnschedulable } from "../../../api/pod/state.ts";
 import { requestsOf } from "../../../api/pod/traits.ts";
 import { controllerRefOf, nodeRef, refOf } from "../../../api/ref.ts";
 import type { Pod } from "../../../api/shapes/pod.ts";
+import { inAnyOrder } from "../../../engine/choices/any-order.ts";
 import { nominatedNodeOf } from "../../../scheduler/cache/assignment.ts";
 import { entryOf, groupBy } from "../../../support/collections.ts";
 import { parseDuration, SECOND_MS } from "../../../support/duration.ts";
 import { canonicalJson, compareText } from "../../../support/json.ts";
 import { memoByIdentity } from "../../../support/memo.ts";
+import { AUTOSCALER } from "../config.ts";
 import { nodesBeingDrained } from "../scale-down/deletion.ts";
 import type { Scan } from "../scan.ts";
 import { annotationOf, belongsToNode, GPU, isDaemonPod, isExpendable } from "../taints-and-annotations.ts";
@@ -44,8 +46,11 @@ export function nominatedNodeNameOf({ world }: Scan, pod: Pod): string | undefin
   return name && world.store.get(nodeRef(name)) ? name : undefined;
 }
 
-/** Puts the pods that need no further node into the snapshot, and gives the rest. */
-export function podsWithoutRoom(scan: Scan, waiting: readonly Pod[]): Pod[] {
+/**
+ * Puts the pods that need no further node into the snapshot, and gives the rest. Upstream takes those of one priority in
+ * map order. That decides who is left once nodes are on their way, so then it is a choice, with the largest first.
+ */
+export function podsWithoutRoom(scan: Scan, waiting: readonly Pod[], expectsNodes: boolean): Pod[] {
   const { snapshot } = scan;
   const unplaced: Pod[] = [];
   for (const pod of waiting) {
@@ -58,7 +63,16 @@ export function podsWithoutRoom(scan: Scan, waiting: readonly Pod[]): Pod[] {
     return { pods, priority: pods[0]!.spec.priority ?? 0, cpu, memory };
   });
   ranked.sort((a, b) => b.priority - a.priority || b.cpu - a.cpu || b.memory - a.memory);
-  return ranked
+  const shuffled = (equals: typeof ranked) => [
+    ...inAnyOrder(
+      scan,
+      "queue",
+      AUTOSCALER,
+      equals.map((set) => [set]),
+      ({ pods }) => refOf(pods[0]!),
+    ),
+  ];
+  return (expectsNodes ? [...groupBy(ranked, ({ priority }) => priority).values()].flatMap(shuffled) : ranked)
     .flatMap(({ pods }) => {
       const firstLeft = pods.findIndex((pod) => snapshot.placeAnywhere(pod) === undefined);
       return firstLeft < 0 ? [] : pods.slice(firstLeft);
