@@ -169,6 +169,17 @@ describe("making the change", () => {
     expect((await diffOf([secret("first-value"), api], [secret("first-value"), api])).changes).toEqual([]);
   });
 
+  test("starts no rollout of BASE over a snapshot's trimmed workload, which would hide the change's own", async () => {
+    const live = { ...app("api", { cpu: "3", metadata: { uid: "1" } }), status: { replicas: 3, readyReplicas: 3 } };
+    live.spec.template.metadata.annotations = { "simsched/trimmed-template": "1" };
+    const api = (image) => app("api", { cpu: "3", image, container: { env: [{ name: "MODE", value: "live" }] } });
+    const result = await diffOf([api("app:1")], [api("app:2")], { ...THREE_NODES, objects: [live] });
+    expect([result.earlier, told(result.findings)]).toEqual([
+      [],
+      ["api stranded on apply", "api rolloutStalled on apply"],
+    ]);
+  });
+
   test("gives the cost before and after", async () => {
     const cluster = {
       nodeGroups: [{ name: "pool", min: 2, max: 9, node: { cpu: 4, memory: "8Gi" }, costPerHour: 0.5 }],
@@ -219,6 +230,36 @@ describe("drilling both sides", () => {
     expect(told((await diffOf([web("100m")], [web("2")], cluster)).findings)).toContain(
       "api rolloutStalled on restart",
     );
+  });
+
+  test("finds a budget on an operator's pods", async () => {
+    const pg = object("postgresql.cnpg.io/v1", "Cluster", "pg", { spec: { instances: 3, storage: { size: "1Gi" } } });
+    const disk = object(
+      "storage.k8s.io/v1",
+      "StorageClass",
+      "disk",
+      { provisioner: "nfs.csi.k8s.io" },
+      { annotations: { "storageclass.kubernetes.io/is-default-class": "true" } },
+    );
+    const guard = budget("extra", {
+      spec: { minAvailable: 3, selector: { matchLabels: { "cnpg.io/cluster": "pg" } } },
+    });
+    expect(told((await diffOf([disk, pg], [disk, pg, guard])).findings)).toContain("pg drainBlocked on drain node");
+  });
+
+  test("finds that a NodePool's lower limit leaves no node for a rollout", async () => {
+    const cluster = {
+      instanceTypes: [{ name: "m", cpu: 4, memory: "16Gi", zones: ["a"], prices: { "on-demand": 0.1 } }],
+    };
+    const template = {
+      spec: { requirements: [], nodeClassRef: { group: "karpenter.k8s.aws", kind: "EC2NodeClass", name: "default" } },
+    };
+    const pool = (cpu) => object("karpenter.sh/v1", "NodePool", "default", { spec: { limits: { cpu }, template } });
+    const web = app("web", { replicas: 2, cpu: "3" });
+    expect(told((await diffOf([pool(100), web], [pool(8), web], cluster)).findings)).toContain(
+      "web rolloutStalled on restart",
+    );
+    expect((await diffOf([pool(100), web], [pool(200), web], cluster)).status).toBe("ok");
   });
 
   test("runs a Job of a changed CronJob", async () => {
@@ -311,6 +352,17 @@ describe("what cannot be judged", () => {
     expect(await statusOf(cache(1), db({ cpu: "1" }))).toBe("inconclusive");
     expect(await statusOf(cache(1), db())).toBe("ok");
     expect(await statusOf(cache(1), db({ image: "app:2" }))).toBe("ok");
+  });
+
+  test("a change to the autoscaler's flags", async () => {
+    const autoscaler = (flag) =>
+      app("cluster-autoscaler", {
+        replicas: 1,
+        image: "registry.k8s.io/autoscaling/cluster-autoscaler:v1.34.0",
+        container: { command: ["./cluster-autoscaler", flag] },
+      });
+    const result = await diffOf([autoscaler("--max-nodes-total=50")], [autoscaler("--max-nodes-total=3")]);
+    expect(open(result)).toContain("untried/Deployment/default/cluster-autoscaler");
   });
 
   test("a readiness gate, only where the change meets it", async () => {

@@ -22,7 +22,14 @@ import { deployOf } from "./deploy.ts";
 import type { DrillSettings } from "./drills.ts";
 import { editsBetween, objectsToApply } from "./edits.ts";
 import { fixFor } from "./fixes.ts";
-import { curesOf, isMetBy, newNotices, noticesOnNodes, noticesOnUntried } from "./open-questions.ts";
+import {
+  curesOf,
+  isMetBy,
+  newNotices,
+  noticesOnNodes,
+  noticesOnProvisioners,
+  noticesOnUntried,
+} from "./open-questions.ts";
 import { noticesOnNeighbours, unseenAmong, withUnseenPods } from "./releases.ts";
 import type { DiffFinding, DiffResult } from "./result.ts";
 import { Samples } from "./samples.ts";
@@ -77,6 +84,7 @@ export async function diff({ base, head, cluster }: DiffInput, options: DiffOpti
     ...noticesOnNeighbours(unseen, edits, first.head.world.store),
     ...samples.deployed.flatMap(({ deploy }) => deploy.notices),
     ...(edits.length > 0 ? noticesOnNodes(first, scenario) : []),
+    ...noticesOnProvisioners(edits),
     ...noticesOnUntried(first, study.reach, edited),
   ];
   const open = (notices: readonly Notice[]) => notAssumed(notices, scenario.assume);

@@ -6,15 +6,20 @@ import { refOf } from "../../api/ref.ts";
 import { matchesSelector } from "../../api/selector.ts";
 import type { HorizontalPodAutoscaler } from "../../api/shapes/autoscalers.ts";
 import type { PodDisruptionBudget } from "../../api/shapes/cluster.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import { targetRefOf } from "../../autoscaling/targets.ts";
 import { keyOfNotice, type Notice } from "../../engine/notices.ts";
 import { workloadOf } from "../../engine/ownership.ts";
+import { isAutoscalerDeployment } from "../../provisioning/cluster-autoscaler/deployment.ts";
+import { isKarpenterDeployment } from "../../provisioning/karpenter/controller.ts";
 import { canAddNodes } from "../../provisioning/provisioners.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
 import { noticesAgainst } from "../../simulation/judgement/impact.ts";
-import { valueAt } from "../../support/json.ts";
+import { deepEqual, valueAt } from "../../support/json.ts";
+import { valuesOfField } from "../../support/walk.ts";
 import { liveNodes } from "../drill/plan.ts";
+import type { Edit } from "./edits.ts";
 import { isWithin, type Reach } from "./reach.ts";
 import type { DiffFinding } from "./result.ts";
 import type { Sample } from "./samples.ts";
@@ -64,6 +69,20 @@ export function noticesOnUntried({ head, deploy }: Sample, { changed }: Reach, e
     return isIdle ? untried(workload, "KEDA has scaled it to zero") : [];
   });
 }
+
+/** A run reads their flags once, so both sides have those of BASE. */
+export const noticesOnProvisioners = (edits: readonly Edit[]): Notice[] =>
+  edits.flatMap(({ object, before, after }) => {
+    if (![before, after].some((side) => side && (isAutoscalerDeployment(side) || isKarpenterDeployment(side))))
+      return [];
+    const orders = (side?: KubeObject) => [
+      valueAt(side, ["spec", "replicas"]) === 0,
+      ...["command", "args", "env"].map((field) => valuesOfField(side?.spec, field)),
+    ];
+    if (before && after && deepEqual(orders(before), orders(after))) return [];
+    const message = `${object} adds and removes nodes, and a change to its flags, or to whether it runs, is not simulated.`;
+    return { kind: "unmodelled", id: `untried/${object}`, object, message, impact: { effect: "nodes" } };
+  });
 
 export function noticesOnNodes({ head }: Sample, scenario: Scenario): Notice[] {
   if (liveNodes(head.world.store).length > 0 || canAddNodes(scenario)) return [];

@@ -1,6 +1,6 @@
 // What a change can affect, found by comparing the cluster before and after it. It errs towards more.
 
-import { bareKind, pluralOf, SIMULATED_KINDS } from "../../api/kinds.ts";
+import { bareKind, groupOf, pluralOf, SIMULATED_KINDS } from "../../api/kinds.ts";
 import { isActive } from "../../api/pod/state.ts";
 import { requestsOf } from "../../api/pod/traits.ts";
 import { namespaceOfRef, type Ref, refOf } from "../../api/ref.ts";
@@ -10,7 +10,6 @@ import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import { isPod, isWorkload } from "../../api/workload.ts";
 import { policyIn } from "../../autoscaling/descheduler/source.ts";
-import { podGroupOwners } from "../../controllers/operators/pod-group.ts";
 import { topWorkloads, workloadOf } from "../../engine/ownership.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
 import { contentOf } from "../../scenario/manifests/pod-owners.ts";
@@ -43,6 +42,7 @@ const DERIVED = new Set([
   "ReplicaSet",
   "ControllerRevision",
   "Node",
+  "NodeClaim",
   "CSINode",
   "PersistentVolume",
   "PersistentVolumeClaim",
@@ -51,6 +51,9 @@ const DERIVED = new Set([
 ]);
 /** Only a pod that is being created or started meets these. */
 const READ_AT_START = new Set(["ConfigMap", "Secret", "ServiceAccount"]);
+/** API groups that decide about devices, volumes, nodes and scaling. */
+const STEERING_GROUP =
+  /^(?:(?:resource|storage)\.k8s\.io|karpenter\..+|eks\.amazonaws\.com|keda\.sh|autoscaling\.x-k8s\.io)$/;
 /** Fields that say what a pod runs, and not where or when. */
 const OF_CONTENT =
   /[cC]ontainers\[\d+\]\.(?:image|env|envFrom)\b|\bannotations\b.*(?:checksum|restartedAt|revision)|\blabels\b.*(?:version|chart)/;
@@ -132,7 +135,11 @@ function reachIn({ base, head }: Sample, edited: ReadonlySet<Ref>): Reach {
   const isRule = (object: KubeObject) => isPolicy(object) || policyIn(object) !== undefined || isLookedUp(object);
   const others = objects.filter(
     (object) =>
-      !runsPods(object) && (SIMULATED_KINDS.has(object.kind) || READ_AT_START.has(object.kind) || isRule(object)),
+      !runsPods(object) &&
+      (SIMULATED_KINDS.has(object.kind) ||
+        STEERING_GROUP.test(groupOf(object.apiVersion)) ||
+        READ_AT_START.has(object.kind) ||
+        isRule(object)),
   );
   const homeOf = ({ kind, metadata }: KubeObject) => (kind === "Namespace" ? metadata.name : metadata.namespace);
   const hasWebhooks = objectsIn(after).some(
@@ -159,8 +166,9 @@ function reachIn({ base, head }: Sample, edited: ReadonlySet<Ref>): Reach {
   const ruled = new Set([...rules.map(homeOf), ...shared.map(namespaceOfRef)]);
   const configured = new Set(others.map(homeOf));
 
-  const barePods = after.list<Pod>("Pod").filter((pod) => workloadOf(after, pod) === refOf(pod));
-  const all = [...topWorkloads(after), ...podGroupOwners(head.world), ...barePods];
+  // Bare pods and operators' resources too.
+  const owners = [...new Set(after.list<Pod>("Pod").map((pod) => workloadOf(after, pod)))];
+  const all = [...new Set([...topWorkloads(after), ...owners.flatMap((owner) => after.get(owner) ?? [])])];
   const restarted = all.filter(
     (workload) => changed.has(refOf(workload)) || configured.has(workload.metadata.namespace),
   );
@@ -183,7 +191,11 @@ function reachIn({ base, head }: Sample, edited: ReadonlySet<Ref>): Reach {
     disrupted: new Set([...unlike, ...disrupted.map(refOf)]),
     movesRoom: unlike.length > 0,
     needsRoom: [...changed].some(grows),
-    changesRules: isGlobal || rules.some(({ kind }) => !/^(?:Service|PersistentVolumeClaim)$|Autoscaler$/.test(kind)),
+    changesRules:
+      isGlobal ||
+      rules.some(
+        ({ kind }) => !/^(?:PersistentVolumeClaim|ScaledObject|\w*TriggerAuthentication)$|Autoscaler$/.test(kind),
+      ),
   };
 }
 
