@@ -71,12 +71,9 @@ class TopologyRules {
 
   /** `spec` is the pod's, less the preferences that it has given up. */
   ownedBy(pod: Pod, spec: PodSpec): TopologyRule[] {
-    const ofTerms = (
-      type: TopologyRule["type"],
-      { [REQUIRED]: required = [], [PREFERRED]: preferred = [] }: PodAffinity = {},
-    ) =>
-      [...required, ...preferred.map(({ podAffinityTerm }) => podAffinityTerm)].map((term) =>
-        this.#ofTerm(type, term, pod),
+    const ofTerms = (type: TopologyRule["type"], terms: PodAffinity = {}) =>
+      [...(terms[REQUIRED] ?? []), ...(terms[PREFERRED] ?? []).map(({ podAffinityTerm }) => podAffinityTerm)].map(
+        (term) => this.#ofTerm(type, term, pod),
       );
     return [
       ...(spec.topologySpreadConstraints ?? []).map((constraint) => this.#ofSpread(constraint, pod, spec)),
