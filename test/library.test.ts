@@ -26,7 +26,7 @@ const messageOf = (promise) => promise.then(expect.unreachable, ({ message }) =>
 
 it("exports these names and no others", () => {
   const values =
-    "InputError assertScenario buildScenario capacity drill explain parseScenario prove run simulate suggest";
+    "InputError assertScenario buildScenario capacity diff drill explain parseScenario prove run simulate suggest";
   expect(Object.keys(library).sort().join(" ")).toBe(values);
   const index = readFileSync(join(ROOT, "packages/sim-core/src/library/index.ts"), "utf8");
   const names = [...index.matchAll(/\{([^}]*)\}/g)].flatMap(([, list]) => list.match(/\b[A-Z]\w+/g) ?? []);
