@@ -31,7 +31,7 @@ it("exports these names and no others", () => {
   const index = readFileSync(join(ROOT, "packages/sim-core/src/library/index.ts"), "utf8");
   const names = [...index.matchAll(/\{([^}]*)\}/g)].flatMap(([, list]) => list.match(/\b[A-Z]\w+/g) ?? []);
   expect(names.sort().join(" ")).toBe(
-    "AdmissionStep CapacityResult Cluster CustomCheck DrillResult Explanation Extensions InputError KubeNode " +
+    "AdmissionStep CapacityResult Cluster CustomCheck DiffResult DrillResult Explanation Extensions InputError KubeNode " +
       "KubeObject NodeExplanation Pod PodExplanation ProofResult RunEvent RunResult Scenario ScenarioDefinition " +
       "SchedulerPlugin Simulation Suggestions",
   );
