@@ -38,7 +38,7 @@ const shows = (locator, text) => expect.poll(() => textOf(locator), { timeout: 1
 test("--out writes the page that --output prints, and the exit code is the run's", async () => {
   const file = join(folderWith(), "report.html");
   const { code, stdout } = await simsched(["run", COROOT, "--out", file]);
-  expect([code, stdout]).toEqual([0, expect.stringContaining("7 of 7 runs as declared")]);
+  expect([code, stdout]).toEqual([0, expect.stringContaining("8 of 8 runs as declared")]);
   expect(readFileSync(file, "utf8")).toBe(await htmlOf("run", COROOT));
 });
 
@@ -248,7 +248,7 @@ describeInBrowser("the HTML report", () => {
     const shards = ["1/2", "2/2"].map((shard) => ({ shard, file: join(folderWith(), "shard.json") }));
     await Promise.all(shards.map(({ shard, file }) => simsched(["run", COROOT, "--shard", shard, "--out", file])));
     const { page } = await open(["merge", ...shards.map(({ file }) => file)]);
-    expect(await page.getByRole("rowheader").count()).toBe(7);
+    expect(await page.getByRole("rowheader").count()).toBe(8);
     await shows(page.locator(".notes"), "No playback of base");
   });
 });
