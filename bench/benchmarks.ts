@@ -3,6 +3,7 @@ import { dump } from "./loads/dump.ts";
 import { coroot, drill, seeds } from "./loads/everyday.ts";
 import { type Fill, fillLoad } from "./loads/fill.ts";
 import { neverFit, policies, preemption, quiet, rolloutOfAll, scaleDown, scaleUp } from "./loads/growth.ts";
+import { karpenterFill } from "./loads/karpenter.ts";
 import type { Load } from "./loads/load.ts";
 import { realisticDiff, realisticRun } from "./loads/pull-request.ts";
 import { pooled, type Stopwatch, type Timing } from "./stopwatch.ts";
@@ -114,6 +115,7 @@ export const BENCHMARKS: Record<string, Benchmark> = {
   "scale-up": growth("scale-up from 0 to # nodes", scaleUp, 1000),
   // Like the real autoscaler, it drains one node at a time, and tries out every unneeded node at each scan.
   "scale-down": growth("scale-up to # nodes, and down", scaleDown, 400, QUADRATIC),
+  karpenter: growth("Karpenter buys nodes for # pods", karpenterFill, 5000, 6),
   policies: growth("30 Kyverno policies on # pods", policies, 20_000),
   quiet: quietWeek,
   "json-dump": growth("run of a # MB JSON dump", (megabytes) => dump("json", megabytes), 200),

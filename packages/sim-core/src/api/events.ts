@@ -189,6 +189,7 @@ export interface EventDetails {
   AdmissionLatency: { latencyMs: number };
   ServingStopped: { pods: Ref[] };
   ServingResumed: { pods: Ref[] };
+  DisruptionDecided: { reason: "Empty" | "Drifted" | "Underutilized" };
   TriggeredScaleUp: { groups: readonly string[] };
   /** A write to a pod, a node or a workload. `object` is `after`, or else `before`. */
   Changed: { ref: Ref; before?: KubeObject; after?: KubeObject; object: KubeObject; workload: Ref };

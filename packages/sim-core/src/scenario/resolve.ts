@@ -212,7 +212,10 @@ function noticesAbout(
       .flatMap((notice) => narrowedGap(notice, given)),
     ...noticesOnUpdates([...inventory.updates.keys(), ...inventory.applied.keys()], inventory.objects),
     ...noticesOnNodeAutoscalers(kept, hasGroups),
-    ...unmodelledAmong([...given, ...leftOut], hasGroups),
+    ...unmodelledAmong(
+      [...given, ...leftOut].filter((object) => !(provisioners.karpenter && isKarpenterObject(object))),
+      hasGroups,
+    ),
     ...noticesOnKyvernoConfig(kept, applied),
     ...noticesOnUnchecked(kept, applied, features),
     ...noticesOnLetThrough(kept, applied),

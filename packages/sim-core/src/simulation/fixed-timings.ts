@@ -4,7 +4,6 @@ import type { Container } from "../api/shapes/pod.ts";
 import { podSpecOf } from "../api/workload.ts";
 import { observedStartups } from "../controllers/kubelet/observed-startups.ts";
 import { DEFAULT_STARTUP_MS } from "../controllers/settings.ts";
-import { offeredGroupsOf } from "../provisioning/provisioners.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import { objectsAppliedBy } from "../scenario/timeline/actions.ts";
 import { formatDuration } from "../support/duration.ts";
@@ -33,7 +32,8 @@ export function fixedTimings(scenario: Scenario): string[] {
   return [
     `${usualTimes}, unless their probes, sleeps or annotations say otherwise`,
     ...(objects.some(runsUntimedPreStop) ? ["preStop hooks without a plain sleep take no time"] : []),
-    ...offeredGroupsOf(scenario).map(({ name, bootTimeMs }) => `${name} nodes boot in ${formatDuration(bootTimeMs)}`),
+    ...scenario.nodeGroups.map(({ name, bootTimeMs }) => `${name} nodes boot in ${formatDuration(bootTimeMs)}`),
+    ...(scenario.karpenter ? [`Karpenter's nodes boot in ${formatDuration(scenario.karpenter.flags.bootTime)}`] : []),
     "controllers take no time",
   ];
 }

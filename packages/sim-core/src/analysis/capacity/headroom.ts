@@ -89,7 +89,7 @@ export function headroomOf(world: World, { scenario, shorthands }: Resolved): { 
     return {
       name,
       nodes: all.length,
-      maxNodes: offeredGroupsOf(scenario).find((group) => group.name === name)?.max,
+      maxNodes: scenario.nodeGroups.find((group) => group.name === name)?.max,
       allocatable: total(all.map(({ allocatable }) => allocatable)),
       free: total(open.map(({ free }) => free)),
       largestPods: largestPods(open),

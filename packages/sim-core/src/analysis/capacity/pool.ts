@@ -12,6 +12,7 @@ import type { Pod } from "../../api/shapes/pod.ts";
 import { NODE_COST_ANNOTATION } from "../../api/well-known.ts";
 import { isDaemonSetPod, isPod } from "../../api/workload.ts";
 import { groupOfNode, type NodeGroup, nodeOfGroup, renamedNode } from "../../provisioning/cloud/node-group.ts";
+import { poolNameOf } from "../../provisioning/karpenter/node-pool.ts";
 import type { Resolved, Scenario } from "../../scenario/scenario.ts";
 import { expandNodes, namesOfNodes } from "../../scenario/shorthands/nodes.ts";
 import { Origin } from "../../scenario/text/origin.ts";
@@ -89,6 +90,11 @@ export function poolNamed({ scenario, shorthands }: Resolved, name: string): Poo
   }
   const selector = parseSelector(name);
   const members = selector ? nodes.filter(({ metadata }) => matchesSelector(selector, metadata.labels)) : [];
+  const isKarpenters = (pool: string | undefined) => pool !== undefined && scenario.karpenter?.poolNames.includes(pool);
+  if (isKarpenters(name) || members.map(poolNameOf).some(isKarpenters)) {
+    const mend = "Leave out --nodes-of to see the nodes that it buys and their cost, or ask --replicas-of.";
+    throw new InputError({ message: `Karpenter decides how many nodes ${JSON.stringify(name)} has`, mend });
+  }
   if (members.length > 0) return poolOf("new", members, scenario);
   const known = [
     ...shorthands.nodes.map((other) => other.entry.name),

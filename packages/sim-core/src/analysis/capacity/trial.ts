@@ -16,7 +16,8 @@ import { waitOf } from "../../simulation/result/waits.ts";
 import { Simulation } from "../../simulation/simulation.ts";
 import { groupBy } from "../../support/collections.ts";
 import { availabilityRecorder } from "../drill/availability-recorder.ts";
-import { disruptionOfPlace, liveNodes, type PlannedDisruption, zonesOf } from "../drill/plan.ts";
+import { disruptionOfPlace, liveNodes, zonesOf } from "../drill/plan.ts";
+import type { PlannedDisruption } from "../drill/planned-disruption.ts";
 import { asSettled, newBlockers, playDisruption, type SettledCluster, settled } from "../drill/settled-cluster.ts";
 import type { Limit, Loss } from "./result.ts";
 

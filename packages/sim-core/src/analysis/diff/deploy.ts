@@ -16,7 +16,7 @@ import { withDoubts } from "../../scenario/timeline/request-doubts.ts";
 import { reloadOnChange } from "../../scenario/timeline/restart.ts";
 import { refusedRequests, requestDeletion, wasRefused } from "../../scenario/timeline/user-request.ts";
 import { sumOf } from "../../support/collections.ts";
-import type { PlannedDisruption } from "../drill/plan.ts";
+import type { PlannedDisruption } from "../drill/planned-disruption.ts";
 import type { SettledCluster, TrialEnd } from "../drill/settled-cluster.ts";
 import { type Edit, identityOf } from "./edits.ts";
 import { isForced, isKept, releasesAmong } from "./releases.ts";

@@ -3,7 +3,7 @@
 import type { Ref } from "../../api/ref.ts";
 import { secondsOf } from "../../simulation/result/result.ts";
 import { countOf, entryOf } from "../../support/collections.ts";
-import type { PlannedDisruption } from "../drill/plan.ts";
+import type { PlannedDisruption } from "../drill/planned-disruption.ts";
 import { playDisruption } from "../drill/settled-cluster.ts";
 import { isAmong } from "./comparison.ts";
 import { bystandersOf, leavingInPlace } from "./large-zones.ts";

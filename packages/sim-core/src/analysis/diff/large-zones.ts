@@ -11,7 +11,7 @@ import { workloadOf } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
 import { ACTIONS } from "../../scenario/timeline/actions.ts";
 import { sumOf } from "../../support/collections.ts";
-import type { PlannedDisruption } from "../drill/plan.ts";
+import type { PlannedDisruption } from "../drill/planned-disruption.ts";
 import { isWithin, type Reach } from "./reach.ts";
 import type { Sample } from "./samples.ts";
 import { podsMovedFrom, type SpareRoom } from "./spare-room.ts";

@@ -8,7 +8,7 @@ import type { Prepared } from "../../simulation/prepared.ts";
 import { Simulation } from "../../simulation/simulation.ts";
 import { deepEqual } from "../../support/json.ts";
 import { once } from "../../support/memo.ts";
-import type { PlannedDisruption } from "../drill/plan.ts";
+import type { PlannedDisruption } from "../drill/planned-disruption.ts";
 import type { SettledCluster, TrialEnd } from "../drill/settled-cluster.ts";
 import { asSettled, playDisruption, settled } from "../drill/settled-cluster.ts";
 import { DEPLOY, type Deploy, isRetired, withoutWorsened } from "./deploy.ts";

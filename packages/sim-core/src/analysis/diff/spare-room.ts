@@ -17,7 +17,8 @@ import type { StoreReader } from "../../engine/state/store.ts";
 import { countOf, entryOf, groupBy, sumOf } from "../../support/collections.ts";
 import { valueAt } from "../../support/json.ts";
 import { valuesOfField } from "../../support/walk.ts";
-import { liveNodes, type PlannedDisruption } from "../drill/plan.ts";
+import { liveNodes } from "../drill/plan.ts";
+import type { PlannedDisruption } from "../drill/planned-disruption.ts";
 import { surges } from "./reach.ts";
 
 const VOLUMES = "volumes";

@@ -18,11 +18,11 @@ import {
   kindOfTrial,
   nameOfTrial,
   type Plan,
-  type PlannedDisruption,
   type PlanOptions,
   planOf,
   type Trial,
 } from "./plan.ts";
+import type { PlannedDisruption } from "./planned-disruption.ts";
 import type { Finding } from "./result.ts";
 import { asSettled, playDisruption, type SettledCluster, settled } from "./settled-cluster.ts";
 import { trialDoubts } from "./trial-doubts.ts";

@@ -13,7 +13,7 @@ import { waitOf } from "../../simulation/result/waits.ts";
 import { groupBy } from "../../support/collections.ts";
 import { formatDuration } from "../../support/duration.ts";
 import { counted } from "../../support/phrases.ts";
-import type { PlannedDisruption } from "./plan.ts";
+import type { PlannedDisruption } from "./planned-disruption.ts";
 import type { DrillProblem, Finding } from "./result.ts";
 import { newBlockers, type SettledCluster, type TrialEnd } from "./settled-cluster.ts";
 

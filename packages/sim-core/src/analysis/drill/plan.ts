@@ -6,12 +6,13 @@ import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Node } from "../../api/shapes/node.ts";
 import type { Workload } from "../../api/shapes/workloads.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
-import type { World } from "../../engine/world.ts";
 import { groupBy } from "../../support/collections.ts";
 import { compareText } from "../../support/json.ts";
 import { foldedNames } from "../../support/phrases.ts";
 import { growthPatch } from "./growth.ts";
 import { restartsIn } from "./restarts.ts";
+import { karpenterMoves } from "./karpenter-moves.ts";
+import type { PlannedDisruption } from "./planned-disruption.ts";
 import type { Disruption } from "./result.ts";
 
 export interface PlanOptions {
@@ -21,20 +22,6 @@ export interface PlanOptions {
   pairs?: boolean;
   /** Also raise CPU and memory by this much: of each workload alone, and of all at once. */
   growPercent?: number;
-}
-
-/** Things that are done to the cluster at one instant. */
-export interface PlannedDisruption {
-  name: string;
-  /** Its name without the names of objects. */
-  kind: string;
-  actions: Disruption[];
-  /** The workloads that it rolls out: one for each action, or none. For an apply, all its objects. */
-  rollouts: Ref[];
-  /** The nodes that it takes away. */
-  nodes: Ref[];
-  /** In place of the actions, where no user could do the same. */
-  perform?(world: World): void;
 }
 
 /** Positions among the plan's moves: one, or a pair in order. */
@@ -125,6 +112,7 @@ export function planOf(world: World, { upgrade, pairs, growPercent }: PlanOption
   ];
   const moves = [
     ...basic,
+    ...karpenterMoves(store, nodes),
     ...(upgrade && nodes.length > 0 ? [UPGRADE] : []),
     ...(growPercent === undefined ? [] : growthsOf(workloads, growPercent)),
     ...(apply ? [apply] : []),

@@ -15,7 +15,7 @@ import { nextMinuteMs, playOut, settle } from "../../simulation/ending/rest.ts";
 import type { Simulation } from "../../simulation/simulation.ts";
 import { hashText, mixHash } from "../../support/hash.ts";
 import { type Availability, clearRecord, touchedWorkloads } from "./availability-recorder.ts";
-import type { PlannedDisruption } from "./plan.ts";
+import type { PlannedDisruption } from "./planned-disruption.ts";
 import type { Disruption } from "./result.ts";
 
 export interface SettledCluster {

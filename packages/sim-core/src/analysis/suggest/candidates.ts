@@ -3,6 +3,7 @@ import { compareText } from "../../support/json.ts";
 import { overwriteEachOther, type ProposedChange, together } from "./change.ts";
 import { Incident } from "./incident.ts";
 import { type Prevention, tryPrevention, type UnfixedResult } from "./prevention.ts";
+import { karpenterChanges } from "./rules/karpenter.ts";
 import { limitChanges } from "./rules/limits.ts";
 import { overlapChanges } from "./rules/overlap.ts";
 import { rolloutChanges } from "./rules/rollout.ts";
@@ -21,7 +22,7 @@ export interface FixCandidate {
 }
 
 /** Among changes that cost the same, those of earlier rules come first: they give up less. */
-const RULES = [spreadingChanges, limitChanges, overlapChanges, rolloutChanges, roomChanges];
+const RULES = [spreadingChanges, limitChanges, overlapChanges, rolloutChanges, karpenterChanges, roomChanges];
 const MOST_PARTS = 4;
 const MOST_CONTINUED = 12;
 const MOST_PAIRS = 30;

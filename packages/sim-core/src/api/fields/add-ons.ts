@@ -88,7 +88,7 @@ const FIELDS: Record<string, string> = {
   ClaimTemplate: "metadata:ClaimMetadata spec:NodeClaimSpec",
   ClaimMetadata: "labels annotations",
   NodeClaimSpec: `nodeClassRef:NodeClassRef requirements:[]PoolRequirement taints:[]Taint startupTaints:[]Taint expireAfter
-    terminationGracePeriod`,
+    terminationGracePeriod kubelet`,
   NodeClassRef: "group kind name",
   PoolRequirement: "key operator values minValues",
   Disruption: "consolidationPolicy consolidateAfter budgets:[]PoolBudget",

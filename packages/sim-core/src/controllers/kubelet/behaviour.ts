@@ -11,10 +11,10 @@ import {
 } from "../../api/well-known.ts";
 import { parseDuration, SECOND_MS } from "../../support/duration.ts";
 import { type ClusterSettings, DEFAULT_STARTUP_MS } from "../settings.ts";
-import { earliestStartupOf, preStopMs } from "./manifest-timings.ts";
+import { earliestStartupOf, longestSleepMs, preStopMs } from "./manifest-timings.ts";
 
 const EXIT_CODE_ANNOTATION = "simsched/exit-code";
-export const ASSUMED_JOB_RUN_MS = 60 * SECOND_MS;
+const ASSUMED_JOB_RUN_MS = 60 * SECOND_MS;
 
 /** Of a slow start, this much at most passes before the containers run and can be probed. */
 const LONGEST_CONTAINER_START_MS = 5 * SECOND_MS;
@@ -61,6 +61,9 @@ export function shutdownMs(pod: Pod, settings: ClusterSettings): number {
 /** From Ready until the containers exit, if the input says. */
 export const statedRunMs = (pod: Pod, settings: ClusterSettings): number | undefined =>
   annotatedMs(pod, RUN_FOR_ANNOTATION) ?? (isJobPod(pod) ? settings.jobRunTime : undefined);
+
+/** Of a Job's pod whose run time the input does not state. It takes at least as long as its commands sleep. */
+export const usualRunMs = ({ spec }: Pod): number => Math.max(ASSUMED_JOB_RUN_MS, longestSleepMs(spec.containers));
 
 /** A pod that is a hook does the work of a Job. */
 export const isJobPod = (pod: Pod): boolean =>

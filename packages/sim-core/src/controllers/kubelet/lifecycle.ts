@@ -16,7 +16,6 @@ import type { World } from "../../engine/world.ts";
 import { formatDuration, MINUTE_MS, SECOND_MS } from "../../support/duration.ts";
 import type { ClusterSettings } from "../settings.ts";
 import {
-  ASSUMED_JOB_RUN_MS,
   exitCodeOf,
   graceMs,
   isJobPod,
@@ -25,6 +24,7 @@ import {
   shutdownMs,
   startupOf,
   statedRunMs,
+  usualRunMs,
 } from "./behaviour.ts";
 import { type FailingStarts, startFailureOf } from "./failing-starts.ts";
 import { awaitMissingObjects } from "./missing-objects.ts";
@@ -202,15 +202,16 @@ function restarted(pod: Pod): Pod {
 }
 
 function assumedRunMs(world: World, pod: Pod): number | undefined {
-  if (!isJobPod(pod)) return undefined;
+  const runMs = usualRunMs(pod);
+  if (!isJobPod(pod) || !Number.isFinite(runMs)) return undefined;
   const workload = workloadOf(world.store, pod);
   giveNotice(world, {
     kind: "assumption",
     id: `run-time/${workload}`,
     object: workload,
-    message: `The pods of ${workload} are taken to succeed after ${formatDuration(ASSUMED_JOB_RUN_MS)}. Set the annotation ${RUN_FOR_ANNOTATION} on the pod template, or settings.jobRunTime.`,
+    message: `The pods of ${workload} are taken to succeed after ${formatDuration(runMs)}. Set the annotation ${RUN_FOR_ANNOTATION} on the pod template, or settings.jobRunTime.`,
   });
-  return ASSUMED_JOB_RUN_MS;
+  return runMs;
 }
 
 function reportBackOff(world: World, ref: Ref, pod: Pod): void {

@@ -75,6 +75,10 @@ export function earliestStartupOf({ initContainers, containers }: PodSpec): Earl
   };
 }
 
+export const longestSleepMs = memoByIdentity((containers: Container[]) =>
+  bounded(Math.max(0, ...containers.map(commandSleepMs))),
+);
+
 const longestPreStopMs = (containers: Container[]) =>
   Math.max(0, ...containers.map((container) => hookSleepMs(container, "preStop")));
 const mainPreStopMs = memoByIdentity(longestPreStopMs);

@@ -129,7 +129,7 @@ export function karpenterInputOf(parts: KarpenterParts, notices: Notice[]): Karp
     ];
   });
   const input: KarpenterInput = {
-    flags: karpenterFlags(parts.settings, deployment, removedStartupTaints(given, nodes, foundPools), notices),
+    flags: karpenterFlags(parts.settings, deployment, removedStartupTaints(given, allNodes, foundPools), notices),
     types,
     poolNames: [...pools.keys()].sort(),
     groups: [],
@@ -141,7 +141,7 @@ export function karpenterInputOf(parts: KarpenterParts, notices: Notice[]): Karp
   };
   const config = configOf(input, 0);
   for (const map of new Set([objects, found])) markNodes(map, pools, found, config);
-  notices.push(...noticesOnKarpenter(input, allPools, given));
+  notices.push(...noticesOnKarpenter(input, allPools, given, later));
   return {
     ...input,
     groups: input.poolNames.map((name) => groupOfPool(config, pools.get(name)!, classOf(pools.get(name)!))),

@@ -4,6 +4,7 @@ import { CAPACITY_TYPE_LABEL } from "../../api/karpenter-names.ts";
 import { refOf } from "../../api/ref.ts";
 import type { NodeClass, NodePool } from "../../api/shapes/karpenter.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
+import { ZONE_LABEL } from "../../api/well-known.ts";
 import type { Notice } from "../../engine/notices.ts";
 import type { KarpenterInput } from "../../provisioning/karpenter/config.ts";
 import { isComplete } from "../../provisioning/karpenter/instance-types/catalogue.ts";
@@ -23,10 +24,13 @@ export function noticesOnKarpenter(
   { flags, types }: KarpenterInput,
   pools: readonly NodePool[],
   given: readonly KubeObject[],
+  later: readonly KubeObject[],
 ): Notice[] {
   const gates = flags["feature-gates"];
   const classOf = (pool: NodePool) =>
     given.findLast((object) => refOf(object) === nodeClassRefOf(pool)) as NodeClass | undefined;
+  const takesAnyZone = (pool: NodePool) =>
+    !classOf(pool)?.status?.subnets?.length && requirementsOfPool(pool).get(ZONE_LABEL)?.complement !== false;
   const gated = [
     ["StaticCapacity", pools.filter(isStatic)],
     ["NodeOverlay", given.filter(({ kind }) => kind === "NodeOverlay")],
@@ -53,12 +57,23 @@ export function noticesOnKarpenter(
         ),
       );
   }
+  for (const pool of pools.filter(({ spec }) => "kubelet" in spec.template.spec)) {
+    const [object, message] = [
+      refOf(pool),
+      `${refOf(pool)} has kubelet settings, which belong in its node class since Karpenter 1.0. The API server drops them, or kubectl refuses the manifest.`,
+    ];
+    notices.push(
+      later.includes(pool)
+        ? doubt("kubelet", pool, message)
+        : { kind: "warning", id: "karpenter/kubelet", object, message },
+    );
+  }
   if (!isComplete(types)) {
     const message =
       "Karpenter chooses among the types of the input's nodes and, on AWS, a built-in table of common families; the cloud has more. For all of them, include the JSON of aws ec2 describe-instance-types.";
     notices.push({ kind: "assumption", id: "karpenter/instance-types", message });
   }
-  if (types.written.every(({ zones }) => !zones) && pools.some((pool) => !classOf(pool)?.status?.subnets?.length)) {
+  if (types.written.every(({ zones }) => !zones) && pools.some(takesAnyZone)) {
     const message = `Karpenter is taken to have subnets in ${listed(Object.keys(types.zones), 6)}. A dump of its node classes would say.`;
     notices.push({ kind: "assumption", id: "karpenter/zones", message });
   }

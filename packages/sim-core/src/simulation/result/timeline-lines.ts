@@ -22,7 +22,7 @@ export interface TimelineLine {
 
 /** What controllers say of their every move, and notes that are data for other reports. */
 const ROUTINE =
-  /^(?:Successful(?:Create|Delete|AttachVolume)|ScalingReplicaSet|Killing|Pull|Created|Started|Provisioning|ExternalProvisioning|WaitFor|SawCompletedJob|Mutated|AdmissionLatency|ZoneRecovered|Node(?:Not)?Schedulable)/;
+  /^(?:Successful(?:Create|Delete|AttachVolume)|ScalingReplicaSet|Killing|Pull|Created|Started|Provisioning|ExternalProvisioning|WaitFor|SawCompletedJob|Mutated|AdmissionLatency|Nominated|ZoneRecovered|Node(?:Not)?Schedulable)/;
 
 const WARNING_NOTES = new Set(["ProgressDeadlineExceeded", "WebhookFailed", "EvictionRefused", "ReplicaSetRefused"]);
 

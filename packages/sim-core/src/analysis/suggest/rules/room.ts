@@ -82,6 +82,9 @@ function groupChanges(incident: Incident): ProposedChange[] {
 export function roomChanges(incident: Incident): ProposedChange[] {
   const stranded = incident
     .causes()
-    .filter(({ problem, rules }) => problem === "stranded" && !rules.includes("ClusterAutoscaler"));
+    .filter(
+      ({ problem, rules }) =>
+        problem === "stranded" && !rules.includes("ClusterAutoscaler") && !rules.includes("Karpenter"),
+    );
   return [...priorityChanges(incident), ...groupChanges(incident), ...nodeChanges(incident, stranded)];
 }

@@ -65,6 +65,7 @@ export function startCommand(state: ClusterState, command: Command): boolean {
     reason: "DisruptionDecided",
     object: nodeRef(nodes[0]!),
     message: `Karpenter will ${describeCommand(command)}`,
+    detail: { reason },
   });
   world.cause = cause;
   const launched = launch(state, replacements, `to replace ${listed(nodes)} (${reason})`);

@@ -37,7 +37,7 @@ function obstacleIn({ failures, existing }: Plan, moving: ReadonlySet<Pod>): Obs
       return {
         ...unplaced(
           refOf(pod),
-          `would go to ${state.name}, which is not initialized yet`,
+          `would go to ${state.name}, which is not initialized`,
           `would schedule against uninitialized node/${state.name}`,
         ),
         isPassing: true,

@@ -80,7 +80,7 @@ export function driftBlockers(world: World, config: KarpenterConfig): Blocker[] 
   const survey = surveyOf(world, config);
   return survey.nodes.flatMap((candidate): Blocker[] => {
     const obstacles = candidate.drift ? outlookOf(survey, candidate).obstacles : [];
-    const obstacle = obstacles.find(({ rule, isPassing }) => UNWANTED.has(rule) && !isPassing);
+    const obstacle = obstacles.find(({ rule }) => UNWANTED.has(rule));
     if (!obstacle) return [];
     const pod = world.store.get<Pod>(obstacle.pod!)!;
     const summary = `Karpenter cannot replace ${candidate.name}, though ${candidate.drift}: ${obstacle.text}.`;

@@ -5,7 +5,7 @@ import { formatTaint } from "../../../api/taints.ts";
 import { HOSTNAME_LABEL } from "../../../api/well-known.ts";
 import { listed } from "../../../support/phrases.ts";
 import type { RuleReason } from "../../provisioner.ts";
-import { hasOffering, isAllowed, meets } from "../instance-types/instance-type.ts";
+import { hasOffering, type InstanceType, isAllowed, meets } from "../instance-types/instance-type.ts";
 import { describeAmounts, fitsIn, largestOf } from "../scheduling/amounts.ts";
 import type { Misfit } from "../scheduling/misfit.ts";
 import { formatRequirement, Requirements } from "../scheduling/requirements.ts";
@@ -14,9 +14,13 @@ import type { Template } from "../scheduling/templates.ts";
 
 type TypeMisfit = Extract<Misfit, { rule: "InstanceTypes" }>;
 
+/** Whether or not it is in stock. */
+const suits = (type: InstanceType, wanted: Requirements) =>
+  meets(type, wanted) && type.offerings.some((one) => isAllowed(one, wanted));
+
 function typeMessage({ types, requirements, demand }: TypeMisfit): string {
   const tests = [
-    ["met the scheduling requirements", "met all requirements", types.map((type) => meets(type, requirements))],
+    ["met the scheduling requirements", "met all requirements", types.map((type) => suits(type, requirements))],
     ["had enough resources", "has enough resources", types.map((type) => fitsIn(demand, type.allocatable))],
     ["had a required offering", "has the required offering", types.map((type) => hasOffering(type, requirements))],
   ] as const;
@@ -73,8 +77,7 @@ function typeReason(
   { requirements, demand, types }: TypeMisfit,
   { offered, overhead, types: inPool }: Template,
 ): RuleReason {
-  const suiting = (wanted: Requirements) =>
-    offered.filter((type) => meets(type, wanted) && type.offerings.some((one) => isAllowed(one, wanted)));
+  const suiting = (wanted: Requirements) => offered.filter((type) => suits(type, wanted));
   const suited = suiting(requirements);
   if (suited.length === 0) {
     const all = [...requirements].filter(({ key }) => key !== HOSTNAME_LABEL);

@@ -33,9 +33,9 @@ const REGISTRATION_TIMEOUT_MS = 15 * MINUTE_MS;
 
 /** Nodes of one launch come in any order, and the first can take every pod that fits. */
 export function awaitRegistration(world: World, { bootTime }: KarpenterFlags, nodes: readonly Node[]): void {
+  const options = nodes.length > TURNS.most ? [true] : [true, false];
   const areApart =
-    nodes.length > 1 &&
-    world.choose("tie", "new nodes join", [true, false], (apart) => (apart ? "in turn" : "together"));
+    nodes.length > 1 && world.choose("tie", "new nodes join", options, (apart) => (apart ? "in turn" : "together"));
   const likenessOf = ({ metadata }: Node) => canonicalJson({ ...metadata.labels, [HOSTNAME_LABEL]: undefined });
   const piles = [...groupBy(nodes.toReversed(), likenessOf).values()].reverse();
   const ordered = areApart
