@@ -44,6 +44,26 @@ interface NodeGroupDefinition {
   template?: Partial<Machine>;
   /** Nodes given elsewhere that belong to this group. */
   nodeSelector?: Selector;
+  /** What the provider calls it, which the priority expander matches. */
+  cloudName?: string | readonly string[];
+}
+
+type CapacityType = "on-demand" | "spot";
+
+interface InstanceTypeDefinition extends Pick<Machine, "cpu" | "memory" | "pods" | "resources" | "labels"> {
+  name: string;
+  /** What a pool's limits count; default: the allocatable. */
+  capacity?: Readonly<Record<string, Quantity>>;
+  arch?: string;
+  zones?: readonly string[];
+  prices?: { [Type in CapacityType]?: number };
+}
+
+/** Of Karpenter's. A field that is left out stands for any value. */
+interface Machines {
+  capacityType?: CapacityType;
+  zone?: string;
+  instanceType?: string;
 }
 
 interface SpreadDefinition {
@@ -90,6 +110,9 @@ interface SettingsDefinition {
   scheduler?: Fields;
   /** The cluster autoscaler's flags, by name. */
   autoscaler?: Fields;
+  /** Karpenter's flags, by name. */
+  karpenter?: Fields;
+  cloud?: { deleteDeadNodesAfter?: Duration };
   admission?: Fields;
   vpa?: Fields;
   hpa?: Fields;
@@ -128,8 +151,9 @@ interface TimelineDefinition {
   };
   fail?: string;
   recover?: string;
-  stockOut?: string | { group: string; failure?: "error" | "timeout" };
-  restock?: string;
+  stockOut?: string | { group: string; failure?: "error" | "timeout" } | Machines;
+  restock?: string | Machines;
+  interrupt?: string | { nodes: Selector };
   resizeGroup?: { group: string; min?: number; max?: number };
   load?: Fields;
   recommend?: Fields;
@@ -173,12 +197,13 @@ interface LayerDefinition {
   startsAt?: string;
   /** Files or folders among the scenario's files. */
   include?: readonly string[];
-  /** Kubernetes manifests. */
   /** Files of manifests to apply once the rest has settled. */
   apply?: readonly string[];
+  /** Kubernetes manifests. */
   objects?: readonly object[];
   nodes?: readonly NodesDefinition[];
   nodeGroups?: readonly NodeGroupDefinition[];
+  instanceTypes?: readonly InstanceTypeDefinition[];
   workloads?: readonly WorkloadDefinition[];
   settings?: SettingsDefinition;
   timeline?: readonly TimelineDefinition[];

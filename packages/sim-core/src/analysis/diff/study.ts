@@ -3,7 +3,7 @@
 import type { Ref } from "../../api/ref.ts";
 import type { Notice } from "../../engine/notices.ts";
 import { groupBy } from "../../support/collections.ts";
-import type { PlannedDisruption } from "../drill/plan.ts";
+import type { PlannedDisruption } from "../drill/planned-disruption.ts";
 import { distinct, formsOf, isAmong, isTrueOfEveryCluster } from "./comparison.ts";
 import type { Deploy } from "./deploy.ts";
 import { type DrillSettings, Drills, isTolerated } from "./drills.ts";

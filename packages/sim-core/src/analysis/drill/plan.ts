@@ -6,13 +6,14 @@ import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Node } from "../../api/shapes/node.ts";
 import type { Workload } from "../../api/shapes/workloads.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
+import type { World } from "../../engine/world.ts";
 import { groupBy } from "../../support/collections.ts";
 import { compareText } from "../../support/json.ts";
 import { foldedNames } from "../../support/phrases.ts";
 import { growthPatch } from "./growth.ts";
-import { restartsIn } from "./restarts.ts";
 import { karpenterMoves } from "./karpenter-moves.ts";
 import type { PlannedDisruption } from "./planned-disruption.ts";
+import { restartsIn } from "./restarts.ts";
 import type { Disruption } from "./result.ts";
 
 export interface PlanOptions {
