@@ -100,6 +100,8 @@ export {
   isWithoutEffect,
   REPEATED_FLAGS,
 } from "./provisioning/cluster-autoscaler/settings.ts";
+export { runsKarpenter } from "./provisioning/karpenter/controller.ts";
+export { KARPENTER_FLAGS, variableOf } from "./provisioning/karpenter/settings.ts";
 export { groupsInStatus, isAutoscalerStatus, STATUS_NAME } from "./scenario/cluster-autoscaler/status.ts";
 export { scenarioJsonSchema } from "./scenario/format/json-schema.ts";
 export { BASE_VARIANT } from "./scenario/format/schema.ts";

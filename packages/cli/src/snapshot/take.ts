@@ -45,6 +45,13 @@ const ADD_ON_GROUPS: [group: string, kinds: RegExp][] = [
   ...GATEKEEPER_GROUPS.map((group): [string, RegExp] => [group, /./]),
   ...Object.entries(UNMODELLED).map(([group, { kinds }]): [string, RegExp] => [group, kinds]),
 ];
+/** Read only where there are NodePools. */
+const KARPENTER_GROUPS: typeof ADD_ON_GROUPS = [
+  ["karpenter.sh", /^NodeOverlay$/],
+  ["karpenter.k8s.aws", /^EC2NodeClass$/],
+  ["karpenter.azure.com", /^AKSNodeClass$/],
+  ["eks.amazonaws.com", /^NodeClass$/],
+];
 /** Whatever a pod refers to is read after it, so that a pod made meanwhile never lacks its owner, claim or node. */
 const BUILT_IN_KINDS =
   `Pod ReplicaSet ControllerRevision Deployment StatefulSet DaemonSet Job CronJob ReplicationController
@@ -108,10 +115,14 @@ export async function takeSnapshot(get: Get, naming: Naming, onProgress?: OnProg
     });
     add(kind, kept);
   }
-  for (const [group, kinds] of ADD_ON_GROUPS) {
-    for (const resource of await lister.resourcesIn(group, kinds))
-      add(resource.kind, await lister.list(resource, (object) => lineOf(object)));
-  }
+  const readGroups = async (groups: typeof ADD_ON_GROUPS) => {
+    for (const [group, kinds] of groups) {
+      for (const resource of await lister.resourcesIn(group, kinds))
+        add(resource.kind, await lister.list(resource, (object) => lineOf(object)));
+    }
+  };
+  await readGroups(ADD_ON_GROUPS);
+  if (lines.has("NodePool")) await readGroups(KARPENTER_GROUPS);
 
   for (const [group, specs] of Object.entries(OPERATOR_SPECS)) {
     for (const resource of await lister.resourcesIn(group, new RegExp(`^(?:${Object.keys(specs).join("|")})$`))) {

@@ -45,7 +45,7 @@ interface NodeGroupDefinition {
   /** Nodes given elsewhere that belong to this group. */
   nodeSelector?: Selector;
   /** What the provider calls it, which the priority expander matches. */
-  cloudName?: string | readonly string[];
+  cloudName?: string;
 }
 
 type CapacityType = "on-demand" | "spot";

@@ -19,6 +19,7 @@ const PLAIN_ANNOTATION = new RegExp(
     String.raw`controller\.kubernetes\.io/pod-deletion-cost|pv\.kubernetes\.io/bind-completed`,
     String.raw`storageclass\.(?:beta\.)?kubernetes\.io/is-default-class`,
     String.raw`cluster-autoscaler\.kubernetes\.io/(?!safe-to-evict-local-volumes).*`,
+    String.raw`karpenter\.sh/(?:do-not-disrupt|nodepool-hash)`,
     String.raw`descheduler\.alpha\.kubernetes\.io/.*|autoscaling\.keda\.sh/(?:paused.*|force-activation)`,
     String.raw`pod-policies\.kyverno\.io/autogen-controllers`,
     String.raw`helm\.sh/hook(?:-weight|-delete-policy)?`,

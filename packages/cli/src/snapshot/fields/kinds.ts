@@ -21,6 +21,7 @@ import {
   tolerations,
 } from "./common.ts";
 import { DEVICE_BODIES } from "./devices.ts";
+import { KARPENTER_BODIES } from "./karpenter.ts";
 import { OPERATOR_SPECS, ROLLOUT_BODY } from "./operators.ts";
 import { leanPodSpec, podSpec, podStatus, podTemplate } from "./pod.ts";
 import { allOf, asIs, type FieldFilter, fields, key, name, type Trimming, text, unlessAnonymous } from "./rules.ts";
@@ -148,6 +149,7 @@ const BODIES: Record<string, Record<string, FieldFilter>> = {
     status: fields("attached"),
   },
   ...DEVICE_BODIES,
+  ...KARPENTER_BODIES,
   MutatingWebhookConfiguration: { webhooks },
   ValidatingWebhookConfiguration: { webhooks },
   HorizontalPodAutoscaler: { spec: horizontalSpec, status: fields("currentReplicas desiredReplicas lastScaleTime") },

@@ -12,6 +12,7 @@ import {
   PREFERRED,
   REQUIRED,
   runsAutoscaler,
+  runsKarpenter,
   SECOND_MS,
   TRIMMED_ANNOTATION,
   templateHash,
@@ -29,6 +30,7 @@ import {
   templateMetadata,
   tolerations,
 } from "./common.ts";
+import { withFlags } from "./karpenter.ts";
 import { allOf, asIs, each, type FieldFilter, fields, key, name, presence, unlessAnonymous } from "./rules.ts";
 import { claimSpec, volumeSources } from "./storage.ts";
 
@@ -77,8 +79,8 @@ const containerWiring = {
 
 const sleepFor = (spanMs: number) => ["sleep", Number.isFinite(spanMs) ? `${spanMs / SECOND_MS}` : "infinity"];
 
-/** Of a command, only its sleeps are kept, or the flags of the Cluster Autoscaler. */
-const withCommands = (containerFields: FieldFilter, { isInit }: { isInit: boolean }): FieldFilter =>
+/** Of a command, only its sleeps are kept, or the flags of a node autoscaler. */
+const withCommands = (containerFields: FieldFilter): FieldFilter =>
   each((value, trimming) => {
     const [whole, kept] = [value as Container, containerFields(value, trimming) as Container | undefined];
     if (!kept) return undefined;
@@ -88,7 +90,8 @@ const withCommands = (containerFields: FieldFilter, { isInit }: { isInit: boolea
       if (exec && hookMs > 0) exec.command = sleepFor(hookMs);
     }
     if (runsAutoscaler(whole)) return { ...kept, command: autoscalerCommand(whole, trimming) };
-    const commandMs = isInit && !isSidecar(whole) ? commandSleepMs(whole) : 0;
+    if (runsKarpenter(whole) && !trimming.isAnonymous) return { ...kept, env: withFlags(kept.env, whole) };
+    const commandMs = isSidecar(whole) ? 0 : commandSleepMs(whole);
     return commandMs > 0 ? { ...kept, command: sleepFor(commandMs) } : kept;
   });
 
@@ -124,8 +127,8 @@ const podSpecWith = (containers: FieldFilter) =>
     hostNetwork hostPID hostIPC hostUsers shareProcessNamespace automountServiceAccountToken enableServiceLinks`,
     {
       ...allOf(name, "nodeName schedulerName priorityClassName runtimeClassName serviceAccountName serviceAccount"),
-      containers: withCommands(containers, { isInit: false }),
-      initContainers: withCommands(containers, { isInit: true }),
+      containers: withCommands(containers),
+      initContainers: withCommands(containers),
       ...{ affinity, tolerations, volumes, resources, securityContext, readinessGates },
       nodeSelector: labels,
       overhead: quantities,

@@ -113,7 +113,7 @@ const NODE_CLASS = {
 };
 
 export const KARPENTER_SHAPES: Record<string, Record<string, Shape>> = {
-  // An older snapshot has pools by name only.
+  // An older or anonymized snapshot has pools by name only.
   NodePool: { spec: (value) => (isMap(value) && Object.keys(value).length === 0 ? undefined : poolSpec(value)) },
   NodeClaim: {
     spec: map(claimSpec),
@@ -125,7 +125,7 @@ export const KARPENTER_SHAPES: Record<string, Record<string, Shape>> = {
     }),
   },
   NodeOverlay: {
-    "spec!": map({
+    spec: map({
       requirements: list(requirement),
       weight: integer,
       price: matching(/^\d+(?:\.\d+)?$/, "this is not a price", 'Write "0.12".'),

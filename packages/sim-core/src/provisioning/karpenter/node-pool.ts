@@ -12,7 +12,7 @@ import { canonicalJson } from "../../support/json.ts";
 import { memoByIdentity } from "../../support/memo.ts";
 import { Requirements } from "./scheduling/requirements.ts";
 
-/** An older snapshot has pools by name only, which cannot be simulated. */
+/** An older or anonymized snapshot has pools by name only, which cannot be simulated. */
 export const isNodePool = (object: KubeObject): object is NodePool =>
   object.kind === "NodePool" &&
   object.apiVersion === "karpenter.sh/v1" &&

@@ -53,7 +53,7 @@ function describeGap({ subject, reason }: Gap): string {
 const EFFECTS: [subject: RegExp, effect: Impact["effect"]][] = [
   [/^(?:ResourceQuota|PodDisruptionBudget|Validating\w+|constraints\.gatekeeper\.sh)(?:\/|$)/, "delay"],
   [
-    /^(?:NodePool|NodeClaim|Provisioner|CapacityBuffer|ProvisioningRequest|karpenter\.sh|autoscaling\.x-k8s\.io)$/,
+    /^(?:Node(?:Pool|Claim|Overlay)|\w*NodeClass|Provisioner|CapacityBuffer|ProvisioningRequest|karpenter\..*|autoscaling\.x-k8s\.io)$/,
     "nodes",
   ],
   [new RegExp(`^(?:Pod|Node|Namespace|${WORKLOAD_KINDS.join("|")})$`), "any"],

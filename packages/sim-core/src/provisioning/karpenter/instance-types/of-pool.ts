@@ -10,6 +10,8 @@ import { withAvailability } from "./stock.ts";
 export function instanceTypesFor(world: World, config: KarpenterConfig, pool: NodePool): readonly InstanceType[] {
   const ref = nodeClassRefOf(pool);
   const types = config.catalogueOf(ref, world.store.get<NodeClass>(ref));
-  const overlays = config.flags["feature-gates"].NodeOverlay ? world.store.list<NodeOverlay>("NodeOverlay") : [];
+  const overlays = config.flags["feature-gates"].NodeOverlay
+    ? world.store.list<NodeOverlay>("NodeOverlay").filter(({ spec }) => spec)
+    : [];
   return withAvailability(world, overlays.length > 0 ? withOverlays(types, overlays, labelsOfPool(pool)) : types);
 }
