@@ -184,7 +184,7 @@ describe("trimming", () => {
       expect([...initContainers, ...containers].map(({ command, lifecycle }) => [command, lifecycle])).toEqual([
         [sleep, undefined],
         [undefined, hooks],
-        [undefined, hooks],
+        [sleep, hooks],
       ]);
     }
     expect(text).not.toMatch(/hunter2|login/);

@@ -60,6 +60,8 @@ export interface Provisioner {
   onCloudChange(world: World): void;
   /** Whether it could buy such machines, if they were in stock. Only Karpenter chooses among machines. */
   offers?(world: World, machines: Machines): boolean;
+  /** It is set on removing some node, and so may be waiting though every pod is well. */
+  hasNodesToRemove?(world: World): boolean;
   /** Changes nothing. */
   whyNoNewNode(world: World, pod: Pod): NoNewNode;
   /** Changes nothing. Undefined for a node that it leaves to others. */

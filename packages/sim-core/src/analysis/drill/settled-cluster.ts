@@ -9,6 +9,7 @@ import { isRolledOut } from "../../controllers/workloads.ts";
 import type { Blocker } from "../../engine/blocker.ts";
 import { seededChooser } from "../../engine/choices/chooser.ts";
 import type { World } from "../../engine/world.ts";
+import { provisionersIn } from "../../provisioning/cloud/cloud.ts";
 import { ACTIONS } from "../../scenario/timeline/actions.ts";
 import { wasRefused } from "../../scenario/timeline/user-request.ts";
 import { nextMinuteMs, playOut, settle } from "../../simulation/ending/rest.ts";
@@ -68,7 +69,9 @@ export function playDisruption(origin: SettledCluster, disruption: PlannedDisrup
   const touched = touchedWorkloads(world);
   // Asking every component what it waits for costs more than most trials do.
   const isAllWell =
-    drains.size(world) === 0 && [...rollouts, ...touched.keys()].every((ref) => isFullyReady(world, ref));
+    drains.size(world) === 0 &&
+    !provisionersIn(world).some((provisioner) => provisioner.hasNodesToRemove?.(world)) &&
+    [...rollouts, ...touched.keys()].every((ref) => isFullyReady(world, ref));
   return {
     simulation,
     isAtRest,

@@ -14,6 +14,7 @@ import { blockersOf, isSameBlock } from "../../simulation/ending/ending.ts";
 import type { Prepared } from "../../simulation/prepared.ts";
 import { Simulation } from "../../simulation/simulation.ts";
 import { groupBy } from "../../support/collections.ts";
+import { deepEqual } from "../../support/json.ts";
 import { playOut } from "../prove/play-out.ts";
 import { lastingBlockers } from "./outcome.ts";
 
@@ -128,7 +129,7 @@ export class Incident {
 function noteCauses(causes: Cause[], blockers: readonly Blocker[], world: World): void {
   let then: World | undefined;
   for (const blocker of blockers) {
-    const at = causes.findIndex((cause) => isSameBlock(cause, blocker));
+    const at = causes.findIndex((cause) => isSameBlock(cause, blocker) && deepEqual(cause.rules, blocker.rules));
     if (at >= 0 && (blocker.pods?.length ?? 0) <= (causes[at]!.pods?.length ?? 0)) continue;
     then ??= world.fork(world.chooser);
     causes[at < 0 ? causes.length : at] = { ...blocker, world: then };

@@ -7,10 +7,12 @@ import type { Provisioner } from "../provisioner.ts";
 import { adoption } from "./adoption.ts";
 import type { KarpenterConfig } from "./config.ts";
 import { replacements } from "./disruption/commands.ts";
+import { hasDriftedNodes } from "./disruption/drift.ts";
 import { disruptionLoop } from "./disruption/loop.ts";
 import { explainStay } from "./disruption/why-node-stays.ts";
 import { instanceTypesFor } from "./instance-types/of-pool.ts";
 import { covers, forgetWhatIsBack } from "./instance-types/stock.ts";
+import { markedForDeletion } from "./node-claims.ts";
 import { poolsIn } from "./node-pool.ts";
 import { PROVISIONER } from "./provisioning/batcher.ts";
 import { runPass } from "./provisioning/pass.ts";
@@ -71,6 +73,7 @@ export function karpenter(config: KarpenterConfig): Provisioner {
         .some(({ name, offerings }) =>
           offerings.some((offering) => covers(machines, { ...offering, instanceType: name })),
         ),
+    hasNodesToRemove: (world) => markedForDeletion.size(world) > 0 || hasDriftedNodes(world),
     whyNoNewNode: (world, pod) => explainWaits(world, config, [pod])[0]!,
     whyNodeStays: (world, node) => explainStay(world, config, node),
   };

@@ -1,8 +1,11 @@
+import { nodeRef } from "../../../api/ref.ts";
 import type { NodeClass, NodePool } from "../../../api/shapes/karpenter.ts";
 import type { Labels } from "../../../api/shapes/meta.ts";
 import type { StoreReader } from "../../../engine/state/store.ts";
+import type { World } from "../../../engine/world.ts";
 import type { Claim } from "../node-claims.ts";
-import { nodeClassHashOf, nodeClassRefOf, templateHashOf } from "../node-pool.ts";
+import { nodeClaims } from "../node-claims.ts";
+import { nodeClassHashOf, nodeClassRefOf, poolNamed, templateHashOf } from "../node-pool.ts";
 import { formatRequirement, Requirements } from "../scheduling/requirements.ts";
 
 /** Undefined for a node that its pool would still launch. Weight, limits and `disruption` drift none. */
@@ -15,4 +18,13 @@ export function whyDrifted(store: StoreReader, pool: NodePool, claim: Claim, lab
   const unmet = Requirements.ofLabels(labels).unmet(Requirements.of(pool.spec.template.spec.requirements));
   if (unmet) return `it does not meet ${formatRequirement(unmet)}`;
   return claim.wasDrifted ? "the input shows it drifted" : undefined;
+}
+
+/** Far cheaper than a survey. */
+export function hasDriftedNodes(world: World): boolean {
+  const { store } = world;
+  return nodeClaims.rows(world).some(([name, claim]) => {
+    const pool = claim.booting ? undefined : poolNamed(store, claim.pool);
+    return pool && whyDrifted(store, pool, claim, store.get(nodeRef(name))!.metadata.labels!);
+  });
 }

@@ -1,7 +1,6 @@
 // One turn of the disruption loop: the first method that finds something acts, and the loop starts again.
 
 import { nodeRef } from "../../../api/ref.ts";
-import type { Node } from "../../../api/shapes/node.ts";
 import type { Component } from "../../../engine/component.ts";
 import { Table } from "../../../engine/state/table.ts";
 import type { World } from "../../../engine/world.ts";
@@ -10,11 +9,11 @@ import type { KarpenterConfig } from "../config.ts";
 import { isRunning } from "../controller.ts";
 import { reportOnce } from "../events.ts";
 import { nodeClaims } from "../node-claims.ts";
-import { consolidateAfterMsOf, poolNamed } from "../node-pool.ts";
+import { consolidateAfterMsOf, poolsIn } from "../node-pool.ts";
 import { ClusterState } from "../scheduling/cluster-state.ts";
 import { type Command, startCommand } from "./commands.ts";
 import { stillHolds } from "./consolidation.ts";
-import { whyDrifted } from "./drift.ts";
+import { hasDriftedNodes } from "./drift.ts";
 import { asleepUntilMs, beginTurn, DISRUPTION, endTurn, hold, noteChange, putToSleep, skipTurn } from "./loop-timer.ts";
 import { METHODS, type Method, reportBudget, withinBudgets } from "./methods.ts";
 import { Survey } from "./survey.ts";
@@ -25,18 +24,10 @@ const VALIDATION_DELAY_MS = 15 * SECOND_MS;
 
 const awaitingValidation = new Table<{ method: string; command: Command }>("karpenter-decisions");
 
-/** Far cheaper than a survey. */
-function hasAnythingToJudge(world: World): boolean {
-  const { store } = world;
-  return nodeClaims.rows(world).some(([name, claim]) => {
-    const pool = claim.initializedAtMs === undefined ? undefined : poolNamed(store, claim.pool);
-    return (
-      pool &&
-      (consolidateAfterMsOf(pool) !== undefined ||
-        whyDrifted(store, pool, claim, store.get<Node>(nodeRef(name))!.metadata.labels!))
-    );
-  });
-}
+const hasAnythingToJudge = (world: World): boolean =>
+  (poolsIn(world.store).some((pool) => consolidateAfterMsOf(pool) !== undefined) &&
+    nodeClaims.rows(world).some(([, { initializedAtMs }]) => initializedAtMs !== undefined)) ||
+  hasDriftedNodes(world);
 
 function decide(survey: Survey, method: Method): Command | undefined {
   const { world } = survey.state;

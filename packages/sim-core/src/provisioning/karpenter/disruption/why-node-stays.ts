@@ -16,6 +16,7 @@ import { ClusterState } from "../scheduling/cluster-state.ts";
 import { FIRST_OPTIONS } from "../scheduling/placement.ts";
 import { type Command, commandOf, describeCommand } from "./commands.ts";
 import { consolidate, isObstacle } from "./consolidation.ts";
+import { hasDriftedNodes } from "./drift.ts";
 import { replaceDrifted } from "./methods.ts";
 import { type Candidate, type Obstacle, obstacleToDrift, Survey } from "./survey.ts";
 
@@ -77,6 +78,7 @@ const UNWANTED = new Set(["PodDisruptionBudget", "NoPlaceToMovePods"]);
 
 /** The drifted nodes that cannot be replaced. */
 export function driftBlockers(world: World, config: KarpenterConfig): Blocker[] {
+  if (!hasDriftedNodes(world)) return [];
   const survey = surveyOf(world, config);
   return survey.nodes.flatMap((candidate): Blocker[] => {
     const obstacles = candidate.drift ? outlookOf(survey, candidate).obstacles : [];

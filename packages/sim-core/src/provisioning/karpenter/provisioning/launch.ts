@@ -139,7 +139,9 @@ function whyBought(offer: Offer, offers: readonly Offer[], { podCount, demand, t
   const rank =
     types.length > 1 ? `the cheapest${passedOver} of the ${types.length} allowed types` : "the only allowed type";
   const load =
-    podCount > 0 ? ` with room for ${counted(podCount, "pod")} and the DaemonSets (${describeAmounts(demand)})` : "";
+    podCount > 0
+      ? ` with room for ${counted(podCount, "pod")}${demand.pods! > podCount ? " and the DaemonSets" : ""} (${describeAmounts(demand)})`
+      : "";
   return `${describeOffer(offer)}, ${rank}${load}${next ? `; next was ${describeOffer(next)}` : ""}`;
 }
 
