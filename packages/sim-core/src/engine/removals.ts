@@ -5,7 +5,7 @@ import type { Change, Component } from "./component.ts";
 import { Table } from "./state/table.ts";
 import type { World } from "./world.ts";
 
-const KINDS = ["Namespace", "ServiceAccount", "ConfigMap", "Secret", "ResourceQuota", "Service"];
+const KINDS = ["Namespace", "ServiceAccount", "ConfigMap", "Secret", "ResourceQuota", "Service", "NodePool"];
 /** Kubernetes puts these back in every namespace. */
 const RECREATED = /^(?:ServiceAccount\/[^/]+\/default|ConfigMap\/[^/]+\/kube-root-ca\.crt|Namespace\/default)$/;
 

@@ -322,6 +322,7 @@ export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | un
     {
       objects: inventory.objects,
       found: (unpatchedInventory ?? inventory).objects,
+      written: layers.flatMap(({ include, objects }) => [...include, ...objects]),
       later: [...inventory.updates.values(), ...later],
       ec2Facts,
       instanceTypes: byName(layers.flatMap(({ instanceTypes }) => instanceTypes)).map(({ value }) => value),

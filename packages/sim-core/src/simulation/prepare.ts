@@ -164,13 +164,17 @@ export async function prepareUnapplied(scenario: Scenario, extensions: Extension
 
   const input: InputState = new InputState(() => {
     if (!found.existing.some(runsPods)) return undefined;
-    const created = found.created.filter((object) => !runsPods(object) && !movesPods(object));
+    // A change to a pool or a node class may drift its nodes, so they are taken as they were first given.
+    const asFound = scenario.karpenter?.asFound ?? [];
+    const foundRefs = new Set(asFound.map(refOf));
+    const isAsGiven = (object: KubeObject) => !foundRefs.has(refOf(object));
+    const created = found.created.filter((object) => !runsPods(object) && !movesPods(object) && isAsGiven(object));
     const alone = { ...found, created, timeline: [], expect: [] };
     const wiring = wire([...clusterWith({ plugins: scheduler?.plugins }), ...timelineComponents(alone)]);
     const prepared = {
       ...shared,
       scenario: alone,
-      existing: foundExisting(),
+      existing: [...foundExisting().filter(isAsGiven), ...asFound],
       wiring,
       monitors: [],
       input,

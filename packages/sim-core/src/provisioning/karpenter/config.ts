@@ -1,5 +1,6 @@
 import type { Ref } from "../../api/ref.ts";
 import type { NodeClaimSpec, NodeClass } from "../../api/shapes/karpenter.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
 import { entryOf } from "../../support/collections.ts";
 import { canonicalJson } from "../../support/json.ts";
 import { memoByIdentity } from "../../support/memo.ts";
@@ -15,10 +16,10 @@ export interface KarpenterInput {
   /** Every pool that the scenario has at any time. */
   poolNames: readonly string[];
   groups: readonly NodeGroup[];
+  /** The pools and node classes that the input's nodes come from, before any patch, update or variant. */
+  asFound: readonly KubeObject[];
   /** By pool: what the input's nodes were made from, before any patch. */
   launchedFrom: Readonly<Record<string, { spec: NodeClaimSpec; templateHash?: number; nodeClassHash?: number }>>;
-  /** Pools of the input that a variant removes before time 0. */
-  removedPools: readonly string[];
   /** The input is a dump with node classes, so one that it lacks does not exist. */
   showsNodeClasses: boolean;
   /** Karpenter's own Deployment, where the input has it. Nothing happens while that has no Ready pod. */

@@ -35,6 +35,8 @@ export interface KarpenterParts {
   /** At time 0, and as they were found before any patch. Karpenter's nodes are marked in both. */
   objects: Objects;
   found: Objects;
+  /** What the layers give for time 0, from the bottom up, with those that a later one replaces. */
+  written: readonly KubeObject[];
   /** Updates, and all that is applied later. */
   later: readonly KubeObject[];
   ec2Facts: readonly KubeObject[];
@@ -50,6 +52,12 @@ export const isKarpenterObject = (object: KubeObject): boolean =>
   isNodePool(object) || isNodeClass(object) || (isKnownKind(object) && /^Node(?:Claim|Overlay)$/.test(object.kind));
 
 const isNode = (object: KubeObject): object is Node => object.kind === "Node";
+
+/** A dump's version of each object, or else the first. */
+function earliest(objects: readonly KubeObject[]): Objects {
+  const lastFirst = objects.toReversed().sort((a, b) => Number(isLive(a)) - Number(isLive(b)));
+  return new Map(lastFirst.map((object) => [refOf(object), object]));
+}
 
 function poolOfNode(node: Node, pools: ReadonlyMap<string, NodePool>): NodePool | undefined {
   const name = poolNameOf(node);
@@ -90,13 +98,14 @@ function markNodes(
 export function karpenterInputOf(parts: KarpenterParts, notices: Notice[]): KarpenterInput | undefined {
   const { objects, found, later } = parts;
   const [given, foundObjects] = [[...objects.values(), ...later], [...found.values()]];
-  const foundPools = foundObjects.filter(isNodePool);
+  const asFound = earliest(parts.written.filter((object) => isNodePool(object) || isNodeClass(object)));
+  const foundPools = [...asFound.values()].filter(isNodePool);
   const allPools = [...foundPools, ...given.filter(isNodePool)];
   if (allPools.length === 0) return undefined;
   /** The earliest version of each. */
   const pools = new Map(allPools.toReversed().map((pool) => [pool.metadata.name, pool]));
   const classOf = (pool: NodePool) =>
-    (found.get(nodeClassRefOf(pool)) ?? given.find((other) => refOf(other) === nodeClassRefOf(pool))) as
+    (asFound.get(nodeClassRefOf(pool)) ?? given.find((other) => refOf(other) === nodeClassRefOf(pool))) as
       | NodeClass
       | undefined;
   const allNodes = foundObjects.filter(isNode);
@@ -133,14 +142,14 @@ export function karpenterInputOf(parts: KarpenterParts, notices: Notice[]): Karp
     types,
     poolNames: [...pools.keys()].sort(),
     groups: [],
+    asFound: [...asFound.values()],
     launchedFrom: Object.fromEntries(origins),
-    removedPools: foundPools.filter((pool) => !objects.has(refOf(pool))).map(({ metadata }) => metadata.name),
-    showsNodeClasses: foundObjects.some((object) => isNodeClass(object) && isLive(object)),
+    showsNodeClasses: [...asFound.values()].some((object) => isNodeClass(object) && isLive(object)),
     // Without any node, it can only be running outside what the input shows.
     controller: deployment && allNodes.length > 0 ? refOf(deployment) : undefined,
   };
   const config = configOf(input, 0);
-  for (const map of new Set([objects, found])) markNodes(map, pools, found, config);
+  for (const map of new Set([objects, found])) markNodes(map, pools, asFound, config);
   notices.push(...noticesOnKarpenter(input, allPools, given, later));
   return {
     ...input,

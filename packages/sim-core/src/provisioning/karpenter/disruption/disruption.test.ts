@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
+import { play } from "../../../testing/play.ts";
 import { whyNodeStays } from "../../provisioners.ts";
-import { app, budget, drift, dumped, dumpedNode, nodeClass, onKarpenter, pool } from "../testing/scenarios.ts";
+import { app, budget, drift, dumped, dumpedNode, nodeClass, onKarpenter, pool, TYPES } from "../testing/scenarios.ts";
 
 const web = app("web", 1);
 const KEEP = { annotations: { "karpenter.sh/do-not-disrupt": "true" } };
@@ -101,6 +102,22 @@ describe("drift", () => {
     expect(waits).toMatch(
       /cannot replace default-1, though its pool's template has changed: PodDisruptionBudget\/default\/web allows no eviction/,
     );
+  });
+
+  it.each([
+    ["a manifest beside a dump", { objects: [pool({ labels: { v: "2" } })] }],
+    ["a patch", { patch: [drift().patch] }],
+    ["the pool's removal", { remove: ["nodepool/default"] }],
+  ])("does not take what %s blocks for an old fault", async (_, { objects = [], ...change }) => {
+    const given = cluster();
+    const variants = [{ name: "changed", objects, ...change }];
+    const scenario = {
+      ...given,
+      instanceTypes: TYPES,
+      objects: [...given.objects, budget("web", { minAvailable: 1 })],
+      variants,
+    };
+    expect((await play(scenario, { variant: "changed" })).result.status).toBe("failed");
   });
 
   it("takes the taint off again when the replacement is not initialized in 10m", async () => {

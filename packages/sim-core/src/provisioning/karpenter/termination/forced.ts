@@ -8,6 +8,7 @@ import type { NodeClaim, NodePool } from "../../../api/shapes/karpenter.ts";
 import type { Node } from "../../../api/shapes/node.ts";
 import { INSTANCE_TYPE_LABEL } from "../../../api/well-known.ts";
 import type { Change, Component } from "../../../engine/component.ts";
+import { isRemoved } from "../../../engine/removals.ts";
 import type { World } from "../../../engine/world.ts";
 import type { KarpenterConfig } from "../config.ts";
 import { isRunning } from "../controller.ts";
@@ -61,7 +62,7 @@ const isBeingDeleted = ({ before, after }: Change<NodePool | NodeClaim>) =>
   after ? isTerminating(after) : before !== undefined;
 
 /** Keys are the references of pools and of nodes. */
-const deletedOwners = ({ removedPools }: KarpenterConfig): Component => ({
+const deletedOwners = ({ poolNames }: KarpenterConfig): Component => ({
   name: DELETION,
   watches: {
     NodePool(change: Change<NodePool>, world) {
@@ -74,7 +75,7 @@ const deletedOwners = ({ removedPools }: KarpenterConfig): Component => ({
     },
   },
   start(world) {
-    for (const name of removedPools) world.wake(DELETION, poolRef(name));
+    for (const ref of poolNames.map(poolRef)) if (isRemoved(world, ref)) world.wake(DELETION, ref);
   },
   step(ref, world) {
     for (const [name, { pool }] of nodeClaims.rows(world).sort()) {
