@@ -37,8 +37,16 @@ export class ClusterSnapshot {
 
   /** The pods that take up room there. One that was added keeps the `spec.nodeName` that it came with. */
   podsOn(nodeName: string): Pod[] {
-    const slot = this.#cache.slotOf(nodeName);
-    return slot === undefined ? [] : this.#cache.podsOnNode[slot]!.map(({ pod }) => pod);
+    return this.#cache.podsOn(nodeName).map(({ pod }) => pod);
+  }
+
+  /** The same object, here and in the scheduler's cache, for as long as the node's pods stay as they are. */
+  versionOfPodsOn(nodeName: string): object {
+    return this.#cache.podsOn(nodeName);
+  }
+
+  removePodsBelow(priority: number): void {
+    for (const pod of this.#cache.podsBelow(priority)) this.removePod(pod);
   }
 
   /** Replaces a node of the same name, and keeps its pods. */

@@ -12,6 +12,7 @@ import type { World } from "../../engine/world.ts";
 import { provisionersIn } from "../../provisioning/cloud/cloud.ts";
 import { ACTIONS } from "../../scenario/timeline/actions.ts";
 import { wasRefused } from "../../scenario/timeline/user-request.ts";
+import { schedulerCache } from "../../scheduler/cache-index.ts";
 import { nextMinuteMs, playOut, settle } from "../../simulation/ending/rest.ts";
 import type { Simulation } from "../../simulation/simulation.ts";
 import { hashText, mixHash } from "../../support/hash.ts";
@@ -33,6 +34,8 @@ export interface TrialEnd extends SettledCluster {
 /** Readies a cluster for further disruptions. */
 export function asSettled({ simulation, isAtRest, blockers }: SettledCluster): SettledCluster {
   clearRecord(simulation.runUntil(nextMinuteMs(simulation.world)).world);
+  // Built now, it is forked along; otherwise every trial would build its own.
+  simulation.world.index(schedulerCache);
   return { simulation, isAtRest, blockers };
 }
 

@@ -7,8 +7,8 @@ import type { Pod } from "../../api/shapes/pod.ts";
 import type { DaemonSet } from "../../api/shapes/workloads.ts";
 import type { Change, Index } from "../../engine/component.ts";
 import { childrenKey } from "../../engine/state/footprint.ts";
+import { ForkableMap } from "../../engine/state/forkable-map.ts";
 import type { World } from "../../engine/world.ts";
-import { entryOf } from "../../support/collections.ts";
 import { NEVER } from "../owned/availability.ts";
 import { ownerOfKind } from "../owned/watching.ts";
 import { type Mark, type NodeState, stateOf } from "./node-state.ts";
@@ -17,26 +17,42 @@ import { targetNodeOf } from "./placement.ts";
 export class NodeStates {
   readonly set: DaemonSet;
   readonly revision: string;
-  readonly #pods = new Map<string, Pod[]>();
-  readonly #states = new Map<string, NodeState>();
-  /** Sorted by name, so that a fork, which takes its own census, offers the same choices. */
+  /** The lists are replaced, never changed. */
+  readonly #pods: ForkableMap<string, readonly Pod[]>;
+  readonly #states: ForkableMap<string, NodeState>;
+  /** Sorted by name, so that the choices on offer do not depend on the order of past changes. */
   readonly #marked = new Map<Mark, string[]>();
+  /** The lists that no fork shares. */
+  readonly #ownMarks = new Set<Mark>();
   readonly #stale: Set<string>;
   /** Nodes whose state changes with time alone. */
-  readonly #ripening = new Map<string, number>();
+  readonly #ripening: Map<string, number>;
 
-  constructor({ store }: World, set: DaemonSet, revision: string) {
+  /** With no node yet, or an independent copy. */
+  constructor(set: DaemonSet, revision: string, origin?: NodeStates) {
     this.set = set;
     this.revision = revision;
+    this.#pods = origin ? origin.#pods.fork() : new ForkableMap();
+    this.#states = origin ? origin.#states.fork() : new ForkableMap();
+    this.#stale = new Set(origin ? origin.#stale : []);
+    this.#ripening = new Map(origin ? origin.#ripening : []);
+    if (!origin) return;
+    this.#marked = new Map(origin.#marked);
+    origin.#ownMarks.clear();
+  }
+
+  static census({ store }: World, set: DaemonSet, revision: string): NodeStates {
+    const states = new NodeStates(set, revision);
     const nodeNames = store.list("Node").map(({ metadata }) => metadata.name);
-    this.#stale = new Set(nodeNames.sort());
-    for (const pod of store.childrenOf<Pod>(refOf(set), "Pod")) this.add(pod);
+    for (const nodeName of nodeNames.sort()) states.touch(nodeName);
+    for (const pod of store.childrenOf<Pod>(refOf(set), "Pod")) states.add(pod);
+    return states;
   }
 
   add(pod: Pod): void {
     const nodeName = targetNodeOf(pod);
     if (nodeName === undefined) return;
-    entryOf(this.#pods, nodeName, () => []).push(pod);
+    this.#pods.set(nodeName, [...(this.#pods.get(nodeName) ?? []), pod]);
     this.touch(nodeName);
   }
 
@@ -98,7 +114,9 @@ export class NodeStates {
   }
 
   #toggle(mark: Mark, nodeName: string): void {
-    const names = entryOf(this.#marked, mark, () => []);
+    if (!this.#ownMarks.has(mark)) this.#marked.set(mark, this.nodes(mark));
+    this.#ownMarks.add(mark);
+    const names = this.#marked.get(mark)!;
     let [low, high] = [0, names.length];
     while (low < high) {
       const middle = (low + high) >>> 1;
@@ -113,6 +131,7 @@ export class NodeStates {
 const nodeStates: Index<Map<Ref | undefined, NodeStates>> = {
   declaresReads: true,
   build: () => new Map(),
+  fork: (all) => new Map([...all].map(([ref, states]) => [ref, new NodeStates(states.set, states.revision, states)])),
   watches: {
     Pod({ before, after }: Change<Pod>, all) {
       const left = all.get(ownerOfKind(before, "DaemonSet"));
@@ -137,7 +156,7 @@ export function nodeStatesOf(world: World, set: DaemonSet, revision: string): No
   const ref = refOf(set);
   world.footprint?.reads.add("Node").add(childrenKey(ref));
   const all = world.index(nodeStates);
-  if (all.get(ref)?.revision !== revision) all.set(ref, new NodeStates(world, set, revision));
+  if (all.get(ref)?.revision !== revision) all.set(ref, NodeStates.census(world, set, revision));
   const states = all.get(ref)!;
   states.refresh(world);
   return states;

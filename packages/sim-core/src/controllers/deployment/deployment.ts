@@ -2,6 +2,7 @@ import { isFinished, isTerminating } from "../../api/pod/state.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import type { Deployment, ReplicaSet } from "../../api/shapes/workloads.ts";
 import type { Change, Component } from "../../engine/component.ts";
+import { suspectsAmong } from "../../engine/suspects.ts";
 import { stalledRollouts } from "../owned/stall.ts";
 import { onOwnedPodChange, ownerOfKind, reconciler, wakeOnSpecChange } from "../owned/watching.ts";
 import { isRolling } from "./bounds.ts";
@@ -29,5 +30,9 @@ export const deploymentController: Component = {
     },
   },
   step: reconciler<Deployment>(NAME, (world, deployment) => new DeploymentSync(world, deployment).run()),
-  blockers: stalledRollouts("Deployment", stallOf),
+  blockers: stalledRollouts(
+    "Deployment",
+    stallOf,
+    suspectsAmong("Deployment", ["ReplicaSet", "Pod"], (world, deployment) => !stallOf(world, deployment)),
+  ),
 };

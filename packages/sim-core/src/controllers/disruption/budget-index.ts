@@ -7,6 +7,7 @@ import type { PodDisruptionBudget } from "../../api/shapes/cluster.ts";
 import type { LabelSelector } from "../../api/shapes/meta.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import type { Change, Index } from "../../engine/component.ts";
+import { ForkableMap } from "../../engine/state/forkable-map.ts";
 import type { World } from "../../engine/world.ts";
 import { entryOf } from "../../support/collections.ts";
 
@@ -26,7 +27,7 @@ type Selectors = Map<string | undefined, Map<string, { ref: Ref; selector?: Labe
 /** Both parts are dropped when a selector changes, and made again when next needed. */
 interface Coverage {
   selectors?: Selectors;
-  tallies?: Map<Ref, HealthCounts>;
+  tallies?: ForkableMap<Ref, HealthCounts>;
 }
 
 const NO_BUDGETS: readonly Ref[] = [];
@@ -56,9 +57,12 @@ function covering(selectors: Selectors, { metadata: { namespace, labels = {} } }
   return refs;
 }
 
-function count(selectors: Selectors, tallies: Map<Ref, HealthCounts>, pod: Pod, sign: 1 | -1): void {
+function count(selectors: Selectors, tallies: ForkableMap<Ref, HealthCounts>, pod: Pod, sign: 1 | -1): void {
   for (const budget of covering(selectors, pod)) {
-    const tally = entryOf(tallies, budget, emptyTally);
+    // Forks share the old one.
+    const old = tallies.get(budget) ?? emptyTally();
+    const tally = { ...old, owners: new Map(old.owners) };
+    tallies.set(budget, tally);
     tally.pods += sign;
     if (isServing(pod)) tally.healthy += sign;
     const owner = controllerRefOf(pod);
@@ -80,10 +84,7 @@ export const concernsBudgets = ({ before, after }: Change<Pod>): boolean =>
 const coverage: Index<Coverage> = {
   declaresReads: true,
   build: () => ({}),
-  fork: ({ selectors, tallies }) => ({
-    selectors,
-    tallies: tallies && new Map([...tallies].map(([ref, tally]) => [ref, { ...tally, owners: new Map(tally.owners) }])),
-  }),
+  fork: ({ selectors, tallies }) => ({ selectors, tallies: tallies?.fork() }),
   watches: {
     PodDisruptionBudget({ before, after }: Change<PodDisruptionBudget>, value) {
       if (before?.spec === after?.spec) return;
@@ -112,7 +113,7 @@ export function healthCountsOf(world: World, budget: Ref): HealthCounts {
   const selectors = selectorsIn(world);
   const value = world.index(coverage);
   if (!value.tallies) {
-    value.tallies = new Map();
+    value.tallies = new ForkableMap();
     for (const pod of world.withoutFootprint(() => world.store.list<Pod>("Pod")))
       count(selectors, value.tallies, pod, 1);
   }

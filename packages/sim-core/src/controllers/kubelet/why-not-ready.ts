@@ -1,7 +1,7 @@
 // Why pods that have a node do not become Ready.
 
 import { isReady } from "../../api/conditions.ts";
-import { holdsNode, isTerminating } from "../../api/pod/state.ts";
+import { holdsNode, isFinished, isTerminating } from "../../api/pod/state.ts";
 import { controllerOf, controllerRefOf, kindOfRef, nodeRef, refOf } from "../../api/ref.ts";
 import type { Node } from "../../api/shapes/node.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
@@ -11,6 +11,7 @@ import { isDaemonSetPod, templatePathOf, traitsOf } from "../../api/workload.ts"
 import type { Blocker } from "../../engine/blocker.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import { refusalOf } from "../../engine/refused-requests.ts";
+import { suspectsAmong } from "../../engine/suspects.ts";
 import type { World } from "../../engine/world.ts";
 import { groupBy } from "../../support/collections.ts";
 import { counted, foldedNames } from "../../support/phrases.ts";
@@ -114,8 +115,14 @@ function faultOf(world: World, pod: Pod): Fault | undefined {
   return pod.metadata.annotations?.[RUN_FOR_ANNOTATION] && restartsOnExit(pod) ? CRASHING : UNREADY_IN_INPUT;
 }
 
+const podsNotServing = suspectsAmong<Pod>(
+  "Pod",
+  [],
+  (_world, pod) => !isTerminating(pod) && (isReady(pod) || isFinished(pod)),
+);
+
 export function notReadyBlockers(world: World): Blocker[] {
-  const byFault = groupBy(world.store.list<Pod>("Pod"), (pod) => faultOf(world, pod));
+  const byFault = groupBy(podsNotServing(world), (pod) => faultOf(world, pod));
   return [...byFault].flatMap(([fault, faulty]) => {
     if (!fault) return [];
     return [...groupBy(faulty, (pod) => workloadOf(world.store, pod))].map(([workload, pods]): Blocker => {

@@ -6,6 +6,7 @@ import { controllerRefOf, type Ref } from "../../api/ref.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import type { Change, Index } from "../../engine/component.ts";
 import { childrenKey } from "../../engine/state/footprint.ts";
+import { ForkableMap } from "../../engine/state/forkable-map.ts";
 import type { World } from "../../engine/world.ts";
 import { memoOfLast } from "../../support/memo.ts";
 
@@ -36,7 +37,7 @@ export const changesPodState = memoOfLast(
 const keepsOwner = ({ before, after }: Change<Pod>) =>
   before?.metadata.ownerReferences === after?.metadata.ownerReferences;
 
-function count(podCounts: Map<Ref, PodCounts>, pod: Pod | undefined, sign: 1 | -1): void {
+function count(podCounts: ForkableMap<Ref, PodCounts>, pod: Pod | undefined, sign: 1 | -1): void {
   const standing = podStateOf(pod);
   const owner = pod && standing !== "finished" && controllerRefOf(pod);
   if (!owner) return;
@@ -49,10 +50,10 @@ function count(podCounts: Map<Ref, PodCounts>, pod: Pod | undefined, sign: 1 | -
   else podCounts.set(owner, tally);
 }
 
-const podCounts: Index<Map<Ref, PodCounts>> = {
+const podCounts: Index<ForkableMap<Ref, PodCounts>> = {
   declaresReads: true,
   build({ store }) {
-    const built = new Map<Ref, PodCounts>();
+    const built = new ForkableMap<Ref, PodCounts>();
     for (const pod of store.list<Pod>("Pod")) count(built, pod, 1);
     return built;
   },
@@ -63,7 +64,7 @@ const podCounts: Index<Map<Ref, PodCounts>> = {
       count(current, change.before, -1);
     },
   },
-  fork: (podCounts) => new Map(podCounts),
+  fork: (podCounts) => podCounts.fork(),
 };
 
 export function podCountsOf(world: World, owner: Ref): PodCounts {

@@ -60,7 +60,9 @@ export function historyOf(store: StoreReader, owner: Revised): ControllerRevisio
   // A DaemonSet has a child on every node, which is far more than there are revisions.
   const revisions =
     owner.kind === "DaemonSet"
-      ? store.list<ControllerRevision>("ControllerRevision").filter((revision) => controllerRefOf(revision) === ref)
+      ? store
+          .listIn<ControllerRevision>("ControllerRevision", owner.metadata.namespace)
+          .filter((revision) => controllerRefOf(revision) === ref)
       : store.childrenOf<ControllerRevision>(ref, "ControllerRevision");
   // The API does not look inside `data`, and a trimmed dump may have none.
   return revisions.filter(({ data }) => data?.spec?.template?.spec).sort((a, b) => a.revision - b.revision);

@@ -14,9 +14,10 @@ export interface Stall extends Pick<Blocker, "summary" | "details" | "pods"> {
 export function stalledRollouts<T extends Workload>(
   kind: T["kind"],
   stallOf: (world: World, workload: T) => Stall | undefined,
+  candidates = (world: World) => world.store.list<T>(kind),
 ) {
   return (world: World): Blocker[] =>
-    world.store.list<T>(kind).flatMap((object) => {
+    candidates(world).flatMap((object) => {
       const stall = stallOf(world, object);
       if (!stall) return [];
       const { path, rule = path.at(-1)!, ...explanation } = stall;

@@ -5,6 +5,7 @@ import type { Pod } from "../../api/shapes/pod.ts";
 import type { PersistentVolumeClaim } from "../../api/shapes/storage.ts";
 import type { StatefulSet } from "../../api/shapes/workloads.ts";
 import type { Change, Component } from "../../engine/component.ts";
+import { suspectsAmong } from "../../engine/suspects.ts";
 import type { World } from "../../engine/world.ts";
 import { countOf } from "../../support/collections.ts";
 import { availabilityOf, wakeAtOrNever } from "../owned/availability.ts";
@@ -151,5 +152,10 @@ export const statefulSetController: Component = {
     ]);
     return refused;
   }),
-  blockers: stalledRollouts("StatefulSet", stallOf),
+  blockers: stalledRollouts(
+    "StatefulSet",
+    stallOf,
+    // With minReadySeconds, the answer changes with time alone.
+    suspectsAmong("StatefulSet", ["Pod"], (world, set) => !set.spec.minReadySeconds && !stallOf(world, set)),
+  ),
 };

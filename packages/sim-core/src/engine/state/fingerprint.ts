@@ -64,8 +64,8 @@ export class Fingerprinter {
     for (const kind of store.kinds()) for (const object of store.list(kind)) facts.push(digester.of(object));
     for (const table of tables.names()) {
       const { fingerprint } = table.options;
-      if (fingerprint) add(table.name, fingerprint([...tables.of(table)] as never));
-      else if (fingerprint !== false) for (const [key, row] of tables.of(table)) add(table.name, key, row);
+      if (fingerprint) add(table.name, fingerprint([...tables.of(table).entries()] as never));
+      else if (fingerprint !== false) for (const [key, row] of tables.of(table).entries()) add(table.name, key, row);
     }
     for (const [prefix, count] of this.#nameCounts(world)) add("names given", prefix, count);
     for (const { kind, key } of ready.all()) add("ready", kind, key);

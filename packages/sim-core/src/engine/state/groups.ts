@@ -1,15 +1,17 @@
+import { ForkableMap, type MapView } from "./forkable-map.ts";
+
 interface Group<Value> {
   /** The only copy of the structure that may change these items in place. */
   owner: object;
-  items: Map<string, Value>;
+  items: ForkableMap<string, Value>;
 }
 
 /** Never written, since it has no owner. */
-const NOTHING = new Map<never, never>();
+const NOTHING = new ForkableMap<never, never>();
 
-/** A map of maps that is copied in constant time: each map is shared until it is first written. */
+/** A map of maps that is copied in constant time: each map is shared until it is first written, and then forked. */
 export class Groups<Name, Value> {
-  #groups: Map<Name, Group<Value>>;
+  #groups: ForkableMap<Name, Group<Value>>;
   /** Absent while `#groups` itself is shared. */
   #owner: object | undefined;
 
@@ -20,7 +22,7 @@ export class Groups<Name, Value> {
   }
 
   /** A view that a later write may or may not show; copy it before writing in a loop. */
-  of(name: Name): ReadonlyMap<string, Value> {
+  of(name: Name): MapView<string, Value> {
     return this.#groups.get(name)?.items ?? NOTHING;
   }
 
@@ -29,7 +31,7 @@ export class Groups<Name, Value> {
     return this.#groups.get(name)?.items.get(key);
   }
 
-  names(): IterableIterator<Name> {
+  names(): Iterable<Name> {
     return this.#groups.keys();
   }
 
@@ -39,18 +41,19 @@ export class Groups<Name, Value> {
 
   delete(name: Name, key: string): void {
     const group = this.#groups.get(name);
-    if (!group || (group.owner !== this.#owner && !group.items.has(key))) return;
+    if (!group || (group.owner !== this.#owner && group.items.get(key) === undefined)) return;
     const items = this.#writable(name, group);
-    if (items.delete(key) && items.size === 0) this.#groups.delete(name);
+    items.delete(key);
+    if (items.size === 0) this.#groups.delete(name);
   }
 
-  #writable(name: Name, group: Group<Value> | undefined): Map<string, Value> {
+  #writable(name: Name, group: Group<Value> | undefined): ForkableMap<string, Value> {
     if (group && group.owner === this.#owner) return group.items;
     if (!this.#owner) {
       this.#owner = {};
-      this.#groups = new Map(this.#groups);
+      this.#groups = this.#groups.fork();
     }
-    const items = group ? new Map(group.items) : new Map<string, Value>();
+    const items = group?.items.fork() ?? new ForkableMap<string, Value>();
     this.#groups.set(name, { owner: this.#owner, items });
     return items;
   }

@@ -3,6 +3,7 @@ import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import { isPod } from "../../api/workload.ts";
 import { childrenKey, type Footprint, podsOnKey } from "./footprint.ts";
+import type { MapView } from "./forkable-map.ts";
 import { Groups } from "./groups.ts";
 
 /** What components may ask of the store. Lists are fresh arrays, and nothing may depend on their order. */
@@ -17,14 +18,24 @@ interface Cell {
   object: KubeObject;
   /** The only copy of the store that may change it. */
   readonly writer: object;
+  /** Higher for an object that was made later. */
+  readonly serial: number;
 }
 
-const nodeNameOf = (object: KubeObject | undefined) => (object && isPod(object) ? object.spec.nodeName : undefined);
+/** In place of a node's name. */
+const UNBOUND = " unbound";
 
-function objectsIn<T extends KubeObject>(cells: ReadonlyMap<string, Cell>, kind?: string): T[] {
+const placeOf = (object: KubeObject | undefined) =>
+  object && isPod(object) ? (object.spec.nodeName ?? UNBOUND) : undefined;
+
+const scopeKey = (kind: string, namespace: string | undefined) => `${kind}/${namespace ?? "/"}`;
+
+function objectsIn<T extends KubeObject>(cells: MapView<string, Cell>, kind?: string): T[] {
   const objects: T[] = [];
   if (cells.size === 0) return objects;
-  for (const { object } of cells.values()) if (kind === undefined || object.kind === kind) objects.push(object as T);
+  cells.forEach(({ object }) => {
+    if (kind === undefined || object.kind === kind) objects.push(object as T);
+  });
   return objects;
 }
 
@@ -43,6 +54,7 @@ function relist(
 export class Store {
   footprint: Footprint | undefined;
   #byKind = new Groups<string, Cell>();
+  #byScope = new Groups<string, Cell>();
   #byOwner = new Groups<Ref, Cell>();
   #byNode = new Groups<string, Cell>();
   #versions = new Map<string, number>();
@@ -52,6 +64,7 @@ export class Store {
   constructor(origin?: Store) {
     if (!origin) return;
     this.#byKind = new Groups(origin.#byKind);
+    this.#byScope = new Groups(origin.#byScope);
     this.#byOwner = new Groups(origin.#byOwner);
     this.#byNode = new Groups(origin.#byNode);
     this.#versions = new Map(origin.#versions);
@@ -73,7 +86,24 @@ export class Store {
   }
 
   listIn<T extends KubeObject>(kind: T["kind"], namespace: string | undefined): T[] {
-    return this.list<T>(kind).filter(({ metadata }) => metadata.namespace === namespace);
+    this.footprint?.reads.add(kind);
+    return objectsIn(this.#byScope.of(scopeKey(kind, namespace)));
+  }
+
+  /** Those of the references that are in `list(kind)`, in its order. */
+  pick<T extends KubeObject>(kind: T["kind"], refs: Iterable<Ref>): T[] {
+    this.footprint?.reads.add(kind);
+    const cells = [...refs].flatMap((ref) => this.#byKind.get(kind, ref) ?? []);
+    return cells.sort((a, b) => a.serial - b.serial).map(({ object }) => object as T);
+  }
+
+  /** The objects of that kind in an earlier copy of this store that have since been changed or removed. */
+  changedSince<T extends KubeObject>(earlier: StoreReader, kind: T["kind"]): T[] {
+    const [then, now] = [(earlier as Store).#byKind.of(kind), this.#byKind.of(kind)];
+    return [...now.keysThatMayDifferIn(then)].flatMap((ref) => {
+      const object = then.get(ref)?.object;
+      return object && object !== now.get(ref)?.object ? [object as T] : [];
+    });
   }
 
   count(kind: string): number {
@@ -109,6 +139,12 @@ export class Store {
     return objectsIn(this.#byNode.of(nodeName));
   }
 
+  /** Every pod that names no node, finished ones included. */
+  unboundPods(): Pod[] {
+    this.footprint?.reads.add("Pod");
+    return objectsIn(this.#byNode.of(UNBOUND));
+  }
+
   /**
    * A number that changes at each write to the kind, for caches. It is the same in two forks only while
    * they hold the same objects of that kind, so a cache may be shared between them.
@@ -125,12 +161,20 @@ export class Store {
     const owner = after && controllerRefOf(after);
     const sameOwners = before?.metadata.ownerReferences === after?.metadata.ownerReferences;
     const ownerBefore = sameOwners ? owner : before && controllerRefOf(before);
-    const node = nodeNameOf(after);
-    const nodeBefore = nodeNameOf(before);
+    const node = placeOf(after);
+    const nodeBefore = placeOf(before);
 
-    const cell = after && (held?.writer === this.#writer ? held : { object: after, writer: this.#writer });
+    const cell =
+      after &&
+      (held?.writer === this.#writer
+        ? held
+        : { object: after, writer: this.#writer, serial: held?.serial ?? lastVersion });
     if (cell) cell.object = after;
     if (cell !== held) relist(this.#byKind, ref, cell, kind, after && kind);
+    if (cell !== held || before?.metadata.namespace !== after?.metadata.namespace) {
+      const scopeOf = (object: KubeObject | undefined) => object && scopeKey(kind, object.metadata.namespace);
+      relist(this.#byScope, ref, cell, scopeOf(before), scopeOf(after));
+    }
     if (cell !== held || owner !== ownerBefore) relist(this.#byOwner, ref, cell, ownerBefore, owner);
     if (cell !== held || node !== nodeBefore) relist(this.#byNode, ref, cell, nodeBefore, node);
     this.#versions.set(kind, ++lastVersion);
@@ -140,7 +184,8 @@ export class Store {
       footprint.overwrite(ref);
       footprint.writes.add(kind);
       for (const name of [ownerBefore, owner]) if (name !== undefined) footprint.writes.add(childrenKey(name));
-      for (const name of [nodeBefore, node]) if (name !== undefined) footprint.writes.add(podsOnKey(name));
+      for (const name of [nodeBefore, node])
+        if (name !== undefined && name !== UNBOUND) footprint.writes.add(podsOnKey(name));
     }
     return before;
   }

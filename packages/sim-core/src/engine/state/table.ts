@@ -49,7 +49,7 @@ export class Table<Row> {
   /** A fresh array; nothing may depend on its order. */
   rows(world: World): [key: string, row: Row][] {
     this.#footprintIn(world)?.reads.add(tableKey(this.name));
-    return [...world.tables.of(this)] as [string, Row][];
+    return [...world.tables.of(this).entries()] as [string, Row][];
   }
 
   #noteWrite(world: World, key: string): void {

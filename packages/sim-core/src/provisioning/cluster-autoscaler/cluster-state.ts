@@ -5,20 +5,20 @@ import { Table } from "../../engine/state/table.ts";
 import { groupBy, sumOf } from "../../support/collections.ts";
 import { formatDuration, MINUTE_MS } from "../../support/duration.ts";
 import { type Order, ordersOf, setOrders, withCurrentLimits } from "../cloud/cloud.ts";
-import { groupOfNode, type NodeGroup, poolOf } from "../cloud/node-group.ts";
+import { type NodeGroup, poolOf } from "../cloud/node-group.ts";
+import { censusOf } from "./census.ts";
 import { backOff } from "./scale-up/backoff.ts";
 import { type Scan, statusRefOf } from "./scan.ts";
-import { countsAsReady } from "./taints-and-annotations.ts";
 
 const LONGEST_NODE_STARTUP_MS = 15 * MINUTE_MS;
 
 export interface NodeGroupState {
   group: NodeGroup;
   /** Registered, in whatever state. */
-  nodes: Node[];
-  ready: Node[];
+  nodes: readonly Node[];
+  ready: readonly Node[];
   /** Not ready, but too young to be given up on. */
-  starting: Node[];
+  starting: readonly Node[];
   /** Nodes and ordered machines together. */
   target: number;
   /** Machines that have not registered within the provision time. */
@@ -29,11 +29,11 @@ export interface NodeGroupState {
 
 export interface ClusterState {
   groups: NodeGroupState[];
-  nodes: Node[];
+  nodes: readonly Node[];
   /** Ready and not cordoned. */
-  usable: Node[];
+  usable: readonly Node[];
   /** Ready, uncordoned and of no group. */
-  usableUnmanaged: Node[];
+  usableUnmanaged: readonly Node[];
   unreadyCount: number;
 }
 
@@ -51,39 +51,26 @@ function isStarting(scan: Scan, node: Node): boolean {
 }
 
 export function clusterStateOf(scan: Scan): ClusterState {
-  const { world, flags } = scan;
+  const { world } = scan;
+  const { nodes, usable, usableUnmanaged, unready, membersOf } = censusOf(scan);
+  const starting = new Set(unready.filter((node) => isStarting(scan, node)));
   const groups = scan.groups.map((declared): NodeGroupState => {
     const group = withCurrentLimits(world, declared);
     const orders = ordersOf(world, group);
-    const overdue = sumOf(orders, (order) => (isOverdue(scan, order) ? order.count : 0));
+    const members = membersOf.get(declared)!;
     return {
       group,
-      nodes: [],
-      ready: [],
-      starting: [],
-      target: sumOf(orders, ({ count }) => count),
-      overdue,
+      nodes: members.nodes,
+      ready: members.ready,
+      starting: members.unready.filter((node) => starting.has(node)),
+      target: members.nodes.length + sumOf(orders, ({ count }) => count),
+      overdue: sumOf(orders, (order) => (isOverdue(scan, order) ? order.count : 0)),
       sharing: [],
     };
   });
-  const byGroup = new Map<NodeGroup | undefined, NodeGroupState>(groups.map((own, at) => [scan.groups[at], own]));
-  const nodes = world.store.list<Node>("Node");
-  const clusterState: ClusterState = { groups, nodes, usable: [], usableUnmanaged: [], unreadyCount: 0 };
-  for (const node of nodes) {
-    const own = byGroup.get(groupOfNode(scan.groups, node));
-    const isReady = countsAsReady(node, flags);
-    if (isReady) own?.ready.push(node);
-    else if (isStarting(scan, node)) own?.starting.push(node);
-    else clusterState.unreadyCount++;
-    if (own) own.nodes.push(node);
-    if (!isReady || node.spec.unschedulable) continue;
-    clusterState.usable.push(node);
-    if (!own) clusterState.usableUnmanaged.push(node);
-  }
-  for (const own of groups) own.target += own.nodes.length;
   for (const sharing of groupBy(groups, ({ group }) => poolOf(group).name).values())
     for (const own of sharing) own.sharing = sharing;
-  return clusterState;
+  return { groups, nodes, usable, usableUnmanaged, unreadyCount: unready.length - starting.size };
 }
 
 /** The size that the group's `min` and `max` bound. */

@@ -5,6 +5,7 @@ import { holdsNode } from "../../api/pod/state.ts";
 import type { Node } from "../../api/shapes/node.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import type { World } from "../../engine/world.ts";
+import { schedulerCache } from "../../scheduler/cache-index.ts";
 import { ClusterSnapshot } from "../../scheduler/cluster-snapshot.ts";
 import type { SchedulerSettings } from "../../scheduler/config.ts";
 import type { Obstacle, Rejection } from "../../scheduler/framework/filter.ts";
@@ -43,7 +44,7 @@ export class ScanSnapshot {
 
   #make() {
     const view = new ClusterSnapshot(this.#world, this.#scheduler);
-    for (const pod of this.#world.store.list<Pod>("Pod")) if (isExpendable(pod, this.#flags)) view.removePod(pod);
+    view.removePodsBelow(this.#flags["expendable-pods-priority-cutoff"]);
     const names = view.nodes().map(({ metadata }) => metadata.name);
     for (const name of this.#removedEarly) view.removeNode(name);
     this.#made = { view, names };
@@ -53,6 +54,11 @@ export class ScanSnapshot {
   podsOn(nodeName: string): Pod[] {
     const isCounted = (pod: Pod) => holdsNode(pod) && !isExpendable(pod, this.#flags);
     return this.#made?.view.podsOn(nodeName) ?? this.#world.store.podsOn(nodeName).filter(isCounted);
+  }
+
+  /** Where this is the same object, `podsOn` gives the same pods. */
+  versionOfPodsOn(nodeName: string): object {
+    return this.#made?.view.versionOfPodsOn(nodeName) ?? this.#world.index(schedulerCache).podsOn(nodeName);
   }
 
   /** Gives the name of the copy. */

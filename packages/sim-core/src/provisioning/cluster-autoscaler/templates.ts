@@ -12,7 +12,7 @@ import { HOSTNAME_LABEL } from "../../api/well-known.ts";
 import { daemonPodFor } from "../../controllers/daemon-set/placement.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import { Table } from "../../engine/state/table.ts";
-import { groupBy } from "../../support/collections.ts";
+import { entryOf, groupBy } from "../../support/collections.ts";
 import { MINUTE_MS } from "../../support/duration.ts";
 import { canonicalJson, compareText, deepEqual, deepFreeze } from "../../support/json.ts";
 import { memoByIdentity } from "../../support/memo.ts";
@@ -93,14 +93,21 @@ function templateFrom(scan: Scan, group: NodeGroup, model: Node, running?: reado
   return deepFreeze({ node, pods });
 }
 
+/** By a group's list of ready nodes, which is replaced when any node changes. */
+const inServiceOf = new WeakMap<readonly Node[], { node: Node; readyAtMs: number }[]>();
+
 /** The nodes that are fit to be copied, oldest first. */
 function modelsOf(scan: Scan, { ready }: NodeGroupState): Node[] {
-  const readyAtMs = (node: Node) => scan.instantOf(conditionOf(node, "Ready")?.lastTransitionTime);
-  const inService = ready.filter((node) => !node.spec.unschedulable && !hasTaint(node, TO_BE_DELETED));
+  const inService = entryOf(inServiceOf, ready, () =>
+    ready
+      .filter((node) => !node.spec.unschedulable && !hasTaint(node, TO_BE_DELETED))
+      .map((node) => ({ node, readyAtMs: scan.instantOf(conditionOf(node, "Ready")?.lastTransitionTime) }))
+      .sort((a, b) => a.readyAtMs - b.readyAtMs || compareText(a.node.metadata.name, b.node.metadata.name)),
+  );
   // Time 0 is the default date of whatever was there before the run.
-  const settled = inService.filter((node) => readyAtMs(node) === 0 || scan.world.nowMs > readyAtMs(node) + SETTLING_MS);
-  if (settled.length === 0) for (const node of inService) scan.isAfter(readyAtMs(node) + SETTLING_MS);
-  return settled.sort((a, b) => readyAtMs(a) - readyAtMs(b) || compareText(a.metadata.name, b.metadata.name));
+  const settled = inService.filter(({ readyAtMs }) => readyAtMs === 0 || scan.world.nowMs > readyAtMs + SETTLING_MS);
+  if (settled.length === 0) for (const { readyAtMs } of inService) scan.isAfter(readyAtMs + SETTLING_MS);
+  return settled.map(({ node }) => node);
 }
 
 const copyOf = (scan: Scan, group: NodeGroup, model: Node) =>

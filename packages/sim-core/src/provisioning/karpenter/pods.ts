@@ -36,7 +36,7 @@ export function whyIgnored({ store }: World, pod: Pod): string | undefined {
 }
 
 export const pendingPodsIn = (world: World): Pod[] =>
-  world.store.list<Pod>("Pod").filter((pod) => isProvisionable(pod) && whyIgnored(world, pod) === undefined);
+  world.store.unboundPods().filter((pod) => isProvisionable(pod) && whyIgnored(world, pod) === undefined);
 
 /** A StatefulSet's pod is made again only once it is gone, so it counts until then. */
 export const isReschedulable = (pod: Pod): boolean =>

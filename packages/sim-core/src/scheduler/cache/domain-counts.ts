@@ -1,4 +1,6 @@
 // How many pods of one kind each topology domain holds, kept current so that the next replica need not count again.
+
+import type { MapView } from "../../engine/state/forkable-map.ts";
 import { entryOf } from "../../support/collections.ts";
 import type { Column } from "./column.ts";
 
@@ -28,7 +30,7 @@ export class DomainCounter<What> {
   readonly #known = new Map<What, Map<Column, DomainCounts>>();
   #cells = 0;
 
-  countsOf(what: What, column: Column, presences: ReadonlyMap<string, Presence>): DomainCounts {
+  countsOf(what: What, column: Column, presences: MapView<string, Presence>): DomainCounts {
     const known = this.#known.get(what)?.get(column);
     if (known?.domains === column.values) return known;
     if (this.#cells > MOST_CELLS) {

@@ -83,7 +83,7 @@ export class SchedulerCache {
     this.#freeSlots = origin ? origin.#freeSlots.slice() : [];
     this.#priorities = new Map(origin ? origin.#priorities : undefined);
     this.#slots = origin ? origin.#slots : new Map();
-    this.#order = origin ? origin.#order : undefined;
+    this.#order = origin?.order;
     this.#sharesSlots = origin !== undefined;
     if (origin) origin.#sharesSlots = true;
   }
@@ -97,6 +97,12 @@ export class SchedulerCache {
   slotOf(nodeName: string): number | undefined {
     const slot = this.#slots.get(nodeName);
     return slot !== undefined && this.nodes[slot] ? slot : undefined;
+  }
+
+  /** The same list, in any fork, for as long as the node's pods stay as they are. */
+  podsOn(nodeName: string): readonly PodInfo[] {
+    const slot = this.slotOf(nodeName);
+    return slot === undefined ? NO_PODS : this.podsOnNode[slot]!;
   }
 
   nameOf(slot: number): string {
@@ -124,6 +130,11 @@ export class SchedulerCache {
   /** The same by the domains of a column. Not to be written to, and good until the cluster changes. */
   countsOf(what: PodGroup | AffinityTerm, domains: Column): DomainCounts {
     return this.#counter.countsOf(what, domains, this.#presence.of(what));
+  }
+
+  podsBelow(priority: number): Pod[] {
+    if (!this.hasPodBelow(priority)) return [];
+    return this.podsOnNode.flatMap((infos) => infos.filter((info) => info.priority < priority).map(({ pod }) => pod));
   }
 
   hasPodBelow(priority: number): boolean {

@@ -69,7 +69,7 @@ function causeOf(world: World, pod: Pod, profiles: Profiles): Cause | undefined 
 
 export function strandedPods(world: World, profiles: Profiles): Blocker[] {
   const pending = world.store
-    .list<Pod>("Pod")
+    .unboundPods()
     .filter(isUnscheduled)
     .map((pod) => ({ pod, ref: refOf(pod), workload: workloadOf(world.store, pod) }))
     .sort((a, b) => compareText(a.ref, b.ref));

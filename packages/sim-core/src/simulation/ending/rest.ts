@@ -1,12 +1,10 @@
 // Runs a cluster until it has done what it can, and no longer: some clusters never stand still.
 
 import { mergePatch } from "../../api/patches/merge-patch.ts";
-import { refOf } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Blocker } from "../../engine/blocker.ts";
 import type { World } from "../../engine/world.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
-import { countOf } from "../../support/collections.ts";
 import { MINUTE_MS } from "../../support/duration.ts";
 import { deepFreeze } from "../../support/json.ts";
 import type { Simulation } from "../simulation.ts";
@@ -92,8 +90,7 @@ export function settle(simulation: Simulation): Rest {
 /** Follows a fork of `origin` through all that has been set going since, however long that takes. */
 export function playOut(simulation: Simulation, origin: World): Rest {
   const { world } = simulation;
-  const changed = (kind: string) =>
-    countOf(origin.store.list(kind), (object) => world.store.get(refOf(object)) !== object);
+  const changed = (kind: string) => world.store.changedSince(origin.store, kind).length;
   return runWhileProgressing(
     simulation,
     () => nextWorkAtMs(world, origin),

@@ -16,7 +16,7 @@ import { cooldownsOf } from "./cooldown.ts";
 import { isBeingDeleted } from "./deletion.ts";
 import { type BlockingPod, getPodsToMove, RemainingPdbTracker } from "./drain-rules.ts";
 import { nodesAwaitingRecheck, recheckLater } from "./rechecks.ts";
-import { utilizationOf } from "./utilization.ts";
+import { isKnownBusy, rememberBusy, utilizationOf } from "./utilization.ts";
 
 const unneededSince = new Table<{ sinceAtMs: number }>("autoscaler-unneeded", { followsObject: true });
 
@@ -42,16 +42,21 @@ function candidatesOf(scan: Scan, own: NodeGroupState, passedOver: ReadonlySet<R
   const pauses = flags["scale-down-delay-type-local"] ? cooldownsOf(world, flags, own.group) : [];
   if (!pauses.every(({ endsAtMs }) => scan.hasReached(endsAtMs))) return [];
   const starting = new Set(own.starting);
-  return own.nodes.flatMap((node) => {
-    const ref = refOf(node);
-    if (starting.has(node) || passedOver.has(ref) || isBeingDeleted(world, ref)) return [];
-    if (annotationOf(node, "scale-down-disabled") === "true") return [];
-    if (!flags["scale-down-unready-enabled"] && !countsAsReady(node, flags)) return [];
-    const utilization = utilizationOf(scan, node);
-    if (utilization.share > utilization.threshold) return [];
-    const podsToMove = snapshot.podsOn(node.metadata.name).filter((pod) => !belongsToNode(pod));
-    return [{ node, own, utilization, podsToMove, sinceAtMs: unneededSinceMs(world, ref) }];
-  });
+  return own.nodes
+    .filter((node) => !isKnownBusy(scan, node))
+    .flatMap((node) => {
+      const ref = refOf(node);
+      if (starting.has(node) || passedOver.has(ref) || isBeingDeleted(world, ref)) return [];
+      if (annotationOf(node, "scale-down-disabled") === "true") return [];
+      if (!flags["scale-down-unready-enabled"] && !countsAsReady(node, flags)) return [];
+      const utilization = utilizationOf(scan, node);
+      if (utilization.share > utilization.threshold) {
+        rememberBusy(scan, node);
+        return [];
+      }
+      const podsToMove = snapshot.podsOn(node.metadata.name).filter((pod) => !belongsToNode(pod));
+      return [{ node, own, utilization, podsToMove, sinceAtMs: unneededSinceMs(world, ref) }];
+    });
 }
 
 /** Empty nodes, then those that were unneeded at the last scan, then the rest. */

@@ -1,11 +1,13 @@
 // How full a node is, by what its pods request.
 
+import { isTerminating } from "../../../api/pod/state.ts";
 import { isMirrorPod, requestsOf } from "../../../api/pod/traits.ts";
 import { amountOf } from "../../../api/quantity.ts";
 import type { Node } from "../../../api/shapes/node.ts";
 import type { Pod } from "../../../api/shapes/pod.ts";
 import { sumOf } from "../../../support/collections.ts";
 import type { Scan } from "../scan.ts";
+import type { AutoscalerFlags } from "../settings.ts";
 import { GPU, isDaemonPod } from "../taints-and-annotations.ts";
 import { isLongTerminating } from "./drain-rules.ts";
 
@@ -40,6 +42,20 @@ export function utilizationOf(scan: Scan, { metadata, status }: Node): Utilizati
   const resource = cpuShare > memoryShare ? "cpu" : "memory";
   const threshold = flags["scale-down-utilization-threshold"];
   return { resource, share: Math.max(cpuShare, memoryShare), threshold, cpuShare, memoryShare };
+}
+
+/** By the version of a node's pods. */
+const knownBusy = new WeakMap<object, { node: Node; flags: AutoscalerFlags }>();
+
+/** Most nodes are well used and stay so from scan to scan. Time matters only to a pod that is terminating. */
+export function isKnownBusy({ snapshot, flags }: Scan, node: Node): boolean {
+  const known = knownBusy.get(snapshot.versionOfPodsOn(node.metadata.name));
+  return known?.node === node && known.flags === flags;
+}
+
+export function rememberBusy({ snapshot, flags }: Scan, node: Node): void {
+  const { name } = node.metadata;
+  if (!snapshot.podsOn(name).some(isTerminating)) knownBusy.set(snapshot.versionOfPodsOn(name), { node, flags });
 }
 
 /** As Go prints upstream's struct in an event. */

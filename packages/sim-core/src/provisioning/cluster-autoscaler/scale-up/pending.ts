@@ -36,7 +36,7 @@ export function waitingPods({ world, flags, snapshot }: Scan): Pod[] {
   const leaving = nodesBeingDrained(world)
     .flatMap((name) => snapshot.podsOn(name))
     .filter((pod) => !belongsToNode(pod) && !isTerminating(pod));
-  const refused = world.store.list<Pod>("Pod").filter((pod) => isUnschedulable(pod) && !isExpendable(pod, flags));
+  const refused = world.store.unboundPods().filter((pod) => isUnschedulable(pod) && !isExpendable(pod, flags));
   return [...refused, ...leaving];
 }
 

@@ -1,6 +1,5 @@
 import { isUnschedulable } from "../../../api/pod/state.ts";
 import { refOf } from "../../../api/ref.ts";
-import type { Pod } from "../../../api/shapes/pod.ts";
 import type { Blocker } from "../../../engine/blocker.ts";
 import { workloadOf } from "../../../engine/ownership.ts";
 import type { World } from "../../../engine/world.ts";
@@ -11,7 +10,7 @@ import { hasReason, scaleUpExplainer } from "./why-no-node.ts";
 /** For each workload with pods that no node takes, why no new node comes. */
 export function podsWaitingForNodes(world: World, config: AutoscalerConfig): Blocker[] {
   const { store } = world;
-  const stranded = store.list<Pod>("Pod").filter(isUnschedulable);
+  const stranded = store.unboundPods().filter(isUnschedulable);
   if (stranded.length === 0) return [];
   const explain = scaleUpExplainer(world, config);
   return [...groupBy(stranded, (pod) => workloadOf(store, pod))].map(([workload, pods]) => {

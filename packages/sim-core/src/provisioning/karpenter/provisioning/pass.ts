@@ -58,7 +58,7 @@ function report(
 
 /** Gives what the batcher is to do next. */
 function provision(world: World, config: KarpenterConfig): Parameters<typeof endPass>[2] {
-  const waiting = world.store.list<Pod>("Pod").filter(isProvisionable);
+  const waiting = world.store.unboundPods().filter(isProvisionable);
   if (!isRunning(world, config)) return "resting";
   const pending = waiting.filter((pod) => {
     const fault = whyIgnored(world, pod);

@@ -109,7 +109,7 @@ const FIELDS: Record<string, string[]> = {
 /** For each workload with pods that no node takes, why no new node comes. */
 export function podsWaitingForNodes(world: World, config: KarpenterConfig): Blocker[] {
   const { store } = world;
-  const byWorkload = [...groupBy(store.list<Pod>("Pod").filter(isUnschedulable), (pod) => workloadOf(store, pod))];
+  const byWorkload = [...groupBy(store.unboundPods().filter(isUnschedulable), (pod) => workloadOf(store, pod))];
   if (byWorkload.length === 0) return [];
   const answers = explainWaits(
     world,

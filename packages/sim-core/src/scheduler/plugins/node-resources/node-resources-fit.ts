@@ -1,6 +1,5 @@
 import { DEVICE_CLASS } from "../../../api/devices/claims.ts";
 import { describeAmount } from "../../../api/quantity.ts";
-import type { Pod } from "../../../api/shapes/pod.ts";
 import { entryOf } from "../../../support/collections.ts";
 import { deepEqual } from "../../../support/json.ts";
 import { amountIn, schedulingRequestsOf } from "../../cache/pod-requests.ts";
@@ -125,7 +124,7 @@ class FitFilter implements Filter {
 
 /** Whether the node has room for this pod and for every other that is pending, in whatever order they come. */
 function hasRoomForAll({ context: { cache, store, pod }, filter, withPods }: ReadScope, slot: number): boolean {
-  const pending = store.list<Pod>("Pod").filter((other) => !other.spec.nodeName && other !== pod);
+  const pending = store.unboundPods().filter((other) => other !== pod);
   return withPods(
     pending.map((other) => cache.infoOf(other)),
     slot,
