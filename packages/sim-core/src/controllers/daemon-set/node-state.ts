@@ -53,7 +53,7 @@ export function stateOf(
   set: DaemonSet,
   revision: string,
   node: Node | undefined,
-  given: Pod[],
+  given: readonly Pod[],
 ): NodeState {
   const placement = node ? placementOn(set, node) : "none";
   const surges = allowsSurge(set);
