@@ -1,14 +1,10 @@
 // Operators' resources through the commands that build on a run.
+
+import { dumpOf, playWith, requests, resource } from "@simsched/core/controllers/operators/testing/cluster";
 import { expect, test } from "vitest";
 import { realNames } from "../packages/cli/src/snapshot/pseudonyms.ts";
 import { takeSnapshot, textOf } from "../packages/cli/src/snapshot/take.ts";
 import { answer } from "../packages/cli/src/snapshot/testing/fake-api.mjs";
-import {
-  dumpOf,
-  playWith,
-  requests,
-  resource,
-} from "../packages/sim-core/src/controllers/operators/testing/cluster.ts";
 import { folderWith, simschedJson } from "./testing/cli.ts";
 
 const postgres = (instances) => `

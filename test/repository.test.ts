@@ -1,9 +1,10 @@
 // `simsched diff` on a Flux repository, unrendered.
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are Flux's variables
+
+import { diff } from "@simsched/core/analysis/diff/diff";
+import { readChange } from "@simsched/core/node/read-change";
+import { chart, deployment, repositoryWith, yaml } from "@simsched/core/testing/repository";
 import { describe, expect, it } from "vitest";
-import { diff } from "../packages/sim-core/src/analysis/diff/diff.ts";
-import { readChange } from "../packages/sim-core/src/node/read-change.ts";
-import { chart, deployment, repositoryWith, yaml } from "../packages/sim-core/src/testing/repository.ts";
 
 const OWN = { kind: "GitRepository", name: "flux-system" };
 const inShop = (apiVersion, kind, name, fields) => ({

@@ -46,10 +46,10 @@ export type {
 } from "./analysis/playback/playback.ts";
 export { PLAYBACK_LIMITS, type PlaybackOptions, recordPlayback } from "./analysis/playback/record-playback.ts";
 export { INPUT_MS, latest, type Series, valueAtTime, varies } from "./analysis/playback/series.ts";
-export type { DecisiveChoice } from "./analysis/prove/counterexample.ts";
 export type { DistinctEnding } from "./analysis/prove/endings.ts";
 export { type ExpectationProof, type ProofResult, prove } from "./analysis/prove/prove.ts";
 export { parseReplayToken } from "./analysis/prove/replay-token.ts";
+export type { DecisiveChoice } from "./analysis/sampling/counterexample.ts";
 export type { Fix } from "./analysis/suggest/fix.ts";
 export { type Suggestions, suggest } from "./analysis/suggest/suggest.ts";
 export { groupOf, isKnownKind, type KindInfo, KNOWN_KINDS, kindNamed } from "./api/kinds.ts";

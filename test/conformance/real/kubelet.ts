@@ -3,20 +3,16 @@
 import { isReady } from "@simsched/core/api/conditions";
 import { holdsNode, isFinished, isTerminating } from "@simsched/core/api/pod/state";
 import type { Pod } from "@simsched/core/api/shapes/pod";
-import {
-  exitCodeOf,
-  isNeverReady,
-  shutdownMs,
-  startupOf,
-  statedRunMs,
-} from "@simsched/core/controllers/kubelet/behaviour";
+import { chooseShutdownMs, statedRunTime, exitCodeOf, isNeverReady, startupOf } from "@simsched/core/controllers/kubelet/behaviour";
 import type { ClusterSettings } from "@simsched/core/controllers/settings";
+import { replayChooser } from "@simsched/core/engine/choices/chooser";
 import { type Api, objectPath, STRATEGIC_MERGE } from "../api-client.ts";
 import type { Chores } from "./chores.ts";
 import { hasItsVolumes } from "./csi-driver.ts";
 import type { Mirror } from "./mirror.ts";
 
 const EXIT_CODE_OF_SIGTERM = 143;
+const SHORTEST_TIMES = replayChooser([], 0);
 
 const now = () => new Date().toISOString();
 const readiness = (holds: boolean) => [{ type: "Ready", status: holds ? "True" : "False", lastTransitionTime: now() }];
@@ -39,7 +35,7 @@ export function tendPods(api: Api, mirror: Mirror, chores: Chores, settings: Clu
 
     if (isTerminating(pod)) {
       for (const step of ["run", "ready", "exit"]) chores.cancel(`${step} ${uid}`);
-      chores.once(`stop ${uid}`, isFinished(pod) ? 0 : shutdownMs(pod, settings), async () => {
+      chores.once(`stop ${uid}`, isFinished(pod) ? 0 : chooseShutdownMs(SHORTEST_TIMES, pod, settings), async () => {
         if (!isFinished(pod)) await report(exited(pod, EXIT_CODE_OF_SIGTERM));
         await api("DELETE", objectPath(pod), { gracePeriodSeconds: 0, preconditions: { uid } });
       });
@@ -49,7 +45,7 @@ export function tendPods(api: Api, mirror: Mirror, chores: Chores, settings: Clu
       if (runningMs < readyMs) chores.once(`run ${uid}`, runningMs, () => running(false));
       if (!isNeverReady(pod)) chores.once(`ready ${uid}`, readyMs, () => running(true));
     } else if (holdsNode(pod) && isReady(pod)) {
-      const runMs = statedRunMs(pod, settings);
+      const runMs = statedRunTime(pod, settings)?.leastMs;
       if (runMs !== undefined) chores.once(`exit ${uid}`, runMs, () => report(exited(pod, exitCodeOf(pod))));
     }
   }

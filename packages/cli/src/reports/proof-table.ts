@@ -2,6 +2,7 @@ import {
   type ChoiceKind,
   type DecisiveChoice,
   type ExpectationProof,
+  listed,
   type ProofResult,
   statusOf,
 } from "@simsched/core/internal";
@@ -18,6 +19,8 @@ const WHAT_VARIES: Record<ChoiceKind, string> = {
   deletion: "which equal pod is deleted",
   "policy-order": "the order of policies",
   expander: "ties between node groups",
+  time: "times within their ranges",
+  delay: "slow pods",
   tie: "other arbitrary orders",
 };
 
@@ -26,15 +29,22 @@ export function describeChoice({ at, kind, subject, chosen, instead }: DecisiveC
   if (kind === "queue")
     return `${when}, the ${subject} took ${chosen} next; had it taken ${instead}, it would have held.`;
   if (kind === "race") return `${when}, ${chosen} acted next; had ${instead} gone first, it would have held.`;
+  if (kind === "time" || kind === "delay")
+    return `Chance made ${subject} ${chosen}; with ${instead} it would have held.`;
   return `${when}, chance (${WHAT_VARIES[kind]}) gave ${chosen} for ${subject}; with ${instead} it would have held.`;
 }
+
+export const describeDelays = (delays: readonly string[]): string =>
+  `It takes slow pods: ${listed(delays)}. If they are never that slow, give their times in podStartup, podShutdown or the simsched/ annotations.`;
 
 export function scopeOf(proofs: readonly ProofResult[]): string[] {
   const varied = [...new Set(proofs.flatMap((proof) => proof.varied))].map((kind) => WHAT_VARIES[kind]);
   const heldFixed = [...new Set(proofs.flatMap((proof) => proof.heldFixed))];
+  const sampled = [...new Set(proofs.flatMap((proof) => proof.sampled))];
   return [
     `Varied: ${varied.join("; ") || "nothing is left to chance"}.`,
     `Held fixed: the timeline; ${heldFixed.join("; ")}.`,
+    ...(sampled.length > 0 ? [`Only sampled: ${sampled.join("; ")}.`] : []),
   ];
 }
 
@@ -56,7 +66,8 @@ export function proofCell(proof: ExpectationProof): Cell {
 export function proofTable(proofs: readonly ProofResult[]): ResultTable {
   const withReplay = (proof: ExpectationProof) => {
     const cell = proofCell(proof);
-    return proof.replay ? { ...cell, detail: `${cell.detail} (--replay ${proof.replay})` } : cell;
+    const slow = proof.delays ? `, if ${listed(proof.delays)}` : "";
+    return proof.replay ? { ...cell, detail: `${cell.detail}${slow} (--replay ${proof.replay})` } : cell;
   };
   const rows = proofs.map(({ variant, status, expectations, explored, complete, endingCount }) => ({
     variant,

@@ -1,5 +1,5 @@
+import { mergePatch } from "@simsched/core/api/patches/merge-patch";
 import { describe, expect, it } from "vitest";
-import { mergePatch } from "../../../sim-core/src/api/patches/merge-patch.ts";
 import { RequestFailure } from "./backoff.ts";
 import { pseudonyms, realNames } from "./pseudonyms.ts";
 import { takeSnapshot, textOf } from "./take.ts";

@@ -178,7 +178,8 @@ type RefusalDetail = Pick<Refusal, "rule" | "message">;
 
 /** By reason: what programs read of an event. Nothing reads its message. */
 export interface EventDetails {
-  Scheduled: { node: string };
+  /** `feasible` is how many nodes the scheduler found for the pod. */
+  Scheduled: { node: string; feasible: number };
   /** `summary` is the message without what PostFilter adds, and `reasons` has the commonest first. Karpenter's has none. */
   FailedScheduling: { summary: string; reasons: readonly { plugin: string; reason: string }[] } | undefined;
   Preempted: { preemptor: Ref; node: string };

@@ -1,6 +1,7 @@
 // The value types that scenario files share. Each reads what users write and gives what the engine computes with.
 import * as z from "zod";
 import { parseDuration } from "../support/duration.ts";
+import { parseTimeRange, TIME_RANGE_MEND } from "../support/time-range.ts";
 import { parseQuantity } from "./quantity.ts";
 import { parseRef } from "./ref.ts";
 import { parseSelector } from "./selector-text.ts";
@@ -21,6 +22,10 @@ const textOrNumber = z.union([z.string(), z.number()]);
 /** Gives milliseconds. */
 export const durationField = textOrNumber.transform(
   parsedBy((input) => parseDuration(String(input)), "a duration", "Write a number and a unit: 200ms, 90s, 1h30m."),
+);
+
+export const timeRangeField = textOrNumber.transform(
+  parsedBy((input) => parseTimeRange(String(input)), "a duration", `${TIME_RANGE_MEND}.`),
 );
 
 export const quantityField = textOrNumber.transform(

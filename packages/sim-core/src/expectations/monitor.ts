@@ -28,8 +28,10 @@ const CLOSE = ":close";
 const NEEDS_ACTIVITY = new Set<CheckName>(["scheduled", "available", "evictions", "event"]);
 
 /** When the timeline's next entry is due. One that repeats has been played once, and does not count. */
-export const nextEntryAtMs = ({ timers }: World): number | undefined =>
-  timers.all().find(({ kind, key }) => kind === "timeline" && key.startsWith("entry "))?.atMs;
+export function nextEntryAtMs({ timers }: World): number | undefined {
+  const due = timers.all().filter(({ kind, key }) => kind === "timeline" && !key.startsWith("repeat "));
+  return due.length > 0 ? Math.min(...due.map(({ atMs }) => atMs)) : undefined;
+}
 
 /** `requested` is every object that the scenario creates or applies. */
 export function monitorExpectation(

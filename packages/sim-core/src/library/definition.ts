@@ -2,6 +2,8 @@
 
 /** In Go's syntax: `200ms`, `90s`, `1h30m`. */
 export type Duration = string;
+/** A duration, or a range from which each pod, node or entry gets its own: `5s..1m`. */
+type TimeRange = string;
 type Quantity = string | number;
 type CountOrPercent = number | `${number}%`;
 type Fields = Readonly<Record<string, unknown>>;
@@ -37,7 +39,7 @@ interface NodeGroupDefinition {
   max: number;
   /** Nodes at the start; default `min`. */
   size?: number;
-  bootTime?: Duration;
+  bootTime?: TimeRange;
   costPerHour?: number;
   node?: Machine;
   /** What the autoscaler believes instead while the group is empty. */
@@ -100,9 +102,9 @@ interface WorkloadDefinition {
 interface SettingsDefinition {
   /** `1.36` or `1.36.2`. */
   kubernetes?: string;
-  podStartup?: Duration;
-  podShutdown?: Duration;
-  jobRunTime?: Duration;
+  podStartup?: TimeRange;
+  podShutdown?: TimeRange;
+  jobRunTime?: TimeRange;
   nodeMonitorGracePeriod?: Duration;
   /** Finalizers that no controller removes. */
   stuckFinalizers?: readonly string[];
@@ -130,7 +132,7 @@ interface PatchDefinition {
 
 /** With one action. */
 interface TimelineDefinition {
-  at: Duration;
+  at: TimeRange;
   every?: Duration;
   name?: string;
   /** Manifests, or paths among the scenario's files. */

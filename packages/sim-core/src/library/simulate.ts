@@ -34,12 +34,14 @@ export interface Simulation extends Cluster {
 /** Choices are drawn once and kept, so that forks, which meet the same ones, get the same answers. */
 class RecordedChoices implements Chooser {
   readonly noiseSeed: number;
+  readonly triesDelays: boolean | undefined;
   readonly #source: Chooser;
   readonly #drawn: number[];
   #position: number;
 
   constructor(source: Chooser, drawn: number[] = [], position = 0) {
     this.noiseSeed = source.noiseSeed;
+    this.triesDelays = source.triesDelays;
     this.#source = source;
     this.#drawn = drawn;
     this.#position = position;

@@ -9,6 +9,7 @@ import { NOTHING_STUCK } from "../expectations/check.ts";
 import { formatDuration } from "../support/duration.ts";
 import { valueAt } from "../support/json.ts";
 import { suggestionFor } from "../support/nearest.ts";
+import { formatTimeRange } from "../support/time-range.ts";
 import { valuesOfField } from "../support/walk.ts";
 import type { Findings } from "./findings.ts";
 import type { Inventory } from "./inventory.ts";
@@ -19,7 +20,7 @@ import { problemIn } from "./manifests/provenance.ts";
 import { isPolicy } from "./manifests/relevance.ts";
 import { countPathOf, podsAddedBy, podsAskedBy, USE_FEWER } from "./pod-limit.ts";
 import type { Origin } from "./text/origin.ts";
-import { objectsAppliedBy, targetOf } from "./timeline/actions.ts";
+import { objectsAppliedBy, targetOf, timeRangeOf } from "./timeline/actions.ts";
 import { invalidAsWritten } from "./timeline/user-request.ts";
 
 /** No controller makes these, so one that the input lacks can never come to be. */
@@ -109,9 +110,9 @@ const hasChildren = ({ objects }: Inventory, ref: Ref) =>
   objects.has(ref) || [...objects.values()].some((object) => controllerRefOf(object) === ref);
 
 function checkTimes({ timeline, untilMs = Number.POSITIVE_INFINITY }: Variant, findings: Findings): void {
-  const late = timeline.find(({ value }) => value.atMs > untilMs)?.value;
+  const late = timeline.find(({ value }) => timeRangeOf(value).mostMs > untilMs)?.value;
   if (!late) return;
-  const [end, due] = [untilMs, late.atMs].map(formatDuration);
+  const [end, due] = [formatDuration(untilMs), formatTimeRange(timeRangeOf(late))];
   findings.warn("timeline/after-the-end", `The run ends at ${end}, before the ${late.action} at ${due}.`);
 }
 

@@ -20,6 +20,8 @@ import type { WorkloadEntry } from "./shorthands/workloads.ts";
 
 export interface TimelineEntry {
   atMs: number;
+  /** If `at` is a range: how much later than `atMs` the entry may come. */
+  slackMs?: number;
   /** Repeats with this period until the run ends. */
   everyMs?: number;
   /** The action's name, and its arguments as its schema gives them. Those of `apply` are objects by now. */
@@ -52,7 +54,7 @@ export interface Scenario {
   nodeGroups: readonly NodeGroup[];
   karpenter?: KarpenterInput;
   settings: Settings;
-  /** In order of time. */
+  /** In order of their earliest time. */
   timeline: readonly TimelineEntry[];
   /** Where an expectation's window opens by default: the earlier of the base's and the variant's first timeline entries. */
   windowOpensAtMs: number;

@@ -36,7 +36,7 @@ describe("variants", () => {
     const child = variant("child");
     expect(refsOf(child.created)).toEqual(["Deployment/default/web"]);
     expect(child.settings).toMatchObject({
-      podStartup: 1000,
+      podStartup: { leastMs: 1000, mostMs: 1000 },
       autoscaler: { "scan-interval": 1000, "max-nodes-total": 9 },
     });
     expect([variant("base").violates, child.violates]).toEqual([["a"], []]);

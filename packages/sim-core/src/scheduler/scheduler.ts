@@ -102,7 +102,7 @@ class Scheduler {
     });
     if (decision.failure?.writes?.length) this.#writeForPostFilters(world, entry, decision.failure);
     if (decision.failure) fail(world, ref, state.context, decision.failure);
-    else bind(world, ref, pod, state.context.cache.nodes[decision.slot!]!, state.profile);
+    else bind(world, ref, pod, state.context.cache.nodes[decision.slot!]!, state.profile, decision.feasible.length);
     world.withoutFootprint(() => firstEntry(world) && world.wake(SCHEDULER, ""));
   }
 

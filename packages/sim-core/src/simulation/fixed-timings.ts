@@ -3,13 +3,13 @@ import type { KubeObject } from "../api/shapes/meta.ts";
 import type { Container } from "../api/shapes/pod.ts";
 import { podSpecOf } from "../api/workload.ts";
 import { observedStartups } from "../controllers/kubelet/observed-startups.ts";
-import { DEFAULT_STARTUP_MS } from "../controllers/settings.ts";
+import { DEFAULT_SHUTDOWN_MS, DEFAULT_STARTUP_MS } from "../controllers/settings.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import { objectsAppliedBy } from "../scenario/timeline/actions.ts";
-import { formatDuration } from "../support/duration.ts";
+import { exactly, formatTimeRange } from "../support/time-range.ts";
 
-function startupTime({ settings: { podStartup }, existing }: Scenario): string {
-  const time = formatDuration(podStartup ?? DEFAULT_STARTUP_MS);
+function startupTime({ settings: { podStartup }, existing }: Scenario, format: typeof formatTimeRange): string {
+  const time = format(podStartup ?? exactly(DEFAULT_STARTUP_MS));
   if (observedStartups(existing).size === 0) return time;
   return podStartup === undefined
     ? `their workload's median time in the dump (else ${time})`
@@ -25,20 +25,20 @@ function runsUntimedPreStop(object: KubeObject): boolean {
 }
 
 /** What a real cluster would vary and a simulation takes as given, for reports to state. */
-export function fixedTimings(scenario: Scenario): string[] {
+export function fixedTimings(scenario: Scenario, format = formatTimeRange): string[] {
   const { settings, existing, created, timeline } = scenario;
   const objects = [...existing, ...created, ...timeline.flatMap(objectsAppliedBy)];
-  const usualTimes = `pods start in ${startupTime(scenario)} and stop in ${formatDuration(settings.podShutdown)}`;
+  const usualTimes = `pods start in ${startupTime(scenario, format)} and stop in ${format(settings.podShutdown ?? exactly(DEFAULT_SHUTDOWN_MS))}`;
   return [
     `${usualTimes}, unless their probes, sleeps or annotations say otherwise`,
     ...(objects.some(runsUntimedPreStop) ? ["preStop hooks without a plain sleep take no time"] : []),
-    ...scenario.nodeGroups.map(({ name, bootTimeMs }) => `${name} nodes boot in ${formatDuration(bootTimeMs)}`),
-    ...(scenario.karpenter ? [`Karpenter's nodes boot in ${formatDuration(scenario.karpenter.flags.bootTime)}`] : []),
+    ...scenario.nodeGroups.map(({ name, bootTime }) => `${name} nodes boot in ${format(bootTime)}`),
+    ...(scenario.karpenter ? [`Karpenter's nodes boot in ${format(scenario.karpenter.flags.bootTime)}`] : []),
     "controllers take no time",
   ];
 }
 
-export const heldFixedIn = (scenario: Scenario): string[] => [
+export const heldFixedIn = (scenario: Scenario, format = formatTimeRange): string[] => [
   `Kubernetes ${scenario.features.version}`,
-  ...fixedTimings(scenario),
+  ...fixedTimings(scenario, format),
 ];

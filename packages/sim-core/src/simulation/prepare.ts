@@ -17,7 +17,7 @@ import { loadResourceClaims } from "../controllers/resource-claims/components.ts
 import { unmodelledFieldWatcher } from "../controllers/unmodelled-fields.ts";
 import { workloadComponents } from "../controllers/workloads.ts";
 import type { Budget } from "../engine/budget.ts";
-import { seededChooser } from "../engine/choices/chooser.ts";
+import { type Chooser, seededChooser } from "../engine/choices/chooser.ts";
 import type { Component } from "../engine/component.ts";
 import { removalTracker } from "../engine/removals.ts";
 import { retries } from "../engine/retry.ts";
@@ -194,7 +194,9 @@ export async function prepareUnapplied(scenario: Scenario, extensions: Extension
 export async function prepare(scenario: Scenario, extensions: Extensions = {}): Promise<Prepared> {
   if (scenario.applied.length === 0) return prepareUnapplied(scenario, extensions);
   const rest = await prepareUnapplied(leftAlone(scenario), { ...extensions, components: [] });
-  // On a fixed seed, so that every run of the scenario has the same timeline.
-  const startMs = settlingTimeMs(new Simulation(rest, seededChooser(1)));
+  // On a fixed seed, so that every run of the scenario has the same timeline, and late enough for any time in a range.
+  const seeded = seededChooser(1);
+  const slowest: Chooser = { ...seeded, choose: (choice) => (choice.timed ? choice.count - 1 : seeded.choose(choice)) };
+  const startMs = settlingTimeMs(new Simulation(rest, slowest));
   return prepareUnapplied(withApplyAt(startMs, scenario), extensions);
 }

@@ -7,7 +7,7 @@ import {
   type ProofResult,
 } from "@simsched/core/internal";
 import { shellWord } from "../../command-line.ts";
-import { describeChoice, proofCell, proofTable, scopeOf } from "../proof-table.ts";
+import { describeChoice, describeDelays, proofCell, proofTable, scopeOf } from "../proof-table.ts";
 import { closingLine } from "./closing.ts";
 import { columns, joined, paragraph } from "./layout.ts";
 import { noticeLines } from "./notices.ts";
@@ -22,12 +22,13 @@ interface ProofView extends ProofResult {
 const MOST_ENDINGS_SHOWN = 5;
 
 function verdictRows(proof: ExpectationProof, runCommand: string): string[][] {
-  const { name, verdict, replay, always, choice, declared } = proof;
+  const { name, verdict, replay, always, choice, delays, declared } = proof;
   if (proof.excused || (verdict === "proved" && declared === "held")) return [];
   const cell = proofCell(proof);
   return [
     [verdictWord(cell), `${bold(name)}${always ? ", however chance falls" : ""}: ${cell.detail}`],
-    ...(choice ? [["", describeChoice(choice)]] : []),
+    ...(choice && choice.kind !== "delay" ? [["", describeChoice(choice)]] : []),
+    ...(delays ? [["", describeDelays(delays)]] : []),
     ...(replay && (!always || declared === "held") ? [["", dim(`${runCommand} --replay ${replay}`)]] : []),
   ];
 }

@@ -10,6 +10,7 @@ import { seededChooser } from "../../engine/choices/chooser.ts";
 import { detailOf, isFailedAttempt } from "../../engine/event-log.ts";
 import type { World } from "../../engine/world.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
+import { lastEntryAtMs } from "../../scenario/timeline/actions.ts";
 import { leftAlone } from "../../simulation/ending/rest.ts";
 import { type Extensions, prepare } from "../../simulation/prepare.ts";
 import { waitOf } from "../../simulation/result/waits.ts";
@@ -56,7 +57,7 @@ export async function playTrial(given: Scenario, extensions: Extensions = {}): P
   const prepared = await prepare(scenario, { ...extensions, components });
   const simulation = new Simulation(prepared, seededChooser(scenario.seed));
   if (scenario.expect.length > 0 || scenario.timeline.some(({ everyMs }) => everyMs)) simulation.run();
-  else simulation.runUntil(prepared.scenario.timeline.at(-1)?.atMs ?? 0);
+  else simulation.runUntil(lastEntryAtMs(prepared.scenario.timeline));
   // What is not modelled casts doubt on the whole answer, not on one count.
   const [unmet] = prepared.monitors.flatMap((monitor, position): Limit[] => {
     const { verdict, detail } = monitor.judge(simulation.world, simulation.ending());

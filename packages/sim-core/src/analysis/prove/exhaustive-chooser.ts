@@ -28,7 +28,8 @@ export class ExhaustiveChooser implements Chooser {
   choose(choice: Choice): number {
     this.#varied.add(choice.kind);
     this.#options[this.#position] ??= 0;
-    let next = this.#options[this.#position]! + 1;
+    // A range has too many values to go through. A proof that finds `time` in `varied` has not covered it.
+    let next = choice.timed ? choice.count : this.#options[this.#position]! + 1;
     while (next < choice.count && !this.#isNeeded(choice, next)) next++;
     this.#following[this.#position] = next < choice.count ? next : undefined;
     return this.#options[this.#position++]!;

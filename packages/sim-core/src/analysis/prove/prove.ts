@@ -1,20 +1,23 @@
 // What holds however chance falls: each expectation proved, violated with a counterexample, or left open.
 
-import { OutOfBudget } from "../../engine/budget.ts";
+import { OutOfBudget, withinBudget } from "../../engine/budget.ts";
 import { type ChoiceKind, replayChooser } from "../../engine/choices/chooser.ts";
 import type { Verdict } from "../../expectations/check.ts";
 import { NOTHING_STUCK } from "../../expectations/check.ts";
 import { heldFixedIn } from "../../simulation/fixed-timings.ts";
 import { type Doubts, joinDoubts } from "../../simulation/judgement/doubts.ts";
 import type { Prepared } from "../../simulation/prepared.ts";
-import type { ExpectationResult } from "../../simulation/result/result.ts";
+import type { ExpectationResult, RunResult } from "../../simulation/result/result.ts";
 import { Simulation } from "../../simulation/simulation.ts";
 import { conclusionOf, type Declared, declaredFor, type Status } from "../../simulation/verdict.ts";
+import { formatDuration } from "../../support/duration.ts";
 import type { SourceLocation } from "../../support/input-error.ts";
-import { counted } from "../../support/phrases.ts";
-import { CounterexampleShrinker, type DecisiveChoice } from "./counterexample.ts";
+import { counted, listed } from "../../support/phrases.ts";
+import { CounterexampleShrinker, type DecisiveChoice, hasDelays } from "../sampling/counterexample.ts";
+import { ScenarioSamples } from "../sampling/scenario-samples.ts";
 import { type DistinctEnding, endingFrom, endingKey } from "./endings.ts";
 import { FixedOrders } from "./fixed-orders.ts";
+import { playOut } from "./play-out.ts";
 import { formatReplayToken } from "./replay-token.ts";
 import { search } from "./search.ts";
 import { symmetryOf } from "./symmetry.ts";
@@ -32,6 +35,10 @@ export interface ExpectationProof {
   /** For a violation: whether every run was seen to violate it, in a search that completed. */
   always?: boolean;
   choice?: DecisiveChoice;
+  /** For a violation that was found only with slow pods: the times that it takes, none of which the input sets. */
+  delays?: string[];
+  /** The runs that were tried before the search. */
+  samples: number;
 }
 
 export interface ProofResult extends Doubts {
@@ -48,6 +55,8 @@ export interface ProofResult extends Doubts {
   endingCount: number;
   varied: ChoiceKind[];
   heldFixed: string[];
+  /** The timings that samples tried and the search does not cover. */
+  sampled: string[];
 }
 
 export interface ProveOptions {
@@ -55,6 +64,8 @@ export interface ProveOptions {
   shouldStop?(explored: number): boolean | Promise<boolean>;
   /** False gives each counterexample as it was found: not shortened, and without its decisive choice. */
   explain?: boolean;
+  /** False leaves out the samples, for a caller that has tried its own. */
+  sample?: boolean;
 }
 
 interface Witness {
@@ -71,9 +82,10 @@ const witnessKey = ({ verdict, excused }: ExpectationResult): keyof Witnesses =>
 const MOST_ENDINGS_LISTED = 100;
 /** A search that has found a violation leaves the rest of its budget for explaining it. */
 const SHARE_FOR_SEARCH = 0.9;
+const SHARE_FOR_SAMPLES = 0.4;
 
 export async function prove(prepared: Prepared, options: ProveOptions = {}): Promise<ProofResult> {
-  const { shouldStop = () => false, explain = true } = options;
+  const { shouldStop = () => false, explain = true, sample = true } = options;
   const { scenario } = prepared;
   const symmetry = symmetryOf(prepared);
   const subjects = [...scenario.expect, { name: NOTHING_STUCK, location: undefined }];
@@ -84,16 +96,35 @@ export async function prove(prepared: Prepared, options: ProveOptions = {}): Pro
   const isTimeToExplain = () =>
     prepared.wiring.budget.used() >= SHARE_FOR_SEARCH && witnesses.some(({ violated }) => violated);
 
+  function see(result: RunResult, choices: () => number[]): void {
+    for (const [index, outcome] of result.expectations.entries()) {
+      const [seen, key] = [witnesses[index]!, witnessKey(outcome)];
+      // A run at the usual times is the plainer evidence.
+      if (!seen[key] || (hasDelays(seen[key].choices) && !hasDelays(choices())))
+        seen[key] = { choices: choices(), detail: outcome.detail };
+    }
+    doubts = joinDoubts([doubts, result]);
+  }
+
+  const samples = new ScenarioSamples(prepared);
+  let sampleCount = 0;
+  await withinBudget(async () => {
+    for (const { simulation, choices } of sample ? samples : []) {
+      if (prepared.wiring.budget.used() >= SHARE_FOR_SAMPLES || (await shouldStop(0))) break;
+      see((await playOut(simulation)).result({ events: false }), () => choices);
+      sampleCount++;
+    }
+  });
+
+  let meetsRange = samples.ranges.size > 0;
   const { explored, complete, varied } = await search(prepared, {
     symmetry,
     reductions: { merging: true, lanes: true },
     shouldStop: (explored) => isTimeToExplain() || shouldStop(explored),
     onEnd(simulation, choices) {
       const result = simulation.result({ events: false });
-      for (const [index, outcome] of result.expectations.entries()) {
-        witnesses[index]![witnessKey(outcome)] ??= { choices: choices(), detail: outcome.detail };
-      }
-      doubts = joinDoubts([doubts, result]);
+      see(result, choices);
+      meetsRange ||= simulation.ending().meetsRange ?? false;
       fixedOrders.see(simulation);
       const ending = endingFrom(result, "");
       const key = endingKey(ending, symmetry);
@@ -101,18 +132,27 @@ export async function prove(prepared: Prepared, options: ProveOptions = {}): Pro
     },
   });
 
+  // The search takes the least of each range, so it covers only runs that meet none.
+  meetsRange = varied.delete("time") || meetsRange;
+  const isCovered = complete && !meetsRange;
+
   function conclude({ held, violated, inconclusive }: Witnesses, index: number, excused?: true) {
     if (violated)
       return {
         ...(explain && !excused ? explainWithinBudget(prepared, index, violated, held) : asFound(violated)),
-        always: complete && !held && !inconclusive,
+        always: isCovered && !held && !inconclusive,
       };
     if (inconclusive) return { verdict: "inconclusive", detail: inconclusive.detail } as const;
-    if (complete && held)
+    if (isCovered && held)
       return {
         verdict: "proved",
         detail: `holds in ${endings.size > 1 ? `all ${endings.size} endings` : "the only ending"}`,
       } as const;
+    if (complete && held) {
+      const ranges = listed([...samples.ranges]) || "a range of time";
+      const detail = `holds at the shortest times and in ${counted(sampleCount, "sample")}, but a search cannot cover all of ${ranges}; only a single value is searched in full`;
+      return { verdict: "inconclusive", detail } as const;
+    }
     const progress = `${counted(explored, "state")} and ${counted(endings.size, "ending")}`;
     return { verdict: "inconclusive", detail: `no violation in ${progress}, but the search did not finish` } as const;
   }
@@ -122,10 +162,16 @@ export async function prove(prepared: Prepared, options: ProveOptions = {}): Pro
     const { "excused held": held, "excused violated": violated, "excused inconclusive": inconclusive } = seen;
     const anyExcused = held ?? violated ?? inconclusive;
     // A variant is excused only so much, so the endings that were not reached still count.
-    const isExcused = anyExcused && !seen.violated && !seen.inconclusive && (complete || !scenario.base);
+    const isExcused = anyExcused && !seen.violated && !seen.inconclusive && (isCovered || !scenario.base);
+    const common = { name, samples: sampleCount };
     return isExcused
-      ? { name, ...conclude({ held, violated, inconclusive }, index, true), declared: "either", excused: true }
-      : { name, ...conclude({ held: anyExcused, ...seen }, index), declared: declaredFor(scenario, name), location };
+      ? { ...common, ...conclude({ held, violated, inconclusive }, index, true), declared: "either", excused: true }
+      : {
+          ...common,
+          ...conclude({ held: anyExcused, ...seen }, index),
+          declared: declaredFor(scenario, name),
+          location,
+        };
   });
   return {
     scenario: scenario.name,
@@ -137,7 +183,8 @@ export async function prove(prepared: Prepared, options: ProveOptions = {}): Pro
     endings: [...endings.values()].slice(0, MOST_ENDINGS_LISTED),
     endingCount: endings.size,
     varied: [...varied].sort(),
-    heldFixed: [...heldFixedIn(scenario), ...fixedOrders.texts],
+    heldFixed: [...heldFixedIn(scenario, ({ leastMs }) => formatDuration(leastMs)), ...fixedOrders.texts],
+    sampled: [...samples.ranges, ...samples.delays],
     ...doubts,
   };
 }
@@ -164,5 +211,6 @@ function refute(prepared: Prepared, index: number, bad: readonly number[], good:
   const { verdict, detail } = judge(new Simulation(prepared, replayChooser(choices, prepared.scenario.seed)).run());
   const replay = formatReplayToken(choices);
   if (verdict !== "violated") throw new Error(`the counterexample ${replay} does not replay`);
-  return { verdict, detail, replay, choice: good && shrinker.decisiveChoice(choices, good) };
+  const choice = good && shrinker.decisiveChoice(choices, good);
+  return { verdict, detail, replay, choice, ...(hasDelays(choices) && { delays: shrinker.delaysIn(choices) }) };
 }

@@ -68,7 +68,7 @@ export class Trials {
     const size = prepared.given.length + 20;
     const lastStep = this.#steps + SEARCH_LIMITS.steps;
     const shouldStop = (explored: number) => explored * size > SEARCH_LIMITS.objectsHashed || this.#steps > lastStep;
-    const { ok, complete, expectations } = await prove(prepared, { shouldStop, explain: false });
+    const { ok, complete, expectations } = await prove(prepared, { shouldStop, explain: false, sample: false });
     const refuted = expectations.find(({ replay }) => replay !== undefined);
     if (!refuted && !complete && this.#budget.used() >= 1) throw new OutOfBudget();
     if (!refuted) return { proved: ok };

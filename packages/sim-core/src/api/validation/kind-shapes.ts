@@ -27,6 +27,7 @@ import {
   remembered,
   type Shape,
   text,
+  timeRange,
   timestamp,
 } from "./shape-rules.ts";
 
@@ -108,9 +109,9 @@ export const NARROWED: Record<string, Record<string, Shape>> = {
   ObjectMeta: {
     annotations: map(
       {
-        [STARTUP_ANNOTATION]: duration("never"),
-        [SHUTDOWN_ANNOTATION]: duration(),
-        [RUN_FOR_ANNOTATION]: duration(),
+        [STARTUP_ANNOTATION]: timeRange("never"),
+        [SHUTDOWN_ANNOTATION]: timeRange(),
+        [RUN_FOR_ANNOTATION]: timeRange(),
         [HOOK_TIMEOUT_ANNOTATION]: duration(),
         "simsched/exit-code": exitCode,
         [NODE_COST_ANNOTATION]: amount,

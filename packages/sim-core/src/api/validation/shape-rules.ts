@@ -5,6 +5,7 @@ import type { Problem } from "../../support/input-error.ts";
 import { isMap, own } from "../../support/json.ts";
 import { memoByIdentity } from "../../support/memo.ts";
 import { suggestionFor } from "../../support/nearest.ts";
+import { parseTimeRange, TIME_RANGE_MEND } from "../../support/time-range.ts";
 import { isQuantity } from "../quantity.ts";
 
 /** Never gets null or undefined. */
@@ -82,6 +83,13 @@ export const duration =
     typeof value === "string" && (value === word || parseDuration(value) !== undefined)
       ? undefined
       : wrongValue("a duration", value, `Write a number and a unit: 200ms, 90s, 1h30m${word ? `; or ${word}` : ""}.`);
+
+export const timeRange =
+  (word?: string): Shape =>
+  (value) =>
+    typeof value === "string" && (value === word || parseTimeRange(value))
+      ? undefined
+      : wrongValue("a duration", value, `${TIME_RANGE_MEND}${word ? `; or ${word}` : ""}.`);
 
 export const amount: Shape = (value) =>
   typeof value === "string" && value.trim() !== "" && Number(value) >= 0 && Number.isFinite(Number(value))

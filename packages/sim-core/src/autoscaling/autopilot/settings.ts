@@ -1,6 +1,6 @@
 // Autopilot is closed source and its figures change, so each of them is a setting.
 import * as z from "zod";
-import { countField, durationField, quantityField } from "../../api/field-schemas.ts";
+import { countField, quantityField, timeRangeField } from "../../api/field-schemas.ts";
 import { wholeValue } from "../../api/quantity.ts";
 
 const size = (cpu: string, memory: string, storage: string) =>
@@ -66,7 +66,7 @@ const figuresSchema = z
       .min(1)
       .max(10)
       .default(["a", "b", "c"]),
-    bootTime: durationField.prefault("90s"),
+    bootTime: timeRangeField.prefault("90s"),
     maxNodes: countField.max(5000).default(1000).describe("Of each size in each zone."),
   })
   .transform((figures) => {

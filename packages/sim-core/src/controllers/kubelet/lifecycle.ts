@@ -8,6 +8,7 @@ import { controllerRefOf } from "../../api/ref.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import { RUN_FOR_ANNOTATION } from "../../api/well-known.ts";
 import { deletionRefusal, finishDeletion, markStopped } from "../../engine/api.ts";
+import { chooseTime } from "../../engine/choices/times.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import { every, liftRefusal, standRefused } from "../../engine/refused-requests.ts";
@@ -16,15 +17,15 @@ import type { World } from "../../engine/world.ts";
 import { formatDuration, MINUTE_MS, SECOND_MS } from "../../support/duration.ts";
 import type { ClusterSettings } from "../settings.ts";
 import {
+  chooseShutdownMs,
+  chooseStartupMs,
   exitCodeOf,
   graceMs,
   isJobPod,
   restartsOnExit,
   type Startup,
-  shutdownMs,
   startupOf,
-  statedRunMs,
-  usualRunMs,
+  statedRunTime,
 } from "./behaviour.ts";
 import { type FailingStarts, startFailureOf } from "./failing-starts.ts";
 import { awaitMissingObjects } from "./missing-objects.ts";
@@ -37,6 +38,9 @@ export const POD_DEADLINE = "pod-deadline";
 
 /** Running and on their way to Ready, unlike those that the input shows not Ready for reasons unknown. */
 const warmingUp = new Table<true>("warming-up", { followsObject: true });
+/** Only for pods that chance has given more than their least time. */
+const startupTimes = new Table<number>("startup-times", { followsObject: true });
+const runTimes = new Table<number>("run-times", { followsObject: true });
 
 const STATUS_SYNC_MS = 10 * SECOND_MS;
 const FIRST_BACKOFF_MS = 10 * SECOND_MS;
@@ -64,13 +68,13 @@ export class PodLifecycle {
   start(world: World, ref: Ref, pod: Pod): void {
     if (startFailureOf(pod) || awaitMissingObjects(world, ref, pod)) return;
     this.#evidence.gates.doubt(world, pod);
-    const { runningMs } = this.#startupOf(world, pod);
+    const { runningMs } = this.#chooseStartup(world, ref, pod);
     if (Number.isFinite(runningMs)) world.wakeAt(KUBELET, ref, world.nowMs + runningMs);
   }
 
   /** The containers of a Running pod start anew, since its node was down. */
   restart(world: World, ref: Ref, pod: Pod): void {
-    if (!awaitMissingObjects(world, ref, pod)) this.#warmUp(world, ref, this.#startupOf(world, pod).readyMs);
+    if (!awaitMissingObjects(world, ref, pod)) this.#warmUp(world, ref, this.#chooseStartup(world, ref, pod).readyMs);
   }
 
   /** A pod in a dump may have been deleted some time ago. */
@@ -78,7 +82,11 @@ export class PodLifecycle {
     const killedAtMs = world.wiring.calendar.instantOf(pod.metadata.deletionTimestamp!);
     const deletedAtMs = killedAtMs - graceMs(pod);
     const sinceMs = world.nowMs - deletedAtMs < SECOND_MS ? world.nowMs : deletedAtMs;
-    world.wakeAt(KUBELET, ref, isFinished(pod) ? world.nowMs : sinceMs + shutdownMs(pod, this.#settings));
+    world.wakeAt(
+      KUBELET,
+      ref,
+      isFinished(pod) ? world.nowMs : sinceMs + chooseShutdownMs(world.chooser, pod, this.#settings),
+    );
   }
 
   /** Takes up a Running pod, at the start of the run or when its node comes back. */
@@ -114,16 +122,29 @@ export class PodLifecycle {
     }
   }
 
-  #startupOf(world: World, pod: Pod): Startup {
-    const { observedStartups, failingStarts } = this.#evidence;
+  #observedMs(world: World, pod: Pod): number | undefined {
+    const { observedStartups } = this.#evidence;
     // No step moves a pod to another workload, so reading its owners is no conflict.
     const workload = observedStartups.size > 0 ? world.withoutFootprint(() => workloadOf(world.store, pod)) : "";
-    const startup = startupOf(pod, this.#settings, observedStartups.get(workload));
-    return failingStarts.applyTo(world, pod) ? { ...startup, readyMs: Number.POSITIVE_INFINITY } : startup;
+    return observedStartups.get(workload);
+  }
+
+  #chooseStartup(world: World, ref: Ref, pod: Pod): Startup {
+    const chosenMs = chooseStartupMs(world.chooser, pod, this.#settings, this.#observedMs(world, pod));
+    if (chosenMs === undefined) startupTimes.delete(world, ref);
+    else startupTimes.set(world, ref, chosenMs);
+    return this.#startupOf(world, ref, pod);
+  }
+
+  #startupOf(world: World, ref: Ref, pod: Pod): Startup {
+    const startup = startupOf(pod, this.#settings, this.#observedMs(world, pod), startupTimes.get(world, ref));
+    return this.#evidence.failingStarts.applyTo(world, pod)
+      ? { ...startup, readyMs: Number.POSITIVE_INFINITY }
+      : startup;
   }
 
   #run(world: World, ref: Ref, pod: Pod): void {
-    const startup = this.#startupOf(world, pod);
+    const startup = this.#startupOf(world, ref, pod);
     const { runningMs, readyMs } = startup;
     const startTime = pod.status.startTime ?? world.wiring.calendar.timestampOf(world.nowMs - runningMs);
     if (readyMs === runningMs) {
@@ -142,8 +163,12 @@ export class PodLifecycle {
   }
 
   #scheduleExit(world: World, ref: Ref, pod: Pod, readySince?: string): void {
-    const runMs = statedRunMs(pod, this.#settings) ?? assumedRunMs(world, pod);
+    const stated = statedRunTime(pod, this.#settings);
+    const runMs = stated
+      ? (runTimes.get(world, ref) ?? chooseTime(world.chooser, "run", ref, stated))
+      : assumedRunMs(world, pod);
     if (runMs === undefined) return;
+    if (stated && runMs > stated.leastMs) runTimes.set(world, ref, runMs);
     world.wakeAt(KUBELET, ref, (readySince ? world.wiring.calendar.instantOf(readySince) : world.nowMs) + runMs);
   }
 
@@ -153,16 +178,17 @@ export class PodLifecycle {
       const phase = succeeded ? "Succeeded" : "Failed";
       writePodStatus(world, ref, pod, { phase }, succeeded ? "PodCompleted" : "PodFailed");
     } else {
-      const delayMs = playsRestarts(world, pod) ? this.#backoffMs(pod) : undefined;
+      const delayMs = playsRestarts(world, pod) ? this.#backoffMs(world, ref, pod) : undefined;
       if (delayMs !== 0) reportBackOff(world, ref, pod);
       writePodStatus(world, ref, pod, {}, "ContainersNotReady");
       if (delayMs !== undefined) world.wakeAt(KUBELET, ref, world.nowMs + delayMs);
     }
   }
 
-  #backoffMs(pod: Pod): number {
+  #backoffMs(world: World, ref: Ref, pod: Pod): number {
     const restarts = pod.status.containerStatuses?.[0]?.restartCount ?? 0;
-    if (restarts === 0 || (statedRunMs(pod, this.#settings) ?? 0) > BACKOFF_RESET_MS) return 0;
+    const runMs = runTimes.get(world, ref) ?? statedRunTime(pod, this.#settings)?.leastMs ?? 0;
+    if (restarts === 0 || runMs > BACKOFF_RESET_MS) return 0;
     return Math.min(FIRST_BACKOFF_MS * 2 ** (restarts - 1), LONGEST_BACKOFF_MS);
   }
 }

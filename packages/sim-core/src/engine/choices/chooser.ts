@@ -1,6 +1,7 @@
 // Whatever the real system leaves to chance is decided here, and nowhere else.
 import alea from "seedrandom/lib/alea.js";
 import { entryOf } from "../../support/collections.ts";
+import { SECOND_MS } from "../../support/duration.ts";
 import { InputError } from "../../support/input-error.ts";
 
 export type ChoiceKind =
@@ -17,8 +18,15 @@ export type ChoiceKind =
   | "deletion"
   | "policy-order"
   | "expander"
+  /** A value from a range that the user wrote. There is an option for each millisecond, the shortest first. */
+  | "time"
+  /** Likewise, how much longer than usual a pod takes where no time is set. Only asked with `triesDelays`. */
+  | "delay"
   /** Any other place where upstream depends on map order, an unstable sort or a random draw. */
   | "tie";
+
+/** A pod's start, stop or run, a node's boot, or a timeline entry. */
+export type Timed = "start" | "stop" | "run" | "boot" | "entry";
 
 export interface Choice {
   kind: ChoiceKind;
@@ -28,15 +36,18 @@ export interface Choice {
   count: number;
   /** The option's stable identity: a node's name, a pod's reference. */
   label(option: number): string;
+  /** For a time or a delay. */
+  timed?: Timed;
 }
 
 export interface Chooser {
   choose(choice: Choice): number;
   /** Seeds timings that vary but are not choices, such as latency spikes. A search holds it fixed. */
   readonly noiseSeed: number;
+  readonly triesDelays?: boolean;
 }
 
-type Random = () => number;
+export type Random = () => number;
 
 /** In a longer line, as when thousands of pods start at once, tasks only ever overtake their neighbours. */
 const LONGEST_OPEN_RACE = 24;
@@ -108,6 +119,10 @@ function drawStrategy(random: Random, strategies: typeof RACE_STRATEGIES) {
   return strategies[drawWeighted(random, shares)]!.strategy(random);
 }
 
+/** In a long range whole seconds are fine enough, and easier to read. */
+export const rounded = (option: number, { count }: Choice): number =>
+  Math.min(count - 1, count > 10 * SECOND_MS ? Math.round(option / SECOND_MS) * SECOND_MS : Math.floor(option));
+
 export function seededChooser(seed: number): Chooser {
   const random = alea(String(seed));
   const race = drawStrategy(random, RACE_STRATEGIES);
@@ -116,16 +131,23 @@ export function seededChooser(seed: number): Chooser {
     noiseSeed: seed,
     choose(choice) {
       if (choice.kind === "queue") return queue(choice);
+      if (choice.timed) return rounded(random() * choice.count, choice);
       return choice.kind === "race" || choice.kind === "retry" ? race(choice) : Math.floor(random() * choice.count);
     },
   };
 }
 
+/** Stands before the options of a run that tried delays, since such a run meets more choices. */
+export const WITH_DELAYS = -1;
+
 /** Makes the given choices in turn, and takes the first option from then on. */
-export function replayChooser(options: readonly number[], noiseSeed: number): Chooser {
+export function replayChooser(replay: readonly number[], noiseSeed: number): Chooser {
+  const triesDelays = replay[0] === WITH_DELAYS;
+  const options = replay.slice(Number(triesDelays));
   let position = 0;
   return {
     noiseSeed,
+    triesDelays,
     choose({ count, subject }) {
       const option = options[position++] ?? 0;
       if (option < count) return option;

@@ -3,10 +3,12 @@
 
 import { refOf } from "../../api/ref.ts";
 import type { Node } from "../../api/shapes/node.ts";
+import { chooseTime } from "../../engine/choices/times.ts";
 import type { Component } from "../../engine/component.ts";
 import type { EventId, LoggedEvent } from "../../engine/event-log.ts";
 import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
+import { groupBy } from "../../support/collections.ts";
 import { formatDuration } from "../../support/duration.ts";
 import type { Provisioner } from "../provisioner.ts";
 import { groupsPerZone, type NodeGroup, nodeOfGroup, poolOf, renamedNode } from "./node-group.ts";
@@ -56,10 +58,17 @@ export function setOrders(world: World, { name }: NodeGroup, open: Order[]): voi
   else world.cancelTimer(NAME, name);
 }
 
+/** Each machine has a boot time of its own, so an order may fall into parts. */
+function booting(world: World, { name, bootTime }: NodeGroup, order: Order): Order[] {
+  const chooseMs = () => world.nowMs + chooseTime(world.chooser, "boot", `a node of ${name}`, bootTime);
+  const times = Array.from({ length: order.count }, chooseMs).sort((a, b) => a - b);
+  return [...groupBy(times, Number)].map(([registersAtMs, { length }]) => ({ ...order, count: length, registersAtMs }));
+}
+
 export function orderMachines(world: World, group: NodeGroup, count: number, cause: EventId): void {
-  const registersAtMs = stockOutOf(world, group) ? undefined : world.nowMs + group.bootTimeMs;
-  const order = { count, orderedAtMs: world.nowMs, registersAtMs, cause };
-  setOrders(world, group, [...ordersOf(world, group), order]);
+  const order = { count, orderedAtMs: world.nowMs, cause };
+  const parts = stockOutOf(world, group) ? [order] : booting(world, group, order);
+  setOrders(world, group, [...ordersOf(world, group), ...parts]);
 }
 
 /** Machines that are booting already still come. */
@@ -74,11 +83,8 @@ export function endStockOut(world: World, group: NodeGroup): void {
 /** Orders that were left open are filled from now, if machines are to be had. */
 function resumeOrders(world: World, group: NodeGroup): void {
   if (stockOutOf(world, group)) return;
-  const booting = (order: Order) => ({
-    ...order,
-    registersAtMs: order.registersAtMs ?? world.nowMs + group.bootTimeMs,
-  });
-  setOrders(world, group, ordersOf(world, group).map(booting));
+  const resumed = (order: Order) => (order.registersAtMs === undefined ? booting(world, group, order) : order);
+  setOrders(world, group, ordersOf(world, group).flatMap(resumed));
 }
 
 function freshNode(world: World, group: NodeGroup): Node {

@@ -4,6 +4,7 @@ import { matchesSelector } from "../../api/selector.ts";
 import type { LabelSelector, Labels } from "../../api/shapes/meta.ts";
 import type { Node } from "../../api/shapes/node.ts";
 import { HOSTNAME_LABEL, NODE_COST_ANNOTATION, NODE_GROUP_ANNOTATION, ZONE_LABEL } from "../../api/well-known.ts";
+import type { TimeRange } from "../../support/time-range.ts";
 
 export interface NodeGroup {
   name: string;
@@ -11,7 +12,7 @@ export interface NodeGroup {
   max: number;
   /** At the start. Those nodes are among the scenario's objects, marked with the group's annotation. */
   size: number;
-  bootTimeMs: number;
+  bootTime: TimeRange;
   costPerHour: number;
   /** What the group's nodes really are, apart from name and hostname. */
   node: Node;

@@ -15,6 +15,7 @@ import type { KubeObject, Timestamp } from "../../api/shapes/meta.ts";
 import type { Node } from "../../api/shapes/node.ts";
 import { HOSTNAME_LABEL, NODE_GROUP_ANNOTATION } from "../../api/well-known.ts";
 import { heldByKarpenter } from "../../controllers/nodes/liveness.ts";
+import { chooseTime } from "../../engine/choices/times.ts";
 import type { Change, Component, Index } from "../../engine/component.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
@@ -101,7 +102,7 @@ function adoptBooting(world: World, config: KarpenterConfig, object: NodeClaim):
   };
   const claim = claimFromInput(world, config, object, object);
   nodeClaims.set(world, name, { ...claim, booting });
-  world.wakeAt(REGISTRATION, name, claim.createdAtMs + config.flags.bootTime);
+  world.wakeAt(REGISTRATION, name, claim.createdAtMs + chooseTime(world.chooser, "boot", name, config.flags.bootTime));
 }
 
 function doubtRepair(world: World, { flags }: KarpenterConfig, node: Node): void {

@@ -34,6 +34,6 @@ export function groupOfPool(config: KarpenterConfig, pool: NodePool, nodeClass: 
     status: { allocatable: {} },
   };
   const node = largest ? nodeOfOffer(name, { pool }, largest, labels) : empty;
-  const bootTimeMs = config.flags.bootTime;
-  return { name, choosesTypes: true, min: 0, max: Infinity, size: 0, bootTimeMs, costPerHour: 0, node, template: node };
+  const { bootTime } = config.flags;
+  return { name, choosesTypes: true, min: 0, max: Infinity, size: 0, bootTime, costPerHour: 0, node, template: node };
 }

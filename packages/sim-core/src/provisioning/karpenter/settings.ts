@@ -1,7 +1,8 @@
 // `settings.karpenter`: Karpenter's flags, under their own names. Durations become milliseconds.
 
 import * as z from "zod";
-import { durationField } from "../../api/field-schemas.ts";
+import { durationField, timeRangeField } from "../../api/field-schemas.ts";
+import { exactly } from "../../support/time-range.ts";
 
 /** Helm values and environment variables hold these as text. */
 const toggle = z.union([z.boolean(), z.stringbool()]);
@@ -13,7 +14,7 @@ const GATES = ["NodeOverlay", "NodeRepair", "ReservedCapacity", "SpotToSpotConso
 
 export const karpenterSettingsSchema = z
   .strictObject({
-    bootTime: durationField.describe("From a launch until the node registers; default 45s."),
+    bootTime: timeRangeField.describe("From a launch until the node registers; default 45s."),
     removedStartupTaints: z.array(z.string()).describe("Keys of startup taints that a node's DaemonSets remove."),
     "batch-idle-duration": durationField,
     "batch-max-duration": durationField,
@@ -29,7 +30,7 @@ export type KarpenterSettings = z.output<typeof karpenterSettingsSchema>;
 export type KarpenterFlags = Required<KarpenterSettings>;
 
 export const DEFAULT_FLAGS: KarpenterFlags = {
-  bootTime: 45_000,
+  bootTime: exactly(45_000),
   removedStartupTaints: [],
   "batch-idle-duration": 1000,
   "batch-max-duration": 10_000,

@@ -10,7 +10,7 @@ export function autopilotGroups({ machines, zones, bootTime, maxNodes }: Autopil
     [...new Set(zones)].map((zone) => {
       const name = `pool${position + 1}-${zone}`;
       const node = nodeOfMachine(name, { ...machine, ...COMMON, zone });
-      return { name, min: 0, max: maxNodes, size: 0, bootTimeMs: bootTime, costPerHour: 0, node, template: node };
+      return { name, min: 0, max: maxNodes, size: 0, bootTime, costPerHour: 0, node, template: node };
     }),
   );
 }

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { countField, durationField, selectorField } from "../../api/field-schemas.ts";
+import { countField, selectorField, timeRangeField } from "../../api/field-schemas.ts";
 import { isNodeReady, isPoolTaint, zoneOf } from "../../api/node-state.ts";
 import { matchesSelector } from "../../api/selector.ts";
 import type { Labels } from "../../api/shapes/meta.ts";
@@ -24,7 +24,7 @@ export const nodeGroupSchema = z
     min: sizeField.default(0),
     max: sizeField,
     size: sizeField.optional().describe("Nodes at the start; default min."),
-    bootTime: durationField.prefault(DEFAULT_BOOT_TIME).describe("From the scale-up to a Ready node."),
+    bootTime: timeRangeField.prefault(DEFAULT_BOOT_TIME).describe("From the scale-up to a Ready node."),
     costPerHour: costField.default(0),
     node: machineSchema.optional().describe("What the group's nodes are; default: like those that nodeSelector finds."),
     template: machineSchema
@@ -107,7 +107,7 @@ export function expandNodeGroup({ value: entry, origin }: Written<NodeGroupEntry
     min,
     max,
     size,
-    bootTimeMs: entry.bootTime,
+    bootTime: entry.bootTime,
     costPerHour,
     node,
     template,

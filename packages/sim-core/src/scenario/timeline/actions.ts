@@ -6,6 +6,7 @@ import { nodeActions } from "../../controllers/nodes/actions.ts";
 import type { Action } from "../../engine/action.ts";
 import { machineActions } from "../../provisioning/actions.ts";
 import { isMap } from "../../support/json.ts";
+import type { TimeRange } from "../../support/time-range.ts";
 import type { Scenario, TimelineEntry } from "../scenario.ts";
 import { objectActions } from "./object-actions.ts";
 
@@ -35,3 +36,14 @@ export function targetOf(entry: TimelineEntry): Ref | undefined {
   const target = isMap(entry.args) ? entry.args.target : entry.args;
   return typeof target === "string" && /^[A-Z]\w*\//.test(target) ? target : undefined;
 }
+
+export const timeRangeOf = ({ atMs, slackMs = 0 }: TimelineEntry): TimeRange => ({
+  leastMs: atMs,
+  mostMs: atMs + slackMs,
+});
+
+/** By when every entry has been played once. */
+export const lastEntryAtMs = (timeline: readonly TimelineEntry[]): number =>
+  timeline.reduce((lastMs, entry) => Math.max(lastMs, timeRangeOf(entry).mostMs), 0);
+
+export const nameOfEntry = ({ action, args }: TimelineEntry): string => `"${ACTIONS[action]!.describe(args)}"`;

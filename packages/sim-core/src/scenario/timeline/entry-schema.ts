@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { durationField } from "../../api/field-schemas.ts";
+import { durationField, timeRangeField } from "../../api/field-schemas.ts";
+import { isExact } from "../../support/time-range.ts";
 import { mapField, nameField } from "../format/fields.ts";
 import { ACTIONS } from "./actions.ts";
 
@@ -17,7 +18,7 @@ const actionFields: Record<string, z.ZodType> = {
 /** The arguments of `apply` are still as written. */
 export const timelineEntrySchema = z
   .strictObject({
-    at: durationField,
+    at: timeRangeField,
     every: durationField
       .refine((periodMs) => periodMs > 0, "this period is zero\nWrite how long to wait between turns, such as 3m.")
       .optional()
@@ -28,7 +29,8 @@ export const timelineEntrySchema = z
   .transform(({ at, every, name, ...fields }, context) => {
     const given = Object.entries<unknown>(fields).filter(([, args]) => args !== undefined);
     const [action, args] = given[0] ?? [];
-    if (action && given.length === 1) return { atMs: at, everyMs: every, name, action, args };
+    const time = { atMs: at.leastMs, ...(!isExact(at) && { slackMs: at.mostMs - at.leastMs }) };
+    if (action && given.length === 1) return { ...time, everyMs: every, name, action, args };
     const message = action
       ? `this entry has ${given.length} actions\nGive each an entry of its own; they may share a time.`
       : `this entry has no action\nAdd one of: ${ACTION_NAMES.join(", ")}.`;

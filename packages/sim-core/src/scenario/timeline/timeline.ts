@@ -2,11 +2,12 @@
 
 import { runsAsHook } from "../../api/hooks.ts";
 import { makeRef, refOf } from "../../api/ref.ts";
+import { chooseTime } from "../../engine/choices/times.ts";
 import type { Component } from "../../engine/component.ts";
 import type { World } from "../../engine/world.ts";
 import { InputError } from "../../support/input-error.ts";
 import type { Scenario, TimelineEntry } from "../scenario.ts";
-import { ACTIONS, objectsAppliedBy, targetOf } from "./actions.ts";
+import { ACTIONS, nameOfEntry, objectsAppliedBy, targetOf, timeRangeOf } from "./actions.ts";
 import { applyObjects, recallLastApplied } from "./apply.ts";
 import { releaseComponent } from "./release.ts";
 import { doubtDrift, withDoubts } from "./request-doubts.ts";
@@ -40,7 +41,10 @@ function perform(entry: TimelineEntry, world: World, scenarioName: string): void
   }
 }
 
-/** The tasks of the timeline are `entry N` for all that are first due at that entry's time, and `repeat N`. */
+/**
+ * The tasks of the timeline are `entry N` for all that are first due at that entry's time, `late N` for one that chance
+ * has put later in its range, and `repeat N`.
+ */
 export function timelineComponents({ name, created, applied, lastApplied, timeline }: Scenario): Component[] {
   const later = [...applied, ...timeline.flatMap(objectsAppliedBy)];
   const reapplied = new Set(later.map(refOf));
@@ -54,6 +58,15 @@ export function timelineComponents({ name, created, applied, lastApplied, timeli
     const entry = timeline[index]!;
     perform(entry, world, name);
     if (entry.everyMs !== undefined) world.wakeAt(NAME, `repeat ${index}`, world.nowMs + entry.everyMs);
+  }
+
+  function playOrPutOff(index: number, world: World): void {
+    const entry = timeline[index]!;
+    const atMs = entry.slackMs
+      ? chooseTime(world.chooser, "entry", nameOfEntry(entry), timeRangeOf(entry))
+      : entry.atMs;
+    if (atMs === entry.atMs) play(index, world);
+    else world.wakeAt(NAME, `late ${index}`, atMs);
   }
 
   // Immediate, so that nothing that was already there acts before the policies and budgets exist.
@@ -75,8 +88,8 @@ export function timelineComponents({ name, created, applied, lastApplied, timeli
     step(key, world) {
       const [task, position = 0] = key.split(" ");
       let index = Number(position);
-      if (task === "repeat") return play(index, world);
-      while (timeline[index]?.atMs === world.nowMs) play(index++, world);
+      if (task !== "entry") return play(index, world);
+      while (timeline[index]?.atMs === world.nowMs) playOrPutOff(index++, world);
       awaitEntry(index, world);
     },
     blockers: refusedRequests,

@@ -33,14 +33,14 @@ const scheduledStatus = memoOfLast((before: PodStatus, lastTransitionTime: Times
 const assignment = (report: Report) =>
   `Successfully assigned ${report.object.slice("Pod/".length)} to ${detailOf(report, "Scheduled")!.node}`;
 
-export function bind(world: World, ref: Ref, pod: Pod, node: Node, { reserve }: Profile): void {
+export function bind(world: World, ref: Ref, pod: Pod, node: Node, { reserve }: Profile, feasible: number): void {
   const nodeName = node.metadata.name;
   world.cause = world.report({
     type: "Normal",
     reason: "Scheduled",
     object: ref,
     message: assignment,
-    detail: { node: nodeName },
+    detail: { node: nodeName, feasible },
   });
   for (const plugin of reserve) plugin.reserve!(pod, node, world);
   const status = scheduledStatus(pod.status, world.timestamp);

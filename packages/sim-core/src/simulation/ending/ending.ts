@@ -2,7 +2,7 @@
 
 import { WORKLOAD_KINDS } from "../../api/workload-kind.ts";
 import type { Blocker } from "../../engine/blocker.ts";
-import { seededChooser } from "../../engine/choices/chooser.ts";
+import { type Choice, seededChooser } from "../../engine/choices/chooser.ts";
 import { Fingerprinter } from "../../engine/state/fingerprint.ts";
 import type { World } from "../../engine/world.ts";
 import type { RunEnd } from "../../expectations/check.ts";
@@ -18,6 +18,8 @@ export interface Ending extends RunEnd {
   /** What is waiting at the end, whether or not for good. */
   blockers: Blocker[];
   loop?: Loop;
+  /** Its copy met a range of time, so that with another value it might be judged otherwise. */
+  meetsRange?: boolean;
   /** Of a run that was cut off: what still waited when its copy stopped, and whether that copy had come to rest. */
   outlook?: { lasting: Blocker[]; isFinal: boolean };
 }
@@ -44,15 +46,26 @@ const hasWorkAhead = ({ ready, timers, wiring }: World): boolean =>
 const isUnmoved = (later: World, earlier: World): boolean =>
   MOVING_KINDS.every((kind) => later.store.versionOf(kind) === earlier.store.versionOf(kind));
 
-const forkOf = (world: World): World => world.fork(seededChooser(world.chooser.noiseSeed));
-
 export function endingOf(world: World): Ending {
+  let meetsRange = false;
+  const ending = endingWith(world, () => {
+    const seeded = seededChooser(world.chooser.noiseSeed);
+    const choose = (choice: Choice) => {
+      meetsRange ||= choice.kind === "time";
+      return seeded.choose(choice);
+    };
+    return world.fork({ ...seeded, choose });
+  });
+  return meetsRange ? { ...ending, meetsRange } : ending;
+}
+
+function endingWith(world: World, fork: () => World): Ending {
   const blockers = blockersOf(world);
   const atRest: Ending = { kind: blockers.length > 0 ? "stuck" : "settled", atRest: true, stuck: blockers, blockers };
   if (!hasWorkAhead(world)) return atRest;
 
   const running: Ending = { kind: "running", atRest: false, stuck: [], blockers };
-  const ahead = forkOf(world);
+  const ahead = fork();
   const hasSchedules = dropSchedules(ahead).length > 0;
   const loop = lookAhead(ahead, world);
   if (loop) return { ...running, kind: "looping", loop };
@@ -68,7 +81,7 @@ export function endingOf(world: World): Ending {
 }
 
 export function runawayEnding(world: World): Ending {
-  const ahead = forkOf(world);
+  const ahead = world.fork(seededChooser(world.chooser.noiseSeed));
   const observer = new LoopObserver(ahead);
   for (let steps = 0; steps < RUNAWAY_STEPS_OBSERVED && hasWorkAhead(ahead); steps++) {
     if (ahead.ready.length > 0) observer.step();

@@ -9,8 +9,8 @@ import type { AutoscalerFlags } from "../settings.ts";
 const backoffs = new Table<{ failedAtMs: number; spanMs: number }>("autoscaler-backoffs");
 
 /** Its machines are cancelled before they register: the loop sees them at the scan after it ordered them. */
-export const bootsTooSlowly = ({ bootTimeMs }: NodeGroup, flags: AutoscalerFlags): boolean =>
-  bootTimeMs > scanAfter(flags["scan-interval"] + flags["max-node-provision-time"], flags);
+export const bootsTooSlowly = ({ bootTime }: NodeGroup, flags: AutoscalerFlags): boolean =>
+  bootTime.leastMs > scanAfter(flags["scan-interval"] + flags["max-node-provision-time"], flags);
 
 export function backOff({ world, flags }: Scan, { name }: NodeGroup): void {
   const last = backoffs.get(world, name);

@@ -6,6 +6,7 @@ import type { Pod } from "../../../api/shapes/pod.ts";
 import type { World } from "../../../engine/world.ts";
 import { formatDuration } from "../../../support/duration.ts";
 import { counted, listed } from "../../../support/phrases.ts";
+import { formatTimeRange } from "../../../support/time-range.ts";
 import { ordersOf, stockOutOf, withCurrentLimits } from "../../cloud/cloud.ts";
 import { isCutOff, realNodeLike } from "../../cloud/zones.ts";
 import type { GroupReasons, NoNewNode, RuleReason } from "../../provisioner.ts";
@@ -125,7 +126,7 @@ function groupAnswer(scan: Scan, option: ScaleUpOption, pod: Pod): GroupAnswer {
   if (isCutOff(world, group)) reasons.push({ rule: "ZoneDown", text: "its zone is down" });
   else if (stockOutOf(world, group)) reasons.push({ rule: "StockOut", text: "the provider is out of machines" });
   if (bootsTooSlowly(group, scan.flags)) {
-    const text = `its nodes take ${formatDuration(group.bootTimeMs)} to boot, longer than max-node-provision-time`;
+    const text = `its nodes take ${formatTimeRange(group.bootTime)} to boot, longer than max-node-provision-time`;
     reasons.push({ rule: "MaxNodeProvisionTime", text });
   }
   const [size, upcoming, fits] = [own.target, upcomingCount(own), obstacles.length === 0];

@@ -13,6 +13,7 @@ import { HOSTNAME_LABEL } from "../../../api/well-known.ts";
 import { isDaemonSetPod } from "../../../api/workload.ts";
 import { failedZones } from "../../../controllers/nodes/liveness.ts";
 import { inAnyOrder } from "../../../engine/choices/any-order.ts";
+import { chooseTime } from "../../../engine/choices/times.ts";
 import type { Change, Component } from "../../../engine/component.ts";
 import { giveNotice } from "../../../engine/notices.ts";
 import type { World } from "../../../engine/world.ts";
@@ -43,7 +44,8 @@ export function awaitRegistration(world: World, { bootTime }: KarpenterFlags, no
     : nodes;
   for (const [position, { metadata }] of ordered.entries()) {
     const turn = areApart ? Math.floor((position * Math.min(nodes.length, TURNS.most)) / nodes.length) : 0;
-    world.wakeAt(REGISTRATION, metadata.name, world.nowMs + bootTime + turn * TURNS.gapMs);
+    const bootMs = chooseTime(world.chooser, "boot", metadata.name, bootTime);
+    world.wakeAt(REGISTRATION, metadata.name, world.nowMs + bootMs + turn * TURNS.gapMs);
   }
 }
 
