@@ -3,7 +3,13 @@
 import { isReady } from "@simsched/core/api/conditions";
 import { holdsNode, isFinished, isTerminating } from "@simsched/core/api/pod/state";
 import type { Pod } from "@simsched/core/api/shapes/pod";
-import { chooseShutdownMs, statedRunTime, exitCodeOf, isNeverReady, startupOf } from "@simsched/core/controllers/kubelet/behaviour";
+import {
+  chooseShutdownMs,
+  exitCodeOf,
+  isNeverReady,
+  startupOf,
+  statedRunTime,
+} from "@simsched/core/controllers/kubelet/behaviour";
 import type { ClusterSettings } from "@simsched/core/controllers/settings";
 import { replayChooser } from "@simsched/core/engine/choices/chooser";
 import { type Api, objectPath, STRATEGIC_MERGE } from "../api-client.ts";

@@ -150,7 +150,7 @@ export async function prove(prepared: Prepared, options: ProveOptions = {}): Pro
       } as const;
     if (complete && held) {
       const ranges = listed([...samples.ranges]) || "a range of time";
-      const detail = `holds at the shortest times and in ${counted(sampleCount, "sample")}, but a search cannot cover all of ${ranges}; only a single value is searched in full`;
+      const detail = `holds at the shortest times and in ${counted(sampleCount, "sample")}, but only a single value can be searched in full, and this is a range: ${ranges}`;
       return { verdict: "inconclusive", detail } as const;
     }
     const progress = `${counted(explored, "state")} and ${counted(endings.size, "ending")}`;

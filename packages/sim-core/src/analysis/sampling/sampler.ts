@@ -7,12 +7,14 @@ import {
   bySeed,
   fewestChoicesLast,
   lateStops,
+  newestTaskFirst,
   oneSlowStart,
   scatteredTimes,
   shiftedEntries,
   slowStarts,
   smallPodsFirst,
   type Tactic,
+  tasksRanked,
   workloadsShuffled,
 } from "./tactics.ts";
 
@@ -35,10 +37,11 @@ const TURNS: readonly { order: Tactic; times: Tactic }[] = [
   { order: bySeed, times: slowStarts },
   { order: fewestChoicesLast, times: bySeed },
   { order: workloadsShuffled, times: lateStops },
-  { order: bySeed, times: oneSlowStart },
+  { order: newestTaskFirst, times: oneSlowStart },
   { order: bySeed, times: scatteredTimes },
   { order: workloadsShuffled, times: bySeed },
-  { order: bySeed, times: oneSlowStart },
+  { order: tasksRanked, times: oneSlowStart },
+  { order: newestTaskFirst, times: bySeed },
 ];
 
 /** After so many turns each tactic has had one. */

@@ -9,9 +9,9 @@ import { formatDuration } from "../../support/duration.ts";
 import { ONE_OF_EACH, startSample, triesDelays } from "./sampler.ts";
 
 /** A search covers the usual times, but for a range the samples may be all there is. */
-const MOST_SAMPLES = { usually: 7 * ONE_OF_EACH, withRanges: 28 * ONE_OF_EACH };
+const MOST_SAMPLES = { usually: 12 * ONE_OF_EACH, withRanges: 30 * ONE_OF_EACH };
 /** Counted in the choices and pods of all samples, not in time, so that the same input gives the same answer. */
-const MOST_WORK = 100_000;
+const MOST_WORK = 40_000;
 
 const RANGES: Record<Exclude<Timed, "entry">, string> = {
   start: "start-up times",

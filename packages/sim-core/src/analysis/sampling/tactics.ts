@@ -22,19 +22,24 @@ export type Tactic = (random: Random, round: number) => Pick;
 export const bySeed: Tactic = () => () => undefined;
 
 /** Comparing all of a long queue at every turn would cost its square. */
-const MOST_OWNERS_COMPARED = 64;
+const MOST_COMPARED = 64;
+
+function lowest({ count, label }: Choice, rankOf: (label: string) => number): number {
+  const ranks = Array.from({ length: Math.min(count, MOST_COMPARED) }, (_, option) => rankOf(label(option)));
+  return ranks.indexOf(Math.min(...ranks));
+}
 
 /** The scheduler waits until all pods are there, and then takes the lowest rank first. */
 function inOrderOf(rankOf: (pod: Pod, simulation: Simulation) => number): Pick {
   const ranks = new Map<string, number>();
-  return ({ kind, subject, count, label }, simulation) => {
+  return (choice, simulation) => {
+    const { kind, subject, label } = choice;
     if (kind === "race") return label(0) === SCHEDULER ? 1 : 0;
     if (kind !== "queue" || subject !== SCHEDULER) return undefined;
-    const ranked = Array.from({ length: Math.min(count, MOST_OWNERS_COMPARED) }, (_, option) => {
-      const pod = simulation.world.store.get<Pod>(label(option))!;
-      return entryOf(ranks, controllerRefOf(pod) ?? label(option), () => rankOf(pod, simulation));
+    return lowest(choice, (ref) => {
+      const pod = simulation.world.store.get<Pod>(ref)!;
+      return entryOf(ranks, controllerRefOf(pod) ?? ref, () => rankOf(pod, simulation));
     });
-    return ranked.indexOf(Math.min(...ranked));
   };
 }
 
@@ -54,6 +59,18 @@ export const fewestChoicesLast: Tactic = (random) =>
 
 export const workloadsShuffled: Tactic = (random) => inOrderOf(() => random());
 
+/** Controllers react in full to one change before they see the next. */
+export const newestTaskFirst: Tactic =
+  () =>
+  ({ kind, count }) =>
+    kind === "race" && count <= MOST_COMPARED ? count - 1 : undefined;
+
+/** Each task has a rank for the whole run, so some always lag. */
+export const tasksRanked: Tactic = (random) => {
+  const ranks = new Map<string, number>();
+  return (choice) => (choice.kind === "race" ? lowest(choice, (task) => entryOf(ranks, task, random)) : undefined);
+};
+
 const longest = ({ count }: Choice) => count - 1;
 
 /** Takes the longest time where `isSlow`, and the shortest elsewhere. */
@@ -64,10 +81,11 @@ const slowWhere =
     return undefined;
   };
 
-/** The first pod or node to start, in the next round the second, and so on. */
-export const oneSlowStart: Tactic = (_, round) => {
+/** Mostly one of the first pods or nodes to start, since the rest then overtake it. Later rounds reach further. */
+export const oneSlowStart: Tactic = (random, round) => {
+  const slow = Math.floor(random() ** 2 * (round + 2));
   let starts = 0;
-  return slowWhere(({ timed }) => (timed === "start" || timed === "boot") && starts++ === round);
+  return slowWhere(({ timed }) => (timed === "start" || timed === "boot") && starts++ === slow);
 };
 
 export const lateStops: Tactic = () => slowWhere(({ timed }) => timed === "stop" || timed === "run");

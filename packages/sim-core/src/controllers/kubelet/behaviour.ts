@@ -14,7 +14,7 @@ import { chooseDelayed, chooseTime } from "../../engine/choices/times.ts";
 import { SECOND_MS } from "../../support/duration.ts";
 import { parseTimeRange, type TimeRange } from "../../support/time-range.ts";
 import { type ClusterSettings, DEFAULT_SHUTDOWN_MS, DEFAULT_STARTUP_MS, LONGEST_START_DELAY_MS } from "../settings.ts";
-import { earliestStartupOf, preStopMs } from "./manifest-timings.ts";
+import { earliestStartupOf, longestSleepMs, preStopMs } from "./manifest-timings.ts";
 
 const EXIT_CODE_ANNOTATION = "simsched/exit-code";
 const ASSUMED_JOB_RUN_MS = 60 * SECOND_MS;

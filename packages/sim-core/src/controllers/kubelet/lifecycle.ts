@@ -26,6 +26,7 @@ import {
   type Startup,
   startupOf,
   statedRunTime,
+  usualRunMs,
 } from "./behaviour.ts";
 import { type FailingStarts, startFailureOf } from "./failing-starts.ts";
 import { awaitMissingObjects } from "./missing-objects.ts";
