@@ -10,9 +10,10 @@ const fits = { nodes, workloads: [{ name: "web", replicas: 2, memory: "3Gi" }] }
 const tooLarge = { nodes, workloads: [{ name: "web", replicas: 3, memory: "3Gi" }] };
 
 /** With a budget that is counted in the times that it is asked, which is at least once for each step. */
-async function proveWithin(scenario, most) {
+async function proveWithin(scenario, most, sample = false) {
   let asked = 0;
-  const proof = await prove(await prepared(scenario, { extensions: { budget: { used: () => asked++ / most } } }));
+  const extensions = { budget: { used: () => asked++ / most } };
+  const proof = await prove(await prepared(scenario, { extensions }), { sample });
   return { ...proof, asked };
 }
 
@@ -23,7 +24,7 @@ test("a budget ends the first run's look-ahead", async () => {
     timeline: [{ at: "1m", every: "3m", restart: "deployment/web" }],
     until: "2m",
   };
-  const proof = await proveWithin(redeployed, 300);
+  const proof = await proveWithin(redeployed, 300, true);
   expect(proof).toMatchObject({ status: "inconclusive", complete: false, endingCount: 0 });
   expect(proof.asked).toBeLessThan(305);
 });
@@ -34,6 +35,12 @@ test("wherever the budget runs out, an unfinished search is no pass", async () =
   for (let most = 1; most < asked - 1; most += 7) {
     expect(await proveWithin(fits, most)).toMatchObject({ status: "inconclusive", complete: false });
   }
+});
+
+test("samples leave most of a small budget to the search", async () => {
+  const { asked } = await proveWithin(fits, Number.POSITIVE_INFINITY);
+  const { status, expectations } = await proveWithin(fits, 3 * asked, true);
+  expect([status, expectations[0].samples > 0]).toEqual(["ok", true]);
 });
 
 test("a violation that there is no budget left to shorten is kept, and replays", async () => {
