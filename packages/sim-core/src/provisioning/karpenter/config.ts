@@ -20,8 +20,8 @@ export interface KarpenterInput {
   asFound: readonly KubeObject[];
   /** By pool: what the input's nodes were made from, before any patch. */
   launchedFrom: Readonly<Record<string, { spec: NodeClaimSpec; templateHash?: number; nodeClassHash?: number }>>;
-  /** The input is a dump with node classes, so one that it lacks does not exist. */
-  showsNodeClasses: boolean;
+  /** The pools whose node class must exist: a dump shows all classes, or the input had theirs. Others' need not. */
+  poolsWithNodeClass: readonly string[];
   /** Karpenter's own Deployment, where the input has it. Nothing happens while that has no Ready pod. */
   controller?: Ref;
 }

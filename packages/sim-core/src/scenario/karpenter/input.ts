@@ -137,6 +137,7 @@ export function karpenterInputOf(parts: KarpenterParts, notices: Notice[]): Karp
       },
     ];
   });
+  const showsAllClasses = [...asFound.values()].some((object) => isNodeClass(object) && isLive(object));
   const input: KarpenterInput = {
     flags: karpenterFlags(parts.settings, deployment, removedStartupTaints(given, allNodes, foundPools), notices),
     types,
@@ -144,7 +145,9 @@ export function karpenterInputOf(parts: KarpenterParts, notices: Notice[]): Karp
     groups: [],
     asFound: [...asFound.values()],
     launchedFrom: Object.fromEntries(origins),
-    showsNodeClasses: [...asFound.values()].some((object) => isNodeClass(object) && isLive(object)),
+    poolsWithNodeClass: [...pools].flatMap(([name, pool]) =>
+      showsAllClasses || asFound.has(nodeClassRefOf(pool)) ? name : [],
+    ),
     // Without any node, it can only be running outside what the input shows.
     controller: deployment && allNodes.length > 0 ? refOf(deployment) : undefined,
   };

@@ -100,7 +100,7 @@ describe("drift", () => {
     });
     expect(result.status).toBe("failed");
     expect(waits).toMatch(
-      /cannot replace default-1, though its pool's template has changed: PodDisruptionBudget\/default\/web allows no eviction/,
+      /cannot replace default-1, drifted because the pool's template has changed: PodDisruptionBudget\/default\/web allows no eviction/,
     );
   });
 

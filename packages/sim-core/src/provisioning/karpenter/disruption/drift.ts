@@ -12,12 +12,12 @@ import { formatRequirement, Requirements } from "../scheduling/requirements.ts";
 export function whyDrifted(store: StoreReader, pool: NodePool, claim: Claim, labels: Labels): string | undefined {
   const nodeClass = store.get<NodeClass>(nodeClassRefOf(pool));
   if (claim.templateHash !== undefined && claim.templateHash !== templateHashOf(pool))
-    return "its pool's template has changed";
+    return "the pool's template has changed";
   if (nodeClass && claim.nodeClassHash !== undefined && claim.nodeClassHash !== nodeClassHashOf(nodeClass))
-    return "its node class has changed";
+    return "the node class has changed";
   const unmet = Requirements.ofLabels(labels).unmet(Requirements.of(pool.spec.template.spec.requirements));
-  if (unmet) return `it does not meet ${formatRequirement(unmet)}`;
-  return claim.wasDrifted ? "the input shows it drifted" : undefined;
+  if (unmet) return `the pool now asks for ${formatRequirement(unmet)}`;
+  return claim.wasDrifted ? "the input says so" : undefined;
 }
 
 /** Far cheaper than a survey. */

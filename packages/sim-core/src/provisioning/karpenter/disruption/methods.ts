@@ -72,7 +72,8 @@ export function replaceDrifted(survey: Survey, candidate: Candidate): Command | 
   }
   const trial = tryWithout(survey, [candidate]);
   const full = trial.claims.find(({ template }) => isOverLimit(state, template));
-  if (trial.obstacle && survey.ties === state.world) doubtUnknownTypes(state, trial.failures.values());
+  if (trial.obstacle && survey.ties === state.world)
+    doubtUnknownTypes(state, trial.failures.values(), { effect: "any" });
   if (full) return { rule: "Limits", text: `its pods need a new node, and ${full.template.name} is past its limits` };
   return trial.obstacle ?? commandOf("Drifted", [candidate], trial, trial.claims.map(purchaseOf));
 }

@@ -8,6 +8,9 @@ import { budgetsCovering } from "../../../controllers/disruption/budget-index.ts
 import type { Blocker } from "../../../engine/blocker.ts";
 import { workloadOf } from "../../../engine/ownership.ts";
 import type { World } from "../../../engine/world.ts";
+import { groupBy } from "../../../support/collections.ts";
+import { compareText } from "../../../support/json.ts";
+import { foldedNames } from "../../../support/phrases.ts";
 import type { NodeStays } from "../../provisioner.ts";
 import type { KarpenterConfig } from "../config.ts";
 import { isRunning } from "../controller.ts";
@@ -80,26 +83,19 @@ const UNWANTED = new Set(["PodDisruptionBudget", "NoPlaceToMovePods"]);
 export function driftBlockers(world: World, config: KarpenterConfig): Blocker[] {
   if (!hasDriftedNodes(world)) return [];
   const survey = surveyOf(world, config);
-  return survey.nodes.flatMap((candidate): Blocker[] => {
-    const obstacles = candidate.drift ? outlookOf(survey, candidate).obstacles : [];
-    const obstacle = obstacles.find(({ rule }) => UNWANTED.has(rule));
+  const held = survey.nodes.flatMap((candidate) => {
+    const obstacle = candidate.drift && outlookOf(survey, candidate).obstacles.find(({ rule }) => UNWANTED.has(rule));
     if (!obstacle) return [];
     const pod = world.store.get<Pod>(obstacle.pod!)!;
-    const summary = `Karpenter cannot replace ${candidate.name}, though ${candidate.drift}: ${obstacle.text}.`;
-    const fields =
-      obstacle.rule === "PodDisruptionBudget"
-        ? budgetsCovering(world, pod).map((object) => ({ object, path: ["spec"] }))
-        : [];
-    return [
-      {
-        workload: workloadOf(world.store, pod),
-        problem: "drainBlocked",
-        node: nodeRef(candidate.name),
-        pods: [obstacle.pod!],
-        summary,
-        rules: [obstacle.rule],
-        fields,
-      },
-    ];
+    return { ...obstacle, pod, name: candidate.name, drift: candidate.drift, workload: workloadOf(world.store, pod) };
+  });
+  const byName = held.sort((a, b) => compareText(a.name, b.name));
+  return [...groupBy(byName, ({ workload, rule }) => `${workload} ${rule}`).values()].map((alike): Blocker => {
+    const { workload, rule, text, pod, name, drift } = alike[0]!;
+    const summary = `Karpenter cannot replace ${foldedNames(alike.map((one) => one.name))}, drifted because ${drift}: ${text}.`;
+    const budgets = rule === "PodDisruptionBudget" ? budgetsCovering(world, pod) : [];
+    const fields = budgets.map((object) => ({ object, path: ["spec"] }));
+    const pods = alike.map((one) => refOf(one.pod));
+    return { workload, problem: "drainBlocked", node: nodeRef(name), pods, summary, rules: [rule], fields };
   });
 }

@@ -3,6 +3,7 @@ import type { Amounts } from "../../../api/pod/resources.ts";
 import type { Labels } from "../../../api/shapes/meta.ts";
 import { ZONE_LABEL } from "../../../api/well-known.ts";
 import { own } from "../../../support/json.ts";
+import { memoByIdentityAndText } from "../../../support/memo.ts";
 import {
   allows,
   allowsAbsence,
@@ -103,9 +104,13 @@ export const shortOfMinValues = (types: readonly InstanceType[], requirements: R
     }))
     .filter(({ requirement, found }) => found < requirement.minValues!);
 
+const valuesAmong = memoByIdentityAndText((types: readonly InstanceType[], key) => [
+  ...new Set(types.flatMap((type) => valuesOf(type, key))),
+]);
+
 /** The values that a pool's nodes could have for the label, as far as they can be listed. */
 export function domainsOf(types: readonly InstanceType[], requirements: Requirements, key: string): string[] {
   const stated = requirements.get(key);
   if (stated && !stated.complement) return [...stated.values];
-  return [...new Set(types.flatMap((type) => valuesOf(type, key)))].filter((value) => requirements.allows(key, value));
+  return valuesAmong(types, key).filter((value) => requirements.allows(key, value));
 }

@@ -76,6 +76,20 @@ describe("the built-in table", () => {
   );
 });
 
+it("doubts a drift that only its own few types block", async () => {
+  const merge = { spec: { template: { spec: { requirements: [oneOf(`${AWS}category`, "x")] } } } };
+  const timeline = [{ at: "5m", patch: { target: "nodepool/default", merge } }];
+  const [node, claim] = dumpedNode("old", { type: "m6i.2xlarge" });
+  const workloads = [app("web", 1, { runningOn: ["old"] })];
+  const { result } = await onKarpenter({
+    instanceTypes: undefined,
+    objects: [pool(), node, claim],
+    workloads,
+    timeline,
+  });
+  expect(result.status).toBe("inconclusive");
+});
+
 it("takes a type, and its real size, from a dump's nodes", async () => {
   const objects = dumpedNode("old", { type: "z9.huge", cpu: "31" });
   const { fleet } = await onKarpenter({

@@ -202,6 +202,13 @@ it("launches nothing from a pool whose node class a dump lacks", async () => {
   );
 });
 
+it("launches nothing once the node class that the input had is deleted", async () => {
+  const timeline = [{ at: "0s", delete: "ec2nodeclass/default" }];
+  expect((await onKarpenter({ objects: [pool(), nodeClass()], workloads: [web], timeline })).result.status).toBe(
+    "failed",
+  );
+});
+
 it("waits for a machine that a dump shows booting", async () => {
   const [node, claim] = dumpedNode("new");
   const booting = { ...claim, status: { allocatable: node.status.allocatable } };

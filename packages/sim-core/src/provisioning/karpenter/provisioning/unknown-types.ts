@@ -1,6 +1,7 @@
 // The provider has far more instance types than are known here, so "no type will do" may be wrong.
 
 import { INSTANCE_TYPE_LABEL } from "../../../api/well-known.ts";
+import type { Impact } from "../../../engine/notices.ts";
 import { giveNotice } from "../../../engine/notices.ts";
 import { isComplete } from "../instance-types/catalogue.ts";
 import { AUTO_MODE_LABELS, AWS_LABELS } from "../instance-types/ec2-node.ts";
@@ -39,7 +40,11 @@ function couldBeAnswered(misfit: Misfit, template: Template, { config }: Cluster
   return !namesKnownTypes && !isTooSmall;
 }
 
-export function doubtUnknownTypes(state: ClusterState, failures: Iterable<Misfits>): void {
+export function doubtUnknownTypes(
+  state: ClusterState,
+  failures: Iterable<Misfits>,
+  impact: Impact = { effect: "nodes" },
+): void {
   for (const misfits of new Set(failures)) {
     for (const [template, misfit] of misfits) {
       if (!couldBeAnswered(misfit, template, state)) continue;
@@ -48,7 +53,7 @@ export function doubtUnknownTypes(state: ClusterState, failures: Iterable<Misfit
         kind: "unmodelled",
         id: `karpenter/instance-types/${template.name}`,
         message,
-        impact: { effect: "nodes" },
+        impact,
       });
     }
   }

@@ -79,7 +79,8 @@ export class ClusterState {
     const ref = nodeClassRefOf(pool);
     const nodeClass = this.world.store.get<NodeClass>(ref);
     if (isTerminating(pool)) return "it is being deleted";
-    if (!nodeClass) return this.config.showsNodeClasses ? `${ref} does not exist` : undefined;
+    if (!nodeClass)
+      return this.config.poolsWithNodeClass.includes(pool.metadata.name) ? `${ref} does not exist` : undefined;
     if (isTerminating(nodeClass)) return `${ref} is being deleted`;
     return conditionOf(nodeClass, "Ready")?.status === "False" ? `${ref} is not Ready` : undefined;
   }

@@ -2,7 +2,7 @@
 
 import { isActive } from "../../../api/pod/state.ts";
 import { matchesSelector } from "../../../api/selector.ts";
-import type { LabelSelector } from "../../../api/shapes/meta.ts";
+import type { LabelSelector, Labels } from "../../../api/shapes/meta.ts";
 import type { Taint } from "../../../api/shapes/node.ts";
 import type { Pod, PodAffinity, PodAffinityTerm, PodSpec, TopologySpreadConstraint } from "../../../api/shapes/pod.ts";
 import { isTolerated } from "../../../api/taints.ts";
@@ -31,10 +31,12 @@ export interface TopologyRule {
 }
 
 type Placed = ReturnType<TopologyRule["placed"]>;
-type Parts = Pick<TopologyRule, "type" | "key" | "selects"> &
-  Partial<Pick<TopologyRule, "maxSkew" | "minDomains" | "covers">>;
+type Parts = Pick<TopologyRule, "type" | "key" | "selects"> & { selector: LabelSelector | undefined } & Partial<
+    Pick<TopologyRule, "maxSkew" | "minDomains" | "covers">
+  >;
 
 const textOf = memoByIdentity((value: object) => canonicalJson(value));
+const pairsOf = memoByIdentity((labels: Labels) => ["", ...Object.entries(labels).map((pair) => pair.join("="))]);
 const requiredApart = ({ affinity }: PodSpec) => affinity?.podAntiAffinity?.[REQUIRED] ?? [];
 
 const domainOf = ({ labels, name }: StateNode, key: string) =>
@@ -51,9 +53,20 @@ function selectorOf({ labelSelector, matchLabelKeys = [] }: TopologySpreadConstr
   } as LabelSelector;
 }
 
+function podsByLabel(nodes: readonly StateNode[]) {
+  const lists = new Map<string, { pod: Pod; node: StateNode }[]>();
+  for (const node of nodes) {
+    for (const pod of node.pods.filter(isActive))
+      for (const pair of pairsOf(pod.metadata.labels ?? {})) entryOf(lists, pair, () => []).push({ pod, node });
+  }
+  return lists;
+}
+
 /** Pods that ask the same share a rule. */
 class TopologyRules {
   readonly #state: ClusterState;
+  /** Placed pods by each `key=value` that they have, and all of them under "". */
+  readonly #byLabel = once(() => podsByLabel(this.#state.nodes));
   readonly #byText = new Map<string, TopologyRule>();
   readonly #inverses = new Map<TopologyRule, { rule: TopologyRule; owners: Placed }>();
 
@@ -110,7 +123,7 @@ class TopologyRules {
       const reach = new Set(namespaces.length > 0 || namespaceSelector ? [...namespaces, ...selected] : [home]);
       const selects = ({ metadata }: Pod) =>
         reach.has(metadata.namespace) && matchesSelector(labelSelector, metadata.labels);
-      return this.#rule({ type, key, selects }, () => true);
+      return this.#rule({ type, key, selector: labelSelector, selects }, () => true);
     });
   }
 
@@ -134,18 +147,15 @@ class TopologyRules {
         tolerates(taints) && (alternatives?.some((wanted) => !node.unmet(wanted)) ?? true);
       const selects = ({ metadata }: Pod) =>
         metadata.namespace === namespace && matchesSelector(selector, metadata.labels);
-      return this.#rule({ type: "topology spread", key, maxSkew, minDomains, selects, covers }, tolerates);
+      return this.#rule({ type: "topology spread", key, maxSkew, minDomains, selector, selects, covers }, tolerates);
     });
   }
 
-  #rule(parts: Parts, tolerates: (taints: readonly Taint[]) => boolean): TopologyRule {
+  #rule({ selector, ...parts }: Parts, tolerates: (taints: readonly Taint[]) => boolean): TopologyRule {
     const { key, selects, covers = () => true } = parts;
     const state = this.#state;
-    const nodes = once(() =>
-      state.nodes.filter(
-        ({ claim, node, requirements }) => !claim?.booting && covers(node.spec.taints ?? [], requirements),
-      ),
-    );
+    const isCounted = ({ claim, node, requirements }: StateNode) =>
+      !claim?.booting && covers(node.spec.taints ?? [], requirements);
     return {
       maxSkew: 0,
       minDomains: 0,
@@ -157,13 +167,11 @@ class TopologyRules {
           .filter(({ pool, taints }) => !isStatic(pool) && tolerates(taints))
           .flatMap(({ offered, requirements }) => domainsOf(offered, requirements, key)),
       ),
-      nodesByDomain: once(() => groupBy(nodes(), (node) => domainOf(node, key))),
+      nodesByDomain: once(() => groupBy(state.nodes.filter(isCounted), (node) => domainOf(node, key))),
       placed: once(() =>
-        nodes().flatMap((node) => {
+        (this.#byLabel().get(pairsOf(selector?.matchLabels ?? {}).at(-1)!) ?? []).flatMap(({ pod, node }) => {
           const domain = domainOf(node, key);
-          return domain === undefined
-            ? []
-            : node.pods.filter((pod) => selects(pod) && isActive(pod)).map((pod) => ({ pod, domain }));
+          return domain !== undefined && selects(pod) && isCounted(node) ? { pod, domain } : [];
         }),
       ),
     };
