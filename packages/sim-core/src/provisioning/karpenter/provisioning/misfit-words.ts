@@ -2,7 +2,7 @@
 
 import { describeAmount } from "../../../api/quantity.ts";
 import { formatTaint } from "../../../api/taints.ts";
-import { HOSTNAME_LABEL } from "../../../api/well-known.ts";
+import { HOSTNAME_LABEL, ZONE_LABEL } from "../../../api/well-known.ts";
 import { listed } from "../../../support/phrases.ts";
 import type { RuleReason } from "../../provisioner.ts";
 import { hasOffering, type InstanceType, isAllowed, meets } from "../instance-types/instance-type.ts";
@@ -73,10 +73,7 @@ export function failureMessage(misfits: Misfits): string {
   );
 }
 
-function typeReason(
-  { requirements, demand, types }: TypeMisfit,
-  { offered, overhead, types: inPool }: Template,
-): RuleReason {
+function typeReason({ requirements, demand, types }: TypeMisfit, { offered, overhead }: Template): RuleReason {
   const suiting = (wanted: Requirements) => offered.filter((type) => suits(type, wanted));
   const suited = suiting(requirements);
   if (suited.length === 0) {
@@ -101,9 +98,15 @@ function typeReason(
       text: `a node needs ${needs}, and ${short.length > 0 ? `its types offer at most ${listed(offers)}` : "none of its types has all that"}`,
     };
   }
-  if (large.some((type) => hasOffering(type, requirements)) && types.length < inPool.length)
+  const isWithinLimits = ({ name }: InstanceType) => types.some((type) => type.name === name);
+  if (!large.some(isWithinLimits) && large.some((type) => hasOffering(type, requirements)))
     return { rule: "Limits", text: "every type that would do would take it past its limits" };
-  return { rule: "StockOut", text: `the types that would do are sold out: ${listed(large.map(({ name }) => name))}` };
+  const zones = requirements.get(ZONE_LABEL);
+  const where = zones && !zones.complement ? ` in ${listed(zones.values)}` : "";
+  return {
+    rule: "StockOut",
+    text: `the types that would do are sold out${where}: ${listed(large.map(({ name }) => name))}`,
+  };
 }
 
 export function reasonOf(misfit: Misfit, template: Template): RuleReason {
