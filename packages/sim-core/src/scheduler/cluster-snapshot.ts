@@ -78,6 +78,13 @@ export class ClusterSnapshot {
     return state.preFilterRejection ?? state.checkAsIs(this.#slotOf(nodeName));
   }
 
+  /** Far quicker than asking each node. */
+  fitsNowhere(pod: Pod): boolean {
+    const state = this.#fittingOf(pod);
+    const slots = this.#cache.order.slice();
+    return state.preFilterRejection !== undefined || state.filterBatchAsIs(slots, 0, slots.length) === 0;
+  }
+
   /** Every rule that keeps the pod off that node, in words. */
   obstacles(pod: Pod, nodeName: string): Obstacle[] {
     return this.#fittingOf(pod).obstaclesAsIs(this.#slotOf(nodeName));

@@ -19,6 +19,9 @@ export interface Template {
   pods: Pod[];
 }
 
+/** A pod that so many nodes have refused may well fit nowhere, which one sweep over all of them tells. */
+const MISSES_BEFORE_SWEEP = 8;
+
 export class ScanSnapshot {
   readonly #world: World;
   readonly #flags: AutoscalerFlags;
@@ -100,6 +103,7 @@ export class ScanSnapshot {
   placeAmong(pod: Pod, names: readonly string[], accepts?: (nodeName: string) => boolean): string | undefined {
     const view = this.#view;
     for (let visited = 0; visited < names.length; visited++) {
+      if (visited === MISSES_BEFORE_SWEEP && names === this.#names && view.fitsNowhere(pod)) break;
       const position = (this.#nextStart + visited) % names.length;
       const name = names[position]!;
       const node = accepts?.(name) === false ? undefined : view.node(name);

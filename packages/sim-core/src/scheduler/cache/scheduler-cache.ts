@@ -29,6 +29,8 @@ const NO_PODS: readonly PodInfo[] = [];
 const NO_VOLUMES: readonly Volume[] = [];
 const MOST_COLUMN_CELLS = 8_000_000;
 
+let lastStamp = 0;
+
 /** What stays true in every fork. */
 interface Shared {
   features: Features;
@@ -47,6 +49,8 @@ export class SchedulerCache {
   readonly podsOnNode: (readonly PodInfo[])[];
   /** By slot: pending pods for which preemption is making room there. */
   readonly nominatedPods: (readonly PodInfo[])[];
+  /** By slot: the same number, in any fork, only for the same node with the same pods and nominations. */
+  readonly stamps: number[];
   rows: Float64Array;
   nominatedCount: number;
   /** Replaced when a node changes. */
@@ -75,6 +79,7 @@ export class SchedulerCache {
     this.nodes = origin?.nodes.slice() ?? [];
     this.podsOnNode = origin?.podsOnNode.slice() ?? [];
     this.nominatedPods = origin?.nominatedPods.slice() ?? [];
+    this.stamps = origin?.stamps.slice() ?? [];
     this.rows = origin?.rows.slice() ?? new Float64Array(ROW * capacity);
     this.nominatedCount = origin?.nominatedCount ?? 0;
     this.nodesVersion = origin?.nodesVersion ?? nextVersion(undefined, 0);
@@ -218,6 +223,7 @@ export class SchedulerCache {
     while (podsOnNode[position]!.pod !== before) position--;
     const { priority, requests, group, terms } = podsOnNode[position]!;
     this.podsOnNode[slot] = podsOnNode.with(position, { pod: after, priority, requests, group, terms });
+    this.stamps[slot] = ++lastStamp;
   }
 
   setNominated(pod: Pod, nodeName: string, isNominated: boolean): void {
@@ -287,6 +293,7 @@ export class SchedulerCache {
 
   #changed(nodeName: string, slot: number): void {
     this.version = {};
+    this.stamps[slot] = ++lastStamp;
     if (this.nodes[slot] || this.podsOnNode[slot]!.length > 0 || this.nominatedPods[slot]!.length > 0) return;
     this.#ownSlots().delete(nodeName);
     this.#freeSlots.push(slot);

@@ -41,9 +41,13 @@ export class CycleState implements Filters {
     }
   }
 
-  /** Whether a node's answer depends on that node and its pods alone, and holds for replicas. */
-  get isLocal(): boolean {
-    return this.isSameForReplicas && this.filters.every(({ update, readsBeyondNode }) => !update && !readsBeyondNode);
+  /** All that a node's answer to a replica depends on besides that node and its pods, if the filters can tell. */
+  get basis(): string | undefined {
+    if (!this.isSameForReplicas) return undefined;
+    const parts = this.filters.map(
+      (filter) => filter.basis?.() ?? (filter.update || filter.readsBeyondNode ? undefined : ""),
+    );
+    return parts.includes(undefined) ? undefined : parts.filter(Boolean).join("\n");
   }
 
   get isSameForReplicas(): boolean {
@@ -65,11 +69,16 @@ export class CycleState implements Filters {
 
   /** `fits` for a run of nodes; see `Filter.filterBatch`. */
   filterBatch(slots: Int32Array, from: number, to: number): number {
+    const end = this.filterBatchAsIs(slots, from, to);
+    return this.context.cache.nominatedCount === 0 ? end : keepWhere(slots, from, end, (slot) => this.fits(slot));
+  }
+
+  filterBatchAsIs(slots: Int32Array, from: number, to: number): number {
     let end = to;
     for (const filter of this.filters) {
       end = filter.filterBatch?.(slots, from, end) ?? keepWhere(slots, from, end, (slot) => !filter.check(slot));
     }
-    return this.context.cache.nominatedCount === 0 ? end : keepWhere(slots, from, end, (slot) => this.fits(slot));
+    return end;
   }
 
   /** The first rejection, with the node as it is. */

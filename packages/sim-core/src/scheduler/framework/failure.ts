@@ -49,7 +49,7 @@ export function failureOf(world: World, state: CycleState): FitError {
       mayFitIfPodsLeave: false,
     };
   const diagnosis = diagnose(state);
-  const { tally, potentialNodes } = diagnosis;
+  const { tally, potentialCount } = diagnosis;
   const results = runPostFilters(world, state.profile, diagnosis);
   const postscript = results.flatMap(({ message }) => message ?? []).join(", ");
   const unschedulablePlugins = pluginsIn(tally);
@@ -66,7 +66,7 @@ export function failureOf(world: World, state: CycleState): FitError {
     postFilterTally,
     writes: results.flatMap(({ write }) => write ?? []),
     doubts: state.doubts,
-    mayFitIfPodsLeave: potentialNodes.length > 0,
+    mayFitIfPodsLeave: potentialCount > 0,
     nomination: results.findLast(({ nomination }) => nomination !== undefined)?.nomination,
   };
 }

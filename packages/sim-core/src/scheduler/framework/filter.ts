@@ -72,6 +72,8 @@ export interface Filter {
   readonly readsWholePod?: boolean;
   /** A node's answer can change while the node and its pods do not. */
   readonly readsBeyondNode?: boolean;
+  /** For a filter with `update`: all that it knows of other nodes. Without it, no node's answer is remembered. */
+  basis?(): string;
   /** By id, those of the nodes checked so far. */
   readonly doubts?: ReadonlyMap<string, Doubt>;
 }

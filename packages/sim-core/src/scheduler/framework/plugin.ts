@@ -11,6 +11,7 @@ import { deepEqual } from "../../support/json.ts";
 import type { PodInfo, SchedulerCache } from "../cache/scheduler-cache.ts";
 import type { PluginArgs } from "../config.ts";
 import type { Filter, Rejection } from "./filter.ts";
+import type { NodeAnswers } from "./node-answers.ts";
 import type { RejectionCounts } from "./rejection-counts.ts";
 
 export const MAX_SCORE = 100;
@@ -50,10 +51,11 @@ export interface Filters {
 export interface Diagnosis {
   readonly filters: Filters;
   readonly tally: RejectionCounts;
-  /** The nodes where removing pods could help. */
-  readonly potentialNodes: readonly number[];
-  /** The same object for a pod's replicas while that node stays as it is, so it can be the key of a cache. */
-  statusOn(slot: number): object;
+  /** How many nodes there are where removing pods could help. */
+  readonly potentialCount: number;
+  potentialNodes(): number[];
+  /** Each answer is kept for the pod's replicas while that node, and what the filters know of others, stay as they are. */
+  askPotentialNodes<Other extends object>(asker: string, ask: (slot: number) => Rejection | Other): NodeAnswers<Other>;
 }
 
 /** A node that takes the pod once the victims have left it. */

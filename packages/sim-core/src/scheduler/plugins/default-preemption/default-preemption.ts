@@ -2,21 +2,18 @@
 
 import { disruptionOf, isTerminating } from "../../../api/pod/state.ts";
 import { refOf } from "../../../api/ref.ts";
-import type { PodDisruptionBudget } from "../../../api/shapes/cluster.ts";
 import type { World } from "../../../engine/world.ts";
-import { groupBy } from "../../../support/collections.ts";
+import { groupBy, sumOf } from "../../../support/collections.ts";
 import { compareText } from "../../../support/json.ts";
 import { nominatedNodeOf } from "../../cache/assignment.ts";
 import { replicaKey } from "../../cache/pod-signature.ts";
 import type { PodInfo } from "../../cache/scheduler-cache.ts";
-import type { Rejection } from "../../framework/filter.ts";
 import { unresolvable } from "../../framework/filter.ts";
 import type { Diagnosis, Filters, Plugin, PostFilterResult } from "../../framework/plugin.ts";
 import { podsOnCandidateNodes } from "../../framework/read-keys.ts";
 import type { RejectionCounts } from "../../framework/rejection-counts.ts";
 import { addTo, describeTally } from "../../framework/rejection-counts.ts";
-import type { DryRunner } from "./dry-runs.ts";
-import { dryRunner } from "./dry-runs.ts";
+import { budgetsOver, type DryRuns, dryRunsFor } from "./dry-runs.ts";
 import { byImportance, type Candidate, lowerPriorityPodsOn, NO_VICTIMS, selectVictims, startOf } from "./victims.ts";
 
 const NAME = "DefaultPreemption";
@@ -63,16 +60,13 @@ function breakVictimTies(world: World, filters: Filters, found: Candidate): Cand
     }
     drawn.push(...equals, ...last);
   }
-  const budgets = world.store.list<PodDisruptionBudget>("PodDisruptionBudget");
-  const redone = selectVictims(filters, found.slot, drawn, budgets);
-  return "victims" in redone && redone.victims.length > 0 ? redone : found;
+  return selectVictims(filters, found.slot, drawn, budgetsOver(world.store, drawn));
 }
 
-const isCandidate = (result: Candidate | Rejection): result is Candidate =>
-  "victims" in result && result.victims.length > 0;
-
 /** Starts at a random node, and goes on until there are enough candidates and one of them violates no PDB. */
-function sampleCandidates(world: World, { filters, potentialNodes }: Diagnosis, dryRunOn: DryRunner): Candidate[] {
+function sampleCandidates(world: World, diagnosis: Diagnosis, { candidateOn }: DryRuns): Candidate[] {
+  const { filters } = diagnosis;
+  const potentialNodes = diagnosis.potentialNodes();
   const { cache, pod } = filters.context;
   const wanted = candidatesWanted(filters, potentialNodes.length);
   const drawFirst = () => world.choose("preemption", refOf(pod), potentialNodes, (slot) => cache.nameOf(slot));
@@ -84,8 +78,8 @@ function sampleCandidates(world: World, { filters, potentialNodes }: Diagnosis, 
     visited < potentialNodes.length && !(hasNonViolatingCandidate && candidates.length >= wanted);
     visited++
   ) {
-    const result = dryRunOn(potentialNodes[(start + visited) % potentialNodes.length]!);
-    if (!isCandidate(result)) continue;
+    const result = candidateOn(potentialNodes[(start + visited) % potentialNodes.length]!);
+    if (!result) continue;
     candidates.push(result);
     hasNonViolatingCandidate ||= result.pdbViolations === 0;
   }
@@ -93,23 +87,20 @@ function sampleCandidates(world: World, { filters, potentialNodes }: Diagnosis, 
 }
 
 function postFilter(diagnosis: Diagnosis, world: World): PostFilterResult {
-  const { filters, potentialNodes } = diagnosis;
+  const { filters, potentialCount } = diagnosis;
   const why = whyIneligible(filters);
   if (why) return { message: `preemption: ${why}` };
 
   const { cache, priority, pod } = filters.context;
-  const dryRunOn = cache.hasPodBelow(priority) ? dryRunner(diagnosis) : () => NO_VICTIMS;
-  if (!potentialNodes.some((slot) => isCandidate(dryRunOn(slot)))) {
-    const tally: RejectionCounts = new Map();
-    addTo(tally, NOT_HELPFUL, cache.order.length - potentialNodes.length);
-    for (const slot of potentialNodes) {
-      const result = dryRunOn(slot);
-      if ("reasons" in result) addTo(tally, result);
-    }
+  const dryRuns = cache.hasPodBelow(priority) ? dryRunsFor(diagnosis) : undefined;
+  if (!dryRuns || sumOf([...dryRuns.tally.values()], Number) === potentialCount) {
+    const tally: RejectionCounts = new Map(dryRuns?.tally);
+    if (!dryRuns) addTo(tally, NO_VICTIMS, potentialCount);
+    addTo(tally, NOT_HELPFUL, cache.order.length - potentialCount);
     return { nomination: null, message: `preemption: ${describeTally(tally, cache.order.length)}`, tally };
   }
 
-  const candidates = sampleCandidates(world, diagnosis, dryRunOn);
+  const candidates = sampleCandidates(world, diagnosis, dryRuns);
   const best = candidates.reduce((one, other) => (compareCandidates(other, one) < 0 ? other : one));
   const equals = candidates.filter((candidate) => compareCandidates(candidate, best) === 0);
   const chosen = world.choose("preemption", refOf(pod), equals, ({ slot }) => cache.nameOf(slot));

@@ -5,7 +5,6 @@ import type { PodDisruptionBudget } from "../../../api/shapes/cluster.ts";
 import { sumOf } from "../../../support/collections.ts";
 import { compareText } from "../../../support/json.ts";
 import type { PodInfo } from "../../cache/scheduler-cache.ts";
-import type { Rejection } from "../../framework/filter.ts";
 import { unresolvable } from "../../framework/filter.ts";
 import type { Filters, Nomination } from "../../framework/plugin.ts";
 
@@ -50,14 +49,13 @@ export function lowerPriorityPodsOn({ context: { cache, priority } }: Filters, s
   );
 }
 
-/** Takes all the lesser pods away, then gives back each that still leaves room: protected ones first. */
+/** On a node that the pod fits without them. Takes all the lesser pods away, then gives back each that still leaves room: protected ones first. */
 export function selectVictims(
   filters: Filters,
   slot: number,
   lowerPriority: readonly PodInfo[],
   budgets: readonly PodDisruptionBudget[],
-): Candidate | Rejection {
-  if (lowerPriority.length === 0) return NO_VICTIMS;
+): Candidate {
   const protectedPods = protectedAmong(lowerPriority, budgets);
   const inTurn = [...protectedPods].sort((a, b) => lowerPriority.indexOf(a) - lowerPriority.indexOf(b));
   inTurn.push(...lowerPriority.filter((pod) => !protectedPods.has(pod)));
@@ -76,8 +74,7 @@ export function selectVictims(
     }
   }
 
-  const rejection = filters.withPods(lowerPriority, slot, -1, () => filters.check(slot) ?? void reprieveFrom(0));
-  if (rejection) return rejection;
+  filters.withPods(lowerPriority, slot, -1, () => reprieveFrom(0));
   const pdbViolations = victims.filter((pod) => protectedPods.has(pod)).length;
   const prioritySum = sumOf(victims, ({ priority }) => priority + 2 ** 31);
   return { slot, victims: victims.sort(byImportance), pdbViolations, prioritySum };

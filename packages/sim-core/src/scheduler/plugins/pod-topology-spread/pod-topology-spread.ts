@@ -63,6 +63,7 @@ export const podTopologySpread: Plugin = {
       },
       filterBatch: (slots, from, to) => skews.reduce((end, skew) => filterBatch(skew, slots, from, end), to),
       explain: (slot) => skews.flatMap((skew) => explain(skew, slot)),
+      basis: () => skews.map((skew) => skew.basis).join(),
       update(other, slot, sign) {
         for (const skew of skews) skew.update(other, slot, sign);
       },

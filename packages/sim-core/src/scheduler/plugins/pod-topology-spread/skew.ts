@@ -1,5 +1,6 @@
 import { matchesSelector } from "../../../api/selector.ts";
 import type { Column } from "../../cache/column.ts";
+import { contentId } from "../../cache/content-id.ts";
 import { addTo, type DomainCounts } from "../../cache/domain-counts.ts";
 import type { PodInfo } from "../../cache/scheduler-cache.ts";
 import type { SchedulingContext } from "../../framework/plugin.ts";
@@ -53,6 +54,15 @@ export class Skew {
 
   get lacksDomains(): boolean {
     return this.eligibleCount < (this.rule.constraint.minDomains ?? 1);
+  }
+
+  /** Of the empty domains only two can matter: `update` fills one, and another keeps the minimum at 0. */
+  get basis(): string {
+    const { counts, rule } = this;
+    const filled = this.#eligibleDomains.filter((domain) => counts[domain]! > 0);
+    const empty = Math.min(2, this.eligibleCount - filled.length);
+    const held = filled.map((domain) => `${domain}:${counts[domain]}`);
+    return `${contentId(rule.selector)} ${this.lacksDomains} ${empty} ${held.join(" ")}`;
   }
 
   /** As upstream, this counts terminating pods too. */
