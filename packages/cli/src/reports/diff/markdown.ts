@@ -29,9 +29,10 @@ function bullets<Item>(items: readonly Item[], most: number, write: (item: Item)
 }
 
 function problem(incident: Incident): string {
-  const { workload, detail, doubts, causedBy, fix } = incident.worst;
+  const { workload, detail, remark, doubts, causedBy, fix } = incident.worst;
   return [
     `**${line(workload)}: ${incident.label}**, on ${line(whenOf(incident))}. ${line(detail)}`,
+    ...(remark ? [line(remark)] : []),
     ...(doubts ? [line(describeDoubts(doubts))] : []),
     ...(causedBy ? [`Caused by ${line(describeLine(causedBy))}`] : []),
     ...(fix ? [`Fix: ${line(describeFix(fix))}`] : []),

@@ -25,13 +25,14 @@ import {
 const MOST_TOLD = 8;
 
 function inFull(incident: Incident): string[] {
-  const { workload, lasting, causes, detail, doubts, causedBy, fix } = incident.worst;
+  const { workload, lasting, causes, detail, remark, doubts, causedBy, fix } = incident.worst;
   const label = (lasting ? red : yellow)(incident.label.toUpperCase());
   return [
     ...paragraph(`${label}  `, `${bold(workload)}, on ${whenOf(incident)}`),
     ...(causes.length > 0
       ? causes.flatMap((cause) => waitLines({ ...cause, fields: causedBy ? [] : cause.fields }, 2))
       : paragraph("  ", detail)),
+    ...(remark ? paragraph("  ", remark) : []),
     ...(doubts ? paragraph("  ", yellow(describeDoubts(doubts))) : []),
     ...columns(
       [

@@ -65,9 +65,10 @@ export const describeDoubts = (doubts: readonly string[]): string =>
   `But ${notModelled(doubts)}, and might prevent it.`;
 
 /** All that is known of it, for formats that have one line. */
-export const fullDetail = ({ detail, doubts, causedBy, fix }: DiffFinding): string =>
+export const fullDetail = ({ detail, remark, doubts, causedBy, fix }: DiffFinding): string =>
   [
     detail,
+    remark,
     doubts && describeDoubts(doubts),
     causedBy && `Caused by ${describeLine(causedBy)}.`,
     fix && `Fix: ${describeFix(fix)}`,

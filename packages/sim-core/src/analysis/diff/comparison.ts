@@ -1,5 +1,6 @@
 // When two findings are the same one.
 
+import type { Ref } from "../../api/ref.ts";
 import { traitsOf } from "../../api/workload.ts";
 import { groupBy } from "../../support/collections.ts";
 import { keysAccepting, signatureKey } from "../drill/baseline.ts";
@@ -8,7 +9,7 @@ import type { DiffFinding } from "./result.ts";
 
 const SLACK_SECONDS = 60;
 
-const keyOf = ({ signature }: DiffFinding) => signatureKey(signature);
+export const keyOf = ({ signature }: DiffFinding) => signatureKey(signature);
 
 /** The same problem from the same kind of disruption, with nothing new in its way and no far longer outage. */
 export function isAmong(finding: DiffFinding, others: readonly DiffFinding[]): boolean {
@@ -30,6 +31,51 @@ export function isTrueOfEveryCluster({ workload, lasting, desired, signature, ca
     traitsOf(workload)?.hasStableNames &&
     !causes.some(({ problem }) => problem === "stranded" || problem === "refused");
   return signature.on.startsWith("fail ") && waitsForItsNode === true;
+}
+
+/** A way in which a finding can be worse than one with the same signature. */
+export interface Worsening {
+  remark: string;
+  isMatchedBy(other: DiffFinding): boolean;
+}
+
+const shortfallOf = ({ desired, ready }: DiffFinding) => desired - ready;
+
+/** The objects behind it, and of the workload itself the fields. */
+const causesOf = ({ workload, causes }: DiffFinding, edited: ReadonlySet<Ref>): string[] =>
+  causes.flatMap(({ fields }) =>
+    fields
+      .filter(({ object }) => edited.has(object))
+      .map(({ object, path }) =>
+        object === workload ? String(path.findLast((key) => typeof key === "string")) : object,
+      ),
+  );
+
+/** What holds of a lasting finding in every sample. Luck decides how many pods a bystander loses, unless `comparesPods`. */
+export function worseningsOf(
+  finding: DiffFinding,
+  samples: readonly (readonly DiffFinding[])[],
+  edited: ReadonlySet<Ref>,
+  comparesPods: boolean,
+): Worsening[] {
+  const own = samples.map((findings) => findings.filter((other) => keyOf(other) === keyOf(finding)));
+  const causes = own.map((findings) => findings.flatMap((one) => causesOf(one, edited)));
+  const byShortfall = (a: DiffFinding, b: DiffFinding) => shortfallOf(a) - shortfallOf(b);
+  const least = own.map((findings) => findings.sort(byShortfall).at(-1)!).sort(byShortfall)[0]!;
+  const ofPods: Worsening = {
+    remark: `BASE has this too, but it now leaves ${shortfallOf(least)} of ${least.desired} pods missing, which is more.`,
+    isMatchedBy: (other) =>
+      shortfallOf(other) >= shortfallOf(least) || other.ready * least.desired <= least.ready * other.desired,
+  };
+  return [
+    ...[...new Set(causes[0])]
+      .filter((cause) => causes.every((some) => some.includes(cause)))
+      .map((cause) => ({
+        remark: `BASE has this too, but not because of ${cause}.`,
+        isMatchedBy: (other: DiffFinding) => causesOf(other, edited).includes(cause),
+      })),
+    ...(comparesPods && shortfallOf(least) > 0 && !isTrueOfEveryCluster(least) ? [ofPods] : []),
+  ];
 }
 
 /** From the findings of each sample: the worst of each signature and cause. */

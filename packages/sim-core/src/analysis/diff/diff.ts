@@ -15,6 +15,7 @@ import { type Extensions, prepareUnapplied } from "../../simulation/prepare.ts";
 import { locateWaits, waitOf } from "../../simulation/result/waits.ts";
 import { conclusionOf, type Outcome, UNKNOWN } from "../../simulation/verdict.ts";
 import { groupBy } from "../../support/collections.ts";
+import { once } from "../../support/memo.ts";
 import { availabilityRecorder } from "../drill/availability-recorder.ts";
 import { type Baseline, keysAccepting, signatureKey } from "../drill/baseline.ts";
 import { changedLineOf } from "./changed-line.ts";
@@ -24,16 +25,21 @@ import { editsBetween, objectsToApply } from "./edits.ts";
 import { fixFor } from "./fixes.ts";
 import {
   curesOf,
+  isIdleVpa,
   isMetBy,
   newNotices,
   noticesOnNodes,
   noticesOnProvisioners,
   noticesOnUntried,
+  remarkOnVpa,
 } from "./open-questions.ts";
+import { noticesOnReferences } from "./references.ts";
 import { noticesOnNeighbours, unseenAmong, withUnseenPods } from "./releases.ts";
 import type { DiffFinding, DiffResult } from "./result.ts";
 import { Samples } from "./samples.ts";
 import { studyOf } from "./study.ts";
+import { baseAsApplied, noticesOnSyncing, withoutUnknownRemovals } from "./syncing.ts";
+import { warningsOn } from "./warnings.ts";
 
 export interface DiffInput {
   base: Manifests;
@@ -58,11 +64,14 @@ const givenIn = ({ existing, created }: Scenario) => [...existing, ...created];
 /** Throws `InputError`. */
 export async function diff({ base, head, cluster }: DiffInput, options: DiffOptions = {}): Promise<DiffResult> {
   const { variant = BASE_VARIANT, baseline, extensions = {} } = options;
-  const { edits, notices: onTwins } = editsBetween(base.objects, head.objects);
+  const inCluster = once(() => givenIn(cluster.resolve(variant).scenario));
+  const { compared, synced } = baseAsApplied(base.objects, head.objects, inCluster);
+  const { edits: differences, notices: onTwins } = editsBetween(compared, head.objects);
+  const edits = withoutUnknownRemovals(differences, base.objects);
   const edited = new Set(edits.map(({ object }) => object));
-  const unchanged = cluster.withChange({ synced: base.objects, applied: [], notices: base.notices });
+  const unchanged = cluster.withChange({ synced, applied: [], notices: base.notices });
   const applied = objectsToApply(edits, head.objects);
-  const source = cluster.withChange({ synced: base.objects, applied, notices: [...head.notices, ...onTwins] });
+  const source = cluster.withChange({ synced, applied, notices: [...head.notices, ...onTwins] });
   const { scenario: resolved, locate } = source.resolve(variant);
   const scenario = leftAlone({ ...resolved, seed: options.seed ?? resolved.seed });
 
@@ -74,10 +83,13 @@ export async function diff({ base, head, cluster }: DiffInput, options: DiffOpti
   });
   const first = samples.deployed[0]!;
 
-  const unseen = base.objects.some(whyUnrendered)
-    ? unseenAmong(base.objects, givenIn(cluster.resolve(variant).scenario))
-    : [];
-  const standing = withUnseenPods([...scenario.notices, ...first.base.notices], base.objects, unseen);
+  const unseen = base.objects.some(whyUnrendered) ? unseenAmong(base.objects, inCluster()) : [];
+  const standing = withUnseenPods(
+    [...scenario.notices, ...first.base.notices],
+    base.objects,
+    unseen,
+    study.reach.growing,
+  );
   const ofDeploy = [
     ...newNotices(unchanged.resolve(variant).scenario, scenario, edited),
     ...standing.filter((notice) => isMetBy(study.reach, notice)),
@@ -85,10 +97,13 @@ export async function diff({ base, head, cluster }: DiffInput, options: DiffOpti
     ...samples.deployed.flatMap(({ deploy }) => deploy.notices),
     ...(edits.length > 0 ? noticesOnNodes(first, scenario) : []),
     ...noticesOnProvisioners(edits),
+    ...noticesOnSyncing(edits, base.objects, head.objects),
+    ...noticesOnReferences(edits, [...base.objects, ...givenIn(scenario)], head.objects, first.head.world.store),
     ...noticesOnUntried(first, study.reach, edited),
   ];
-  const open = (notices: readonly Notice[]) => notAssumed(notices, scenario.assume);
-  const notices = [...standing, ...ofDeploy, ...study.notices];
+  const open = (notices: readonly Notice[]) =>
+    notAssumed(notices, scenario.assume).filter((notice) => !isIdleVpa(notice, study.reach, edited));
+  const notices = [...standing, ...ofDeploy, ...study.notices, ...warningsOn(first)];
   const affected = new Map([
     ["deploy", open(ofDeploy)],
     ["drill", open(study.notices)],
@@ -98,6 +113,7 @@ export async function diff({ base, head, cluster }: DiffInput, options: DiffOpti
   const told = (finding: DiffFinding): DiffFinding => ({
     ...finding,
     causes: locateWaits(finding.causes, locate),
+    remark: finding.remark ?? remarkOnVpa(finding, notices),
     causedBy: changedLineOf(finding, edits, first.head.world.store),
   });
   const doubted = (finding: DiffFinding): DiffFinding => {

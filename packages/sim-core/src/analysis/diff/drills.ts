@@ -79,12 +79,12 @@ export class Drills {
   }
 
   /** In the same disruption, or in one of its kind that takes the workload's pods there. */
-  occursOn(side: Side, finding: DiffFinding): boolean {
+  occursOn(side: Side, finding: DiffFinding, isIn = (others: DiffFinding[]) => isAmong(finding, others)): boolean {
     const nodes = side.nodesOf(finding.workload);
     const ofKind = side.moves().filter(({ kind }) => kind === finding.signature.on);
     const same = ofKind.filter(({ name }) => name === finding.trial);
     const atHome = ofKind.filter((move) => move.nodes.some((node) => nodes.includes(node)));
-    return [...same, ...atHome].some((move) => isAmong(finding, this.play(side, move).findings));
+    return [...same, ...atHome].some((move) => isIn(this.play(side, move).findings));
   }
 
   /** A bystander lacks room in a disruption for which the other side is far from having enough. */

@@ -9,6 +9,7 @@ import type { PodDisruptionBudget } from "../../api/shapes/cluster.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import { targetRefOf } from "../../autoscaling/targets.ts";
+import { isOnUnsizedPods } from "../../autoscaling/vertical/notices.ts";
 import { keyOfNotice, type Notice } from "../../engine/notices.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import { isAutoscalerDeployment } from "../../provisioning/cluster-autoscaler/deployment.ts";
@@ -34,8 +35,22 @@ export function newNotices(base: Scenario, head: Scenario, edited: ReadonlySet<R
 export function isMetBy(reach: Reach, { impact }: Notice): boolean {
   if (impact?.workload !== undefined) return isWithin(reach, impact.workload);
   // Pods that are not simulated hold room, and are held to the same rules.
-  if (impact?.effect === "add") return reach.needsRoom || reach.changesRules;
+  if (impact?.effect === "add") return reach.growing.size > 0 || reach.changesRules;
   return reach.changed.size > 0 || reach.changesRules;
+}
+
+/** A VPA without a recommendation hides how much room its pods take. That is the same on both sides, unless the change needs some. */
+export function isIdleVpa(notice: Notice, reach: Reach, edited: ReadonlySet<Ref>): boolean {
+  if (!isOnUnsizedPods(notice) || edited.has(notice.object!) || reach.changesRules) return false;
+  const workload = notice.impact!.workload!;
+  return !reach.growing.has(workload) && !(reach.growing.size > 0 && reach.disrupted.has(workload));
+}
+
+/** Such a VPA prevents nothing for certain. */
+export function remarkOnVpa({ workload, causes }: DiffFinding, notices: readonly Notice[]): string | undefined {
+  const vpa = notices.find((notice) => isOnUnsizedPods(notice) && notice.impact?.workload === workload)?.object;
+  if (!vpa || !causes.some(({ problem }) => problem === "stranded" || problem === "refused")) return undefined;
+  return `The pod counts as it is written: ${vpa} has no recommendation here, and changes no pod while it has none or its webhook is down.`;
 }
 
 const untried = (workload: Ref, why: string): Notice => ({
@@ -94,5 +109,10 @@ export function noticesOnNodes({ head }: Sample, scenario: Scenario): Notice[] {
 export function curesOf({ workload, lasting, causes, phase }: DiffFinding, notices: readonly Notice[]): Notice[] {
   const lackedRoom = lasting && (phase === "drill" || causes.some(({ problem }) => problem === "stranded"));
   const activity = { moved: new Set([workload]), preemptible: new Set<Ref>(), hasProvisioner: false, lackedRoom };
-  return noticesAgainst("violated", { check: "stuck", isAbout: (ref) => ref === workload }, notices, () => activity);
+  return noticesAgainst(
+    "violated",
+    { check: "stuck", isAbout: (ref) => ref === workload },
+    notices,
+    () => activity,
+  ).filter((notice) => !isOnUnsizedPods(notice));
 }

@@ -30,8 +30,8 @@ export interface Reach {
   disrupted: Set<Ref>;
   /** Other workloads may find less room, or room elsewhere. */
   movesRoom: boolean;
-  /** A new pod is unlike those that it replaces, or runs beside them for a while. */
-  needsRoom: boolean;
+  /** Those with a new pod that may need more than the one it replaces, or that runs beside it for a while. */
+  growing: Set<Ref>;
   /** It changes a rule that pods are held to, such as a policy, a quota or a class. */
   changesRules: boolean;
 }
@@ -96,6 +96,20 @@ function isAlike(workload: Ref, before: StoreReader, after: StoreReader, harmles
       .sort();
   const fields = changesBetween(meaningOf(old), meaningOf(current)).map(({ path }) => formatPath(path));
   return fields.every((field) => harmless.test(field)) && deepEqual(podsIn(before), podsIn(after));
+}
+
+/** Of what takes room only its resources differ, and no new pod asks for more of anything than any old one. */
+function onlyShrinks(workload: Ref, before: StoreReader, after: StoreReader): boolean {
+  const [old, current] = [before.get(workload), after.get(workload)];
+  const [was, is] = [before.podsOf(workload).filter(isActive), after.podsOf(workload).filter(isActive)];
+  if (!old || !current || is.length === 0 || is.length > was.length) return false;
+  const fields = changesBetween(meaningOf(old), meaningOf(current)).map(({ path }) => formatPath(path));
+  const asksNoMore = (pod: Pod, other: Pod) =>
+    Object.entries(requestsOf(pod.spec)).every(([name, amount]) => amount <= (requestsOf(other.spec)[name] ?? 0));
+  return (
+    fields.every((field) => OF_NO_ROOM.test(field) || /\]\.resources\b|^spec\.replicas$/.test(field)) &&
+    is.every((pod) => was.every((other) => asksNoMore(pod, other)))
+  );
 }
 
 /** A restart leaves some of its pods as they are. */
@@ -183,14 +197,14 @@ function reachIn({ base, head }: Sample, edited: ReadonlySet<Ref>): Reach {
       object && (isPod(object) ? isNew(object) : object.kind === "CronJob" || after.podsOf(workload).some(isNew));
     if (!hasNewPods) return false;
     if (object.kind === "Job" || (object.kind !== "CronJob" && surges(object))) return true;
-    return !isAlike(workload, before, after, OF_NO_ROOM);
+    return !isAlike(workload, before, after, OF_NO_ROOM) && !onlyShrinks(workload, before, after);
   };
   return {
     changed,
     restarted: new Set(restarted.map(refOf)),
     disrupted: new Set([...unlike, ...disrupted.map(refOf)]),
     movesRoom: unlike.length > 0,
-    needsRoom: [...changed].some(grows),
+    growing: new Set([...changed].filter(grows)),
     changesRules:
       isGlobal ||
       rules.some(
@@ -202,13 +216,14 @@ function reachIn({ base, head }: Sample, edited: ReadonlySet<Ref>): Reach {
 /** Whom a new pod preempts, for one, differs from sample to sample. */
 export function reachOf(samples: readonly Sample[], edited: ReadonlySet<Ref>): Reach {
   const each = samples.map((sample) => reachIn(sample, edited));
-  const union = (part: "changed" | "restarted" | "disrupted") => new Set(each.flatMap((reach) => [...reach[part]]));
+  const union = (part: "changed" | "restarted" | "disrupted" | "growing") =>
+    new Set(each.flatMap((reach) => [...reach[part]]));
   return {
     changed: union("changed"),
     restarted: union("restarted"),
     disrupted: union("disrupted"),
     movesRoom: each.some(({ movesRoom }) => movesRoom),
-    needsRoom: each.some(({ needsRoom }) => needsRoom),
+    growing: union("growing"),
     changesRules: each.some(({ changesRules }) => changesRules),
   };
 }

@@ -99,11 +99,15 @@ function noticeOnUnseen(release: KubeObject): Notice {
   return { kind: "unmodelled", id: `resource/${ref}`, object: ref, message, impact: { effect: "add" } };
 }
 
-function noticeOnUnseenPods(owners: readonly Ref[]): Notice {
+function noticeOnUnseenPods(owners: readonly Ref[], growing: ReadonlySet<Ref>): Notice {
   const kinds = [...groupBy(owners, (ref) => bareKind(kindOfRef(ref)))].sort(([, a], [, b]) => b.length - a.length);
   const many = `${owners.length} objects of the kinds ${listed(kinds.map(([kind]) => kind))}`;
   const names = owners.length <= FEW ? listed(owners) : many;
-  const message = `What runs for ${names} is neither rendered nor in --cluster. Those pods take room too, and meet the same rules. Give a snapshot that has them, or --charts.`;
+  const [first] = growing;
+  const stake = first
+    ? `Those pods may hold the room that the new pods of ${first} need`
+    : "Those pods take room too, and meet the same rules";
+  const message = `What runs for ${names} is neither rendered nor in --cluster. ${stake}. Give a snapshot that has them, or --charts.`;
   return { kind: "unmodelled", id: "input/unseen-pods", message, impact: { effect: "add" } };
 }
 
@@ -115,12 +119,16 @@ export function withUnseenPods(
   standing: readonly Notice[],
   base: readonly KubeObject[],
   unseen: readonly KubeObject[],
+  growing: ReadonlySet<Ref>,
 ): Notice[] {
   const unrendered = new Set<Ref | undefined>(base.filter(whyUnrendered).map(refOf));
   const others = standing.filter(({ object }) => !unrendered.has(object));
   const isOwner = ({ id, impact }: Notice) => impact?.effect === "add" && /^(?:resource|autoscaler)\//.test(id);
   const owners = [...new Set([...unseen.map(refOf), ...others.filter(isOwner).map(({ object }) => object!)])];
-  return [...others.filter((notice) => !isOwner(notice)), ...(owners.length > 0 ? [noticeOnUnseenPods(owners)] : [])];
+  return [
+    ...others.filter((notice) => !isOwner(notice)),
+    ...(owners.length > 0 ? [noticeOnUnseenPods(owners, growing)] : []),
+  ];
 }
 
 const homeOf = ({ metadata, spec }: KubeObject) =>

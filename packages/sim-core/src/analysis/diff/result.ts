@@ -27,6 +27,8 @@ export interface DiffFinding extends Finding {
   phase: "deploy" | "drill";
   /** Some samples did not show it. */
   byChance?: true;
+  /** Why it counts, where that is not plain. */
+  remark?: string;
   causedBy?: ChangedLine;
   /** The best of `suggest`'s. */
   fix?: Pick<Fix, "title" | "tradeOff" | "variant" | "proved">;

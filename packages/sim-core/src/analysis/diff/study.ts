@@ -1,11 +1,16 @@
 // From the samples to what is new, what is resolved, and what is only worth a note.
 
 import type { Ref } from "../../api/ref.ts";
+import type { Workload } from "../../api/shapes/workloads.ts";
+import { traitsOf } from "../../api/workload.ts";
+import { servingPods } from "../../controllers/nodes/serving.ts";
+import { desiredPods } from "../../controllers/workloads.ts";
 import type { Notice } from "../../engine/notices.ts";
 import { groupBy } from "../../support/collections.ts";
+import { counted } from "../../support/phrases.ts";
 import type { PlannedDisruption } from "../drill/planned-disruption.ts";
-import { distinct, formsOf, isAmong, isTrueOfEveryCluster } from "./comparison.ts";
-import type { Deploy } from "./deploy.ts";
+import { distinct, formsOf, isAmong, isTrueOfEveryCluster, keyOf, type Worsening, worseningsOf } from "./comparison.ts";
+import { DEPLOY, type Deploy } from "./deploy.ts";
 import { type DrillSettings, Drills, isTolerated } from "./drills.ts";
 import { ON_LARGE_ZONES } from "./large-zones.ts";
 import { isWithin, type Reach, reachOf } from "./reach.ts";
@@ -36,9 +41,41 @@ function isShownBy<Other>(others: readonly Other[], quorum: number, shows: (othe
 const isStuck = ({ deploy }: Sample, workload: Ref) =>
   deploy.findings.some((finding) => finding.lasting && finding.workload === workload);
 
-function deployStudy({ deployed }: Samples, controls: readonly (() => Control)[], settings: DrillSettings) {
+/** A DaemonSet that no node suits any more wants no pod, and so waits for nothing. */
+function daemonsLostIn({ base, head, revised }: Sample, { name }: Deploy): DiffFinding[] {
+  return revised.flatMap((workload) => {
+    const pods = servingPods(base.world, workload);
+    if (!traitsOf(workload)?.runsOnEachNode || pods === 0) return [];
+    if (desiredPods(head.world.store, head.world.store.get<Workload>(workload)!) > 0) return [];
+    const why = "No node suits its node selector, affinity and tolerations.";
+    return {
+      phase: "deploy",
+      trial: name,
+      disruption: { apply: [workload] },
+      workload,
+      problem: "outage",
+      detail: `It ran on ${counted(pods, "node")}, and now runs on none. ${why}`,
+      why,
+      lasting: true,
+      desired: 0,
+      ready: 0,
+      rules: [],
+      causes: [],
+      signature: { workload, problem: "outage", on: DEPLOY },
+    };
+  });
+}
+
+function deployStudy(
+  { deployed }: Samples,
+  deploy: Deploy,
+  controls: readonly (() => Control)[],
+  settings: DrillSettings,
+) {
   const counts = (finding: DiffFinding) => !isTolerated(finding, settings);
-  const found = formsOf(deployed.map(({ deploy }) => deploy.findings.filter(counts)));
+  const found = formsOf(
+    deployed.map((sample) => [...sample.deploy.findings.filter(counts), ...daemonsLostIn(sample, deploy)]),
+  );
   // What stays stuck every time fails this change, even if any other rollout would stick too.
   const isUsual = (finding: DiffFinding) =>
     (finding.byChance || !finding.lasting) &&
@@ -48,31 +85,49 @@ function deployStudy({ deployed }: Samples, controls: readonly (() => Control)[]
   return { findings: found.filter((finding) => !isUsual(finding)), notes: found.filter(isUsual) };
 }
 
-function drillStudy({ drilled }: Samples, controls: readonly (() => Control)[], drills: Drills) {
+function drillStudy(
+  { drilled }: Samples,
+  controls: readonly (() => Control)[],
+  drills: Drills,
+  reach: Reach,
+  edited: ReadonlySet<Ref>,
+) {
   const trials = drilled.map((sample) =>
     drills
       .moves(sample.head)
       .filter(({ rollouts }) => !rollouts.some((workload) => isStuck(sample, workload)))
       .map((move) => ({ move, ...drills.play(sample.head, move) })),
   );
-  const found = formsOf(
-    drilled.map((sample, at) =>
-      trials[at]!.flatMap(({ findings }) => findings).filter(
-        (finding) => !isStuck(sample, finding.workload) && !drills.isPartOfShortage(finding, sample.base),
-      ),
+  const bySample = drilled.map((sample, at) =>
+    trials[at]!.flatMap(({ findings }) => findings).filter(
+      (finding) => !isStuck(sample, finding.workload) && !drills.isPartOfShortage(finding, sample.base),
     ),
   );
+  const found = formsOf(bySample);
   const bases = [...drilled, ...controls];
   const sideOf = (other: (typeof bases)[number]) => ("base" in other ? other.base : other().side);
   const fresh = found.filter(
     (finding) =>
       !isShownBy(bases, quorumFor(finding, drilled, bases), (other) => drills.occursOn(sideOf(other), finding)),
   );
+  const worse = distinct(found)
+    .filter((finding) => finding.lasting && !finding.byChance && !fresh.some((one) => keyOf(one) === keyOf(finding)))
+    .flatMap((finding) => {
+      const isInBase = ({ isMatchedBy }: Worsening) =>
+        bases.some((base) =>
+          drills.occursOn(sideOf(base), finding, (others) =>
+            others.some((other) => keyOf(other) === keyOf(finding) && isMatchedBy(other)),
+          ),
+        );
+      const comparesPods = reach.changed.has(finding.workload) || quorumFor(finding, drilled, bases) > 1;
+      const worsening = worseningsOf(finding, bySample, edited, comparesPods).find((one) => !isInBase(one));
+      return worsening ? { ...finding, remark: worsening.remark } : [];
+    });
   const isExpected = (finding: DiffFinding) =>
     !drilled[0]!.base.world.store.get(finding.workload) && isTrueOfEveryCluster(finding);
   return {
     played: trials.flat(),
-    findings: fresh.filter((finding) => !isExpected(finding)),
+    findings: [...fresh.filter((finding) => !isExpected(finding)), ...worse],
     notes: fresh.filter(isExpected),
   };
 }
@@ -113,8 +168,8 @@ export function studyOf(samples: Samples, deploy: Deploy, edited: ReadonlySet<Re
   const reach = reachOf(samples.deployed, edited);
   const controls = samples.controls(deploy);
   const drills = new Drills(samples.deployed[0]!, reach, settings);
-  const ofDeploy = deployStudy(samples, controls, settings);
-  const { played, ...ofDrills } = drillStudy(samples, controls, drills);
+  const ofDeploy = deployStudy(samples, deploy, controls, settings);
+  const { played, ...ofDrills } = drillStudy(samples, controls, drills, reach, edited);
   const unsettled = [
     ...(samples.deployed.every((sample) => sample.deploy.isConclusive) ? [] : [deploy.name]),
     ...played.filter(({ isConclusive }) => !isConclusive).map(({ move }) => move.name),

@@ -1,10 +1,10 @@
 // Where the model of the VPA ends.
 
-import { type Ref, refOf } from "../../api/ref.ts";
+import { nameOfRef, type Ref, refOf } from "../../api/ref.ts";
 import type { VerticalPodAutoscaler } from "../../api/shapes/autoscalers.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import type { Change, Component } from "../../engine/component.ts";
-import { giveNotice } from "../../engine/notices.ts";
+import { giveNotice, type Notice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
 import { targetRefOf } from "../targets.ts";
 import { hasRecommendation, modeOf, VPA, vpaInCharge } from "./selection.ts";
@@ -39,6 +39,9 @@ function noticeUnsizedPod(world: World, pod: Pod, recommended: ReadonlySet<Ref>)
     impact: { effect: "change", workload },
   });
 }
+
+export const isOnUnsizedPods = ({ id, object }: Notice): boolean =>
+  object !== undefined && id === `vpa/${nameOfRef(object)}`;
 
 /** `recommended` are the VPAs for which the timeline stands in for the recommender. */
 export const vpaNotices = (recommended: ReadonlySet<Ref>): Component => ({

@@ -5,6 +5,8 @@ import type { Rollout, RolloutStep } from "../../api/shapes/rollout.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
 import { parseDuration, SECOND_MS } from "../../support/duration.ts";
+import { availableIn, sizeOf } from "../deployment/replica-sets.ts";
+import type { Sets } from "./replica-sets.ts";
 
 /** Undefined for a pause that lasts until someone promotes. */
 export function pauseMsOf({ duration }: NonNullable<RolloutStep["pause"]>): number | undefined {
@@ -26,6 +28,14 @@ export function doubtRollout(world: World, rollout: Rollout, effect: "add" | "ch
     message,
     impact: { effect, workload: ref },
   });
+}
+
+/** Every Ready pod counts as available, but a blue-green Service sends traffic to one set only. */
+export function doubtTraffic(world: World, rollout: Rollout, { current, stable, all }: Sets): void {
+  const active = stable ?? current;
+  if (!rollout.spec.strategy.blueGreen || !active || availableIn(active) >= sizeOf(active)) return;
+  if (all.some((set) => set !== active && availableIn(set) > 0))
+    doubtRollout(world, rollout, "delay", "lacks active pods while others are Ready. Only the active ones get traffic");
 }
 
 /** Says what is taken for granted in getting past the step. */

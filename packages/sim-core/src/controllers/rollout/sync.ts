@@ -19,7 +19,7 @@ import { deleteFromHistory, writeStatus } from "../owned/pod-control.ts";
 import type { RefusedRequest } from "../owned/refusals.ts";
 import { hashOf, newReplicaSet, revisionOf, roleMetadata, type Sets, setsOf, strategyOf } from "./replica-sets.ts";
 import { boundsOf, nextSizes, type Sizes, sharesReplicas, shrunkOthers, stepsOf, targetAt } from "./sizing.ts";
-import { noticeOnStep, pauseMsOf } from "./steps.ts";
+import { doubtTraffic, noticeOnStep, pauseMsOf } from "./steps.ts";
 import { sourceOf } from "./workload-ref.ts";
 
 export const ROLLOUT_CONTROLLER = "rollouts-controller";
@@ -58,6 +58,7 @@ export class RolloutSync {
 
   run(): RefusedRequest | undefined {
     if (!isTerminating(this.#rollout) && !missingFor(this.#world, this.#rollout)) this.#move();
+    doubtTraffic(this.#world, this.#rollout, this.#sets);
     const { current, all } = this.#sets;
     const old = all.filter((set) => set !== current);
     const { unavailableReplicas: _, ...counts } = countsOf(generationsFrom(current, old));

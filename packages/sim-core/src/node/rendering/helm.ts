@@ -6,6 +6,7 @@ import type { Origin, Written } from "../../scenario/text/origin.ts";
 import { entryOf } from "../../support/collections.ts";
 import { InputError } from "../../support/input-error.ts";
 import { nested } from "../../support/json.ts";
+import { textsIn } from "../../support/walk.ts";
 import { type ChartName, copyChart, findChart, missingChart } from "./charts.ts";
 import { CannotRender, digestOf, withDefaultNamespace } from "./documents.ts";
 import { fixedAt, leavesOf, startOf, traced } from "./origins.ts";
@@ -80,8 +81,10 @@ function template(repository: Repository, release: Release, chart: string | Char
     ];
     const inScratch = (text: string) => text.replace(scratch, "");
     const key = digestOf([args.map(inScratch), digestOfFiles(filesUnder(scratch, "**", true), inScratch)]);
+    // Any value may have come from a Secret.
+    const secrets = () => [...textsIn(release.values.map(({ value }) => value))];
     try {
-      return entryOf(outputs, key, () => outputOf([["helm", ...args]], scratch, allowNetwork));
+      return entryOf(outputs, key, () => outputOf([["helm", ...args]], scratch, secrets, allowNetwork));
     } catch (error) {
       // It may have failed only for want of a cluster to look things up in.
       throw error instanceof InputError ? new CannotRender(error.problems) : error;

@@ -13,6 +13,7 @@ import { mayEdit, namesOneOf } from "./edits.ts";
 import { fixedAt, leavesOf, startOf, traced } from "./origins.ts";
 import { inScratchFolder, outputOf } from "./programs.ts";
 import { filesUnder, isWithin, KUSTOMIZATION_FILES, kustomizationIn, type Repository } from "./repository.ts";
+import { secretTextsUnder } from "./secret-texts.ts";
 import { Staging } from "./staging.ts";
 
 const ORIGIN_ANNOTATION = "config.kubernetes.io/origin";
@@ -57,7 +58,7 @@ function run(repository: Repository, copy: string, scratch: string, mention: Ori
     ["kubectl", "kustomize", copy, ...ANY_FILE],
   ];
   try {
-    return outputOf(commands, scratch, repository.options.allowNetwork);
+    return outputOf(commands, scratch, () => secretTextsUnder(scratch), repository.options.allowNetwork);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     const { message, mend } = error.problems[0]!;

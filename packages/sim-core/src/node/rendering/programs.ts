@@ -7,6 +7,7 @@ import { MOST_FILE_BYTES } from "../../scenario/limits.ts";
 import { InputError } from "../../support/input-error.ts";
 import { oneLine } from "../../support/phrases.ts";
 import { CannotRender } from "./documents.ts";
+import { withoutTexts } from "./secret-texts.ts";
 
 const LONGEST_RUN_MS = 300_000;
 /** A second guard, for an address that staging has missed. No port has this number, so no connection is tried. */
@@ -29,8 +30,13 @@ function environmentIn(scratch: string, allowNetwork = false): NodeJS.ProcessEnv
   return { ...isolated, ...proxies, GIT_ALLOW_PROTOCOL: "none" };
 }
 
-/** Runs the first of the commands that is installed, and gives what it prints. */
-export function outputOf(commands: readonly string[][], scratch: string, allowNetwork?: boolean): string {
+/** Runs the first of the commands that is installed, and gives what it prints. Its complaints lack the `secrets`. */
+export function outputOf(
+  commands: readonly string[][],
+  scratch: string,
+  secrets: () => string[],
+  allowNetwork?: boolean,
+): string {
   for (const [program = "", ...args] of commands) {
     const { error, status, stdout, stderr } = spawnSync(program, args, {
       env: environmentIn(scratch, allowNetwork),
@@ -42,7 +48,9 @@ export function outputOf(commands: readonly string[][], scratch: string, allowNe
     if ((error as NodeJS.ErrnoException | undefined)?.code === "ENOENT") continue;
     if (status === 0) return stdout;
     const complaint = stderr?.replace(/^(?:# Warning|Use --debug).*|^error: /gim, "").replaceAll(scratch, "");
-    throw new InputError({ message: `${program} failed: ${oneLine(error?.message ?? complaint)}` });
+    throw new InputError({
+      message: `${program} failed: ${oneLine(error?.message ?? withoutTexts(complaint, secrets()))}`,
+    });
   }
   const programs = commands.map(([program]) => program);
   throw new CannotRender({

@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { globSync } from "tinyglobby";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Findings } from "../../scenario/findings.ts";
@@ -56,8 +56,15 @@ export function digestOfFiles(files: Iterable<string>, nameOf: (file: string) =>
 const foldersUpFrom = (folder: string): string[] =>
   dirname(folder) === folder ? [] : [folder, ...foldersUpFrom(dirname(folder))];
 
-/** The same for its HTTPS and SSH addresses, and for its forks. */
-export const repositoryName = (url: string): string => basename(url.replace(/(?:\.git)?\/*$/, "")).toLowerCase();
+/** `owner/name`, which is the same in its HTTPS and SSH addresses. Azure's have `_git` between the two. */
+export const repositoryName = (url: string): string =>
+  url
+    .toLowerCase()
+    .replace(/^(?:\w+:\/\/[^/]*|[^/]*:)|(?:\.git)?\/*$/g, "")
+    .split("/")
+    .filter((part) => part !== "" && part !== "_git")
+    .slice(-2)
+    .join("/");
 
 export class Repository {
   readonly options: RenderOptions;

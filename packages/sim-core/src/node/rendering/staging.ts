@@ -1,7 +1,7 @@
 // Copies a kustomization and all that it names into a scratch folder, without remote bases and plugins. kustomize
 // sees only that copy, so it can neither fetch nor run anything.
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join, relative, resolve } from "node:path";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import { Findings } from "../../scenario/findings.ts";
 import type { Origin, Written } from "../../scenario/text/origin.ts";
 import { entryOf } from "../../support/collections.ts";
@@ -171,8 +171,10 @@ export class Staging {
 
   #file(folder: string, file: string, mention: Origin): string {
     if (isFolder(file)) throw new InputError(mention.problem("this is a folder, where a file is expected"));
-    this.write(file, this.#repository.bytes(file));
-    return `./${relative(folder, file)}`;
+    // Under its own name it would take the place of that folder's checked kustomization.
+    const copy = /^kustomization(?:\.ya?ml)?$/iu.test(basename(file)) ? `${file}.simsched` : file;
+    this.write(copy, this.#repository.bytes(file));
+    return `./${relative(folder, copy)}`;
   }
 
   #resource(folder: string, { value, origin }: Written, into: Staged): string[] {

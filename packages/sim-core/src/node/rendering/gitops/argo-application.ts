@@ -37,7 +37,7 @@ function folderOf(source: unknown, repository: Repository, path = textAt(source,
   const [url = "", revision = ""] = [textAt(source, "repoURL"), textAt(source, "targetRevision")];
   if (!isOwnAddress(repository, url, path) || FIXED_REVISION.test(revision))
     throw new CannotRender({
-      message: `its source, ${repositoryName(url)}, is another repository or a fixed revision`,
+      message: `its source, ${repositoryName(url)}, is a fixed revision, or no git remote of this repository`,
     });
   const folder = repository.folderAt(path);
   if (!folder) throw new CannotRender({ message: `its path, ${path}, is not in this repository` });

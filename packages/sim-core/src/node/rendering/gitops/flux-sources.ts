@@ -17,12 +17,15 @@ export function isOwnAddress(repository: Repository, url: string, path: string):
 }
 
 function isOwn(reference: unknown, source: Written | undefined, path: string, known: Known, repository: Repository) {
-  if (textAt(reference, "name") === OWN_SOURCE) return true;
-  if (!source) return textAt(reference, "kind") === "GitRepository" && !/^[./]*$/.test(path);
+  const [isGit, isBootstrap] = [
+    textAt(reference, "kind") === "GitRepository",
+    textAt(reference, "name") === OWN_SOURCE,
+  ];
+  if (!source || !isGit) return isBootstrap || (isGit && !/^[./]*$/.test(path));
   const { url, ref } = mapAt(source.value, "spec");
-  if (textAt(reference, "kind") !== "GitRepository" || PINS.some((pin) => textAt(ref, pin))) return false;
+  if (!isBootstrap && PINS.some((pin) => textAt(ref, pin))) return false;
   const own = known.find({ kind: "GitRepository", name: OWN_SOURCE }, OWN_SOURCE);
-  const ownUrl = textAt(own?.value, "spec", "url");
+  const ownUrl = repository.remoteNames().length === 0 && textAt((isBootstrap ? source : own)?.value, "spec", "url");
   return ownUrl ? repositoryName(ownUrl) === repositoryName(String(url)) : isOwnAddress(repository, String(url), path);
 }
 
@@ -44,7 +47,9 @@ export function folderInSource(
   const source = known.find(reference, namespaceOf(release));
   const from = `${textAt(reference, "kind")} ${textAt(reference, "name")}`;
   if (!isOwn(reference, source, path, known, repository))
-    throw new CannotRender({ message: `its source, ${from}, is another repository or a fixed revision` });
+    throw new CannotRender({
+      message: `its source, ${from}, is a fixed revision, or no git remote of this repository`,
+    });
   const folder = repository.folderAt(path);
   if (!folder) throw new CannotRender({ message: `its path, ${path}, is not in this repository` });
   const address = [textAt(source?.value, "spec", "url") ?? []].flat().map(repositoryName);
