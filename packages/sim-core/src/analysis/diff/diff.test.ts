@@ -411,3 +411,116 @@ describe("in a large cluster", () => {
     );
   });
 });
+
+const warnings = ({ notices }) => notices.filter(({ kind }) => kind === "warning").map(({ message }) => message);
+
+describe("a lasting finding that BASE has too", () => {
+  test("is new when it takes more pods", async () => {
+    const { findings } = await diffOf(
+      [app("web", { cpu: "1", replicas: 9 })],
+      [app("web", { cpu: "1", replicas: 12 })],
+    );
+    expect(told(findings)).toContain("web stranded on drain node");
+    expect(findings[0].remark).toContain("4 of 12 pods missing");
+  });
+
+  test("is new when it has another cause", async () => {
+    const base = [app("web"), budget("web")];
+    const { findings } = await diffOf(base, [...base, budget("web", { metadata: { name: "second" } })]);
+    expect(told(findings)).toEqual(["web drainBlocked on drain node"]);
+  });
+
+  test("is not new when a neighbour shrinks, or a StatefulSet grows", async () => {
+    const tight = app("web", { cpu: "1", replicas: 9 });
+    expect((await diffOf([tight, app("b", { cpu: "300m" })], [tight, app("b", { cpu: "200m" })])).status).toBe("ok");
+    const db = (replicas) => [app("db", { kind: "StatefulSet", replicas })];
+    expect((await diffOf(db(3), db(4))).status).toBe("ok");
+  });
+});
+
+describe("a VPA without a recommendation", () => {
+  const targetRef = { apiVersion: "apps/v1", kind: "Deployment", name: "web" };
+  const vpa = (more) =>
+    object("autoscaling.k8s.io/v1", "VerticalPodAutoscaler", "web", { spec: { targetRef, ...more } });
+
+  test("does not excuse a pod that fits no node", async () => {
+    const result = await diffOf([app("web"), vpa()], [app("web", { cpu: "64" }), vpa()]);
+    expect(result.status).toBe("failed");
+    expect(result.findings[0].remark).toContain("counts as it is written");
+  });
+
+  test("leaves open only a change to it, or one that needs room", async () => {
+    const settings = (a) => object("v1", "ConfigMap", "settings", { data: { a } });
+    const base = [app("web"), vpa(), settings("1")];
+    const resourcePolicy = { containerPolicies: [{ containerName: "*", minAllowed: { cpu: "64" } }] };
+    expect((await diffOf(base, base.with(2, settings("2")))).status).toBe("ok");
+    expect(open(await diffOf(base, base.with(1, vpa({ resourcePolicy }))))).toEqual(["vpa/web"]);
+    expect(open(await diffOf(base, base.with(0, app("web", { replicas: 4 }))))).toEqual(["vpa/web"]);
+  });
+});
+
+describe("a name that nothing provides", () => {
+  const reading = (name) => app("web", { container: { envFrom: [{ secretRef: { name } }] } });
+
+  test.each([
+    ["Secret/default/typo", [reading("typo")]],
+    ["Secret/default/pull", [app("web", { pod: { imagePullSecrets: [{ name: "pull" }] } })]],
+    ["ServiceAccount/default/typo", [app("web", { pod: { serviceAccountName: "typo" } })]],
+    ["Namespace/typo", [object("v1", "Namespace", "shop"), app("web", { metadata: { namespace: "typo" } })]],
+  ])("is doubted: %s", async (missing, head) => {
+    expect(open(await diffOf([app("web")], head))).toEqual([`missing/${missing}`]);
+  });
+
+  test("is not doubted if BASE uses it, or a custom resource makes it", async () => {
+    expect((await diffOf([reading("old")], [{ ...reading("old"), metadata: { name: "next" } }])).status).toBe("ok");
+    const maker = object("external-secrets.io/v1", "ExternalSecret", "login", { spec: {} });
+    expect((await diffOf([app("web")], [maker, reading("login")])).status).toBe("ok");
+  });
+
+  test("is doubted when the custom resource that made it goes", async () => {
+    const maker = object("external-secrets.io/v1", "ExternalSecret", "login", { spec: {} });
+    expect(open(await diffOf([maker, reading("login")], [reading("login")]))).toEqual(["missing/Secret/default/login"]);
+  });
+});
+
+test("a DaemonSet that no node suits any more is down", async () => {
+  const agent = (pod) => [app("agent", { kind: "DaemonSet", pod, spec: { replicas: undefined } })];
+  expect(told((await diffOf(agent({}), agent({ nodeSelector: { a: "b" } }))).findings)).toEqual([
+    "agent outage on apply",
+  ]);
+});
+
+describe("a warning", () => {
+  test("tells of a higher maxReplicas that cannot fit", async () => {
+    const scaleTargetRef = { apiVersion: "apps/v1", kind: "Deployment", name: "web" };
+    const upTo = (maxReplicas) => [
+      app("web", { cpu: "1" }),
+      object("autoscaling/v2", "HorizontalPodAutoscaler", "web", {
+        spec: { scaleTargetRef, minReplicas: 3, maxReplicas },
+      }),
+    ];
+    expect(warnings(await diffOf(upTo(6), upTo(12)))).toEqual([]);
+    expect(warnings(await diffOf(upTo(6), upTo(13)))).toEqual([expect.stringContaining("to 13, and only 12 can run")]);
+  });
+
+  test("tells of a workload that is scaled to zero", async () => {
+    expect(warnings(await diffOf([app("web")], [app("web", { replicas: 0 })]))).toEqual([
+      "Deployment/default/web goes from 3 pods to none.",
+    ]);
+  });
+
+  test("tells of the volumes that a StatefulSet leaves behind, or can no longer get", async () => {
+    const disk = object("storage.k8s.io/v1", "StorageClass", "disk", { provisioner: "nfs.csi.k8s.io" });
+    const claim = {
+      storageClassName: "disk",
+      accessModes: ["ReadWriteOnce"],
+      resources: { requests: { storage: "1Gi" } },
+    };
+    const spec = { volumeClaimTemplates: [{ metadata: { name: "data" }, spec: claim }] };
+    const db = (name) => [disk, app(name, { kind: "StatefulSet", replicas: 1, spec })];
+    expect(warnings(await diffOf(db("old"), db("new")))).toEqual([
+      expect.stringContaining("default/data-old-0 any more"),
+    ]);
+    expect(warnings(await diffOf(db("old"), db("old").slice(1)))).toEqual([expect.stringContaining("disk is gone")]);
+  });
+});

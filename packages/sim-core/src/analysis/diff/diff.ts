@@ -33,7 +33,7 @@ import {
   noticesOnUntried,
   remarkOnVpa,
 } from "./open-questions.ts";
-import { noticesOnReferences } from "./references.ts";
+import { noticesOnLostMakers, noticesOnReferences } from "./references.ts";
 import { noticesOnNeighbours, unseenAmong, withUnseenPods } from "./releases.ts";
 import type { DiffFinding, DiffResult } from "./result.ts";
 import { Samples } from "./samples.ts";
@@ -90,15 +90,17 @@ export async function diff({ base, head, cluster }: DiffInput, options: DiffOpti
     unseen,
     study.reach.growing,
   );
+  const ofBase = unchanged.resolve(variant).scenario;
   const ofDeploy = [
-    ...newNotices(unchanged.resolve(variant).scenario, scenario, edited),
+    ...newNotices(ofBase, scenario, edited),
     ...standing.filter((notice) => isMetBy(study.reach, notice)),
     ...noticesOnNeighbours(unseen, edits, first.head.world.store),
     ...samples.deployed.flatMap(({ deploy }) => deploy.notices),
     ...(edits.length > 0 ? noticesOnNodes(first, scenario) : []),
     ...noticesOnProvisioners(edits),
     ...noticesOnSyncing(edits, base.objects, head.objects),
-    ...noticesOnReferences(edits, [...base.objects, ...givenIn(scenario)], head.objects, first.head.world.store),
+    ...noticesOnLostMakers(edits, head.objects, first.head.world.store),
+    ...noticesOnReferences(edits, [...base.objects, ...givenIn(ofBase)], head.objects, first.head.world.store),
     ...noticesOnUntried(first, study.reach, edited),
   ];
   const open = (notices: readonly Notice[]) =>

@@ -8,7 +8,9 @@ import { podSpecOf } from "../../api/workload.ts";
 import { type PodAutoscaler, targetRefOf } from "../../autoscaling/targets.ts";
 import { objectsNeededBy } from "../../controllers/kubelet/missing-objects.ts";
 import type { Notice } from "../../engine/notices.ts";
+import { topWorkloads } from "../../engine/ownership.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
+import { isDumped } from "../../scenario/manifests/live.ts";
 import { mayOwnPods } from "../../scenario/manifests/pod-owners.ts";
 import { valueAt } from "../../support/json.ts";
 import { textsIn } from "../../support/walk.ts";
@@ -23,6 +25,9 @@ function namedBy(object: KubeObject): Ref[] {
     ...(namespace ? [makeRef("Namespace", undefined, namespace)] : []),
     ...(account ? [makeRef("ServiceAccount", namespace, account)] : []),
     ...objectsNeededBy(object),
+    ...(podSpecOf(object)?.imagePullSecrets ?? []).flatMap(({ name }) =>
+      name ? makeRef("Secret", namespace, name) : [],
+    ),
     ...(/^(?:HorizontalPodAutoscaler|ScaledObject)$/.test(object.kind) ? [targetRefOf(object as PodAutoscaler)] : []),
   ];
 }
@@ -45,6 +50,35 @@ function mayMake(maker: KubeObject, wanted: Ref): boolean {
   );
 }
 
+const onMissing = (wanted: Ref, object: Ref, message: string): Notice => ({
+  kind: "unmodelled",
+  id: `missing/${wanted}`,
+  object,
+  message,
+  impact: { effect: "delay" },
+});
+
+/** What a custom resource has made goes with it. `store` is the cluster after the change. */
+export function noticesOnLostMakers(edits: readonly Edit[], head: readonly KubeObject[], store: StoreReader): Notice[] {
+  const makers = edits.filter(({ before }) => before && !isKnownKind(before) && before.metadata.namespace);
+  return makers.flatMap(({ object, before }) =>
+    topWorkloads(store)
+      .filter(({ metadata }) => metadata.namespace === before!.metadata.namespace)
+      .flatMap((workload) =>
+        namedBy(workload)
+          .filter((wanted) => kindOfRef(wanted) === "Secret" && mayMake(before!, wanted))
+          .filter((wanted) => !head.some((other) => refOf(other) === wanted || mayMake(other, wanted)))
+          .map((wanted) =>
+            onMissing(
+              wanted,
+              object,
+              `${refOf(workload)} needs ${wanted}, which ${object} may have made, and no longer does.`,
+            ),
+          ),
+      ),
+  );
+}
+
 /** `earlier` are BASE's objects and the cluster's. What those name is taken to be there. `store` is the cluster after the change. */
 export function noticesOnReferences(
   edits: readonly Edit[],
@@ -54,20 +88,22 @@ export function noticesOnReferences(
 ): Notice[] {
   const all = [...earlier, ...head];
   const known = new Set([...all.map(refOf), ...earlier.flatMap(namedBy)]);
-  const listsNamespaces = all.some(({ kind }) => kind === "Namespace");
+  const listsNamespaces = [...head, ...earlier.filter(isDumped)].some(({ kind }) => kind === "Namespace");
   const isMissing = (wanted: Ref) =>
     !known.has(wanted) &&
     !BUILT_IN.test(wanted) &&
-    (listsNamespaces || kindOfRef(wanted) !== "Namespace") &&
-    !store.get(wanted) &&
+    // A run makes up the namespaces that it lacks.
+    (kindOfRef(wanted) === "Namespace" ? listsNamespaces : !store.get(wanted)) &&
     !all.some((maker) => mayMake(maker, wanted));
   return edits.flatMap(({ object, after }) =>
-    (after ? namedBy(after) : []).filter(isMissing).map((wanted) => ({
-      kind: "unmodelled",
-      id: `missing/${wanted}`,
-      object,
-      message: `${object} now needs ${wanted}, which is neither in the repository nor in --cluster. Check the name, and that something creates it.`,
-      impact: { effect: "delay" },
-    })),
+    (after ? namedBy(after) : [])
+      .filter(isMissing)
+      .map((wanted) =>
+        onMissing(
+          wanted,
+          object,
+          `${object} now needs ${wanted}, which is neither in the repository nor in --cluster. Check the name, and that something creates it.`,
+        ),
+      ),
   );
 }

@@ -1,7 +1,7 @@
 // What a change may well mean to do, or what only load would show, and its reviewer should still know.
 
 import { withSpec } from "../../api/edits.ts";
-import { type Ref, refOf } from "../../api/ref.ts";
+import { makeRef, type Ref, refOf } from "../../api/ref.ts";
 import type { HorizontalPodAutoscaler } from "../../api/shapes/autoscalers.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import { targetRefOf } from "../../autoscaling/targets.ts";
@@ -10,6 +10,7 @@ import type { Notice } from "../../engine/notices.ts";
 import type { World } from "../../engine/world.ts";
 import { valueAt } from "../../support/json.ts";
 import { counted, listed } from "../../support/phrases.ts";
+import { valuesOfField } from "../../support/walk.ts";
 import { newBlockers, playDisruption } from "../drill/settled-cluster.ts";
 import type { Sample } from "./samples.ts";
 
@@ -70,8 +71,18 @@ function onVolumesLeft({ base, head }: Sample): Notice[] {
   return [{ kind: "warning", id: "volumes/left-behind", message }];
 }
 
+/** Volumes that exist outlive their class, so only a new replica shows that it is gone. */
+const onClassesLost = ({ base, head }: Sample): Notice[] =>
+  head.world.store.list("StatefulSet").flatMap((set) =>
+    valuesOfField(valueAt(set.spec, ["volumeClaimTemplates"]), "storageClassName")
+      .map((name) => makeRef("StorageClass", undefined, String(name)))
+      .filter((ref) => base.world.store.get(ref) && !head.world.store.get(ref))
+      .map((ref) => warning("class", refOf(set), `${ref} is gone, so a new replica of ${refOf(set)} gets no volume.`)),
+  );
+
 export const warningsOn = (sample: Sample): Notice[] => [
   ...onPeaks(sample),
   ...onStopped(sample),
   ...onVolumesLeft(sample),
+  ...onClassesLost(sample),
 ];

@@ -158,3 +158,12 @@ test.each([
 ])("the strategy %j is refused", async (strategy, message) => {
   await expect(playWith([rollout(strategy)])).rejects.toThrow(message);
 });
+
+test("a preview that is Ready while active pods are lost is doubted, since it gets no traffic", async () => {
+  const doubtsAfter = async (...more) => {
+    const waiting = rollout(blueGreen({ autoPromotionSeconds: 3600 }));
+    return (await playWith([waiting], { timeline: [...RESTART.timeline, ...more] })).doubts;
+  };
+  expect(await doubtsAfter()).toEqual([]);
+  expect(await doubtsAfter({ at: "5m", drain: "node/a" })).toEqual([expect.stringContaining("lacks active pods")]);
+});

@@ -20,6 +20,9 @@ const ORIGIN_ANNOTATION = "config.kubernetes.io/origin";
 /** As Flux builds. Staging has kept every file inside the repository. */
 const ANY_FILE = ["--load-restrictor", "LoadRestrictionsNone"];
 
+/** Before its complaint kustomize tells of each folder that it first tried to read as a file. */
+const WAY_DOWN = /accumulating resources: .*recursed accumulation of path '([^']*)': /;
+
 export interface Build {
   folder: string;
   /** More fields of a kustomization, which a controller lays over the folder. */
@@ -63,7 +66,7 @@ function run(repository: Repository, copy: string, scratch: string, mention: Ori
     if (!(error instanceof InputError)) throw error;
     const { message, mend } = error.problems[0]!;
     throw new (error instanceof CannotRender ? CannotRender : InputError)({
-      message,
+      message: message.replace(WAY_DOWN, "in $1: "),
       mend,
       location: mention.location(),
     });

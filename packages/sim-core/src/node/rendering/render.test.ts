@@ -137,6 +137,20 @@ describe("the network", () => {
     expect(server.requests()).toBe(0);
   });
 
+  it("is not asked when a kustomization is also named as a plain file", async () => {
+    const server = await serverOf(yaml(deployment("remote")));
+    const { refs } = await rendered(
+      {
+        "deep/kustomization.yaml": yaml({ resources: [server.url] }),
+        "copy/kustomization.yaml": yaml({ configMapGenerator: [{ name: "c", files: ["../deep/kustomization.yaml"] }] }),
+        "prod/kustomization.yaml": yaml({ resources: ["../deep", "../copy"] }),
+      },
+      "prod",
+    );
+    expect(server.requests()).toBe(0);
+    expect(refs).toContain("Unrendered/default/deep-remote-yaml");
+  });
+
   it("is not asked for a chart's schema or dependency", async () => {
     const { url, requests } = await serverOf("{}");
     const schema = { "web/values.schema.json": JSON.stringify({ $ref: url }) };
@@ -156,6 +170,25 @@ describe("the network", () => {
     const before = await standInWith(1, 1);
     expect(await standInWith(2, 1)).toEqual(before);
     expect(await standInWith(1, 2)).not.toEqual(before);
+  });
+});
+
+describe("a renderer's complaint", () => {
+  const PASSWORD = "correct-horse";
+  const secret = { apiVersion: "v1", kind: "Secret", metadata: {}, stringData: { key: PASSWORD } };
+
+  it.each([
+    { "kustomization.yaml": yaml({ secretGenerator: [{ name: "s", literals: [PASSWORD] }] }) },
+    { "kustomization.yaml": yaml({ patches: [{ patch: JSON.stringify(secret) }] }) },
+    {
+      "kustomization.yaml": yaml({ helmCharts: [{ name: "web", releaseName: "a", valuesInline: { tag: PASSWORD } }] }),
+      ...chart("charts/web"),
+      "charts/web/templates/check.yaml": "{{ fail .Values.tag }}",
+    },
+  ])("quotes no secret: %#", async (files) => {
+    const said = await rendered(files, ".").then(({ objects }) => objects.map(whyUnrendered).join(), String);
+    expect(said).toContain("***");
+    expect(said).not.toContain(PASSWORD);
   });
 });
 

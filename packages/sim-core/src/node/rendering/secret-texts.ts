@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { Findings } from "../../scenario/findings.ts";
 import { documentsIn } from "../../scenario/text/documents.ts";
+import { isMap } from "../../support/json.ts";
 import { mapsIn, textsIn, valuesOfField } from "../../support/walk.ts";
 import { filesUnder } from "./repository.ts";
 
@@ -21,7 +22,12 @@ export function secretTextsUnder(scratch: string): string[] {
     const generators = valuesOfField(documents, "secretGenerator");
     const entries = (...fields: string[]) => [...textsIn(fields.map((field) => valuesOfField(generators, field)))];
     const sources = entries("env", "envs", "files").map((entry) => resolve(dirname(file), entry.split("=").at(-1)!));
+    const patches = ["patches", "patchesStrategicMerge", "patchesJson6902"]
+      .flatMap((field) => valuesOfField(documents, field).flat())
+      .filter((patch) => /\bSecret\b/.test(JSON.stringify(patch)))
+      .map((patch) => (isMap(patch) ? patch.patch : patch));
     return [
+      ...textsIn(patches),
       ...textsIn(secrets.map(({ data, stringData }) => [data, stringData])),
       ...entries("literals"),
       ...sources.filter((source) => files.includes(source)).map((source) => readFileSync(source, "utf8")),
@@ -30,7 +36,7 @@ export function secretTextsUnder(scratch: string): string[] {
 }
 
 export function withoutTexts(message: string, texts: readonly string[]): string {
-  const parts = texts.flatMap((text) => [text, ...text.split(/[\s=]+/), text.replace(/^[^=]*=/, "")]);
+  const parts = texts.flatMap((text) => [text, ...text.split(/[\s={}[\],"']+/), text.replace(/^[^=]*=/, "")]);
   return [...new Set(parts)]
     .filter(({ length }) => length >= SHORTEST)
     .flatMap((part) => [part, Buffer.from(part).toString("base64")])

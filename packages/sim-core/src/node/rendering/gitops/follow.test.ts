@@ -125,6 +125,9 @@ describe("a Flux Kustomization", () => {
 
   it.each([
     [{ url: "https://example.com/team/other" }, false],
+    [{ url: "https://example.com/others/fleet" }, false],
+    [{ url: "git@example.com:Team/fleet.git" }, true],
+    [{ url: "https://example.com/company/team/_git/fleet" }, true],
     [{ url: "https://example.com/team/fleet", ref: { tag: "v1" } }, false],
     [{ url: "ssh://git@example.com/team/fleet.git" }, true],
   ])("follows only this repository: %j", async (spec, isFollowed) => {
@@ -228,6 +231,17 @@ describe("a HelmRelease", () => {
     expect(doubtsOn(RELEASE, before, await read("replicaCount: 1"))).toEqual([]);
     expect(doubtsOn(RELEASE, before, await read("replicaCount: 9"))[0].message).toContain("Secret v are encrypted");
   });
+});
+
+it.each([
+  ["team", true],
+  ["others", false],
+])("a source named flux-system is held against the git remotes: %s", async (owner, isFollowed) => {
+  const own = gitSource("flux-system", { url: `https://example.com/${owner}/fleet` });
+  const at = folderWith({ "cluster/all.yaml": yaml(own, flux("apps")), "apps/web.yaml": yaml(deployment("web")) });
+  for (const args of [["init"], ["remote", "add", "origin", "git@example.com:team/fleet.git"]])
+    execFileSync("git", args, { cwd: at(), stdio: "ignore" });
+  expect((await readAt(at, "cluster")).refs.includes(WEB)).toBe(isFollowed);
 });
 
 describe("an Argo CD Application", () => {
