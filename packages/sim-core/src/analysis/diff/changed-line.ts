@@ -27,8 +27,7 @@ function lineOf({ object, change, before, after }: Edit, path?: FieldPath): Chan
   return { object, change, field: path && formatPath(path), location: originOf((after ?? before)!, path).location() };
 }
 
-function likeliestLine(edit: Edit): ChangedLine {
-  const paths = changedPaths(edit);
+function likeliestLine(edit: Edit, paths = changedPaths(edit)): ChangedLine {
   return lineOf(edit, LIKELIEST_FIRST.flatMap((pattern) => paths.filter((path) => pattern.test(formatPath(path))))[0]);
 }
 
@@ -44,8 +43,8 @@ export function changedLineOf({ workload, causes, detail }: DiffFinding, edits: 
   for (const { object, path } of fields) {
     const edit = editOf(object);
     if (edit?.change === "added") return lineOf(edit, path);
-    const changed = edit && changedPaths(edit).find((other) => overlap(other, path));
-    if (changed) return lineOf(edit, changed);
+    const changed = edit ? changedPaths(edit).filter((other) => overlap(other, path)) : [];
+    if (changed.length > 0) return likeliestLine(edit!, changed);
   }
   const words = new Set(detail.match(/\w[\w.-]*\w/g));
   const namespace = namespaceOfRef(workload);

@@ -33,6 +33,15 @@ export function isTrueOfEveryCluster({ workload, lasting, desired, signature, ca
   return signature.on.startsWith("fail ") && waitsForItsNode === true;
 }
 
+/** What the other side must have for it to be no news. A problem may come every time, and this cause of it only by chance. */
+export function claimsOf(finding: DiffFinding, samples: readonly (readonly DiffFinding[])[]): DiffFinding[] {
+  if (finding.byChance || samples.every((findings) => isAmong(finding, findings))) return [finding];
+  return [
+    { ...finding, byChance: true },
+    { ...finding, rules: [], downtime: 0 },
+  ];
+}
+
 /** A way in which a finding can be worse than one with the same signature. */
 export interface Worsening {
   remark: string;

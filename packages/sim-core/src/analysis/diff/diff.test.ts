@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { fixBudgetOf } from "../../library/time-budget.ts";
 import { filesInMemory } from "../../scenario/files.ts";
 import { loadManifests, scenarioFromText } from "../../scenario/load.ts";
+import { claimsOf } from "./comparison.ts";
 import { diff } from "./diff.ts";
 
 const HOST = "kubernetes.io/hostname";
@@ -523,4 +524,22 @@ describe("a warning", () => {
     ]);
     expect(warnings(await diffOf(db("old"), db("old").slice(1)))).toEqual([expect.stringContaining("disk is gone")]);
   });
+});
+
+test("names an operator's request, and not the limit that rose with it", async () => {
+  const sized = (memory) => [
+    object("monitoring.coreos.com/v1", "Prometheus", "main", {
+      spec: { resources: { limits: { memory }, requests: { memory } } },
+    }),
+  ];
+  expect((await diffOf(sized("1Gi"), sized("500Gi"))).findings[0].causedBy.field).toBe(
+    "spec.resources.requests.memory",
+  );
+});
+
+test("a cause that only some samples show counts as chance, though its problem comes every time", () => {
+  const because = (rule) => ({ signature: { workload: "web", problem: "stranded", on: "drain node" }, rules: [rule] });
+  const [usual, rare] = [because("PodTopologySpread"), because("InterPodAffinity")];
+  expect(claimsOf(usual, [[usual], [usual, rare]])).toEqual([usual]);
+  expect(claimsOf(rare, [[usual], [usual, rare]])).toMatchObject([{ ...rare, byChance: true }, { rules: [] }]);
 });

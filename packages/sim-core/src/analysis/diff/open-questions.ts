@@ -47,9 +47,9 @@ export function isIdleVpa(notice: Notice, reach: Reach, edited: ReadonlySet<Ref>
 }
 
 /** Such a VPA prevents nothing for certain. */
-export function remarkOnVpa({ workload, causes }: DiffFinding, notices: readonly Notice[]): string | undefined {
+export function remarkOnVpa({ workload, rules }: DiffFinding, notices: readonly Notice[]): string | undefined {
   const vpa = notices.find((notice) => isOnUnsizedPods(notice) && notice.impact?.workload === workload)?.object;
-  if (!vpa || !causes.some(({ problem }) => problem === "stranded" || problem === "refused")) return undefined;
+  if (!vpa || !rules.some((rule) => /^(?:NodeResourcesFit|ResourceQuota|LimitRange)/.test(rule))) return undefined;
   return `The pod counts as it is written: ${vpa} has no recommendation here, and changes no pod while it has none or its webhook is down.`;
 }
 

@@ -8,7 +8,7 @@ import { matchesSelector } from "../../api/selector.ts";
 import type { PodDisruptionBudget } from "../../api/shapes/cluster.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
-import { isPod, isWorkload } from "../../api/workload.ts";
+import { isPod, isWorkload, podSpecOf } from "../../api/workload.ts";
 import { policyIn } from "../../autoscaling/descheduler/source.ts";
 import { topWorkloads, workloadOf } from "../../engine/ownership.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
@@ -59,7 +59,7 @@ const OF_CONTENT =
   /[cC]ontainers\[\d+\]\.(?:image|env|envFrom)\b|\bannotations\b.*(?:checksum|restartedAt|revision)|\blabels\b.*(?:version|chart)/;
 /** Those, and others that may change how a pod fares but not the room that it takes. */
 const OF_NO_ROOM = new RegExp(
-  `${OF_CONTENT.source}|^annotations|\\.(?:command|args|\\w+Probe|lifecycle|securityContext|serviceAccountName)\\b`,
+  `${OF_CONTENT.source}|^annotations|\\.(?:command|args|\\w+Probe|lifecycle|securityContext|serviceAccountName|automountServiceAccountToken|volumeMounts|imagePull\\w+)\\b`,
 );
 
 const meaningOf = (object: KubeObject) => ({
@@ -82,6 +82,18 @@ function differing(before: StoreReader, after: StoreReader, edited: ReadonlySet<
   return [...objectsIn(after).filter((object) => counts(object) && differs(object)), ...gone];
 }
 
+/** The volumes that take no room, or bind a pod to no node. */
+const OF_SETTINGS = ["configMap", "secret", "projected", "downwardAPI"];
+
+/** If only such volumes differ, that is told as a change of `volumeMounts`. */
+function changedFields(old: KubeObject, current: KubeObject): string[] {
+  const storageOf = (object: KubeObject) =>
+    (podSpecOf(object)?.volumes ?? []).filter((volume) => !OF_SETTINGS.some((type) => type in volume));
+  const fields = changesBetween(meaningOf(old), meaningOf(current)).map(({ path }) => formatPath(path));
+  if (!deepEqual(storageOf(old), storageOf(current))) return fields;
+  return fields.map((field) => field.replace(/\.volumes\b.*/, ".volumeMounts"));
+}
+
 /** It differs at most in images and the like, and admission has given its pods the same size and rules. */
 function isAlike(workload: Ref, before: StoreReader, after: StoreReader, harmless = OF_CONTENT): boolean {
   const [old, current] = [before.get(workload), after.get(workload)];
@@ -94,8 +106,7 @@ function isAlike(workload: Ref, before: StoreReader, after: StoreReader, harmles
         canonicalJson([requestsOf(spec), spec.priority, spec.nodeSelector, spec.affinity?.podAntiAffinity]),
       )
       .sort();
-  const fields = changesBetween(meaningOf(old), meaningOf(current)).map(({ path }) => formatPath(path));
-  return fields.every((field) => harmless.test(field)) && deepEqual(podsIn(before), podsIn(after));
+  return changedFields(old, current).every((field) => harmless.test(field)) && deepEqual(podsIn(before), podsIn(after));
 }
 
 /** Of what takes room only its resources differ, and no new pod asks for more of anything than any old one. */
@@ -103,12 +114,12 @@ function onlyShrinks(workload: Ref, before: StoreReader, after: StoreReader): bo
   const [old, current] = [before.get(workload), after.get(workload)];
   const [was, is] = [before.podsOf(workload).filter(isActive), after.podsOf(workload).filter(isActive)];
   if (!old || !current || is.length === 0 || is.length > was.length) return false;
-  const fields = changesBetween(meaningOf(old), meaningOf(current)).map(({ path }) => formatPath(path));
   const asksNoMore = (pod: Pod, other: Pod) =>
     Object.entries(requestsOf(pod.spec)).every(([name, amount]) => amount <= (requestsOf(other.spec)[name] ?? 0));
   return (
-    fields.every((field) => OF_NO_ROOM.test(field) || /\]\.resources\b|^spec\.replicas$/.test(field)) &&
-    is.every((pod) => was.every((other) => asksNoMore(pod, other)))
+    changedFields(old, current).every(
+      (field) => OF_NO_ROOM.test(field) || /\]\.resources\b|^spec\.replicas$/.test(field),
+    ) && is.every((pod) => was.every((other) => asksNoMore(pod, other)))
   );
 }
 

@@ -9,7 +9,16 @@ import type { Notice } from "../../engine/notices.ts";
 import { groupBy } from "../../support/collections.ts";
 import { counted } from "../../support/phrases.ts";
 import type { PlannedDisruption } from "../drill/planned-disruption.ts";
-import { distinct, formsOf, isAmong, isTrueOfEveryCluster, keyOf, type Worsening, worseningsOf } from "./comparison.ts";
+import {
+  claimsOf,
+  distinct,
+  formsOf,
+  isAmong,
+  isTrueOfEveryCluster,
+  keyOf,
+  type Worsening,
+  worseningsOf,
+} from "./comparison.ts";
 import { DEPLOY, type Deploy } from "./deploy.ts";
 import { type DrillSettings, Drills, isTolerated } from "./drills.ts";
 import { ON_LARGE_ZONES } from "./large-zones.ts";
@@ -106,10 +115,9 @@ function drillStudy(
   const found = formsOf(bySample);
   const bases = [...drilled, ...controls];
   const sideOf = (other: (typeof bases)[number]) => ("base" in other ? other.base : other().side);
-  const fresh = found.filter(
-    (finding) =>
-      !isShownBy(bases, quorumFor(finding, drilled, bases), (other) => drills.occursOn(sideOf(other), finding)),
-  );
+  const isKnown = (finding: DiffFinding) =>
+    isShownBy(bases, quorumFor(finding, drilled, bases), (other) => drills.occursOn(sideOf(other), finding));
+  const fresh = found.filter((finding) => !claimsOf(finding, bySample).every(isKnown));
   const worse = distinct(found)
     .filter((finding) => finding.lasting && !finding.byChance && !fresh.some((one) => keyOf(one) === keyOf(finding)))
     .flatMap((finding) => {

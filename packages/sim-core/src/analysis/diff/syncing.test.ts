@@ -65,6 +65,17 @@ test("an Application that moves to another branch is doubted", async () => {
   expect(result.open).toEqual(["resource/Application/argocd/web"]);
 });
 
+test.each([
+  [{ configMap: { name: "kube-root-ca.crt" } }, "ok"],
+  [{ emptyDir: { medium: "Memory" } }, "inconclusive"],
+])("a new volume %j beside unseen pods is %s", async (source, status) => {
+  const other = flux("other", { sourceRef: { kind: "OCIRepository", name: "other" } });
+  const db = { ...sized("db", "1"), kind: "StatefulSet" };
+  const mounted = structuredClone(db);
+  mounted.spec.template.spec.volumes = [{ name: "more", ...source }];
+  expect((await diffOf({ root: [other, db] }, { root: [other, mounted] })).status).toBe(status);
+});
+
 test("unseen pods leave open a StatefulSet that grows, and not one that shrinks", async () => {
   const other = flux("other", { sourceRef: { kind: "OCIRepository", name: "other" } });
   const root = (cpu) => ({ root: [other, { ...sized("db", cpu), kind: "StatefulSet" }] });

@@ -33,7 +33,8 @@ export function sourceFieldOf(world: World, field: FieldOfObject): FieldOfObject
   if (!object || value === undefined) return field;
   const resource = store.get(object)!;
   const meaningOf = (part: unknown) => canonicalJson(withNumbersAsText(part));
-  const likeness = (path: FieldPath) => countOf(path, (key) => field.object.includes(`-${key}`));
+  const likeness = (path: FieldPath) =>
+    countOf(path, (key) => field.object.includes(`-${key}`) || key === field.path.at(-2));
   const [path] = [...pathsIn(resource.spec, ["spec"])]
     .filter((path) => path.at(-1) === field.path.at(-1) && meaningOf(valueAt(resource, path)) === meaningOf(value))
     .sort((a, b) => likeness(b) - likeness(a) || a.length - b.length);
