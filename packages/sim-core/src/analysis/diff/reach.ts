@@ -59,7 +59,7 @@ const OF_CONTENT =
   /[cC]ontainers\[\d+\]\.(?:image|env|envFrom)\b|\bannotations\b.*(?:checksum|restartedAt|revision)|\blabels\b.*(?:version|chart)/;
 /** Those, and others that may change how a pod fares but not the room that it takes. */
 const OF_NO_ROOM = new RegExp(
-  `${OF_CONTENT.source}|^annotations|\\.(?:command|args|\\w+Probe|lifecycle|securityContext|serviceAccountName|automountServiceAccountToken|volumeMounts|imagePull\\w+)\\b`,
+  `${OF_CONTENT.source}|^annotations|\\.(?:command|args|\\w+Probe|lifecycle|securityContext|serviceAccount(?:Name)?|automountServiceAccountToken|volumeMounts|imagePull\\w+)\\b`,
 );
 
 const meaningOf = (object: KubeObject) => ({

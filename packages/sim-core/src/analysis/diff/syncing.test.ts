@@ -72,6 +72,7 @@ test.each([
   const other = flux("other", { sourceRef: { kind: "OCIRepository", name: "other" } });
   const db = { ...sized("db", "1"), kind: "StatefulSet" };
   const mounted = structuredClone(db);
+  mounted.spec.template.spec.serviceAccountName = "default";
   mounted.spec.template.spec.volumes = [{ name: "more", ...source }];
   expect((await diffOf({ root: [other, db] }, { root: [other, mounted] })).status).toBe(status);
 });
