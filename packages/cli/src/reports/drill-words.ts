@@ -67,8 +67,10 @@ export const drillCaveats = ({ unsettled, skipped, stale }: DrillResult): [strin
   ...stale.map((entry): [string, string] => ["stale in baseline", describeSignature(entry)]),
 ];
 
-export const drillBasis = ({ seed, heldFixed }: DrillResult): string =>
-  `One run of each, from seed ${seed}; ${heldFixed.join("; ")}.`;
+export const drillBasis = ({ seed, samples, tried, heldFixed }: DrillResult): string =>
+  samples > tried
+    ? `${samples} runs from seed ${seed}: where chance could matter, other orders and slow pods were tried too, and a finding that is not "by chance" came every time. Otherwise: ${heldFixed.join("; ")}.`
+    : `One run of each, from seed ${seed}; ${heldFixed.join("; ")}.`;
 
 export const drillNotes = (result: DrillResult): string[] => [
   ...result.earlier.map(({ workload, summary }) => `already so: ${workload}: ${summary}`),

@@ -49,8 +49,8 @@ function footprintLines({ spared = [], autoscaled = {}, costPerHour }: CapacityR
 
 function limitSection(result: CapacityResult, verbose: boolean): string[] {
   if (!result.limit) return result.answer === 0 ? ["Every pod runs elsewhere."] : [];
-  const { count, reason, without, detail, waits } = result.limit;
-  const situation = `${result.answer === null ? "Even with" : "With"} ${count}${without ? `, and ${without} gone` : ""}`;
+  const { count, reason, without, byChance, detail, waits } = result.limit;
+  const situation = `${result.answer === null ? "Even with" : "With"} ${count}${without ? `, and ${without} gone` : ""}${byChance ? ", by chance" : ""}`;
   const groups = [...groupBy(waits, ({ workload }) => workload)];
   const told = verbose ? groups : groups.slice(0, MOST_WAITING_WORKLOADS);
   const isSaidBelow = waits.some(({ summary }) => summary === reason);
@@ -99,7 +99,12 @@ export function capacityText(result: CapacityResult, verbose: boolean): string[]
         limitSection(result, verbose),
         triedSection(result),
       ];
-  const basis = `${headroom ? "One run" : "One run of each count"}, from seed ${seed}; ${heldFixed.join("; ")}.`;
+  const samples = result.tried.find(({ count }) => count === result.answer)?.samples ?? 1;
+  const runs =
+    samples > 1
+      ? `The answer held in ${samples} runs from seed ${seed}, with other orders and slow pods. Otherwise:`
+      : `${headroom ? "One run" : "One run of each count"}, from seed ${seed};`;
+  const basis = `${runs} ${heldFixed.join("; ")}.`;
   return joined([
     ...answer,
     stuckSection(red("STUCK"), result.broken, "once the manifests are applied", verbose),

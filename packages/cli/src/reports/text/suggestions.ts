@@ -90,7 +90,10 @@ export function suggestionsText(suggestions: Suggestions): string[] {
     ...indented(yamlLines(fix.variant), 5),
   ]);
   return joined([
-    paragraph("", `${name}: ${incident?.detail ?? withoutIncident(suggestions)}`),
+    paragraph(
+      "",
+      `${name}${incident?.byChance ? ", by chance" : ""}: ${incident?.detail ?? withoutIncident(suggestions)}`,
+    ),
     fixes.length > 0 ? ranking(suggestions) : [],
     ...sections,
     bulleted(

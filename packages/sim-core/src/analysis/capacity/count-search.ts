@@ -13,7 +13,7 @@ import { once } from "../../support/memo.ts";
 import type { SettledCluster } from "../drill/settled-cluster.ts";
 import type { Limit, Loss, Sizing } from "./result.ts";
 import { firstThatWorks } from "./search.ts";
-import { type CapacityTrial, playTrial } from "./trial.ts";
+import { type CapacityTrial, playTrial, samplesWorth } from "./trial.ts";
 
 /** What all the runs behind one answer share. */
 export class CapacityRuns {
@@ -30,8 +30,8 @@ export class CapacityRuns {
     this.#extensions = extensions;
   }
 
-  async play(scenario: Scenario): Promise<CapacityTrial> {
-    return this.noted(await playTrial(scenario, this.#extensions));
+  async play(scenario: Scenario, turn = 0): Promise<CapacityTrial> {
+    return this.noted(await playTrial(scenario, this.#extensions, turn));
   }
 
   noted(candidate: CapacityTrial): CapacityTrial {
@@ -48,7 +48,21 @@ export class CapacityRuns {
   }
 }
 
-export type CountResult = { limit: Limit; isHopeless?: boolean } | { limit?: undefined; cluster: SettledCluster };
+/** Of one sample. */
+export interface CountResult {
+  /** Absent when the scenario cannot be played at that count. */
+  trial?: CapacityTrial;
+  limit?: Limit;
+  isHopeless?: boolean;
+}
+
+type Judge = (count: number, turn: number) => Promise<CountResult>;
+
+interface Outcome extends Omit<CountResult, "trial"> {
+  samples: number;
+  worth: number;
+  footprint?: Partial<Sizing>;
+}
 
 /** Pods played in all, after which a search stops trying every count. */
 const WORK_IN_TURN = 100_000;
@@ -68,20 +82,41 @@ function sizeAndCostOf({
 }
 
 export class CountSearch {
-  readonly #judge: (count: number) => Promise<CountResult>;
-  readonly #outcomes = new Map<number, { limit?: Limit; isHopeless?: boolean; footprint?: Partial<Sizing> }>();
+  readonly #judge: Judge;
+  readonly #survive: Loss | undefined;
+  readonly #outcomes = new Map<number, Outcome>();
 
-  constructor(judge: (count: number) => Promise<CountResult>) {
+  constructor(judge: Judge, survive: Loss | undefined) {
+    this.#survive = survive;
     this.#judge = judge;
   }
 
   async probe(count: number) {
-    if (!this.#outcomes.has(count)) {
-      const verdict = await this.#judge(count);
-      this.#outcomes.set(count, verdict.limit ? verdict : { footprint: sizeAndCostOf(verdict.cluster) });
-    }
+    if (!this.#outcomes.has(count)) this.#outcomes.set(count, await this.#sample(count));
     const { limit, isHopeless } = this.#outcomes.get(count)!;
     return !limit ? "works" : isHopeless ? "hopeless" : "fails";
+  }
+
+  /** A count works only if it does in every sample, so the first that fails ends them. */
+  async #sample(count: number): Promise<Outcome> {
+    const { trial, ...first } = await this.#judge(count, 0);
+    const worth = trial ? samplesWorth(trial, this.#survive) : 1;
+    if (first.limit) return { ...first, samples: 1, worth };
+    for (let turn = 1; turn < worth; turn++) {
+      const { limit, isHopeless } = await this.#judge(count, turn);
+      if (limit) return { limit: { ...limit, byChance: true }, isHopeless, samples: turn + 1, worth };
+    }
+    return { samples: worth, worth, footprint: sizeAndCostOf(trial!.cluster) };
+  }
+
+  /** Only the limit that is told is sampled on, to say whether it always holds. */
+  async #limitAt(count: number): Promise<Limit | undefined> {
+    const outcome = this.#outcomes.get(count);
+    while (outcome?.limit && !outcome.limit.byChance && outcome.samples < outcome.worth) {
+      const { limit } = await this.#judge(count, outcome.samples++);
+      if (!limit) outcome.limit = { ...outcome.limit, byChance: true };
+    }
+    return outcome?.limit;
   }
 
   /** `from` is the best count to try, and is one that fails unless it is 0. `worse` is the way to `to`. */
@@ -91,13 +126,18 @@ export class CountSearch {
     const outcomes = [...this.#outcomes].sort(([a], [b]) => a - b);
     const worstTried = outcomes.at(worse < 0 ? 0 : -1)![0];
     const telling = count === null ? worstTried : count - worse;
-    const limit = this.#outcomes.get(telling)?.limit;
+    const limit = await this.#limitAt(telling);
     return {
       answer: count,
       limitedBy: limit?.reason ?? null,
       limit: limit && { count: telling, ...limit },
       exhaustive,
-      tried: outcomes.map(([tried, own]) => ({ count: tried, works: !own.limit, limitedBy: own.limit?.reason })),
+      tried: outcomes.map(([tried, own]) => ({
+        count: tried,
+        works: !own.limit,
+        samples: own.samples,
+        limitedBy: own.limit?.reason,
+      })),
       ...(count !== null && this.#outcomes.get(count)!.footprint),
     };
   }

@@ -78,13 +78,15 @@ export async function fewestNodes(
     (blocker) => origin.blockers.some(isSame(blocker)) && origin.simulation.prepared.input.isBlocked(blocker),
   );
 
-  async function judge(count: number): Promise<CountResult> {
+  async function judge(count: number, turn: number): Promise<CountResult> {
     const nodes = nodesOfPool(scenario, pool, count, shape);
-    const { cluster, unmet } = await runs.play(withPool(scenario, pool, nodes));
+    const trial = await runs.play(withPool(scenario, pool, nodes), turn);
+    const { cluster, unmet } = trial;
     const here = cluster.simulation.world;
     const isExcused = (blocker: Blocker) =>
       earlier.some(isSame(blocker)) && servingPods(here, blocker.workload) >= servingPods(world, blocker.workload);
     const verdictOn = ({ limit, world: where, blockers }: CapacityFailure): CountResult => ({
+      trial,
       limit,
       isHopeless: blockers.some(({ problem }) => problem === "stranded") && hasIdleNodes(where, nodes, pool),
     });
@@ -93,17 +95,19 @@ export async function fewestNodes(
       cluster.blockers.filter((blocker) => !isExcused(blocker)),
     );
     if (stuck) return verdictOn(stuck);
-    if (unmet) return { limit: unmet };
-    const lost = runs.survive && failureAfterLoss(cluster, runs.survive);
-    return lost ? verdictOn(lost) : { cluster };
+    if (unmet) return { trial, limit: unmet };
+    const lost = runs.survive && failureAfterLoss(cluster, runs.survive, turn);
+    return lost ? verdictOn(lost) : { trial };
   }
 
   /** The timeline or an expectation may name a node that a smaller pool does not have. */
-  const sizer = new CountSearch((count) =>
-    judge(count).catch((error) => {
-      if (!(error instanceof InputError) || count >= current) throw error;
-      return { limit: { reason: `the scenario needs more: ${error.problems[0]!.message}`, waits: [] } };
-    }),
+  const sizer = new CountSearch(
+    (count, turn) =>
+      judge(count, turn).catch((error) => {
+        if (!(error instanceof InputError) || count >= current) throw error;
+        return { limit: { reason: `the scenario needs more: ${error.problems[0]!.message}`, waits: [] } };
+      }),
+    runs.survive,
   );
   const pods = countOf(world.store.list<Pod>("Pod"), (pod) => isActive(pod) && !belongsToNode(pod));
   let from = Math.max(0, lowerBound(reference, roomy) - 1);

@@ -14,9 +14,12 @@ import type { Scenario } from "../../scenario/scenario.ts";
 import { leftAlone } from "../../simulation/ending/rest.ts";
 import { countOf, groupBy, sumOf } from "../../support/collections.ts";
 import { InputError } from "../../support/input-error.ts";
+import { memoByValue } from "../../support/memo.ts";
 import { suggestionFor } from "../../support/nearest.ts";
 import { listed } from "../../support/phrases.ts";
+import { settledInTurn } from "../drill/layouts.ts";
 import { newBlockers, type SettledCluster } from "../drill/settled-cluster.ts";
+import { hasPlacedPods } from "../sampling/chance.ts";
 import { type CapacityRuns, type CountResult, CountSearch } from "./count-search.ts";
 import type { Loss } from "./result.ts";
 import { failureAfterLoss, failureOf, isScripted, lossesOf, trialAfterScaling } from "./trial.ts";
@@ -78,11 +81,16 @@ export async function mostReplicas(given: Scenario, text: string, runs: Capacity
 
   const quiet = (await runs.play(leftAlone(scenario))).cluster;
 
-  async function playAt(replicas: number, base: Scenario) {
+  // Pods that the input does not place may stand otherwise in each turn.
+  const quietIn = memoByValue((turn: number) =>
+    turn > 0 && hasPlacedPods(quiet.simulation.world) ? settledInTurn(quiet.simulation.prepared, turn) : quiet,
+  );
+
+  async function playAt(replicas: number, base: Scenario, turn = 0) {
     const scale = { atMs, action: "scale", args: { target, replicas } };
     const candidate = isScripted(base)
-      ? await runs.play({ ...base, timeline: [scale, ...base.timeline] })
-      : runs.noted(trialAfterScaling(quiet, target, replicas));
+      ? await runs.play({ ...base, timeline: [scale, ...base.timeline] }, turn)
+      : runs.noted(trialAfterScaling(quietIn(turn), target, replicas, turn));
     if (replicasIn(candidate.cluster) === replicas || candidate.cluster.simulation.ranAway) return candidate;
     throw new InputError({
       message: `the scenario itself changes the replicas of ${target}, so no count would stay`,
@@ -100,18 +108,19 @@ export async function mostReplicas(given: Scenario, text: string, runs: Capacity
     }
   }
 
-  async function judge(replicas: number): Promise<CountResult> {
-    const { cluster, unmet } = await playAt(replicas, scenario);
-    const fresh = new Set(newBlockers(origin, cluster));
+  async function judge(replicas: number, turn: number): Promise<CountResult> {
+    const trial = await playAt(replicas, scenario, turn);
+    const { cluster, unmet } = trial;
+    const fresh = new Set(newBlockers(turn > 0 ? quietIn(turn) : origin, cluster));
     const blockers = cluster.blockers.filter((blocker) => blocker.workload === target || fresh.has(blocker));
     const limit =
       failureOf(cluster.simulation.world, blockers, target)?.limit ??
       unmet ??
-      (runs.survive && failureAfterLoss(cluster, runs.survive, target)?.limit);
-    return limit ? { limit } : { cluster };
+      (runs.survive && failureAfterLoss(cluster, runs.survive, turn, target)?.limit);
+    return { trial, limit };
   }
 
-  const sizer = new CountSearch(judge);
+  const sizer = new CountSearch(judge, runs.survive);
   const bases = scenario.timeline.length > 0 ? [leftAlone(scenario), scenario] : [leftAlone(scenario)];
   let ceiling = 1;
   for (const base of bases) ceiling = Math.max(ceiling, 1 + (await saturation(base)));

@@ -35,6 +35,8 @@ export interface Limit {
   reason: string;
   /** The node or zone that has to go for it to show. */
   without?: string;
+  /** The count worked in some samples. */
+  byChance?: true;
   /** For an expectation, its detail. */
   detail?: string;
   waits: Wait[];
@@ -42,7 +44,9 @@ export interface Limit {
 
 export interface Attempt {
   count: number;
+  /** In every sample. */
   works: boolean;
+  samples: number;
   limitedBy?: string;
 }
 

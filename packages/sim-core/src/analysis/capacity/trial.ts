@@ -6,7 +6,6 @@ import type { Node } from "../../api/shapes/node.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import { isPod } from "../../api/workload.ts";
 import type { Blocker } from "../../engine/blocker.ts";
-import { seededChooser } from "../../engine/choices/chooser.ts";
 import { detailOf, isFailedAttempt } from "../../engine/event-log.ts";
 import type { World } from "../../engine/world.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
@@ -19,7 +18,10 @@ import { groupBy } from "../../support/collections.ts";
 import { availabilityRecorder } from "../drill/availability-recorder.ts";
 import { disruptionOfPlace, liveNodes, zonesOf } from "../drill/plan.ts";
 import type { PlannedDisruption } from "../drill/planned-disruption.ts";
+import { samplesOf } from "../drill/sampled-trials.ts";
 import { asSettled, newBlockers, playDisruption, type SettledCluster, settled } from "../drill/settled-cluster.ts";
+import { affordableSamples, couldEndOtherwise, hasPlacedPods } from "../sampling/chance.ts";
+import { startSample } from "../sampling/sampler.ts";
 import type { Limit, Loss } from "./result.ts";
 
 export interface CapacityTrial {
@@ -27,6 +29,7 @@ export interface CapacityTrial {
   cluster: SettledCluster;
   /** The first expectation that does not hold, or else what went wrong that no blocker tells of. */
   unmet?: Limit;
+  meetsRange?: boolean;
 }
 
 export interface CapacityFailure {
@@ -50,12 +53,20 @@ function faultWithoutBlocker({ world, ranAway, prepared }: Simulation): Limit | 
   return event ? { reason: `${event.object} is preempted, and nothing replaces it`, waits: [] } : undefined;
 }
 
-export async function playTrial(given: Scenario, extensions: Extensions = {}): Promise<CapacityTrial> {
+export async function playTrial(given: Scenario, extensions: Extensions = {}, turn = 0): Promise<CapacityTrial> {
   const timeline = given.timeline.filter(({ atMs }) => atMs <= (given.untilMs ?? atMs));
   const scenario = isScripted(given) ? { ...given, timeline } : leftAlone(given);
   const components = [...(extensions.components ?? []), availabilityRecorder];
   const prepared = await prepare(scenario, { ...extensions, components });
-  const simulation = new Simulation(prepared, seededChooser(scenario.seed));
+  let meetsRange = false;
+  const simulation = startSample((chooser) => new Simulation(prepared, chooser), {
+    seed: scenario.seed,
+    turn,
+    delaysFromMs: prepared.scenario.windowOpensAtMs,
+    onChoice({ kind }) {
+      meetsRange ||= kind === "time";
+    },
+  });
   if (scenario.expect.length > 0 || scenario.timeline.some(({ everyMs }) => everyMs)) simulation.run();
   else simulation.runUntil(lastEntryAtMs(prepared.scenario.timeline));
   // What is not modelled casts doubt on the whole answer, not on one count.
@@ -65,11 +76,11 @@ export async function playTrial(given: Scenario, extensions: Extensions = {}): P
     return verdict === "held" ? [] : [{ reason, detail, waits: [] }];
   });
   const cluster = settled(simulation);
-  return { cluster, unmet: unmet ?? faultWithoutBlocker(simulation) };
+  return { cluster, meetsRange, unmet: unmet ?? faultWithoutBlocker(simulation) };
 }
 
 /** Far cheaper than playing the cluster again, where no expectation has to follow it from the start. */
-export function trialAfterScaling(origin: SettledCluster, target: Ref, replicas: number): CapacityTrial {
+export function trialAfterScaling(origin: SettledCluster, target: Ref, replicas: number, turn = 0): CapacityTrial {
   const disruption = {
     name: "scale",
     kind: "scale",
@@ -77,8 +88,18 @@ export function trialAfterScaling(origin: SettledCluster, target: Ref, replicas:
     rollouts: [target],
     nodes: [],
   };
-  const cluster = asSettled(playDisruption(origin, disruption));
-  return { cluster, unmet: faultWithoutBlocker(cluster.simulation) };
+  const end = playDisruption(origin, disruption, turn);
+  const cluster = asSettled(end);
+  return { cluster, meetsRange: end.meetsRange, unmet: faultWithoutBlocker(cluster.simulation) };
+}
+
+/** Where its pods went matters if there is a loss to survive or an expectation to meet, even if none had to wait. */
+export function samplesWorth({ cluster, meetsRange }: CapacityTrial, survive: Loss | undefined): number {
+  const { world, prepared } = cluster.simulation;
+  const isLayoutJudged = survive !== undefined || prepared.scenario.expect.length > 0;
+  const couldMatter = meetsRange || (isLayoutJudged && hasPlacedPods(world)) || couldEndOtherwise(world);
+  const losses = survive ? world.store.count("Pod") : 0;
+  return couldMatter ? affordableSamples(world.log.length + losses) : 1;
 }
 
 /** The scheduler's own reasons, less those that are no shortage. */
@@ -117,11 +138,21 @@ export function lossesOf({ store }: World, loss: Loss): PlannedDisruption[] {
     }));
 }
 
-export function failureAfterLoss(cluster: SettledCluster, loss: Loss, subject?: Ref): CapacityFailure | undefined {
+/** In turn 0 each loss is sampled. A later turn is another layout, on which each is played once. */
+export function failureAfterLoss(
+  cluster: SettledCluster,
+  loss: Loss,
+  turn: number,
+  subject?: Ref,
+): CapacityFailure | undefined {
   for (const disruption of lossesOf(cluster.simulation.world, loss)) {
-    const trialEnd = playDisruption(cluster, disruption);
-    const failure = failureOf(trialEnd.simulation.world, newBlockers(cluster, trialEnd), subject);
-    if (failure) return { ...failure, limit: { ...failure.limit, without: disruption.name } };
+    let hasWorked = false;
+    for (const trialEnd of turn === 0 ? samplesOf(cluster, disruption) : [playDisruption(cluster, disruption, turn)]) {
+      const failure = failureOf(trialEnd.simulation.world, newBlockers(cluster, trialEnd), subject);
+      const chance = hasWorked && ({ byChance: true } as const);
+      if (failure) return { ...failure, limit: { ...failure.limit, without: disruption.name, ...chance } };
+      hasWorked = true;
+    }
   }
   return undefined;
 }

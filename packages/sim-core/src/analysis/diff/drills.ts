@@ -1,10 +1,10 @@
-// Chooses the disruptions whose outcome a change can alter, and plays each once on a side.
+// Chooses the disruptions whose outcome a change can alter, and samples each on a side.
 
 import type { Ref } from "../../api/ref.ts";
 import { secondsOf } from "../../simulation/result/result.ts";
 import { countOf, entryOf } from "../../support/collections.ts";
 import type { PlannedDisruption } from "../drill/planned-disruption.ts";
-import { playDisruption } from "../drill/settled-cluster.ts";
+import { joinSamples, samplesOf } from "../drill/sampled-trials.ts";
 import { isAmong } from "./comparison.ts";
 import { bystandersOf, leavingInPlace } from "./large-zones.ts";
 import type { Reach } from "./reach.ts";
@@ -28,6 +28,7 @@ export const isTolerated = ({ downtime }: DiffFinding, { toleratedOutageMs = 0 }
 
 export class Drills {
   readonly #first: Sample;
+  readonly #sampleCount: number;
   readonly #reach: Reach;
   readonly #settings: DrillSettings;
   readonly #rooms = new Map<Side, SpareRoom>();
@@ -35,8 +36,9 @@ export class Drills {
   /** By the move's name, so that they are the same on every side. */
   readonly #bystanders = new Map<string, Set<Ref>>();
 
-  constructor(first: Sample, reach: Reach, settings: DrillSettings) {
-    this.#first = first;
+  constructor(drilled: readonly Sample[], reach: Reach, settings: DrillSettings) {
+    this.#first = drilled[0]!;
+    this.#sampleCount = drilled.length;
     this.#reach = reach;
     this.#settings = settings;
   }
@@ -66,15 +68,27 @@ export class Drills {
     const outcomes = entryOf(this.#outcomes, side, () => new Map());
     return entryOf(outcomes, move.name, () => {
       const bystanders = this.#bystandersOf(move);
-      const end = playDisruption(side.cluster, bystanders.size > 0 ? leavingInPlace(move, bystanders) : move);
       const counts = (workload: Ref) => !bystanders.has(workload);
-      const blockers = end.blockers.filter(({ workload }) => counts(workload));
-      const outcome = outcomeOf(side.cluster, move, {
-        ...end,
-        blockers,
-        touched: new Map([...end.touched].filter(([ref]) => counts(ref))),
-      });
-      return { ...outcome, findings: outcome.findings.filter((finding) => !isTolerated(finding, this.#settings)) };
+      // The samples of a change share the turns of a move, so that each is played about once.
+      const takes = (turn: number) => (turn - side.turn) % this.#sampleCount === 0;
+      const samples: TrialOutcome[] = [];
+      let meetsRange = false;
+      for (const end of samplesOf(side.cluster, bystanders.size > 0 ? leavingInPlace(move, bystanders) : move, takes)) {
+        const blockers = end.blockers.filter(({ workload }) => counts(workload));
+        const touched = new Map([...end.touched].filter(([ref]) => counts(ref)));
+        samples.push(outcomeOf(side.cluster, move, { ...end, blockers, touched }));
+        meetsRange ||= end.meetsRange ?? false;
+      }
+      const findings = joinSamples(
+        samples.map((sample) => sample.findings),
+        meetsRange,
+      );
+      return {
+        findings: findings.filter((finding) => !isTolerated(finding, this.#settings)),
+        notices: samples.flatMap(({ notices }) => notices),
+        isConclusive: samples.every(({ isConclusive }) => isConclusive),
+        durationMs: Math.max(...samples.map(({ durationMs }) => durationMs)),
+      };
     });
   }
 

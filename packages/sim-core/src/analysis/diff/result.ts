@@ -25,8 +25,6 @@ export interface ChangedLine extends ObjectChange {
 export interface DiffFinding extends Finding {
   /** `deploy` comes from making the change, and `drill` from a later disruption. */
   phase: "deploy" | "drill";
-  /** Some samples did not show it. */
-  byChance?: true;
   /** Why it counts, where that is not plain. */
   remark?: string;
   causedBy?: ChangedLine;

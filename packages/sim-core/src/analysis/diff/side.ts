@@ -1,7 +1,6 @@
 // One state of the cluster, before or after the change, and what a move does to it.
 
-import { nodeRef, type Ref, refOf } from "../../api/ref.ts";
-import type { Pod } from "../../api/shapes/pod.ts";
+import { type Ref, refOf } from "../../api/ref.ts";
 import type { CronJob } from "../../api/shapes/workloads.ts";
 import { cronJobs } from "../../controllers/job/workload.ts";
 import { createObject } from "../../engine/api.ts";
@@ -11,6 +10,7 @@ import { recordRefusal } from "../../scenario/timeline/user-request.ts";
 import { once } from "../../support/memo.ts";
 import { stableName } from "../drill/drill-runner.ts";
 import { findingsOf } from "../drill/findings.ts";
+import { nodesOfWorkload } from "../drill/layouts.ts";
 import { disruptionOf, planOf } from "../drill/plan.ts";
 import type { PlannedDisruption } from "../drill/planned-disruption.ts";
 import type { SettledCluster, TrialEnd } from "../drill/settled-cluster.ts";
@@ -69,7 +69,11 @@ export class Side {
   /** Those that were given on the way to this state. */
   readonly notices: Notice[];
 
-  constructor(cluster: SettledCluster) {
+  /** The sample that it belongs to. */
+  readonly turn: number;
+
+  constructor(cluster: SettledCluster, turn: number) {
+    this.turn = turn;
     this.cluster = cluster;
     this.world = cluster.simulation.world;
     this.notices = noticesOf(this.world);
@@ -83,8 +87,6 @@ export class Side {
   });
 
   nodesOf(workload: Ref): Ref[] {
-    const { store } = this.world;
-    const pods = workload.startsWith("Pod/") ? [store.get<Pod>(workload)] : store.podsOf(workload);
-    return pods.flatMap((pod) => (pod?.spec.nodeName ? nodeRef(pod.spec.nodeName) : []));
+    return nodesOfWorkload(this.world, workload);
   }
 }

@@ -175,7 +175,7 @@ function resolvedIn({ deployed, drilled }: Samples, deploy: Deploy, reach: Reach
 export function studyOf(samples: Samples, deploy: Deploy, edited: ReadonlySet<Ref>, settings: DrillSettings): Study {
   const reach = reachOf(samples.deployed, edited);
   const controls = samples.controls(deploy);
-  const drills = new Drills(samples.deployed[0]!, reach, settings);
+  const drills = new Drills(samples.drilled, reach, settings);
   const ofDeploy = deployStudy(samples, deploy, controls, settings);
   const { played, ...ofDrills } = drillStudy(samples, controls, drills, reach, edited);
   const unsettled = [

@@ -42,7 +42,7 @@ function verdictOf(facts: Doubts & Pick<DrillResult, "findings" | "unsettled" | 
 
 /** From all of the trials, or from a share of them. `isCutShort` when some of the share is missing. */
 export function conclude(
-  { scenario, start, cluster, plan }: DrillRunner,
+  { scenario, start, cluster, plan, isLeftToOneSeed }: DrillRunner,
   played: readonly Played[],
   { toleratedOutageMs = 0, baseline, locate = () => undefined }: DrillOptions,
   isCutShort = false,
@@ -61,6 +61,7 @@ export function conclude(
 
   const facts = {
     tried: played.length,
+    samples: sumOf(played, ({ result }) => result.samples),
     triedByKind: Object.fromEntries(planned.map((kind) => [kind, byKind.get(kind)?.length ?? 0])),
     findings: found.filter((finding) => !isAccepted(finding)),
     accepted: found.filter(isAccepted),
@@ -75,6 +76,7 @@ export function conclude(
     skipped: plan.skipped,
     heldFixed: [
       ...heldFixedIn(scenario),
+      ...(isLeftToOneSeed ? ["pods that the input does not place are where this seed puts them"] : []),
       ...(cluster.simulation.world.store.count("CronJob") > 0 ? ["CronJobs start no new Jobs"] : []),
     ],
     ...joinDoubts([
@@ -97,6 +99,7 @@ export function joinDrills(parts: readonly DrillResult[], isCutShort: boolean): 
   const staleKeys = parts.map(({ stale }) => new Set(stale.map(signatureKey)));
   const facts = {
     tried: sumOf(parts, ({ tried }) => tried),
+    samples: sumOf(parts, ({ samples }) => samples),
     triedByKind: Object.fromEntries(Object.keys(first.triedByKind).map((kind) => [kind, total(kind)])),
     findings: parts.flatMap(({ findings }) => findings).sort(worstFirst),
     accepted: parts.flatMap(({ accepted }) => accepted).sort(worstFirst),

@@ -39,12 +39,16 @@ export function groupFindings(findings: readonly Finding[]): FindingGroup[] {
 
 const placeOf = ({ disruption }: Finding) => nameOfRef(String(Object.values(disruption)[0]));
 
+function phraseOf(kind: string, findings: readonly Finding[], most: number): string {
+  if (/^\w+ (?:node|zone)$/.test(kind)) return `${kind} ${foldedNames(findings.map(placeOf), most)}`;
+  const named = findings.slice(0, most).map(({ trial }) => trial);
+  return named.join("; ") + (findings.length > most ? ` and ${findings.length - most} more` : "");
+}
+
 /** `drain node worker-1..3`, `restart Deployment/default/web`: a phrase for each kind of trial. */
 export function trialPhrases(findings: readonly Finding[], most = MOST_TRIALS_NAMED): string[] {
-  return [...groupBy(findings, ({ signature }) => signature.on)].map(([kind, own]) => {
-    const trials = own.map(({ trial }) => trial);
-    if (/^\w+ (?:node|zone)$/.test(kind)) return `${kind} ${foldedNames(own.map(placeOf), most)}`;
-    const hidden = trials.length - most;
-    return trials.slice(0, most).join("; ") + (hidden > 0 ? ` and ${hidden} more` : "");
+  return [...groupBy(findings, ({ signature, byChance }) => `${signature.on} ${byChance}`).values()].map((own) => {
+    const { signature, byChance } = own[0]!;
+    return phraseOf(signature.on, own, most) + (byChance ? " (by chance)" : "");
   });
 }

@@ -47,6 +47,8 @@ export interface Finding {
   /** All that the workload waits for at the end. */
   causes: Wait[];
   signature: Signature;
+  /** Some samples did not show it. Without this, all did. */
+  byChance?: true;
   /** The ids of what is not modelled and might have prevented it. The finding is then inconclusive. */
   doubts?: string[];
 }
@@ -58,6 +60,8 @@ export interface DrillResult extends Doubts {
   ok: boolean;
   status: Status;
   tried: number;
+  /** The runs of those, since a disruption that chance could change is sampled. */
+  samples: number;
   /** By kind of trial, as in a signature's `on`. */
   triedByKind: Record<string, number>;
   /** Worst first; one for each trial, workload and problem. */

@@ -7,7 +7,6 @@ import { drains } from "../../controllers/disruption/drain-state.ts";
 import { servingPods } from "../../controllers/nodes/serving.ts";
 import { isRolledOut } from "../../controllers/workloads.ts";
 import type { Blocker } from "../../engine/blocker.ts";
-import { seededChooser } from "../../engine/choices/chooser.ts";
 import type { World } from "../../engine/world.ts";
 import { provisionersIn } from "../../provisioning/cloud/cloud.ts";
 import { ACTIONS } from "../../scenario/timeline/actions.ts";
@@ -16,6 +15,7 @@ import { schedulerCache } from "../../scheduler/cache-index.ts";
 import { nextMinuteMs, playOut, settle } from "../../simulation/ending/rest.ts";
 import type { Simulation } from "../../simulation/simulation.ts";
 import { hashText, mixHash } from "../../support/hash.ts";
+import { startSample } from "../sampling/sampler.ts";
 import { type Availability, clearRecord, touchedWorkloads } from "./availability-recorder.ts";
 import type { PlannedDisruption } from "./planned-disruption.ts";
 import type { Disruption } from "./result.ts";
@@ -29,6 +29,8 @@ export interface SettledCluster {
 
 export interface TrialEnd extends SettledCluster {
   touched: Map<Ref, Availability>;
+  /** It took a value from a range of time that the user wrote. */
+  meetsRange?: boolean;
 }
 
 /** Readies a cluster for further disruptions. */
@@ -60,11 +62,19 @@ function isFullyReady(world: World, ref: Ref): boolean {
 }
 
 /** Chance is seeded by the disruption's name, so that no trial depends on which others are run. */
-export function playDisruption(origin: SettledCluster, disruption: PlannedDisruption): TrialEnd {
+export function playDisruption(origin: SettledCluster, disruption: PlannedDisruption, turn = 0): TrialEnd {
   const { name, actions, rollouts } = disruption;
   const before = origin.simulation.world;
   const { noiseSeed } = before.chooser;
-  const simulation = origin.simulation.fork({ ...seededChooser(mixHash(hashText(name), noiseSeed)), noiseSeed });
+  let meetsRange = false;
+  const simulation = startSample((chooser) => origin.simulation.fork(chooser), {
+    seed: mixHash(hashText(name), noiseSeed),
+    turn,
+    noiseSeed,
+    onChoice({ kind }) {
+      meetsRange ||= kind === "time";
+    },
+  });
   const { world } = simulation;
   if (disruption.perform) world.act(() => disruption.perform!(world));
   else for (const action of actions) perform(world, action);
@@ -79,6 +89,7 @@ export function playDisruption(origin: SettledCluster, disruption: PlannedDisrup
     simulation,
     isAtRest,
     touched,
+    meetsRange,
     blockers: isAllWell ? origin.blockers.filter(({ workload }) => !touched.has(workload)) : blockers(),
   };
 }

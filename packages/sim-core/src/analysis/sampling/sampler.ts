@@ -33,9 +33,9 @@ export interface Sample {
 /** Gone through again and again. What finds most comes first, since a large cluster can afford only a few. */
 const TURNS: readonly { order: Tactic; times: Tactic }[] = [
   { order: bySeed, times: bySeed },
-  { order: smallPodsFirst, times: bySeed },
-  { order: bySeed, times: slowStarts },
+  { order: smallPodsFirst, times: slowStarts },
   { order: fewestChoicesLast, times: bySeed },
+  { order: smallPodsFirst, times: bySeed },
   { order: workloadsShuffled, times: lateStops },
   { order: newestTaskFirst, times: oneSlowStart },
   { order: bySeed, times: scatteredTimes },

@@ -1,6 +1,6 @@
 // Ways to make a run go badly on purpose. Each takes only options that chance could take.
 
-import { podRequests } from "../../api/pod/resources.ts";
+import { requestsOf } from "../../api/pod/traits.ts";
 import { controllerRefOf } from "../../api/ref.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import { type Choice, type Random, rounded } from "../../engine/choices/chooser.ts";
@@ -45,7 +45,7 @@ function inOrderOf(rankOf: (pod: Pod, simulation: Simulation) => number): Pick {
 
 /** Small pods use up the room that a large one needs. Either resource may be the scarce one. */
 export const smallPodsFirst: Tactic = (_, round) =>
-  inOrderOf(({ spec }) => podRequests(spec)[round % 2 === 0 ? "memory" : "cpu"] ?? 0);
+  inOrderOf(({ spec }) => requestsOf(spec)[round % 3 === 1 ? "cpu" : "memory"] ?? 0);
 
 function countNodesFor(pod: Pod, { world, prepared: { scenario } }: Simulation): number {
   const profile = profileFor(pod, profilesOf(scenario.settings.scheduler, scenario.features));

@@ -103,7 +103,7 @@ export async function* tryCandidates(
     if (smaller && !smaller.prevention.prevents && smaller.prevention.partly) continue;
     continued++;
     const edits = { ...change.edits };
-    const rest = await Incident.of(trials.resolve(edits), await trials.prepare(edits), prevention.partly.newChooser);
+    const rest = await Incident.of(trials.resolve(edits), await trials.prepare(edits), prevention.partly.start);
     yield* tryEach(changesFor(rest).map((next) => [...parts, next]));
   }
 

@@ -4,7 +4,6 @@ import { type Ref, refOf } from "../../api/ref.ts";
 import type { Workload } from "../../api/shapes/workloads.ts";
 import { isWorkload } from "../../api/workload.ts";
 import type { Blocker } from "../../engine/blocker.ts";
-import type { Chooser } from "../../engine/choices/chooser.ts";
 import { topWorkloads } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
 import type { CheckName, Expectation } from "../../expectations/expectation.ts";
@@ -12,10 +11,11 @@ import { covers, type Target } from "../../expectations/target.ts";
 import type { Resolved } from "../../scenario/scenario.ts";
 import { blockersOf, isSameBlock } from "../../simulation/ending/ending.ts";
 import type { Prepared } from "../../simulation/prepared.ts";
-import { Simulation } from "../../simulation/simulation.ts";
+import type { Simulation } from "../../simulation/simulation.ts";
 import { groupBy } from "../../support/collections.ts";
 import { deepEqual } from "../../support/json.ts";
 import { playOut } from "../prove/play-out.ts";
+import type { Start } from "./outcome.ts";
 import { lastingBlockers } from "./outcome.ts";
 
 /** A blocker, with the world as it was then. */
@@ -36,7 +36,7 @@ export class Incident {
   readonly violated: readonly Expectation[];
   /** When the last step was taken. */
   readonly quietFromMs: number;
-  readonly newChooser: () => Chooser;
+  readonly start: Start;
   /** What is left stuck or misplaced, and those of its pods that would be replaced if they were deleted. */
   readonly lasting: { workloads: Ref[]; pods: Ref[] };
   readonly isLasting: boolean;
@@ -47,8 +47,8 @@ export class Incident {
   readonly #causes: Cause[];
 
   /** A wait that was over by the end can have broken a deadline, so blockers are noted after each warning too. */
-  static async of(resolved: Resolved, prepared: Prepared, newChooser: () => Chooser): Promise<Incident> {
-    const simulation = new Simulation(prepared, newChooser());
+  static async of(resolved: Resolved, prepared: Prepared, start: Start): Promise<Incident> {
+    const simulation = start(prepared);
     const { world } = simulation;
     const causes: Cause[] = [];
     let [read, looks, quietFromMs] = [0, 0, 0];
@@ -62,20 +62,20 @@ export class Incident {
       noteCauses(causes, blockersOf(world), world);
     });
     noteCauses(causes, simulation.ending().blockers, world);
-    return new Incident(resolved, simulation, { causes, quietFromMs, newChooser });
+    return new Incident(resolved, simulation, { causes, quietFromMs, start });
   }
 
   private constructor(
     resolved: Resolved,
     simulation: Simulation,
-    run: { causes: Cause[]; quietFromMs: number; newChooser: () => Chooser },
+    run: { causes: Cause[]; quietFromMs: number; start: Start },
   ) {
     const { world, prepared } = simulation;
     const judgements = simulation.judgements();
     this.resolved = resolved;
     this.world = world;
     this.quietFromMs = run.quietFromMs;
-    this.newChooser = run.newChooser;
+    this.start = run.start;
     this.violated = prepared.scenario.expect.filter((_, at) => judgements[at]!.verdict === "violated");
 
     const expectedToRun = new Set(this.workloadsViolating(...CHECKS_OF_WAITING).map(refOf));

@@ -2,7 +2,6 @@
 
 import type { Ref } from "../../api/ref.ts";
 import type { Blocker } from "../../engine/blocker.ts";
-import type { Chooser } from "../../engine/choices/chooser.ts";
 import { NOTHING_STUCK } from "../../expectations/check.ts";
 import type { Ending } from "../../simulation/ending/ending.ts";
 import { idsOf } from "../../simulation/judgement/doubts.ts";
@@ -12,6 +11,9 @@ import type { ExpectationResult, RunResult } from "../../simulation/result/resul
 import { Simulation } from "../../simulation/simulation.ts";
 import { playOut } from "../prove/play-out.ts";
 
+/** Begins a run that makes its choices in a given way. */
+export type Start = (prepared: Prepared) => Simulation;
+
 export interface SuggestRun extends Pick<RunResult, "expectations" | "totals" | "unmodelled"> {
   /** The verdicts if what is not modelled does nothing. */
   simulated: ExpectationResult[];
@@ -20,7 +22,7 @@ export interface SuggestRun extends Pick<RunResult, "expectations" | "totals" | 
   alreadyStuck: Ref[];
   harm: ReadonlyMap<Ref, Harm>;
   /** Plays this run again. */
-  newChooser(): Chooser;
+  start: Start;
 }
 
 export const lastingBlockers = ({ outlook, stuck }: Ending): readonly Blocker[] => outlook?.lasting ?? stuck;
@@ -30,9 +32,9 @@ export const describeVerdict = ({ name, detail }: Pick<ExpectationResult, "name"
 
 const resultOf = (simulation: Simulation) => simulation.result({ events: false });
 
-export async function outcomeOf(prepared: Prepared, newChooser: () => Chooser): Promise<SuggestRun> {
+export async function outcomeOf(prepared: Prepared, start: Start): Promise<SuggestRun> {
   const { scenario } = prepared;
-  const simulation = await playOut(new Simulation(prepared, newChooser()));
+  const simulation = await playOut(start(prepared));
   const { expectations, totals, unmodelled, waits } = resultOf(simulation);
   const assuming = { ...prepared, scenario: { ...scenario, assume: idsOf(unmodelled) } };
   const isDoubted = unmodelled.length > 0 && expectations.some(({ verdict }) => verdict === "inconclusive");
@@ -40,11 +42,13 @@ export async function outcomeOf(prepared: Prepared, newChooser: () => Chooser): 
     expectations,
     totals,
     unmodelled,
-    simulated: isDoubted ? resultOf(new Simulation(assuming, newChooser(), simulation)).expectations : expectations,
+    simulated: isDoubted
+      ? resultOf(new Simulation(assuming, simulation.world.chooser, simulation)).expectations
+      : expectations,
     lasting: [...lastingBlockers(simulation.ending())],
     alreadyStuck: waits.filter(({ inInput }) => inInput).map(({ workload }) => workload),
     harm: harmByWorkload(simulation.world, scenario.windowOpensAtMs),
-    newChooser,
+    start,
   };
 }
 

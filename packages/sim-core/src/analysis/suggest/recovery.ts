@@ -72,7 +72,7 @@ export class Recoveries {
       expect: scenario.expect.filter(({ check, untilMs }) => END_STATE_CHECKS.has(check) && untilMs === undefined),
     });
     try {
-      return await outcomeOf(await this.#trials.prepare({ timeline }, endState), this.#incident.newChooser);
+      return await outcomeOf(await this.#trials.prepare({ timeline }, endState), this.#incident.start);
     } catch (error) {
       // A step that makes no sense by then, such as deleting a pod that the change itself has replaced.
       if (error instanceof InputError) return undefined;

@@ -31,7 +31,7 @@ export interface Suggestions extends Pick<RunResult, "unmodelled"> {
   /** The titles of the changes that were still to be tried when it did. */
   untried: string[];
   /** What is wrong as it stands; null when nothing is known to be. */
-  incident: { detail: string; totals?: RunResult["totals"] } | null;
+  incident: { detail: string; byChance?: true; totals?: RunResult["totals"] } | null;
   /** Why it cannot be told whether anything is wrong. */
   doubt?: string;
   /** Workloads that are stuck in the input already. They are no part of the incident, and no fix is sought for them. */
@@ -74,25 +74,26 @@ async function findIncident(trials: Trials, seeds: number, findings: Findings) {
     const violation = violationIn(outcome.expectations);
     if (!violation) continue;
     findings.incident = { detail: describeVerdict(violation), totals: outcome.totals };
-    return outcome.newChooser;
+    return outcome.start;
   }
   const { counterexample } = await trials.search(prepared);
   if (counterexample) findings.incident = { detail: counterexample.detail };
-  return counterexample?.newChooser;
+  return counterexample?.start;
 }
 
 async function investigate(trials: Trials, seeds: number, findings: Findings): Promise<void> {
-  const newChooser = await findIncident(trials, seeds, findings);
-  if (!newChooser) return;
+  const start = await findIncident(trials, seeds, findings);
+  if (!start) return;
   const resolved = trials.resolve();
-  const incident = await Incident.of(resolved, await trials.prepare(), newChooser);
+  const incident = await Incident.of(resolved, await trials.prepare(), start);
   const spanMs = resolved.scenario.untilMs ?? Math.ceil(incident.world.nowMs / HOUR_MS + 0.5) * HOUR_MS;
   trials.spanMs = spanMs;
 
   const prepared = await trials.prepare();
-  const baseline = { bad: await outcomeOf(prepared, newChooser), outcomes: [] as SuggestRun[] };
+  const baseline = { bad: await outcomeOf(prepared, start), outcomes: [] as SuggestRun[] };
   for await (const outcome of trials.sample(prepared, 0, seeds)) baseline.outcomes.push(outcome);
   findings.incident!.totals = worstOf([baseline.bad, ...baseline.outcomes].map(({ totals }) => totals));
+  if (baseline.outcomes.some(({ expectations }) => !violationIn(expectations))) findings.incident!.byChance = true;
   findings.study = { incident, baseline, spanMs };
 
   const { candidates, untried } = findings;

@@ -1,18 +1,20 @@
-// Plays the scenario with edits, within one budget: on seeds, and in a short search.
+// Plays the scenario with edits, within one budget: in samples, and in a short search.
 import { type Budget, OutOfBudget, UNLIMITED } from "../../engine/budget.ts";
-import { replayChooser, seededChooser } from "../../engine/choices/chooser.ts";
+import { replayChooser } from "../../engine/choices/chooser.ts";
 import type { Resolved, Scenario, ScenarioSource } from "../../scenario/scenario.ts";
 import { InputState } from "../../simulation/judgement/input-state.ts";
 import { type Extensions, prepare } from "../../simulation/prepare.ts";
 import type { Prepared } from "../../simulation/prepared.ts";
+import { Simulation } from "../../simulation/simulation.ts";
 import type { JsonMap } from "../../support/json.ts";
 import { prove } from "../prove/prove.ts";
 import { parseReplayToken } from "../prove/replay-token.ts";
+import { startSample } from "../sampling/sampler.ts";
 import { outcomeOf, type SuggestRun } from "./outcome.ts";
 
 export interface TrialSearch {
   proved: boolean;
-  counterexample?: { name: string; detail: string; newChooser: SuggestRun["newChooser"] };
+  counterexample?: { name: string; detail: string; start: SuggestRun["start"] };
 }
 
 /** Counted in work, not in time, so that the same input gives the same answer. */
@@ -59,9 +61,13 @@ export class Trials {
     return { ...prepared, input: this.#input };
   }
 
-  /** A run for each seed in turn, counted from the scenario's own. */
+  /** A run for each of the sampler's turns, each with a seed of its own. */
   async *sample(prepared: Prepared, from: number, to: number): AsyncGenerator<SuggestRun> {
-    for (let at = from; at < to; at++) yield outcomeOf(prepared, () => seededChooser(prepared.scenario.seed + at));
+    const { seed, windowOpensAtMs: delaysFromMs } = prepared.scenario;
+    for (let turn = from; turn < to; turn++) {
+      const sample = { seed, turn, noiseSeed: seed + turn, delaysFromMs };
+      yield outcomeOf(prepared, (edited) => startSample((chooser) => new Simulation(edited, chooser), sample));
+    }
   }
 
   async search(prepared: Prepared): Promise<TrialSearch> {
@@ -72,8 +78,9 @@ export class Trials {
     const refuted = expectations.find(({ replay }) => replay !== undefined);
     if (!refuted && !complete && this.#budget.used() >= 1) throw new OutOfBudget();
     if (!refuted) return { proved: ok };
-    const newChooser = () => replayChooser(parseReplayToken(refuted.replay!), prepared.scenario.seed);
+    const start = (edited: Prepared) =>
+      new Simulation(edited, replayChooser(parseReplayToken(refuted.replay!), prepared.scenario.seed));
     const { name, detail } = refuted;
-    return { proved: false, counterexample: { name, detail: `${name}, by bad luck: ${detail}`, newChooser } };
+    return { proved: false, counterexample: { name, detail: `${name}, by bad luck: ${detail}`, start } };
   }
 }
