@@ -197,7 +197,11 @@ describe("drill", () => {
       { growPercent: 50 },
     );
     const grown = findings.filter(({ trial, problem }) => trial.startsWith("grow") && problem === "stranded");
-    expect(grown.map(({ trial }) => trial)).toEqual(["grow all workloads by 50%"]);
+    // Whichever comes second goes without.
+    expect(grown.map(({ trial, workload, byChance }) => [trial, workload, byChance])).toEqual([
+      ["grow all workloads by 50%", "Deployment/default/a", true],
+      ["grow all workloads by 50%", "Deployment/default/b", true],
+    ]);
     const { target, strategic } = grown[0].disruption.patch;
     expect(target).toBe(grown[0].workload);
     expect(strategic.spec.template.spec.containers[0].resources).toEqual({ requests: { memory: "2250Mi" } });

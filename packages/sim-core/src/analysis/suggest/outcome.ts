@@ -21,6 +21,8 @@ export interface SuggestRun extends Pick<RunResult, "expectations" | "totals" | 
   lasting: Blocker[];
   alreadyStuck: Ref[];
   harm: ReadonlyMap<Ref, Harm>;
+  /** Pods for which no time is set may have been slow in it. */
+  triesDelays: boolean;
   /** Plays this run again. */
   start: Start;
 }
@@ -29,6 +31,8 @@ export const lastingBlockers = ({ outlook, stuck }: Ending): readonly Blocker[] 
 
 export const describeVerdict = ({ name, detail }: Pick<ExpectationResult, "name" | "detail">): string =>
   name === NOTHING_STUCK ? detail : `${name}: ${detail}`;
+
+export const inWhichRun = ({ triesDelays }: SuggestRun): string => (triesDelays ? " (in a run with slow pods)" : "");
 
 const resultOf = (simulation: Simulation) => simulation.result({ events: false });
 
@@ -48,6 +52,7 @@ export async function outcomeOf(prepared: Prepared, start: Start): Promise<Sugge
     lasting: [...lastingBlockers(simulation.ending())],
     alreadyStuck: waits.filter(({ inInput }) => inInput).map(({ workload }) => workload),
     harm: harmByWorkload(simulation.world, scenario.windowOpensAtMs),
+    triesDelays: simulation.world.chooser.triesDelays ?? false,
     start,
   };
 }

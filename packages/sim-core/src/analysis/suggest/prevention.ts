@@ -4,7 +4,7 @@ import { NOTHING_STUCK } from "../../expectations/check.ts";
 import { countOf, sumOf } from "../../support/collections.ts";
 import { InputError } from "../../support/input-error.ts";
 import type { Edits } from "./change.ts";
-import { describeVerdict, doubtIn, type SuggestRun, violationIn } from "./outcome.ts";
+import { describeVerdict, doubtIn, inWhichRun, type SuggestRun, violationIn } from "./outcome.ts";
 import type { Trials } from "./trial.ts";
 
 export type Prevention =
@@ -60,7 +60,7 @@ function shortfallIn(outcome: SuggestRun, { bad, outcomes }: UnfixedResult): Pre
     needsRoom ||
     violatedIn(bad).some((name) => !violatedIn(outcome).includes(name)) ||
     podsWaitingIn(outcome) < podsWaitingIn(bad);
-  return { prevents: false, detail, strands: stranded !== undefined, partly: helps ? outcome : undefined };
+  return { prevents: false, detail: detail + inWhichRun(outcome), strands: stranded !== undefined, partly: helps ? outcome : undefined };
 }
 
 async function verify(trials: Trials, edits: Edits, baseline: UnfixedResult): Promise<Prevention> {

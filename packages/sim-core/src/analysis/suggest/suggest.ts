@@ -13,7 +13,7 @@ import { type FixCandidate, tryCandidates } from "./candidates.ts";
 import type { Edits } from "./change.ts";
 import { byRank, type Fix } from "./fix.ts";
 import { Incident } from "./incident.ts";
-import { describeVerdict, doubtIn, outcomeOf, type SuggestRun, violationIn, worstOf } from "./outcome.ts";
+import { describeVerdict, doubtIn, inWhichRun, outcomeOf, type SuggestRun, violationIn, worstOf } from "./outcome.ts";
 import type { UnfixedResult } from "./prevention.ts";
 import { Recoveries, type Recovery } from "./recovery.ts";
 import { addedHarm, describeCost, describeHarm } from "./trade-offs.ts";
@@ -73,7 +73,7 @@ async function findIncident(trials: Trials, seeds: number, findings: Findings) {
     findings.outcomes.push(outcome);
     const violation = violationIn(outcome.expectations);
     if (!violation) continue;
-    findings.incident = { detail: describeVerdict(violation), totals: outcome.totals };
+    findings.incident = { detail: describeVerdict(violation) + inWhichRun(outcome), totals: outcome.totals };
     return outcome.start;
   }
   const { counterexample } = await trials.search(prepared);
