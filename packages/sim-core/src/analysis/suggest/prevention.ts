@@ -60,7 +60,12 @@ function shortfallIn(outcome: SuggestRun, { bad, outcomes }: UnfixedResult): Pre
     needsRoom ||
     violatedIn(bad).some((name) => !violatedIn(outcome).includes(name)) ||
     podsWaitingIn(outcome) < podsWaitingIn(bad);
-  return { prevents: false, detail: detail + inWhichRun(outcome), strands: stranded !== undefined, partly: helps ? outcome : undefined };
+  return {
+    prevents: false,
+    detail: detail + inWhichRun(outcome),
+    strands: stranded !== undefined,
+    partly: helps ? outcome : undefined,
+  };
 }
 
 async function verify(trials: Trials, edits: Edits, baseline: UnfixedResult): Promise<Prevention> {
