@@ -6,12 +6,11 @@ import { noticesOnUnfinishedReleases } from "../../scenario/timeline/release.ts"
 import type { Prepared } from "../../simulation/prepared.ts";
 import { deepEqual } from "../../support/json.ts";
 import { once } from "../../support/memo.ts";
-import { harmKey } from "../drill/sampled-trials.ts";
 import { settledInTurn } from "../drill/layouts.ts";
 import type { PlannedDisruption } from "../drill/planned-disruption.ts";
+import { harmKey } from "../drill/sampled-trials.ts";
 import type { SettledCluster, TrialEnd } from "../drill/settled-cluster.ts";
 import { asSettled, playDisruption } from "../drill/settled-cluster.ts";
-import { triesDelays } from "../sampling/sampler.ts";
 import { DEPLOY, type Deploy, isRetired, withoutWorsened } from "./deploy.ts";
 import type { DiffFinding } from "./result.ts";
 import { outcomeOf, Side, type TrialOutcome } from "./side.ts";
@@ -69,7 +68,7 @@ export class Samples {
       return {
         base,
         revised,
-       
+
         head: new Side(asSettled(end), turn),
         deploy: { ...outcome, findings, notices },
       };
