@@ -17,6 +17,7 @@ import { noticeLines } from "./notices.ts";
 import { bold, dim, red, yellow } from "./style.ts";
 import { statusWord } from "./verdict-table.ts";
 import { waitLines } from "./waits.ts";
+import { groupLabel } from "../drill-words.ts";
 
 const MOST_IN_FULL = 8;
 const MOST_IN_A_LIST = 10;
@@ -32,7 +33,7 @@ const triggersOf = ({ findings }: FindingGroup, verbose: boolean) =>
 
 const labelOf = ({ problems }: FindingGroup) => {
   // A stalled rollout is the news; the pod that it waits for is the reason.
-  const problem = problems[0] === "stranded" ? (problems[1] ?? "stranded") : problems[0]!;
+  const problem = problems[0] === "stranded" ? (problems.slice(1).find((other) => other !== "degraded") ?? "stranded") : problems[0]!;
   return red(PROBLEM_WORDS[problem].toUpperCase());
 };
 
@@ -61,21 +62,23 @@ function lastingSections(groups: readonly FindingGroup[], verbose: boolean): str
 
 function passingSections(groups: readonly FindingGroup[], verbose: boolean): string[][] {
   const isLone = ({ findings }: FindingGroup) => findings[0]!.desired <= 1;
+  const isDip = ({ problems }: FindingGroup) => problems[0] === "degraded";
   const section = (own: readonly FindingGroup[], heading: string, tellsWhy: boolean) => {
     const rows = own.map((group) => {
       const why = tellsWhy ? ` ${dim(group.findings[0]!.why ?? "")}` : "";
       return [group.workload, downtimeRange(group.findings), `on ${triggersOf(group, verbose).join("; ")}.${why}`];
     });
     return own.length > 0
-      ? [...paragraph(`${yellow("DOWN, THEN RECOVERS")}  `, heading), ...capped(rows, verbose)]
+      ? [...paragraph(`${yellow(groupLabel(own[0]!).toUpperCase())}  `, heading), ...capped(rows, verbose)]
       : [];
   };
   return [
     section(
-      groups.filter((group) => !isLone(group)),
+      groups.filter((group) => !isLone(group) && !isDip(group)),
       "in spite of several replicas",
       true,
     ),
+    section(groups.filter(isDip), "more than half of its pods at once", true),
     section(groups.filter(isLone), `with one replica ${dim("(--tolerate-outage TIME accepts these)")}`, false),
   ];
 }

@@ -24,12 +24,13 @@ export interface Staging {
 /** What stays stuck needs no expectation, since every run is held to that. */
 function incidentOf({ phase, disruption, workload: target, problem }: DiffFinding, { pruned, deployMs }: Staging) {
   const at = phase === "deploy" ? "0s" : formatDuration((Math.ceil(deployMs / MINUTE_MS) + 1) * MINUTE_MS);
+  const atLeast = problem === "degraded" ? "50%" : problem === "outage" && 1;
   return {
     timeline: [
       ...pruned.map((ref) => ({ at: "0s", delete: ref })),
       ...(phase === "drill" ? [{ at, ...disruption }] : []),
     ],
-    expect: problem === "outage" ? [{ name: "stays-up", from: at, available: { target, atLeast: 1 } }] : [],
+    expect: atLeast ? [{ name: "stays-up", from: at, available: { target, atLeast } }] : [],
   };
 }
 

@@ -26,9 +26,11 @@ export type Baseline = z.output<typeof baselineSchema>;
 export const signatureKey = ({ workload, problem, on, recovers }: Signature): string =>
   [workload, problem, on, recovers ?? false].join("\n");
 
-/** To accept an outage that lasts is to accept one that ends, but not the other way round. */
-export const keysAccepting = (signature: Signature): string[] =>
-  [signature, { ...signature, recovers: undefined }].map(signatureKey);
+/** To accept a problem that lasts is to accept one that ends, and to accept an outage is to accept a degradation. */
+export function keysAccepting(signature: Signature): string[] {
+  const forms: Signature[] = signature.problem === "degraded" ? [signature, { ...signature, problem: "outage" }] : [signature];
+  return forms.flatMap((form) => [form, { ...form, recovers: undefined }]).map(signatureKey);
+}
 
 /** Throws `InputError`. */
 export function parseBaseline(file: string, text: string): Baseline {

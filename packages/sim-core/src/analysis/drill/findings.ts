@@ -16,6 +16,7 @@ import { counted } from "../../support/phrases.ts";
 import type { PlannedDisruption } from "./planned-disruption.ts";
 import type { DrillProblem, Finding } from "./result.ts";
 import { newBlockers, type SettledCluster, type TrialEnd } from "./settled-cluster.ts";
+import { type Dip } from "./availability-recorder.ts";
 
 export type TrialFinding = Omit<Finding, "trial" | "disruption" | "after" | "signature">;
 
@@ -43,6 +44,16 @@ function whyAllAtOnce(before: World, ref: Ref, { nodes, rollouts, kind }: Planne
   if (!isAllThere) return `All ${counted(pods, "pod")} are evicted before a replacement is Ready.`;
   const unguarded = kind === "drain node" ? ", and no disruption budget keeps one running" : "";
   return `All ${pods} of its pods are ${kind === "fail zone" ? "in that zone" : "on that node"}${unguarded}.`;
+}
+
+/** What took most of its pods at once. */
+function whyMostAtOnce(before: World, ref: Ref, { nodes, rollouts, kind }: PlannedDisruption, { usual, fewest }: Dip) {
+  const most = `${usual - fewest} of its ${usual} pods`;
+  if (rollouts.includes(ref)) return `Its rollout stops ${most} before a new one is Ready.`;
+  const there = countOf(before.store.podsOf(ref), ({ spec }) => nodes.includes(`Node/${spec.nodeName}`));
+  if (there < usual - fewest || !/ (?:node|zone)$/.test(kind)) return `${most} are evicted before a replacement is Ready.`;
+  const unguarded = kind === "drain node" ? ", and no disruption budget holds them back" : "";
+  return `${there} of its ${usual} pods are ${kind === "fail zone" ? "in that zone" : "on that node"}${unguarded}.`;
 }
 
 /** A Job that has failed waits for nothing, so no blocker tells of it. */
@@ -77,10 +88,13 @@ export function findingsOf(origin: SettledCluster, disruption: PlannedDisruption
     ),
   );
 
+  const dips = new Map(
+    [...trialEnd.touched].flatMap(([ref, { dip }]) => (dip && canBeDown(ref) && !outages.has(ref) ? [[ref, dip]] : [])),
+  );
   const failed =
     disruption.kind === "apply" ? failedJobs(before, world).filter(({ workload }) => !fresh.has(workload)) : [];
 
-  const others = [...new Set([...fresh.keys(), ...outages.keys()])].flatMap((workload): TrialFinding[] => {
+  const others = [...new Set([...fresh.keys(), ...outages.keys(), ...dips.keys()])].flatMap((workload): TrialFinding[] => {
     const blockers = fresh.get(workload) ?? [];
     const causes = blockers.map((blocker) => waitOf(world, blocker, false));
     const rules = [...new Set(blockers.flatMap((blocker) => blocker.rules.slice(0, 1)))].sort();
@@ -94,6 +108,17 @@ export function findingsOf(origin: SettledCluster, disruption: PlannedDisruption
       },
     );
 
+    const dip = dips.get(workload);
+    if (dip && standing.desired > 0) {
+      const why = whyMostAtOnce(before, workload, disruption, dip);
+      const low = { workload, problem: "degraded", ...standing, fewestReady: dip.fewest, why } as const;
+      const only = `Only ${dip.fewest} of ${dip.usual} pods ${dip.fewest === 1 ? "is" : "are"} Ready`;
+      if (dip.sinceAtMs !== undefined && blockers.length > 0)
+        return [...harms, { ...low, detail: `${only}, and it does not recover. ${why}`, lasting: true, rules, causes }];
+      const lowMs = dip.pastMs + world.nowMs - (dip.sinceAtMs ?? world.nowMs);
+      const detail = `${only} at worst, and under half for ${formatDuration(lowMs)}; then it recovers. ${why}`;
+      if (lowMs > 0) harms.push({ ...low, detail, lasting: false, downtime: secondsOf(lowMs), rules: [], causes: [] });
+    }
     const outage = outages.get(workload);
     if (!outage || standing.desired === 0) return harms;
     const down = { workload, problem: "outage", ...standing } as const;

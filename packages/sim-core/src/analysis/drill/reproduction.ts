@@ -22,6 +22,7 @@ const EXPECTATION_NAMES: Record<DrillProblem, string> = {
   stranded: "gets-a-place",
   rolloutStalled: "rolls-out",
   drainBlocked: "drains",
+  degraded: "keeps-half",
 };
 
 const minutes = (count: number) => formatDuration(count * MINUTE_MS);
@@ -32,6 +33,7 @@ export function expectationOf(finding: Finding, isRefused: boolean, startsAt: nu
   const [from, within] = [minutes(startsAt), minutes(endsAt - startsAt)];
   const atEnd = (atLeast: number | string) => ({ from: minutes(endsAt), available: { target, atLeast } });
   if (problem === "outage") return lasting ? atEnd(1) : { from, available: { target, atLeast: 1 } };
+  if (problem === "degraded") return { from, available: { target, atLeast: finding.fewestReady! + 1 } };
   if (problem === "drainBlocked") return { from, drained: { node: causes.find(({ node }) => node)!.node, within } };
   if (isRefused) return { from, event: { target, reason: "Refused", atMost: 0 } };
   if (problem === "rolloutStalled") return { from, rolledOut: { target, within } };

@@ -9,7 +9,7 @@ import { compareText, type JsonMap } from "../../support/json.ts";
 /** A timeline action as a user writes it: `{ drain: "Node/worker-1" }`. That of `--apply` lists references. */
 export type Disruption = JsonMap;
 
-export const PROBLEMS = ["outage", "stranded", "rolloutStalled", "drainBlocked"] as const;
+export const PROBLEMS = ["outage", "stranded", "rolloutStalled", "drainBlocked", "degraded"] as const;
 
 export type DrillProblem = (typeof PROBLEMS)[number];
 
@@ -19,7 +19,7 @@ export interface Signature {
   problem: DrillProblem;
   /** The kind of trial: `drain node`, `fail zone`, `fail node, then restart`. */
   on: string;
-  /** Only for an outage that ends by itself. */
+  /** Only for an outage or a degradation that ends by itself. */
   recovers?: true;
 }
 
@@ -33,11 +33,13 @@ export interface Finding {
   workload: Ref;
   problem: DrillProblem;
   detail: string;
-  /** False only for an outage that ends by itself. */
+  /** False only for an outage or a degradation that ends by itself. */
   lasting: boolean;
-  /** For an outage that ends: the time with no Ready pod. */
+  /** For an outage that ends: the time with no Ready pod. For a degradation: with under half of them. */
   downtime?: number;
-  /** For an outage: its cause, as `detail` ends with it. */
+  /** For a degradation: the Ready pods at its worst. */
+  fewestReady?: number;
+  /** For an outage or a degradation: its cause, as `detail` ends with it. */
   why?: string;
   /** Pods at the end of the trial. */
   desired: number;
@@ -84,7 +86,8 @@ export const hasNodes = ({ triedByKind }: Pick<DrillResult, "triedByKind">): boo
 
 /** One replica going down for a while is no surprise; several at once is. */
 function rankOf({ problem, lasting, desired }: Finding): number {
-  return lasting ? PROBLEMS.indexOf(problem) : PROBLEMS.length + (desired > 1 ? 0 : 1);
+  if (lasting) return PROBLEMS.indexOf(problem);
+  return PROBLEMS.length + (problem === "degraded" ? 1 : desired > 1 ? 0 : 2);
 }
 
 /** What is done every day comes before what happens once a year. */

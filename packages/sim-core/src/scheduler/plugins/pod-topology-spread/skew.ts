@@ -6,12 +6,21 @@ import type { PodInfo } from "../../cache/scheduler-cache.ts";
 import type { SchedulingContext } from "../../framework/plugin.ts";
 import { countedGroups, eligibleDomains, type SpreadRule } from "./spread-rules.ts";
 
+const FEW_DOMAINS = 16;
+
 function matchingPods(context: SchedulingContext, rule: SpreadRule, domains: Column, eligible: Column) {
   const { cache } = context;
   const groups = countedGroups(context, rule);
   if (groups.length === 1 && eligible.largest === domains.largest) return cache.countsOf(groups[0]!, eligible);
   const counted: DomainCounts = { domains: eligible.values, counts: new Int32Array(domains.largest + 1), total: 0 };
-  for (const group of groups) for (const { slot, count } of cache.presenceOf(group)) addTo(counted, slot, count);
+  for (const group of groups) {
+    // With few domains, adding up the group's running counts costs less than a look at each of its nodes.
+    if (eligible.largest < FEW_DOMAINS) {
+      const { counts, total } = cache.countsOf(group, eligible);
+      for (let domain = 1; domain < counts.length; domain++) counted.counts[domain]! += counts[domain]!;
+      counted.total += total;
+    } else for (const { slot, count } of cache.presenceOf(group)) addTo(counted, slot, count);
+  }
   return counted;
 }
 
