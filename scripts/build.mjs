@@ -42,7 +42,11 @@ if (outdir === ownFolder) rmSync(outdir, { recursive: true, force: true });
 
 const { metafile } = await build({
   absWorkingDir: root,
-  entryPoints: { simsched: "packages/cli/src/simsched.ts", worker: "packages/cli/src/jobs/worker.ts" },
+  entryPoints: {
+    simsched: "packages/cli/src/simsched.ts",
+    worker: "packages/cli/src/jobs/worker.ts",
+    helper: "packages/cli/src/jobs/helper.ts",
+  },
   outdir,
   bundle: true,
   splitting: true,

@@ -4,7 +4,7 @@ export { GATEKEEPER_GROUPS, isGatekeeperPolicy } from "./admission/external/kind
 export { hasWildcard, matchesWildcard } from "./admission/kyverno/patterns/wildcard.ts";
 export { NAMESPACE_PLACEMENT } from "./admission/namespace-placement.ts";
 export { type AdmissionReport, type AdmissionResult, admitManifests, type RuleChanges } from "./analysis/admit.ts";
-export { capacity } from "./analysis/capacity/capacity.ts";
+export { capacity, countJob } from "./analysis/capacity/capacity.ts";
 export type {
   Attempt,
   CapacityQuestion,
@@ -52,6 +52,8 @@ export { parseReplayToken } from "./analysis/prove/replay-token.ts";
 export type { DecisiveChoice } from "./analysis/sampling/counterexample.ts";
 export type { Fix } from "./analysis/suggest/fix.ts";
 export { type Suggestions, suggest } from "./analysis/suggest/suggest.ts";
+export { sampleJob } from "./analysis/suggest/trial.ts";
+export type { HelperJob, Team } from "./analysis/team.ts";
 export { groupOf, isKnownKind, type KindInfo, KNOWN_KINDS, kindNamed } from "./api/kinds.ts";
 export type { Amounts } from "./api/pod/resources.ts";
 export { commandSleepMs, hookSleepMs } from "./api/pod/sleeps.ts";

@@ -25,7 +25,7 @@ import {
   networkOption,
   variantOption,
   variantsOf,
-  wholeNumber,
+  workersOption,
 } from "./options.ts";
 
 export interface BatchOptions extends PublishOptions, ReadOptions {
@@ -43,8 +43,6 @@ export interface Variant {
   locate: Locate;
 }
 
-const MOST_WORKERS = 256;
-
 export function withBatchOptions(command: Command): Command {
   const options = [
     variantOption(),
@@ -57,9 +55,7 @@ export function withBatchOptions(command: Command): Command {
     chartsOption(),
     networkOption(),
     ...publishOptions(),
-    new Option("--workers <count>", "threads to use (default: as many as help)").argParser(
-      wholeNumber(1, MOST_WORKERS),
-    ),
+    workersOption(),
     new Option("--shard <i/n>", "do only this share of the work; `merge` joins the shares' JSON").argParser(parseShard),
     new Option("-w, --watch", "do it again whenever an input file changes"),
   ];

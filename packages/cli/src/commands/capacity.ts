@@ -9,6 +9,7 @@ import {
 } from "@simsched/core/internal";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { exitCodeOf } from "../exit-code.ts";
+import { withTeam } from "../jobs/team.ts";
 import { printJson, printText } from "../output.ts";
 import { capacityText } from "../reports/text/capacity.ts";
 import {
@@ -26,12 +27,14 @@ import {
   variantOption,
   variantsOf,
   withExamples,
+  workersOption,
 } from "./options.ts";
 
 interface CapacityOptions extends Omit<CapacityQuestion, "shapes">, ReadOptions {
   shape?: NodeShape[];
   output: OutputFormat;
   verbose?: boolean;
+  workers?: number;
 }
 
 /** `large:cpu=8,memory=32Gi,cost=0.2` */
@@ -49,7 +52,9 @@ function addShape(text: string, earlier: NodeShape[] = []): NodeShape[] {
 async function answer(paths: string[], options: CapacityOptions): Promise<void> {
   const source = soleSource(await readScenarios(paths, options), "capacity");
   const { locate } = source.resolve(variantsOf(source, options.variant)[0]!);
-  const result = await locating(locate, () => capacity(source, { ...options, shapes: options.shape }));
+  const result = await locating(locate, () =>
+    withTeam(options, (team) => capacity(source, { ...options, shapes: options.shape }, undefined, team)),
+  );
   process.exitCode = exitCodeOf([result]);
   if (options.output === "json") printJson("Capacity", result);
   else printText(result, (safe) => capacityText(safe, options.verbose ?? false));
@@ -79,6 +84,7 @@ export function capacityCommand(): Command {
     chartsOption(),
     networkOption(),
     seedOption(),
+    workersOption(),
     outputOption(),
   ])
     command.addOption(option);

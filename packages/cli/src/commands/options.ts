@@ -74,3 +74,8 @@ export function variantsOf({ name, variants }: ScenarioSource, only: string | un
     mend: `Its variants are: ${variants.join(", ")}.`,
   });
 }
+
+const MOST_WORKERS = 256;
+
+export const workersOption = () =>
+  new Option("--workers <count>", "threads to use (default: as many as help)").argParser(wholeNumber(1, MOST_WORKERS));

@@ -9,6 +9,7 @@ import {
 } from "@simsched/core/internal";
 import { Command, Option } from "commander";
 import { exitCodeOf } from "../exit-code.ts";
+import { withTeam } from "../jobs/team.ts";
 import { printJson, printText } from "../output.ts";
 import { suggestionsText } from "../reports/text/suggestions.ts";
 import {
@@ -27,6 +28,7 @@ import {
   variantsOf,
   wholeNumber,
   withExamples,
+  workersOption,
 } from "./options.ts";
 
 interface SuggestOptions extends ReadOptions {
@@ -34,13 +36,16 @@ interface SuggestOptions extends ReadOptions {
   variant?: string;
   seeds: number;
   budget: number;
+  workers?: number;
 }
 
 async function answer(path: string, options: SuggestOptions): Promise<void> {
   const source = soleSource(await readScenarios([path], options), "suggest");
   const variant = variantsOf(source, options.variant)[0]!;
   const suggestions = await locating(source.resolve(variant).locate, () =>
-    suggest(source, { variant, seeds: options.seeds, extensions: { budget: timeBudget(options.budget) } }),
+    withTeam(options, (team) =>
+      suggest(source, { variant, seeds: options.seeds, extensions: { budget: timeBudget(options.budget) }, team }),
+    ),
   );
   if (options.output === "json") printJson("Suggestions", suggestions);
   else printText(suggestions, suggestionsText);
@@ -69,6 +74,7 @@ export function suggestCommand(): Command {
     .addOption(namespaceOption())
     .addOption(chartsOption())
     .addOption(networkOption())
+    .addOption(workersOption())
     .addOption(outputOption())
     .action(answer);
   return withExamples(command, {

@@ -4,7 +4,7 @@ import { Worker } from "node:worker_threads";
 import { InputError, type Locate, locatedProblem } from "@simsched/core/internal";
 import { type Assignment, Counter, type JOBS, type JobName, type Outcome, workOn } from "./assignment.ts";
 import type { Job } from "./job.ts";
-import { ProgressBar, type Units } from "./progress.ts";
+import { progressBar, StatusLine, type Units } from "./progress.ts";
 
 type Parts<Name extends JobName> =
   (typeof JOBS)[Name] extends Job<infer Setup, infer Item, infer Result>
@@ -38,7 +38,7 @@ export async function runInPool<Name extends JobName>(
   const assignment: Assignment = { job, setup, items, counters };
   const outcomes: Outcome[] = [];
   const threads: Worker[] = [];
-  const progress = new ProgressBar(items.length, units);
+  const progress = new StatusLine();
   const startedAt = performance.now();
   const begun = () => Math.min(items.length, Atomics.load(counters, Counter.nextItem));
   let onOutcome = () => {};
@@ -46,7 +46,7 @@ export async function runInPool<Name extends JobName>(
 
   function collect(done: Outcome[]): void {
     for (const outcome of done) outcomes.push(outcome);
-    progress.show(outcomes.length, Atomics.load(counters, Counter.steps));
+    progress.show(progressBar(outcomes.length, items.length, Atomics.load(counters, Counter.steps), units));
     onOutcome();
   }
 

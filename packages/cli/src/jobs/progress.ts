@@ -9,22 +9,12 @@ export interface Units {
 }
 
 /** One line on standard error, redrawn in place. It shows only on a terminal, and only once there is a wait. */
-export class ProgressBar {
-  readonly #total: number;
-  readonly #units: Units;
+export class StatusLine {
   readonly #showsFrom = performance.now() + QUIET_FOR_MS;
   #isShown = false;
 
-  constructor(total: number, units: Units) {
-    this.#total = total;
-    this.#units = units;
-  }
-
-  show(done: number, steps: number): void {
+  show(line: string): void {
     if (performance.now() < this.#showsFrom || !process.stderr.isTTY || process.env.TERM === "dumb") return;
-    const bar = "#".repeat(Math.floor((BAR_WIDTH * done) / this.#total)).padEnd(BAR_WIDTH, ".");
-    const within = this.#units.steps ? `, ${steps} ${this.#units.steps}` : "";
-    const line = `[${bar}] ${done} of ${this.#total} ${this.#units.items}${within}`;
     process.stderr.write(`\r${line.slice(0, (process.stderr.columns || line.length + 1) - 1)}\u001b[K`);
     this.#isShown = true;
   }
@@ -32,4 +22,9 @@ export class ProgressBar {
   clear(): void {
     if (this.#isShown) process.stderr.write("\r\u001b[K");
   }
+}
+
+export function progressBar(done: number, total: number, steps: number, units: Units): string {
+  const bar = "#".repeat(Math.floor((BAR_WIDTH * done) / total)).padEnd(BAR_WIDTH, ".");
+  return `[${bar}] ${done} of ${total} ${units.items}${units.steps ? `, ${steps} ${units.steps}` : ""}`;
 }

@@ -23,7 +23,9 @@ export const PROBLEM_WORDS: Record<DrillProblem, string> = {
 };
 
 export const groupLabel = ({ problems, lasting }: FindingGroup): string =>
-  lasting ? problems.map((problem) => PROBLEM_WORDS[problem]).join(", ") : `${PROBLEM_WORDS[problems[0]!]}, then recovers`;
+  lasting
+    ? problems.map((problem) => PROBLEM_WORDS[problem]).join(", ")
+    : `${PROBLEM_WORDS[problems[0]!]}, then recovers`;
 
 export function downtimeRange(findings: readonly Finding[]): string {
   const times = findings.map(({ downtime = 0 }) => downtime).sort((a, b) => a - b);
@@ -57,7 +59,7 @@ export function drillClosing(result: DrillResult): string {
   const parts = [
     ...(lasting > 0 ? [counted(lasting, "lasting problem")] : []),
     ...(groups.length > lasting + dips ? [counted(groups.length - lasting - dips, "passing outage")] : []),
-...(dips > 0 ? [counted(dips, "passing degradation")] : []),
+    ...(dips > 0 ? [counted(dips, "passing degradation")] : []),
   ];
   const doubt = status === "inconclusive" ? ", but what is not modelled might prevent that" : "";
   return `${listed(parts)}, from ${new Set(findings.map(({ trial }) => trial)).size} of ${counted(tried, "disruption")}${doubt}${known}`;

@@ -77,6 +77,18 @@ function completeExisting({ existing, running, created, epochMs, unpatched }: Sc
   return adopted.map((object) => deepFreeze(untouched.has(object) ? object : resettled.next().value!));
 }
 
+const completions = new WeakMap<object, { of: Scenario; existing: KubeObject[] }>();
+
+/** `capacity` prepares one cluster with many timelines. They share its objects, and all that is cached about those. */
+function sharedExisting(scenario: Scenario): KubeObject[] {
+  const known = completions.get(scenario.existing);
+  const inputs = ["running", "created", "epochMs", "unpatched"] as const;
+  if (known && inputs.every((input) => known.of[input] === scenario[input])) return known.existing;
+  const existing = completeExisting(scenario);
+  completions.set(scenario.existing, { of: scenario, existing });
+  return existing;
+}
+
 /** Those of `runningOn` never went through admission. */
 function withoutMadeUpPods(completed: KubeObject[], { existing, running }: Scenario): KubeObject[] {
   if (running.length === 0) return completed;
@@ -117,7 +129,7 @@ export async function prepareUnapplied(scenario: Scenario, extensions: Extension
     dump: { given: found.existing, completed: () => withoutMadeUpPods(foundExisting(), found), epochMs, features },
     setUp: scenario.created,
   });
-  const existing = completeExisting(scenario);
+  const existing = sharedExisting(scenario);
   const monitors = monitorsOf(scenario, extensions);
   const atTimeZero = ({ existing, created }: Pick<Scenario, "existing" | "created">) => [...existing, ...created];
   const groups = offeredGroupsOf(scenario);

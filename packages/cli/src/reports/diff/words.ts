@@ -27,7 +27,7 @@ const WORDS = { ...PROBLEM_WORDS, run: "job cannot run" };
 
 function labelOf(own: readonly DiffFinding[]): string {
   const { lasting, problem, trial, causes, signature } = own[0]!;
-  if (!lasting) return "down, then recovers";
+  if (!lasting) return `${PROBLEM_WORDS[problem]}, then recovers`;
   if (causes.some(({ summary }) => summary.startsWith("The request to "))) return "refused";
   if (signature.on === "run") return WORDS.run;
   // A stalled rollout is the news; the pod that it waits for is the reason.

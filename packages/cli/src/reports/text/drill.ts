@@ -10,14 +10,21 @@ import {
   trialPhrases,
   type Wait,
 } from "@simsched/core/internal";
-import { downtimeRange, drillBasis, drillCaveats, drillClosing, PROBLEM_WORDS, triedPhrase } from "../drill-words.ts";
+import {
+  downtimeRange,
+  drillBasis,
+  drillCaveats,
+  drillClosing,
+  groupLabel,
+  PROBLEM_WORDS,
+  triedPhrase,
+} from "../drill-words.ts";
 import { INTERRUPTED } from "../result-table.ts";
 import { columns, joined, paragraph } from "./layout.ts";
 import { noticeLines } from "./notices.ts";
 import { bold, dim, red, yellow } from "./style.ts";
 import { statusWord } from "./verdict-table.ts";
 import { waitLines } from "./waits.ts";
-import { groupLabel } from "../drill-words.ts";
 
 const MOST_IN_FULL = 8;
 const MOST_IN_A_LIST = 10;
@@ -33,7 +40,8 @@ const triggersOf = ({ findings }: FindingGroup, verbose: boolean) =>
 
 const labelOf = ({ problems }: FindingGroup) => {
   // A stalled rollout is the news; the pod that it waits for is the reason.
-  const problem = problems[0] === "stranded" ? (problems.slice(1).find((other) => other !== "degraded") ?? "stranded") : problems[0]!;
+  const problem =
+    problems[0] === "stranded" ? (problems.slice(1).find((other) => other !== "degraded") ?? "stranded") : problems[0]!;
   return red(PROBLEM_WORDS[problem].toUpperCase());
 };
 

@@ -15,11 +15,12 @@ import { conclusionOf, type Outcome, UNKNOWN } from "../../simulation/verdict.ts
 import { InputError } from "../../support/input-error.ts";
 import { liveNodes, zonesOf } from "../drill/plan.ts";
 import { newBlockers, type SettledCluster } from "../drill/settled-cluster.ts";
-import { CapacityRuns } from "./count-search.ts";
+import type { Team } from "../team.ts";
+import { CapacityRuns, type CountSetup, countPlayer } from "./count-search.ts";
 import { headroomOf } from "./headroom.ts";
-import { fewestNodes } from "./nodes.ts";
+import { fewestNodes, poolJudge } from "./nodes.ts";
 import { poolNamed } from "./pool.ts";
-import { mostReplicas } from "./replicas.ts";
+import { mostReplicas, replicasJudge } from "./replicas.ts";
 import type { CapacityQuestion, CapacityResult, Sizing } from "./result.ts";
 
 /** `earlier` are blockers in `world`. */
@@ -107,11 +108,12 @@ export async function capacity(
   source: ScenarioSource,
   question: CapacityQuestion = {},
   extensions?: Extensions,
+  team?: Team,
 ): Promise<CapacityResult> {
   checkQuestion(question);
   const given = source.resolve(question.variant ?? "base");
   const scenario = { ...given.scenario, seed: question.seed ?? given.scenario.seed };
-  const runs = new CapacityRuns(question.survive, extensions);
+  const runs = new CapacityRuns(question.survive, extensions, team);
   const { cluster } = await runs.play(leftAlone(scenario));
   const { earlier, world, ...answer } = await answerTo(question, { ...given, scenario }, runs, cluster);
   const broken = (await brokenByApply(question, scenario, runs, cluster)).filter(
@@ -141,4 +143,15 @@ export async function capacity(
     heldFixed: heldFixedIn(scenario),
     ...doubts,
   };
+}
+
+/** What another thread does for `capacity`. */
+export async function countJob(setup: CountSetup) {
+  const { scenario, survive } = setup;
+  const runs = new CapacityRuns(survive);
+  const { cluster } = await runs.play(leftAlone(scenario));
+  const { judge } = await ("pool" in setup
+    ? poolJudge(scenario, setup.pool, runs, cluster, setup.shape)
+    : replicasJudge(scenario, setup.replicasOf, runs, cluster));
+  return countPlayer(judge, runs);
 }

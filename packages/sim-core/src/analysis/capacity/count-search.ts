@@ -10,10 +10,15 @@ import { noticesAgainst } from "../../simulation/judgement/impact.ts";
 import type { Extensions } from "../../simulation/prepare.ts";
 import { countOf, sumOf } from "../../support/collections.ts";
 import { once } from "../../support/memo.ts";
+import { counted } from "../../support/phrases.ts";
 import type { SettledCluster } from "../drill/settled-cluster.ts";
-import type { Limit, Loss, Sizing } from "./result.ts";
+import { Lookahead, type Team } from "../team.ts";
+import type { Pool } from "./pool.ts";
+import type { Limit, Loss, NodeShape, Sizing } from "./result.ts";
 import { firstThatWorks } from "./search.ts";
 import { type CapacityTrial, playTrial, samplesWorth } from "./trial.ts";
+
+type Uncertainty = Pick<CapacityRuns, "doubts" | "anyRanAway">;
 
 /** What all the runs behind one answer share. */
 export class CapacityRuns {
@@ -21,17 +26,35 @@ export class CapacityRuns {
   readonly survive: Loss | undefined;
   /** A loop stopped the clock in one of them, so what that run would have shown is not known. */
   anyRanAway = false;
+  readonly team: Team | undefined;
   readonly #extensions: Extensions | undefined;
 
   #runs = 0;
 
-  constructor(survive: Loss | undefined, extensions?: Extensions) {
+  constructor(survive: Loss | undefined, extensions?: Extensions, team?: Team) {
+    this.team = team;
     this.survive = survive;
     this.#extensions = extensions;
   }
 
   async play(scenario: Scenario, turn = 0): Promise<CapacityTrial> {
     return this.noted(await playTrial(scenario, this.#extensions, turn));
+  }
+
+  /** What the work's runs leave in doubt is given with its result, and counts only once that is passed to `add`. */
+  async apart<Result>(work: () => Promise<Result>): Promise<Result & Uncertainty> {
+    const { doubts, anyRanAway } = this;
+    [this.doubts, this.anyRanAway] = [joinDoubts([]), false];
+    try {
+      return { ...(await work()), doubts: this.doubts, anyRanAway: this.anyRanAway };
+    } finally {
+      [this.doubts, this.anyRanAway] = [doubts, anyRanAway];
+    }
+  }
+
+  add({ doubts, anyRanAway }: Uncertainty): void {
+    this.doubts = joinDoubts([this.doubts, doubts]);
+    this.anyRanAway ||= anyRanAway;
   }
 
   noted(candidate: CapacityTrial): CapacityTrial {
@@ -56,7 +79,13 @@ export interface CountResult {
   isHopeless?: boolean;
 }
 
-type Judge = (count: number, turn: number) => Promise<CountResult>;
+/** All that another thread needs to judge a count. */
+export type CountSetup = { scenario: Scenario; survive: Loss | undefined } & (
+  | { replicasOf: string }
+  | { pool: Pool; shape: NodeShape | undefined }
+);
+
+export type Judge = (count: number, turn: number) => Promise<CountResult>;
 
 interface Outcome extends Omit<CountResult, "trial"> {
   samples: number;
@@ -67,6 +96,8 @@ interface Outcome extends Omit<CountResult, "trial"> {
 /** Pods played in all, after which a search stops trying every count. */
 const WORK_IN_TURN = 100_000;
 const FEWEST_IN_TURN = 16;
+/** Above so many pods a run takes seconds, and strides begin at once. */
+const LARGE = { pods: 3000, mostInTurn: 2, pace: 4 };
 
 function sizeAndCostOf({
   simulation: { world, prepared },
@@ -81,32 +112,45 @@ function sizeAndCostOf({
   };
 }
 
+/** A count works only if it does in every sample, so the first that fails ends them. */
+async function sampleCount(judge: Judge, survive: Loss | undefined, count: number): Promise<Outcome> {
+  const { trial, ...first } = await judge(count, 0);
+  const worth = trial ? samplesWorth(trial, survive) : 1;
+  if (first.limit) return { ...first, samples: 1, worth };
+  for (let turn = 1; turn < worth; turn++) {
+    const { limit, isHopeless } = await judge(count, turn);
+    if (limit) return { limit: { ...limit, byChance: true }, isHopeless, samples: turn + 1, worth };
+  }
+  return { samples: worth, worth, footprint: sizeAndCostOf(trial!.cluster) };
+}
+
+export const countPlayer = (judge: Judge, runs: CapacityRuns) => (count: number) =>
+  runs.apart(() => sampleCount(judge, runs.survive, count));
+
 export class CountSearch {
   readonly #judge: Judge;
-  readonly #survive: Loss | undefined;
+  readonly #runs: CapacityRuns;
+  readonly #lookahead: Lookahead<Outcome & Uncertainty>;
   readonly #outcomes = new Map<number, Outcome>();
 
-  constructor(judge: Judge, survive: Loss | undefined) {
-    this.#survive = survive;
+  constructor(judge: Judge, runs: CapacityRuns, setup: CountSetup) {
     this.#judge = judge;
+    this.#runs = runs;
+    this.#lookahead = new Lookahead(runs.team, "count", setup, countPlayer(judge, runs));
   }
 
-  async probe(count: number) {
-    if (!this.#outcomes.has(count)) this.#outcomes.set(count, await this.#sample(count));
+  async probe(count: number, upcoming: readonly number[] = []) {
+    if (!this.#outcomes.has(count)) {
+      this.#runs.team?.tell(`trying ${count}, after ${counted(this.#outcomes.size, "other count")}`);
+      const outcome = await this.#lookahead.resultOf(
+        count,
+        upcoming.filter((next) => !this.#outcomes.has(next)),
+      );
+      this.#runs.add(outcome);
+      this.#outcomes.set(count, outcome);
+    }
     const { limit, isHopeless } = this.#outcomes.get(count)!;
     return !limit ? "works" : isHopeless ? "hopeless" : "fails";
-  }
-
-  /** A count works only if it does in every sample, so the first that fails ends them. */
-  async #sample(count: number): Promise<Outcome> {
-    const { trial, ...first } = await this.#judge(count, 0);
-    const worth = trial ? samplesWorth(trial, this.#survive) : 1;
-    if (first.limit) return { ...first, samples: 1, worth };
-    for (let turn = 1; turn < worth; turn++) {
-      const { limit, isHopeless } = await this.#judge(count, turn);
-      if (limit) return { limit: { ...limit, byChance: true }, isHopeless, samples: turn + 1, worth };
-    }
-    return { samples: worth, worth, footprint: sizeAndCostOf(trial!.cluster) };
   }
 
   /** Only the limit that is told is sampled on, to say whether it always holds. */
@@ -122,7 +166,8 @@ export class CountSearch {
   /** `from` is the best count to try, and is one that fails unless it is 0. `worse` is the way to `to`. */
   async search(from: number, to: number, podsPerRun: number, worse: 1 | -1): Promise<Sizing> {
     const mostInTurn = Math.max(FEWEST_IN_TURN, WORK_IN_TURN / (1 + podsPerRun));
-    const { count, exhaustive } = await firstThatWorks({ from, to, mostInTurn }, (next) => this.probe(next));
+    const span = { from, to, ...(podsPerRun > LARGE.pods ? LARGE : { mostInTurn }) };
+    const { count, exhaustive } = await firstThatWorks(span, (next, upcoming) => this.probe(next, upcoming));
     const outcomes = [...this.#outcomes].sort(([a], [b]) => a - b);
     const worstTried = outcomes.at(worse < 0 ? 0 : -1)![0];
     const telling = count === null ? worstTried : count - worse;

@@ -14,11 +14,12 @@ import { runsToCompletion } from "../../expectations/target-pods.ts";
 import { offeredGroupsOf } from "../../provisioning/provisioners.ts";
 import { MOST_NODES } from "../../scenario/limits.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
+import { targetOf } from "../../scenario/timeline/actions.ts";
 import { countOf, groupBy, sumOf } from "../../support/collections.ts";
 import { InputError } from "../../support/input-error.ts";
 import { liveNodes } from "../drill/plan.ts";
 import type { SettledCluster } from "../drill/settled-cluster.ts";
-import { type CapacityRuns, type CountResult, CountSearch } from "./count-search.ts";
+import { type CapacityRuns, type CountResult, CountSearch, type Judge } from "./count-search.ts";
 import { requestedBy } from "./headroom.ts";
 import { belongsToNode, nodesOfPool, type Pool, withPool } from "./pool.ts";
 import type { NodeShape } from "./result.ts";
@@ -26,6 +27,8 @@ import { type CapacityFailure, failureAfterLoss, failureOf } from "./trial.ts";
 
 /** Beyond one for each pod: room for a rollout's surge, and for a loss. */
 const SPARE_NODES = 3;
+
+const NEED_THEIR_NODE = new Set(["drain", "cordon", "fail"]);
 
 /** By adding up requests, with no waste at all. Taints and selectors can only raise the true count. */
 function lowerBound({ simulation, blockers }: SettledCluster, pool: readonly Node[]): number {
@@ -59,7 +62,7 @@ function hasIdleNodes({ store }: World, nodes: readonly Node[], { members, model
   return groupBy(nodes.filter(isIdle), ({ metadata }) => metadata.labels?.[ZONE_LABEL]).size >= models.length;
 }
 
-export async function fewestNodes(
+export async function poolJudge(
   scenario: Scenario,
   pool: Pool,
   runs: CapacityRuns,
@@ -101,16 +104,35 @@ export async function fewestNodes(
   }
 
   /** The timeline or an expectation may name a node that a smaller pool does not have. */
-  const sizer = new CountSearch(
-    (count, turn) =>
-      judge(count, turn).catch((error) => {
-        if (!(error instanceof InputError) || count >= current) throw error;
-        return { limit: { reason: `the scenario needs more: ${error.problems[0]!.message}`, waits: [] } };
-      }),
-    runs.survive,
-  );
+  const judgeOrRefuse: Judge = (count, turn) =>
+    judge(count, turn).catch((error) => {
+      if (!(error instanceof InputError) || count >= current) throw error;
+      return { limit: { reason: `the scenario needs more: ${error.problems[0]!.message}`, waits: [] } };
+    });
+  return { judge: judgeOrRefuse, reference, roomy, earlier };
+}
+
+/** A smaller pool lacks a node that the timeline does something to, and nothing there makes it anew. */
+function neededByTimeline({ timeline, untilMs = Infinity }: Scenario, { members, group }: Pool): number {
+  const played = timeline.filter(({ atMs, slackMs = 0 }) => atMs + slackMs <= untilMs);
+  const named = new Set(played.filter(({ action }) => NEED_THEIR_NODE.has(action)).map(targetOf));
+  const addsNodes = timeline.some(({ action }) => action === "apply" || action === "addNodes");
+  return group || addsNodes ? 0 : members.findLastIndex((node) => named.has(refOf(node))) + 1;
+}
+
+export async function fewestNodes(
+  scenario: Scenario,
+  pool: Pool,
+  runs: CapacityRuns,
+  origin: SettledCluster,
+  shape?: NodeShape,
+) {
+  const { judge, reference, roomy, earlier } = await poolJudge(scenario, pool, runs, origin, shape);
+  const { world } = reference.simulation;
+  const current = pool.members.length;
+  const sizer = new CountSearch(judge, runs, { scenario, survive: runs.survive, pool, shape });
   const pods = countOf(world.store.list<Pod>("Pod"), (pod) => isActive(pod) && !belongsToNode(pod));
-  let from = Math.max(0, lowerBound(reference, roomy) - 1);
+  let from = Math.max(0, lowerBound(reference, roomy) - 1, neededByTimeline(scenario, pool) - 1);
   // The bound is verified, not trusted: an autoscaler may size pods otherwise at another count.
   while (from > 0 && (await sizer.probe(from)) === "works") from--;
   const most = Math.min(MOST_NODES, Math.max(from, current, pods) * (runs.survive === "zone" ? 2 : 1) + SPARE_NODES);

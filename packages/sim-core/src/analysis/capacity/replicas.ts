@@ -24,6 +24,9 @@ import { type CapacityRuns, type CountResult, CountSearch } from "./count-search
 import type { Loss } from "./result.ts";
 import { failureAfterLoss, failureOf, isScripted, lossesOf, trialAfterScaling } from "./trial.ts";
 
+/** From here a count grows more slowly, since each pod too many is tried again whenever another finds a node. */
+const MANY_REPLICAS = 500;
+
 const SCALERS = new Set(["HorizontalPodAutoscaler", "ScaledObject"]);
 
 function workloadNamed({ store }: World, text: string): Ref {
@@ -68,14 +71,11 @@ function roomLost({ simulation: { world, prepared }, blockers }: SettledCluster,
   return places.reduce((most, count) => Math.max(most, count), 0);
 }
 
-export async function mostReplicas(given: Scenario, text: string, runs: CapacityRuns, origin: SettledCluster) {
+export async function replicasJudge(given: Scenario, text: string, runs: CapacityRuns, origin: SettledCluster) {
   const target = workloadNamed(origin.simulation.world, text);
   const scenario = withoutAutoscalerOf(target, given);
   const replicasIn = ({ simulation }: SettledCluster) => simulation.world.store.get<Deployment>(target)?.spec.replicas;
-  const placedIn = ({ simulation }: SettledCluster) =>
-    countOf(simulation.world.store.podsOf(target), (pod) => isActive(pod) && holdsNode(pod));
   const current = replicasIn(origin)!;
-  const most = current + podsLeftIn(origin.simulation.world);
   const latestMs = Math.min(scenario.timeline[0]?.atMs ?? Infinity, scenario.untilMs ?? Infinity);
   const atMs = Math.floor(Math.min(origin.simulation.world.nowMs, latestMs / 2));
 
@@ -98,16 +98,6 @@ export async function mostReplicas(given: Scenario, text: string, runs: Capacity
     });
   }
 
-  /** Pods come one by one, so a larger count sticks where this one does. */
-  async function saturation(base: Scenario): Promise<number> {
-    for (let replicas = 2 * current + 8; ; replicas = Math.min(most, replicas * 4)) {
-      const { cluster } = await playAt(replicas, base);
-      const placed = placedIn(cluster);
-      if (placed >= replicas && replicas < most) continue;
-      return placed - (runs.survive && !isScripted(scenario) ? roomLost(cluster, target, runs.survive) : 0);
-    }
-  }
-
   async function judge(replicas: number, turn: number): Promise<CountResult> {
     const trial = await playAt(replicas, scenario, turn);
     const { cluster, unmet } = trial;
@@ -120,7 +110,26 @@ export async function mostReplicas(given: Scenario, text: string, runs: Capacity
     return { trial, limit };
   }
 
-  const sizer = new CountSearch(judge, runs.survive);
+  return { judge, playAt, target, scenario, current };
+}
+
+export async function mostReplicas(given: Scenario, text: string, runs: CapacityRuns, origin: SettledCluster) {
+  const { judge, playAt, target, scenario, current } = await replicasJudge(given, text, runs, origin);
+  const most = current + podsLeftIn(origin.simulation.world);
+  let replicas = 2 * current + 8;
+
+  /** Pods come one by one, so a larger count sticks where this one does. It starts where the last one stuck. */
+  async function saturation(base: Scenario): Promise<number> {
+    for (; ; replicas = Math.min(most, replicas * (replicas < MANY_REPLICAS ? 4 : 2))) {
+      runs.team?.tell(`filling the cluster with ${replicas} replicas`);
+      const { cluster } = await playAt(replicas, base);
+      const placed = countOf(cluster.simulation.world.store.podsOf(target), (pod) => isActive(pod) && holdsNode(pod));
+      if (placed >= replicas && replicas < most) continue;
+      return placed - (runs.survive && !isScripted(scenario) ? roomLost(cluster, target, runs.survive) : 0);
+    }
+  }
+
+  const sizer = new CountSearch(judge, runs, { scenario: given, survive: runs.survive, replicasOf: text });
   const bases = scenario.timeline.length > 0 ? [leftAlone(scenario), scenario] : [leftAlone(scenario)];
   let ceiling = 1;
   for (const base of bases) ceiling = Math.max(ceiling, 1 + (await saturation(base)));

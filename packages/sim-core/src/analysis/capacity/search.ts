@@ -7,31 +7,44 @@ export interface Span {
   to: number;
   /** How many are tried one by one before the search takes strides. */
   mostInTurn: number;
+  /** How many times longer each stride is than the last. */
+  pace?: number;
 }
 
-/** `hopeless`: it fails, and so does every worse count. */
-export type Probe = (count: number) => Promise<"works" | "fails" | "hopeless">;
+/** `hopeless`: it fails, and so does every worse count. `upcoming` may well be asked next. */
+export type Probe = (count: number, upcoming: number[]) => Promise<"works" | "fails" | "hopeless">;
+
+const FORESEEN = 4;
 
 /** The count found always works, and the next better one does not. Only strides can pass over a better one. */
-export async function firstThatWorks({ from, to, mostInTurn }: Span, probe: Probe) {
+export async function firstThatWorks({ from, to, mostInTurn, pace = 2 }: Span, probe: Probe) {
   const at = (offset: number) => from + Math.sign(to - from) * offset;
   const last = Math.abs(to - from);
+  const strideAfter = (offset: number, stride: number) => (offset + 1 >= mostInTurn ? stride * pace : stride);
+  function ifItFails(offset: number, stride: number, count = FORESEEN): number[] {
+    const longer = strideAfter(offset, stride);
+    const next = Math.min(last, offset + longer);
+    return count > 0 && offset < last ? [next, ...ifItFails(next, longer, count - 1)] : [];
+  }
   let exhaustive = true;
   for (let failed = -1, stride = 1; failed < last; ) {
     let offset = Math.min(last, failed + stride);
     exhaustive &&= offset === failed + 1;
-    const outcome = await probe(at(offset));
+    const outcome = await probe(at(offset), ifItFails(offset, stride).map(at));
     if (outcome === "hopeless") break;
     if (outcome === "works") {
       while (offset - failed > 1) {
         const middle = (offset + failed) >> 1;
-        if ((await probe(at(middle))) === "works") offset = middle;
+        const halves = [(offset + middle) >> 1, (middle + failed) >> 1].filter(
+          (next) => next !== middle && next !== failed,
+        );
+        if ((await probe(at(middle), halves.map(at))) === "works") offset = middle;
         else failed = middle;
       }
       return { count: at(offset), exhaustive };
     }
     failed = offset;
-    if (offset + 1 >= mostInTurn) stride *= 2;
+    stride = strideAfter(offset, stride);
   }
   return { count: null, exhaustive };
 }

@@ -61,7 +61,8 @@ export class Samples {
       const findings = atUsualLengths(outcome, end, () => usual!)
         .filter(
           ({ workload, problem }) =>
-            (problem !== "outage" && problem !== "degraded") || !isRetired(workload, deploy, base.world, end.simulation.world),
+            (problem !== "outage" && problem !== "degraded") ||
+            !isRetired(workload, deploy, base.world, end.simulation.world),
         )
         .map((finding) => ({ ...finding, disruption: { apply: [...edited] } }));
       const notices = [...outcome.notices, ...noticesOnUnfinishedReleases(end.simulation.world)];

@@ -3,7 +3,9 @@
 import { isMirrorPod } from "../../api/pod/traits.ts";
 import { type Ref, refOf } from "../../api/ref.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
+import { isWorkload } from "../../api/workload.ts";
 import { serves, servingPods, watchServing } from "../../controllers/nodes/serving.ts";
+import { desiredPods } from "../../controllers/workloads.ts";
 import type { Change, Component } from "../../engine/component.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import { Table } from "../../engine/state/table.ts";

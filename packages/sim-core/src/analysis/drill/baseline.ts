@@ -28,7 +28,8 @@ export const signatureKey = ({ workload, problem, on, recovers }: Signature): st
 
 /** To accept a problem that lasts is to accept one that ends, and to accept an outage is to accept a degradation. */
 export function keysAccepting(signature: Signature): string[] {
-  const forms: Signature[] = signature.problem === "degraded" ? [signature, { ...signature, problem: "outage" }] : [signature];
+  const forms: Signature[] =
+    signature.problem === "degraded" ? [signature, { ...signature, problem: "outage" }] : [signature];
   return forms.flatMap((form) => [form, { ...form, recovers: undefined }]).map(signatureKey);
 }
 

@@ -10,13 +10,13 @@ import { runsToCompletion } from "../../expectations/target-pods.ts";
 import { lossesIn } from "../../simulation/judgement/losses.ts";
 import { secondsOf } from "../../simulation/result/result.ts";
 import { waitOf } from "../../simulation/result/waits.ts";
-import { groupBy } from "../../support/collections.ts";
+import { countOf, groupBy } from "../../support/collections.ts";
 import { formatDuration } from "../../support/duration.ts";
 import { counted } from "../../support/phrases.ts";
+import type { Dip } from "./availability-recorder.ts";
 import type { PlannedDisruption } from "./planned-disruption.ts";
 import type { DrillProblem, Finding } from "./result.ts";
 import { newBlockers, type SettledCluster, type TrialEnd } from "./settled-cluster.ts";
-import { type Dip } from "./availability-recorder.ts";
 
 export type TrialFinding = Omit<Finding, "trial" | "disruption" | "after" | "signature">;
 
@@ -51,7 +51,8 @@ function whyMostAtOnce(before: World, ref: Ref, { nodes, rollouts, kind }: Plann
   const most = `${usual - fewest} of its ${usual} pods`;
   if (rollouts.includes(ref)) return `Its rollout stops ${most} before a new one is Ready.`;
   const there = countOf(before.store.podsOf(ref), ({ spec }) => nodes.includes(`Node/${spec.nodeName}`));
-  if (there < usual - fewest || !/ (?:node|zone)$/.test(kind)) return `${most} are evicted before a replacement is Ready.`;
+  if (there < usual - fewest || !/ (?:node|zone)$/.test(kind))
+    return `${most} are evicted before a replacement is Ready.`;
   const unguarded = kind === "drain node" ? ", and no disruption budget holds them back" : "";
   return `${there} of its ${usual} pods are ${kind === "fail zone" ? "in that zone" : "on that node"}${unguarded}.`;
 }
@@ -94,54 +95,63 @@ export function findingsOf(origin: SettledCluster, disruption: PlannedDisruption
   const failed =
     disruption.kind === "apply" ? failedJobs(before, world).filter(({ workload }) => !fresh.has(workload)) : [];
 
-  const others = [...new Set([...fresh.keys(), ...outages.keys(), ...dips.keys()])].flatMap((workload): TrialFinding[] => {
-    const blockers = fresh.get(workload) ?? [];
-    const causes = blockers.map((blocker) => waitOf(world, blocker, false));
-    const rules = [...new Set(blockers.flatMap((blocker) => blocker.rules.slice(0, 1)))].sort();
-    const standing = { desired: desiredOf(world, before, workload), ready: servingPods(world, workload) };
-    const isRollingOut = disruption.rollouts.includes(workload);
-    const tell = (own: readonly Blocker[]) => [...new Set(own.map(({ summary }) => summary))].join(" ");
-    const harms = [...groupBy(blockers, (blocker) => problemOf(blocker, isRollingOut))].map(
-      ([problem, own]): TrialFinding => {
-        const detail = tell(problem === "rolloutStalled" ? blockers : own);
-        return { workload, problem, detail, lasting: true, ...standing, rules, causes };
-      },
-    );
-
-    const dip = dips.get(workload);
-    if (dip && standing.desired > 0) {
-      const why = whyMostAtOnce(before, workload, disruption, dip);
-      const low = { workload, problem: "degraded", ...standing, fewestReady: dip.fewest, why } as const;
-      const only = `Only ${dip.fewest} of ${dip.usual} pods ${dip.fewest === 1 ? "is" : "are"} Ready`;
-      if (dip.sinceAtMs !== undefined && blockers.length > 0)
-        return [...harms, { ...low, detail: `${only}, and it does not recover. ${why}`, lasting: true, rules, causes }];
-      const lowMs = dip.pastMs + world.nowMs - (dip.sinceAtMs ?? world.nowMs);
-      const detail = `${only} at worst, and under half for ${formatDuration(lowMs)}; then it recovers. ${why}`;
-      if (lowMs > 0) harms.push({ ...low, detail, lasting: false, downtime: secondsOf(lowMs), rules: [], causes: [] });
-    }
-    const outage = outages.get(workload);
-    if (!outage || standing.desired === 0) return harms;
-    const down = { workload, problem: "outage", ...standing } as const;
-    // A cluster that never rests may be caught between two pods.
-    const { downAtMs } = outage;
-    if (downAtMs !== undefined && (trialEnd.isAtRest || blockers.length > 0 || !world.store.get(workload))) {
-      const why = tell(blockers) || (kindOfRef(workload) === "Pod" ? NOT_REPLACED : "");
-      return [
-        {
-          ...down,
-          detail: `No pod is Ready, and it does not recover. ${why}`.trim(),
-          why,
-          lasting: true,
-          rules,
-          causes,
+  const others = [...new Set([...fresh.keys(), ...outages.keys(), ...dips.keys()])].flatMap(
+    (workload): TrialFinding[] => {
+      const blockers = fresh.get(workload) ?? [];
+      const causes = blockers.map((blocker) => waitOf(world, blocker, false));
+      const rules = [...new Set(blockers.flatMap((blocker) => blocker.rules.slice(0, 1)))].sort();
+      const standing = { desired: desiredOf(world, before, workload), ready: servingPods(world, workload) };
+      const isRollingOut = disruption.rollouts.includes(workload);
+      const tell = (own: readonly Blocker[]) => [...new Set(own.map(({ summary }) => summary))].join(" ");
+      const harms = [...groupBy(blockers, (blocker) => problemOf(blocker, isRollingOut))].map(
+        ([problem, own]): TrialFinding => {
+          const detail = tell(problem === "rolloutStalled" ? blockers : own);
+          return { workload, problem, detail, lasting: true, ...standing, rules, causes };
         },
+      );
+
+      const dip = dips.get(workload);
+      if (dip && standing.desired > 0) {
+        const why = whyMostAtOnce(before, workload, disruption, dip);
+        const low = { workload, problem: "degraded", ...standing, fewestReady: dip.fewest, why } as const;
+        const only = `Only ${dip.fewest} of ${dip.usual} pods ${dip.fewest === 1 ? "is" : "are"} Ready`;
+        if (dip.sinceAtMs !== undefined && blockers.length > 0)
+          return [
+            ...harms,
+            { ...low, detail: `${only}, and it does not recover. ${why}`, lasting: true, rules, causes },
+          ];
+        const lowMs = dip.pastMs + world.nowMs - (dip.sinceAtMs ?? world.nowMs);
+        const detail = `${only} at worst, and under half for ${formatDuration(lowMs)}; then it recovers. ${why}`;
+        if (lowMs > 0)
+          harms.push({ ...low, detail, lasting: false, downtime: secondsOf(lowMs), rules: [], causes: [] });
+      }
+      const outage = outages.get(workload);
+      if (!outage || standing.desired === 0) return harms;
+      const down = { workload, problem: "outage", ...standing } as const;
+      // A cluster that never rests may be caught between two pods.
+      const { downAtMs } = outage;
+      if (downAtMs !== undefined && (trialEnd.isAtRest || blockers.length > 0 || !world.store.get(workload))) {
+        const why = tell(blockers) || (kindOfRef(workload) === "Pod" ? NOT_REPLACED : "");
+        return [
+          {
+            ...down,
+            detail: `No pod is Ready, and it does not recover. ${why}`.trim(),
+            why,
+            lasting: true,
+            rules,
+            causes,
+          },
+          ...harms,
+        ];
+      }
+      const downtimeMs = outage.downtimeMs + world.nowMs - (downAtMs ?? world.nowMs);
+      const why = whyAllAtOnce(before, workload, disruption);
+      const detail = `No pod is Ready for ${formatDuration(downtimeMs)}, then it recovers. ${why}`;
+      return [
         ...harms,
+        { ...down, detail, lasting: false, downtime: secondsOf(downtimeMs), why, rules: [], causes: [] },
       ];
-    }
-    const downtimeMs = outage.downtimeMs + world.nowMs - (downAtMs ?? world.nowMs);
-    const why = whyAllAtOnce(before, workload, disruption);
-    const detail = `No pod is Ready for ${formatDuration(downtimeMs)}, then it recovers. ${why}`;
-    return [...harms, { ...down, detail, lasting: false, downtime: secondsOf(downtimeMs), why, rules: [], causes: [] }];
-  });
+    },
+  );
   return [...failed, ...others];
 }

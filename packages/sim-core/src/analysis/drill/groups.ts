@@ -23,7 +23,9 @@ export function groupFindings(findings: readonly Finding[]): FindingGroup[] {
   const alike = groupBy(incidents.values(), (own) => {
     const { workload, lasting, rules, after, disruption } = own[0]!;
     const isRollout = ["restart", "patch", "apply"].some((action) => action in disruption);
-    const manner = lasting ? [own.map(({ problem }) => problem), rules, isRollout, after !== undefined] : [own[0]!.problem];
+    const manner = lasting
+      ? [own.map(({ problem }) => problem), rules, isRollout, after !== undefined]
+      : [own[0]!.problem];
     return [workload, ...manner].join("\n");
   });
   return [...alike.values()].map((same) => {

@@ -60,6 +60,7 @@ export async function* tryCandidates(
 
   async function tryOne(parts: readonly ProposedChange[], smaller?: FixCandidate): Promise<FixCandidate> {
     const change = together(parts);
+    trials.tell(`trying change ${tried.size + 1} of ${tried.size + Math.max(1, untried.size)}`);
     const candidate = { parts, change, smaller, prevention: await tryPrevention(trials, change.edits, baseline) };
     tried.set(keyOf(parts), candidate);
     return candidate;

@@ -9,6 +9,7 @@ import type { Extensions } from "../../simulation/prepare.ts";
 import { type RunResult, secondsOf } from "../../simulation/result/result.ts";
 import { conclusionOf, type Status } from "../../simulation/verdict.ts";
 import { HOUR_MS } from "../../support/duration.ts";
+import type { Team } from "../team.ts";
 import { type FixCandidate, tryCandidates } from "./candidates.ts";
 import type { Edits } from "./change.ts";
 import { byRank, type Fix } from "./fix.ts";
@@ -50,6 +51,7 @@ export interface SuggestOptions {
   seeds?: number;
   /** Its `budget` bounds all the work. */
   extensions?: Extensions;
+  team?: Team;
 }
 
 /** Filled in as the work goes on, so that it can stop anywhere. */
@@ -68,6 +70,7 @@ const DEFAULT_SEEDS = 10;
 
 /** Gives what plays the incident, if there is one. */
 async function findIncident(trials: Trials, seeds: number, findings: Findings) {
+  trials.tell("looking for the incident");
   const prepared = await trials.prepare();
   for await (const outcome of trials.sample(prepared, 0, seeds)) {
     findings.outcomes.push(outcome);
@@ -98,6 +101,7 @@ async function investigate(trials: Trials, seeds: number, findings: Findings): P
 
   const { candidates, untried } = findings;
   for await (const candidate of tryCandidates(trials, incident, baseline, untried)) candidates.push(candidate);
+  trials.tell("trying what recovers from the incident");
   if (incident.isLasting) await tryRecoveries(new Recoveries(trials, incident), findings);
 }
 
@@ -163,7 +167,7 @@ function verdictOn({
 
 export async function suggest(source: ScenarioSource, options: SuggestOptions = {}): Promise<Suggestions> {
   const { variant = "base", seeds = DEFAULT_SEEDS, extensions = {} } = options;
-  const trials = new Trials(source, variant, extensions);
+  const trials = new Trials(source, variant, extensions, options.team);
   const findings: Findings = {
     outcomes: [],
     incident: null,

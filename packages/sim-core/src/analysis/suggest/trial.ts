@@ -5,12 +5,15 @@ import type { Resolved, Scenario, ScenarioSource } from "../../scenario/scenario
 import { InputState } from "../../simulation/judgement/input-state.ts";
 import { type Extensions, prepare } from "../../simulation/prepare.ts";
 import type { Prepared } from "../../simulation/prepared.ts";
+import { simulationsOf } from "../../simulation/shared-start.ts";
 import { Simulation } from "../../simulation/simulation.ts";
 import type { JsonMap } from "../../support/json.ts";
+import { memoByIdentity } from "../../support/memo.ts";
 import { prove } from "../prove/prove.ts";
 import { parseReplayToken } from "../prove/replay-token.ts";
 import { startSample } from "../sampling/sampler.ts";
-import { outcomeOf, type SuggestRun } from "./outcome.ts";
+import { Lookahead, type Team } from "../team.ts";
+import { outcomeOf, type Start, type SuggestRun } from "./outcome.ts";
 
 export interface TrialSearch {
   proved: boolean;
@@ -20,17 +23,52 @@ export interface TrialSearch {
 /** Counted in work, not in time, so that the same input gives the same answer. */
 const SEARCH_LIMITS = { objectsHashed: 300_000, steps: 50_000 };
 
+const FORESEEN = 16;
+
+const NO_INPUT = new InputState(() => undefined);
+
+/** All that another thread needs to play a sample. */
+export interface SampleSetup {
+  scenario: Scenario;
+  /** The scenario without edits, if what is stuck in its input is excused. */
+  input: Scenario | undefined;
+}
+
+/** The samples of one candidate are forks of one loaded cluster. */
+const startsOf = memoByIdentity(simulationsOf);
+
+function startOf({ seed, windowOpensAtMs: delaysFromMs }: Scenario, turn: number): Start {
+  return (edited) => startSample(startsOf(edited), { seed, turn, noiseSeed: seed + turn, delaysFromMs });
+}
+
+const samplePlayer = (prepared: Prepared) => async (turn: number) => {
+  const { start: _, ...run } = await outcomeOf(prepared, startOf(prepared.scenario, turn));
+  return run;
+};
+
+/** What another thread does for `suggest`. */
+export async function sampleJob({ scenario, input }: SampleSetup, budget: Budget) {
+  const prepared = await prepare(scenario, { budget });
+  const unedited = input === scenario ? prepared : input && (await prepare(input, { budget }));
+  return samplePlayer({ ...prepared, input: unedited?.input ?? NO_INPUT });
+}
+
 export class Trials {
   readonly #source: ScenarioSource;
   readonly #variant: string;
   readonly #extensions: Extensions;
   readonly #budget: Budget;
+  readonly #setups = new WeakMap<Prepared, SampleSetup>();
   #steps = 0;
-  #input: InputState | undefined;
+  readonly #team: Team | undefined;
+  /** What every run is judged against. */
+  #input: { scenario: Scenario; state: InputState } | undefined;
+  readonly #hasInput: boolean;
   /** Candidates are compared over the same span, or one that ends sooner would look cheaper. */
   spanMs: number | undefined;
 
-  constructor(source: ScenarioSource, variant: string, extensions: Extensions) {
+  constructor(source: ScenarioSource, variant: string, extensions: Extensions, team?: Team) {
+    this.#team = team;
     this.#source = source;
     this.#variant = variant;
     this.#budget = extensions.budget ?? UNLIMITED;
@@ -41,7 +79,11 @@ export class Trials {
     this.#extensions = { ...extensions, budget: { ...this.#budget, used } };
     // Of a scenario that does nothing and expects nothing, the only question can be what is stuck in it already.
     const { applied, timeline, expect } = this.resolve().scenario;
-    if (applied.length + timeline.length + expect.length === 0) this.#input = new InputState(() => undefined);
+    this.#hasInput = applied.length + timeline.length + expect.length > 0;
+  }
+
+  tell(progress: string): void {
+    this.#team?.tell(progress);
   }
 
   resolve(extra: JsonMap = {}): Resolved {
@@ -57,16 +99,22 @@ export class Trials {
     const untilMs = scenario.untilMs ?? this.spanMs;
     const strict = adjust({ ...scenario, untilMs, violates: [], sometimesViolates: [], base: undefined });
     const prepared = await prepare(strict, this.#extensions);
-    this.#input ??= prepared.input;
-    return { ...prepared, input: this.#input };
+    this.#input ??= { scenario: strict, state: this.#hasInput ? prepared.input : NO_INPUT };
+    const judged = { ...prepared, input: this.#input.state };
+    this.#setups.set(judged, { scenario: strict, input: this.#hasInput ? this.#input.scenario : undefined });
+    return judged;
   }
 
   /** A run for each of the sampler's turns, each with a seed of its own. */
   async *sample(prepared: Prepared, from: number, to: number): AsyncGenerator<SuggestRun> {
-    const { seed, windowOpensAtMs: delaysFromMs } = prepared.scenario;
+    const lookahead = new Lookahead(this.#team, "sample", this.#setups.get(prepared)!, samplePlayer(prepared));
     for (let turn = from; turn < to; turn++) {
-      const sample = { seed, turn, noiseSeed: seed + turn, delaysFromMs };
-      yield outcomeOf(prepared, (edited) => startSample((chooser) => new Simulation(edited, chooser), sample));
+      // Most changes that fail do so in their first sample, which is then all that is needed.
+      const upcoming = Array.from(
+        { length: turn === 0 ? 0 : Math.min(to - turn - 1, FORESEEN) },
+        (_, at) => turn + 1 + at,
+      );
+      yield { ...(await lookahead.resultOf(turn, upcoming)), start: startOf(prepared.scenario, turn) };
     }
   }
 

@@ -2,6 +2,7 @@ import type { Node } from "../../api/shapes/node.ts";
 import { REGION_LABEL, ZONE_LABEL } from "../../api/well-known.ts";
 import { groupBy } from "../../support/collections.ts";
 import { compareText } from "../../support/json.ts";
+import { memoByIdentity } from "../../support/memo.ts";
 
 export const zoneKeyOf = memoByIdentity(({ metadata: { labels = {} } }: Node): string => {
   const region = labels["failure-domain.beta.kubernetes.io/region"] ?? labels[REGION_LABEL] ?? "";
