@@ -11,6 +11,7 @@ import type { Blocker } from "../../engine/blocker.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
 import { runsToCompletion } from "../../expectations/target-pods.ts";
+import { groupOfNode } from "../../provisioning/cloud/node-group.ts";
 import { offeredGroupsOf } from "../../provisioning/provisioners.ts";
 import { MOST_NODES } from "../../scenario/limits.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
@@ -113,11 +114,12 @@ export async function poolJudge(
 }
 
 /** A smaller pool lacks a node that the timeline does something to, and nothing there makes it anew. */
-function neededByTimeline({ timeline, untilMs = Infinity }: Scenario, { members, group }: Pool): number {
+function neededByTimeline({ timeline, untilMs = Infinity, nodeGroups }: Scenario, { members }: Pool): number {
   const played = timeline.filter(({ atMs, slackMs = 0 }) => atMs + slackMs <= untilMs);
   const named = new Set(played.filter(({ action }) => NEED_THEIR_NODE.has(action)).map(targetOf));
-  const addsNodes = timeline.some(({ action }) => action === "apply" || action === "addNodes");
-  return group || addsNodes ? 0 : members.findLastIndex((node) => named.has(refOf(node))) + 1;
+  const addsNodes =
+    members.some((node) => groupOfNode(nodeGroups, node)) || timeline.some(({ action }) => action === "apply");
+  return addsNodes ? 0 : members.findLastIndex((node) => named.has(refOf(node))) + 1;
 }
 
 export async function fewestNodes(

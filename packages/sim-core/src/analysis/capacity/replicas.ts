@@ -49,6 +49,7 @@ function workloadNamed({ store }: World, text: string): Ref {
 function withoutAutoscalerOf(target: Ref, scenario: Scenario): Scenario {
   const isKept = (object: KubeObject) => !SCALERS.has(object.kind) || targetRefOf(object as PodAutoscaler) !== target;
   const { existing, created, applied } = scenario;
+  if ([existing, created, applied].every((objects) => objects.every(isKept))) return scenario;
   return {
     ...scenario,
     existing: existing.filter(isKept),
@@ -79,7 +80,7 @@ export async function replicasJudge(given: Scenario, text: string, runs: Capacit
   const latestMs = Math.min(scenario.timeline[0]?.atMs ?? Infinity, scenario.untilMs ?? Infinity);
   const atMs = Math.floor(Math.min(origin.simulation.world.nowMs, latestMs / 2));
 
-  const quiet = (await runs.play(leftAlone(scenario))).cluster;
+  const quiet = scenario === given ? origin : (await runs.play(leftAlone(scenario))).cluster;
 
   // Pods that the input does not place may stand otherwise in each turn.
   const quietIn = memoByValue((turn: number) =>
@@ -130,7 +131,8 @@ export async function mostReplicas(given: Scenario, text: string, runs: Capacity
   }
 
   const sizer = new CountSearch(judge, runs, { scenario: given, survive: runs.survive, replicasOf: text });
-  const bases = scenario.timeline.length > 0 ? [leftAlone(scenario), scenario] : [leftAlone(scenario)];
+  const bases =
+    scenario.timeline.length > 0 ? [leftAlone(scenario), { ...scenario, expect: [] }] : [leftAlone(scenario)];
   let ceiling = 1;
   for (const base of bases) ceiling = Math.max(ceiling, 1 + (await saturation(base)));
   // Ties may fall more luckily at another count.

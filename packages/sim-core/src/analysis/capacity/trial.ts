@@ -8,6 +8,7 @@ import { isPod } from "../../api/workload.ts";
 import type { Blocker } from "../../engine/blocker.ts";
 import { detailOf, isFailedAttempt } from "../../engine/event-log.ts";
 import type { World } from "../../engine/world.ts";
+import type { Judgement, RunEnd } from "../../expectations/check.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
 import { lastEntryAtMs } from "../../scenario/timeline/actions.ts";
 import { leftAlone } from "../../simulation/ending/rest.ts";
@@ -15,6 +16,7 @@ import { type Extensions, prepare } from "../../simulation/prepare.ts";
 import { waitOf } from "../../simulation/result/waits.ts";
 import { Simulation } from "../../simulation/simulation.ts";
 import { groupBy } from "../../support/collections.ts";
+import { HOUR_MS } from "../../support/duration.ts";
 import { availabilityRecorder } from "../drill/availability-recorder.ts";
 import { disruptionOfPlace, liveNodes, zonesOf } from "../drill/plan.ts";
 import type { PlannedDisruption } from "../drill/planned-disruption.ts";
@@ -53,6 +55,39 @@ function faultWithoutBlocker({ world, ranAway, prepared }: Simulation): Limit | 
   return event ? { reason: `${event.object} is preempted, and nothing replaces it`, waits: [] } : undefined;
 }
 
+/** A cluster that is too full may add and remove nodes all day, which costs far more than the timeline did. */
+const CHURN = { afterMs: HOUR_MS, events: 5000 };
+const CUT_OFF: RunEnd = { atRest: false, stuck: [] };
+
+/** Gives the first expectation that does not hold. What is not modelled casts doubt on the whole answer, not on one count. */
+function playScript(simulation: Simulation): Limit | undefined {
+  const { world, prepared, limitMs } = simulation;
+  const { expect, timeline } = prepared.scenario;
+  const firstUnmet = (end: () => RunEnd, counts: (judgement: Judgement) => boolean) =>
+    prepared.monitors.flatMap((monitor, position): Limit[] => {
+      const judgement = monitor.judge(world, end());
+      const reason = `expectation ${expect[position]!.name} is ${judgement.verdict}`;
+      return counts(judgement) ? [{ reason, detail: judgement.detail, waits: [] }] : [];
+    })[0];
+  if (expect.length === 0 && !timeline.some(({ everyMs }) => everyMs))
+    return void simulation.runUntil(lastEntryAtMs(timeline));
+  const checksAtMs = Math.min(limitMs, lastEntryAtMs(timeline) + CHURN.afterMs);
+  while (simulation.step(checksAtMs));
+  if (world.log.length > CHURN.events && simulation.reachWork()) {
+    // The count fails whatever the rest of the run holds.
+    const lost = firstUnmet(
+      () => CUT_OFF,
+      ({ verdict, irreversible }) => verdict === "violated" && irreversible === true,
+    );
+    if (lost) return lost;
+  }
+  simulation.run();
+  return firstUnmet(
+    () => simulation.ending(),
+    ({ verdict }) => verdict !== "held",
+  );
+}
+
 export async function playTrial(given: Scenario, extensions: Extensions = {}, turn = 0): Promise<CapacityTrial> {
   const timeline = given.timeline.filter(({ atMs }) => atMs <= (given.untilMs ?? atMs));
   const scenario = isScripted(given) ? { ...given, timeline } : leftAlone(given);
@@ -67,14 +102,7 @@ export async function playTrial(given: Scenario, extensions: Extensions = {}, tu
       meetsRange ||= kind === "time";
     },
   });
-  if (scenario.expect.length > 0 || scenario.timeline.some(({ everyMs }) => everyMs)) simulation.run();
-  else simulation.runUntil(lastEntryAtMs(prepared.scenario.timeline));
-  // What is not modelled casts doubt on the whole answer, not on one count.
-  const [unmet] = prepared.monitors.flatMap((monitor, position): Limit[] => {
-    const { verdict, detail } = monitor.judge(simulation.world, simulation.ending());
-    const reason = `expectation ${scenario.expect[position]!.name} is ${verdict}`;
-    return verdict === "held" ? [] : [{ reason, detail, waits: [] }];
-  });
+  const unmet = playScript(simulation);
   const cluster = settled(simulation);
   return { cluster, meetsRange, unmet: unmet ?? faultWithoutBlocker(simulation) };
 }
