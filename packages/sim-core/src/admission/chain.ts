@@ -59,6 +59,8 @@ export interface Admission {
   trace(request: AdmissionRequest, world: World): Draft;
   /** Absent when the input has no policy and no webhook. */
   review?: Review;
+  /** Which policies a request would go past. */
+  router: Router;
   components: Component[];
 }
 
@@ -183,6 +185,7 @@ export async function loadAdmission(options: AdmissionOptions): Promise<Admissio
   return {
     admit,
     trace,
+    router,
     review: review && ((request, world) => review(signed(request), world)),
     components: [
       quotaStatus,

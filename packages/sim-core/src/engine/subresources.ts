@@ -18,12 +18,16 @@ export function bindingOf(parent: Pod): PolicyRequest {
   return { operation: "CREATE", object, subresource: { name: "binding", parent }, requester: SCHEDULER_USER };
 }
 
+export function evictionOf(parent: Pod, requester?: string): PolicyRequest {
+  const object = { apiVersion: "policy/v1", kind: "Eviction", metadata: namesOf(parent) };
+  return { operation: "CREATE", object, subresource: { name: "eviction", parent }, requester };
+}
+
 /** Asked before the pod's budget is. The deletion that follows meets no admission. */
 export function reviewEviction(world: World, parent: Pod, requester?: string): Refusal | undefined {
   const { review } = world.wiring;
   if (!review) return undefined;
-  const object = { apiVersion: "policy/v1", kind: "Eviction", metadata: namesOf(parent) };
-  const answer = review({ operation: "CREATE", object, subresource: { name: "eviction", parent }, requester }, world);
+  const answer = review(evictionOf(parent, requester), world);
   return answer.admitted ? undefined : answer;
 }
 

@@ -172,7 +172,13 @@ export async function prepareUnapplied(scenario: Scenario, extensions: Extension
   const hasUserCode = [...(scheduler?.plugins ?? []), ...admissionSteps, ...Object.keys(checks)].length > 0;
 
   const base = scenario.base && (await prepare(scenario.base, { ...extensions, components: [] }));
-  const shared = { existing, given: objects, hasUserCode, stuckInBase: base ? stuckInBaseOf(base) : () => false };
+  const shared = {
+    existing,
+    given: objects,
+    router: admission.router,
+    hasUserCode,
+    stuckInBase: base ? stuckInBaseOf(base) : () => false,
+  };
 
   const input: InputState = new InputState(() => {
     if (!found.existing.some(runsPods)) return undefined;

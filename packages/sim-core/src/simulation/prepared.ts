@@ -1,3 +1,4 @@
+import type { Router } from "../admission/policies/routes.ts";
 import type { Ref } from "../api/ref.ts";
 import type { KubeObject } from "../api/shapes/meta.ts";
 import type { Wiring } from "../engine/wiring.ts";
@@ -15,6 +16,7 @@ export interface Prepared {
   /** Every object that is there at the start, or that the scenario creates or applies. */
   readonly given: readonly KubeObject[];
   readonly monitors: readonly ExpectationMonitor[];
+  readonly router: Router;
   readonly input: InputState;
   stuckInBase(workload: Ref): boolean;
   /** A program has added plugins, admission steps or checks, of which nothing can be assumed. */

@@ -1,56 +1,33 @@
 // Shows that a disruption cannot run short of room, so that a change to other workloads cannot alter how it ends.
 
 import { zoneOf } from "../../api/node-state.ts";
-import { amountsOf } from "../../api/pod/resources.ts";
 import { holdsNode, isUnscheduled } from "../../api/pod/state.ts";
-import { isMirrorPod, requestsOf } from "../../api/pod/traits.ts";
+import { isMirrorPod } from "../../api/pod/traits.ts";
 import { nameOfRef, type Ref } from "../../api/ref.ts";
-import { allowsNode, matchesNodeSelector, matchesSelector } from "../../api/selector.ts";
+import { matchesSelector } from "../../api/selector.ts";
 import type { Node } from "../../api/shapes/node.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
-import type { PersistentVolume } from "../../api/shapes/storage.ts";
 import { blockingTaint } from "../../api/taints.ts";
 import { HOSTNAME_LABEL, ZONE_LABEL } from "../../api/well-known.ts";
 import { isDaemonSetPod } from "../../api/workload.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
 import { countOf, entryOf, groupBy, sumOf } from "../../support/collections.ts";
-import { valueAt } from "../../support/json.ts";
 import { valuesOfField } from "../../support/walk.ts";
 import { liveNodes } from "../drill/plan.ts";
 import type { PlannedDisruption } from "../drill/planned-disruption.ts";
+import { antiAffinityOf, hardSpreadsOf, nodeRulesOf, podAffinityOf } from "../pod-rules.ts";
+import { fitsIn, freeRoomOf, needsOf } from "../room.ts";
 import { surges } from "./reach.ts";
-
-const VOLUMES = "volumes";
-
-const claimsOf = ({ spec }: Pod) =>
-  spec.volumes?.filter((volume) => volume.persistentVolumeClaim ?? volume.ephemeral) ?? [];
-
-const needsOf = (pod: Pod) => Object.entries({ ...requestsOf(pod.spec), pods: 1, [VOLUMES]: claimsOf(pod).length });
-
-const antiAffinityOf = ({ spec }: Pod) =>
-  spec.affinity?.podAntiAffinity?.requiredDuringSchedulingIgnoredDuringExecution ?? [];
-
-const hardSpreadsOf = ({ spec }: Pod) =>
-  spec.topologySpreadConstraints?.filter(({ whenUnsatisfiable }) => whenUnsatisfiable !== "ScheduleAnyway") ?? [];
 
 /** Any node with room will do for it, but for its zone and the nodes of its own replicas. */
 const hasPlainRules = (pod: Pod) =>
-  !pod.spec.affinity?.podAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.length &&
+  podAffinityOf(pod).length === 0 &&
   !pod.spec.resourceClaims?.length &&
   !pod.spec.volumes?.some((volume) => volume.ephemeral) &&
   !valuesOfField([pod.spec.containers, pod.spec.initContainers], "hostPort").some(Boolean) &&
   antiAffinityOf(pod).every(({ topologyKey }) => topologyKey === HOSTNAME_LABEL) &&
   hardSpreadsOf(pod).every(({ topologyKey }) => topologyKey === ZONE_LABEL);
-
-function freeRoomOf(store: StoreReader, node: Node): Record<string, number> {
-  const limits = valuesOfField(store.get(`CSINode/${node.metadata.name}`)?.spec, "count").map(Number);
-  const free: Record<string, number> = { ...amountsOf(node.status?.allocatable), [VOLUMES]: Math.min(...limits) };
-  for (const pod of store.podsOn(node.metadata.name).filter(holdsNode)) {
-    for (const [resource, amount] of needsOf(pod)) free[resource] = (free[resource] ?? 0) - amount;
-  }
-  return free;
-}
 
 /** The workloads on either end of a rule that counts another workload's pods. */
 function entangledIn(podsByWorkload: ReadonlyMap<Ref, Pod[]>): Set<Ref> {
@@ -110,18 +87,11 @@ export class SpareRoom {
   }
 
   #choicesByZone(pod: Pod): Map<string | undefined, number> {
-    const reaches = claimsOf(pod).flatMap(({ persistentVolumeClaim }) => {
-      const claim = this.#store.find("PersistentVolumeClaim", pod.metadata.namespace, persistentVolumeClaim!.claimName);
-      const volume = this.#store.get<PersistentVolume>(`PersistentVolume/${valueAt(claim, ["spec", "volumeName"])}`);
-      return volume?.spec.nodeAffinity?.required ?? [];
-    });
-    const needs = needsOf(pod).filter(([, amount]) => amount > 0);
+    const [allows, needs] = [nodeRulesOf(this.#store, pod), needsOf(pod)];
     const byZone = new Map<string | undefined, number>();
     for (const [node, free] of this.#free) {
-      if (!allowsNode(pod.spec, node) || !reaches.every((reach) => matchesNodeSelector(reach, node))) continue;
-      const hasRoom =
-        needs.every(([resource, amount]) => (free[resource] ?? 0) >= amount) &&
-        !blockingTaint(node, pod.spec.tolerations);
+      if (!allows(node)) continue;
+      const hasRoom = fitsIn(free, needs) && !blockingTaint(node, pod.spec.tolerations);
       byZone.set(zoneOf(node), (byZone.get(zoneOf(node)) ?? 0) + Number(hasRoom));
     }
     return byZone;

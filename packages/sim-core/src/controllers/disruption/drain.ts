@@ -34,7 +34,8 @@ const NAME = "drain";
 const CORDON = "drain-cordon";
 const EVICTION = "drain-eviction";
 const PROGRESS = "drain-progress";
-const RETRY = { firstDelayMs: 5 * SECOND_MS, longestDelayMs: 5 * SECOND_MS };
+export const DRAIN_RETRY_MS = 5 * SECOND_MS;
+const RETRY = { firstDelayMs: DRAIN_RETRY_MS, longestDelayMs: DRAIN_RETRY_MS };
 
 /** By node: what the refusals of this round wait on. */
 const obstacles = new Table<FailedRequest>("drain-obstacles");
@@ -51,7 +52,7 @@ export function setCordon(world: World, ref: Ref, isCordoned: boolean, requester
   return undefined;
 }
 
-function staysThroughDrain(pod: Pod): boolean {
+export function staysThroughDrain(pod: Pod): boolean {
   if (isMirrorPod(pod)) return true;
   return isDaemonSetPod(pod) && !isFinished(pod);
 }

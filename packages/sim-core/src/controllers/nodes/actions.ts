@@ -7,6 +7,7 @@ import { zoneOf } from "../../api/node-state.ts";
 import { kindOfRef, nameOfRef, parseRef, type Ref, refOf } from "../../api/ref.ts";
 import { matchesSelector } from "../../api/selector.ts";
 import { formatSelector } from "../../api/selector-text.ts";
+import type { IntOrPercent } from "../../api/shapes/meta.ts";
 import type { Node } from "../../api/shapes/node.ts";
 import { type Action, defineAction } from "../../engine/action.ts";
 import { reportRefused } from "../../engine/refused-requests.ts";
@@ -90,6 +91,11 @@ function recoverZone(world: World, zone: string): void {
 
 const isZero = (amount: number | string | undefined) => Number.parseInt(String(amount), 10) === 0;
 
+export function upgradePaceOf(pace: { surge: IntOrPercent; maxUnavailable?: IntOrPercent }, nodes: number) {
+  const surge = scaledValue(pace.surge, nodes, "up");
+  return { surge, maxUnavailable: Math.max(scaledValue(pace.maxUnavailable ?? 0, nodes, "down"), surge > 0 ? 0 : 1) };
+}
+
 const upgrade = defineAction({
   schema: z
     .strictObject({
@@ -114,17 +120,16 @@ const upgrade = defineAction({
         mend: "Select nodes by their labels, or leave `nodes` out to upgrade them all.",
       });
     }
-    const surge = scaledValue(pace.surge, nodes.length, "up");
-    const maxUnavailable = Math.max(scaledValue(pace.maxUnavailable ?? 0, nodes.length, "down"), surge > 0 ? 0 : 1);
     startUpgrade(world, nodes.map(refOf), {
       selector,
-      surge,
-      maxUnavailable,
+      ...upgradePaceOf(pace, nodes.length),
       downtimeMs: downtime,
       drainTimeoutMs: drainTimeout,
     });
   },
 });
+
+export type UpgradeArgs = z.output<typeof upgrade.schema>;
 
 const cordoning = (isCordoned: boolean) => (world: World, node: Ref) => {
   const refusal = setCordon(world, node, isCordoned);

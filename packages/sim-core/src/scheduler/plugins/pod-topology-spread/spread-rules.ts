@@ -71,7 +71,7 @@ function siblingSelectorOf(context: SchedulingContext): LabelSelector | undefine
   return selector;
 }
 
-function selectorOf({ labelSelector, matchLabelKeys }: TopologySpreadConstraint, labels: Labels | undefined) {
+export function selectorOf({ labelSelector, matchLabelKeys }: TopologySpreadConstraint, labels: Labels | undefined) {
   if (!labelSelector || !matchLabelKeys) return labelSelector;
   const present = matchLabelKeys.filter((key) => own(labels, key) !== undefined);
   const added = present.map((key) => ({ key, operator: "In" as const, values: [labels![key]!] }));

@@ -13,7 +13,7 @@ import { disksOf } from "./disks.ts";
 /** About what is left for EBS disks on most AWS machines. */
 const USUAL_LIMIT = 25;
 
-function likelyLimit({ store }: World, driver: string): number {
+export function likelyLimit({ store }: World, driver: string): number {
   const drivers = store.list<CSINode>("CSINode").flatMap(({ spec }) => spec.drivers ?? []);
   const known = drivers.filter(({ name }) => name === driver);
   if (known.length === 0 && driverTraits(driver)?.reach === "zone") return USUAL_LIMIT;

@@ -1,0 +1,153 @@
+// Proof by counting: it shows that no pod can lack a node and no drain can be held up, in whatever order things happen.
+
+import type { Ref } from "../../../api/ref.ts";
+import { activityIn } from "../../../simulation/judgement/activity.ts";
+import { idsOf, notAssumed, notModelled } from "../../../simulation/judgement/doubts.ts";
+import { noticesAgainst, type Question } from "../../../simulation/judgement/impact.ts";
+import { questionOf } from "../../../simulation/judgement/questions.ts";
+import type { Prepared } from "../../../simulation/prepared.ts";
+import { limitMsOf } from "../../../simulation/run-limit.ts";
+import { Simulation } from "../../../simulation/simulation.ts";
+import { sumOf } from "../../../support/collections.ts";
+import { formatDuration } from "../../../support/duration.ts";
+import { once } from "../../../support/memo.ts";
+import { counted, listed } from "../../../support/phrases.ts";
+import { checkAdmission, checkAdmissionSetUp } from "./admission.ts";
+import { checkScaleDown } from "./autoscaler.ts";
+import { unitsOf } from "./budgets.ts";
+import { type Claim, claimFor, type Facts, NOTHING_STUCK_CLAIM } from "./claims.ts";
+import { checkCluster } from "./cluster.ts";
+import { demand, forbid, orUnmet, Unmet } from "./conditions.ts";
+import { Layout } from "./layout.ts";
+import { checkOtherChanges, moversOf, movingWorkloads } from "./movers.ts";
+import { checkActions, planOf } from "./plan.ts";
+import { checkPods } from "./pods.ts";
+import { type Margin, Room } from "./room.ts";
+import { Timetable } from "./timetable.ts";
+import { longest, slowestIn } from "./timings.ts";
+import { checkBystanders, checkWarnings, type TrialRuns, trialChooser, trialRunsOf } from "./trial-runs.ts";
+
+export interface Certificate {
+  /** In plain words, a sentence each. */
+  argument: string[];
+  /** The fewest nodes that keep room for a pod. Absent when no pod needs one. */
+  margin?: number;
+}
+
+export interface Certification {
+  /** For each expectation in order, and then `nothing-newly-stuck`. */
+  claims: (Claim | Unmet)[];
+  certificate?: Certificate;
+  /** The scenario's trial run, where the argument held. */
+  run?: Simulation;
+}
+
+function argumentOf({ scenario, plan, units, timetable }: Facts, margin: Margin | undefined): string[] {
+  const movers = units.flatMap((unit) => unit.movers);
+  const pods = sumOf(
+    movers.flatMap(({ arrivals }) => arrivals),
+    ({ count }) => count,
+  );
+  const budgets = units.flatMap(({ budget }) => budget?.ref ?? []);
+  const [starts, stops] = (["startMs", "stopMs"] as const).map((time) =>
+    formatDuration(longest(movers.map((mover) => timetable.timesOf(mover)[time]))),
+  );
+  const down = plan.upgrade ? `, and whichever ${counted(plan.upgrade.atOnce, "node")} the upgrade has taken` : "";
+  return [
+    margin
+      ? `Up to ${counted(pods, "pod")} of ${counted(movers.length, "workload")} ${pods === 1 ? "needs" : "need"} a node. Wherever the others go${down}, at least ${counted(margin.nodes, "node keeps", "nodes keep")} room for each; ${margin.workload} has the fewest.`
+      : "No pod needs a node.",
+    ...(budgets.length > 0
+      ? [`Each disruption budget allows an eviction once its pods are Ready again: ${listed(budgets)}.`]
+      : []),
+    ...(scenario.nodeGroups.length > 0 ? ["The autoscaler has no reason to add a node, or to move a pod."] : []),
+    ...(movers.length > 0
+      ? [
+          `With pods that start within ${starts} and stop within ${stops}, all is over by ${formatDuration(timetable.endMs)}.`,
+        ]
+      : []),
+  ];
+}
+
+/** An uncordon ends a drain that is still under way. Gives whether there is one after a drain. */
+function checkUncordons({ plan, timetable }: Pick<Facts, "plan" | "timetable">): boolean {
+  const pairs = plan.uncordons.flatMap((uncordon) =>
+    timetable.episodes
+      .filter(({ nodes }) => nodes?.some((node) => uncordon.nodes.includes(node)))
+      .map((drain) => ({ uncordon, drain })),
+  );
+  forbid(
+    "uncordon",
+    pairs.find(({ uncordon, drain }) => uncordon.at.leastMs <= drain.at.mostMs + timetable.takesMs(drain)),
+    ({ uncordon }) => `${listed(uncordon.nodes)} may be uncordoned before its drain has ended`,
+  );
+  return pairs.length > 0;
+}
+
+/** The trial run's own verdict covers what it met. Another run may move any of the workloads that can move. */
+function checkUnmodelled({ before, after }: TrialRuns, moved: ReadonlySet<Ref>, question: Question): void {
+  const { scenario, existing } = after.prepared;
+  const notices = notAssumed([...before.notices(), ...after.notices()], scenario.assume);
+  const activity = () => {
+    const seen = activityIn(after.world, existing, scenario.nodeGroups.length > 0);
+    return { ...seen, moved: new Set([...seen.moved, ...moved]) };
+  };
+  const against = noticesAgainst("held", question, notices, once(activity));
+  demand("unmodelled", against.length === 0, notModelled(idsOf(against)));
+}
+
+async function argue(prepared: Prepared): Promise<Certification> {
+  const { scenario } = prepared;
+  checkActions(scenario);
+  const first = new Simulation(prepared, trialChooser(scenario.seed));
+  const start = first.world;
+  checkCluster(prepared, start);
+  checkAdmissionSetUp(prepared, start);
+  const plan = planOf(scenario, start);
+  const moving = movingWorkloads(plan, start);
+
+  const runs = await trialRunsOf(first, plan);
+  checkWarnings(runs.after);
+  checkWarnings(runs.before);
+  checkOtherChanges(plan, runs);
+  const movers = moversOf(moving, plan, runs);
+  checkPods(scenario, plan, start, movers);
+  checkAdmission(prepared, plan, runs, movers);
+  const units = unitsOf(plan, runs, movers);
+  const margin = new Room(new Layout(start, plan, movers)).margin();
+
+  const timetable = new Timetable(plan, start, units, slowestIn(prepared));
+  const removable = checkScaleDown(scenario, plan, start, movers, timetable);
+  checkBystanders(runs, plan, moving);
+  const restsOnTiming = checkUncordons({ plan, timetable }) || removable.length > 0;
+  const limitMs = limitMsOf(scenario);
+  demand(
+    "run-limit",
+    timetable.endMs < limitMs,
+    `the run may be cut off at ${formatDuration(limitMs)}, before all is over`,
+  );
+
+  const losesNodes = plan.upgrade !== undefined || removable.length > 0;
+  const facts = { scenario, start, plan, units, timetable, losesNodes };
+  const claims = runs.after.judgements().map(({ verdict, detail }, index) =>
+    orUnmet((): Claim => {
+      const expectation = scenario.expect[index];
+      const claim = expectation ? claimFor(facts, expectation) : NOTHING_STUCK_CLAIM;
+      checkUnmodelled(runs, moving, expectation ? questionOf(expectation, runs.after) : { check: "stuck" });
+      // This is what judges the workloads that do not move, and an expectation that has nothing to check.
+      demand("trial-run", verdict === "held", `it does not hold in a trial run: ${detail}`);
+      return { ...claim, atAnyTiming: claim.atAnyTiming && !restsOnTiming };
+    }),
+  );
+  return { claims, certificate: { argument: argumentOf(facts, margin), margin: margin?.nodes }, run: runs.after };
+}
+
+/** Throws `OutOfBudget`. */
+export async function certify(prepared: Prepared): Promise<Certification> {
+  try {
+    return await argue(prepared);
+  } catch (error) {
+    if (!(error instanceof Unmet)) throw error;
+    return { claims: Array(prepared.scenario.expect.length + 1).fill(error) };
+  }
+}
