@@ -8,6 +8,8 @@ import type { Scenario } from "../scenario/scenario.ts";
 import { objectsAppliedBy } from "../scenario/timeline/actions.ts";
 import { exactly, formatTimeRange } from "../support/time-range.ts";
 
+const INSTANT_CONTROLLERS = "controllers take no time";
+
 function startupTime({ settings: { podStartup }, existing }: Scenario, format: typeof formatTimeRange): string {
   const time = format(podStartup ?? exactly(DEFAULT_STARTUP_MS));
   if (observedStartups(existing).size === 0) return time;
@@ -34,11 +36,15 @@ export function fixedTimings(scenario: Scenario, format = formatTimeRange): stri
     ...(objects.some(runsUntimedPreStop) ? ["preStop hooks without a plain sleep take no time"] : []),
     ...scenario.nodeGroups.map(({ name, bootTime }) => `${name} nodes boot in ${format(bootTime)}`),
     ...(scenario.karpenter ? [`Karpenter's nodes boot in ${format(scenario.karpenter.flags.bootTime)}`] : []),
-    "controllers take no time",
+    INSTANT_CONTROLLERS,
   ];
 }
 
+const versionOf = ({ features }: Scenario) => `Kubernetes ${features.version}`;
+
+export const heldFixedButTimes = (scenario: Scenario): string[] => [versionOf(scenario), INSTANT_CONTROLLERS];
+
 export const heldFixedIn = (scenario: Scenario, format = formatTimeRange): string[] => [
-  `Kubernetes ${scenario.features.version}`,
+  versionOf(scenario),
   ...fixedTimings(scenario, format),
 ];

@@ -4,7 +4,7 @@ import { OutOfBudget, withinBudget } from "../../engine/budget.ts";
 import { type ChoiceKind, replayChooser } from "../../engine/choices/chooser.ts";
 import type { Verdict } from "../../expectations/check.ts";
 import { NOTHING_STUCK } from "../../expectations/check.ts";
-import { heldFixedIn } from "../../simulation/fixed-timings.ts";
+import { heldFixedButTimes, heldFixedIn } from "../../simulation/fixed-timings.ts";
 import { type Doubts, joinDoubts } from "../../simulation/judgement/doubts.ts";
 import type { Prepared } from "../../simulation/prepared.ts";
 import type { ExpectationResult, RunResult } from "../../simulation/result/result.ts";
@@ -14,7 +14,12 @@ import { formatDuration } from "../../support/duration.ts";
 import type { SourceLocation } from "../../support/input-error.ts";
 import { counted, listed } from "../../support/phrases.ts";
 import { CounterexampleShrinker, type DecisiveChoice, hasDelays } from "../sampling/counterexample.ts";
+import { ONE_OF_EACH } from "../sampling/sampler.ts";
 import { ScenarioSamples } from "../sampling/scenario-samples.ts";
+import type { Hardest } from "./branching.ts";
+import type { Certificate, Timings } from "./certificates/certify.ts";
+import { certify } from "./certificates/certify.ts";
+import { Unmet } from "./certificates/conditions.ts";
 import { type DistinctEnding, endingFrom, endingKey } from "./endings.ts";
 import { FixedOrders } from "./fixed-orders.ts";
 import { playOut } from "./play-out.ts";
@@ -37,6 +42,12 @@ export interface ExpectationProof {
   choice?: DecisiveChoice;
   /** For a violation that was found only with slow pods: the times that it takes, none of which the input sets. */
   delays?: string[];
+  /** When proved. */
+  method?: "search" | "certificate";
+  /** What a certificate covers. A search covers only times that are single values. */
+  timings?: Timings;
+  /** What kept a certificate from settling it. */
+  noCertificate?: string;
   /** The runs that were tried before the search. */
   samples: number;
 }
@@ -57,6 +68,10 @@ export interface ProofResult extends Doubts {
   heldFixed: string[];
   /** The timings that samples tried and the search does not cover. */
   sampled: string[];
+  /** The argument behind the expectations whose `method` is `certificate`. */
+  certificate?: Certificate;
+  /** Of a search that did not finish: where it had the most to try, worst first. */
+  hardest?: Hardest;
 }
 
 export interface ProveOptions {
@@ -66,6 +81,8 @@ export interface ProveOptions {
   explain?: boolean;
   /** False leaves out the samples, for a caller that has tried its own. */
   sample?: boolean;
+  /** False tries no certificate, so that the search has the whole budget to list every ending. */
+  certify?: boolean;
 }
 
 interface Witness {
@@ -83,6 +100,10 @@ const MOST_ENDINGS_LISTED = 100;
 /** A search that has found a violation leaves the rest of its budget for explaining it. */
 const SHARE_FOR_SEARCH = 0.9;
 const SHARE_FOR_SAMPLES = 0.4;
+/** Once a certificate has settled everything, a search only lists the endings of a scenario that is small enough. */
+const LISTING = { mostStates: 2000, mostObjects: 100 };
+/** What a certificate holds for. Its argument rules out the other choices. */
+const COUNTED_CHOICES: ChoiceKind[] = ["deletion", "node", "queue", "race", "retry", "tie"];
 
 export async function prove(prepared: Prepared, options: ProveOptions = {}): Promise<ProofResult> {
   const { shouldStop = () => false, explain = true, sample = true } = options;
@@ -106,21 +127,30 @@ export async function prove(prepared: Prepared, options: ProveOptions = {}): Pro
     doubts = joinDoubts([doubts, result]);
   }
 
+  const certification = options.certify === false ? undefined : await withinBudget(() => certify(prepared));
+  const claims = subjects.map((_, index) => certification?.claims[index]);
+  const certified = claims.map((claim) => (claim instanceof Unmet ? undefined : claim));
+  const allCover = (...timings: Timings[]) => certified.every((claim) => claim && timings.includes(claim.timings));
+  const isSettled = certified.every(Boolean);
+  if (certification?.run) doubts = joinDoubts([certification.run.result({ events: false })]);
+
   const samples = new ScenarioSamples(prepared);
   let sampleCount = 0;
   await withinBudget(async () => {
     for (const { simulation, choices } of sample ? samples : []) {
       if (prepared.wiring.budget.used() >= SHARE_FOR_SAMPLES || (await shouldStop(0))) break;
+      if (sampleCount >= ONE_OF_EACH && allCover("slow", "any")) break;
       see((await playOut(simulation)).result({ events: false }), () => choices);
       sampleCount++;
     }
   });
 
   let meetsRange = samples.ranges.size > 0;
-  const { explored, complete, varied } = await search(prepared, {
+  const listedStates = prepared.existing.length > LISTING.mostObjects ? 0 : LISTING.mostStates;
+  const { explored, complete, varied, hardest } = await search(prepared, {
     symmetry,
     reductions: { merging: true, lanes: true },
-    shouldStop: (explored) => isTimeToExplain() || shouldStop(explored),
+    shouldStop: (explored) => (isSettled && explored >= listedStates) || isTimeToExplain() || shouldStop(explored),
     onEnd(simulation, choices) {
       const result = simulation.result({ events: false });
       see(result, choices);
@@ -143,9 +173,12 @@ export async function prove(prepared: Prepared, options: ProveOptions = {}): Pro
         always: isCovered && !held && !inconclusive,
       };
     if (inconclusive) return { verdict: "inconclusive", detail: inconclusive.detail } as const;
+    const claim = certified[index];
+    if (claim) return { verdict: "proved", method: "certificate", ...claim } as const;
     if (isCovered && held)
       return {
         verdict: "proved",
+        method: "search",
         detail: `holds in ${endings.size > 1 ? `all ${endings.size} endings` : "the only ending"}`,
       } as const;
     if (complete && held) {
@@ -153,7 +186,7 @@ export async function prove(prepared: Prepared, options: ProveOptions = {}): Pro
       const detail = `holds at the shortest times and in ${counted(sampleCount, "sample")}, but only a single value can be searched in full, and this is a range: ${ranges}`;
       return { verdict: "inconclusive", detail } as const;
     }
-    const progress = `${counted(explored, "state")} and ${counted(endings.size, "ending")}`;
+    const progress = `${counted(sampleCount, "sample")}, ${counted(explored, "state")} and ${counted(endings.size, "ending")}`;
     return { verdict: "inconclusive", detail: `no violation in ${progress}, but the search did not finish` } as const;
   }
 
@@ -162,8 +195,10 @@ export async function prove(prepared: Prepared, options: ProveOptions = {}): Pro
     const { "excused held": held, "excused violated": violated, "excused inconclusive": inconclusive } = seen;
     const anyExcused = held ?? violated ?? inconclusive;
     // A variant is excused only so much, so the endings that were not reached still count.
-    const isExcused = anyExcused && !seen.violated && !seen.inconclusive && (isCovered || !scenario.base);
-    const common = { name, samples: sampleCount };
+    const isExcused =
+      anyExcused && !seen.violated && !seen.inconclusive && (isCovered || certified[index] || !scenario.base);
+    const claim = claims[index];
+    const common = { name, samples: sampleCount, ...(claim instanceof Unmet && { noCertificate: claim.message }) };
     return isExcused
       ? { ...common, ...conclude({ held, violated, inconclusive }, index, true), declared: "either", excused: true }
       : {
@@ -182,9 +217,16 @@ export async function prove(prepared: Prepared, options: ProveOptions = {}): Pro
     expectations,
     endings: [...endings.values()].slice(0, MOST_ENDINGS_LISTED),
     endingCount: endings.size,
-    varied: [...varied].sort(),
-    heldFixed: [...heldFixedIn(scenario, ({ leastMs }) => formatDuration(leastMs)), ...fixedOrders.texts],
-    sampled: [...samples.ranges, ...samples.delays],
+    varied: [...new Set([...varied, ...(isSettled ? COUNTED_CHOICES : [])])].sort(),
+    heldFixed: allCover("slow", "any")
+      ? heldFixedButTimes(scenario)
+      : [
+          ...heldFixedIn(scenario, isSettled ? undefined : ({ leastMs }) => formatDuration(leastMs)),
+          ...fixedOrders.texts,
+        ],
+    sampled: [...(isSettled ? [] : samples.ranges), ...(allCover("slow", "any") ? [] : samples.delays)],
+    ...(expectations.some(({ method }) => method === "certificate") && { certificate: certification!.certificate }),
+    ...(!complete && !isSettled && { hardest }),
     ...doubts,
   };
 }

@@ -6,6 +6,8 @@ import { Footprint } from "../../engine/state/footprint.ts";
 import { SCHEDULER } from "../../scheduler/queue/scheduling-queue.ts";
 import type { Prepared } from "../../simulation/prepared.ts";
 import { Simulation } from "../../simulation/simulation.ts";
+import type { Hardest } from "./branching.ts";
+import { Branching } from "./branching.ts";
 import { ExhaustiveChooser } from "./exhaustive-chooser.ts";
 import { PartialOrderReduction } from "./partial-order.ts";
 import type { Symmetry } from "./symmetry.ts";
@@ -24,6 +26,7 @@ export interface SearchOutcome {
   explored: number;
   complete: boolean;
   varied: Set<ChoiceKind>;
+  hardest: Hardest;
 }
 
 interface ChoicePath {
@@ -57,6 +60,7 @@ export async function search(prepared: Prepared, options: SearchOptions): Promis
   const fingerprinter = new Fingerprinter({ interchangeableNodes, fixedNames: symmetry.fixedNames });
   const lanes = new PartialOrderReduction(symmetry);
   const varied = new Set<ChoiceKind>();
+  const branching = new Branching();
   let explored = 0;
 
   function* starts(): Generator<State> {
@@ -74,8 +78,14 @@ export async function search(prepared: Prepared, options: SearchOptions): Promis
     const positions = reductions.lanes ? lanes.persistentSet(world) : [...Array(readyCount).keys()];
     const contested =
       state.contested || positions.length < readyCount || (reductions.lanes && lanes.sharesQueue(world));
-    const isNeeded = ({ kind, subject, label }: Choice, option: number) =>
-      kind !== "queue" || subject !== SCHEDULER || !reductions.lanes || lanes.areRivals(label(0), label(option), world);
+    const isNeeded = (choice: Choice, option: number) => {
+      const { kind, subject, label } = choice;
+      const isQueue = kind === "queue" && subject === SCHEDULER;
+      if (isQueue && reductions.lanes && !lanes.areRivals(label(0), label(option), world)) return false;
+      if (kind !== "race") branching.noteChoice(world, choice, option);
+      return true;
+    };
+    if (positions.length > 1) for (const position of positions) branching.note(world, world.ready.at(position).key);
     for (const position of positions) {
       const lane = contested ? lanes.laneOf(world.ready.at(position), world) : undefined;
       const chooser = new ExhaustiveChooser(readyCount > 1 ? [position] : [], seed, varied, isNeeded);
@@ -131,6 +141,6 @@ export async function search(prepared: Prepared, options: SearchOptions): Promis
   for (;;) {
     lanes.joinedAny = false;
     const complete = (await withinBudget(pass)) ?? false;
-    if (!complete || !lanes.joinedAny) return { explored, complete, varied };
+    if (!complete || !lanes.joinedAny) return { explored, complete, varied, hardest: branching.hardest };
   }
 }

@@ -1,6 +1,7 @@
 // Proof by counting: it shows that no pod can lack a node and no drain can be held up, in whatever order things happen.
 
 import type { Ref } from "../../../api/ref.ts";
+import type { Expectation } from "../../../expectations/expectation.ts";
 import { activityIn } from "../../../simulation/judgement/activity.ts";
 import { idsOf, notAssumed, notModelled } from "../../../simulation/judgement/doubts.ts";
 import { noticesAgainst, type Question } from "../../../simulation/judgement/impact.ts";
@@ -15,7 +16,7 @@ import { counted, listed } from "../../../support/phrases.ts";
 import { checkAdmission, checkAdmissionSetUp } from "./admission.ts";
 import { checkScaleDown } from "./autoscaler.ts";
 import { unitsOf } from "./budgets.ts";
-import { type Claim, claimFor, type Facts, NOTHING_STUCK_CLAIM } from "./claims.ts";
+import { claimFor, type Facts, NOTHING_STUCK_CLAIM } from "./claims.ts";
 import { checkCluster } from "./cluster.ts";
 import { demand, forbid, orUnmet, Unmet } from "./conditions.ts";
 import { Layout } from "./layout.ts";
@@ -24,7 +25,7 @@ import { checkActions, planOf } from "./plan.ts";
 import { checkPods } from "./pods.ts";
 import { type Margin, Room } from "./room.ts";
 import { Timetable } from "./timetable.ts";
-import { longest, slowestIn } from "./timings.ts";
+import { longest, type Slowest, slowestIn } from "./timings.ts";
 import { checkBystanders, checkWarnings, type TrialRuns, trialChooser, trialRunsOf } from "./trial-runs.ts";
 
 export interface Certificate {
@@ -34,9 +35,20 @@ export interface Certificate {
   margin?: number;
 }
 
+/**
+ * `stated`: the times that the input gives, whole ranges included, and else the usual ones. `slow`: also all that
+ * samples try where it gives none. `any`: however long pods take, and whenever the timeline acts.
+ */
+export type Timings = "stated" | "slow" | "any";
+
+export interface Certified {
+  detail: string;
+  timings: Timings;
+}
+
 export interface Certification {
   /** For each expectation in order, and then `nothing-newly-stuck`. */
-  claims: (Claim | Unmet)[];
+  claims: (Certified | Unmet)[];
   certificate?: Certificate;
   /** The scenario's trial run, where the argument held. */
   run?: Simulation;
@@ -116,30 +128,41 @@ async function argue(prepared: Prepared): Promise<Certification> {
   const units = unitsOf(plan, runs, movers);
   const margin = new Room(new Layout(start, plan, movers)).margin();
 
-  const timetable = new Timetable(plan, start, units, slowestIn(prepared));
-  const removable = checkScaleDown(scenario, plan, start, movers, timetable);
+  function factsAt(slowest: Slowest) {
+    const timetable = new Timetable(plan, start, units, slowest);
+    const removable = checkScaleDown(scenario, plan, start, movers, timetable);
+    const restsOnTiming = checkUncordons({ plan, timetable }) || removable.length > 0;
+    const limitMs = limitMsOf(scenario);
+    const cutOff = `the run may be cut off at ${formatDuration(limitMs)}, before all is over`;
+    demand("run-limit", timetable.endMs < limitMs, cutOff);
+    const losesNodes = plan.upgrade !== undefined || removable.length > 0;
+    return { scenario, start, plan, units, timetable, losesNodes, restsOnTiming };
+  }
+  const stated = factsAt(slowestIn(prepared, false));
   checkBystanders(runs, plan, moving);
-  const restsOnTiming = checkUncordons({ plan, timetable }) || removable.length > 0;
-  const limitMs = limitMsOf(scenario);
-  demand(
-    "run-limit",
-    timetable.endMs < limitMs,
-    `the run may be cut off at ${formatDuration(limitMs)}, before all is over`,
-  );
+  const slow = orUnmet(() => factsAt(slowestIn(prepared, true)));
 
-  const losesNodes = plan.upgrade !== undefined || removable.length > 0;
-  const facts = { scenario, start, plan, units, timetable, losesNodes };
+  function widestClaim(expectation: Expectation | undefined): Certified {
+    const claimAt = (facts: Facts) => (expectation ? claimFor(facts, expectation) : NOTHING_STUCK_CLAIM);
+    const { detail, atAnyTiming } = claimAt(stated);
+    const withDelays = slow instanceof Unmet ? slow : orUnmet(() => claimAt(slow));
+    if (withDelays instanceof Unmet) return { detail, timings: "stated" };
+    return { detail: withDelays.detail, timings: atAnyTiming && !stated.restsOnTiming ? "any" : "slow" };
+  }
   const claims = runs.after.judgements().map(({ verdict, detail }, index) =>
-    orUnmet((): Claim => {
+    orUnmet(() => {
       const expectation = scenario.expect[index];
-      const claim = expectation ? claimFor(facts, expectation) : NOTHING_STUCK_CLAIM;
+      const claim = widestClaim(expectation);
       checkUnmodelled(runs, moving, expectation ? questionOf(expectation, runs.after) : { check: "stuck" });
       // This is what judges the workloads that do not move, and an expectation that has nothing to check.
       demand("trial-run", verdict === "held", `it does not hold in a trial run: ${detail}`);
-      return { ...claim, atAnyTiming: claim.atAnyTiming && !restsOnTiming };
+      return claim;
     }),
   );
-  return { claims, certificate: { argument: argumentOf(facts, margin), margin: margin?.nodes }, run: runs.after };
+  const isStatedOnly =
+    slow instanceof Unmet || claims.some((claim) => "timings" in claim && claim.timings === "stated");
+  const argument = argumentOf(isStatedOnly ? stated : slow, margin);
+  return { claims, certificate: { argument, margin: margin?.nodes }, run: runs.after };
 }
 
 /** Throws `OutOfBudget`. */

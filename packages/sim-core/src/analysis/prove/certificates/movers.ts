@@ -11,9 +11,10 @@ import { topWorkloads, workloadOf } from "../../../engine/ownership.ts";
 import type { World } from "../../../engine/world.ts";
 import { countOf, groupBy } from "../../../support/collections.ts";
 import { deepEqual, valueAt } from "../../../support/json.ts";
+import type { TimeRange } from "../../../support/time-range.ts";
 import { demand, forbid } from "./conditions.ts";
 import type { Plan } from "./plan.ts";
-import { AT_THE_START, type Span } from "./timings.ts";
+import { AT_THE_START } from "./timings.ts";
 import { podsEvictedBy, type TrialRuns } from "./trial-runs.ts";
 
 type Replicated = Deployment | StatefulSet;
@@ -37,8 +38,8 @@ export interface Mover {
   before: Replicated;
   after: Replicated;
   /** When its first pods are created, if it has none at the start. */
-  createdAt?: Span;
-  change?: { at: Span; what: "template" | "replicas" };
+  createdAt?: TimeRange;
+  change?: { at: TimeRange; what: "template" | "replicas" };
   originals: Pod[];
   /** How many pods its creation and its change make. */
   newPods: number;

@@ -7,14 +7,14 @@ import { nodesAt, type UpgradeArgs, upgradePaceOf } from "../../../controllers/n
 import type { World } from "../../../engine/world.ts";
 import { canAddNodes } from "../../../provisioning/provisioners.ts";
 import type { Scenario, TimelineEntry } from "../../../scenario/scenario.ts";
-import { objectsAppliedBy, targetOf } from "../../../scenario/timeline/actions.ts";
+import { objectsAppliedBy, targetOf, timeRangeOf } from "../../../scenario/timeline/actions.ts";
+import type { TimeRange } from "../../../support/time-range.ts";
 import { demand, forbid } from "./conditions.ts";
-import { type Span, spanOf } from "./timings.ts";
 
 export interface NodeStep {
   /** By name. */
   nodes: string[];
-  at: Span;
+  at: TimeRange;
 }
 
 export interface Upgrade extends NodeStep {
@@ -26,7 +26,7 @@ export interface Upgrade extends NodeStep {
 
 export interface Plan {
   /** When each object is restarted, scaled, patched or applied. */
-  changes: Map<Ref, Span>;
+  changes: Map<Ref, TimeRange>;
   drains: NodeStep[];
   uncordons: NodeStep[];
   upgrade?: Upgrade;
@@ -46,7 +46,7 @@ function upgradeOf(entry: TimelineEntry, { store }: World): Upgrade {
   const { surge, maxUnavailable } = upgradePaceOf(pace, nodes.length);
   return {
     nodes: nodes.map(({ metadata }) => metadata.name),
-    at: spanOf(entry),
+    at: timeRangeOf(entry),
     atOnce: surge + maxUnavailable,
     surges: surge > 0,
     downtimeMs: downtime,
@@ -78,14 +78,14 @@ export function planOf(scenario: Scenario, start: World): Plan {
   const stepsOf = (action: string): NodeStep[] =>
     entriesOf(action).map((entry) => ({
       nodes: nodesAt(start, entry.args as Ref, false).map(nameOfRef),
-      at: spanOf(entry),
+      at: timeRangeOf(entry),
     }));
   const drains = stepsOf("drain");
   const drained = drains.flatMap(({ nodes }) => nodes);
   forbid("one-drain", firstRepeated(drained), (node) => `${node} is drained more than once`);
   const changes = timeline
     .filter(({ action }) => CHANGES.has(action))
-    .flatMap((entry) => changedBy(entry).map((ref) => [ref, spanOf(entry)] as const));
+    .flatMap((entry) => changedBy(entry).map((ref) => [ref, timeRangeOf(entry)] as const));
   forbid("one-change", firstRepeated(changes.map(([ref]) => ref)), (ref) => `${ref} is changed more than once`);
   return {
     changes: new Map(changes),

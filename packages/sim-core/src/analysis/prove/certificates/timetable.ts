@@ -7,11 +7,12 @@ import { workloadOf } from "../../../engine/ownership.ts";
 import type { World } from "../../../engine/world.ts";
 import { groupBy, sumOf } from "../../../support/collections.ts";
 import { SECOND_MS } from "../../../support/duration.ts";
+import type { TimeRange } from "../../../support/time-range.ts";
 import type { Unit } from "./budgets.ts";
 import { type Mover, mostEvictedFrom } from "./movers.ts";
 import type { NodeStep, Plan, Upgrade } from "./plan.ts";
 import { podsThatStay } from "./pods.ts";
-import { longest, type PodTimes, type Slowest, type Span } from "./timings.ts";
+import { longest, type PodTimes, type Slowest } from "./timings.ts";
 
 /** A creation, a change, a drain or an upgrade. */
 export interface Episode {
@@ -19,7 +20,7 @@ export interface Episode {
   /** Its workload, or the nodes that it empties. */
   mover?: Mover;
   nodes?: readonly string[];
-  at: Span;
+  at: TimeRange;
   units: readonly Unit[];
   /** With nothing else under way in its units: until a rollout or one node's drain is done, and until all is still. */
   takesMs: number;
@@ -99,7 +100,7 @@ export class Timetable {
 
   #episodesOf(mover: Mover, unit: Unit): Episode[] {
     const { createdAt, change, before, after } = mover;
-    const episode = (kind: Episode["kind"], at: Span, pods: number, takesMs: number): Episode => {
+    const episode = (kind: Episode["kind"], at: TimeRange, pods: number, takesMs: number): Episode => {
       const { stopMs } = this.timesOf(mover);
       const workMs = pods * this.replacementMs(mover) + stopMs;
       return {
