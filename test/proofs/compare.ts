@@ -1,7 +1,7 @@
 // Holds what `prove` says, with its certificates and reductions, against a search that has neither.
 
-import { Unmet } from "@simsched/core/analysis/prove/certificates/conditions";
 import { certify } from "@simsched/core/analysis/prove/certificates/certify";
+import { Unmet } from "@simsched/core/analysis/prove/certificates/conditions";
 import { playOut } from "@simsched/core/analysis/prove/play-out";
 import { prove } from "@simsched/core/analysis/prove/prove";
 import { search } from "@simsched/core/analysis/prove/search";
@@ -64,7 +64,9 @@ export async function againstFullSearch(seed: number): Promise<Comparison> {
   const { expectations } = await prove(prepared, { certify: false, sample: false, explain: false });
   const differences = expectations.flatMap(({ name, verdict }, index) => [
     ...(verdict === full[index] ? [] : [`${seed} ${name}: searched as ${verdict}, but is ${full[index]}`]),
-    ...(claims[index] instanceof Unmet || full[index] === "proved" ? [] : [`${seed} ${name}: certified, but is ${full[index]}`]),
+    ...(claims[index] instanceof Unmet || full[index] === "proved"
+      ? []
+      : [`${seed} ${name}: certified, but is ${full[index]}`]),
   ]);
   return { isCompared: true, certified: claims.filter((claim) => !(claim instanceof Unmet)).length, differences };
 }

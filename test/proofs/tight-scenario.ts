@@ -15,7 +15,10 @@ const object = (apiVersion: string, kind: string, name: string, fields: object) 
 
 const FIXED_OBJECTS = [
   object("scheduling.k8s.io/v1", "PriorityClass", "high", { value: 10 }),
-  object("storage.k8s.io/v1", "StorageClass", "disks", { provisioner: DRIVER, volumeBindingMode: "WaitForFirstConsumer" }),
+  object("storage.k8s.io/v1", "StorageClass", "disks", {
+    provisioner: DRIVER,
+    volumeBindingMode: "WaitForFirstConsumer",
+  }),
 ];
 
 const CLAIM = {
@@ -24,7 +27,7 @@ const CLAIM = {
 };
 
 function rulesOf(name: string, dice: Dice): object {
-  const labelSelector = { matchLabels: dice.pick<object>({ app: name }, { app: name }, { tier: "front" }) };
+  const labelSelector = { matchLabels: dice.pick({ app: name }, { app: name }, { tier: "front" }) };
   const term = { topologyKey: dice.pick(HOST, HOST, ZONE), labelSelector };
   const required = { requiredDuringSchedulingIgnoredDuringExecution: [term] };
   const spread = () => ({
@@ -36,36 +39,47 @@ function rulesOf(name: string, dice: Dice): object {
     minDomains: dice.pick(undefined, undefined, 2, 3),
   });
   const ports = [{ containerPort: 80, hostPort: 80 }];
-  return dice.pick<object>(
+  return dice.pick(
     {},
     {},
     { priorityClassName: "high" },
+    { tolerations: [{ operator: "Exists" }] },
     { nodeSelector: { [ZONE]: "a" } },
     { containers: [{ name, image: "app", ports }] },
     { affinity: { podAntiAffinity: required } },
     { affinity: { podAffinity: required } },
     { topologySpreadConstraints: [spread()] },
-    { topologySpreadConstraints: [{ ...spread(), topologyKey: ZONE }, ...(dice.oneIn(2) ? [{ ...spread(), topologyKey: HOST }] : [])] },
+    {
+      topologySpreadConstraints: [
+        { ...spread(), topologyKey: ZONE },
+        ...(dice.oneIn(2) ? [{ ...spread(), topologyKey: HOST }] : []),
+      ],
+    },
   );
 }
 
 function strategyOf(dice: Dice): object {
   const rolling = (maxSurge: number, maxUnavailable: number) => ({ rollingUpdate: { maxSurge, maxUnavailable } });
-  return dice.pick<object>({}, rolling(1, 0), rolling(0, 1), rolling(1, 1), { type: "Recreate" });
+  return dice.pick({}, rolling(1, 0), rolling(0, 1), rolling(1, 1), { type: "Recreate" });
 }
 
 function provisionerOf(dice: Dice, size: object) {
   const pool = object("karpenter.sh/v1", "NodePool", "default", {
     spec: {
       limits: { cpu: 4 },
-      template: { spec: { nodeClassRef: { group: "karpenter.kwok.sh", kind: "KWOKNodeClass", name: "default" }, requirements: [] } },
+      template: {
+        spec: {
+          nodeClassRef: { group: "karpenter.kwok.sh", kind: "KWOKNodeClass", name: "default" },
+          requirements: [],
+        },
+      },
     },
   });
   const instanceTypes = [{ name: "m.large", ...size, zones: ["a"], prices: { "on-demand": 0.1 } }];
   const group = { name: "extra", min: 0, max: 1, node: { ...size, zone: "a" } };
   const adopting = { name: "b", min: dice.between(0, 1), max: 3, nodeSelector: { [ZONE]: "b" } };
-  return dice.pick<{ nodeGroups?: object[]; instanceTypes?: object[]; pools?: object[] }>(
-    ...Array(5).fill({}),
+  return dice.pick<{ nodeGroups?: object[]; instanceTypes?: object[]; pools?: object[] }[]>(
+    ...Array(8).fill({}),
     { nodeGroups: [group] },
     { nodeGroups: [adopting] },
     { instanceTypes, pools: [pool] },
@@ -101,19 +115,30 @@ export function tightScenario(seed: number, scale = 1) {
         minReadySeconds: dice.oneIn(6) ? 3 : undefined,
         ...(kind === "Deployment"
           ? { strategy: strategyOf(dice) }
-          : { podManagementPolicy: dice.pick("OrderedReady", "Parallel"), volumeClaimTemplates: dice.oneIn(3) ? undefined : [CLAIM] }),
+          : {
+              podManagementPolicy: dice.pick("OrderedReady", "Parallel"),
+              volumeClaimTemplates: dice.oneIn(3) ? undefined : [CLAIM],
+            }),
       },
     };
   });
   const daemons = dice.oneIn(8)
-    ? [{ name: "agent", kind: "DaemonSet", cpu: "100m", runningOn: nodes.map(({ name }) => name), pod: { tolerations: [{ operator: "Exists" }] } }]
+    ? [
+        {
+          name: "agent",
+          kind: "DaemonSet",
+          cpu: "100m",
+          runningOn: nodes.map(({ name }) => name),
+          pod: { tolerations: [{ operator: "Exists" }] },
+        },
+      ]
     : [];
   const refs = workloads.map(({ kind, name }) => `${kind}/${name}`);
   const [web, other] = [refs[0]!, refs.at(-1)!];
   const budget = object("policy/v1", "PodDisruptionBudget", "budget", {
     spec: {
-      ...dice.pick<object>({ maxUnavailable: 1 }, { maxUnavailable: 1 }, { minAvailable: 1 }, { maxUnavailable: 2 }),
-      selector: { matchLabels: dice.pick<object>({ app: "web" }, { tier: "front" }) },
+      ...dice.pick({ maxUnavailable: 1 }, { maxUnavailable: 1 }, { minAvailable: 1 }, { maxUnavailable: 2 }),
+      selector: { matchLabels: dice.pick({ app: "web" }, { tier: "front" }) },
     },
   });
   const oneVolume = object("storage.k8s.io/v1", "CSINode", nodes.at(-1)!.name, {
@@ -123,8 +148,10 @@ export function tightScenario(seed: number, scale = 1) {
   const { pools = [], ...provisioner } = provisionerOf(dice, { cpu: 4, memory: "4Gi" });
 
   const [restart, drain] = [{ restart: web }, { drain: "node/n0" }];
-  const larger = { spec: { template: { spec: { containers: [{ name: "web", resources: { requests: { memory: "2Gi" } } }] } } } };
-  const actions = dice.pick<object[]>(
+  const larger = {
+    spec: { template: { spec: { containers: [{ name: "web", resources: { requests: { memory: "2047Mi" } } }] } } },
+  };
+  const actions = dice.pick<object[][]>(
     [restart],
     [drain],
     [drain],
@@ -135,7 +162,7 @@ export function tightScenario(seed: number, scale = 1) {
     [drain, { drain: "node/n1" }],
     [{ cordon: "node/n1" }, restart],
     [drain, { uncordon: "node/n0" }],
-    [{ upgrade: { downtime: "10s", ...dice.pick<object>({}, {}, { surge: 1 }, { maxUnavailable: 2 }) } }],
+    [{ upgrade: { downtime: "10s", ...dice.pick({}, {}, { surge: 1 }, { maxUnavailable: 2 }) } }],
   );
   const gapSeconds = dice.pick(0, 2, 5, 120, 120);
   const does = (...names: string[]) => actions.some((action) => names.some((name) => name in action));

@@ -11,17 +11,23 @@ import { duration, withExamples } from "./options.ts";
 
 interface ProveOptions extends BatchOptions {
   budget: number;
+  certificates: boolean;
 }
 
 async function prove(sources: ScenarioSource[], destinations: Destinations, options: ProveOptions, paths: string[]) {
   const variants = resolveVariants(sources, options.variant);
   const scenarios = variants.map(({ scenario }) => scenario);
   const items = itemsOfShard([...scenarios.keys()], options.shard);
-  const { finished, interrupted } = await runInPool("prove", { scenarios, budgetMs: options.budget }, items, {
-    workers: options.workers,
-    units: { items: "variants", steps: "states" },
-    locateFor: (position) => variants[position]!.locate,
-  });
+  const { finished, interrupted } = await runInPool(
+    "prove",
+    { scenarios, budgetMs: options.budget, certify: options.certificates },
+    items,
+    {
+      workers: options.workers,
+      units: { items: "variants", steps: "states" },
+      locateFor: (position) => variants[position]!.locate,
+    },
+  );
   const proofs = finished.map(({ result }) => result);
   const inputs = finished.map(({ item }) => {
     const { file } = variants[item]!.source;
@@ -42,6 +48,7 @@ export function proveCommand(): Command {
     .addOption(
       new Option("--budget <time>", "real time to spend on each variant").argParser(duration).default(MINUTE_MS, "1m"),
     )
+    .option("--no-certificates", "search even where counting is enough, to find every ending")
     .option("-v, --verbose", "list every ending, with its replay")
     .action(batchAction(prove));
   return withExamples(withBatchOptions(command), {

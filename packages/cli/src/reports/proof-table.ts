@@ -1,7 +1,9 @@
 import {
   type ChoiceKind,
+  counted,
   type DecisiveChoice,
   type ExpectationProof,
+  groupBy,
   listed,
   type ProofResult,
   statusOf,
@@ -37,6 +39,36 @@ export function describeChoice({ at, kind, subject, chosen, instead }: DecisiveC
 export const describeDelays = (delays: readonly string[]): string =>
   `It takes slow pods: ${listed(delays)}. If they are never that slow, give their times in podStartup, podShutdown or the simsched/ annotations.`;
 
+/** A certificate has answered all that was asked, so it does not matter whether the search finished. */
+export const isCertified = ({ expectations }: ProofResult): boolean =>
+  expectations.every(({ method }) => method === "certificate");
+
+export const isUnfinished = (proof: ProofResult): boolean => !proof.complete && !isCertified(proof);
+
+const TIMINGS = { any: ", at any timing", slow: ", also with slow pods", stated: ", at the stated times" };
+
+/** A certificate's argument, or else why there is none and where the search got lost. */
+export function reasoningOf({ certificate, hardest, expectations }: ProofResult): [label: string, text: string][] {
+  const open = expectations.filter(({ verdict, noCertificate }) => verdict === "inconclusive" && noCertificate);
+  const hard = hardest?.workloads.length
+    ? `Most of the branching is among ${listed(hardest.workloads, 8)}${hardest.nodes.length > 0 ? `, on ${listed(hardest.nodes, 8)}` : ""}.`
+    : undefined;
+  return [
+    ...(certificate ? [["by counting", certificate.argument.join(" ")] as [string, string]] : []),
+    ...[...groupBy(open, ({ noCertificate }) => noCertificate)].map(([why, own]): [string, string] => [
+      "no certificate",
+      `${listed(own.map(({ name }) => name))}: ${why}.`,
+    ]),
+    ...(hard ? [["hard to search", hard] as [string, string]] : []),
+  ];
+}
+
+export function extentOf(proof: ProofResult): string {
+  const { explored, complete, endingCount } = proof;
+  if (!complete && isCertified(proof)) return "no search needed";
+  return `${complete ? "all" : "unfinished after"} ${counted(explored, "state")}, ${counted(endingCount, "ending")}`;
+}
+
 export function scopeOf(proofs: readonly ProofResult[]): string[] {
   const varied = [...new Set(proofs.flatMap((proof) => proof.varied))].map((kind) => WHAT_VARIES[kind]);
   const heldFixed = [...new Set(proofs.flatMap((proof) => proof.heldFixed))];
@@ -57,7 +89,7 @@ export function proofCell(proof: ExpectationProof): Cell {
     verdict,
     status: statusOf([proof]),
     isMet: verdict === "proved",
-    detail: proof.detail + surprise,
+    detail: proof.detail + (proof.timings ? TIMINGS[proof.timings] : "") + surprise,
     location,
   };
 }
@@ -69,11 +101,14 @@ export function proofTable(proofs: readonly ProofResult[]): ResultTable {
     const slow = proof.delays ? `, if ${listed(proof.delays)}` : "";
     return proof.replay ? { ...cell, detail: `${cell.detail}${slow} (--replay ${proof.replay})` } : cell;
   };
-  const rows = proofs.map(({ variant, status, expectations, explored, complete, endingCount }) => ({
-    variant,
-    status,
-    cells: expectations.map(withReplay),
-    figures: { states: `${explored}${complete ? "" : "+"}`, endings: `${endingCount}${complete ? "" : "+"}` },
-  }));
-  return { scenario: proofs[0]!.scenario, rows, notes: [...noticeNotes(proofs), ...scopeOf(proofs)] };
+  const rows = proofs.map((proof) => {
+    const { variant, status, expectations, explored, complete, endingCount } = proof;
+    const figure = (count: number) => (complete ? `${count}` : isCertified(proof) ? "-" : `${count}+`);
+    const figures = { states: figure(explored), endings: figure(endingCount) };
+    return { variant, status, cells: expectations.map(withReplay), figures };
+  });
+  const reasoning = proofs.flatMap((proof) =>
+    reasoningOf(proof).map(([label, text]) => `${proof.variant}, ${label}: ${text}`),
+  );
+  return { scenario: proofs[0]!.scenario, rows, notes: [...reasoning, ...noticeNotes(proofs), ...scopeOf(proofs)] };
 }

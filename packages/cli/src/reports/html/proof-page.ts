@@ -6,7 +6,7 @@ import {
   listed,
   type ProofResult,
 } from "@simsched/core/internal";
-import { describeChoice, proofTable } from "../proof-table.ts";
+import { describeChoice, extentOf, isCertified, proofTable } from "../proof-table.ts";
 import { batchPage } from "./batch-page.ts";
 import type { Outcome } from "./page-data.ts";
 
@@ -22,11 +22,15 @@ function endingFact({ ending, violated, workloads, replay }: DistinctEnding): st
   return [`ends ${ending}`, `${parts.filter(Boolean).join("; ")} (--replay ${replay})`];
 }
 
-function outcomeOf({ expectations, endings, endingCount, explored, complete }: ProofResult): Outcome {
+function outcomeOf(proof: ProofResult): Outcome {
+  const { expectations, endings, endingCount, explored, complete } = proof;
   const listedEndings = endings.toSorted((a, b) => b.violated.length - a.violated.length).slice(0, MOST_ENDINGS);
   const hidden = endingCount - listedEndings.length;
   return {
-    caption: `${counted(explored, "state")}, ${complete ? "all explored" : "and the search is not complete"}`,
+    caption:
+      !complete && isCertified(proof)
+        ? extentOf(proof)
+        : `${counted(explored, "state")}, ${complete ? "all explored" : "and the search is not complete"}`,
     waiting: [],
     facts: [
       ...expectations.flatMap(choiceFact),

@@ -1,13 +1,16 @@
-import {
-  counted,
-  type DistinctEnding,
-  type ExpectationProof,
-  groupBy,
-  listed,
-  type ProofResult,
-} from "@simsched/core/internal";
+import { type DistinctEnding, type ExpectationProof, groupBy, listed, type ProofResult } from "@simsched/core/internal";
 import { shellWord } from "../../command-line.ts";
-import { describeChoice, describeDelays, proofCell, proofTable, scopeOf } from "../proof-table.ts";
+import {
+  describeChoice,
+  describeDelays,
+  extentOf,
+  isCertified,
+  isUnfinished,
+  proofCell,
+  proofTable,
+  reasoningOf,
+  scopeOf,
+} from "../proof-table.ts";
 import { closingLine } from "./closing.ts";
 import { columns, joined, paragraph } from "./layout.ts";
 import { noticeLines } from "./notices.ts";
@@ -22,8 +25,8 @@ interface ProofView extends ProofResult {
 const MOST_ENDINGS_SHOWN = 5;
 
 function verdictRows(proof: ExpectationProof, runCommand: string): string[][] {
-  const { name, verdict, replay, always, choice, delays, declared } = proof;
-  if (proof.excused || (verdict === "proved" && declared === "held")) return [];
+  const { name, replay, always, choice, delays, declared } = proof;
+  if (proof.excused || (proof.method === "search" && declared === "held")) return [];
   const cell = proofCell(proof);
   return [
     [verdictWord(cell), `${bold(name)}${always ? ", however chance falls" : ""}: ${cell.detail}`],
@@ -54,14 +57,15 @@ function endingRows({ endings, endingCount }: ProofResult, verbose: boolean): st
 }
 
 function variantSection(proof: ProofView, verbose: boolean): string[] {
-  const { variant, explored, complete, endingCount, expectations, input } = proof;
+  const { variant, complete, endingCount, expectations, input } = proof;
   const runCommand = `simsched run ${input} --variant ${shellWord(variant)}`;
-  const extent = `${complete ? "all" : "unfinished after"} ${counted(explored, "state")}, ${counted(endingCount, "ending")}`;
+  const extent = extentOf(proof);
   const rows = [
     ...expectations.flatMap((entry) => verdictRows(entry, runCommand)),
-    ...(endingCount > 1 ? endingRows(proof, verbose) : []),
+    ...reasoningOf(proof).map(([label, text]) => [dim(label), text]),
+    ...(endingCount > 1 && (complete || !isCertified(proof)) ? endingRows(proof, verbose) : []),
   ];
-  return [`${bold(variant)}  ${complete ? dim(extent) : yellow(extent)}`, ...columns(rows, 2)];
+  return [`${bold(variant)}  ${isUnfinished(proof) ? yellow(extent) : dim(extent)}`, ...columns(rows, 2)];
 }
 
 function scenarioSection(proofs: readonly ProofView[], verbose: boolean): string[] {
@@ -76,7 +80,7 @@ function scenarioSection(proofs: readonly ProofView[], verbose: boolean): string
 
 export function proofText(proofs: readonly ProofView[], interrupted: boolean, verbose: boolean): string[] {
   const scenarios = [...groupBy(proofs, ({ scenario }) => scenario).values()];
-  const advice = !interrupted && proofs.some(({ complete }) => !complete) ? "; a larger --budget searches further" : "";
+  const advice = !interrupted && proofs.some(isUnfinished) ? "; a larger --budget searches further" : "";
   const closing = paragraph("", closingLine(proofs, "variant", "", interrupted) + advice);
   return joined([...scenarios.map((variants) => scenarioSection(variants, verbose)), closing]);
 }

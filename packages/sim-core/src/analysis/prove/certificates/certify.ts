@@ -22,7 +22,7 @@ import { demand, forbid, orUnmet, Unmet } from "./conditions.ts";
 import { Layout } from "./layout.ts";
 import { checkOtherChanges, moversOf, movingWorkloads } from "./movers.ts";
 import { checkActions, planOf } from "./plan.ts";
-import { checkPods } from "./pods.ts";
+import { checkKeptOffCordons, checkPods } from "./pods.ts";
 import { type Margin, Room } from "./room.ts";
 import { Timetable } from "./timetable.ts";
 import { longest, type Slowest, slowestIn } from "./timings.ts";
@@ -136,6 +136,7 @@ async function argue(prepared: Prepared): Promise<Certification> {
     const cutOff = `the run may be cut off at ${formatDuration(limitMs)}, before all is over`;
     demand("run-limit", timetable.endMs < limitMs, cutOff);
     const losesNodes = plan.upgrade !== undefined || removable.length > 0;
+    if (losesNodes) checkKeptOffCordons(movers);
     return { scenario, start, plan, units, timetable, losesNodes, restsOnTiming };
   }
   const stated = factsAt(slowestIn(prepared, false));

@@ -29,6 +29,7 @@ export const CONDITIONS = [
   "pod-lifetime",
   "volume",
   "place-selector",
+  "cordon",
   "surge",
   "outage",
   // Admission.

@@ -9,10 +9,16 @@ import type { Node, Taint } from "../../../api/shapes/node.ts";
 import type { Pod } from "../../../api/shapes/pod.ts";
 import { claimRefsOf } from "../../../api/storage/claims.ts";
 import { isTolerated, tolerates } from "../../../api/taints.ts";
-import { NOT_READY_TAINT, RUN_FOR_ANNOTATION, UNREACHABLE_TAINT } from "../../../api/well-known.ts";
+import {
+  NOT_READY_TAINT,
+  RUN_FOR_ANNOTATION,
+  UNREACHABLE_TAINT,
+  UNSCHEDULABLE_TAINT,
+} from "../../../api/well-known.ts";
 import { staysThroughDrain } from "../../../controllers/disruption/drain.ts";
 import { isExclusive } from "../../../controllers/volumes/attachments.ts";
 import type { World } from "../../../engine/world.ts";
+import { TO_BE_DELETED } from "../../../provisioning/cluster-autoscaler/taints-and-annotations.ts";
 import type { Scenario } from "../../../scenario/scenario.ts";
 import { claimsOf, volumeOf } from "../../../scheduler/plugins/volumes/claims.ts";
 import { groupBy } from "../../../support/collections.ts";
@@ -110,6 +116,18 @@ const NAMES_A_NODE = /^(?:kubernetes\.io\/hostname|metadata\.name)$/;
 
 export const podsThatStay = ({ emptied }: Plan, { store }: World): Pod[] =>
   [...emptied].flatMap((node) => store.podsOn(node)).filter((pod) => isActive(pod) && staysThroughDrain(pod));
+
+const CORDON: Taint = { key: UNSCHEDULABLE_TAINT, effect: "NoSchedule" };
+
+/** For a node that goes down or is removed once it is drained: no pod may have come back to it by then. */
+export function checkKeptOffCordons(movers: readonly Mover[]): void {
+  const comesBack = ({ spec }: Pod) => [CORDON, TO_BE_DELETED].some((taint) => isTolerated(taint, spec.tolerations));
+  forbid(
+    "cordon",
+    movers.find(({ forms }) => forms.some(comesBack)),
+    ({ ref }) => `the pods of ${ref} tolerate a cordon, so they may be on a node when it goes`,
+  );
+}
 
 function checkUpgrade(plan: Plan, start: World, forms: readonly Pod[]): void {
   const staying = podsThatStay(plan, start);
