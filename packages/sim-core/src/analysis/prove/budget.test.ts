@@ -13,7 +13,7 @@ const tooLarge = { nodes, workloads: [{ name: "web", replicas: 3, memory: "3Gi" 
 async function proveWithin(scenario, most, sample = false) {
   let asked = 0;
   const extensions = { budget: { used: () => asked++ / most } };
-  const proof = await prove(await prepared(scenario, { extensions }), { sample });
+  const proof = await prove(await prepared(scenario, { extensions }), { sample, certify: false });
   return { ...proof, asked };
 }
 

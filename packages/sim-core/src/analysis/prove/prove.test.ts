@@ -48,8 +48,8 @@ describe("a rollout under a strict spread", () => {
 
   test("is never proved by a search that was stopped", async () => {
     const setup = await prepared(skewing({ matchLabelKeys: ["pod-template-hash"] }));
-    const { explored } = await prove(setup);
-    const stopped = await prove(setup, { shouldStop: (states) => states >= explored - 1 });
+    const { explored } = await prove(setup, { certify: false });
+    const stopped = await prove(setup, { certify: false, shouldStop: (states) => states >= explored - 1 });
     expect(stopped).toMatchObject({
       complete: false,
       status: "inconclusive",

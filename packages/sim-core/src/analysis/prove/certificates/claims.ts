@@ -147,10 +147,19 @@ function evictions(facts: Facts, { args }: Expectation): Claim {
   return { detail: `nothing is preempted, and drains evict at most ${counted(most, "pod")}`, atAnyTiming: true };
 }
 
+/**
+ * A pod that is deleted in the instant of its creation hands its wait to its successor. A rolling Deployment makes that
+ * at once; other workloads may first wait for a pod to stop.
+ */
 function scheduled(facts: Facts, { args: { target } }: Expectation): Claim {
-  // No pod waits, so it matters only that the target means the same in every run.
-  if (target!.by === "ref") moversIn(facts, target);
-  return { detail: "every pod gets a node at its first try", atAnyTiming: true };
+  const { plan, timetable } = facts;
+  // No pod waits, so of a selector it does not matter which pods it means.
+  const exposed = moversIn(facts, target!.by === "ref" ? target : undefined).find(
+    ({ after, change, createdAt }) =>
+      change && (createdAt || plan.emptied.size > 0) && !(after.kind === "Deployment" && isRolling(after)),
+  );
+  demand("overlap", !exposed || timetable.isApart, `${exposed?.ref} may be changed just as it makes a pod`);
+  return { detail: "every pod gets a node at its first try", atAnyTiming: !exposed };
 }
 
 const CLAIMS: Partial<Record<CheckName, (facts: Facts, expectation: Expectation) => Claim>> = {

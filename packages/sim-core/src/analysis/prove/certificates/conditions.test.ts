@@ -145,9 +145,10 @@ const CASES = {
     },
   ],
   "pod-autoscaler": [withObjects(autoscaler("web", 2))],
-  "pod-field": [withWeb({ runningOn: ["n1"], pod: { nodeName: "n1" } }), withWeb({ pod: { hostnameOverride: "web" } })].map(
-    (fields) => ({ ...fields, ...timeline(restart) }),
-  ),
+  "pod-field": [
+    withWeb({ runningOn: ["n1"], pod: { nodeName: "n1" } }),
+    withWeb({ pod: { hostnameOverride: "web" } }),
+  ].map((fields) => ({ ...fields, ...timeline(restart) })),
   "pod-lifetime": [
     { ...withWeb({ runningOn: undefined, annotations: { "simsched/run-for": "100h" } }) },
     {
@@ -258,6 +259,11 @@ const CASES = {
   ],
   budget: [withObjects(budget({ minAvailable: 2 }))],
   "wide-anti-affinity": [
+    {
+      nodes: nodes({ zone: "c" }),
+      ...withWeb({ runningOn: ["n0"], pod: apart(ZONE) }),
+      ...timeline(drain, { drain: "node/n1" }),
+    },
     { nodes: nodes({ zone: "c" }), ...withWeb({ runningOn: undefined, replicas: 2, pod: apart(ZONE) }), timeline: [] },
   ],
   room: [
@@ -279,7 +285,10 @@ const CASES = {
     { ...withWeb({}, daemon()), ...timeline(upgrade), ...available(0, "all") },
   ],
   unmodelled: [withObjects(webhook("far"))],
-  overlap: [{ ...timeline(drain, { ...restart, at: "62s" }), ...available(0) }],
+  overlap: [
+    { ...withWeb({ spec: { strategy: { type: "Recreate" } } }), ...timeline(restart, drain) },
+    { ...timeline(drain, { ...restart, at: "62s" }), ...available(0) },
+  ],
   bound: [
     rolledOut("9s"),
     { ...rolledOut("1h"), ...withWeb({ spec: { progressDeadlineSeconds: 6 } }) },

@@ -2,7 +2,7 @@
 
 import { isPoolTaint } from "../../../api/node-state.ts";
 import { holdsNode } from "../../../api/pod/state.ts";
-import { nodeRef } from "../../../api/ref.ts";
+import { kindOfRef, nodeRef } from "../../../api/ref.ts";
 import type { Node } from "../../../api/shapes/node.ts";
 import type { Pod } from "../../../api/shapes/pod.ts";
 import { isTolerated } from "../../../api/taints.ts";
@@ -56,6 +56,11 @@ export class Layout {
   isFixed(pod: Pod): boolean {
     const node = pod.spec.nodeName!;
     return !this.#changing.has(pod) && !this.plan.emptied.has(node) && !this.plan.closed.has(node);
+  }
+
+  /** While its replacement, which has another name, already needs a node. */
+  mayBeEvictedAgain({ workload }: Arrival): boolean {
+    return kindOfRef(workload) === "Deployment" && (this.plan.emptied.size > 1 || this.plan.upgrade !== undefined);
   }
 
   /** Whether one of these pods could ever be on the node. */

@@ -107,6 +107,9 @@ export class Room {
 
   #marginOf(arrival: Arrival, pod: Pod): number {
     const [needs, bare, isNearPartners] = [needsOf(pod), withoutCountingRules(pod), this.#affinityOf(pod)];
+    // Its forerunner may still be stopping. That is on a closed node, but a wider rule reaches beyond it.
+    if (this.#layout.mayBeEvictedAgain(arrival))
+      for (const other of podsOf(arrival)) this.#excludes(arrival, pod, other);
     const spreads = hardSpreadsOf(pod).map((constraint) => spreadBoundsOf(this.#layout, arrival, pod, constraint));
     const fitting = [...this.#free]
       .filter(([node, free]) => fitsIn(free, needs) && !this.#snapshot.filter(bare, node.metadata.name))
