@@ -196,7 +196,7 @@ test.skipIf(process.platform === "win32")("Ctrl-C prints what is known so far, a
   // Until the command listens for the signal, it would just end.
   const probe = 'process.on("newListener", (name) => name === "SIGINT" && setImmediate(console.error, "listening"));';
   const env = { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(probe)}` };
-  const args = ["prove", "s.yaml", "--budget", "1h", "--workers", "2", "-o", "json"];
+  const args = ["prove", "s.yaml", "--budget", "1h", "--no-certificates", "--workers", "2", "-o", "json"];
   const { child, output } = start(args, { ...place, env });
   await expect.poll(() => output.stderr, { timeout: 60_000 }).toContain("listening");
   child.kill("SIGINT");
