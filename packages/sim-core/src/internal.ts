@@ -49,7 +49,7 @@ export { INPUT_MS, latest, type Series, valueAtTime, varies } from "./analysis/p
 export type { DistinctEnding } from "./analysis/prove/endings.ts";
 export { type ExpectationProof, type ProofResult, prove } from "./analysis/prove/prove.ts";
 export { parseReplayToken } from "./analysis/prove/replay-token.ts";
-export type { DecisiveChoice } from "./analysis/sampling/counterexample.ts";
+export { type DecisiveChoice, hasDelays } from "./analysis/sampling/counterexample.ts";
 export type { Fix } from "./analysis/suggest/fix.ts";
 export { type Suggestions, suggest } from "./analysis/suggest/suggest.ts";
 export { sampleJob } from "./analysis/suggest/trial.ts";

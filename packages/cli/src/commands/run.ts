@@ -1,6 +1,7 @@
 import {
   changeRecorder,
   fixedTimings,
+  hasDelays,
   groupBy,
   locateWaits,
   parseReplayToken,
@@ -33,6 +34,7 @@ const MOST_SEEDS = 100_000;
 
 async function run(sources: ScenarioSource[], destinations: Destinations, options: RunOptions): Promise<void> {
   const replay = options.replay === undefined ? undefined : parseReplayToken(options.replay);
+  const slowPods = replay && hasDelays(replay) ? ["the replay makes some pods slower than that"] : [];
   const variants = resolveVariants(sources, options.variant ?? (replay && "base"));
   const scenarios = variants.map(({ scenario }) => scenario);
   const items = scenarios.flatMap(({ seed }, scenario) =>
@@ -56,7 +58,7 @@ async function run(sources: ScenarioSource[], destinations: Destinations, option
     );
     for (const [at, { item }] of outcomes.entries()) variantOf.set(runs[at]!, variants[item.scenario]!);
     const own = variants.filter((variant) => variant.source === source).map(({ scenario }) => scenario);
-    const report = scenarioReport(runs, fixedTimings(own[0]!), own[0]!.description);
+    const report = scenarioReport(runs, [...fixedTimings(own[0]!), ...slowPods], own[0]!.description);
     reports.push(report);
     if (setup.stories) report.variants[0]!.story = outcomes[0]!.result.story;
     if (setup.stories || !isTold) continue;

@@ -95,6 +95,12 @@ describe("a proof", () => {
     expect(verdictOf(new Simulation(setup, replayChooser(parseReplayToken(replay), 1)))).toBe("violated");
   });
 
+  test("of a fix is not claimed where the incident takes slow pods", async () => {
+    const { incident, fixes } = await suggest(sourceOf(spreadRollout));
+    expect(incident.byChance).toBe(true);
+    expect(fixes[0]).toMatchObject({ prevents: true, proved: false });
+  });
+
   test("takes a time that is set as exact", async () => {
     const proof = await prove(await prepared({ ...spreadRollout, settings: { podStartup: "5s" } }));
     expect(proof).toMatchObject({ status: "ok", sampled: ["each pod's stop up to its grace period"] });

@@ -79,12 +79,16 @@ async function verify(trials: Trials, edits: Edits, baseline: UnfixedResult): Pr
   const doubt = doubtIn(outcomes.flatMap(({ expectations }) => expectations));
   if (doubt) return { prevents: true, proved: false, caveat: describeVerdict(doubt), outcomes };
 
-  const { proved, counterexample } = await trials.search(prepared);
+  // A search keeps to the usual times, and so says nothing of an incident that takes slow pods.
+  const takesDelays = [baseline.bad, ...baseline.outcomes].every((run) => run.triesDelays || violatedIn(run).length === 0);
+  const { counterexample, ...search } = await trials.search(prepared, takesDelays);
   if (counterexample) return { prevents: false, detail: counterexample.detail };
+  const proved = search.proved && !takesDelays;
   if (proved) return { prevents: true, proved, outcomes };
   const needed = seedsNeeded(baseline);
   if (needed === Number.POSITIVE_INFINITY) {
-    const caveat = "no seed shows the incident even without it, and the search did not finish";
+    const why = takesDelays ? "a search does not cover slow pods" : "the search did not finish";
+    const caveat = `no seed shows the incident even without it, and ${why}`;
     return { prevents: true, proved, caveat, outcomes };
   }
   for await (const outcome of trials.sample(prepared, outcomes.length, needed)) {

@@ -79,7 +79,7 @@ async function findIncident(trials: Trials, seeds: number, findings: Findings) {
     findings.incident = { detail: describeVerdict(violation) + inWhichRun(outcome), totals: outcome.totals };
     return outcome.start;
   }
-  const { counterexample } = await trials.search(prepared);
+  const { counterexample } = await trials.search(prepared, true);
   if (counterexample) findings.incident = { detail: counterexample.detail };
   return counterexample?.start;
 }

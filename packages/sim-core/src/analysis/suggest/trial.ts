@@ -118,11 +118,15 @@ export class Trials {
     }
   }
 
-  async search(prepared: Prepared): Promise<TrialSearch> {
+  /** `sample` adds a proof's own samples, which are many more. */
+  async search(prepared: Prepared, sample: boolean): Promise<TrialSearch> {
     const size = prepared.given.length + 20;
-    const lastStep = this.#steps + SEARCH_LIMITS.steps;
-    const shouldStop = (explored: number) => explored * size > SEARCH_LIMITS.objectsHashed || this.#steps > lastStep;
-    const { ok, complete, expectations } = await prove(prepared, { shouldStop, explain: false, sample: false });
+    let firstStep = this.#steps;
+    const shouldStop = (explored: number) => {
+      if (explored === 0) firstStep = this.#steps;
+      return explored * size > SEARCH_LIMITS.objectsHashed || this.#steps > firstStep + SEARCH_LIMITS.steps;
+    };
+    const { ok, complete, expectations } = await prove(prepared, { shouldStop, explain: false, sample });
     const refuted = expectations.find(({ replay }) => replay !== undefined);
     if (!refuted && !complete && this.#budget.used() >= 1) throw new OutOfBudget();
     if (!refuted) return { proved: ok };
