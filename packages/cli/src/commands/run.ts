@@ -1,8 +1,8 @@
 import {
   changeRecorder,
   fixedTimings,
-  hasDelays,
   groupBy,
+  hasDelays,
   locateWaits,
   parseReplayToken,
   prepare,

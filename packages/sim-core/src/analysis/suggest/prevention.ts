@@ -80,7 +80,9 @@ async function verify(trials: Trials, edits: Edits, baseline: UnfixedResult): Pr
   if (doubt) return { prevents: true, proved: false, caveat: describeVerdict(doubt), outcomes };
 
   // A search keeps to the usual times, and so says nothing of an incident that takes slow pods.
-  const takesDelays = [baseline.bad, ...baseline.outcomes].every((run) => run.triesDelays || violatedIn(run).length === 0);
+  const takesDelays = [baseline.bad, ...baseline.outcomes].every(
+    (run) => run.triesDelays || violatedIn(run).length === 0,
+  );
   const { counterexample, ...search } = await trials.search(prepared, takesDelays);
   if (counterexample) return { prevents: false, detail: counterexample.detail };
   const proved = search.proved && !takesDelays;

@@ -9,11 +9,14 @@ import { simulationsOf } from "../../simulation/shared-start.ts";
 import { Simulation } from "../../simulation/simulation.ts";
 import type { JsonMap } from "../../support/json.ts";
 import { memoByIdentity } from "../../support/memo.ts";
+import { playOut } from "../prove/play-out.ts";
 import { prove } from "../prove/prove.ts";
 import { parseReplayToken } from "../prove/replay-token.ts";
+import { hasDelays } from "../sampling/counterexample.ts";
 import { startSample } from "../sampling/sampler.ts";
+import { ScenarioSamples } from "../sampling/scenario-samples.ts";
 import { Lookahead, type Team } from "../team.ts";
-import { outcomeOf, type Start, type SuggestRun } from "./outcome.ts";
+import { outcomeOf, type Start, type SuggestRun, violationIn } from "./outcome.ts";
 
 export interface TrialSearch {
   proved: boolean;
@@ -118,21 +121,25 @@ export class Trials {
     }
   }
 
-  /** `sample` adds a proof's own samples, which are many more. */
+  /** `sample` first tries all the samples of a proof, which are many more than the seeds. */
   async search(prepared: Prepared, sample: boolean): Promise<TrialSearch> {
+    for (const { simulation, choices } of sample ? new ScenarioSamples(prepared) : []) {
+      const violation = violationIn((await playOut(simulation)).result({ events: false }).expectations);
+      if (violation) return refutedBy(violation, choices);
+    }
     const size = prepared.given.length + 20;
-    let firstStep = this.#steps;
-    const shouldStop = (explored: number) => {
-      if (explored === 0) firstStep = this.#steps;
-      return explored * size > SEARCH_LIMITS.objectsHashed || this.#steps > firstStep + SEARCH_LIMITS.steps;
-    };
-    const { ok, complete, expectations } = await prove(prepared, { shouldStop, explain: false, sample });
+    const lastStep = this.#steps + SEARCH_LIMITS.steps;
+    const shouldStop = (explored: number) => explored * size > SEARCH_LIMITS.objectsHashed || this.#steps > lastStep;
+    const { ok, complete, expectations } = await prove(prepared, { shouldStop, explain: false, sample: false });
     const refuted = expectations.find(({ replay }) => replay !== undefined);
     if (!refuted && !complete && this.#budget.used() >= 1) throw new OutOfBudget();
     if (!refuted) return { proved: ok };
-    const start = (edited: Prepared) =>
-      new Simulation(edited, replayChooser(parseReplayToken(refuted.replay!), prepared.scenario.seed));
-    const { name, detail } = refuted;
-    return { proved: false, counterexample: { name, detail: `${name}, by bad luck: ${detail}`, start } };
+    return refutedBy(refuted, parseReplayToken(refuted.replay!));
   }
+}
+
+function refutedBy({ name, detail }: { name: string; detail: string }, choices: readonly number[]): TrialSearch {
+  const start = (edited: Prepared) => new Simulation(edited, replayChooser(choices, edited.scenario.seed));
+  const how = hasDelays(choices) ? "in a run with slow pods" : "by bad luck";
+  return { proved: false, counterexample: { name, detail: `${name}, ${how}: ${detail}`, start } };
 }
