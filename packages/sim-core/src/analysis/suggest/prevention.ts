@@ -85,7 +85,7 @@ async function verify(trials: Trials, edits: Edits, baseline: UnfixedResult): Pr
   );
   const { counterexample, ...search } = await trials.search(prepared, takesDelays);
   if (counterexample) return { prevents: false, detail: counterexample.detail };
-  const proved = search.proved && !takesDelays;
+  const proved = search.proved && (!takesDelays || search.coversDelays === true);
   if (proved) return { prevents: true, proved, outcomes };
   const needed = seedsNeeded(baseline);
   if (needed === Number.POSITIVE_INFINITY) {

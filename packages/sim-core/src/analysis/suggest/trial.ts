@@ -20,6 +20,8 @@ import { outcomeOf, type Start, type SuggestRun, violationIn } from "./outcome.t
 
 export interface TrialSearch {
   proved: boolean;
+  /** The proof holds with slow pods too. */
+  coversDelays?: boolean;
   counterexample?: { name: string; detail: string; start: SuggestRun["start"] };
 }
 
@@ -133,7 +135,8 @@ export class Trials {
     const { ok, complete, expectations } = await prove(prepared, { shouldStop, explain: false, sample: false });
     const refuted = expectations.find(({ replay }) => replay !== undefined);
     if (!refuted && !complete && this.#budget.used() >= 1) throw new OutOfBudget();
-    if (!refuted) return { proved: ok };
+    if (!refuted)
+      return { proved: ok, coversDelays: expectations.every(({ timings = "stated" }) => timings !== "stated") };
     return refutedBy(refuted, parseReplayToken(refuted.replay!));
   }
 }
