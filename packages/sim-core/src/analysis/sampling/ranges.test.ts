@@ -150,10 +150,15 @@ describe("a proof", () => {
   });
 
   test("is inconclusive on a range that it only sampled, and proves a single value", async () => {
-    const { expectations, sampled } = await prove(await prepared(restartDuringDrain("1h..2h")));
+    const { expectations, sampled } = await prove(await prepared(restartDuringDrain("1h..2h")), { certify: false });
     expect(expectations[0]).toMatchObject({ verdict: "inconclusive", detail: expect.stringContaining("1h..2h") });
     expect(sampled).toEqual(['the time of "restart StatefulSet/default/db" (1h..2h)']);
     expect(await prove(await prepared(restartDuringDrain("1h")))).toMatchObject({ status: "ok", sampled: [] });
+  });
+
+  test("proves a range that a certificate covers", async () => {
+    const { expectations, sampled } = await prove(await prepared(restartDuringDrain("1h..2h")));
+    expect([expectations[0].verdict, expectations[0].method, sampled]).toEqual(["proved", "certificate", []]);
   });
 
   test("needs no samples to see that a range is not covered", async () => {
