@@ -6,6 +6,7 @@ import { neverFit, policies, preemption, quiet, rolloutOfAll, scaleDown, scaleUp
 import { karpenterFill } from "./loads/karpenter.ts";
 import type { Load } from "./loads/load.ts";
 import { realisticDiff, realisticRun } from "./loads/pull-request.ts";
+import { realisticCapacity, realisticDrill, realisticSuggest } from "./loads/questions.ts";
 import { pooled, type Stopwatch, type Timing } from "./stopwatch.ts";
 
 export interface Instruments {
@@ -99,7 +100,39 @@ const pullRequest: Benchmark = ({ time }) => {
   ];
 };
 
+const drillGrowth: Benchmark = ({ time }) => {
+  const [small] = time(realisticDrill(100));
+  const [large] = time(realisticDrill(1000));
+  return [
+    { work: "drill of the realistic 100 nodes", timing: small },
+    {
+      work: "drill of the realistic 1,000 nodes",
+      timing: large,
+      ...atMost(15, large.wallMs / small.wallMs, "100 nodes"),
+    },
+  ];
+};
+
+const questions: Benchmark = ({ time }) => {
+  const asking = (flags: string) => [`capacity ${flags}`, realisticCapacity(300, flags.split(" "))] as const;
+  const loads = [
+    asking("--replicas-of svc-1"),
+    asking("--nodes-of pool=general"),
+    asking("--nodes-of pool=compute --survive node"),
+    ["suggest for a blocked drain", realisticSuggest(300)] as const,
+  ];
+  const [run] = time(realisticRun(300));
+  const rows = loads.map(([work, load]) => {
+    const [timing] = time(load);
+    return { work, timing, ...atMost(10, timing.wallMs / run.wallMs, "the run") };
+  });
+  return [{ work: "run of the realistic 300 nodes", timing: run }, ...rows];
+};
+
 export const BENCHMARKS: Record<string, Benchmark> = {
+  "realistic-drill": alone("drill of the realistic 100 nodes, one thread", realisticDrill(100, ["--workers", "1"])),
+  "drill-growth": drillGrowth,
+  questions,
   plain: againstRealScheduler("plain"),
   spread: againstRealScheduler("spread"),
   apart: againstRealScheduler("apart"),

@@ -15,6 +15,7 @@ import { SECOND_MS } from "../../support/duration.ts";
 import { hasKubelet, KUBELET_RESTART } from "../nodes/liveness.ts";
 import { orphan } from "../nodes/pod-collector.ts";
 import { awaitVolumes } from "../volumes/attacher.ts";
+import { podsAwaitingVolumes } from "../volumes/attachments.ts";
 import { rejectionOf } from "./admission.ts";
 import { KUBELET, POD_DEADLINE, type PodLifecycle } from "./lifecycle.ts";
 import { isAwaitingObjects, missingObjectBlockers, START_RETRY, stopAwaitingObjects } from "./missing-objects.ts";
@@ -30,6 +31,12 @@ const REFUSAL_TAKES_MS = SECOND_MS;
 const awaitingAdmission = new Table<true>("awaiting-kubelet-admission", { followsObject: true });
 /** Has a row once the objects that were already there are in; only later pods face admission. */
 const loaded = new Table<true>("kubelet-loaded", { fingerprint: false });
+
+/** Such a pod has no task yet. One under its name was left by the StatefulSet's pod before it. */
+const isHeldBack = (world: World, ref: Ref) =>
+  podsAwaitingVolumes.get(world, ref) !== undefined ||
+  awaitingAdmission.get(world, ref) !== undefined ||
+  isAwaitingObjects(world, ref);
 
 export function kubeletComponents(lifecycle: PodLifecycle): Component[] {
   function accept(world: World, ref: Ref, pod: Pod): void {
@@ -87,7 +94,7 @@ export function kubeletComponents(lifecycle: PodLifecycle): Component[] {
       // A timer that is set again has overtaken this task: the pod was deleted while the task waited.
       if (world.timerOf(KUBELET, ref) !== undefined) return;
       const pod = podWithKubelet(world, ref);
-      if (pod) lifecycle.advance(world, ref, pod);
+      if (pod && (isTerminating(pod) || !isHeldBack(world, ref))) lifecycle.advance(world, ref, pod);
     },
     blockers: notReadyBlockers,
   };
