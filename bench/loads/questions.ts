@@ -3,6 +3,7 @@ import { equal, ok } from "node:assert/strict";
 import type { CapacityResult } from "@simsched/core/analysis/capacity/result";
 import type { DrillResult } from "@simsched/core/analysis/drill/result";
 import type { Suggestions } from "@simsched/core/analysis/suggest/suggest";
+import type { KubeObject } from "@simsched/core/api/shapes/meta";
 import { type Load, scenario } from "./load.ts";
 import { realisticCluster } from "./realistic-cluster.ts";
 
@@ -28,7 +29,7 @@ export const realisticCapacity = (nodes: number, flags: string[]): Load =>
 export function realisticSuggest(nodes: number): Load {
   const { nodes: machines, workloads, objects } = realisticCluster(nodes);
   const budgeted = new Set(
-    objects.flatMap(({ kind, metadata }) => (kind === "PodDisruptionBudget" ? metadata.name : [])),
+    (objects as KubeObject[]).flatMap(({ kind, metadata }) => (kind === "PodDisruptionBudget" ? metadata.name : [])),
   );
   const { name, namespace } = workloads.find(
     ({ kind, name, runningOn }) =>

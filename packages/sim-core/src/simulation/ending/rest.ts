@@ -60,7 +60,7 @@ function nextWorkAtMs(world: World, origin?: World): number | undefined {
 function runWhileProgressing(simulation: Simulation, dueAtMs: () => number | undefined, progress: () => number): Rest {
   const { world } = simulation;
   let [best, idleWindows] = [0, 0];
-  let earlier: Blocker[] = [];
+  let earlier: World | undefined;
   for (let atMs = dueAtMs(); atMs !== undefined; atMs = dueAtMs()) {
     const closesAtMs = atMs + WINDOW_MS;
     while (dueAtMs() !== undefined && simulation.step(closesAtMs));
@@ -69,10 +69,12 @@ function runWhileProgressing(simulation: Simulation, dueAtMs: () => number | und
     idleWindows = reached > best ? 0 : idleWindows + 1;
     best = Math.max(best, reached);
     if (idleWindows === WINDOWS_WITHOUT_PROGRESS) {
-      const lasting = blockersOf(world).filter((blocker) => earlier.some((other) => isSameBlock(blocker, other)));
+      const before = blockersOf(earlier!);
+      const lasting = blockersOf(world).filter((blocker) => before.some((other) => isSameBlock(blocker, other)));
       return { isAtRest: false, blockers: () => lasting };
     }
-    if (idleWindows > 0) earlier = blockersOf(world);
+    // A copy costs less than asking what waits, which most runs never come to need.
+    if (idleWindows > 0) earlier = world.fork(world.chooser);
   }
   return { isAtRest: true, blockers: () => blockersOf(world) };
 }
