@@ -126,7 +126,14 @@ test("a StatefulSet's new pod waits for its volume, however late the old pod's k
     ],
     timeline: [{ at: "1m", delete: "node/n-1" }],
   });
-  const kubeletLast = { noiseSeed: 1, choose: ({ count, label }) => Math.max(0, [...Array(count).keys()].findIndex((at) => !label(at).startsWith("kubelet"))) };
+  const kubeletLast = {
+    noiseSeed: 1,
+    choose: ({ count, label }) =>
+      Math.max(
+        0,
+        [...Array(count).keys()].findIndex((at) => !label(at).startsWith("kubelet")),
+      ),
+  };
   const simulation = new Simulation(scenario, kubeletLast).runUntil(3 * 60_000);
   expect(simulation.world.store.get("Pod/default/db-0")).toMatchObject({
     spec: { nodeName: "n-2" },
