@@ -166,6 +166,9 @@ export function lossesOf({ store }: World, loss: Loss): PlannedDisruption[] {
     }));
 }
 
+/** Of hundreds of nodes only the fullest are sampled; the others are lost once in each turn. */
+const SAMPLED_LOSSES = { allUpTo: 150, fullest: 3 };
+
 /** In turn 0 each loss is sampled. A later turn is another layout, on which each is played once. */
 export function failureAfterLoss(
   cluster: SettledCluster,
@@ -173,9 +176,11 @@ export function failureAfterLoss(
   turn: number,
   subject?: Ref,
 ): CapacityFailure | undefined {
-  for (const disruption of lossesOf(cluster.simulation.world, loss)) {
+  const losses = lossesOf(cluster.simulation.world, loss);
+  for (const [rank, disruption] of losses.entries()) {
+    const isSampled = turn === 0 && (losses.length <= SAMPLED_LOSSES.allUpTo || rank < SAMPLED_LOSSES.fullest);
     let hasWorked = false;
-    for (const trialEnd of turn === 0 ? samplesOf(cluster, disruption) : [playDisruption(cluster, disruption, turn)]) {
+    for (const trialEnd of isSampled ? samplesOf(cluster, disruption) : [playDisruption(cluster, disruption, turn)]) {
       const failure = failureOf(trialEnd.simulation.world, newBlockers(cluster, trialEnd), subject);
       const chance = hasWorked && ({ byChance: true } as const);
       if (failure) return { ...failure, limit: { ...failure.limit, without: disruption.name, ...chance } };
