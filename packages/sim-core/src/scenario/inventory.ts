@@ -9,7 +9,7 @@ import { isWorkload } from "../api/workload.ts";
 import { WORKLOAD_KINDS } from "../api/workload-kind.ts";
 import type { NodeGroup } from "../provisioning/cloud/node-group.ts";
 import { formatLocation, InputError } from "../support/input-error.ts";
-import { deepEqual, valueAt } from "../support/json.ts";
+import { deepEqual } from "../support/json.ts";
 import { suggestionFor } from "../support/nearest.ts";
 import { dumpedGroups } from "./cluster-autoscaler/groups.ts";
 import type { Findings } from "./findings.ts";
@@ -18,16 +18,16 @@ import { type Layer, refOfWorkload } from "./layer.ts";
 import { MOST_NODES } from "./limits.ts";
 import { checkDeschedulerPolicy } from "./manifests/descheduler-policy.ts";
 import { isLive } from "./manifests/live.ts";
-import { rememberNulls, withNulls } from "./manifests/nulls.ts";
+import { patchedManifest } from "./manifests/patches.ts";
 import { mayOwnPods } from "./manifests/pod-owners.ts";
-import { originOf, problemIn, withProvenance } from "./manifests/provenance.ts";
+import { originOf, problemIn } from "./manifests/provenance.ts";
 import { isSnapshotOf } from "./manifests/snapshot.ts";
 import { strayFields } from "./manifests/stray-fields.ts";
 import { expandNodeGroup, type NodeGroupEntry } from "./shorthands/node-groups.ts";
 import { expandNodes, type NodesEntry, namesOfNodes } from "./shorthands/nodes.ts";
 import { expandWorkload, type WorkloadEntry } from "./shorthands/workloads.ts";
 import type { Written } from "./text/origin.ts";
-import { type Patch, patched } from "./timeline/patch.ts";
+import type { Patch } from "./timeline/patch.ts";
 
 const isNode = (object: KubeObject): object is Node => object.kind === "Node";
 
@@ -93,8 +93,8 @@ export class Inventory {
     const removed = layer.remove.filter(exists).map(({ value }) => value);
     this.#remove(removed);
     if (layer.isVariant) for (const ref of removed) this.applied.delete(ref);
-    const patches = layer.patch.filter(({ value, origin }) =>
-      exists({ value: value.target, origin: origin.at("target") }),
+    const patches = layer.patch.filter(({ value: { target, inTimeline }, origin }) =>
+      inTimeline ? holderOf(target) : exists({ value: target, origin: origin.at("target") }),
     );
     this.#each(patches, [], (patch) => this.#patch(patch, holderOf(patch.value.target)!));
   }
@@ -237,15 +237,9 @@ export class Inventory {
     this.#remove([...this.objects.values()].filter((object) => gone.has(controllerRefOf(object))).map(refOf));
   }
 
-  #patch({ value: patch, origin }: Written<Patch>, holder: Map<Ref, KubeObject>): void {
-    const before = holder.get(patch.target)!;
-    const after = rememberNulls(patched(before, patch), withNulls(before));
-    const form = patch.merge ? "merge" : patch.strategic ? "strategic" : "json";
-    withProvenance(after, (path) =>
-      path.length === 0 || deepEqual(valueAt(before, path), valueAt(after, path))
-        ? originOf(before, path)
-        : origin.at(form, ...path),
-    );
-    if (this.isReadable(after, before)) holder.set(patch.target, after);
+  #patch(patch: Written<Patch>, holder: Map<Ref, KubeObject>): void {
+    const before = holder.get(patch.value.target)!;
+    const after = patchedManifest(before, patch);
+    if (this.isReadable(after, before)) holder.set(patch.value.target, after);
   }
 }

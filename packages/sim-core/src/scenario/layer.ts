@@ -15,7 +15,7 @@ import type { NodeGroupEntry } from "./shorthands/node-groups.ts";
 import type { NodesEntry } from "./shorthands/nodes.ts";
 import type { WorkloadEntry } from "./shorthands/workloads.ts";
 import type { Written } from "./text/origin.ts";
-import type { Patch } from "./timeline/patch.ts";
+import type { LayerPatch } from "./timeline/patch.ts";
 
 export type NamedTimelineEntry = TimelineEntry & { name?: string };
 
@@ -44,7 +44,7 @@ export interface Layer {
   violates: Written<string>[];
   sometimesViolates: Written<string>[];
   assume: Written<string>[];
-  patch: Written<Patch>[];
+  patch: Written<LayerPatch>[];
   remove: Written<Ref>[];
   replace: Inherited[];
 }

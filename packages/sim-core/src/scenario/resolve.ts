@@ -32,6 +32,7 @@ import { lastAppliedAmong } from "./manifests/last-applied.ts";
 import { isLive } from "./manifests/live.ts";
 import { noticesOnNodeAutoscalers } from "./manifests/node-autoscalers.ts";
 import { operatorInputOf, readModels } from "./manifests/operator-models.ts";
+import { withTimelinesPatched } from "./manifests/patches.ts";
 import { mayOwnPods } from "./manifests/pod-owners.ts";
 import { originOf } from "./manifests/provenance.ts";
 import { noticesOnLeftOut, relevanceAmong, withoutUnplayedHooks } from "./manifests/relevance.ts";
@@ -278,7 +279,7 @@ export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | un
   const latest = <Key extends keyof Layer>(key: Key) => layers.findLast((layer) => layer[key] !== undefined)?.[key];
   const leftOut = new Set<KubeObject>();
   const inventory = takeInventory(layers, applied, leftOut, findings, isModelled);
-  const entries = timelineOf(layers);
+  const entries = timelineOf(withTimelinesPatched(layers, findings));
   const expectations = byName(layers.flatMap(({ expect }) => expect));
   const edits = noticesOnEdits(
     layers,

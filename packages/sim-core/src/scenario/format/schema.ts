@@ -8,7 +8,7 @@ import { nodeGroupSchema } from "../shorthands/node-groups.ts";
 import { nodesSchema } from "../shorthands/nodes.ts";
 import { workloadSchema } from "../shorthands/workloads.ts";
 import { timelineEntrySchema } from "../timeline/entry-schema.ts";
-import { patchSchema } from "../timeline/patch.ts";
+import { layerPatchSchema } from "../timeline/patch.ts";
 import { mapField, nameField, timestampField } from "./fields.ts";
 
 export const BASE_VARIANT = "base";
@@ -52,7 +52,7 @@ export const layerSchema = z.strictObject({
   violates: list(nameField, "The expectations that this must break."),
   sometimesViolates: list(nameField, "The expectations that chance may break."),
   assume: list(nameField, "Ids of unmodelled things that are taken not to matter."),
-  patch: list(patchSchema, "Changes to objects, made before time 0."),
+  patch: list(layerPatchSchema, "Changes to objects, made before time 0."),
   remove: list(refField, "Objects to leave out."),
   replace: list(z.enum(INHERITED), "Inherited lists to drop."),
 });

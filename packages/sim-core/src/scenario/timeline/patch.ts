@@ -26,6 +26,12 @@ export const patchSchema = z
 
 export type Patch = z.output<typeof patchSchema>;
 
+export const layerPatchSchema = patchSchema.safeExtend({
+  inTimeline: z.boolean().optional().describe("Also changes each manifest of the target that the timeline applies."),
+});
+
+export type LayerPatch = z.output<typeof layerPatchSchema>;
+
 function rawResult(object: KubeObject, { target, merge, strategic, json }: Patch): unknown {
   try {
     return merge ? mergePatch(object, merge) : strategic ? strategicMerge(object, strategic) : jsonPatch(object, json);
