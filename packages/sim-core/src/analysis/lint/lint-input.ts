@@ -4,9 +4,13 @@ import { namespaceOfRef, type Ref, refOf } from "../../api/ref.ts";
 import { matchesSelector } from "../../api/selector.ts";
 import type { KubeObject, LabelSelector, Labels } from "../../api/shapes/meta.ts";
 import type { Node } from "../../api/shapes/node.ts";
+import type { Pod } from "../../api/shapes/pod.ts";
+import type { Workload } from "../../api/shapes/workloads.ts";
 import { HOSTNAME_LABEL } from "../../api/well-known.ts";
 import { isPod, isWorkload, templateOf, traitsOf } from "../../api/workload.ts";
+import { jobTemplateOf } from "../../controllers/job/job-pods.ts";
 import { modelledAmong } from "../../controllers/operators/load.ts";
+import { identityOf } from "../../controllers/stateful-set/pods-and-claims.ts";
 import { canAddNodes, offeredGroupsOf } from "../../provisioning/provisioners.ts";
 import { isLive } from "../../scenario/manifests/live.ts";
 import type { Scenario } from "../../scenario/scenario.ts";
@@ -26,6 +30,16 @@ export interface LintWarning extends LintFinding {
 }
 
 export type LintRule = (object: KubeObject, input: LintInput) => Iterable<LintFinding>;
+
+/** With those that a controller adds and a user can know beforehand. */
+function podLabelsOf(object: Pod | Workload): Labels[] {
+  if (object.kind === "Job") return [jobTemplateOf(object).metadata!.labels!];
+  const labels = (isPod(object) ? object : templateOf(object)).metadata?.labels ?? {};
+  if (object.kind !== "StatefulSet") return [labels];
+  const { replicas = 1, ordinals } = object.spec;
+  const first = ordinals?.start ?? 0;
+  return Array.from({ length: Math.max(1, replicas) }, (_, at) => ({ ...labels, ...identityOf(object, first + at) }));
+}
 
 export class LintInput {
   readonly objects: readonly KubeObject[];
@@ -54,9 +68,10 @@ export class LintInput {
     for (const { metadata } of this.nodes) for (const key in metadata.labels) this.nodeLabelKeys.add(key);
     for (const object of this.objects) {
       if (!isPod(object) && !isWorkload(object)) continue;
-      const labels = (isPod(object) ? object : templateOf(object)).metadata?.labels ?? {};
-      const pod = { namespace: object.metadata.namespace, labels };
-      for (const pair of ["", ...pairsOf(labels)]) entryOf(this.#pods, pair, () => []).push(pod);
+      for (const labels of podLabelsOf(object)) {
+        const pod = { namespace: object.metadata.namespace, labels };
+        for (const pair of ["", ...pairsOf(labels)]) entryOf(this.#pods, pair, () => []).push(pod);
+      }
     }
   }
 

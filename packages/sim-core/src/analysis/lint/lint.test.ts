@@ -54,6 +54,13 @@ workloads: [{ name: web, cpu: 2, runningOn: [n-1, n-2, n-3] }]`;
     expect(warningsOf("cpu: 2, memory: 4Gi, runningOn: [n, n]", boundPod("Succeeded"))).toEqual([]);
   });
 
+  it("knows the labels that name a StatefulSet's pod", () => {
+    const service = (pod) =>
+      `objects: [{ apiVersion: v1, kind: Service, metadata: { name: s }, spec: { selector: { statefulset.kubernetes.io/pod-name: ${pod} }, ports: [{ port: 1 }] } }]`;
+    expect(warningsOf("kind: StatefulSet, replicas: 2", service("web-1"))).toEqual([]);
+    expect(warningsOf("kind: StatefulSet, replicas: 2", service("web-2"))).toHaveLength(1);
+  });
+
   it("warns of a budget for no pod", () => {
     expect(warningsOf("cpu: 1", budget("api"))).toEqual([expect.stringContaining("app=api matches no pod")]);
   });

@@ -18,6 +18,8 @@ import type { FullJob } from "./job-state.ts";
 
 export const JOB_CONTROLLER = "job-controller";
 
+export const JOB_NAME_LABEL = "batch.kubernetes.io/job-name";
+
 /** Pods that the Job stopped itself, which do not count against it. */
 export const deletedByJob = new Table<true>("dismissed-job-pods", { followsObject: true });
 
@@ -27,7 +29,7 @@ export const jobTemplateOf = memoByIdentity(
     const uid = hashText(`${namespace}/${name}`).toString(16);
     const generated = {
       "batch.kubernetes.io/controller-uid": uid,
-      "batch.kubernetes.io/job-name": name,
+      [JOB_NAME_LABEL]: name,
       "controller-uid": uid,
       "job-name": name,
     };

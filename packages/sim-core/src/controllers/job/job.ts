@@ -23,7 +23,7 @@ import { countRestarts, hasRestartedTooOften } from "./restarts.ts";
 import { releaseEndedPods, trackEndedPod } from "./tracking.ts";
 
 const EXPIRY = "ttl-after-finished";
-const DEFAULT_BACKOFF_LIMIT = 6;
+export const DEFAULT_BACKOFF_LIMIT = 6;
 const FAILURE_REASONS = [
   "BackoffLimitExceeded",
   "DeadlineExceeded",

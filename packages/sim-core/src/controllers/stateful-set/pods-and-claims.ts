@@ -2,6 +2,7 @@
 
 import { isTerminating } from "../../api/pod/state.ts";
 import { ownedBy, refOf } from "../../api/ref.ts";
+import type { Labels } from "../../api/shapes/meta.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import type { PersistentVolumeClaim } from "../../api/shapes/storage.ts";
 import type { StatefulSet } from "../../api/shapes/workloads.ts";
@@ -59,11 +60,15 @@ export function claimsFor(set: StatefulSet, podName: string): PersistentVolumeCl
   }));
 }
 
+export const identityOf = (set: StatefulSet, ordinal: number): Labels => ({
+  "statefulset.kubernetes.io/pod-name": podNameOf(set, ordinal),
+  "apps.kubernetes.io/pod-index": `${ordinal}`,
+});
+
 export function podFor(set: StatefulSet, revision: ControllerRevision, ordinal: number): Pod {
   const blank = blankPod(set, podTemplateOf(revision));
   const name = podNameOf(set, ordinal);
-  const identity = { "statefulset.kubernetes.io/pod-name": name, "apps.kubernetes.io/pod-index": `${ordinal}` };
-  const metadata = { ...blank.metadata, name, labels: { ...blank.metadata.labels, ...identity } };
+  const metadata = { ...blank.metadata, name, labels: { ...blank.metadata.labels, ...identityOf(set, ordinal) } };
   const claimed = (set.spec.volumeClaimTemplates ?? []).map(({ metadata: claim }) => ({
     name: claim.name,
     persistentVolumeClaim: { claimName: `${claim.name}-${name}` },
