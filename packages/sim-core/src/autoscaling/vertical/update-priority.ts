@@ -1,11 +1,14 @@
 // Whether the updater wants a pod changed, from when, and how badly.
 
+import { limitRangesIn } from "../../admission/builtin/limit-ranger.ts";
 import { describeAmount } from "../../api/quantity.ts";
+import { refOf } from "../../api/ref.ts";
 import type { EvictionRequirement, VerticalPodAutoscaler } from "../../api/shapes/autoscalers.ts";
 import type { ContainerStatus, Pod } from "../../api/shapes/pod.ts";
 import type { World } from "../../engine/world.ts";
 import { sumOf } from "../../support/collections.ts";
 import { MINUTE_MS } from "../../support/duration.ts";
+import { listed } from "../../support/phrases.ts";
 import type { Rank } from "../evicting.ts";
 import type { VpaSettings } from "../settings.ts";
 import { type CappedRecommendation, recommendationFor } from "./capping.ts";
@@ -26,14 +29,16 @@ interface Gap {
   request: number | undefined;
   target: number;
   isOutOfBounds: boolean;
+  /** The target itself is outside the bounds, so a pod that gets it is evicted again. */
+  neverSettles: boolean;
 }
 
 const gapsOf = ({ size, target, lowerBound, upperBound }: CappedRecommendation): Gap[] =>
   Object.entries(target).map(([resource, amount]) => {
     const request = size.requests[resource];
-    const isOutOfBounds =
-      request === undefined || request < (lowerBound[resource] ?? 0) || request > (upperBound[resource] ?? request);
-    return { resource, request, target: amount, isOutOfBounds };
+    const isOutside = (value: number) => value < (lowerBound[resource] ?? 0) || value > (upperBound[resource] ?? value);
+    const isOutOfBounds = request === undefined || isOutside(request);
+    return { resource, request, target: amount, isOutOfBounds, neverSettles: isOutside(amount) };
   });
 
 function relativeDifference(gaps: readonly Gap[], resource: string): number {
@@ -65,9 +70,15 @@ function meetsRequirements(
   });
 }
 
-function describeGap({ resource, request, target }: Gap): string {
+function describeGap({ store }: World, { metadata }: Pod, { resource, request, target, neverSettles }: Gap): string {
   const requested = request === undefined ? "no" : `${describeAmount(resource, request)} of`;
-  return `It requests ${requested} ${resource}, and the VPA recommends ${describeAmount(resource, target)}.`;
+  const gap = `It requests ${requested} ${resource}, and the VPA recommends ${describeAmount(resource, target)}.`;
+  if (!neverSettles) return gap;
+  const ranges = limitRangesIn(store, metadata.namespace).filter(({ spec }) =>
+    spec.limits?.some(({ type, min, max }) => type === "Pod" && (min?.[resource] ?? max?.[resource]) !== undefined),
+  );
+  const cause = ranges.length > 0 ? `, since the VPA scales each apart to fit ${listed(ranges.map(refOf))}` : "";
+  return `${gap} That target is outside the recommendation's own bounds${cause}.`;
 }
 
 /** Undefined for a pod that the updater will leave alone however long it runs. */
@@ -88,7 +99,11 @@ export function updatePriorityOf(
   if (!worst) return undefined;
   const difference = sumOf(SIZED_RESOURCES, (resource) => relativeDifference(gaps, resource));
   const grows = gaps.some(({ request = 0, target }) => target > request);
-  const dueAt = (dueAtMs: number) => ({ dueAtMs, rank: [grows ? 0 : 1, -difference], why: describeGap(worst) });
+  const dueAt = (dueAtMs: number) => ({
+    dueAtMs,
+    rank: [grows ? 0 : 1, -difference],
+    why: describeGap(world, pod, worst),
+  });
 
   if (watched.some((recommendation) => ranOutOfMemoryQuickly(pod, recommendation)))
     return difference > 0 ? dueAt(0) : undefined;

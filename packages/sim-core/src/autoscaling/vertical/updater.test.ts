@@ -190,3 +190,25 @@ describe("resizing in place", () => {
     expect(noticeIds(world, "unmodelled")).toEqual(["vpa/resize-restarts"]);
   });
 });
+
+it("names the LimitRange that puts a target outside its own bounds", async () => {
+  const sized = (name, memory) => ({ name, image: "i", resources: { requests: { memory }, limits: { memory } } });
+  const figures = (containerName, ...amounts) => {
+    const [lowerBound, target, upperBound] = amounts.map((memory) => ({ memory }));
+    return { containerName, lowerBound, target, upperBound };
+  };
+  const containerRecommendations = [
+    figures("web", "50Mi", "110Mi", "300Mi"),
+    figures("helper", "50Mi", "50Mi", "50Mi"),
+  ];
+  const { world } = await play({
+    nodes: [{ name: "node", cpu: 4, memory: "8Gi" }],
+    workloads: [{ name: "web", replicas: 2, pod: { containers: [sized("web", "150Mi"), sized("helper", "100Mi")] } }],
+    objects: [
+      limitRange({ type: "Pod", min: { memory: "200Mi" } }),
+      { ...vpa({}), status: { recommendation: { containerRecommendations } } },
+    ],
+    until: "5m",
+  });
+  expect(eventsOf(world, "ChosenForEviction").at(-1).message).toMatch(/outside .* bounds.* LimitRange\/default\//);
+});
