@@ -1,11 +1,14 @@
 // Which changes are tried, and in what order: each alone, then what one that helped still needs, then pairs.
 import { compareText } from "../../support/json.ts";
-import { overwriteEachOther, type ProposedChange, together } from "./change.ts";
+import { overwriteEachOther, type ProposedChange, reachingTimeline, together } from "./change.ts";
 import { Incident } from "./incident.ts";
 import { type Prevention, tryPrevention, type UnfixedResult } from "./prevention.ts";
+import { budgetChanges } from "./rules/budgets.ts";
+import { autoscalerChanges } from "./rules/cluster-autoscaler.ts";
+import { hpaChanges } from "./rules/hpa.ts";
+import { jobChanges } from "./rules/jobs.ts";
 import { karpenterChanges } from "./rules/karpenter.ts";
-import { limitChanges } from "./rules/limits.ts";
-import { overlapChanges } from "./rules/overlap.ts";
+import { quotaChanges } from "./rules/quotas.ts";
 import { rolloutChanges } from "./rules/rollout.ts";
 import { roomChanges } from "./rules/room.ts";
 import { spreadingChanges } from "./rules/spreading.ts";
@@ -22,7 +25,17 @@ export interface FixCandidate {
 }
 
 /** Among changes that cost the same, those of earlier rules come first: they give up less. */
-const RULES = [spreadingChanges, limitChanges, overlapChanges, rolloutChanges, karpenterChanges, roomChanges];
+const RULES = [
+  spreadingChanges,
+  quotaChanges,
+  budgetChanges,
+  jobChanges,
+  rolloutChanges,
+  hpaChanges,
+  karpenterChanges,
+  autoscalerChanges,
+  roomChanges,
+];
 const MOST_PARTS = 4;
 const MOST_CONTINUED = 12;
 const MOST_PAIRS = 30;
@@ -59,7 +72,7 @@ export async function* tryCandidates(
     );
 
   async function tryOne(parts: readonly ProposedChange[], smaller?: FixCandidate): Promise<FixCandidate> {
-    const change = together(parts);
+    const change = reachingTimeline(together(parts), incident.appliedLater);
     trials.tell(`trying change ${tried.size + 1} of ${tried.size + Math.max(1, untried.size)}`);
     const candidate = { parts, change, smaller, prevention: await tryPrevention(trials, change.edits, baseline) };
     tried.set(keyOf(parts), candidate);

@@ -1,14 +1,17 @@
 // A candidate fix, written as a user would write it, in its two forms: in place from the start, and applied later.
 
+import { mergePatch } from "../../api/patches/merge-patch.ts";
 import type { Ref } from "../../api/ref.ts";
 import { isMap, type JsonMap } from "../../support/json.ts";
 
-export type Patch = { target: Ref } & ({ merge: JsonMap } | { json: JsonMap[] });
+export type Patch = { target: Ref; inTimeline?: true } & ({ merge: JsonMap } | { json: JsonMap[] });
 
 /** Keys of a variant. */
 export interface Edits {
   objects?: JsonMap[];
   nodeGroups?: JsonMap[];
+  settings?: JsonMap;
+  remove?: Ref[];
   patch?: Patch[];
 }
 
@@ -24,12 +27,14 @@ export interface ProposedChange {
 function combined(all: readonly Edits[]): Edits {
   const groups = all.flatMap(({ nodeGroups = [] }) => nodeGroups);
   const objects = all.flatMap(({ objects = [] }) => objects);
-  const lists = {
+  const parts = {
     objects: [...new Map(objects.map((object) => [JSON.stringify(object), object])).values()],
     nodeGroups: [...new Map(groups.map((group) => [group.name, group])).values()],
+    settings: all.reduce<JsonMap>((merged, { settings = {} }) => mergePatch(merged, settings), {}),
+    remove: [...new Set(all.flatMap(({ remove = [] }) => remove))],
     patch: all.flatMap(({ patch = [] }) => patch),
   };
-  return Object.fromEntries(Object.entries(lists).filter(([, list]) => list.length > 0));
+  return Object.fromEntries(Object.entries(parts).filter(([, part]) => Object.keys(part).length > 0));
 }
 
 export const together = (changes: readonly ProposedChange[]): ProposedChange => ({
@@ -56,8 +61,20 @@ export const escalating = (forms: readonly ProposedChange[]): ProposedChange[] =
 export const patching = (title: string, patch: Patch[], tradeOff?: string): ProposedChange[] =>
   patch.length > 0 ? [{ title, tradeOff, edits: { patch } }] : [];
 
-export const asTimelineActions = ({ objects, nodeGroups = [], patch = [] }: Edits): JsonMap[] => [
+/** Without this, the timeline would undo the change when it applies its own manifest. */
+export function reachingTimeline(change: ProposedChange, applied: ReadonlySet<Ref>): ProposedChange {
+  const patch = change.edits.patch?.map(
+    (entry): Patch => (applied.has(entry.target) ? { ...entry, inTimeline: true } : entry),
+  );
+  return patch ? { ...change, edits: { ...change.edits, patch } } : change;
+}
+
+/** No action changes a setting while a scenario plays. */
+export const canBeMadeLater = ({ settings }: Edits): boolean => settings === undefined;
+
+export const asTimelineActions = ({ objects, nodeGroups = [], remove = [], patch = [] }: Edits): JsonMap[] => [
   ...(objects ? [{ apply: objects }] : []),
   ...nodeGroups.map(({ name, max }) => ({ resizeGroup: { group: name, max } })),
-  ...patch.map((entry) => ({ patch: entry })),
+  ...remove.map((target) => ({ delete: target })),
+  ...patch.map(({ inTimeline: _, ...entry }) => ({ patch: entry })),
 ];

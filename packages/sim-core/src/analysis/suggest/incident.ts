@@ -1,6 +1,6 @@
 // What went wrong in a run, gathered from its record, for the rules to derive changes from.
 
-import { type Ref, refOf } from "../../api/ref.ts";
+import { kindOfRef, type Ref, refOf } from "../../api/ref.ts";
 import type { Workload } from "../../api/shapes/workloads.ts";
 import { isWorkload } from "../../api/workload.ts";
 import type { Blocker } from "../../engine/blocker.ts";
@@ -9,6 +9,7 @@ import type { World } from "../../engine/world.ts";
 import type { CheckName, Expectation } from "../../expectations/expectation.ts";
 import { covers, type Target } from "../../expectations/target.ts";
 import type { Resolved } from "../../scenario/scenario.ts";
+import { objectsAppliedBy } from "../../scenario/timeline/actions.ts";
 import { blockersOf, isSameBlock } from "../../simulation/ending/ending.ts";
 import type { Prepared } from "../../simulation/prepared.ts";
 import type { Simulation } from "../../simulation/simulation.ts";
@@ -44,6 +45,8 @@ export class Incident {
   readonly named: ReadonlySet<Ref>;
   /** Those that the incident is about: the named ones, and those left stuck or looping. */
   readonly concerned: ReadonlySet<Ref>;
+  /** The objects of which the timeline applies a manifest. */
+  readonly appliedLater: ReadonlySet<Ref>;
   readonly #causes: Cause[];
 
   /** A wait that was over by the end can have broken a deadline, so blockers are noted after each warning too. */
@@ -76,6 +79,7 @@ export class Incident {
     this.world = world;
     this.quietFromMs = run.quietFromMs;
     this.start = run.start;
+    this.appliedLater = new Set(prepared.scenario.timeline.flatMap(objectsAppliedBy).map(refOf));
     this.violated = prepared.scenario.expect.filter((_, at) => judgements[at]!.verdict === "violated");
 
     const expectedToRun = new Set(this.workloadsViolating(...CHECKS_OF_WAITING).map(refOf));
@@ -140,6 +144,9 @@ function isFailureEvent({ log }: World, id: number): boolean {
   const { type, reason } = log.get(id)!;
   return type === "Warning" || reason === "EvictionRefused" || reason === "NotTriggerScaleUp";
 }
+
+export const objectsBehind = ({ fields = [] }: Cause, kind: string): Ref[] =>
+  fields.map(({ object }) => object).filter((object) => kindOfRef(object) === kind);
 
 export const distinct = (workloads: readonly Workload[]): Workload[] => [
   ...new Map(workloads.map((workload) => [refOf(workload), workload])).values(),

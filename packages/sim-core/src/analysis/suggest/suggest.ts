@@ -11,7 +11,7 @@ import { conclusionOf, type Status } from "../../simulation/verdict.ts";
 import { HOUR_MS } from "../../support/duration.ts";
 import type { Team } from "../team.ts";
 import { type FixCandidate, tryCandidates } from "./candidates.ts";
-import type { Edits } from "./change.ts";
+import { canBeMadeLater, type Edits } from "./change.ts";
 import { byRank, type Fix } from "./fix.ts";
 import { Incident } from "./incident.ts";
 import { describeVerdict, doubtIn, inWhichRun, outcomeOf, type SuggestRun, violationIn, worstOf } from "./outcome.ts";
@@ -108,10 +108,11 @@ async function investigate(trials: Trials, seeds: number, findings: Findings): P
 async function tryRecoveries(trials: Recoveries, { candidates, recoveries }: Findings): Promise<void> {
   const isNeedless = ({ smaller }: FixCandidate): boolean =>
     smaller !== undefined && (recoveries.get(smaller) !== undefined || isNeedless(smaller));
-  for (const candidate of candidates.filter(({ prevention }) => prevention.prevents)) {
+  const possible = candidates.filter(({ change }) => canBeMadeLater(change.edits));
+  for (const candidate of possible.filter(({ prevention }) => prevention.prevents)) {
     recoveries.set(candidate, await trials.with(candidate.change.edits));
   }
-  for (const candidate of candidates) {
+  for (const candidate of possible) {
     const { parts, change, prevention } = candidate;
     if (prevention.prevents || prevention.strands || parts.length > 1 || isNeedless(candidate)) continue;
     const recovery = await trials.with(change.edits);

@@ -1,20 +1,15 @@
-// Changes to the objects that ration: quotas and disruption budgets.
+// Changes to ResourceQuotas.
+
 import { unitOf } from "../../../admission/quota/charges.ts";
-import type { FieldOfObject } from "../../../api/admission.ts";
 import { amountOf, quantityOf } from "../../../api/quantity.ts";
-import { kindOfRef, nameOfRef, type Ref, refOf } from "../../../api/ref.ts";
-import { scalesAndRollsOut } from "../../../api/scale.ts";
+import { nameOfRef, type Ref } from "../../../api/ref.ts";
 import type { ResourceQuota } from "../../../api/shapes/cluster.ts";
 import { groupBy } from "../../../support/collections.ts";
 import { listed } from "../../../support/phrases.ts";
 import { type ProposedChange, patching } from "../change.ts";
-import type { Cause, Incident } from "../incident.ts";
-import { namesOf } from "./rollout.ts";
+import { type Cause, type Incident, objectsBehind } from "../incident.ts";
 
-const fieldsOfKind = ({ fields = [] }: Cause, kind: string): FieldOfObject[] =>
-  fields.filter(({ object }) => kindOfRef(object) === kind);
-
-function quotaChanges(incident: Incident): ProposedChange[] {
+export function quotaChanges(incident: Incident): ProposedChange[] {
   const causes = incident.causes("ResourceQuota").filter(({ requested }) => requested);
   const replicas = incident.workloadsOf(causes).map(({ spec }) => ("replicas" in spec ? spec.replicas : 1));
   const raised = (target: Ref, refused: readonly Cause[], pods: number) => {
@@ -29,7 +24,7 @@ function quotaChanges(incident: Incident): ProposedChange[] {
     }
     return { target, merge: { spec: { hard } } };
   };
-  const byQuota = [...groupBy(causes, (cause) => fieldsOfKind(cause, "ResourceQuota")[0]!.object)];
+  const byQuota = [...groupBy(causes, (cause) => objectsBehind(cause, "ResourceQuota")[0]!)];
   return [...new Set([1, Math.max(1, ...replicas)])].flatMap((pods) =>
     patching(
       `Raise quota ${listed(byQuota.map(([quota]) => nameOfRef(quota)))} by what ${pods === 1 ? "one more pod needs" : `${pods} more pods need`}`,
@@ -37,39 +32,3 @@ function quotaChanges(incident: Incident): ProposedChange[] {
     ),
   );
 }
-
-function budgetChanges(incident: Incident): ProposedChange[] {
-  const budgetsOf = (rule: string) => [
-    ...new Set(
-      incident.causes(rule).flatMap((cause) => fieldsOfKind(cause, "PodDisruptionBudget").map(({ object }) => object)),
-    ),
-  ];
-  const [spent, holdingUnready] = [budgetsOf("PodDisruptionBudget"), budgetsOf("unhealthyPodEvictionPolicy")];
-  const unguarded = incident.workloadsViolating("available").filter(scalesAndRollsOut);
-  const newBudgets = unguarded.map(({ metadata: { name, namespace }, spec: { selector } }) => ({
-    apiVersion: "policy/v1",
-    kind: "PodDisruptionBudget",
-    metadata: { name, namespace },
-    spec: { selector, maxUnavailable: 1 },
-  }));
-  const isFree = newBudgets.every((budget) => !incident.world.store.get(refOf(budget)));
-  return [
-    ...patching(
-      `Let budget ${listed(holdingUnready.map(nameOfRef))} give up pods that are not Ready`,
-      holdingUnready.map((target) => ({ target, merge: { spec: { unhealthyPodEvictionPolicy: "AlwaysAllow" } } })),
-    ),
-    ...patching(
-      `Let budget ${listed(spent.map(nameOfRef))} allow one pod to be down`,
-      spent.map((target) => ({ target, merge: { spec: { minAvailable: null, maxUnavailable: 1 } } })),
-      "A drain leaves it one replica short.",
-    ),
-    ...(newBudgets.length > 0 && isFree
-      ? [{ title: `Give ${namesOf(unguarded)} a disruption budget`, edits: { objects: newBudgets } }]
-      : []),
-  ];
-}
-
-export const limitChanges = (incident: Incident): ProposedChange[] => [
-  ...quotaChanges(incident),
-  ...budgetChanges(incident),
-];

@@ -1,8 +1,11 @@
 // Changes to how workloads roll out, and how many replicas they have.
 
-import { nameOfRef, refOf } from "../../../api/ref.ts";
+import { kindOfRef, nameOfRef, refOf } from "../../../api/ref.ts";
 import { scalesAndRollsOut } from "../../../api/scale.ts";
-import type { RollingBounds, Workload } from "../../../api/shapes/workloads.ts";
+import type { DaemonSet, RollingBounds, Workload } from "../../../api/shapes/workloads.ts";
+import { allowanceOf } from "../../../controllers/daemon-set/bounds.ts";
+import { nodeStatesOf } from "../../../controllers/daemon-set/node-states.ts";
+import { historyOf, revisionFor, revisionHashOf } from "../../../controllers/owned/revisions.ts";
 import { listed } from "../../../support/phrases.ts";
 import { type Patch, type ProposedChange, patching } from "../change.ts";
 import { distinct, type Incident } from "../incident.ts";
@@ -16,6 +19,22 @@ function rollingWith(rollingUpdate: RollingBounds, workload: Workload): Patch[] 
     : [];
 }
 
+/** Nodes where no new pod becomes available, such as dead ones, use up what a DaemonSet may update at once. */
+function daemonChanges(incident: Incident): ProposedChange[] {
+  return incident.causes("maxUnavailable", "maxSurge").flatMap(({ world, workload }) => {
+    if (kindOfRef(workload) !== "DaemonSet") return [];
+    const set = world.store.get<DaemonSet>(workload)!;
+    const states = nodeStatesOf(world, set, revisionHashOf(revisionFor(historyOf(world.store, set), set)!));
+    const { field } = allowanceOf(set, states.count("desired"));
+    const enough = states.count("inFlight") + 1;
+    return patching(
+      `Raise the ${field} of ${nameOfRef(workload)} to ${enough}`,
+      rollingWith({ [field]: enough }, set),
+      "A bad revision reaches that many nodes before its rollout stops.",
+    );
+  });
+}
+
 export function rolloutChanges(incident: Incident): ProposedChange[] {
   const stalled = incident.workloadsOf(incident.causes().filter(({ problem }) => problem !== "drainBlocked"));
   const slow = distinct([...stalled, ...incident.workloadsViolating("rolledOut")]).filter(
@@ -26,6 +45,7 @@ export function rolloutChanges(incident: Incident): ProposedChange[] {
   const pinned = incident.workloadsOf(incident.causes("PodDisruptionBudget"));
   const scalable = distinct([...dipping, ...pinned]).filter(scalesAndRollsOut);
   return [
+    ...daemonChanges(incident),
     ...patching(
       `Let ${namesOf(slow)} stop an old pod before starting a new one`,
       slow.flatMap((workload) => rollingWith({ maxSurge: 0, maxUnavailable: 1 }, workload)),

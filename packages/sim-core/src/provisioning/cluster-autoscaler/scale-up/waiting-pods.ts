@@ -19,7 +19,7 @@ export function podsWaitingForNodes(world: World, config: AutoscalerConfig): Blo
     const isAtMax = wouldHelp.some(
       (group) => hasReason(group, "NodeGroupMax") && !hasReason(group, "NodeGroupTemplate"),
     );
-    const rules = isAtMax ? ["ClusterAutoscaler", "NodeGroupMax"] : ["ClusterAutoscaler"];
+    const rules = ["ClusterAutoscaler", ...(isAtMax ? ["NodeGroupMax"] : reasons.map(({ rule }) => rule))];
     return { workload, problem: "stranded", summary, details, rules, pods: pods.map(refOf) };
   });
 }
