@@ -130,6 +130,17 @@ describe("capacity", () => {
     expect(room.stdout).toMatch(/pool=baseline +3 +10.7 of 12 .* 3.6 cpu, 5.04Gi on worker-1/);
   });
 
+  it("reads a shape's labels and taints", async () => {
+    const ask = (shape) =>
+      simsched(
+        ["capacity", "s.json", "--nodes-of", "n", "--shape", shape],
+        inFolder({ "s.json": cluster(3, [web()]) }),
+      );
+    const size = "gpu:cpu=8,memory=8Gi";
+    expect((await ask(`${size},label=a=b,taint=gpu=true:NoSchedule`)).stdout).toMatch(/gpu +none works/);
+    expect(await ask(`${size},taint=gpu`)).toMatchObject({ code: 2, stderr: expect.stringContaining("taint=KEY") });
+  });
+
   it("compares shapes", async () => {
     const shapes = ["--shape", "big:cpu=8,memory=8Gi,cost=0.3", "--shape", "small:cpu=2,memory=3Gi,cost=0.1"];
     const { stdout } = await simsched(

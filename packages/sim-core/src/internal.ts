@@ -15,6 +15,7 @@ export type {
   Room,
   Sizing,
 } from "./analysis/capacity/result.ts";
+export { WHAT_IFS, type WhatIf } from "./analysis/capacity/result.ts";
 export { diff } from "./analysis/diff/diff.ts";
 export type { ChangedLine, DiffFinding, DiffResult } from "./analysis/diff/result.ts";
 export { type Baseline, parseBaseline, updatedBaseline } from "./analysis/drill/baseline.ts";
@@ -118,6 +119,7 @@ export {
 } from "./scenario/manifests/snapshot.ts";
 export { UNMODELLED } from "./scenario/manifests/unmodelled.ts";
 export type { Locate, Scenario, ScenarioSource } from "./scenario/scenario.ts";
+export { taintField } from "./scenario/shorthands/nodes.ts";
 export { blankStarter, starterFor } from "./scenario/starter.ts";
 export type { ReportKind } from "./scenario/text/own-output.ts";
 export { type SpreadReport, spreadRows } from "./scheduler/explain/spread-report.ts";

@@ -6,6 +6,9 @@ import {
   type ReadOptions,
   readScenarios,
   soleSource,
+  taintField,
+  WHAT_IFS,
+  type WhatIf,
 } from "@simsched/core/internal";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { exitCodeOf } from "../exit-code.ts";
@@ -37,16 +40,29 @@ interface CapacityOptions extends Omit<CapacityQuestion, "shapes">, ReadOptions 
   workers?: number;
 }
 
-/** `large:cpu=8,memory=32Gi,cost=0.2` */
+const HOW_TO_WRITE_A_SHAPE =
+  "Write NAME:cpu=8,memory=32Gi,cost=0.2, where cost is for one node and hour. Add label=KEY=VALUE or taint=KEY=VALUE:EFFECT for each label or taint.";
+
+/** `large:cpu=8,memory=32Gi,cost=0.2,label=disk=ssd,taint=gpu:NoSchedule` */
 function addShape(text: string, earlier: NodeShape[] = []): NodeShape[] {
-  const [, name = text, list = ""] = /^(?:([^=:,]+):)?([^=,]+=[^=,]+(?:,[^=,]+=[^=,]+)*)$/.exec(text) ?? [];
-  const { cost, ...allocatable }: Record<string, string> = Object.fromEntries(
-    list.split(",").map((pair) => pair.split("=")),
-  );
+  const [, name = text, list = ""] = /^(?:([^=:,]+):)?([^=,]+=[^,]+(?:,[^=,]+=[^,]+)*)$/.exec(text) ?? [];
+  const split = (pair: string) => pair.split(/=(.*)/s, 2);
+  const pairs = list.split(",").map(split);
+  const valuesOf = (wanted: string) => pairs.flatMap(([key, value]) => (key === wanted ? value! : []));
+  const { cost, label: _, taint: _taint, ...allocatable }: Record<string, string> = Object.fromEntries(pairs);
   const costPerHour = cost === undefined ? undefined : Number(cost);
   const isPrice = costPerHour === undefined || (costPerHour > 0 && Number.isFinite(costPerHour));
-  if (allocatable.cpu && allocatable.memory && isPrice) return [...earlier, { name, allocatable, costPerHour }];
-  throw new InvalidArgumentError("Write NAME:cpu=8,memory=32Gi,cost=0.2, where cost is for one node and hour.");
+  const labels = valuesOf("label").map(split);
+  const taints = taintField.array().safeParse(valuesOf("taint")).data;
+  if (!allocatable.cpu || !allocatable.memory || !isPrice || !taints || labels.some(({ length }) => length < 2))
+    throw new InvalidArgumentError(HOW_TO_WRITE_A_SHAPE);
+  return [...earlier, { name, allocatable, costPerHour, labels: Object.fromEntries(labels), taints }];
+}
+
+function addWhatIf(text: string, earlier: WhatIf[] = []): WhatIf[] {
+  const name = WHAT_IFS.find((known) => known === text);
+  if (!name) throw new InvalidArgumentError(`Write ${WHAT_IFS.join(" or ")}.`);
+  return [...earlier, name];
 }
 
 async function answer(paths: string[], options: CapacityOptions): Promise<void> {
@@ -71,6 +87,11 @@ export function capacityCommand(): Command {
     .option("--nodes-of <pool>", "the fewest nodes of this `nodes` entry, node group or label selector")
     .addOption(new Option("--survive <loss>", "also with any one node or zone gone").choices(["node", "zone"]))
     .option("--shape <shape>", "compare with a pool of NAME:cpu=8,memory=32Gi,cost=0.2; repeatable", addShape)
+    .option(
+      "--what-if <case>",
+      "hpa-max: every HPA at its maximum; vpa-target: every VPA recommendation applied; repeatable",
+      addWhatIf,
+    )
     .option("-v, --verbose", "list every node and every waiting workload")
     .action(answer);
   for (const option of [
@@ -91,6 +112,7 @@ export function capacityCommand(): Command {
   return withExamples(command, {
     "How much room is left?": "simsched capacity dump.yaml",
     "How far can web scale, and still lose a node?": "simsched capacity dump.yaml --replicas-of web --survive node",
+    "Does it fit with every HPA at its maximum?": "simsched capacity dump.yaml --what-if hpa-max",
     "How few workers would do?": "simsched capacity dump.yaml --nodes-of pool=workers",
     "Are larger machines cheaper?":
       "simsched capacity scenario.yaml --nodes-of worker --shape large:cpu=16,memory=64Gi,cost=0.4",

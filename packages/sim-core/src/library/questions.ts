@@ -1,7 +1,7 @@
 // The commands, as functions. Each gives what its command prints as JSON.
 import * as z from "zod";
 import { capacity as findCapacity } from "../analysis/capacity/capacity.ts";
-import type { CapacityResult } from "../analysis/capacity/result.ts";
+import { type CapacityResult, WHAT_IFS } from "../analysis/capacity/result.ts";
 import { parseBaseline } from "../analysis/drill/baseline.ts";
 import { drill as drillCluster } from "../analysis/drill/drill.ts";
 import type { DrillResult, Signature } from "../analysis/drill/result.ts";
@@ -10,7 +10,7 @@ import type { Explanation, NodeExplanation, PodExplanation } from "../analysis/e
 import { type ProofResult, prove as proveExpectations } from "../analysis/prove/prove.ts";
 import { type Suggestions, suggest as suggestFixes } from "../analysis/suggest/suggest.ts";
 import { durationField, quantityField } from "../api/field-schemas.ts";
-import { costField } from "../scenario/shorthands/nodes.ts";
+import { costField, taintField } from "../scenario/shorthands/nodes.ts";
 import { prepare } from "../simulation/prepare.ts";
 import type { RunResult } from "../simulation/result/result.ts";
 import { MINUTE_MS } from "../support/duration.ts";
@@ -136,13 +136,24 @@ interface CapacityOptions extends SeededOptions {
   /** It must also work once any one of these is gone. */
   survive?: "node" | "zone";
   /** With `nodesOf`: other machines to make the pool of. Resources that are left out are as on its nodes. */
-  shapes?: readonly { name: string; allocatable: Record<string, string | number>; costPerHour?: number }[];
+  shapes?: readonly {
+    name: string;
+    allocatable: Record<string, string | number>;
+    costPerHour?: number;
+    labels?: Record<string, string>;
+    /** As `kubectl taint` spells them. */
+    taints?: readonly string[];
+  }[];
+  /** Asks it with every HPA at its maximum, or every VPA recommendation applied. */
+  whatIf?: readonly ("hpa-max" | "vpa-target")[];
 }
 
 const shapeField = z.strictObject({
   name: z.string().min(1),
   allocatable: z.record(z.string(), quantityField),
   costPerHour: costField.optional(),
+  labels: z.record(z.string(), z.string()).optional(),
+  taints: z.array(taintField).optional(),
 });
 
 const capacityFields = {
@@ -150,6 +161,7 @@ const capacityFields = {
   nodesOf: z.string().optional(),
   survive: z.enum(["node", "zone"]).optional(),
   shapes: z.array(shapeField).optional(),
+  whatIf: z.array(z.enum(WHAT_IFS)).optional(),
 };
 
 /** The most replicas or the fewest nodes with which all runs as expected; with neither question, the headroom. */

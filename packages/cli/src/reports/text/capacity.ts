@@ -19,9 +19,22 @@ import { waitLines } from "./waits.ts";
 const MOST_WAITING_WORKLOADS = 2;
 
 const WHY_NOT_OK = {
-  failed: "the manifests leave something stuck",
+  failed: "the change leaves something stuck",
   inconclusive: "not everything could be simulated or tried",
 };
+
+const SUPPOSED = { "hpa-max": "every HPA at its maximum", "vpa-target": "every VPA recommendation applied" };
+
+function whatIfLines({ whatIf = [], headroom, status }: CapacityResult): string[] {
+  if (whatIf.length === 0) return [];
+  const lead = `With ${listed([...new Set(whatIf)].map((name) => SUPPOSED[name]))}`;
+  const answers = {
+    ok: green("it fits"),
+    failed: red("it does not fit"),
+    inconclusive: yellow("it is not certain whether it fits"),
+  };
+  return paragraph("", headroom ? `${lead}, ${answers[status]}.` : `${lead}:`);
+}
 
 const nounOf = ({ replicasOf }: CapacityResult) => (replicasOf ? "replica" : "node");
 
@@ -106,8 +119,14 @@ export function capacityText(result: CapacityResult, verbose: boolean): string[]
       : `${headroom ? "One run" : "One run of each count"}, from seed ${seed};`;
   const basis = `${runs} ${heldFixed.join("; ")}.`;
   return joined([
+    whatIfLines(result),
     ...answer,
-    stuckSection(red("STUCK"), result.broken, "once the manifests are applied", verbose),
+    stuckSection(
+      red("STUCK"),
+      result.broken,
+      result.whatIf ? "at that size" : "once the manifests are applied",
+      verbose,
+    ),
     stuckSection(
       yellow("ALREADY STUCK"),
       result.earlier,

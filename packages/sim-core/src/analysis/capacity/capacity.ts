@@ -8,7 +8,7 @@ import { offeredGroupsOf } from "../../provisioning/provisioners.ts";
 import type { Locate, Resolved, Scenario, ScenarioSource } from "../../scenario/scenario.ts";
 import { leftAlone } from "../../simulation/ending/rest.ts";
 import { heldFixedIn } from "../../simulation/fixed-timings.ts";
-import { idsToAssume } from "../../simulation/judgement/doubts.ts";
+import { doubtsOf, idsToAssume, notAssumed } from "../../simulation/judgement/doubts.ts";
 import type { Extensions } from "../../simulation/prepare.ts";
 import { locateWaits, waitOf } from "../../simulation/result/waits.ts";
 import { conclusionOf, type Outcome, UNKNOWN } from "../../simulation/verdict.ts";
@@ -18,10 +18,12 @@ import { newBlockers, type SettledCluster } from "../drill/settled-cluster.ts";
 import type { Team } from "../team.ts";
 import { CapacityRuns, type CountSetup, countPlayer } from "./count-search.ts";
 import { headroomOf } from "./headroom.ts";
+import { noticesOnMissingRequests } from "./missing-requests.ts";
 import { fewestNodes, poolJudge } from "./nodes.ts";
 import { poolNamed } from "./pool.ts";
 import { mostReplicas, replicasJudge } from "./replicas.ts";
 import type { CapacityQuestion, CapacityResult, Sizing } from "./result.ts";
+import { noticesOnUnmet, supposing, suppositionsIn } from "./what-if.ts";
 
 /** `earlier` are blockers in `world`. */
 type Answer = Sizing & Partial<Omit<CapacityResult, "earlier" | "broken">> & { earlier: Blocker[]; world: World };
@@ -103,6 +105,19 @@ async function answerTo(
   return { answer: null, limitedBy: null, exhaustive: true, tried: [], headroom, earlier: cluster.blockers, world };
 }
 
+async function settled(given: Scenario, { whatIf = [] }: CapacityQuestion, runs: CapacityRuns) {
+  const play = async (scenario: Scenario) => (await runs.play(leftAlone(scenario))).cluster;
+  const asGiven = await play(given);
+  const suppositions = suppositionsIn(asGiven.simulation.world.store, whatIf);
+  const scenario = suppositions.length > 0 ? supposing(given, suppositions) : given;
+  const cluster = suppositions.length > 0 ? await play(scenario) : asGiven;
+  const unmet = noticesOnUnmet(suppositions, cluster);
+  const notices = [...unmet, ...noticesOnMissingRequests(cluster.simulation.world.store)];
+  const affected = new Map([["answer", notAssumed(unmet, scenario.assume)]]);
+  runs.add({ doubts: doubtsOf(notices, scenario.assume, affected), anyRanAway: false });
+  return { scenario, cluster };
+}
+
 /** Every count that is reported to work has been played, with the timeline and expectations. Throws `InputError`. */
 export async function capacity(
   source: ScenarioSource,
@@ -112,9 +127,9 @@ export async function capacity(
 ): Promise<CapacityResult> {
   checkQuestion(question);
   const given = source.resolve(question.variant ?? "base");
-  const scenario = { ...given.scenario, seed: question.seed ?? given.scenario.seed };
   const runs = new CapacityRuns(question.survive, extensions, team);
-  const { cluster } = await runs.play(leftAlone(scenario));
+  const seeded = { ...given.scenario, seed: question.seed ?? given.scenario.seed };
+  const { scenario, cluster } = await settled(seeded, question, runs);
   const { earlier, world, ...answer } = await answerTo(question, { ...given, scenario }, runs, cluster);
   const broken = (await brokenByApply(question, scenario, runs, cluster)).filter(
     ({ workload }) => workload !== answer.replicasOf,
@@ -133,6 +148,7 @@ export async function capacity(
     seed: scenario.seed,
     ...conclusionOf([outcome]),
     survive: question.survive,
+    whatIf: question.whatIf,
     ...located(answer, given.locate),
     earlier: waitsOf(
       earlier.filter((blocker) => !broken.includes(blocker)),

@@ -106,12 +106,14 @@ export function poolNamed({ scenario, shorthands }: Resolved, name: string): Poo
   });
 }
 
-function reshaped(node: Node, { allocatable, costPerHour = 0 }: NodeShape): Node {
+function reshaped(node: Node, { allocatable, costPerHour = 0, labels, taints = [] }: NodeShape): Node {
   const size = { ...node.status.allocatable, ...allocatable };
+  const kept = node.spec?.taints?.filter(({ key }) => !taints.some((taint) => taint.key === key)) ?? [];
   const annotations = { ...node.metadata.annotations, [NODE_COST_ANNOTATION]: String(costPerHour) };
   return {
     ...node,
-    metadata: { ...node.metadata, annotations },
+    metadata: { ...node.metadata, labels: { ...node.metadata.labels, ...labels }, annotations },
+    spec: { ...node.spec, taints: [...kept, ...taints] },
     status: { ...node.status, capacity: size, allocatable: size },
   };
 }

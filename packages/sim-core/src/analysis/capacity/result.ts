@@ -1,6 +1,7 @@
 // The question that `capacity` takes and the answer that it gives, as plain data.
 import type { Amounts } from "../../api/pod/resources.ts";
-import type { Quantity } from "../../api/shapes/meta.ts";
+import type { Labels, Quantity } from "../../api/shapes/meta.ts";
+import type { Taint } from "../../api/shapes/node.ts";
 import type { Doubts } from "../../simulation/judgement/doubts.ts";
 import type { Wait } from "../../simulation/result/waits.ts";
 import type { Status } from "../../simulation/verdict.ts";
@@ -10,9 +11,15 @@ export interface NodeShape {
   /** Allocatable, by resource. Those left out are as on the pool's nodes. */
   allocatable: Record<string, Quantity>;
   costPerHour?: number;
+  /** Added to the pool's; one with the same key takes its place. */
+  labels?: Labels;
+  taints?: readonly Taint[];
 }
 
 export type Loss = "node" | "zone";
+
+export const WHAT_IFS = ["hpa-max", "vpa-target"] as const;
+export type WhatIf = (typeof WHAT_IFS)[number];
 
 /** With neither `replicasOf` nor `nodesOf`, it asks for the headroom. */
 export interface CapacityQuestion {
@@ -26,6 +33,8 @@ export interface CapacityQuestion {
   survive?: Loss;
   /** With `nodesOf`: other machines to make the pool of. */
   shapes?: readonly NodeShape[];
+  /** Asks it with every HPA at its maximum, or every VPA recommendation applied. */
+  whatIf?: readonly WhatIf[];
   seed?: number;
 }
 
@@ -101,6 +110,7 @@ export interface CapacityResult extends Sizing, Doubts {
   replicasOf?: string;
   nodesOf?: string;
   survive?: Loss;
+  whatIf?: readonly WhatIf[];
   /** The count in the input. */
   current?: number;
   /** The nodes that the answer does without. */

@@ -12,7 +12,7 @@ import type { Origin, Written } from "../text/origin.ts";
 const TAINT = new RegExp(`^([^=:\\s]+)(?:=([^:\\s]*))?:(${TAINT_EFFECTS.join("|")})$`);
 const DEFAULT_PODS = 110;
 
-const taintField = z
+export const taintField = z
   .union([z.string(), z.strictObject({ key: z.string(), value: z.string().optional(), effect: z.enum(TAINT_EFFECTS) })])
   .transform((taint, context): Taint => {
     if (typeof taint !== "string") return taint;
