@@ -79,7 +79,7 @@ export class Incident {
     this.world = world;
     this.quietFromMs = run.quietFromMs;
     this.start = run.start;
-    this.appliedLater = new Set(prepared.scenario.timeline.flatMap(objectsAppliedBy).map(refOf));
+    this.appliedLater = new Set(resolved.scenario.timeline.flatMap(objectsAppliedBy).map(refOf));
     this.violated = prepared.scenario.expect.filter((_, at) => judgements[at]!.verdict === "violated");
 
     const expectedToRun = new Set(this.workloadsViolating(...CHECKS_OF_WAITING).map(refOf));
