@@ -5,6 +5,7 @@ import { seededChooser } from "@simsched/core/engine/choices/chooser";
 import { Simulation } from "@simsched/core/simulation/simulation";
 import { prepared } from "@simsched/core/testing/play";
 import { expect, test } from "vitest";
+import { missedBySearch } from "./proofs/searched-endings.ts";
 
 const MOST_SEEDS = 1000;
 
@@ -30,4 +31,15 @@ test.each(cases)("$id reaches every real ending", async ({ scenario, fleets }) =
     missing = missing.filter((real) => !isDeepStrictEqual(real, ending));
   }
   expect(missing).toEqual([]);
+});
+
+test("a search that completes reaches every real ending", async () => {
+  const answers = [];
+  for (const { id, scenario, fleets } of cases) {
+    const refs = Object.keys(fleets[0].workloads);
+    const missed = await missedBySearch(await prepared(scenario), fleets, (result) => endingOf(result, refs), 2000);
+    if (missed) answers.push({ id, missed });
+  }
+  expect(answers.filter(({ missed }) => missed.length > 0)).toEqual([]);
+  expect(answers.length).toBeGreaterThan(cases.length / 2);
 });

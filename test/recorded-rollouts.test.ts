@@ -6,6 +6,7 @@ import { Simulation } from "@simsched/core/simulation/simulation";
 import { groupBy, sumOf } from "@simsched/core/support/collections";
 import { prepared } from "@simsched/core/testing/play";
 import { expect, test } from "vitest";
+import { missedBySearch } from "./proofs/searched-endings.ts";
 
 const RECORDED_WITH = { podStartup: "200ms", podShutdown: "600ms", scheduler: { podMaxBackoffSeconds: 1 } };
 const SEEDS = { fewest: 8, most: 300 };
@@ -45,4 +46,16 @@ test.each(cases)("$id reaches every real ending, and mostly ends in one", async 
   expect(simulated.filter(isAmong(endings)).length / simulated.length).toBeGreaterThanOrEqual(
     endings.length > 1 ? 0.25 : 0.85,
   );
+});
+
+test("a search that completes reaches every real ending", async () => {
+  const answers = [];
+  for (const { id, endings, ...scenario } of cases) {
+    const endingOf = ({ workloads }) =>
+      Object.fromEntries(Object.keys(endings[0]).map((ref) => [ref, namelessEnding(workloads[ref], scenario.nodes)]));
+    const missed = await missedBySearch(await prepared({ ...scenario, settings: RECORDED_WITH }), endings, endingOf, 2000);
+    if (missed) answers.push({ id, missed });
+  }
+  expect(answers.filter(({ missed }) => missed.length > 0)).toEqual([]);
+  expect(answers.length).toBeGreaterThan(cases.length / 2);
 });

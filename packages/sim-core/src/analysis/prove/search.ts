@@ -1,4 +1,6 @@
 // Depth-first search of every choice that a scenario leaves open.
+
+import { isPod } from "../../api/workload.ts";
 import { withinBudget } from "../../engine/budget.ts";
 import { type Choice, type ChoiceKind, replayChooser } from "../../engine/choices/chooser.ts";
 import { Fingerprinter } from "../../engine/state/fingerprint.ts";
@@ -9,6 +11,7 @@ import { Simulation } from "../../simulation/simulation.ts";
 import type { Hardest } from "./branching.ts";
 import { Branching } from "./branching.ts";
 import { ExhaustiveChooser } from "./exhaustive-chooser.ts";
+import { afterIndependentSteps } from "./independent-steps.ts";
 import { PartialOrderReduction } from "./partial-order.ts";
 import type { Symmetry } from "./symmetry.ts";
 
@@ -45,6 +48,7 @@ interface State {
 
 /** A Map holds 2^24 entries, and the process should not run out of memory first. */
 const MOST_STATES = 12_000_000;
+const MOST_PODS_TO_RENAME = 200;
 
 function choicesOf(last: ChoicePath): number[] {
   const parts: number[][] = [];
@@ -52,12 +56,19 @@ function choicesOf(last: ChoicePath): number[] {
   return parts.reverse().flat();
 }
 
+/** Finding twins means going through all of them at each state, and in a large cluster nearly all stay as they are. */
+function fingerprinterFor({ existing }: Prepared, { nodeClasses, fixedNames }: Symmetry): Fingerprinter {
+  const pods = existing.filter(isPod);
+  return pods.length > MOST_PODS_TO_RENAME
+    ? new Fingerprinter({ fixedNames, keptNames: new Set(pods.map(({ metadata }) => metadata.name)) })
+    : new Fingerprinter({ fixedNames, interchangeableNodes: new Set(nodeClasses.keys()) });
+}
+
 export async function search(prepared: Prepared, options: SearchOptions): Promise<SearchOutcome> {
   const { symmetry, reductions, shouldStop, onEnd } = options;
   const { seed } = prepared.scenario;
   const { budget } = prepared.wiring;
-  const interchangeableNodes = new Set(symmetry.nodeClasses.keys());
-  const fingerprinter = new Fingerprinter({ interchangeableNodes, fixedNames: symmetry.fixedNames });
+  const fingerprinter = fingerprinterFor(prepared, symmetry);
   const lanes = new PartialOrderReduction(symmetry);
   const varied = new Set<ChoiceKind>();
   const branching = new Branching();
@@ -75,6 +86,13 @@ export async function search(prepared: Prepared, options: SearchOptions): Promis
   function* successors(state: State): Generator<State> {
     const { world } = state.simulation;
     const readyCount = world.ready.length;
+    const atOnce = reductions.lanes && !state.contested && afterIndependentSteps(state.simulation);
+    if (atOnce) {
+      const { simulation, choices, isOver } = atOnce;
+      varied.add("race");
+      yield { simulation, trail: { choices, before: state.trail }, depth: state.depth + 1, isOver, contested: false };
+      return;
+    }
     const positions = reductions.lanes ? lanes.persistentSet(world) : [...Array(readyCount).keys()];
     const contested =
       state.contested || positions.length < readyCount || (reductions.lanes && lanes.sharesQueue(world));

@@ -2,18 +2,21 @@
 // has which name get the same one: names are ranked by the roles that they play, then hashed by rank. The ranking
 // is a heuristic, but any ranking is a true renaming, so a poor one can only miss a merge.
 
-import type { Pod } from "../../api/shapes/pod.ts";
-import { traitsOf } from "../../api/workload.ts";
+import type { KubeObject } from "../../api/shapes/meta.ts";
+import { isPod, traitsOf } from "../../api/workload.ts";
 import { mixHash } from "../../support/hash.ts";
 import { countsBehind } from "../names.ts";
 import type { World } from "../world.ts";
 import { type Digest, Digester, join } from "./digest.ts";
+import { StoreDigest } from "./store-digest.ts";
 
 export interface FingerprintOptions {
   /** Nodes that nothing outside the world's state tells apart. */
   interchangeableNodes?: ReadonlySet<string>;
   /** Generated pod names that something outside the world's state refers to. */
   fixedNames?: ReadonlySet<string>;
+  /** Pods that are not taken for their twins. That can only miss a merge, and they cost nothing while they stay. */
+  keptNames?: ReadonlySet<string>;
   /** Leaves the time out and counts timers from now, so that a state that recurs is recognised. */
   timeless?: boolean;
 }
@@ -22,11 +25,13 @@ export interface FingerprintOptions {
 export class Fingerprinter {
   readonly #options: FingerprintOptions;
   readonly #digester: Digester;
+  readonly #objects: StoreDigest;
   readonly #nameCounts: ReturnType<typeof countsBehind>;
 
   constructor(options: FingerprintOptions = {}) {
     this.#options = options;
     this.#digester = new Digester(options.timeless ?? false);
+    this.#objects = new StoreDigest(this.#digester);
     this.#nameCounts = countsBehind(options.fixedNames ?? []);
     for (const name of options.interchangeableNodes ?? []) this.#digester.leaveOpen(name);
   }
@@ -48,20 +53,20 @@ export class Fingerprinter {
     return high.toString(16).padStart(8, "0") + low.toString(16).padStart(8, "0");
   }
 
+  #leaveNameOpen(object: KubeObject): void {
+    const { name, generateName } = object.metadata;
+    const { fixedNames, keptNames } = this.#options;
+    const isGenerated = isPod(object) && generateName !== undefined && !traitsOf(object)?.hasStableNames;
+    if (isGenerated && !fixedNames?.has(name) && !keptNames?.has(name)) this.#digester.leaveOpen(name);
+  }
+
   /** The state as an unordered set: objects, table rows, tasks and timers. */
   #factsOf(world: World): Digest[] {
     const { store, tables, ready, timers, nowMs } = world;
     const digester = this.#digester;
-    for (const pod of store.list<Pod>("Pod")) {
-      const { name, generateName } = pod.metadata;
-      const isGenerated = generateName !== undefined && !traitsOf(pod)?.hasStableNames;
-      if (isGenerated && !this.#options.fixedNames?.has(name)) digester.leaveOpen(name);
-    }
-
-    const facts: Digest[] = [];
+    const facts = this.#objects.of(store, (object) => this.#leaveNameOpen(object));
     const add = (...values: unknown[]) => facts.push(join(values.map((value) => digester.of(value))));
     if (!this.#options.timeless) add(nowMs);
-    for (const kind of store.kinds()) for (const object of store.list(kind)) facts.push(digester.of(object));
     for (const table of tables.names()) {
       const { fingerprint } = table.options;
       if (fingerprint) add(table.name, fingerprint([...tables.of(table).entries()] as never));

@@ -71,6 +71,11 @@ export class Store {
     origin.#writer = {};
   }
 
+  /** As it is now, whatever is written here later. */
+  copy(): StoreReader {
+    return new Store(this);
+  }
+
   get<T extends KubeObject = KubeObject>(ref: Ref): T | undefined {
     this.footprint?.reads.add(ref);
     return this.#byKind.get(kindOfRef(ref), ref)?.object as T | undefined;
