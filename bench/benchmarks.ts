@@ -5,6 +5,7 @@ import { type Fill, fillLoad } from "./loads/fill.ts";
 import { neverFit, policies, preemption, quiet, rolloutOfAll, scaleDown, scaleUp } from "./loads/growth.ts";
 import { karpenterFill } from "./loads/karpenter.ts";
 import type { Load } from "./loads/load.ts";
+import { realisticProof } from "./loads/proof.ts";
 import { realisticDiff, realisticRun } from "./loads/pull-request.ts";
 import { realisticCapacity, realisticDrill, realisticSuggest } from "./loads/questions.ts";
 import { pooled, type Stopwatch, type Timing } from "./stopwatch.ts";
@@ -129,6 +130,13 @@ const questions: Benchmark = ({ time }) => {
   return [{ work: "run of the realistic 300 nodes", timing: run }, ...rows];
 };
 
+const proofs: Benchmark = ({ time }) =>
+  [100, 1000].map((nodes) => {
+    const [timing] = time(realisticProof(nodes));
+    const met = timing.wallMs <= 60_000 && timing.peakMib <= 1024;
+    return { work: `prove of the realistic ${figure(nodes)} nodes`, timing, target: "proved in 1m and 1 GiB", met };
+  });
+
 export const BENCHMARKS: Record<string, Benchmark> = {
   "realistic-drill": alone("drill of the realistic 100 nodes, one thread", realisticDrill(100, ["--workers", "1"])),
   "drill-growth": drillGrowth,
@@ -142,6 +150,7 @@ export const BENCHMARKS: Record<string, Benchmark> = {
   drill: alone("drill of 100 nodes, 300 workloads, 3,000 pods", drill()),
   pairs: alone("that drill with --pairs --shard 1/20", drill(["--pairs", "--shard", "1/20"])),
   diff: pullRequest,
+  prove: proofs,
   preemption: growth("# pods preempt two each", preemption, 2000),
   rollout: growth("rollout of # pods at once", rolloutOfAll, 20_000),
   "never-fit": growth("# pods that never fit", neverFit, 10_000),

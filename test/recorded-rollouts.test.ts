@@ -53,7 +53,12 @@ test("a search that completes reaches every real ending", async () => {
   for (const { id, endings, ...scenario } of cases) {
     const endingOf = ({ workloads }) =>
       Object.fromEntries(Object.keys(endings[0]).map((ref) => [ref, namelessEnding(workloads[ref], scenario.nodes)]));
-    const missed = await missedBySearch(await prepared({ ...scenario, settings: RECORDED_WITH }), endings, endingOf, 2000);
+    const missed = await missedBySearch(
+      await prepared({ ...scenario, settings: RECORDED_WITH }),
+      endings,
+      endingOf,
+      2000,
+    );
     if (missed) answers.push({ id, missed });
   }
   expect(answers.filter(({ missed }) => missed.length > 0)).toEqual([]);

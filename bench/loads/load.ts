@@ -7,7 +7,7 @@ import { sumOf } from "@simsched/core/support/collections";
 /** One command line to time. */
 export interface Load {
   name: string;
-  command: "run" | "drill" | "diff" | "capacity" | "suggest";
+  command: "prove" | "run" | "drill" | "diff" | "capacity" | "suggest";
   input: { path: string } | { extension: "json" | "yaml"; text(): string };
   /** Of a diff, whose `input` is the cluster: BASE and HEAD as JSON. */
   sides?: [string, string];

@@ -74,12 +74,19 @@ export async function search(prepared: Prepared, options: SearchOptions): Promis
   const branching = new Branching();
   let explored = 0;
 
+  /** Loading a large cluster takes longer than a pass through what moves in it. */
+  let onlyStart: State | undefined;
+
   function* starts(): Generator<State> {
+    if (onlyStart) return yield onlyStart;
     const chooser = new ExhaustiveChooser([], seed, varied);
     do {
       const simulation = new Simulation(prepared, chooser);
       const isOver = !simulation.reachWork();
-      yield { simulation, trail: { choices: chooser.taken, before: undefined }, depth: 0, isOver, contested: false };
+      const trail = { choices: chooser.taken, before: undefined };
+      const start = { simulation, trail, depth: 0, isOver, contested: false };
+      if (trail.choices.length === 0) onlyStart = start;
+      yield start;
     } while (chooser.advance());
   }
 

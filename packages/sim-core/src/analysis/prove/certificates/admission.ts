@@ -99,6 +99,10 @@ function checkQuotas(plan: Plan, { start }: TrialRuns, movers: readonly Mover[])
     .flatMap((mover) => mover.arrivals)
     .filter(({ forms }) => start.store.listIn("ResourceQuota", forms[0]!.metadata.namespace).length > 0);
   if (arrivals.length === 0) return;
+  // One rollout's history may be trimmed only just in time for another's.
+  const rolling = movers.filter(({ change, createdAt }) => change ?? createdAt);
+  const countsHistory = hasText(start.store.list("ResourceQuota"), /^count\/(?:replicasets|controllerrevisions)/);
+  demand("quota", rolling.length <= 1 || !countsHistory, "a quota counts ReplicaSets or revisions");
   const world = start.fork(start.chooser);
   // An arrival may be stopping on each node that is being emptied. Those of the start are counted already.
   const lives = 1 + (plan.upgrade?.atOnce ?? plan.emptied.size);

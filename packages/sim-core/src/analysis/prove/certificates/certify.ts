@@ -26,7 +26,7 @@ import { checkKeptOffCordons, checkPods } from "./pods.ts";
 import { type Margin, Room } from "./room.ts";
 import { Timetable } from "./timetable.ts";
 import { longest, type Slowest, slowestIn } from "./timings.ts";
-import { checkBystanders, checkWarnings, type TrialRuns, trialChooser, trialRunsOf } from "./trial-runs.ts";
+import { checkBystanders, type TrialRuns, trialChooser, trialRunsOf } from "./trial-runs.ts";
 
 export interface Certificate {
   /** In plain words, a sentence each. */
@@ -119,8 +119,6 @@ async function argue(prepared: Prepared): Promise<Certification> {
   const moving = movingWorkloads(plan, start);
 
   const runs = await trialRunsOf(first, plan);
-  checkWarnings(runs.after);
-  checkWarnings(runs.before);
   checkOtherChanges(plan, runs);
   const movers = moversOf(moving, plan, runs);
   checkPods(scenario, plan, start, movers);

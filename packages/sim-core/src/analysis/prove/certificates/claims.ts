@@ -80,6 +80,8 @@ function rolledOut(facts: Facts, { args }: Expectation): Claim {
   );
   checkDaemonsLeftAlone(facts, args.target);
   for (const episode of episodes) {
+    const isResized = episode.mover!.change?.what === "replicas";
+    demand("overlap", !isResized || timetable.isApart, `${episode.mover!.ref} may be scaled during its first rollout`);
     const { after, ref } = episode.mover!;
     if (after.kind !== "Deployment") continue;
     const stallMs = timetable.isApart ? timetable.replacementMs(episode.mover!) : timetable.takesMs(episode);

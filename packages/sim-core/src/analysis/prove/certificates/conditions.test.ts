@@ -121,7 +121,7 @@ const CASES = {
       }),
     ),
   ],
-  action: [timeline({ fail: "node/n3" })],
+  action: [timeline({ drain: "node/later" }), timeline({ fail: "node/n3" })],
   repeats: [timeline({ ...restart, every: "10h" })],
   "one-change": [timeline(restart, { ...restart, at: "5m" })],
   "one-drain": [timeline(drain, { ...drain, at: "5m" })],
@@ -135,7 +135,10 @@ const CASES = {
     withWeb({ annotations: { "simsched/startup": "never" } }),
     { ...withOther(), ...available(2, "deployment/other") },
   ],
-  bystanders: [{ ...withOther(), ...withObjects(autoscaler("other", 2)) }],
+  bystanders: [
+    { nodes: nodes({ taints: ["gone:NoExecute"] }), ...withWeb({ runningOn: ["n0", "n3"] }) },
+    { ...withOther(), ...withObjects(autoscaler("other", 2)) },
+  ],
   "workload-kind": [withObjects(runningPod("n0"))],
   steady: [{ variants: [{ name: "it", patch: [{ target: "deployment/web", merge: { spec: { replicas: 3 } } }] }] }],
   rollout: [
@@ -248,7 +251,14 @@ const CASES = {
     ["pods", "DELETE"],
     ["nodes", "UPDATE"],
   ].map(([resource, operation]) => withObjects(...celPolicy("", resource, operation, "true"))),
-  quota: [withObjects(object("v1", "ResourceQuota", "pods", { spec: { hard: { pods: "3" } } }))],
+  quota: [
+    {
+      ...withOther(),
+      ...withObjects(object("v1", "ResourceQuota", "sets", { spec: { hard: { "count/replicasets.apps": "9" } } })),
+      ...timeline(restart, { restart: "deployment/other" }),
+    },
+    withObjects(object("v1", "ResourceQuota", "pods", { spec: { hard: { pods: "3" } } })),
+  ],
   "one-budget": [
     {
       ...withWeb({ runningOn: ["n1"] }),
@@ -286,6 +296,11 @@ const CASES = {
   ],
   unmodelled: [withObjects(webhook("far"))],
   overlap: [
+    {
+      ...rolledOut("1h"),
+      ...withWeb({ runningOn: undefined }),
+      timeline: [{ at: "0s..9s", scale: { target: "deployment/web", replicas: 2 } }],
+    },
     { ...withWeb({ spec: { strategy: { type: "Recreate" } } }), ...timeline(restart, drain) },
     { ...timeline(drain, { ...restart, at: "62s" }), ...available(0) },
   ],

@@ -1,9 +1,10 @@
 // The timeline, as the nodes that it closes and empties and the objects that it changes.
 
-import { nameOfRef, type Ref, refOf } from "../../../api/ref.ts";
+import { zoneOf } from "../../../api/node-state.ts";
+import { type Ref, refOf } from "../../../api/ref.ts";
 import { matchesSelector } from "../../../api/selector.ts";
 import type { Node } from "../../../api/shapes/node.ts";
-import { nodesAt, type UpgradeArgs, upgradePaceOf } from "../../../controllers/nodes/actions.ts";
+import { type UpgradeArgs, upgradePaceOf } from "../../../controllers/nodes/actions.ts";
 import type { World } from "../../../engine/world.ts";
 import { canAddNodes } from "../../../provisioning/provisioners.ts";
 import type { Scenario, TimelineEntry } from "../../../scenario/scenario.ts";
@@ -58,6 +59,13 @@ const firstRepeated = (items: readonly string[]) => items.toSorted().find((item,
 const changedBy = (entry: TimelineEntry): Ref[] =>
   entry.action === "apply" ? objectsAppliedBy(entry).map(refOf) : [targetOf(entry)!];
 
+function nodesIn(place: Ref, { store }: World): string[] {
+  const isMeant = (node: Node) => place === refOf(node) || place === `Zone/${zoneOf(node)}`;
+  const nodes = store.list<Node>("Node").filter(isMeant);
+  demand("action", nodes.length > 0, `${place} is not there at the start`);
+  return nodes.map(({ metadata }) => metadata.name);
+}
+
 export function checkActions({ timeline }: Scenario): void {
   for (const { action, everyMs } of timeline) {
     const isCovered = CHANGES.has(action) || ON_NODES.has(action) || action === "upgrade";
@@ -77,7 +85,7 @@ export function planOf(scenario: Scenario, start: World): Plan {
   );
   const stepsOf = (action: string): NodeStep[] =>
     entriesOf(action).map((entry) => ({
-      nodes: nodesAt(start, entry.args as Ref, false).map(nameOfRef),
+      nodes: nodesIn(entry.args as Ref, start),
       at: timeRangeOf(entry),
     }));
   const drains = stepsOf("drain");

@@ -11,7 +11,6 @@ import { matchesSelector } from "../../../api/selector.ts";
 import type { Node } from "../../../api/shapes/node.ts";
 import type { Pod, PodAffinityTerm } from "../../../api/shapes/pod.ts";
 import { HOSTNAME_LABEL } from "../../../api/well-known.ts";
-import { OutOfBudget } from "../../../engine/budget.ts";
 import { ClusterSnapshot } from "../../../scheduler/cluster-snapshot.ts";
 import { disksOf } from "../../../scheduler/plugins/volumes/disks.ts";
 import { likelyLimit } from "../../../scheduler/plugins/volumes/unknown-attach-limits.ts";
@@ -32,6 +31,9 @@ export interface Margin {
   nodes: number;
   workload: Ref;
 }
+
+/** The rest is for finding a counterexample. */
+const SHARE_OF_BUDGET = 0.5;
 
 const largestNeedsOf = memoByIdentity((arrival: Arrival): Amounts => {
   const largest: Amounts = {};
@@ -97,7 +99,11 @@ export class Room {
     let least: Margin | undefined;
     for (const arrival of this.#layout.arrivals) {
       for (const pod of arrival.forms) {
-        if (this.#layout.start.wiring.budget.used() >= 1) throw new OutOfBudget();
+        demand(
+          "room",
+          this.#layout.start.wiring.budget.used() < SHARE_OF_BUDGET,
+          "counting used up half of the budget",
+        );
         const nodes = this.#marginOf(arrival, pod);
         if (!least || nodes < least.nodes) least = { nodes, workload: arrival.workload };
       }

@@ -56,13 +56,16 @@ function replace(world: World, pod: Pod): void {
 
 export async function trialRunsOf(start: Simulation, plan: Plan): Promise<TrialRuns> {
   const { seed } = start.prepared.scenario;
-  const [before, after] = [start.fork(trialChooser(seed)), start.fork(trialChooser(seed))];
+  const after = await playOut(start.fork(trialChooser(seed)));
+  checkWarnings(after);
+  const before = start.fork(trialChooser(seed));
   withoutTimeline(before.world);
   for (const pod of podsEvictedBy(plan, start.world)) replace(before.world, pod);
-  return { start: start.world, after: await playOut(after), before: await playOut(before) };
+  checkWarnings(await playOut(before));
+  return { start: start.world, before, after };
 }
 
-export function checkWarnings({ world, ranAway }: Simulation): void {
+function checkWarnings({ world, ranAway }: Simulation): void {
   demand("trial-run", !ranAway, "a trial run ends in a loop");
   forbid(
     "trial-run",
@@ -75,13 +78,20 @@ export function checkWarnings({ world, ranAway }: Simulation): void {
  * What does not move reads nothing that does, so if it is left alone in one run it is left alone in all.
  * A node that is emptied may go, with its DaemonSet pods.
  */
-export function checkBystanders({ start, after }: TrialRuns, plan: Plan, moving: ReadonlySet<Ref>): void {
+export function checkBystanders({ start, before, after }: TrialRuns, plan: Plan, moving: ReadonlySet<Ref>): void {
   const { store, log } = after.world;
-  const isKept = (pod: Pod) => {
+  const isKept = (pod: Pod, { store }: World) => {
     const later = store.get<Pod>(refOf(pod));
     if (!later) return plan.emptied.has(pod.spec.nodeName!) && !store.get(`Node/${pod.spec.nodeName}`);
     return later.spec === pod.spec && isActive(later) && isReady(later) === isReady(pod);
   };
+  // The pods of a workload that moves must not go for any other reason either.
+  const evicted = new Set(podsEvictedBy(plan, start));
+  forbid(
+    "bystanders",
+    start.store.list<Pod>("Pod").find((pod) => !isFinished(pod) && !evicted.has(pod) && !isKept(pod, before.world)),
+    (pod) => `${refOf(pod)} goes by itself`,
+  );
   const creators = log.all().flatMap(({ reason, object }) => (reason === "SuccessfulCreate" ? object : []));
   const changed = [
     ...creators.map((ref) => (store.get(ref) ? workloadOf(store, store.get(ref)!) : ref)),
@@ -90,7 +100,7 @@ export function checkBystanders({ start, after }: TrialRuns, plan: Plan, moving:
       .map(refOf),
     ...start.store
       .list<Pod>("Pod")
-      .filter((pod) => !isFinished(pod) && !isKept(pod))
+      .filter((pod) => !isFinished(pod) && !isKept(pod, after.world))
       .map((pod) => workloadOf(start.store, pod)),
     ...(plan.upgrade ? [] : store.list<Node>("Node").map(refOf)).filter((ref) => !start.store.get(ref)),
   ];
