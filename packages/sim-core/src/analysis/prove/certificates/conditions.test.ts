@@ -121,7 +121,13 @@ const CASES = {
       }),
     ),
   ],
-  action: [timeline({ drain: "node/later" }), timeline({ fail: "node/n3" })],
+  action: [
+    {
+      ...timeline({ drain: "node/later-1" }),
+      nodeGroups: [{ name: "later", min: 0, max: 1, node: { cpu: 4, memory: "4Gi" } }],
+    },
+    timeline({ fail: "node/n3" }),
+  ],
   repeats: [timeline({ ...restart, every: "10h" })],
   "one-change": [timeline(restart, { ...restart, at: "5m" })],
   "one-drain": [timeline(drain, { ...drain, at: "5m" })],
