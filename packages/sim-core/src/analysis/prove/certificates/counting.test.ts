@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { prepared } from "../../../testing/play.ts";
 import { fitsIn } from "../../room.ts";
 import { prove } from "../prove.ts";
-import { HOST, ZONE } from "../testing/draws.ts";
+import { csiNode, HOST, OBJECTS, ZONE } from "../testing/draws.ts";
 import { mostNodesFilled } from "./blocking.ts";
 import { certify } from "./certify.ts";
 
@@ -46,6 +46,9 @@ const spread = (maxSkew) => ({
     ],
   },
 });
+const spreading = (fields) => ({
+  pod: { topologySpreadConstraints: [{ ...spread(2).pod.topologySpreadConstraints[0], ...fields }] },
+});
 const drain = [{ at: "1m", drain: "node/n0" }];
 
 test.each([
@@ -68,6 +71,13 @@ test.each([
   ["the zone with the fewest nodes", [app("web", ["n0", "n0", "n1"], spread(1))], 2],
   ["a skew that cannot be reached", [app("web", ["n0", "n1"], spread(2))], 5],
   ["a skew that one zone can reach", [app("web", ["n0", "n1", "n1"], spread(2))], 2],
+  ["a skew from 0 while domains may lack", [app("web", ["n0", "n1", "n1", "n2"], spreading({ minDomains: 2 }))], 2],
+  [
+    "a skew from pods that a rollout removes",
+    [app("web", ["n0", "n1"], spread(2))],
+    3,
+    [{ at: "1m", restart: "deployment/web" }],
+  ],
   ["the nodes that an upgrade takes", [app("web", ["n0"])], 4, [{ at: "1m", upgrade: { maxUnavailable: 2 } }]],
   [
     "the pods of a rollout",
@@ -77,6 +87,119 @@ test.each([
   ],
 ])("the margin: %s", async (_, workloads, margin, timeline = drain) => {
   expect((await certify(await prepared({ nodes, workloads, timeline }))).certificate?.margin).toBe(margin);
+});
+
+const budget = (selector) => ({
+  apiVersion: "policy/v1",
+  kind: "PodDisruptionBudget",
+  metadata: { name: "one" },
+  spec: { maxUnavailable: 1, selector },
+});
+const withDisks = {
+  kind: "StatefulSet",
+  spec: {
+    volumeClaimTemplates: [
+      {
+        metadata: { name: "data" },
+        spec: {
+          storageClassName: "disks",
+          accessModes: ["ReadWriteOnce"],
+          resources: { requests: { storage: "1Gi" } },
+        },
+      },
+    ],
+  },
+};
+const restart = (target, at = "1m") => ({ at, restart: target });
+const rollout = (target, within) => ({
+  timeline: [restart(target)],
+  expect: [{ name: "it", rolledOut: { target, within } }],
+});
+const autoscaled = { nodeGroups: [{ name: "own", min: 0, max: 1, nodeSelector: { [HOST]: "n0" } }] };
+const busy = [app("web", ["n0"], { memory: "3Gi" })];
+
+test.each([
+  [
+    "domains are lacking",
+    "room",
+    {
+      workloads: [
+        app("web", ["n0", "n1", "n2", "n3"], {
+          ...spreading({ minDomains: 3 }),
+          spec: { strategy: { type: "Recreate" } },
+        }),
+      ],
+      timeline: [restart("deployment/web")],
+    },
+  ],
+  [
+    "a partner moves too",
+    "room",
+    {
+      workloads: [app("web", ["n0"], near("podAffinity", "db")), app("db", ["n1"])],
+      timeline: [...drain, restart("deployment/db", "5m")],
+    },
+  ],
+  [
+    "a budget makes a drain wait",
+    "bound",
+    {
+      workloads: [app("web", ["n0", "n0"])],
+      objects: [budget(ofApp("web"))],
+      expect: [{ name: "it", drained: { node: "n0", within: "6s" } }],
+    },
+  ],
+  [
+    "a StatefulSet takes turns",
+    "bound",
+    { workloads: [app("db", ["n0", "n1"], { kind: "StatefulSet" })], ...rollout("statefulset/db", "13s") },
+  ],
+  [
+    "a pod must stay Ready first",
+    "bound",
+    { workloads: [app("web", ["n0"], { spec: { minReadySeconds: 3 } })], ...rollout("deployment/web", "7s") },
+  ],
+  [
+    "two changes share a budget",
+    "one-budget",
+    {
+      workloads: [app("web", ["n0"]), app("db", ["n1"])],
+      objects: [budget({})],
+      timeline: [...drain, restart("deployment/web", "5m"), restart("deployment/db", "9m")],
+    },
+  ],
+  [
+    "a rollout empties an autoscaled node",
+    "scale-down",
+    { ...autoscaled, workloads: busy, timeline: [restart("deployment/web")] },
+  ],
+  [
+    "the autoscaler acts before a drain ends",
+    "scale-down",
+    { ...autoscaled, workloads: busy, settings: { autoscaler: { "scale-down-unneeded-time": "2s" } } },
+  ],
+  [
+    "the autoscaler evicts DaemonSet pods",
+    "scale-down",
+    { ...autoscaled, workloads: busy, settings: { autoscaler: { "daemonset-eviction-for-empty-nodes": true } } },
+  ],
+])("no certificate where %s", async (_, condition, fields) => {
+  const [claim] = (await certify(await prepared({ nodes, timeline: drain, ...fields }))).claims;
+  expect(claim.condition).toBe(condition);
+});
+
+test("a drained node that the autoscaler then removes is covered, but not at any timing", async () => {
+  const { claims } = await certify(await prepared({ nodes, timeline: drain, ...autoscaled, workloads: busy }));
+  expect(claims).toMatchObject([{ timings: "slow" }]);
+});
+
+test("another pod's disk can use up a node's attach limit", async () => {
+  const objects = [OBJECTS.find(({ kind }) => kind === "StorageClass"), csiNode("n2")];
+  const marginWith = async (replicas) => {
+    const workloads = [app("db", Array(replicas).fill("n0"), withDisks)];
+    return (await certify(await prepared({ nodes, objects, workloads, timeline: drain }))).certificate.margin;
+  };
+  expect((await marginWith(1)) - (await marginWith(2))).toBe(1);
 });
 
 const restarted = (settings, within) => ({
