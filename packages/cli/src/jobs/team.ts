@@ -10,7 +10,9 @@ import { StatusLine } from "./progress.ts";
 /** A helper has to load the engine and settle the cluster, which a shorter search does not repay. */
 const LONG_SEARCH_MS = 3000;
 /** Each holds a cluster of its own, and a search cannot see far enough ahead to keep more busy. */
-const MOST_THREADS_BY_DEFAULT = 4;
+const MOST_THREADS = 4;
+/** The garbage collector needs a core: with two threads on two cores, a search is slower than with one. */
+const THREADS_BY_DEFAULT = Math.max(1, Math.min(availableParallelism() - 1, MOST_THREADS));
 
 interface Helper {
   thread: Worker;
@@ -32,7 +34,7 @@ class ThreadTeam implements Team {
 
   async idle(): Promise<number> {
     await nextTurn();
-    const cores = this.#elapsedMs > LONG_SEARCH_MS ? Math.min(availableParallelism(), MOST_THREADS_BY_DEFAULT) : 1;
+    const cores = this.#elapsedMs > LONG_SEARCH_MS ? THREADS_BY_DEFAULT : 1;
     return this.#idle.length + (this.#workers ?? cores) - 1 - this.#threads.length;
   }
 
