@@ -87,7 +87,7 @@ export type CountSetup = { scenario: Scenario; survive: Loss | undefined } & (
 
 export type Judge = (count: number, turn: number) => Promise<CountResult>;
 
-interface Outcome extends Omit<CountResult, "trial"> {
+export interface Outcome extends Omit<CountResult, "trial"> {
   samples: number;
   worth: number;
   footprint?: Partial<Sizing>;
