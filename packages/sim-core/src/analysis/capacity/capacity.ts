@@ -80,12 +80,14 @@ async function sizePool(
 
 /** More nodes may be what the applied manifests need, so a question about nodes takes them in. */
 async function brokenByApply(
-  { nodesOf }: CapacityQuestion,
+  { nodesOf, whatIf = [] }: CapacityQuestion,
   scenario: Scenario,
   runs: CapacityRuns,
   cluster: SettledCluster,
 ) {
   if (scenario.applied.length === 0 || nodesOf !== undefined) return [];
+  // What was stuck already does not fit at a larger size either.
+  if (whatIf.length > 0) return cluster.blockers;
   return newBlockers((await runs.play(leftAlone({ ...scenario, applied: [] }))).cluster, cluster);
 }
 

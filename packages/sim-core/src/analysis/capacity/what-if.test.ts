@@ -37,6 +37,11 @@ describe("with every HPA at its maximum", () => {
     expect(over).toMatchObject({ status: "failed", broken: [{ workload: "Deployment/default/web" }] });
   });
 
+  it("does not fit where the workload was stuck already", async () => {
+    const result = await ask(cluster([hpa(8)], { ...web, cpu: 3, replicas: 3 }), { whatIf });
+    expect(result).toMatchObject({ status: "failed", broken: [{ workload: "Deployment/default/web" }], earlier: [] });
+  });
+
   it("sizes a pool", async () => {
     expect(await ask(cluster([hpa(13)]), { whatIf, nodesOf: "n" })).toMatchObject({ status: "ok", answer: 4 });
   });
