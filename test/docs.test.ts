@@ -12,9 +12,10 @@ import { parseAllDocuments } from "yaml";
 import { folderWith, ROOT, simsched } from "./testing/cli.ts";
 import { git, withPullRequest } from "./testing/repository.ts";
 
-const pages = ["README.md", ...readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`)].filter((page) =>
-  page.endsWith(".md"),
+const inDocs = readdirSync(join(ROOT, "docs"), { recursive: true, encoding: "utf8" }).filter((name) =>
+  name.endsWith(".md"),
 );
+const pages = ["README.md", ...inDocs.map((name) => `docs/${name}`)];
 const read = (page) => readFileSync(join(ROOT, page), "utf8");
 const FENCED = /^```(\w+)\n(.*?)^```$/gms;
 
@@ -101,6 +102,11 @@ const anchorsOf = (page) =>
       .replace(/[^\w -]/g, "")
       .replaceAll(" ", "-"),
   );
+
+test("the index links to every page", () => {
+  const index = read("docs/README.md");
+  expect(inDocs.filter((name) => name !== "README.md" && !index.includes(`](${name})`))).toEqual([]);
+});
 
 describe.each(pages)("%s", (page) => {
   const examples = [...read(page).matchAll(FENCED)].filter(([, language]) => language in CHECKS);

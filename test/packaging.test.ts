@@ -111,7 +111,7 @@ describe.each([
 
 describe("the library, installed from a tarball", () => {
   const INSTALLED = "consumer/node_modules/@simsched/core";
-  const examples = ["docs/library.md", "packages/sim-core/README.md"]
+  const examples = ["docs/reference/library.md", "packages/sim-core/README.md"]
     .flatMap((page) => [...readFileSync(join(ROOT, page), "utf8").matchAll(/^```ts\n([\s\S]*?)^```/gm)])
     .map(([, code], position) => ({
       code,

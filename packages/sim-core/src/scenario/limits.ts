@@ -1,4 +1,4 @@
-// The stated limits on input. Each is above what real clusters need; docs/input.md lists them.
+// The stated limits on input. Each is above what real clusters need; docs/reference/input.md lists them.
 
 export const MOST_FILE_BYTES = 500 * 1024 * 1024;
 export const MOST_FILES = 20_000;

@@ -1,4 +1,4 @@
-// The limits of docs/fidelity.md that could hide a failure: each is simulated, or doubted just when the run meets it.
+// The limits of docs/reference/fidelity.md that could hide a failure: each is simulated, or doubted just when the run meets it.
 import { describe, expect, it } from "vitest";
 import { prove } from "../analysis/prove/prove.ts";
 import { node, pod, workload } from "../testing/builders.ts";
