@@ -192,7 +192,8 @@ describe("the GitHub Action", () => {
 
   const lacksActionlint = !process.env.CI && spawnSync("actionlint", ["-version"]).error;
   test.skipIf(lacksActionlint)("passes actionlint, as the docs use it", () => {
-    const workflows = [...read(ROOT, "docs/ci.md").matchAll(/^```yaml\n(on: .*?)^```$/gms)].map(([, text]) =>
+    const docs = read(ROOT, "docs/ci.md") + read(ROOT, "docs/reference/shards.md");
+    const workflows = [...docs.matchAll(/^```yaml\n(on: .*?)^```$/gms)].map(([, text]) =>
       text.replace(/OWNER\/simsched@\w+/, "./"),
     );
     expect(workflows.join()).toContain("uses: ./");
