@@ -31,9 +31,10 @@ describe("drill", () => {
 
   it("finds the Coroot stranding by itself, and tells it first", async () => {
     const { stdout } = await simsched(["drill", COROOT]);
-    expect(stdout.split("\n").slice(2, 5)).toEqual([
+    expect(stdout.split("\n").slice(2, 6)).toEqual([
       `STRANDED  ${CLICKHOUSE}: 1 of 2 Ready`,
-      `  on  restart ${CLICKHOUSE}`,
+      `  on   restart ${CLICKHOUSE}; drain node worker-1, worker-3`,
+      `  why  The nodes have too little room. After restart ${CLICKHOUSE}:`,
       expect.stringContaining("The pod needs 1.3Gi of free memory"),
     ]);
     const fixed = await simschedJson(["drill", COROOT, "--variant", "priority-class"]);
@@ -41,16 +42,24 @@ describe("drill", () => {
   });
 
   it.each([
-    ["a dump", ["dump.yaml", "--upgrade"]],
-    ["a variant", [COROOT, "--variant", "priority-name-only", "--tolerate-outage", "1h"]],
-  ])("exports the findings in %s as scenarios that reproduce them", async (_, args) => {
+    ["a dump", ["dump.yaml", "--upgrade"], true],
+    ["a variant", [COROOT, "--variant", "priority-name-only", "--tolerate-outage", "1h"], false],
+  ])("exports each cause in %s as a scenario that reproduces it, with its fix", async (_, args, hasFix) => {
     const place = inFolder();
     copyFileSync(DUMP, join(place.cwd, "dump.yaml"));
-    const { findings } = await simschedJson(["drill", ...args, "--export", "found"], place);
+    const { groups, notes } = await simschedJson(["drill", ...args, "--export", "found"], place);
     const { code, runs } = await simschedJson(["run", "found", "--no-events"], place);
     expect(code).toBe(0);
-    expect(readdirSync(join(place.cwd, "found"))).toHaveLength(findings.length);
-    expect(runs.map(({ expectations }) => expectations[0].verdict)).toEqual(findings.map(() => "violated"));
+    expect(readdirSync(join(place.cwd, "found"))).toHaveLength(groups.length + notes.length);
+    expect(groups[0].fix !== null).toBe(hasFix);
+    const expected = [...groups, ...notes].flatMap(({ name, fix }) => [
+      `${name} base violated`,
+      ...(fix ? [`${name} fix held`] : []),
+    ]);
+    const verdicts = runs.map(
+      ({ scenario, variant, expectations }) => `${scenario} ${variant} ${expectations[0].verdict}`,
+    );
+    expect(verdicts.sort()).toEqual(expected.sort());
   });
 
   it("fails only on what the baseline lacks, and mentions stale entries", async () => {
@@ -98,9 +107,11 @@ describe("drill", () => {
     const place = inFolder({ "s.json": cluster(2, [web()]) });
     const { stdout } = await simsched(["drill", "s.json", "-o", "github", "--out", "r.xml", "--out", "r.md"], place);
     const read = (name) => readFileSync(join(place.cwd, name), "utf8");
-    expect(stdout.match(/^::error file=s\.json,line=\d+/gm)).toHaveLength(6);
-    expect(read("r.xml")).toContain('<testsuites name="simsched" tests="7" failures="6" errors="0">');
-    expect(read("r.md")).toContain("| Deployment/default/web | stranded | drain node n-1..2; fail node n-1..2 |");
+    expect(stdout.match(/^::error file=s\.json,line=\d+/gm)).toHaveLength(1);
+    expect(read("r.xml")).toContain('<testsuites name="simsched" tests="2" failures="1" errors="0">');
+    expect(read("r.md")).toContain(
+      "| Deployment/default/web | rollout stalls | restart Deployment/default/web; drain node n-1..2; fail node n-1..2 |",
+    );
   });
 
   it.each([

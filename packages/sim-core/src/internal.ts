@@ -19,15 +19,19 @@ export { WHAT_IFS, type WhatIf } from "./analysis/capacity/result.ts";
 export { diff } from "./analysis/diff/diff.ts";
 export type { ChangedLine, DiffFinding, DiffResult } from "./analysis/diff/result.ts";
 export { type Baseline, parseBaseline, updatedBaseline } from "./analysis/drill/baseline.ts";
-export { conclude, joinDrills, type Played } from "./analysis/drill/drill.ts";
-export { DrillRunner, type TrialResult } from "./analysis/drill/drill-runner.ts";
-export { type FindingGroup, groupFindings, trialPhrases } from "./analysis/drill/groups.ts";
+export { conclude, joinDrills } from "./analysis/drill/drill.ts";
+export { DrillRunner, type Played, type TrialResult } from "./analysis/drill/drill-runner.ts";
+export { withFixes } from "./analysis/drill/groups/fixes.ts";
+export { findingsIn, groupFindings, trialPhrases } from "./analysis/drill/groups/groups.ts";
+export { reproductionOf } from "./analysis/drill/groups/reproduction.ts";
 export { nameOfTrial, type PlanOptions, type Trial } from "./analysis/drill/plan.ts";
-export { reproductionOf } from "./analysis/drill/reproduction.ts";
 export {
+  type DrillFix,
+  type DrillGroup,
   type DrillProblem,
   type DrillResult,
   type Finding,
+  type FindingGroup,
   hasNodes,
   type Signature,
 } from "./analysis/drill/result.ts";

@@ -6,6 +6,7 @@ import {
   type ScenarioSource,
   soleSource,
   updatedBaseline,
+  withFixes,
 } from "@simsched/core/internal";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { type BaselineOptions, baselineFiles, readBaseline, writeBaseline } from "../baseline-file.ts";
@@ -15,7 +16,7 @@ import { runInPool } from "../jobs/pool.ts";
 import { itemsOfShard, stampOf } from "../jobs/shard.ts";
 import { tell } from "../output.ts";
 import { type Destinations, publish } from "../publish.ts";
-import { exportFindings } from "../reports/drill-export.ts";
+import { exportGroups } from "../reports/drill-export.ts";
 import { drillRenderers } from "../reports/drill-renderers.ts";
 import { type BatchOptions, batchAction, resolveVariants, withBatchOptions } from "./batch.ts";
 import { duration, seedOption, withExamples } from "./options.ts";
@@ -69,13 +70,14 @@ async function drill(sources: ScenarioSource[], destinations: Destinations, opti
     baseline = updatedBaseline(concluded(), baseline);
     await writeBaseline(options.baseline!, baseline);
   }
-  const result = concluded();
+  const result = interrupted ? concluded() : await withFixes(concluded(), { source, runner, options: setup.options });
   const extent = { interrupted, shard: stampOf(options.shard, setup, toleratedOutageMs, baseline) };
   process.exitCode = exitCodeOf([result], interrupted);
-  await publish(destinations, drillRenderers(result, extent, options.verbose));
+  await publish(destinations, drillRenderers(result, extent, { verbose: options.verbose, folder: options.export }));
   if (options.export === undefined || interrupted) return;
-  const kept = await exportFindings(options.export, result.findings, { source, runner, finished, paths, options });
-  tell(`Wrote ${counted(result.findings.length - kept.length, "scenario")} to ${options.export}.`);
+  const groups = [...result.groups, ...result.notes];
+  const kept = await exportGroups(options.export, groups, { source, scenario: setup.scenario, paths, options });
+  tell(`Wrote ${counted(groups.length - kept.length, "scenario")} to ${options.export}.`);
   for (const { file, why } of kept) tell(`Kept ${file}, which ${why}. Move it away to export that finding again.`);
 }
 
@@ -90,7 +92,9 @@ export function drillCommand(): Command {
     .option("--pairs", "also try each disruption while a node is drained or lost")
     .option("--grow <percent>", "also raise CPU and memory requests: of each workload, and of all at once", percent)
     .option("--tolerate-outage <time>", "do not report an outage that ends within this time", duration)
-    .addOption(new Option("--export <folder>", "write a scenario that reproduces each finding").conflicts("watch"))
+    .addOption(
+      new Option("--export <folder>", "write a scenario for each cause, with its fix as a variant").conflicts("watch"),
+    )
     .option("--baseline <file>", "accepted findings, which do not fail the drill")
     .addOption(
       new Option("--update-baseline", "accept all that is found, and drop stale entries").conflicts(["shard", "watch"]),

@@ -62,6 +62,7 @@ async function readPart(path: string): Promise<Part> {
   if (apiVersion !== API_VERSION || !own(MERGERS, String(kind)) || !report.shard)
     throw refuse("is not the report of a shard");
   if (checksum !== checksumOf(kind, report)) throw refuse("has been changed since it was written");
+  if (kind === "Drill" && !report.groups) throw refuse("was written by an older simsched");
   return { kind, ...report } as Part;
 }
 

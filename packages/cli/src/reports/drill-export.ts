@@ -1,18 +1,14 @@
-// Writes each finding as a scenario file.
+// Writes each cause that a drill found as a scenario file, with its fix as a variant.
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import {
-  type DrillRunner,
-  type Finding,
-  hashText,
+  type DrillGroup,
   inputWords,
   isUneditedExport,
-  nameOfRef,
-  nameOfTrial,
-  type Played,
   type ReadOptions,
   readText,
   reproductionOf,
+  type Scenario,
   type ScenarioSource,
   withExportHeader,
 } from "@simsched/core/internal";
@@ -25,8 +21,7 @@ import { writeWhole } from "../write-whole.ts";
 
 interface Drilled {
   source: ScenarioSource;
-  runner: DrillRunner;
-  finished: readonly Played[];
+  scenario: Scenario;
   paths: readonly string[];
   options: ReadOptions;
 }
@@ -36,29 +31,16 @@ interface Kept {
   why: string;
 }
 
-const LONGEST_NAME = 100;
-
-/** The suffix keeps apart findings whose short names are equal, also when shards write to one folder. */
-function nameOf({ workload, problem, trial }: Finding): string {
-  const words = `${nameOfRef(workload)} ${problem.replace(/[A-Z]/, " $&")} on ${trial.replace(/\S+\//g, "")}`;
-  const slug = words
-    .toLowerCase()
-    .match(/[a-z\d]+/g)!
-    .join("-")
-    .slice(0, LONGEST_NAME);
-  return `${slug}-${hashText(`${workload} ${problem} ${trial}`).toString(36)}`;
-}
-
 /** The drill's own input, as fields of a scenario in the folder. */
-function inputFields(folder: string, { source, runner, paths, options: { apply, assume, kubernetes, as } }: Drilled) {
+function inputFields(folder: string, { source, scenario, paths, options: { apply, assume, kubernetes, as } }: Drilled) {
   const from = (path: string) => relative(folder, path).replaceAll("\\", "/") || ".";
-  const { variant } = runner.scenario;
+  const { variant } = scenario;
   const suffix = variant === "base" ? "" : `#${variant}`;
   return {
     include: source.file === undefined ? paths.map(from) : [from(source.file) + suffix],
     apply: apply?.map(from),
     assume,
-    settings: (kubernetes || as) && { kubernetes, admission: as && { user: runner.scenario.settings.admission.user } },
+    settings: (kubernetes || as) && { kubernetes, admission: as && { user: scenario.settings.admission.user } },
   };
 }
 
@@ -69,14 +51,13 @@ function whyKept(file: string, inputs: ReadonlySet<string | undefined>): string 
 }
 
 /** Returns the files that were in the way, and that it left as they are. */
-export async function exportFindings(folder: string, findings: readonly Finding[], drilled: Drilled): Promise<Kept[]> {
-  const { source, runner, finished, options } = drilled;
-  const played = new Map(finished.map((outcome) => [nameOfTrial(runner.plan, outcome.item), outcome]));
+export async function exportGroups(folder: string, groups: readonly DrillGroup[], drilled: Drilled): Promise<Kept[]> {
+  const { source, scenario, options } = drilled;
   const inputs = new Set(source.files.map(identityOf));
   const kept: Kept[] = [];
 
-  for (const finding of findings) {
-    const name = nameOf(finding);
+  for (const group of groups) {
+    const { name, title, worst } = group;
     const file = join(folder, `${name}.yaml`);
     const why = whyKept(file, inputs);
     if (why) {
@@ -88,9 +69,9 @@ export async function exportFindings(folder: string, findings: readonly Finding[
         apiVersion: API_VERSION,
         kind: "Scenario",
         name,
-        description: `${finding.workload}, on ${finding.trial}: ${finding.detail}`,
+        description: `${title}. ${worst.workload}, on ${worst.trial}: ${worst.detail}`,
         ...inputFields(folder, drilled),
-        ...(await reproductionOf(source, runner, played.get(finding.trial)!, finding)),
+        ...(await reproductionOf(source, scenario.variant, group)),
       },
       { aliasDuplicateObjects: false },
     );

@@ -1,16 +1,18 @@
 // What every format says of a drill.
+import { join } from "node:path";
 import {
   counted,
-  countOf,
+  type DrillFix,
   type DrillProblem,
   type DrillResult,
   type Finding,
   type FindingGroup,
-  groupFindings,
   hasNodes,
   listed,
+  notModelled,
   type Signature,
 } from "@simsched/core/internal";
+import { commandLine } from "../command-line.ts";
 import { noticeNotes } from "./notice-words.ts";
 import { formatSeconds } from "./text/time.ts";
 
@@ -22,14 +24,43 @@ export const PROBLEM_WORDS: Record<DrillProblem, string> = {
   degraded: "degraded",
 };
 
-export const groupLabel = ({ problems, lasting }: FindingGroup): string =>
-  lasting
-    ? problems.map((problem) => PROBLEM_WORDS[problem]).join(", ")
-    : `${PROBLEM_WORDS[problems[0]!]}, then recovers`;
+/** A stalled rollout or a blocked drain is the news; the pod that it waits for is the reason. */
+export function groupLabel({ problems, worst }: FindingGroup): string {
+  const waiting = problems.find((problem) => problem === "rolloutStalled" || problem === "drainBlocked");
+  const words = PROBLEM_WORDS[worst.problem === "stranded" ? (waiting ?? "stranded") : worst.problem];
+  return worst.lasting ? words : `${words}, then recovers`;
+}
 
+/** Of those that end by themselves. */
 export function downtimeRange(findings: readonly Finding[]): string {
-  const times = findings.map(({ downtime = 0 }) => downtime).sort((a, b) => a - b);
-  return [...new Set([times[0]!, times.at(-1)!])].map(formatSeconds).join(" to ");
+  const times = findings.flatMap(({ downtime }) => downtime ?? []).sort((a, b) => a - b);
+  return [...new Set([...times.slice(0, 1), ...times.slice(-1)])].map(formatSeconds).join(" to ");
+}
+
+/** What a note's findings come to at their worst, where that is more than a missing replica. */
+export function noteRemark(findings: readonly Finding[]): string {
+  const down = findings.filter(({ problem, lasting }) => problem === "outage" && lasting);
+  const count = new Set(down.map(({ workload }) => workload)).size;
+  return count > 0 ? `${count} with no Ready pod meanwhile` : downtimeRange(findings);
+}
+
+export function describeFix({ title, tradeOff, playedOn, leaves, doubts }: DrillFix): string {
+  return [
+    `${title}.`,
+    tradeOff ?? [],
+    leaves.length === 0
+      ? `Tested on ${counted(playedOn.length, "disruption")}.`
+      : `It worked on ${playedOn.length - leaves.length} of ${playedOn.length} disruptions, but not on ${listed(leaves, 2)}.`,
+    doubts ? `But ${notModelled(doubts)}.` : [],
+  ]
+    .flat()
+    .join(" ");
+}
+
+/** For a group without a fix. `folder` is that of `--export`. */
+export function lookFurther({ name }: FindingGroup, folder?: string): string {
+  const command = commandLine(["simsched", "suggest", join(folder ?? "found", `${name}.yaml`)]);
+  return folder === undefined ? `add --export found, then run ${command}` : `run ${command}`;
 }
 
 const describeSignature = ({ workload, problem, on, recovers }: Signature): string =>
@@ -41,9 +72,9 @@ export const triedPhrase = ({ tried, triedByKind }: DrillResult): string =>
     .map(([kind, count], at) => `${at === 0 ? ":" : ";"} ${count} ${kind}`)
     .join("")}`;
 
-/** `2 lasting problems and 1 passing outage, from 5 of 14 disruptions` */
+/** `2 weaknesses, from 5 of 14 disruptions` */
 export function drillClosing(result: DrillResult): string {
-  const { findings, accepted, tried, status, unsettled } = result;
+  const { findings, groups, notes, accepted, tried, status, unsettled } = result;
   if (!hasNodes(result) && findings.length === 0)
     return "the cluster has no node that is up, so there is nothing to drill";
   const known = accepted.length > 0 ? `; the baseline accepts ${counted(accepted.length, "finding")}` : "";
@@ -53,16 +84,11 @@ export function drillClosing(result: DrillResult): string {
     const nothing = `nothing ${accepted.length > 0 ? "new " : ""}found in ${counted(tried, "disruption")}`;
     return `${nothing}${status === "inconclusive" ? `, but ${doubt}` : ""}${known}`;
   }
-  const groups = groupFindings(findings);
-  const lasting = countOf(groups, (group) => group.lasting);
-  const dips = countOf(groups, (group) => !group.lasting && group.problems[0] === "degraded");
-  const parts = [
-    ...(lasting > 0 ? [counted(lasting, "lasting problem")] : []),
-    ...(groups.length > lasting + dips ? [counted(groups.length - lasting - dips, "passing outage")] : []),
-    ...(dips > 0 ? [counted(dips, "passing degradation")] : []),
-  ];
+  const usual = `${counted(notes.length, "thing")} that ${notes.length === 1 ? "is" : "are"} true of every cluster`;
+  const weak = groups.length > 0 ? counted(groups.length, "weakness", "weaknesses") : "no weakness";
+  const parts = notes.length === 0 ? weak : `${weak}, ${groups.length > 0 ? "and" : "only"} ${usual}`;
   const doubt = status === "inconclusive" ? ", but what is not modelled might prevent that" : "";
-  return `${listed(parts)}, from ${new Set(findings.map(({ trial }) => trial)).size} of ${counted(tried, "disruption")}${doubt}${known}`;
+  return `${parts}, from ${new Set(findings.map(({ trial }) => trial)).size} of ${counted(tried, "disruption")}${doubt}${known}`;
 }
 
 /** Pairs of a label and a sentence. */

@@ -1,6 +1,7 @@
 import type { FieldOfObject } from "../api/admission.ts";
 import type { Ref } from "../api/ref.ts";
 import type { ResourceList } from "../api/shapes/meta.ts";
+import type { FieldPath } from "../support/input-error.ts";
 
 export type BlockedAs =
   /** Its pods exist and no node takes them. */
@@ -11,6 +12,14 @@ export type BlockedAs =
   | "notReady"
   | "rolloutStalled"
   | "drainBlocked";
+
+/** A rule of the scheduler that keeps a pod off a node. */
+export interface RejectedBy {
+  plugin: string;
+  reason: string;
+  /** From the pod's root. */
+  field?: FieldPath;
+}
 
 /** One link of what waits for what. */
 export interface Blocker {
@@ -34,6 +43,8 @@ export interface Blocker {
   keepsPods?: boolean;
   /** The pods that it holds up. */
   pods?: Ref[];
+  /** For pods that no node takes: every node, with like ones together and the nearest to fitting first. */
+  rejections?: readonly { nodes: string[]; obstacles: RejectedBy[] }[];
   /** The node being drained. */
   node?: Ref;
 }

@@ -116,11 +116,12 @@ export const baselineOf = (accepted: unknown[]) =>
 export async function drill(scenario: Scenario, options: DrillOptions = {}): Promise<DrillResult> {
   const { upgrade, pairs, grow, tolerateOutage, accepted } = checked(options, { ...seededFields, ...drillFields });
   const plan = { upgrade, pairs, growPercent: grow, toleratedOutageMs: tolerateOutage };
-  return inContext(scenario, options, async ({ scenario, locate, extensions }) =>
+  return inContext(scenario, options, async ({ source, scenario, locate, extensions }) =>
     plain(
       await drillCluster(withWarnings(scenario), {
         ...plan,
         baseline: accepted && baselineOf(accepted),
+        source,
         locate,
         extensions,
       }),

@@ -1,4 +1,13 @@
-import { type DrillResult, type FindingGroup, groupFindings, trialPhrases, worstStatus } from "@simsched/core/internal";
+import {
+  type DrillResult,
+  type Finding,
+  type FindingGroup,
+  findingsIn,
+  groupFindings,
+  listed,
+  trialPhrases,
+  worstStatus,
+} from "@simsched/core/internal";
 import { downtimeRange, drillClosing, drillNotes, groupLabel } from "../drill-words.ts";
 import { htmlDocument } from "./document.tsx";
 import type { DrillGroup } from "./page-data.ts";
@@ -6,11 +15,11 @@ import type { DrillGroup } from "./page-data.ts";
 const MOST_GROUPS = 500;
 const MOST_TRIALS_NAMED = 8;
 
-function drillGroup(group: FindingGroup, kind: DrillGroup["kind"]): DrillGroup {
-  const { workload, findings, lasting } = group;
-  const { trial, detail, ready, desired, causes } = findings[0]!;
+function drillGroup(group: FindingGroup, all: readonly Finding[], kind: DrillGroup["kind"]): DrillGroup {
+  const findings = findingsIn(group, all);
+  const { trial, detail, ready, desired, causes, lasting } = group.worst;
   return {
-    workload,
+    workload: listed(group.workloads),
     label: groupLabel(group),
     kind,
     triggers: trialPhrases(findings, MOST_TRIALS_NAMED),
@@ -24,8 +33,10 @@ function drillGroup(group: FindingGroup, kind: DrillGroup["kind"]): DrillGroup {
 export function drillPage(result: DrillResult, interrupted: boolean): string {
   const { scenario, variant, findings, accepted, triedByKind } = result;
   const groups = [
-    ...groupFindings(findings).map((group) => drillGroup(group, group.lasting ? "lasting" : "passing")),
-    ...groupFindings(accepted).map((group) => drillGroup(group, "accepted")),
+    ...[...result.groups, ...result.notes].map((group) =>
+      drillGroup(group, findings, group.worst.lasting ? "lasting" : "passing"),
+    ),
+    ...groupFindings(accepted).map((group) => drillGroup(group, accepted, "accepted")),
   ];
   const hidden = groups.splice(MOST_GROUPS).length;
   const omissions = hidden > 0 ? [`The ${hidden} mildest problems are left out; \`--output json\` has all.`] : [];

@@ -1,32 +1,45 @@
-// A drill for someone on call: what stays broken comes first and in full, what mends itself takes a line.
+// A drill for someone on call: the worst causes come first and in full, and what every cluster has takes a line.
 
 import {
   counted,
+  type DrillGroup,
   type DrillResult,
-  type FindingGroup,
+  type Finding,
+  findingsIn,
   groupBy,
-  groupFindings,
+  listed,
+  nameOfRef,
   notModelled,
   trialPhrases,
   type Wait,
 } from "@simsched/core/internal";
 import {
-  downtimeRange,
+  describeFix,
   drillBasis,
   drillCaveats,
   drillClosing,
   groupLabel,
-  PROBLEM_WORDS,
+  lookFurther,
+  noteRemark,
   triedPhrase,
 } from "../drill-words.ts";
 import { INTERRUPTED } from "../result-table.ts";
-import { columns, joined, paragraph } from "./layout.ts";
+import { columns, joined, paragraph, screenWidth } from "./layout.ts";
 import { noticeLines } from "./notices.ts";
-import { bold, dim, red, yellow } from "./style.ts";
+import { bold, dim, green, red, yellow } from "./style.ts";
+import { formatSeconds } from "./time.ts";
 import { statusWord } from "./verdict-table.ts";
 import { waitLines } from "./waits.ts";
 
-const MOST_IN_FULL = 8;
+export interface DrillStyle {
+  verbose?: boolean;
+  /** Where the scenarios are exported to. */
+  folder?: string;
+}
+
+/** The first cause is told in full, and so are those after it until they have taken this many lines. */
+const LINES_IN_FULL = 12;
+const MOST_DETAILS = 3;
 const MOST_IN_A_LIST = 10;
 
 function capped(rows: string[][], verbose: boolean): string[] {
@@ -35,60 +48,78 @@ function capped(rows: string[][], verbose: boolean): string[] {
   return [...columns(rows.slice(0, MOST_IN_A_LIST), 2), more];
 }
 
-const triggersOf = ({ findings }: FindingGroup, verbose: boolean) =>
-  trialPhrases(findings, verbose ? Number.POSITIVE_INFINITY : undefined);
+const labelOf = (group: DrillGroup) => (group.worst.lasting ? red : yellow)(groupLabel(group).toUpperCase());
 
-const labelOf = ({ problems }: FindingGroup) => {
-  // A stalled rollout is the news; the pod that it waits for is the reason.
-  const problem =
-    problems[0] === "stranded" ? (problems.slice(1).find((other) => other !== "degraded") ?? "stranded") : problems[0]!;
-  return red(PROBLEM_WORDS[problem].toUpperCase());
-};
+const all = Number.POSITIVE_INFINITY;
 
-function inFull(group: FindingGroup, verbose: boolean): string[] {
-  const { trial, workload, problem, desired, ready, causes, detail, why, doubts } = group.findings[0]!;
-  const standing = `${ready} of ${desired} Ready${problem === "outage" ? ", and it does not recover" : ""}`;
-  const triggers = triggersOf(group, verbose).map((phrase, at) => [dim(at === 0 ? "on" : "or"), bold(phrase)]);
+function standingOf({ problem, lasting, ready, desired, fewestReady = 0, downtime = 0 }: Finding): string {
+  if (!lasting) return `${fewestReady} of ${desired} Ready for ${formatSeconds(downtime)}`;
+  return `${ready} of ${desired} Ready${problem === "outage" ? ", and it does not recover" : ""}`;
+}
+
+function shortened({ details, fields, ...wait }: Wait): Wait {
+  const more = details.length > MOST_DETAILS ? [[dim("--verbose tells of the others")]] : [];
+  const located = fields.filter(({ location }) => location).slice(0, 1);
+  return { ...wait, details: [...details.slice(0, MOST_DETAILS - more.length), ...more], fields: located };
+}
+
+function inFull(group: DrillGroup, findings: readonly Finding[], { verbose, folder }: DrillStyle): string[] {
+  const { title, workloads, worst, fix } = group;
+  const { trial, workload, causes, detail, why, doubts } = worst;
+  const own = findingsIn(group, findings);
+  const lead = (word: string) => `  ${word}  `;
+  const others = workloads.slice(1);
+  const after = own.some((other) => other.trial !== trial) ? ` After ${trial}:` : "";
   return [
-    ...paragraph(`${labelOf(group)}  `, `${bold(workload)}: ${standing}`),
-    ...columns(triggers, 2),
-    ...(group.findings.length > 1 && causes.length > 0 ? paragraph("  ", dim(`After ${trial}:`)) : []),
-    ...(causes.length > 0 ? causes.flatMap((cause) => waitLines(cause, 2)) : paragraph("  ", why ?? detail)),
-    ...(doubts ? paragraph("  ", yellow(`But ${notModelled(doubts)}, and might prevent it.`)) : []),
+    ...paragraph(`${labelOf(group)}  `, `${bold(workload)}: ${standingOf(worst)}`),
+    ...(others.length > 0 ? paragraph(lead(dim("and")), listed(others, verbose ? all : 3)) : []),
+    ...paragraph(lead(dim("on ")), bold(trialPhrases(own, verbose ? all : undefined).join("; "))),
+    ...paragraph(lead(dim("why")), causes.length > 0 ? `${title}.${after}` : `${title}. ${why || detail}`),
+    ...causes.flatMap((cause) => waitLines(verbose ? cause : shortened(cause), 7)),
+    ...(doubts ? paragraph(lead(yellow("but")), `${notModelled(doubts)}, and might prevent it.`) : []),
+    ...(fix
+      ? paragraph(lead(green("fix")), describeFix(fix))
+      : paragraph(
+          lead(dim("fix")),
+          `${fix === null ? "None found yet" : "Not sought"}: ${lookFurther(group, folder)}`,
+        )),
   ];
 }
 
-function lastingSections(groups: readonly FindingGroup[], verbose: boolean): string[][] {
-  const told = verbose ? groups : groups.slice(0, MOST_IN_FULL);
-  const rest = groups.slice(told.length);
-  const rows = rest.map((group) => [labelOf(group), group.workload, triggersOf(group, false).join("; ")]);
-  return [
-    ...told.map((group) => inFull(group, verbose)),
-    rest.length > 0 ? [`${counted(rest.length, "more lasting problem")}:`, ...capped(rows, false)] : [],
-  ];
+/** Groups with the same title share a line, since thirty budgets are often wrong in one way. */
+function inBrief(groups: readonly DrillGroup[]): string[] {
+  const rows = [...groupBy(groups, ({ title }) => title)].map(([title, alike]) => {
+    const workloads = [...new Set(alike.flatMap((group) => group.workloads))];
+    return [labelOf(alike[0]!), `${title}: ${listed(workloads.map(nameOfRef), 3)}`];
+  });
+  const heading = `${counted(groups.length, "more weakness", "more weaknesses")} ${dim("(--verbose tells each in full)")}`;
+  return groups.length > 0 ? [heading, ...capped(rows, false)] : [];
 }
 
-function passingSections(groups: readonly FindingGroup[], verbose: boolean): string[][] {
-  const isLone = ({ findings }: FindingGroup) => findings[0]!.desired <= 1;
-  const isDip = ({ problems }: FindingGroup) => problems[0] === "degraded";
-  const section = (own: readonly FindingGroup[], heading: string, tellsWhy: boolean) => {
-    const rows = own.map((group) => {
-      const why = tellsWhy ? ` ${dim(group.findings[0]!.why ?? "")}` : "";
-      return [group.workload, downtimeRange(group.findings), `on ${triggersOf(group, verbose).join("; ")}.${why}`];
-    });
-    return own.length > 0
-      ? [...paragraph(`${yellow(groupLabel(own[0]!).toUpperCase())}  `, heading), ...capped(rows, verbose)]
-      : [];
-  };
-  return [
-    section(
-      groups.filter((group) => !isLone(group) && !isDip(group)),
-      "in spite of several replicas",
-      true,
-    ),
-    section(groups.filter(isDip), "more than half of its pods at once", true),
-    section(groups.filter(isLone), `with one replica ${dim("(--tolerate-outage TIME accepts these)")}`, false),
-  ];
+function groupSections({ groups, findings }: DrillResult, style: DrillStyle): string[][] {
+  const told: string[][] = [];
+  for (const group of groups) {
+    if (!style.verbose && told.flat().length >= LINES_IN_FULL) break;
+    told.push(inFull(group, findings, style));
+  }
+  return [...told, inBrief(groups.slice(told.length))];
+}
+
+/** As many names as fit on the line. */
+function noteLine(note: DrillGroup, findings: readonly Finding[], verbose: boolean): string[] {
+  const remark = noteRemark(findingsIn(note, findings));
+  const lead = `${note.title}${remark && ` (${remark})`}: `;
+  if (verbose) return paragraph("  ", lead + listed(note.workloads, all));
+  const names = note.workloads.map(nameOfRef);
+  const fitting = [4, 3, 2]
+    .map((most) => listed(names, most))
+    .find((list) => `  ${lead}${list}`.length <= screenWidth());
+  return paragraph("  ", lead + (fitting ?? (names.length > 1 ? counted(names.length, "workload") : names[0])));
+}
+
+function noteSection({ notes, findings }: DrillResult, verbose: boolean): string[] {
+  const heading = `${yellow("TRUE OF EVERY CLUSTER")}  ${dim("--verbose names all; --baseline FILE --update-baseline accepts what you know of")}`;
+  return notes.length > 0 ? [heading, ...notes.flatMap((note) => noteLine(note, findings, verbose))] : [];
 }
 
 export function stuckSection(heading: string, stuck: readonly Wait[], remark: string, verbose: boolean): string[] {
@@ -99,15 +130,15 @@ export function stuckSection(heading: string, stuck: readonly Wait[], remark: st
   return rows.length > 0 ? [`${heading}  ${remark}`, ...capped(rows, verbose)] : [];
 }
 
-export function drillText(result: DrillResult, interrupted: boolean, verbose: boolean): string[] {
-  const { scenario, variant, findings, status } = result;
-  const groups = groupBy(groupFindings(findings), ({ lasting }) => lasting);
+export function drillText(result: DrillResult, interrupted: boolean, style: DrillStyle): string[] {
+  const { scenario, variant, status } = result;
+  const { verbose = false } = style;
   const caveats = drillCaveats(result).map(([label, text]) => [yellow(label), text]);
   const closing = drillClosing(result) + (interrupted ? `. ${INTERRUPTED}` : "");
   return joined([
     paragraph("", `${bold(scenario + (variant === "base" ? "" : `, ${variant}`))}: ${triedPhrase(result)}`),
-    ...lastingSections(groups.get(true) ?? [], verbose),
-    ...passingSections(groups.get(false) ?? [], verbose),
+    ...groupSections(result, style),
+    noteSection(result, verbose),
     stuckSection(yellow("ALREADY STUCK"), result.earlier, "before any disruption", verbose),
     [...columns(caveats), ...noticeLines([result], verbose), ...paragraph("", drillBasis(result)).map(dim)],
     paragraph("", `${statusWord(status)}: ${closing}`),

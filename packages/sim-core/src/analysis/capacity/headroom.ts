@@ -36,11 +36,15 @@ function total(parts: readonly Amounts[]): Amounts {
 export const requestedBy = (pods: readonly Pod[]): Amounts =>
   total([{ pods: pods.length }, ...pods.map(({ spec }) => podRequests(spec))]);
 
-/** Named as `--nodes-of` takes it. */
-function poolNameOf({ metadata: { name, labels, annotations } }: Node, entries: ReadonlyMap<string, string>): string {
+export function poolSelectorOf({ metadata: { labels } }: Node): string | undefined {
   const label = POOL_LABELS.find((key) => labels?.[key] !== undefined);
-  const selector = label && (labels![label] ? `${label}=${labels![label]}` : label);
-  return annotations?.[NODE_GROUP_ANNOTATION] ?? entries.get(name) ?? selector ?? NO_POOL;
+  return label && (labels![label] ? `${label}=${labels![label]}` : label);
+}
+
+/** Named as `--nodes-of` takes it. */
+function poolNameOf(node: Node, entries: ReadonlyMap<string, string>): string {
+  const { name, annotations } = node.metadata;
+  return annotations?.[NODE_GROUP_ANNOTATION] ?? entries.get(name) ?? poolSelectorOf(node) ?? NO_POOL;
 }
 
 function roomOn(world: World, node: Node, pool: string): NodeRoom {

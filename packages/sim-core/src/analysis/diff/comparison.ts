@@ -1,9 +1,9 @@
 // When two findings are the same one.
 
 import type { Ref } from "../../api/ref.ts";
-import { traitsOf } from "../../api/workload.ts";
 import { groupBy } from "../../support/collections.ts";
 import { keysAccepting, signatureKey } from "../drill/baseline.ts";
+import { isTrueOfEveryCluster } from "../drill/groups/cause.ts";
 import { worstFirst } from "../drill/result.ts";
 import type { DiffFinding } from "./result.ts";
 
@@ -22,15 +22,6 @@ export function isAmong(finding: DiffFinding, others: readonly DiffFinding[]): b
     (other) => other.downtime === undefined || downtime <= 2 * other.downtime + SLACK_SECONDS,
   );
   return isAsLong && finding.rules.every((rule) => alike.some(({ rules }) => rules.includes(rule)));
-}
-
-/** One replica is down while it moves, and a pod that cannot be replaced elsewhere waits for its dead node. */
-export function isTrueOfEveryCluster({ workload, lasting, desired, signature, causes }: DiffFinding): boolean {
-  if (!lasting) return desired <= 1;
-  const waitsForItsNode =
-    traitsOf(workload)?.hasStableNames &&
-    !causes.some(({ problem }) => problem === "stranded" || problem === "refused");
-  return signature.on.startsWith("fail ") && waitsForItsNode === true;
 }
 
 /** What the other side must have for it to be no news. A problem may come every time, and this cause of it only by chance. */

@@ -8,17 +8,9 @@ import { desiredPods } from "../../controllers/workloads.ts";
 import type { Notice } from "../../engine/notices.ts";
 import { groupBy } from "../../support/collections.ts";
 import { counted } from "../../support/phrases.ts";
+import { isTrueOfEveryCluster } from "../drill/groups/cause.ts";
 import type { PlannedDisruption } from "../drill/planned-disruption.ts";
-import {
-  claimsOf,
-  distinct,
-  formsOf,
-  isAmong,
-  isTrueOfEveryCluster,
-  keyOf,
-  type Worsening,
-  worseningsOf,
-} from "./comparison.ts";
+import { claimsOf, distinct, formsOf, isAmong, keyOf, type Worsening, worseningsOf } from "./comparison.ts";
 import { DEPLOY, type Deploy } from "./deploy.ts";
 import { type DrillSettings, Drills, isTolerated } from "./drills.ts";
 import { ON_LARGE_ZONES } from "./large-zones.ts";
@@ -70,6 +62,8 @@ function daemonsLostIn({ base, head, revised }: Sample, { name }: Deploy): DiffF
       ready: 0,
       rules: [],
       causes: [],
+      cause: { type: "rule", rule: "NodeAffinity", of: workload },
+      safeguards: [],
       signature: { workload, problem: "outage", on: DEPLOY },
     };
   });

@@ -42,6 +42,11 @@ export interface TrialResult extends Doubts {
   timesMs: number[];
 }
 
+export interface Played {
+  item: Trial;
+  result: TrialResult;
+}
+
 const NOTHING: PlannedDisruption = { name: "nothing", kind: "nothing", actions: [], rollouts: [], nodes: [] };
 
 /** There are many more pairs than single moves. */

@@ -6,8 +6,8 @@ import { sourceOf } from "../../testing/play.ts";
 import { parseBaseline, updatedBaseline } from "./baseline.ts";
 import { conclude, drill, joinDrills } from "./drill.ts";
 import { DrillRunner } from "./drill-runner.ts";
-import { groupFindings, trialPhrases } from "./groups.ts";
-import { reproductionOf } from "./reproduction.ts";
+import { findingsIn, groupFindings, trialPhrases } from "./groups/groups.ts";
+import { replayOf, reproductionOf } from "./groups/reproduction.ts";
 
 const scenarioOf = (scenario) => sourceOf(scenario).resolve("base").scenario;
 const drilled = (scenario, options?) => drill(scenarioOf(scenario), options);
@@ -248,10 +248,13 @@ describe("drill", () => {
   });
 
   it("groups like findings", async () => {
-    const groups = groupFindings((await drilled(FULL)).findings);
-    expect(groups.map(({ problems, findings }) => [problems, trialPhrases(findings)])).toEqual([
-      [["stranded", "rolloutStalled"], ["restart Deployment/default/web"]],
-      [["stranded"], ["drain node n-1..2", "fail node n-1..2"]],
+    const { findings } = await drilled(FULL);
+    const told = (group) => [group.problems, trialPhrases(findingsIn(group, findings))];
+    expect(groupFindings(findings).map(told)).toEqual([
+      [
+        ["stranded", "rolloutStalled"],
+        ["restart Deployment/default/web", "drain node n-1..2", "fail node n-1..2"],
+      ],
     ]);
   });
 });
@@ -268,7 +271,7 @@ describe("a reproduction", () => {
     for (const item of runner.plan.trials) {
       const result = runner.play(item);
       for (const found of result.findings) {
-        const fields = await reproductionOf(source, runner, { item, result }, found);
+        const fields = await reproductionOf(source, "base", { replay: replayOf(runner, { item, result }, found) });
         const run = new Simulation(await prepare(source.resolve("base", fields).scenario), seededChooser(fields.seed));
         statuses.push(`${run.run().result().status}, violating ${fields.violates?.length}`);
       }

@@ -14,11 +14,14 @@ import { countOf, groupBy } from "../../support/collections.ts";
 import { formatDuration } from "../../support/duration.ts";
 import { counted } from "../../support/phrases.ts";
 import type { Dip } from "./availability-recorder.ts";
+import { withCauses } from "./groups/causes.ts";
 import type { PlannedDisruption } from "./planned-disruption.ts";
 import type { DrillProblem, Finding } from "./result.ts";
 import { newBlockers, type SettledCluster, type TrialEnd } from "./settled-cluster.ts";
 
 export type TrialFinding = Omit<Finding, "trial" | "disruption" | "after" | "signature">;
+
+type Harm = Omit<TrialFinding, "cause" | "safeguards">;
 
 const NOT_REPLACED = "No controller owns this pod, so nothing replaces it.";
 
@@ -72,6 +75,8 @@ function failedJobs(before: World, world: World): TrialFinding[] {
         ready: 0,
         rules: [],
         causes: [],
+        cause: { type: "unknown", of: workload },
+        safeguards: [],
       };
     });
 }
@@ -95,63 +100,56 @@ export function findingsOf(origin: SettledCluster, disruption: PlannedDisruption
   const failed =
     disruption.kind === "apply" ? failedJobs(before, world).filter(({ workload }) => !fresh.has(workload)) : [];
 
-  const others = [...new Set([...fresh.keys(), ...outages.keys(), ...dips.keys()])].flatMap(
-    (workload): TrialFinding[] => {
-      const blockers = fresh.get(workload) ?? [];
-      const causes = blockers.map((blocker) => waitOf(world, blocker, false));
-      const rules = [...new Set(blockers.flatMap((blocker) => blocker.rules.slice(0, 1)))].sort();
-      const standing = { desired: desiredOf(world, before, workload), ready: servingPods(world, workload) };
-      const isRollingOut = disruption.rollouts.includes(workload);
-      const tell = (own: readonly Blocker[]) => [...new Set(own.map(({ summary }) => summary))].join(" ");
-      const harms = [...groupBy(blockers, (blocker) => problemOf(blocker, isRollingOut))].map(
-        ([problem, own]): TrialFinding => {
-          const detail = tell(problem === "rolloutStalled" ? blockers : own);
-          return { workload, problem, detail, lasting: true, ...standing, rules, causes };
-        },
-      );
+  function harmsTo(workload: Ref, blockers: readonly Blocker[]): Harm[] {
+    const causes = blockers.map((blocker) => waitOf(world, blocker, false));
+    const rules = [...new Set(blockers.flatMap((blocker) => blocker.rules.slice(0, 1)))].sort();
+    const standing = { desired: desiredOf(world, before, workload), ready: servingPods(world, workload) };
+    const isRollingOut = disruption.rollouts.includes(workload);
+    const tell = (own: readonly Blocker[]) => [...new Set(own.map(({ summary }) => summary))].join(" ");
+    const harms = [...groupBy(blockers, (blocker) => problemOf(blocker, isRollingOut))].map(([problem, own]): Harm => {
+      const detail = tell(problem === "rolloutStalled" ? blockers : own);
+      return { workload, problem, detail, lasting: true, ...standing, rules, causes };
+    });
 
-      const dip = dips.get(workload);
-      if (dip && standing.desired > 0) {
-        const why = whyMostAtOnce(before, workload, disruption, dip);
-        const low = { workload, problem: "degraded", ...standing, fewestReady: dip.fewest, why } as const;
-        const only = `Only ${dip.fewest} of ${dip.usual} pods ${dip.fewest === 1 ? "is" : "are"} Ready`;
-        if (dip.sinceAtMs !== undefined && blockers.length > 0)
-          return [
-            ...harms,
-            { ...low, detail: `${only}, and it does not recover. ${why}`, lasting: true, rules, causes },
-          ];
-        const lowMs = dip.pastMs + world.nowMs - (dip.sinceAtMs ?? world.nowMs);
-        const detail = `${only} at worst, and under half for ${formatDuration(lowMs)}; then it recovers. ${why}`;
-        if (lowMs > 0)
-          harms.push({ ...low, detail, lasting: false, downtime: secondsOf(lowMs), rules: [], causes: [] });
-      }
-      const outage = outages.get(workload);
-      if (!outage || standing.desired === 0) return harms;
-      const down = { workload, problem: "outage", ...standing } as const;
-      // A cluster that never rests may be caught between two pods.
-      const { downAtMs } = outage;
-      if (downAtMs !== undefined && (trialEnd.isAtRest || blockers.length > 0 || !world.store.get(workload))) {
-        const why = tell(blockers) || (kindOfRef(workload) === "Pod" ? NOT_REPLACED : "");
-        return [
-          {
-            ...down,
-            detail: `No pod is Ready, and it does not recover. ${why}`.trim(),
-            why,
-            lasting: true,
-            rules,
-            causes,
-          },
-          ...harms,
-        ];
-      }
-      const downtimeMs = outage.downtimeMs + world.nowMs - (downAtMs ?? world.nowMs);
-      const why = whyAllAtOnce(before, workload, disruption);
-      const detail = `No pod is Ready for ${formatDuration(downtimeMs)}, then it recovers. ${why}`;
+    const dip = dips.get(workload);
+    if (dip && standing.desired > 0) {
+      const why = whyMostAtOnce(before, workload, disruption, dip);
+      const low = { workload, problem: "degraded", ...standing, fewestReady: dip.fewest, why } as const;
+      const only = `Only ${dip.fewest} of ${dip.usual} pods ${dip.fewest === 1 ? "is" : "are"} Ready`;
+      if (dip.sinceAtMs !== undefined && blockers.length > 0)
+        return [...harms, { ...low, detail: `${only}, and it does not recover. ${why}`, lasting: true, rules, causes }];
+      const lowMs = dip.pastMs + world.nowMs - (dip.sinceAtMs ?? world.nowMs);
+      const detail = `${only} at worst, and under half for ${formatDuration(lowMs)}; then it recovers. ${why}`;
+      if (lowMs > 0) harms.push({ ...low, detail, lasting: false, downtime: secondsOf(lowMs), rules: [], causes: [] });
+    }
+    const outage = outages.get(workload);
+    if (!outage || standing.desired === 0) return harms;
+    const down = { workload, problem: "outage", ...standing } as const;
+    // A cluster that never rests may be caught between two pods.
+    const { downAtMs } = outage;
+    if (downAtMs !== undefined && (trialEnd.isAtRest || blockers.length > 0 || !world.store.get(workload))) {
+      const why = tell(blockers) || (kindOfRef(workload) === "Pod" ? NOT_REPLACED : "");
       return [
+        {
+          ...down,
+          detail: `No pod is Ready, and it does not recover. ${why}`.trim(),
+          why,
+          lasting: true,
+          rules,
+          causes,
+        },
         ...harms,
-        { ...down, detail, lasting: false, downtime: secondsOf(downtimeMs), why, rules: [], causes: [] },
       ];
-    },
-  );
+    }
+    const downtimeMs = outage.downtimeMs + world.nowMs - (downAtMs ?? world.nowMs);
+    const why = whyAllAtOnce(before, workload, disruption);
+    const detail = `No pod is Ready for ${formatDuration(downtimeMs)}, then it recovers. ${why}`;
+    return [...harms, { ...down, detail, lasting: false, downtime: secondsOf(downtimeMs), why, rules: [], causes: [] }];
+  }
+
+  const others = [...new Set([...fresh.keys(), ...outages.keys(), ...dips.keys()])].flatMap((workload) => {
+    const blockers = fresh.get(workload) ?? [];
+    return withCauses({ before, world, disruption }, harmsTo(workload, blockers), blockers);
+  });
   return [...failed, ...others];
 }

@@ -5,6 +5,8 @@ import type { Doubts } from "../../simulation/judgement/doubts.ts";
 import type { Wait } from "../../simulation/result/waits.ts";
 import type { Status } from "../../simulation/verdict.ts";
 import { compareText, type JsonMap } from "../../support/json.ts";
+import type { Edits } from "../suggest/change.ts";
+import type { FindingCause } from "./groups/cause.ts";
 
 /** A timeline action as a user writes it: `{ drain: "Node/worker-1" }`. That of `--apply` lists references. */
 export type Disruption = JsonMap;
@@ -22,6 +24,10 @@ export interface Signature {
   /** Only for an outage or a degradation that ends by itself. */
   recovers?: true;
 }
+
+export const SAFEGUARDS = ["replicas", "budget", "spread"] as const;
+
+export type Safeguard = (typeof SAFEGUARDS)[number];
 
 export interface Finding {
   /** In words: `drain Node/worker-1`. */
@@ -48,12 +54,62 @@ export interface Finding {
   rules: string[];
   /** All that the workload waits for at the end. */
   causes: Wait[];
+  cause: FindingCause;
+  /** What the workload has to keep it up. */
+  safeguards: Safeguard[];
   signature: Signature;
   /** Some samples did not show it. Without this, all did. */
   byChance?: true;
   /** The ids of what is not modelled and might have prevented it. The finding is then inconclusive. */
   doubts?: string[];
 }
+
+/** The findings with one cause: all that have the `cause` of the worst. */
+export interface FindingGroup {
+  /** Of its exported scenario. It depends only on the cause. */
+  name: string;
+  /** The cause, as a sentence without its full stop. */
+  title: string;
+  /** The worst hit first. */
+  workloads: Ref[];
+  /** Those that the worst finding's workload has in that trial, worst first. */
+  problems: DrillProblem[];
+  /** By harm and by surprise. */
+  worst: Finding;
+}
+
+/** A change with which the group's worst trial was played again, and did no such harm. */
+export interface DrillFix {
+  title: string;
+  /** What it gives up. */
+  tradeOff?: string;
+  /** The keys of a variant that makes the change. */
+  variant: Edits;
+  /** The trials that were played with it. */
+  playedOn: string[];
+  /** Those of them in which some of the harm remains. */
+  leaves: string[];
+  /** The replay still ends with something stuck, for another cause or one that every cluster has. */
+  endsStuck?: true;
+  /** The ids of what is not modelled and might keep it from working. */
+  doubts?: string[];
+}
+
+export interface DrillGroup extends FindingGroup {
+  /** The fields of a variant that plays the worst trial, and expects what that breaks. Not every seed need show it. */
+  replay: Replay;
+  /** Null if none was found. Absent if none was sought: that is done for the first few groups only. */
+  fix?: DrillFix | null;
+}
+
+export type Replay = {
+  seed: number;
+  until: string;
+  replace: string[];
+  patch?: JsonMap[];
+  timeline: JsonMap[];
+  expect: [{ name: string } & JsonMap];
+};
 
 export interface DrillResult extends Doubts {
   scenario: string;
@@ -68,6 +124,12 @@ export interface DrillResult extends Doubts {
   triedByKind: Record<string, number>;
   /** Worst first; one for each trial, workload and problem. */
   findings: Finding[];
+  /** The findings by cause, the most harmful and surprising first, without those under `notes`. */
+  groups: DrillGroup[];
+  /** The causes that every cluster has. Their findings count like any other. */
+  notes: DrillGroup[];
+  /** For how many of the groups, at most, a fix was sought. */
+  fixesSought: number;
   /** Findings that the baseline accepts. */
   accepted: Finding[];
   /** Entries of the baseline that match nothing any more. */

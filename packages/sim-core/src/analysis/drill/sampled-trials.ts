@@ -2,6 +2,7 @@
 
 import { groupBy } from "../../support/collections.ts";
 import { affordableSamples, couldEndOtherwise } from "../sampling/chance.ts";
+import { isTrueOfEveryCluster } from "./groups/cause.ts";
 import type { PlannedDisruption } from "./planned-disruption.ts";
 import type { Finding } from "./result.ts";
 import { playDisruption, type SettledCluster, type TrialEnd } from "./settled-cluster.ts";
@@ -34,7 +35,10 @@ export function joinSamples<Found extends Finding>(
 ): Found[] {
   return [...groupBy(samples.flat(), harmKey).values()].map((same) => {
     const certain = same.some(({ doubts }) => !doubts) ? same.filter(({ doubts }) => !doubts) : same;
-    const told = meetsRange ? certain.reduce((a, b) => ((b.downtime ?? 0) > (a.downtime ?? 0) ? b : a)) : certain[0]!;
-    return same.length < samples.length ? { ...told, byChance: true } : told;
+    // What every cluster has must not hide a weakness that only a later sample shows.
+    const weak = certain.filter((finding) => !isTrueOfEveryCluster(finding));
+    const forms = weak.length > 0 ? weak : certain;
+    const told = meetsRange ? forms.reduce((a, b) => ((b.downtime ?? 0) > (a.downtime ?? 0) ? b : a)) : forms[0]!;
+    return same.length < samples.length || forms.length < certain.length ? { ...told, byChance: true } : told;
   });
 }

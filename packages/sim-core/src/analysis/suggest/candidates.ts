@@ -40,7 +40,7 @@ const MOST_PARTS = 4;
 const MOST_CONTINUED = 12;
 const MOST_PAIRS = 30;
 
-function changesFor(incident: Incident): ProposedChange[] {
+export function changesFor(incident: Incident): ProposedChange[] {
   const changes = RULES.flatMap((rule) => rule(incident));
   return [...new Map(changes.map((change) => [JSON.stringify(change.edits), change])).values()];
 }

@@ -28,6 +28,9 @@ test("near misses come first, with the shortfall", () => {
         { object: "Pod/default/p", path: ["spec", "containers", 0, "resources", "requests", "memory"] },
         { object: "Pod/default/p", path: ["spec", "tolerations"] },
       ],
+      rejections: [["worker-2", "worker-3"], ["worker-1"], ["control-1"]].map((nodes) =>
+        expect.objectContaining({ nodes }),
+      ),
       pods: ["Pod/default/p"],
     },
   ]);

@@ -43,7 +43,7 @@ export function fieldsIn(groups: readonly NodesAlike[]): FieldPath[] {
   return [...groupBy(fields, String).values()].map((same) => same[0]!);
 }
 
-type Cause = Pick<Blocker, "summary" | "details" | "rules" | "fields">;
+type Cause = Pick<Blocker, "summary" | "details" | "rules" | "fields" | "rejections">;
 
 function causeOf(world: World, pod: Pod, profiles: Profiles): Cause | undefined {
   const { store } = world;
@@ -64,6 +64,7 @@ function causeOf(world: World, pod: Pod, profiles: Profiles): Cause | undefined 
     details,
     rules: rules.length > 0 ? [...new Set(rules)] : ["NoNodes"],
     fields: fieldsIn(groups).map((path) => fieldBehind(store, pod, path)),
+    rejections: groups,
   };
 }
 

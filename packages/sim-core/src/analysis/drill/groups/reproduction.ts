@@ -1,17 +1,18 @@
 // A finding as the fields of a scenario that includes the drilled one, checked by running it.
 
-import { refOf } from "../../api/ref.ts";
-import { seededChooser } from "../../engine/choices/chooser.ts";
-import type { ScenarioSource } from "../../scenario/scenario.ts";
-import { SUSPENSION } from "../../simulation/ending/rest.ts";
-import { prepare } from "../../simulation/prepare.ts";
-import { Simulation } from "../../simulation/simulation.ts";
-import { formatDuration, MINUTE_MS } from "../../support/duration.ts";
-import { InputError } from "../../support/input-error.ts";
-import type { JsonMap } from "../../support/json.ts";
-import type { Played } from "./drill.ts";
-import type { DrillRunner } from "./drill-runner.ts";
-import type { DrillProblem, Finding } from "./result.ts";
+import { refOf } from "../../../api/ref.ts";
+import { seededChooser } from "../../../engine/choices/chooser.ts";
+import { NOTHING_STUCK } from "../../../expectations/check.ts";
+import type { ScenarioSource } from "../../../scenario/scenario.ts";
+import { SUSPENSION } from "../../../simulation/ending/rest.ts";
+import { prepare } from "../../../simulation/prepare.ts";
+import type { Prepared } from "../../../simulation/prepared.ts";
+import { Simulation } from "../../../simulation/simulation.ts";
+import { formatDuration, MINUTE_MS } from "../../../support/duration.ts";
+import { InputError } from "../../../support/input-error.ts";
+import type { JsonMap } from "../../../support/json.ts";
+import type { DrillRunner, Played } from "../drill-runner.ts";
+import type { DrillFix, DrillGroup, DrillProblem, Finding, Replay } from "../result.ts";
 
 const SEEDS_TRIED = 25;
 /** Time past the end of the trial, in which a problem that would clear by itself may do so. */
@@ -52,20 +53,15 @@ function isViolated(simulation: Simulation): boolean {
   }
 }
 
-/** A finding that depends on chance, and that no seed tried repeats, is declared under `sometimesViolates`. */
-export async function reproductionOf(
-  source: ScenarioSource,
-  { scenario, cluster, plan }: DrillRunner,
-  { item, result }: Played,
-  finding: Finding,
-): Promise<JsonMap> {
+export function replayOf({ scenario, cluster, plan }: DrillRunner, { item, result }: Played, finding: Finding): Replay {
   const times = result.timesMs.map((atMs) => Math.ceil(atMs / MINUTE_MS));
   const endsAt = times.at(-1)! + GRACE_MINUTES;
   const name = EXPECTATION_NAMES[finding.problem];
   const cronJobs = cluster.simulation.world.store.list("CronJob").map(refOf);
   const given = new Set([...scenario.existing, ...scenario.created, ...scenario.applied].map(refOf));
   const patch = cronJobs.filter((target) => given.has(target)).map((target) => ({ target, merge: SUSPENSION }));
-  const fields = {
+  return {
+    seed: scenario.seed,
     until: minutes(endsAt + 1),
     replace: ["timeline", "expect"],
     ...(patch.length > 0 && { patch }),
@@ -76,9 +72,28 @@ export async function reproductionOf(
     }),
     expect: [{ name, ...expectationOf(finding, result.refused.includes(finding.workload), times.at(-2)!, endsAt) }],
   };
+}
 
-  const prepared = await prepare(source.resolve(scenario.variant, fields).scenario);
-  const seeds = Array.from({ length: SEEDS_TRIED }, (_, offset) => scenario.seed + offset);
-  const seed = seeds.find((candidate) => isViolated(new Simulation(prepared, seededChooser(candidate))));
-  return { seed: seed ?? scenario.seed, ...fields, [seed === undefined ? "sometimesViolates" : "violates"]: [name] };
+/** The first of that many seeds on which the first expectation is violated. */
+export const seedShowing = (prepared: Prepared, from: number, count: number): number | undefined =>
+  Array.from({ length: count }, (_, offset) => from + offset).find((seed) =>
+    isViolated(new Simulation(prepared, seededChooser(seed))),
+  );
+
+const variantOf = ({ title, tradeOff, variant, endsStuck }: DrillFix): JsonMap => ({
+  name: "fix",
+  description: [`${title}.`, tradeOff].filter(Boolean).join(" "),
+  ...variant,
+  violates: endsStuck ? [NOTHING_STUCK] : [],
+});
+
+/** A finding that depends on chance, and that no seed tried repeats, is declared under `sometimesViolates`. */
+export async function reproductionOf(source: ScenarioSource, variant: string, { replay, fix }: DrillGroup) {
+  const seed = seedShowing(await prepare(source.resolve(variant, replay).scenario), replay.seed, SEEDS_TRIED);
+  return {
+    ...replay,
+    seed: seed ?? replay.seed,
+    [seed === undefined ? "sometimesViolates" : "violates"]: [replay.expect[0].name],
+    ...(fix && { variants: [variantOf(fix)] }),
+  };
 }
