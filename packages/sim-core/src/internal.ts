@@ -138,6 +138,7 @@ export {
 export { prepare } from "./simulation/prepare.ts";
 export type { Prepared } from "./simulation/prepared.ts";
 export { changeRecorder } from "./simulation/result/change-recorder.ts";
+export { holderRows } from "./simulation/result/holders.ts";
 export type { ExpectationResult, RunEvent, RunResult } from "./simulation/result/result.ts";
 export { shortened, type TimelineLine, timelineLinesOf } from "./simulation/result/timeline-lines.ts";
 export { locateWaits, type Wait, type WaitField, withoutSummaries } from "./simulation/result/waits.ts";

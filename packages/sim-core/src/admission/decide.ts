@@ -87,7 +87,7 @@ export function invalidity(draft: Draft, named: KubeObject, { oldObject }: Polic
   const faults = aggregated(errors.map(({ message }) => message));
   const fields = errors.map(({ path }) => ({ object: subjectOf(draft.object), path }));
   const message = `${kind} "${named.metadata.name}" is invalid: ${faults}`;
-  return { admitted: false, message, rule: "validation", waitsOn: [], fields };
+  return { admitted: false, message, rule: "validation", kind: "Invalid", waitsOn: [], fields };
 }
 
 /** A refusal may be the doing of a policy that wrote the field in question. */

@@ -9,12 +9,34 @@ export interface FieldOfObject {
   path: FieldPath;
 }
 
+export type RefusalCause =
+  | "ResourceQuota"
+  | "CriticalPodQuota"
+  | "LimitRange"
+  | "PodSecurity"
+  | "PriorityClass"
+  | "Autopilot"
+  /** A policy or a webhook says no. */
+  | "Policy"
+  /** A fail-closed webhook does not answer. */
+  | "WebhookDown"
+  | "MissingObject"
+  | "PersistentVolumeClaim"
+  | "NamespaceTerminating"
+  | "Invalid"
+  /** Helm or Argo CD gave up before it came to this object. */
+  | "ReleaseStopped"
+  | "RolloutPaused";
+
 export interface Refusal {
   admitted: false;
   /** The API server's own text. */
   message: string;
   /** The admission step or policy rule that refused. */
   rule: string;
+  kind: RefusalCause;
+  /** A sentence on the cause, where the API server's text does not give it. */
+  explanation?: string;
   /** Kinds and references whose change could change the answer. */
   waitsOn: string[];
   /** The same request may pass with nothing changed, as after a latency spike. */

@@ -34,12 +34,12 @@ function namespaceRefusal(world: World, object: KubeObject): Refusal | undefined
   const message = namespace
     ? `${storedNameOf(object)} is forbidden: unable to create new content in namespace ${name} because it is being terminated`
     : `namespaces "${name}" not found`;
-  return { admitted: false, message, rule: "NamespaceLifecycle", waitsOn: [ref] };
+  return { admitted: false, message, rule: "NamespaceLifecycle", kind: "NamespaceTerminating", waitsOn: [ref] };
 }
 
 function storageRefusal(object: KubeObject, fault: "already exists" | "not found"): Refusal {
   const message = `${storedNameOf(object)} ${fault}`;
-  return { admitted: false, message, rule: "storage", waitsOn: [refOf(object)] };
+  return { admitted: false, message, rule: "storage", kind: "Invalid", waitsOn: [refOf(object)] };
 }
 
 export function createObject<T extends KubeObject>(world: World, object: T, requester?: string): Answer<T> {

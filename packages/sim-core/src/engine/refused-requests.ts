@@ -40,6 +40,9 @@ export const every = (periodMs: number): RetrySchedule => ({ firstDelayMs: perio
 export const refusalText = (what: string, { rule, message }: Refusal): string =>
   `${what} is refused by ${rule}: ${oneLine(message)}`;
 
+export const refusalDetails = ({ explanation }: Pick<Refusal, "explanation">): string[][] =>
+  explanation ? [[explanation]] : [];
+
 /** The user's request, which nothing retries. */
 export function reportRefused(world: World, object: Ref, { message, rule }: Pick<Refusal, "message" | "rule">): void {
   world.report({ type: "Warning", reason: "Refused", object, message, detail: { rule, message } });
@@ -107,9 +110,9 @@ function blockers(world: World): Blocker[] {
   );
   return [...groupBy(all, ({ workload, refusal }) => `${workload} ${refusal.rule}`).values()].map((alike) => {
     const { workload, what, refusal, node } = alike[0]!;
-    const details = alike.length > 1 ? [[`${alike.length} requests are refused in this way.`]] : [];
+    const repeats = alike.length > 1 ? [[`${alike.length} requests are refused in this way.`]] : [];
     const pods = alike.filter(({ object }) => isPod(object)).map(({ ref }) => ref);
-    const { rule, fields } = refusal;
+    const { rule, kind, fields } = refusal;
     const problem = node ? "drainBlocked" : "refused";
     return {
       workload,
@@ -117,8 +120,9 @@ function blockers(world: World): Blocker[] {
       node,
       keepsPods: true,
       summary: refusalText(what, refusal),
-      details,
+      details: [...refusalDetails(refusal), ...repeats],
       rules: [rule],
+      kinds: [kind],
       fields,
       pods,
     };

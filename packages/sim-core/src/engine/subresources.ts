@@ -57,5 +57,5 @@ export function reviewScale<T extends Scalable>(
   if (Number.isInteger(replicas) && replicas >= 0)
     return { admitted: true, object: replicas === parent.spec.replicas ? parent : scaledTo(parent, replicas) };
   const message = `Scale.autoscaling "${parent.metadata.name}" is invalid: spec.replicas: Invalid value: ${JSON.stringify(replicas)}: must be greater than or equal to 0`;
-  return { admitted: false, message, rule: "validation", waitsOn: [] };
+  return { admitted: false, message, rule: "validation", kind: "Invalid", waitsOn: [] };
 }

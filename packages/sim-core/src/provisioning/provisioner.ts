@@ -3,25 +3,26 @@
 import type { Ref } from "../api/ref.ts";
 import type { Node } from "../api/shapes/node.ts";
 import type { Pod } from "../api/shapes/pod.ts";
+import type { StayCause } from "../engine/causes.ts";
 import type { Component } from "../engine/component.ts";
 import type { World } from "../engine/world.ts";
 
-export interface RuleReason {
+export interface RuleReason<Rule extends string = string> {
   /** A scheduler plugin, or a rule of the autoscaler such as `NodeGroupMax`. */
-  rule: string;
+  rule: Rule;
   text: string;
 }
 
-export interface GroupReasons {
+export interface GroupReasons<Rule extends string = string> {
   group: string;
   /** None when the group can grow for the pod. */
-  reasons: RuleReason[];
+  reasons: RuleReason<Rule>[];
 }
 
-export interface NoNewNode<Group = GroupReasons> {
+export interface NoNewNode<Group = GroupReasons, Rule extends string = string> {
   pod: Ref;
   /** Those that hold whatever the group. */
-  reasons: RuleReason[];
+  reasons: RuleReason<Rule>[];
   groups: Group[];
   /** One sentence. */
   summary: string;
@@ -31,7 +32,7 @@ export interface NoNewNode<Group = GroupReasons> {
   lines: string[];
 }
 
-export interface StayReason extends RuleReason {
+export interface StayReason extends RuleReason<StayCause> {
   /** The pod that holds the node, where one does. */
   pod?: Ref;
 }

@@ -224,7 +224,10 @@ test("a DaemonSet's pod is explained by its own node alone", async () => {
   expect((await resultOf({ workloads })).waits).toMatchObject([
     {
       summary: "The pod can run only on worker-1, and needs 1 free cpu.",
-      details: [["worker-1", "needs 1 cpu, 0 free, 1 short"]],
+      details: [
+        ["worker-1", "needs 1 cpu, 0 free, 1 short"],
+        ["held by", "Deployment/default/web: 4 cpu in 1 pod on worker-1"],
+      ],
     },
   ]);
 });

@@ -4,6 +4,7 @@ import {
   foldedNames,
   formatLocation,
   groupBy,
+  holderRows,
   listed,
   type NodeExplanation,
   type PodExplanation,
@@ -128,11 +129,13 @@ function podSections(explanation: PodExplanation): string[][] {
   ]);
   const told = [explanation.summary, autoscaler?.summary];
   const untold = waits.filter(({ summary, problem }) => !told.includes(summary) && problem !== "refused");
+  const holding = waits.find((wait) => wait.holders.length > 0 && !untold.includes(wait));
   const groups = autoscaler?.reasons.map(({ group, text }) => (group ? [group, text] : [text])) ?? [];
   return [
     heading(labelOf(explanation), pod ?? subject, at, explanation),
     section("Scores", scoreLines(explanation)),
     section(node ? "Ruled out" : "Nodes, nearest first", columns(details, 2)),
+    section("Room at the end", columns(holding ? holderRows(holding.holders, holding.workload) : [], 2)),
     section("Preemption", preemptionLines(explanation)),
     message ? spreadSection("Spread", explanation.spread) : spreadSection("Spread at the end", explanation.finalSpread),
     section("Refused by admission", refused),

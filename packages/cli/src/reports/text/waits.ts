@@ -15,7 +15,7 @@ const UNDONE = { change: "not updated", delete: "not deleted", scale: "not scale
 
 /** Of an object that has no pods to count. */
 export function whatWasNotDone(waits: readonly Wait[]): string {
-  const isRefused = (verb: string) => waits.some(({ summary }) => summary.startsWith(`The request to ${verb} it`));
+  const isRefused = (verb: string) => waits.some(({ request }) => request === verb);
   return Object.entries(UNDONE).find(([verb]) => isRefused(verb))?.[1] ?? "not created";
 }
 

@@ -18,6 +18,11 @@ export const claimResize: AdmissionStep = {
     if (!oldObject || bytesAskedBy(claim) <= bytesAskedBy(oldObject as PersistentVolumeClaim)) return undefined;
     const storageClass = store.find("StorageClass", undefined, storageClassNameOf(claim) ?? "");
     if (valueAt(storageClass, ["allowVolumeExpansion"]) === true) return undefined;
-    return forbidden(object, REASON, { rule: NAME, waitsOn: ["StorageClass"], fields: [] });
+    return forbidden(object, REASON, {
+      rule: NAME,
+      kind: "PersistentVolumeClaim",
+      waitsOn: ["StorageClass"],
+      fields: [],
+    });
   },
 };

@@ -22,6 +22,8 @@ const REFUSAL: Refusal = {
   admitted: false,
   message: `insufficient quota to match these scopes: [{PriorityClass In [${CLASSES.join(" ")}]}]`,
   rule: KIND,
+  kind: "CriticalPodQuota",
+  explanation: "GKE admits a pod of these classes only in a namespace that has a ResourceQuota for them.",
   waitsOn: [KIND],
 };
 

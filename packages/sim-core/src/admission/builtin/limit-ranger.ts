@@ -120,7 +120,12 @@ export const limitRanger: AdmissionStep = {
     for (const range of limitRangesIn(store, object.metadata.namespace)) {
       const faults = [...faultsUnder(range, object)];
       if (faults.length === 0) continue;
-      const why = { rule: "LimitRange", waitsOn: [refOf(range)], fields: faults.map(({ field }) => field) };
+      const why = {
+        rule: "LimitRange",
+        kind: "LimitRange" as const,
+        waitsOn: [refOf(range)],
+        fields: faults.map(({ field }) => field),
+      };
       return forbidden(object, aggregated(faults.map(({ text }) => text)), why);
     }
     return undefined;

@@ -40,7 +40,7 @@ function prioritized(pod: Pod, classes: readonly PriorityClass[]): Pod | Refusal
   const refuse = (reason: string, field?: string) => {
     const object = makeRef("PriorityClass", undefined, priorityClassName ?? "");
     const fields = field && priorityClassName ? [{ object, path: [field] }] : undefined;
-    return forbidden(pod, reason, { rule: NAME, waitsOn: ["PriorityClass"], fields });
+    return forbidden(pod, reason, { rule: NAME, kind: "PriorityClass", waitsOn: ["PriorityClass"], fields });
   };
   const mismatch = (what: string, given: unknown, computed: unknown, field: string) =>
     refuse(
@@ -82,6 +82,6 @@ export const priority: AdmissionStep = {
     if (!other || other.metadata.name === object.metadata.name) return undefined;
     const reason = `PriorityClass ${other.metadata.name} is already marked as default. Only one default can exist`;
     const fields = [{ object: refOf(other), path: ["globalDefault"] }];
-    return forbidden(object, reason, { rule: NAME, waitsOn: ["PriorityClass"], fields });
+    return forbidden(object, reason, { rule: NAME, kind: "PriorityClass", waitsOn: ["PriorityClass"], fields });
   },
 };

@@ -10,7 +10,11 @@ const NAME = "RuntimeClass";
 const OTHER_OVERHEAD = "Pod's Overhead doesn't match RuntimeClass's defined Overhead";
 
 const refuse = (pod: Pod, reason: string) =>
-  forbidden(pod, reason, { rule: NAME, waitsOn: [makeRef(NAME, undefined, pod.spec.runtimeClassName ?? "")] });
+  forbidden(pod, reason, {
+    rule: NAME,
+    kind: "MissingObject",
+    waitsOn: [makeRef(NAME, undefined, pod.spec.runtimeClassName ?? "")],
+  });
 
 /** Whether `wide` tolerates all that `narrow` does, for at least as long. */
 function covers(wide: Toleration, narrow: Toleration): boolean {

@@ -21,6 +21,6 @@ export const serviceAccount: AdmissionStep = {
     const account = makeRef(NAME, metadata.namespace, given);
     if (oldObject || !isRemoved(world, account)) return object;
     const reason = `error looking up service account ${metadata.namespace}/${given}: serviceaccount "${given}" not found`;
-    return forbidden(object, reason, { rule: NAME, waitsOn: [account] });
+    return forbidden(object, reason, { rule: NAME, kind: "MissingObject", waitsOn: [account] });
   },
 };

@@ -72,6 +72,8 @@ export function outagesAmong(input: readonly KubeObject[]) {
       admitted: false,
       message: failedCallMessage(webhook.name, url, error),
       rule: webhook.name,
+      kind: "WebhookDown",
+      explanation: `No Ready pod is behind ${backend.service}, and the webhook's failurePolicy is Fail.`,
       // A workload's status follows its pods, and an operator's own kind has none here.
       waitsOn: [backend.service, ...backend.owners.map((ref) => (kindNamed(kindOfRef(ref)) ? ref : "Pod"))],
       fields: [{ object: backend.service, path: ["spec", "selector"] }],

@@ -63,7 +63,7 @@ export const podSecurity: AdmissionStep = {
     const violations = failedChecks(object as Pod, level, olderOf(version, `v${features.version}`));
     if (violations.length === 0) return undefined;
     const fields = [{ object: refOf(namespace), path: ["metadata", "labels", ENFORCE_LABEL] }];
-    const why = { rule: NAME, waitsOn: [refOf(namespace)], fields };
+    const why = { rule: NAME, kind: "PodSecurity" as const, waitsOn: [refOf(namespace)], fields };
     return forbidden(object, `violates ${NAME} "${level}:${version}": ${violations.join(", ")}`, why);
   },
 };

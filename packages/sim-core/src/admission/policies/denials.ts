@@ -45,7 +45,7 @@ function kyvernoReason({ host, phase }: PolicyGroup, object: KubeObject, finding
 /** The findings are those that deny, and there is at least one. */
 export function denialBy(group: PolicyGroup, object: KubeObject, findings: readonly RuleFailure[]): Refusal {
   const fields = findings.map(({ policy, path }) => ({ object: policy.ref, path }));
-  const why = { rule: ruleNameOf(findings[0]!), waitsOn: [], fields };
+  const why = { rule: ruleNameOf(findings[0]!), kind: "Policy" as const, waitsOn: [], fields };
   if (!group.webhook) {
     const { message = "" } = findings[0]!;
     // The API server says what is forbidden only for a validating policy.

@@ -34,7 +34,7 @@ function unreadable({ object, writes }: Draft, given: KubeObject, checksShape: b
     ? describeProblem({ path: problem.path, message: problem.message })
     : "its kind or namespace changed";
   const message = `Internal error occurred: the object is unreadable once patched: ${fault}`;
-  return { admitted: false, message, rule, waitsOn: [], fields: source && [source] };
+  return { admitted: false, message, rule, kind: "Policy", waitsOn: [], fields: source && [source] };
 }
 
 export class PolicyRun {

@@ -19,7 +19,12 @@ const MUST_BE_STATED = ["cpu", "limits.cpu", "limits.memory", "memory", "request
 function refusal(object: KubeObject, quota: ResourceQuota, names: readonly string[], reason: string): Refusal {
   const ref = refOf(quota);
   const fields = names.map((name) => ({ object: ref, path: ["spec", "hard", name] }));
-  return forbidden(withPlaceholderName(object), reason, { rule: "ResourceQuota", waitsOn: [ref], fields });
+  return forbidden(withPlaceholderName(object), reason, {
+    rule: "ResourceQuota",
+    kind: "ResourceQuota",
+    waitsOn: [ref],
+    fields,
+  });
 }
 
 const containersLacking = ({ containers, initContainers = [] }: PodSpec, name: string): string[] =>

@@ -36,7 +36,14 @@ function failed(
 ): Call {
   const { name, url } = webhook;
   const message = failedCallMessage(name, url, error);
-  return { latencyMs, failure: { cause, refusal: { admitted: false, message, rule: name, waitsOn, ...why } } };
+  const explanation = `The webhook does not answer because ${cause}, and its failurePolicy is Fail.`;
+  return {
+    latencyMs,
+    failure: {
+      cause,
+      refusal: { admitted: false, message, rule: name, kind: "WebhookDown", explanation, waitsOn, ...why },
+    },
+  };
 }
 
 function hasReadyPod({ store }: World, backend: Ref): boolean {

@@ -48,6 +48,13 @@ export const autopilotAdmission = (settings: AutopilotSettings): AdmissionStep =
     const fields = [
       { object: subjectOf(object), path: [...templatePathOf(object.kind), "spec", "containers", 0, "resources"] },
     ];
-    return { admitted: false, message: `${WARDEN} Violations details: ${details}`, rule: NAME, waitsOn: [], fields };
+    return {
+      admitted: false,
+      message: `${WARDEN} Violations details: ${details}`,
+      rule: NAME,
+      kind: "Autopilot",
+      waitsOn: [],
+      fields,
+    };
   },
 });

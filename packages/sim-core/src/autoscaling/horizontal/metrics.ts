@@ -3,6 +3,7 @@
 import { isReady } from "../../api/conditions.ts";
 import { isSidecar } from "../../api/pod/traits.ts";
 import { milliValue } from "../../api/quantity.ts";
+import { controllerRefOf } from "../../api/ref.ts";
 import type { HorizontalPodAutoscaler, MetricSpec, MetricTarget } from "../../api/shapes/autoscalers.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import { sumOf } from "../../support/collections.ts";
@@ -72,8 +73,14 @@ function fromPodShares(metric: Metric, totalMilli: number, situation: Situation)
   const { replicas, pods, selected, tolerance } = situation;
   const { averageUtilization, averageValue = 0 } = metric.target;
   const requestOf = (pod: Pod) => amountMilli(pod, metric, "requests");
-  if (averageUtilization !== undefined && ![...pods, ...selected].every(requestOf))
-    return `missing request for ${metric.name}`;
+  if (averageUtilization !== undefined) {
+    if (!pods.every(requestOf)) return `missing request for ${metric.name}`;
+    const stranger = selected.find((pod) => !requestOf(pod));
+    if (stranger) {
+      const whose = controllerRefOf(stranger) ?? "no controller";
+      return `missing request for ${metric.name} in ${stranger.metadata.name}, a pod of ${whose} that the target's selector matches`;
+    }
+  }
   const ready = pods.filter(isReady);
   if (ready.length === 0) return "did not receive metrics for targeted pods (pods might be unready)";
 

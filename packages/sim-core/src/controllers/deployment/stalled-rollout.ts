@@ -31,7 +31,7 @@ export function stallOf(world: World, deployment: Deployment): Stall | undefined
   if (paused) {
     const isPending = replicas > 0 && (!current || totalSize(old) > 0);
     return isPending
-      ? { summary: "The rollout is paused, and goes on when it is resumed.", path: ["paused"] }
+      ? { summary: "The rollout is paused, and goes on when it is resumed.", path: ["paused"], kind: "RolloutPaused" }
       : undefined;
   }
   if (wasScaled(deployment, generations)) {

@@ -18,7 +18,7 @@ import { type BudgetStatus, needsScale, unscalableOwner } from "./budgets.ts";
 import { drains, podsLeftOn, refusedEvictions } from "./drain-state.ts";
 import { budgetsGuarding, evictionRefusal } from "./eviction.ts";
 
-type Explanation = Pick<Blocker, "summary" | "details" | "rules" | "fields">;
+type Explanation = Pick<Blocker, "summary" | "details" | "rules" | "kinds" | "fields">;
 
 const KIND = "PodDisruptionBudget";
 const NODE_DOWN = "node down";
@@ -56,33 +56,43 @@ function explainBudget(world: World, ref: Ref, pods: readonly Pod[], lead: strin
     rules.push("unhealthyPodEvictionPolicy");
   }
   const summary = `${lead} ${ref} allows no eviction: ${arithmeticOf(world, budget, field)}.`;
-  return { summary, details, rules, fields: [{ object: ref, path: ["spec", field] }] };
+  return { summary, details, rules, kinds: [KIND], fields: [{ object: ref, path: ["spec", field] }] };
 }
 
 function explain(world: World, node: Ref, obstacle: string, pods: readonly Pod[]): Explanation {
   const lead = `The drain of ${nameOfRef(node)} waits for ${counted(pods.length, "pod")}.`;
   if (obstacle === REFUSED) {
     const { what, refusal } = refusalAgainst(world, pods[0]!)!;
-    const { rule, fields } = refusal;
+    const { rule, kind, fields } = refusal;
     // What stands against a terminating pod is told in full by its own blocker.
-    if (isTerminating(pods[0]!)) return { summary: `${lead} ${what} is refused by ${rule}.`, rules: [rule] };
+    if (isTerminating(pods[0]!))
+      return { summary: `${lead} ${what} is refused by ${rule}.`, rules: [rule], kinds: [kind] };
     const drain = drains.get(world, node);
     const isByKubectl = drain !== undefined && !drain.retries;
     const details = isByKubectl ? [["kubectl drain does not ask again after such an error."]] : [];
-    return { summary: `${lead} ${refusalText(what, refusal)}`, details, rules: [rule], fields };
+    return { summary: `${lead} ${refusalText(what, refusal)}`, details, rules: [rule], kinds: [kind], fields };
   }
   if (obstacle === NODE_DOWN) {
-    return { summary: `${lead} The node is down, so no kubelet confirms a deletion.`, rules: ["NodeNotReady"] };
+    return {
+      summary: `${lead} The node is down, so no kubelet confirms a deletion.`,
+      rules: ["NodeNotReady"],
+      kinds: ["NodeNotReady"],
+    };
   }
   if (obstacle === FINALIZERS) {
     const names = [...new Set(pods.flatMap(({ metadata }) => metadata.finalizers!))];
-    return { summary: `${lead} Nothing removes the finalizer ${listed(names)}.`, rules: [FINALIZERS] };
+    return {
+      summary: `${lead} Nothing removes the finalizer ${listed(names)}.`,
+      rules: [FINALIZERS],
+      kinds: ["Finalizers"],
+    };
   }
   const budgets = obstacle.split(" ");
   if (budgets.length === 1) return explainBudget(world, obstacle, pods, lead);
   return {
     summary: `${lead} ${listed(budgets)} overlap, and a pod under more than one budget can never be evicted.`,
     rules: [KIND],
+    kinds: [KIND],
     fields: budgets.map((object) => ({ object, path: ["spec", "selector"] })),
   };
 }

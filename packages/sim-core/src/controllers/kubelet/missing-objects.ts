@@ -152,6 +152,7 @@ export function missingObjectBlockers(world: World): Blocker[] {
       summary: `${counted(alike.length, "pod")} cannot start: ${missing} ${key === undefined ? "is gone" : `has no key ${key}`} (${rule}).`,
       details: [[message]],
       rules: [rule],
+      kinds: ["MissingObject"],
       pods: alike.map(({ pod }) => pod),
     };
   });

@@ -4,10 +4,11 @@ import { hasCondition } from "../../api/conditions.ts";
 import { qosClassOf } from "../../api/pod/resources.ts";
 import { isActive } from "../../api/pod/state.ts";
 import { CRITICAL_PRIORITY, isMirrorPod } from "../../api/pod/traits.ts";
-import { nodeRef, refOf } from "../../api/ref.ts";
+import { kindOfRef, nodeRef, refOf } from "../../api/ref.ts";
 import type { Node } from "../../api/shapes/node.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import { isTolerated } from "../../api/taints.ts";
+import { templatePathOf } from "../../api/workload.ts";
 import type { Blocker } from "../../engine/blocker.ts";
 import { giveNotice } from "../../engine/notices.ts";
 import { workloadOf } from "../../engine/ownership.ts";
@@ -58,7 +59,10 @@ export function pressureBlockers(world: World, arriving: readonly Pod[]): Blocke
       workload,
       problem: "notReady",
       summary: `Its pods are placed on ${nodeName}, whose kubelet refuses them: the node has ${pressures.join(" and ")}.`,
+      details: [["The scheduler goes on choosing that node, because they tolerate the taint that marks it."]],
       rules: [...pressures],
+      kinds: ["NodePressure"],
+      fields: [{ object: workload, path: [...templatePathOf(kindOfRef(workload)), "spec", "tolerations"] }],
       pods: pods.map(refOf),
     };
   });

@@ -6,19 +6,23 @@ import { controllerOf, controllerRefOf, kindOfRef, nodeRef, refOf } from "../../
 import type { Node } from "../../api/shapes/node.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import type { StatefulSet } from "../../api/shapes/workloads.ts";
+import { formatTaint } from "../../api/taints.ts";
 import { RUN_FOR_ANNOTATION, STARTUP_ANNOTATION } from "../../api/well-known.ts";
 import { isDaemonSetPod, templatePathOf, traitsOf } from "../../api/workload.ts";
 import type { Blocker } from "../../engine/blocker.ts";
+import type { CauseKind } from "../../engine/causes.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import { refusalOf } from "../../engine/refused-requests.ts";
 import { suspectsAmong } from "../../engine/suspects.ts";
 import type { World } from "../../engine/world.ts";
 import { groupBy } from "../../support/collections.ts";
+import { formatDuration } from "../../support/duration.ts";
+import type { FieldPath } from "../../support/input-error.ts";
 import { counted, foldedNames } from "../../support/phrases.ts";
 import { FINALIZER_CONTROLLER, isHeldByFinalizers } from "../finalizers/held.ts";
 import { hasKubelet } from "../nodes/liveness.ts";
 import { evictionHold } from "../nodes/outage-taints.ts";
-import { TAINT_EVICTION } from "../nodes/taint-eviction.ts";
+import { firstToRunOut, TAINT_EVICTION } from "../nodes/taint-eviction.ts";
 import { podGroups } from "../operators/pod-group.ts";
 import { podsByOrdinal } from "../stateful-set/pods-and-claims.ts";
 import { isNeverReady, restartsOnExit } from "./behaviour.ts";
@@ -30,7 +34,9 @@ import { unpassedGatesOf } from "./readiness-gates.ts";
 
 interface Fault {
   rule: string;
-  annotation?: string;
+  kind: CauseKind;
+  /** The field behind it, from the pod's root. */
+  field?: FieldPath;
   explain(pods: string, nodes: ReadonlySet<string>): string;
   details?(world: World, pod: Pod): string[];
 }
@@ -39,52 +45,69 @@ const areDown = (nodes: ReadonlySet<string>) => `${foldedNames(nodes)} ${nodes.s
 
 const DOWN: Fault = {
   rule: "NodeNotReady",
+  kind: "NodeNotReady",
   explain: (pods, nodes) => `${pods} cannot become Ready while ${areDown(nodes)}.`,
   details(world, pod) {
     const node = world.store.get<Node>(nodeRef(pod.spec.nodeName!));
     const hold = node && evictionHold(world, node);
     if (hold) return [hold];
-    return world.timerOf(TAINT_EVICTION, refOf(pod)) === undefined ? ["No eviction is due."] : [];
+    const { taint, seconds } = (node && firstToRunOut(pod, node)) ?? {};
+    if (!taint) return ["No eviction is due."];
+    const tolerance = `It tolerates the taint ${formatTaint(taint)}`;
+    if (seconds === undefined) return [`${tolerance} with no tolerationSeconds, so it is never evicted.`];
+    const dueAtMs = world.timerOf(TAINT_EVICTION, refOf(pod));
+    const due = dueAtMs === undefined ? "" : `, so it is evicted at ${formatDuration(dueAtMs)}`;
+    return [`${tolerance} for ${seconds}s (tolerationSeconds)${due}.`];
   },
+  field: ["spec", "tolerations"],
 };
 const STUCK_TERMINATING: Fault = {
   rule: "NodeNotReady",
+  kind: "NodeNotReady",
   explain: (pods, nodes) =>
     `${pods} cannot finish terminating while ${areDown(nodes)}, and the name is not free for a replacement until then.`,
   details: () => ["Deleting the node, or tainting it node.kubernetes.io/out-of-service:NoExecute, frees the name."],
 };
 const HELD: Fault = {
   rule: "finalizers",
+  kind: "Finalizers",
+  field: ["metadata", "finalizers"],
   explain: (pods) => `${pods} cannot finish terminating, and the name is not free for a replacement until then.`,
   details: (_, pod) => pod.metadata.finalizers!.map((name) => `Nothing removes the finalizer ${name}.`),
 };
 const GATED: Fault = {
   rule: "ReadinessGatesNotReady",
+  kind: "ReadinessGates",
   explain: (pods) => `The input shows ${pods} waiting for a readiness gate, and nothing says when that ends.`,
   details: (_, pod) => unpassedGatesOf(pod).map((gate) => `The condition ${gate} is not True.`),
 };
 const NEVER_READY: Fault = {
   rule: STARTUP_ANNOTATION,
-  annotation: STARTUP_ANNOTATION,
+  kind: "NeverReady",
+  field: ["metadata", "annotations", STARTUP_ANNOTATION],
   explain: (pods) => `${pods} will never be Ready: ${STARTUP_ANNOTATION} is "never".`,
 };
 const NEVER_STARTS: Fault = {
   rule: "PodInitializing",
+  kind: "NeverReady",
   explain: (pods) => `${pods} will never start: an init container or a postStart hook sleeps for ever.`,
 };
 const CRASHING: Fault = {
   rule: "CrashLoopBackOff",
-  annotation: RUN_FOR_ANNOTATION,
+  kind: "CrashLoopBackOff",
+  field: ["metadata", "annotations", RUN_FOR_ANNOTATION],
   explain: (pods) => `${pods} will keep restarting: the containers exit, and restartPolicy starts them again.`,
 };
 const FAILING_IN_INPUT: Fault = {
   rule: "ContainersNotReady",
+  kind: "NeverReady",
   explain: (pods) => `The input shows ${pods} failing to start, and nothing says when that ends.`,
   details: (_, pod) => [`A container is in ${startFailureOf(pod)}.`],
 };
 
 const UNREADY_IN_INPUT: Fault = {
   rule: "ContainersNotReady",
+  kind: "NeverReady",
   explain: (pods) => `The input shows ${pods} running but not Ready, and nothing says when that ends.`,
 };
 
@@ -126,14 +149,18 @@ export function notReadyBlockers(world: World): Blocker[] {
   return [...byFault].flatMap(([fault, faulty]) => {
     if (!fault) return [];
     return [...groupBy(faulty, (pod) => workloadOf(world.store, pod))].map(([workload, pods]): Blocker => {
-      const annotations = [...templatePathOf(kindOfRef(workload)), "metadata", "annotations"];
+      const nodes = new Set(pods.map((pod) => pod.spec.nodeName!));
       return {
         workload,
         problem: "notReady",
-        summary: fault.explain(counted(pods.length, "pod"), new Set(pods.map((pod) => pod.spec.nodeName!))),
+        summary: fault.explain(counted(pods.length, "pod"), nodes),
         details: fault.details?.(world, pods[0]!).map((line) => [line]),
         rules: [fault.rule],
-        fields: fault.annotation ? [{ object: workload, path: [...annotations, fault.annotation] }] : [],
+        kinds: [fault.kind],
+        fields: fault.field
+          ? [{ object: workload, path: [...templatePathOf(kindOfRef(workload)), ...fault.field] }]
+          : [],
+        downNodes: fault.kind === "NodeNotReady" ? [...nodes] : [],
         pods: pods.map(refOf),
       };
     });

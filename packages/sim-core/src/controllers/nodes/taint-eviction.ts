@@ -40,6 +40,16 @@ function toleratedMs(pod: Pod, taint: Taint): number {
   return Math.max(0, toleration.tolerationSeconds ?? FOR_EVER) * SECOND_MS;
 }
 
+/** The node's NoExecute taint that the pod tolerates for the shortest time; without `seconds`, for ever. */
+export function firstToRunOut(pod: Pod, node: Node): { taint: Taint; seconds?: number } | undefined {
+  const [taint] = (node.spec.taints ?? [])
+    .filter(isNoExecute)
+    .sort((a, b) => toleratedMs(pod, a) - toleratedMs(pod, b));
+  if (!taint) return undefined;
+  const spanMs = toleratedMs(pod, taint);
+  return { taint, seconds: spanMs === FOR_EVER ? undefined : spanMs / SECOND_MS };
+}
+
 function evictionAtMs(pod: Pod, node: Node | undefined, countsFromMs: (taint: Taint) => number): number {
   if (isTerminating(pod) || isMirrorPod(pod)) return FOR_EVER;
   const taints = node?.spec.taints?.filter(isNoExecute) ?? [];

@@ -6,7 +6,7 @@ import { traitsOf } from "../../api/workload.ts";
 import type { Blocker } from "../../engine/blocker.ts";
 import type { Component } from "../../engine/component.ts";
 import { workloadOf } from "../../engine/ownership.ts";
-import { refusalText } from "../../engine/refused-requests.ts";
+import { refusalDetails, refusalText } from "../../engine/refused-requests.ts";
 import { CONTROLLER_BACKOFF, forgetRetry, retryLater } from "../../engine/retry.ts";
 import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
@@ -58,7 +58,9 @@ function blockerOf(world: World, ref: Ref, { what, refusal, keepsPods }: Refused
     workload: controller ? workloadOf(world.store, controller) : ref,
     problem: "refused",
     summary: refusalText(what, refusal),
+    details: refusalDetails(refusal),
     rules: [refusal.rule],
+    kinds: [refusal.kind],
     fields: refusal.fields,
     requested: refusal.requested,
     keepsPods,

@@ -37,7 +37,13 @@ function generateClaim(world: World, pod: Pod, entry: PodResourceClaim): Refused
   const notFound = `resource claim template "${entry.resourceClaimTemplateName}" not found`;
   const answer = template
     ? createObject(world, claimFrom(template, pod, entry), "resource-claim-controller")
-    : { admitted: false as const, message: notFound, rule: CLAIM_TEMPLATE, waitsOn: [templateRef] };
+    : {
+        admitted: false as const,
+        message: notFound,
+        rule: CLAIM_TEMPLATE,
+        kind: "MissingObject" as const,
+        waitsOn: [templateRef],
+      };
   if (answer.admitted) {
     setClaimStatus(world, ref, entry, answer.object.metadata.name);
     return undefined;

@@ -14,17 +14,25 @@ export function stallOf(world: World, rollout: Rollout): Stall | undefined {
   const missing = missingFor(world, rollout);
   if (missing) {
     const path = [missing.startsWith("Service/") ? "strategy" : "workloadRef"];
-    return { summary: `It needs ${missing}, which is not there.`, path };
+    return { summary: `It needs ${missing}, which is not there.`, path, kind: "MissingObject" };
   }
   const { current, stable } = setsOf(world.store, rollout);
   if (replicas === 0 || (current && !stable)) return undefined;
-  if (paused) return { summary: "The rollout is paused, and goes on when it is resumed.", path: ["paused"] };
+  if (paused)
+    return {
+      summary: "The rollout is paused, and goes on when it is resumed.",
+      path: ["paused"],
+      kind: "RolloutPaused",
+    };
   if (!current || !stable) return undefined;
   const path = ["strategy", strategy.blueGreen ? "blueGreen" : "canary"];
-  if (rollout.status?.abort) return { summary: "The rollout was aborted, and waits for a new revision.", path };
+  if (rollout.status?.abort)
+    return { summary: "The rollout was aborted, and waits for a new revision.", path, kind: "RolloutPaused" };
   if (availableIn(current) >= sizeOf(current)) {
     const isHeld = rollout.status?.pauseConditions?.length;
-    return isHeld ? { summary: "The rollout is at a pause, and has not been promoted.", path } : undefined;
+    return isHeld
+      ? { summary: "The rollout is at a pause, and has not been promoted.", path, kind: "RolloutPaused" }
+      : undefined;
   }
   const progress = `${availableIn(current)} of ${counted(sizeOf(current), "new pod")} available`;
   const summary = sharesReplicas(rollout)

@@ -29,7 +29,7 @@ export function stallOf(world: World, set: StatefulSet): Stall | undefined {
   if (!holder) return undefined;
   const { name, namespace } = holder.metadata;
   const pods = [refOf(holder)];
-  const inOrder = { path: ["podManagementPolicy"], pods };
+  const inOrder = { path: ["podManagementPolicy"], kind: "OrderedReady" as const, pods };
 
   if (isOrdered(set) && toUpdate.includes(holder) && isOutdated(holder)) {
     return {

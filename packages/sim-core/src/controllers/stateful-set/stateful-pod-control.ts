@@ -46,7 +46,13 @@ function refuseTerminatingClaim(world: World, set: StatefulSet, pod: Pod): Refus
     .find((stored) => stored && isTerminating(stored));
   if (!claim) return undefined;
   const message = `pvc ${claim.metadata.name} is being deleted`;
-  const refusal: Refusal = { admitted: false, message, rule: claim.kind, waitsOn: [refOf(claim)] };
+  const refusal: Refusal = {
+    admitted: false,
+    message,
+    rule: claim.kind,
+    kind: "PersistentVolumeClaim",
+    waitsOn: [refOf(claim)],
+  };
   return refused(world, set, `Its pod ${pod.metadata.name}`, memberText(set, pod), refusal);
 }
 

@@ -12,7 +12,7 @@ import { entryOf } from "../../support/collections.ts";
 import { hasKubelet } from "../nodes/liveness.ts";
 import { otherNodesAttached, podsAwaitingVolumes, usersOn } from "./attachments.ts";
 
-type Explanation = Pick<Blocker, "summary" | "details" | "rules" | "fields">;
+type Explanation = Pick<Blocker, "summary" | "details" | "rules" | "kinds" | "fields">;
 
 function describeHolder(world: World, holder: Pod, workload: Ref): string[] {
   const nodeName = holder.spec.nodeName!;
@@ -27,7 +27,12 @@ function explain(world: World, pod: Pod, workload: Ref, ref: Ref): Explanation |
   const name = nameOfRef(ref);
   if (!claim || !isBound(claim)) {
     const summary = `A pod has a node and cannot start: its claim ${name} ${claim ? "has no volume" : "does not exist"}.`;
-    return { summary, rules: ["PersistentVolumeClaim"], fields: claim ? [{ object: ref, path: ["spec"] }] : [] };
+    return {
+      summary,
+      rules: ["PersistentVolumeClaim"],
+      kinds: ["PersistentVolumeClaim"],
+      fields: claim ? [{ object: ref, path: ["spec"] }] : [],
+    };
   }
   const otherNodes = otherNodesAttached(world, ref, pod.spec.nodeName!);
   if (otherNodes.length === 0) return undefined;
@@ -40,6 +45,7 @@ function explain(world: World, pod: Pod, workload: Ref, ref: Ref): Explanation |
     summary: `A pod on ${pod.spec.nodeName} cannot start: claim ${name} is ReadWriteOnce, and its volume is attached to ${otherNodes.join(", ")} (Multi-Attach).`,
     details,
     rules: ["MultiAttach"],
+    kinds: ["MultiAttach"],
     fields: [{ object: ref, path: ["spec", "accessModes"] }],
   };
 }

@@ -38,7 +38,7 @@ function refusalBy(step: AdmissionStep, { object, operation, oldObject }: Admiss
   const reason = refusalMessageOf(answer, `the validate of ${step.name}`);
   if (reason === undefined) return undefined;
   const message = `admission webhook ${JSON.stringify(step.name)} denied the request: ${reason}`;
-  return { admitted: false, message, rule: step.name, waitsOn: [] };
+  return { admitted: false, message, rule: step.name, kind: "Policy", waitsOn: [] };
 }
 
 export function engineStep(step: AdmissionStep, scenario: Scenario): EngineStep {

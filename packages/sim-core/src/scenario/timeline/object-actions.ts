@@ -70,6 +70,7 @@ const restart = defineAction({
     if (workload?.spec.paused) {
       recordRefusal(world, ref, {
         rule: "paused",
+        kind: "RolloutPaused",
         message: "can't restart paused deployment (run rollout resume first)",
       });
     } else if (workload) restartWorkload(world, workload);

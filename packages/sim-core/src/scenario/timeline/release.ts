@@ -63,7 +63,7 @@ function leaveUnapplied(world: World, stages: readonly Stage[], culprit: Ref): v
   for (const object of stages.flat()) {
     if (isStagedHook(object) || !(isWorkload(object) || isPod(object))) continue;
     const message = `It is not applied, since the release stopped at ${culprit}.`;
-    recordRefusal(world, refOf(object), { rule: STOPPED_RELEASE, message });
+    recordRefusal(world, refOf(object), { rule: STOPPED_RELEASE, kind: "ReleaseStopped", message });
   }
 }
 
@@ -126,7 +126,7 @@ function endWait(world: World, { hook, stagesLeft }: Wait, failure: string | und
   world.cancelTimer(NAME, ref);
   if (failure) {
     const message = `This ${hookOf(hook)!.tool} hook ${failure}, which stops the release.`;
-    recordRefusal(world, ref, { rule: STOPPED_RELEASE, message });
+    recordRefusal(world, ref, { rule: STOPPED_RELEASE, kind: "ReleaseStopped", message });
     leaveUnapplied(world, stagesLeft, ref);
   } else proceed(world, stagesLeft);
 }

@@ -9,14 +9,16 @@ import type { Answer } from "../../engine/admission-request.ts";
 import type { DeleteOptions } from "../../engine/api.ts";
 import { createObject, deleteObject, updateObject } from "../../engine/api.ts";
 import type { Blocker } from "../../engine/blocker.ts";
-import { reportRefused } from "../../engine/refused-requests.ts";
+import { refusalDetails, reportRefused } from "../../engine/refused-requests.ts";
 import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
 import { InputError, type Problem } from "../../support/input-error.ts";
 import { oneLine } from "../../support/phrases.ts";
 import { problemIn } from "../manifests/provenance.ts";
 
-type Refused = Pick<Refusal, "message" | "rule" | "fields" | "requested"> & { verb?: "delete" | "scale" };
+type Refused = Pick<Refusal, "message" | "rule" | "kind" | "explanation" | "fields" | "requested"> & {
+  verb?: "delete" | "scale";
+};
 
 /** The rule behind what a failed hook leaves undone. */
 export const STOPPED_RELEASE = "hook";
@@ -34,8 +36,8 @@ export const invalidAsWritten = (object: KubeObject): Problem[] =>
   );
 
 export function recordRefusal(world: World, ref: Ref, refusal: Refused): void {
-  const { message, rule, fields, requested, verb } = refusal;
-  refusals.set(world, ref, { message, rule, fields, requested, verb });
+  const { message, rule, kind, explanation, fields, requested, verb } = refusal;
+  refusals.set(world, ref, { message, rule, kind, explanation, fields, requested, verb });
   reportRefused(world, ref, refusal);
 }
 
@@ -67,15 +69,19 @@ export function submit(world: World, object: KubeObject, written = object): Answ
 }
 
 export const refusedRequests = (world: World): Blocker[] =>
-  refusals.rows(world).map(([ref, { message, rule, fields, requested, verb }]) => ({
-    workload: ref,
-    problem: "refused",
-    summary:
-      rule === STOPPED_RELEASE
-        ? message
-        : `The request to ${verb ?? (world.store.get(ref) ? "change" : "create")} it was refused: ${oneLine(message)}`,
-    rules: [rule],
-    fields,
-    requested,
-    keepsPods: verb !== undefined,
-  }));
+  refusals.rows(world).map(([ref, refused]) => {
+    const { message, rule, kind, fields, requested, verb } = refused;
+    const request = kind === "ReleaseStopped" ? undefined : (verb ?? (world.store.get(ref) ? "change" : "create"));
+    return {
+      workload: ref,
+      problem: "refused",
+      summary: request ? `The request to ${request} it was refused: ${oneLine(message)}` : message,
+      details: refusalDetails(refused),
+      rules: [rule],
+      kinds: [kind],
+      fields,
+      requested,
+      request,
+      keepsPods: verb !== undefined,
+    };
+  });

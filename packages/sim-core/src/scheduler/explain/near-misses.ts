@@ -1,6 +1,7 @@
 // The nodes that reject a pod, as people want to read them: like nodes together, and those that almost fit first.
 
-import { UNSCHEDULABLE_TAINT } from "../../api/well-known.ts";
+import { NOT_READY_TAINT, UNREACHABLE_TAINT, UNSCHEDULABLE_TAINT } from "../../api/well-known.ts";
+import type { Blocker } from "../../engine/blocker.ts";
 import { countOf, groupBy, sumOf } from "../../support/collections.ts";
 import { foldedNames } from "../../support/phrases.ts";
 import type { Obstacle } from "../framework/filter.ts";
@@ -50,6 +51,30 @@ export function groupRejections(rejected: ReadonlyMap<string, Obstacle[]>): Node
     varies: alike.some((other) => wordsOf(other) !== wordsOf(alike[0]!)),
   }));
 }
+
+/** Enough to show what fills them, and few enough to look through in every trial of a drill. */
+const MOST_CROWDED_NODES = 10;
+
+/** What the nearest nodes that would take the pod with fewer pods on them are short of. */
+export function shortageIn(groups: readonly NodesAlike[]): Blocker["shortage"] {
+  const crowded = groups.flatMap(({ nodes, obstacles }) => {
+    const isHopeless = obstacles.some((one) => isFixed(one) || one.exceedsNode);
+    const { resource } = obstacles.find(({ shortage }) => shortage)?.shortage ?? {};
+    return isHopeless || resource === undefined ? [] : { resource, nodes };
+  });
+  const resource = crowded[0]?.resource;
+  if (resource === undefined) return undefined;
+  const nodes = crowded.filter((group) => group.resource === resource).flatMap((group) => group.nodes);
+  return { resource, nodes: nodes.slice(0, MOST_CROWDED_NODES) };
+}
+
+const isOutage = ({ taint }: Obstacle): boolean => taint === UNREACHABLE_TAINT || taint === NOT_READY_TAINT;
+
+/** Those that nothing else rules out for good. */
+export const downNodesIn = (groups: readonly NodesAlike[]): string[] =>
+  groups
+    .filter(({ obstacles }) => obstacles.some(isOutage) && obstacles.filter(isFixed).every(isOutage))
+    .flatMap(({ nodes }) => nodes);
 
 /** A row for each rule of each group, with the nodes' names beside the first. */
 export function groupRows(groups: readonly NodesAlike[], mostGroups: number): string[][] {

@@ -24,6 +24,9 @@ test("near misses come first, with the shortfall", () => {
         ["control-1", "taint control:NoSchedule is not tolerated"],
       ],
       rules: ["NodeResourcesFit", "TaintToleration"],
+      kinds: ["NodeResourcesFit"],
+      shortage: { resource: "memory", nodes: ["worker-2", "worker-3", "worker-1"] },
+      downNodes: [],
       fields: [
         { object: "Pod/default/p", path: ["spec", "containers", 0, "resources", "requests", "memory"] },
         { object: "Pod/default/p", path: ["spec", "tolerations"] },

@@ -7,6 +7,7 @@ import { refOf } from "../../api/ref.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
 import { isWorkload, templatePathOf } from "../../api/workload.ts";
 import type { Blocker } from "../../engine/blocker.ts";
+import { causeOfPlugin } from "../../engine/causes.ts";
 import { workloadOf } from "../../engine/ownership.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
 import type { World } from "../../engine/world.ts";
@@ -18,7 +19,7 @@ import { schedulerCache } from "../cache-index.ts";
 import { CycleState } from "../framework/cycle-state.ts";
 import { isGated, type Profiles, profileFor } from "../profile.ts";
 import { rejectionsOf } from "./attempt.ts";
-import { groupRejections, type NodesAlike } from "./near-misses.ts";
+import { downNodesIn, groupRejections, type NodesAlike, shortageIn } from "./near-misses.ts";
 import { spreadReports } from "./spread-report.ts";
 import { describeUnqueued, describeUnschedulable, isSkewed } from "./unschedulable.ts";
 
@@ -43,14 +44,17 @@ export function fieldsIn(groups: readonly NodesAlike[]): FieldPath[] {
   return [...groupBy(fields, String).values()].map((same) => same[0]!);
 }
 
-type Cause = Pick<Blocker, "summary" | "details" | "rules" | "fields" | "rejections">;
+type Cause = Pick<
+  Blocker,
+  "summary" | "details" | "rules" | "kinds" | "fields" | "rejections" | "shortage" | "downNodes"
+>;
 
 function causeOf(world: World, pod: Pod, profiles: Profiles): Cause | undefined {
   const { store } = world;
   const profile = profileFor(pod, profiles);
   if (!profile || isGated(pod, profile)) {
-    const { summary, rule, field } = describeUnqueued(pod, profile !== undefined);
-    return { summary, rules: [rule], fields: [fieldBehind(store, pod, field)] };
+    const { summary, rule, kind, field } = describeUnqueued(pod, profile !== undefined);
+    return { summary, rules: [rule], kinds: [kind], fields: [fieldBehind(store, pod, field)] };
   }
   const cache = world.index(schedulerCache);
   const state = new CycleState(pod, profile, cache, store);
@@ -63,6 +67,9 @@ function causeOf(world: World, pod: Pod, profiles: Profiles): Cause | undefined 
     summary: nominated ? `${summary} It is nominated to ${nominated}, and waits for pods there to stop.` : summary,
     details,
     rules: rules.length > 0 ? [...new Set(rules)] : ["NoNodes"],
+    kinds: groups[0] ? [...new Set(groups[0].obstacles.map(({ plugin }) => causeOfPlugin(plugin)))] : ["NoNodes"],
+    shortage: shortageIn(groups),
+    downNodes: downNodesIn(groups),
     fields: fieldsIn(groups).map((path) => fieldBehind(store, pod, path)),
     rejections: groups,
   };

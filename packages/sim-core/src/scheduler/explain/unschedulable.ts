@@ -66,9 +66,9 @@ export function describeUnschedulable(groups: readonly NodesAlike[], spread: rea
 export function describeUnqueued({ spec }: Pod, isGated: boolean) {
   if (!isGated) {
     const summary = `The pod waits for the scheduler ${spec.schedulerName}, which is not simulated.`;
-    return { summary, rule: "schedulerName", field: ["spec", "schedulerName"] };
+    return { summary, rule: "schedulerName", kind: "OtherScheduler" as const, field: ["spec", "schedulerName"] };
   }
   const gates = listed(spec.schedulingGates!.map(({ name }) => name));
   const summary = `The pod is not scheduled until something removes its scheduling gates: ${gates}.`;
-  return { summary, rule: "SchedulingGates", field: ["spec", "schedulingGates"] };
+  return { summary, rule: "SchedulingGates", kind: "SchedulingGates" as const, field: ["spec", "schedulingGates"] };
 }

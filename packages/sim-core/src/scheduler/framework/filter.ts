@@ -35,6 +35,8 @@ export interface Obstacle {
   taint?: string;
   /** The pod's affinity names other nodes, as that of a DaemonSet's pod does. */
   namesOtherNodes?: boolean;
+  /** The node would be short of it even if it were empty. */
+  exceedsNode?: boolean;
   /** In millicores for `cpu`, and whole units for the rest. */
   shortage?: { resource: string; need: number; free: number; shortfall: number };
 }

@@ -1,10 +1,16 @@
 import type { Node, Taint, Toleration } from "../../api/shapes/node.ts";
 import { blockingTaint, formatTaint, isTolerated } from "../../api/taints.ts";
+import { NOT_READY_TAINT, UNREACHABLE_TAINT } from "../../api/well-known.ts";
 import { memoByValue } from "../../support/memo.ts";
 import { contentId } from "../cache/content-id.ts";
 import { keepPassingNodes, obstacle, unresolvable } from "../framework/filter.ts";
 import { MAX_SCORE, type Plugin } from "../framework/plugin.ts";
 import { defaultNormalizeScore } from "./normalize.ts";
+
+const OUTAGES = new Map([
+  [UNREACHABLE_TAINT, ": the node is down"],
+  [NOT_READY_TAINT, ": the node is not Ready"],
+]);
 
 const NAME = "TaintToleration";
 const TAINTED = unresolvable(NAME, "node(s) had untolerated taint(s)");
@@ -36,7 +42,11 @@ export const taintToleration: Plugin = {
         untolerated(cache.nodes[slot]!, tolerations)
           .filter((taint) => !isSoft(taint))
           .map((taint) => ({
-            ...obstacle(rejectionFor(taint), `taint ${formatTaint(taint)} is not tolerated`, ["spec", "tolerations"]),
+            ...obstacle(
+              rejectionFor(taint),
+              `taint ${formatTaint(taint)} is not tolerated${OUTAGES.get(taint.key) ?? ""}`,
+              ["spec", "tolerations"],
+            ),
             taint: taint.key,
           })),
     };

@@ -17,6 +17,7 @@ export interface Loop {
 }
 
 const MOST_EVIDENCE = 5;
+const TELLING_NOTES = new Set(["Action", "ChosenForEviction"]);
 const REACTION =
   /^(?:Successful(?:Create|Delete|AttachVolume)|ScalingReplicaSet|Scheduled|FailedScheduling|Unhealthy)$/;
 
@@ -44,7 +45,7 @@ export class LoopObserver {
     this.#noteWorkload(task.key.includes("/") ? task.key : undefined);
     for (let id = firstEvent; id < log.length; id++) {
       const event = log.get(id)!;
-      if (event.type === "Note" && event.reason !== "Action") continue;
+      if (event.type === "Note" && !TELLING_NOTES.has(event.reason)) continue;
       if (!REACTION.test(event.reason)) this.#instigators.add(describeTask(task));
       const kind = `${event.reason} ${kindOfRef(event.object)}`;
       if (!this.#evidence.has(kind)) this.#evidence.set(kind, `${event.reason} ${event.object}: ${messageOf(event)}`);

@@ -8,6 +8,8 @@ import type { BlockedAs, Blocker } from "../../engine/blocker.ts";
 import type { World } from "../../engine/world.ts";
 import type { Locate } from "../../scenario/scenario.ts";
 import type { FieldPath, SourceLocation } from "../../support/input-error.ts";
+import type { Holder } from "./holders.ts";
+import { holderRows, holdersOf } from "./holders.ts";
 
 export interface WaitField {
   object: Ref;
@@ -24,9 +26,17 @@ export interface Wait {
   problem: BlockedAs;
   /** The node being drained. */
   node?: Ref;
+  /** What the user asked to do to the workload, where that is what is refused. */
+  request?: "create" | "change" | "delete" | "scale";
+  /** The kinds of cause, such as `NodeResourcesFit` or `PodDisruptionBudget`. */
+  kinds: string[];
   summary: string;
   details: string[][];
   fields: WaitField[];
+  /** What has the room that it lacks, on the nodes that come nearest or in the quota. Largest first. */
+  holders: Holder[];
+  /** The nodes that are down, where that is part of the cause. */
+  downNodes: string[];
   /** The input, left alone, is blocked in the same way. */
   inInput: boolean;
 }
@@ -40,13 +50,18 @@ function withAuthor(world: World, podRef: Ref | undefined, field: FieldOfObject)
 }
 
 export function waitOf(world: World, blocker: Blocker, inInput: boolean): Wait {
-  const { workload, problem, node, summary, details = [], fields = [], pods } = blocker;
+  const { workload, problem, node, request, kinds, summary, details = [], fields = [], pods, downNodes = [] } = blocker;
+  const holders = holdersOf(world, blocker);
   return {
     workload,
     problem,
     node,
+    request,
+    kinds,
     summary,
-    details,
+    details: [...details, ...holderRows(holders, workload)],
+    holders,
+    downNodes,
     fields: fields.map((field) => ({ ...withAuthor(world, pods?.[0], field), ...sourceFieldOf(world, field) })),
     inInput,
   };

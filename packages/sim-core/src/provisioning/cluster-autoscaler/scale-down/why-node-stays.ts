@@ -1,8 +1,11 @@
 // Why the autoscaler does not remove a node: every reason, where upstream stops at the first.
 
+import { requestsOf } from "../../../api/pod/traits.ts";
+import { amountOf } from "../../../api/quantity.ts";
 import { refOf } from "../../../api/ref.ts";
 import type { Node } from "../../../api/shapes/node.ts";
 import type { World } from "../../../engine/world.ts";
+import { sumOf } from "../../../support/collections.ts";
 import { formatDuration } from "../../../support/duration.ts";
 import { counted } from "../../../support/phrases.ts";
 import { poolOf } from "../../cloud/node-group.ts";
@@ -11,7 +14,7 @@ import { type ClusterState, clusterStateOf, isClusterHealthy, type NodeGroupStat
 import type { AutoscalerConfig } from "../config.ts";
 import { capacityOf, LIMITED_RESOURCES, limitFlagOf } from "../limits.ts";
 import { Scan } from "../scan.ts";
-import { annotationFor, annotationOf, countsAsReady } from "../taints-and-annotations.ts";
+import { annotationFor, annotationOf, countsAsReady, isDaemonPod } from "../taints-and-annotations.ts";
 import { cooldownsOf } from "./cooldown.ts";
 import { isBeingDeleted } from "./deletion.ts";
 import { getPodsToMove, RemainingPdbTracker } from "./drain-rules.ts";
@@ -21,6 +24,12 @@ import { destinationsOf, podsLeftOver, unneededSinceMs } from "./unneeded.ts";
 import { utilizationOf } from "./utilization.ts";
 
 const percent = (share: number) => `${Number((share * 100).toFixed(1))}%`;
+
+function daemonShareOf({ snapshot }: Scan, { metadata, status }: Node, resource: string): number {
+  const daemons = snapshot.podsOn(metadata.name).filter(isDaemonPod);
+  const requested = sumOf(daemons, ({ spec }) => requestsOf(spec)[resource] ?? 0);
+  return requested / amountOf(resource, status.allocatable?.[resource] ?? 0);
+}
 
 function* ruleReasons(scan: Scan, clusterState: ClusterState, own: NodeGroupState, node: Node): Generator<StayReason> {
   const { flags } = scan;
@@ -52,7 +61,9 @@ function* ruleReasons(scan: Scan, clusterState: ClusterState, own: NodeGroupStat
   }
   const { share, threshold, resource } = utilizationOf(scan, node);
   if (share > threshold) {
-    const text = `${percent(share)} of its ${resource} is requested, above the threshold of ${percent(threshold)}`;
+    const byDaemons = flags["ignore-daemonsets-utilization"] ? 0 : daemonShareOf(scan, node, resource);
+    const daemons = byDaemons > 0 ? `; DaemonSets request ${percent(byDaemons)}` : "";
+    const text = `${percent(share)} of its ${resource} is requested, above the threshold of ${percent(threshold)}${daemons}`;
     yield { rule: "NotUnderutilized", text };
   }
 }
@@ -77,7 +88,9 @@ function podReasons(scan: Scan, clusterState: ClusterState, node: Node): StayRea
   const others = ahead.length > 0 ? "other node that is staying" : "other node";
   return [
     ...blocks.map(({ rule, pod, why }) => ({ rule, pod, text: `${pod} ${why}` })),
-    ...homeless.map(refOf).map((pod) => ({ rule: "NoPlaceToMovePods", pod, text: `${pod} fits on no ${others}` })),
+    ...homeless
+      .map(refOf)
+      .map((pod) => ({ rule: "NoPlaceToMovePods" as const, pod, text: `${pod} fits on no ${others}` })),
   ];
 }
 

@@ -3,6 +3,8 @@
 import { isUnschedulable } from "../../../api/pod/state.ts";
 import { refOf } from "../../../api/ref.ts";
 import type { Pod } from "../../../api/shapes/pod.ts";
+import type { CauseKind, ScaleUpCause } from "../../../engine/causes.ts";
+import { causeOfPlugin } from "../../../engine/causes.ts";
 import type { World } from "../../../engine/world.ts";
 import { formatDuration } from "../../../support/duration.ts";
 import { counted, listed } from "../../../support/phrases.ts";
@@ -21,7 +23,9 @@ import { bootsTooSlowly } from "./backoff.ts";
 import { type ScaleUpOption, type SkipReason, scaleUpOptionsOf } from "./options.ts";
 import { heldBackUntilMs, nominatedNodeNameOf, waitingPods } from "./pending.ts";
 
-export interface GroupAnswer extends GroupReasons {
+type ScaleUpReason = RuleReason<CauseKind>;
+
+export interface GroupAnswer extends GroupReasons<CauseKind> {
   /** Nodes and ordered machines together. */
   size: number;
   max: number;
@@ -36,9 +40,9 @@ export interface GroupAnswer extends GroupReasons {
 export const hasReason = ({ reasons }: GroupAnswer, rule: string): boolean =>
   reasons.some((reason) => reason.rule === rule);
 
-function podReasons(scan: Scan, pod: Pod): RuleReason[] {
-  const reasons: RuleReason[] = [];
-  const add = (rule: string, text: string) => reasons.push({ rule, text });
+function podReasons(scan: Scan, pod: Pod): ScaleUpReason[] {
+  const reasons: ScaleUpReason[] = [];
+  const add = (rule: ScaleUpCause, text: string) => reasons.push({ rule, text });
   const nominated = nominatedNodeNameOf(scan, pod);
   const heldUntilMs = heldBackUntilMs(scan, pod);
   if (pod.spec.schedulingGates?.length) add("SchedulingGates", "it ignores a pod that has scheduling gates");
@@ -65,8 +69,8 @@ function podReasons(scan: Scan, pod: Pod): RuleReason[] {
   return reasons;
 }
 
-function clusterReasons(scan: Scan, clusterState: ClusterState): RuleReason[] {
-  const reasons: RuleReason[] = [];
+function clusterReasons(scan: Scan, clusterState: ClusterState): ScaleUpReason[] {
+  const reasons: ScaleUpReason[] = [];
   if (waitsForNodeItself(scan.world, waitingPods(scan))) {
     reasons.push({ rule: "AutoscalerDown", text: "it is not running, because its own pod has no node" });
   }
@@ -105,8 +109,8 @@ function groupAnswer(scan: Scan, option: ScaleUpOption, pod: Pod): GroupAnswer {
   const obstaclesOn = (model: Template) =>
     snapshot.tentatively(() => snapshot.obstaclesTo(pod, snapshot.addCopyOf(model)));
   const obstacles = obstaclesOn(template);
-  const reasons: RuleReason[] = obstacles.map(({ plugin, detail }) => ({
-    rule: plugin,
+  const reasons: ScaleUpReason[] = obstacles.map(({ plugin, detail }) => ({
+    rule: causeOfPlugin(plugin),
     text: `a new node would not take the pod: ${detail}`,
   }));
   const pods = template.pods.filter((resident) => !template.imagined?.includes(resident));
@@ -149,7 +153,7 @@ function detailsOf(scan: Scan, { group: name, reasons, upcoming, fits }: GroupAn
 /** With these, a node that is asked for never comes, or does not help. */
 const FAILED_SCALE_UP_RULES = ["StockOut", "ZoneDown", "MaxNodeProvisionTime", "NodeGroupTemplate"];
 
-function summaryOf(pod: Pod, reasons: readonly RuleReason[], groups: readonly GroupAnswer[]): string {
+function summaryOf(pod: Pod, reasons: readonly ScaleUpReason[], groups: readonly GroupAnswer[]): string {
   if (reasons.length > 0) return `The autoscaler adds no node: ${reasons.map(({ text }) => text).join("; ")}.`;
   const fitting = groups.filter(({ fits }) => fits);
   const namesOf = (some: readonly GroupAnswer[]) => listed(some.map(({ group }) => group));
@@ -170,7 +174,10 @@ function summaryOf(pod: Pod, reasons: readonly RuleReason[], groups: readonly Gr
 }
 
 /** Surveys the cluster once, and then answers for any pod. It changes nothing. */
-export function scaleUpExplainer(world: World, config: AutoscalerConfig): (pod: Pod) => NoNewNode<GroupAnswer> {
+export function scaleUpExplainer(
+  world: World,
+  config: AutoscalerConfig,
+): (pod: Pod) => NoNewNode<GroupAnswer, CauseKind> {
   const scan = new Scan(world, config, "explain");
   const clusterState = clusterStateOf(scan);
   const options = scaleUpOptionsOf(scan, clusterState, waitingPods(scan));

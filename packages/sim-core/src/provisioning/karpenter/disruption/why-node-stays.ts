@@ -36,7 +36,7 @@ function outlookOf(survey: Survey, candidate: Candidate): { obstacles: Obstacle[
       ? commandOf(reason, [candidate], undefined, [])
       : consolidate(survey, [candidate]);
   const { left, most, text } = survey.allowanceOf(pool, reason);
-  const obstacles = [
+  const obstacles: (Obstacle | undefined)[] = [
     isRunning(world, config) ? undefined : { rule: "KarpenterDown", text: `${config.controller} has no Ready pod` },
     ...(drift ? [obstacleToDrift(candidate)] : [ofNode, ofPods, ofPolicy]),
     left > 0
@@ -96,6 +96,15 @@ export function driftBlockers(world: World, config: KarpenterConfig): Blocker[] 
     const budgets = rule === "PodDisruptionBudget" ? budgetsCovering(world, pod) : [];
     const fields = budgets.map((object) => ({ object, path: ["spec"] }));
     const pods = alike.map((one) => refOf(one.pod));
-    return { workload, problem: "drainBlocked", node: nodeRef(name), pods, summary, rules: [rule], fields };
+    return {
+      workload,
+      problem: "drainBlocked",
+      node: nodeRef(name),
+      pods,
+      summary,
+      rules: [rule],
+      kinds: [rule],
+      fields,
+    };
   });
 }

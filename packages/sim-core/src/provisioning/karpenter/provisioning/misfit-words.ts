@@ -3,6 +3,7 @@
 import { describeAmount } from "../../../api/quantity.ts";
 import { formatTaint } from "../../../api/taints.ts";
 import { HOSTNAME_LABEL, ZONE_LABEL } from "../../../api/well-known.ts";
+import type { NodePoolReason } from "../../../engine/causes.ts";
 import { listed } from "../../../support/phrases.ts";
 import type { RuleReason } from "../../provisioner.ts";
 import { hasOffering, type InstanceType, isAllowed, meets } from "../instance-types/instance-type.ts";
@@ -73,7 +74,10 @@ export function failureMessage(misfits: Misfits): string {
   );
 }
 
-function typeReason({ requirements, demand, types }: TypeMisfit, { offered, overhead }: Template): RuleReason {
+function typeReason(
+  { requirements, demand, types }: TypeMisfit,
+  { offered, overhead }: Template,
+): RuleReason<NodePoolReason> {
   const suiting = (wanted: Requirements) => offered.filter((type) => suits(type, wanted));
   const suited = suiting(requirements);
   if (suited.length === 0) {
@@ -109,7 +113,7 @@ function typeReason({ requirements, demand, types }: TypeMisfit, { offered, over
   };
 }
 
-export function reasonOf(misfit: Misfit, template: Template): RuleReason {
+export function reasonOf(misfit: Misfit, template: Template): RuleReason<NodePoolReason> {
   const { rule } = misfit;
   switch (misfit.rule) {
     case "Taints":

@@ -6,10 +6,11 @@ import type { Pod } from "../../../api/shapes/pod.ts";
 import { formatTaint } from "../../../api/taints.ts";
 import { isDaemonSetPod } from "../../../api/workload.ts";
 import type { Blocker } from "../../../engine/blocker.ts";
+import type { NodePoolReason } from "../../../engine/causes.ts";
 import { workloadOf } from "../../../engine/ownership.ts";
 import type { World } from "../../../engine/world.ts";
 import { groupBy } from "../../../support/collections.ts";
-import type { GroupReasons, NoNewNode, RuleReason } from "../../provisioner.ts";
+import type { GroupReasons, NoNewNode } from "../../provisioner.ts";
 import type { KarpenterConfig } from "../config.ts";
 import { isRunning } from "../controller.ts";
 import { isStatic, poolRef, poolsIn } from "../node-pool.ts";
@@ -22,9 +23,11 @@ import { reasonOf } from "./misfit-words.ts";
 import { planFor, podsOfLeavingNodes } from "./pass.ts";
 import { startupTaintsOn } from "./registration.ts";
 
-type Answer = Pick<NoNewNode, "summary" | "reasons" | "groups">;
+type PoolReasons = GroupReasons<NodePoolReason>;
+type Explained = NoNewNode<PoolReasons, NodePoolReason>;
+type Answer = Pick<Explained, "summary" | "reasons" | "groups">;
 
-const refusal = (rule: string, text: string): Answer => ({
+const refusal = (rule: NodePoolReason, text: string): Answer => ({
   summary: `Karpenter adds no node: ${text}.`,
   reasons: [{ rule, text }],
   groups: [],
@@ -61,9 +64,9 @@ function answerFor(pod: Pod, state: ClusterState, { existing, claims, failures }
       `Karpenter can add a node for the pod in ${template.name}${isUnschedulable(pod) ? "" : " if the scheduler finds it none"}.`,
     );
   const tried = [...failures.get(pod)!].map(
-    ([one, misfit]): GroupReasons => ({ group: one.name, reasons: [reasonOf(misfit, one)] }),
+    ([one, misfit]): PoolReasons => ({ group: one.name, reasons: [reasonOf(misfit, one)] }),
   );
-  const untried = poolsIn(state.world.store).flatMap((pool): GroupReasons[] => {
+  const untried = poolsIn(state.world.store).flatMap((pool): PoolReasons[] => {
     const text = state.whyNotReady(pool) ?? (isStatic(pool) ? "it is static, and buys nothing for pods" : undefined);
     return text ? [{ group: pool.metadata.name, reasons: [{ rule: "NotReady", text }] }] : [];
   });
@@ -81,7 +84,7 @@ function passedOver(world: World, config: KarpenterConfig, pod: Pod): Answer | u
 }
 
 /** Plans once for those pods and all that wait. It changes nothing. */
-export function explainWaits(world: World, config: KarpenterConfig, pods: readonly Pod[]): NoNewNode[] {
+export function explainWaits(world: World, config: KarpenterConfig, pods: readonly Pod[]): Explained[] {
   const state = new ClusterState(world, config);
   const refusals = pods.map((pod) => passedOver(world, config, pod));
   const all = new Set([
@@ -119,7 +122,7 @@ export function podsWaitingForNodes(world: World, config: KarpenterConfig): Bloc
   return byWorkload.map(([workload, pods], at) => {
     const { summary, details, reasons, groups } = answers[at]!;
     const rules = [...reasons, ...groups.flatMap((group) => group.reasons)].map(
-      ({ rule }: RuleReason) => `NodePool${rule}`,
+      ({ rule }) => `NodePool${rule}` as const,
     );
     const fields = groups.flatMap(({ group, reasons: [reason] }) =>
       reason && FIELDS[reason.rule] ? [{ object: poolRef(group), path: FIELDS[reason.rule]! }] : [],
@@ -130,6 +133,7 @@ export function podsWaitingForNodes(world: World, config: KarpenterConfig): Bloc
       summary,
       details,
       rules: ["Karpenter", ...new Set(rules)],
+      kinds: [...new Set(rules)],
       fields,
       pods: pods.map(refOf),
     };

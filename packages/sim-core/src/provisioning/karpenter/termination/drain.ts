@@ -140,6 +140,7 @@ function blockers(world: World): Blocker[] {
         pods: pods.map(refOf),
         summary,
         rules: [DO_NOT_DISRUPT_ANNOTATION],
+        kinds: ["DoNotDisrupt"],
       };
     });
     return [

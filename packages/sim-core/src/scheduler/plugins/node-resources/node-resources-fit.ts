@@ -38,6 +38,7 @@ function describeShortage({ cache, requests, pod }: SchedulingContext, slot: num
       resource === "pods" ? `all ${allocatable} pod places are taken` : `needs ${shown(need)} ${resource}, ${supply}`,
     field: resource === "pods" ? undefined : requestField(pod.spec, resource),
     shortage: { resource, need, free, shortfall: need - free },
+    exceedsNode: need > allocatable,
   };
 }
 
