@@ -1,7 +1,10 @@
 import { describe, expect, it } from "vitest";
 import { sourceOf } from "../../testing/play.ts";
 import { capacity } from "./capacity.ts";
+import { CountSearch } from "./count-search.ts";
+import { CapacityRuns } from "./runs.ts";
 import { firstThatWorks } from "./search.ts";
+import { playTrial } from "./trial.ts";
 
 const ask = (scenario, question?) => capacity(sourceOf(scenario), question);
 
@@ -256,4 +259,27 @@ it("leaves out a ScaledObject that would undo the count", async () => {
 it.each([{}, { replicasOf: "web" }])("cannot answer %j once a loop has stopped the clock", async (question) => {
   const workloads = [web(), { name: "giant", memory: "9Gi", pod: { nodeName: "n-1" } }];
   expect(await ask({ nodes: nodes(2), workloads }, question)).toMatchObject({ status: "inconclusive", answer: null });
+});
+
+it("strides as far as a failure is short", async () => {
+  const asked = [];
+  const span = { from: 0, to: 1000, mostInTurn: 2, shortBy: (count) => 500 - count };
+  const found = await firstThatWorks(span, async (count) => (asked.push(count) && count >= 503 ? "works" : "fails"));
+  expect(found).toEqual({ count: 503, exhaustive: false });
+  expect(asked).toEqual([0, 1, 500, 504, 502, 503]);
+});
+
+it("in a large cluster, answers only with a count that works in every sample", async () => {
+  const played = [];
+  // The sample that is tried first on the way is not the one that needs most.
+  const judge = async (count, turn) => {
+    played.push([count, turn]);
+    return count >= (turn === 0 ? 42 : 40) ? { trial } : { trial, limit: { reason: "full", waits: [] } };
+  };
+  const timeline = [{ at: "1s..2s", cordon: "node/n-1" }];
+  const trial = await playTrial(sourceOf({ nodes: nodes(1), timeline }).resolve("base").scenario);
+  const sizing = await new CountSearch(judge, new CapacityRuns(undefined), {}).search(0, 100, 5000, 1);
+  expect(sizing).toMatchObject({ answer: 42, exhaustive: false, limit: { count: 41, byChance: true } });
+  expect(sizing.tried.find(({ count }) => count === 42)).toMatchObject({ works: true, samples: 20 });
+  expect(played.filter(([count]) => count > 45).every(([, turn]) => turn === 1)).toBe(true);
 });

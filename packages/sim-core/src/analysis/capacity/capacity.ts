@@ -16,13 +16,16 @@ import { InputError } from "../../support/input-error.ts";
 import { liveNodes, zonesOf } from "../drill/plan.ts";
 import { newBlockers, type SettledCluster } from "../drill/settled-cluster.ts";
 import type { Team } from "../team.ts";
-import { CapacityRuns, type CountSetup, countPlayer } from "./count-search.ts";
+import { countPlayer } from "./count-samples.ts";
+import type { CountSetup } from "./count-search.ts";
 import { headroomOf } from "./headroom.ts";
 import { noticesOnMissingRequests } from "./missing-requests.ts";
 import { fewestNodes, poolJudge } from "./nodes.ts";
 import { poolNamed } from "./pool.ts";
 import { mostReplicas, replicasJudge } from "./replicas.ts";
 import type { CapacityQuestion, CapacityResult, Sizing } from "./result.ts";
+import { CapacityRuns } from "./runs.ts";
+import type { Effort } from "./trial.ts";
 import { noticesOnUnmet, supposing, suppositionsIn } from "./what-if.ts";
 
 /** `earlier` are blockers in `world`. */
@@ -164,12 +167,12 @@ export async function capacity(
 }
 
 /** What another thread does for `capacity`. */
-export async function countJob(setup: CountSetup) {
+export async function countJob(setup: CountSetup & { effort: Effort }) {
   const { scenario, survive } = setup;
   const runs = new CapacityRuns(survive);
   const { cluster } = await runs.play(leftAlone(scenario));
   const { judge } = await ("pool" in setup
     ? poolJudge(scenario, setup.pool, runs, cluster, setup.shape)
     : replicasJudge(scenario, setup.replicasOf, runs, cluster));
-  return countPlayer(judge, runs);
+  return countPlayer(judge, runs, setup.effort);
 }

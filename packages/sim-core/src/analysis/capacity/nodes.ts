@@ -20,11 +20,14 @@ import { countOf, groupBy, sumOf } from "../../support/collections.ts";
 import { InputError } from "../../support/input-error.ts";
 import { liveNodes } from "../drill/plan.ts";
 import type { SettledCluster } from "../drill/settled-cluster.ts";
-import { type CapacityRuns, type CountResult, CountSearch, type Judge } from "./count-search.ts";
+import type { CountResult, Judge } from "./count-samples.ts";
+import { CountSearch } from "./count-search.ts";
 import { requestedBy } from "./headroom.ts";
 import { belongsToNode, nodesOfPool, type Pool, withPool } from "./pool.ts";
 import type { NodeShape } from "./result.ts";
-import { type CapacityFailure, failureAfterLoss, failureOf } from "./trial.ts";
+import type { CapacityRuns } from "./runs.ts";
+import type { Effort } from "./trial.ts";
+import { type CapacityFailure, failureAfterLoss, failureOf, shortfallIn } from "./trial.ts";
 
 /** Beyond one for each pod: room for a rollout's surge, and for a loss. */
 const SPARE_NODES = 3;
@@ -82,17 +85,19 @@ export async function poolJudge(
     (blocker) => origin.blockers.some(isSame(blocker)) && origin.simulation.prepared.input.isBlocked(blocker),
   );
 
-  async function judge(count: number, turn: number): Promise<CountResult> {
+  async function judge(count: number, turn: number, effort?: Effort): Promise<CountResult> {
     const nodes = nodesOfPool(scenario, pool, count, shape);
     const trial = await runs.play(withPool(scenario, pool, nodes), turn);
     const { cluster, unmet } = trial;
     const here = cluster.simulation.world;
     const isExcused = (blocker: Blocker) =>
       earlier.some(isSame(blocker)) && servingPods(here, blocker.workload) >= servingPods(world, blocker.workload);
-    const verdictOn = ({ limit, world: where, blockers }: CapacityFailure): CountResult => ({
+    const verdictOn = (failure: CapacityFailure): CountResult => ({
       trial,
-      limit,
-      isHopeless: blockers.some(({ problem }) => problem === "stranded") && hasIdleNodes(where, nodes, pool),
+      limit: failure.limit,
+      isHopeless:
+        failure.blockers.some(({ problem }) => problem === "stranded") && hasIdleNodes(failure.world, nodes, pool),
+      shortBy: shortfallIn(failure, amountsOf(roomy.at(-1)!.status.allocatable)),
     });
     const stuck = failureOf(
       here,
@@ -100,13 +105,13 @@ export async function poolJudge(
     );
     if (stuck) return verdictOn(stuck);
     if (unmet) return { trial, limit: unmet };
-    const lost = runs.survive && failureAfterLoss(cluster, runs.survive, turn);
+    const lost = runs.survive && failureAfterLoss(cluster, runs.survive, { turn, effort });
     return lost ? verdictOn(lost) : { trial };
   }
 
   /** The timeline or an expectation may name a node that a smaller pool does not have. */
-  const judgeOrRefuse: Judge = (count, turn) =>
-    judge(count, turn).catch((error) => {
+  const judgeOrRefuse: Judge = (count, turn, effort) =>
+    judge(count, turn, effort).catch((error) => {
       if (!(error instanceof InputError) || count >= current) throw error;
       return { limit: { reason: `the scenario needs more: ${error.problems[0]!.message}`, waits: [] } };
     });

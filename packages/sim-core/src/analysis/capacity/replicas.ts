@@ -20,9 +20,13 @@ import { listed } from "../../support/phrases.ts";
 import { settledInTurn } from "../drill/layouts.ts";
 import { newBlockers, type SettledCluster } from "../drill/settled-cluster.ts";
 import { hasPlacedPods } from "../sampling/chance.ts";
-import { type CapacityRuns, type CountResult, CountSearch } from "./count-search.ts";
+import type { CountResult } from "./count-samples.ts";
+import { CountSearch } from "./count-search.ts";
+import { requestedBy } from "./headroom.ts";
 import type { Loss } from "./result.ts";
-import { failureAfterLoss, failureOf, isScripted, lossesOf, trialAfterScaling } from "./trial.ts";
+import type { CapacityRuns } from "./runs.ts";
+import type { Effort } from "./trial.ts";
+import { failureAfterLoss, failureOf, isScripted, lossesOf, shortfallIn, trialAfterScaling } from "./trial.ts";
 
 /** From here a count grows more slowly, since each pod too many is tried again whenever another finds a node. */
 const MANY_REPLICAS = 500;
@@ -99,16 +103,17 @@ export async function replicasJudge(given: Scenario, text: string, runs: Capacit
     });
   }
 
-  async function judge(replicas: number, turn: number): Promise<CountResult> {
+  async function judge(replicas: number, turn: number, effort?: Effort): Promise<CountResult> {
     const trial = await playAt(replicas, scenario, turn);
     const { cluster, unmet } = trial;
     const fresh = new Set(newBlockers(turn > 0 ? quietIn(turn) : origin, cluster));
     const blockers = cluster.blockers.filter((blocker) => blocker.workload === target || fresh.has(blocker));
-    const limit =
-      failureOf(cluster.simulation.world, blockers, target)?.limit ??
-      unmet ??
-      (runs.survive && failureAfterLoss(cluster, runs.survive, turn, target)?.limit);
-    return { trial, limit };
+    const { world } = cluster.simulation;
+    const stuck = failureOf(world, blockers, target);
+    if (!stuck && unmet) return { trial, limit: unmet };
+    const failure = stuck ?? (runs.survive && failureAfterLoss(cluster, runs.survive, { turn, effort }, target));
+    const shortBy = failure && shortfallIn(failure, requestedBy(world.store.podsOf(target).slice(0, 1)));
+    return { trial, limit: failure?.limit, shortBy };
   }
 
   return { judge, playAt, target, scenario, current };

@@ -9,6 +9,8 @@ export interface Span {
   mostInTurn: number;
   /** How many times longer each stride is than the last. */
   pace?: number;
+  /** How far a count that failed is from working, by a rough estimate. No stride is shorter. */
+  shortBy?(count: number): number | undefined;
 }
 
 /** `hopeless`: it fails, and so does every worse count. `upcoming` may well be asked next. */
@@ -17,7 +19,7 @@ export type Probe = (count: number, upcoming: number[]) => Promise<"works" | "fa
 const FORESEEN = 4;
 
 /** The count found always works, and the next better one does not. Only strides can pass over a better one. */
-export async function firstThatWorks({ from, to, mostInTurn, pace = 2 }: Span, probe: Probe) {
+export async function firstThatWorks({ from, to, mostInTurn, pace = 2, shortBy }: Span, probe: Probe) {
   const at = (offset: number) => from + Math.sign(to - from) * offset;
   const last = Math.abs(to - from);
   const strideAfter = (offset: number, stride: number) => (offset + 1 >= mostInTurn ? stride * pace : stride);
@@ -28,7 +30,8 @@ export async function firstThatWorks({ from, to, mostInTurn, pace = 2 }: Span, p
   }
   let exhaustive = true;
   for (let failed = -1, stride = 1; failed < last; ) {
-    let offset = Math.min(last, failed + stride);
+    const estimate = stride > 1 ? (shortBy?.(at(failed)) ?? 0) : 0;
+    let offset = Math.min(last, failed + Math.max(stride, estimate));
     exhaustive &&= offset === failed + 1;
     const outcome = await probe(at(offset), ifItFails(offset, stride).map(at));
     if (outcome === "hopeless") break;

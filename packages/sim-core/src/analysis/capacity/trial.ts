@@ -1,6 +1,7 @@
 // Plays the cluster at one count, and says whether that works.
 
 import { conditionOf } from "../../api/conditions.ts";
+import type { Amounts } from "../../api/pod/resources.ts";
 import { controllerOf, type Ref, refOf } from "../../api/ref.ts";
 import type { Node } from "../../api/shapes/node.ts";
 import type { Pod } from "../../api/shapes/pod.ts";
@@ -24,6 +25,7 @@ import { samplesOf } from "../drill/sampled-trials.ts";
 import { asSettled, newBlockers, playDisruption, type SettledCluster, settled } from "../drill/settled-cluster.ts";
 import { affordableSamples, couldEndOtherwise, hasPlacedPods } from "../sampling/chance.ts";
 import { startSample } from "../sampling/sampler.ts";
+import { requestedBy } from "./headroom.ts";
 import type { Limit, Loss } from "./result.ts";
 
 export interface CapacityTrial {
@@ -33,6 +35,9 @@ export interface CapacityTrial {
   unmet?: Limit;
   meetsRange?: boolean;
 }
+
+/** `all`: every sample that a count is worth. `one`: only what is likeliest to fail, so that a pass is not final. */
+export type Effort = "all" | "one";
 
 export interface CapacityFailure {
   limit: Limit;
@@ -151,6 +156,13 @@ export function failureOf(world: World, given: readonly Blocker[], subject?: Ref
   return { world, blockers, limit: { reason, waits: blockers.map((blocker) => waitOf(world, blocker, false)) } };
 }
 
+/** How many of `unit`, a node's room or a replica's requests, the stranded pods ask for. */
+export function shortfallIn({ world, blockers }: CapacityFailure, unit: Amounts): number {
+  const stranded = blockers.flatMap(({ problem, pods = [] }) => (problem === "stranded" ? pods : []));
+  const requested = requestedBy(stranded.flatMap((ref) => world.store.get<Pod>(ref) ?? []));
+  return Math.ceil(Math.max(...Object.entries(requested).map(([name, amount]) => amount / (unit[name] || Infinity))));
+}
+
 /** The machines are gone for good, so that a StatefulSet may replace its pods. The fullest go first. */
 export function lossesOf({ store }: World, loss: Loss): PlannedDisruption[] {
   const nodes = liveNodes(store);
@@ -168,15 +180,16 @@ export function lossesOf({ store }: World, loss: Loss): PlannedDisruption[] {
 
 /** Of hundreds of nodes only the fullest are sampled; the others are lost once in each turn. */
 const SAMPLED_LOSSES = { allUpTo: 150, fullest: 3 };
+const LIKELIEST_LOSSES = 20;
 
 /** In turn 0 each loss is sampled. A later turn is another layout, on which each is played once. */
 export function failureAfterLoss(
   cluster: SettledCluster,
   loss: Loss,
-  turn: number,
+  { turn, effort }: { turn: number; effort?: Effort },
   subject?: Ref,
 ): CapacityFailure | undefined {
-  const losses = lossesOf(cluster.simulation.world, loss);
+  const losses = lossesOf(cluster.simulation.world, loss).slice(0, effort === "one" ? LIKELIEST_LOSSES : undefined);
   for (const [rank, disruption] of losses.entries()) {
     const isSampled = turn === 0 && (losses.length <= SAMPLED_LOSSES.allUpTo || rank < SAMPLED_LOSSES.fullest);
     let hasWorked = false;
