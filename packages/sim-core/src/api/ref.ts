@@ -1,5 +1,6 @@
 // References: how objects are keyed in the store and named in every output.
 
+import { memoByIdentityAndText } from "../support/memo.ts";
 import { bareKind, kindNamed } from "./kinds.ts";
 import type { KubeObject, OwnerReference } from "./shapes/meta.ts";
 
@@ -28,12 +29,15 @@ export function namespaceOfRef(ref: Ref): string | undefined {
 export const controllerOf = ({ metadata }: KubeObject): OwnerReference | undefined =>
   metadata.ownerReferences?.find(({ controller }) => controller);
 
-export function controllerRefOf(object: KubeObject): Ref | undefined {
-  const owner = controllerOf(object);
-  if (!owner) return undefined;
-  const isNamespaced = kindNamed(owner.kind)?.namespaced ?? true;
-  return makeRef(owner.kind, isNamespaced ? object.metadata.namespace : undefined, owner.name);
-}
+/** A text that is made once is hashed once, and these are the keys of most lookups. */
+const controllerRefIn = memoByIdentityAndText((owners: readonly OwnerReference[], namespace) => {
+  const owner = owners.find(({ controller }) => controller);
+  const isNamespaced = owner && (kindNamed(owner.kind)?.namespaced ?? true);
+  return owner && makeRef(owner.kind, isNamespaced ? namespace : undefined, owner.name);
+});
+
+export const controllerRefOf = ({ metadata: { ownerReferences, namespace = "" } }: KubeObject): Ref | undefined =>
+  ownerReferences && controllerRefIn(ownerReferences, namespace);
 
 /** What a controller puts in the `ownerReferences` of an object that it creates. */
 export function ownedBy({ apiVersion, kind, metadata: { name, uid } }: KubeObject): OwnerReference {

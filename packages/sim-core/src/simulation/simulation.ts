@@ -71,7 +71,8 @@ export class Simulation {
     this.#ending = undefined;
     world.step();
     this.#steps++;
-    if (isCheckDue(++this.#stepsThisInstant) || isCheckDue(this.#steps)) {
+    const objects = this.prepared.existing.length;
+    if (isCheckDue(++this.#stepsThisInstant, objects) || isCheckDue(this.#steps, objects)) {
       this.#ranAway = world.withoutFootprint(() =>
         isRunaway(world, this.#stepsThisInstant, this.prepared.given.length),
       );

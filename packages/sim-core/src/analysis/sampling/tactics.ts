@@ -25,21 +25,26 @@ export const bySeed: Tactic = () => () => undefined;
 const MOST_COMPARED = 64;
 
 function lowest({ count, label }: Choice, rankOf: (label: string) => number): number {
-  const ranks = Array.from({ length: Math.min(count, MOST_COMPARED) }, (_, option) => rankOf(label(option)));
-  return ranks.indexOf(Math.min(...ranks));
+  let best = { option: 0, rank: Number.POSITIVE_INFINITY };
+  for (let option = 0; option < Math.min(count, MOST_COMPARED); option++) {
+    const rank = rankOf(label(option));
+    if (rank < best.rank) best = { option, rank };
+  }
+  return best.option;
 }
 
 /** The scheduler waits until all pods are there, and then takes the lowest rank first. */
 function inOrderOf(rankOf: (pod: Pod, simulation: Simulation) => number): Pick {
-  const ranks = new Map<string, number>();
+  const [ofOwners, ofPods] = [new Map<string, number>(), new Map<string, number>()];
   return (choice, simulation) => {
     const { kind, subject, label } = choice;
     if (kind === "race") return label(0) === SCHEDULER ? 1 : 0;
     if (kind !== "queue" || subject !== SCHEDULER) return undefined;
-    return lowest(choice, (ref) => {
+    const rankOfOwner = (ref: string) => {
       const pod = simulation.world.store.get<Pod>(ref)!;
-      return entryOf(ranks, controllerRefOf(pod) ?? ref, () => rankOf(pod, simulation));
-    });
+      return entryOf(ofOwners, controllerRefOf(pod) ?? ref, () => rankOf(pod, simulation));
+    };
+    return lowest(choice, (ref) => entryOf(ofPods, ref, () => rankOfOwner(ref)));
   };
 }
 

@@ -224,11 +224,13 @@ export function chooseEntry(world: World): QueuedPod | undefined {
   const lines = world.index(queuesIndex).lines.get(rankOf(first))!;
   if (lines.size === 1) return first;
   // Thousands of owners may wait, and the first is nearly always taken, so the others are listed only on demand.
-  let others: string[] | undefined;
+  const [others, owners] = [[] as PriorityQueue<QueuedPod>[], lines.entries()];
   const entryAt = (option: number) => {
-    if (option === 0) return first;
-    others ??= [...lines.keys()].filter((owner) => owner !== first.owner);
-    return headOf(world, lines.get(others[option - 1]!)!)!;
+    while (others.length < option) {
+      const [owner, line] = owners.next().value!;
+      if (owner !== first.owner) others.push(line);
+    }
+    return option === 0 ? first : headOf(world, others[option - 1]!)!;
   };
   const label = (option: number) => entryAt(option).ref;
   return entryAt(world.chooser.choose({ kind: "queue", subject: SCHEDULER, count: lines.size, label }));

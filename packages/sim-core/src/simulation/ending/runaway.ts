@@ -18,8 +18,9 @@ const OBJECTS_PER_WORKLOAD = { base: 200, perReplica: 10 };
 const sizeOf = (store: StoreReader, workload: Workload): number =>
   Math.max(desiredPods(store, workload), workload.kind === "Job" ? (workload.spec.completions ?? 0) : 0);
 
-/** Checking costs a pass over the cluster, so it is done each time that a count of steps doubles. */
-export const isCheckDue = (steps: number): boolean => steps >= FIRST_CHECK_AT_STEP && (steps & (steps - 1)) === 0;
+/** Checking costs a pass over the cluster, so it waits for as many steps as that has objects, and then for them to double. */
+export const isCheckDue = (steps: number, objects = 0): boolean =>
+  steps >= Math.max(FIRST_CHECK_AT_STEP, objects) && (steps & (steps - 1)) === 0;
 
 /** Some workload has made far more objects than its size explains. */
 export function hasOvergrownWorkload({ store, wiring }: World, workloads = topWorkloads(store)): boolean {

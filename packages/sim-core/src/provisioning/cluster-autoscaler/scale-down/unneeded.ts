@@ -1,6 +1,6 @@
 // Finding the nodes that the cluster could do without, all at the same time.
 
-import { type Ref, refOf } from "../../../api/ref.ts";
+import { nodeRef, type Ref, refOf } from "../../../api/ref.ts";
 import type { Node } from "../../../api/shapes/node.ts";
 import type { Pod } from "../../../api/shapes/pod.ts";
 import { Table } from "../../../engine/state/table.ts";
@@ -90,9 +90,9 @@ export function* podsLeftOver(scan: Scan, node: Node, pods: readonly Pod[], pref
 /** Which nodes to try; the next one applies when none of them fits. */
 type Preference = (nodeName: string) => boolean;
 
-export function destinationsOf({ world }: Scan, { nodes }: ClusterState): Set<string> {
-  return new Set(nodes.filter((node) => !isBeingDeleted(world, refOf(node))).map(({ metadata }) => metadata.name));
-}
+/** Copies of templates are not among them. */
+export const isDestination = ({ world }: Scan, nodeName: string): boolean =>
+  world.store.get(nodeRef(nodeName)) !== undefined && !isBeingDeleted(world, nodeRef(nodeName));
 
 /** Upstream looks no further ahead than it could delete, and lets the list grow by only so much at each scan. */
 function mostUnneeded({ flags, world }: Scan): number {
@@ -111,15 +111,11 @@ export function findUnneeded(scan: Scan, clusterState: ClusterState, clusterHasC
   const passedOver = nodesAwaitingRecheck(scan, clusterHasChanged);
   const candidates = clusterState.groups.flatMap((own) => candidatesOf(scan, own, passedOver));
   if (candidates.length === 0) return [];
-  const [budgets, most, destinations] = [
-    new RemainingPdbTracker(scan),
-    mostUnneeded(scan),
-    destinationsOf(scan, clusterState),
-  ];
+  const [budgets, most] = [new RemainingPdbTracker(scan), mostUnneeded(scan)];
   // Upstream remembers where each pod went last time, which keeps pods off the other nodes that it means to remove.
   const leaving = new Set(candidates.filter(({ sinceAtMs }) => sinceAtMs !== undefined).map(candidateName));
-  const preferences: Preference[] = [(name) => destinations.has(name) && !leaving.has(name)];
-  if (leaving.size > 0) preferences.push((name) => destinations.has(name) && leaving.has(name));
+  const preferences: Preference[] = [(name) => !leaving.has(name) && isDestination(scan, name)];
+  if (leaving.size > 0) preferences.push((name) => leaving.has(name) && isDestination(scan, name));
 
   const unneeded: Unneeded[] = [];
   for (const candidate of inTrialOrder(scan, candidates)) {
@@ -135,7 +131,6 @@ export function findUnneeded(scan: Scan, clusterState: ClusterState, clusterHasC
       continue;
     }
     snapshot.removeNode(node.metadata.name);
-    destinations.delete(node.metadata.name);
     unneeded.push({ ...candidate, sinceAtMs, needsDrain: moving.length > 0, isRisky: !budgets.spendOn(moving) });
   }
   return unneeded;

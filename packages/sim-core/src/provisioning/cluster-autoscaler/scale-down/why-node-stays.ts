@@ -20,7 +20,7 @@ import { isBeingDeleted } from "./deletion.ts";
 import { getPodsToMove, RemainingPdbTracker } from "./drain-rules.ts";
 import { nextRecheckOf } from "./rechecks.ts";
 import { spareCapacityOf, spareNodesOf, waitingFlagOf } from "./scale-down.ts";
-import { destinationsOf, podsLeftOver, unneededSinceMs } from "./unneeded.ts";
+import { isDestination, podsLeftOver, unneededSinceMs } from "./unneeded.ts";
 import { utilizationOf } from "./utilization.ts";
 
 const percent = (share: number) => `${Number((share * 100).toFixed(1))}%`;
@@ -71,15 +71,16 @@ function* ruleReasons(scan: Scan, clusterState: ClusterState, own: NodeGroupStat
 /** The pods of nodes that are unneeded already have the first claim on room and budgets. */
 function podReasons(scan: Scan, clusterState: ClusterState, node: Node): StayReason[] {
   const { world, snapshot } = scan;
-  const [budgets, destinations] = [new RemainingPdbTracker(scan), destinationsOf(scan, clusterState)];
+  const budgets = new RemainingPdbTracker(scan);
   const isAhead = (other: Node) => other !== node && unneededSinceMs(world, refOf(other)) !== undefined;
   const ahead = unneededSinceMs(world, refOf(node)) === undefined ? clusterState.nodes.filter(isAhead) : [];
+  const leaving = new Set(ahead.map(({ metadata }) => metadata.name));
+  const accepts = (name: string) => !leaving.has(name) && isDestination(scan, name);
   const leftOver = (from: Node) => {
     const { moving, blocks } = getPodsToMove(scan, from.metadata.name, budgets);
     budgets.spendOn(moving);
-    return { blocks, homeless: [...podsLeftOver(scan, from, moving, [(name) => destinations.has(name)])] };
+    return { blocks, homeless: [...podsLeftOver(scan, from, moving, [accepts])] };
   };
-  for (const other of ahead) destinations.delete(other.metadata.name);
   for (const other of ahead) {
     leftOver(other);
     snapshot.removeNode(other.metadata.name);

@@ -22,13 +22,16 @@ const GPU_BURST_MS = 30 * SECOND_MS;
 export type AlikePods = readonly Pod[];
 
 const textOf = memoByIdentity((value: object) => canonicalJson(value));
+const ownerOf = (pod: Pod) => controllerRefOf(pod) ?? refOf(pod);
 
 export function groupAlike(pods: readonly Pod[]): AlikePods[] {
   const ids = new Map<string, number>();
   const idOf = (value: object | undefined) => value && entryOf(ids, textOf(value), () => ids.size);
-  const keyOf = (pod: Pod) => `${controllerRefOf(pod) ?? refOf(pod)} ${idOf(pod.metadata.labels)} ${idOf(pod.spec)}`;
-  const ownerOf = ([pod]: AlikePods) => controllerRefOf(pod!) ?? refOf(pod!);
-  return [...groupBy(pods, keyOf).values()].sort((a, b) => compareText(ownerOf(a), ownerOf(b)));
+  const keyOf = (pod: Pod) => `${ownerOf(pod)} ${idOf(pod.metadata.labels)} ${idOf(pod.spec)}`;
+  return [...groupBy(pods, keyOf).values()]
+    .map((alike) => ({ alike, owner: ownerOf(alike[0]!) }))
+    .sort((a, b) => compareText(a.owner, b.owner))
+    .map(({ alike }) => alike);
 }
 
 /** Pods that the scheduler has given up on, and those that are about to lose their node to a scale-down. */

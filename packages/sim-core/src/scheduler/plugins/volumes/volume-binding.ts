@@ -3,13 +3,15 @@ import { isTerminating } from "../../../api/pod/state.ts";
 import { matchesNodeSelector } from "../../../api/selector.ts";
 import type { Node } from "../../../api/shapes/node.ts";
 import type { Pod } from "../../../api/shapes/pod.ts";
-import type { PersistentVolumeClaim } from "../../../api/shapes/storage.ts";
+import type { PersistentVolume, PersistentVolumeClaim } from "../../../api/shapes/storage.ts";
 import { CLAIM, isBound, VOLUME } from "../../../api/storage/claims.ts";
 import { SELECTED_NODE_ANNOTATION } from "../../../api/well-known.ts";
 import type { StoreReader } from "../../../engine/state/store.ts";
 import type { World } from "../../../engine/world.ts";
+import { contentId } from "../../cache/content-id.ts";
+import type { SchedulerCache } from "../../cache/scheduler-cache.ts";
 import type { Filter, Obstacle } from "../../framework/filter.ts";
-import { rejectingInPreFilter, unresolvable } from "../../framework/filter.ts";
+import { keepPassingNodes, rejectingInPreFilter, unresolvable } from "../../framework/filter.ts";
 import type { Plugin } from "../../framework/plugin.ts";
 import { describeUnmet } from "../node-affinity.ts";
 import { type ClaimUse, claimsOf, classOf, storageHints, volumeOf } from "./claims.ts";
@@ -59,6 +61,19 @@ function preFilterRejectionOf(uses: ClaimUse[], store: StoreReader): Filter | un
   );
 }
 
+/** For the usual pod, whose claims all have their volumes. Those of one zone share the answers. */
+function affinityFilter(cache: SchedulerCache, volumes: readonly PersistentVolume[], reason: string) {
+  const rules = volumes.map(({ spec }) => spec.nodeAffinity?.required);
+  const { values } = cache.perNodeValues(`is away from volumes ${rules.map(contentId)}`, (node) =>
+    rules.every((required) => matchesNodeSelector(required, node)) ? 0 : 1,
+  );
+  const rejection = unresolvable(NAME, reason);
+  return {
+    check: (slot: number) => (values[slot] ? rejection : undefined),
+    filterBatch: (slots: Int32Array, from: number, to: number) => keepPassingNodes(values, slots, from, to),
+  };
+}
+
 /** Reserves a volume for each claim that waited for this pod, or asks for one to be made on its node. */
 function reserve(pod: Pod, node: Node, world: World): void {
   if (!pod.spec.volumes) return;
@@ -86,6 +101,7 @@ export const volumeBinding: Plugin = {
       .filter(({ claim }) => isBound(claim!))
       .map((use) => ({ use, volume: volumeOf(use.claim!, store) }));
     const bindingsOn = delayedBinder(waitingClaims(uses, store), store);
+    const elsewhere = features.rewordedVolumeAffinity ? ELSEWHERE : ELSEWHERE_OLD_WORDING;
 
     /** Words are costly, and most rejections are never read. */
     function faultsOn(node: Node): { reason: string; use: ClaimUse; describe(): string }[] {
@@ -93,8 +109,7 @@ export const volumeBinding: Plugin = {
         if (!volume) return [{ reason: GONE, use, describe: () => `the volume of claim ${use.name} does not exist` }];
         const required = volume.spec.nodeAffinity?.required;
         const describe = () => `the volume of claim ${use.name} requires ${describeUnmet(required!, node)}`;
-        const reason = features.rewordedVolumeAffinity ? ELSEWHERE : ELSEWHERE_OLD_WORDING;
-        return matchesNodeSelector(required, node) ? [] : [{ reason, use, describe }];
+        return matchesNodeSelector(required, node) ? [] : [{ reason: elsewhere, use, describe }];
       });
       const ofWaiting = bindingsOn(node).flatMap(({ claim, problem }) => {
         if (!problem) return [];
@@ -104,18 +119,21 @@ export const volumeBinding: Plugin = {
       return [...ofBound, ...ofWaiting];
     }
 
+    const explain = (slot: number): Obstacle[] =>
+      faultsOn(cache.nodes[slot]!).map(({ reason, use, describe }) => ({
+        plugin: NAME,
+        reason,
+        detail: describe(),
+        field: use.field,
+      }));
+    const volumes = bound.flatMap(({ volume }) => volume ?? []);
+    if (volumes.length === uses.length) return { ...affinityFilter(cache, volumes, elsewhere), explain };
     return {
       check(slot) {
         const reasons = faultsOn(cache.nodes[slot]!).map(({ reason }) => reason);
         return reasons.length > 0 ? unresolvable(NAME, ...new Set(reasons)) : undefined;
       },
-      explain: (slot): Obstacle[] =>
-        faultsOn(cache.nodes[slot]!).map(({ reason, use, describe }) => ({
-          plugin: NAME,
-          reason,
-          detail: describe(),
-          field: use.field,
-        })),
+      explain,
     };
   },
   reserve,
