@@ -97,26 +97,31 @@ expect:
 violates: [gets-a-place, passes-gate]
 
 variants:
-  # The obvious fix makes it worse: the API server refuses the pods, so the first replica does not come back either.
   - name: priority-name-only
+    description: >-
+      A policy sets only priorityClassName on volume-bound pods. Their priority is 0 by then, so the API server refuses
+      them, and the first replica does not come back either.
     include: [policies/coroot/fixes/priority-class.yaml, policies/coroot/fixes/set-priority-name.yaml]
     violates: [gets-a-place, passes-gate]
 
   - name: priority-class
+    description: >-
+      A policy gives volume-bound pods a higher priority, by name and by value. The replica preempts a stateless pod,
+      which moves to an autoscaled node.
     include: [policies/coroot/fixes/priority-class.yaml, policies/coroot/fixes/set-priority.yaml]
     expect:
       - name: victims-move
         until: 20m
         placed: { target: { evicted: true }, nodeSelector: ksail.io/autoscaled, atLeast: 1 }
 
-  # The same when no autoscaled node is up: the evicted pod brings one.
   - name: priority-class-scale-up
+    description: No autoscaled node is up, so the preempted pod waits for a new one.
     extends: priority-class
     nodeGroups: [{ <<: *autoscaled, size: 0 }]
     remove: [deployment/rest-of-autoscaled]
 
-  # When the baseline has room again, the autoscaler takes that node away.
   - name: idle-node-goes-away
+    description: When the baseline has room again, the autoscaler takes that node away.
     extends: priority-class-scale-up
     timeline:
       - { at: 25m, scale: { target: deployment/rest-of-worker-1, replicas: 0 } }
@@ -124,8 +129,9 @@ variants:
       - name: node-goes
         nodes: { group: autoscaled, atMost: 0 }
 
-  # The fix prevents the incident but does not end it: the Pending pod keeps priority 0 until someone deletes it.
   - name: fix-applied-while-stranded
+    description: Applied during the incident, it does not end it. The Pending pod keeps priority 0 until it is deleted.
+    sameFixAs: priority-class
     timeline:
       - { at: 10m, apply: [policies/coroot/fixes/priority-class.yaml, policies/coroot/fixes/set-priority.yaml] }
       - { at: 25m, delete: pod/observability/clickhouse-0 }
@@ -135,8 +141,9 @@ variants:
         available: { target: statefulset/observability/clickhouse, atLeast: 2 }
     violates: [gets-a-place, passes-gate]
 
-  # The same incident from the Coroot resource: a pull request gives ClickHouse the memory that the VPA gave it above.
   - name: from-the-resource
+    description: The same incident without the VPA. A pull request raises ClickHouse's memory in the Coroot resource.
+    sameFixAs: base
     include: [policies/coroot/coroot-resource.yaml]
     remove: [statefulset/observability/clickhouse, vpa/observability/clickhouse]
     workloads: [{ <<: *clickhouse, name: coroot-clickhouse-shard-0, labels: { app: clickhouse } }]
@@ -151,8 +158,10 @@ variants:
         rolledOut: { target: statefulset/observability/coroot-clickhouse-shard-0, within: 15m }
     violates: [passes-gate]
 
-  # Works for today's pods, at the price of criterion 2, and does nothing about the next workload that grows.
   - name: keep-large-pods-off
+    description: >-
+      A policy keeps large stateless pods off the baseline workers. That makes room today, but they stay away even when
+      there is room, and the next workload that grows is stranded again.
     include: [policies/coroot/fixes/keep-large-pods-off.yaml]
     timeline:
       - { at: 1m, restart: deployment/velero }

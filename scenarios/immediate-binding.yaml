@@ -54,6 +54,7 @@ variants:
 
   - name: too-late
     description: Two disks are in zone b already. Replacing the class and the stranded pod moves neither.
+    sameFixAs: wait-for-first-consumer
     objects:
       - apiVersion: storage.k8s.io/v1
         kind: StorageClass

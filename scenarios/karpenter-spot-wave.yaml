@@ -52,6 +52,7 @@ variants:
 
   - name: slow-start
     description: With a start of 90s, the machine goes before a replacement is Ready, whatever the budget.
+    sameFixAs: fallback-and-budget
     extends: fallback-and-budget
     patch:
       [

@@ -38,11 +38,13 @@ expect:
 variants:
   - name: upgraded
     description: Nothing has changed but the version.
+    sameFixAs: base
     settings: { kubernetes: "1.37" }
     violates: [keeps-quorum]
 
   - name: early-patch-of-1-35
     description: The field also acts in 1.35.0 to 1.35.3, and was then turned off again.
+    sameFixAs: base
     settings: { kubernetes: "1.35.2" }
     violates: [keeps-quorum]
 

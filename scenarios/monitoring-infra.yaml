@@ -78,6 +78,7 @@ variants:
 
   - name: selector-with-full-infra
     description: The node selector fails in the same way when the infra node is there and full.
+    sameFixAs: base
     nodes:
       - { name: infra, cpu: 4, memory: 8Gi, labels: { node-role.kubernetes.io/infra: "" } }
     workloads:

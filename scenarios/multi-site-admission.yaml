@@ -77,6 +77,7 @@ variants:
 
   - name: split-drifted
     description: The edge's install never got pin-to-site, and nothing complains.
+    sameFixAs: split
     extends: split
     settings:
       admission: { installs: { edge: { policies: [require-requests] } } }

@@ -32,10 +32,12 @@ violates: [rolls-out, nothing-pending]
 variants:
   - name: before-the-change
     description: With ScheduleAnyway the surge pod shares a worker for a moment.
+    sameFixAs: base
     include: [policies/rollout-surge/spread-soft.yaml]
 
   - name: workers-only
     description: Strictness alone is no deadlock. With one pod on every node the minimum is 1, and a second fits.
+    sameFixAs: base
     remove: [node/control-1, node/control-2, node/control-3]
 
   - name: per-revision
@@ -115,6 +117,7 @@ variants:
     description: >-
       One app scales to zero with KEDA. When requests wake it, its readiness probe fails while it warms up, and that
       trips a gate on warnings although scheduling has nothing to complain of.
+    sameFixAs: per-revision
     extends: per-revision
     workloads:
       - name: web

@@ -45,6 +45,7 @@ variants:
 
   - name: max-allowed-too-late
     description: The updater does not see pods without a node, so the one that is already Pending keeps its size.
+    sameFixAs: max-allowed
     timeline:
       - { at: 10m, patch: *cap }
     violates: [comes-back]

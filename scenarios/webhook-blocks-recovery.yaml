@@ -39,9 +39,16 @@ variants:
       admission: { installs: { kyverno: { excludeNamespaces: [kube-system, kyverno] } } }
 
   - name: two-replicas
-    description: The second pod admits the replacement of the first. Losing both at once would still be final.
+    description: The second pod admits the replacement of the first.
     workloads:
       - { name: kyverno, namespace: kyverno, replicas: 2, cpu: 200m, memory: 512Mi, runningOn: [worker-1, worker-2] }
+
+  - name: both-replicas-lost
+    description: Losing both at once is still final.
+    extends: two-replicas
+    timeline:
+      - { at: 1m, drain: node/worker-2 }
+    violates: [kyverno-returns, shop-scales]
 
   - name: fail-open
     description: Nothing is blocked, and nothing is checked while Kyverno is away.

@@ -145,7 +145,8 @@ describe("reports", () => {
     expect(stdout).toContain('<b>&"|*x*\\u001b[2J\\n::error::@all');
     expect(JSON.parse(json).runs[0].expectations[0].name).toBe(NASTY);
     expect(junit).toContain('<testsuites name="simsched" tests="2" failures="1" errors="0">');
-    expect(junit).toContain('name="&lt;b&gt;&amp;&quot;|*x*\\u001b[2J\\n::error::@all" file="s.yaml"');
+    expect(junit).toContain('name="&lt;b&gt;&amp;&quot;|*x*\\u001b[2J\\n::error::@all">');
+    expect(junit).toMatch(/\nat s\.yaml:\d+:\d+<\/failure>/);
     expect(markdown).toContain('| variant | \\<b\\>\\&"\\|\\*x\\*\\\\u001b\\[2J');
     expect(markdown).not.toContain("@all");
 

@@ -16,6 +16,10 @@ export type {
   Sizing,
 } from "./analysis/capacity/result.ts";
 export { WHAT_IFS, type WhatIf } from "./analysis/capacity/result.ts";
+export { type Candidate, type Decision, decide } from "./analysis/decision/decision.ts";
+export { outlinesOf, type VariantOutline } from "./analysis/decision/outline.ts";
+export type { JudgedVariant, Standing } from "./analysis/decision/standing.ts";
+export type { VariantChange } from "./analysis/decision/variant-changes.ts";
 export { diff } from "./analysis/diff/diff.ts";
 export type { ChangedLine, DiffFinding, DiffResult } from "./analysis/diff/result.ts";
 export { type Baseline, parseBaseline, updatedBaseline } from "./analysis/drill/baseline.ts";
@@ -53,7 +57,7 @@ export { PLAYBACK_LIMITS, type PlaybackOptions, recordPlayback } from "./analysi
 export { INPUT_MS, latest, type Series, valueAtTime, varies } from "./analysis/playback/series.ts";
 export type { DistinctEnding } from "./analysis/prove/endings.ts";
 export { type ExpectationProof, type ProofResult, prove } from "./analysis/prove/prove.ts";
-export { parseReplayToken } from "./analysis/prove/replay-token.ts";
+export { replayOf } from "./analysis/prove/replay-token.ts";
 export { type DecisiveChoice, hasDelays } from "./analysis/sampling/counterexample.ts";
 export type { Fix } from "./analysis/suggest/fix.ts";
 export { type Suggestions, suggest } from "./analysis/suggest/suggest.ts";
@@ -122,7 +126,7 @@ export {
   TRIMMED_ANNOTATION,
 } from "./scenario/manifests/snapshot.ts";
 export { UNMODELLED } from "./scenario/manifests/unmodelled.ts";
-export type { Locate, Scenario, ScenarioSource } from "./scenario/scenario.ts";
+export type { Locate, Resolved, Scenario, ScenarioSource } from "./scenario/scenario.ts";
 export { taintField } from "./scenario/shorthands/nodes.ts";
 export { blankStarter, starterFor } from "./scenario/starter.ts";
 export type { ReportKind } from "./scenario/text/own-output.ts";
@@ -141,6 +145,7 @@ export { changeRecorder } from "./simulation/result/change-recorder.ts";
 export { holderRows } from "./simulation/result/holders.ts";
 export type { ExpectationResult, RunEvent, RunResult } from "./simulation/result/result.ts";
 export { shortened, type TimelineLine, timelineLinesOf } from "./simulation/result/timeline-lines.ts";
+export { countedFromOneTime, countedUntilOneTime, type Figure, figuresFor } from "./simulation/result/totals.ts";
 export { locateWaits, type Wait, type WaitField, withoutSummaries } from "./simulation/result/waits.ts";
 export { simulationsOf } from "./simulation/shared-start.ts";
 export { Simulation } from "./simulation/simulation.ts";

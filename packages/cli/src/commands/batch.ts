@@ -2,17 +2,18 @@
 import { relative } from "node:path";
 import {
   groupBy,
-  type Locate,
   lintNotices,
+  outlinesOf,
   type ReadOptions,
+  type Resolved,
   readInput,
-  type Scenario,
   type ScenarioSource,
 } from "@simsched/core/internal";
 import { type Command, Option } from "commander";
 import { parseShard, type Shard } from "../jobs/shard.ts";
 import { type Output, refuseOverwrites } from "../overwrites.ts";
 import { type Destinations, destinationsOf, outputsOf, type PublishOptions, publishOptions } from "../publish.ts";
+import type { Outlines } from "../reports/decision.ts";
 import { watching } from "../watch.ts";
 import {
   applyOption,
@@ -37,10 +38,8 @@ export interface BatchOptions extends PublishOptions, ReadOptions {
   verbose?: boolean;
 }
 
-export interface Variant {
+export interface Variant extends Resolved {
   source: ScenarioSource;
-  scenario: Scenario;
-  locate: Locate;
 }
 
 export function withBatchOptions(command: Command): Command {
@@ -73,12 +72,18 @@ export function resolveVariants(sources: readonly ScenarioSource[], only: string
     file && namesakes.get(name)!.length > 1 ? `${name} (${relative(".", file)})` : name;
   return chosen.flatMap((source) =>
     variantsOf(source, only).map((name) => {
-      const { scenario, locate } = source.resolve(name);
+      const { scenario, ...rest } = source.resolve(name);
       const notices = [...scenario.notices, ...lintNotices(scenario)];
-      return { source, locate, scenario: { ...scenario, name: nameOf(source), notices } };
+      return { source, ...rest, scenario: { ...scenario, name: nameOf(source), notices } };
     }),
   );
 }
+
+/** Of the scenarios that have several variants to compare. */
+export const outlinesAmong = (variants: readonly Variant[]): Outlines =>
+  [...groupBy(variants, ({ source }) => source)]
+    .filter(([, own]) => own.length > 1)
+    .map(([source, own]) => [own[0]!.scenario.name, outlinesOf(source, own)]);
 
 /** `otherFiles` gives what the command reads and writes besides its input and its reports. */
 export function batchAction<Options extends BatchOptions>(

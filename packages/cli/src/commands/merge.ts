@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
 import {
+  countedUntilOneTime,
   type DrillResult,
   decode,
   groupBy,
@@ -17,6 +18,7 @@ import { checksumOf, interleaved, type ShardStamp, wholeSet } from "../jobs/shar
 import { API_VERSION } from "../output.ts";
 import { refuseOverwrites } from "../overwrites.ts";
 import { destinationsOf, outputsOf, type PublishOptions, publish, publishOptions, type Renderers } from "../publish.ts";
+import type { Outlines } from "../reports/decision.ts";
 import { drillRenderers } from "../reports/drill-renderers.ts";
 import { type Extent, proofRenderers, runRenderers } from "../reports/renderers.ts";
 import { scenarioReport } from "../reports/run-report.ts";
@@ -31,9 +33,11 @@ interface Part {
 type Merger = (parts: never[], extent: Extent) => { renderers: Renderers; exitCode: ExitCode };
 
 const MERGERS: Record<string, Merger> = {
-  Report(parts: { runs: RunResult[] }[], extent) {
+  Report(parts: { runs: RunResult[]; outlines?: Outlines }[], extent) {
     const runs = interleaved(parts.map((part) => part.runs));
-    const reports = [...groupBy(runs, ({ scenario }) => scenario).values()].map((own) => scenarioReport(own));
+    const reports = [...groupBy(runs, ({ scenario }) => scenario).values()].map((own) =>
+      scenarioReport(countedUntilOneTime(own)),
+    );
     return { renderers: runRenderers(reports, extent), exitCode: exitCodeOf(runs, extent.interrupted) };
   },
   Proof(parts: { runs: ProofResult[] }[], extent) {

@@ -1,12 +1,15 @@
 import {
+  BASE_VARIANT,
   changeRecorder,
+  countedFromOneTime,
+  countedUntilOneTime,
   fixedTimings,
   groupBy,
   hasDelays,
   locateWaits,
-  parseReplayToken,
   prepare,
   type RunResult,
+  replayOf,
   type ScenarioSource,
   Simulation,
   timelineLinesOf,
@@ -17,10 +20,18 @@ import { runInPool } from "../jobs/pool.ts";
 import { chooserFor } from "../jobs/run-job.ts";
 import { itemsOfShard, stampOf } from "../jobs/shard.ts";
 import { type Destinations, isWanted, publish } from "../publish.ts";
+import { decisionOn } from "../reports/decision.ts";
 import { runRenderers } from "../reports/renderers.ts";
 import { scenarioReport } from "../reports/run-report.ts";
 import { isToldInFull } from "../reports/text/run.ts";
-import { type BatchOptions, batchAction, resolveVariants, type Variant, withBatchOptions } from "./batch.ts";
+import {
+  type BatchOptions,
+  batchAction,
+  outlinesAmong,
+  resolveVariants,
+  type Variant,
+  withBatchOptions,
+} from "./batch.ts";
 import { seedOption, wholeNumber, withExamples } from "./options.ts";
 
 interface RunOptions extends BatchOptions {
@@ -32,10 +43,21 @@ interface RunOptions extends BatchOptions {
 
 const MOST_SEEDS = 100_000;
 
+const comparable = (variants: readonly Variant[]): Variant[] =>
+  [...groupBy(variants, ({ source }) => source).values()].flatMap((own) =>
+    countedFromOneTime(own.map(({ scenario }) => scenario)).map((scenario, at) => ({ ...own[at]!, scenario })),
+  );
+
 async function run(sources: ScenarioSource[], destinations: Destinations, options: RunOptions): Promise<void> {
-  const replay = options.replay === undefined ? undefined : parseReplayToken(options.replay);
+  const token = options.replay;
+  const variants = comparable(
+    resolveVariants(sources, options.variant ?? (token === undefined ? undefined : BASE_VARIANT)),
+  );
+  const [replay] =
+    token === undefined
+      ? []
+      : variants.map(({ scenario, source }) => replayOf(token, scenario.variant, source.variants));
   const slowPods = replay && hasDelays(replay) ? ["the replay makes some pods slower than that"] : [];
-  const variants = resolveVariants(sources, options.variant ?? (replay && "base"));
   const scenarios = variants.map(({ scenario }) => scenario);
   const items = scenarios.flatMap(({ seed }, scenario) =>
     Array.from({ length: options.seeds }, (_, offset) => ({ scenario, seed: (options.seed ?? seed) + offset })),
@@ -50,15 +72,19 @@ async function run(sources: ScenarioSource[], destinations: Destinations, option
   });
 
   const bySource = groupBy(finished, ({ item }) => variants[item.scenario]!.source);
+  const outlines = outlinesAmong(variants);
   const reports = [];
   const variantOf = new Map<RunResult, Variant>();
   for (const [source, outcomes] of bySource) {
-    const runs = outcomes.map(({ item, result: { run } }) =>
+    const located = outcomes.map(({ item, result: { run } }) =>
       run.waits.length > 0 ? { ...run, waits: locateWaits(run.waits, variants[item.scenario]!.locate) } : run,
     );
+    // Only `merge` knows the longest run of all shards.
+    const runs = options.shard ? located : countedUntilOneTime(located);
     for (const [at, { item }] of outcomes.entries()) variantOf.set(runs[at]!, variants[item.scenario]!);
     const own = variants.filter((variant) => variant.source === source).map(({ scenario }) => scenario);
     const report = scenarioReport(runs, [...fixedTimings(own[0]!), ...slowPods], own[0]!.description);
+    if (!interrupted && !options.shard) report.decision = decisionOn(outlines, runs);
     reports.push(report);
     if (setup.stories) report.variants[0]!.story = outcomes[0]!.result.story;
     if (setup.stories || !isTold) continue;
@@ -74,7 +100,7 @@ async function run(sources: ScenarioSource[], destinations: Destinations, option
     }
   }
 
-  const extent = { interrupted, shard: stampOf(options.shard, scenarios, items, replay) };
+  const extent = { interrupted, shard: stampOf(options.shard, scenarios, items, replay), outlines };
   process.exitCode = exitCodeOf(
     finished.map(({ result }) => result.run),
     interrupted,

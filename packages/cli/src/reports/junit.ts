@@ -1,5 +1,5 @@
 // A suite per scenario and a case per variant and expectation. Inconclusive is an error, never a skip: it is not ok.
-import { countOf } from "@simsched/core/internal";
+import { countOf, formatLocation } from "@simsched/core/internal";
 import { safeText } from "../safe-text.ts";
 import { type Cell, INTERRUPTED, type ResultTable } from "./result-table.ts";
 
@@ -28,9 +28,11 @@ const counts = (cells: readonly Cell[]) => ({
 function testCase(classname: string, { name, verdict, status, detail, location }: Cell): string[] {
   const tag = { ok: "system-out", failed: "failure", inconclusive: "error" }[status];
   const summary = status === "ok" ? "" : attributes({ type: verdict, message: detail });
+  // The schema gives a case no attribute for its file or line.
+  const place = location ? `\nat ${xml(formatLocation(location))}` : "";
   return [
-    `    <testcase${attributes({ classname, name, file: location?.file, line: location?.line })}>`,
-    `      <${tag}${summary}>${xml(`${verdict}: ${detail}`)}</${tag}>`,
+    `    <testcase${attributes({ classname, name })}>`,
+    `      <${tag}${summary}>${xml(`${verdict}: ${detail}`)}${place}</${tag}>`,
     "    </testcase>",
   ];
 }

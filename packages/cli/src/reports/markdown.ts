@@ -1,6 +1,7 @@
 // For a pull-request comment or a job summary.
-import { worstStatus } from "@simsched/core/internal";
+import { type Decision, worstStatus } from "@simsched/core/internal";
 import { safeText } from "../safe-text.ts";
+import { rejectionsOf } from "./decision.ts";
 import { type Cell, expectationNames, INTERRUPTED, type ResultTable, type Row, STATUS_WORDS } from "./result-table.ts";
 
 export const MARKS = { ok: "✅", failed: "❌", inconclusive: "❔" };
@@ -21,7 +22,14 @@ export function markdownTable(head: readonly string[], rows: readonly (readonly 
 export const markdownDetails = (summary: string, items: readonly string[]): string[] =>
   items.length > 0 ? [`<details><summary>${summary}</summary>\n\n${items.join("\n")}\n\n</details>`] : [];
 
-function section({ scenario, description, rows, notes }: ResultTable): string[] {
+const decisionBlocks = (decision: Decision): string[] => [
+  `**${markdownText(decision.headline)}** ${markdownText(decision.advice.join(" "))}`.trim(),
+  rejectionsOf(decision)
+    .map((sentence) => `- ${markdownText(sentence)}`)
+    .join("\n"),
+];
+
+function section({ scenario, description, decision, rows, notes }: ResultTable): string[] {
   const names = expectationNames(rows);
   const figures = Object.keys(rows[0]!.figures);
   const verdict = (cell: Cell | undefined) =>
@@ -44,6 +52,7 @@ function section({ scenario, description, rows, notes }: ResultTable): string[] 
   return [
     `### ${MARKS[worstStatus(rows)]} ${markdownText(scenario)}`,
     markdownText(description ?? ""),
+    ...(decision ? decisionBlocks(decision) : []),
     markdownTable(["variant", ...names.map(markdownText), ...figures, "result"], rows.map(line)),
     items(({ status }) => status !== "ok").join("\n"),
     ...markdownDetails(

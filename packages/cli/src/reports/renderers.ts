@@ -4,6 +4,7 @@ import { groupBy, type ProofResult, type ReportKind, type Status, worstStatus } 
 import { checksumOf, type ShardStamp } from "../jobs/shard.ts";
 import { jsonText, plainText } from "../output.ts";
 import type { Renderers } from "../publish.ts";
+import type { Outlines } from "./decision.ts";
 import { githubAnnotations } from "./github.ts";
 import type { Rerun } from "./html/run-page.ts";
 import { junitReport } from "./junit.ts";
@@ -18,6 +19,8 @@ import { runText } from "./text/run.ts";
 export interface Extent {
   interrupted: boolean;
   shard?: ShardStamp;
+  /** A shard hands them on to `merge`. */
+  outlines?: Outlines;
 }
 
 export const tableRenderers = (sheets: () => ResultTable[], { interrupted }: Extent) => ({
@@ -26,13 +29,13 @@ export const tableRenderers = (sheets: () => ResultTable[], { interrupted }: Ext
   github: () => githubAnnotations(sheets()),
 });
 
-export function batchJson(kind: ReportKind, result: object, { interrupted, shard }: Extent): string {
-  const report = { ...result, interrupted: interrupted || undefined, shard };
+export function batchJson(kind: ReportKind, result: object, { interrupted, shard, outlines }: Extent): string {
+  const report = { ...result, interrupted: interrupted || undefined, shard, outlines: shard && outlines };
   return jsonText(kind, { ...report, checksum: shard && checksumOf(kind, report) });
 }
 
-const runsJson = (kind: ReportKind, runs: readonly { status: Status }[], extent: Extent) =>
-  batchJson(kind, { ok: worstStatus(runs, extent.interrupted) === "ok", runs }, extent);
+const runsJson = (kind: ReportKind, runs: readonly { status: Status }[], extent: Extent, more?: object) =>
+  batchJson(kind, { ok: worstStatus(runs, extent.interrupted) === "ok", runs, ...more }, extent);
 
 export const runRenderers = (
   reports: readonly ScenarioReport[],
@@ -46,6 +49,7 @@ export const runRenderers = (
       "Report",
       reports.flatMap(({ variants }) => variants.flatMap(({ runs }) => runs)),
       extent,
+      { decisions: reports.flatMap(({ decision }) => decision ?? []) },
     ),
   ...tableRenderers(() => reports.map(runTable), extent),
   html: async () => (await import("./html/run-page.ts")).runPage(reports, extent.interrupted, rerun),

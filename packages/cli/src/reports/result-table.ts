@@ -1,5 +1,5 @@
 // Variants against expectations, in the one form that the terminal, JUnit, Markdown and annotations are drawn from.
-import { NOTHING_STUCK, type SourceLocation, type Status } from "@simsched/core/internal";
+import { type Decision, NOTHING_STUCK, type SourceLocation, type Status } from "@simsched/core/internal";
 
 export interface Cell {
   /** The expectation. */
@@ -25,6 +25,7 @@ export interface Row {
 export interface ResultTable {
   scenario: string;
   description?: string;
+  decision?: Decision;
   rows: Row[];
   /** What was not modelled, assumed or held fixed. */
   notes: string[];

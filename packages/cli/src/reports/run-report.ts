@@ -1,5 +1,14 @@
 // What every format of the run report is drawn from.
-import { counted, groupBy, listed, oneLine, type RunResult, type TimelineLine } from "@simsched/core/internal";
+import {
+  counted,
+  type Decision,
+  groupBy,
+  listed,
+  oneLine,
+  type RunResult,
+  type TimelineLine,
+} from "@simsched/core/internal";
+import { formatSeconds } from "./text/time.ts";
 
 export interface VariantReport {
   name: string;
@@ -15,7 +24,22 @@ export interface ScenarioReport {
   description?: string;
   /** One sentence on what the results rest on: version, timings, seeds. */
   basis: string;
+  /** What the figures cover. */
+  span: string;
+  decision?: Decision;
   variants: VariantReport[];
+}
+
+function describeSpan(runs: readonly RunResult[]): string {
+  const from = listed([...new Set(runs.map(({ span }) => formatSeconds(span.from)))]);
+  const until = runs.reduce((latest, { span }) => Math.max(latest, span.until), 0);
+  const shorter = groupBy(
+    runs.filter(({ span }) => span.until < until),
+    ({ variant }) => variant,
+  );
+  const stops = [...shorter].map(([variant, [run]]) => `${variant} at ${formatSeconds(run!.span.until)}`);
+  const exception = stops.length > 0 ? ` Those of ${listed(stops)} stop earlier, and do not compare.` : "";
+  return `Figures count until ${formatSeconds(until)}: cost and node-hours from 0s, the others from ${from}.${exception}`;
 }
 
 /** From the runs of one scenario, which must not be none. */
@@ -33,5 +57,11 @@ export function scenarioReport(
   const chance = seeds.length > 1 ? counted(seeds.length, "seed") : `seed ${seeds[0]!.seed}`;
   const versions = listed([...new Set(runs.map(({ kubernetes }) => kubernetes))]);
   const basis = `${[`Kubernetes ${versions}`, ...timings, chance].join("; ")}.`;
-  return { name: runs[0]!.scenario, description: description && oneLine(description), basis, variants };
+  return {
+    name: runs[0]!.scenario,
+    description: description && oneLine(description),
+    basis,
+    span: describeSpan(runs),
+    variants,
+  };
 }

@@ -1,10 +1,15 @@
-import { countOf, type ExpectationResult, type RunResult, statusOf, worstStatus } from "@simsched/core/internal";
+import {
+  countOf,
+  type ExpectationResult,
+  type Figure,
+  figuresFor,
+  type RunResult,
+  statusOf,
+  worstStatus,
+} from "@simsched/core/internal";
 import { noticeNotes } from "./notice-words.ts";
 import type { Cell, ResultTable } from "./result-table.ts";
 import type { ScenarioReport } from "./run-report.ts";
-import { formatSeconds } from "./text/time.ts";
-
-type Figure = [heading: string, key: keyof RunResult["totals"], format: (amount: number) => string];
 
 /** A fixture that stops reproducing its incident fails too, which surprises unless it is said. */
 export const detailOf = ({ verdict, declared, detail }: ExpectationResult): string =>
@@ -27,22 +32,12 @@ function expectationCell(runs: readonly RunResult[], position: number): Cell {
   return { name, verdict: verdict + share(alike, runs.length), status, isMet: verdict === "held", detail, location };
 }
 
-/** Money if anything has a price, and else machine time. */
-export const figuresFor = (all: readonly RunResult["totals"][]): Figure[] => [
-  ["downtime", "downtime", formatSeconds],
-  ["shortfall", "missingReplicaTime", formatSeconds],
-  ["evictions", "evictions", String],
-  all.some(({ cost }) => cost > 0)
-    ? ["cost", "cost", (amount) => amount.toFixed(amount < 1 ? 3 : 2)]
-    : ["node-hours", "nodeHours", (amount) => amount.toFixed(2)],
-];
-
 function rangeOf(runs: readonly RunResult[], [, key, format]: Figure): string {
   const amounts = runs.map(({ totals }) => totals[key]).sort((a, b) => a - b);
   return [...new Set([format(amounts[0]!), format(amounts.at(-1)!)])].join("..");
 }
 
-export function runTable({ name, description, variants, basis }: ScenarioReport): ResultTable {
+export function runTable({ name, description, variants, basis, span, decision }: ScenarioReport): ResultTable {
   const allRuns = variants.flatMap(({ runs }) => runs);
   const figures = figuresFor(allRuns.map(({ totals }) => totals));
   const rows = variants.map(({ name, runs, shown: { expectations } }) => ({
@@ -54,5 +49,5 @@ export function runTable({ name, description, variants, basis }: ScenarioReport)
       ...Object.fromEntries(figures.map((figure) => [figure[0], rangeOf(runs, figure)])),
     },
   }));
-  return { scenario: name, description, rows, notes: [...noticeNotes(allRuns), basis] };
+  return { scenario: name, description, decision, rows, notes: [...noticeNotes(allRuns), span, basis] };
 }

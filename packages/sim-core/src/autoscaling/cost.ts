@@ -95,22 +95,30 @@ function nodePriceNanos(node: Node | undefined): number {
   return Number.isFinite(price) ? Math.round(price * NANOS) : 0;
 }
 
-/** From time 0 up to now. */
-export function costSoFar(world: World): Cost {
-  const hoursOf = (metered: Metered, unit: number) => {
+/** Up to nine decimals, so that sums of prices print as they were written. */
+export const roundedCost = (amount: number): number => Math.round(amount * SHOWN_FRACTION) / SHOWN_FRACTION;
+
+function costOf(world: World, hoursOf: (meter: Meter) => number): Cost {
+  const amountOf = (metered: Metered, unit: number) => {
     const meter = world.withoutFootprint(
       () => decisiveMeters.get(world, metered) ?? recordedMeters.get(world, metered),
     );
-    const hours = meter ? (meter.level * world.nowMs - meter.weightedAtMs) / HOUR_MS / unit : 0;
-    return Math.round(hours * SHOWN_FRACTION) / SHOWN_FRACTION;
+    return meter ? roundedCost(hoursOf(meter) / unit) : 0;
   };
   return {
-    cost: hoursOf("priceNanos", NANOS),
-    nodeHours: hoursOf("nodes", 1),
-    cpuHours: hoursOf("cpuMilli", 1000),
-    memoryGibHours: hoursOf("memoryBytes", GIB),
+    cost: amountOf("priceNanos", NANOS),
+    nodeHours: amountOf("nodes", 1),
+    cpuHours: amountOf("cpuMilli", 1000),
+    memoryGibHours: amountOf("memoryBytes", GIB),
   };
 }
+
+/** From time 0 up to now. */
+export const costSoFar = (world: World): Cost =>
+  costOf(world, ({ level, weightedAtMs }) => (level * world.nowMs - weightedAtMs) / HOUR_MS);
+
+/** Of one hour of the cluster as it is now. */
+export const costOfAnHour = (world: World): Cost => costOf(world, ({ level }) => level);
 
 /** What the cluster costs as it is now. */
 export const costPerHour = (world: World): number =>

@@ -33,5 +33,10 @@ export function judgePodsAtClose(
     return (traitsOf(subject)?.recurs ? inconclusive : violated)(`no pod of ${subject} runs, or has succeeded`);
   }
 
-  return { judgedAtClose: true, needsPods: true, judge: target.by === "all" ? judgeEach : judgeWhole };
+  return {
+    judgedAtClose: true,
+    seesOnlyClose: true,
+    needsPods: true,
+    judge: target.by === "all" ? judgeEach : judgeWhole,
+  };
 }

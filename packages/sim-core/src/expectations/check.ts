@@ -15,6 +15,8 @@ export interface Judgement {
   detail: string;
   /** A violation that more time could not have mended. */
   irreversible?: boolean;
+  /** The time that it speaks of: `from 5m on`, `at 4m`. */
+  window?: string;
 }
 
 export const held = (detail: string): Judgement => ({ verdict: "held", detail });
@@ -37,6 +39,8 @@ export interface CheckMonitor extends Pick<Component, "watches" | "onEvent"> {
   review?(key: string, world: World): void;
   /** Judged when the window closes, and not when the run ends. */
   readonly judgedAtClose?: boolean;
+  /** It looks at that one moment, and at no earlier one. */
+  readonly seesOnlyClose?: boolean;
   /** Its target need not be a pod or a workload. */
   readonly takesAnyObject?: boolean;
   /** It could not hold of an object that admission kept out. */

@@ -124,7 +124,9 @@ export function monitorExpectation(
       );
     }
     const reason = judgement.verdict === "held" ? whyVacuous(world) : undefined;
-    return reason ? inconclusive(reason) : judgement;
+    if (reason) return inconclusive(reason);
+    if (judgement.verdict === "inconclusive") return judgement;
+    return { ...judgement, window: monitor.seesOnlyClose ? window.describeClose() : window.describe() };
   }
 
   return { expectation, component, judge: (world, end) => atExpectation(expectation, () => judge(world, end)) };

@@ -1,5 +1,6 @@
 import { Table, type TableOptions } from "../engine/state/table.ts";
 import type { World } from "../engine/world.ts";
+import { formatDuration } from "../support/duration.ts";
 
 /** The span of time that one expectation covers, and that expectation's own corner of the world. */
 export class Window {
@@ -15,6 +16,17 @@ export class Window {
     this.untilMs = untilMs;
     this.component = `expect(${expectation})`;
     this.#opened = this.table("opened");
+  }
+
+  /** Undefined when it is the whole run. */
+  describe(): string | undefined {
+    const from = `from ${formatDuration(this.fromMs)}`;
+    if (Number.isFinite(this.untilMs)) return `${from} to ${formatDuration(this.untilMs)}`;
+    return this.fromMs > 0 ? `${from} on` : undefined;
+  }
+
+  describeClose(): string {
+    return `at ${Number.isFinite(this.untilMs) ? formatDuration(this.untilMs) : "the end"}`;
   }
 
   table<Row>(name: string, options?: TableOptions<Row>): Table<Row> {

@@ -76,7 +76,11 @@ function scenarioIn(paths: readonly string[], reader: Reader): ScenarioFile & { 
   }
   const recipe = paths.find((path) => RECIPE_FILE.test(path))?.replace(RECIPE_FILE, "");
   const name = /([^\\/]+?)(?:\.(?:ya?ml|json))?$/i.exec(recipe ?? file)?.[1] ?? "cluster";
-  return { name, stacks: new Map([[BASE_VARIANT, [{ ...layerOf({}, reader), include: manifestsIn(paths, reader) }]]]) };
+  return {
+    name,
+    definitions: new Map(),
+    stacks: new Map([[BASE_VARIANT, [{ ...layerOf({}, reader), include: manifestsIn(paths, reader) }]]]),
+  };
 }
 
 /** One scenario file, or any number of files of manifests that make up one cluster. Throws `InputError`. */
@@ -87,7 +91,7 @@ export function loadScenario(
 ): ScenarioSource {
   const reader = new Reader(files, { namespace });
   const scenario = scenarioIn(paths, reader);
-  const { name, file, stacks } = scenario;
+  const { name, file, stacks, definitions } = scenario;
   const common = {
     name,
     baseDepth: stacks.get(BASE_VARIANT)!.length,
@@ -107,6 +111,7 @@ export function loadScenario(
     file,
     files: reader.filesRead,
     variants: [...stacks.keys()],
+    definitions,
     inferredGroups: reader.inferredGroups,
     manifests: file === undefined ? { objects: stacks.get(BASE_VARIANT)![0]!.include, notices } : undefined,
     withChange: sourceWith,

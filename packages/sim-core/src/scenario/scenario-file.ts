@@ -5,17 +5,20 @@ import { suggestionFor } from "../support/nearest.ts";
 import { BASE_VARIANT, scenarioSchema, variantSchema } from "./format/schema.ts";
 import { Section } from "./format/section.ts";
 import { type IncludeReader, type Layer, readLayer } from "./layer.ts";
+import type { VariantDefinition } from "./scenario.ts";
 import type { Written } from "./text/origin.ts";
 
 export interface ScenarioFile {
   name: string;
   /** Per variant, `base` first: its layers from the bottom up. */
   stacks: Map<string, Layer[]>;
+  definitions: Map<string, VariantDefinition>;
 }
 
 interface Variant {
   layer: Layer;
   parent: string;
+  sameFixAs?: string;
 }
 
 export const stackOf = (layer: Layer): Layer[] => [...layer.under, layer];
@@ -40,12 +43,18 @@ function readVariants(base: Section, reader: IncludeReader): Map<string, Variant
     const section = new Section(written, variantSchema, findings);
     const name = section.field("name", variantSchema.shape.name);
     const parent = section.field("extends", variantSchema.shape.extends) ?? BASE_VARIANT;
+    const sameFixAs = section.field("sameFixAs", variantSchema.shape.sameFixAs);
+    const earlier = [BASE_VARIANT, ...variants.keys()];
+    if (sameFixAs !== undefined && !earlier.includes(sameFixAs)) {
+      const message = `there is no variant named ${sameFixAs} above this one`;
+      findings.add(written.origin.at("sameFixAs").problem(message, suggestionFor(sameFixAs, earlier)));
+    }
     const layer = readLayer(section, reader);
     if (name === undefined) continue;
     const clash = name === BASE_VARIANT ? "base is the name of the file as it stands" : `${name} is a duplicate`;
     if (name === BASE_VARIANT || variants.has(name))
       findings.add(written.origin.at("name").problem(clash, "Rename this variant."));
-    else variants.set(name, { layer, parent });
+    else variants.set(name, { layer, parent, sameFixAs });
   }
   return variants;
 }
@@ -72,6 +81,18 @@ function lineageOf(name: string, variants: ReadonlyMap<string, Variant>): Layer[
   return names.reverse().flatMap((ancestor) => stackOf(variants.get(ancestor)!.layer));
 }
 
+function definitionOf({ layer, parent, sameFixAs }: Variant): VariantDefinition {
+  const { description, under, include, objects, apply, patch, settings, replace } = layer;
+  return {
+    description,
+    parent,
+    sameFixAs,
+    editsObjects: [under, include, objects, apply, patch, settings].some(({ length }) => length > 0),
+    settings: settings.map(({ value }) => value),
+    replacesTimeline: replace.includes("timeline"),
+  };
+}
+
 export function readScenarioFile(document: Written, reader: IncludeReader): ScenarioFile {
   const section = new Section(document, scenarioSchema, reader.findings);
   section.field("apiVersion", scenarioSchema.shape.apiVersion);
@@ -83,5 +104,5 @@ export function readScenarioFile(document: Written, reader: IncludeReader): Scen
   for (const variant of variants.keys()) {
     reader.findings.attempt(() => stacks.set(variant, [...base, ...lineageOf(variant, variants)]));
   }
-  return { name, stacks };
+  return { name, stacks, definitions: new Map([...variants].map(([name, own]) => [name, definitionOf(own)])) };
 }

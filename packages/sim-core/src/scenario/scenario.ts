@@ -58,6 +58,8 @@ export interface Scenario {
   timeline: readonly TimelineEntry[];
   /** Where an expectation's window opens by default: the earlier of the base's and the variant's first timeline entries. */
   windowOpensAtMs: number;
+  /** Where the figures of a run start to count, if it is compared with a variant whose window opens earlier. */
+  figuresFromMs?: number;
   expect: readonly Expectation[];
   violates: readonly string[];
   sometimesViolates: readonly string[];
@@ -106,6 +108,17 @@ export interface PlannedChange {
   notices: readonly Notice[];
 }
 
+/** What the file says of a variant, without what it inherits. */
+export interface VariantDefinition {
+  description?: string;
+  parent: string;
+  sameFixAs?: string;
+  /** It has manifests, patches or settings, and not only other nodes, workloads, timeline entries or expectations. */
+  editsObjects: boolean;
+  settings: JsonMap[];
+  replacesTimeline: boolean;
+}
+
 /** A scenario file, or plain manifests read as one. */
 export interface ScenarioSource {
   name: string;
@@ -115,6 +128,8 @@ export interface ScenarioSource {
   files: readonly string[];
   /** `base` first. */
   variants: readonly string[];
+  /** Of all but `base`. */
+  definitions: ReadonlyMap<string, VariantDefinition>;
   /** The node groups that its snapshots suggest. They are not in force. */
   inferredGroups?: readonly InferredGroup[];
   /** Absent for a scenario file. */

@@ -28,6 +28,7 @@ export function withApplyAt(startMs: number, scenario: Scenario): Scenario {
     expect: expect.map((own) => ({ ...own, fromMs: later(own.fromMs), untilMs: later(own.untilMs) })),
     untilMs: later(untilMs),
     windowOpensAtMs: startMs,
+    figuresFromMs: undefined,
     notices: startMs > 0 && hasTimes ? [...notices, { kind: "assumption", id: "input/apply-time", message }] : notices,
   };
 }

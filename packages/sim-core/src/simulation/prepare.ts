@@ -47,6 +47,7 @@ import { problemsOf } from "./judgement/problems.ts";
 import { stuckInBaseOf } from "./judgement/stuck-in-base.ts";
 import type { Prepared } from "./prepared.ts";
 import { harmMeter } from "./result/harm.ts";
+import { figuresFromMsOf } from "./result/totals.ts";
 import { originalPodsRecorder } from "./result/workload-summary.ts";
 import { limitMsOf } from "./run-limit.ts";
 import { Simulation } from "./simulation.ts";
@@ -158,7 +159,7 @@ export async function prepareUnapplied(scenario: Scenario, extensions: Extension
   ];
   const observers = [
     costMeter(settings.autopilot?.prices, { decidesVerdict: expect.some(({ check }) => check === "cost") }),
-    harmMeter(scenario.windowOpensAtMs),
+    harmMeter(figuresFromMsOf(scenario)),
     originalPodsRecorder(scenario.timeline[0]?.atMs ?? 0),
     ...dumpAgreement(scenario.existing),
     ...(expect.some(({ args }) => args.target?.by === "evicted") ? [replacementTracker] : []),

@@ -2,12 +2,14 @@
 
 import {
   counted,
+  type Decision,
   type RunResult,
   shortened,
   statusOf,
   type TimelineLine,
   withoutSummaries,
 } from "@simsched/core/internal";
+import { rejectionsOf } from "../decision.ts";
 import type { ScenarioReport, VariantReport } from "../run-report.ts";
 import { detailOf, runTable } from "../run-table.ts";
 import { closingLine } from "./closing.ts";
@@ -62,8 +64,13 @@ function variantSection({ name, runs, shown, story }: VariantReport, isTold: boo
 export const isToldInFull = (shown: RunResult, position: number, scenarioCount: number): boolean =>
   !shown.ok || (position === 0 && scenarioCount === 1);
 
+function decisionLines(decision: Decision, isBrief: boolean): string[] {
+  const sentences = isBrief ? [] : [...decision.advice, ...rejectionsOf(decision)];
+  return [...paragraph("", bold(decision.headline)), ...sentences.flatMap((sentence) => paragraph("  ", sentence))];
+}
+
 function scenarioSection(report: ScenarioReport, scenarioCount: number, verbose: boolean): string[] {
-  const { name, description, basis, variants } = report;
+  const { name, description, basis, span, decision, variants } = report;
   const runs = variants.flatMap((variant) => variant.runs);
   const isBrief = scenarioCount > 1 && !verbose;
   const sections = variants.map((variant, position) => {
@@ -74,7 +81,10 @@ function scenarioSection(report: ScenarioReport, scenarioCount: number, verbose:
     paragraph("", bold(name) + (description && !isBrief ? `: ${description}` : "")),
     ...sections,
     verdictTable(runTable(report).rows),
-    [...noticeLines(runs, verbose), ...(isBrief ? [] : paragraph("", basis).map(dim))],
+    [
+      ...noticeLines(runs, verbose),
+      ...(isBrief ? [] : paragraph("", variants.length > 1 ? `${basis} ${span}` : basis).map(dim)),
+    ],
   ]);
 }
 

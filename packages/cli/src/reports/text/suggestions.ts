@@ -1,6 +1,5 @@
-import { counted, type Fix, listed, type Suggestions } from "@simsched/core/internal";
+import { counted, type Fix, figuresFor, listed, type Suggestions } from "@simsched/core/internal";
 import { Document, isCollection, visit } from "yaml";
-import { figuresFor } from "../run-table.ts";
 import { columns, indented, joined, paragraph, table } from "./layout.ts";
 import { noticeLines } from "./notices.ts";
 import { bold, dim, green, yellow } from "./style.ts";

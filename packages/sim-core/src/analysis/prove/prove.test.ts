@@ -123,13 +123,13 @@ describe("what a reduction could hide", () => {
 });
 
 test("a replay token gives back its choices, less the zeros at the end", () => {
-  expect(formatReplayToken([2, 0, 1, 0, 0])).toBe("2.0.1");
-  expect(formatReplayToken([0, 0, 0, 0, 3])).toBe("0x4.3");
+  expect(formatReplayToken([2, 0, 1, 0, 0], "base")).toMatch(/^2\.0\.1-\w{4}$/);
+  expect(formatReplayToken([0, 0, 0, 0, 3], "base")).toMatch(/^0x4\.3-\w{4}$/);
   fc.assert(
     fc.property(fc.array(fc.nat(2)), (options) => {
-      expect(parseReplayToken(formatReplayToken([...options, 1]))).toEqual([...options, 1]);
+      expect(parseReplayToken(formatReplayToken([...options, 1], "base"))).toEqual([...options, 1]);
     }),
     { seed: 1 },
   );
-  expect(() => parseReplayToken("2.x")).toThrow("is not a replay token");
+  for (const token of ["2.x-abcd", "2.0.1"]) expect(() => parseReplayToken(token)).toThrow("is not a replay token");
 });

@@ -158,7 +158,7 @@ export async function prove(prepared: Prepared, options: ProveOptions = {}): Pro
       fixedOrders.see(simulation);
       const ending = endingFrom(result, "");
       const key = endingKey(ending, symmetry);
-      if (!endings.has(key)) endings.set(key, { ...ending, replay: formatReplayToken(choices()) });
+      if (!endings.has(key)) endings.set(key, { ...ending, replay: formatReplayToken(choices(), scenario.variant) });
     },
   });
 
@@ -169,7 +169,7 @@ export async function prove(prepared: Prepared, options: ProveOptions = {}): Pro
   function conclude({ held, violated, inconclusive }: Witnesses, index: number, excused?: true) {
     if (violated)
       return {
-        ...(explain && !excused ? explainWithinBudget(prepared, index, violated, held) : asFound(violated)),
+        ...(explain && !excused ? explainWithinBudget(prepared, index, violated, held) : asFound(prepared, violated)),
         always: isCovered && !held && !inconclusive,
       };
     if (inconclusive) return { verdict: "inconclusive", detail: inconclusive.detail } as const;
@@ -231,14 +231,14 @@ export async function prove(prepared: Prepared, options: ProveOptions = {}): Pro
   };
 }
 
-const asFound = ({ choices, detail }: Witness) =>
-  ({ verdict: "violated", detail, replay: formatReplayToken(choices) }) as const;
+const asFound = ({ scenario }: Prepared, { choices, detail }: Witness) =>
+  ({ verdict: "violated", detail, replay: formatReplayToken(choices, scenario.variant) }) as const;
 
 function explainWithinBudget(prepared: Prepared, index: number, bad: Witness, good: Witness | undefined) {
   try {
     return refute(prepared, index, bad.choices, good?.choices);
   } catch (error) {
-    if (error instanceof OutOfBudget) return asFound(bad);
+    if (error instanceof OutOfBudget) return asFound(prepared, bad);
     throw error;
   }
 }
@@ -251,7 +251,7 @@ function refute(prepared: Prepared, index: number, bad: readonly number[], good:
   });
   const choices = shrinker.shorten(bad);
   const { verdict, detail } = judge(new Simulation(prepared, replayChooser(choices, prepared.scenario.seed)).run());
-  const replay = formatReplayToken(choices);
+  const replay = formatReplayToken(choices, prepared.scenario.variant);
   if (verdict !== "violated") throw new Error(`the counterexample ${replay} does not replay`);
   const choice = good && shrinker.decisiveChoice(choices, good);
   return { verdict, detail, replay, choice, ...(hasDelays(choices) && { delays: shrinker.delaysIn(choices) }) };

@@ -31,6 +31,7 @@ export const nodes = defineCheck({
     ),
   monitor: ({ group, atLeast = 0, atMost = Number.POSITIVE_INFINITY }) => ({
     judgedAtClose: true,
+    seesOnlyClose: true,
     judge(world) {
       const members = world.store
         .list<Node>("Node")

@@ -60,6 +60,9 @@ export const layerSchema = z.strictObject({
 export const variantSchema = z.strictObject({
   ...layerSchema.shape,
   extends: nameField.optional().describe("The variant to build on; default base."),
+  sameFixAs: nameField
+    .optional()
+    .describe("The variant whose fix this one tries under other conditions; base if it has no fix."),
 });
 
 export const scenarioSchema = z.strictObject({

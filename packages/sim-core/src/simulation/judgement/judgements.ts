@@ -1,3 +1,4 @@
+import type { Judgement } from "../../expectations/check.ts";
 import type { Expectation } from "../../expectations/expectation.ts";
 import { canAddNodes } from "../../provisioning/provisioners.ts";
 import { once } from "../../support/memo.ts";
@@ -25,6 +26,9 @@ function qualifierOf(simulation: Run): Qualify {
   };
 }
 
+const namingWindow = ({ window, ...judgement }: Judgement): Judgement =>
+  window ? { ...judgement, detail: `${window}, ${judgement.detail}` } : judgement;
+
 /** The scenario's own in their order, and then `nothing-newly-stuck`. */
 export function judgementsOf(simulation: Run): ExpectationJudgement[] {
   const { world, prepared } = simulation;
@@ -36,7 +40,7 @@ export function judgementsOf(simulation: Run): ExpectationJudgement[] {
   });
   const own = prepared.monitors.map(({ expectation, judge }) => ({
     ...labelsOf(expectation),
-    ...qualify(judge(world, simulation.ending()), questionOf(expectation, simulation)),
+    ...qualify(namingWindow(judge(world, simulation.ending())), questionOf(expectation, simulation)),
   }));
   return [...own, judgeNothingStuck(simulation, qualify)];
 }

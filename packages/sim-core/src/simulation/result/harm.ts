@@ -11,7 +11,7 @@ import { workloadOf } from "../../engine/ownership.ts";
 import { Table } from "../../engine/state/table.ts";
 import type { World } from "../../engine/world.ts";
 import { isNewlyDisrupted } from "../../expectations/replacements.ts";
-import { sumOf } from "../../support/collections.ts";
+import { countOf, sumOf } from "../../support/collections.ts";
 
 export interface Harm {
   evictions: number;
@@ -97,5 +97,14 @@ export function harmSoFar(world: World, fromMs: number): Harm {
     evictions: total("evictions"),
     downtimeMs: total("downtimeMs"),
     missingReplicaMs: total("missingReplicaMs"),
+  };
+}
+
+/** What lacks pods now: the workloads with none that serves, and the replicas that are missing. */
+export function shortageNow(world: World): { workloadsDown: number; missingReplicas: number } {
+  const current = shortages.rows(world).map(([, shortage]) => shortage);
+  return {
+    workloadsDown: countOf(current, ({ isDown }) => isDown),
+    missingReplicas: sumOf(current, ({ missing }) => missing),
   };
 }

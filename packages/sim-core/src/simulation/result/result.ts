@@ -4,7 +4,6 @@ import { CAPACITY_TYPE_LABEL } from "../../api/karpenter-names.ts";
 import type { Ref } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import { INSTANCE_TYPE_LABEL, NODE_GROUP_ANNOTATION, ZONE_LABEL } from "../../api/well-known.ts";
-import { costSoFar } from "../../autoscaling/cost.ts";
 import { type LoggedEvent, messageOf } from "../../engine/event-log.ts";
 import type { Verdict } from "../../expectations/check.ts";
 import { SECOND_MS } from "../../support/duration.ts";
@@ -14,7 +13,7 @@ import { type Doubts, doubtsOf } from "../judgement/doubts.ts";
 import { judgementsOf } from "../judgement/judgements.ts";
 import type { Run } from "../judgement/run.ts";
 import { conclusionOf, type Declared, type Status } from "../verdict.ts";
-import { harmSoFar } from "./harm.ts";
+import { type Figures, figuresOf } from "./totals.ts";
 import { type Wait, waitOf } from "./waits.ts";
 import { summarizeWorkloads, type WorkloadSummary } from "./workload-summary.ts";
 
@@ -46,7 +45,7 @@ export interface NodeSummary {
   zone: string | null;
 }
 
-export interface RunResult extends Doubts {
+export interface RunResult extends Doubts, Figures {
   scenario: string;
   variant: string;
   /** The version that was simulated: `1.36`. */
@@ -60,16 +59,6 @@ export interface RunResult extends Doubts {
   waits: Wait[];
   /** `period` is 0 for a loop that takes no time, or grows with each round. */
   loop?: { period: number; writer: string; workloads: Ref[]; evidence: string[] };
-  /** Cost covers the whole run; the rest counts from the first timeline entry. */
-  totals: {
-    cost: number;
-    nodeHours: number;
-    cpuHours: number;
-    memoryGibHours: number;
-    evictions: number;
-    downtime: number;
-    missingReplicaTime: number;
-  };
   workloads: Record<Ref, WorkloadSummary>;
   nodes: NodeSummary[];
   events: RunEvent[];
@@ -101,15 +90,13 @@ const summarizeNode = ({ metadata: { name, labels, annotations } }: KubeObject):
 export function resultOf(simulation: Run, { events = true }: ResultOptions): RunResult {
   const { world, prepared } = simulation;
   const { scenario } = prepared;
-  const { kind, blockers, loop } = simulation.ending();
+  const { kind, blockers, loop, atRest } = simulation.ending();
 
   const judgements = judgementsOf(simulation);
   const expectations = judgements.map(({ name, verdict, detail, declared, excused, location }) => {
     return { name, verdict, detail, declared, excused, location };
   });
   const waits = blockers.map((blocker) => waitOf(world, blocker, prepared.input.isAsBlocked(blocker)));
-  const { evictions, downtimeMs, missingReplicaMs } = harmSoFar(world, scenario.windowOpensAtMs);
-  const { cost, nodeHours, cpuHours, memoryGibHours } = costSoFar(world);
   const affected = new Map(judgements.map(({ name, against }) => [name, against]));
   const { unmodelled, notices } = doubtsOf(simulation.notices(), scenario.assume, affected);
 
@@ -129,15 +116,7 @@ export function resultOf(simulation: Run, { events = true }: ResultOptions): Run
       workloads: loop.workloads,
       evidence: loop.evidence,
     },
-    totals: {
-      cost,
-      nodeHours,
-      cpuHours,
-      memoryGibHours,
-      evictions,
-      downtime: secondsOf(downtimeMs),
-      missingReplicaTime: secondsOf(missingReplicaMs),
-    },
+    ...figuresOf(world, scenario, atRest),
     workloads: summarizeWorkloads(world),
     nodes: world.store.list("Node").map(summarizeNode),
     events: events ? runEventsOf(world.log.all()) : [],
