@@ -304,7 +304,7 @@ describe("assertScenario", () => {
 
   it.each([{ seeds: 30 }, { prove: true }])("tells a replay that works, with %o", async (options) => {
     const message = await messageOf(assertScenario(byChance, options));
-    expect(message).toContain("first is violated: Deployment/default/web: 0 of 1 run on nodes with");
+    expect(message).toContain("first is violated: at the end, Deployment/default/web: 0 of 1 run on nodes with");
     const [, key, value] = /Replay: await run\(scenario, \{ variant: "base", (\w+): (.*) \}\)/.exec(message);
     expect((await run(byChance, { [key]: JSON.parse(value) })).status).toBe("failed");
   });
@@ -325,7 +325,7 @@ variants:
     const message = await messageOf(assertScenario(await readScenario(join(folder, "s.yaml"))));
     expect(message.replaceAll(`${folder}/`, "")).toMatchInlineSnapshot(`
       "s, variant base, seed 1: not ok (ending: stuck)
-        runs (s.yaml:6:10) is violated: Deployment/default/web: 0 of 1 run; 1 not running
+        runs (s.yaml:6:10) is violated: at the end, Deployment/default/web: 0 of 1 run; 1 not running
         nothing-newly-stuck is violated: Deployment/default/web is stuck
         Deployment/default/web waits: The pod needs 2 free cpu, and no node offers that.
           because of spec.template.spec.containers[0].resources.requests.cpu (s.yaml:5:31)
@@ -333,7 +333,7 @@ variants:
         or: simsched run s.yaml --variant base --seed 1
 
       s, variant stale, seed 1: not ok (ending: settled)
-        runs (s.yaml:6:10) holds, but violates lists it: Deployment/default/web: 1 of 1 run
+        runs (s.yaml:6:10) holds, but violates lists it: at the end, Deployment/default/web: 1 of 1 run
         Replay: await run(scenario, { variant: "stale", seed: 1 })
         or: simsched run s.yaml --variant stale --seed 1"
     `);

@@ -127,6 +127,69 @@ test("a counterexample replays from the command that prove prints", async () => 
   expect([code, replayed.code, replayed.runs[0].expectations[0].verdict]).toEqual([1, 1, "violated"]);
 });
 
+test("a token is refused for any variant but its own", async () => {
+  const place = inFolder(scenario({ variants: [{ name: "slow", ...tooSlow }] }));
+  const { runs } = await simschedJson(["prove", "s.yaml", "--variant", "slow"], place);
+  const replay = ["run", "s.yaml", "--replay", runs[0].expectations[0].replay];
+  expect((await simsched([...replay, "--variant", "slow"], place)).code).toBe(1);
+  expect(await simsched(replay, place)).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/of the variant slow, not base\s+Use --variant slow/),
+  });
+});
+
+describe("variants", () => {
+  const drained = scenario({
+    workloads: [{ name: "web", replicas: 3, memory: "3Gi" }],
+    timeline: [{ at: "1m", drain: "node/worker-1" }],
+    expect: [{ name: "comes-back", scheduled: { target: "deployment/web", within: "10m" } }],
+    violates: ["comes-back"],
+    variants: [
+      { name: "uncordon", timeline: [{ at: "5m", uncordon: "node/worker-1" }] },
+      { name: "late", timeline: [{ at: "30m", uncordon: "node/worker-1" }], violates: ["comes-back"] },
+    ],
+  });
+
+  test("have their figures over one span, the same as if all had run that long", async () => {
+    const { runs } = await simschedJson(["run", "s.yaml"], inFolder(drained));
+    const { runs: longer } = await simschedJson(["run", "s.yaml"], inFolder({ ...drained, until: "30m5s" }));
+    expect(runs.map(({ span }) => [span.from, span.until])).toEqual(Array(3).fill([60, 1805]));
+    expect(runs.map(({ totals }) => totals.missingReplicaTime)).toEqual([1745, 245, 1745]);
+    for (const [at, { totals }] of runs.entries()) expect(totals.nodeHours).toBeCloseTo(longer[at].totals.nodeHours);
+    expect(runs[1].endedAt).toBeLessThan(1805);
+  });
+
+  test("count a shortage that they share from the same time", async () => {
+    const short = scenario({
+      until: "10m",
+      workloads: [{ name: "web", replicas: 4, memory: "3Gi" }],
+      timeline: [{ at: "5m", cordon: "node/worker-1" }],
+      expect: [],
+      variants: [{ name: "earlier", timeline: [{ at: "1m", cordon: "node/worker-2" }] }],
+    });
+    const { runs } = await simschedJson(["run", "s.yaml"], inFolder(short));
+    expect(runs.map(({ totals }) => totals.missingReplicaTime)).toEqual([540, 540]);
+  });
+
+  test("that are cut off early are said not to compare", async () => {
+    const cut = { ...drained, variants: [{ name: "cut", until: "61s" }, ...drained.variants] };
+    const { stdout } = await simsched(["run", "s.yaml"], inFolder(cut));
+    expect(stdout).toMatch(/Figures count until 30m5s.* cut at 1m1s stop earlier/);
+  });
+
+  test("lead to the same decision in text, Markdown and JSON, from shards too", async () => {
+    const place = inFolder(drained);
+    const { stdout } = await simsched(["run", "s.yaml", "--out", "r.md", "--out", "r.json"], place);
+    const [markdown, json] = ["r.md", "r.json"].map((file) => readFileSync(join(place.cwd, file), "utf8"));
+    for (const text of [stdout, markdown]) {
+      expect(text).toMatch(/The incident reproduces. 1 of 2 fixes holds: uncordon.*Choose uncordon.*late violates/s);
+    }
+    expect(JSON.parse(json).decisions).toMatchObject([{ scenario: "shop", choice: "uncordon" }]);
+    for (const at of [1, 2]) await simsched(["run", "s.yaml", "--shard", `${at}/2`, "--out", `${at}.json`], place);
+    expect((await simsched(["merge", "1.json", "2.json", "-o", "json"], place)).stdout).toBe(json);
+  });
+});
+
 describe("reports", () => {
   const NASTY = '<b>&"|*x*\u001b[2J\n::error::@all';
   const nasty = scenario({ ...tooSlow, description: NASTY, expect: [{ ...scenario().expect[0], name: NASTY }] });
@@ -155,7 +218,7 @@ describe("reports", () => {
         .split("\n")
         .findIndex((text) => text.includes('"expect"')) + 2;
     expect(stderr.trimEnd().split("\n")).toEqual([
-      expect.stringMatching(`^::error file=s.yaml,line=${line},col=\\d+,title=[^:]*::the rollout of`),
+      expect.stringMatching(`^::error file=s.yaml,line=${line},col=\\d+,title=[^:]*::from 1m on, the rollout of`),
     ]);
   });
 

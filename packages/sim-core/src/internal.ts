@@ -57,7 +57,7 @@ export { PLAYBACK_LIMITS, type PlaybackOptions, recordPlayback } from "./analysi
 export { INPUT_MS, latest, type Series, valueAtTime, varies } from "./analysis/playback/series.ts";
 export type { DistinctEnding } from "./analysis/prove/endings.ts";
 export { type ExpectationProof, type ProofResult, prove } from "./analysis/prove/prove.ts";
-export { replayOf } from "./analysis/prove/replay-token.ts";
+export { choicesOfToken } from "./analysis/prove/replay-token.ts";
 export { type DecisiveChoice, hasDelays } from "./analysis/sampling/counterexample.ts";
 export type { Fix } from "./analysis/suggest/fix.ts";
 export { type Suggestions, suggest } from "./analysis/suggest/suggest.ts";

@@ -19,6 +19,7 @@ import { API_VERSION } from "../output.ts";
 import { refuseOverwrites } from "../overwrites.ts";
 import { destinationsOf, outputsOf, type PublishOptions, publish, publishOptions, type Renderers } from "../publish.ts";
 import type { Outlines } from "../reports/decision.ts";
+import { decisionOn } from "../reports/decision.ts";
 import { drillRenderers } from "../reports/drill-renderers.ts";
 import { type Extent, proofRenderers, runRenderers } from "../reports/renderers.ts";
 import { scenarioReport } from "../reports/run-report.ts";
@@ -35,9 +36,10 @@ type Merger = (parts: never[], extent: Extent) => { renderers: Renderers; exitCo
 const MERGERS: Record<string, Merger> = {
   Report(parts: { runs: RunResult[]; outlines?: Outlines }[], extent) {
     const runs = interleaved(parts.map((part) => part.runs));
-    const reports = [...groupBy(runs, ({ scenario }) => scenario).values()].map((own) =>
-      scenarioReport(countedUntilOneTime(own)),
-    );
+    const reports = [...groupBy(runs, ({ scenario }) => scenario).values()].map(countedUntilOneTime).map((own) => ({
+      ...scenarioReport(own),
+      decision: extent.interrupted ? undefined : decisionOn(parts[0]!.outlines ?? [], own),
+    }));
     return { renderers: runRenderers(reports, extent), exitCode: exitCodeOf(runs, extent.interrupted) };
   },
   Proof(parts: { runs: ProofResult[] }[], extent) {

@@ -1,6 +1,7 @@
 import {
   BASE_VARIANT,
   changeRecorder,
+  choicesOfToken,
   countedFromOneTime,
   countedUntilOneTime,
   fixedTimings,
@@ -9,7 +10,6 @@ import {
   locateWaits,
   prepare,
   type RunResult,
-  replayOf,
   type ScenarioSource,
   Simulation,
   timelineLinesOf,
@@ -56,7 +56,7 @@ async function run(sources: ScenarioSource[], destinations: Destinations, option
   const [replay] =
     token === undefined
       ? []
-      : variants.map(({ scenario, source }) => replayOf(token, scenario.variant, source.variants));
+      : variants.map(({ scenario, source }) => choicesOfToken(token, scenario.variant, source.variants));
   const slowPods = replay && hasDelays(replay) ? ["the replay makes some pods slower than that"] : [];
   const scenarios = variants.map(({ scenario }) => scenario);
   const items = scenarios.flatMap(({ seed }, scenario) =>

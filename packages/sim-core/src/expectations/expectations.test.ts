@@ -56,7 +56,7 @@ describe("scheduled", () => {
   test("counts a refused ReplicaSet as a refused pod", async () => {
     const noMoreSets = { ...quota("9"), spec: { hard: { "count/replicasets.apps": "1" } } };
     expect(await judge(within("1m"), { objects: [noMoreSets], timeline: [restart] })).toMatch(
-      /^violated: the refused pod of Dep/,
+      /^violated: from 1m on, the refused pod of Dep/,
     );
   });
 
@@ -87,8 +87,10 @@ describe("available", () => {
 
   test("looks at every moment of its window, and no other", async () => {
     const all = { available: { target, atLeast: "100%" } };
-    expect(await judge(all, { timeline: [restart] })).toBe("held: never fewer than 2 Ready");
-    expect(await judge(all, recreated)).toBe("violated: Deployment/default/web had 0 Ready at 1m, and needs 2");
+    expect(await judge(all, { timeline: [restart] })).toBe("held: from 1m on, never fewer than 2 Ready");
+    expect(await judge(all, recreated)).toBe(
+      "violated: from 1m on, Deployment/default/web had 0 Ready at 1m, and needs 2",
+    );
     expect(await judge({ ...all, from: "2m" }, recreated)).toMatch(/^held/);
     expect(await judge({ ...all, from: "0s", until: "59s" }, recreated)).toMatch(/^held/);
   });
@@ -142,8 +144,12 @@ describe("checks at the end", () => {
 
   test("nodes and cost", async () => {
     const priced = { nodes: workers(2, { costPerHour: 0.1 }), until: "3h" };
-    expect(await judge({ nodes: { atMost: 1 } }, {})).toBe("violated: the cluster has 2 nodes, at most 1 allowed");
-    expect(await judge({ cost: { atMost: 0.4 }, from: "1h" }, priced)).toBe("held: the window cost 0.4 in 2h");
+    expect(await judge({ nodes: { atMost: 1 } }, {})).toBe(
+      "violated: at the end, the cluster has 2 nodes, at most 1 allowed",
+    );
+    expect(await judge({ cost: { atMost: 0.4 }, from: "1h" }, priced)).toBe(
+      "held: from 1h on, the window cost 0.4 in 2h",
+    );
     expect(await judge({ cost: { atMost: 0.4 } }, priced)).toMatch(/^violated: the window cost 0.6/);
     expect(await judge({ cost: { atMost: 0.4 } }, { until: "3h" })).toMatch(/^inconclusive: .* has no price/);
   });
@@ -151,8 +157,10 @@ describe("checks at the end", () => {
   test("drained, evictions and the replacements of evicted pods", async () => {
     const scenario = { timeline: [drain] };
     expect(await judge({ drained: { node: "worker-1", within: "1s" } }, scenario)).toMatch(/^violated: .* took 2s/);
-    expect(await judge({ evictions: { target, atMost: 0 } }, scenario)).toMatch(/^violated: 1 eviction of/);
-    expect(await judge({ evictions: { target, atMost: 0 } }, { timeline: [restart] })).toMatch(/^held: 0 evictions/);
+    expect(await judge({ evictions: { target, atMost: 0 } }, scenario)).toMatch(/^violated: from 1m on, 1 eviction of/);
+    expect(await judge({ evictions: { target, atMost: 0 } }, { timeline: [restart] })).toMatch(
+      /^held: from 1m on, 0 evictions/,
+    );
     expect(await judge({ placed: { target: { evicted: true }, nodeSelector: {} } }, scenario)).toMatch(
       /^held: .*1 of 1 run/,
     );
@@ -237,7 +245,7 @@ describe("nothing passes for want of pods", () => {
   test("when a rollout is refused or deleted", async () => {
     const check = { rolledOut: { target, within: "5m" } };
     const paused = { workloads: [running({ spec: { paused: true } })], timeline: [restart] };
-    expect(await judge(check, paused)).toMatch(/^violated: the change to .* was refused/);
+    expect(await judge(check, paused)).toMatch(/^violated: from 1m on, the change to .* was refused/);
     const deleted = { timeline: [restart, { at: "61s", delete: target }] };
     expect(await judge(check, deleted)).toMatch(/^violated: .* was deleted before its rollout finished/);
   });

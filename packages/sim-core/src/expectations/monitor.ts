@@ -125,7 +125,8 @@ export function monitorExpectation(
     }
     const reason = judgement.verdict === "held" ? whyVacuous(world) : undefined;
     if (reason) return inconclusive(reason);
-    if (judgement.verdict === "inconclusive") return judgement;
+    // A custom check's words are its author's.
+    if (judgement.verdict === "inconclusive" || expectation.check === "custom") return judgement;
     return { ...judgement, window: monitor.seesOnlyClose ? window.describeClose() : window.describe() };
   }
 

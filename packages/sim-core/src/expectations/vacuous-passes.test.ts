@@ -56,7 +56,7 @@ describe("all", () => {
     expect(await later({ all: true, except: ["pod/late"] })).toMatch(/^held/);
     const labelled = { workloads: [running({ labels: { team: "a" } }), running({ name: "old" })], timeline };
     expect(await judge({ admitted: { target: "all", field: "metadata.labels.team" } }, labelled)).toMatch(
-      /^violated: Pod\/default\/old/,
+      /^violated: from 1m on, Pod\/default\/old/,
     );
   });
 
@@ -111,7 +111,9 @@ describe("a bare pod that is lost", () => {
   });
 
   test("is not scheduled", async () => {
-    expect(await judge(checksOf("pod/a")[0], { workloads, timeline: [drain] })).toMatch(/^violated: nothing is left/);
+    expect(await judge(checksOf("pod/a")[0], { workloads, timeline: [drain] })).toMatch(
+      /^violated: from 1m on, nothing is left/,
+    );
   });
 });
 
@@ -132,7 +134,7 @@ describe("a target without pods", () => {
 
   test("is not placed if it is a Job that never ran", async () => {
     const workloads = [{ name: "batch", kind: "Job", spec: { suspend: true } }];
-    expect(await judge({ placed: { target: "job/batch" } }, { workloads })).toMatch(/^violated: no pod of/);
+    expect(await judge({ placed: { target: "job/batch" } }, { workloads })).toMatch(/^violated: at the end, no pod of/);
   });
 
   test("is not scheduled by being taken away while it waits", async () => {
@@ -243,7 +245,7 @@ describe("rolledOut", () => {
   test("is violated by a refused change that follows a good one", async () => {
     const pause = { at: "2m", patch: { target, merge: { spec: { paused: true } } } };
     const timeline = [restart, pause, { ...restart, at: "3m" }];
-    expect(await judge(check, { timeline })).toMatch(/^violated: the change to .* was refused/);
+    expect(await judge(check, { timeline })).toMatch(/^violated: from 1m on, the change to .* was refused/);
   });
 
   test("is inconclusive when a partition holds every pod back", async () => {
@@ -286,7 +288,7 @@ describe("a window that misses the timeline", () => {
     expect(await judge({ ...check, from: "5m" }, { timeline: [restart] })).toMatch(
       /^inconclusive: no request was made/,
     );
-    expect(await judge(check, { timeline: [restart] })).toBe("held: no request called a webhook");
+    expect(await judge(check, { timeline: [restart] })).toBe("held: from 1m on, no request called a webhook");
   });
 });
 

@@ -1,7 +1,7 @@
 // What every call starts from: one variant, and the caller's extensions in the engine's terms.
 import * as z from "zod";
 import { lintNotices } from "../analysis/lint/lint.ts";
-import { replayOf } from "../analysis/prove/replay-token.ts";
+import { choicesOfToken } from "../analysis/prove/replay-token.ts";
 import { type Chooser, replayChooser, seededChooser } from "../engine/choices/chooser.ts";
 import { BASE_VARIANT } from "../scenario/format/schema.ts";
 import type { Locate, Scenario as ResolvedScenario, ScenarioSource } from "../scenario/scenario.ts";
@@ -79,6 +79,7 @@ export const withWarnings = (scenario: ResolvedScenario): ResolvedScenario => ({
 
 export function chooserFor({ scenario, source }: CallContext, { seed, replay }: PlayOptions): Chooser {
   if (replay === undefined) return seededChooser(scenario.seed);
-  if (seed === undefined) return replayChooser(replayOf(replay, scenario.variant, source.variants), scenario.seed);
+  if (seed === undefined)
+    return replayChooser(choicesOfToken(replay, scenario.variant, source.variants), scenario.seed);
   throw new InputError({ message: "a replay makes all of a run's choices, so it takes no seed", mend: "Give one." });
 }

@@ -221,6 +221,8 @@ interface LayerDefinition {
 
 interface VariantDefinition extends LayerDefinition {
   extends?: string;
+  /** The variant whose fix this one tries under other conditions; `base` if it has no fix. */
+  sameFixAs?: string;
 }
 
 /** A scenario as in a file, except that `apiVersion` and `kind` may be left out. */

@@ -5,14 +5,14 @@ import { suggestionFor } from "../support/nearest.ts";
 import { BASE_VARIANT, scenarioSchema, variantSchema } from "./format/schema.ts";
 import { Section } from "./format/section.ts";
 import { type IncludeReader, type Layer, readLayer } from "./layer.ts";
-import type { VariantDefinition } from "./scenario.ts";
+import type { VariantEntry } from "./scenario.ts";
 import type { Written } from "./text/origin.ts";
 
 export interface ScenarioFile {
   name: string;
   /** Per variant, `base` first: its layers from the bottom up. */
   stacks: Map<string, Layer[]>;
-  definitions: Map<string, VariantDefinition>;
+  definitions: Map<string, VariantEntry>;
 }
 
 interface Variant {
@@ -81,7 +81,7 @@ function lineageOf(name: string, variants: ReadonlyMap<string, Variant>): Layer[
   return names.reverse().flatMap((ancestor) => stackOf(variants.get(ancestor)!.layer));
 }
 
-function definitionOf({ layer, parent, sameFixAs }: Variant): VariantDefinition {
+function definitionOf({ layer, parent, sameFixAs }: Variant): VariantEntry {
   const { description, under, include, objects, apply, patch, settings, replace } = layer;
   return {
     description,

@@ -109,7 +109,7 @@ export interface PlannedChange {
 }
 
 /** What the file says of a variant, without what it inherits. */
-export interface VariantDefinition {
+export interface VariantEntry {
   description?: string;
   parent: string;
   sameFixAs?: string;
@@ -129,7 +129,7 @@ export interface ScenarioSource {
   /** `base` first. */
   variants: readonly string[];
   /** Of all but `base`. */
-  definitions: ReadonlyMap<string, VariantDefinition>;
+  definitions: ReadonlyMap<string, VariantEntry>;
   /** The node groups that its snapshots suggest. They are not in force. */
   inferredGroups?: readonly InferredGroup[];
   /** Absent for a scenario file. */

@@ -81,6 +81,7 @@ function scenarioSection(report: ScenarioReport, scenarioCount: number, verbose:
     paragraph("", bold(name) + (description && !isBrief ? `: ${description}` : "")),
     ...sections,
     verdictTable(runTable(report).rows),
+    decision ? decisionLines(decision, isBrief) : [],
     [
       ...noticeLines(runs, verbose),
       ...(isBrief ? [] : paragraph("", variants.length > 1 ? `${basis} ${span}` : basis).map(dim)),

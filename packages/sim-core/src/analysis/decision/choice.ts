@@ -35,7 +35,7 @@ const areComparable = (a: Contender, b: Contender) =>
   a.conditions === b.conditions && new Set([...spansOf(a), ...spansOf(b)]).size === 1;
 
 const limitsOf = ({ name, limits }: Contender) =>
-  limits.length > 0 ? [`The fix of ${name} does not hold in ${listed(limits)}.`] : [];
+  limits.length > 0 ? [`${name} does not hold under the conditions of ${listed(limits)}.`] : [];
 
 export function choose(contenders: readonly Contender[]): Choice {
   const figures = figuresFor(contenders.flatMap(({ runs }) => runs.map(({ totals }) => totals)));

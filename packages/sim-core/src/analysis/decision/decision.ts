@@ -76,6 +76,7 @@ function headlineOf(base: Candidate, incident: readonly JudgedVariant[], candida
     if (candidates.length === 0) return "";
     if (holding.length === 0)
       return ` No ${noun} ${candidates.some(({ standing }) => standing === "unknown") ? "is known to hold" : "holds"}.`;
+    if (candidates.length === 1) return ` The ${noun} holds: ${holding[0]}.`;
     const verb = holding.length === 1 ? "holds" : "hold";
     return ` ${holding.length} of ${counted(candidates.length, noun, plural)} ${verb}: ${listed(holding)}.`;
   };
@@ -83,7 +84,7 @@ function headlineOf(base: Candidate, incident: readonly JudgedVariant[], candida
   if (!first)
     return base.standing === "holds"
       ? `The base meets every expectation.${tally("variant", "variants")}`
-      : `The incident does not show for certain: the base ${base.reasons[0]!.summary}.`;
+      : `The incident is not confirmed: the base ${base.reasons[0]!.summary}.`;
   const opening =
     first.status === "ok"
       ? `The incident reproduces${first === base ? "" : ` in ${first.name}`}.`

@@ -40,7 +40,7 @@ export function parseReplayToken(token: string): number[] {
 }
 
 /** The token's choices, if it is of that variant. `variants` are all that the scenario has. */
-export function replayOf(token: string, variant: string, variants: readonly string[]): number[] {
+export function choicesOfToken(token: string, variant: string, variants: readonly string[]): number[] {
   const options = parseReplayToken(token);
   const isOwner = (name: string) => token.endsWith(`-${tagOf(name)}`);
   if (isOwner(variant)) return options;

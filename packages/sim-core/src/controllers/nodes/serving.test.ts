@@ -13,7 +13,7 @@ const recover = { at: "1m45s", recover: "node/worker-1" };
 describe("a pod on a dead node", () => {
   test("stops serving when the node dies, and serves again when it is back", async () => {
     const { result, world } = await play({ ...cluster, timeline: [fail, recover] });
-    expect(result.expectations[0].detail).toBe("Deployment/default/web had 0 Ready at 1m, and needs 2");
+    expect(result.expectations[0].detail).toBe("from 1m on, Deployment/default/web had 0 Ready at 1m, and needs 2");
     expect(harmSoFar(world, 0)).toEqual({ evictions: 0, downtimeMs: 45_000, missingReplicaMs: 90_000 });
   });
 
