@@ -13,14 +13,14 @@ import {
 import { plainText } from "../output.ts";
 import type { Renderers } from "../publish.ts";
 import { drillMarkdown } from "./drill-markdown.ts";
-import { describeFix, drillClosing, drillNotes, groupLabel } from "./drill-words.ts";
+import { describeFix, drillClosing, drillNotes, fieldsToShow, groupLabel } from "./drill-words.ts";
 import { batchJson, type Extent, tableRenderers } from "./renderers.ts";
 import type { Cell, ResultTable, Row } from "./result-table.ts";
 import { type DrillStyle, drillText } from "./text/drill.ts";
 
 function rowOf(group: FindingGroup & Pick<DrillGroup, "fix">, among: readonly Finding[], isAccepted: boolean): Row {
   const { name, title, workloads, worst, fix } = group;
-  const { causes, doubts } = worst;
+  const { cause, causes, doubts } = worst;
   const sentences = [
     `${listed(workloads)}: ${groupLabel(group)}, on ${trialPhrases(findingsIn(group, among)).join("; ")}.`,
     `After ${worst.trial}, ${worst.workload}: ${worst.detail}`,
@@ -33,7 +33,10 @@ function rowOf(group: FindingGroup & Pick<DrillGroup, "fix">, among: readonly Fi
     status: statusOf([{ verdict: doubts ? "inconclusive" : "violated", excused: isAccepted || undefined }]),
     isMet: false,
     detail: sentences.flat().join(" "),
-    location: causes.flatMap(({ fields }) => fields).find(({ location }) => location)?.location,
+    location: fieldsToShow(
+      causes.flatMap(({ fields }) => fields),
+      cause,
+    )[0]?.location,
   };
   return { variant: isAccepted ? `${name}-accepted` : name, status: cell.status, cells: [cell], figures: {} };
 }

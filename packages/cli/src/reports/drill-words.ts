@@ -11,8 +11,10 @@ import {
   listed,
   notModelled,
   type Signature,
+  type WaitField,
 } from "@simsched/core/internal";
 import { commandLine } from "../command-line.ts";
+import { fewerNotices } from "./drill-notices.ts";
 import { noticeNotes } from "./notice-words.ts";
 import { formatSeconds } from "./text/time.ts";
 
@@ -41,7 +43,13 @@ export function downtimeRange(findings: readonly Finding[]): string {
 export function noteRemark(findings: readonly Finding[]): string {
   const down = findings.filter(({ problem, lasting }) => problem === "outage" && lasting);
   const count = new Set(down.map(({ workload }) => workload)).size;
-  return count > 0 ? `${count} with no Ready pod meanwhile` : downtimeRange(findings);
+  return count > 0 ? `${count} ${count === 1 ? "goes" : "go"} down` : downtimeRange(findings);
+}
+
+/** Those that have a line in a file, and first the one behind the cause. */
+export function fieldsToShow(fields: readonly WaitField[], { path }: Finding["cause"]): WaitField[] {
+  const isCause = (field: WaitField) => Number(String(field.path) === String(path));
+  return fields.filter(({ location }) => location).sort((a, b) => isCause(b) - isCause(a));
 }
 
 export function describeFix({ title, tradeOff, playedOn, leaves, doubts }: DrillFix): string {
@@ -99,13 +107,11 @@ export const drillCaveats = ({ unsettled, skipped, stale }: DrillResult): [strin
 ];
 
 export const drillBasis = ({ seed, samples, tried, heldFixed }: DrillResult): string =>
-  samples > tried
-    ? `${samples} runs from seed ${seed}: where chance could matter, other orders and slow pods were tried too, and a finding that is not "by chance" came every time. Otherwise: ${heldFixed.join("; ")}.`
-    : `One run of each, from seed ${seed}; ${heldFixed.join("; ")}.`;
+  `${samples > tried ? `${samples} runs` : "One run of each,"} from seed ${seed}; ${heldFixed.join("; ")}.`;
 
 export const drillNotes = (result: DrillResult): string[] => [
   ...result.earlier.map(({ workload, summary }) => `already so: ${workload}: ${summary}`),
   ...drillCaveats(result).map((caveat) => caveat.join(": ")),
-  ...noticeNotes([result]),
+  ...noticeNotes([fewerNotices(result)]),
   drillBasis(result),
 ];

@@ -13,11 +13,13 @@ import {
   trialPhrases,
   type Wait,
 } from "@simsched/core/internal";
+import { fewerNotices } from "../drill-notices.ts";
 import {
   describeFix,
   drillBasis,
   drillCaveats,
   drillClosing,
+  fieldsToShow,
   groupLabel,
   lookFurther,
   noteRemark,
@@ -37,8 +39,9 @@ export interface DrillStyle {
   folder?: string;
 }
 
-/** The first cause is told in full, and so are those after it until they have taken this many lines. */
-const LINES_IN_FULL = 12;
+/** The first cause is told in full, and so are those after it for as long as all fit in this many lines. */
+const LINES_IN_FULL = 18;
+const CAUSED_BY_WAITS = ["rule", "noRoom", "noOtherNode"];
 const MOST_DETAILS = 3;
 const MOST_IN_A_LIST = 10;
 
@@ -57,15 +60,17 @@ function standingOf({ problem, lasting, ready, desired, fewestReady = 0, downtim
   return `${ready} of ${desired} Ready${problem === "outage" ? ", and it does not recover" : ""}`;
 }
 
-function shortened({ details, fields, ...wait }: Wait): Wait {
+function shortened({ details, fields, ...wait }: Wait, cause: Finding["cause"]): Wait {
   const more = details.length > MOST_DETAILS ? [[dim("--verbose tells of the others")]] : [];
-  const located = fields.filter(({ location }) => location).slice(0, 1);
+  const located = fieldsToShow(fields, cause).slice(0, 1);
   return { ...wait, details: [...details.slice(0, MOST_DETAILS - more.length), ...more], fields: located };
 }
 
 function inFull(group: DrillGroup, findings: readonly Finding[], { verbose, folder }: DrillStyle): string[] {
   const { title, workloads, worst, fix } = group;
-  const { trial, workload, causes, detail, why, doubts } = worst;
+  const { trial, workload, cause, detail, why, doubts } = worst;
+  // Where replicas went down together, what they wait for afterwards is not the cause.
+  const waits = why && !CAUSED_BY_WAITS.includes(cause.type) ? [] : worst.causes;
   const own = findingsIn(group, findings);
   const lead = (word: string) => `  ${word}  `;
   const others = workloads.slice(1);
@@ -74,8 +79,8 @@ function inFull(group: DrillGroup, findings: readonly Finding[], { verbose, fold
     ...paragraph(`${labelOf(group)}  `, `${bold(workload)}: ${standingOf(worst)}`),
     ...(others.length > 0 ? paragraph(lead(dim("and")), listed(others, verbose ? all : 3)) : []),
     ...paragraph(lead(dim("on ")), bold(trialPhrases(own, verbose ? all : undefined).join("; "))),
-    ...paragraph(lead(dim("why")), causes.length > 0 ? `${title}.${after}` : `${title}. ${why || detail}`),
-    ...causes.flatMap((cause) => waitLines(verbose ? cause : shortened(cause), 7)),
+    ...paragraph(lead(dim("why")), waits.length > 0 ? `${title}.${after}` : `${title}. ${why || detail}`),
+    ...waits.flatMap((wait) => waitLines(verbose ? wait : shortened(wait, cause), 7)),
     ...(doubts ? paragraph(lead(yellow("but")), `${notModelled(doubts)}, and might prevent it.`) : []),
     ...(fix
       ? paragraph(lead(green("fix")), describeFix(fix))
@@ -99,8 +104,9 @@ function inBrief(groups: readonly DrillGroup[]): string[] {
 function groupSections({ groups, findings }: DrillResult, style: DrillStyle): string[][] {
   const told: string[][] = [];
   for (const group of groups) {
-    if (!style.verbose && told.flat().length >= LINES_IN_FULL) break;
-    told.push(inFull(group, findings, style));
+    const lines = inFull(group, findings, style);
+    if (!style.verbose && told.length > 0 && told.flat().length + lines.length > LINES_IN_FULL) break;
+    told.push(lines);
   }
   return [...told, inBrief(groups.slice(told.length))];
 }
@@ -111,10 +117,9 @@ function noteLine(note: DrillGroup, findings: readonly Finding[], verbose: boole
   const lead = `${note.title}${remark && ` (${remark})`}: `;
   if (verbose) return paragraph("  ", lead + listed(note.workloads, all));
   const names = note.workloads.map(nameOfRef);
-  const fitting = [4, 3, 2]
-    .map((most) => listed(names, most))
-    .find((list) => `  ${lead}${list}`.length <= screenWidth());
-  return paragraph("  ", lead + (fitting ?? (names.length > 1 ? counted(names.length, "workload") : names[0])));
+  const shortestFirst = names.toSorted((a, b) => a.length - b.length);
+  const lists = [...[4, 3, 2].map((most) => listed(names, most)), listed(shortestFirst, 2)];
+  return paragraph("  ", lead + (lists.find((list) => `  ${lead}${list}`.length <= screenWidth()) ?? lists.at(-1)));
 }
 
 function noteSection({ notes, findings }: DrillResult, verbose: boolean): string[] {
@@ -140,7 +145,11 @@ export function drillText(result: DrillResult, interrupted: boolean, style: Dril
     ...groupSections(result, style),
     noteSection(result, verbose),
     stuckSection(yellow("ALREADY STUCK"), result.earlier, "before any disruption", verbose),
-    [...columns(caveats), ...noticeLines([result], verbose), ...paragraph("", drillBasis(result)).map(dim)],
+    [
+      ...columns(caveats),
+      ...noticeLines([verbose ? result : fewerNotices(result)], verbose),
+      ...paragraph("", drillBasis(result)).map(dim),
+    ],
     paragraph("", `${statusWord(status)}: ${closing}`),
   ]);
 }

@@ -1,6 +1,7 @@
 // Why a finding came about. Findings with the same cause are told, exported and fixed as one.
 
-import { nameOfRef } from "../../../api/ref.ts";
+import { kindOfRef, nameOfRef, type Ref } from "../../../api/ref.ts";
+import type { FieldPath } from "../../../support/input-error.ts";
 import { own } from "../../../support/json.ts";
 
 /** How Kubernetes works, and no mistake in this cluster. */
@@ -46,13 +47,17 @@ export interface FindingCause {
   rule?: string;
   /** What would have to change: an object, or for `noRoom` the node pools. Without it, the cause is the cluster's. */
   of?: string;
+  /** For the type `rule`: which of the `fields` in the finding's `causes` it is. */
+  path?: FieldPath;
 }
 
 export const causeKey = ({ type, rule, of }: FindingCause): string => [type, rule, of].filter(Boolean).join(" ");
 
 export const isTrueOfEveryCluster = ({ cause }: { cause: FindingCause }): boolean => cause.type in OF_EVERY_CLUSTER;
 
-export function titleOf({ type, rule, of }: FindingCause): string {
+export function titleOf({ type, rule, of }: FindingCause, workloads: readonly Ref[]): string {
+  if (type === "deadNode" && workloads.some((workload) => kindOfRef(workload) !== "StatefulSet"))
+    return "A pod with a fixed name waits on a dead node until the node is deleted";
   if (type === "noRoom" && of) return `The nodes of ${of} have too little room`;
   if (rule) return own(RULES, rule) ?? `Pods are held up by ${rule}`;
   return { ...OF_EVERY_CLUSTER, ...WEAKNESSES }[type];

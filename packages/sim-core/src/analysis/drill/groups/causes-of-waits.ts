@@ -25,7 +25,12 @@ const ROOTS_FIRST: BlockedAs[] = ["refused", "stranded", "notReady", "drainBlock
 /** A policy that gives the pod a field is the cause, and not each workload that gets it. */
 function ruleCause(world: World, blocker: Blocker, rule: string): FindingCause {
   const field = waitOf(world, blocker, false).fields[0];
-  return { type: "rule", rule, of: field?.setBy?.object ?? field?.object ?? blocker.workload };
+  return {
+    type: "rule",
+    rule,
+    of: field?.setBy?.object ?? field?.object ?? blocker.workload,
+    ...(field && { path: field.path }),
+  };
 }
 
 function isZoneRule(pod: Pod, { plugin, reason, field = [] }: RejectedBy): boolean {

@@ -46,14 +46,12 @@ function causeOfLoss(aftermath: Aftermath, { workload: of, desired, fewestReady 
 
 const isLoss = ({ problem }: Problem) => problem === "outage" || problem === "degraded";
 
-/** All that lasts has one cause. Waiting for a lost node is usual, but having no replicas elsewhere meanwhile is not. */
+/** All that lasts for one workload has one cause. */
 function lastingCause(aftermath: Aftermath, problems: readonly Problem[], blockers: readonly Blocker[]): FindingCause {
-  const { workload, desired } = problems[0]!;
-  const loss = problems.find((problem) => problem.lasting && isLoss(problem));
-  if (loss && kindOfRef(workload) === "Pod") return { type: "noController" };
+  const { workload } = problems[0]!;
+  if (kindOfRef(workload) === "Pod" && problems.some(isLoss)) return { type: "noController" };
   if (blockers.length === 0) return { type: "unknown", of: workload };
-  const cause = causeOfWaits(aftermath.world, blockers, aftermath.disruption);
-  return loss && desired > 1 && isTrueOfEveryCluster({ cause }) ? causeOfLoss(aftermath, loss) : cause;
+  return causeOfWaits(aftermath.world, blockers, aftermath.disruption);
 }
 
 function safeguardsOf(before: World, { workload, desired }: Problem): Safeguard[] {
@@ -74,9 +72,12 @@ export function withCauses<Found extends Problem>(
   blockers: readonly Blocker[],
 ): (Found & Pick<Finding, "cause" | "safeguards">)[] {
   const lasting = once(() => lastingCause(aftermath, problems, blockers));
+  // To wait for a lost node is usual, but to have too few replicas elsewhere meanwhile is not.
+  const isOfLayout = (problem: Problem) =>
+    isLoss(problem) && problem.desired > 1 && isTrueOfEveryCluster({ cause: lasting() });
   return problems.map((problem) => ({
     ...problem,
-    cause: problem.lasting ? lasting() : causeOfLoss(aftermath, problem),
+    cause: problem.lasting && !isOfLayout(problem) ? lasting() : causeOfLoss(aftermath, problem),
     safeguards: safeguardsOf(aftermath.before, problem),
   }));
 }

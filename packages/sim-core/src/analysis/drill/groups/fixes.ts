@@ -34,7 +34,7 @@ const EFFORTS = [
   {
     upToPods: 300,
     groups: 3,
-    seeds: 10,
+    seeds: 25,
     changes: 8,
     drills: 3,
     alsoOn: ["restart", "drain node", "fail node", "fail zone"],

@@ -24,10 +24,11 @@ export function groupFindings(findings: readonly Finding[]): FindingGroup[] {
   return [...groupBy(ranked(findings), ({ cause }) => causeKey(cause)).values()].map((same) => {
     const worst = same[0]!;
     const alongside = same.filter(({ trial, workload }) => trial === worst.trial && workload === worst.workload);
+    const workloads = [...new Set(same.map(({ workload }) => workload))];
     return {
       name: nameOf(worst),
-      title: titleOf(worst.cause),
-      workloads: [...new Set(same.map(({ workload }) => workload))],
+      title: titleOf(worst.cause, workloads),
+      workloads,
       problems: [...new Set(alongside.sort(worstFirst).map(({ problem }) => problem))],
       worst,
     };
