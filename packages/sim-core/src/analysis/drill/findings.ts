@@ -149,7 +149,10 @@ export function findingsOf(origin: SettledCluster, disruption: PlannedDisruption
 
   const others = [...new Set([...fresh.keys(), ...outages.keys(), ...dips.keys()])].flatMap((workload) => {
     const blockers = fresh.get(workload) ?? [];
-    return withCauses({ before, world, disruption }, harmsTo(workload, blockers), blockers);
+    // A rollout may stall for what held its pods up before the trial.
+    const isOnlyStalled = blockers.length > 0 && blockers.every(({ problem }) => problem === "rolloutStalled");
+    const behind = isOnlyStalled ? trialEnd.blockers.filter((blocker) => blocker.workload === workload) : blockers;
+    return withCauses({ before, world, disruption }, harmsTo(workload, blockers), behind);
   });
   return [...failed, ...others];
 }

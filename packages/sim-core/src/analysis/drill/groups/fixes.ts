@@ -39,7 +39,7 @@ const EFFORTS = [
     drills: 3,
     alsoOn: ["restart", "drain node", "fail node", "fail zone"],
   },
-  { upToPods: Number.POSITIVE_INFINITY, groups: 1, seeds: 2, changes: 3, drills: 1, alsoOn: [] },
+  { upToPods: Number.POSITIVE_INFINITY, groups: 2, seeds: 2, changes: 3, drills: 1, alsoOn: [] },
 ];
 
 type Effort = (typeof EFFORTS)[number];
