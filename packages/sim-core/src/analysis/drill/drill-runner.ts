@@ -88,7 +88,7 @@ export class DrillRunner {
   }
 
   private constructor(scenario: Scenario, start: SettledCluster, options: PlanOptions) {
-    const apply = applyDisruption(start.simulation.prepared.scenario.applied);
+    const apply = applyDisruption(start.simulation.prepared.scenario.applied, options.restartFirst);
     const cluster = apply ? asSettled(playDisruption(start, apply)) : start;
     this.scenario = scenario;
     this.start = start;

@@ -23,6 +23,8 @@ export interface PlanOptions {
   pairs?: boolean;
   /** Also raise CPU and memory by this much: of each workload alone, and of all at once. */
   growPercent?: number;
+  /** Restart these along with the apply, so that all trials start from their new pods. */
+  restartFirst?: readonly Ref[];
 }
 
 /** Positions among the plan's moves: one, or a pair in order. */
@@ -72,9 +74,13 @@ function growthsOf(workloads: readonly Workload[], percent: number): PlannedDisr
   return each.length > 1 ? [...each, all] : each;
 }
 
-export function applyDisruption(objects: readonly KubeObject[]): PlannedDisruption | undefined {
-  const disruption = { name: "apply the manifests", kind: "apply", rollouts: objects.map(refOf), nodes: [] };
-  return objects.length > 0 ? { ...disruption, actions: [{ apply: objects }] } : undefined;
+export function applyDisruption(
+  objects: readonly KubeObject[],
+  restarts: readonly Ref[] = [],
+): PlannedDisruption | undefined {
+  const actions = [...(objects.length > 0 ? [{ apply: objects }] : []), ...restarts.map((restart) => ({ restart }))];
+  const rollouts = [...objects.map(refOf), ...restarts];
+  return actions.length > 0 ? { name: "apply the manifests", kind: "apply", actions, rollouts, nodes: [] } : undefined;
 }
 
 /** The part of the move that concerns the workload, as a report gives it. */

@@ -83,8 +83,8 @@ export interface DrillFix {
   title: string;
   /** What it gives up. */
   tradeOff?: string;
-  /** The keys of a variant that makes the change. */
-  variant: Edits;
+  /** The keys of a variant that makes the change. Its timeline restarts the pods that have to move. */
+  variant: Edits & { timeline?: JsonMap[] };
   /** The trials that were played with it. */
   playedOn: string[];
   /** Those of them in which some of the harm remains. */

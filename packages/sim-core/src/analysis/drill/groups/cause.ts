@@ -55,6 +55,9 @@ export const causeKey = ({ type, rule, of }: FindingCause): string => [type, rul
 
 export const isTrueOfEveryCluster = ({ cause }: { cause: FindingCause }): boolean => cause.type in OF_EVERY_CLUSTER;
 
+/** It is about where pods run now, so no change helps before they are replaced. */
+export const isOfPlacement = ({ type }: FindingCause): boolean => type === "sharedNode" || type === "sharedZone";
+
 export function titleOf({ type, rule, of }: FindingCause, workloads: readonly Ref[]): string {
   if (type === "deadNode" && workloads.some((workload) => kindOfRef(workload) !== "StatefulSet"))
     return "A pod with a fixed name waits on a dead node until the node is deleted";

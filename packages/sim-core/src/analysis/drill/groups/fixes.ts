@@ -1,6 +1,6 @@
 // A fix for each of the first few groups: proposed by the rules of `suggest`, and then played.
 
-import { kindOfRef } from "../../../api/ref.ts";
+import { kindOfRef, refOf } from "../../../api/ref.ts";
 import { ZONE_LABEL } from "../../../api/well-known.ts";
 import { workloadKindOf } from "../../../api/workload-kind.ts";
 import { seededChooser } from "../../../engine/choices/chooser.ts";
@@ -12,12 +12,13 @@ import { Simulation } from "../../../simulation/simulation.ts";
 import { InputError } from "../../../support/input-error.ts";
 import { type JsonMap, valueAt } from "../../../support/json.ts";
 import { changesFor } from "../../suggest/candidates.ts";
-import { type ProposedChange, reachingTimeline } from "../../suggest/change.ts";
+import { type Edits, type ProposedChange, reachingTimeline } from "../../suggest/change.ts";
 import { Incident } from "../../suggest/incident.ts";
 import { outcomeOf } from "../../suggest/outcome.ts";
 import { DrillRunner } from "../drill-runner.ts";
 import type { PlanOptions } from "../plan.ts";
 import type { DrillFix, DrillGroup, DrillResult } from "../result.ts";
+import { isOfPlacement } from "./cause.ts";
 import { type Ailment, checkFix } from "./fix-check.ts";
 import { findingsIn } from "./groups.ts";
 import { seedShowing } from "./reproduction.ts";
@@ -80,17 +81,29 @@ const raisesPriority = ({ edits }: ProposedChange) =>
 
 async function fixFor(group: DrillGroup, ailment: Ailment, drilled: Drilled, effort: Effort) {
   const { source, runner, options, extensions } = drilled;
-  const { replay } = group;
+  const { replay, worst } = group;
   const resolve = (fields: JsonMap) => source.resolve(runner.scenario.variant, fields);
   const seed = seedShowing(await prepare(resolve(replay).scenario, extensions), replay.seed, effort.seeds);
   if (seed === undefined) return undefined;
   const resolved = resolve(incidentFields(group));
   const incident = await Incident.of(resolved, await prepare(resolved.scenario, extensions), startingAt(seed));
 
+  /** A variant's patch leaves running pods where they are, and a user's change would roll them out. */
+  const restartsFor = ({ patch }: Edits) =>
+    isOfPlacement(worst.cause) && patch && runner.scenario.existing.some((object) => refOf(object) === worst.workload)
+      ? [worst.workload]
+      : [];
+
+  function variantOf({ edits }: ProposedChange): DrillFix["variant"] {
+    const timeline = restartsFor(edits).map((restart) => ({ at: "0s", restart }));
+    return timeline.length > 0 ? { ...edits, timeline } : edits;
+  }
+
   /** As the exported scenario will play it. */
-  async function replayWith({ edits }: ProposedChange) {
-    const patch = [...(replay.patch ?? []), ...(edits.patch ?? [])];
-    const prepared = await prepare(resolve({ ...replay, ...edits, seed, patch }).scenario, extensions);
+  async function replayWith(variant: DrillFix["variant"]) {
+    const patch = [...(replay.patch ?? []), ...(variant.patch ?? [])];
+    const timeline = [...(variant.timeline ?? []), ...replay.timeline];
+    const prepared = await prepare(resolve({ ...replay, ...variant, seed, patch, timeline }).scenario, extensions);
     const { simulated, expectations, unmodelled } = await outcomeOf(prepared, startingAt(seed!));
     if (simulated[0]!.verdict !== "held") return undefined;
     const doubts = idsOf(unmodelled.filter(({ affects }) => affects.length > 0));
@@ -102,7 +115,11 @@ async function fixFor(group: DrillGroup, ailment: Ailment, drilled: Drilled, eff
 
   async function drillWith({ edits }: ProposedChange) {
     const scenario = { ...resolve({ ...edits }).scenario, seed: runner.scenario.seed };
-    return checkFix(runner, await DrillRunner.of(scenario, options, extensions), ailment);
+    return checkFix(
+      runner,
+      await DrillRunner.of(scenario, { ...options, restartFirst: restartsFor(edits) }, extensions),
+      ailment,
+    );
   }
 
   const queue = changesFor(incident)
@@ -111,7 +128,7 @@ async function fixFor(group: DrillGroup, ailment: Ailment, drilled: Drilled, eff
   let best: { fix: DrillFix; flaws: number } | undefined;
   for (let [at, drills] = [0, 0]; at < Math.min(queue.length, effort.changes) && drills < effort.drills; at++) {
     const change = reachingTimeline(queue[at]!, incident.appliedLater);
-    const replayed = await unlessInvalid(replayWith(change));
+    const replayed = await unlessInvalid(replayWith(variantOf(change)));
     if (replayed) drills++;
     const check = replayed && (await unlessInvalid(drillWith(change)));
     if (!check) {
@@ -120,7 +137,8 @@ async function fixFor(group: DrillGroup, ailment: Ailment, drilled: Drilled, eff
     }
     const { bringsOutage, ...played } = check;
     const flaws = played.leaves.length + Number(bringsOutage);
-    const { title, tradeOff, edits: variant } = change;
+    const { title, tradeOff } = change;
+    const variant = variantOf(change);
     if (!best || flaws < best.flaws) best = { fix: { title, tradeOff, variant, ...played, ...replayed }, flaws };
     if (flaws === 0) break;
   }

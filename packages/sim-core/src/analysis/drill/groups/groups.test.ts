@@ -67,7 +67,8 @@ describe("what is true of every cluster", () => {
     ["a zonal volume", onZonalDisk, ["oneReplica", "zonalVolume"]],
   ])("is a note, and still fails the drill: %s", async (_, scenario, expected) => {
     const { groups, notes, findings, status } = await drilled(scenario);
-    expect([causesOf(groups), causesOf(notes).sort(), status]).toEqual([[], expected, "failed"]);
+    expect(causesOf(groups).join()).toBe("");
+    expect([causesOf(notes).sort(), status]).toEqual([expected, "failed"]);
     expect(notes.flatMap((note) => findingsIn(note, findings))).toHaveLength(findings.length);
   });
 
@@ -96,13 +97,19 @@ describe("what is true of every cluster", () => {
       "a zone spread that would let the pod move, if there were room",
       {
         nodes: zoned.map((entry) => ({ ...entry, count: 1, name: `${entry.zone}z` })),
-        workloads: [{ name: "web", replicas: 2, memory: "3Gi", pod: spreadOver(ZONE) }, { name: "big", memory: "3Gi" }],
+        workloads: [
+          { name: "web", replicas: 2, memory: "3Gi", pod: spreadOver(ZONE) },
+          { name: "big", memory: "3Gi" },
+        ],
       },
       "noRoom",
     ],
     [
       "a Deployment that tolerates a dead node for ever",
-      { nodes: flat(3), workloads: [web(["n-1", "n-2"], { pod: { tolerations: [{ operator: "Exists", effect: "NoExecute" }] } })] },
+      {
+        nodes: flat(3),
+        workloads: [web(["n-1", "n-2"], { pod: { tolerations: [{ operator: "Exists", effect: "NoExecute" }] } })],
+      },
       "rule NodeNotReady",
     ],
     [
@@ -140,7 +147,11 @@ describe("groups", () => {
 
   it("lay a blocked drain to the room that the evicted pod lacks, and not to its budget", async () => {
     const workloads = [web(["n-1", "n-1", "n-2", "n-2"], { memory: "2Gi" })];
-    const { groups, findings } = await drilled({ nodes: flat(2), workloads, objects: [budget("web", { maxUnavailable: 1 })] });
+    const { groups, findings } = await drilled({
+      nodes: flat(2),
+      workloads,
+      objects: [budget("web", { maxUnavailable: 1 })],
+    });
     expect(findings.map(({ problem }) => problem)).toContain("drainBlocked");
     expect(causesOf(groups)).toEqual(["noRoom"]);
   });
@@ -186,9 +197,13 @@ describe("a fix", () => {
     const [{ fix, replay, worst }] = (await withItsFixes(scenario)).groups;
     expect(fix.title).toBe(title);
     const source = sourceOf(scenario);
-    const again = await drill(source.resolve("base", fix.variant).scenario);
+    const { timeline = [], ...edits } = fix.variant;
+    const restartFirst = timeline.map(({ restart }) => restart);
+    const again = await drill(source.resolve("base", edits).scenario, { restartFirst });
     expect(causesOf(again.groups)).not.toContain(causeKey(worst.cause));
-    const prepared = await prepare(source.resolve("base", { ...replay, ...fix.variant }).scenario);
+    const prepared = await prepare(
+      source.resolve("base", { ...replay, ...edits, timeline: [...timeline, ...replay.timeline] }).scenario,
+    );
     expect(new Simulation(prepared, seededChooser(replay.seed)).run().judgements()[0].verdict).toBe("held");
   });
 

@@ -13,10 +13,14 @@ import { InputError } from "../../../support/input-error.ts";
 import type { JsonMap } from "../../../support/json.ts";
 import type { DrillRunner, Played } from "../drill-runner.ts";
 import type { DrillFix, DrillGroup, DrillProblem, Finding, Replay } from "../result.ts";
+import { isOfPlacement } from "./cause.ts";
 
 const SEEDS_TRIED = 25;
 /** Time past the end of the trial, in which a problem that would clear by itself may do so. */
 const GRACE_MINUTES = 10;
+
+/** Time before the disruption, in which a fix can move pods. */
+const ROLLOUT_MINUTES = 30;
 
 const EXPECTATION_NAMES: Record<DrillProblem, string> = {
   outage: "stays-up",
@@ -54,7 +58,8 @@ function isViolated(simulation: Simulation): boolean {
 }
 
 export function replayOf({ scenario, cluster, plan }: DrillRunner, { item, result }: Played, finding: Finding): Replay {
-  const times = result.timesMs.map((atMs) => Math.ceil(atMs / MINUTE_MS));
+  const delay = isOfPlacement(finding.cause) ? ROLLOUT_MINUTES : 0;
+  const times = result.timesMs.map((atMs) => delay + Math.ceil(atMs / MINUTE_MS));
   const endsAt = times.at(-1)! + GRACE_MINUTES;
   const name = EXPECTATION_NAMES[finding.problem];
   const cronJobs = cluster.simulation.world.store.list("CronJob").map(refOf);
