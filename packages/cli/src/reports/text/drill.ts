@@ -7,6 +7,7 @@ import {
   type Finding,
   findingsIn,
   groupBy,
+  holderRows,
   listed,
   nameOfRef,
   notModelled,
@@ -60,10 +61,15 @@ function standingOf({ problem, lasting, ready, desired, fewestReady = 0, downtim
   return `${ready} of ${desired} Ready${problem === "outage" ? ", and it does not recover" : ""}`;
 }
 
-function shortened({ details, fields, ...wait }: Wait, cause: Finding["cause"]): Wait {
-  const more = details.length > MOST_DETAILS ? [[dim("--verbose tells of the others")]] : [];
-  const located = fieldsToShow(fields, cause).slice(0, 1);
-  return { ...wait, details: [...details.slice(0, MOST_DETAILS - more.length), ...more], fields: located };
+/** The nodes that come nearest, what holds most of their room, and the field to look at. */
+function shortened(wait: Wait, cause: Finding["cause"]): Wait {
+  const { details, holders, workload, fields } = wait;
+  const held = holderRows(holders, workload);
+  const nodes = details.slice(0, details.length - held.length);
+  const most = held.length > 0 ? 1 : MOST_DETAILS;
+  const shown = [...nodes.slice(0, most), ...held.slice(0, MOST_DETAILS - most)];
+  const more = shown.length < details.length ? [[dim("--verbose has more")]] : [];
+  return { ...wait, details: [...shown, ...more], fields: fieldsToShow(fields, cause).slice(0, 1) };
 }
 
 function inFull(group: DrillGroup, findings: readonly Finding[], { verbose, folder }: DrillStyle): string[] {
@@ -86,7 +92,7 @@ function inFull(group: DrillGroup, findings: readonly Finding[], { verbose, fold
       ? paragraph(lead(green("fix")), describeFix(fix))
       : paragraph(
           lead(dim("fix")),
-          `${fix === null ? "None found yet" : "Not sought"}: ${lookFurther(group, folder)}`,
+          `${fix === null ? "None found" : "Not looked for"}. To look further, ${lookFurther(group, folder)}`,
         )),
   ];
 }

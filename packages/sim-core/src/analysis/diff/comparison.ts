@@ -81,7 +81,9 @@ export function worseningsOf(
 /** From the findings of each sample: the worst of each signature and cause. */
 export function formsOf(samples: readonly (readonly DiffFinding[])[]): DiffFinding[] {
   const keysBySample = samples.map((findings) => new Set(findings.map(keyOf)));
-  const forms = groupBy(samples.flat().sort(worstFirst), (finding) => `${keyOf(finding)}\n${finding.rules}`);
+  const forms = groupBy(samples.flat().sort(worstFirst), (finding) =>
+    [keyOf(finding), finding.rules, isTrueOfEveryCluster(finding)].join("\n"),
+  );
   return [...forms.values()].map(([worst]) =>
     keysBySample.every((keys) => keys.has(keyOf(worst!))) ? worst! : { ...worst!, byChance: true },
   );

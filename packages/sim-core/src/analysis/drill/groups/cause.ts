@@ -8,6 +8,7 @@ import { own } from "../../../support/json.ts";
 const OF_EVERY_CLUSTER = {
   oneReplica: "A workload with one replica is down while its pod is replaced",
   deadNode: "A StatefulSet waits on a dead node until the node is deleted",
+  volumeOnDeadNode: "A ReadWriteOnce volume stays on a dead node until the node is deleted",
   zoneSpread: "A hard zone spread cannot be met until a lost zone is back",
   zonalVolume: "A pod waits for its volume until a lost zone is back",
 };

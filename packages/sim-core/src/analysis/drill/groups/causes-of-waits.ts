@@ -1,6 +1,7 @@
 // The cause of a problem that lasts, from what the workload waits for.
 
 import { isTerminating } from "../../../api/pod/state.ts";
+import type { Ref } from "../../../api/ref.ts";
 import { makeRef, nodeRef } from "../../../api/ref.ts";
 import type { Node } from "../../../api/shapes/node.ts";
 import type { Pod } from "../../../api/shapes/pod.ts";
@@ -8,6 +9,7 @@ import type { PersistentVolumeClaim } from "../../../api/shapes/storage.ts";
 import { isBound } from "../../../api/storage/claims.ts";
 import { NODE_GROUP_ANNOTATION, ZONE_LABEL } from "../../../api/well-known.ts";
 import { traitsOf } from "../../../api/workload.ts";
+import { otherNodesAttached } from "../../../controllers/volumes/attachments.ts";
 import type { BlockedAs, Blocker, RejectedBy } from "../../../engine/blocker.ts";
 import type { World } from "../../../engine/world.ts";
 import { fieldBehind } from "../../../scheduler/explain/pending-pods.ts";
@@ -83,14 +85,22 @@ function whyPending(world: World, blocker: Blocker, { kind, nodes }: PlannedDisr
   return ruleCause(world, { ...blocker, fields: field && [fieldBehind(world.store, pod, field)] }, plugin);
 }
 
+function isAttachedOnlyTo(world: World, { fields, pods }: Blocker, nodes: readonly Ref[]): boolean {
+  const { nodeName } = world.store.get<Pod>(pods![0]!)!.spec;
+  return otherNodesAttached(world, fields![0]!.object, nodeName!).every((name) => nodes.includes(nodeRef(name)));
+}
+
 function causeOfWait(world: World, blocker: Blocker, disruption: PlannedDisruption): FindingCause {
   const { workload, problem, rules, pods = [], rejections } = blocker;
   if (rejections) return whyPending(world, blocker, disruption);
   const [rule = problem] = rules;
+  const isFailure = disruption.kind.startsWith("fail ");
+  if (rule === "MultiAttach" && isFailure && isAttachedOnlyTo(world, blocker, disruption.nodes))
+    return { type: "volumeOnDeadNode" };
   if (rule !== "NodeNotReady") return ruleCause(world, blocker, rule);
   // An operator's pods keep their names too, and only then does a terminating pod hold anything up.
   const keepsNames = traitsOf(workload)?.hasStableNames || pods.every((pod) => isTerminating(world.store.get(pod)!));
-  const isAsDesigned = problem === "notReady" && keepsNames && disruption.kind.startsWith("fail ");
+  const isAsDesigned = problem === "notReady" && keepsNames && isFailure;
   return isAsDesigned ? { type: "deadNode" } : { type: "rule", rule };
 }
 

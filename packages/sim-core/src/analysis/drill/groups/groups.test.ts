@@ -64,7 +64,7 @@ describe("what is true of every cluster", () => {
       { nodes: zoned, workloads: [web(["a-1", "b-1", "c-1"], { pod: spreadOver(ZONE) })] },
       ["zoneSpread"],
     ],
-    ["a zonal volume", onZonalDisk, ["oneReplica", "zonalVolume"]],
+    ["a zonal volume", onZonalDisk, ["oneReplica", "volumeOnDeadNode", "zonalVolume"]],
   ])("is a note, and still fails the drill: %s", async (_, scenario, expected) => {
     const { groups, notes, findings, status } = await drilled(scenario);
     expect(causesOf(groups).join()).toBe("");
