@@ -47,7 +47,7 @@ describe.skipIf(process.platform === "win32")("snapshot", { timeout: 120_000 }, 
     const { apiVersion, kind, spec } = dumped().find((item) => item.kind === "StatefulSet");
     const input = JSON.stringify({ apiVersion, kind, metadata: { name: "db" }, spec });
     const { stdout } = await simsched(["run", "snapshot.json", "--apply", "-"], { ...cluster, input });
-    expect(stdout).toContain("the manifests of StatefulSet/default/db are taken to change them");
+    expect(stdout).toContain("the manifests of StatefulSet/default/db are assumed to change them");
   });
 
   it("keeps the path of the server's URL, and does without a version that is kept back", async () => {

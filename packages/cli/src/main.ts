@@ -36,7 +36,7 @@ const COMMANDS = [
 ];
 
 const program = new Command("simsched")
-  .description("Replays a Kubernetes incident in virtual time, and tells whether a fix meets its acceptance criteria.")
+  .description("Simulates a Kubernetes cluster, to check a change before you merge it, replay an incident, or prove a fix.")
   .version(VERSION)
   .showHelpAfterError("(add --help for usage)")
   .exitOverride();

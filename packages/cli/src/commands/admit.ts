@@ -62,10 +62,10 @@ async function admit(paths: string[], flags: AdmitFlags): Promise<void> {
 export function admitCommand(): Command {
   const command = new Command("admit")
     .summary("show what admission does to manifests, and which rule does it")
-    .description("Creates each object, and each workload's first pod, against a cluster that stands still.")
+    .description("Sends each object, and each workload's first pod, through admission. Nothing is scheduled.")
     .argument("<manifests...>", "files or folders of objects to create; - reads standard input")
-    .option("--with <files...>", "what the cluster holds: policies, classes, limits, quotas, namespaces")
-    .option("--policies-only", "run the policy engines alone, as `kyverno apply` does")
+    .option("--with <files...>", "what is already in the cluster: policies, classes, limits, quotas, namespaces")
+    .option("--policies-only", "run only the policy engines, as `kyverno apply` does")
     .addOption(namespaceOption())
     .addOption(chartsOption())
     .addOption(networkOption())
@@ -73,11 +73,11 @@ export function admitCommand(): Command {
     .addOption(asGroupOption())
     .addOption(assumeOption())
     .addOption(kubernetesOption())
-    .option("-v, --verbose", "also list what every object gets, such as API defaults")
+    .option("-v, --verbose", "also show routine changes, such as API defaults")
     .addOption(outputOption())
     .action(admit);
   return withExamples(command, {
     "What do my policies do to this Deployment and its pods?": "simsched admit web.yaml --with policies/",
-    "Would a rendered chart get in?": "helm template ./chart | simsched admit - --with dump.yaml",
+    "Would a rendered chart be admitted?": "helm template ./chart | simsched admit - --with dump.yaml",
   });
 }

@@ -55,8 +55,8 @@ export function withBatchOptions(command: Command): Command {
     networkOption(),
     ...publishOptions(),
     workersOption(),
-    new Option("--shard <i/n>", "do only this share of the work; `merge` joins the shares' JSON").argParser(parseShard),
-    new Option("-w, --watch", "do it again whenever an input file changes"),
+    new Option("--shard <i/n>", "do part i of n of the work; `merge` joins the parts' JSON").argParser(parseShard),
+    new Option("-w, --watch", "run again whenever an input file changes"),
   ];
   return options.reduce((withEarlier, option) => withEarlier.addOption(option), command);
 }

@@ -78,14 +78,14 @@ async function answer(paths: string[], options: CapacityOptions): Promise<void> 
 
 export function capacityCommand(): Command {
   const command = new Command("capacity")
-    .summary("how many replicas fit, how few nodes suffice, how much room is left")
+    .summary("find how many replicas fit, how few nodes are enough, or what is free")
     .description(
-      "Finds the most replicas that all run, or the fewest nodes with which every pod runs, with the expectations holding. With no question, shows the room that is left.",
+      "Finds the most replicas, or the fewest nodes, with which every pod runs and the expectations hold. With no flags, shows the free capacity.",
     )
     .argument("<scenario...>", "a scenario file, plain manifests, a folder, or - for standard input")
-    .addOption(new Option("--replicas-of <workload>", "the most replicas of this workload").conflicts("nodesOf"))
-    .option("--nodes-of <pool>", "the fewest nodes of this `nodes` entry, node group or label selector")
-    .addOption(new Option("--survive <loss>", "also with any one node or zone gone").choices(["node", "zone"]))
+    .addOption(new Option("--replicas-of <workload>", "find the most replicas of this workload that fit").conflicts("nodesOf"))
+    .option("--nodes-of <pool>", "find the fewest nodes needed in this `nodes` entry, node group or label selector")
+    .addOption(new Option("--survive <loss>", "the answer must also hold after losing any one node or zone").choices(["node", "zone"]))
     .option("--shape <shape>", "compare with a pool of NAME:cpu=8,memory=32Gi,cost=0.2; repeatable", addShape)
     .option(
       "--what-if <case>",

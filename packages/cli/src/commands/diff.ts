@@ -88,23 +88,23 @@ function act([first, second, ...others]: [string, ...string[]], flags: DiffFlags
 
 export function diffCommand(): Command {
   const command = new Command("diff")
-    .summary("tell whether a change to your manifests breaks the cluster")
+    .summary("check whether a change to your manifests breaks the cluster")
     .description(
-      "Settles BASE on the cluster, makes the change as a GitOps controller would, and drills what it can affect on both sides. It reports only what is new or resolved.",
+      "Deploys the change on a simulated cluster as a GitOps controller would, then tries the restarts, drains and failures that it can affect. Reports only the problems that the change adds or resolves.",
     )
     .usage("[options] BASE HEAD\n       simsched diff [options] --base REV PATH")
-    .argument("<paths...>", "each a file, a folder, a kustomization or a chart")
+    .argument("<paths...>", "your manifests before (BASE) and after (HEAD) the change: a file, folder, kustomization or chart")
     .option("--base <revision>", "compare PATH in the work tree with PATH at this git revision")
-    .option("--cluster <file>", "a scenario, a snapshot or a dump; repeatable", (file, earlier: string[] = []) => [
+    .option("--cluster <file>", "the cluster to deploy to: a snapshot, dump or scenario; repeatable", (file, earlier: string[] = []) => [
       ...earlier,
       file,
     ])
     .option("--tolerate-outage <time>", "do not report an outage that ends within this time", duration)
     .option("--full", "try every disruption in full, not only what the change can affect")
-    .option("--baseline <file>", "accepted findings, which do not fail the change")
-    .option("--update-baseline", "add all that is found to the baseline")
-    .option("--budget <time>", "real time for finding fixes (default: 10s, or none above 1,000 pods)", duration)
-    .option("-v, --verbose", "tell every change and finding in full")
+    .option("--baseline <file>", "a file of accepted findings, which do not fail the check")
+    .option("--update-baseline", "add the findings to the baseline file")
+    .option("--budget <time>", "real time to spend on finding fixes (default: 10s, or none above 1,000 pods)", duration)
+    .option("-v, --verbose", "show every change and finding in full")
     .action(act);
   const shared = [
     variantOption(),

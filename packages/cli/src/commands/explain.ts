@@ -39,12 +39,12 @@ async function answer(path: string, target: string, options: ExplainOptions): Pr
 
 export function explainCommand(): Command {
   const command = new Command("explain")
-    .summary("say why a pod is Pending, why it is where it is, or why a node stays")
+    .summary("show why a pod is Pending or got its node, or why a node is not scaled down")
     .description("Plays a scenario and shows one scheduling attempt in full, or why the autoscaler keeps a node.")
     .argument("<scenario>", "a scenario file, plain manifests, a folder, or - for standard input")
     .argument("<subject>", "a pod, workload or node: pod/web-0, deployment/shop/web, node/worker-1")
     .addOption(
-      new Option("--at <time>", "the first attempt at or after this time; for a node, this moment").argParser(duration),
+      new Option("--at <time>", "show the first scheduling attempt from this time on, or the node at this time").argParser(duration),
     )
     .addOption(variantOption())
     .addOption(seedOption())

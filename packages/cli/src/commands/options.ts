@@ -8,23 +8,23 @@ export const outputOption = (): Option =>
   new Option("-o, --output <format>", "how to print the result").choices(["text", "json"]).default("text");
 
 export const variantOption = (): Option =>
-  new Option("--variant <name>", "the variant to use; `base` is the file itself");
+  new Option("--variant <name>", "the variant to use; `base` is the scenario without any variant");
 
 export const seedOption = (): Option =>
-  new Option("--seed <n>", "seed for whatever is left to chance (default: the scenario's)").argParser(wholeNumber(0));
+  new Option("--seed <n>", "seed that breaks ties and orders events (default: the scenario's)").argParser(wholeNumber(0));
 
 export const applyOption = (): Option =>
   new Option("--apply <files...>", "apply these manifests once the cluster has settled, as `kubectl apply` would");
 
 export const kubernetesOption = (): Option =>
-  new Option("--kubernetes <version>", "such as 1.36 (default: that of the snapshot or the nodes, else 1.34)");
+  new Option("--kubernetes <version>", "the version to simulate, such as 1.36 (default: the snapshot's or the nodes', else 1.34)");
 
 export const assumeOption = (): Option =>
-  new Option("--assume <id>", "take this unmodelled thing not to matter; repeatable").argParser(
+  new Option("--assume <id>", "assume that something reported as not modelled does not matter; repeatable").argParser(
     (id, earlier: string[] = []) => [...earlier, id],
   );
 
-export const asOption = (): Option => new Option("--as <user>", "who policies see as making your requests");
+export const asOption = (): Option => new Option("--as <user>", "the user that admission policies see");
 
 export const asGroupOption = (): Option =>
   new Option("--as-group <group>", "a group of that user; repeatable").argParser((group, earlier: string[] = []) => [
@@ -33,10 +33,10 @@ export const asGroupOption = (): Option =>
   ]);
 
 export const namespaceOption = (): Option =>
-  new Option("-n, --namespace <name>", "namespace for manifests that name none");
+  new Option("-n, --namespace <name>", "namespace for manifests that have none");
 
 export const chartsOption = (): Option =>
-  new Option("--charts <folder>", "charts that the repository names and does not hold; repeatable").argParser(
+  new Option("--charts <folder>", "a folder of pulled charts that are not in the repository; repeatable").argParser(
     (folder, earlier: string[] = []) => [...earlier, folder],
   );
 
@@ -78,4 +78,4 @@ export function variantsOf({ name, variants }: ScenarioSource, only: string | un
 const MOST_WORKERS = 256;
 
 export const workersOption = () =>
-  new Option("--workers <count>", "threads to use (default: as many as help)").argParser(wholeNumber(1, MOST_WORKERS));
+  new Option("--workers <count>", "threads to use (default: chosen from the cores and the amount of work)").argParser(wholeNumber(1, MOST_WORKERS));

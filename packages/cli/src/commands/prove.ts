@@ -40,16 +40,16 @@ async function prove(sources: ScenarioSource[], destinations: Destinations, opti
 
 export function proveCommand(): Command {
   const command = new Command("prove")
-    .summary("check expectations against every way that chance can fall")
+    .summary("check expectations in every possible order of events")
     .description(
-      "Explores every tie, order and race. Each expectation is proved, violated with a replay, or inconclusive.",
+      "Covers every scheduling tie and every order of events. Each expectation is proved, violated (with a token that replays it), or inconclusive.",
     )
     .argument("<scenario...>", "scenario files, plain manifests, folders, or - for standard input")
     .addOption(
       new Option("--budget <time>", "real time to spend on each variant").argParser(duration).default(MINUTE_MS, "1m"),
     )
-    .option("--no-certificates", "search even where counting is enough, to find every ending")
-    .option("-v, --verbose", "list every ending, with its replay")
+    .option("--no-certificates", "search for every ending, even if counting free capacity is already a proof")
+    .option("-v, --verbose", "list every ending, with its replay token")
     .action(batchAction(prove));
   return withExamples(withBatchOptions(command), {
     "Prove a fix, and that the incident is real": "simsched prove scenarios/coroot.yaml",

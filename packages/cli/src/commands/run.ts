@@ -116,18 +116,18 @@ export function runCommand(): Command {
     .argument("<scenario...>", "scenario files, plain manifests, folders, or - for standard input")
     .addOption(seedOption())
     .addOption(
-      new Option("--seeds <count>", "play this many seeds, from the first on")
+      new Option("--seeds <count>", "run this many seeds, starting at --seed")
         .argParser(wholeNumber(1, MOST_SEEDS))
         .default(1),
     )
     .addOption(new Option("--replay <token>", "play a counterexample from `prove`").conflicts(["seed", "seeds"]))
     .option("--no-events", "leave the events out")
-    .option("-v, --verbose", "tell every variant in full")
+    .option("-v, --verbose", "show every variant in full")
     .action(batchAction(run));
   return withExamples(withBatchOptions(command), {
     "Replay an incident and compare its candidate fixes": "simsched run scenarios/coroot.yaml",
     "Follow one fix step by step": "simsched run scenarios/coroot.yaml --variant priority-class",
-    "Check a folder of fixtures in CI, on 100 seeds each": "simsched run scenarios/ --seeds 100 --out junit.xml",
+    "Check a folder of scenarios in CI, on 100 seeds each": "simsched run scenarios/ --seeds 100 --out junit.xml",
     "Make a page for a design review": "simsched run scenarios/coroot.yaml --out report.html",
     "What happens if I deploy this?": "simsched run dump.yaml --apply rendered.yaml",
   });

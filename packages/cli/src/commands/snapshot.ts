@@ -25,7 +25,7 @@ function filled(text: string): string {
 }
 
 function filePath(text: string): string {
-  if (text === "-") throw new InvalidArgumentError("Name a file: a pipe cannot get a snapshot whole or not at all.");
+  if (text === "-") throw new InvalidArgumentError("Name a file: a snapshot is not written to a pipe, where a failure would leave it incomplete.");
   return filled(text);
 }
 
@@ -53,15 +53,15 @@ export function snapshotCommand(): Command {
   const command = new Command("snapshot")
     .summary("save a live cluster to a file, through your kubectl")
     .description(
-      "Lists everything that is simulated, read-only, and saves the fields that matter: never Secrets, env values or commands. Every command reads the file as it does a dump.",
+      "Reads the cluster without changing it, and saves the fields that affect the simulation: never Secrets, env values or commands. Every other command can read the file.",
     )
     .option("-f, --file <path>", "where to write it", filePath, "snapshot.json")
     .option("--kubeconfig <path>", "as for kubectl", filled)
     .option("--context <name>", "as for kubectl", filled)
-    .option("--anonymize", "replace names consistently, and leave out policies, whose expressions cannot be renamed")
-    .option("--attempts <n>", "tries per request, while its failure may pass", wholeNumber(1, 100), 4)
+    .option("--anonymize", "replace names with random ones, and leave out policies")
+    .option("--attempts <n>", "attempts per request, for temporary failures", wholeNumber(1, 100), 4)
     .addOption(
-      new Option("--request-timeout <time>", "limit for each try").argParser(timeout).default(20 * SECOND_MS, "20s"),
+      new Option("--request-timeout <time>", "time limit for each attempt").argParser(timeout).default(20 * SECOND_MS, "20s"),
     )
     .addOption(outputOption())
     .action(snapshot);

@@ -47,7 +47,7 @@ async function validateAll(paths: string[], options: ReadOptions & { output: Out
 export function validateCommand(): Command {
   const command = new Command("validate")
     .summary("list every mistake in scenarios or manifests")
-    .description("Lists every mistake in every variant, and warns of what is valid but probably not meant.")
+    .description("Lists every mistake in every variant, and warns about what is valid but probably a mistake.")
     .argument("<scenario...>", "scenario files, plain manifests, folders, or - for standard input")
     .addOption(applyOption())
     .addOption(assumeOption())

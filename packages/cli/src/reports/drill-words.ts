@@ -110,7 +110,7 @@ export const drillBasis = ({ seed, samples, tried, heldFixed }: DrillResult): st
   `${samples > tried ? `${samples} runs` : "One run of each,"} from seed ${seed}; ${heldFixed.join("; ")}.`;
 
 export const drillNotes = (result: DrillResult): string[] => [
-  ...result.earlier.map(({ workload, summary }) => `already so: ${workload}: ${summary}`),
+  ...result.earlier.map(({ workload, summary }) => `already stuck: ${workload}: ${summary}`),
   ...drillCaveats(result).map((caveat) => caveat.join(": ")),
   ...noticeNotes([fewerNotices(result)]),
   drillBasis(result),

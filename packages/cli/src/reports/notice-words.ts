@@ -3,10 +3,10 @@ import { type Doubts, idsToAssume, joinDoubts, listed, type UnmodelledEntry } fr
 import { commandLine } from "../command-line.ts";
 
 export const labelOf = ({ assumed, affects }: UnmodelledEntry): string =>
-  assumed ? "assumed away" : affects.length > 0 ? "not modelled" : "no effect here";
+  assumed ? "assumed harmless" : affects.length > 0 ? "not modelled" : "no effect here";
 
 export const describeUnmodelled = ({ id, message, affects }: UnmodelledEntry): string =>
-  `${id}: ${message}${affects.length > 0 ? ` It leaves open: ${listed(affects)}.` : ""}`;
+  `${id}: ${message}${affects.length > 0 ? ` This could affect: ${listed(affects)}.` : ""}`;
 
 /** The two ways to accept what made the results inconclusive, ready to paste. */
 export function assumeLines(results: readonly Doubts[]): { yaml: string[]; flags: string } | undefined {

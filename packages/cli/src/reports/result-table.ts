@@ -38,4 +38,4 @@ export function expectationNames(rows: readonly Row[]): string[] {
 
 export const STATUS_WORDS: Record<Status, string> = { ok: "ok", failed: "NOT OK", inconclusive: "inconclusive" };
 
-export const INTERRUPTED = "Interrupted: this is only what was known by then.";
+export const INTERRUPTED = "Interrupted: these are only the results so far.";

@@ -36,7 +36,7 @@ export function renderSummary({ file, context, counts, anonymized, gaps, nodeGro
     noticesOnGaps(gaps).map(({ message }) => message),
     groups.length > 0
       ? [
-          "Node groups, going by the nodes' labels. To turn on one that the autoscaler does not report, confirm it in the file that init writes:",
+          "Node groups found from the nodes' labels. If one autoscales and the autoscaler does not report it, uncomment it in the file that simsched init writes:",
           ...groups,
         ]
       : [],

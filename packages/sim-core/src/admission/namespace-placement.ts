@@ -18,7 +18,7 @@ export function namespaceNotices(pod: Pod, store: StoreReader): Notice[] {
   const annotation = NAMESPACE_PLACEMENT.find((key) => namespace?.metadata.annotations?.[key]);
   if (!namespace || !annotation) return [];
   const { name } = namespace.metadata;
-  const message = `The annotation ${annotation} would steer the new pods of namespace ${name}, which is not simulated.`;
+  const message = `The annotation ${annotation} would affect where new pods are scheduled in namespace ${name}, which is not simulated.`;
   const impact = impactOnRequest("change", pod);
   return [{ kind: "unmodelled", id: `namespace/${name}`, object: refOf(namespace), message, impact }];
 }

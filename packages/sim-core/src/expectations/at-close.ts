@@ -16,7 +16,7 @@ export function judgePodsAtClose(
       .map((subject) => targetPodsOf(target, subject, world))
       .filter(({ wanted, pods }) => wanted + pods.length > 0)
       .map((members) => judge(members, world));
-    if (judgements.length === 0) return inconclusive("no workload wants a pod at the end");
+    if (judgements.length === 0) return inconclusive("no workload has any replicas at the end");
     const failures = judgements.filter(({ verdict }) => verdict === "violated").map(({ detail }) => detail);
     if (failures.length > 0) return violated(firstAndMore(failures));
     return judgements.length === 1 ? judgements[0]! : held(`holds for ${counted(judgements.length, "workload")}`);

@@ -105,7 +105,7 @@ export class Deadlines {
     });
     if (failures.length > 0) return violatedForGood(firstAndMore(failures));
     if (unfinished.length === 0) return undefined;
-    return inconclusive(`the run ended before ${unfinished[0]![0]} had had its ${limit} to ${goal}`);
+    return inconclusive(`the run ended while ${unfinished[0]![0]} was still within its ${limit} to ${goal}`);
   }
 
   #judgeFinished(world: World, ifNoneWaited: string): Judgement {

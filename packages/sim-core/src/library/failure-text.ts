@@ -71,7 +71,7 @@ export function runFailure(result: RunResult, replaying: Replaying): string {
 export function proofFailure(proof: ProofResult, replaying: Replaying): string {
   const { scenario, variant, explored, complete, expectations } = proof;
   const linesOf = ({ choice, replay }: ExpectationProof) => [
-    ...(choice ? [`It turns on the ${choice.kind} at ${choice.at}s: ${choice.chosen}, not ${choice.instead}`] : []),
+    ...(choice ? [`It depends on the ${choice.kind} at ${choice.at}s: ${choice.chosen}, not ${choice.instead}`] : []),
     ...(replay ? replayLines(variant, "replay", replay, replaying) : []),
   ];
   const lines = [

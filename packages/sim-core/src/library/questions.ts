@@ -79,7 +79,7 @@ export const proveFields = {
   signal: z.object({ aborted: z.boolean() }).optional(),
 };
 
-/** Explores every tie, order and race. Each expectation is proved, violated with a replay, or inconclusive. */
+/** Covers every scheduling tie and every order of events. Each expectation is proved, violated (with a token that replays it), or inconclusive. */
 export async function prove(scenario: Scenario, options: ProveOptions = {}): Promise<ProofResult> {
   const { budget: budgetMs = MINUTE_MS } = checked(options, proveFields);
   const budget = timeBudget(budgetMs, options.signal);

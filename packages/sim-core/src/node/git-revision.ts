@@ -13,7 +13,13 @@ export interface Checkout {
   remove(): void;
 }
 
-function git(folder: string, args: readonly string[], mend: string, env: NodeJS.ProcessEnv = {}): string {
+interface Failure {
+  /** What could not be done. Git's own words are added. */
+  message: string;
+  mend: string;
+}
+
+function git(folder: string, args: readonly string[], failure: Failure, env: NodeJS.ProcessEnv = {}): string {
   // Neither large files nor the objects that a partial clone lacks are fetched.
   const offline = { GIT_LFS_SKIP_SMUDGE: "1", GIT_NO_LAZY_FETCH: "1" };
   const { error, status, stdout, stderr } = spawnSync("git", args, {
@@ -26,7 +32,7 @@ function git(folder: string, args: readonly string[], mend: string, env: NodeJS.
       message: `--base needs git, which cannot be run (${error.message})`,
       mend: "Install git, or name BASE and HEAD.",
     });
-  if (status !== 0) throw new InputError({ message: `git ${args[0]} failed: ${stderr.trim()}`, mend });
+  if (status !== 0) throw new InputError({ ...failure, message: `${failure.message} (git says: ${stderr.trim()})` });
   return stdout.trim();
 }
 
@@ -41,9 +47,12 @@ export function checkOut(revision: string, path: string): Checkout {
   const top = git(
     statSync(real).isDirectory() ? real : dirname(real),
     ["rev-parse", "--show-toplevel"],
-    "--base needs a path in a git repository.",
+    { message: `cannot find the git repository of ${path}`, mend: "--base needs a path in a git repository." },
   );
-  const fetchIt = `Check the name ${revision}. A CI job's shallow clone may lack it: fetch it first.`;
+  const fetchIt = {
+    message: `cannot read the revision ${revision}`,
+    mend: "Check that it is a branch, tag or commit. In a shallow CI clone, fetch it first.",
+  };
   const commit = git(top, ["rev-parse", "--verify", "--end-of-options", `${revision}^{commit}`], fetchIt);
 
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "simsched-base-")));

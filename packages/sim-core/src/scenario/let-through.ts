@@ -40,7 +40,7 @@ function noticesOn(manifest: KubeObject, isApplied: boolean): Notice[] {
   const warn = (topic: string, message: string) =>
     notices.push({ kind: "warning", id: `${topic}/${name}`, object, message });
   const faults = [...new Set(faultsIn(manifest))];
-  const message = `The API server would refuse ${object}: ${listed(faults)}. Here it is let through.`;
+  const message = `The API server would refuse ${object}: ${listed(faults)}. The simulation accepts it anyway.`;
   if (faults.length > 0 && isApplied)
     notices.push({
       kind: "unmodelled",
@@ -53,7 +53,7 @@ function noticesOn(manifest: KubeObject, isApplied: boolean): Notice[] {
   if (isApplied && generateName && name.startsWith(generateName) && !hookOf(manifest))
     warn(
       "generated-name",
-      `${object} has a generateName, which kubectl apply refuses. Here it is made as by kubectl create.`,
+      `${object} has a generateName, which kubectl apply refuses. The simulation creates it as kubectl create would.`,
     );
   return notices;
 }

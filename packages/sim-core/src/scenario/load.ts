@@ -47,13 +47,13 @@ function manifestsIn(paths: readonly string[], reader: Reader): KubeObject[] {
   const contents = reader.contentsOfAll(paths);
   for (const { origin } of contents.flatMap(({ scenarios }) => scenarios)) {
     reader.findings.add(
-      origin.problem("this is a scenario, where manifests are expected", "Give Kubernetes objects here."),
+      origin.problem("this is a scenario, where manifests are expected", "Give only Kubernetes objects here. If you named its folder, move the scenario out or name a subfolder."),
     );
   }
   const objects = contents.flatMap((content) => content.objects);
   if (objects.length === 0 && paths.length > 0 && reader.findings.problemCount === 0) {
     reader.findings.add({
-      message: `${listed(paths)}: this is empty: it holds no scenario and no Kubernetes objects`,
+      message: `${listed(paths)}: this is empty: it has no scenario and no Kubernetes objects`,
       mend: "Did the command that wrote it fail? For a starter scenario, run simsched init.",
     });
   }

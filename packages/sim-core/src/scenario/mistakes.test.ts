@@ -65,7 +65,7 @@ describe("a mistake", () => {
     ["violates: [a]", "1:12: violates[0]: there is no expectation named a"],
     ["remove: [deploy/a]", "1:10: remove[0]: there is no Deployment/default/a"],
     ["variants: [{ name: a, extends: a }]", "1:32: variants[0].extends: this makes a cycle: a extends a"],
-    ["variants: [{ name: base }]", "1:20: variants[0].name: base is the name of the file as it stands"],
+    ["variants: [{ name: base }]", "1:20: variants[0].name: base is reserved for the scenario without any variant"],
     ["include: [nowhere/]", "1:11: include[0]: there is no file or folder nowhere"],
     ["include: [scenario.yaml]", "1:11: include[0]: this makes an include cycle"],
     ["seed: 1\nseed: 2", "2:1: duplicate key seed"],

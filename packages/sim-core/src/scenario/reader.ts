@@ -124,7 +124,7 @@ export class Reader {
     if (scenarios[0])
       return { objects, layers: this.findings.attempt(() => this.#layersOf(scenarios[0]!, variant), origin) ?? [] };
     if (variant)
-      this.findings.add(origin.problem(`${path} is no scenario, so it has no variants`, `Remove #${variant}.`));
+      this.findings.add(origin.problem(`${path} is not a scenario, so it has no variants`, `Remove #${variant}.`));
     return { objects: this.manifestsAt({ value: path, origin }), layers: [] };
   }
 

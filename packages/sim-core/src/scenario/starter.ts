@@ -42,7 +42,7 @@ expect:
   - name: stays-up
     available: { target: deployment/web, atLeast: 1 }
 
-# As it stands, this file is the incident: the run is ok only while it breaks these.
+# Without a variant, this file reproduces the incident: the run is ok only if these are violated.
 violates: [rollout-finishes]
 
 variants: # candidate fixes: the scenario above plus these changes
@@ -137,7 +137,7 @@ ${worker ? "" : guessedNodes}${nodeGroups.length > 0 ? groupsFound(nodeGroups) :
 
 ${experimentOn(workloadToRestart(objects), worker?.metadata.name ?? "worker-1")}
 
-# If this file is an incident, name the expectations that it breaks.
+# If this file is an incident, name the expectations that must be violated.
 # violates: [rollout-finishes]
 
 variants: # candidate fixes: the scenario above plus these changes

@@ -168,7 +168,7 @@ function noticeUnmodelled(world: World, object: Ref, pod: Pod, profile: Profile 
 function noticeSettings(world: World, settings: SchedulerSettings, profiles: Iterable<Profile>): void {
   const impact = { effect: "change", preexisting: true } as const;
   if (settings.extenders?.length) {
-    const message = "Scheduler extenders are not called: pods are placed as if they had no objection.";
+    const message = "Scheduler extenders are not called: pods are placed as if the extenders accepted every node.";
     giveNotice(world, { kind: "unmodelled", id: "scheduler/extenders", message, impact });
   }
   for (const { name, unmodelled } of profiles) {

@@ -16,7 +16,7 @@ export function withApplyAt(startMs: number, scenario: Scenario): Scenario {
   const later = (atMs: number | undefined) => (atMs === undefined ? undefined : atMs + startMs);
   const { applied, timeline, expect, untilMs, notices } = scenario;
   const start = formatDuration(startMs);
-  const message = `The manifests are applied at ${start}, once the rest has settled, so the scenario's own times come ${start} later.`;
+  const message = `The manifests are applied at ${start}, once the cluster has settled, so every time in the scenario is shifted by ${start}.`;
   const hasTimes = timeline.length > 0 || untilMs !== undefined || expect.some((own) => own.fromMs ?? own.untilMs);
   return {
     ...scenario,

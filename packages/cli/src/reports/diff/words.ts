@@ -96,7 +96,7 @@ export function costPhrase({ costPerHour: { before, after } }: DiffResult): stri
 export function diffClosing({ status, findings, resolved, accepted, unsettled }: DiffResult): string {
   const count = (some: readonly DiffFinding[]) => incidentsOf(some).length;
   const news = findings.length > 0 ? counted(count(findings), "new problem") : "no new problem found";
-  const why = unsettled.length > 0 ? "the cluster never came to rest" : "not everything could be simulated";
+  const why = unsettled.length > 0 ? "the cluster never settled" : "not everything could be simulated";
   const doubt = findings.length > 0 ? "what is not modelled might prevent that" : why;
   return [
     status === "inconclusive" ? `${news}, but ${doubt}` : news,
@@ -107,22 +107,22 @@ export function diffClosing({ status, findings, resolved, accepted, unsettled }:
 
 export function diffBasis({ samples, seed, triedByKind, heldFixed }: DiffResult): string {
   const tried = sumOf(Object.values(triedByKind), (count) => count);
-  const drills = tried > 0 ? `, and ${counted(tried, "disruption")} tried after ${samples.drilled} of those` : "";
-  return `The change was made ${samples.deployed} times from seed ${seed}${drills}; ${heldFixed.join("; ")}.`;
+  const drills = tried > 0 ? `, with ${counted(tried, "disruption")} tried in ${samples.drilled} of those runs` : "";
+  return `The change was simulated ${samples.deployed} times from seed ${seed}${drills}; ${heldFixed.join("; ")}.`;
 }
 
 export const describeIncident = (incident: Incident): string =>
   `${incident.worst.workload}: ${incident.label}, on ${whenOf(incident)}.`;
 
 export const describeNote = (incident: Incident): string =>
-  `${describeIncident(incident)} ${incident.worst.phase === "deploy" ? "A restart of BASE does the same." : (incident.worst.why ?? incident.worst.detail)}`;
+  `${describeIncident(incident)} ${incident.worst.phase === "deploy" ? "A restart did the same before the change." : (incident.worst.why ?? incident.worst.detail)}`;
 
 export const unsettledNotes = ({ unsettled }: DiffResult): string[] =>
-  unsettled.length > 0 ? [`never at rest after: ${listed(unsettled)}`] : [];
+  unsettled.length > 0 ? [`the cluster never settled after: ${listed(unsettled)}`] : [];
 
 export const diffNotes = (result: DiffResult): string[] => [
   ...incidentsOf(result.notes).map((incident) => `note: ${describeNote(incident)}`),
-  ...result.earlier.map(({ workload, summary }) => `already so: ${workload}: ${summary}`),
+  ...result.earlier.map(({ workload, summary }) => `already stuck: ${workload}: ${summary}`),
   ...unsettledNotes(result),
   ...noticeNotes([result]),
   diffBasis(result),

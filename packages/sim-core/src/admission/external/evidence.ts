@@ -138,7 +138,7 @@ export class Evidence {
       kind: "unmodelled",
       id: `injection/${workload}`,
       object: workload,
-      message: `Admission added ${listed(podEvidence.injected)} to the live pods of ${workload}. ${cause}, so new pods, which are given the same here, may get something else.`,
+      message: `Admission added ${listed(podEvidence.injected)} to the live pods of ${workload}. ${cause}, so new pods may get something else. The simulation gives them the same.`,
       impact: { effect: "change", workload },
     };
   }

@@ -67,6 +67,6 @@ export function noticeOnOutage(
 }
 
 export function noticeOnEvidence({ id, title, source }: ExternalAdmitter): Notice {
-  const message = `${title} admitted live pods or their workloads, and is taken to treat their successors alike.`;
+  const message = `${title} admitted the running pods or their workloads, and is assumed to admit their replacements too.`;
   return { kind: "assumption", id: `evidence/${id}`, object: refOf(source), message };
 }

@@ -37,7 +37,7 @@ export function noticeOnUnseenInjector(pod: Pod, store: StoreReader): Notice | u
       kind: "unmodelled",
       id: `injection/${workload}`,
       object: workload,
-      message: `${asking[0]![0]} asks for a sidecar in the pods of ${workload}. No live pod shows its size, so they get none here.`,
+      message: `${asking[0]![0]} asks for a sidecar in the pods of ${workload}. No running pod shows its size, so the simulation adds no sidecar.`,
       impact: { effect: "change", workload },
     };
   }

@@ -14,7 +14,7 @@ export function coverageNotice(coverage: Orders["coverage"], subject: Ref): Noti
     ? {
         kind: "assumption",
         id: "policy-order/screened",
-        message: `${opening}. Those that make the same change first, last and alone are taken not to depend on order.`,
+        message: `${opening}. A policy that makes the same change when run first, last and alone is assumed not to depend on the order.`,
       }
     : {
         kind: "unmodelled",

@@ -63,7 +63,7 @@ export function worseningsOf(
   const byShortfall = (a: DiffFinding, b: DiffFinding) => shortfallOf(a) - shortfallOf(b);
   const least = own.map((findings) => findings.sort(byShortfall).at(-1)!).sort(byShortfall)[0]!;
   const ofPods: Worsening = {
-    remark: `BASE has this too, but it now leaves ${shortfallOf(least)} of ${least.desired} pods missing, which is more.`,
+    remark: `This happened before the change too, but more pods are now missing: ${shortfallOf(least)} of ${least.desired}.`,
     isMatchedBy: (other) =>
       shortfallOf(other) >= shortfallOf(least) || other.ready * least.desired <= least.ready * other.desired,
   };
@@ -71,7 +71,7 @@ export function worseningsOf(
     ...[...new Set(causes[0])]
       .filter((cause) => causes.every((some) => some.includes(cause)))
       .map((cause) => ({
-        remark: `BASE has this too, but not because of ${cause}.`,
+        remark: `This happened before the change too, but not because of ${cause}.`,
         isMatchedBy: (other: DiffFinding) => causesOf(other, edited).includes(cause),
       })),
     ...(comparesPods && shortfallOf(least) > 0 && !isTrueOfEveryCluster(least) ? [ofPods] : []),

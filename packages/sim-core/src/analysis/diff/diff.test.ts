@@ -447,7 +447,7 @@ describe("a VPA without a recommendation", () => {
   test("does not excuse a pod that fits no node", async () => {
     const result = await diffOf([app("web"), vpa()], [app("web", { cpu: "64" }), vpa()]);
     expect(result.status).toBe("failed");
-    expect(result.findings[0].remark).toContain("counts as it is written");
+    expect(result.findings[0].remark).toContain("keeps the requests in its manifest");
   });
 
   test("leaves open only a change to it, or one that needs room", async () => {

@@ -29,7 +29,7 @@ const areSame = (a: readonly KubeObject[], b: readonly KubeObject[]) =>
 
 function noticeOnTwins(object: KubeObject): Notice {
   const ref = refOf(object);
-  const message = `${ref} is given more than once, and only the last is played. Name one cluster's folder or kustomization.`;
+  const message = `${ref} has several manifests, and only the last is used. Name one cluster's folder or kustomization.`;
   return { kind: "unmodelled", id: `duplicate/${ref}`, object: ref, message, impact: { effect: "delay" } };
 }
 

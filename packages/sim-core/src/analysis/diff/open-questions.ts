@@ -50,7 +50,7 @@ export function isIdleVpa(notice: Notice, reach: Reach, edited: ReadonlySet<Ref>
 export function remarkOnVpa({ workload, rules }: DiffFinding, notices: readonly Notice[]): string | undefined {
   const vpa = notices.find((notice) => isOnUnsizedPods(notice) && notice.impact?.workload === workload)?.object;
   if (!vpa || !rules.some((rule) => /^(?:NodeResourcesFit|ResourceQuota|LimitRange)/.test(rule))) return undefined;
-  return `The pod counts as it is written: ${vpa} has no recommendation here, and changes no pod while it has none or its webhook is down.`;
+  return `The pod keeps the requests in its manifest: ${vpa} has no recommendation here, and a VPA resizes nothing without one, or while its webhook is down.`;
 }
 
 const untried = (workload: Ref, why: string): Notice => ({
@@ -76,7 +76,7 @@ export function noticesOnUntried({ head, deploy }: Sample, { changed }: Reach, e
     const object = store.get(workload);
     if (!object || deploy.findings.some((finding) => finding.workload === workload && finding.lasting)) return [];
     if (head.cluster.blockers.some((blocker) => blocker.workload === workload))
-      return untried(workload, "it is stuck before the change too");
+      return untried(workload, "it is stuck before the change too. If it runs in the real cluster, --cluster lacks something");
     if (valueAt(object, ["spec", "paused"]) === true) return untried(workload, "it is paused");
     if (object.kind === "Job" && valueAt(object, ["spec", "suspend"]) === true)
       return untried(workload, "it is suspended");

@@ -72,7 +72,7 @@ export function noticesOnLostMakers(edits: readonly Edit[], head: readonly KubeO
             onMissing(
               wanted,
               object,
-              `${refOf(workload)} needs ${wanted}, which ${object} may have made, and no longer does.`,
+              `${refOf(workload)} needs ${wanted}, which ${object} may have been creating, and no longer will.`,
             ),
           ),
       ),

@@ -95,7 +95,7 @@ export function unseenAmong(manifests: readonly KubeObject[], cluster: readonly 
 
 function noticeOnUnseen(release: KubeObject): Notice {
   const ref = refOf(release);
-  const message = `${ref} is not rendered: ${whyUnrendered(release)}. --cluster lacks its pods, which this change may concern.`;
+  const message = `${ref} is not rendered: ${whyUnrendered(release)}. Its pods are not in --cluster, and this change may affect them.`;
   return { kind: "unmodelled", id: `resource/${ref}`, object: ref, message, impact: { effect: "add" } };
 }
 
@@ -105,9 +105,9 @@ function noticeOnUnseenPods(owners: readonly Ref[], growing: ReadonlySet<Ref>): 
   const names = owners.length <= FEW ? listed(owners) : many;
   const [first] = growing;
   const stake = first
-    ? `Those pods may hold the room that the new pods of ${first} need`
-    : "Those pods take room too, and meet the same rules";
-  const message = `What runs for ${names} is neither rendered nor in --cluster. ${stake}. Give a snapshot that has them, or --charts.`;
+    ? `Those pods may be using the room that the new pods of ${first} need`
+    : "Those pods take room too, and must meet the same rules";
+  const message = `The pods of ${names} are neither rendered nor in --cluster. ${stake}. Give a snapshot that has them, or --charts.`;
   return { kind: "unmodelled", id: "input/unseen-pods", message, impact: { effect: "add" } };
 }
 

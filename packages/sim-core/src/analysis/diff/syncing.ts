@@ -59,7 +59,7 @@ const onMovedSources = (edits: readonly Edit[]): Notice[] =>
   edits.flatMap(({ object, before, after }) => {
     const [was, is] = [before, after].map((release) => release && renderedFrom(release));
     if (!was || !is || was === is) return [];
-    const message = `${object} changes from "${was}" to "${is}". Only the files at hand were read, for this one cluster.`;
+    const message = `${object} changes from "${was}" to "${is}". That was not followed: only the local files were read, for this one cluster.`;
     return { kind: "unmodelled", id: `resource/${object}`, object, message, impact: { effect: "any" } };
   });
 
@@ -76,7 +76,7 @@ function onDestinations(head: readonly KubeObject[]): Notice[] {
     }),
   );
   if (destinations.size < 2) return [];
-  const message = `Argo CD's Applications go to ${listed([...destinations])}, and here all went to --cluster. Name only the Applications of one cluster.`;
+  const message = `Argo CD's Applications deploy to ${listed([...destinations])}, but all were simulated on --cluster. Name only the Applications of one cluster.`;
   return [{ kind: "unmodelled", id: "input/several-clusters", message, impact: { effect: "any" } }];
 }
 

@@ -61,7 +61,7 @@ function finalSpreadOf({ finished: { world, prepared } }: ReplayableRun, pod: Po
 }
 
 function whyNoAttempt(pod: Pod | undefined, refusals: RefusedCreate[], waits: Wait[], hadPods: boolean): string {
-  if (pod?.spec.nodeName) return `The scheduler never saw it: it came with its node, ${pod.spec.nodeName}.`;
+  if (pod?.spec.nodeName) return `The scheduler never saw it, because it already had a node: ${pod.spec.nodeName}.`;
   if (pod) return waits[0]?.summary ?? "The run ends before the scheduler tries it.";
   if (refusals[0]) return `The pod is never created: ${refusals.at(-1)!.rule} refuses it at admission.`;
   return hadPods ? "It is gone, and the scheduler never saw it." : "There is no pod, and none was asked for.";

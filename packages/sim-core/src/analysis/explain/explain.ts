@@ -25,7 +25,7 @@ function unknownSubject(subject: Ref, known: readonly Ref[]): InputError {
   const workloads = known.filter((ref) => !["Pod", "Node", "ReplicaSet"].includes(kindOfRef(ref)));
   const offered = listed(ofKind.length > 0 ? ofKind : workloads, 6) || "no pods or workloads";
   const mend = namesakes.length > 0 ? `Did you mean ${namesakes.slice(0, 3).join(" or ")}?` : `It has ${offered}.`;
-  return new InputError({ message: `the run never has a pod, workload or node ${subject}`, mend });
+  return new InputError({ message: `no pod, workload or node named ${subject} exists at any time in the run`, mend });
 }
 
 /** `target` is a reference to a pod, a workload or a node, as a user would type it. Throws `InputError`. */

@@ -45,7 +45,7 @@ export function* missingObjects(object: KubeObject, input: LintInput): Generator
     wanted.push({ ref: makeRef(kind, namespace, name), path: ["spec", field] });
   }
   for (const { ref, path } of wanted.filter(({ ref }) => !input.has(ref))) {
-    yield { rule: "missing", path, message: `there is no ${ref}`, mend: "Add it to the input, or mend the name." };
+    yield { rule: "missing", path, message: `there is no ${ref}`, mend: "Add it to the input, or correct the name." };
   }
 }
 

@@ -24,7 +24,7 @@ export interface UnmodelledField {
 
 const needing = (what: string): UnmodelledField => ({
   effect: "delay",
-  consequence: `which needs ${what}. That is taken to be there`,
+  consequence: `which needs ${what}. The simulation assumes that it is there`,
   isProvenByReadyPod: true,
 });
 

@@ -33,7 +33,7 @@ export function replicaWatches(reconsider: LoadReader["reconsider"]): Watches<Wo
 }
 
 export function noticeNoLoad(world: World, target: Ref): void {
-  const message = `Pods use nothing here, so an autoscaler keeps the count, within its bounds, until a load action gives its metrics; with only some of them it does not scale down. The first such workload is ${target}.`;
+  const message = `Some autoscalers have no metrics, starting with that of ${target}. Each keeps its replica count, within its minimum and maximum, until a load action in the timeline gives the metrics. With only some of them, it does not scale down.`;
   giveNotice(world, { kind: "assumption", id: "hpa/no-load", message, object: target });
 }
 

@@ -34,7 +34,7 @@ function noticeUnsizedPod(world: World, pod: Pod, recommended: ReadonlySet<Ref>)
   giveNotice(world, {
     kind: "unmodelled",
     id: `vpa/${vpa.metadata.name}`,
-    message: `${object} has no recommendation yet, so the new pods of ${workload} keep their requests here. A real VPA will resize them: say to what with a recommend action.`,
+    message: `${object} has no recommendation yet, so the new pods of ${workload} keep their requests here. A real VPA would resize them. To simulate that, add a recommend action to the timeline.`,
     object,
     impact: { effect: "change", workload },
   });

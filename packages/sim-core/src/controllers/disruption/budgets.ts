@@ -112,7 +112,7 @@ function noteGuessedScales(world: World, ref: Ref): void {
   for (const [owner, { active }] of healthCountsOf(world, ref).owners) {
     if (active === 0 || replicasOf(world.store, owner) !== undefined) continue;
 
-    const message = `The budget needs the scale of ${owner}, which the input does not give. It is taken to be the number of its pods.`;
+    const message = `The budget needs the scale of ${owner}, which is not in the input. It is assumed to be the number of its pods.`;
     giveNotice(world, { kind: "assumption", id: `budget-scale/${owner}`, object: ref, message });
   }
 }

@@ -48,7 +48,7 @@ function doubt(world: World, object: KubeObject, name: string, unknown: string):
 }
 
 const UNKNOWN_CONTROLLER =
-  "It is not known whether a controller removes that: assume that one does, or list it in settings.stuckFinalizers.";
+  "simsched does not know whether a controller removes it. If one does, assume this id; if not, list it in settings.stuckFinalizers.";
 
 function doubtProtectedPods(world: World, node: KubeObject): void {
   const isProtected = world.store

@@ -79,7 +79,7 @@ export class FailingStarts {
       kind: "assumption",
       id: `failing/${workload}`,
       object: workload,
-      message: `The input shows the pods of ${workload} in ${failure.reason}, so new pods of the same template are taken to fail too. If the cause is fixed, give the template the annotation ${STARTUP_ANNOTATION}.`,
+      message: `The input shows the pods of ${workload} in ${failure.reason}, so new pods of the same template are assumed to fail too. If the cause is fixed, give the template the annotation ${STARTUP_ANNOTATION}.`,
     });
     return true;
   }

@@ -236,7 +236,7 @@ function assumedRunMs(world: World, pod: Pod): number | undefined {
     kind: "assumption",
     id: `run-time/${workload}`,
     object: workload,
-    message: `The pods of ${workload} are taken to succeed after ${formatDuration(runMs)}. Set the annotation ${RUN_FOR_ANNOTATION} on the pod template, or settings.jobRunTime.`,
+    message: `The pods of ${workload} are assumed to succeed after ${formatDuration(runMs)}. Set the annotation ${RUN_FOR_ANNOTATION} on the pod template, or settings.jobRunTime.`,
   });
   return runMs;
 }

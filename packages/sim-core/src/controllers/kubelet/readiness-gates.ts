@@ -85,7 +85,7 @@ export class ReadinessGates {
         id: `gate/${gate}`,
         object: workload,
         impact: { effect: "delay", workload },
-        message: `The pods of ${workload} are not Ready until a controller sets their readiness gate ${gate}, and no live pod with the same labels, annotations and Services shows that one does. Here the gate passes at once.`,
+        message: `The pods of ${workload} are not Ready until a controller sets their readiness gate ${gate}, and no running pod with the same labels, annotations and Services shows that one will. The simulation passes the gate at once.`,
       });
     }
   }

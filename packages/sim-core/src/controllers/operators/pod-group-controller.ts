@@ -103,7 +103,7 @@ function replaceNext(world: World, owner: Ref, group: PodGroup): Outcome {
   const primary = rule && primaryAmong(pods, rule);
   const next = outdated.findLast((pod) => pod !== primary) ?? primary!;
   if (next === primary && rule?.onUpdate === "wait") {
-    const message = `${group.resource} waits for a switchover by hand before it replaces its primary. None is made here.`;
+    const message = `${group.resource} waits for a manual switchover before it replaces its primary. The simulation makes none.`;
     const impact = { effect: "delay", workload: owner } as const;
     giveNotice(world, { kind: "unmodelled", id: `switchover/${group.resource}`, object: owner, message, impact });
     return undefined;

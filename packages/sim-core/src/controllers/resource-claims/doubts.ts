@@ -90,7 +90,7 @@ export function deviceDoubts(coverage: Coverage, { offered, mayRemove }: Provisi
     const added = store.list<Node>("Node").filter((node) => !coverage.has(refOf(node)));
     if ([...added, ...(pod.spec.nodeName ? [] : offered)].some(isUnknown)) {
       const message =
-        "The devices of nodes that an autoscaler or an upgrade adds are not known. They are taken to have none.";
+        "The devices of nodes that an autoscaler or an upgrade adds are not known. They are assumed to have none.";
       doubt(world, pod, "devices-on-new-nodes", "change", message);
     }
     const gap =

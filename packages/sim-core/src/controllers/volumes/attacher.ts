@@ -83,7 +83,7 @@ function noteMissingClaim(world: World, pod: Pod, claim: Ref): void {
     id: "volumes/missing-claims",
     object: claim,
     impact: { effect: "change", workload: refOf(pod), preexisting: true },
-    message: `Running pods use claims that are not in the input, such as ${nameOfRef(claim)}, so where their volumes tie them is unknown. Include them: kubectl get pvc,pv,storageclass -A -o yaml.`,
+    message: `Running pods use claims that are not in the input, such as ${nameOfRef(claim)}, so it is unknown which nodes can reach their volumes. Include them: kubectl get pvc,pv,storageclass -A -o yaml.`,
   });
 }
 

@@ -23,7 +23,7 @@ function placeFor(world: World, storageClass: StorageClass, node: Node): Labels 
       kind: "assumption",
       id: `provisioner/${storageClass.provisioner}`,
       object: refOf(storageClass),
-      message: `Volumes from ${storageClass.provisioner} are taken to be disks that stay in their zone. Include the CSINode objects, or give the class allowedTopologies, to say otherwise.`,
+      message: `Volumes from ${storageClass.provisioner} are assumed to be zonal disks. If they are not, include the CSINode objects, or give the class allowedTopologies.`,
     });
   }
   return placeOf(node, keys);

@@ -113,7 +113,7 @@ export const available = defineCheck({
         const short = everyone.flatMap((members) => shortfallAtClose(members, world) ?? []);
         if (short.length > 0) return violated(firstAndMore(short));
         if (isAll && everyone.every(({ wanted, runsToCompletion }) => wanted === 0 || runsToCompletion))
-          return inconclusive("no workload wants a pod that keeps running");
+          return inconclusive("no workload has replicas that should keep running");
         return held(`never fewer than ${lowest.get(world, "") ?? atLeast} Ready`);
       },
     };

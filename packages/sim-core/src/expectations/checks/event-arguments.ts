@@ -134,7 +134,7 @@ function boundsFault({ atLeast, atMost }: Arguments): Fault | undefined {
   if (atLeast === 0 && atMost === undefined)
     return ["atLeast", "any number of events is at least 0\nTo forbid them, write atMost: 0."];
   if (atLeast === undefined || atMost === undefined || atLeast <= atMost) return undefined;
-  return ["atLeast", "this is more than atMost\nSwap the two."];
+  return ["atLeast", "atLeast is more than atMost\nSwap the two."];
 }
 
 function filterFault({ type, reason, target }: Arguments): Fault | undefined {

@@ -27,7 +27,7 @@ export const nodes = defineCheck({
     .strictObject({ group: z.string().optional(), atLeast: countField.optional(), atMost: countField.optional() })
     .refine(
       ({ atLeast, atMost }) => (atLeast ?? atMost) !== undefined,
-      "this count has no bound\nGive atLeast, atMost or both.",
+      "this check has no limits\nGive atLeast, atMost or both.",
     ),
   monitor: ({ group, atLeast = 0, atMost = Number.POSITIVE_INFINITY }) => ({
     judgedAtClose: true,

@@ -26,7 +26,7 @@ export const spread = defineCheck({
     })
     .refine(
       ({ maxSkew, minDomains }) => maxSkew !== undefined || minDomains !== undefined,
-      "this spread has no bound\nGive maxSkew, minDomains or both.",
+      "this check has no limits\nGive maxSkew, minDomains or both.",
     ),
   monitor({ target, topologyKey, maxSkew = Number.POSITIVE_INFINITY, minDomains }, window) {
     const hadSeveralDomains = window.table<true>("had-several-domains");
@@ -73,7 +73,7 @@ export const spread = defineCheck({
       const isLastDomain =
         counts.size === 1 && (hadSeveralDomains.get(world, "") || hasOtherDomain(world, fullestFirst[0]![0]));
       if (isLastDomain && bound.length > 1 && minDomains === undefined)
-        return violated(`${layout}: of several domains, it is the only one left that they can use`);
+        return violated(`${layout}: only one domain is left for these pods; set minDomains: 1 to accept that`);
       return held(layout);
     }
 

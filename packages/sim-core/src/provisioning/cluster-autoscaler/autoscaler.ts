@@ -27,12 +27,12 @@ function noticeUnsimulatedFlags(world: World, flags: AutoscalerFlags): void {
   for (const [flag, harmless] of Object.entries(UNSIMULATED_FLAGS)) {
     const value = own<unknown>(flags, flag);
     if (value === undefined || harmless.includes(String(value))) continue;
-    const message = `The autoscaler flag ${flag} is not simulated; the run goes as if it were not set.`;
+    const message = `The autoscaler flag ${flag} is not simulated; the run ignores it.`;
     giveNotice(world, { kind: "unmodelled", id: `autoscaler/${flag}`, message, impact: { effect: "nodes" } });
   }
   if (!flags["frequent-loops-enabled"]) return;
   const interval = formatDuration(flags["scan-interval"]);
-  const message = `The autoscaler looks every ${interval}. With frequent-loops-enabled, the real one may order a node up to that much sooner.`;
+  const message = `The autoscaler scans every ${interval}. With frequent-loops-enabled, the real one may order a node up to that much sooner.`;
   giveNotice(world, { kind: "assumption", id: "autoscaler/frequent-loops-enabled", message });
 }
 

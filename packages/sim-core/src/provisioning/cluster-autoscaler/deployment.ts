@@ -56,7 +56,7 @@ const effectOf = (object: KubeObject | undefined) =>
 export function noticeChangedDeployment({ ref, before, after }: Change<Deployment>, world: World): void {
   const isSetUp = !before && world.nowMs === 0;
   if (isSetUp || before?.spec === after?.spec || deepEqual(effectOf(before), effectOf(after))) return;
-  const message = `${ref} is stopped, started or given other flags during the run, and the autoscaler here goes on as before. Make the change with a variant's patch instead.`;
+  const message = `${ref} is stopped, started or given other flags during the run, but the simulated autoscaler continues unchanged. Make the change with a variant's patch instead.`;
   giveNotice(world, {
     kind: "unmodelled",
     id: "autoscaler/changed",

@@ -40,7 +40,7 @@ export function noticeChangedFlags({ ref, before, after }: Change<KubeObject>, w
     .map(flagsOfDeployment)
     .map((flags) => ({ ...flags, "interruption-queue": flags["interruption-queue"] !== "" }));
   if (deepEqual(old, now)) return;
-  const message = `${ref} is given other flags during the run, and Karpenter here goes on as before. Set them under settings.karpenter instead.`;
+  const message = `${ref} is given other flags during the run, but the simulated Karpenter continues unchanged. Set them under settings.karpenter instead.`;
   giveNotice(world, {
     kind: "unmodelled",
     id: "karpenter/changed-flags",

@@ -44,7 +44,7 @@ export function withDeployedFlags(settings: JsonMap, objects: readonly KubeObjec
     const usesVariable = values.some((text) => text.includes("$"));
     if (!usesVariable && autoscalerSettingsSchema.safeParse({ [name]: value }).success) flags[name] = value;
     else {
-      const message = `${object} has the flag ${name}, which is unknown or has a value that cannot be read; the run goes as if it were not set.`;
+      const message = `${object} has the flag ${name}, which is unknown or has a value that cannot be read; the run ignores it.`;
       notices.push(doubt(name, message));
     }
   }

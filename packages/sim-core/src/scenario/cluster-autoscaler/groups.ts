@@ -130,6 +130,6 @@ function assumptionOn(entries: readonly Entry<NodeGroupEntry>[], objects: readon
   const flags = hasFlags
     ? ""
     : " Its flags are not in the input, so those that settings.autoscaler lacks have their defaults.";
-  const message = `The autoscaler's own objects give the node groups ${groups}. A new node is taken to be Ready in ${DEFAULT_BOOT_TIME}.${flags}`;
+  const message = `The node groups ${groups} come from the autoscaler's status and flags. A new node is assumed to be Ready in ${DEFAULT_BOOT_TIME}.${flags}`;
   return { kind: "assumption", id: "autoscaler/dumped-groups", message };
 }

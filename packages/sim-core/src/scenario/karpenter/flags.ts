@@ -40,7 +40,7 @@ function deployedFlags(deployment: KubeObject, stated: KarpenterSettings, notice
     const { data } = karpenterSettingsSchema.safeParse({ [flag]: value });
     if ((data && value !== undefined) || flag === "interruption-queue" || flag in stated)
       return value === undefined ? {} : data;
-    const message = `${object} sets ${variableOf(flag)} to something that cannot be read here; the run goes as if it were not set. Give ${flag} under settings.karpenter.`;
+    const message = `${object} sets ${variableOf(flag)} to something that cannot be read here; the run ignores it. Give ${flag} under settings.karpenter.`;
     notices.push({
       kind: "unmodelled",
       id: `karpenter/${flag}`,

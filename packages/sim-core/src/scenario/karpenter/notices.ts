@@ -40,7 +40,7 @@ export function noticesOnKarpenter(
       doubt(
         gate,
         object,
-        `${refOf(object)} does nothing without Karpenter's feature gate ${gate}, which is off by default and is taken to be. State it under settings.karpenter.feature-gates.`,
+        `${refOf(object)} does nothing without Karpenter's feature gate ${gate}, which is off by default and assumed to be off. If it is on, set it under settings.karpenter.feature-gates.`,
       ),
     ),
   );
@@ -74,7 +74,7 @@ export function noticesOnKarpenter(
     notices.push({ kind: "assumption", id: "karpenter/instance-types", message });
   }
   if (types.written.every(({ zones }) => !zones) && pools.some(takesAnyZone)) {
-    const message = `Karpenter is taken to have subnets in ${listed(Object.keys(types.zones), 6)}. A dump of its node classes would say.`;
+    const message = `Karpenter is assumed to have subnets in ${listed(Object.keys(types.zones), 6)}. To be sure, include a dump of its node classes.`;
     notices.push({ kind: "assumption", id: "karpenter/zones", message });
   }
   return notices;

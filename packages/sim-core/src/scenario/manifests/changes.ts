@@ -42,7 +42,7 @@ function onResource({ object, how }: Edit, others: () => readonly KubeObject[]):
   const gapText = reason ? `is not rendered: ${reason}` : "its controller is not simulated";
   const message =
     effect === "add"
-      ? `${ref} is new, and ${gapText}. It may run pods, which may not fit or may take others' room.`
+      ? `${ref} is new, and ${gapText}. It may run pods, which may not fit or may displace other pods.`
       : `${ref} is ${how === "deleted" ? how : "changed"}, and ${gapText}. It may start, replace or stop pods.`;
   const id = hasTemplate ? `workload/${object.metadata.name}` : `resource/${ref}`;
   return [{ kind: "unmodelled", id, object: ref, message, impact: { effect } }];

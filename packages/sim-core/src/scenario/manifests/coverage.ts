@@ -22,7 +22,7 @@ const HIDDEN_WITHOUT: [kind: string, hides: string, neededBy: (object: KubeObjec
   ["ReplicaSet", "rollouts under way", ({ kind }) => kind === "Deployment"],
   ["PodDisruptionBudget", "what blocks a drain", always],
   ["PersistentVolumeClaim", "new pods that use a claim cannot be placed", usesClaim],
-  ["PersistentVolume", "where volumes tie pods down", isClaim],
+  ["PersistentVolume", "which nodes can reach each volume", isClaim],
   ["StorageClass", "how new volumes are made", isClaim],
   ["PriorityClass", "new pods that name a class are refused", usesOwnClass],
   ["ResourceQuota", "what refuses new pods", always],
@@ -31,8 +31,8 @@ const HIDDEN_WITHOUT: [kind: string, hides: string, neededBy: (object: KubeObjec
   ["MutatingWebhookConfiguration", "what changes new pods", always],
   ["ValidatingWebhookConfiguration", "webhooks that refuse requests", always],
   ["ValidatingAdmissionPolicy", "policies that refuse requests", always],
-  ["ValidatingAdmissionPolicyBinding", "no such policy acts", ({ kind }) => kind === "ValidatingAdmissionPolicy"],
-  ["MutatingAdmissionPolicyBinding", "no such policy acts", ({ kind }) => kind === "MutatingAdmissionPolicy"],
+  ["ValidatingAdmissionPolicyBinding", "such policies have no effect", ({ kind }) => kind === "ValidatingAdmissionPolicy"],
+  ["MutatingAdmissionPolicyBinding", "such policies have no effect", ({ kind }) => kind === "MutatingAdmissionPolicy"],
   ["ClusterPolicy", "what Kyverno changes and refuses", runs(/kyverno/)],
   ["ScaledObject", "what KEDA scales", runs(/keda-operator/)],
   ["VerticalPodAutoscaler", "what resizes pods", runs(/^vpa-|-vpa-|vertical-pod-autoscaler/)],
@@ -49,7 +49,7 @@ function missingKinds(objects: readonly KubeObject[], kinds: ReadonlySet<string>
     missing.map(([kind, hides]) => `${kind} (${hides})`),
     missing.length,
   );
-  const message = `The dump has no ${parts}. If the cluster has any, dump them too; kubectl get all does not.`;
+  const message = `The dump has no ${parts}. If the cluster has any, add them to the dump; kubectl get all leaves them out.`;
   return [{ kind: "assumption", id: "input/missing-kinds", message }];
 }
 

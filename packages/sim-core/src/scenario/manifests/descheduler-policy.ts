@@ -12,7 +12,7 @@ export function checkDeschedulerPolicy(object: KubeObject, findings: Findings): 
   const { value, textPath } = found;
   if (value !== undefined) parseWith(policySchema, { value, origin: originOf(object, textPath) }, findings);
   else {
-    const mend = "Mend its syntax; to see where, include the policy as a file of its own.";
+    const mend = "Fix its syntax. To see where it is wrong, include the policy as a file of its own.";
     findings.add(problemIn(object, { path: textPath, message: "this descheduler policy is not valid YAML", mend }));
   }
 }

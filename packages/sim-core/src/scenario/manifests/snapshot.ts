@@ -45,7 +45,7 @@ function describeGap({ subject, reason }: Gap): string {
   if (reason === "withheld")
     return `The snapshot leaves out the cluster's ${subject} objects, which cannot be anonymized.`;
   if (reason === "trimmed")
-    return `${subject} uses something that a snapshot leaves out, such as env values, commands or Secrets, so it may act otherwise here.`;
+    return `${subject} uses something that a snapshot leaves out, such as env values, commands or Secrets, so it may behave differently in the simulation.`;
   return `The snapshot lacks ${subject} (${reason}).`;
 }
 
@@ -104,7 +104,7 @@ export const readSnapshot = (written: Written, findings: Findings) =>
 
 export function noticesOnSnapshot({ gaps, nodeGroups }: SnapshotFacts): Notice[] {
   const names = listed(nodeGroups.map(({ name }) => name));
-  const message = `The snapshot's nodes are in ${counted(nodeGroups.length, "group")} (${names}). A group grows and shrinks only once it is under nodeGroups in a scenario; simsched init writes the entries.`;
+  const message = `The snapshot's nodes are in ${counted(nodeGroups.length, "group")} (${names}). A group autoscales only if a scenario lists it under nodeGroups; simsched init writes the entries.`;
   const groups: Notice[] = nodeGroups.length > 0 ? [{ kind: "assumption", id: UNCONFIRMED_GROUPS, message }] : [];
   return [...noticesOnGaps(gaps), ...groups];
 }
@@ -114,7 +114,7 @@ export function noticesOnUpdates(updated: Iterable<Ref>, objects: ReadonlyMap<Re
     const live = objects.get(ref);
     return live && isWorkload(live) && templateOf(live).metadata?.annotations?.[TRIMMED_ANNOTATION];
   });
-  const message = `A snapshot holds no env values or commands, so the manifests of ${listed(marked)} are taken to change them, and roll out.`;
+  const message = `A snapshot has no env values or commands to compare with, so the manifests of ${listed(marked)} are assumed to change them and start a rollout.`;
   return marked.length > 0 ? [{ kind: "assumption", id: "snapshot/trimmed-templates", message }] : [];
 }
 

@@ -39,13 +39,13 @@ function noticeOnDumpedFields(existing: readonly KubeObject[], features: Feature
         isOfOtherVersion ? [] : `${formatPath(path)} of ${refOf(object)}`,
       ),
     );
-  const message = `Passed over fields that simsched does not know: ${listed(places)}.`;
+  const message = `Ignored fields that simsched does not know: ${listed(places)}.`;
   return places.length > 0 ? [{ kind: "warning", id: "input/unknown-fields", message }] : [];
 }
 
 function noticeOnTypes(manifests: readonly KubeObject[]): Notice[] {
   const policies = manifests.filter(({ kind }) => CEL_POLICY.test(kind)).map(refOf);
-  const message = `The CEL of ${listed(policies)} is not type-checked, and is taken to compile. Check that with kubectl apply --dry-run=server.`;
+  const message = `The CEL of ${listed(policies)} is not type-checked, and is assumed to compile. Check that with kubectl apply --dry-run=server.`;
   return policies.length > 0 ? [{ kind: "assumption", id: "input/cel-types", message }] : [];
 }
 

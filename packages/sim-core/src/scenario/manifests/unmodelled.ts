@@ -60,7 +60,7 @@ function noticesOnAddOn(
   // A queue acts only on what is sent to it, which has a notice of its own.
   if (object.kind === "ClusterQueue") return [];
   if (object.kind !== "ScaledJob") return [gap];
-  const message = `${gap.object} is taken to start no new Jobs.`;
+  const message = `${gap.object} is assumed to start no new Jobs.`;
   return [preexisting ? { ...gap, kind: "assumption", message } : { ...gap, impact: { effect: "add" } }];
 }
 

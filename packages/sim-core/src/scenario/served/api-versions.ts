@@ -56,6 +56,6 @@ export function checkApiVersions({ manifests, stored, features, versionFrom }: S
   }
   if (assumed.length === 0) return;
   const versions = listed([...new Set(assumed.map(({ apiVersion }) => apiVersion))]);
-  const message = `The cluster is taken to serve ${versions} for ${listed(assumed.map(refOf))}, which Kubernetes ${version} does not by default.`;
+  const message = `The cluster is assumed to serve ${versions} for ${listed(assumed.map(refOf))}, which Kubernetes ${version} does not by default.`;
   findings.notices.push({ kind: "assumption", id: "input/api-versions", message });
 }

@@ -41,7 +41,7 @@ const GATED: Gated[] = [
     isIn: (spec) => valuesOfField(spec, "sleep").some((sleep) => isMap(sleep) && !sleep.seconds),
   },
   {
-    what: "an environment variable's name that starts with a digit or has a sign other than _, - and .",
+    what: "an environment variable's name that starts with a digit or has a symbol other than _, - and .",
     gate: "relaxedEnvNames",
     harm: "refuses",
     isIn: (spec) => valuesOfField(spec, "env").some((entry) => /^\d|[^\w.-]/.test(String(valueAt(entry, ["name"])))),
@@ -53,7 +53,7 @@ const GATED: Gated[] = [
     isIn: (spec) => valuesOfField(spec, "searches").some((domain) => /_|^\.$/.test(String(domain))),
   },
   {
-    what: "restartPolicy on a container that is no init container",
+    what: "restartPolicy on a container that is not an init container",
     gate: "fieldsOf134",
     harm: "refuses",
     isIn: ({ containers }) =>

@@ -95,7 +95,7 @@ export function expandNodeGroup({ value: entry, origin }: Written<NodeGroupEntry
       : others.filter(({ metadata }) => matchesSelector(nodeSelector, metadata.labels));
   const node = entry.node ? nodeOfMachine(name, entry.node) : modelAmong(found, name);
   if (!node) {
-    const mend = `Mend the ${nodeSelector ? "selector" : "name"}, or say what the group's nodes are: node: { cpu: 4, memory: 16Gi }.`;
+    const mend = `Correct the ${nodeSelector ? "selector" : "name"}, or say what the group's nodes are: node: { cpu: 4, memory: 16Gi }.`;
     throw new InputError(
       origin.at(nodeSelector ? "nodeSelector" : "cloudName").problem("this matches no node to copy", mend),
     );

@@ -37,7 +37,7 @@ export function noticeKeptReplicas(world: World, live: KubeObject, manifest: Kub
   )
     return;
   const object = refOf(live);
-  const message = `The manifest of ${object} has no replicas, and the input does not tell whether the last one had. If it had, the count drops to 1; here it stays at ${live.spec.replicas}.`;
+  const message = `The manifest of ${object} has no replicas field, and the input does not show whether the previous manifest had one. If it did, the real count drops to 1; the simulation keeps it at ${live.spec.replicas}.`;
   const isAutoscaled = ([HPA, "ScaledObject"] as const).some((kind) => autoscalersOf(world, kind, object).length > 0);
   if (isAutoscaled) giveNotice(world, { kind: "assumption", id: "apply/autoscaled-replicas", message, object });
   else doubt(world, live, message);
@@ -62,11 +62,11 @@ export function noticeDroppedFields(world: World, before: KubeObject, after: Kub
   const kept = new Set(placementFieldsOf(podSpecOf(after)));
   const dropped = placementFieldsOf(podSpecOf(before)).filter((field) => !kept.has(field));
   if (dropped.length === 0) return;
-  const message = `The manifest of ${refOf(before)} lacks ${listed(dropped)}, and the input does not tell whether the last one had that or a patch added it. Here it is removed; after a patch it would stay.`;
+  const message = `The manifest of ${refOf(before)} lacks ${listed(dropped)}, and the input does not show whether that came from the previous manifest or from a patch. The simulation removes it; if a patch added it, it would really stay.`;
   doubt(world, before, message);
 }
 
 export function noticeUncompared(world: World, live: KubeObject, field: string): void {
-  const message = `The ${field} of ${refOf(live)} cannot be changed, and the live values are not at hand to compare. If the manifest's differ, it is refused.`;
+  const message = `The ${field} of ${refOf(live)} cannot be changed, and the input lacks the live values to compare with. If the manifest's differ, a real cluster refuses it.`;
   doubt(world, live, message);
 }

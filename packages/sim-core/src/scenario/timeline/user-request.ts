@@ -31,7 +31,7 @@ export const invalidAsWritten = (object: KubeObject): Problem[] =>
     problemIn(object, {
       path,
       message: message.replace(/^\S+: /, ""),
-      mend: "The API server refuses this; mend the field.",
+      mend: "The API server refuses this. Correct the field.",
     }),
   );
 

@@ -249,7 +249,7 @@ describe("CloudNativePG", () => {
     [{ spec: { resources: { request: { cpu: 64 } } } }, "resources.request of Pod/default/pg-1"],
     [{ spec: { plugins: [{ name: "other" }] } }, "a plugin"],
     [{ spec: { storage: { size: "1Mi" } } }, "smaller volumes"],
-    [{ spec: { primaryUpdateStrategy: "supervised", imageName: "next" } }, "switchover by hand"],
+    [{ spec: { primaryUpdateStrategy: "supervised", imageName: "next" } }, "manual switchover"],
   ])("doubts %j", async (merge, text) => {
     const { result, doubts } = await playWith([postgres()], {
       timeline: [{ at: "5m", patch: { target: "Cluster/pg", merge } }],

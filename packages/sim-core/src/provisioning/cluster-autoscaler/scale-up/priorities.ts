@@ -65,6 +65,6 @@ export function warnOfIdlePatterns(world: World, { flags, groups }: AutoscalerCo
   if (idle.length === 0) return;
   const patterns = listed(idle.map(({ pattern }) => JSON.stringify(pattern)));
   const names = listed([...new Set(groups.flatMap(cloudNamesOf))]);
-  const message = `No node group matches ${patterns} of the priority expander. It goes by the cloud's names, which here are ${names}; a group's cloudName sets that.`;
+  const message = `No node group matches ${patterns} of the priority expander. It matches the groups' cloud names, which are ${names}. Set one with cloudName.`;
   giveNotice(world, { kind: "warning", id: "autoscaler/priority-pattern", message, object: prioritiesRefOf(flags) });
 }

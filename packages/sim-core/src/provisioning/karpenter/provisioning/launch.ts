@@ -147,7 +147,7 @@ function whyBought(offer: Offer, offers: readonly Offer[], { podCount, demand, t
 
 function stateGuesses(world: World, { name }: Template, { type, offering }: Offer, requirements: Requirements): void {
   for (const requirement of unansweredBy(type, requirements)) {
-    const message = `A node of NodePool ${name} needs ${formatRequirement(requirement)}, and it is not known which types have that; ${type.name} is taken to. Include the JSON of aws ec2 describe-instance-types, or give the label under instanceTypes.`;
+    const message = `A node of NodePool ${name} needs ${formatRequirement(requirement)}, and it is not known which types have that; ${type.name} is assumed to have it. Include the JSON of aws ec2 describe-instance-types, or give the label under instanceTypes.`;
     giveNotice(world, {
       kind: "unmodelled",
       id: `karpenter/instance-types/${name}`,

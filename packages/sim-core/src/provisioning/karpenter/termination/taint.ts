@@ -18,7 +18,7 @@ export function setDisruptedTaint(world: World, name: string, isTainted: boolean
   const changed = withSpec(node, { taints: isTainted ? [...others, DISRUPTED_TAINT] : others });
   const answer = reviewUpdate(world, changed, node, REQUESTER);
   if (!answer.admitted) {
-    const message = `${refusalText(`Karpenter's change to the taints of ${name}`, answer)} It would get no further; here it goes on.`;
+    const message = `${refusalText(`Karpenter's change to the taints of ${name}`, answer)} The real Karpenter would stop there; the simulation continues.`;
     giveNotice(world, { kind: "unmodelled", id: "karpenter/refused-taint", object: nodeRef(name), message });
   }
   world.write(answer.admitted ? answer.object : changed);
