@@ -36,7 +36,9 @@ const COMMANDS = [
 ];
 
 const program = new Command("simsched")
-  .description("Simulates a Kubernetes cluster, to check a change before you merge it, replay an incident, or prove a fix.")
+  .description(
+    "Simulates a Kubernetes cluster, to check a change before you merge it, replay an incident, or prove a fix.",
+  )
   .version(VERSION)
   .showHelpAfterError("(add --help for usage)")
   .exitOverride();

@@ -83,9 +83,16 @@ export function capacityCommand(): Command {
       "Finds the most replicas, or the fewest nodes, with which every pod runs and the expectations hold. With no flags, shows the free capacity.",
     )
     .argument("<scenario...>", "a scenario file, plain manifests, a folder, or - for standard input")
-    .addOption(new Option("--replicas-of <workload>", "find the most replicas of this workload that fit").conflicts("nodesOf"))
+    .addOption(
+      new Option("--replicas-of <workload>", "find the most replicas of this workload that fit").conflicts("nodesOf"),
+    )
     .option("--nodes-of <pool>", "find the fewest nodes needed in this `nodes` entry, node group or label selector")
-    .addOption(new Option("--survive <loss>", "the answer must also hold after losing any one node or zone").choices(["node", "zone"]))
+    .addOption(
+      new Option("--survive <loss>", "the answer must also hold after losing any one node or zone").choices([
+        "node",
+        "zone",
+      ]),
+    )
     .option("--shape <shape>", "compare with a pool of NAME:cpu=8,memory=32Gi,cost=0.2; repeatable", addShape)
     .option(
       "--what-if <case>",

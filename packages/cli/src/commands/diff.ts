@@ -93,12 +93,16 @@ export function diffCommand(): Command {
       "Deploys the change on a simulated cluster as a GitOps controller would, then tries the restarts, drains and failures that it can affect. Reports only the problems that the change adds or resolves.",
     )
     .usage("[options] BASE HEAD\n       simsched diff [options] --base REV PATH")
-    .argument("<paths...>", "your manifests before (BASE) and after (HEAD) the change: a file, folder, kustomization or chart")
+    .argument(
+      "<paths...>",
+      "your manifests before (BASE) and after (HEAD) the change: a file, folder, kustomization or chart",
+    )
     .option("--base <revision>", "compare PATH in the work tree with PATH at this git revision")
-    .option("--cluster <file>", "the cluster to deploy to: a snapshot, dump or scenario; repeatable", (file, earlier: string[] = []) => [
-      ...earlier,
-      file,
-    ])
+    .option(
+      "--cluster <file>",
+      "the cluster to deploy to: a snapshot, dump or scenario; repeatable",
+      (file, earlier: string[] = []) => [...earlier, file],
+    )
     .option("--tolerate-outage <time>", "do not report an outage that ends within this time", duration)
     .option("--full", "try every disruption in full, not only what the change can affect")
     .option("--baseline <file>", "a file of accepted findings, which do not fail the check")

@@ -44,7 +44,10 @@ export function explainCommand(): Command {
     .argument("<scenario>", "a scenario file, plain manifests, a folder, or - for standard input")
     .argument("<subject>", "a pod, workload or node: pod/web-0, deployment/shop/web, node/worker-1")
     .addOption(
-      new Option("--at <time>", "show the first scheduling attempt from this time on, or the node at this time").argParser(duration),
+      new Option(
+        "--at <time>",
+        "show the first scheduling attempt from this time on, or the node at this time",
+      ).argParser(duration),
     )
     .addOption(variantOption())
     .addOption(seedOption())

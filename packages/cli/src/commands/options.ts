@@ -11,13 +11,18 @@ export const variantOption = (): Option =>
   new Option("--variant <name>", "the variant to use; `base` is the scenario without any variant");
 
 export const seedOption = (): Option =>
-  new Option("--seed <n>", "seed that breaks ties and orders events (default: the scenario's)").argParser(wholeNumber(0));
+  new Option("--seed <n>", "seed that breaks ties and orders events (default: the scenario's)").argParser(
+    wholeNumber(0),
+  );
 
 export const applyOption = (): Option =>
   new Option("--apply <files...>", "apply these manifests once the cluster has settled, as `kubectl apply` would");
 
 export const kubernetesOption = (): Option =>
-  new Option("--kubernetes <version>", "the version to simulate, such as 1.36 (default: the snapshot's or the nodes', else 1.34)");
+  new Option(
+    "--kubernetes <version>",
+    "the version to simulate, such as 1.36 (default: the snapshot's or the nodes', else 1.34)",
+  );
 
 export const assumeOption = (): Option =>
   new Option("--assume <id>", "assume that something reported as not modelled does not matter; repeatable").argParser(
@@ -78,4 +83,6 @@ export function variantsOf({ name, variants }: ScenarioSource, only: string | un
 const MOST_WORKERS = 256;
 
 export const workersOption = () =>
-  new Option("--workers <count>", "threads to use (default: chosen from the cores and the amount of work)").argParser(wholeNumber(1, MOST_WORKERS));
+  new Option("--workers <count>", "threads to use (default: chosen from the cores and the amount of work)").argParser(
+    wholeNumber(1, MOST_WORKERS),
+  );

@@ -25,7 +25,10 @@ function filled(text: string): string {
 }
 
 function filePath(text: string): string {
-  if (text === "-") throw new InvalidArgumentError("Name a file: a snapshot is not written to a pipe, where a failure would leave it incomplete.");
+  if (text === "-")
+    throw new InvalidArgumentError(
+      "Name a file: a snapshot is not written to a pipe, where a failure would leave it incomplete.",
+    );
   return filled(text);
 }
 
@@ -61,7 +64,9 @@ export function snapshotCommand(): Command {
     .option("--anonymize", "replace names with random ones, and leave out policies")
     .option("--attempts <n>", "attempts per request, for temporary failures", wholeNumber(1, 100), 4)
     .addOption(
-      new Option("--request-timeout <time>", "time limit for each attempt").argParser(timeout).default(20 * SECOND_MS, "20s"),
+      new Option("--request-timeout <time>", "time limit for each attempt")
+        .argParser(timeout)
+        .default(20 * SECOND_MS, "20s"),
     )
     .addOption(outputOption())
     .action(snapshot);

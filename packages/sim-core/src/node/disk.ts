@@ -29,7 +29,8 @@ const REASONS: Record<string, string> = {
 
 function refusal(path: string, error: unknown): InputError {
   const { code = "" } = error as NodeJS.ErrnoException;
-  const mend = code === "ENOENT" ? "Check the path. Paths in a scenario are relative to the scenario's file." : undefined;
+  const mend =
+    code === "ENOENT" ? "Check the path. Paths in a scenario are relative to the scenario's file." : undefined;
   return new InputError({ message: `cannot read ${path}: ${REASONS[code] ?? code}`, mend });
 }
 

@@ -44,11 +44,10 @@ export function checkOut(revision: string, path: string): Checkout {
       mend: "With --base, name one file or folder of the work tree.",
     });
   const real = realpathSync(path);
-  const top = git(
-    statSync(real).isDirectory() ? real : dirname(real),
-    ["rev-parse", "--show-toplevel"],
-    { message: `cannot find the git repository of ${path}`, mend: "--base needs a path in a git repository." },
-  );
+  const top = git(statSync(real).isDirectory() ? real : dirname(real), ["rev-parse", "--show-toplevel"], {
+    message: `cannot find the git repository of ${path}`,
+    mend: "--base needs a path in a git repository.",
+  });
   const fetchIt = {
     message: `cannot read the revision ${revision}`,
     mend: "Check that it is a branch, tag or commit. In a shallow CI clone, fetch it first.",

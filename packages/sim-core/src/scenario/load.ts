@@ -47,7 +47,10 @@ function manifestsIn(paths: readonly string[], reader: Reader): KubeObject[] {
   const contents = reader.contentsOfAll(paths);
   for (const { origin } of contents.flatMap(({ scenarios }) => scenarios)) {
     reader.findings.add(
-      origin.problem("this is a scenario, where manifests are expected", "Give only Kubernetes objects here. If you named its folder, move the scenario out or name a subfolder."),
+      origin.problem(
+        "this is a scenario, where manifests are expected",
+        "Give only Kubernetes objects here. If you named its folder, move the scenario out or name a subfolder.",
+      ),
     );
   }
   const objects = contents.flatMap((content) => content.objects);

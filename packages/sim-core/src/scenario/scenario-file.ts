@@ -51,7 +51,8 @@ function readVariants(base: Section, reader: IncludeReader): Map<string, Variant
     }
     const layer = readLayer(section, reader);
     if (name === undefined) continue;
-    const clash = name === BASE_VARIANT ? "base is reserved for the scenario without any variant" : `${name} is a duplicate`;
+    const clash =
+      name === BASE_VARIANT ? "base is reserved for the scenario without any variant" : `${name} is a duplicate`;
     if (name === BASE_VARIANT || variants.has(name))
       findings.add(written.origin.at("name").problem(clash, "Rename this variant."));
     else variants.set(name, { layer, parent, sameFixAs });

@@ -26,7 +26,8 @@ const FEWEST_CHOICES = 15;
 export const ON_LARGE_ZONES: Notice = {
   kind: "assumption",
   id: "diff/large-zones",
-  message: "To save time, the loss of a large zone moved only the pods that this change could displace. --full moves them all.",
+  message:
+    "To save time, the loss of a large zone moved only the pods that this change could displace. --full moves them all.",
 };
 
 const requested = (pods: readonly Pod[], resource: string) =>

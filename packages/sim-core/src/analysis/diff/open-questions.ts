@@ -76,7 +76,10 @@ export function noticesOnUntried({ head, deploy }: Sample, { changed }: Reach, e
     const object = store.get(workload);
     if (!object || deploy.findings.some((finding) => finding.workload === workload && finding.lasting)) return [];
     if (head.cluster.blockers.some((blocker) => blocker.workload === workload))
-      return untried(workload, "it is stuck before the change too. If it runs in the real cluster, --cluster lacks something");
+      return untried(
+        workload,
+        "it is stuck before the change too. If it runs in the real cluster, --cluster lacks something",
+      );
     if (valueAt(object, ["spec", "paused"]) === true) return untried(workload, "it is paused");
     if (object.kind === "Job" && valueAt(object, ["spec", "suspend"]) === true)
       return untried(workload, "it is suspended");

@@ -77,7 +77,8 @@ function describeGap({ store }: World, { metadata }: Pod, { resource, request, t
   const ranges = limitRangesIn(store, metadata.namespace).filter(({ spec }) =>
     spec.limits?.some(({ type, min, max }) => type === "Pod" && (min?.[resource] ?? max?.[resource]) !== undefined),
   );
-  const cause = ranges.length > 0 ? `, since the VPA scales each of them separately to fit ${listed(ranges.map(refOf))}` : "";
+  const cause =
+    ranges.length > 0 ? `, since the VPA scales each of them separately to fit ${listed(ranges.map(refOf))}` : "";
   return `${gap} That target is outside the recommendation's own bounds${cause}.`;
 }
 

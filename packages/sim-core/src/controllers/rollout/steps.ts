@@ -42,9 +42,19 @@ export function doubtTraffic(world: World, rollout: Rollout, { current, stable, 
 export function noticeOnStep(world: World, rollout: Rollout, step: RolloutStep = {}): void {
   const { canary, blueGreen } = rollout.spec.strategy;
   if (step.analysis ?? canary?.analysis ?? blueGreen?.prePromotionAnalysis ?? blueGreen?.postPromotionAnalysis)
-    assume(world, rollout, "analyses", "The analyses of Argo Rollouts are assumed to pass at once, and to run no Jobs.");
+    assume(
+      world,
+      rollout,
+      "analyses",
+      "The analyses of Argo Rollouts are assumed to pass at once, and to run no Jobs.",
+    );
   if (step.pause && step.pause.duration === undefined)
-    assume(world, rollout, "promotions", "An Argo Rollout that waits to be promoted is assumed to be promoted at once.");
+    assume(
+      world,
+      rollout,
+      "promotions",
+      "An Argo Rollout that waits to be promoted is assumed to be promoted at once.",
+    );
   if (step.experiment) doubtRollout(world, rollout, "add", "runs an experiment with pods of its own");
   if (step.plugin) doubtRollout(world, rollout, "delay", "runs a step plugin");
 }

@@ -87,7 +87,8 @@ export const scheduled = defineCheck({
     function podStoppedWaiting(ref: Ref, pod: Pod, isBound: boolean, world: World): void {
       const workload = deadlines.get(world, ref)?.subject ?? workloadOf(world.store, pod);
       if (isBound) deadlines.end(world, ref, true);
-      else if (isGivenUpByJob(world, pod)) deadlines.fail(world, ref, `${ref} still had no node when its Job gave up on it`);
+      else if (isGivenUpByJob(world, pod))
+        deadlines.fail(world, ref, `${ref} still had no node when its Job gave up on it`);
       else deadlines.move(world, ref, replacedKey(workload));
       if (!deadlines.get(world, replacedKey(workload))) return;
       if (isBound) justBound.set(world, workload, true);

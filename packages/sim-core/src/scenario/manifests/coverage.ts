@@ -31,7 +31,11 @@ const HIDDEN_WITHOUT: [kind: string, hides: string, neededBy: (object: KubeObjec
   ["MutatingWebhookConfiguration", "what changes new pods", always],
   ["ValidatingWebhookConfiguration", "webhooks that refuse requests", always],
   ["ValidatingAdmissionPolicy", "policies that refuse requests", always],
-  ["ValidatingAdmissionPolicyBinding", "such policies have no effect", ({ kind }) => kind === "ValidatingAdmissionPolicy"],
+  [
+    "ValidatingAdmissionPolicyBinding",
+    "such policies have no effect",
+    ({ kind }) => kind === "ValidatingAdmissionPolicy",
+  ],
   ["MutatingAdmissionPolicyBinding", "such policies have no effect", ({ kind }) => kind === "MutatingAdmissionPolicy"],
   ["ClusterPolicy", "what Kyverno changes and refuses", runs(/kyverno/)],
   ["ScaledObject", "what KEDA scales", runs(/keda-operator/)],
