@@ -78,7 +78,9 @@ describe("rolledOut", () => {
 
   test("is an input error when no rollout is in the window", async () => {
     await expect(judge(within("1m"), {})).rejects.toThrow("no rollout of Deployment/default/web");
-    await expect(judge({ ...within("1m"), from: "5m" }, { timeline: [restart] })).rejects.toThrow("no rollout");
+    await expect(judge({ ...within("1m"), from: "5m" }, { timeline: [restart] })).rejects.toThrow(
+      "starts from 5m on, so rolledOut has nothing to check",
+    );
   });
 });
 

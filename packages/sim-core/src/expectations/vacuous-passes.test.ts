@@ -213,9 +213,7 @@ describe("spread", () => {
     "is violated when one domain is left after %j, unless one is said to be enough",
     async (action) => {
       const scenario = zoned({}, { at: "1m", ...action });
-      expect(await judge({ ...even(), from: "20m" }, scenario)).toMatch(
-        /^violated: .*2 in a: .* only one domain is left/,
-      );
+      expect(await judge({ ...even(), from: "20m" }, scenario)).toMatch(/^violated: .*2 in a: only one domain is left/);
       expect(await judge(even({ minDomains: 1 }), scenario)).toMatch(/^held/);
     },
   );

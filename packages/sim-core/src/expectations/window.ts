@@ -33,12 +33,6 @@ export class Window {
     return new Table(`${this.component}.${name}`, options);
   }
 
-  /** `between 1m and 10m`, or `from 1m on` */
-  describe(): string {
-    const from = formatDuration(this.fromMs);
-    return this.untilMs === Infinity ? `from ${from} on` : `between ${from} and ${formatDuration(this.untilMs)}`;
-  }
-
   open(world: World): void {
     this.#opened.set(world, "", true);
   }

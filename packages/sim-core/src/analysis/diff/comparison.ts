@@ -63,7 +63,7 @@ export function worseningsOf(
   const byShortfall = (a: DiffFinding, b: DiffFinding) => shortfallOf(a) - shortfallOf(b);
   const least = own.map((findings) => findings.sort(byShortfall).at(-1)!).sort(byShortfall)[0]!;
   const ofPods: Worsening = {
-    remark: `This happened before the change too, but more pods are now missing: ${shortfallOf(least)} of ${least.desired}.`,
+    remark: `This happened before the change too, but it is now worse, with ${shortfallOf(least)} of ${least.desired} pods missing.`,
     isMatchedBy: (other) =>
       shortfallOf(other) >= shortfallOf(least) || other.ready * least.desired <= least.ready * other.desired,
   };

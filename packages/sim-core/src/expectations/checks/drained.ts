@@ -30,7 +30,7 @@ export const drained = defineCheck({
           return inconclusive(`the run ended before the upgrade reached ${node}`);
         }
         throw new InputError({
-          message: `${node} is not drained ${window.describe()}, so drained has nothing to check`,
+          message: `${node} is not drained ${window.describe() ?? "in this run"}, so drained has nothing to check`,
           mend: "Add a drain or upgrade of that node to the timeline, or move `from` to before it.",
         });
       },

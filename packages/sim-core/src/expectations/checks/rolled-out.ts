@@ -96,7 +96,7 @@ export const rolledOut = defineCheck({
           return inconclusive("no rollout in the window started a pod");
         }
         throw new InputError({
-          message: `no rollout${target.by === "all" ? "" : ` of ${describeTarget(target)}`} starts ${window.describe()}, so rolledOut has nothing to check`,
+          message: `no rollout${target.by === "all" ? "" : ` of ${describeTarget(target)}`} starts ${window.describe() ?? "in this run"}, so rolledOut has nothing to check`,
           mend: "Add a restart, patch or apply to the timeline, or move `from` to before the rollout.",
         });
       },
