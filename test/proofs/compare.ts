@@ -11,7 +11,7 @@ import { prepare } from "@simsched/core/simulation/prepare";
 import type { Prepared } from "@simsched/core/simulation/prepared";
 import { Simulation } from "@simsched/core/simulation/simulation";
 import { InputError } from "@simsched/core/support/input-error";
-import { tightScenario } from "./tight-scenario.ts";
+import { crowdedScenario, tightScenario } from "./tight-scenario.ts";
 
 const MOST_STATES = 1000;
 const SAMPLES = 20;
@@ -94,6 +94,28 @@ export async function againstSamples(seed: number): Promise<Comparison> {
     }
   }
   return { isCompared: true, certified, differences: [...differences] };
+}
+
+/** All nodes get the same score, so a pod may go to any that passes the filters. */
+const WITHOUT_PREFERENCES = {
+  profiles: [{ plugins: { score: { disabled: [{ name: "*" }], enabled: [{ name: "ImageLocality" }] } } }],
+};
+
+/** A certificate does not rest on scores, which keep the usual runs away from the placements that it has to cover. */
+export async function againstAnyPlacement(seed: number): Promise<Comparison> {
+  const fields = {
+    ...crowdedScenario(seed),
+    expect: [{ name: "at-once", scheduled: { target: "all", within: "0s" } }],
+  };
+  const [claim] = (await certify(await preparedFrom(fields))).claims;
+  if (claim instanceof Unmet) return NOT_COMPARED;
+  const prepared = await preparedFrom({ ...fields, settings: { ...fields.settings, scheduler: WITHOUT_PREFERENCES } });
+  for (let turn = 0; turn < 3 * SAMPLES; turn++) {
+    const { world } = await playOut(startSample((chooser) => new Simulation(prepared, chooser), { seed, turn }));
+    const failure = world.log.all().find(({ reason }) => reason === "FailedScheduling");
+    if (failure) return { isCompared: true, certified: 1, differences: [`${seed}: ${failure.object} found no node`] };
+  }
+  return { isCompared: true, certified: 1, differences: [] };
 }
 
 /** Goes through the seeds from `firstSeed` until `wanted` scenarios have been compared. */

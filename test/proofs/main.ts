@@ -1,11 +1,12 @@
 // Usage: pnpm proofs [SCENARIOS] [FIRST_SEED]
-import { againstFullSearch, againstSamples, compareMany } from "./compare.ts";
+import { againstAnyPlacement, againstFullSearch, againstSamples, compareMany } from "./compare.ts";
 
 const [wanted = 2000, firstSeed = 1] = process.argv.slice(2).map(Number);
 
 for (const [name, compare, count] of [
   ["the full search", againstFullSearch, wanted],
   ["samples", againstSamples, Math.ceil(wanted / 4)],
+  ["any placement", againstAnyPlacement, Math.ceil(wanted / 4)],
 ] as const) {
   const { drawn, compared, withCertificate, certified, differences } = await compareMany(compare, count, firstSeed);
   for (const difference of differences) console.log(difference);

@@ -145,6 +145,13 @@ export function tightScenario(seed: number, scale = 1) {
     spec: { drivers: [{ name: DRIVER, nodeID: "last", allocatable: { count: 1 } }] },
   });
   const quota = object("v1", "ResourceQuota", "pods", { spec: { hard: { pods: `${dice.between(2, 8 * scale)}` } } });
+  const hpa = object("autoscaling/v2", "HorizontalPodAutoscaler", "web", {
+    spec: {
+      scaleTargetRef: { apiVersion: "apps/v1", kind: workloads[0]!.kind, name: "web" },
+      minReplicas: 1 + (seed % 2),
+      maxReplicas: 1 + scale,
+    },
+  });
   const { pools = [], ...provisioner } = provisionerOf(dice, { cpu: 4, memory: "4Gi" });
 
   const [restart, drain] = [{ restart: web }, { drain: "node/n0" }];
@@ -186,8 +193,49 @@ export function tightScenario(seed: number, scale = 1) {
       ...(dice.oneIn(2) ? [budget] : []),
       ...(dice.oneIn(3) ? [oneVolume] : []),
       ...(dice.oneIn(8) ? [quota] : []),
+      ...(dice.oneIn(6) ? [hpa] : []),
     ],
     timeline: actions.map((action, at) => ({ at: `${60 + at * gapSeconds}s`, ...action })),
     expect: checks.map((check, at) => ({ name: `${Object.keys(check)[0]}-${at}`, ...check })),
+  };
+}
+
+/** A drain of several pods that compete for a few nodes, with a rollout before or during it. */
+export function crowdedScenario(seed: number) {
+  const dice = Dice.seeded(`crowded ${seed}`);
+  const nodes = Array.from({ length: dice.between(4, 7) }, (_, at) => ({
+    name: `n${at}`,
+    zone: "abc"[at % (2 + (seed % 2))],
+    cpu: dice.pick(3, 4, 6),
+    memory: `${dice.pick(4, 6, 8)}Gi`,
+  }));
+  const elsewhere = () => dice.pick(...nodes.slice(1)).name;
+  const spreadOf = (app: string) => ({
+    topologySpreadConstraints: [
+      {
+        labelSelector: { matchLabels: dice.pick({ app }, { app }, { tier: "front" }) },
+        topologyKey: ZONE,
+        maxSkew: dice.pick(1, 1, 2),
+        whenUnsatisfiable: "DoNotSchedule",
+        nodeTaintsPolicy: dice.pick("Ignore", "Honor"),
+      },
+    ],
+  });
+  const workloads = ["web", "db", "api", "log"].slice(0, dice.between(2, 4)).map((name) => ({
+    name,
+    cpu: dice.pick("100m", "1", "2"),
+    memory: dice.pick("512Mi", "1Gi", "2Gi", "3Gi"),
+    labels: { tier: dice.pick("front", "back") },
+    runningOn: [dice.pick("n0", "n0", elsewhere()), ...Array.from({ length: dice.between(0, 2) }, elsewhere)],
+    pod: dice.oneIn(2) ? rulesOf(name, dice) : spreadOf(name),
+    spec: { strategy: strategyOf(dice) },
+  }));
+  const restart = dice.oneIn(2) ? [{ at: dice.pick("1m", "1m", "597s", "10m"), restart: "deployment/web" }] : [];
+  return {
+    settings: { podStartup: "5s", podShutdown: "6s" },
+    nodes,
+    workloads,
+    objects: FIXED_OBJECTS,
+    timeline: [...restart, { at: "10m", drain: "node/n0" }],
   };
 }

@@ -20,7 +20,8 @@ import { claimFor, type Facts, NOTHING_STUCK_CLAIM } from "./claims.ts";
 import { checkCluster } from "./cluster.ts";
 import { demand, forbid, orUnmet, Unmet } from "./conditions.ts";
 import { Layout } from "./layout.ts";
-import { checkOtherChanges, moversOf, movingWorkloads } from "./movers.ts";
+import { checkOtherChanges, checkPodAutoscalers, moversOf, movingWorkloads } from "./movers.ts";
+import { changesPrecedeDrains, layoutsInPhases } from "./phases.ts";
 import { checkActions, planOf } from "./plan.ts";
 import { checkKeptOffCordons, checkPods } from "./pods.ts";
 import { type Margin, Room } from "./room.ts";
@@ -54,7 +55,10 @@ export interface Certification {
   run?: Simulation;
 }
 
-function argumentOf({ scenario, plan, units, timetable }: Facts, margin: Margin | undefined): string[] {
+const marginIn = (layouts: readonly Layout[]): Margin | undefined =>
+  layouts.flatMap((layout) => new Room(layout).margin() ?? []).sort((a, b) => a.nodes - b.nodes)[0];
+
+function argumentOf({ scenario, plan, units, timetable, margin, isPhased }: Facts): string[] {
   const movers = units.flatMap((unit) => unit.movers);
   const pods = sumOf(
     movers.flatMap(({ arrivals }) => arrivals),
@@ -69,6 +73,7 @@ function argumentOf({ scenario, plan, units, timetable }: Facts, margin: Margin 
     margin
       ? `Up to ${counted(pods, "pod")} of ${counted(movers.length, "workload")} ${pods === 1 ? "needs" : "need"} a node. Wherever the others go${down}, at least ${counted(margin.nodes, "node keeps", "nodes keep")} room for each; ${margin.workload} has the fewest.`
       : "No pod needs a node.",
+    ...(isPhased ? ["That rests on every change being over before a drain begins."] : []),
     ...(budgets.length > 0
       ? [`Each disruption budget allows an eviction once its pods are Ready again: ${listed(budgets)}.`]
       : []),
@@ -120,22 +125,27 @@ async function argue(prepared: Prepared): Promise<Certification> {
 
   const runs = await trialRunsOf(first, plan);
   checkOtherChanges(plan, runs);
+  checkPodAutoscalers(runs, moving);
   const movers = moversOf(moving, plan, runs);
   checkPods(scenario, plan, start, movers);
   checkAdmission(prepared, plan, runs, movers);
   const units = unitsOf(plan, runs, movers);
-  const margin = new Room(new Layout(start, plan, movers)).margin();
+  const atAnyTiming = orUnmet(() => marginIn([new Layout(start, plan, movers)]));
+  const inPhases = once(() => marginIn(layoutsInPhases(start, plan, movers)));
 
   function factsAt(slowest: Slowest) {
     const timetable = new Timetable(plan, start, units, slowest);
+    const isPhased = atAnyTiming instanceof Unmet;
+    if (isPhased && !changesPrecedeDrains(plan, timetable)) throw atAnyTiming;
+    const margin = isPhased ? inPhases() : atAnyTiming;
     const removable = checkScaleDown(scenario, plan, start, movers, timetable);
-    const restsOnTiming = checkUncordons({ plan, timetable }) || removable.length > 0;
+    const restsOnTiming = checkUncordons({ plan, timetable }) || removable.length > 0 || isPhased;
     const limitMs = limitMsOf(scenario);
     const cutOff = `the run may be cut off at ${formatDuration(limitMs)}, before all is over`;
     demand("run-limit", timetable.endMs < limitMs, cutOff);
     const losesNodes = plan.upgrade !== undefined || removable.length > 0;
     if (losesNodes) checkKeptOffCordons(movers);
-    return { scenario, start, plan, units, timetable, losesNodes, restsOnTiming };
+    return { scenario, start, plan, units, timetable, losesNodes, restsOnTiming, margin, isPhased };
   }
   const stated = factsAt(slowestIn(prepared, false));
   checkBystanders(runs, plan, moving);
@@ -160,8 +170,8 @@ async function argue(prepared: Prepared): Promise<Certification> {
   );
   const isStatedOnly =
     slow instanceof Unmet || claims.some((claim) => "timings" in claim && claim.timings === "stated");
-  const argument = argumentOf(isStatedOnly ? stated : slow, margin);
-  return { claims, certificate: { argument, margin: margin?.nodes }, run: runs.after };
+  const argument = argumentOf(isStatedOnly ? stated : slow);
+  return { claims, certificate: { argument, margin: stated.margin?.nodes }, run: runs.after };
 }
 
 /** Throws `OutOfBudget`. */

@@ -20,6 +20,7 @@ import type { Unit } from "./budgets.ts";
 import { demand } from "./conditions.ts";
 import { type Mover, mostEvictedFrom } from "./movers.ts";
 import type { Plan } from "./plan.ts";
+import type { Margin } from "./room.ts";
 import type { Episode, Timetable } from "./timetable.ts";
 import { longest } from "./timings.ts";
 
@@ -31,6 +32,10 @@ export interface Facts {
   timetable: Timetable;
   /** Some node goes down or is removed, under its DaemonSet pods. */
   losesNodes: boolean;
+  /** Undefined when no pod needs a node. */
+  margin: Margin | undefined;
+  /** There is that margin only because the changes end before the drains begin. */
+  isPhased: boolean;
 }
 
 export interface Claim {

@@ -153,7 +153,17 @@ const CASES = {
       ...timeline({ scale: { target: "statefulset/web", replicas: 3 } }),
     },
   ],
-  "pod-autoscaler": [withObjects(autoscaler("web", 2))],
+  "pod-autoscaler": [
+    withObjects(autoscaler("web", 3)),
+    // The count is back within its bounds before the run ends.
+    { ...withObjects(autoscaler("web", 2)), ...timeline({ scale: { target: "deployment/web", replicas: 1 } }) },
+    // The run ends before the HPA's next turn.
+    {
+      ...withObjects(autoscaler("web", 2)),
+      timeline: [{ at: "61s", scale: { target: "deployment/web", replicas: 1 } }],
+      until: "74s",
+    },
+  ],
   "pod-field": [
     withWeb({ runningOn: ["n1"], pod: { nodeName: "n1" } }),
     withWeb({ pod: { hostnameOverride: "web" } }),
@@ -332,6 +342,7 @@ test("the scenario that the cases start from has a certificate", async () => {
     timeline(upgrade),
     timeline({ upgrade: { surge: 1 } }),
     rolledOut("10s"),
+    withObjects(autoscaler("web", 2)),
     available(1),
   ])
     expect(await unmetIn(fields)).toBeUndefined();

@@ -7,6 +7,7 @@ import { prove } from "../prove.ts";
 import { csiNode, HOST, OBJECTS, ZONE } from "../testing/draws.ts";
 import { mostNodesFilled } from "./blocking.ts";
 import { certify } from "./certify.ts";
+import { mayCloseAll } from "./filling-search.ts";
 
 test("no placement fills more nodes than the bound", () => {
   const amounts = (min, max) => fc.record({ cpu: fc.integer({ min, max }), memory: fc.integer({ min, max }) });
@@ -26,6 +27,33 @@ test("no placement fills more nodes than the bound", () => {
     expect(mostNodesFilled(nodes, needs, rivals)).toBeGreaterThanOrEqual(worst(nodes, needs, pods));
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
+});
+
+test("the search of a slice finds a way to close all nodes exactly where there is one", () => {
+  const amounts = (min, max) => fc.record({ cpu: fc.integer({ min, max }), memory: fc.integer({ min, max }) });
+  const mostly = fc.constantFrom(true, true, true, false);
+  const rival = fc.record({
+    needs: amounts(0, 4),
+    count: fc.integer({ min: 1, max: 2 }),
+    excludes: mostly.map((is) => !is),
+    reaches: fc.array(mostly, { minLength: 3, maxLength: 3 }),
+  });
+  const closesAll = (nodes, needs, [pod, ...others]) => {
+    if (!pod) return nodes.every((free) => !free || !fitsIn(free, needs));
+    const after = (free) =>
+      free && !pod.excludes && { cpu: free.cpu - pod.needs.cpu, memory: free.memory - pod.needs.memory };
+    return nodes.some((free, at) => closesAll(pod.reaches[at] ? nodes.with(at, after(free)) : nodes, needs, others));
+  };
+  const draws = [
+    fc.array(amounts(3, 7), { minLength: 1, maxLength: 3 }),
+    amounts(1, 3),
+    fc.array(rival, { maxLength: 4 }),
+  ];
+  const property = fc.property(...draws, (nodes, needs, rivals) => {
+    const pods = rivals.flatMap((one) => Array(one.count).fill(one));
+    expect(mayCloseAll(nodes, needs, rivals)).toBe(closesAll(nodes, needs, pods));
+  });
+  fc.assert(property, { seed: 1, numRuns: 2000 });
 });
 
 const nodes = Array.from({ length: 6 }, (_, at) => ({ name: `n${at}`, zone: "ab"[at % 2], cpu: 4, memory: "4Gi" }));
@@ -69,6 +97,16 @@ test.each([
   ["a port", [app("web", ["n0"], port), app("db", ["n0"], port)], 4],
   ["a partner that stays", [app("web", ["n0"], near("podAffinity", "db")), app("db", ["n1", "n2"])], 2],
   ["the zone with the fewest nodes", [app("web", ["n0", "n0", "n1"], spread(1))], 2],
+  ["a zone that is fuller in every run", [app("web", ["n0", "n1"], spread(1))], 2],
+  [
+    "the pods of a rollout that is over",
+    [app("web", ["n1", "n2"], { memory: "3Gi" }), app("db", ["n0", "n0", "n0"], { memory: "3Gi" })],
+    1,
+    [
+      { at: "1s", restart: "deployment/web" },
+      { at: "10m", drain: "node/n0" },
+    ],
+  ],
   ["a skew that cannot be reached", [app("web", ["n0", "n1"], spread(2))], 5],
   ["a skew that one zone can reach", [app("web", ["n0", "n1", "n1"], spread(2))], 2],
   ["a skew from 0 while domains may lack", [app("web", ["n0", "n1", "n1", "n2"], spreading({ minDomains: 2 }))], 2],
@@ -87,6 +125,84 @@ test.each([
   ],
 ])("the margin: %s", async (_, workloads, margin, timeline = drain) => {
   expect((await certify(await prepared({ nodes, workloads, timeline }))).certificate?.margin).toBe(margin);
+});
+
+const claimsOn = async (count, fields) =>
+  (await certify(await prepared({ nodes: nodes.slice(0, count), timeline: drain, ...fields }))).claims;
+
+test.each([
+  ["1m", { timings: "any" }],
+  ["600m", { condition: "room" }],
+])(
+  "one rival can fill one node by CPU or another by memory, but not both; a second asks for %s",
+  async (cpu, claim) => {
+    const workloads = [
+      app("web", ["n0"], { cpu: "1", memory: "1Gi" }),
+      app("db", ["n0"], { cpu: "1", memory: "1Gi" }),
+      app("small", ["n0"], { cpu, memory: "1Mi" }),
+      app("busy", ["n1"], { cpu: "2500m", memory: "1Mi" }),
+      app("large", ["n2"], { cpu: "1m", memory: "2500Mi" }),
+    ];
+    const seeds = await Promise.all([1, 2, 3, 4].map((seed) => claimsOn(3, { seed, workloads })));
+    // A trial run may meet the bad order itself.
+    expect(seeds.flat().find(({ condition }) => condition !== "trial-run")).toMatchObject(claim);
+  },
+);
+
+test.each([
+  ["n1", { timings: "any" }],
+  ["n2", { condition: "room" }],
+])("a spread pod needs room only in a zone that can be the emptiest; a rival can fill %s", async (tight, claim) => {
+  const big = app("big", [tight], { memory: tight === "n1" ? "1Gi" : "2Gi" });
+  const workloads = [app("web", ["n0", "n1"], spread(1)), app("db", ["n0"], { memory: "1536Mi" }), big];
+  expect(await claimsOn(3, { workloads })).toMatchObject([claim]);
+});
+
+test.each([
+  ["1m", { timings: "slow" }],
+  ["570s", { timings: "stated" }],
+  ["615s", { condition: "room" }],
+])("a rollout at %s is counted apart from a drain at 10m only if it is over by then", async (at, claim) => {
+  const preference = { matchExpressions: [{ key: HOST, operator: "In", values: ["n3"] }] };
+  const nodeAffinity = { preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 100, preference }] };
+  const workloads = [
+    app("web", ["n1"], { memory: "3Gi" }),
+    app("db", ["n0"], { memory: "2Gi", pod: { affinity: { nodeAffinity } } }),
+    app("big", ["n3"], { memory: "2Gi" }),
+  ];
+  const timeline = [
+    { at, restart: "deployment/web" },
+    { at: "10m", drain: "node/n0" },
+  ];
+  expect(await claimsOn(4, { workloads, timeline })).toMatchObject([claim]);
+});
+
+test("a new pod that is evicted at once may keep its successor out of its zone", async () => {
+  const term = { topologyKey: ZONE, labelSelector: ofApp("web") };
+  const pod = { affinity: { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [term] } } };
+  const timeline = [{ at: "1s..1m", restart: "deployment/web" }, ...drain];
+  const claims = await claimsOn(3, { workloads: [app("web", ["n1"], { pod })], timeline });
+  expect(claims).toMatchObject([{ condition: "wide-anti-affinity" }]);
+});
+
+test("a rival may get to a node whose cordon is lifted", async () => {
+  const pod = { nodeSelector: { [HOST]: "n2" }, tolerations: [{ operator: "Exists" }] };
+  const workloads = [
+    app("web", ["n0"], { memory: "2Gi", pod }),
+    app("db", ["n0"], { memory: "2Gi" }),
+    app("big", ["n2"]),
+  ];
+  const objects = [
+    {
+      apiVersion: "v1",
+      kind: "Node",
+      metadata: { name: "n2", labels: { [HOST]: "n2" } },
+      spec: { unschedulable: true },
+      status: { allocatable: { cpu: 4, memory: "4Gi", pods: 110 }, conditions: [{ type: "Ready", status: "True" }] },
+    },
+  ];
+  const timeline = [{ at: "1s", uncordon: "node/n2" }, ...drain];
+  expect(await claimsOn(2, { objects, workloads, timeline })).toMatchObject([{ condition: "room" }]);
 });
 
 const budget = (selector) => ({

@@ -23,7 +23,9 @@ export class Layout {
   readonly plan: Plan;
   readonly nodes: readonly Node[];
   readonly arrivals: readonly Arrival[];
+  readonly placed: readonly Pod[];
   readonly #replaced: Set<Pod>;
+  readonly #succeeded: Set<Pod>;
   readonly #changing: Set<Pod>;
   readonly #byNamespace: Map<string | undefined, Pod[]>;
   readonly #reaches = new Map<Arrival, (node: Node) => boolean>();
@@ -34,9 +36,10 @@ export class Layout {
     this.nodes = start.store.list<Node>("Node");
     this.arrivals = movers.flatMap(({ arrivals }) => arrivals);
     this.#replaced = new Set(this.arrivals.flatMap(({ replaces }) => replaces));
+    this.#succeeded = new Set(this.arrivals.flatMap(({ succeeds }) => succeeds));
     this.#changing = new Set(movers.flatMap(({ change, originals }) => (change ? originals : [])));
-    const placed = start.store.list<Pod>("Pod").filter((pod) => holdsNode(pod) && this.nodeOf(pod));
-    this.#byNamespace = groupBy(placed, ({ metadata }) => metadata.namespace);
+    this.placed = start.store.list<Pod>("Pod").filter((pod) => holdsNode(pod) && this.nodeOf(pod));
+    this.#byNamespace = groupBy(this.placed, ({ metadata }) => metadata.namespace);
   }
 
   nodeOf({ spec }: Pod): Node {
@@ -52,15 +55,25 @@ export class Layout {
     return this.#replaced.has(pod);
   }
 
+  /** It is stopping by the time that its successor needs a node, so a spread rule counts only one of the two. */
+  isSucceeded(pod: Pod): boolean {
+    return this.#succeeded.has(pod);
+  }
+
+  staysInService({ metadata: { name } }: Node): boolean {
+    return !this.plan.emptied.has(name) && !this.plan.closed.has(name);
+  }
+
   /** It is there, on a node in service, for the whole of every run. */
   isFixed(pod: Pod): boolean {
-    const node = pod.spec.nodeName!;
-    return !this.#changing.has(pod) && !this.plan.emptied.has(node) && !this.plan.closed.has(node);
+    return !this.#changing.has(pod) && this.staysInService(this.nodeOf(pod));
   }
 
   /** While its replacement, which has another name, already needs a node. */
-  mayBeEvictedAgain({ workload }: Arrival): boolean {
-    return kindOfRef(workload) === "Deployment" && (this.plan.emptied.size > 1 || this.plan.upgrade !== undefined);
+  mayBeEvictedAgain({ workload, count, succeeds }: Arrival): boolean {
+    const { emptied, upgrade } = this.plan;
+    const mayLandOnEmptied = emptied.size > 1 || upgrade !== undefined || (emptied.size > 0 && count > succeeds.length);
+    return kindOfRef(workload) === "Deployment" && mayLandOnEmptied;
   }
 
   /** Whether one of these pods could ever be on the node. */

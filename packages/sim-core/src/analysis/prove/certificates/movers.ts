@@ -2,15 +2,17 @@
 
 import { isActive, isServing, isTerminating } from "../../../api/pod/state.ts";
 import { kindOfRef, type Ref, refOf } from "../../../api/ref.ts";
+import type { HorizontalPodAutoscaler } from "../../../api/shapes/autoscalers.ts";
 import type { KubeObject } from "../../../api/shapes/meta.ts";
 import type { Pod } from "../../../api/shapes/pod.ts";
 import type { Deployment, StatefulSet } from "../../../api/shapes/workloads.ts";
+import { targetRefOf } from "../../../autoscaling/targets.ts";
 import { isRollingUpdate, partitionOf } from "../../../controllers/stateful-set/pods-and-claims.ts";
 import { isRolledOut } from "../../../controllers/workloads.ts";
 import { topWorkloads, workloadOf } from "../../../engine/ownership.ts";
 import type { World } from "../../../engine/world.ts";
 import { countOf, groupBy } from "../../../support/collections.ts";
-import { deepEqual, valueAt } from "../../../support/json.ts";
+import { deepEqual } from "../../../support/json.ts";
 import type { TimeRange } from "../../../support/time-range.ts";
 import { demand, forbid } from "./conditions.ts";
 import type { Plan } from "./plan.ts";
@@ -30,6 +32,8 @@ export interface Arrival {
   count: number;
   /** Pods of the start that count as one of these, and not where they are. */
   replaces: Pod[];
+  /** Pods of the start whose eviction makes one of these. */
+  succeeds: Pod[];
 }
 
 export interface Mover {
@@ -68,14 +72,32 @@ export function movingWorkloads(plan: Plan, start: World): Set<Ref> {
     evicted.find((ref) => !isReplicated(ref) || !start.store.get(ref)),
     (ref) => `${ref} is evicted, and is not a Deployment or a StatefulSet`,
   );
-  const moving = new Set([...[...plan.changes.keys()].filter(isReplicated), ...newWorkloadsIn(start), ...evicted]);
-  for (const autoscaler of start.store.list("HorizontalPodAutoscaler")) {
-    const { kind, name } = valueAt(autoscaler, ["spec", "scaleTargetRef"]) as { kind: string; name: string };
-    const target = start.store.find(kind, autoscaler.metadata.namespace, name);
-    const ref = target ? workloadOf(start.store, target) : `${kind}/${autoscaler.metadata.namespace}/${name}`;
-    demand("pod-autoscaler", !moving.has(ref), `${refOf(autoscaler)} may resize ${ref} while its pods move`);
+  return new Set([...[...plan.changes.keys()].filter(isReplicated), ...newWorkloadsIn(start), ...evicted]);
+}
+
+/**
+ * Only the timeline can give an HPA a load. Without one it keeps any count that is within its bounds, and it meets the
+ * same counts in every run.
+ */
+export function checkPodAutoscalers({ start, before, after }: TrialRuns, moving: ReadonlySet<Ref>): void {
+  const events = [before, after].flatMap(({ world }) => world.log.all());
+  const rescaling = new Set(events.flatMap(({ reason, object }) => (reason === "SuccessfulRescale" ? object : [])));
+  for (const autoscaler of start.store.list<HorizontalPodAutoscaler>("HorizontalPodAutoscaler")) {
+    const { minReplicas = 1, maxReplicas } = autoscaler.spec;
+    const named = targetRefOf(autoscaler);
+    const target = start.store.get(named);
+    const ref = target ? workloadOf(start.store, target) : named;
+    const counts = [start, after.world].flatMap(({ store }) => store.get<Replicated>(ref)?.spec.replicas ?? []);
+    const isContent =
+      ref === named &&
+      !rescaling.has(refOf(autoscaler)) &&
+      counts.every((count) => count >= minReplicas && count <= maxReplicas);
+    demand(
+      "pod-autoscaler",
+      isContent || !moving.has(ref),
+      `${refOf(autoscaler)} may resize ${ref} while its pods move`,
+    );
   }
-  return moving;
 }
 
 const contentOf = (object: KubeObject | undefined) =>
@@ -126,16 +148,17 @@ function formsIn(world: World, start: World, ref: Ref, scheduled: ReadonlySet<Re
 }
 
 /** In an upgrade no node stays as it is, so the pods of the start are counted wherever they may go. */
-function arrivalsOf({ ref, originals, forms, newPods }: Omit<Mover, "arrivals">, plan: Plan): Arrival[] {
+export function arrivalsOf({ ref, originals, forms, newPods }: Omit<Mover, "arrivals">, plan: Plan): Arrival[] {
   if (kindOfRef(ref) === "StatefulSet") {
     // A pod is gone before its namesake is created.
     return [...groupBy(forms, refOf)].map(([pod, own]) => {
-      return { workload: ref, forms: own, count: 1, replaces: originals.filter((other) => refOf(other) === pod) };
+      const replaces = originals.filter((other) => refOf(other) === pod);
+      return { workload: ref, forms: own, count: 1, replaces, succeeds: [] };
     });
   }
   const evicted = originals.filter(({ spec }) => plan.emptied.has(spec.nodeName!));
   const count = evicted.length + newPods;
-  return count > 0 ? [{ workload: ref, forms, count, replaces: plan.upgrade ? evicted : [] }] : [];
+  return count > 0 ? [{ workload: ref, forms, count, replaces: plan.upgrade ? evicted : [], succeeds: evicted }] : [];
 }
 
 export function moversOf(moving: ReadonlySet<Ref>, plan: Plan, runs: TrialRuns): Mover[] {

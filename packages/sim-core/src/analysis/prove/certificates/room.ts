@@ -16,12 +16,13 @@ import { disksOf } from "../../../scheduler/plugins/volumes/disks.ts";
 import { likelyLimit } from "../../../scheduler/plugins/volumes/unknown-attach-limits.ts";
 import { countOf, groupBy, sumOf } from "../../../support/collections.ts";
 import { own, valueAt } from "../../../support/json.ts";
-import { memoByIdentity } from "../../../support/memo.ts";
+import { memoByIdentity, once } from "../../../support/memo.ts";
 import { counted } from "../../../support/phrases.ts";
 import { antiAffinityOf, hardSpreadsOf, podAffinityOf } from "../../pod-rules.ts";
 import { DISKS, fitsIn, freeRoomOf, needsOf } from "../../room.ts";
 import { mostNodesFilled } from "./blocking.ts";
 import { demand } from "./conditions.ts";
+import { mayCloseAll } from "./filling-search.ts";
 import { type Layout, othersThan, podsOf } from "./layout.ts";
 import type { Arrival } from "./movers.ts";
 import { type SpreadBounds, spreadBoundsOf } from "./spread.ts";
@@ -34,6 +35,9 @@ export interface Margin {
 
 /** The rest is for finding a counterexample. */
 const SHARE_OF_BUDGET = 0.5;
+
+/** Their objections last as long as the pods do. A cordon may be lifted, and a disk detached. */
+const ABOUT_PODS = new Set<string | undefined>(["NodeResourcesFit", "NodePorts", "InterPodAffinity"]);
 
 const largestNeedsOf = memoByIdentity((arrival: Arrival): Amounts => {
   const largest: Amounts = {};
@@ -99,11 +103,7 @@ export class Room {
     let least: Margin | undefined;
     for (const arrival of this.#layout.arrivals) {
       for (const pod of arrival.forms) {
-        demand(
-          "room",
-          this.#layout.start.wiring.budget.used() < SHARE_OF_BUDGET,
-          "counting used up half of the budget",
-        );
+        demand("room", this.#hasTime(), "counting used up half of the budget");
         const nodes = this.#marginOf(arrival, pod);
         if (!least || nodes < least.nodes) least = { nodes, workload: arrival.workload };
       }
@@ -123,13 +123,15 @@ export class Room {
       .filter(isNearPartners);
     const openUnder = (some: readonly SpreadBounds[]) =>
       fitting.filter((node) => some.every(({ alwaysOpen, domainOf }) => alwaysOpen.has(domainOf(node)!)));
-    // One constraint may be met by room in each of its domains, since one of them always passes.
-    const inEveryDomain = (spread: SpreadBounds) => {
-      if (spread.lacksDomains) return 0;
-      const byDomain = groupBy(openUnder(spreads.filter((other) => other !== spread)), spread.domainOf);
-      return Math.min(...[...spread.domains].map((domain) => this.#kept(arrival, pod, byDomain.get(domain) ?? [])));
+    // One constraint may be met by room wherever it can send the pod, since the emptiest domain always passes.
+    const casesOf = (spread: SpreadBounds) => {
+      const open = openUnder(spreads.filter((other) => other !== spread));
+      return spread.passing.map((domains) => open.filter((node) => domains.has(spread.domainOf(node)!)));
     };
-    const margin = Math.max(this.#kept(arrival, pod, openUnder(spreads)), ...spreads.map(inEveryDomain));
+    const ways = [[openUnder(spreads)], ...spreads.map(casesOf)];
+    const counts = ways.map((cases) => Math.min(...cases.map((nodes) => this.#kept(arrival, pod, nodes))));
+    const keepsOne = (nodes: Node[]) => this.#kept(arrival, pod, nodes) >= 1 || !this.#mayCloseAll(arrival, pod, nodes);
+    const margin = Math.max(...counts) >= 1 ? Math.max(...counts) : Number(ways.some((cases) => cases.every(keepsOne)));
     demand(
       "room",
       margin >= 1,
@@ -140,23 +142,62 @@ export class Room {
     return margin;
   }
 
+  #rivalsOf(arrival: Arrival, pod: Pod) {
+    return othersThan(arrival, this.#layout.arrivals).map((rival) => ({
+      ...rival,
+      needs: largestNeedsOf(rival.arrival),
+      excludes: podsOf(rival.arrival).some((other) => this.#excludes(arrival, pod, other)),
+    }));
+  }
+
   /** How many of the nodes still take the pod, whatever the other new pods do. */
   #kept(arrival: Arrival, pod: Pod, nodes: readonly Node[]): number {
     const layout = this.#layout;
-    const rivals = othersThan(arrival, layout.arrivals).map((rival) => ({
-      ...rival,
-      excludes: podsOf(rival.arrival).some((other) => this.#excludes(arrival, pod, other)),
-    }));
-    const near = rivals.filter((rival) => nodes.some((node) => layout.reaches(rival.arrival, node)));
+    const near = this.#rivalsOf(arrival, pod).filter((rival) =>
+      nodes.some((node) => layout.reaches(rival.arrival, node)),
+    );
     const sharing = near.filter(({ excludes }) => !excludes);
     const filled = mostNodesFilled(
       nodes.map((node) => this.#free.get(node)!),
       needsOf(pod),
-      sharing.map(({ arrival, count }) => ({ needs: largestNeedsOf(arrival), count })),
+      sharing,
     );
     const taken = sumOf(near, ({ excludes, count }) => (excludes ? count : 0));
     const upgraded = countOf(nodes, ({ metadata }) => this.#upgraded.has(metadata.name));
     return nodes.length - filled - taken - Math.min(upgraded, layout.plan.upgrade?.atOnce ?? 0);
+  }
+
+  #mayCloseAll(arrival: Arrival, pod: Pod, nodes: readonly Node[]): boolean {
+    const layout = this.#layout;
+    const rivals = this.#rivalsOf(arrival, pod).map((rival) => ({
+      ...rival,
+      reaches: nodes.map((node) => layout.reaches(rival.arrival, node) && this.#mayHold(node, rival.arrival)),
+    }));
+    const upgrade = {
+      needs: {},
+      count: layout.plan.upgrade?.atOnce ?? 0,
+      excludes: true,
+      reaches: nodes.map(({ metadata }) => this.#upgraded.has(metadata.name)),
+    };
+    const rooms = nodes.map((node) => this.#free.get(node)!);
+    return !this.#hasTime() || mayCloseAll(rooms, needsOf(pod), [...rivals, upgrade]);
+  }
+
+  /** With only the pods that never move in its way. */
+  #mayHold({ metadata: { name } }: Node, { forms, replaces }: Arrival): boolean {
+    const isKeptOff = (pod: Pod) => ABOUT_PODS.has(this.#emptiest().filter(withoutCountingRules(pod), name)?.plugin);
+    return replaces.some(({ spec }) => spec.nodeName === name) || !forms.every(isKeptOff);
+  }
+
+  readonly #emptiest = once(() => {
+    const layout = this.#layout;
+    const snapshot = new ClusterSnapshot(layout.start, {});
+    for (const pod of layout.placed) if (!layout.isFixed(pod)) snapshot.removePod(pod);
+    return snapshot;
+  });
+
+  #hasTime(): boolean {
+    return this.#layout.start.wiring.budget.used() < SHARE_OF_BUDGET;
   }
 
   /** Whether the other pod closes its node to this one, however much room there is. */
