@@ -99,9 +99,9 @@ function inFull(group: DrillGroup, findings: readonly Finding[], { verbose, fold
 
 /** Groups with the same title share a line, since thirty budgets are often wrong in one way. */
 function inBrief(groups: readonly DrillGroup[]): string[] {
-  const rows = [...groupBy(groups, ({ title }) => title)].map(([title, alike]) => {
+  const rows = [...groupBy(groups, (group) => groupLabel(group) + group.title).values()].map((alike) => {
     const workloads = [...new Set(alike.flatMap((group) => group.workloads))];
-    return [labelOf(alike[0]!), `${title}: ${listed(workloads.map(nameOfRef), 3)}`];
+    return [labelOf(alike[0]!), `${alike[0]!.title}: ${listed(workloads.map(nameOfRef), 3)}`];
   });
   const heading = `${counted(groups.length, "more weakness", "more weaknesses")} ${dim("(--verbose tells each in full)")}`;
   return groups.length > 0 ? [heading, ...capped(rows, false)] : [];

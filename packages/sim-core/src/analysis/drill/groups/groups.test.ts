@@ -180,6 +180,18 @@ describe("groups", () => {
   });
 });
 
+it("tells a cause by its routine trial, though a pair of them does more harm", async () => {
+  const { groups, findings } = await drilled(
+    {
+      nodes: [...flat(2), { name: "tiny", cpu: 1, memory: "1Gi" }],
+      workloads: [web(["n-1", "n-2"], { memory: "3Gi" })],
+    },
+    { pairs: true },
+  );
+  expect(findingsIn(groups[0], findings)).toContainEqual(expect.objectContaining({ problem: "outage", lasting: true }));
+  expect(groups[0].worst.trial).toBe(`restart ${WEB}`);
+});
+
 describe("a fix", () => {
   it.each([
     [

@@ -55,7 +55,10 @@ export function trialPhrases(findings: readonly Finding[], most = MOST_TRIALS_NA
     (same) => same.find(({ byChance }) => !byChance) ?? same[0]!,
   );
   return [...groupBy(trials, ({ signature, byChance }) => `${signature.on} ${byChance}`).values()].map((own) => {
-    const { signature, byChance } = own[0]!;
-    return phraseOf(signature.on, own, most) + (byChance ? " (by chance)" : "");
+    const { signature, after, byChance } = own[0]!;
+    // Pairs have long names, and are of many kinds.
+    return (
+      phraseOf(signature.on, own, after && most === MOST_TRIALS_NAMED ? 1 : most) + (byChance ? " (by chance)" : "")
+    );
   });
 }

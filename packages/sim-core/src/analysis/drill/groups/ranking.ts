@@ -4,7 +4,7 @@ import { groupBy } from "../../../support/collections.ts";
 import { type Finding, worstFirst } from "../result.ts";
 import { causeKey } from "./cause.ts";
 
-/** By kind of trial. A pair, and any other kind, is rare. */
+/** By kind of trial. Any other kind is rare. */
 const ROUTINE: Record<string, number> = {
   apply: 3,
   restart: 3,
@@ -17,6 +17,8 @@ const ROUTINE: Record<string, number> = {
   "stock-out of a type": 1,
 };
 
+const PAIR = -2;
+
 function harmOf({ problem, lasting, cause }: Finding): number {
   // Nobody expects a pod without a controller to outlive its node.
   if (cause.type === "noController") return 2;
@@ -25,9 +27,9 @@ function harmOf({ problem, lasting, cause }: Finding): number {
 }
 
 function scoreOf(finding: Finding): number {
-  const { problem, safeguards, signature, byChance } = finding;
+  const { problem, safeguards, signature, after, byChance } = finding;
   const inVain = problem === "outage" || problem === "degraded" ? Math.min(2, safeguards.length) : 0;
-  return harmOf(finding) + inVain + (ROUTINE[signature.on] ?? 0) - (byChance ? 2 : 0);
+  return harmOf(finding) + inVain + (after ? PAIR : (ROUTINE[signature.on] ?? 0)) - (byChance ? 2 : 0);
 }
 
 /** A finding's place depends on its own trial only, so a shard orders its share as the whole is ordered. */
