@@ -15,7 +15,7 @@ import { git, withPullRequest } from "./testing/repository.ts";
 const inDocs = readdirSync(join(ROOT, "docs"), { recursive: true, encoding: "utf8" }).filter((name) =>
   name.endsWith(".md"),
 );
-const pages = ["README.md", ...inDocs.map((name) => `docs/${name}`)];
+const pages = ["README.md", "CHANGELOG.md", ...inDocs.map((name) => `docs/${name}`)];
 const read = (page) => readFileSync(join(ROOT, page), "utf8");
 const FENCED = /^```(\w+)\n(.*?)^```$/gms;
 
