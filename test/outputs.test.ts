@@ -144,6 +144,9 @@ describe("a folder of manifests", () => {
 describe("an export", () => {
   it("is refreshed until it is edited, and then kept, and played with its folder", async () => {
     const { at, read, run, json } = workspace();
+    const spec = { minAvailable: 1, selector: web.spec.selector };
+    const budget = { apiVersion: "policy/v1", kind: "PodDisruptionBudget", metadata: { name: "web" }, spec };
+    writeFileSync(at("cluster/budget.json"), JSON.stringify(budget));
     const line = "drill cluster --export cluster/found";
     await run(line);
     const [first, second] = readdirSync(at("cluster/found")).map((name) => `cluster/found/${name}`);
@@ -155,7 +158,7 @@ describe("an export", () => {
     const { stderr } = await run(line);
     expect(stderr.match(/^Kept [^,]+/gm)).toEqual([`Kept ${first}`]);
     expect([read(first), read(second)]).toEqual([edited, original]);
-    expect((await json("run cluster")).runs).toHaveLength(2);
+    expect((await json("run cluster")).runs.filter(({ variant }) => variant === "base")).toHaveLength(2);
   });
 
   it("is kept when it is what was drilled", async () => {
