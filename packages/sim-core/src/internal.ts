@@ -19,8 +19,8 @@ export { WHAT_IFS, type WhatIf } from "./analysis/capacity/result.ts";
 export { type Candidate, type Decision, decide } from "./analysis/decision/decision.ts";
 export { outlinesOf, type VariantOutline } from "./analysis/decision/outline.ts";
 export type { JudgedVariant, Standing } from "./analysis/decision/standing.ts";
-export type { VariantChange } from "./analysis/decision/variant-changes.ts";
-export { diff } from "./analysis/diff/diff.ts";
+export { changesOfVariant, type VariantChange } from "./analysis/decision/variant-changes.ts";
+export { stagedDiff } from "./analysis/diff/diff.ts";
 export type { ChangedLine, DiffFinding, DiffResult } from "./analysis/diff/result.ts";
 export { type Baseline, parseBaseline, updatedBaseline } from "./analysis/drill/baseline.ts";
 export { conclude, joinDrills } from "./analysis/drill/drill.ts";
@@ -44,6 +44,7 @@ export { explain } from "./analysis/explain/explain.ts";
 export type { Explanation, NodeExplanation, PodExplanation } from "./analysis/explain/explanation.ts";
 export { lintNotices } from "./analysis/lint/lint.ts";
 export { type Remark, type Validation, validate } from "./analysis/lint/validate.ts";
+export { playDiffFinding, playDrillFix, playDrillGroup } from "./analysis/playback/finding-playback.ts";
 export type {
   AttemptSummary,
   NodePhase,
@@ -57,7 +58,7 @@ export { PLAYBACK_LIMITS, type PlaybackOptions, recordPlayback } from "./analysi
 export { INPUT_MS, latest, type Series, valueAtTime, varies } from "./analysis/playback/series.ts";
 export type { DistinctEnding } from "./analysis/prove/endings.ts";
 export { type ExpectationProof, type ProofResult, prove } from "./analysis/prove/prove.ts";
-export { choicesOfToken } from "./analysis/prove/replay-token.ts";
+export { choicesOfToken, parseReplayToken } from "./analysis/prove/replay-token.ts";
 export { type DecisiveChoice, hasDelays } from "./analysis/sampling/counterexample.ts";
 export type { Fix } from "./analysis/suggest/fix.ts";
 export { type Suggestions, suggest } from "./analysis/suggest/suggest.ts";

@@ -1,11 +1,12 @@
 import { sep } from "node:path";
 import {
   checkOut,
-  diff,
   fixBudgetOf,
   InputError,
+  playDiffFinding,
   type ReadOptions,
   readChange,
+  stagedDiff,
   updatedBaseline,
 } from "@simsched/core/internal";
 import { Command } from "commander";
@@ -13,6 +14,7 @@ import { type BaselineOptions, baselineFiles, readBaseline, writeBaseline } from
 import { exitCodeOf } from "../exit-code.ts";
 import { refuseOverwrites } from "../overwrites.ts";
 import { destinationsOf, outputsOf, type PublishOptions, publish, publishOptions } from "../publish.ts";
+import type { PlayFinding } from "../reports/diff/page.ts";
 import { diffRenderers } from "../reports/diff/renderers.ts";
 import {
   asGroupOption,
@@ -55,11 +57,16 @@ async function compare(base: string | undefined, head: string, flags: DiffFlags,
     acceptsAll: flags.updateBaseline,
     fixBudget: fixBudgetOf(flags.budget),
   };
-  const result = renamed(await diff(input, options));
+  const staged = await stagedDiff(input, options);
+  const result = renamed(staged.result);
   if (flags.updateBaseline)
     await writeBaseline(flags.baseline!, updatedBaseline({ findings: result.accepted }, baseline));
   process.exitCode = exitCodeOf([result]);
-  await publish(destinations, diffRenderers(result, flags.verbose));
+  const play: PlayFinding = async (finding, limits) => {
+    const playback = await playDiffFinding(staged.staging, result.seed, finding, limits);
+    return playback && renamed(playback);
+  };
+  await publish(destinations, diffRenderers(result, flags.verbose, play));
 }
 
 /** Files of the revision are named as git names them, `main:apps/web.yaml`, in the result and in errors. */

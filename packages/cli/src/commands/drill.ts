@@ -73,7 +73,10 @@ async function drill(sources: ScenarioSource[], destinations: Destinations, opti
   const result = interrupted ? concluded() : await withFixes(concluded(), { source, runner, options: setup.options });
   const extent = { interrupted, shard: stampOf(options.shard, setup, toleratedOutageMs, baseline) };
   process.exitCode = exitCodeOf([result], interrupted);
-  await publish(destinations, drillRenderers(result, extent, { verbose: options.verbose, folder: options.export }));
+  await publish(
+    destinations,
+    drillRenderers(result, extent, { verbose: options.verbose, folder: options.export }, source),
+  );
   if (options.export === undefined || interrupted) return;
   const groups = [...result.groups, ...result.notes];
   const kept = await exportGroups(options.export, groups, { source, scenario: setup.scenario, paths, options });

@@ -42,9 +42,10 @@ const MERGERS: Record<string, Merger> = {
     }));
     return { renderers: runRenderers(reports, extent), exitCode: exitCodeOf(runs, extent.interrupted) };
   },
-  Proof(parts: { runs: ProofResult[] }[], extent) {
-    const proofs = interleaved(parts.map((part) => part.runs));
-    return { renderers: proofRenderers(proofs, [], extent), exitCode: exitCodeOf(proofs, extent.interrupted) };
+  Proof(parts: { runs: ProofResult[]; outlines?: Outlines }[], extent) {
+    const proofs = interleaved(parts.map((part) => part.runs)).map((proof) => ({ ...proof, input: "SCENARIO" }));
+    const renderers = proofRenderers(proofs, { ...extent, outlines: parts[0]!.outlines });
+    return { renderers, exitCode: exitCodeOf(proofs, extent.interrupted) };
   },
   Drill(parts: DrillResult[], extent) {
     const whole = joinDrills(parts, extent.interrupted);

@@ -5,8 +5,9 @@ import { exitCodeOf } from "../exit-code.ts";
 import { runInPool } from "../jobs/pool.ts";
 import { itemsOfShard, stampOf } from "../jobs/shard.ts";
 import { type Destinations, publish } from "../publish.ts";
+import type { ProofView } from "../reports/proof-table.ts";
 import { proofRenderers } from "../reports/renderers.ts";
-import { type BatchOptions, batchAction, resolveVariants, withBatchOptions } from "./batch.ts";
+import { type BatchOptions, batchAction, outlinesAmong, resolveVariants, withBatchOptions } from "./batch.ts";
 import { duration, withExamples } from "./options.ts";
 
 interface ProveOptions extends BatchOptions {
@@ -28,14 +29,14 @@ async function prove(sources: ScenarioSource[], destinations: Destinations, opti
       locateFor: (position) => variants[position]!.locate,
     },
   );
-  const proofs = finished.map(({ result }) => result);
-  const inputs = finished.map(({ item }) => {
+  const proofs = finished.map(({ item, result }) => {
     const { file } = variants[item]!.source;
-    return commandLine(inputWords(file ? [file] : paths, options));
+    return { ...result, input: commandLine(inputWords(file ? [file] : paths, options)) };
   });
-  const extent = { interrupted, shard: stampOf(options.shard, scenarios) };
+  const extent = { interrupted, shard: stampOf(options.shard, scenarios), outlines: outlinesAmong(variants) };
   process.exitCode = exitCodeOf(proofs, interrupted);
-  await publish(destinations, proofRenderers(proofs, inputs, extent, options.verbose));
+  const variantOf = (proof: ProofView) => variants[finished[proofs.indexOf(proof)]!.item]!;
+  await publish(destinations, proofRenderers(proofs, extent, options.verbose, variantOf));
 }
 
 export function proveCommand(): Command {

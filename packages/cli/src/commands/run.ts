@@ -105,7 +105,11 @@ async function run(sources: ScenarioSource[], destinations: Destinations, option
     finished.map(({ result }) => result.run),
     interrupted,
   );
-  const rerun = (shown: RunResult) => ({ ...variantOf.get(shown)!, newChooser: () => chooserFor(shown.seed, replay) });
+  const rerun = (shown: RunResult) => ({
+    ...variantOf.get(shown)!,
+    isReplay: replay !== undefined,
+    newChooser: () => chooserFor(shown.seed, replay),
+  });
   await publish(destinations, runRenderers(reports, extent, options.verbose, rerun));
 }
 

@@ -7,6 +7,7 @@ import {
   groupFindings,
   listed,
   notModelled,
+  type ScenarioSource,
   statusOf,
   trialPhrases,
 } from "@simsched/core/internal";
@@ -55,7 +56,12 @@ function drillTable(result: DrillResult): ResultTable {
   return { scenario: result.scenario, rows: [...found, whole], notes: drillNotes(result) };
 }
 
-export function drillRenderers(result: DrillResult, extent: Extent, style: DrillStyle = {}): Renderers {
+export function drillRenderers(
+  result: DrillResult,
+  extent: Extent,
+  style: DrillStyle = {},
+  source?: ScenarioSource,
+): Renderers {
   const { interrupted, shard } = extent;
   // Another shard may have found what this one takes for stale.
   const told = shard ? { ...result, stale: [] } : result;
@@ -64,6 +70,6 @@ export function drillRenderers(result: DrillResult, extent: Extent, style: Drill
     json: () => batchJson("Drill", result, extent),
     ...tableRenderers(() => [drillTable(told)], extent),
     markdown: () => drillMarkdown(told, interrupted),
-    html: async () => (await import("./html/drill-page.ts")).drillPage(told, interrupted),
+    html: async () => (await import("./html/drill-page.ts")).drillPage(told, interrupted, source),
   };
 }

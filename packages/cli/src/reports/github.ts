@@ -2,7 +2,7 @@
 import { relative, resolve } from "node:path";
 import { counted } from "@simsched/core/internal";
 import { safeText } from "../safe-text.ts";
-import type { Cell, ResultTable } from "./result-table.ts";
+import { type Cell, detailWithCommand, type ResultTable } from "./result-table.ts";
 
 const message = (text: string) => safeText(text).replaceAll("%", "%25");
 const property = (text: string) => message(text).replaceAll(":", "%3A").replaceAll(",", "%2C");
@@ -10,11 +10,13 @@ const property = (text: string) => message(text).replaceAll(":", "%3A").replaceA
 /** GitHub shows this many errors for a step, and drops the rest without a word. */
 const MOST_ERRORS = 10;
 
-function errorLine(scenario: string, variant: string, { name, verdict, detail, location }: Cell): string {
+function errorLine(scenario: string, variant: string, cell: Cell): string {
+  const { name, verdict, location } = cell;
   const root = process.env.GITHUB_WORKSPACE ?? process.cwd();
   const file = location && property(relative(root, resolve(location.file)).replaceAll("\\", "/"));
   const place = location ? `file=${file},line=${location.line},col=${location.column},` : "";
-  return `::error ${place}title=${property(`${scenario}, ${variant}: ${name} ${verdict}`)}::${message(detail)}\n`;
+  const title = property(`${scenario}, ${variant}: ${name} ${verdict}`);
+  return `::error ${place}title=${title}::${message(detailWithCommand(cell))}\n`;
 }
 
 /** Failures come before what is inconclusive, and scenarios take turns, so that one does not hide the others. */

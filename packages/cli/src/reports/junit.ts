@@ -1,7 +1,7 @@
 // A suite per scenario and a case per variant and expectation. Inconclusive is an error, never a skip: it is not ok.
 import { countOf, formatLocation } from "@simsched/core/internal";
 import { safeText } from "../safe-text.ts";
-import { type Cell, INTERRUPTED, type ResultTable } from "./result-table.ts";
+import { type Cell, detailWithCommand, INTERRUPTED, type ResultTable } from "./result-table.ts";
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
 
@@ -25,14 +25,15 @@ const counts = (cells: readonly Cell[]) => ({
   errors: countOf(cells, ({ status }) => status === "inconclusive"),
 });
 
-function testCase(classname: string, { name, verdict, status, detail, location }: Cell): string[] {
+function testCase(classname: string, cell: Cell): string[] {
+  const { name, verdict, status, detail, location } = cell;
   const tag = { ok: "system-out", failed: "failure", inconclusive: "error" }[status];
   const summary = status === "ok" ? "" : attributes({ type: verdict, message: detail });
   // The schema gives a case no attribute for its file or line.
   const place = location ? `\nat ${xml(formatLocation(location))}` : "";
   return [
     `    <testcase${attributes({ classname, name })}>`,
-    `      <${tag}${summary}>${xml(`${verdict}: ${detail}`)}${place}</${tag}>`,
+    `      <${tag}${summary}>${xml(`${verdict}: ${detailWithCommand(cell)}`)}${place}</${tag}>`,
     "    </testcase>",
   ];
 }

@@ -14,6 +14,9 @@ export const markdownText = (text: string): string =>
     .replace(/[\\`*_[\]<>|~&#!$]|^[-+=:]|(?<=^\d+)[.)]/g, "\\$&")
     .replace(/[@#]|:(?=\/\/|[\w+-]+:)|www(?=\.)/gi, `$&${WORD_JOINER}`);
 
+/** Indented, as a block of code under a list item, which no character of it can end. */
+const codeInItem = (line: string) => `      ${safeText(line)}\n`;
+
 /** Cells are Markdown already. */
 export function markdownTable(head: readonly string[], rows: readonly (readonly string[])[]): string {
   return [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
@@ -23,13 +26,13 @@ export const markdownDetails = (summary: string, items: readonly string[]): stri
   items.length > 0 ? [`<details><summary>${summary}</summary>\n\n${items.join("\n")}\n\n</details>`] : [];
 
 const decisionBlocks = (decision: Decision): string[] => [
-  `**${markdownText(decision.headline)}** ${markdownText(decision.advice.join(" "))}`.trim(),
+  `**${markdownText(decision.headline)}** ${markdownText([...decision.advice, decision.caveat ?? ""].join(" "))}`.trim(),
   rejectionsOf(decision)
     .map((sentence) => `- ${markdownText(sentence)}`)
     .join("\n"),
 ];
 
-function section({ scenario, description, decision, rows, notes }: ResultTable): string[] {
+function section({ scenario, description, decision, rows, span, notes }: ResultTable): string[] {
   const names = expectationNames(rows);
   const figures = Object.keys(rows[0]!.figures);
   const verdict = (cell: Cell | undefined) =>
@@ -45,8 +48,8 @@ function section({ scenario, description, decision, rows, notes }: ResultTable):
       cells
         .filter(isWanted)
         .map(
-          ({ name, verdict, detail }) =>
-            `- **${markdownText(`${variant}: ${name}`)}** ${verdict}: ${markdownText(detail)}`,
+          ({ name, verdict, detail, command }) =>
+            `- **${markdownText(`${variant}: ${name}`)}** ${verdict}: ${markdownText(detail)}${command ? `\n\n${codeInItem(command)}` : ""}`,
         ),
     );
   return [
@@ -54,6 +57,7 @@ function section({ scenario, description, decision, rows, notes }: ResultTable):
     markdownText(description ?? ""),
     ...(decision ? decisionBlocks(decision) : []),
     markdownTable(["variant", ...names.map(markdownText), ...figures, "result"], rows.map(line)),
+    markdownText(span ?? ""),
     items(({ status }) => status !== "ok").join("\n"),
     ...markdownDetails(
       "Violated, as declared",

@@ -8,9 +8,18 @@ import {
   type ProofResult,
   statusOf,
 } from "@simsched/core/internal";
+import { shellWord } from "../command-line.ts";
 import { noticeNotes } from "./notice-words.ts";
 import type { Cell, ResultTable } from "./result-table.ts";
 import { formatSeconds } from "./text/time.ts";
+
+export interface ProofView extends ProofResult {
+  /** The words that name its scenario on a command line. */
+  input: string;
+}
+
+export const replayCommand = ({ input, variant }: ProofView, token: string): string =>
+  `simsched run ${input} --variant ${shellWord(variant)} --replay ${token}`;
 
 const WHAT_VARIES: Record<ChoiceKind, string> = {
   race: "which component acts first",
@@ -95,17 +104,17 @@ export function proofCell(proof: ExpectationProof): Cell {
 }
 
 /** From the proofs of one scenario's variants. */
-export function proofTable(proofs: readonly ProofResult[]): ResultTable {
-  const withReplay = (proof: ExpectationProof) => {
+export function proofTable(proofs: readonly ProofView[]): ResultTable {
+  const withReplay = (view: ProofView, proof: ExpectationProof) => {
     const cell = proofCell(proof);
     const slow = proof.delays ? `, if ${listed(proof.delays)}` : "";
-    return proof.replay ? { ...cell, detail: `${cell.detail}${slow} (--replay ${proof.replay})` } : cell;
+    return proof.replay ? { ...cell, detail: cell.detail + slow, command: replayCommand(view, proof.replay) } : cell;
   };
   const rows = proofs.map((proof) => {
     const { variant, status, expectations, explored, complete, endingCount } = proof;
     const figure = (count: number) => (complete ? `${count}` : isCertified(proof) ? "-" : `${count}+`);
     const figures = { states: figure(explored), endings: figure(endingCount) };
-    return { variant, status, cells: expectations.map(withReplay), figures };
+    return { variant, status, cells: expectations.map((own) => withReplay(proof, own)), figures };
   });
   const reasoning = proofs.flatMap((proof) =>
     reasoningOf(proof).map(([label, text]) => `${proof.variant}, ${label}: ${text}`),

@@ -1,15 +1,16 @@
 // Each format of a run's or a proof's result. `merge` uses them too, so they need nothing but the results.
 
-import { groupBy, type ProofResult, type ReportKind, type Status, worstStatus } from "@simsched/core/internal";
+import { groupBy, type ReportKind, type Status, worstStatus } from "@simsched/core/internal";
 import { checksumOf, type ShardStamp } from "../jobs/shard.ts";
 import { jsonText, plainText } from "../output.ts";
 import type { Renderers } from "../publish.ts";
 import type { Outlines } from "./decision.ts";
 import { githubAnnotations } from "./github.ts";
+import type { VariantOf } from "./html/proof-page.ts";
 import type { Rerun } from "./html/run-page.ts";
 import { junitReport } from "./junit.ts";
 import { markdownReport } from "./markdown.ts";
-import { proofTable } from "./proof-table.ts";
+import { type ProofView, proofTable } from "./proof-table.ts";
 import type { ResultTable } from "./result-table.ts";
 import type { ScenarioReport } from "./run-report.ts";
 import { runTable } from "./run-table.ts";
@@ -55,19 +56,20 @@ export const runRenderers = (
   html: async () => (await import("./html/run-page.ts")).runPage(reports, extent.interrupted, rerun),
 });
 
-/** `inputs` has, for each proof, the command-line words that name its scenario. */
 export const proofRenderers = (
-  proofs: readonly ProofResult[],
-  inputs: readonly string[],
+  proofs: readonly ProofView[],
   extent: Extent,
   verbose = false,
+  variantOf?: VariantOf,
 ): Renderers => ({
-  text: () =>
-    plainText(
-      proofs.map((proof, at) => ({ ...proof, input: inputs[at] ?? "SCENARIO" })),
-      (safe) => proofText(safe, extent.interrupted, verbose),
+  text: () => plainText(proofs, (safe) => proofText(safe, extent.interrupted, verbose)),
+  json: () =>
+    runsJson(
+      "Proof",
+      proofs.map(({ input: _, ...proof }) => proof),
+      extent,
     ),
-  json: () => runsJson("Proof", proofs, extent),
   ...tableRenderers(() => [...groupBy(proofs, ({ scenario }) => scenario).values()].map(proofTable), extent),
-  html: async () => (await import("./html/proof-page.ts")).proofPage(proofs, extent.interrupted),
+  html: async () =>
+    (await import("./html/proof-page.ts")).proofPage(proofs, extent.interrupted, extent.outlines, variantOf),
 });

@@ -11,6 +11,8 @@ export interface Cell {
   /** The expectation was met, whatever was declared. */
   isMet: boolean;
   detail: string;
+  /** Plays the run that shows it. */
+  command?: string;
   location?: SourceLocation;
 }
 
@@ -27,6 +29,8 @@ export interface ResultTable {
   description?: string;
   decision?: Decision;
   rows: Row[];
+  /** What the figures cover. */
+  span?: string;
   /** What was not modelled, assumed or held fixed. */
   notes: string[];
 }
@@ -35,6 +39,10 @@ export function expectationNames(rows: readonly Row[]): string[] {
   const names = new Set(rows.flatMap(({ cells }) => cells.map(({ name }) => name)));
   return [...names].sort((a, b) => Number(a === NOTHING_STUCK) - Number(b === NOTHING_STUCK));
 }
+
+/** For formats that have only plain text. */
+export const detailWithCommand = ({ detail, command }: Cell): string =>
+  command ? `${detail.replace(/\.$/, "")}. Replay: ${command}` : detail;
 
 export const STATUS_WORDS: Record<Status, string> = { ok: "ok", failed: "NOT OK", inconclusive: "inconclusive" };
 

@@ -49,5 +49,5 @@ export function runTable({ name, description, variants, basis, span, decision }:
       ...Object.fromEntries(figures.map((figure) => [figure[0], rangeOf(runs, figure)])),
     },
   }));
-  return { scenario: name, description, decision, rows, notes: [...noticeNotes(allRuns), span, basis] };
+  return { scenario: name, description, decision, rows, span, notes: [...noticeNotes(allRuns), basis] };
 }

@@ -1,7 +1,7 @@
 // Which pods took the place of ones that were preempted or evicted: the target `{ evicted: true }`.
 
 import { disruptionOf } from "../api/pod/state.ts";
-import { controllerOf, type Ref } from "../api/ref.ts";
+import { controllerOf, type Ref, refOf } from "../api/ref.ts";
 import type { Pod } from "../api/shapes/pod.ts";
 import { isDaemonSetPod } from "../api/workload.ts";
 import { workloadKindOf } from "../api/workload-kind.ts";
@@ -21,6 +21,10 @@ export function isNewlyDisrupted({ before, after }: Change<Pod>): boolean {
   return reason !== "DeletionByPodGC" || !isDaemonSetPod(before!);
 }
 
+/** A pod and its replacement have the same. */
+export const replacementKeyOf = (pod: Pod, workload: Ref): Ref =>
+  workloadKindOf(controllerOf(pod)?.kind ?? "")?.hasStableNames ? refOf(pod) : workload;
+
 export const isReplacement = (world: World, pod: Ref): boolean => replacing.get(world, pod) === true;
 
 export const owedReplacements = (world: World): { workload: Ref; count: number }[] =>
@@ -35,7 +39,7 @@ export const replacementTracker: Component = {
       const owner = controllerOf(pod);
       if (!owner || (before && !disrupted)) return;
       const workload = workloadOf(world.store, pod);
-      const key = workloadKindOf(owner.kind)?.hasStableNames ? ref : workload;
+      const key = replacementKeyOf(pod, workload);
       const count = (owed.get(world, key)?.count ?? 0) + (disrupted ? 1 : -1);
       if (count < 0) return;
       if (!disrupted) replacing.set(world, ref, true);

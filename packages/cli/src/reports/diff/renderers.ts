@@ -4,6 +4,7 @@ import type { Renderers } from "../../publish.ts";
 import { tableRenderers } from "../renderers.ts";
 import type { Cell, ResultTable, Row } from "../result-table.ts";
 import { diffMarkdown } from "./markdown.ts";
+import type { PlayFinding } from "./page.ts";
 import { diffText } from "./text.ts";
 import { diffClosing, diffNotes, fullDetail, type Incident, incidentsOf, whenOf } from "./words.ts";
 
@@ -42,10 +43,10 @@ function diffTable(result: DiffResult): ResultTable {
   return { scenario: result.cluster, rows, notes: diffNotes(result) };
 }
 
-export const diffRenderers = (result: DiffResult, verbose = false): Renderers => ({
-  text: () => plainText(result, (safe) => diffText(safe, verbose)),
+export const diffRenderers = (result: DiffResult, verbose: boolean | undefined, play: PlayFinding): Renderers => ({
+  text: () => plainText(result, (safe) => diffText(safe, verbose ?? false)),
   json: () => jsonText("Diff", result),
   ...tableRenderers(() => [diffTable(result)], { interrupted: false }),
   markdown: () => diffMarkdown(result),
-  html: async () => (await import("./page.ts")).diffPage(result),
+  html: async () => (await import("./page.ts")).diffPage(result, play),
 });

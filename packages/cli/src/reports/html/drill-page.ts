@@ -1,45 +1,83 @@
 import {
+  changesOfVariant,
+  type DrillFix,
+  type DrillGroup,
   type DrillResult,
   type Finding,
   type FindingGroup,
   findingsIn,
   groupFindings,
   listed,
+  notModelled,
+  playDrillFix,
+  playDrillGroup,
+  type ScenarioSource,
   trialPhrases,
   worstStatus,
 } from "@simsched/core/internal";
-import { downtimeRange, drillClosing, drillNotes, groupLabel } from "../drill-words.ts";
+import { describeFix, downtimeRange, drillClosing, drillNotes, groupLabel, lookFurther } from "../drill-words.ts";
+import { formatSeconds } from "../text/time.ts";
 import { htmlDocument } from "./document.tsx";
-import type { DrillGroup } from "./page-data.ts";
+import { type Entry, findingsPart } from "./findings-page.ts";
+import type { FindingCase } from "./page-data.ts";
 
-const MOST_GROUPS = 500;
-const MOST_TRIALS_NAMED = 8;
+const MOST_NAMED = 8;
 
-function drillGroup(group: FindingGroup, all: readonly Finding[], kind: DrillGroup["kind"]): DrillGroup {
-  const findings = findingsIn(group, all);
-  const { trial, detail, ready, desired, causes, lasting } = group.worst;
+/** An outage of 5s and one of 5m have different reasons, so the longest is told too. */
+function casesOf(worst: Finding, findings: readonly Finding[]): FindingCase[] {
+  const longest = findings.reduce((a, b) => ((b.downtime ?? 0) > (a.downtime ?? 0) ? b : a), worst);
+  return [...new Set(worst.lasting ? [worst] : [longest, worst])].map(
+    ({ trial, workload, downtime, detail, causes }) => ({
+      heading: `After ${trial}: ${workload}${downtime === undefined ? "" : `, for ${formatSeconds(downtime)}`}`,
+      detail,
+      causes,
+    }),
+  );
+}
+
+function entryOf(group: FindingGroup, among: readonly Finding[]): Entry {
+  const { title, workloads, worst } = group;
+  const { ready, desired, lasting, doubts } = worst;
+  const findings = findingsIn(group, among);
   return {
-    workload: listed(group.workloads),
+    title,
     label: groupLabel(group),
-    kind,
-    triggers: trialPhrases(findings, MOST_TRIALS_NAMED),
-    trial,
-    detail,
-    standing: lasting ? `${ready} of ${desired} Ready` : `down for ${downtimeRange(findings)}`,
-    causes,
+    tone: lasting ? "bad" : "unsure",
+    standing: lasting ? `${ready} of ${desired} Ready` : `for ${downtimeRange(findings)}`,
+    facts: [
+      ["hits", listed(workloads, MOST_NAMED)],
+      ["on", trialPhrases(findings, MOST_NAMED).join("; ")],
+      ...(doubts ? [["but", `${notModelled(doubts)}, and might prevent it.`]] : []),
+    ],
+    cases: casesOf(worst, findings),
   };
 }
 
-export function drillPage(result: DrillResult, interrupted: boolean): string {
-  const { scenario, variant, findings, accepted, triedByKind } = result;
-  const groups = [
-    ...[...result.groups, ...result.notes].map((group) =>
-      drillGroup(group, findings, group.worst.lasting ? "lasting" : "passing"),
-    ),
-    ...groupFindings(accepted).map((group) => drillGroup(group, accepted, "accepted")),
+const changesOf = ({ variant: edits }: DrillFix, source: ScenarioSource, variant: string) =>
+  changesOfVariant(source.resolve(variant), source.resolve(variant, { ...edits }), edits.settings ? [edits.settings] : []);
+
+/** `source` is the means to play a finding. `merge` has none. */
+export async function drillPage(result: DrillResult, interrupted: boolean, source?: ScenarioSource): Promise<string> {
+  const { scenario, variant, groups, notes, findings, accepted, earlier, triedByKind } = result;
+  const weakness = (group: DrillGroup): Entry => {
+    const { fix, worst } = group;
+    const entry = entryOf(group, findings);
+    const advice = fix ? describeFix(fix) : `${fix === null ? "None found yet" : "Not sought"}: ${lookFurther(group)}`;
+    if (!source || interrupted) return { ...entry, advice };
+    return {
+      ...entry,
+      advice,
+      changes: fix ? changesOf(fix, source, variant) : undefined,
+      about: { workload: worst.workload, caption: `What happens to ${worst.workload} on ${worst.trial}.` },
+      play: (limits) => playDrillGroup(source, variant, group, limits),
+      playFixed: fix ? (limits) => playDrillFix(source, variant, group, limits) : undefined,
+    };
+  };
+  const sections = [
+    { heading: "Weaknesses, worst first", entries: groups.map(weakness), isUrgent: true },
+    { heading: "True of every cluster", entries: notes.map((group) => entryOf(group, findings)) },
+    { heading: "Accepted by the baseline", entries: groupFindings(accepted).map((group) => entryOf(group, accepted)) },
   ];
-  const hidden = groups.splice(MOST_GROUPS).length;
-  const omissions = hidden > 0 ? [`The ${hidden} mildest problems are left out; \`--output json\` has all.`] : [];
   return htmlDocument(
     {
       command: "drill",
@@ -48,7 +86,7 @@ export function drillPage(result: DrillResult, interrupted: boolean): string {
       closing: drillClosing(interrupted ? { ...result, status: "ok" } : result),
       interrupted,
       scenarios: [],
-      drill: { triedByKind, groups, notes: [...omissions, ...drillNotes(result)] },
+      findings: await findingsPart({ sections, earlier, triedByKind, notes: drillNotes({ ...result, earlier: [] }) }),
     },
     [result],
   );

@@ -1,14 +1,15 @@
 import { type DistinctEnding, type ExpectationProof, groupBy, listed, type ProofResult } from "@simsched/core/internal";
-import { shellWord } from "../../command-line.ts";
 import {
   describeChoice,
   describeDelays,
   extentOf,
   isCertified,
   isUnfinished,
+  type ProofView,
   proofCell,
   proofTable,
   reasoningOf,
+  replayCommand,
   scopeOf,
 } from "../proof-table.ts";
 import { closingLine } from "./closing.ts";
@@ -17,14 +18,9 @@ import { noticeLines } from "./notices.ts";
 import { bold, dim, yellow } from "./style.ts";
 import { verdictTable, verdictWord } from "./verdict-table.ts";
 
-interface ProofView extends ProofResult {
-  /** The words that name its scenario on a command line. */
-  input: string;
-}
-
 const MOST_ENDINGS_SHOWN = 5;
 
-function verdictRows(proof: ExpectationProof, runCommand: string): string[][] {
+function verdictRows(proof: ExpectationProof, view: ProofView): string[][] {
   const { name, replay, always, choice, delays, declared } = proof;
   if (proof.excused || (proof.method === "search" && declared === "held")) return [];
   const cell = proofCell(proof);
@@ -32,7 +28,7 @@ function verdictRows(proof: ExpectationProof, runCommand: string): string[][] {
     [verdictWord(cell), `${bold(name)}${always ? ", however chance falls" : ""}: ${cell.detail}`],
     ...(choice && choice.kind !== "delay" ? [["", describeChoice(choice)]] : []),
     ...(delays ? [["", describeDelays(delays)]] : []),
-    ...(replay && (!always || declared === "held") ? [["", dim(`${runCommand} --replay ${replay}`)]] : []),
+    ...(replay && (!always || declared === "held") ? [["", dim(replayCommand(view, replay))]] : []),
   ];
 }
 
@@ -57,11 +53,10 @@ function endingRows({ endings, endingCount }: ProofResult, verbose: boolean): st
 }
 
 function variantSection(proof: ProofView, verbose: boolean): string[] {
-  const { variant, complete, endingCount, expectations, input } = proof;
-  const runCommand = `simsched run ${input} --variant ${shellWord(variant)}`;
+  const { variant, complete, endingCount, expectations } = proof;
   const extent = extentOf(proof);
   const rows = [
-    ...expectations.flatMap((entry) => verdictRows(entry, runCommand)),
+    ...expectations.flatMap((entry) => verdictRows(entry, proof)),
     ...reasoningOf(proof).map(([label, text]) => [dim(label), text]),
     ...(endingCount > 1 && (complete || !isCertified(proof)) ? endingRows(proof, verbose) : []),
   ];

@@ -144,6 +144,6 @@ test("a variant's changes show placement, and no value that may be secret", () =
   expect(plain.changes).toMatchObject([
     { change: "changed", subject: "Deployment/default/web", fields: ["spec.strategy.type: Recreate"] },
     { change: "removed", subject: "Node/worker-2" },
-    { change: "added", subject: "at 2m, drain Node/worker-1" },
+    { change: "added", subject: "timeline entry at 2m: drain Node/worker-1" },
   ]);
 });

@@ -19,12 +19,16 @@ export interface Decision extends Choice {
   headline: string;
   /** Whether the base violates an expectation, under its own conditions or others. Only then is a fix chosen. */
   isBroken: boolean;
+  /** What the advice does not cover. */
+  caveat?: string;
   base: Candidate;
   /** The choice first, then those that hold, and those that fail last. */
   candidates: Candidate[];
 }
 
 const STANDINGS: Standing[] = ["holds", "unknown", "fails"];
+
+const ONE_RUN = "Each variant ran once. To try other orders of events, use --seeds or simsched prove.";
 
 const namesOf = (variants: readonly { name: string }[]) => variants.map(({ name }) => name);
 
@@ -124,6 +128,7 @@ export function decide(outlines: readonly VariantOutline[], results: readonly Va
     isBroken,
     choice,
     advice,
+    caveat: advice.length > 0 && contenders[0]!.runs.length === 1 ? ONE_RUN : undefined,
     base,
     candidates: candidates.toSorted((a, b) => rankOf(a) - rankOf(b)),
   };

@@ -41,7 +41,9 @@ export function outlinesOf(source: ScenarioSource, known: readonly Resolved[] = 
   };
 
   return source.variants.map((name, position) => {
-    const { description, parent, sameFixAs, editsObjects, settings = [] } = source.definitions.get(name) ?? {};
+    const definition = source.definitions.get(name);
+    const { parent, sameFixAs, editsObjects, settings = [] } = definition ?? {};
+    const { description } = definition ?? resolved(name).scenario;
     const buildsOn = ancestorsOf(name);
     const changes = parent === undefined ? [] : changesOfVariant(resolved(parent), resolved(name), settings);
     // Like `sameFixAs`, it points only upwards in the file, so that there is no circle.

@@ -13,7 +13,7 @@ import { deepEqual, isMap, type JsonMap } from "../../support/json.ts";
 
 export interface VariantChange {
   change: "added" | "changed" | "removed";
-  /** `Deployment/default/api`, `node group batch`, `at 5m, drain Node/a`. */
+  /** `Deployment/default/api`, `node group batch`, `timeline entry at 5m: drain Node/a`. */
   subject: string;
   /** The first few that differ: `spec.replicas: 1 → 2`. */
   fields: string[];
@@ -91,7 +91,7 @@ const groupsOf = ({ shorthands }: Resolved) =>
   new Map(shorthands.nodeGroups.map(({ entry, written }) => [`node group ${entry.name}`, written]));
 
 const describeEntry = ({ atMs, action, args }: TimelineEntry) =>
-  `at ${formatDuration(atMs)}, ${ACTIONS[action]!.describe(args)}`;
+  `timeline entry at ${formatDuration(atMs)}: ${ACTIONS[action]!.describe(args)}`;
 
 const entriesOf = ({ timeline }: Scenario) =>
   new Map(timeline.map((entry) => [describeEntry(entry), { ...entry, location: undefined }]));

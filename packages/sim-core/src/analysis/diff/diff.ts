@@ -62,7 +62,11 @@ export interface DiffOptions extends DrillSettings {
 const givenIn = ({ existing, created }: Scenario) => [...existing, ...created];
 
 /** Throws `InputError`. */
-export async function diff({ base, head, cluster }: DiffInput, options: DiffOptions = {}): Promise<DiffResult> {
+export const diff = async (input: DiffInput, options: DiffOptions = {}): Promise<DiffResult> =>
+  (await stagedDiff(input, options)).result;
+
+/** With the means to play a finding again. */
+export async function stagedDiff({ base, head, cluster }: DiffInput, options: DiffOptions) {
   const { variant = BASE_VARIANT, baseline, extensions = {} } = options;
   const inCluster = once(() => givenIn(cluster.resolve(variant).scenario));
   const { compared, synced } = baseAsApplied(base.objects, head.objects, inCluster);
@@ -146,7 +150,7 @@ export async function diff({ base, head, cluster }: DiffInput, options: DiffOpti
   const isUnsure = study.unsettled.length > 0 || idsToAssume([doubts]).length > 0;
   const isStillStuck = (workload: Ref) => first.head.cluster.blockers.some((blocker) => blocker.workload === workload);
   const earlier = first.base.cluster.blockers.filter(({ workload }) => isStillStuck(workload));
-  return {
+  const result: DiffResult = {
     ...conclusionOf(isUnsure ? [...outcomes, UNKNOWN] : outcomes),
     cluster: cluster.name,
     kubernetes: scenario.features.version,
@@ -167,4 +171,5 @@ export async function diff({ base, head, cluster }: DiffInput, options: DiffOpti
     heldFixed: heldFixedIn(scenario),
     ...doubts,
   };
+  return { result, staging };
 }

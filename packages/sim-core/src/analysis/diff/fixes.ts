@@ -22,7 +22,10 @@ export interface Staging {
 }
 
 /** What stays stuck needs no expectation, since every run is held to that. */
-function incidentOf({ phase, disruption, workload: target, problem }: DiffFinding, { pruned, deployMs }: Staging) {
+export function incidentOf(
+  { phase, disruption, workload: target, problem }: DiffFinding,
+  { pruned, deployMs }: Staging,
+) {
   const at = phase === "deploy" ? "0s" : formatDuration((Math.ceil(deployMs / MINUTE_MS) + 1) * MINUTE_MS);
   const atLeast = problem === "degraded" ? "50%" : problem === "outage" && 1;
   return {

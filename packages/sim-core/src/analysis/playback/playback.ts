@@ -1,12 +1,14 @@
 // One run as a report draws it: plain data of bounded size, with no env values or annotations.
 
 import type { Amounts } from "../../api/pod/resources.ts";
+import type { DisruptionReason } from "../../api/pod/state.ts";
 import type { Ref } from "../../api/ref.ts";
 import type { TimelineLine } from "../../simulation/result/timeline-lines.ts";
 import type { SourceLocation } from "../../support/input-error.ts";
 import type { Series } from "./series.ts";
 
-export type PodPhase = "pending" | "unready" | "ready" | "terminating" | "finished" | "gone";
+/** `evicted` is terminating because it was preempted or evicted. */
+export type PodPhase = "pending" | "unready" | "ready" | "terminating" | "evicted" | "finished" | "gone";
 export type NodePhase = "ready" | "cordoned" | "notReady" | "gone";
 
 export interface PodEvent {
@@ -43,6 +45,9 @@ export interface PodTrack {
   /** It is Ready before the timeline's first action, and nothing happens to it from then on. */
   isSteady: boolean;
   phases: Series<PodPhase>;
+  eviction?: { atMs: number; reason: DisruptionReason; replacedBy?: Ref };
+  /** The evicted pod whose place it takes. */
+  replaces?: Ref;
   requests: Series<Amounts>;
   events: PodEvent[];
   /** How many events between the first few and the last few are left out. */
@@ -69,7 +74,6 @@ export interface WorkloadTrack {
 }
 
 export interface Playback {
-  variant: string;
   seed: number;
   /** Every instant at which something here changes, from `INPUT_MS` to the end. */
   momentsMs: number[];

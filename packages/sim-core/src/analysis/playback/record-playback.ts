@@ -87,7 +87,7 @@ export async function recordPlayback(scenario: Scenario, options: PlaybackOption
   const policiesOf = policyFinder(events, options.locate);
   const autoscalerOn = autoscalerAnswers(world);
   const pods = lives.map((life): PodTrack => {
-    const { ref, workload, node, phases, requests, pod } = life;
+    const { ref, workload, node, phases, eviction, replaces, requests, pod } = life;
     const isLeftPending = !isCut && latest(phases) === "pending" && attempts.has(life);
     return {
       ref,
@@ -96,6 +96,8 @@ export async function recordPlayback(scenario: Scenario, options: PlaybackOption
       priority: pod.spec.priority ?? 0,
       isSteady: isSteady(life, firstActionMs),
       phases,
+      eviction,
+      replaces,
       requests,
       ...podEventsOf(life, world.log),
       policies: policiesOf(life),
@@ -128,7 +130,6 @@ export async function recordPlayback(scenario: Scenario, options: PlaybackOption
   if (story.length < timelineLines.length)
     omissions.push(`The story has ${story.length} of its ${timelineLines.length} lines.`);
   return {
-    variant: scenario.variant,
     seed: world.chooser.noiseSeed,
     momentsMs: [...momentsMs].sort((a, b) => a - b),
     actions,

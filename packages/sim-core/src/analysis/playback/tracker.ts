@@ -3,7 +3,7 @@
 import { isReady } from "../../api/conditions.ts";
 import { isNodeReady } from "../../api/node-state.ts";
 import { type Amounts, amountsOf, podRequests } from "../../api/pod/resources.ts";
-import { holdsNode, isActive, isFinished, isServing, isTerminating } from "../../api/pod/state.ts";
+import { disruptionOf, holdsNode, isActive, isFinished, isServing, isTerminating } from "../../api/pod/state.ts";
 import type { Ref } from "../../api/ref.ts";
 import type { KubeObject } from "../../api/shapes/meta.ts";
 import type { Node } from "../../api/shapes/node.ts";
@@ -11,13 +11,16 @@ import type { Pod } from "../../api/shapes/pod.ts";
 import type { Workload } from "../../api/shapes/workloads.ts";
 import { ZONE_LABEL } from "../../api/well-known.ts";
 import { statedPodsOf } from "../../api/workload.ts";
+import type { Change } from "../../engine/component.ts";
 import type { LoggedEvent } from "../../engine/event-log.ts";
+import { isNewlyDisrupted, replacementKeyOf } from "../../expectations/replacements.ts";
 import { changeIn, type RecordedChange } from "../../simulation/result/change-recorder.ts";
 import { entryOf } from "../../support/collections.ts";
 import type { NodePhase, NodeTrack, PodPhase, PodTrack, WorkloadTrack } from "./playback.ts";
 import { INPUT_MS, latest, record } from "./series.ts";
 
-export interface PodHistory extends Pick<PodTrack, "ref" | "workload" | "node" | "phases" | "requests"> {
+export interface PodHistory
+  extends Pick<PodTrack, "ref" | "workload" | "node" | "phases" | "eviction" | "replaces" | "requests"> {
   /** As it was first stored. */
   pod: Pod;
   /** The recorded changes; there is no birth for a pod of the input. */
@@ -37,7 +40,8 @@ function podPhaseOf(pod: Pod | undefined): PodPhase {
   if (!pod) return "gone";
   if (isFinished(pod)) return "finished";
   if (pod.spec.nodeName === undefined) return "pending";
-  return isTerminating(pod) ? "terminating" : isReady(pod) ? "ready" : "unready";
+  if (isTerminating(pod)) return disruptionOf(pod) ? "evicted" : "terminating";
+  return isReady(pod) ? "ready" : "unready";
 }
 
 function nodePhaseOf(node: Node | undefined): NodePhase {
@@ -54,6 +58,8 @@ export class Tracker {
   readonly nodes = new Map<string, NodeTrack>();
   readonly workloads = new Map<Ref, PodCounts>();
   readonly #current = new Map<Ref, PodHistory>();
+  /** Evicted pods that have no replacement yet, oldest first. */
+  readonly #unreplaced = new Map<Ref, PodHistory[]>();
   readonly #input: ReadonlySet<KubeObject>;
 
   constructor(input: readonly KubeObject[]) {
@@ -104,12 +110,25 @@ export class Tracker {
     if (before && holdsNode(before)) this.#charge(before, held, -1, atMs);
     if (after && holdsNode(after)) this.#charge(after, latest(life.requests)!, 1, atMs);
     if (before && !isTerminating(before) && (!after || isTerminating(after))) life.deletion = event;
+    this.#followEviction(life, change as Change<Pod>, atMs);
     life.node ??= after?.spec.nodeName;
     record(life.phases, atMs, podPhaseOf(after));
     this.#recount(life.workload, atMs, (count) => {
       count.ready += countIf(after, isServing) - countIf(before, isServing);
       count.active += countIf(after, isActive) - countIf(before, isActive);
     });
+  }
+
+  #followEviction(life: PodHistory, change: Change<Pod>, atMs: number): void {
+    const waiting = () => entryOf(this.#unreplaced, replacementKeyOf(change.object, life.workload), () => []);
+    if (isNewlyDisrupted(change)) {
+      life.eviction = { atMs, reason: disruptionOf(change.object)! };
+      waiting().push(life);
+    }
+    const evicted = change.before ? undefined : waiting().shift();
+    if (!evicted) return;
+    evicted.eviction!.replacedBy = life.ref;
+    life.replaces = evicted.ref;
   }
 
   #charge({ spec }: Pod, requests: Amounts, sign: 1 | -1, atMs: number): void {

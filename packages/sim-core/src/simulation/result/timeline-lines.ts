@@ -80,6 +80,8 @@ export function timelineLinesOf(world: World, firstEntryAtMs: number | undefined
   const workloads = new Map<Ref, Ref>();
   const groups = new Map<string, EventGroup>();
   const told = new Set<string>();
+  /** By workload: the chapter in which one of its pods last preempted. */
+  const preemptions = new Map<Ref | undefined, number>();
   let entryCount = 0;
 
   for (const event of world.log.all()) {
@@ -96,7 +98,11 @@ export function timelineLinesOf(world: World, firstEntryAtMs: number | undefined
       if (!told.has(subject)) entryCount++;
       told.add(subject);
     }
-    const key = `${entryCount} ${kind} ${event.reason} ${subject}`;
+    const preemptor = detailOf(event, "Preempted")?.preemptor;
+    if (preemptor) preemptions.set(workloads.get(preemptor), entryCount);
+    // A placement that needed a preemption is told after it, and not with those of earlier pods.
+    const followsPreemption = kind === "placement" && preemptions.get(subject) === entryCount;
+    const key = `${entryCount} ${kind} ${event.reason} ${subject} ${followsPreemption}`;
     const thread = groups.get(key) ?? { kind, subject, events: [] };
     groups.set(key, thread);
     thread.events.push(event);

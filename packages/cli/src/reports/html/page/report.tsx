@@ -1,72 +1,81 @@
 // The whole page, answer first. It is drawn twice: into the file, and again in the browser with a `Player`.
-import { listed, type Playback, worstStatus } from "@simsched/core/internal";
-import type { ComponentType } from "preact";
+import { listed, worstStatus } from "@simsched/core/internal";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { INTERRUPTED } from "../../result-table.ts";
 import type { PageData, ScenarioPart } from "../page-data.ts";
-import { Answer } from "./summary/answer.tsx";
-import { Drill } from "./summary/drill.tsx";
+import { ScenarioName, useAddress } from "./links.tsx";
+import { PlaybackSection, type WithPlayer } from "./playback-section.tsx";
+import { DecisionSection } from "./summary/decision.tsx";
+import { Findings } from "./summary/findings.tsx";
 import { Outcomes } from "./summary/outcomes.tsx";
-import { Notes, StatusBadge } from "./summary/parts.tsx";
+import { Declared, Notes, StatusBadge } from "./summary/parts.tsx";
 import { VerdictTable } from "./summary/verdict-table.tsx";
 
-interface WithPlayer {
-  Player?: ComponentType<{ playbacks: Playback[] }>;
-}
-
 function Scenario({ part: { table, outcomes, playbacks }, Player }: { part: ScenarioPart } & WithPlayer) {
+  const { description, decision, rows, span, notes } = table;
   return (
     <>
-      {table.description && <p class="description">{table.description}</p>}
-      <Answer rows={table.rows} />
-      <VerdictTable rows={table.rows} />
-      <Outcomes rows={table.rows} outcomes={outcomes} />
-      {playbacks.length > 0 && (
-        <section aria-label="Playback">
-          <h2>Playback</h2>
-          {Player ? <Player playbacks={playbacks} /> : <p class="muted">The playback needs JavaScript.</p>}
-        </section>
+      {decision ? (
+        <DecisionSection decision={decision} rows={rows} outcomes={outcomes} />
+      ) : (
+        description && <p class="description">{description}</p>
       )}
-      <Notes notes={table.notes} />
+      <VerdictTable rows={rows} span={span} />
+      <Outcomes rows={rows} outcomes={outcomes} played={Player ? playbacks.map(({ name }) => name) : []} />
+      <PlaybackSection playbacks={playbacks} Player={Player} />
+      <Notes notes={notes} />
     </>
   );
 }
 
 function FoldedScenario({ part, Player }: { part: ScenarioPart } & WithPlayer) {
-  const { scenario, description, rows } = part.table;
+  const { scenario, rows } = part.table;
   const status = worstStatus(rows);
   const details = useRef<HTMLDetailsElement>(null);
-  const [isOpen, setOpen] = useState(false);
+  const [isOpen, setOpen] = useState(status !== "ok");
   const follow = () => setOpen(details.current!.open);
   useEffect(follow, []);
+  useAddress(scenario, () => setOpen(true));
   return (
-    <details class="fold scenario" ref={details} open={status !== "ok"} onToggle={follow}>
+    <details class="fold scenario" ref={details} open={isOpen} onToggle={follow}>
       <summary>
-        <StatusBadge status={status} />
         <strong>{scenario}</strong>
-        <span class="gist">{description}</span>
+        <span class="answer">{part.headline}</span>
+        <Declared status={status} />
       </summary>
       <div class="fold-body">
-        <Scenario part={part} Player={isOpen ? Player : undefined} />
+        <ScenarioName.Provider value={scenario}>
+          <Scenario part={part} Player={isOpen ? Player : undefined} />
+        </ScenarioName.Provider>
       </div>
     </details>
   );
 }
 
+function Header({ data: { command, version, title, status, closing, scenarios } }: { data: PageData }) {
+  const answer = scenarios.length === 1 ? scenarios[0]!.headline : undefined;
+  // Of scenarios, "ok" means as declared, and would read as praise above an incident.
+  const badge = (status !== "ok" || scenarios.length === 0) && <StatusBadge status={status} />;
+  return (
+    <header>
+      <p class="eyebrow">
+        simsched {command} <span class="muted">v{version}</span>
+      </p>
+      <h1>{title}</h1>
+      <p class="closing">
+        {badge} {answer && closing}
+      </p>
+      <h2 class="headline">{answer ?? `${closing[0]!.toUpperCase()}${closing.slice(1)}.`}</h2>
+    </header>
+  );
+}
+
 export function Report({ data, Player }: { data: PageData } & WithPlayer) {
-  const { command, version, title, status, closing, interrupted, unmodelled, scenarios, drill } = data;
+  const { interrupted, unmodelled, scenarios, findings } = data;
   const isOk = ({ table }: ScenarioPart) => Number(worstStatus(table.rows) === "ok");
   return (
     <main>
-      <header>
-        <p class="eyebrow">
-          simsched {command} <span class="muted">v{version}</span>
-        </p>
-        <h1>{title}</h1>
-        <p class="closing">
-          <StatusBadge status={status} /> {closing}
-        </p>
-      </header>
+      <Header data={data} />
       {interrupted && <p class="callout">{INTERRUPTED}</p>}
       {unmodelled.length > 0 && (
         <p class="callout">
@@ -81,7 +90,7 @@ export function Report({ data, Player }: { data: PageData } & WithPlayer) {
           .toSorted((a, b) => isOk(a) - isOk(b))
           .map((part, at) => <FoldedScenario key={at} part={part} Player={Player} />)
       )}
-      {drill && <Drill drill={drill} />}
+      {findings && <Findings findings={findings} Player={Player} />}
     </main>
   );
 }

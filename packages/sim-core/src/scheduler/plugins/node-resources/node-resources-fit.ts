@@ -1,7 +1,8 @@
 import { DEVICE_CLASS } from "../../../api/devices/claims.ts";
 import { describeAmount } from "../../../api/quantity.ts";
-import { entryOf } from "../../../support/collections.ts";
+import { entryOf, sumOf } from "../../../support/collections.ts";
 import { deepEqual } from "../../../support/json.ts";
+import { listed } from "../../../support/phrases.ts";
 import { amountIn, schedulingRequestsOf } from "../../cache/pod-requests.ts";
 import { CPU, MEMORY, PODS, ROW, USED_CPU, USED_MEMORY, USED_PODS } from "../../cache/rows.ts";
 import type { Filter, Obstacle, Rejection } from "../../framework/filter.ts";
@@ -27,10 +28,15 @@ function describeShortage({ cache, requests, pod }: SchedulingContext, slot: num
   const need = resource === "pods" ? 1 : amountIn(requests, resource);
   const free = allocatable - cache.used(slot, resource);
   const shown = (amount: number) => describeAmount(resource, amount);
+  // Only those that count against this pod are on the node while it is looked at.
+  const preemptors = cache.nominatedPods[slot]!.filter((other) => cache.podsOnNode[slot]!.includes(other));
+  const held = sumOf(preemptors, (other) => amountIn(schedulingRequestsOf(other.pod), resource));
+  const names = listed(preemptors.map((other) => other.pod.metadata.name));
+  const reservation = held > 0 ? `; ${shown(held)} is held for ${names}, which preempted here` : "";
   const supply =
     need > allocatable
       ? `the whole node has ${shown(allocatable)}`
-      : `${shown(free)} free, ${shown(need - free)} short`;
+      : `${free < 0 ? "none" : shown(free)} free, ${shown(need - free)} short${reservation}`;
   return {
     plugin: NAME,
     reason: reasonFor(resource),

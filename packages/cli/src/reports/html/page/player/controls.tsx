@@ -1,4 +1,4 @@
-import type { Playback } from "@simsched/core/internal";
+import type { NamedPlayback } from "../../page-data.ts";
 import { momentLabel } from "./axis.ts";
 
 interface SliderProps {
@@ -39,24 +39,24 @@ export function TimeSlider({ momentsMs, position, seek }: SliderProps) {
 
 interface ChoiceProps {
   label: string;
-  playbacks: readonly Playback[];
-  chosen: Playback | undefined;
+  playbacks: readonly NamedPlayback[];
+  chosen: NamedPlayback | undefined;
   /** The words for choosing none, if that is allowed. */
   none?: string;
-  choose(playback: Playback | undefined): void;
+  choose(name: string | undefined): void;
 }
 
-export const VariantChoice = ({ label, playbacks, chosen, none, choose }: ChoiceProps) => (
+export const PlaybackChoice = ({ label, playbacks, chosen, none, choose }: ChoiceProps) => (
   <label>
     {label}
     <select
       value={chosen ? playbacks.indexOf(chosen) : -1}
-      onChange={({ currentTarget }) => choose(playbacks[Number(currentTarget.value)])}
+      onChange={({ currentTarget }) => choose(playbacks[Number(currentTarget.value)]?.name)}
     >
       {none && <option value={-1}>{none}</option>}
-      {playbacks.map(({ variant }, at) => (
-        <option key={variant} value={at}>
-          {variant}
+      {playbacks.map(({ name }, at) => (
+        <option key={name} value={at}>
+          {name}
         </option>
       ))}
     </select>

@@ -4,18 +4,18 @@ import {
   formatLocation,
   INPUT_MS,
   nameOfRef,
-  type Playback,
   type PodTrack,
   valueAtTime,
 } from "@simsched/core/internal";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import type { NamedPlayback } from "../../page-data.ts";
 import { Pairs } from "../summary/parts.tsx";
 import { Attempt } from "./attempt.tsx";
 import { momentLabel } from "./axis.ts";
-import { POD_WORDS } from "./view.ts";
+import { describeEviction, POD_WORDS } from "./view.ts";
 
 export interface Selection {
-  playback: Playback;
+  playback: NamedPlayback;
   pod: PodTrack;
 }
 
@@ -24,7 +24,9 @@ function factsOf({ playback, pod }: Selection, atMs: number): string[][] {
   const requests = Object.entries(valueAtTime(pod.requests, atMs) ?? pod.requests[0]![1]);
   return [
     [`at ${momentLabel(atMs)}`, phase ? POD_WORDS[phase] : "not created yet"],
-    ["variant", playback.variant],
+    ...(pod.eviction ? [[`at ${momentLabel(pod.eviction.atMs)}`, describeEviction(pod)!]] : []),
+    ...(pod.replaces ? [["replaces", nameOfRef(pod.replaces)]] : []),
+    ["playback", playback.name],
     ["workload", pod.workload],
     ["node", pod.node ?? "never gets one"],
     ["requests", requests.map(([name, amount]) => `${describeAmount(name, amount)} ${name}`).join(", ") || "nothing"],
@@ -32,12 +34,12 @@ function factsOf({ playback, pod }: Selection, atMs: number): string[][] {
   ];
 }
 
-function Reasons({ playback: { variant, seed }, pod: { ref, attempts, node, phases, autoscaler } }: Selection) {
+function Reasons({ playback: { explainFlags }, pod: { ref, attempts, node, phases, autoscaler } }: Selection) {
   if (!attempts) {
     return (
       <p>
-        The scheduler's reasons are left out, to keep this page small. They are given by{" "}
-        <code>{`simsched explain SCENARIO ${ref} --variant ${variant} --seed ${seed}`}</code>
+        The scheduler's reasons are left out, to keep this page small.
+        {explainFlags && <code class="command">{`simsched explain SCENARIO ${ref} ${explainFlags}`}</code>}
       </p>
     );
   }
@@ -85,34 +87,65 @@ function Policies({ pod: { policies, phases } }: { pod: PodTrack }) {
   );
 }
 
+/** The evicted pod and its replacement lead to each other. */
+function Counterparts({ playback: { pods }, pod, select }: Selection & Pick<Props, "select">) {
+  const isPair = (evicted: PodTrack, replacement: PodTrack) =>
+    evicted !== replacement && evicted.eviction?.replacedBy === replacement.ref && replacement.replaces === evicted.ref;
+  const bornMs = ({ phases }: PodTrack) => phases[0]![0];
+  const inOrder = pods.filter(({ workload }) => workload === pod.workload).sort((a, b) => bornMs(a) - bornMs(b));
+  const counterparts = [
+    {
+      words: "The pod that it replaces",
+      other: inOrder.findLast((one) => isPair(one, pod) && bornMs(one) <= bornMs(pod)),
+    },
+    { words: "Its replacement", other: inOrder.find((one) => isPair(pod, one) && bornMs(one) >= bornMs(pod)) },
+  ];
+  return (
+    <p class="plays">
+      {counterparts.map(
+        ({ words, other }) =>
+          other && (
+            <button key={words} type="button" onClick={() => select(other)}>
+              {words}
+            </button>
+          ),
+      )}
+    </p>
+  );
+}
+
 interface Props extends Selection {
   atMs: number;
   seek(atMs: number): void;
+  select(pod: PodTrack): void;
   close(): void;
 }
 
-export function Inspector({ playback, pod, atMs, seek, close }: Props) {
+export function Inspector({ playback, pod, atMs, seek, select, close }: Props) {
   const panel = useRef<HTMLElement>(null);
   const opener = useRef<HTMLElement | null>(null);
   useLayoutEffect(() => {
-    opener.current = document.activeElement as HTMLElement | null;
+    const chosen = [...panel.current!.parentElement!.querySelectorAll<HTMLElement>('[aria-pressed="true"]')];
+    opener.current = chosen.find((button) => button === document.activeElement) ?? chosen[0] ?? null;
     panel.current!.focus({ preventScroll: true });
     panel.current!.scrollTop = 0;
+    // By the next frame the charts have made room for the panel, and their rows have their heights.
+    requestAnimationFrame(() => opener.current?.scrollIntoView({ block: "nearest" }));
   }, [pod]);
 
   function leave(): void {
-    opener.current?.focus();
+    if (panel.current!.contains(document.activeElement)) opener.current?.focus();
     close();
   }
 
+  useLayoutEffect(() => {
+    const onKeyDown = ({ key }: KeyboardEvent) => key === "Escape" && leave();
+    addEventListener("keydown", onKeyDown);
+    return () => removeEventListener("keydown", onKeyDown);
+  });
+
   return (
-    <aside
-      class="inspector"
-      ref={panel}
-      tabIndex={-1}
-      aria-label={`Pod ${nameOfRef(pod.ref)}`}
-      onKeyDown={({ key }) => key === "Escape" && leave()}
-    >
+    <aside class="inspector" ref={panel} tabIndex={-1} aria-label={`Pod ${nameOfRef(pod.ref)}`}>
       <div class="inspector-head">
         <h3>{nameOfRef(pod.ref)}</h3>
         <button type="button" onClick={leave}>
@@ -120,6 +153,7 @@ export function Inspector({ playback, pod, atMs, seek, close }: Props) {
         </button>
       </div>
       <Pairs rows={factsOf({ playback, pod }, atMs)} />
+      <Counterparts playback={playback} pod={pod} select={select} />
       <h4>Scheduling</h4>
       <Reasons playback={playback} pod={pod} />
       <h4>Policies that changed it</h4>

@@ -23,10 +23,12 @@ export interface LaneRow {
   node?: NodeTrack;
   lanes: Bar[][];
   steadyHidden: number;
+  /** It is worth drawing even if no other side has something there. */
+  isOfNote: boolean;
 }
 
 const WAITING: PodPhase[] = ["pending"];
-const ON_NODE: PodPhase[] = ["unready", "ready", "terminating"];
+const ON_NODE: PodPhase[] = ["unready", "ready", "terminating", "evicted"];
 const ROUNDING_PERCENT = 1e-6;
 
 function lanesOf(pods: readonly PodTrack[], phases: PodPhase[], axis: Axis): Bar[][] {
@@ -44,22 +46,28 @@ function lanesOf(pods: readonly PodTrack[], phases: PodPhase[], axis: Axis): Bar
   return lanes;
 }
 
-/** In the playback's order, which has the nodes of note first. */
-export function laneRows({ pods, nodes }: Playback, axis: Axis, filter: string, showsSteady: boolean): LaneRow[] {
+export const NO_NODE = "";
+
+/** By node name, in the playback's order, which has the nodes of note first. */
+export function laneRows(
+  { pods, nodes }: Playback,
+  axis: Axis,
+  filter: string,
+  showsSteady: boolean,
+): Map<string, LaneRow> {
   const matching = pods.filter((pod) => podMatches(filter, pod));
   const isHidden = (pod: PodTrack) => !showsSteady && !filter && pod.isSteady;
   const byNode = groupBy(matching, ({ node }) => node);
-  const rows = nodes.map((node) => {
+  const rows = nodes.map((node): [string, LaneRow] => {
     const own = byNode.get(node.name) ?? [];
     const lanes = lanesOf(
       own.filter((pod) => !isHidden(pod)),
       ON_NODE,
       axis,
     );
-    return { node, lanes, steadyHidden: countOf(own, isHidden) };
+    const isOfNote = lanes.length > 0 || (filter ? matches(filter, node.name) : showsSteady || varies(node.phases));
+    return [node.name, { node, lanes, steadyHidden: countOf(own, isHidden), isOfNote }];
   });
-  return [{ lanes: lanesOf(matching, WAITING, axis), steadyHidden: 0 }, ...rows].filter(
-    ({ node, lanes }: LaneRow) =>
-      lanes.length > 0 || (node && (filter ? matches(filter, node.name) : showsSteady || varies(node.phases))),
-  );
+  const waiting = lanesOf(matching, WAITING, axis);
+  return new Map([[NO_NODE, { lanes: waiting, steadyHidden: 0, isOfNote: waiting.length > 0 }], ...rows]);
 }

@@ -13,9 +13,10 @@ import {
   valueAtTime,
 } from "@simsched/core/internal";
 import { useMemo } from "preact/hooks";
+import { AbsentRow } from "./absent-row.tsx";
 import { usePaging } from "./use-paging.tsx";
 import { useRovingFocus } from "./use-roving-focus.ts";
-import { byName, matches, NODE_WORDS, POD_WORDS, podMatches, type View } from "./view.ts";
+import { byName, matches, merged, NODE_WORDS, POD_WORDS, podMatches, type View } from "./view.ts";
 
 const PAGE_SIZE = 16;
 const MOST_WAITING_NAMED = 12;
@@ -91,7 +92,6 @@ function Skyline({ nodes, resource, atMs }: { nodes: NodeTrack[]; resource: stri
 }
 
 function Waiting({ pods, view }: { pods: PodTrack[]; view: View }) {
-  if (pods.length === 0) return null;
   return (
     <div class="row" data-row>
       <div class="label">
@@ -120,8 +120,13 @@ function Waiting({ pods, view }: { pods: PodTrack[]; view: View }) {
   );
 }
 
+function nodesMatching({ nodes, pods }: Playback, filter: string): string[] {
+  const hosts = new Set(pods.filter((pod) => podMatches(filter, pod)).map(({ node }) => node));
+  return nodes.map(({ name }) => name).filter((name) => matches(filter, name) || hosts.has(name));
+}
+
 export function NodeBars({ view }: { view: View }) {
-  const { playback, atMs, filter } = view;
+  const { playback, sides, atMs, filter } = view;
   const resources = useMemo(() => resourcesOf(playback), [playback]);
   const byNode = useMemo(
     () =>
@@ -135,13 +140,12 @@ export function NodeBars({ view }: { view: View }) {
   const residentsOf = ({ name }: NodeTrack) =>
     (byNode.get(name) ?? []).filter((pod) => !["pending", "finished", "gone"].includes(phaseOf(pod)));
   const present = playback.nodes.filter((node) => phaseOf(node) !== "gone");
-  const wanted = playback.nodes.filter(
-    ({ name }) => matches(filter, name) || byNode.get(name)?.some((pod) => podMatches(filter, pod)),
-  );
+  const wanted = useMemo(() => merged(sides.map((side) => nodesMatching(side, filter))), [sides, filter]);
+  const waitingIn = ({ pods }: Playback) => pods.filter((pod) => phaseOf(pod) === "pending" && podMatches(filter, pod));
   const { shown, more } = usePaging(wanted, PAGE_SIZE, "nodes");
   return (
     <div class="node-bars" {...useRovingFocus()}>
-      {playback.nodes.length > PAGE_SIZE && (
+      {sides.some(({ nodes }) => nodes.length > PAGE_SIZE) && (
         <div class="row overview">
           <div class="label">
             <strong>{counted(present.length, "node")}</strong>
@@ -159,13 +163,11 @@ export function NodeBars({ view }: { view: View }) {
           </div>
         </div>
       )}
-      <Waiting
-        pods={playback.pods.filter((pod) => phaseOf(pod) === "pending" && podMatches(filter, pod))}
-        view={view}
-      />
-      {shown
-        .sort((a, b) => byName(a.name, b.name))
-        .map((node) => (
+      {sides.some((side) => waitingIn(side).length > 0) && <Waiting pods={waitingIn(playback)} view={view} />}
+      {shown.sort(byName).map((name) => {
+        const node = playback.nodes.find((own) => own.name === name);
+        if (!node) return <AbsentRow key={name} name={name} />;
+        return (
           <div key={node.name} class={phaseOf(node) === "gone" ? "row absent" : "row"} data-row>
             <div class="label" title={node.name}>
               <strong>{node.name}</strong>
@@ -180,7 +182,8 @@ export function NodeBars({ view }: { view: View }) {
               ))}
             </div>
           </div>
-        ))}
+        );
+      })}
       {wanted.length === 0 && <p class="empty">No node matches.</p>}
       {more}
     </div>

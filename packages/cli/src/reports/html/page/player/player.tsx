@@ -1,61 +1,52 @@
-// One variant, or two side by side on one time axis.
-import type { Playback } from "@simsched/core/internal";
-import type { ComponentType } from "preact";
-import { useMemo, useState } from "preact/hooks";
+// One playback, or two side by side on one time axis.
+import type { PodTrack } from "@simsched/core/internal";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import type { NamedPlayback } from "../../page-data.ts";
 import { Axis, momentAt, momentLabel } from "./axis.ts";
-import { Legend, TimeSlider, VariantChoice } from "./controls.tsx";
+import { PlaybackChoice, TimeSlider } from "./controls.tsx";
 import { Inspector, type Selection } from "./inspector.tsx";
 import { NodeBars } from "./node-bars.tsx";
+import { Panel } from "./panel.tsx";
 import { PodTimeline } from "./pod-timeline.tsx";
 import { Replicas } from "./replicas.tsx";
 import { Story } from "./story.tsx";
-import { POD_WORDS, type View } from "./view.ts";
+import { useSettings } from "./use-settings.ts";
+import { keyOfPod, POD_WORDS, type View } from "./view.ts";
 
 /** In a cluster with no more pods than this, all are drawn from the start. */
 const FEW_PODS = 24;
 const MOMENTS_WHEN_ZOOMED = 30;
 const MOST_MOMENTS_UNZOOMED = 200;
 
-const { pending, unready, ready, terminating } = POD_WORDS;
-const POD_LEGEND = { pending, unready, ready, terminating, steady: "Ready and untouched" };
+const { pending, unready, ready, terminating, evicted } = POD_WORDS;
+const POD_LEGEND = { pending, unready, ready, terminating, evicted, steady: "Ready and untouched" };
 const REPLICA_LEGEND = { serving: "Ready", missing: "wanted, but not Ready" };
 
-interface PanelProps {
-  title: string;
-  legend?: Record<string, string>;
-  Chart: ComponentType<{ view: View }>;
-  views: View[];
+/** Among the sides: `1:Pod/default/web-0@5000`. */
+const addressOfPod = (side: number, pod: PodTrack) => `${side}:${keyOfPod(pod)}`;
+
+function selectionIn(shown: readonly NamedPlayback[], address: string | undefined): Selection | undefined {
+  const side = Number.parseInt(address ?? "", 10);
+  const pod = shown[side]?.pods.find((pod) => addressOfPod(side, pod) === address);
+  return pod && { playback: shown[side]!, pod };
 }
 
-const Panel = ({ title, legend, Chart, views }: PanelProps) => (
-  <section class="panel" aria-label={title.replace(/ at \S+$/, "")}>
-    <div class="panel-head">
-      <h3>{title}</h3>
-      {legend && <Legend items={legend} />}
-    </div>
-    <div class="sides">
-      {views.map((view) => (
-        <div key={view.playback.variant} class="card side">
-          {views.length > 1 && <h4>{view.playback.variant}</h4>}
-          <Chart view={view} />
-        </div>
-      ))}
-    </div>
-  </section>
-);
+const isOn = (setting: string | undefined, byDefault: boolean) =>
+  setting === undefined ? byDefault : setting === "true";
 
-export function Player({ playbacks }: { playbacks: Playback[] }) {
-  const [first, setFirst] = useState(playbacks[0]!);
-  const [second, setSecond] = useState<Playback | undefined>(undefined);
-  const [soughtMs, seek] = useState(Number.POSITIVE_INFINITY);
-  const [filter, setFilter] = useState("");
-  const [showsSteady, setShowsSteady] = useState(first.pods.length <= FEW_PODS);
-  const [isZoomed, setZoomed] = useState(first.momentsMs.length > MOST_MOMENTS_UNZOOMED);
-  const [selection, setSelection] = useState<Selection | undefined>(undefined);
+export function Player({ playbacks }: { playbacks: NamedPlayback[] }) {
+  const { settings, arrivals, change } = useSettings(playbacks.map(({ name }) => name));
+  const first = playbacks.find(({ name }) => name === settings.show) ?? playbacks[0]!;
+  const second = playbacks.find(({ name }) => name === settings.beside);
+  const { filter = "" } = settings;
+  const showsSteady = isOn(settings.untouched, first.pods.length <= FEW_PODS);
+  const isZoomed = isOn(settings.zoom, first.momentsMs.length > MOST_MOMENTS_UNZOOMED);
+  const soughtMs = /^-?\d+$/.test(settings.at ?? "") ? Number(settings.at) : Number.POSITIVE_INFINITY;
+  const seek = (atMs: number) => change({ at: String(atMs) });
 
   const shown = useMemo(() => (second && second !== first ? [first, second] : [first]), [first, second]);
   const momentsMs = useMemo(() => [...new Set(shown.flatMap((one) => one.momentsMs))].sort((a, b) => a - b), [shown]);
-  const position = momentAt(momentsMs, soughtMs);
+  const position = Math.max(0, momentAt(momentsMs, soughtMs));
   const atMs = momentsMs[position]!;
   // The zoomed axis turns a page at a time, so that it holds still while the cursor moves.
   const pageStart = Math.max(
@@ -67,27 +58,50 @@ export function Player({ playbacks }: { playbacks: Playback[] }) {
     () => new Axis(from === undefined ? momentsMs : momentsMs.slice(from, from + MOMENTS_WHEN_ZOOMED)),
     [momentsMs, from],
   );
-  const selected = selection && shown.includes(selection.playback) ? selection : undefined;
+  const selected = useMemo(() => selectionIn(shown, settings.pod), [shown, settings.pod]);
+  const select = (playback: NamedPlayback, pod: PodTrack) =>
+    change({ pod: addressOfPod(shown.indexOf(playback), pod) });
+
+  const player = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    // The inspector brings its pod into view by itself.
+    if (arrivals === 0 || selected) return;
+    player.current!.scrollIntoView();
+    player.current!.focus({ preventScroll: true });
+  }, [arrivals]);
+
   const views = shown.map(
     (playback): View => ({
       playback,
+      sides: shown,
       axis,
       atMs,
       filter: filter.trim().toLowerCase(),
       showsSteady,
       selected: selected?.pod,
-      select: (pod) => setSelection({ playback, pod }),
+      select: (pod) => select(playback, pod),
       seek,
     }),
   );
 
   return (
-    <div class="player">
+    <div class="player" ref={player} tabIndex={-1}>
       <div class="toolbar">
         {playbacks.length > 1 && (
           <>
-            <VariantChoice label="Variant" playbacks={playbacks} chosen={first} choose={(one) => setFirst(one!)} />
-            <VariantChoice label="Beside" playbacks={playbacks} chosen={second} none="nothing" choose={setSecond} />
+            <PlaybackChoice
+              label="Show"
+              playbacks={playbacks}
+              chosen={first}
+              choose={(show) => change({ show, pod: undefined })}
+            />
+            <PlaybackChoice
+              label="Beside"
+              playbacks={playbacks}
+              chosen={second}
+              none="nothing"
+              choose={(beside) => change({ beside, pod: undefined })}
+            />
           </>
         )}
         <label>
@@ -96,26 +110,27 @@ export function Player({ playbacks }: { playbacks: Playback[] }) {
             type="search"
             placeholder="pod, workload or node"
             value={filter}
-            onInput={({ currentTarget }) => setFilter(currentTarget.value)}
+            onInput={({ currentTarget }) => change({ filter: currentTarget.value || undefined })}
           />
         </label>
         <label>
-          <input type="checkbox" checked={showsSteady} onChange={() => setShowsSteady(!showsSteady)} />
+          <input type="checkbox" checked={showsSteady} onChange={() => change({ untouched: String(!showsSteady) })} />
           Show untouched pods
         </label>
         {momentsMs.length > MOMENTS_WHEN_ZOOMED && (
           <label>
-            <input type="checkbox" checked={isZoomed} onChange={() => setZoomed(!isZoomed)} />
+            <input type="checkbox" checked={isZoomed} onChange={() => change({ zoom: String(!isZoomed) })} />
             Zoom to the cursor
           </label>
         )}
       </div>
+      {first.caption && <p class="hint">{first.caption}</p>}
       <TimeSlider momentsMs={momentsMs} position={position} seek={seek} />
       {shown.map(
-        ({ variant, omissions }) =>
+        ({ name, omissions }) =>
           omissions.length > 0 && (
-            <p key={variant} class="callout">
-              <strong>{variant}:</strong> {omissions.join(" ")}
+            <p key={name} class="callout">
+              <strong>{name}:</strong> {omissions.join(" ")}
             </p>
           ),
       )}
@@ -127,7 +142,15 @@ export function Player({ playbacks }: { playbacks: Playback[] }) {
         press <kbd>Enter</kbd>.
       </p>
       <Panel title={`Requested resources at ${momentLabel(atMs)}`} Chart={NodeBars} views={views} />
-      {selected && <Inspector {...selected} atMs={atMs} seek={seek} close={() => setSelection(undefined)} />}
+      {selected && (
+        <Inspector
+          {...selected}
+          atMs={atMs}
+          seek={seek}
+          select={(pod) => select(selected.playback, pod)}
+          close={() => change({ pod: undefined })}
+        />
+      )}
     </div>
   );
 }

@@ -1,12 +1,13 @@
 // Pods across nodes, over time.
 import { INPUT_MS, type NodePhase, type NodeTrack, nameOfRef } from "@simsched/core/internal";
 import { useMemo } from "preact/hooks";
+import { AbsentRow } from "./absent-row.tsx";
 import { type Axis, momentLabel, placed } from "./axis.ts";
 import { type Bar, type LaneRow, laneRows } from "./lanes.ts";
 import { TimeChart } from "./time-chart.tsx";
 import { usePaging } from "./use-paging.tsx";
 import { useRovingFocus } from "./use-roving-focus.ts";
-import { byName, NODE_WORDS, POD_WORDS, type View } from "./view.ts";
+import { byName, describeEviction, keyOfPod, merged, NODE_WORDS, POD_WORDS, type View } from "./view.ts";
 
 const ROWS_IN_A_PAGE = 16;
 const LANES_IN_A_PAGE = 8;
@@ -14,13 +15,17 @@ const LANES_IN_A_PAGE = 8;
 function PodBar({ bar, view }: { bar: Bar; view: View }) {
   const { pod, spans, left, width } = bar;
   const history = pod.phases.map(([atMs, phase]) => `${POD_WORDS[phase]} at ${momentLabel(atMs)}`).join(", ");
-  const description = `${nameOfRef(pod.ref)}${pod.node ? ` on ${pod.node}` : ""}: ${history}`;
+  const isOnNode = spans.at(-1)!.value !== "pending";
+  const eviction = isOnNode ? describeEviction(pod) : undefined;
+  const remark =
+    eviction ?? (pod.replaces && pod.replaces !== pod.ref ? `replaces ${nameOfRef(pod.replaces)}` : undefined);
+  const description = `${nameOfRef(pod.ref)}${pod.node ? ` on ${pod.node}` : ""}: ${history}${remark ? `; ${remark}` : ""}`;
   return (
     <button
       type="button"
       data-pod
       tabIndex={-1}
-      class={pod.isSteady ? "pod steady" : "pod"}
+      class={pod.isSteady ? "pod steady" : eviction ? "pod was-evicted" : "pod"}
       style={placed(bar)}
       title={description}
       aria-label={description}
@@ -34,7 +39,10 @@ function PodBar({ bar, view }: { bar: Bar; view: View }) {
           style={placed({ left: (100 * (span.left - left)) / width, width: (100 * span.width) / width })}
         />
       ))}
-      <span class="name">{nameOfRef(pod.ref)}</span>
+      <span class="name">
+        {nameOfRef(pod.ref)}
+        {remark && <em> {remark}</em>}
+      </span>
     </button>
   );
 }
@@ -55,7 +63,7 @@ function NodeBands({ node: { phases }, axis }: { node: NodeTrack; axis: Axis }) 
 }
 
 function Row({ row: { node, lanes, steadyHidden }, view }: { row: LaneRow; view: View }) {
-  const { shown, more } = usePaging(lanes, LANES_IN_A_PAGE, "lanes");
+  const { shown, more } = usePaging(lanes, LANES_IN_A_PAGE, "lanes", `lanes of ${node?.name}`);
   const about = [node?.zone && `zone ${node.zone}`, steadyHidden > 0 && `+${steadyHidden} untouched`]
     .filter(Boolean)
     .join(" · ");
@@ -70,7 +78,7 @@ function Row({ row: { node, lanes, steadyHidden }, view }: { row: LaneRow; view:
         {shown.map((lane, at) => (
           <div key={at} class="lane">
             {lane.map((bar) => (
-              <PodBar key={`${bar.pod.ref} ${bar.pod.phases[0]![0]}`} bar={bar} view={view} />
+              <PodBar key={keyOfPod(bar.pod)} bar={bar} view={view} />
             ))}
           </div>
         ))}
@@ -81,20 +89,23 @@ function Row({ row: { node, lanes, steadyHidden }, view }: { row: LaneRow; view:
 }
 
 export function PodTimeline({ view }: { view: View }) {
-  const { playback, axis, filter, showsSteady } = view;
-  const rows = useMemo(() => laneRows(playback, axis, filter, showsSteady), [playback, axis, filter, showsSteady]);
-  const { shown, more } = usePaging(rows, ROWS_IN_A_PAGE, "rows");
+  const { playback, sides, axis, filter, showsSteady } = view;
+  const { names, rows } = useMemo(() => {
+    const bySide = sides.map((side) => laneRows(side, axis, filter, showsSteady));
+    const names = merged(bySide.map((rows) => [...rows].filter(([, row]) => row.isOfNote).map(([name]) => name)));
+    return { names, rows: bySide[sides.indexOf(playback)]! };
+  }, [playback, sides, axis, filter, showsSteady]);
+  const { shown, more } = usePaging(names, ROWS_IN_A_PAGE, "rows");
   return (
     <div {...useRovingFocus()}>
-      {rows.length === 0 ? (
+      {names.length === 0 ? (
         <p class="empty">No pod {filter ? "matches" : "changes"}.</p>
       ) : (
         <TimeChart view={view}>
-          {shown
-            .sort((a, b) => byName(a.node?.name ?? "", b.node?.name ?? ""))
-            .map((row) => (
-              <Row key={row.node?.name ?? ""} row={row} view={view} />
-            ))}
+          {shown.sort(byName).map((name) => {
+            const row = rows.get(name);
+            return row ? <Row key={name} row={row} view={view} /> : <AbsentRow key={name} name={name} />;
+          })}
         </TimeChart>
       )}
       {more}

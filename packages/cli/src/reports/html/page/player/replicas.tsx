@@ -1,18 +1,11 @@
 // Ready replicas over time, a strip for each workload.
-import {
-  countOf,
-  kindOfRef,
-  latest,
-  nameOfRef,
-  valueAtTime,
-  varies,
-  type WorkloadTrack,
-} from "@simsched/core/internal";
+import { kindOfRef, latest, nameOfRef, valueAtTime, varies, type WorkloadTrack } from "@simsched/core/internal";
 import { useMemo } from "preact/hooks";
+import { AbsentRow } from "./absent-row.tsx";
 import type { Axis } from "./axis.ts";
 import { TimeChart } from "./time-chart.tsx";
 import { usePaging } from "./use-paging.tsx";
-import { matches, type View } from "./view.ts";
+import { matches, merged, type View } from "./view.ts";
 
 const PAGE_SIZE = 8;
 
@@ -54,17 +47,30 @@ const isOfNote = ({ replicas }: WorkloadTrack) =>
   varies(replicas) || latest(replicas)!.ready < latest(replicas)!.desired;
 
 export function Replicas({ view }: { view: View }) {
-  const { playback, filter } = view;
-  const wanted = playback.workloads.filter(({ ref }) => matches(filter, ref));
-  const pageSize = filter ? PAGE_SIZE : Math.max(1, Math.min(PAGE_SIZE, countOf(wanted, isOfNote)));
+  const { playback, sides, filter } = view;
+  const refsOf = (isWanted: (workload: WorkloadTrack) => boolean) =>
+    merged(sides.map(({ workloads }) => workloads.filter(isWanted).map(({ ref }) => ref)));
+  // A rollout that stalls changes no count of Ready pods.
+  const disturbed = useMemo(() => new Set(sides.flatMap(({ pods }) => pods.filter(({ isSteady }) => !isSteady).map(({ workload }) => workload))), [sides]);
+  const ofNote = [
+    ...refsOf(({ ref }) => sides.some(({ workload }) => workload === ref)),
+    ...refsOf((workload) => isOfNote(workload) || disturbed.has(workload.ref)),
+  ].filter((ref) => matches(filter, ref));
+  const wanted = [...new Set([...ofNote, ...refsOf(({ ref }) => matches(filter, ref))])];
+  const pageSize = filter ? PAGE_SIZE : Math.max(1, Math.min(PAGE_SIZE, new Set(ofNote).size));
   const { shown, more } = usePaging(wanted, pageSize, "workloads");
   if (shown.length === 0) return <p class="empty">No workload matches.</p>;
   return (
     <>
       <TimeChart view={view}>
-        {shown.map((workload) => (
-          <Strip key={workload.ref} workload={workload} view={view} />
-        ))}
+        {shown.map((ref) => {
+          const workload = playback.workloads.find((own) => own.ref === ref);
+          return workload ? (
+            <Strip key={ref} workload={workload} view={view} />
+          ) : (
+            <AbsentRow key={ref} name={nameOfRef(ref)} />
+          );
+        })}
       </TimeChart>
       {more}
     </>

@@ -1,8 +1,7 @@
 // Small pieces that several sections use.
 import type { Status } from "@simsched/core/internal";
 import { type Cell, STATUS_WORDS } from "../../../result-table.ts";
-
-export type Tone = "good" | "bad" | "unsure";
+import type { Tone } from "../../page-data.ts";
 
 const MARKS: Record<Tone, string> = { good: "✓", bad: "✕", unsure: "?" };
 const TONES: Record<Status, Tone> = { ok: "good", failed: "bad", inconclusive: "unsure" };
@@ -20,8 +19,11 @@ export const StatusBadge = ({ status }: { status: Status }) => (
   </span>
 );
 
-export const toneOf = ({ isMet, verdict }: Cell): Tone =>
-  isMet ? "good" : verdict.startsWith("violated") ? "bad" : "unsure";
+/** A green "ok" beside a declared incident would read as praise. */
+export const Declared = ({ status }: { status: Status }) =>
+  status === "ok" ? <span class="declared">as declared</span> : <StatusBadge status={status} />;
+
+const toneOf = ({ isMet, verdict }: Cell): Tone => (isMet ? "good" : verdict.startsWith("violated") ? "bad" : "unsure");
 
 export function Verdict({ cell }: { cell: Cell }) {
   const isSurprise = cell.status === "failed";

@@ -1,12 +1,14 @@
 import { expectationNames, type Row } from "../../../result-table.ts";
-import { StatusBadge, Verdict } from "./parts.tsx";
+import { Link } from "../links.tsx";
+import { Declared, Verdict } from "./parts.tsx";
 
-export function VerdictTable({ rows }: { rows: readonly Row[] }) {
+export function VerdictTable({ rows, span }: { rows: readonly Row[]; span?: string }) {
   const names = expectationNames(rows);
   const figures = Object.keys(rows[0]!.figures);
   const figureClass = (at: number) => (at === 0 ? "figure first" : "figure");
   return (
     <>
+      <h2>Verdicts and figures</h2>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it */}
       <section class="card scrolls" aria-label="Verdicts" tabIndex={0}>
         <table class="verdicts">
@@ -29,14 +31,11 @@ export function VerdictTable({ rows }: { rows: readonly Row[] }) {
           <tbody>
             {rows.map((row) => (
               <tr key={row.variant}>
-                <th scope="row">{row.variant}</th>
+                <th scope="row">
+                  <Link to={row.variant} />
+                </th>
                 <td>
-                  {/* A green "ok" beside a declared incident would read as praise. */}
-                  {row.status === "ok" ? (
-                    <span class="declared">as declared</span>
-                  ) : (
-                    <StatusBadge status={row.status} />
-                  )}
+                  <Declared status={row.status} />
                 </td>
                 {names.map((name) => {
                   const cell = row.cells.find((own) => own.name === name);
@@ -56,6 +55,7 @@ export function VerdictTable({ rows }: { rows: readonly Row[] }) {
           </tbody>
         </table>
       </section>
+      {span && <p class="hint">{span} Downtime is time with no Ready pod, and shortfall is time that replicas were missing.</p>}
       {rows.some(({ cells }) => cells.some(({ isMet, status }) => !isMet && status === "ok")) && (
         <p class="hint">
           A scenario may declare that a variant violates an expectation, as an incident does. Only a result that differs

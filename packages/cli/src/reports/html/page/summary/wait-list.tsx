@@ -1,4 +1,5 @@
 import { formatLocation, formatPath, kindOfRef, templatePathOf, type Wait } from "@simsched/core/internal";
+import type { Waiting } from "../../page-data.ts";
 import { Pairs } from "./parts.tsx";
 
 function sourcesOf({ fields }: Wait): string[][] {
@@ -24,4 +25,13 @@ export const WaitList = ({ waits }: { waits: readonly Wait[] }) => (
       </li>
     ))}
   </ol>
+);
+
+export const WaitingWorkload = ({ waiting: { workload, standing, waits } }: { waiting: Waiting }) => (
+  <div class="waiting">
+    <h3>
+      <span class="tag unsure">waiting</span> <code>{workload}</code> <span class="muted">{standing}</span>
+    </h3>
+    <WaitList waits={waits} />
+  </div>
 );
