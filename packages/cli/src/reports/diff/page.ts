@@ -40,7 +40,10 @@ export async function diffPage(result: DiffResult, play: PlayFinding): Promise<s
   const { findings, resolved, accepted, earlier, triedByKind, samples } = result;
   const played = (incident: Incident): Entry => ({
     ...entryOf(incident),
-    about: { workload: incident.worst.workload, caption: `What happens to ${incident.worst.workload} on ${incident.triggers[0]}.` },
+    about: {
+      workload: incident.worst.workload,
+      caption: `What happens to ${incident.worst.workload} on ${incident.triggers[0]}.`,
+    },
     play: (limits) => play(incident.worst, limits),
   });
   const mended = (incident: Incident): Entry => ({ ...entryOf(incident), tone: "good" });

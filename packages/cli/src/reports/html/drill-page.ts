@@ -54,7 +54,11 @@ function entryOf(group: FindingGroup, among: readonly Finding[]): Entry {
 }
 
 const changesOf = ({ variant: edits }: DrillFix, source: ScenarioSource, variant: string) =>
-  changesOfVariant(source.resolve(variant), source.resolve(variant, { ...edits }), edits.settings ? [edits.settings] : []);
+  changesOfVariant(
+    source.resolve(variant),
+    source.resolve(variant, { ...edits }),
+    edits.settings ? [edits.settings] : [],
+  );
 
 /** `source` is the means to play a finding. `merge` has none. */
 export async function drillPage(result: DrillResult, interrupted: boolean, source?: ScenarioSource): Promise<string> {

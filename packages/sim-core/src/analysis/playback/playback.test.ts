@@ -168,3 +168,18 @@ test("a run with too many instants is cut short, and says so", async () => {
   expect(momentsMs.at(-1)).toBe(62_000);
   expect(omissions).toEqual(["The drawing stops at 1m2s; the run goes on until 5m7s."]);
 });
+
+test("an evicted pod names its replacement, and one that a rollout stops does not", async () => {
+  const playback = await playbackOf({
+    nodes: [workers],
+    workloads: [{ name: "web", replicas: 1, runningOn: ["worker-1"] }],
+    timeline: [
+      { at: "1m", drain: "node/worker-1" },
+      { at: "5m", restart: "deploy/web" },
+    ],
+  });
+  const [first, second, third] = livesOf(playback, "web");
+  expect(first.eviction).toEqual({ atMs: 60_000, reason: "EvictionByEvictionAPI", replacedBy: second.ref });
+  expect([valueAtTime(first.phases, 60_000), second.phases.at(-2)[1]]).toEqual(["evicted", "terminating"]);
+  expect([second.replaces, second.eviction, third.replaces]).toEqual([first.ref, undefined, undefined]);
+});

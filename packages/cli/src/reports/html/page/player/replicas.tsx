@@ -51,7 +51,11 @@ export function Replicas({ view }: { view: View }) {
   const refsOf = (isWanted: (workload: WorkloadTrack) => boolean) =>
     merged(sides.map(({ workloads }) => workloads.filter(isWanted).map(({ ref }) => ref)));
   // A rollout that stalls changes no count of Ready pods.
-  const disturbed = useMemo(() => new Set(sides.flatMap(({ pods }) => pods.filter(({ isSteady }) => !isSteady).map(({ workload }) => workload))), [sides]);
+  const disturbed = useMemo(
+    () =>
+      new Set(sides.flatMap(({ pods }) => pods.filter(({ isSteady }) => !isSteady).map(({ workload }) => workload))),
+    [sides],
+  );
   const ofNote = [
     ...refsOf(({ ref }) => sides.some(({ workload }) => workload === ref)),
     ...refsOf((workload) => isOfNote(workload) || disturbed.has(workload.ref)),

@@ -21,7 +21,6 @@ const STANDINGS: Record<Standing, { word: string; tone: Tone }> = {
   unknown: { word: "cannot tell", tone: "unsure" },
 };
 
-
 const Tag = ({ standing }: { standing: Standing }) => (
   <span class={`tag ${STANDINGS[standing].tone}`}>
     <Mark tone={STANDINGS[standing].tone} />
@@ -71,7 +70,7 @@ const Retests = ({ heading, retests }: { heading: string; retests: JudgedVariant
         {retests.map((retest) => (
           <li key={retest.name}>
             <Tag standing={retest.standing} /> <Link to={retest.name} />
-{retest.description && `: ${retest.description}`}
+            {retest.description && `: ${retest.description}`}
             {retest.standing !== "holds" && <span class="muted"> It {reasonsInBrief(retest)}.</span>}
             {!retest.description && <Changes variant={retest} />}
           </li>
@@ -141,7 +140,7 @@ export function DecisionSection({ decision, rows, outcomes }: Props) {
                 {sentence}
               </p>
             ))}
-{caveat && <p class="hint">{caveat}</p>}
+            {caveat && <p class="hint">{caveat}</p>}
           </article>
         )}
       </div>

@@ -55,7 +55,9 @@ export function VerdictTable({ rows, span }: { rows: readonly Row[]; span?: stri
           </tbody>
         </table>
       </section>
-      {span && <p class="hint">{span} Downtime is time with no Ready pod, and shortfall is time that replicas were missing.</p>}
+      {span && (
+        <p class="hint">{span} Downtime is time with no Ready pod, and shortfall is time that replicas were missing.</p>
+      )}
       {rows.some(({ cells }) => cells.some(({ isMet, status }) => !isMet && status === "ok")) && (
         <p class="hint">
           A scenario may declare that a variant violates an expectation, as an incident does. Only a result that differs
