@@ -10,7 +10,10 @@ const root = resolve(import.meta.dirname, "..");
 const command = ["dist/simsched.js", "run", "scenarios/coroot.yaml", "--output", "html"];
 const html = execFileSync(process.execPath, command, { cwd: root, encoding: "utf8" });
 
-const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" });
+const browser = await chromium.launch({
+  executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium",
+  args: ["--disable-lcd-text"],
+});
 try {
   const page = await browser.newPage({ viewport: { width: WIDTH, height: 1200 }, colorScheme: "light" });
   await page.setContent(html);

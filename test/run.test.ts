@@ -174,7 +174,7 @@ describe("variants", () => {
   test("that are cut off early are said not to compare", async () => {
     const cut = { ...drained, variants: [{ name: "cut", until: "61s" }, ...drained.variants] };
     const { stdout } = await simsched(["run", "s.yaml"], inFolder(cut));
-    expect(stdout).toMatch(/Figures count until 30m5s.* cut at 1m1s stop earlier/);
+    expect(stdout).toMatch(/Figures count from 1m until 30m5s.* cut at 1m1s stop earlier/);
   });
 
   test("lead to the same decision in text, Markdown and JSON, from shards too", async () => {

@@ -15,7 +15,7 @@ describeInBrowser("the page of a drill", () => {
 
   test("explains an outage by its longest case", async () => {
     const { page } = await open(DRILL);
-    const outage = page.locator(".finding", { hasText: "one replica" });
+    const outage = page.locator(".finding", { hasText: "A workload with one replica" });
     const [, longest] = /for 5s to (\w+)/.exec(await textOf(outage));
     await outage.locator("summary").click();
     expect(await textOf(outage.getByRole("heading").first())).toMatch(new RegExp(`^After fail .* for ${longest}$`));

@@ -3,7 +3,7 @@ import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { describeInBrowser, openPage } from "../testing/browser.ts";
 import { folderWith, simsched } from "../testing/cli.ts";
-import { COROOT, fitsAPhone, htmlOf, open, panel, shows, textOf } from "../testing/report.ts";
+import { COROOT, fitsAPhone, htmlOf, open, panel, shows, textOf, WIDE } from "../testing/report.ts";
 
 describeInBrowser("the page of a run", () => {
   const card = (page, name) => page.getByRole("article", { name, exact: true });
@@ -38,7 +38,7 @@ describeInBrowser("the page of a run", () => {
       /API server refuses them.*Cause.*refused by Priority/,
     );
     expect(await textOf(card(page, "keep-large-pods-off"))).toContain("violates prefers-baseline: at 4m,");
-    await shows(page.locator("main"), "Figures count until 1h");
+    await shows(page.locator("main"), "Figures count from 1m until 1h");
   });
 
   test("gives the trade where the figures do not decide", async () => {

@@ -39,7 +39,8 @@ function describeSpan(runs: readonly RunResult[]): string {
   );
   const stops = [...shorter].map(([variant, [run]]) => `${variant} at ${formatSeconds(run!.span.until)}`);
   const exception = stops.length > 0 ? ` Those of ${listed(stops)} stop earlier, and do not compare.` : "";
-  return `Figures count until ${formatSeconds(until)}: cost and node-hours from 0s, the others from ${from}.${exception}`;
+  const cost = runs.some(({ span }) => span.from > 0) ? ", and cost or node-hours from 0s" : "";
+  return `Figures count from ${from} until ${formatSeconds(until)}${cost}.${exception}`;
 }
 
 /** From the runs of one scenario, which must not be none. */

@@ -28,7 +28,7 @@ function casesOf(worst: Finding, findings: readonly Finding[]): FindingCase[] {
   const longest = findings.reduce((a, b) => ((b.downtime ?? 0) > (a.downtime ?? 0) ? b : a), worst);
   return [...new Set(worst.lasting ? [worst] : [longest, worst])].map(
     ({ trial, workload, downtime, detail, causes }) => ({
-      heading: `After ${trial}: ${workload}${downtime === undefined ? "" : `, for ${formatSeconds(downtime)}`}`,
+      heading: `After ${trial}${trial.includes(workload) ? "" : `: ${workload}`}${downtime === undefined ? "" : `, for ${formatSeconds(downtime)}`}`,
       detail,
       causes,
     }),

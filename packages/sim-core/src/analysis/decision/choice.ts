@@ -35,7 +35,7 @@ const areComparable = (a: Contender, b: Contender) =>
   a.conditions === b.conditions && new Set([...spansOf(a), ...spansOf(b)]).size === 1;
 
 const limitsOf = ({ name, limits }: Contender) =>
-  limits.length > 0 ? [`${name} does not hold under the conditions of ${listed(limits)}.`] : [];
+  limits.length > 0 ? [`${name} is not enough in ${listed(limits)}.`] : [];
 
 export function choose(contenders: readonly Contender[]): Choice {
   const figures = figuresFor(contenders.flatMap(({ runs }) => runs.map(({ totals }) => totals)));
@@ -71,14 +71,17 @@ export function choose(contenders: readonly Contender[]): Choice {
     const other = unbeaten.find((other) => gainsOf(one, other).length > 0);
     return other ? describeGains(one, other) : [];
   });
-  const apart = rivals.filter((rival) => !areComparable(first, rival)).map(({ name }) => name);
+  const apart = rivals
+    .filter((rival) => !areComparable(first, rival))
+    .map(({ name, conditions }) => {
+      const how = conditions === first.conditions ? "for another time" : `under the conditions of ${conditions}`;
+      return `${name} ran ${how}, so its figures do not compare with those of ${first.name}.`;
+    });
   return {
     advice: [
       `The figures do not decide between ${names}${trades.length > 0 ? "" : ", so choose by what each changes"}.`,
       ...trades,
-      ...(apart.length > 0
-        ? [`${listed(apart)} ran under other conditions, or for another time, than ${first.name}.`]
-        : []),
+      ...apart,
       ...unbeaten.flatMap(limitsOf),
       ...defeats,
     ],

@@ -53,7 +53,7 @@ describe("the choice", () => {
   test("is not made by better figures for a fix that is known to miss a case", async () => {
     const retest = { ...slow, extends: "3-nodes", sameFixAs: "3-nodes", violates: ["rolls-out"] };
     const { choice, advice } = await decisionOn([moreNodes(4), moreNodes(3), retest]);
-    expect([choice, advice.at(-1)]).toEqual([undefined, "3-nodes does not hold under the conditions of slow."]);
+    expect([choice, advice.at(-1)]).toEqual([undefined, "3-nodes is not enough in slow."]);
   });
 
   test("is not made by figures over different spans", async () => {
@@ -64,7 +64,7 @@ describe("the choice", () => {
       { ...cheaper, span: { from: 60, until: 90 } },
       dearer,
     ]);
-    expect([choice, advice.at(-1)]).toEqual([undefined, expect.stringContaining("or for another time")]);
+    expect([choice, advice.at(-1)]).toEqual([undefined, expect.stringContaining("ran for another time")]);
   });
 
   test.each([

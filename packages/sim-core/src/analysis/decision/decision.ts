@@ -28,7 +28,7 @@ export interface Decision extends Choice {
 
 const STANDINGS: Standing[] = ["holds", "unknown", "fails"];
 
-const ONE_RUN = "Each variant ran once. To try other orders of events, use --seeds or simsched prove.";
+const ONE_RUN = "Each variant ran once; simsched prove tries every order of events.";
 
 const namesOf = (variants: readonly { name: string }[]) => variants.map(({ name }) => name);
 

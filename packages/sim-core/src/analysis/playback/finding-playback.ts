@@ -8,6 +8,7 @@ import { formatDuration, MINUTE_MS, SECOND_MS } from "../../support/duration.ts"
 import { InputError } from "../../support/input-error.ts";
 import { incidentOf, type Staging } from "../diff/fixes.ts";
 import type { DiffFinding } from "../diff/result.ts";
+import { withFix } from "../drill/groups/reproduction.ts";
 import type { DrillGroup } from "../drill/result.ts";
 import { ScenarioSamples } from "../sampling/scenario-samples.ts";
 import type { Playback } from "./playback.ts";
@@ -59,9 +60,8 @@ export const playDrillGroup = (source: ScenarioSource, variant: string, { replay
 
 /** The first run, whatever it shows: to pick one that goes well would flatter the fix. */
 export function playDrillFix(source: ScenarioSource, variant: string, { replay, fix }: DrillGroup, limits: Limits) {
-  const patch = [...(replay.patch ?? []), ...(fix!.variant.patch ?? [])];
   return playbackShowing(
-    () => source.resolve(variant, { ...replay, ...fix!.variant, patch }),
+    () => source.resolve(variant, withFix(replay, fix!.variant)),
     () => true,
     limits,
   );

@@ -21,7 +21,7 @@ import type { DrillFix, DrillGroup, DrillResult } from "../result.ts";
 import { isOfPlacement } from "./cause.ts";
 import { type Ailment, checkFix } from "./fix-check.ts";
 import { findingsIn } from "./groups.ts";
-import { seedShowing } from "./reproduction.ts";
+import { seedShowing, withFix } from "./reproduction.ts";
 
 export interface Drilled {
   source: ScenarioSource;
@@ -101,9 +101,7 @@ async function fixFor(group: DrillGroup, ailment: Ailment, drilled: Drilled, eff
 
   /** As the exported scenario will play it. */
   async function replayWith(variant: DrillFix["variant"]) {
-    const patch = [...(replay.patch ?? []), ...(variant.patch ?? [])];
-    const timeline = [...(variant.timeline ?? []), ...replay.timeline];
-    const prepared = await prepare(resolve({ ...replay, ...variant, seed, patch, timeline }).scenario, extensions);
+    const prepared = await prepare(resolve({ ...withFix(replay, variant), seed }).scenario, extensions);
     const { simulated, expectations, unmodelled } = await outcomeOf(prepared, startingAt(seed!));
     if (simulated[0]!.verdict !== "held") return undefined;
     const doubts = idsOf(unmodelled.filter(({ affects }) => affects.length > 0));

@@ -79,6 +79,14 @@ export function replayOf({ scenario, cluster, plan }: DrillRunner, { item, resul
   };
 }
 
+/** The replay and the fix as one variant. */
+export const withFix = (replay: Replay, fix: DrillFix["variant"]): JsonMap => ({
+  ...replay,
+  ...fix,
+  patch: [...(replay.patch ?? []), ...(fix.patch ?? [])],
+  timeline: [...(fix.timeline ?? []), ...replay.timeline],
+});
+
 /** The first of that many seeds on which the first expectation is violated. */
 export const seedShowing = (prepared: Prepared, from: number, count: number): number | undefined =>
   Array.from({ length: count }, (_, offset) => from + offset).find((seed) =>
