@@ -159,6 +159,13 @@ function evict(ref: Ref, world: World): void {
   retryLater(world, NAME, node, RETRY, failure);
 }
 
+/** A pod can leave a budget, as a former primary does, while the budget's counts stay the same. */
+function onRelabel({ ref, before, after }: Change<Pod>, world: World): void {
+  if (!before || !after || before.metadata.labels === after.metadata.labels || !podsToDrain.get(world, ref)) return;
+  const node = nodeRef(after.spec.nodeName!);
+  if (obstacles.get(world, node)) world.wakeAt(NAME, node, world.nowMs + RETRY.firstDelayMs);
+}
+
 const progress: Component = {
   name: PROGRESS,
   immediate: true,
@@ -179,7 +186,7 @@ const progress: Component = {
 };
 
 export const drainComponents: Component[] = [
-  { name: NAME, step: requestEvictions, blockers: drainBlockers },
+  { name: NAME, watches: { Pod: onRelabel }, step: requestEvictions, blockers: drainBlockers },
   {
     name: CORDON,
     step(node, world) {
