@@ -30,7 +30,7 @@ const isSecret: IsHidden = (path, kind) =>
   path.at(-1) === "kubectl.kubernetes.io/last-applied-configuration" ||
   (kind === "Secret" && DATA_FIELDS.has(path[0]));
 
-const isPrivateInDump: IsHidden = (path, kind) =>
+export const isPrivateInDump: IsHidden = (path, kind) =>
   isSecret(path, kind) ||
   (kind === "ConfigMap" && DATA_FIELDS.has(path[0])) ||
   path.slice(0, -1).some((key) => PRIVATE_FIELDS.has(key)) ||

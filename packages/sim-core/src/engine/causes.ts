@@ -1,4 +1,4 @@
-// Every kind of cause that simsched can name. `analysis/suggest/remedies.ts` must say what to do about each.
+// Every kind of cause that simsched can name. `analysis/suggest/decisions.ts` must say what to do about each.
 
 import type { RefusalCause } from "../api/admission.ts";
 
@@ -37,7 +37,13 @@ type PodCause =
   | "MultiAttach";
 
 /** Why a rollout or a drain does not move on. */
-type ProgressCause = "RolloutStrategy" | "RolloutPaused" | "OrderedReady" | "PodDisruptionBudget" | "DoNotDisrupt";
+type ProgressCause =
+  | "RolloutStrategy"
+  | "RolloutPaused"
+  | "OrderedReady"
+  | "PodDisruptionBudget"
+  | "UnhealthyPodEvictionPolicy"
+  | "DoNotDisrupt";
 
 /** Why the Cluster Autoscaler adds no node. */
 export type ScaleUpCause =
@@ -129,4 +135,5 @@ export type CauseKind =
   | `NodePool${NodePoolReason}`
   | StayCause
   | LossCause
-  | "Loop";
+  | "Loop"
+  | "OperatorOwned";

@@ -1,5 +1,5 @@
 // The files of this machine, for the core to read through.
-import { existsSync, readFileSync, type Stats, statSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
 import { devNull } from "node:os";
 import { dirname, isAbsolute, join, normalize } from "node:path";
 import { globSync, isDynamicPattern } from "tinyglobby";
@@ -134,7 +134,7 @@ export class DiskFiles implements Files {
   }
 
   read(file: string): string {
-    return entryOf(this.#texts, file, () => readText(file));
+    return entryOf(this.#texts, file, () => this.#options.edited?.get(realpathSync(file)) ?? readText(file));
   }
 }
 

@@ -193,7 +193,7 @@ function noticesOnEdits(layers: readonly Layer[], { objects }: Inventory, isMode
 }
 
 const shorthandsOf = <Value>(entries: Iterable<Entry<Value>>) =>
-  Array.from(entries, ({ value, written }) => ({ entry: value, written }));
+  Array.from(entries, ({ value, written, origin }) => ({ entry: value, written, origin }));
 
 function noticesAbout(
   inventory: Inventory,
@@ -386,6 +386,11 @@ export function resolveRecipe(recipe: Recipe, findings: Findings): Resolved | un
         later.find((other) => refOf(other) === ref);
       return object && originOf(object, path).location();
     },
+    manifestsOf: (ref) => [
+      ...[inventory.applied.get(ref) ?? inventory.updates.get(ref) ?? inventory.objects.get(ref) ?? []].flat(),
+      ...entries.flatMap(({ value }) => objectsAppliedBy(value)).filter((object) => refOf(object) === ref),
+    ],
+    topLayer: { value: top.section.fields, origin: top.section.origin },
     shorthands: {
       nodes: shorthandsOf(inventory.nodes.values()),
       nodeGroups: shorthandsOf(inventory.groups.values()),

@@ -17,6 +17,7 @@ import type { Settings } from "./settings.ts";
 import type { NodeGroupEntry } from "./shorthands/node-groups.ts";
 import type { NodesEntry } from "./shorthands/nodes.ts";
 import type { WorkloadEntry } from "./shorthands/workloads.ts";
+import type { Origin, Written } from "./text/origin.ts";
 
 export interface TimelineEntry {
   atMs: number;
@@ -79,11 +80,16 @@ export type Locate = (object: Ref, path?: FieldPath) => SourceLocation | undefin
 export interface Shorthand<Entry> {
   entry: Entry;
   written: JsonMap;
+  origin: Origin;
 }
 
 export interface Resolved {
   scenario: Scenario;
   locate: Locate;
+  /** The manifest that a variant's patch would change, and then those that the timeline applies. */
+  manifestsOf(object: Ref): KubeObject[];
+  /** The keys of the variant, or of the scenario for its base, as they are written. */
+  topLayer: Written<JsonMap>;
   /** The entries in force for this variant. */
   shorthands: {
     nodes: readonly Shorthand<NodesEntry>[];

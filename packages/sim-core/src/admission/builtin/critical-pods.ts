@@ -14,13 +14,13 @@ import { isCoveredBy } from "../quota/charges.ts";
 import { subjectOf } from "../refusal.ts";
 
 const KIND = "ResourceQuota";
-const CLASSES = ["system-node-critical", "system-cluster-critical"];
+export const CRITICAL_CLASSES = ["system-node-critical", "system-cluster-critical"];
 /** GKE keeps a quota in each of its own namespaces. */
 const MANAGED_NAMESPACE = /^(?:kube-system|gmp-system|gke-.*)$/;
 
 const REFUSAL: Refusal = {
   admitted: false,
-  message: `insufficient quota to match these scopes: [{PriorityClass In [${CLASSES.join(" ")}]}]`,
+  message: `insufficient quota to match these scopes: [{PriorityClass In [${CRITICAL_CLASSES.join(" ")}]}]`,
   rule: KIND,
   kind: "CriticalPodQuota",
   explanation: "GKE admits a pod of these classes only in a namespace that has a ResourceQuota for them.",
@@ -31,7 +31,7 @@ const isGkeNode = ({ kind, metadata }: KubeObject) =>
   kind === "Node" && metadata.labels?.["cloud.google.com/gke-nodepool"] !== undefined;
 
 const isCritical = (object: KubeObject): object is Pod =>
-  isPod(object) && CLASSES.includes(object.spec.priorityClassName ?? "");
+  isPod(object) && CRITICAL_CLASSES.includes(object.spec.priorityClassName ?? "");
 
 function namesClassOf(quota: ResourceQuota, pod: Pod): boolean {
   if (quota.spec.scopes?.includes("PriorityClass")) return true;

@@ -3,15 +3,22 @@ import { compareText } from "../../support/json.ts";
 import { overwriteEachOther, type ProposedChange, reachingTimeline, together } from "./change.ts";
 import { Incident } from "./incident.ts";
 import { type Prevention, tryPrevention, type UnfixedResult } from "./prevention.ts";
+import { autopilotChanges } from "./rules/autopilot.ts";
 import { budgetChanges } from "./rules/budgets.ts";
 import { autoscalerChanges } from "./rules/cluster-autoscaler.ts";
+import { deschedulerChanges } from "./rules/descheduler.ts";
 import { hpaChanges } from "./rules/hpa.ts";
 import { jobChanges } from "./rules/jobs.ts";
 import { karpenterChanges } from "./rules/karpenter.ts";
+import { placementChanges } from "./rules/placement.ts";
+import { podChanges } from "./rules/pods.ts";
 import { quotaChanges } from "./rules/quotas.ts";
 import { rolloutChanges } from "./rules/rollout.ts";
 import { roomChanges } from "./rules/room.ts";
 import { spreadingChanges } from "./rules/spreading.ts";
+import { volumeChanges } from "./rules/volumes.ts";
+import { vpaChanges } from "./rules/vpa.ts";
+import { webhookChanges } from "./rules/webhooks.ts";
 import { addedHarm } from "./trade-offs.ts";
 import type { Trials } from "./trial.ts";
 
@@ -26,22 +33,31 @@ export interface FixCandidate {
 
 /** Among changes that cost the same, those of earlier rules come first: they give up less. */
 const RULES = [
+  volumeChanges,
   spreadingChanges,
   quotaChanges,
   budgetChanges,
   jobChanges,
-  rolloutChanges,
   hpaChanges,
+  rolloutChanges,
+  vpaChanges,
+  deschedulerChanges,
+  webhookChanges,
+  podChanges,
+  autopilotChanges,
   karpenterChanges,
   autoscalerChanges,
   roomChanges,
+  placementChanges,
 ];
 const MOST_PARTS = 4;
 const MOST_CONTINUED = 12;
 const MOST_PAIRS = 30;
 
 export function changesFor(incident: Incident): ProposedChange[] {
-  const changes = RULES.flatMap((rule) => rule(incident));
+  const changes = RULES.flatMap((rule) => rule(incident)).flatMap(
+    (change) => incident.operated.redirected(change) ?? [],
+  );
   return [...new Map(changes.map((change) => [JSON.stringify(change.edits), change])).values()];
 }
 
@@ -65,8 +81,9 @@ export async function* tryCandidates(
       .sort(compareText)
       .join();
   const preventsAlone = (change: ProposedChange) => tried.get(keyOf([change]))?.prevention.prevents === true;
-  const isHarmless = ({ prevention }: FixCandidate) =>
+  const isHarmless = ({ prevention, change }: FixCandidate) =>
     prevention.prevents &&
+    !change.isLastResort &&
     !addedHarm([{ changed: prevention.outcomes, unchanged: baseline.outcomes }], incident.concerned).some(
       ({ other }) => other,
     );

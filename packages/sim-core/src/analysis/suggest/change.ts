@@ -2,7 +2,8 @@
 
 import { mergePatch } from "../../api/patches/merge-patch.ts";
 import type { Ref } from "../../api/ref.ts";
-import { isMap, type JsonMap } from "../../support/json.ts";
+import type { Resolved } from "../../scenario/scenario.ts";
+import { deepEqual, isMap, type JsonMap } from "../../support/json.ts";
 
 export type Patch = { target: Ref; inTimeline?: true } & ({ merge: JsonMap } | { json: JsonMap[] });
 
@@ -20,6 +21,8 @@ export interface ProposedChange {
   title: string;
   /** What it gives up, if the figures do not show that. */
   tradeOff?: string;
+  /** It drops a safeguard, at a cost that no figure shows, and so ranks below the changes that keep it. */
+  isLastResort?: boolean;
   edits: Edits;
   larger?: ProposedChange;
 }
@@ -40,6 +43,7 @@ function combined(all: readonly Edits[]): Edits {
 export const together = (changes: readonly ProposedChange[]): ProposedChange => ({
   title: changes.map(({ title }, at) => (at === 0 ? title : title[0]!.toLowerCase() + title.slice(1))).join(", and "),
   tradeOff: [...new Set(changes.flatMap(({ tradeOff }) => tradeOff ?? []))].join(" ") || undefined,
+  isLastResort: changes.some(({ isLastResort }) => isLastResort),
   edits: combined(changes.map(({ edits }) => edits)),
 });
 
@@ -61,6 +65,9 @@ export const escalating = (forms: readonly ProposedChange[]): ProposedChange[] =
 export const patching = (title: string, patch: Patch[], tradeOff?: string): ProposedChange[] =>
   patch.length > 0 ? [{ title, tradeOff, edits: { patch } }] : [];
 
+export const asLastResort = (changes: readonly ProposedChange[]): ProposedChange[] =>
+  changes.map((change) => ({ ...change, isLastResort: true }));
+
 /** Without this, the timeline would undo the change when it applies its own manifest. */
 export function reachingTimeline(change: ProposedChange, applied: ReadonlySet<Ref>): ProposedChange {
   const patch = change.edits.patch?.map(
@@ -69,8 +76,12 @@ export function reachingTimeline(change: ProposedChange, applied: ReadonlySet<Re
   return patch ? { ...change, edits: { ...change.edits, patch } } : change;
 }
 
-/** No action changes a setting while a scenario plays. */
-export const canBeMadeLater = ({ settings }: Edits): boolean => settings === undefined;
+/** While a scenario plays, no action changes a setting, or more of a node group than its size. */
+export const canBeMadeLater = ({ settings, nodeGroups = [] }: Edits, { shorthands }: Resolved): boolean =>
+  settings === undefined &&
+  nodeGroups.every((group) =>
+    shorthands.nodeGroups.some(({ written }) => deepEqual({ ...written, max: group.max }, group)),
+  );
 
 export const asTimelineActions = ({ objects, nodeGroups = [], remove = [], patch = [] }: Edits): JsonMap[] => [
   ...(objects ? [{ apply: objects }] : []),

@@ -10,6 +10,8 @@ export interface Fix {
   title: string;
   /** All that it gives up, as sentences: by its nature, in `harm` and in cost. */
   tradeOff?: string;
+  /** It drops a safeguard, such as a webhook or a node selector. */
+  lastResort: boolean;
   /** The workloads that fare worse with it than without it. */
   harm: AddedHarm[];
   /** The keys of a variant that makes the change. */
@@ -28,13 +30,14 @@ export interface Fix {
   totals?: RunResult["totals"];
 }
 
-/** Prevention first; then harm to other workloads; then money, or else machines; then the remaining disruption. */
-function rankOf({ prevents, caveat, harm, recovers, totals, tradeOff, followUp }: Fix): number[] {
+/** Prevention first, with last resorts after the rest; then harm to other workloads; then money, or else machines; then the remaining disruption. */
+function rankOf({ prevents, caveat, lastResort, harm, recovers, totals, tradeOff, followUp }: Fix): number[] {
   const { cost = 0, nodeHours = 0, downtime = 0, evictions = 0, missingReplicaTime = 0 } = totals ?? {};
   const others = harm.filter(({ other }) => other);
   return [
     Number(!prevents),
     Number(!!caveat),
+    Number(lastResort),
     sumOf(others, (other) => other.downtime),
     sumOf(others, (other) => other.evictions),
     sumOf(others, (other) => other.missingReplicaTime),

@@ -68,7 +68,7 @@ test.each([
   ["the pods are spread over full zones", "Add a node in each of the zones a, b and c"],
   ["many nodes are missing", "Add 5 nodes like worker"],
   ["a DaemonSet starts on the new node", "Add a node like worker"],
-  ["no node is large enough", "Add a node 2 times the size of worker"],
+  ["no node is large enough", "Add a node like worker but with 8 cpu and 8Gi memory"],
   ["a spread would strand its own pods", `Spread web over ${ZONE}, and add a node like b, in zone b`],
 ])("where %s, the best fix is: %s", async (name, title) => {
   const { fixes, status } = await suggestFor(INCIDENTS[name]);

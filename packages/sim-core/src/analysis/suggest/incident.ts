@@ -1,13 +1,17 @@
 // What went wrong in a run, gathered from its record, for the rules to derive changes from.
 
 import { kindOfRef, type Ref, refOf } from "../../api/ref.ts";
+import type { Node } from "../../api/shapes/node.ts";
 import type { Workload } from "../../api/shapes/workloads.ts";
 import { isWorkload } from "../../api/workload.ts";
 import type { Blocker } from "../../engine/blocker.ts";
+import type { CauseKind } from "../../engine/causes.ts";
 import { topWorkloads } from "../../engine/ownership.ts";
 import type { World } from "../../engine/world.ts";
 import type { CheckName, Expectation } from "../../expectations/expectation.ts";
 import { covers, type Target } from "../../expectations/target.ts";
+import type { StayReason } from "../../provisioning/provisioner.ts";
+import { whyNodeStays } from "../../provisioning/provisioners.ts";
 import type { Resolved } from "../../scenario/scenario.ts";
 import { objectsAppliedBy } from "../../scenario/timeline/actions.ts";
 import { blockersOf, isSameBlock } from "../../simulation/ending/ending.ts";
@@ -16,6 +20,7 @@ import type { Simulation } from "../../simulation/simulation.ts";
 import { groupBy } from "../../support/collections.ts";
 import { deepEqual } from "../../support/json.ts";
 import { playOut } from "../prove/play-out.ts";
+import { Operated } from "./operated.ts";
 import type { Start } from "./outcome.ts";
 import { lastingBlockers } from "./outcome.ts";
 
@@ -47,6 +52,10 @@ export class Incident {
   readonly concerned: ReadonlySet<Ref>;
   /** The objects of which the timeline applies a manifest. */
   readonly appliedLater: ReadonlySet<Ref>;
+  /** What waits at the end, and was not stuck in the input already. */
+  readonly stuck: readonly Blocker[];
+  readonly looping: readonly Ref[];
+  readonly operated: Operated;
   readonly #causes: Cause[];
 
   /** A wait that was over by the end can have broken a deadline, so blockers are noted after each warning too. */
@@ -65,13 +74,14 @@ export class Incident {
       noteCauses(causes, blockersOf(world), world);
     });
     noteCauses(causes, simulation.ending().blockers, world);
-    return new Incident(resolved, simulation, { causes, quietFromMs, start });
+    const operated = await Operated.in(world, resolved.scenario);
+    return new Incident(resolved, simulation, { causes, quietFromMs, start, operated });
   }
 
   private constructor(
     resolved: Resolved,
     simulation: Simulation,
-    run: { causes: Cause[]; quietFromMs: number; start: Start },
+    run: { causes: Cause[]; quietFromMs: number; start: Start; operated: Operated },
   ) {
     const { world, prepared } = simulation;
     const judgements = simulation.judgements();
@@ -79,6 +89,7 @@ export class Incident {
     this.world = world;
     this.quietFromMs = run.quietFromMs;
     this.start = run.start;
+    this.operated = run.operated;
     this.appliedLater = new Set(resolved.scenario.timeline.flatMap(objectsAppliedBy).map(refOf));
     this.violated = prepared.scenario.expect.filter((_, at) => judgements[at]!.verdict === "violated");
 
@@ -88,6 +99,8 @@ export class Incident {
 
     const ending = simulation.ending();
     const stuck = lastingBlockers(ending).filter(counts);
+    this.stuck = stuck;
+    this.looping = ending.loop?.workloads ?? [];
     const stuckWorkloads = stuck.map(({ workload }) => workload);
     const pods = stuck.flatMap(({ pods = [], problem }) => (problem === "drainBlocked" ? [] : pods));
     this.lasting = {
@@ -97,7 +110,7 @@ export class Incident {
     this.isLasting = this.lasting.workloads.length > 0 || ending.loop !== undefined;
     const targets = this.violated.flatMap(({ args }) => args.target ?? []).filter(({ by }) => by !== "all");
     this.named = new Set(this.#coveredBy(targets).map(refOf));
-    this.concerned = new Set([...this.named, ...stuckWorkloads, ...(ending.loop?.workloads ?? [])]);
+    this.concerned = new Set([...this.named, ...stuckWorkloads, ...this.looping]);
   }
 
   /** Those with any of these among their rules; with none given, all. */
@@ -105,11 +118,23 @@ export class Incident {
     return this.#causes.filter((cause) => rules.length === 0 || rules.some((rule) => cause.rules.includes(rule)));
   }
 
+  causesOf(...kinds: CauseKind[]): Cause[] {
+    return this.#causes.filter((cause) => kinds.some((kind) => cause.kinds.includes(kind)));
+  }
+
+  /** None unless the incident is about the number of nodes or their cost. */
+  reasonsToKeepNodes(): (StayReason & { node: Ref })[] {
+    const { world, violated } = this;
+    if (!violated.some(({ check }) => check === "nodes" || check === "cost")) return [];
+    const answers = world.store.list<Node>("Node").flatMap((node) => whyNodeStays(world, node) ?? []);
+    return answers.flatMap(({ node, reasons }) => reasons.map((reason) => ({ ...reason, node })));
+  }
+
   workloadsOf(causes: readonly Cause[]): Workload[] {
-    const objects = [...groupBy(causes, ({ workload }) => workload)].map(([ref, [cause]]) =>
-      cause!.world.store.get(ref),
-    );
-    return objects.filter((object) => object !== undefined && isWorkload(object));
+    return [...groupBy(causes, ({ workload }) => workload)].flatMap(([ref, [cause]]) => {
+      const object = cause!.world.store.get(ref);
+      return (object && isWorkload(object) ? object : this.operated.standInFor(ref)) ?? [];
+    });
   }
 
   /** The workloads that the violated expectations of these kinds are about. */

@@ -1,6 +1,8 @@
 // Does a change prevent the incident when it is in place from the start?
 
+import type { Blocker } from "../../engine/blocker.ts";
 import { NOTHING_STUCK } from "../../expectations/check.ts";
+import { isSameBlock } from "../../simulation/ending/ending.ts";
 import { countOf, sumOf } from "../../support/collections.ts";
 import { InputError } from "../../support/input-error.ts";
 import type { Edits } from "./change.ts";
@@ -56,8 +58,12 @@ function shortfallIn(outcome: SuggestRun, { bad, outcomes }: UnfixedResult): Pre
   if (detail === undefined) return undefined;
   // A rule that holds back the incident's own pods may lack only the room for them.
   const needsRoom = podsWaitingIn(bad) === 0 && podsWaitingIn(outcome) > 0;
+  // A stalled rollout only follows from another block.
+  const isLifted = (block: Blocker) =>
+    block.problem !== "rolloutStalled" && !outcome.lasting.some((other) => isSameBlock(block, other));
   const helps =
     needsRoom ||
+    bad.lasting.some(isLifted) ||
     violatedIn(bad).some((name) => !violatedIn(outcome).includes(name)) ||
     podsWaitingIn(outcome) < podsWaitingIn(bad);
   return {

@@ -14,6 +14,8 @@ import { type FixCandidate, tryCandidates } from "./candidates.ts";
 import { canBeMadeLater, type Edits } from "./change.ts";
 import { byRank, type Fix } from "./fix.ts";
 import { Incident } from "./incident.ts";
+import type { Decision } from "./open-decisions.ts";
+import { decisionsIn, decisionsOnWaits } from "./open-decisions.ts";
 import { describeVerdict, doubtIn, inWhichRun, outcomeOf, type SuggestRun, violationIn, worstOf } from "./outcome.ts";
 import type { UnfixedResult } from "./prevention.ts";
 import { Recoveries, type Recovery } from "./recovery.ts";
@@ -43,6 +45,8 @@ export interface Suggestions extends Pick<RunResult, "unmodelled"> {
   /** Best first. */
   fixes: Fix[];
   failed: { title: string; variant: Edits; detail: string }[];
+  /** What a person must decide. None when a fix prevents the incident for certain. */
+  decisions: Decision[];
 }
 
 export interface SuggestOptions {
@@ -105,10 +109,10 @@ async function investigate(trials: Trials, seeds: number, findings: Findings): P
   if (incident.isLasting) await tryRecoveries(new Recoveries(trials, incident), findings);
 }
 
-async function tryRecoveries(trials: Recoveries, { candidates, recoveries }: Findings): Promise<void> {
+async function tryRecoveries(trials: Recoveries, { study, candidates, recoveries }: Findings): Promise<void> {
   const isNeedless = ({ smaller }: FixCandidate): boolean =>
     smaller !== undefined && (recoveries.get(smaller) !== undefined || isNeedless(smaller));
-  const possible = candidates.filter(({ change }) => canBeMadeLater(change.edits));
+  const possible = candidates.filter(({ change }) => canBeMadeLater(change.edits, study!.incident.resolved));
   for (const candidate of possible.filter(({ prevention }) => prevention.prevents)) {
     recoveries.set(candidate, await trials.with(candidate.change.edits));
   }
@@ -132,6 +136,7 @@ function fixOf(candidate: FixCandidate, { study, recoveries, incident: asItStand
   return {
     title: change.title,
     tradeOff: [change.tradeOff ?? [], describeHarm(harm), cost].flat().join(" ") || undefined,
+    lastResort: change.isLastResort ?? false,
     harm,
     variant: change.edits,
     prevents: prevention.prevents,
@@ -198,5 +203,8 @@ export async function suggest(source: ScenarioSource, options: SuggestOptions = 
     unmodelled: joinDoubts([{ unmodelled, notices: [] }]).unmodelled,
   };
   const kubernetes = source.resolve(variant).scenario.features.version;
-  return { scenario: source.name, variant, kubernetes, ...conclusionOf([{ verdict: verdictOn(answer) }]), ...answer };
+  const verdict = verdictOn(answer);
+  const waits = outcomes[0]?.lasting.filter(({ workload }) => !stuck.has(workload)) ?? [];
+  const decisions = verdict === "held" ? [] : study ? decisionsIn(study.incident) : decisionsOnWaits(waits);
+  return { scenario: source.name, variant, kubernetes, ...conclusionOf([{ verdict }]), ...answer, decisions };
 }

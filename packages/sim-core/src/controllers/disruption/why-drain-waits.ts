@@ -55,8 +55,9 @@ function explainBudget(world: World, ref: Ref, pods: readonly Pod[], lead: strin
     details.push(["It holds pods that are not Ready too, unless unhealthyPodEvictionPolicy is AlwaysAllow."]);
     rules.push("unhealthyPodEvictionPolicy");
   }
+  const kind = pods.some(isReady) ? KIND : "UnhealthyPodEvictionPolicy";
   const summary = `${lead} ${ref} allows no eviction: ${arithmeticOf(world, budget, field)}.`;
-  return { summary, details, rules, kinds: [KIND], fields: [{ object: ref, path: ["spec", field] }] };
+  return { summary, details, rules, kinds: [kind], fields: [{ object: ref, path: ["spec", field] }] };
 }
 
 function explain(world: World, node: Ref, obstacle: string, pods: readonly Pod[]): Explanation {

@@ -12,7 +12,7 @@ import { isOperated } from "./operator.ts";
 /** A pod, its ReplicaSet, its Deployment and the resource. */
 const LONGEST_LINEAGE = 4;
 
-function resourceAbove(world: World, ref: Ref | undefined, levels = LONGEST_LINEAGE): Ref | undefined {
+export function resourceAbove(world: World, ref: Ref | undefined, levels = LONGEST_LINEAGE): Ref | undefined {
   const object = ref === undefined || levels === 0 ? undefined : world.store.get(ref);
   if (!object) return undefined;
   return isOperated(world, ref!) ? ref : resourceAbove(world, controllerRefOf(object), levels - 1);

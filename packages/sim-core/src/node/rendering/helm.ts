@@ -104,7 +104,7 @@ export function helm(repository: Repository, release: Release): Written[] {
       const base = file ? startOf(repository.shown(file)) : fixedAt(release.origin);
       const name = file ? `${repository.shown(file)} (rendered)` : `the release ${release.name}`;
       return Array.from(documentsIn(name, text, repository.findings), ({ value }) =>
-        traced(value, base, () => [...defaults(), ...release.values].flatMap((values) => leavesOf(values))),
+        traced(value, base, () => [...defaults(), ...release.values].flatMap((values) => leavesOf(values)), true),
       );
     })
     .map((document) => withDefaultNamespace(document, release.namespace));

@@ -103,10 +103,15 @@ export function kustomize(repository: Repository, { folder, overlay, objects }: 
         file: inFile.file,
         locate: (at, of) => (original()?.origin ?? inFile).at(...at).location(of),
       });
-      return traced(document.value, base, () => [
-        ...leavesOf(original() ?? { value: {}, origin: base }),
-        ...staging.edits.filter((edit) => mayEdit(edit, document)).flatMap((edit) => edit.leaves()),
-      ]);
+      return traced(
+        document.value,
+        base,
+        () => [
+          ...leavesOf(original() ?? { value: {}, origin: base }),
+          ...staging.edits.filter((edit) => mayEdit(edit, document)).flatMap((edit) => edit.leaves()),
+        ],
+        isKnown ? staging.inflated.has(file) : false,
+      );
     });
     const standIns = gaps.map(({ name, why, content, origin, edits }) => {
       const open = edits.filter((edit) => !namesOneOf(edit, built)).map((edit) => edit.content);

@@ -61,7 +61,7 @@ function witnessOf(wanted: Leaf, leaves: readonly Leaf[]): Leaf | undefined {
 }
 
 /** `inputs` gives the leaves that may have set a field, the strongest last. Other fields are found in `base`. */
-export function traced(value: unknown, base: Origin, inputs: () => readonly Leaf[]): Written {
+export function traced(value: unknown, base: Origin, inputs: () => readonly Leaf[], isFromChart = false): Written {
   const leaves = once(inputs);
   function locate(path: FieldPath, of: "key" | "value") {
     const keys = path.flatMap((key, at) => keysFor(key, valueAt(value, path.slice(0, at + 1))));
@@ -72,7 +72,7 @@ export function traced(value: unknown, base: Origin, inputs: () => readonly Leaf
     const witnesses = parts.flatMap((part) => witnessOf(part, leaves())?.origin.location(of) ?? []);
     return isWhole && witnesses.some(({ file }) => file === around?.file) ? around : (witnesses[0] ?? around);
   }
-  return { value, origin: new Origin({ file: base.file, locate }) };
+  return { value, origin: new Origin({ file: base.file, isFromChart, locate }) };
 }
 
 /** For what has no finer place than this one. */

@@ -22,6 +22,8 @@ export interface RenderOptions {
   kubernetes?: string;
   /** Whose git remotes count, for a copy of a revision. Default: the input's own folder. */
   workTree?: string;
+  /** By real path, texts to read in place of those files. */
+  edited?: ReadonlyMap<string, string>;
   /** Where the objects will go, if that is not among the input. */
   destination?(): { configMaps: readonly KubeObject[]; kubernetes: string };
 }
@@ -138,7 +140,8 @@ export class Repository {
   bytes(file: string): Buffer {
     const real = this.confined(file);
     this.used.push(real);
-    return readFileSync(real);
+    const edited = this.options.edited?.get(real);
+    return edited === undefined ? readFileSync(real) : Buffer.from(edited);
   }
 
   text(file: string): string {

@@ -5,6 +5,8 @@ const LONGEST_SPELLING = 64;
 
 interface Document {
   file?: string;
+  /** Helm rendered it, so `file` is a template and not the text that was read. */
+  isFromChart?: boolean;
   /** Absent for a value that a program gave, which has no line. */
   locate?(path: FieldPath, of: "key" | "value"): SourceLocation | undefined;
   spell?(path: FieldPath): string | undefined;
@@ -22,6 +24,10 @@ export class Origin {
 
   get file(): string | undefined {
     return this.#document.file;
+  }
+
+  get isFromChart(): boolean {
+    return this.#document.isFromChart ?? false;
   }
 
   at(...keys: FieldPath): Origin {

@@ -1,11 +1,18 @@
 // Changes to the Cluster Autoscaler's flags.
 
-import type { Node } from "../../../api/shapes/node.ts";
+import type { Ref } from "../../../api/ref.ts";
+import type { Workload } from "../../../api/shapes/workloads.ts";
+import { isWorkload, templateOf } from "../../../api/workload.ts";
+import type { StayCause } from "../../../engine/causes.ts";
+import { workloadOf } from "../../../engine/ownership.ts";
 import type { AutoscalerSettings } from "../../../provisioning/cluster-autoscaler/settings.ts";
-import { whyNodeStays } from "../../../provisioning/provisioners.ts";
-import { escalating, type ProposedChange } from "../change.ts";
+import { annotationFor } from "../../../provisioning/cluster-autoscaler/taints-and-annotations.ts";
+import { escalating, type ProposedChange, patching } from "../change.ts";
 import type { Incident } from "../incident.ts";
+import { distinct } from "../incident.ts";
 import { countsUpTo, pendingPods } from "./nodes.ts";
+import { namesOf } from "./rollout.ts";
+import { toTemplate } from "./where-written.ts";
 
 const HIGHER_THRESHOLDS = [0.6, 0.7, 0.8, 0.9];
 
@@ -16,7 +23,7 @@ const setting = (flag: keyof AutoscalerSettings, value: boolean | number, tradeO
 });
 
 /** By the autoscaler's reason to keep a node. */
-const TO_REMOVE_A_NODE: Record<string, (flags: AutoscalerSettings) => ProposedChange[]> = {
+const TO_REMOVE_A_NODE: Partial<Record<StayCause, (flags: AutoscalerSettings) => ProposedChange[]>> = {
   NotUnderutilized: (flags) => [
     ...(flags["ignore-daemonsets-utilization"] ? [] : [setting("ignore-daemonsets-utilization", true)]),
     ...escalating(
@@ -34,10 +41,31 @@ const TO_REMOVE_A_NODE: Record<string, (flags: AutoscalerSettings) => ProposedCh
   ScaleDownDisabled: () => [setting("scale-down-enabled", true, "Pods are evicted when their node is not needed.")],
 };
 
-function scaleDownChanges({ world, violated }: Incident, flags: AutoscalerSettings): ProposedChange[] {
-  if (!violated.some(({ check }) => check === "nodes" || check === "cost")) return [];
-  const reasons = world.store.list<Node>("Node").flatMap((node) => whyNodeStays(world, node)?.reasons ?? []);
-  return [...new Set(reasons.map(({ rule }) => rule))].flatMap((rule) => TO_REMOVE_A_NODE[rule]?.(flags) ?? []);
+/** Narrower than the flag, which holds for every pod. */
+function markingVolumes({ world: { store } }: Incident, pods: readonly Ref[]): ProposedChange[] {
+  const owners = pods.flatMap((pod) => store.get(workloadOf(store, store.get(pod)!)) ?? []);
+  const workloads = distinct(owners.filter(isWorkload));
+  const marked = (workload: Workload) => {
+    const local = templateOf(workload).spec.volumes?.filter(({ emptyDir, hostPath }) => emptyDir ?? hostPath) ?? [];
+    const annotations = { [annotationFor("safe-to-evict-local-volumes")]: local.map(({ name }) => name).join(",") };
+    return local.length > 0 ? toTemplate(workload, { metadata: { annotations } }) : [];
+  };
+  return patching(
+    `Mark the local volumes of ${namesOf(workloads)} as safe to evict`,
+    workloads.flatMap(marked),
+    "These pods lose what is in those volumes when their node goes.",
+  );
+}
+
+function scaleDownChanges(incident: Incident, flags: AutoscalerSettings): ProposedChange[] {
+  const reasons = incident.reasonsToKeepNodes();
+  return [
+    ...markingVolumes(
+      incident,
+      reasons.flatMap(({ rule, pod }) => (rule === "LocalStorageRequested" ? pod! : [])),
+    ),
+    ...[...new Set(reasons.map(({ rule }) => rule))].flatMap((rule) => TO_REMOVE_A_NODE[rule]?.(flags) ?? []),
+  ];
 }
 
 function scaleUpChanges(incident: Incident, flags: AutoscalerSettings): ProposedChange[] {

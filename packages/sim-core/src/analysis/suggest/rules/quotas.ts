@@ -1,15 +1,16 @@
 // Changes to ResourceQuotas.
 
+import { CRITICAL_CLASSES } from "../../../admission/builtin/critical-pods.ts";
 import { unitOf } from "../../../admission/quota/charges.ts";
 import { amountOf, quantityOf } from "../../../api/quantity.ts";
-import { nameOfRef, type Ref } from "../../../api/ref.ts";
+import { nameOfRef, namespaceOfRef, type Ref } from "../../../api/ref.ts";
 import type { ResourceQuota } from "../../../api/shapes/cluster.ts";
 import { groupBy } from "../../../support/collections.ts";
 import { listed } from "../../../support/phrases.ts";
 import { type ProposedChange, patching } from "../change.ts";
 import { type Cause, type Incident, objectsBehind } from "../incident.ts";
 
-export function quotaChanges(incident: Incident): ProposedChange[] {
+function raising(incident: Incident): ProposedChange[] {
   const causes = incident.causes("ResourceQuota").filter(({ requested }) => requested);
   const replicas = incident.workloadsOf(causes).map(({ spec }) => ("replicas" in spec ? spec.replicas : 1));
   const raised = (target: Ref, refused: readonly Cause[], pods: number) => {
@@ -32,3 +33,24 @@ export function quotaChanges(incident: Incident): ProposedChange[] {
     ),
   );
 }
+
+function criticalQuotas(incident: Incident): ProposedChange[] {
+  const namespaces = [
+    ...new Set(incident.causesOf("CriticalPodQuota").map(({ workload }) => namespaceOfRef(workload)!)),
+  ];
+  const scope = { scopeName: "PriorityClass", operator: "In", values: CRITICAL_CLASSES };
+  const objects = namespaces.map((namespace) => ({
+    apiVersion: "v1",
+    kind: "ResourceQuota",
+    metadata: { name: "critical-pods", namespace },
+    spec: { hard: { pods: "1G" }, scopeSelector: { matchExpressions: [scope] } },
+  }));
+  if (objects.length === 0) return [];
+  const title = `Give namespace ${listed(namespaces)} a quota for system-critical pods`;
+  return [{ title, tradeOff: "Any pod there may then use those classes, and preempt others.", edits: { objects } }];
+}
+
+export const quotaChanges = (incident: Incident): ProposedChange[] => [
+  ...raising(incident),
+  ...criticalQuotas(incident),
+];

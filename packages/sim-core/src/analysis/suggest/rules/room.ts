@@ -4,28 +4,29 @@ import { refOf } from "../../../api/ref.ts";
 import type { Pod } from "../../../api/shapes/pod.ts";
 import type { Workload } from "../../../api/shapes/workloads.ts";
 import { HIGHEST_USER_PRIORITY } from "../../../api/well-known.ts";
-import { templatePathOf } from "../../../api/workload.ts";
-import { groupBy, sumOf } from "../../../support/collections.ts";
-import type { JsonMap } from "../../../support/json.ts";
+import { templateOf } from "../../../api/workload.ts";
 import { type Edits, escalating, type ProposedChange } from "../change.ts";
 import { distinct, type Incident } from "../incident.ts";
-import { countsUpTo, nodeChanges, pendingPods } from "./nodes.ts";
+import { nodeGroupChanges } from "./node-groups.ts";
+import { nodeChanges } from "./nodes.ts";
 import { namesOf } from "./rollout.ts";
+import { toTemplate } from "./where-written.ts";
 
 const PRIORITY_STEP = 1000;
 const MOST_RAISED_SINGLY = 4;
 
+const priorityClass = (name: string, value: number) => ({
+  apiVersion: "scheduling.k8s.io/v1",
+  kind: "PriorityClass",
+  metadata: { name },
+  value,
+});
+
 function withPriority(workloads: readonly Workload[], value: number): Edits {
   const name = `priority-${value}`;
-  const setClass = (workload: Workload) => ({
-    target: refOf(workload),
-    merge: [...templatePathOf(workload.kind), "spec"].reduceRight<JsonMap>((inner, key) => ({ [key]: inner }), {
-      priorityClassName: name,
-    }),
-  });
   return {
-    objects: [{ apiVersion: "scheduling.k8s.io/v1", kind: "PriorityClass", metadata: { name }, value }],
-    patch: workloads.map(setClass),
+    objects: [priorityClass(name, value)],
+    patch: workloads.map((workload) => toTemplate(workload, { spec: { priorityClassName: name } })),
   };
 }
 
@@ -59,24 +60,16 @@ function priorityChanges(incident: Incident): ProposedChange[] {
   return [named, ...singly, all].flatMap((workloads) => raisingPriority(incident, workloads));
 }
 
-function groupChanges(incident: Incident): ProposedChange[] {
-  const waiting = new Set(incident.causes("NodeGroupMax").map(({ workload }) => workload));
-  const stranded = incident.causes().filter(({ workload }) => waiting.has(workload));
-  if (stranded.length === 0) return [];
-  const mostNeeded = Math.max(
-    1,
-    sumOf(groupBy(stranded, ({ workload }) => workload).values(), (causes) =>
-      Math.max(...causes.map((cause) => pendingPods(cause).length)),
-    ),
-  );
-  return incident.resolved.shorthands.nodeGroups.flatMap(({ entry: { name, max }, written }) =>
-    escalating(
-      countsUpTo(mostNeeded).map((more) => ({
-        title: `Raise the maximum of node group ${name} from ${max} to ${max + more}`,
-        edits: { nodeGroups: [{ ...written, max: max + more }] },
-      })),
-    ),
-  );
+function missingClasses(incident: Incident): ProposedChange[] {
+  return incident.workloadsOf(incident.causesOf("PriorityClass")).flatMap((workload) => {
+    const name = templateOf(workload).spec.priorityClassName;
+    if (!name || incident.world.store.find("PriorityClass", undefined, name)) return [];
+    return {
+      title: `Create the PriorityClass ${name}, which ${namesOf([workload])} names`,
+      tradeOff: `Its value of ${PRIORITY_STEP} is a guess, and outranks the pods that have no class.`,
+      edits: { objects: [priorityClass(name, PRIORITY_STEP)] },
+    };
+  });
 }
 
 export function roomChanges(incident: Incident): ProposedChange[] {
@@ -86,5 +79,10 @@ export function roomChanges(incident: Incident): ProposedChange[] {
       ({ problem, rules }) =>
         problem === "stranded" && !rules.includes("ClusterAutoscaler") && !rules.includes("Karpenter"),
     );
-  return [...priorityChanges(incident), ...groupChanges(incident), ...nodeChanges(incident, stranded)];
+  return [
+    ...missingClasses(incident),
+    ...priorityChanges(incident),
+    ...nodeGroupChanges(incident),
+    ...nodeChanges(incident, stranded),
+  ];
 }

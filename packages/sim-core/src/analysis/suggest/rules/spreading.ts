@@ -1,63 +1,20 @@
-// Changes to topology spread and anti-affinity, made where the rule is written: in the workload, or in a policy.
-
-import { ruleBehind } from "../../../admission/mutations.ts";
-import { type Ref, refOf } from "../../../api/ref.ts";
-import type { KubeObject } from "../../../api/shapes/meta.ts";
+import { refOf } from "../../../api/ref.ts";
 import type { Workload } from "../../../api/shapes/workloads.ts";
 import { HOSTNAME_LABEL, PREFERRED, REQUIRED } from "../../../api/well-known.ts";
 import { templateOf, templatePathOf } from "../../../api/workload.ts";
 import { workloadKindOf } from "../../../api/workload-kind.ts";
-import type { World } from "../../../engine/world.ts";
-import type { FieldPath } from "../../../support/input-error.ts";
-import { isMap, type JsonMap, valueAt } from "../../../support/json.ts";
+import { type JsonMap, valueAt } from "../../../support/json.ts";
 import { type Patch, type ProposedChange, patching } from "../change.ts";
 import { distinct, type Incident } from "../incident.ts";
 import { namesOf } from "./rollout.ts";
-
-/** A list of constraints or terms, and where it stands. */
-interface Written {
-  object: Ref;
-  path: FieldPath;
-  entries: JsonMap[];
-  /** The map that holds the list. */
-  parent: unknown;
-}
+import { pointer, type Written, whereWritten } from "./where-written.ts";
 
 const SPREAD = ["topologySpreadConstraints"];
-const APART = ["podAntiAffinity", REQUIRED];
+const APART = ["affinity", "podAntiAffinity", REQUIRED];
 
 const perRevision = ({ matchLabelKeys }: JsonMap = {}) => ({
   matchLabelKeys: [...new Set([...(Array.isArray(matchLabelKeys) ? matchLabelKeys : []), "pod-template-hash"])],
 });
-
-const pointer = (path: FieldPath) =>
-  path.map((step) => `/${String(step).replaceAll("~", "~0").replaceAll("/", "~1")}`).join("");
-
-/** Policies wrap keys in anchors: `+(affinity)`. */
-const endsWith = (path: FieldPath, keys: readonly string[]) =>
-  keys.every((key, at) => String(path[path.length - keys.length + at]).replace(/^\W?\((.*)\)$/, "$1") === key);
-
-function listsIn(object: Ref, value: unknown, keys: readonly string[], path: FieldPath, parent?: unknown): Written[] {
-  if (Array.isArray(value) && endsWith(path, keys)) return [{ object, path, entries: value.filter(isMap), parent }];
-  const children = Array.isArray(value) ? [...value.entries()] : isMap(value) ? Object.entries(value) : [];
-  return children.flatMap(([key, child]) => listsIn(object, child, keys, [...path, key], value));
-}
-
-function authorOf(world: World, workload: Workload, keys: readonly string[]): KubeObject {
-  const [pod] = world.store
-    .podsOf(refOf(workload))
-    .sort((a, b) => Number(!!a.spec.nodeName) - Number(!!b.spec.nodeName));
-  const path = keys === SPREAD ? ["spec", ...keys] : ["spec", "affinity", ...keys];
-  const policy = pod && ruleBehind(world, pod, path)?.source?.object;
-  return (policy && world.store.get(policy)) || workload;
-}
-
-function whereWritten({ world }: Incident, workloads: readonly Workload[], keys: readonly string[]): Written[] {
-  const authors = new Map(
-    workloads.map((workload) => authorOf(world, workload, keys)).map((author) => [refOf(author), author]),
-  );
-  return [...authors].flatMap(([ref, { spec }]) => listsIn(ref, spec, keys, ["spec"]));
-}
 
 /** `fieldsFor` gives the fields to set in one entry; those that it has already are left out. */
 function setting(lists: readonly Written[], fieldsFor: (entry: JsonMap) => JsonMap | false): Patch[] {
