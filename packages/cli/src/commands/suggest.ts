@@ -14,7 +14,7 @@ import { exitCodeOf } from "../exit-code.ts";
 import { withDiffs } from "../fix-diff/fix-diff.ts";
 import { withTeam } from "../jobs/team.ts";
 import { printJson, printText, tell } from "../output.ts";
-import { suggestionsText } from "../reports/text/suggestions.ts";
+import { asShown, type SuggestionsReport, suggestionsText } from "../reports/text/suggestions.ts";
 import {
   applyOption,
   asGroupOption,
@@ -71,15 +71,15 @@ async function answer(path: string, options: SuggestOptions): Promise<void> {
   const suggestions = { ...found, fixes: await withDiffs(found.fixes, { source, variant, reread: read }) };
   if (options.diff !== undefined) return printDiff(suggestions, options.diff);
   if (options.output === "json") printJson("Suggestions", suggestions);
-  else printText(suggestions, suggestionsText);
+  else printText(asShown(suggestions), suggestionsText);
   process.exitCode = exitCodeOf([suggestions]);
 }
 
 export function suggestCommand(): Command {
   const command = new Command("suggest")
-    .summary("find changes that fix a violated scenario")
+    .summary("find changes that fix a scenario that fails")
     .description(
-      "Derives changes from what went wrong, tries each, and ranks those that work by harm to other workloads, then by cost.",
+      "Tries changes that address the cause, ranks those that work by harm to other workloads and then by cost, and prints each as a diff of your files.",
     )
     .argument("<scenario>", "a scenario file, plain manifests, a folder, or - for standard input")
     .addOption(variantOption())

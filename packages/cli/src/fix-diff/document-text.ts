@@ -123,7 +123,9 @@ function removing(text: string, parent: Collection, item: Item): string {
   const start = itemStart(parent, item);
   if (!parent.flow && isFirstOnLine(text, start))
     return spliced(text, lineStart(text, start), nextLine(text, endOf(text, item)), "");
-  return next ? spliced(text, start, startOf(next), "") : spliced(text, endOf(text, previous!), endOf(text, item), "");
+  return next
+    ? spliced(text, start, itemStart(parent, next), "")
+    : spliced(text, endOf(text, previous!), endOf(text, item), "");
 }
 
 const wrap = (key: FieldPath[number], value: unknown): object => (typeof key === "number" ? [value] : { [key]: value });

@@ -19,10 +19,10 @@ export function unifiedDiff(path: string, before: string, after: string): string
   const [old, current] = [privateLines(before), privateLines(after)];
   const isOpen = ({ oldStart, oldLines, newStart, newLines, lines }: StructuredPatchHunk) =>
     !covers(old, oldStart, oldLines) && !covers(current, newStart, newLines) && lines.every(isPrintable);
-  // Without a tab after it, `patch` ends a name at its first space.
-  const header = path.includes(" ") ? "" : undefined;
+  // `patch` ends a name at its first space, unless a tab and a label follow it.
+  const [oldLabel, newLabel] = path.includes(" ") ? ["current", "fixed"] : [];
   for (const context of CONTEXT_LINES) {
-    const patch = structuredPatch(`a/${path}`, `b/${path}`, before, after, header, header, { context });
+    const patch = structuredPatch(`a/${path}`, `b/${path}`, before, after, oldLabel, newLabel, { context });
     if (patch.hunks.every(isOpen)) return formatPatch(patch, FILE_HEADERS_ONLY);
   }
   throw new NoDiff(`A diff of ${path} would show a line that may hold a secret. Make the change by hand.`);

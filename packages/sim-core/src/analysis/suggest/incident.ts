@@ -109,7 +109,7 @@ export class Incident {
     };
     this.isLasting = this.lasting.workloads.length > 0 || ending.loop !== undefined;
     const targets = this.violated.flatMap(({ args }) => args.target ?? []).filter(({ by }) => by !== "all");
-    this.named = new Set(this.#coveredBy(targets).map(refOf));
+    this.named = new Set(this.coveredBy(targets).map(refOf));
     this.concerned = new Set([...this.named, ...stuckWorkloads, ...this.looping]);
   }
 
@@ -139,10 +139,10 @@ export class Incident {
 
   /** The workloads that the violated expectations of these kinds are about. */
   workloadsViolating(...checks: CheckName[]): Workload[] {
-    return this.#coveredBy(this.violated.flatMap(({ check, args }) => (checks.includes(check) && args.target) || []));
+    return this.coveredBy(this.violated.flatMap(({ check, args }) => (checks.includes(check) && args.target) || []));
   }
 
-  #coveredBy(targets: readonly Target[]): Workload[] {
+  coveredBy(targets: readonly Target[]): Workload[] {
     const { world } = this;
     return topWorkloads(world.store).filter((workload) =>
       targets.some(

@@ -14,6 +14,8 @@ import { originOf, withProvenance } from "./provenance.ts";
 /** A message about a changed field points at the patch, and about any other at the manifest. */
 export function patchedManifest(before: KubeObject, { value: patch, origin }: Written<Patch>): KubeObject {
   const after = rememberNulls(patched(before, patch), withNulls(before));
+  // A patch that changes nothing gives the same object, whose origin must not come to point at itself.
+  if (after === before) return before;
   const form = patch.merge ? "merge" : patch.strategic ? "strategic" : "json";
   withProvenance(after, (path) =>
     path.length === 0 || deepEqual(valueAt(before, path), valueAt(after, path))

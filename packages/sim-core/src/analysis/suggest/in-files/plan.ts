@@ -44,7 +44,9 @@ function editOf(resolved: Resolved, before: KubeObject, after: KubeObject | unde
   if (isDumped(before))
     throw new NoDiff(`${subject} comes from a dump (${origin.file}). Make the change where it is deployed from.`);
   const differences = after ? itemDifferences(before, after) : [REMOVAL];
-  const short = resolved.shorthands.workloads.find((workload) => workload.origin === origin);
+  const short = resolved.shorthands.workloads.find(
+    (workload) => workload.origin.file === origin.file && deepEqual(workload.origin.path, origin.path),
+  );
   return short
     ? { origin, subject, differences: after ? differences.map((one) => inShortForm(short, one)) : differences }
     : { origin, subject, kind: bareKind(before.kind), differences };

@@ -8,7 +8,7 @@ import type { Edits } from "../change.ts";
 
 /** All that decides a run. A new object may be created before the others or applied with them. */
 function substanceOf(scenario: Scenario, added: ReadonlySet<string>): string {
-  const { existing, created, applied, running, nodeGroups, karpenter, settings, timeline } = scenario;
+  const { existing, created, applied, running, nodeGroups, settings, timeline } = scenario;
   const sorted = (objects: readonly KubeObject[], isAdded: boolean) =>
     objects.filter((object) => added.has(refOf(object)) === isAdded).sort((a, b) => compareText(refOf(a), refOf(b)));
   return canonicalJson({
@@ -16,7 +16,6 @@ function substanceOf(scenario: Scenario, added: ReadonlySet<string>): string {
     added: sorted([...existing, ...created, ...applied], true),
     running,
     nodeGroups: nodeGroups.toSorted((a, b) => compareText(a.name, b.name)),
-    karpenter,
     settings,
     timeline: timeline.map(({ location: _, ...entry }) => entry),
   });

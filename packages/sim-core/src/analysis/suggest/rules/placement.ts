@@ -69,7 +69,6 @@ function tolerating(incident: Incident): ProposedChange[] {
 }
 
 function requiring(incident: Incident): ProposedChange[] {
-  const workloads = incident.workloadsViolating("placed");
   return incident.violated.flatMap(({ check, args }) => {
     const { nodeSelector: wanted } = args as { nodeSelector?: LabelSelector };
     const { matchLabels = {}, matchExpressions = [] } = wanted ?? {};
@@ -80,7 +79,8 @@ function requiring(incident: Incident): ProposedChange[] {
         affinity: { nodeAffinity: { [REQUIRED]: { nodeSelectorTerms: [{ matchExpressions }] } } },
       }),
     };
-    // A second term would replace the workload's own.
+    // Which pods are evicted is not known beforehand, and a second term would replace the workload's own.
+    const workloads = args.target?.by === "evicted" ? [] : incident.coveredBy([args.target!]);
     const free = workloads.filter((workload) => !templateOf(workload).spec.affinity?.nodeAffinity?.[REQUIRED]);
     return patching(
       `Require nodes with ${formatSelector(wanted!)} for ${namesOf(free)}`,
