@@ -22,6 +22,11 @@ const web = (fields = {}) => ({ name: "web", replicas: 2, cpu: 1, memory: "1Gi",
 const small = (fields = {}) => buildScenario({ name: "small", nodes: workers(), workloads: [web()], ...fields });
 const custom = (fields = {}) => [{ name: "mine", custom: { check: "mine" }, ...fields }];
 const nodesOfWeb = ({ workloads }) => workloads["Deployment/default/web"].nodes;
+/** Only the command edits files. */
+const withoutDiffs = ({ fixes, ...rest }) => {
+  const { code: _code, apiVersion: _version, kind: _kind, ...fields } = rest;
+  return { ...fields, fixes: fixes.map(({ diff: _diff, directory: _directory, whyNoDiff: _why, ...fix }) => fix) };
+};
 const messageOf = (promise) => promise.then(expect.unreachable, ({ message }) => message);
 
 it("exports these names and no others", () => {
@@ -67,7 +72,7 @@ expect:
     ["explain", ["deploy/web", "--at", "1m"], (scenario) => explain(scenario, "deploy/web", { at: "1m" }), body],
     ["drill", ["--upgrade"], (scenario) => drill(scenario, { upgrade: true }), body],
     ["capacity", ["--nodes-of", "worker"], (scenario) => capacity(scenario, { nodesOf: "worker" }), body],
-    ["suggest", ["--seeds", "2"], (scenario) => suggest(scenario, { seeds: 2 }), body],
+    ["suggest", ["--seeds", "2"], (scenario) => suggest(scenario, { seeds: 2 }), withoutDiffs],
   ])("%s", async (command, flags, ask, partOf) => {
     const printed = await simschedJson([command, "tight.yaml", ...flags], { cwd: folderWith({ "tight.yaml": TEXT }) });
     expect(await ask(parseScenario(TEXT, { file: "tight.yaml" }))).toStrictEqual(partOf(printed));
