@@ -44,11 +44,11 @@ variants:
       - { name: kyverno, namespace: kyverno, replicas: 2, cpu: 200m, memory: 512Mi, runningOn: [worker-1, worker-2] }
 
   - name: both-replicas-lost
-    description: Losing both at once is still final.
+    description: Draining both at once is still final, unless a replacement is admitted between the two evictions.
     extends: two-replicas
     timeline:
       - { at: 1m, drain: node/worker-2 }
-    violates: [kyverno-returns, shop-scales]
+    sometimesViolates: [kyverno-returns, shop-scales]
 
   - name: fail-open
     description: Nothing is blocked, and nothing is checked while Kyverno is away.
