@@ -13,6 +13,15 @@ const CHECK = ["diff", "--base", "main", "k8s", "--cluster", "cluster.yaml", "--
 const read = (...path) => readFileSync(join(...path), "utf8");
 
 describe("diff", () => {
+  test("warns when the branch lacks commits of the revision", async () => {
+    const cwd = withPullRequest(folderWith());
+    const ids = async () => (await simschedJson(CHECK, { cwd })).notices.map(({ id }) => id);
+    git(cwd, "commit", "--allow-empty", "--message=Later");
+    expect(await ids()).not.toContain("diff/behind-base");
+    git(cwd, "switch", "--create", "older", "HEAD~");
+    expect(await ids()).toContain("diff/behind-base");
+  });
+
   test("compares the work tree with a revision, in every format, and leaves nothing behind", async () => {
     const [cwd, out, TMPDIR] = [withPullRequest(folderWith()), folderWith(), folderWith()];
     const before = git(cwd, "status", "--porcelain");

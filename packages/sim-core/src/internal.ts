@@ -90,6 +90,7 @@ export { WORKLOAD_KINDS } from "./api/workload-kind.ts";
 export { policyIn } from "./autoscaling/descheduler/source.ts";
 export { isSameTemplate, templateHash } from "./controllers/owned/template.ts";
 export { type ChoiceKind, replayChooser, seededChooser } from "./engine/choices/chooser.ts";
+export type { Notice } from "./engine/notices.ts";
 export { NOTHING_STUCK } from "./expectations/check.ts";
 export { fixBudgetOf, timeBudget } from "./library/time-budget.ts";
 export { decode } from "./node/decode.ts";

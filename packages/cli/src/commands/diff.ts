@@ -1,6 +1,8 @@
 import { sep } from "node:path";
+import type { Notice } from "@simsched/core/internal";
 import {
   checkOut,
+  counted,
   fixBudgetOf,
   InputError,
   playDiffFinding,
@@ -42,7 +44,15 @@ interface DiffFlags extends PublishOptions, ReadOptions, BaselineOptions {
   verbose?: boolean;
 }
 
-async function compare(base: string | undefined, head: string, flags: DiffFlags, renamed = <Data>(data: Data) => data) {
+/** What BASE being a git revision adds. */
+interface Revision {
+  renamed<Data>(data: Data): Data;
+  notices: Notice[];
+}
+
+const NO_REVISION: Revision = { renamed: (data) => data, notices: [] };
+
+async function compare(base: string | undefined, head: string, flags: DiffFlags, { renamed, notices } = NO_REVISION) {
   const destinations = destinationsOf(flags);
   const { input, files, folders } = await readChange({ base, head, cluster: flags.cluster ?? [] }, flags);
   const { inputs, outputs } = baselineFiles(flags);
@@ -58,7 +68,7 @@ async function compare(base: string | undefined, head: string, flags: DiffFlags,
     fixBudget: fixBudgetOf(flags.budget),
   };
   const staged = await stagedDiff(input, options);
-  const result = renamed(staged.result);
+  const result = renamed({ ...staged.result, notices: [...notices, ...staged.result.notices] });
   if (flags.updateBaseline)
     await writeBaseline(flags.baseline!, updatedBaseline({ findings: result.accepted }, baseline));
   process.exitCode = exitCodeOf([result]);
@@ -69,6 +79,12 @@ async function compare(base: string | undefined, head: string, flags: DiffFlags,
   await publish(destinations, diffRenderers(result, flags.verbose, play));
 }
 
+const behind = (revision: string, commits: number): Notice => ({
+  kind: "warning",
+  id: "diff/behind-base",
+  message: `This branch lacks ${counted(commits, "commit")} of ${revision}, so their changes count as undone. Merge or rebase, and check again.`,
+});
+
 /** Files of the revision are named as git names them, `main:apps/web.yaml`, in the result and in errors. */
 async function compareWithRevision(revision: string, path: string, flags: DiffFlags): Promise<void> {
   const checkout = checkOut(revision, path);
@@ -76,7 +92,10 @@ async function compareWithRevision(revision: string, path: string, flags: DiffFl
   const renamed = <Data>(data: Data): Data =>
     JSON.parse(JSON.stringify(data), (_, value) => (typeof value === "string" ? inText(value) : value));
   try {
-    await compare(checkout.path, path, flags, renamed);
+    await compare(checkout.path, path, flags, {
+      renamed,
+      notices: checkout.commitsAhead > 0 ? [behind(revision, checkout.commitsAhead)] : [],
+    });
   } catch (error) {
     throw error instanceof InputError ? new InputError(renamed(error.problems)) : error;
   } finally {

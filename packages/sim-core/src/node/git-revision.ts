@@ -10,6 +10,8 @@ export interface Checkout {
   root: string;
   /** Where the given path is in it, if it was there then. */
   path?: string;
+  /** The revision's commits that the work tree's branch lacks. A shallow clone cannot tell, and gives 0. */
+  commitsAhead: number;
   remove(): void;
 }
 
@@ -53,6 +55,10 @@ export function checkOut(revision: string, path: string): Checkout {
     mend: "Check that it is a branch, tag or commit. In a shallow CI clone, fetch it first.",
   };
   const commit = git(top, ["rev-parse", "--verify", "--end-of-options", `${revision}^{commit}`], fetchIt);
+  const isShallow = git(top, ["rev-parse", "--is-shallow-repository"], fetchIt) === "true";
+  const commitsAhead = isShallow
+    ? 0
+    : Number(git(top, ["rev-list", "--count", "--ignore-missing", commit, "^HEAD"], fetchIt));
 
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "simsched-base-")));
   const remove = () => rmSync(folder, { recursive: true, force: true });
@@ -68,5 +74,5 @@ export function checkOut(revision: string, path: string): Checkout {
     throw error;
   }
   const then = join(root, relative(top, real));
-  return { root, path: existsSync(then) ? then : undefined, remove };
+  return { root, path: existsSync(then) ? then : undefined, commitsAhead, remove };
 }

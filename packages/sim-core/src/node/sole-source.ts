@@ -6,7 +6,7 @@ export function soleSource(found: readonly Source[], command: string): Source {
   const sources = found.filter(({ isExtra }) => !isExtra);
   if (sources.length === 1) return sources[0]!;
   throw new InputError({
-    message: `${command} takes one cluster, and this is ${sources.length}: ${listed(sources.map(({ name }) => name))}`,
+    message: `${command} takes one cluster, and this is ${sources.length}: ${listed(sources.map(({ name, file }) => file ?? `the manifests in ${name}`))}`,
     mend: "Name one scenario file, or only manifests. To add manifests to a scenario, use --apply.",
   });
 }

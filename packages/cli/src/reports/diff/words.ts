@@ -107,7 +107,10 @@ export function diffClosing({ status, findings, resolved, accepted, unsettled }:
 
 export function diffBasis({ samples, seed, triedByKind, heldFixed }: DiffResult): string {
   const tried = sumOf(Object.values(triedByKind), (count) => count);
-  const drills = tried > 0 ? `, with ${counted(tried, "disruption")} tried in ${samples.drilled} of those runs` : "";
+  const drills =
+    tried > 0
+      ? `, and ${counted(tried, "disruption")} tried after ${samples.drilled === samples.deployed ? "each" : `${samples.drilled} of those`}`
+      : "";
   return `The change was simulated ${samples.deployed} times from seed ${seed}${drills}; ${heldFixed.join("; ")}.`;
 }
 

@@ -543,3 +543,24 @@ test("a cause that only some samples show counts as chance, though its problem c
   expect(claimsOf(usual, [[usual], [usual, rare]])).toEqual([usual]);
   expect(claimsOf(rare, [[usual], [usual, rare]])).toMatchObject([{ ...rare, byChance: true }, { rules: [] }]);
 });
+
+test("offers no fix that only moves the pod away from the node that was drained", async () => {
+  const { findings } = await diffOf(
+    [app("web", { replicas: 2 }), budget("none")],
+    [app("web", { replicas: 1 }), budget("none")],
+    THREE_NODES,
+    {
+      fixBudget: fixBudgetOf(600_000),
+    },
+  );
+  const titles = findings.flatMap(({ fix }) => fix?.title ?? []);
+  expect(new Set(titles)).toEqual(new Set(["Give web one more replica"]));
+});
+
+test("does not call a degradation resolved because too few replicas are left to have one", async () => {
+  const twoNodes = { nodes: THREE_NODES.nodes.slice(0, 2) };
+  const resolved = async (replicas) =>
+    told((await diffOf([app("web")], [app("web", { replicas })], twoNodes)).resolved);
+  expect(await resolved(4)).toContain("web degraded on fail node");
+  expect(await resolved(2)).toEqual([]);
+});

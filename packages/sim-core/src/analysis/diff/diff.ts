@@ -20,8 +20,9 @@ import { availabilityRecorder } from "../drill/availability-recorder.ts";
 import { type Baseline, keysAccepting, signatureKey } from "../drill/baseline.ts";
 import { changedLineOf } from "./changed-line.ts";
 import { deployOf } from "./deploy.ts";
-import type { DrillSettings } from "./drills.ts";
+import { type DrillSettings, Drills } from "./drills.ts";
 import { editsBetween, objectsToApply } from "./edits.ts";
+import type { Recheck } from "./fixes.ts";
 import { fixFor } from "./fixes.ts";
 import {
   curesOf,
@@ -140,9 +141,16 @@ export async function stagedDiff({ base, head, cluster }: DiffInput, options: Di
     deployMs: first.deploy.durationMs,
     extensions: { ...extensions, budget },
   };
+  const remains: Recheck = async (finding, fixed) => {
+    const quiet = leftAlone({ ...fixed, seed: scenario.seed });
+    const prepared = await prepareUnapplied(quiet, { ...extensions, components, budget });
+    const { drilled } = new Samples(prepared, deployOf(edits, quiet, base.objects, head.objects), edited);
+    const drills = new Drills(drilled, study.reach, options);
+    return drilled.some((sample) => drills.occursOn(sample.head, { ...finding, rules: [], downtime: 0 }));
+  };
   for (const [worst, ...others] of groupBy(findings, ({ workload, trial }) => `${workload} ${trial}`).values()) {
     if (!budget || budget.used() >= 1) break;
-    const fix = await fixFor(worst!, staging);
+    const fix = await fixFor(worst!, staging, remains);
     for (const finding of [worst!, ...others]) finding.fix = fix;
   }
 

@@ -1,8 +1,9 @@
 // Asks `suggest` about a finding, by writing it as a scenario.
 
 import type { Ref } from "../../api/ref.ts";
+import { OutOfBudget } from "../../engine/budget.ts";
 import { BASE_VARIANT } from "../../scenario/format/schema.ts";
-import type { ScenarioSource } from "../../scenario/scenario.ts";
+import type { Scenario, ScenarioSource } from "../../scenario/scenario.ts";
 import type { Extensions } from "../../simulation/prepare.ts";
 import { formatDuration, MINUTE_MS } from "../../support/duration.ts";
 import { InputError } from "../../support/input-error.ts";
@@ -37,7 +38,11 @@ export function incidentOf(
   };
 }
 
-export async function fixFor(finding: DiffFinding, staging: Staging): Promise<DiffFinding["fix"]> {
+/** Whether the change, made together with the fix, still has the finding. */
+export type Recheck = (finding: DiffFinding, fixed: Scenario) => Promise<boolean>;
+
+/** A fix can pass in the finding's own scenario only because the pods no longer stand on the node that it disrupts. */
+export async function fixFor(finding: DiffFinding, staging: Staging, remains: Recheck): Promise<DiffFinding["fix"]> {
   const { source, variant, extensions } = staging;
   const incident = incidentOf(finding, staging);
   const resolve = (_: string, extra: JsonMap = {}) => {
@@ -46,11 +51,14 @@ export async function fixFor(finding: DiffFinding, staging: Staging): Promise<Di
   };
   try {
     const { fixes } = await suggest({ ...source, resolve }, { variant: BASE_VARIANT, seeds: SEEDS, extensions });
-    const best = fixes.find(({ prevents }) => prevents);
-    return best && { title: best.title, tradeOff: best.tradeOff, variant: best.variant, proved: best.proved };
+    for (const { title, tradeOff, variant: keys, proved } of fixes.filter(({ prevents }) => prevents)) {
+      if (finding.phase === "deploy" || !(await remains(finding, source.resolve(variant, { ...keys }).scenario)))
+        return { title, tradeOff, variant: keys, proved };
+    }
+    return undefined;
   } catch (error) {
     // A scenario cannot say everything, such as a node that the autoscaler is yet to add.
-    if (error instanceof InputError) return undefined;
+    if (error instanceof InputError || error instanceof OutOfBudget) return undefined;
     throw error;
   }
 }

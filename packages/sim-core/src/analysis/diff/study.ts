@@ -8,6 +8,7 @@ import { desiredPods } from "../../controllers/workloads.ts";
 import type { Notice } from "../../engine/notices.ts";
 import { groupBy } from "../../support/collections.ts";
 import { counted } from "../../support/phrases.ts";
+import { FEWEST_TO_DEGRADE } from "../drill/availability-recorder.ts";
 import { isTrueOfEveryCluster } from "../drill/groups/cause.ts";
 import type { PlannedDisruption } from "../drill/planned-disruption.ts";
 import { claimsOf, distinct, formsOf, isAmong, keyOf, type Worsening, worseningsOf } from "./comparison.ts";
@@ -150,6 +151,11 @@ function resolvedIn({ deployed, drilled }: Samples, deploy: Deploy, reach: Reach
     )
       .flatMap((move) => drills.play(sample.base, move).findings)
       .filter(({ workload }) => sample.head.world.store.get(workload) && !isStuck(sample, workload))
+      // With fewer replicas the same loss only goes by another name, or by none.
+      .filter(
+        ({ workload, problem }) =>
+          problem !== "degraded" || servingPods(sample.head.world, workload) >= FEWEST_TO_DEGRADE,
+      )
       // One sample cannot tell a bystander's luck from the change's doing.
       .filter(
         (finding) =>

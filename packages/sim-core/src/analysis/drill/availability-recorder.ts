@@ -33,7 +33,7 @@ export interface Dip {
 }
 
 /** Of one or two pods, more than half is all. */
-const FEWEST_TO_DEGRADE = 3;
+export const FEWEST_TO_DEGRADE = 3;
 
 const FULLY_AVAILABLE: Availability = { downtimeMs: 0, gained: 0 };
 const touched = new Table<Availability>("touched-workloads", { fingerprint: false });

@@ -335,3 +335,8 @@ it("cannot clear a cluster whose clock a loop has stopped", async () => {
   expect(status).not.toBe("ok");
   expect(unsettled).toHaveLength(tried);
 });
+
+it("finds nothing, and cannot tell, where there is no node", async () => {
+  const result = await drilled({ workloads: [{ name: "web", replicas: 3 }] });
+  expect(result).toMatchObject({ status: "inconclusive", findings: [] });
+});

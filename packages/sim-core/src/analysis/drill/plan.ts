@@ -7,6 +7,7 @@ import type { Node } from "../../api/shapes/node.ts";
 import type { Workload } from "../../api/shapes/workloads.ts";
 import type { StoreReader } from "../../engine/state/store.ts";
 import type { World } from "../../engine/world.ts";
+import { provisionersIn } from "../../provisioning/cloud/cloud.ts";
 import { groupBy } from "../../support/collections.ts";
 import { compareText } from "../../support/json.ts";
 import { foldedNames } from "../../support/phrases.ts";
@@ -108,8 +109,10 @@ function pairsOf(moves: readonly PlannedDisruption[]): Trial[] {
 
 export function planOf(world: World, { upgrade, pairs, growPercent }: PlanOptions, apply?: PlannedDisruption): Plan {
   const { store } = world;
-  const { workloads, targets, skipped } = restartsIn(world);
   const nodes = liveNodes(store);
+  // Every restart would stall, for the one reason that the report gives anyway.
+  if (nodes.length === 0 && !apply && provisionersIn(world).length === 0) return { moves: [], trials: [], skipped: [] };
+  const { workloads, targets, skipped } = restartsIn(world);
   const zones = zonesOf(nodes);
   const onlyZone = zones.find(([, members]) => members.length === nodes.length)?.[0];
   const basic = [

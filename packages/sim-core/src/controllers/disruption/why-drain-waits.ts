@@ -40,7 +40,8 @@ function arithmeticOf(world: World, budget: PodDisruptionBudget, field: "minAvai
   if (unscalable) return `${field} ${limit} needs a replica count, and ${unscalable} has none`;
   if (expectedPods === 0) return `${field} ${limit} needs a replica count, and no controller of its pods wants any`;
   const rule = `${field} ${limit}${needsScale(budget) ? ` of ${expectedPods}` : ""}`;
-  return `${rule} needs ${desiredHealthy} Ready, and ${currentHealthy} ${currentHealthy === 1 ? "is" : "are"}`;
+  const spare = currentHealthy === desiredHealthy ? ", so none can be spared" : "";
+  return `${rule} needs ${desiredHealthy} Ready, and ${currentHealthy} ${currentHealthy === 1 ? "is" : "are"}${spare}`;
 }
 
 function explainBudget(world: World, ref: Ref, pods: readonly Pod[], lead: string): Explanation {
