@@ -127,6 +127,300 @@ test.each([
   expect((await certify(await prepared({ nodes, workloads, timeline }))).certificate?.margin).toBe(margin);
 });
 
+const tainted = (taint, ...names) =>
+  nodes.map((node) => (names.includes(node.name) ? { ...node, taints: [taint] } : node));
+const [POOL, PASSING] = ["pool=other:NoSchedule", "node.kubernetes.io/network-unavailable:NoSchedule"];
+const [large, larger] = [{ memory: "2Gi" }, { memory: "2049Mi" }];
+const withPod = ({ pod }, fields) => ({ pod: { ...pod, ...fields } });
+const onlyOn = (...values) => ({
+  affinity: {
+    nodeAffinity: {
+      requiredDuringSchedulingIgnoredDuringExecution: {
+        nodeSelectorTerms: [{ matchExpressions: [{ key: HOST, operator: "In", values }] }],
+      },
+    },
+  },
+});
+const tolerant = { tolerations: [{ operator: "Exists" }] };
+const honouring = (maxSkew) => spreading({ maxSkew, nodeTaintsPolicy: "Honor" });
+const partnerTerm = (fields) => ({
+  pod: {
+    affinity: {
+      podAffinity: {
+        requiredDuringSchedulingIgnoredDuringExecution: [{ topologyKey: HOST, labelSelector: ofApp("db"), ...fields }],
+      },
+    },
+  },
+});
+const prefersN0 = {
+  affinity: {
+    nodeAffinity: {
+      preferredDuringSchedulingIgnoredDuringExecution: [
+        { weight: 100, preference: { matchExpressions: [{ key: HOST, operator: "In", values: ["n0"] }] } },
+      ],
+    },
+  },
+};
+const grown = {
+  spec: { template: { spec: { containers: [{ name: "db", resources: { requests: { memory: "4Gi" } } }] } } },
+};
+const idle = { labels: { app: "web" } };
+
+// Zone a has n0, n2 and n4, and zone b the others. Unless a case says otherwise, n0 is drained.
+test.each([
+  [
+    "the tightest workload, though it comes last",
+    1,
+    { workloads: [app("a", ["n0"]), app("z", ["n0"], { pod: onlyOn("n0", "n1") })] },
+  ],
+  [
+    "a rival that only prefers to keep off a taint",
+    1,
+    {
+      nodes: tainted("soft:PreferNoSchedule", "n1", "n2"),
+      workloads: [app("web", ["n0"], { ...large, pod: onlyOn("n0", "n1", "n2") }), app("db", ["n0"], larger)],
+    },
+  ],
+  [
+    "a rival that tolerates the pod's pool",
+    1,
+    {
+      nodes: tainted(POOL, "n1", "n2"),
+      workloads: [
+        app("web", ["n0"], { ...large, pod: { ...tolerant, ...onlyOn("n1", "n2") } }),
+        app("db", ["n0"], { ...larger, pod: tolerant }),
+      ],
+    },
+  ],
+  [
+    "one that does not",
+    2,
+    {
+      nodes: tainted(POOL, "n1", "n2"),
+      workloads: [
+        app("web", ["n0"], { ...large, pod: { ...tolerant, ...onlyOn("n1", "n2") } }),
+        app("db", ["n0"], larger),
+      ],
+    },
+  ],
+  [
+    "one that is bound to other nodes",
+    2,
+    {
+      workloads: [
+        app("web", ["n0"], { ...large, pod: onlyOn("n1", "n2") }),
+        app("db", ["n0"], { ...larger, pod: onlyOn("n3", "n4") }),
+      ],
+    },
+  ],
+  [
+    "one that still runs where it could not go again",
+    1,
+    {
+      nodes: tainted(POOL, "n1", "n2"),
+      workloads: [
+        app("web", ["n0"], { ...large, pod: { ...tolerant, ...onlyOn("n1", "n2") } }),
+        app("db", ["n1"], { ...larger, kind: "StatefulSet" }),
+      ],
+      timeline: [...drain, { at: "1m", restart: "statefulset/db" }],
+    },
+  ],
+  [
+    "a stranger is no partner",
+    1,
+    { workloads: [app("web", ["n0"], near("podAffinity", "db")), app("db", ["n1"]), app("other", ["n2"])] },
+  ],
+  [
+    "nor is a pod in a namespace that the term leaves out",
+    undefined,
+    {
+      workloads: [
+        app("web", ["n0"], partnerTerm({ namespaces: ["far"] })),
+        app("db", ["n1"]),
+        app("db", ["n2"], { namespace: "far" }),
+      ],
+    },
+  ],
+  [
+    "nor one that a namespace selector may leave out",
+    undefined,
+    {
+      workloads: [
+        app(
+          "web",
+          ["n0"],
+          partnerTerm({ namespaceSelector: { matchLabels: { "kubernetes.io/metadata.name": "far" } } }),
+        ),
+        app("db", ["n1"]),
+        app("db", ["n2"], { namespace: "far" }),
+      ],
+    },
+  ],
+  [
+    "nor one on a node without the label",
+    1,
+    {
+      nodes: nodes.with(1, { ...nodes[1], labels: { rack: "r" } }),
+      workloads: [app("web", ["n0"], partnerTerm({ topologyKey: "rack" })), app("db", ["n1", "n2"])],
+    },
+  ],
+  ["a spread counts no strangers", 3, { workloads: [app("web", ["n0", "n2"], spread(1)), app("db", ["n1", "n1"])] }],
+  [
+    "nor pods of another namespace",
+    5,
+    { workloads: [app("web", ["n0"], spread(1)), app("web", ["n0"], { namespace: "far" })] },
+  ],
+  [
+    "nor nodes without a zone",
+    4,
+    { nodes: nodes.with(5, { ...nodes[5], zone: undefined }), workloads: [app("web", ["n0"], spread(1))] },
+  ],
+  [
+    "nor pods on nodes that its affinity rules out",
+    2,
+    { workloads: [app("web", ["n0", "n1"], withPod(spread(1), onlyOn("n1", "n2", "n4"))), app("idle", ["n3"], idle)] },
+  ],
+  [
+    "which would make that zone the fuller",
+    1,
+    {
+      workloads: [
+        app("web", ["n0", "n2"], withPod(spread(1), onlyOn("n1", "n2", "n4"))),
+        app("idle", ["n3", "n3"], idle),
+      ],
+    },
+  ],
+  [
+    "unless it ignores its affinity",
+    2,
+    {
+      workloads: [
+        app(
+          "web",
+          ["n0", "n2"],
+          withPod(spreading({ maxSkew: 1, nodeAffinityPolicy: "Ignore" }), onlyOn("n1", "n2", "n4")),
+        ),
+        app("idle", ["n3", "n3"], idle),
+      ],
+    },
+  ],
+  [
+    "a spread that ignores taints counts pods behind one",
+    2,
+    { nodes: tainted(POOL, "n3", "n5"), workloads: [app("web", ["n0", "n2", "n3", "n3"], spread(1))] },
+  ],
+  [
+    "one that honours them does not",
+    1,
+    { nodes: tainted(POOL, "n3", "n5"), workloads: [app("web", ["n0", "n2", "n3", "n3"], honouring(1))] },
+  ],
+  [
+    "and is not held by a zone that is all behind one",
+    2,
+    { nodes: tainted(POOL, "n1", "n3", "n5"), workloads: [app("web", ["n0", "n2"], honouring(1))] },
+  ],
+  [
+    "it cannot rely on pods behind a taint that may pass",
+    1,
+    { nodes: tainted(PASSING, "n3", "n5"), workloads: [app("web", ["n0", "n2", "n3", "n3"], honouring(1))] },
+  ],
+  [
+    "nor on pods of a node that is cordoned later",
+    1,
+    {
+      workloads: [app("web", ["n0", "n2", "n3", "n3"], honouring(1))],
+      timeline: [...drain, { at: "1m", cordon: "node/n3" }, { at: "1m", cordon: "node/n5" }],
+    },
+  ],
+  [
+    "it counts a pod where it is until its drain",
+    undefined,
+    {
+      workloads: [
+        app("web", ["n2"], withPod(spreading({ maxSkew: 1, nodeAffinityPolicy: "Ignore" }), onlyOn("n4"))),
+        app("idle", ["n0"], { ...idle, pod: onlyOn("n1") }),
+      ],
+      timeline: [...drain, { at: "5m", drain: "node/n2" }],
+    },
+  ],
+  [
+    "a partner that an upgrade moves is none",
+    undefined,
+    {
+      workloads: [
+        app("web", ["n3"], partnerTerm({ topologyKey: ZONE })),
+        app("db", ["n1"], { pod: { nodeSelector: { [ZONE]: "b" } } }),
+      ],
+      timeline: [
+        { at: "1m", upgrade: { nodes: { [HOST]: "n1" } } },
+        { at: "1h", restart: "deployment/web" },
+      ],
+    },
+  ],
+  [
+    "a rival may still run on a node that it will outgrow",
+    undefined,
+    {
+      workloads: [
+        app("web", ["n2"], { ...large, pod: onlyOn("n1") }),
+        app("db", ["n1"], { ...larger, kind: "StatefulSet" }),
+        app("other", ["n1"]),
+      ],
+      timeline: [
+        { at: "1m", patch: { target: "statefulset/db", strategic: grown } },
+        { at: "10m", scale: { target: "deployment/web", replicas: 2 } },
+      ],
+    },
+  ],
+  [
+    "new pods and a rollout compete before a drain",
+    undefined,
+    {
+      nodes: nodes.slice(0, 4),
+      workloads: [
+        app("web", ["n1"], { memory: "3Gi" }),
+        app("db", undefined, { replicas: 2, memory: "1100Mi", pod: prefersN0 }),
+      ],
+      timeline: [
+        { at: "5m", restart: "deployment/web" },
+        { at: "20m", drain: "node/n0" },
+      ],
+    },
+  ],
+  ["it relies on the others", 3, { workloads: [app("web", ["n0", "n2"], honouring(1))] }],
+  [
+    "a surge node is an empty host",
+    undefined,
+    {
+      workloads: [
+        app("web", ["n0", "n1", "n2", "n3", "n4", "n5"], { memory: "1Mi", ...spreading({ topologyKey: HOST }) }),
+        app("idle", ["n1", "n2", "n3", "n4", "n5"], idle),
+      ],
+      timeline: [{ at: "1m", upgrade: { surge: 1, nodes: { [HOST]: "n0" } } }],
+    },
+  ],
+])("the margin: %s", async (_, margin, fields) => {
+  const { certificate, claims } = await certify(await prepared({ nodes, timeline: drain, ...fields }));
+  expect(certificate?.margin ?? claims[0].condition).toBe(margin ?? "room");
+});
+
+test("a slice with too many rivals to search is taken to be closed", () => {
+  const rivals = Array(22).fill({ needs: { cpu: 1 }, count: 1, excludes: false, reaches: [true] });
+  expect(mayCloseAll([{ cpu: 99 }], { cpu: 1 }, rivals.slice(0, 9))).toBe(false);
+  expect(mayCloseAll([{ cpu: 99 }], { cpu: 1 }, rivals)).toBe(true);
+});
+
+test("a rival counts only on the nodes that it can get to and fits on", async () => {
+  const workloads = [
+    app("web", ["n0"], { pod: onlyOn("n1", "n2") }),
+    app("bound", ["n0"], { memory: "1600Mi", pod: onlyOn("n1", "n3", "n4", "n5") }),
+    app("huge", ["n0"], { memory: "2100Mi" }),
+    app("big", ["n1"], { memory: "1500Mi" }),
+    app("bigger", ["n2"], large),
+  ];
+  expect((await certify(await prepared({ nodes, workloads, timeline: drain }))).certificate?.margin).toBe(1);
+});
+
 const claimsOn = async (count, fields) =>
   (await certify(await prepared({ nodes: nodes.slice(0, count), timeline: drain, ...fields }))).claims;
 

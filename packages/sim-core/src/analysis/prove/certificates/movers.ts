@@ -103,12 +103,18 @@ export function checkPodAutoscalers({ start, before, after }: TrialRuns, moving:
 const contentOf = (object: KubeObject | undefined) =>
   object && { ...object, metadata: [object.metadata.labels, object.metadata.annotations], status: undefined };
 
+/** Drains and controllers write to these as well, so one that ends as it began may have been otherwise in between. */
+const REWRITTEN_KINDS = new Set(["Node", "Pod", "ReplicaSet", "ControllerRevision", "VolumeAttachment"]);
+
 /** A release applies all of its objects, though most are as they were. */
 export function checkOtherChanges(plan: Plan, { start, after }: TrialRuns): void {
-  const isChanged = (ref: Ref) => !deepEqual(contentOf(start.store.get(ref)), contentOf(after.world.store.get(ref)));
+  function isLeftAsItWas(ref: Ref): boolean {
+    const [was, is] = [start, after.world].map(({ store }) => contentOf(store.get(ref)));
+    return was !== undefined && !REWRITTEN_KINDS.has(was.kind) && deepEqual(was, is);
+  }
   forbid(
     "what-changes",
-    [...plan.changes.keys()].find((ref) => !isReplicated(ref) && isChanged(ref)),
+    [...plan.changes.keys()].find((ref) => !isReplicated(ref) && !isLeftAsItWas(ref)),
     (ref) => `the timeline changes ${ref}, which is not a Deployment or a StatefulSet`,
   );
 }
