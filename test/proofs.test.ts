@@ -3,12 +3,19 @@ import { prove } from "@simsched/core/analysis/prove/prove";
 import { prepared } from "@simsched/core/testing/play";
 import { expect, test } from "vitest";
 import { realisticCluster } from "../bench/loads/realistic-cluster.ts";
-import { againstAnyPlacement, againstFullSearch, againstSamples, compareMany } from "./proofs/compare.ts";
+import {
+  againstAnyPlacement,
+  againstAnyPlacementInLongPlans,
+  againstFullSearch,
+  againstSamples,
+  compareMany,
+} from "./proofs/compare.ts";
 
 test.each([
   ["the full search", againstFullSearch, 60],
   ["bad runs of larger scenarios", againstSamples, 30],
   ["a scheduler that may take any node", againstAnyPlacement, 30],
+  ["that scheduler in long plans", againstAnyPlacementInLongPlans, 20],
 ])("certificates and reductions agree with %s", async (_, compare, scenarios) => {
   const { differences, withCertificate } = await compareMany(compare, scenarios);
   expect(differences).toEqual([]);

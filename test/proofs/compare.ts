@@ -11,7 +11,7 @@ import { prepare } from "@simsched/core/simulation/prepare";
 import type { Prepared } from "@simsched/core/simulation/prepared";
 import { Simulation } from "@simsched/core/simulation/simulation";
 import { InputError } from "@simsched/core/support/input-error";
-import { crowdedScenario, tightScenario } from "./tight-scenario.ts";
+import { crowdedScenario, mixedScenario, tightScenario } from "./tight-scenario.ts";
 
 const MOST_STATES = 1000;
 const SAMPLES = 20;
@@ -102,9 +102,9 @@ const WITHOUT_PREFERENCES = {
 };
 
 /** A certificate does not rest on scores, which keep the usual runs away from the placements that it has to cover. */
-export async function againstAnyPlacement(seed: number): Promise<Comparison> {
+async function againstAnyPlacementOf(drawn: { settings: object }, seed: number): Promise<Comparison> {
   const fields = {
-    ...crowdedScenario(seed),
+    ...drawn,
     expect: [{ name: "at-once", scheduled: { target: "all", within: "0s" } }],
   };
   const [claim] = (await certify(await preparedFrom(fields))).claims;
@@ -117,6 +117,10 @@ export async function againstAnyPlacement(seed: number): Promise<Comparison> {
   }
   return { isCompared: true, certified: 1, differences: [] };
 }
+
+export const againstAnyPlacement = (seed: number) => againstAnyPlacementOf(crowdedScenario(seed), seed);
+
+export const againstAnyPlacementInLongPlans = (seed: number) => againstAnyPlacementOf(mixedScenario(seed), seed);
 
 /** Goes through the seeds from `firstSeed` until `wanted` scenarios have been compared. */
 export async function compareMany(compare: (seed: number) => Promise<Comparison>, wanted: number, firstSeed = 1) {

@@ -1,5 +1,11 @@
 // Usage: pnpm proofs [SCENARIOS] [FIRST_SEED]
-import { againstAnyPlacement, againstFullSearch, againstSamples, compareMany } from "./compare.ts";
+import {
+  againstAnyPlacement,
+  againstAnyPlacementInLongPlans,
+  againstFullSearch,
+  againstSamples,
+  compareMany,
+} from "./compare.ts";
 
 const [wanted = 2000, firstSeed = 1] = process.argv.slice(2).map(Number);
 
@@ -7,6 +13,7 @@ for (const [name, compare, count] of [
   ["the full search", againstFullSearch, wanted],
   ["samples", againstSamples, Math.ceil(wanted / 4)],
   ["any placement", againstAnyPlacement, Math.ceil(wanted / 4)],
+  ["any placement in long plans", againstAnyPlacementInLongPlans, Math.ceil(wanted / 4)],
 ] as const) {
   const { drawn, compared, withCertificate, certified, differences } = await compareMany(compare, count, firstSeed);
   for (const difference of differences) console.log(difference);

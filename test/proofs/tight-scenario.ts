@@ -239,3 +239,80 @@ export function crowdedScenario(seed: number) {
     timeline: [...restart, { at: "10m", drain: "node/n0" }],
   };
 }
+
+/** Several steps on nodes beside several changes, with rules that tie the workloads to one another. */
+export function mixedScenario(seed: number) {
+  const dice = Dice.seeded(`mixed ${seed}`);
+  const nodes = Array.from({ length: dice.between(5, 9) }, (_, at) => ({
+    name: `n${at}`,
+    zone: "abc"[at % (2 + (seed % 2))],
+    cpu: 8,
+    memory: `${dice.pick(4, 6, 8)}Gi`,
+    labels: { pool: at < 2 || dice.oneIn(3) ? "old" : "new" },
+    taints: at > 2 && dice.oneIn(8) ? ["dedicated=other:NoSchedule"] : undefined,
+  }));
+  const spreadOf = (app: string, topologyKey: string) => ({
+    labelSelector: { matchLabels: dice.pick({ app }, { app }, { tier: "front" }) },
+    topologyKey,
+    maxSkew: dice.pick(1, 1, 2, 3),
+    whenUnsatisfiable: "DoNotSchedule",
+    matchLabelKeys: dice.pick(undefined, undefined, ["pod-template-hash"], ["version"]),
+    minDomains: dice.pick(undefined, undefined, undefined, 2, 3),
+    nodeTaintsPolicy: dice.pick("Ignore", "Honor"),
+    nodeAffinityPolicy: dice.pick("Ignore", "Honor"),
+  });
+  const spreading = (app: string) => ({
+    topologySpreadConstraints: dice.pick([ZONE], [ZONE], [HOST], [ZONE, HOST]).map((key) => spreadOf(app, key)),
+    ...dice.pick({}, {}, {}, { nodeSelector: { pool: "new" } }, { tolerations: [{ operator: "Exists" }] }),
+  });
+  const workloads = ["web", "db", "api"].slice(0, dice.between(1, 3)).map((name) => {
+    const kind = dice.pick("Deployment", "Deployment", "StatefulSet");
+    const replicas = dice.between(1, 3);
+    return {
+      name,
+      kind,
+      replicas,
+      cpu: "100m",
+      memory: dice.pick("512Mi", "1Gi", "2Gi", "3Gi"),
+      labels: { tier: dice.pick("front", "back"), version: "1" },
+      runningOn: dice.oneIn(8) ? undefined : Array.from({ length: replicas }, () => dice.pick(...nodes).name),
+      pod: dice.oneIn(3) ? rulesOf(name, dice) : spreading(name),
+      spec: kind === "Deployment" ? { strategy: strategyOf(dice) } : {},
+    };
+  });
+  const changes = workloads.flatMap(({ kind, name }) => {
+    const target = `${kind}/${name}`;
+    const patched = (template: object) => ({ patch: { target, strategic: { spec: { template } } } });
+    return dice.pick<object[][]>(
+      [],
+      [],
+      [],
+      [{ restart: target }],
+      [{ scale: { target, replicas: dice.between(0, 4) } }],
+      [patched({ metadata: { labels: { tier: "front", version: "2" } } })],
+      [patched({ spec: { containers: [{ name, resources: { requests: { memory: "2560Mi" } } }] } })],
+    );
+  });
+  const [first, second] = [{ drain: "node/n0" }, { drain: "node/n1" }];
+  const pace = dice.pick({}, { surge: 1 }, { maxUnavailable: 2 }, { surge: 1, maxUnavailable: 1 });
+  const steps = dice.pick<object[][]>(
+    [first],
+    [first, second],
+    [{ drain: "zone/a" }],
+    [{ cordon: "node/n1" }, first],
+    [first, { uncordon: "node/n0" }, second],
+    [{ upgrade: { downtime: dice.pick("10s", "2m", "7m"), ...pace } }],
+    [{ upgrade: { downtime: dice.pick("10s", "2m"), nodes: { pool: "old" }, ...pace } }],
+  );
+  const gapSeconds = dice.pick(0, 3, 120);
+  return {
+    settings: { podStartup: "5s", podShutdown: "6s" },
+    nodes,
+    workloads,
+    objects: FIXED_OBJECTS,
+    timeline: [
+      ...changes.map((change) => ({ at: dice.pick("1m", "1m", "590s..610s", "20m"), ...change })),
+      ...steps.map((step, at) => ({ at: `${600 + at * gapSeconds}s`, ...step })),
+    ],
+  };
+}
