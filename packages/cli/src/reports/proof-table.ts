@@ -10,7 +10,7 @@ import {
 } from "@simsched/core/internal";
 import { shellWord } from "../command-line.ts";
 import { noticeNotes } from "./notice-words.ts";
-import type { Cell, ResultTable } from "./result-table.ts";
+import { type Cell, NO_LONGER_VIOLATED, type ResultTable } from "./result-table.ts";
 import { formatSeconds } from "./text/time.ts";
 
 export interface ProofView extends ProofResult {
@@ -91,8 +91,7 @@ export function scopeOf(proofs: readonly ProofResult[]): string[] {
 
 export function proofCell(proof: ExpectationProof): Cell {
   const { name, verdict, declared, excused, location } = proof;
-  const surprise =
-    verdict === "proved" && declared !== "held" && !excused ? ", though the scenario says that it is violated" : "";
+  const surprise = verdict === "proved" && declared !== "held" && !excused ? NO_LONGER_VIOLATED : "";
   return {
     name,
     verdict,

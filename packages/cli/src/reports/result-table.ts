@@ -47,3 +47,7 @@ export const detailWithCommand = ({ detail, command }: Cell): string =>
 export const STATUS_WORDS: Record<Status, string> = { ok: "ok", failed: "NOT OK", inconclusive: "inconclusive" };
 
 export const INTERRUPTED = "Interrupted: these are only the results so far.";
+
+/** A fixture that stops reproducing its incident fails too, which surprises unless it is said. */
+export const NO_LONGER_VIOLATED =
+  ", though the scenario says that it is violated. If it is fixed, remove it from the scenario's violates";

@@ -8,12 +8,11 @@ import {
   worstStatus,
 } from "@simsched/core/internal";
 import { noticeNotes } from "./notice-words.ts";
-import type { Cell, ResultTable } from "./result-table.ts";
+import { type Cell, NO_LONGER_VIOLATED, type ResultTable } from "./result-table.ts";
 import type { ScenarioReport } from "./run-report.ts";
 
-/** A fixture that stops reproducing its incident fails too, which surprises unless it is said. */
 export const detailOf = ({ verdict, declared, detail }: ExpectationResult): string =>
-  verdict === "held" && declared === "violated" ? `${detail}, though the scenario says that it is violated` : detail;
+  verdict === "held" && declared === "violated" ? detail + NO_LONGER_VIOLATED : detail;
 
 const share = (alike: number, all: number) => (alike < all ? ` ${alike}/${all}` : "");
 const seedOf = ({ seed }: RunResult, runs: readonly RunResult[]) => (runs.length > 1 ? ` (seed ${seed})` : "");
@@ -32,6 +31,9 @@ function expectationCell(runs: readonly RunResult[], position: number): Cell {
   return { name, verdict: verdict + share(alike, runs.length), status, isMet: verdict === "held", detail, location };
 }
 
+const endingOf = ({ ending, waits }: RunResult) =>
+  ending === "stuck" && waits.every(({ inInput }) => inInput) ? "already stuck" : ending;
+
 function rangeOf(runs: readonly RunResult[], [, key, format]: Figure): string {
   const amounts = runs.map(({ totals }) => totals[key]).sort((a, b) => a - b);
   return [...new Set([format(amounts[0]!), format(amounts.at(-1)!)])].join("..");
@@ -45,7 +47,7 @@ export function runTable({ name, description, variants, basis, span, decision }:
     status: worstStatus(runs),
     cells: expectations.map((_, at) => expectationCell(runs, at)),
     figures: {
-      ending: [...new Set(runs.map(({ ending }) => ending))].join("/"),
+      ending: [...new Set(runs.map(endingOf))].join("/"),
       ...Object.fromEntries(figures.map((figure) => [figure[0], rangeOf(runs, figure)])),
     },
   }));

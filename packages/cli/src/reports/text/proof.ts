@@ -20,12 +20,25 @@ import { verdictTable, verdictWord } from "./verdict-table.ts";
 
 const MOST_ENDINGS_SHOWN = 5;
 
+const isProvedBySearch = ({ method, declared, excused }: ExpectationProof) =>
+  method === "search" && declared === "held" && !excused;
+
+/** They all have the same to say, so they share a row. */
+function searchedRows({ expectations }: ProofResult): string[][] {
+  const proved = expectations.filter(isProvedBySearch);
+  const names = listed(
+    proved.map(({ name }) => bold(name)),
+    proved.length,
+  );
+  return proved.length > 0 ? [[verdictWord(proofCell(proved[0]!)), `${names}: ${proved[0]!.detail}`]] : [];
+}
+
 function verdictRows(proof: ExpectationProof, view: ProofView): string[][] {
   const { name, replay, always, choice, delays, declared } = proof;
-  if (proof.excused || (proof.method === "search" && declared === "held")) return [];
+  if (proof.excused || isProvedBySearch(proof)) return [];
   const cell = proofCell(proof);
   return [
-    [verdictWord(cell), `${bold(name)}${always ? ", however chance falls" : ""}: ${cell.detail}`],
+    [verdictWord(cell), `${bold(name)}${always ? ", in every run" : ""}: ${cell.detail}`],
     ...(choice && choice.kind !== "delay" ? [["", describeChoice(choice)]] : []),
     ...(delays ? [["", describeDelays(delays)]] : []),
     ...(replay && (!always || declared === "held") ? [["", dim(replayCommand(view, replay))]] : []),
@@ -36,18 +49,23 @@ function verdictRows(proof: ExpectationProof, view: ProofView): string[][] {
 function endingRows({ endings, endingCount }: ProofResult, verbose: boolean): string[][] {
   const layout = (ending: DistinctEnding, ref: string) => {
     const { ready = 0, desired = 0, nodes = {} } = ending.workloads[ref] ?? {};
-    const places = Object.entries(nodes).map(([node, pods]) => `${node}:${pods}`);
-    return `${ref} ${ready < desired ? `${ready} of ${desired} Ready, ` : ""}${places.length > 0 ? places.join(" ") : "on no node"}`;
+    const places = Object.entries(nodes).map(([node, pods]) => `${pods} on ${node}`);
+    return `${ref}: ${ready < desired ? `${ready} of ${desired} Ready, ` : ""}${places.join(", ") || "on no node"}`;
   };
   const refs = [...new Set(endings.flatMap(({ workloads }) => Object.keys(workloads)))];
   const differing = refs.filter((ref) => new Set(endings.map((ending) => layout(ending, ref))).size > 1);
   const shown = endings
     .toSorted((a, b) => b.violated.length - a.violated.length)
     .slice(0, verbose ? undefined : MOST_ENDINGS_SHOWN);
+  // What all endings share may be about a workload that is not described here.
+  const isSameKind = endings.every(({ ending }) => ending === endings[0]!.ending);
   const rows = shown.map((ending) => {
     const violations = ending.violated.length > 0 ? [`violates ${listed(ending.violated)}`] : [];
     const replay = verbose ? [dim(`replay ${ending.replay}`)] : [];
-    return [dim(ending.ending), [...differing.map((ref) => layout(ending, ref)), ...violations, ...replay].join("; ")];
+    return [
+      dim(isSameKind ? "can end" : ending.ending),
+      [...differing.map((ref) => layout(ending, ref)), ...violations, ...replay].join("; "),
+    ];
   });
   return endingCount > shown.length ? [...rows, ["", dim(`and ${endingCount - shown.length} more`)]] : rows;
 }
@@ -57,6 +75,7 @@ function variantSection(proof: ProofView, verbose: boolean): string[] {
   const extent = extentOf(proof);
   const rows = [
     ...expectations.flatMap((entry) => verdictRows(entry, proof)),
+    ...searchedRows(proof),
     ...reasoningOf(proof).map(([label, text]) => [dim(label), text]),
     ...(endingCount > 1 && (complete || !isCertified(proof)) ? endingRows(proof, verbose) : []),
   ];

@@ -56,8 +56,9 @@ function fixSection(fix: ShownFix, at: number, seeds: number): string[] {
     ...paragraph("   ", [preventionWords(fix, seeds), ...recoveryWords(fix)].join(" ")),
     ...(fix.tradeOff ? paragraph(fix.lastResort ? "   Last resort: " : "   Trade-off: ", fix.tradeOff) : []),
     ...diffSection(fix),
-    "   As a variant:",
-    ...indented(yamlLines(fix.variant), 5),
+    "   As an entry to paste under variants:",
+    // Indented as such an entry usually is.
+    ...indented(yamlLines([{ name: `fix-${at + 1}`, ...fix.variant }]), 2),
   ];
 }
 

@@ -59,7 +59,10 @@ it.each([
 });
 
 it.each([
-  [[web("a"), budget("b", { minAvailable: 1 })], "allows no eviction: minAvailable 1 needs 1 Ready, and 1 is, so none can be spared."],
+  [
+    [web("a"), budget("b", { minAvailable: 1 })],
+    "allows no eviction: minAvailable 1 needs 1 Ready, and 1 is, so none can be spared.",
+  ],
   [[notReady(web("a")), budget("b", { minAvailable: 1 })], "minAvailable 1 needs 1 Ready, and 0 are."],
   [[ownedBy("ReplicaSet", "r", web("a")), budget("b", { minAvailable: "50%" })], "minAvailable 50% of 1 needs 1 Ready"],
   [

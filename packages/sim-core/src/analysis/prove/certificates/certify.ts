@@ -164,7 +164,7 @@ async function argue(prepared: Prepared): Promise<Certification> {
       const claim = widestClaim(expectation);
       checkUnmodelled(runs, moving, expectation ? questionOf(expectation, runs.after) : { check: "stuck" });
       // This is what judges the workloads that do not move, and an expectation that has nothing to check.
-      demand("trial-run", verdict === "held", `it does not hold in a trial run: ${detail}`);
+      demand("trial-run", verdict === "held", `it does not hold in the first run: ${detail}`);
       return claim;
     }),
   );

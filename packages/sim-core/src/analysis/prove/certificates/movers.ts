@@ -176,7 +176,7 @@ export function moversOf(moving: ReadonlySet<Ref>, plan: Plan, runs: TrialRuns):
   const newAtStart = new Set(newWorkloadsIn(start));
   return [...moving].map((ref) => {
     const after = runs.after.world.store.get<Replicated>(ref);
-    demand("trial-run", after, `${ref} is not there at the end of a trial run`);
+    demand("trial-run", after, `${ref} is not there at the end of the first run`);
     const first = start.store.get<Replicated>(ref);
     const before = first ?? after;
     const at = plan.changes.get(ref);
@@ -186,7 +186,7 @@ export function moversOf(moving: ReadonlySet<Ref>, plan: Plan, runs: TrialRuns):
     if (what || createdAt) checkRollout(after);
     for (const { world } of ends) {
       const reached = world.store.get<Replicated>(ref);
-      demand("trial-run", !reached || isWell(world, reached), `the pods of ${ref} do not all start in a trial run`);
+      demand("trial-run", !reached || isWell(world, reached), `the pods of ${ref} do not all start in the first run`);
     }
     const [had, wants] = [before.spec.replicas, after.spec.replicas];
     const mover = {

@@ -66,11 +66,14 @@ export async function trialRunsOf(start: Simulation, plan: Plan): Promise<TrialR
 }
 
 function checkWarnings({ world, ranAway }: Simulation): void {
-  demand("trial-run", !ranAway, "a trial run ends in a loop");
+  demand("trial-run", !ranAway, "the first run ends in a loop");
   forbid(
     "trial-run",
     world.log.all().find(({ type, reason }) => type === "Warning" && !HARMLESS_WARNINGS.has(reason)),
-    ({ reason, object }) => `a trial run meets ${reason} for ${object}`,
+    ({ reason, object }) =>
+      reason === "FailedScheduling"
+        ? `${object} is Pending for a time, and counting covers only pods that get a node at once`
+        : `${object} gets the warning ${reason}, and counting covers only runs without warnings`,
   );
 }
 
