@@ -66,7 +66,7 @@ describe("a drill of a healthy stack", () => {
       expect.stringMatching(/A hard zone spread .*: gateway$/),
     ]);
     expect(lines.filter((line) => line.startsWith("assumption"))).toEqual([
-      expect.stringContaining("The pods of make-certificate and patch-webhook are taken to succeed"),
+      expect.stringContaining("The pods of make-certificate and patch-webhook are assumed to succeed"),
     ]);
     expect(lines.at(-1)).toMatch(/^NOT OK: no weakness, only 3 things that are true of every cluster/);
   });

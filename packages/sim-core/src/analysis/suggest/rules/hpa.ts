@@ -47,9 +47,11 @@ function leaveReplicas({ resolved: { scenario } }: Incident, target: Ref): Propo
   const applied = [...scenario.applied, ...scenario.timeline.flatMap(objectsAppliedBy)];
   if (!applied.some((object) => refOf(object) === target && valueAt(object, ["spec", "replicas"]) !== undefined))
     return [];
-  return patching(`Leave replicas out of the manifest of ${nameOfRef(target)}, since an HPA scales it`, [
-    { target, merge: { spec: { replicas: null } } },
-  ]);
+  return patching(
+    `Leave replicas out of the manifest of ${nameOfRef(target)}, since an HPA scales it`,
+    [{ target, merge: { spec: { replicas: null } } }],
+    "The first apply without the field resets the count to 1, which was not simulated. To avoid that, first remove it with kubectl apply edit-last-applied.",
+  );
 }
 
 function resumeKeda({ world, concerned }: Incident): ProposedChange[] {
