@@ -13,6 +13,13 @@ const CHECK = ["diff", "--base", "main", "k8s", "--cluster", "cluster.yaml", "--
 const read = (...path) => readFileSync(join(...path), "utf8");
 
 describe("diff", () => {
+  test("shows a fix's fields when it is verbose", async () => {
+    const { stdout } = await simsched([...CHECK, "--budget", "10m", "--verbose"], {
+      cwd: withPullRequest(folderWith()),
+    });
+    expect(stdout).toMatch(/\n {4}patch:\n.*maxUnavailable: 1/s);
+  });
+
   test("warns when the branch lacks commits of the revision", async () => {
     const cwd = withPullRequest(folderWith());
     const ids = async () => (await simschedJson(CHECK, { cwd })).notices.map(({ id }) => id);

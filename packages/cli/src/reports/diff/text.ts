@@ -1,11 +1,12 @@
 // A diff in the terminal: what breaks, the line that does it, and how to mend it.
 import type { DiffResult } from "@simsched/core/internal";
 import { stuckSection } from "../text/drill.ts";
-import { columns, joined, paragraph } from "../text/layout.ts";
+import { columns, indented, joined, paragraph } from "../text/layout.ts";
 import { noticeLines } from "../text/notices.ts";
 import { bold, dim, green, red, yellow } from "../text/style.ts";
 import { statusWord } from "../text/verdict-table.ts";
 import { waitLines } from "../text/waits.ts";
+import { yamlLines } from "../text/yaml-lines.ts";
 import {
   changesPhrase,
   costPhrase,
@@ -24,7 +25,7 @@ import {
 
 const MOST_TOLD = 8;
 
-function inFull(incident: Incident): string[] {
+function inFull(incident: Incident, verbose: boolean): string[] {
   const { workload, lasting, causes, detail, remark, doubts, causedBy, fix } = incident.worst;
   const label = (lasting ? red : yellow)(incident.label.toUpperCase());
   return [
@@ -41,6 +42,7 @@ function inFull(incident: Incident): string[] {
       ],
       2,
     ),
+    ...(fix && verbose ? indented(yamlLines(fix.variant), 4) : []),
   ];
 }
 
@@ -62,7 +64,7 @@ export function diffText(result: DiffResult, verbose: boolean): string[] {
         ),
       ),
     ],
-    capped(incidentsOf(result.findings), (told) => joined(told.map(inFull))),
+    capped(incidentsOf(result.findings), (told) => joined(told.map((incident) => inFull(incident, verbose)))),
     [
       ...list(green("resolved"), incidentsOf(result.resolved), describeIncident),
       ...list(dim("accepted"), incidentsOf(result.accepted), describeIncident),

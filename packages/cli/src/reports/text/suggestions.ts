@@ -1,25 +1,14 @@
 import { counted, type Fix, figuresFor, listed, type Suggestions } from "@simsched/core/internal";
-import { Document, isCollection, visit } from "yaml";
 import type { FixDiff } from "../../fix-diff/fix-diff.ts";
 import { columns, indented, joined, paragraph, table } from "./layout.ts";
 import { noticeLines } from "./notices.ts";
 import { bold, dim, green, red, yellow } from "./style.ts";
 import { formatSeconds } from "./time.ts";
+import { yamlLines } from "./yaml-lines.ts";
 
 export type SuggestionsReport = Omit<Suggestions, "fixes"> & { fixes: (Fix & FixDiff)[] };
 type ShownFix = Fix & FixDiff & { diffLines: string[] };
 type ShownSuggestions = Omit<Suggestions, "fixes"> & { fixes: ShownFix[] };
-
-const WIDEST_ON_ONE_LINE = 90;
-
-/** Small maps and lists go on one line, as in a hand-written scenario. */
-function yamlLines(value: unknown): string[] {
-  const document = new Document(JSON.parse(JSON.stringify(value)));
-  visit(document, (_, node, parents) => {
-    if (isCollection(node) && parents.length > 3) node.flow = JSON.stringify(node).length <= WIDEST_ON_ONE_LINE;
-  });
-  return document.toString({ lineWidth: 0 }).trimEnd().split("\n");
-}
 
 const sentence = (text: string): string => (text.endsWith(".") ? text : `${text}.`);
 

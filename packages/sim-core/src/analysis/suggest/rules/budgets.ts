@@ -71,7 +71,7 @@ function allowanceChanges(incident: Incident): ProposedChange[] {
     ...patching(
       `Let budget ${listed(spent.map(nameOfRef))} allow one pod to be down`,
       spent.map((target) => ({ target, merge: { spec: { minAvailable: null, maxUnavailable: 1 } } })),
-      "A drain leaves it one replica short.",
+      "One replica is down during a drain.",
     ),
     ...(newBudgets.length > 0 && isFree
       ? [{ title: `Give ${namesOf(unguarded)} a disruption budget`, edits: { objects: newBudgets } }]

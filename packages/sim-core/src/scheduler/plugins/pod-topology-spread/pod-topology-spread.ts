@@ -37,7 +37,7 @@ function explain(skew: Skew, slot: number): Obstacle[] {
   if (rejection === UNLABELLED) return [obstacle(rejection, `no label ${constraint.topologyKey} to spread by`, field)];
   if (!rejection) return [];
   const held = counted(skew.counts[skew.domains[slot]!]!, "matching pod");
-  return [obstacle(rejection, `${held} by ${constraint.topologyKey}, where maxSkew allows ${skew.limit}`, field)];
+  return [obstacle(rejection, `${held} by ${constraint.topologyKey}, and one more would exceed maxSkew`, field)];
 }
 
 /** A pod without constraints of its own was rejected by a default one, whose selector is not at hand. */
