@@ -17,7 +17,7 @@ test("near misses come first, with the shortfall", () => {
     {
       workload: "Pod/default/p",
       problem: "stranded",
-      summary: "The pod needs 1.5Gi of free memory, and every node with that fails another rule.",
+      summary: "The pod needs 1.5Gi of free memory, but each node that meets this fails another rule.",
       details: [
         ["worker-2..3", "needs 1.5Gi memory, 1Gi free, 512Mi short"],
         ["worker-1", "needs 1.5Gi memory, 512Mi free, 1Gi short"],

@@ -58,7 +58,7 @@ export function describeUnschedulable(groups: readonly NodesAlike[], spread: rea
   const explainsEveryNode = groups.every(({ obstacles }) =>
     obstacles.some(({ reason }) => nearest.obstacles.some((other) => other.reason === reason)),
   );
-  const summary = `The pod needs ${needsOf(nearest)}${explainsEveryNode ? ", and no node offers that" : ", and every node with that fails another rule"}.`;
+  const summary = `The pod needs ${needsOf(nearest)}${explainsEveryNode ? ", and no node offers that" : ", but each node that meets this fails another rule"}.`;
   return { summary, details: groupRows(groups, MOST_ROWS) };
 }
 

@@ -104,7 +104,14 @@ const contentOf = (object: KubeObject | undefined) =>
   object && { ...object, metadata: [object.metadata.labels, object.metadata.annotations], status: undefined };
 
 /** Drains and controllers write to these as well, so one that ends as it began may have been otherwise in between. */
-const REWRITTEN_KINDS = new Set(["Node", "Pod", "ReplicaSet", "ControllerRevision", "VolumeAttachment"]);
+const REWRITTEN_KINDS = new Set([
+  "Node",
+  "Pod",
+  "ReplicaSet",
+  "ControllerRevision",
+  "VolumeAttachment",
+  "PersistentVolume",
+]);
 
 /** A release applies all of its objects, though most are as they were. */
 export function checkOtherChanges(plan: Plan, { start, after }: TrialRuns): void {
