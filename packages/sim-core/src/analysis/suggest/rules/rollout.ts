@@ -3,6 +3,8 @@
 import { kindOfRef, nameOfRef, refOf } from "../../../api/ref.ts";
 import { scalesAndRollsOut } from "../../../api/scale.ts";
 import type { DaemonSet, RollingBounds, Workload } from "../../../api/shapes/workloads.ts";
+import { HPA } from "../../../autoscaling/horizontal/metrics.ts";
+import { autoscalersOf } from "../../../autoscaling/targets.ts";
 import { allowanceOf } from "../../../controllers/daemon-set/bounds.ts";
 import { nodeStatesOf } from "../../../controllers/daemon-set/node-states.ts";
 import { historyOf, revisionFor, revisionHashOf } from "../../../controllers/owned/revisions.ts";
@@ -106,6 +108,9 @@ export function rolloutChanges(incident: Incident): ProposedChange[] {
         target: refOf(workload),
         merge: { spec: { replicas: workload.spec.replicas + 1 } },
       })),
+      scalable.some((workload) => autoscalersOf(incident.world, HPA, refOf(workload)).length > 0)
+        ? "An HPA also sets the count, and each apply of the manifest undoes that."
+        : undefined,
     ),
   ];
 }
